@@ -1,0 +1,55 @@
+// Bundles the CLI into plugin/dist, which then runs with no node_modules beside it.
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { Plugin } from "@oclif/core";
+import { build } from "esbuild";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+const DIST = "plugin/dist";
+
+async function bundleCli() {
+  const commands = readdirSync("src/commands").filter((name) => name.endsWith(".ts"));
+  await build({
+    entryPoints: [
+      { in: "src/commands/support/main.ts", out: "main" },
+      ...commands.map((name) => ({ in: `src/commands/${name}`, out: `commands/${name.slice(0, -3)}` })),
+    ],
+    outdir: DIST,
+    chunkNames: "chunks/[hash]",
+    bundle: true,
+    splitting: true,
+    minify: true,
+    keepNames: true,
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    external: ["typescript"],
+    // The CommonJS libraries in the bundle call require() for Node's own modules.
+    banner: {
+      js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+    },
+  });
+}
+
+// oclif reads a package.json and a manifest from its root: the package's for npm, plugin/dist for the plugin alone.
+async function writeManifests() {
+  const { name, version, description, oclif } = JSON.parse(readFileSync("package.json", "utf8"));
+  const standalone = { name, version, description, type: "module", oclif: { ...oclif, commands: "./commands" } };
+  writeFileSync(`${DIST}/package.json`, JSON.stringify(standalone));
+  globalThis.oclif.enableAutoTranspile = false;
+  for (const root of [".", DIST]) {
+    const plugin = new Plugin({
+      root: `${process.cwd()}/${root}`,
+      type: "core",
+      ignoreManifest: true,
+      errorOnManifestCreate: true,
+      respectNoCacheDefault: true,
+    });
+    await plugin.load();
+    writeFileSync(`${root}/oclif.manifest.json`, JSON.stringify(plugin.manifest));
+  }
+}
+
+rmSync(DIST, { recursive: true, force: true });
+await bundleCli();
+await writeManifests();

@@ -1,0 +1,33 @@
+import * as z from "zod";
+
+/** How one criterion or probe came out. `reason` says what was expected and what came; it is empty on a pass. */
+export const checkResultSchema = z.object({
+  id: z.string(),
+  status: z.enum(["PASS", "FAIL", "NOT_RUN"]),
+  reason: z.string(),
+  /** Project-relative path of the capture. */
+  capture: z.string(),
+});
+
+export const changeSchema = z.object({
+  path: z.string(),
+  status: z.enum(["added", "modified", "deleted"]),
+});
+
+/** Untracked files that checks left behind, each with the git hash it last had. */
+export const leftoversSchema = z.record(z.string(), z.string());
+
+/** What one agent call cost. A backend that does not report a figure leaves it out. */
+export const callSchema = z.object({
+  role: z.string(),
+  backend: z.string(),
+  ms: z.number(),
+  inputTokens: z.number().optional(),
+  outputTokens: z.number().optional(),
+  costUsd: z.number().optional(),
+});
+
+export type CheckResult = z.infer<typeof checkResultSchema>;
+export type Change = z.infer<typeof changeSchema>;
+export type Leftovers = z.infer<typeof leftoversSchema>;
+export type Call = z.infer<typeof callSchema>;

@@ -1,0 +1,48 @@
+import * as z from "zod";
+
+export const REVIEWERS = ["reviewer-a", "reviewer-b", "reviewer-c"] as const;
+export const ORACLES = ["oracle-auditor-1", "oracle-auditor-2", "oracle-auditor-3"] as const;
+export const FINAL_SEATS = [...REVIEWERS, ...ORACLES] as const;
+export const FORGE_ROLES = [
+  "codebase-analyst",
+  "documentation-researcher",
+  "skill-discoverer",
+  "planner",
+  "executor",
+  "validator",
+  ...FINAL_SEATS,
+] as const;
+
+export const seatRoleSchema = z.enum(FINAL_SEATS);
+export const forgeRoleSchema = z.enum(FORGE_ROLES);
+export type SeatRole = z.infer<typeof seatRoleSchema>;
+export type ForgeRole = z.infer<typeof forgeRoleSchema>;
+
+export const BUILTIN = "builtin";
+
+/** Who fills a role, as the user writes it. */
+export const backendSchema = z
+  .string()
+  .regex(
+    /^(?:builtin|cmd:\s*\S[\s\S]*|(?:claude|codex|gemini|agy)(?::[^\s-]\S*)?)$/,
+    "expected claude, codex, gemini or agy (each with an optional :model), cmd:<shell line>, or builtin",
+  );
+
+export const castSchema = z.record(forgeRoleSchema, z.string());
+/** The backend of every role in a run. */
+export type Cast = z.infer<typeof castSchema>;
+
+/** From least to most. */
+export const ASSURANCES = ["mechanical", "partial", "independent"] as const;
+export const assuranceSchema = z.enum(ASSURANCES);
+export type Assurance = z.infer<typeof assuranceSchema>;
+
+export function assuranceOf(finalSeatBackends: readonly string[]): Assurance {
+  const agents = finalSeatBackends.filter((backend) => backend !== BUILTIN).length;
+  if (agents === FINAL_SEATS.length) return "independent";
+  return agents === 0 ? "mechanical" : "partial";
+}
+
+export function meetsAssurance(actual: Assurance, minimum: Assurance): boolean {
+  return ASSURANCES.indexOf(actual) >= ASSURANCES.indexOf(minimum);
+}

@@ -1,0 +1,29 @@
+import * as z from "zod";
+import { seatRoleSchema } from "./roles.ts";
+
+export const severitySchema = z.enum(["critical", "major", "minor"]);
+
+const blockerSchema = z.object({ severity: severitySchema, summary: z.string().min(1), citation: z.string() });
+
+const verdictFields = {
+  summary: z.string().default(""),
+  citations: z.array(z.string()).default([]),
+  blockers: z.array(blockerSchema).default([]),
+};
+
+export const reviewerVerdictSchema = z.object({ verdict: z.enum(["PASS", "FAIL", "UNABLE"]), ...verdictFields });
+export const oracleVerdictSchema = z.object({ verdict: z.enum(["APPROVE", "BLOCK", "UNABLE"]), ...verdictFields });
+
+/** A verdict that counts: well formed, not UNABLE, and with citations that resolved when it arrived. */
+export const voteSchema = z.object({
+  role: seatRoleSchema,
+  backend: z.string(),
+  verdict: z.enum(["PASS", "FAIL", "APPROVE", "BLOCK"]),
+  ...verdictFields,
+});
+
+export const panelSchema = z.enum(["plan", "appeal", "consensus", "quorum"]);
+
+export type Blocker = z.infer<typeof blockerSchema>;
+export type Vote = z.infer<typeof voteSchema>;
+export type Panel = z.infer<typeof panelSchema>;
