@@ -1,0 +1,53 @@
+import matter from "gray-matter";
+import yaml from "js-yaml";
+
+export interface FrontMatterOptions {
+  /** YAML reads `run: ! grep x` as a tag followed by `grep x`. */
+  rejectTags?: boolean;
+}
+
+const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?$/;
+const TAG_AHEAD = /(?:\s|#[^\n]*\n|&\S+\s)*!/y;
+
+function scalarType(name: string, spelling: RegExp, construct: (text: string) => unknown): yaml.Type {
+  const resolve = (text: string | null): boolean => spelling.test(text ?? "");
+  return new yaml.Type(`tag:yaml.org,2002:${name}`, { kind: "scalar", resolve, construct });
+}
+
+/** Only what JSON would call a number is one, so `2026-01-02`, `12:30` and `007` stay as they were written. */
+function createSchema(): yaml.Schema {
+  return new yaml.Schema({
+    include: [yaml.FAILSAFE_SCHEMA],
+    implicit: [
+      scalarType("null", /^(?:~|null|Null|NULL|)$/, () => null),
+      scalarType("bool", /^(?:true|True|TRUE|false|False|FALSE)$/, (text) => text.toLowerCase() === "true"),
+      scalarType("float", NUMBER, Number),
+      scalarType("merge", /^<<$/, (text) => text),
+    ],
+  });
+}
+
+function refuseTag(event: string, state: yaml.State): void {
+  TAG_AHEAD.lastIndex = state.position;
+  if (event !== "open" || !TAG_AHEAD.test(state.input)) return;
+  const line = state.input.slice(0, TAG_AHEAD.lastIndex).split("\n").length;
+  throw new Error(
+    `line ${line}: YAML reads a leading "!" as a tag and drops it. Quote the value: run: "! grep x file"`,
+  );
+}
+
+function refuseCode(): never {
+  throw new Error("front matter must be YAML");
+}
+
+/** Splits Markdown into its YAML front matter (`{}` when there is none) and its body. Throws on invalid YAML. */
+export function readFrontMatter(text: string, options: FrontMatterOptions = {}): { data: unknown; body: string } {
+  const load = (source: string): object =>
+    yaml.safeLoad(source, { schema: createSchema(), ...(options.rejectTags && { listener: refuseTag }) }) as object;
+  const clean = text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+  const trimmed = clean.trimStart();
+  if (!trimmed.startsWith("---")) return { data: {}, body: clean };
+  // Passing options also bypasses gray-matter's cache, which forgets errors and shares its results.
+  const { data, content } = matter(trimmed, { engines: { yaml: load, javascript: refuseCode, json: refuseCode } });
+  return { data: data ?? {}, body: content };
+}

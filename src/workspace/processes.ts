@@ -1,0 +1,139 @@
+import type { Readable } from "node:stream";
+import { execa } from "execa";
+import { endGroup, signalGroup, startGroup } from "./process-groups.ts";
+
+export const MAX_STREAM_BYTES = 10 * 1024 * 1024;
+/** How long a group may take to tidy up between SIGTERM and SIGKILL. */
+const GRACE_MS = 2000;
+/** How long a child that outlives the program may keep the pipes open. */
+const DRAIN_MS = 100;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export interface ProcessOptions {
+  command: string;
+  args: string[];
+  cwd: string;
+  /** Added to this process's environment; `undefined` removes a variable. */
+  env?: Record<string, string | undefined> | undefined;
+  input?: string | undefined;
+  /** Kept per stream. The rest is drained and counted. */
+  maxBytes?: number | undefined;
+}
+
+export interface ProcessResult {
+  /** 127 when the program is missing, 126 when it cannot start, `undefined` when a signal ended it. */
+  exitCode: number | undefined;
+  signal?: string;
+  stdout: string;
+  stderr: string;
+  droppedBytes: { stdout: number; stderr: number };
+  timedOut: boolean;
+  ms: number;
+}
+
+export interface RunningProcess {
+  /** Settles once the program has ended and its group has been killed. Never rejects. */
+  finished: Promise<ProcessResult>;
+  hasExited(): boolean;
+  /** Asks the group to end, and kills it if it does not. */
+  stop(): Promise<ProcessResult>;
+}
+
+type Ending = Pick<ProcessResult, "exitCode" | "signal"> & { startError?: string };
+
+function collect(stream: Readable, maxBytes: number): { closed: Promise<void>; text(): string; dropped(): number } {
+  const chunks: Buffer[] = [];
+  let seen = 0;
+  stream.on("data", (chunk: Buffer) => {
+    if (seen < maxBytes) chunks.push(chunk.subarray(0, maxBytes - seen));
+    seen += chunk.length;
+  });
+  return {
+    closed: new Promise((resolve) => stream.once("end", resolve).once("close", resolve)),
+    text: () => Buffer.concat(chunks).toString(),
+    dropped: () => Math.max(0, seen - maxBytes),
+  };
+}
+
+/** Waits for `event` or for `ms`. Output that is already in a pipe is read first, however late the timer fires. */
+function waitAtMost(ms: number, event: Promise<unknown>): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(() => setImmediate(resolve), ms);
+    void event.then(() => {
+      clearTimeout(timer);
+      resolve();
+    });
+  });
+}
+
+/** Starts a program as the leader of its own process group, with stdin closed after `input`. */
+export function startProcess(options: ProcessOptions): RunningProcess {
+  const { command, args, cwd, env = {}, input, maxBytes = MAX_STREAM_BYTES } = options;
+  const started = performance.now();
+  const stdin = input === undefined ? "ignore" : "pipe";
+  const child = startGroup(() =>
+    execa(command, args, { cwd, env, stdin, detached: true, buffer: false, reject: false }),
+  );
+  child.stdin?.on("error", () => {}).end(input);
+  const stdout = collect(child.stdout, maxBytes);
+  const stderr = collect(child.stderr, maxBytes);
+  const drained = Promise.all([stdout.closed, stderr.closed]);
+  const group = child.pid;
+  let exited = false;
+  let stopping: Promise<void> | undefined;
+
+  // execa's own promise waits for the pipes, which a child left running may hold for ever.
+  const ending: Promise<Ending> =
+    group === undefined
+      ? child.then(({ code, originalMessage }) => ({
+          exitCode: code === "ENOENT" ? 127 : 126,
+          startError: `${command}: ${originalMessage}\n`,
+        }))
+      : new Promise((resolve) => {
+          child.once("exit", (code, signal) => resolve({ exitCode: code ?? undefined, ...(signal && { signal }) }));
+        });
+
+  const finished = ending.then(async ({ startError, ...status }): Promise<ProcessResult> => {
+    exited = true;
+    const ms = Math.round(performance.now() - started);
+    await (stopping ?? waitAtMost(DRAIN_MS, drained));
+    if (group !== undefined) endGroup(group);
+    await waitAtMost(DRAIN_MS, drained);
+    for (const stream of [child.stdin, child.stdout, child.stderr]) stream?.destroy();
+    const droppedBytes = { stdout: stdout.dropped(), stderr: stderr.dropped() };
+    return { ...status, stdout: stdout.text(), stderr: startError ?? stderr.text(), droppedBytes, timedOut: false, ms };
+  });
+
+  function stop(): Promise<ProcessResult> {
+    if (group !== undefined && !exited && !stopping) {
+      signalGroup(group, "SIGTERM");
+      stopping = waitAtMost(GRACE_MS, Promise.all([ending, drained])).then(() => endGroup(group));
+    }
+    return finished;
+  }
+
+  return { finished, hasExited: () => exited, stop };
+}
+
+/** Runs a program to its end or its deadline. Rejects only on abort, with the signal's reason, once the group is dead. */
+export async function runProcess(
+  options: ProcessOptions & { timeoutMs: number; signal?: AbortSignal | undefined },
+): Promise<ProcessResult> {
+  const { signal, timeoutMs } = options;
+  signal?.throwIfAborted();
+  const running = startProcess(options);
+  const stop = (): void => void running.stop();
+  let timedOut = false;
+  const expire = (): void => {
+    timedOut = !running.hasExited();
+    stop();
+  };
+  const deadline = setTimeout(expire, Math.min(timeoutMs, LONGEST_TIMER_MS));
+  signal?.addEventListener("abort", stop);
+  const result = await running.finished;
+  clearTimeout(deadline);
+  signal?.removeEventListener("abort", stop);
+  signal?.throwIfAborted();
+  // A program that exits 0 on SIGTERM has still not finished its work.
+  return timedOut ? { ...result, exitCode: undefined, timedOut } : result;
+}
