@@ -1,0 +1,59 @@
+import { findAssignedSecrets } from "./secret-assignments.ts";
+import { findPrivateKeys, findShapedSecrets, MASK, type Span } from "./secret-shapes.ts";
+
+/** Replacing a shorter value would hit ordinary text, and show what the value is by where the masks fall. */
+const SHORTEST_KNOWN_VALUE = 6;
+
+/** Masks every secret. The text keeps its number of lines, JSON stays JSON, and a second pass changes nothing. */
+export function redactSecrets(text: string, knownValues: readonly string[] = []): string {
+  return maskSpans(text, findSecrets(text, knownValues), 0, text.length);
+}
+
+/** Where the secrets are: in order, apart from each other, and none across a line break. */
+export function findSecrets(text: string, knownValues: readonly string[]): Span[] {
+  const found = [
+    ...findKnownValues(text, knownValues),
+    ...findPrivateKeys(text),
+    ...findShapedSecrets(text),
+    ...findAssignedSecrets(text),
+  ].sort((a, b) => a.start - b.start);
+  const merged: Span[] = [];
+  for (const span of found) {
+    const last = merged.at(-1);
+    if (last && span.start <= last.end) last.end = Math.max(last.end, span.end);
+    else merged.push(span);
+  }
+  return merged;
+}
+
+/** The text between `from` and `to`, masked. A span that began before `from` already has its mask. */
+export function maskSpans(text: string, spans: readonly Span[], from: number, to: number): string {
+  let masked = "";
+  let position = from;
+  for (const { start, end, quote = "" } of spans) {
+    if (end <= from || start >= to) continue;
+    if (start >= from) masked += text.slice(position, start) + quote + MASK + quote;
+    position = end;
+  }
+  return masked + text.slice(position, to);
+}
+
+function findKnownValues(text: string, values: readonly string[]): Span[] {
+  const spans: Span[] = [];
+  for (const spelling of new Set(values.flatMap(spellingsOf))) {
+    for (let start = text.indexOf(spelling); start >= 0; start = text.indexOf(spelling, start + spelling.length)) {
+      spans.push({ start, end: start + spelling.length });
+    }
+  }
+  return spans;
+}
+
+/** Each line of a value, as it is, in JSON, in JSON inside JSON, and in a URL. */
+function spellingsOf(value: string): string[] {
+  const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
+  return value
+    .split(/[\r\n]/)
+    .map((line) => line.trim())
+    .filter((line) => line.length >= SHORTEST_KNOWN_VALUE && !MASK.includes(line))
+    .flatMap((line) => [line, inJson(line), inJson(inJson(line)), line.replace(/[ -~]+/g, encodeURIComponent)]);
+}
