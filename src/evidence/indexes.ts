@@ -1,0 +1,114 @@
+import { type Dirent, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { hasCode } from "../workspace/errors.ts";
+import { EVIDENCE_FOLDERS, INDEX_FILES, INDEX_MARK, isLitter, prepareEvidenceRoot, replaceFile } from "./folders.ts";
+import { inline } from "./markdown.ts";
+
+interface Folder {
+  /** From the evidence root, with forward slashes; empty for the root itself. */
+  path: string;
+  entries: Dirent[];
+}
+
+const PURPOSES = new Map<string, string>(Object.entries(EVIDENCE_FOLDERS));
+const ROOT_PURPOSE =
+  "What Crucible observed while work on this project was planned, done and reviewed. Each run has its own folder " +
+  "inside these, written once. `crucible status` gives the current verdict, and `crucible verify` checks it against " +
+  "these files and the code.";
+const PLAIN_NAME = /^[A-Za-z0-9][A-Za-z0-9.-]*$/;
+
+/** Indexes one run's folders and the shared ones above them. Other runs' folders are named, but never opened. */
+export async function indexRun(evidenceRoot: string, runId: string): Promise<void> {
+  prepareEvidenceRoot(evidenceRoot);
+  for (const folder of runFolders(evidenceRoot, runId)) writeIndexes(evidenceRoot, folder);
+  for (const path of ["", ...PURPOSES.keys()]) {
+    const folder = readFolder(evidenceRoot, path);
+    if (folder) writeIndexes(evidenceRoot, folder);
+  }
+}
+
+/** Indexes the whole tree, and counts its folders and its artifacts. */
+export async function indexAll(evidenceRoot: string): Promise<{ folders: number; files: number }> {
+  prepareEvidenceRoot(evidenceRoot);
+  const totals = { folders: 0, files: 0 };
+  for (const folder of walk(evidenceRoot, "")) {
+    totals.folders += 1;
+    totals.files += writeIndexes(evidenceRoot, folder);
+  }
+  return totals;
+}
+
+/** The run's folders that lack README.md or INDEX.md, from the evidence root. Shared indexes are absent from a clone, so they do not count. */
+export function unindexedFolders(evidenceRoot: string, runId: string): string[] {
+  return runFolders(evidenceRoot, runId)
+    .filter(({ entries }) => !INDEX_FILES.every((name) => findEntry(entries, name)))
+    .map(({ path }) => path);
+}
+
+function runFolders(evidenceRoot: string, runId: string): Folder[] {
+  return [...PURPOSES.keys()].flatMap((name) => [...walk(evidenceRoot, `${name}/${runId}`)]);
+}
+
+function* walk(evidenceRoot: string, path: string): Generator<Folder> {
+  const folder = readFolder(evidenceRoot, path);
+  if (!folder) return;
+  yield folder;
+  for (const entry of folder.entries) {
+    if (entry.isDirectory()) yield* walk(evidenceRoot, path ? `${path}/${entry.name}` : entry.name);
+  }
+}
+
+function readFolder(evidenceRoot: string, path: string): Folder | undefined {
+  try {
+    const entries = readdirSync(join(evidenceRoot, path), { withFileTypes: true })
+      .filter((entry) => !isLitter(entry) && (path !== "" || !entry.name.startsWith(".")))
+      .sort((a, b) => (a.name < b.name ? -1 : 1));
+    return { path, entries };
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
+    throw error;
+  }
+}
+
+/** Case is ignored, because on some file systems writing README.md would replace an artifact named readme.md. */
+function findEntry(entries: Dirent[], name: string): Dirent | undefined {
+  return entries.find((entry) => entry.name.length === name.length && entry.name.toLowerCase() === name.toLowerCase());
+}
+
+/** Returns the number of artifacts in the folder. An artifact that has an index's name is listed and left alone. */
+function writeIndexes(evidenceRoot: string, { path, entries }: Folder): number {
+  const indexes = INDEX_FILES.map((name) => {
+    const file = join(evidenceRoot, path, name);
+    const entry = findEntry(entries, name);
+    const before = entry?.isFile() && entry.name === name ? readFileSync(file, "utf8") : "";
+    return { name, file, entry, before };
+  }).filter(({ entry, before }) => !entry || before.startsWith(INDEX_MARK));
+  const listed = entries.filter((entry) => !indexes.some((index) => index.entry === entry));
+  const title = inline(path || "Evidence");
+  const documents = {
+    "README.md": `# ${title}\n\n${purposeOf(path)}\n\n[INDEX.md](INDEX.md) lists what is here.`,
+    "INDEX.md": `# Index of ${title}\n\n${listed.map((entry) => listItem(entry, path)).join("\n") || "Nothing yet."}`,
+  };
+  for (const { name, file, before } of indexes) {
+    const content = `${INDEX_MARK}\n${documents[name]}\n`;
+    if (content !== before) replaceFile(file, content);
+  }
+  return listed.filter((entry) => !entry.isDirectory()).length;
+}
+
+function purposeOf(path: string): string {
+  const [top = ""] = path.split("/");
+  const purpose = PURPOSES.get(top) ?? ROOT_PURPOSE;
+  return path.endsWith("/baseline") ? `${purpose} These were taken before the change.` : purpose;
+}
+
+function listItem(entry: Dirent, parent: string): string {
+  const { name } = entry;
+  const [label, target] = PLAIN_NAME.test(name) ? [name, name] : [inline(name), linkTarget(name)];
+  if (!entry.isDirectory()) return `- [${label}](${target})`;
+  return `- [${label}/](${target}/INDEX.md)${parent === "" ? `: ${purposeOf(name)}` : ""}`;
+}
+
+function linkTarget(name: string): string {
+  return encodeURIComponent(name).replaceAll("(", "%28").replaceAll(")", "%29");
+}

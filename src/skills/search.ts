@@ -1,0 +1,73 @@
+import { code, inline, table } from "../evidence/markdown.ts";
+import { installedSkills, type Skill } from "./installed.ts";
+import type { Skipped } from "./locations.ts";
+import { readSettings, type SearchSettings } from "./settings.ts";
+import { sharedWords, wordsOfTask } from "./words.ts";
+
+interface Candidate extends Skill {
+  /** The share of the task's words that the skill's name and description also have. */
+  score: number;
+  overlap: string[];
+}
+
+export interface SkillSearch {
+  candidates: Candidate[];
+  /** How many distinct skills were ranked. */
+  scanned: number;
+  skipped: Skipped[];
+  settings: SearchSettings;
+  /** MIN_CANDIDATES or `options.minCandidates` was set. */
+  minimumIsBinding: boolean;
+}
+
+const MOST_SKIPPED_SHOWN = 50;
+
+/** Ranks the installed skills against a task. The list is never padded to reach the minimum. */
+export async function findSkills(
+  task: string,
+  options: { root: string; minCandidates?: number },
+): Promise<SkillSearch> {
+  const { settings, minimumIsBinding } = readSettings(options.minCandidates);
+  const { skills, skipped } = await installedSkills(options.root);
+  const words = wordsOfTask(task);
+  const wordCount = words.spaced.size + words.unspaced.length;
+  const candidates = skills
+    .flatMap((skill) => {
+      const overlap = sharedWords(words, `${skill.name} ${skill.description}`);
+      const score = overlap.length / wordCount;
+      const matches = score > 0 && score >= settings.scoreFloor && overlap.length >= settings.minOverlap;
+      return matches ? [{ ...skill, score, overlap: overlap.sort() }] : [];
+    })
+    // Of two that match as much, the one that says less is more to the point.
+    .sort((a, b) => b.score - a.score || a.description.length - b.description.length)
+    .slice(0, settings.maxCandidates);
+  return { candidates, scanned: skills.length, skipped, settings, minimumIsBinding };
+}
+
+export function renderSkills({ candidates, scanned, skipped, settings }: SkillSearch): string {
+  const sections = [
+    "# Skills for this task",
+    `Ranked: ${scanned}. Listed: ${candidates.length}, of at most ${settings.maxCandidates}. A skill's score is the ` +
+      `share of the task's words found in its name and description. It is listed with a score of ` +
+      `${settings.scoreFloor} or more and at least ${settings.minOverlap} shared words.`,
+  ];
+  if (candidates.length < settings.minCandidates) {
+    sections.push(`That is fewer than the minimum of ${settings.minCandidates}. Weaker matches were not added.`);
+  }
+  if (candidates.length > 0) {
+    sections.push(
+      table(["Skill", "Score", "Shared words", "Source", "File"], candidates.map(toRow)),
+      candidates.map(({ name, description }) => `- ${code(name)}: ${inline(description)}`).join("\n"),
+    );
+  }
+  if (skipped.length > 0) {
+    const shown = skipped.slice(0, MOST_SKIPPED_SHOWN).map(({ path, reason }) => `- ${code(path)}: ${inline(reason)}`);
+    if (skipped.length > shown.length) shown.push(`- and ${skipped.length - shown.length} more`);
+    sections.push("## Skipped", shown.join("\n"));
+  }
+  return `${sections.join("\n\n")}\n`;
+}
+
+function toRow({ name, score, overlap, source, path }: Candidate): string[] {
+  return [code(name), score.toFixed(2), inline(overlap.join(", ")), inline(source), code(path)];
+}

@@ -1,0 +1,53 @@
+/** Words that any two texts share, so they say nothing about a match. */
+const COMMON_WORDS = new Set(
+  `about after all also am an and any are as at be been before being both but by can could did do does each for from had
+  has have he her here his how if in into is it its just may me more most must my no not of on once one only or other our
+  out over please she should so some such than that the their them then there these they this those through to too up us
+  use used uses using very via was we were what when where which while who why will with would you your
+  add make need needs new want skill skills
+  con de del des el en et la las le les los para por pour que un una une das der die ein eine für mit und
+  для из как на не по что это 一个 使用 可以 我们 这个 进行 需要`.split(/\s+/),
+);
+
+/** Scripts in which a space does not end a word. Korean has spaces, but joins its particles to the word. */
+const UNSPACED_RUN =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]{1,200}/gu;
+const KOREAN_PARTICLE = /(?<=..)(?:해주세요|하세요|합니다|에서|으로|하는|하고|하기|[을를이가은는의에로와과])$/;
+const ASCII_WORD = /[a-z0-9]+(?:\+\+|#(?!\w))?/g;
+const WORD = /[\p{L}\p{N}\p{M}]+(?:\+\+|#(?!\w))?/gu;
+
+/** The distinct words of a task that can tell one skill from another. */
+export interface TaskWords {
+  spaced: Set<string>;
+  unspaced: string[];
+}
+
+export function wordsOfTask(task: string): TaskWords {
+  const { words, runs } = split(task);
+  const isTelling = (word: string): boolean => word.length > 1 && !COMMON_WORDS.has(word);
+  return { spaced: new Set(words.filter(isTelling)), unspaced: [...new Set(segment(runs).filter(isTelling))] };
+}
+
+/** Only the task goes through the segmenter, which is slow; its words are then looked for inside each skill's text. */
+export function sharedWords(task: TaskWords, text: string): string[] {
+  const { words, runs } = split(text);
+  const shared = new Set(words.filter((word) => task.spaced.has(word)));
+  if (runs.length === 0) return [...shared];
+  const unspaced = runs.join(" ");
+  return [...shared, ...task.unspaced.filter((word) => unspaced.includes(word))];
+}
+
+function split(text: string): { words: string[]; runs: string[] } {
+  if (!/[^\0-\x7f]/.test(text)) return { words: text.toLowerCase().match(ASCII_WORD) ?? [], runs: [] };
+  const plain = text.normalize("NFKC").toLowerCase();
+  return { words: plain.replace(UNSPACED_RUN, " ").match(WORD) ?? [], runs: plain.match(UNSPACED_RUN) ?? [] };
+}
+
+/** Words all in hiragana are mostly grammar, and are dropped. */
+function segment(runs: string[]): string[] {
+  if (runs.length === 0) return [];
+  const segmenter = new Intl.Segmenter("en", { granularity: "word" });
+  return runs
+    .flatMap((run) => Array.from(segmenter.segment(run), (word) => word.segment.replace(KOREAN_PARTICLE, "")))
+    .filter((word) => !/^\p{sc=Hiragana}+$/u.test(word));
+}
