@@ -1,0 +1,124 @@
+import * as z from "zod";
+import { configSchema } from "../schemas/config.ts";
+import { contractSchema } from "../schemas/plan.ts";
+import { probeSchema } from "../schemas/replies.ts";
+import { checkResultSchema } from "../schemas/results.ts";
+import { castSchema } from "../schemas/roles.ts";
+import { panelSchema, severitySchema, voteSchema } from "../schemas/verdict.ts";
+
+/** What the user asked for on the command line. Later attempts keep it. */
+const optionsSchema = z.object({
+  agent: z.string().optional(),
+  /** Relative to the project root. */
+  planFile: z.string().optional(),
+  exec: z.string().optional(),
+  quick: z.boolean().optional(),
+  consented: z.boolean().optional(),
+  budgetUsd: z.number().optional(),
+  /** The Claude Code session that owns the run. */
+  session: z.string().optional(),
+  /** The id of the autopilot run that this attempt belongs to. */
+  autopilot: z.string().optional(),
+  /** The trial's folder under robust-trials. */
+  trial: z.string().optional(),
+  /** The work was there before the task's first attempt, which therefore executes nothing. */
+  workIsDone: z.boolean().optional(),
+});
+
+/** The files that steer Crucible itself, as hashes by path. An agent must leave them alone. */
+const controlsSchema = z.record(z.string(), z.string());
+
+export const settingsSchema = z.object({
+  config: configSchema,
+  cast: castSchema,
+  options: optionsSchema,
+  controls: controlsSchema,
+});
+
+export const baseSchema = z.object({ tree: z.string(), commit: z.string().nullable() });
+
+/** Project-relative paths of what discovery wrote. */
+export const notesSchema = z.object({
+  inventory: z.string().optional(),
+  analysis: z.string().optional(),
+  research: z.string().optional(),
+  skills: z.string().optional(),
+});
+
+export const amendmentSchema = z.object({
+  /** A criterion's id, or a key of the plan such as `protect` or `services.app`. */
+  subject: z.string(),
+  before: z.string(),
+  after: z.string(),
+  reason: z.string(),
+  attempt: z.int(),
+});
+
+export const planSchema = z.object({
+  path: z.string(),
+  /** SHA-256 of the plan file. */
+  hash: z.string(),
+  contract: contractSchema,
+  /** Those of every attempt so far. */
+  amendments: z.array(amendmentSchema),
+});
+
+export const passSchema = z.object({ results: z.array(checkResultSchema), setupFailure: z.string().optional() });
+
+export const gapSchema = z.object({
+  id: z.string(),
+  status: z.enum(["FAIL", "MISSING"]),
+  citation: z.string(),
+  reason: z.string(),
+});
+
+export const refusalSchema = z.object({
+  cause: z.enum(["discovery", "plan", "diff", "criteria", "probe", "panel", "stale", "controls", "evidence"]),
+  phase: z.string(),
+  triggeredBy: z.string(),
+  summary: z.string(),
+  gaps: z.array(gapSchema),
+  blockers: z.array(
+    z.object({ role: z.string(), severity: severitySchema, summary: z.string(), citation: z.string() }),
+  ),
+  /** With the cause `controls`: what those files must be again before any attempt can pass. */
+  controls: controlsSchema.optional(),
+});
+
+/** A vote against, which stands for as long as what it judged, its `subject`, is the same. */
+export const dissentSchema = z.object({ panel: panelSchema, subject: z.string(), tree: z.string(), vote: voteSchema });
+
+const pastAttemptSchema = z.object({
+  runId: z.string(),
+  status: z.enum(["COMPLETE", "REFUSED"]),
+  tree: z.string(),
+  refusal: refusalSchema.optional(),
+});
+
+/** All that a run takes over from earlier ones, so that it can be judged without opening them. */
+export const inheritanceSchema = z.object({
+  /** The task's earlier attempts, oldest first. */
+  history: z.array(pastAttemptSchema),
+  notes: notesSchema.optional(),
+  /** The last plan that passed plan review. */
+  frozen: z.object({ plan: planSchema, baseline: passSchema, votes: z.array(voteSchema) }).optional(),
+  /** The previous attempt's plan, when it did not get that far. */
+  refusedPlan: z.string().optional(),
+  /** Probes that failed and were not overruled. They run again. */
+  probes: z.array(probeSchema),
+  dissent: z.array(dissentSchema),
+  spentUsd: z.number(),
+});
+
+export type ForgeOptions = z.infer<typeof optionsSchema>;
+export type Controls = z.infer<typeof controlsSchema>;
+export type Settings = z.infer<typeof settingsSchema>;
+export type Base = z.infer<typeof baseSchema>;
+export type Notes = z.infer<typeof notesSchema>;
+export type Amendment = z.infer<typeof amendmentSchema>;
+export type Plan = z.infer<typeof planSchema>;
+export type Pass = z.infer<typeof passSchema>;
+export type Gap = z.infer<typeof gapSchema>;
+export type Refusal = z.infer<typeof refusalSchema>;
+export type Dissent = z.infer<typeof dissentSchema>;
+export type Inheritance = z.infer<typeof inheritanceSchema>;

@@ -1,0 +1,97 @@
+import { type AnyMachineSnapshot, type AnyStateMachine, initialTransition, type StateNode, transition } from "xstate";
+import type * as z from "zod";
+
+/** What a state says about itself. Work orders, progress and diagrams are all read from this. */
+export interface StateMeta<Context = never> {
+  title: string;
+  /** Marks the state as a phase, and gives its number. */
+  phase?: string;
+  /** The engine step that must be carried out while the machine is here. */
+  step?: string;
+  role?: string;
+  /** Fans the step out: one order for each item that is still to do. */
+  items?: (context: Context) => string[];
+  /** What the state leaves in the evidence folder. */
+  artifacts?: string[];
+  refusal?: string;
+}
+
+export interface WorkOrder {
+  id: string;
+  step: string;
+  title: string;
+  /** The key of the phase that the order belongs to, if it is inside one. */
+  phase?: string;
+  role?: string;
+  item?: string;
+}
+
+export interface Phase {
+  key: string;
+  number: string;
+  title: string;
+}
+
+export interface Workflow<Context, Event extends { type: string }> {
+  kind: string;
+  machine: AnyStateMachine;
+  events: z.ZodType<Event>;
+  /** Never set: it carries the context's type. */
+  context?: Context;
+}
+
+export type Snapshot<Context> = Omit<AnyMachineSnapshot, "context"> & { context: Context };
+
+export type RunStatus = "COMPLETE" | "REFUSED" | "HALTED" | "IN_PROGRESS" | "ABANDONED";
+
+const STATUS_OF_STATE: Record<string, RunStatus> = {
+  complete: "COMPLETE",
+  refused: "REFUSED",
+  halted: "HALTED",
+  abandoned: "ABANDONED",
+};
+
+export function initialSnapshot<Context>(workflow: Workflow<Context, { type: string }>): Snapshot<Context> {
+  return initialTransition(workflow.machine)[0];
+}
+
+/** The snapshot after `event`, or undefined when the machine does not take that event there. */
+export function advance<Context, Event extends { type: string }>(
+  workflow: Workflow<Context, Event>,
+  snapshot: Snapshot<Context>,
+  event: Event,
+): Snapshot<Context> | undefined {
+  if (isFinished(snapshot) || !snapshot.can(event)) return undefined;
+  return transition(workflow.machine, snapshot as AnyMachineSnapshot, event)[0];
+}
+
+export function statusOf(snapshot: Snapshot<unknown>): RunStatus {
+  return (typeof snapshot.value === "string" && STATUS_OF_STATE[snapshot.value]) || "IN_PROGRESS";
+}
+
+export function isFinished(snapshot: Snapshot<unknown>): boolean {
+  return snapshot.status === "done";
+}
+
+export function openOrders<Context>(snapshot: Snapshot<Context>): WorkOrder[] {
+  return Object.entries(snapshot.getMeta()).flatMap(([id, value]) => {
+    const { step, title, role, items } = value as StateMeta<Context>;
+    if (step === undefined) return [];
+    const order = { id, step, title, role, phase: phaseAround(snapshot.machine.getStateNodeById(id))?.key };
+    return items ? items(snapshot.context).map((item) => ({ ...order, id: `${id}:${item}`, item })) : [order];
+  });
+}
+
+/** A machine's phases, in the order that it declares them. */
+export function phasesOf(machine: AnyStateMachine): Phase[] {
+  const within = (node: StateNode): Phase[] => {
+    const meta = node.meta as StateMeta | undefined;
+    if (meta?.phase !== undefined) return [{ key: node.key, number: meta.phase, title: meta.title }];
+    return Object.values(node.states).flatMap(within);
+  };
+  return within(machine.root);
+}
+
+function phaseAround(node: StateNode | undefined): StateNode | undefined {
+  return node === undefined || node.meta?.phase !== undefined ? node : phaseAround(node.parent);
+}
