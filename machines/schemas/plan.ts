@@ -5,24 +5,33 @@ export const MAX_CRITERIA = 200;
 
 export type Matcher = string | { contains: string } | { equals: string } | { not: Matcher };
 
-const matcherSchema: z.ZodType<Matcher> = z.union([
-  z.string(),
-  z.strictObject({ contains: z.string() }),
-  z.strictObject({ equals: z.string() }),
-  z.strictObject({ not: z.lazy(() => matcherSchema) }),
-]);
+const matcherSchema: z.ZodType<Matcher> = z.union(
+  [
+    z.string(),
+    z.strictObject({ contains: z.string() }),
+    z.strictObject({ equals: z.string() }),
+    z.strictObject({ not: z.lazy(() => matcherSchema) }),
+  ],
+  "expected a regular expression, or one of contains, equals and not",
+);
 
-const shellLine = z.string().min(1);
+const shellLine = z.string().regex(/\S/, "expected a shell line");
+const urlPath = z.string().regex(/^\//, 'expected a path that starts with "/"');
+const variableName = z.string().regex(/^[A-Za-z_]\w*$/, "expected the name of an environment variable");
+const httpToken = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, "expected one word");
+const serviceName = z.string().regex(/^[A-Za-z][\w-]{0,63}$/, "expected a letter, then letters, digits, - or _");
 
 const serviceSchema = z.strictObject({
   run: shellLine,
   port: z.int().min(1).max(65_535).optional(),
-  ready: z.union([z.string().startsWith("/"), z.strictObject({ run: shellLine })]).optional(),
+  ready: z
+    .union([urlPath, z.strictObject({ run: shellLine })], "expected a path, or a shell line under run")
+    .optional(),
 });
 
 const claimFields = {
-  id: z.string().regex(/^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/),
-  claim: z.string().min(1),
+  id: z.string().regex(/^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/, "expected up to 64 letters, digits, dots, - or _"),
+  claim: z.string().regex(/\S/, "expected a sentence"),
   kind: z.enum(["change", "preserve"]),
 };
 
@@ -30,11 +39,15 @@ const runCriterionSchema = z.strictObject({
   ...claimFields,
   run: shellLine,
   cwd: z.string().optional(),
-  env: z.record(z.string(), z.string()).optional(),
+  env: z.record(variableName, z.string()).optional(),
   timeout: secondsSchema.optional(),
-  artifacts: z.array(z.string()).optional(),
+  artifacts: z.array(z.string().min(1)).optional(),
   expect: z
-    .strictObject({ exit: z.int().optional(), stdout: matcherSchema.optional(), stderr: matcherSchema.optional() })
+    .strictObject({
+      exit: z.int().min(0).max(255).optional(),
+      stdout: matcherSchema.optional(),
+      stderr: matcherSchema.optional(),
+    })
     .optional(),
 });
 
@@ -42,16 +55,16 @@ const httpCriterionSchema = z.strictObject({
   ...claimFields,
   http: z.strictObject({
     service: z.string(),
-    path: z.string().startsWith("/"),
-    method: z.string().optional(),
-    headers: z.record(z.string(), z.string()).optional(),
+    path: urlPath,
+    method: httpToken.optional(),
+    headers: z.record(httpToken, z.string()).optional(),
     body: z.json().optional(),
   }),
   expect: z.strictObject({
-    status: z.int().optional(),
+    status: z.int().min(200).max(599).optional(),
     json: z.json().optional(),
     body: matcherSchema.optional(),
-    headers: z.record(z.string(), matcherSchema).optional(),
+    headers: z.record(httpToken, matcherSchema).optional(),
   }),
 });
 
@@ -61,19 +74,25 @@ const fileCriterionSchema = z.strictObject({
   expect: z.strictObject({ exists: z.boolean().optional(), content: matcherSchema.optional() }).optional(),
 });
 
+/** Each kind of criterion, under the key that marks it. */
+export const CRITERION_SCHEMAS = { run: runCriterionSchema, http: httpCriterionSchema, file: fileCriterionSchema };
+
 export const criterionSchema = z.union([runCriterionSchema, httpCriterionSchema, fileCriterionSchema]);
 
 /** A plan's front matter: all that the engine holds the work to. */
 export const contractSchema = z.strictObject({
   prepare: shellLine.optional(),
-  needs: z.array(z.string()).default([]),
-  protect: z.array(z.string()).default([]),
-  edits: z.array(z.string()).default([]),
+  needs: z.array(variableName).default([]),
+  protect: z.array(z.string().min(1)).default([]),
+  edits: z.array(z.string().min(1)).default([]),
   refactor: z.boolean().default(false),
-  services: z.record(z.string(), serviceSchema).default({}),
+  services: z.record(serviceName, serviceSchema).default({}),
   criteria: z.array(criterionSchema).min(1).max(MAX_CRITERIA),
 });
 
 export type Service = z.infer<typeof serviceSchema>;
+export type RunCriterion = z.infer<typeof runCriterionSchema>;
+export type HttpCriterion = z.infer<typeof httpCriterionSchema>;
+export type FileCriterion = z.infer<typeof fileCriterionSchema>;
 export type Criterion = z.infer<typeof criterionSchema>;
 export type Contract = z.infer<typeof contractSchema>;

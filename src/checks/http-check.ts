@@ -1,0 +1,93 @@
+import type { HttpCriterion } from "../../machines/schemas/plan.ts";
+import { redact } from "../evidence/redaction.ts";
+import { messageOf } from "../workspace/errors.ts";
+import { failedBecause, type Observation, type Section } from "./capture.ts";
+import { exchange, type LoopbackRequest, type LoopbackResponse } from "./loopback.ts";
+import { type Judging, jsonFaults, judgingAfter, type Observed, textFaults } from "./matchers.ts";
+import { expand, type PassContext } from "./pass-context.ts";
+import { excerpt } from "./readable.ts";
+
+/** `fill` is applied to each piece of text, so a value that it brings into a JSON body is escaped. */
+function requestOf({ http }: HttpCriterion, fill: (text: string) => string): Required<Omit<LoopbackRequest, "port">> {
+  const isJson = http.body !== undefined && typeof http.body !== "string";
+  const given = Object.entries(http.headers ?? {}).map(([name, value]) => [name.toLowerCase(), fill(value)]);
+  return {
+    method: (http.method ?? "GET").toUpperCase(),
+    path: fill(http.path),
+    headers: { ...(isJson && { "content-type": "application/json" }), ...Object.fromEntries(given) },
+    body:
+      typeof http.body === "string"
+        ? fill(http.body)
+        : JSON.stringify(http.body, (_key, value) => (typeof value === "string" ? fill(value) : value)),
+  };
+}
+
+function headerLines(headers: NodeJS.Dict<string | string[]>): string[] {
+  return Object.entries(headers).flatMap(([name, values]) => [values].flat().map((value) => `${name}: ${value}`));
+}
+
+function requestSection(check: HttpCriterion): Section {
+  const { method, path, headers, body } = requestOf(check, (text) => text);
+  const lines = [`${method} ${path}`, ...headerLines(headers), ...(body === undefined ? [] : ["", body])];
+  return { title: "request", text: lines.join("\n") };
+}
+
+function jsonBodyFaults(expected: unknown, { text, truncated }: Observed, secrets: string[]): string[] {
+  if (expected === undefined) return [];
+  if (truncated) return ["expected a JSON body, got one over 10 MB"];
+  let actual: unknown;
+  try {
+    actual = JSON.parse(text.replace(/^\uFEFF/, ""));
+  } catch {
+    return [`expected a JSON body, got ${excerpt(text, secrets)}`];
+  }
+  return jsonFaults(expected, actual, secrets);
+}
+
+async function responseFaults(
+  { expect }: HttpCriterion,
+  response: LoopbackResponse,
+  judging: Judging,
+): Promise<string[]> {
+  const wrongStatus = expect.status !== undefined && expect.status !== response.status;
+  const faults = wrongStatus ? [`expected status ${expect.status}, got ${response.status}`] : [];
+  for (const [name, matcher] of Object.entries(expect.headers ?? {})) {
+    const text = response.headers[name.toLowerCase()]?.join("\n") ?? "";
+    // Only with its name before it is a header such as a cookie recognised as a secret.
+    const sensitive = redact(`${name}: ${text}`) !== `${name}: ${text}`;
+    const secrets = sensitive ? [...judging.secrets, ...text.split("\n")] : judging.secrets;
+    faults.push(...(await textFaults(`header ${name}`, matcher, { text, truncated: false }, { ...judging, secrets })));
+  }
+  return faults.concat(
+    jsonBodyFaults(expect.json, response.body, judging.secrets),
+    await textFaults("body", expect.body, response.body, judging),
+  );
+}
+
+export async function runHttpCheck(check: HttpCriterion, context: PassContext): Promise<Observation> {
+  const { timeoutSeconds, signal } = context;
+  const { service } = check.http;
+  const port = context.ports.get(service);
+  const sent = requestSection(check);
+  if (port === undefined) return failedBecause(`expected a service named ${service}, but the plan has none`, [sent]);
+  const started = performance.now();
+  const request = { port, ...requestOf(check, (text) => expand(text, context)) };
+  const response = await exchange(request, { timeoutMs: timeoutSeconds * 1000, signal }).catch(messageOf);
+  signal?.throwIfAborted();
+  if (typeof response === "string")
+    return failedBecause(`expected a response from ${service}, but ${response}`, [sent]);
+  const ms = Math.round(performance.now() - started);
+  return {
+    facts: [
+      ["service", `${service}, port ${port}`],
+      ["status", String(response.status)],
+      ["duration", `${ms} ms`],
+    ],
+    sections: [
+      sent,
+      { title: "headers", text: headerLines(response.headers).join("\n") },
+      { title: "body", text: response.body.text, droppedBytes: response.body.truncated ? 1 : 0 },
+    ],
+    faults: await responseFaults(check, response, judgingAfter(ms, timeoutSeconds, context)),
+  };
+}

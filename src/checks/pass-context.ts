@@ -1,0 +1,49 @@
+import { realpathSync } from "node:fs";
+import { isAbsolute, relative, resolve, sep } from "node:path";
+
+/** What the steps of one pass share. */
+export interface PassContext {
+  /** Both are real paths, free of links. */
+  root: string;
+  scratch: string;
+  ports: Map<string, number>;
+  /** `SCRATCH`, each `PORT_<NAME>` and each of `needs`. */
+  variables: Record<string, string>;
+  secrets: string[];
+  timeoutSeconds: number;
+  signal: AbortSignal | undefined;
+}
+
+export const SCRATCH_PREFIX = /^\$(?:SCRATCH|\{SCRATCH\})(?:\/+|$)/;
+
+export function portVariable(service: string): string {
+  return `PORT_${service.toUpperCase().replaceAll("-", "_")}`;
+}
+
+export function underBash(line: string): { command: string; args: string[] } {
+  return { command: "bash", args: ["-eo", "pipefail", "-c", "--", line] };
+}
+
+/** Fills in the pass's own variables where no shell would. Any other `$` stays as it is. */
+export function expand(text: string, { variables }: PassContext): string {
+  return text.replace(/\$(?:(\w+)|\{(\w+)\})/g, (written, bare?: string, braced?: string) => {
+    const name = bare ?? braced ?? "";
+    return Object.hasOwn(variables, name) ? String(variables[name]) : written;
+  });
+}
+
+export function isInside(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route.split(sep)[0] !== ".." && !isAbsolute(route);
+}
+
+/** The absolute form of a plan's path, which starts at the project root or at `$SCRATCH`. */
+export function locate(path: string, { root, scratch }: Pick<PassContext, "root" | "scratch">): string {
+  return resolve(SCRATCH_PREFIX.test(path) ? scratch : root, path.replace(SCRATCH_PREFIX, ""));
+}
+
+/** Whether an existing path, once its links are followed, is in neither the project nor `$SCRATCH`. */
+export function leadsOutside(path: string, { root, scratch }: PassContext): boolean {
+  const real = realpathSync(path);
+  return !isInside(root, real) && !isInside(scratch, real);
+}

@@ -1,0 +1,43 @@
+import { stripVTControlCharacters } from "node:util";
+import { redact } from "../evidence/redaction.ts";
+
+/** Bytes that were no text, and characters that move the cursor, break a line or reorder one. */
+export const UNREADABLE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffd]/g;
+const EXCERPT_LENGTH = 120;
+/** Enough to recognise a secret that starts within an excerpt. */
+const EXCERPT_REACH = 16_384;
+
+/** Colour codes go first, since one may sit in the middle of a secret. */
+export function cleanText(text: string, secrets: readonly string[]): string {
+  return redact(stripVTControlCharacters(text), secrets).replaceAll("\r\n", "\n");
+}
+
+export function escapeUnreadable(text: string): string {
+  return text.replace(UNREADABLE, (character) => {
+    const code = character.charCodeAt(0).toString(16);
+    return code.length <= 2 ? `\\x${code.padStart(2, "0")}` : `\\u${code}`;
+  });
+}
+
+export function oneLine(text: string, secrets: readonly string[]): string {
+  return escapeUnreadable(cleanText(text, secrets).trim().replaceAll("\n", " "));
+}
+
+export function shorten(text: string): string {
+  return text.length > EXCERPT_LENGTH ? `${text.slice(0, EXCERPT_LENGTH)}...` : text;
+}
+
+/** The start of `text` in quotes. It is redacted before it is cut or escaped, which would disguise a secret. */
+export function excerpt(text: string, secrets: readonly string[]): string {
+  return text === "" ? "nothing" : JSON.stringify(shorten(cleanText(text.slice(0, EXCERPT_REACH), secrets)));
+}
+
+/** The line of a program's output that most likely says why it failed. */
+export function tellingLine(output: string, secrets: readonly string[]): string {
+  const lines = cleanText(output.slice(0, EXCERPT_REACH * 4), secrets)
+    .trim()
+    .split("\n");
+  return JSON.stringify(
+    shorten((lines.find((line) => /error(?: \[\w+\])?:/i.test(line)) ?? lines.at(-1) ?? "").trim()),
+  );
+}

@@ -1,0 +1,42 @@
+import { once } from "node:events";
+import { createContext, runInContext } from "node:vm";
+import { Worker } from "node:worker_threads";
+
+const QUICK_MS = 100;
+const SEARCH_IN_WORKER = `
+  const { parentPort, workerData } = require("node:worker_threads");
+  parentPort.postMessage(workerData.pattern.test(workerData.text));`;
+
+let searchScope: Record<string, unknown> | undefined;
+
+/** Tests on this thread, and gives `undefined` unless the answer comes at once. */
+export function testQuickly(pattern: RegExp, text: string): boolean | undefined {
+  searchScope ??= createContext();
+  try {
+    return runInContext("pattern.test(text)", Object.assign(searchScope, { pattern, text }), { timeout: QUICK_MS });
+  } catch {
+    return undefined;
+  }
+}
+
+/** Gives `undefined` when the search outlasts `timeoutMs` or its stack. A slow search leaves this thread free for Ctrl-C. */
+export async function testWithin(
+  pattern: RegExp,
+  text: string,
+  { timeoutMs, signal }: { timeoutMs: number; signal: AbortSignal | undefined },
+): Promise<boolean | undefined> {
+  const quick = testQuickly(pattern, text);
+  if (quick !== undefined) return quick;
+  const worker = new Worker(SEARCH_IN_WORKER, { eval: true, execArgv: [], workerData: { pattern, text } });
+  const deadline = setTimeout(() => worker.emit("error", new Error("deadline")), timeoutMs);
+  try {
+    const [found] = await once(worker, "message", { signal });
+    return found === true;
+  } catch {
+    signal?.throwIfAborted();
+    return undefined;
+  } finally {
+    clearTimeout(deadline);
+    await worker.terminate();
+  }
+}
