@@ -1,0 +1,73 @@
+import { lstatSync, mkdirSync, readFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { hasCode } from "../workspace/errors.ts";
+import type { Project } from "../workspace/project.ts";
+import { sha256 } from "./hash.ts";
+import { DamagedEvidenceError } from "./journal.ts";
+import { artifactPath, type Place } from "./layout.ts";
+import { redact } from "./redaction.ts";
+
+/** A run, or one that is about to begin. */
+interface Owner {
+  readonly id: string;
+  readonly project: Project;
+  readonly artifacts: ReadonlyMap<string, string>;
+}
+
+/** Collects the files that one step writes, for the journal line that will vouch for them. */
+export class ArtifactWriter {
+  readonly hashes: Record<string, string | null> = {};
+
+  constructor(private readonly run: Owner) {}
+
+  /** Stores text with its secrets redacted, and returns its project-relative path. */
+  write(place: Place, text: string): Promise<string> {
+    return this.writeVerbatim(place, redact(text));
+  }
+
+  /** For content that is redacted already, or is not text. A file that no line vouches for yet may be written again. */
+  async writeVerbatim(place: Place, content: string | Uint8Array): Promise<string> {
+    const path = artifactPath(this.run.project, this.run.id, place);
+    if (this.run.artifacts.has(path)) throw new Error(`${path} is already evidence, which is written once`);
+    const file = join(this.run.project.root, path);
+    mkdirSync(dirname(file), { recursive: true });
+    await writeFile(file, content, { flush: true });
+    this.hashes[path] = sha256(content);
+    return path;
+  }
+
+  /** Makes an earlier run's artifact part of this run's evidence too, where it lies. */
+  adopt(path: string, hash: string): void {
+    this.hashes[path] = hash;
+  }
+
+  /** Strikes a file that was copied elsewhere from the record. It is deleted once the line is durable. */
+  release(path: string): void {
+    this.hashes[path] = null;
+  }
+}
+
+/** The bytes of a recorded artifact. Throws `DamagedEvidenceError` unless they are the ones that were recorded. */
+export function readArtifact(run: Owner, path: string): Buffer {
+  const content = readPlainFile(join(run.project.root, path));
+  if (content === undefined) throw new DamagedEvidenceError(`${path} is missing.`);
+  if (sha256(content) !== run.artifacts.get(path))
+    throw new DamagedEvidenceError(`${path} was altered after it was recorded.`);
+  return content;
+}
+
+/** The text at one of the run's own places, if the run recorded anything there. */
+export function readPlace(run: Owner, place: Place): string | undefined {
+  const path = artifactPath(run.project, run.id, place);
+  return run.artifacts.has(path) ? readArtifact(run, path).toString() : undefined;
+}
+
+function readPlainFile(file: string): Buffer | undefined {
+  try {
+    return lstatSync(file).isFile() ? readFileSync(file) : undefined;
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
+    throw error;
+  }
+}

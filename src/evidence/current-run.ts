@@ -1,0 +1,28 @@
+import type { ForgeContext } from "../../machines/forge/context.ts";
+import type { ForgeEvent } from "../../machines/forge/events.ts";
+import { forge } from "../../machines/forge/machine.ts";
+import { UserError } from "../workspace/errors.ts";
+import type { Project } from "../workspace/project.ts";
+import { Run, type RunState } from "./run.ts";
+import { kindOfRun, listRunIds } from "./run-ids.ts";
+
+export type ForgeRun = Run<ForgeContext, ForgeEvent>;
+export type ForgeState = RunState<ForgeContext, ForgeEvent>;
+
+/** Newest first, each opened only when it is reached. Throws `DamagedEvidenceError` at one that does not fold. */
+export function* forgeRuns(project: Project): Generator<ForgeRun> {
+  for (const id of listRunIds(project)) if (kindOfRun(id) === forge.kind) yield Run.open(forge, project, id);
+}
+
+/** The newest forge run that is not abandoned. A damaged one throws: an older verdict never stands in for it. */
+export function currentRun(project: Project): ForgeRun | undefined {
+  for (const run of forgeRuns(project)) if (run.status !== "ABANDONED") return run;
+  return undefined;
+}
+
+/** The forge run that the user named, or else the current one. */
+export function chosenRun(project: Project, runId: string | undefined): ForgeRun | undefined {
+  if (runId === undefined) return currentRun(project);
+  if (kindOfRun(runId) === forge.kind && listRunIds(project).includes(runId)) return Run.open(forge, project, runId);
+  throw new UserError(`There is no forge run ${JSON.stringify(runId)}. \`crucible status --all\` lists the runs.`);
+}
