@@ -1,0 +1,98 @@
+import { isAbsolute } from "node:path";
+import type { Change, Leftovers } from "../../machines/schemas/results.ts";
+import { asFields, fields, git, lines, toText, unlessGitFails } from "./git.ts";
+import { readPatches } from "./patches.ts";
+import { type PrivateIndex, withPrivateIndex, withStore } from "./private-index.ts";
+import { isInFolders, ownFolders, type Project } from "./project.ts";
+import { byRawPath, takeSnapshot } from "./snapshot.ts";
+import { treeChanges } from "./tree-changes.ts";
+import { treeOfCommit } from "./tree-store.ts";
+
+const COMMITS_SEARCHED = 10;
+const MOST_HIDDEN_PATHS = 50;
+
+export interface TreeDiff {
+  /** Every change. `patch` is the file's whole unified diff. */
+  files: (Change & { patch?: string })[];
+  /** The changes that have no patch. */
+  leftOut: { path: string; reason: string }[];
+}
+
+/** Between two kept trees. A rename is a deletion and an addition. */
+export async function changedPaths(project: Project, from: string, to: string): Promise<Change[]> {
+  return (await treeChanges(withStore(project), from, to)).map(({ path, status }) => ({ path, status }));
+}
+
+export async function diffTrees(project: Project, from: string, to: string): Promise<TreeDiff> {
+  const changes = await treeChanges(withStore(project), from, to);
+  const patches = await readPatches(project, [from, to], changes);
+  const diff: TreeDiff = { files: [], leftOut: [] };
+  for (const change of changes) {
+    const { path, status } = change;
+    const found = patches.get(change);
+    if (found && "reason" in found) {
+      diff.files.push({ path, status });
+      diff.leftOut.push({ path, reason: found.reason });
+    } else diff.files.push({ path, status, ...found });
+  }
+  return diff;
+}
+
+/** What changed since the fingerprint `tree` was taken, or undefined if that tree is nowhere to be found. */
+export function staleFiles(project: Project, tree: string, leftovers: Leftovers): Promise<string[] | undefined> {
+  const omissions = { folders: ownFolders(project), leftovers: byRawPath(leftovers) };
+  return withPrivateIndex(project, {}, async (index) => {
+    const now = await takeSnapshot(index, omissions);
+    const compare = async (): Promise<string[] | undefined> =>
+      (await unlessGitFails(treeChanges(index, tree, now.tree)))?.map(({ path }) => path);
+    const stale = await compare();
+    if (stale) return stale;
+    return (await rebuildFromHistory(project, index, tree, omissions.leftovers)) ? compare() : undefined;
+  });
+}
+
+/** A clone has no store, but the commit that added a run's evidence usually holds the code that the run judged. */
+async function rebuildFromHistory(
+  project: Project,
+  index: PrivateIndex,
+  tree: string,
+  leftovers: Map<string, string>,
+): Promise<boolean> {
+  const search = [
+    "rev-list",
+    `--max-count=${COMMITS_SEARCHED}`,
+    "HEAD",
+    "--",
+    `:(literal)${project.config.evidenceDir}`,
+  ];
+  for (const commit of lines((await unlessGitFails(git(project, search))) ?? "")) {
+    if ((await treeOfCommit(project, index, commit, leftovers)) === tree) return true;
+  }
+  return false;
+}
+
+/** Untracked paths that are ignored by a rule which no diff can show. A folder ends in a slash. */
+export async function hiddenNewPaths(project: Project): Promise<string[]> {
+  const list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+  const folders = ownFolders(project);
+  const ignored = fields(await git(project, list)).filter((path) => !isInFolders(path, folders));
+  if (ignored.length === 0) return [];
+  // The leading ./ keeps a name that starts with a colon from being read as pathspec magic.
+  const input = asFields(ignored.map((path) => `./${path}`));
+  const answer = fields((await unlessGitFails(git(project, ["check-ignore", "-z", "-v", "--stdin"], { input }))) ?? "");
+
+  const ignoredPaths = new Set(ignored);
+  const isInTree = (rules: string): boolean =>
+    !isAbsolute(rules) && /(?:^|\/)\.gitignore$/.test(rules) && !ignoredPaths.has(rules);
+  const hidden: string[] = [];
+  for (let position = 0; position < answer.length; position += 4) {
+    const [rules = "", , pattern = "", path = ""] = answer.slice(position, position + 4);
+    if (!pattern.startsWith("!") && !isInTree(rules)) hidden.push(path.slice("./".length));
+  }
+  // Shallow paths first, so that the inside of one large cache cannot crowd out the rest.
+  const depth = (path: string): number => path.replace(/\/$/, "").split("/").length;
+  return hidden
+    .sort((a, b) => depth(a) - depth(b))
+    .slice(0, MOST_HIDDEN_PATHS)
+    .map(toText);
+}

@@ -1,0 +1,55 @@
+import { copyFileSync, statSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { fields, git, toText, unlessGitFails } from "./git.ts";
+import { IndexListing } from "./index-listing.ts";
+import { onIndex, type PrivateIndex } from "./private-index.ts";
+import { statOf } from "./working-files.ts";
+
+/** How the working tree stands to the user's index. Paths are raw. */
+export interface WorkingChanges {
+  listing: IndexListing;
+  untracked: string[];
+  deleted: Set<string>;
+  /** Tracked paths whose entry cannot be taken on trust. */
+  suspect: Set<string>;
+}
+
+const STATUS = ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all"];
+
+/** Fills `index` with a copy of the user's, and compares it with the working tree outside `skippedFolder`. */
+export async function findWorkingChanges(index: PrivateIndex, skippedFolder?: string): Promise<WorkingChanges> {
+  copyUserIndex(index);
+  const skips =
+    skippedFolder && statOf(index.root, skippedFolder) ? [`:(exclude,literal)${toText(skippedFolder)}`] : [];
+  const [status, listing] = await Promise.all([onIndex(index, [...STATUS, "--", ...skips]), IndexListing.of(index)]);
+  const changes: WorkingChanges = { listing, untracked: [], deleted: new Set(), suspect: new Set() };
+
+  for (const line of fields(status)) {
+    const path = line.slice(3);
+    if (line.startsWith("??")) changes.untracked.push(path.replace(/\/$/, ""));
+    else if (/^[^UD]D/.test(line)) changes.deleted.add(path);
+    else if (line[1] !== " ") changes.suspect.add(path);
+  }
+
+  const unwatched = listing.unwatched();
+  const absent = new Set(unwatched.filter(({ tag, path }) => /s/i.test(tag) && !statOf(index.root, path)));
+  const isSparse = absent.size > 0 && (await isSparseCheckout(index));
+  for (const entry of unwatched) {
+    if (!(isSparse && absent.has(entry))) changes.suspect.add(entry.path);
+  }
+  return changes;
+}
+
+/** Git rereads any file that is as new as its index. A copy with a later time would hide an edit in that same second. */
+function copyUserIndex({ gitFolder, indexFile }: PrivateIndex): void {
+  const original = join(gitFolder, "index");
+  const stats = statSync(original, { throwIfNoEntry: false });
+  if (!stats) return;
+  copyFileSync(original, indexFile);
+  const seconds = Math.floor(stats.mtimeMs / 1000);
+  utimesSync(indexFile, seconds, seconds);
+}
+
+async function isSparseCheckout(index: PrivateIndex): Promise<boolean> {
+  return (await unlessGitFails(git(index, ["config", "--type=bool", "core.sparseCheckout"])))?.trim() === "true";
+}
