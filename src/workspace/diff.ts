@@ -3,7 +3,7 @@ import type { Change, Leftovers } from "../../machines/schemas/results.ts";
 import { asFields, fields, git, lines, toText, unlessGitFails } from "./git.ts";
 import { readPatches } from "./patches.ts";
 import { type PrivateIndex, withPrivateIndex, withStore } from "./private-index.ts";
-import { isInFolders, ownFolders, type Project } from "./project.ts";
+import { ignoredPaths, isInFolders, ownFolders, type Project } from "./project.ts";
 import { byRawPath, takeSnapshot } from "./snapshot.ts";
 import { treeChanges } from "./tree-changes.ts";
 import { treeOfCommit } from "./tree-store.ts";
@@ -73,17 +73,16 @@ async function rebuildFromHistory(
 
 /** Untracked paths that are ignored by a rule which no diff can show. A folder ends in a slash. */
 export async function hiddenNewPaths(project: Project): Promise<string[]> {
-  const list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
   const folders = ownFolders(project);
-  const ignored = fields(await git(project, list)).filter((path) => !isInFolders(path, folders));
+  const ignored = (await ignoredPaths(project.root)).filter((path) => !isInFolders(path, folders));
   if (ignored.length === 0) return [];
   // The leading ./ keeps a name that starts with a colon from being read as pathspec magic.
   const input = asFields(ignored.map((path) => `./${path}`));
   const answer = fields((await unlessGitFails(git(project, ["check-ignore", "-z", "-v", "--stdin"], { input }))) ?? "");
 
-  const ignoredPaths = new Set(ignored);
+  const ignoredFiles = new Set(ignored);
   const isInTree = (rules: string): boolean =>
-    !isAbsolute(rules) && /(?:^|\/)\.gitignore$/.test(rules) && !ignoredPaths.has(rules);
+    !isAbsolute(rules) && /(?:^|\/)\.gitignore$/.test(rules) && !ignoredFiles.has(rules);
   const hidden: string[] = [];
   for (let position = 0; position < answer.length; position += 4) {
     const [rules = "", , pattern = "", path = ""] = answer.slice(position, position + 4);

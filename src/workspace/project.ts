@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Config } from "../../machines/schemas/config.ts";
 import { CONFIG_PATH, readConfig } from "./config.ts";
 import { UserError } from "./errors.ts";
-import { GitError, git, lines, toRaw, toText, unlessGitFails } from "./git.ts";
+import { fields, GitError, git, lines, toRaw, toText, unlessGitFails } from "./git.ts";
 
 export interface Repository {
   /** Git's top level. */
@@ -53,6 +53,11 @@ export async function findRepository(cwd: string): Promise<Repository> {
 
 export async function isIgnored(root: string, path: string): Promise<boolean> {
   return (await unlessGitFails(git({ root }, ["check-ignore", "--quiet", "--", path]))) !== undefined;
+}
+
+/** Raw paths. A folder that is ignored as a whole is one path, ending in a slash. */
+export async function ignoredPaths(root: string): Promise<string[]> {
+  return fields(await git({ root }, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]));
 }
 
 export function ensureStateFolder(project: Project): string {

@@ -16,6 +16,12 @@ import {
 } from "./private-index.ts";
 import { isIgnored, isInFolders, ownFolders, type Project } from "./project.ts";
 
+/** Where a task started: a kept tree, and the commit that was checked out then. */
+export interface Base {
+  tree: string;
+  commit: string | null;
+}
+
 /** A commit's tree in the form of a fingerprint, kept in the store. */
 export async function treeOfRef(project: Project, ref: string): Promise<{ tree: string; commit: string }> {
   // In two steps, because a suffix would become part of the search in a ref such as `:/fix`.
