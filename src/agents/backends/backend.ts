@@ -1,0 +1,61 @@
+import type * as z from "zod";
+import type { Call } from "../../../machines/schemas/results.ts";
+
+export interface AgentRequest<Reply> {
+  role: string;
+  /** `claude`, `codex`, `gemini` or `agy`, each with an optional `:model`, or `cmd:<line>`. Never `builtin`. */
+  backend: string;
+  /** The role's standing instructions: the system prompt, where the program has one. */
+  prompt: string;
+  /** This call's material. */
+  brief: string;
+  schema: z.ZodType<Reply>;
+  access: "read" | "edit";
+  cwd: string;
+  timeoutSeconds: number;
+  signal?: AbortSignal;
+  /** Project-relative globs that the agent may neither read nor write, enforced where the program can. */
+  hidden?: string[];
+  /** Further permission rules for a claude executor. */
+  extraTools?: string[];
+}
+
+export interface Job extends AgentRequest<unknown> {
+  /** What follows the colon in the backend's name: a model, or the shell line. Empty when there is none. */
+  argument: string;
+  /** A private folder outside the project, removed after the call. */
+  scratch: string;
+}
+
+export interface Invocation {
+  args: string[];
+  input: string;
+  env?: Record<string, string>;
+  /** Where to run, if not in the project. */
+  cwd?: string;
+  /** Runs once the program has ended, however it ended. */
+  finish?: () => Promise<void>;
+}
+
+export interface Output {
+  exitCode: number | undefined;
+  stdout: string;
+  stderr: string;
+}
+
+export type Usage = Pick<Call, "inputTokens" | "outputTokens" | "costUsd">;
+
+/** What a program's output amounts to: the agent's last words, or the program's account of what went wrong. */
+export type Report = { usage?: Usage } & ({ text: string } | { error: string });
+
+/** All that differs between agent programs. Deadlines, failures and replies are handled once, in callAgent. */
+export interface Backend {
+  program: string;
+  sentinel: string;
+  /** The most that the program passes on whole. */
+  maxInputBytes: number;
+  howToInstall: string;
+  howToSignIn: string;
+  prepare(job: Job): Promise<Invocation>;
+  read(output: Output): Report;
+}

@@ -1,0 +1,91 @@
+import { writeFile } from "node:fs/promises";
+import { delimiter, join } from "node:path";
+import * as z from "zod";
+import { pluginRoot } from "../../workspace/installation.ts";
+import type { Backend, Invocation, Job, Output, Report, Usage } from "./backend.ts";
+import { lastWords, readJson } from "./output.ts";
+import { strictJsonSchema } from "./reply-format.ts";
+
+const resultSchema = z.object({
+  is_error: z.boolean(),
+  subtype: z.string(),
+  result: z.string().default(""),
+  structured_output: z.unknown().optional(),
+  errors: z.array(z.string()).default([]),
+  api_error_status: z.number().nullish(),
+  total_cost_usd: z.number().optional(),
+  modelUsage: z
+    .record(
+      z.string(),
+      z.object({
+        inputTokens: z.number(),
+        outputTokens: z.number(),
+        cacheReadInputTokens: z.number().default(0),
+        cacheCreationInputTokens: z.number().default(0),
+      }),
+    )
+    .default({}),
+});
+
+// A user's `verbose` setting turns the result into a list of events that ends with it.
+const outputSchema = z.preprocess((value) => (Array.isArray(value) ? value.at(-1) : value), resultSchema);
+
+// --bare would lose a subscription's sign-in, and --restricted the settings that name a gateway.
+const JUDGE = ["--safe-mode", "--strict-mcp-config", "--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk"];
+const EDITOR = ["--permission-mode", "acceptEdits", "--allowedTools", "Bash(crucible check)", "Bash(crucible check *)"];
+
+export const claude: Backend = {
+  program: "claude",
+  sentinel: "_claude_error",
+  maxInputBytes: 3_000_000,
+  howToInstall: "Install it with: npm install -g @anthropic-ai/claude-code",
+  howToSignIn: "Run `claude auth login`, or set ANTHROPIC_API_KEY.",
+  prepare,
+  read,
+};
+
+async function prepare(job: Job): Promise<Invocation> {
+  const promptFile = join(job.scratch, "prompt.md");
+  await writeFile(promptFile, job.prompt);
+  const denied = (job.hidden ?? []).flatMap((glob) => [`Read(/${glob})`, `Edit(/${glob})`]);
+  return {
+    args: [
+      ...["-p", "--output-format", "json", "--no-session-persistence", "--json-schema", strictJsonSchema(job.schema)],
+      ...(job.argument ? ["--model", job.argument] : []),
+      ...(job.access === "read"
+        ? [...JUDGE, "--system-prompt-file", promptFile]
+        : [...EDITOR, ...(job.extraTools ?? []), "--append-system-prompt-file", promptFile]),
+      ...(denied.length > 0 ? ["--disallowedTools", ...denied] : []),
+    ],
+    // Fixed words come first, since a leading slash would run a command.
+    input: `Your brief:\n\n${job.brief}`,
+    env: {
+      CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1",
+      // The default of ten takes three minutes to report a bad key.
+      CLAUDE_CODE_MAX_RETRIES: process.env.CLAUDE_CODE_MAX_RETRIES ?? "4",
+      PATH: [join(pluginRoot(), "bin"), process.env.PATH].join(delimiter),
+    },
+  };
+}
+
+function read(output: Output): Report {
+  const result = readJson(output.stdout, outputSchema);
+  if (!result) return { error: lastWords(output) };
+  const usage = usageOf(result);
+  // The model did answer, but never in the format: that is a malformed reply and no fault of the program.
+  if (result.subtype === "error_max_structured_output_retries") return { usage, text: "" };
+  if (result.is_error || output.exitCode !== 0) {
+    const status = result.api_error_status ? ` (HTTP ${result.api_error_status})` : "";
+    return { usage, error: `${result.result || result.errors.join("; ") || result.subtype}${status}` };
+  }
+  return { usage, text: result.structured_output ? JSON.stringify(result.structured_output) : result.result };
+}
+
+function usageOf(result: z.infer<typeof resultSchema>): Usage {
+  const usage = { inputTokens: 0, outputTokens: 0, costUsd: result.total_cost_usd };
+  for (const model of Object.values(result.modelUsage)) {
+    usage.inputTokens += model.inputTokens + model.cacheReadInputTokens + model.cacheCreationInputTokens;
+    usage.outputTokens += model.outputTokens;
+  }
+  return usage;
+}

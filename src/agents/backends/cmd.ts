@@ -1,0 +1,14 @@
+import type { Backend } from "./backend.ts";
+import { lastWords } from "./output.ts";
+import { wholeBrief } from "./reply-format.ts";
+
+/** Any other agent: a shell line with the brief on stdin and the reply on stdout. */
+export const cmd: Backend = {
+  program: "bash",
+  sentinel: "_cmd_error",
+  maxInputBytes: 10_000_000,
+  howToInstall: "Install what the shell line runs, or correct the line.",
+  howToSignIn: "Sign in to the program that the shell line runs.",
+  prepare: async (job) => ({ args: ["-c", job.argument], input: wholeBrief(job) }),
+  read: (output) => (output.exitCode === 0 ? { text: output.stdout } : { error: lastWords(output) }),
+};

@@ -1,0 +1,45 @@
+import { stripVTControlCharacters } from "node:util";
+import { redact } from "../../evidence/redaction.ts";
+import type { Backend } from "./backend.ts";
+
+export interface Failure {
+  kind: "missing" | "auth" | "quota" | "timeout" | "oversized" | "error" | "malformed";
+  /** Short and redacted; names the cause and the fix. */
+  message: string;
+  /** For `malformed`: what the agent did say, having exited cleanly. */
+  text?: string;
+}
+
+const MAX_QUOTED = 400;
+export const OVERSIZED_FIX = "Split the work into smaller changes, or give the role to another agent.";
+
+// No program has error codes of its own for these, so its words are all there is. The first match wins.
+const SIGNS = [
+  ["quota", /(?<![\w:./-])429\b|quota|rate.?limit|usage.?limit|resource.?exhausted|credit balance|hit your .*limit/i],
+  [
+    "auth",
+    /(?<![\w:./-])40[13]\b|unauthori[sz]ed|authenticat|auth method|api.?key|not (?:logged|signed) in|missing environment variable/i,
+  ],
+  ["oversized", /prompt is too long|input_too_large|context.(?:window|length)/i],
+] as const;
+
+/** Sorts a program's own account of an error, and adds what the user can do about it. */
+export function explainError(name: string, backend: Backend, error: string): Failure {
+  const kind = SIGNS.find(([, sign]) => sign.test(error))?.[0] ?? "error";
+  const [cause, fix] = {
+    quota: ["is out of quota or rate-limited", "Wait for the limit to reset, or give the role to another agent."],
+    auth: ["could not sign in", backend.howToSignIn],
+    oversized: ["found the brief too large", OVERSIZED_FIX],
+    error: ["failed", "Check that it works on its own, then try again."],
+  }[kind];
+  return { kind, message: `${name} ${cause}: ${quote(error)}. ${fix}` };
+}
+
+/** Outside text as part of a one-line message. Redaction comes first: a cut could split a secret. */
+export function quote(text: string): string {
+  const line = redact(stripVTControlCharacters(text))
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .trim()
+    .replace(/\.$/, "");
+  return line.length > MAX_QUOTED ? `${line.slice(0, MAX_QUOTED)}…` : line;
+}

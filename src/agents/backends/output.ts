@@ -1,0 +1,27 @@
+import type * as z from "zod";
+import type { Output } from "./backend.ts";
+
+/** The JSON in `text` if it fits `schema`. Programs print notices and new kinds of event among what we look for. */
+export function readJson<Value>(text: string, schema: z.ZodType<Value>): Value | undefined {
+  try {
+    return schema.safeParse(JSON.parse(text)).data;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The last line of `text` that is JSON and fits `schema`. */
+export function lastJsonLine<Value>(text: string, schema: z.ZodType<Value>): Value | undefined {
+  for (const line of text.split("\n").reverse()) {
+    const value = line.startsWith("{") ? readJson(line, schema) : undefined;
+    if (value !== undefined) return value;
+  }
+  return undefined;
+}
+
+/** The account of a program that ended without a report of its own. */
+export function lastWords({ exitCode, stdout, stderr }: Output): string {
+  const ending = exitCode === undefined ? "ended by a signal" : `exit status ${exitCode}`;
+  const said = (stderr.trim() || stdout.trim()).split("\n").slice(-5).join("\n");
+  return said ? `${said} (${ending})` : `no output (${ending})`;
+}

@@ -1,0 +1,120 @@
+import { accessSync, constants, statSync } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import type { Call } from "../../machines/schemas/results.ts";
+import { BUILTIN } from "../../machines/schemas/roles.ts";
+import { redact } from "../evidence/redaction.ts";
+import { messageOf } from "../workspace/errors.ts";
+import { runProcess } from "../workspace/processes.ts";
+import type { AgentRequest, Backend, Job, Usage } from "./backends/backend.ts";
+import { claude } from "./backends/claude.ts";
+import { cmd } from "./backends/cmd.ts";
+import { explainError, type Failure, OVERSIZED_FIX, quote } from "./backends/failure.ts";
+import { parseReply } from "./reply.ts";
+
+export { wholeBrief } from "./backends/reply-format.ts";
+export type { AgentRequest, Failure };
+
+type Outcome<Reply> = { ok: true; reply: Reply } | { ok: false; failure: Failure };
+export type AgentAnswer<Reply> = { call: Call } & Outcome<Reply>;
+
+/** What the agent said last, or why there is nothing. */
+type Heard = { usage?: Usage } & ({ text: string } | { failure: Failure });
+
+const BACKENDS = new Map(Object.entries({ claude, cmd }));
+const MAX_OUTPUT_BYTES = 32_000_000;
+const COMMAND_NOT_FOUND = 127;
+
+/** Asks an agent once. Whatever goes wrong comes back as a failure; only an abort rejects. */
+export async function callAgent<Reply>(request: AgentRequest<Reply>): Promise<AgentAnswer<Reply>> {
+  request.signal?.throwIfAborted();
+  const started = performance.now();
+  const { name } = splitBackend(request.backend);
+  const heard = await ask(request).catch((error: unknown) =>
+    failed("error", `${name} could not be run: ${quote(messageOf(error))}.`),
+  );
+  request.signal?.throwIfAborted();
+  const ms = Math.round(performance.now() - started);
+  const call = { role: request.role, backend: request.backend, ms, ...heard.usage };
+  if ("failure" in heard) return { call, ok: false, failure: heard.failure };
+  const parsed = parseReply(heard.text, request.schema);
+  if (parsed.ok) return { call, ...parsed };
+  const message = `${quote(parsed.problem)}. It must be one JSON object in the role's reply format.`;
+  return { call, ok: false, failure: { kind: "malformed", message, text: redact(heard.text) } };
+}
+
+/** Whether the backend's program is on PATH. That does not show that it is signed in. */
+export function isInstalled(backend: string): boolean {
+  const found = BACKENDS.get(splitBackend(backend).name);
+  if (backend === BUILTIN || found === cmd) return true;
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  return found !== undefined && folders.some((folder) => isProgram(join(folder, found.program)));
+}
+
+/** The key that marks this backend's failed calls in JSON output. */
+export function errorSentinel(backend: string): string {
+  return BACKENDS.get(splitBackend(backend).name)?.sentinel ?? "_crucible_error";
+}
+
+async function ask(request: AgentRequest<unknown>): Promise<Heard> {
+  const { name, argument } = splitBackend(request.backend);
+  const backend = BACKENDS.get(name);
+  if (!backend) return failed("missing", `${quote(name)} is no agent. Use one of: ${[...BACKENDS.keys()].join(", ")}.`);
+  if (!isInstalled(name)) return failed("missing", `${name} is not on PATH. ${backend.howToInstall}`);
+  const scratch = await mkdtemp(join(tmpdir(), "crucible-agent-"));
+  try {
+    return await run(name, backend, { ...request, argument, scratch });
+  } finally {
+    await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+async function run(name: string, backend: Backend, job: Job): Promise<Heard> {
+  const { args, input, env, cwd = job.cwd, finish } = await backend.prepare(job);
+  const bytes = Buffer.byteLength(input);
+  if (bytes > backend.maxInputBytes) {
+    const cause = `The brief has ${bytes} bytes, and ${name} takes ${backend.maxInputBytes} at most.`;
+    return failed("oversized", `${cause} ${OVERSIZED_FIX}`);
+  }
+  const output = await runProcess({
+    command: backend.program,
+    args,
+    cwd,
+    env: { ...env, CRUCIBLE_ROLE: job.role },
+    input,
+    timeoutMs: job.timeoutSeconds * 1000,
+    signal: job.signal,
+    maxBytes: MAX_OUTPUT_BYTES,
+  }).finally(finish);
+  if (output.timedOut) {
+    const fix = "Try again, or raise timeouts.agent in .crucible/config.json.";
+    return failed("timeout", `${name} gave no answer within ${job.timeoutSeconds} s and was stopped. ${fix}`);
+  }
+  if (output.exitCode === COMMAND_NOT_FOUND) {
+    return failed("missing", `${name} could not start: ${quote(output.stderr)}. ${backend.howToInstall}`);
+  }
+  if (output.droppedBytes.stdout > 0) {
+    return failed("error", `${name} printed more than ${MAX_OUTPUT_BYTES} bytes, so its reply cannot be read whole.`);
+  }
+  const report = backend.read(output);
+  return "text" in report ? report : { usage: report.usage, failure: explainError(name, backend, report.error) };
+}
+
+function splitBackend(backend: string): { name: string; argument: string } {
+  const [name = "", ...rest] = backend.split(":");
+  return { name, argument: rest.join(":") };
+}
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+function failed(kind: Failure["kind"], message: string): Heard {
+  return { failure: { kind, message } };
+}
