@@ -20,6 +20,7 @@ export async function openRepository(files = {}, options = {}) {
   return {
     ...repository,
     project,
+    commit: () => repository.commit(),
     at: (path) => join(repository.root, path),
     print: (more = {}) => fingerprint(project, more),
     keep: () => fingerprint(project, { keep: true }),
@@ -30,10 +31,10 @@ export async function openRepository(files = {}, options = {}) {
       commit: repository.git("rev-parse", "HEAD"),
     }),
     /** Makes `path` a repository of its own, with what is in it committed. */
-    nest(path) {
+    nest: (path) => {
       for (const args of ["init -q", "add -A", "commit -qm nested"]) repository.git("-C", path, ...args.split(" "));
     },
-    clone(...flags) {
+    clone: (...flags) => {
       const root = join(repository.outside, "clone");
       repository.git("clone", "-q", ...flags, repository.root, root);
       return openProject(root);
