@@ -1,6 +1,5 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { type Leftovers, leftoversSchema } from "../../machines/schemas/results.ts";
 import { toText } from "./git.ts";
 import { withPrivateIndex } from "./private-index.ts";
@@ -74,7 +73,7 @@ async function recordAftermath(project: Project, before: Snapshot, carried: Map<
 
   if (hashes.size > 0) {
     const record = asLeftovers(stillPresent(project, { ...readRecord(project), ...leftovers }));
-    await writeFileAtomic(join(ensureStateFolder(project), RECORD), JSON.stringify(record), { fsync: false });
+    writeFileSync(join(ensureStateFolder(project), RECORD), JSON.stringify(record));
   }
   return { leftovers, altered };
 }
