@@ -14,7 +14,8 @@ export type Halt = z.infer<typeof haltSchema>;
 export const lifecycleEvents = [
   z.object({ type: z.literal("run.halted"), halt: haltSchema }),
   z.object({ type: z.literal("run.abandoned"), reason: z.string() }),
-  z.object({ type: z.literal("agent.noData"), role: z.string(), problem: z.string() }),
+  /** `final` when asking once more could not help. */
+  z.object({ type: z.literal("agent.noData"), role: z.string(), problem: z.string(), final: z.boolean() }),
 ] as const;
 
 export type LifecycleEvent = z.infer<(typeof lifecycleEvents)[number]>;

@@ -9,6 +9,8 @@ export interface StateMeta<Context = never> {
   /** The engine step that must be carried out while the machine is here. */
   step?: string;
   role?: string;
+  /** What the step is about, where several states share one step. */
+  item?: string;
   /** Fans the step out: one order for each item that is still to do. */
   items?: (context: Context) => string[];
   /** What the state leaves in the evidence folder. */
@@ -75,9 +77,9 @@ export function isFinished(snapshot: Snapshot<unknown>): boolean {
 
 export function openOrders<Context>(snapshot: Snapshot<Context>): WorkOrder[] {
   return Object.entries(snapshot.getMeta()).flatMap(([id, value]) => {
-    const { step, title, role, items } = value as StateMeta<Context>;
+    const { step, title, role, item, items } = value as StateMeta<Context>;
     if (step === undefined) return [];
-    const order = { id, step, title, role, phase: phaseAround(snapshot.machine.getStateNodeById(id))?.key };
+    const order = { id, step, title, role, item, phase: phaseAround(snapshot.machine.getStateNodeById(id))?.key };
     return items ? items(snapshot.context).map((item) => ({ ...order, id: `${id}:${item}`, item })) : [order];
   });
 }

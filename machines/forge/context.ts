@@ -4,7 +4,7 @@ import type { Probe } from "../schemas/replies.ts";
 import type { SeatRole } from "../schemas/roles.ts";
 import type { Panel, Vote } from "../schemas/verdict.ts";
 import type { ForgeEvent, ForgeStart } from "./events.ts";
-import type { Gap, Notes, Pass, Plan, Refusal } from "./records.ts";
+import type { Controls, Gap, Notes, Pass, Plan, Refusal } from "./records.ts";
 
 export interface ForgeContext extends Omit<ForgeStart, "type"> {
   notes: Notes;
@@ -15,6 +15,8 @@ export interface ForgeContext extends Omit<ForgeStart, "type"> {
   /** Why the last draft was sent back, and the folder that it and its captures were moved to. */
   correction?: { faults: Gap[]; folder?: string };
   baseline?: Pass;
+  /** As they were when execution began. */
+  controls?: Controls;
   /** Once this is set, `tree` is the tree under judgement and no longer follows the working tree. */
   scan?: { changedFiles: number; breaches: Gap[] };
   validation?: Pass;
@@ -40,6 +42,8 @@ export function record(context: ForgeContext, event: ForgeEvent): ForgeContext {
         draft.halt = event.halt;
         break;
       case "run.resumed":
+        // A halt is only written after the controls were checked, so a change since then is the user's.
+        if (draft.halt && draft.controls) draft.controls = event.controls;
         draft.halt = undefined;
         draft.settings = event.settings;
         if (!draft.scan) draft.tree = event.tree;
@@ -86,6 +90,9 @@ export function record(context: ForgeContext, event: ForgeEvent): ForgeContext {
         break;
       case "baseline.ran":
         Object.assign(draft, { baseline: event.pass, leftovers: event.leftovers, tree: event.tree });
+        break;
+      case "work.started":
+        draft.controls = event.controls;
         break;
       case "diff.scanned":
         Object.assign(draft, { leftovers: event.leftovers, tree: event.tree });

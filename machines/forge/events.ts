@@ -6,6 +6,7 @@ import { seatRoleSchema } from "../schemas/roles.ts";
 import { panelSchema, voteSchema } from "../schemas/verdict.ts";
 import {
   baseSchema,
+  controlsSchema,
   gapSchema,
   inheritanceSchema,
   passSchema,
@@ -29,7 +30,7 @@ const startedSchema = z.object({
 export const forgeEventSchema = z.discriminatedUnion("type", [
   ...lifecycleEvents,
   startedSchema,
-  z.object({ type: z.literal("run.resumed"), settings: settingsSchema, tree: z.string() }),
+  z.object({ type: z.literal("run.resumed"), settings: settingsSchema, controls: controlsSchema, tree: z.string() }),
   z.object({ type: z.literal("repository.inventoried"), note: z.string() }),
   z.object({ type: z.literal("codebase.analysed"), note: z.string().optional() }),
   z.object({ type: z.literal("documentation.researched"), note: z.string(), unresolved: z.array(gapSchema) }),
@@ -40,6 +41,7 @@ export const forgeEventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("review.carriedOver"), baseline: passSchema }),
   z.object({ type: z.literal("consent.given"), by: z.string() }),
   z.object({ type: z.literal("baseline.ran"), pass: passSchema, leftovers: leftoversSchema, tree: z.string() }),
+  z.object({ type: z.literal("work.started"), controls: controlsSchema }),
   z.object({ type: z.literal("work.finished") }),
   z.object({
     type: z.literal("diff.scanned"),

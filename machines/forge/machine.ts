@@ -129,11 +129,15 @@ const execute: ForgeState = {
     artifacts: ["validation-artifacts/<run>/diff.patch"],
     refusal: "the diff is empty, breaks the Iron Rule or touches a protected path",
   },
-  initial: "executing",
+  initial: "handingOver",
   states: {
+    handingOver: {
+      meta: { title: "Note the settings that must not change", step: "startWork" },
+      always: { guard: "workIsDone", target: "scanning" },
+      on: { "work.started": { target: "executing", actions: "record" } },
+    },
     executing: {
       meta: { title: "Make the change", step: "execute", role: "executor" },
-      always: { guard: "workIsDone", target: "scanning" },
       on: { "work.finished": "scanning" },
     },
     scanning: {

@@ -17,8 +17,8 @@ const optionsSchema = z.object({
   budgetUsd: z.number().optional(),
   /** The Claude Code session that owns the run. */
   session: z.string().optional(),
-  /** The id of the autopilot run that this attempt belongs to. */
-  autopilot: z.string().optional(),
+  /** The autopilot that this attempt belongs to. */
+  autopilot: z.object({ id: z.string(), maxAttempts: z.int() }).optional(),
   /** The trial's folder under robust-trials. */
   trial: z.string().optional(),
   /** The work was there before the task's first attempt, which therefore executes nothing. */
@@ -26,13 +26,12 @@ const optionsSchema = z.object({
 });
 
 /** The files that steer Crucible itself, as hashes by path. An agent must leave them alone. */
-const controlsSchema = z.record(z.string(), z.string());
+export const controlsSchema = z.record(z.string(), z.string());
 
 export const settingsSchema = z.object({
   config: configSchema,
   cast: castSchema,
   options: optionsSchema,
-  controls: controlsSchema,
 });
 
 export const baseSchema = z.object({ tree: z.string(), commit: z.string().nullable() });

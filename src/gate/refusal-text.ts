@@ -1,0 +1,71 @@
+import type { Refusal } from "../../machines/forge/records.ts";
+import type { Report } from "../../machines/schemas/report.ts";
+import { code, fenced, inline, table } from "../evidence/markdown.ts";
+import { needsRemediation, RESUME_COMMAND } from "./next-command.ts";
+
+export const REMEDIES: Record<Refusal["cause"], string> = {
+  discovery: "Make the missing source or skills available, or lower the minimum that was set.",
+  plan: "Correct the plan. Its criteria must cover the task, and each `change` criterion must fail before the change.",
+  diff: "Undo what is listed, and make the change in the product's own code.",
+  criteria: "Change the code until the failing criteria pass. Each capture shows what was expected and what came.",
+  probe: "Change the code until the failing probes pass. They run again in the next attempt.",
+  panel: "Fix what the blockers cite. These verdicts stand for as long as the code and the criteria are the same.",
+  stale: "Nothing need be redone: prove the code again as it is now.",
+  controls: "Put Crucible's own settings back as they were. Every attempt is refused until then.",
+  evidence: "Nothing need be redone: prove the code again, and leave the evidence folder to Crucible.",
+};
+
+export function refusalText(report: Report, refusal: Refusal, at: string): string {
+  const gaps = refusal.gaps.map(({ id, status, citation, reason }) => [
+    inline(id),
+    status,
+    citation ? code(citation) : "",
+    inline(reason),
+  ]);
+  const blockers = refusal.blockers.map(
+    ({ role, severity, summary, citation }) => `- ${role} (${severity}): ${inline(summary)} ${code(citation)}`,
+  );
+  const commands = needsRemediation(refusal)
+    ? `${report.next}\n${RESUME_COMMAND}   # instead, if you make the fix yourself`
+    : report.next;
+  return `${[
+    `# Crucible Refusal — ${report.runId}`,
+    `**Phase:** ${refusal.phase}  \n**Triggered by:** ${refusal.triggeredBy}  \n**Timestamp:** ${at}`,
+    inline(refusal.summary),
+    "## Failing criteria",
+    gaps.length > 0 ? table(["ID", "Status", "Citation", "Reason"], gaps) : "None.",
+    "## Cited blockers (from oracles and reviewers)",
+    blockers.join("\n") || "None.",
+    ...(report.earlierAttempts.length > 0 ? attemptsSection(report, refusal) : []),
+    "## Recommended remediation",
+    REMEDIES[refusal.cause],
+    "## How to retry",
+    fenced(commands, "sh"),
+    "In Claude Code, use `/crucible:remediate` or `/crucible:resume`.",
+  ].join("\n\n")}\n`;
+}
+
+function attemptsSection(report: Report, refusal: Refusal): string[] {
+  const attempts = [...report.earlierAttempts, { runId: report.runId, refusal }];
+  const left = attempts.map((attempt) => whatFailed(attempt.refusal));
+  const survivors = whatFailed(refusal).filter((id) => left.every((ids) => ids.includes(id)));
+  const rows = attempts.map(({ runId, refusal: refused }, index) => [
+    String(index + 1),
+    runId,
+    refused ? `refused at ${refused.phase}` : "complete",
+    inline(left[index]?.join(", ") || refused?.summary || ""),
+  ]);
+  return [
+    "## Attempts",
+    table(["Attempt", "Run", "Outcome", "Still failing"], rows),
+    survivors.length > 0
+      ? `Survived every attempt: ${inline(survivors.join(", "))}.`
+      : "No one failure survived every attempt.",
+  ];
+}
+
+function whatFailed(refusal: Refusal | undefined): string[] {
+  return [
+    ...new Set([...(refusal?.gaps.map(({ id }) => id) ?? []), ...(refusal?.blockers.map(({ role }) => role) ?? [])]),
+  ];
+}

@@ -1,0 +1,76 @@
+import { assuranceOfRun } from "../../machines/forge/conditions.ts";
+import type { Gap } from "../../machines/forge/records.ts";
+import type { Assurance } from "../../machines/schemas/roles.ts";
+import type { RunStatus } from "../../machines/workflow.ts";
+import { currentRun, type ForgeState } from "../evidence/current-run.ts";
+import { DamagedEvidenceError } from "../evidence/journal.ts";
+import { staleFiles } from "../workspace/diff.ts";
+import { fingerprint } from "../workspace/fingerprint.ts";
+import type { Project } from "../workspace/project.ts";
+import { gateGaps } from "./gate.ts";
+import { nextCommand, RESUME_COMMAND, START_COMMAND } from "./next-command.ts";
+
+export interface Verification {
+  ok: boolean;
+  /** STALE and DAMAGED are what became of a verdict since; NO_RUN, that there is none. */
+  status: RunStatus | "STALE" | "DAMAGED" | "NO_RUN";
+  summary: string;
+  runId?: string;
+  assurance?: Assurance;
+  gaps: Gap[];
+  /** With STALE: the files changed since, where the judged tree can still be found. */
+  changed?: string[];
+  next?: string;
+}
+
+/** Whether the current run is COMPLETE, whole, and about the code as it is now. */
+export async function verify(project: Project): Promise<Verification & { run?: ForgeState }> {
+  let run: ForgeState | undefined;
+  try {
+    run = currentRun(project);
+  } catch (error) {
+    if (!(error instanceof DamagedEvidenceError)) throw error;
+    const summary = `${error.message} Restore it from git, or prove the work again.`;
+    return { ok: false, status: "DAMAGED", summary, gaps: [], next: `${START_COMMAND} --base <ref before the work>` };
+  }
+  if (run) return { ...(await verifyRun(run)), run };
+  const summary = `There is no run in ${project.config.evidenceDir}/, so nothing is proven.`;
+  return { ok: false, status: "NO_RUN", summary, gaps: [], next: START_COMMAND };
+}
+
+export async function verifyRun(run: ForgeState): Promise<Verification> {
+  const { project, context, status } = run;
+  const about = { ok: false, runId: run.id, assurance: assuranceOfRun(context) };
+  if (status !== "COMPLETE") {
+    const summary =
+      (status === "REFUSED" && context.refusal?.summary) ||
+      context.halt?.reasons.join(" ") ||
+      "The run has no verdict.";
+    return { ...about, status, summary, gaps: context.refusal?.gaps ?? [], next: nextCommand(run, status) };
+  }
+  const [tree, gaps] = await Promise.all([
+    fingerprint(project, { leftovers: context.leftovers }),
+    Promise.resolve(run).then(gateGaps),
+  ]);
+  if (gaps.some(({ id }) => id !== "assurance")) {
+    return {
+      ...about,
+      status: "DAMAGED",
+      summary: "The evidence no longer bears the verdict out.",
+      gaps,
+      next: RESUME_COMMAND,
+    };
+  }
+  if (tree !== context.tree || gaps.length > 0) {
+    const changed = await staleFiles(project, context.tree, context.leftovers);
+    return {
+      ...about,
+      status: "STALE",
+      summary: "The code has changed since it was judged.",
+      gaps,
+      changed,
+      next: RESUME_COMMAND,
+    };
+  }
+  return { ...about, ok: true, status, summary: "The evidence is whole, and is about the code as it is now.", gaps };
+}
