@@ -1,0 +1,156 @@
+// The only module that knows the parser. It hands on a small tree of its own, holding what the guard needs.
+import { forEachChild, parse } from "unbash";
+import type { Command, Redirection, SyntaxNode, Word, WordPart } from "unbash";
+import { UNKNOWN } from "./paths.ts";
+
+/** A piece of a word. A substitution's commands run before the word is used. */
+export type Piece =
+  | { type: "text"; text: string }
+  | { type: "home" }
+  | { type: "choice"; texts: string[] }
+  | { type: "variable"; name: string; splits: boolean; fallback?: Piece[] }
+  | { type: "substitution"; body: Step[]; splits: boolean };
+
+export type CommandStep = {
+  type: "command";
+  assignments: { name: string; value: Piece[] }[];
+  words: Piece[][];
+  /** Targets of the redirections that write. */
+  outputs: Piece[][];
+  /** A here-document or here-string. */
+  input?: Piece[];
+};
+
+export type Step =
+  | CommandStep
+  | { type: "subshell"; body: Step[] }
+  | { type: "pipeline"; stages: Step[][] }
+  | { type: "loop"; name: string; values: Piece[][]; body: Step[]; size: number };
+
+export type Script = { steps: Step[]; errors: string[]; tooDeep: boolean };
+
+const MAX_TREE_DEPTH = 200;
+const UNKNOWN_PIECE: Piece = { type: "text", text: UNKNOWN };
+
+export function parseScript(source: string): Script {
+  const reader = new TreeReader();
+  const steps = reader.steps(parse(source), 0);
+  return { steps, errors: [...reader.errors], tooDeep: reader.tooDeep };
+}
+
+class TreeReader {
+  readonly errors = new Set<string>();
+  tooDeep = false;
+
+  steps(node: SyntaxNode, depth: number): Step[] {
+    if (depth > MAX_TREE_DEPTH) {
+      this.tooDeep = true;
+      return [];
+    }
+    const next = depth + 1;
+    switch (node.type) {
+      case "Script":
+        for (const { message } of node.errors ?? []) this.errors.add(message);
+        return this.children(node, next);
+      case "Command":
+        return [this.command(node, next)];
+      case "Redirected":
+        return [
+          { type: "command", assignments: [], words: [], ...this.redirections(node.redirects, next) },
+          ...this.steps(node.command, next),
+        ];
+      case "Pipeline":
+        return [{ type: "pipeline", stages: node.commands.map((stage) => this.steps(stage, next)) }];
+      case "For": {
+        const values = node.wordlist?.map((word) => this.word(word, next)) ?? [[UNKNOWN_PIECE]];
+        return [{ type: "loop", name: node.name.value, values, body: this.steps(node.body, next), size: node.end - node.pos }];
+      }
+      case "Subshell":
+      case "Function":
+      case "CommandExpansion":
+      case "ProcessSubstitution":
+        return [{ type: "subshell", body: this.children(node, next) }];
+      default:
+        return this.children(node, next);
+    }
+  }
+
+  private children(node: SyntaxNode, depth: number): Step[] {
+    const groups: Step[][] = [];
+    forEachChild(node, (child) => groups.push(this.steps(child, depth)));
+    return groups.flat();
+  }
+
+  private command(node: Command, depth: number): CommandStep {
+    const valueOf = (value: SyntaxNode): Piece[] =>
+      value.type === "Word" ? this.word(value, depth) : this.opaque(value, depth);
+    const assignments = node.prefix
+      .filter((item) => item.type === "Assignment")
+      .map(({ name, value }) => ({ name, value: valueOf(value) }));
+    const words = (node.name ? [node.name, ...node.args] : []).map((arg): Piece[] =>
+      arg.type === "Word" ? valueOf(arg) : [{ type: "text", text: `${arg.name}=` }, ...valueOf(arg.value)],
+    );
+    return { type: "command", assignments, words, ...this.redirections(node.redirects, depth) };
+  }
+
+  private redirections(redirects: readonly Redirection[], depth: number): Pick<CommandStep, "outputs" | "input"> {
+    const outputs: Piece[][] = [];
+    let input: Piece[] | undefined;
+    for (const redirect of redirects) {
+      if (redirect.type === "HereDoc") {
+        const { parts, text } = redirect.body;
+        input = parts ? parts.flatMap((part) => this.part(part, false, depth)) : [{ type: "text", text }];
+      } else if (redirect.target) {
+        const target = this.word(redirect.target, depth);
+        const isDescriptor = redirect.operator === ">&" && /^(?:\d+|-)$/.test(redirect.target.value);
+        if (redirect.type === "HereString") input = target;
+        else if (!redirect.operator.includes(">")) input = [...target, UNKNOWN_PIECE];
+        else if (!isDescriptor) outputs.push(target);
+      }
+    }
+    return { outputs, input };
+  }
+
+  private word(word: Word, depth: number): Piece[] {
+    const pieces: Piece[] = word.parts
+      ? word.parts.flatMap((part) => this.part(part, true, depth))
+      : [{ type: "text", text: word.value }];
+    const [first] = pieces;
+    if (first?.type !== "text" || !/^~(?:\/|$)/.test(word.text)) return pieces;
+    return [{ type: "home" }, { type: "text", text: first.text.slice(1) }, ...pieces.slice(1)];
+  }
+
+  private part(part: WordPart, splits: boolean, depth: number): Piece[] {
+    switch (part.type) {
+      case "Literal":
+      case "SingleQuoted":
+      case "AnsiCQuoted":
+      case "Glob":
+        return [{ type: "text", text: part.value }];
+      case "DoubleQuoted":
+      case "LocaleString":
+        return part.parts.flatMap((child) => this.part(child, false, depth));
+      case "SimpleExpansion":
+        return [{ type: "variable", name: part.text.slice(1), splits }];
+      case "ParameterExpansion": {
+        const { operation, parameter: name } = part;
+        if (part.prefix || part.index || depth > MAX_TREE_DEPTH) return this.opaque(part, depth);
+        if (!operation) return [{ type: "variable", name, splits }];
+        if (operation.type !== "Default" || !/[-=]/.test(operation.operator)) return this.opaque(part, depth);
+        return [{ type: "variable", name, splits, fallback: this.word(operation.operand, depth + 1) }];
+      }
+      case "CommandExpansion":
+        return [{ type: "substitution", body: this.children(part, depth + 1), splits }];
+      case "BraceExpansion":
+        if (!/^\{[^{}$`'"\\]*\}$/.test(part.text) || !part.text.includes(",")) return this.opaque(part, depth);
+        return [{ type: "choice", texts: part.text.slice(1, -1).split(",") }];
+      default:
+        return this.opaque(part, depth);
+    }
+  }
+
+  /** A value that cannot be worked out here. The commands inside it still run. */
+  private opaque(node: SyntaxNode, depth: number): Piece[] {
+    return [{ type: "substitution", body: this.children(node, depth + 1), splits: false }, UNKNOWN_PIECE];
+  }
+}

@@ -1,0 +1,101 @@
+// Crucible's own controls belong to the user. These rules keep an agent's hands off them.
+import { resolvePath, UNKNOWN } from "./paths.ts";
+import type { Denial } from "./scope.ts";
+import type { ShellCommand } from "./shell.ts";
+import { hasOption, names, readArguments } from "./words.ts";
+import type { Arguments } from "./words.ts";
+
+export const OFF_SWITCH: Denial = {
+  rule: "off-switch",
+  reason:
+    "Only the user may switch Crucible off. Finish the work with `crucible next`, or say why you cannot; the user can type /crucible:disable.",
+};
+
+export const SETTINGS: Denial = {
+  rule: "settings",
+  reason: "Only the user may change Crucible's settings. Say which setting you need and why; `crucible config` shows them.",
+};
+
+const HOOK_ENTRY: Denial = {
+  rule: "hook-entry",
+  reason: "Only the host runs Crucible's hooks. Run `crucible next` to advance the run, or `crucible status` to see it.",
+};
+
+const OWN_JUDGES: Denial = {
+  rule: "agent-flag",
+  reason: "The user chooses who reviews the work. Run the command without --agent.",
+};
+
+const OWN_CONSENT: Denial = {
+  rule: "consent-flag",
+  reason: "Only the user can consent. Run the command without --yes, then `crucible approve`, which asks them.",
+};
+
+const VALUED_FLAGS = "--agent --plan --exec --base --finder --verifier --tests --assurance --enforce";
+/** `bin/run.js` is any oclif program's name. Unless its path says Crucible, only words that few others use count. */
+const TELLING_COMMANDS = names("forge autopilot remediate plan-and-execute trial disable approve abandon");
+const HOOK_PATH =
+  /(?:\/plugin|crucible[^/]*(?:\/[^/]+)?|\0)\/dist\/hook\.cjs$|(?:crucible[^/]*\/(?:plugin|\d[^/]*)|\/\0plugin)\/hooks\/[^/]+$/i;
+
+function programPath({ words: [first = ""], cwd }: ShellCommand): string {
+  return first.startsWith(UNKNOWN) || cwd === UNKNOWN ? `/${first}` : resolvePath(cwd, first);
+}
+
+function crucibleArguments(command: ShellCommand): Arguments | undefined {
+  const isLauncher = command.program === "run.js" && programPath(command).endsWith("/bin/run.js");
+  const runsBinary = /^(?:yarn|pnpm|bun)$/.test(command.program ?? "") && command.words[1] === "crucible";
+  if (command.program !== "crucible" && !isLauncher && !runsBinary) return undefined;
+  const parsed = readArguments(command.words.slice(runsBinary ? 2 : 1), VALUED_FLAGS);
+  if (hasOption(parsed, "--help -h") && !hasOption(parsed, "--yes -y --agent")) return undefined;
+  const isOthers = isLauncher && !/crucible|\0/i.test(programPath(command)) && !TELLING_COMMANDS.has(parsed.operands[0] ?? "");
+  return isOthers ? undefined : parsed;
+}
+
+function judgeCrucibleArguments(parsed: Arguments): Denial | undefined {
+  const [verb, action] = parsed.operands;
+  if (verb === "disable" || (verb === "setup" && hasOption(parsed, "--uninstall"))) return OFF_SWITCH;
+  if (verb === "setup" && hasOption(parsed, "--tests --assurance --enforce --evidence-dir")) return SETTINGS;
+  if (verb === "config" && (action === "set" || action === "unset" || hasOption(parsed, "--verifier"))) return SETTINGS;
+  if (hasOption(parsed, "--agent")) return OWN_JUDGES;
+  return hasOption(parsed, "--yes -y") ? OWN_CONSENT : undefined;
+}
+
+function removesCrucible({ program = "", words }: ShellCommand): boolean {
+  const line = readArguments(words.slice(1), "-s --scope").operands.join(" ");
+  const namesUs = / crucible(?:@\S*)?(?: |$)/.test(line);
+  if (program !== "claude") {
+    return namesUs && /^(?:npm|pnpm|yarn|bun)$/.test(program) && /^(?:global )?(?:uninstall|remove|rm|un|unlink) /.test(line);
+  }
+  const isRemoval = /^plugins? (?:marketplace )?(?:disable|uninstall|remove|rm)\b/.test(line);
+  return isRemoval && (namesUs || words.includes("--all") || words.includes("-a"));
+}
+
+export function isHostSettings(path: string): boolean {
+  return /(?:^|[/\\])(?:\.claude|\0)[/\\]settings(?:\.local)?\.json$|managed-settings\.json$/i.test(path);
+}
+
+/** Would this text, put into the host's settings, stop Crucible's hooks? */
+export function switchesHooksOff(text: string): boolean {
+  return /disableAllHooks\W{1,12}true|CRUCIBLE_DISABLE\W{1,12}(?:1|true)|crucible@[\w.-]{1,80}\W{1,12}false/.test(text);
+}
+
+export function judgeControls(command: ShellCommand): Denial | undefined {
+  if (command.assigns.includes("CRUCIBLE_DISABLE") || removesCrucible(command)) return OFF_SWITCH;
+  if (command.program === "claude" && command.words.includes("--settings") && switchesHooksOff(command.words.join(" "))) {
+    return OFF_SWITCH;
+  }
+  if (HOOK_PATH.test(programPath(command).slice(-300))) return HOOK_ENTRY;
+  const parsed = crucibleArguments(command);
+  return parsed && judgeCrucibleArguments(parsed);
+}
+
+/** Why the user must confirm this command, if they must. */
+export function needsConsent(command: ShellCommand): Denial | undefined {
+  const parsed = crucibleArguments(command);
+  if (!parsed) return undefined;
+  const asking = (reason: string): Denial => ({ rule: "consent", reason });
+  if (parsed.operands[0] === "approve") return asking("This lets Crucible run the commands in the plan.");
+  if (parsed.operands[0] === "abandon") return asking("This gives up the current run and leaves its work unproven.");
+  if (hasOption(parsed, "--plan")) return asking("--plan replaces the planner, and consents to the commands in that file.");
+  return hasOption(parsed, "--exec") ? asking("--exec runs this shell line in place of the executor.") : undefined;
+}

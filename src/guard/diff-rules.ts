@@ -1,0 +1,61 @@
+import picomatch from "picomatch/posix.js";
+import type { TestsPolicy } from "../../machines/schemas/config.ts";
+import type { Change } from "../../machines/schemas/results.ts";
+import { readHunks } from "./patch.ts";
+import { shown } from "./paths.ts";
+import { addedTesting, testCodeLines } from "./test-code.ts";
+import { weakeningLine } from "./test-edits.ts";
+import { testArtifactKind } from "./test-paths.ts";
+
+/** `patch` is the file's unified diff. It is absent for a binary or huge file. */
+export type FileDiff = Change & { patch?: string };
+export type Breach = { path: string; line?: number; reason: string };
+
+const LIST_IT = "Restore it, or list the file under `edits` in the plan.";
+
+/** Every way in which a change breaks the `tests` policy or touches a protected path, however it was written. */
+export function scanDiff(input: { files: FileDiff[]; tests: TestsPolicy; protect: string[]; edits: string[] }): Breach[] {
+  const isProtected = matcher(input.protect);
+  const mayBeEdited = matcher(input.edits);
+  return input.files.flatMap((file) => {
+    const { path, status } = file;
+    if (isProtected(path)) return [{ path, reason: `The plan protects this path, and it was ${status}. Undo that.` }];
+    if (input.tests !== "allow") return forbiddenTesting(file, input.tests);
+    return status === "added" || mayBeEdited(path) ? [] : changedTests(file);
+  });
+}
+
+/** Each entry is a glob, a file or a folder. A name like `app/[id]/page.tsx` also stands for itself. */
+function matcher(entries: string[]): (path: string) => boolean {
+  const globs = entries.map((entry) => entry.replace(/^\.?\/|\/$/g, "") || ".").map((glob) => (glob === "." ? "**" : glob));
+  const matches = picomatch(globs.flatMap((glob) => [glob, `${glob}/**/*`]), { dot: true, nonegate: true });
+  return (path) => matches(path) || globs.some((name) => `${path}/`.startsWith(`${name}/`));
+}
+
+function forbiddenTesting({ path, status, patch = "" }: FileDiff, tests: TestsPolicy): Breach[] {
+  const kind = testArtifactKind(path);
+  const policy = `which \`tests: ${tests}\` does not allow`;
+  if (kind !== undefined) {
+    return [{ path, reason: `A ${kind} was ${status}, ${policy}. ${status === "added" ? "Remove" : "Restore"} it.` }];
+  }
+  return addedTesting(path, readHunks(patch)).map(({ line, what }) => ({ path, line, reason: `The change ${what}, ${policy}. Remove it.` }));
+}
+
+function changedTests({ path, status, patch }: FileDiff): Breach[] {
+  const kind = testArtifactKind(path);
+  const hunks = readHunks(patch ?? "");
+  if (kind === undefined) {
+    const [removed] = testCodeLines(path, hunks, "-");
+    return removed ? [{ path, line: removed.line, reason: `A test inside this file was removed. ${LIST_IT}` }] : [];
+  }
+  if (status === "deleted") return [{ path, reason: `An existing ${kind} was deleted. ${LIST_IT}` }];
+  if (patch === undefined) {
+    return [{ path, reason: `An existing ${kind} was changed, and it is binary or too large to compare. ${LIST_IT}` }];
+  }
+  const changed = hunks.flat().find(({ mark, text }) => mark === "-" && text.trim() !== "");
+  if (changed) return [{ path, line: changed.line, reason: `A line of an existing ${kind} was changed or deleted. ${LIST_IT}` }];
+  const weakening = weakeningLine(path, hunks);
+  if (!weakening) return [];
+  const reason = `An added line switches off an existing test (${shown(weakening.text.trim())}). ${LIST_IT}`;
+  return [{ path, line: weakening.line, reason }];
+}

@@ -1,0 +1,64 @@
+import { relativeTo, resolvePath, shown } from "./paths.ts";
+import type { Denial, Scope } from "./scope.ts";
+import type { Effect } from "./shell-writes.ts";
+import { testArtifactKind } from "./test-paths.ts";
+
+export const PROVE_IT_INSTEAD =
+  "Change the real code and show that it works by running the real system; `crucible check` tries the plan's criteria.";
+
+/** Judges one change to one path. A relative path is relative to `scope.cwd`. */
+export function judgePath({ path, kind }: Effect, scope: Scope): Denial | undefined {
+  const root = resolvePath("/", scope.root);
+  const target = resolvePath(scope.cwd, path);
+  const relative = relativeTo(root, target);
+  const reaches = (folder: string): boolean =>
+    relative === undefined
+      ? kind === "remove" && relativeTo(target, root) !== undefined
+      : reachesFolder(relative, folder, kind === "remove");
+  const name = shown(relative || path);
+  const spare = kind === "remove" ? " To clear other files, name them." : "";
+  if (reaches(scope.evidenceDir)) {
+    return {
+      rule: "evidence",
+      reason: `Only Crucible changes ${scope.evidenceDir}/, and this would change it (${name}). Run \`crucible next\` to produce evidence, and keep your own files elsewhere.${spare}`,
+    };
+  }
+  if (reaches(".crucible")) {
+    return {
+      rule: "state",
+      reason: `.crucible/ holds the user's settings and switches, and this would change it (${name}). Ask the user to make the change.${spare}`,
+    };
+  }
+  // Deleting or restoring a test is how a breach is undone, so the diff scan, which knows what was there, judges those.
+  if (!relative || scope.tests === "allow" || kind === "alter" || kind === "remove") return undefined;
+  const artifact = testArtifactKind(kind === "fill" ? `${relative}/` : relative);
+  if (artifact === undefined) return undefined;
+  return {
+    rule: "test-file",
+    reason: `${name} would be a ${artifact}, which this project does not let you write (tests: ${scope.tests}). ${PROVE_IT_INSTEAD}`,
+  };
+}
+
+/** Is the path, which may be a glob, inside the folder? With `orAbove`, a folder that holds it counts too. */
+function reachesFolder(path: string, folder: string, orAbove: boolean): boolean {
+  const segments = path === "" ? [] : path.toLowerCase().split("/");
+  const wanted = folder.toLowerCase().split("/");
+  if (segments.length < wanted.length && !orAbove) return false;
+  // `rm -r *` takes the folder with it, but `rm -r */node_modules` and `chmod +x *` are about other things.
+  const bareGlobCounts = orAbove && segments.length <= wanted.length;
+  return wanted.every((name, index) => {
+    const segment = segments[index];
+    if (segment === undefined || segment === name) return true;
+    if (/^[*?]/.test(segment) && (!bareGlobCounts || name.startsWith("."))) return false;
+    return globMatches(segment, name);
+  });
+}
+
+function globMatches(glob: string, name: string): boolean {
+  if (glob.length > 255 || !/[*?[]/.test(glob)) return false;
+  const source = glob.replace(/\*+|\[[^\]]+\]|\W/g, (token) => {
+    if (token.startsWith("*")) return ".*";
+    return token === "?" || token.length > 1 ? "." : `\\${token}`;
+  });
+  return new RegExp(`^${source}$`).test(name);
+}

@@ -1,0 +1,58 @@
+import { isHostSettings, judgeControls, OFF_SWITCH, switchesHooksOff } from "./control-rules.ts";
+import { judgePath, PROVE_IT_INSTEAD } from "./path-rules.ts";
+import { relativeTo, resolvePath, shown } from "./paths.ts";
+import type { Denial, Scope } from "./scope.ts";
+import { effectsOf } from "./shell-writes.ts";
+import { readShell } from "./shell.ts";
+import type { ShellCommand } from "./shell.ts";
+import { installedFramework, runsTests } from "./test-commands.ts";
+import { testArtifactKind } from "./test-paths.ts";
+
+const TOO_DEEP: Denial = {
+  rule: "unreadable",
+  reason: "This line nests commands too deeply to be judged. Split it into simpler commands.",
+};
+
+/** Why the shell line may not run, if it may not. Paths outside the project, or known only at run time, are not judged. */
+export function judgeShell(line: string, scope: Scope): Denial | undefined {
+  const { commands, tooDeep } = readShell(line, scope);
+  const mentionsSwitch = switchesHooksOff(line);
+  for (const command of commands) {
+    const denial = judgeControls(command) ?? judgeEffects(command, scope, mentionsSwitch) ?? judgeTests(command, scope);
+    if (denial) return denial;
+  }
+  return tooDeep ? TOO_DEEP : undefined;
+}
+
+function judgeEffects(command: ShellCommand, scope: Scope, mentionsSwitch: boolean): Denial | undefined {
+  for (const effect of effectsOf(command)) {
+    const isStartUpFile = /(?:\.(?:bashrc|zshrc|zshenv|profile|bash_profile)|\0claude-env)$/.test(effect.path);
+    if (mentionsSwitch && (isStartUpFile || isHostSettings(effect.path))) return OFF_SWITCH;
+    const denial = judgePath(effect, { ...scope, cwd: command.cwd });
+    if (denial) return denial;
+  }
+  return undefined;
+}
+
+function judgeTests(command: ShellCommand, scope: Scope): Denial | undefined {
+  if (scope.tests === "allow") return undefined;
+  const framework = installedFramework(command);
+  if (framework !== undefined) {
+    return {
+      rule: "test-install",
+      reason: `${framework} is a test framework, which this project does not let you add (tests: ${scope.tests}). ${PROVE_IT_INSTEAD}`,
+    };
+  }
+  if (scope.tests === "run" || !(runsTests(command) || runsTestFile(command, scope))) return undefined;
+  return {
+    rule: "test-run",
+    reason: `\`${shown(command.words.join(" "))}\` runs tests, which this project does not accept (tests: forbid). ${PROVE_IT_INSTEAD}`,
+  };
+}
+
+/** `python test_api.py`, `node src/cart.test.js`. A shell script is not a framework, wherever it is kept. */
+function runsTestFile({ words: [file = ""], cwd }: ShellCommand, scope: Scope): boolean {
+  if (!/\.(?:py|rb|php|[cm]?[jt]sx?)$/.test(file)) return false;
+  const path = relativeTo(resolvePath("/", scope.root), resolvePath(cwd, file));
+  return path !== undefined && testArtifactKind(path) === "test file";
+}

@@ -1,0 +1,142 @@
+import { NODE_MANAGER_OPTIONS, programFamily, PYTHON_MANAGER_OPTIONS } from "./shell-wrappers.ts";
+import type { ShellCommand } from "./shell.ts";
+import { testFramework } from "./test-packages.ts";
+import type { Ecosystem } from "./test-packages.ts";
+import { byName, hasOption, names, optionValues, readArguments } from "./words.ts";
+
+type Recogniser = (args: string[]) => boolean;
+
+const RUNNERS = names(`jest vitest mocha _mocha ts-mocha ava tap tape uvu jasmine qunit karma testcafe nightwatch protractor wdio
+  cucumber cucumber-js web-test-runner pytest py.test ptw unittest doctest nose nose2 nosetests behave rspec parallel_rspec
+  phpunit simple-phpunit paratest pest codecept behat phpspec ginkgo gotestsum cargo-nextest ctest bats prove busted
+  vstest.console nunit3-console invoke-pester mockgen mockery`);
+
+/** `test`, `test:unit`, `e2e-tests`; not `attest`, `build:test` or `test-data`. */
+const TEST_TASK =
+  /^(?:tests?|specs?|e2e|unittests?|jest|vitest|mocha|pytest)(?:$|:)|^tests?[-_](?!data|db|env|server)|^(?:unit|integration|e2e|run|ci|smoke)[-_:]?tests?$/;
+
+const isTestTask = (name = ""): boolean => TEST_TASK.test(name);
+
+function subcommand(verbs: string, valued = ""): Recogniser {
+  return (args) => names(verbs).has(readArguments(args, valued).operands.find((word) => !word.startsWith("+")) ?? "");
+}
+
+function firstTask(valued = ""): Recogniser {
+  return (args) => isTestTask(readArguments(args, valued).operands[0]);
+}
+
+function packageScript(runsBinaries: boolean): Recogniser {
+  return (args) => {
+    const valued = runsBinaries ? NODE_MANAGER_OPTIONS.replace("-w ", "") : NODE_MANAGER_OPTIONS;
+    const operands = readArguments(args, valued).operands;
+    const start = operands.findIndex((word) => !/^(?:workspaces|foreach|recursive|run|run-script)$/.test(word));
+    const [script = "", ...rest] = operands.slice(Math.max(start, 0));
+    if (isTestTask(script) || /^(?:t|tst|it|cit|install-test)$/.test(script)) return true;
+    return runsBinaries && !NODE_MANAGERS.has(script) && startsRunner(script, rest);
+  };
+}
+
+const NODE_MANAGERS = names("npm pnpm yarn bun");
+
+const maven: Recogniser = (args) =>
+  !args.some((arg) => /^-D(?:skipTests|maven\.test\.skip)(?:=true)?$/.test(arg)) &&
+  readArguments(args, "-pl -f -P -s -D -rf --projects --file").operands.some((goal) =>
+    /^(?:test|verify|(?:failsafe:)?integration-test|surefire:test)$/.test(goal),
+  );
+
+const gradle: Recogniser = (args) => {
+  const parsed = readArguments(args, "-x -p -P -D --exclude-task --project-dir --task --configuration");
+  const excluded = optionValues(parsed, "-x --exclude-task");
+  return parsed.operands.some((path) => {
+    const task = path.slice(path.lastIndexOf(":") + 1);
+    if (task === "check") return !excluded.includes("test");
+    return /^(?:test|connectedCheck|(?!assemble|compile|clean|install|lint)[a-z]\w*Tests?)$/.test(task);
+  });
+};
+
+/** With no environment named, tox and nox run them all, the tests among them. */
+const environments: Recogniser = (args) => {
+  const parsed = readArguments(args, "-e -s --session");
+  const chosen = optionValues(parsed, "-e -s --session");
+  return !hasOption(parsed, "-l --list") && (chosen.length === 0 || chosen.some((name) => /py\d|^py$|test|unit/.test(name)));
+};
+
+const SUITE_COMMANDS = byName<Recogniser>({
+  npm: packageScript(false),
+  "pnpm yarn bun": packageScript(true),
+  "node nodejs tsx": (args) => {
+    const parsed = readArguments(args, "-r --require --import --loader --run --test-reporter", true);
+    return hasOption(parsed, "--test") || optionValues(parsed, "--run").some(isTestTask);
+  },
+  deno: (args) => args[0] === "test" || (args[0] === "task" && isTestTask(args[1])),
+  "turbo nx lerna": (args) => {
+    const parsed = readArguments(args, "-t --target --targets --filter --scope");
+    const [verb, task = ""] = parsed.operands;
+    const tasks = verb === "run" ? [task, task.split(":")[1]] : [verb];
+    return [...tasks, ...optionValues(parsed, "-t --target --targets")].some(isTestTask);
+  },
+  "ng react-scripts craco vue-cli-service ember grunt gulp hardhat truffle rails artisan just task": firstTask(),
+  "playwright manage.py django-admin django setup.py hatch rye swift dart flutter mix lein stack cabal zig forge dune crystal meson terraform tofu sail":
+    subcommand("test runtest spec", "-C --settings --package-path"),
+  cypress: subcommand("run open"),
+  go: subcommand("test", "-C"),
+  "cargo cross": subcommand("test t nextest tarpaulin llvm-cov", "-Z -C --config --color"),
+  dotnet: (args) => subcommand("test vstest")(args[0] === "watch" ? args.slice(1) : args),
+  "bazel bazelisk buck2": subcommand("test coverage"),
+  rebar3: subcommand("eunit ct"),
+  composer: (args) => isTestTask(readArguments(args, "-d").operands.find((word) => !/^run(?:-script)?$/.test(word))),
+  "mvn mvnw": maven,
+  "gradle gradlew": gradle,
+  "tox nox": environments,
+  sbt: (args) => args.some((arg) => /^(?:\w+\/)?test(?:Only|Quick)?(?: |$)/.test(arg)),
+  xcodebuild: (args) =>
+    args.some((arg, index) => /^test(?:-without-building)?$/.test(arg) && !/^-(?:scheme|target)$/.test(args[index - 1] ?? "")),
+  cmake: (args) => optionValues(readArguments(args, "-t --target"), "-t --target").includes("test"),
+  "make gmake ninja rake ant npm-run-all run-s run-p": (args) => {
+    const parsed = readArguments(args, "-C -f -I --directory --file");
+    return !hasOption(parsed, "-n --dry-run -T") && parsed.operands.some(isTestTask);
+  },
+});
+
+function startsRunner(program: string, args: string[]): boolean {
+  if (args.includes("--version") || args.includes("--help")) return false;
+  const name = programFamily(program.toLowerCase()).replace(/\.(?:[cm]?js|phar)$/, "");
+  return RUNNERS.has(name) || (SUITE_COMMANDS.get(name)?.(args) ?? false);
+}
+
+/** Does the command start a test framework, directly or through a build tool or a package script? */
+export function runsTests({ program, words }: ShellCommand): boolean {
+  if (program === undefined) return false;
+  return /^run[-_]?tests?\.\w+$/.test(program) || startsRunner(program, words.slice(1));
+}
+
+const INSTALLERS = byName<{ ecosystem: Ecosystem; verb: RegExp; valued?: string }>({
+  "npm pnpm yarn bun deno": {
+    ecosystem: "npm",
+    verb: /^(?:global )?(?:i|in|install|add|a) /,
+    valued: NODE_MANAGER_OPTIONS.replace("-w ", ""),
+  },
+  "pip pipx uv poetry pipenv pdm rye pixi conda mamba micromamba": {
+    ecosystem: "python",
+    verb: /^(?:pip |tool )?(?:install|add|inject) /,
+    valued: `${PYTHON_MANAGER_OPTIONS} -r -c -G -t --target`,
+  },
+  go: { ecosystem: "go", verb: /^(?:get|install) / },
+  cargo: { ecosystem: "rust", verb: /^(?:add|install|binstall) /, valued: "-p -F --package --features" },
+  "gem bundle": { ecosystem: "ruby", verb: /^(?:install|add) /, valued: "-g --group" },
+  "dotnet nuget": { ecosystem: "dotnet", verb: /^(?:add|install|new|package add) / },
+  composer: { ecosystem: "php", verb: /^(?:global )?req(?:uire)? / },
+  "dart flutter": { ecosystem: "dart", verb: /^pub add / },
+  "apt apt-get dnf yum apk brew vcpkg": { ecosystem: "system", verb: /^(?:install|add) / },
+});
+
+/** The test framework that the command installs by name. Restoring a project's declared dependencies is not that. */
+export function installedFramework({ program, words }: ShellCommand): string | undefined {
+  const installer = INSTALLERS.get(programFamily(program));
+  if (!installer) return undefined;
+  const { operands } = readArguments(words.slice(1), installer.valued);
+  const line = operands.join(" ");
+  if (installer.ecosystem === "npm" && /^(?:init|create) playwright\b/.test(line)) return "@playwright/test";
+  if (!installer.verb.test(line)) return undefined;
+  return operands.map((spec) => testFramework(installer.ecosystem, spec)).find(Boolean);
+}

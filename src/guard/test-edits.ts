@@ -1,0 +1,62 @@
+import type { Hunk, PatchLine } from "./patch.ts";
+import { matchesCode, sourceLines } from "./source-text.ts";
+import type { SourceLine } from "./source-text.ts";
+
+/** Switches off other tests too, wherever it stands. */
+const AFFECTS_OTHERS =
+  /\b(?:it|test|describe|context|suite)\.only\b|^f(?:it|describe|context)[ (]|^pytestmark\b.*\b(?:skip|xfail)|\ballow_module_level\b|^collect_ignore\b|^__test__ = False|^#!\[cfg\(|^(?:process\.exit|sys\.exit|os\.Exit)\((?:0)?\)/;
+
+/** Switches off the test or group that follows it. */
+const MARKS_THE_NEXT =
+  /^@(?:pytest\.mark\.(?:skip|skipif|xfail)|(?:unittest\.)?(?:skip\w*|expectedFailure)|Disabled\w*|Ignore|(?:module)?tag :skip)\b|^#\[(?:ignore|should_panic|cfg\((?:any\(\)|false)\))|^\[(?:Ignore|Explicit)\b/;
+
+/** Ends or skips the test that it stands in. */
+const ENDS_THIS_ONE =
+  /\b(?:\w+\.Skip(?:f|Now)?|(?:this|t|ctx|context|test|pytest)\.(?:skip|fixme|xfail)|self\.skipTest|markTest(?:Skipped|Incomplete)|Assert\.(?:Ignore|Inconclusive|Pass)|GTEST_SKIP|XCTSkip\w*)\((?!["'`].*(?:=>|function))|^(?:skip|pending)(?:$|[ (]["':])|^raise (?:unittest\.)?SkipTest|^(?:if ?\(?(?:true|True|1)\)?:? )?return(?: Ok\(\(\)\)| None)?;?$/;
+
+/** Switches off the block that it opens. */
+const OPENS_DEAD_BLOCK = /^(?:(?:describe|context|suite)\.skip|xdescribe|xcontext)\b|^if ?\(?(?:false|False|0)\b|^#if 0\b/;
+
+const DECLARES_TEST =
+  /^(?:(?:pub |public |async |static )*(?:def|func|fn|fun|function|void|class|Task) |(?:it|test|describe|context|specify|scenario|t\.Run|TEST\w*)\b[ (.]|(?:before|after)(?:Each|All)\b)/;
+const ANNOTATION = /^(?:@|#?\[)/;
+const BUILD_CONSTRAINT = /^\/\/ ?(?:go:build|\+build) /;
+
+const indentOf = ({ text }: PatchLine): number => text.length - text.trimStart().length;
+
+/** The first added line that switches off a test that was already there. */
+export function weakeningLine(path: string, hunks: Hunk[]): PatchLine | undefined {
+  for (const hunk of hunks) {
+    const lines = sourceLines(path, hunk, "+").filter(({ text }) => text.trim() !== "");
+    const found = commentsOut(path, hunk, lines) ?? lines.find((line, index) => line.mark === "+" && weakens(line, index, lines));
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** An old line that was code, and now lies inside a comment or a string. */
+function commentsOut(path: string, hunk: Hunk, after: SourceLine[]): PatchLine | undefined {
+  const wasCode = new Set(sourceLines(path, hunk, "-").flatMap(({ code, line }) => (code.trim() ? [line] : [])));
+  const index = after.findIndex(({ mark, code, line }) => mark === " " && code.trim() === "" && wasCode.has(line));
+  return index < 0 ? undefined : after.slice(0, index).findLast(({ mark }) => mark === "+");
+}
+
+/** How far to look for the test that a line belongs to. */
+const REACH = 200;
+
+function weakens(line: SourceLine, index: number, lines: SourceLine[]): boolean {
+  if (BUILD_CONSTRAINT.test(line.text) || matchesCode(line, AFFECTS_OTHERS)) return true;
+  if (matchesCode(line, MARKS_THE_NEXT)) {
+    const isDeclaration = (next: SourceLine): boolean =>
+      indentOf(next) <= indentOf(line) && /^\w/.test(next.code.trim()) && !ANNOTATION.test(next.code.trim());
+    return lines.slice(index + 1, index + REACH).find(isDeclaration)?.mark !== "+";
+  }
+  if (matchesCode(line, OPENS_DEAD_BLOCK)) {
+    const following = lines.slice(index + 1, index + REACH);
+    return following[0]?.mark === " " && !/[;}]\s*$/.test(line.code);
+  }
+  if (!matchesCode(line, ENDS_THIS_ONE)) return false;
+  const opens = (earlier: SourceLine): boolean =>
+    indentOf(earlier) < indentOf(line) && (DECLARES_TEST.test(earlier.text.trim()) || /=>|\bfunc(?:tion)?\b/.test(earlier.code));
+  return lines.slice(Math.max(index - REACH, 0), index).findLast(opens)?.mark !== "+";
+}
