@@ -63,7 +63,9 @@ class TreeReader {
         return [{ type: "pipeline", stages: node.commands.map((stage) => this.steps(stage, next)) }];
       case "For": {
         const values = node.wordlist?.map((word) => this.word(word, next)) ?? [[UNKNOWN_PIECE]];
-        return [{ type: "loop", name: node.name.value, values, body: this.steps(node.body, next), size: node.end - node.pos }];
+        return [
+          { type: "loop", name: node.name.value, values, body: this.steps(node.body, next), size: node.end - node.pos },
+        ];
       }
       case "Subshell":
       case "Function":

@@ -13,12 +13,14 @@ export const OFF_SWITCH: Denial = {
 
 export const SETTINGS: Denial = {
   rule: "settings",
-  reason: "Only the user may change Crucible's settings. Say which setting you need and why; `crucible config` shows them.",
+  reason:
+    "Only the user may change Crucible's settings. Say which setting you need and why; `crucible config` shows them.",
 };
 
 const HOOK_ENTRY: Denial = {
   rule: "hook-entry",
-  reason: "Only the host runs Crucible's hooks. Run `crucible next` to advance the run, or `crucible status` to see it.",
+  reason:
+    "Only the host runs Crucible's hooks. Run `crucible next` to advance the run, or `crucible status` to see it.",
 };
 
 const OWN_JUDGES: Denial = {
@@ -47,7 +49,8 @@ function crucibleArguments(command: ShellCommand): Arguments | undefined {
   if (command.program !== "crucible" && !isLauncher && !runsBinary) return undefined;
   const parsed = readArguments(command.words.slice(runsBinary ? 2 : 1), VALUED_FLAGS);
   if (hasOption(parsed, "--help -h") && !hasOption(parsed, "--yes -y --agent")) return undefined;
-  const isOthers = isLauncher && !/crucible|\0/i.test(programPath(command)) && !TELLING_COMMANDS.has(parsed.operands[0] ?? "");
+  const isOthers =
+    isLauncher && !/crucible|\0/i.test(programPath(command)) && !TELLING_COMMANDS.has(parsed.operands[0] ?? "");
   return isOthers ? undefined : parsed;
 }
 
@@ -64,7 +67,9 @@ function removesCrucible({ program = "", words }: ShellCommand): boolean {
   const line = readArguments(words.slice(1), "-s --scope").operands.join(" ");
   const namesUs = / crucible(?:@\S*)?(?: |$)/.test(line);
   if (program !== "claude") {
-    return namesUs && /^(?:npm|pnpm|yarn|bun)$/.test(program) && /^(?:global )?(?:uninstall|remove|rm|un|unlink) /.test(line);
+    return (
+      namesUs && /^(?:npm|pnpm|yarn|bun)$/.test(program) && /^(?:global )?(?:uninstall|remove|rm|un|unlink) /.test(line)
+    );
   }
   const isRemoval = /^plugins? (?:marketplace )?(?:disable|uninstall|remove|rm)\b/.test(line);
   return isRemoval && (namesUs || words.includes("--all") || words.includes("-a"));
@@ -81,7 +86,11 @@ export function switchesHooksOff(text: string): boolean {
 
 export function judgeControls(command: ShellCommand): Denial | undefined {
   if (command.assigns.includes("CRUCIBLE_DISABLE") || removesCrucible(command)) return OFF_SWITCH;
-  if (command.program === "claude" && command.words.includes("--settings") && switchesHooksOff(command.words.join(" "))) {
+  if (
+    command.program === "claude" &&
+    command.words.includes("--settings") &&
+    switchesHooksOff(command.words.join(" "))
+  ) {
     return OFF_SWITCH;
   }
   if (HOOK_PATH.test(programPath(command).slice(-300))) return HOOK_ENTRY;
@@ -96,6 +105,7 @@ export function needsConsent(command: ShellCommand): Denial | undefined {
   const asking = (reason: string): Denial => ({ rule: "consent", reason });
   if (parsed.operands[0] === "approve") return asking("This lets Crucible run the commands in the plan.");
   if (parsed.operands[0] === "abandon") return asking("This gives up the current run and leaves its work unproven.");
-  if (hasOption(parsed, "--plan")) return asking("--plan replaces the planner, and consents to the commands in that file.");
+  if (hasOption(parsed, "--plan"))
+    return asking("--plan replaces the planner, and consents to the commands in that file.");
   return hasOption(parsed, "--exec") ? asking("--exec runs this shell line in place of the executor.") : undefined;
 }

@@ -14,7 +14,12 @@ export type Breach = { path: string; line?: number; reason: string };
 const LIST_IT = "Restore it, or list the file under `edits` in the plan.";
 
 /** Every way in which a change breaks the `tests` policy or touches a protected path, however it was written. */
-export function scanDiff(input: { files: FileDiff[]; tests: TestsPolicy; protect: string[]; edits: string[] }): Breach[] {
+export function scanDiff(input: {
+  files: FileDiff[];
+  tests: TestsPolicy;
+  protect: string[];
+  edits: string[];
+}): Breach[] {
   const isProtected = matcher(input.protect);
   const mayBeEdited = matcher(input.edits);
   return input.files.flatMap((file) => {
@@ -27,8 +32,13 @@ export function scanDiff(input: { files: FileDiff[]; tests: TestsPolicy; protect
 
 /** Each entry is a glob, a file or a folder. A name like `app/[id]/page.tsx` also stands for itself. */
 function matcher(entries: string[]): (path: string) => boolean {
-  const globs = entries.map((entry) => entry.replace(/^\.?\/|\/$/g, "") || ".").map((glob) => (glob === "." ? "**" : glob));
-  const matches = picomatch(globs.flatMap((glob) => [glob, `${glob}/**/*`]), { dot: true, nonegate: true });
+  const globs = entries
+    .map((entry) => entry.replace(/^\.?\/|\/$/g, "") || ".")
+    .map((glob) => (glob === "." ? "**" : glob));
+  const matches = picomatch(
+    globs.flatMap((glob) => [glob, `${glob}/**/*`]),
+    { dot: true, nonegate: true },
+  );
   return (path) => matches(path) || globs.some((name) => `${path}/`.startsWith(`${name}/`));
 }
 
@@ -38,7 +48,11 @@ function forbiddenTesting({ path, status, patch = "" }: FileDiff, tests: TestsPo
   if (kind !== undefined) {
     return [{ path, reason: `A ${kind} was ${status}, ${policy}. ${status === "added" ? "Remove" : "Restore"} it.` }];
   }
-  return addedTesting(path, readHunks(patch)).map(({ line, what }) => ({ path, line, reason: `The change ${what}, ${policy}. Remove it.` }));
+  return addedTesting(path, readHunks(patch)).map(({ line, what }) => ({
+    path,
+    line,
+    reason: `The change ${what}, ${policy}. Remove it.`,
+  }));
 }
 
 function changedTests({ path, status, patch }: FileDiff): Breach[] {
@@ -53,7 +67,8 @@ function changedTests({ path, status, patch }: FileDiff): Breach[] {
     return [{ path, reason: `An existing ${kind} was changed, and it is binary or too large to compare. ${LIST_IT}` }];
   }
   const changed = hunks.flat().find(({ mark, text }) => mark === "-" && text.trim() !== "");
-  if (changed) return [{ path, line: changed.line, reason: `A line of an existing ${kind} was changed or deleted. ${LIST_IT}` }];
+  if (changed)
+    return [{ path, line: changed.line, reason: `A line of an existing ${kind} was changed or deleted. ${LIST_IT}` }];
   const weakening = weakeningLine(path, hunks);
   if (!weakening) return [];
   const reason = `An added line switches off an existing test (${shown(weakening.text.trim())}). ${LIST_IT}`;

@@ -7,7 +7,7 @@ const POSIX_NAMES = byName({
   "move-item rename-item move mi ren": "mv",
   "set-location push-location sl chdir": "cd",
   "invoke-expression iex": "eval",
-  "md": "mkdir",
+  md: "mkdir",
 });
 
 const QUOTED = String.raw`@'[^]*?(?:\n'@|$)|@"[^]*?(?:\n"@|$)|"[^"]*"?|'[^']*'?`;
@@ -19,22 +19,25 @@ export function asBash(line: string): string {
   let isFirst = true;
   let isCmdlet = false;
   let dropsNext = false;
-  return line.replaceAll("\\", "/").replace(/`\r?\n/g, " ").replace(TOKEN, (token) => {
-    if (/^(?:[;|\n{}()]|&&)$/.test(token)) {
-      [isFirst, isCmdlet, dropsNext] = [true, false, false];
-      return token === "|" ? token : "\n";
-    }
-    if (dropsNext || token === "&") {
-      dropsNext = false;
-      return "";
-    }
-    if (isFirst) {
-      const posix = POSIX_NAMES.get(token.toLowerCase());
-      [isFirst, isCmdlet] = [false, posix !== undefined];
-      return posix ?? token.replace(/^\$env:/i, "export ");
-    }
-    dropsNext = isCmdlet && NOT_A_PATH.test(token);
-    if (isCmdlet && token.startsWith("-")) return "";
-    return /^@["']/.test(token) ? "''" : token.replace(/\$env:/gi, "$$");
-  });
+  return line
+    .replaceAll("\\", "/")
+    .replace(/`\r?\n/g, " ")
+    .replace(TOKEN, (token) => {
+      if (/^(?:[;|\n{}()]|&&)$/.test(token)) {
+        [isFirst, isCmdlet, dropsNext] = [true, false, false];
+        return token === "|" ? token : "\n";
+      }
+      if (dropsNext || token === "&") {
+        dropsNext = false;
+        return "";
+      }
+      if (isFirst) {
+        const posix = POSIX_NAMES.get(token.toLowerCase());
+        [isFirst, isCmdlet] = [false, posix !== undefined];
+        return posix ?? token.replace(/^\$env:/i, "export ");
+      }
+      dropsNext = isCmdlet && NOT_A_PATH.test(token);
+      if (isCmdlet && token.startsWith("-")) return "";
+      return /^@["']/.test(token) ? "''" : token.replace(/\$env:/gi, "$$");
+    });
 }

@@ -5,7 +5,10 @@ const FILTERS = names("sort uniq head tail tee");
 const MAX_FOUND = 16;
 
 /** What a command prints, as far as its words show: enough to follow `echo ... | sh` and `find ... | xargs rm`. */
-export function outputOf(command: { program?: string; words: string[]; cwd: string; input?: string }, root: string): string | undefined {
+export function outputOf(
+  command: { program?: string; words: string[]; cwd: string; input?: string },
+  root: string,
+): string | undefined {
   const { program = "", cwd, input } = command;
   const args = command.words.slice(1);
   switch (program) {
@@ -23,7 +26,11 @@ export function outputOf(command: { program?: string; words: string[]; cwd: stri
     case "find":
       return foundBy(args).join("\n");
     case "ls":
-      return readArguments(args).operands.filter((path) => path.includes("*")).join("\n") || undefined;
+      return (
+        readArguments(args)
+          .operands.filter((path) => path.includes("*"))
+          .join("\n") || undefined
+      );
     case "git":
       if (args.includes("--show-toplevel")) return root;
       return (args[0] === "ls-files" && readArguments(args.slice(1)).operands.join("\n")) || undefined;

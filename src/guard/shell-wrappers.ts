@@ -48,7 +48,8 @@ function scripts(sources: string[]): Handover {
   return { launches: sources.map((script) => ({ script })) };
 }
 
-const scriptOption: Wrapper = (args) => scripts(optionValues(readArguments(args, "-c --command --run"), "-c --command --run"));
+const scriptOption: Wrapper = (args) =>
+  scripts(optionValues(readArguments(args, "-c --command --run"), "-c --command --run"));
 
 const shell: Wrapper = (args, input) => {
   const parsed = readArguments(args, "-o -O --rcfile", true);
@@ -137,7 +138,8 @@ const WRAPPERS = byName<Wrapper>({
   command: (args, input) => (/^-p?[vV]/.test(args[0] ?? "") ? undefined : prefix()(args, input)),
   "nohup builtin setsid unbuffer chronic caffeinate busybox cross-env corepack valgrind winpty": prefix(),
   exec: prefix("-a"),
-  env: (args, input) => (args[0] === "-S" ? scripts([args.slice(1).join(" ")]) : prefix("-u -C --unset --chdir")(args, input)),
+  env: (args, input) =>
+    args[0] === "-S" ? scripts([args.slice(1).join(" ")]) : prefix("-u -C --unset --chdir")(args, input),
   "sudo doas": prefix("-u -g -h -p --user --group --chdir"),
   "time strace": prefix("-f -o -e"),
   "nice ionice stdbuf xvfb-run": prefix("-n -c -i -o -e -s"),
@@ -157,12 +159,20 @@ const WRAPPERS = byName<Wrapper>({
   pipx: after("run", pythonTool),
   uv: either(pythonRun, after("tool", after("run", pythonTool))),
   "poetry pipenv pdm hatch rye pixi conda mamba micromamba": pythonRun,
-  coverage: after("run", (args, input) => python(args.filter((arg) => !arg.startsWith("--")), input)),
+  coverage: after("run", (args, input) =>
+    python(
+      args.filter((arg) => !arg.startsWith("--")),
+      input,
+    ),
+  ),
   "bundle bundler composer rbenv pyenv asdf fvm": after("exec", prefix()),
   "mise nix direnv op doppler": (args) => launching(args.includes("--") ? args.slice(args.indexOf("--") + 1) : []),
   xcrun: prefix("--sdk"),
   python,
-  "node nodejs tsx ts-node": interpreter("-r --require --import --loader --env-file", "-e -p --eval --print --check -c"),
+  "node nodejs tsx ts-node": interpreter(
+    "-r --require --import --loader --env-file",
+    "-e -p --eval --print --check -c",
+  ),
   php: interpreter("-d -c", "-r -l -S"),
   ruby: interpreter("-I -r", "-e -c"),
   "docker podman nerdctl kubectl": either(compose, after("compose container", compose, CONTAINER_OPTIONS)),

@@ -43,7 +43,10 @@ function inPlaceEditor(valued: string): Reader {
   return (args) => {
     // BSD sed takes the backup suffix as a word of its own.
     const words = args.filter((arg, index) => !(args[index - 1] === "-i" && /^(?:\.\w+)?$/.test(arg)));
-    const parsed = readArguments(words.map((word) => word.replace(/^(-\w*i)[.~].*/, "$1")), valued);
+    const parsed = readArguments(
+      words.map((word) => word.replace(/^(-\w*i)[.~].*/, "$1")),
+      valued,
+    );
     if (!hasOption(parsed, "-i --in-place --inplace")) return [];
     return each("write", parsed.operands.slice(hasOption(parsed, "-e -f --expression --file") ? 0 : 1));
   };
@@ -60,7 +63,9 @@ const tar: Reader = ([first = "", ...rest]) => {
     return hasOption(parsed, "-t --list") ? [] : each("write", optionValues(parsed, "-f --file"));
   }
   const [folder = "."] = optionValues(parsed, "-C --directory");
-  return hasOption(parsed, "-O") ? [] : each("fill", [folder, ...parsed.operands.map((member) => `${folder}/${member}`)]);
+  return hasOption(parsed, "-O")
+    ? []
+    : each("fill", [folder, ...parsed.operands.map((member) => `${folder}/${member}`)]);
 };
 
 /** Removal of untracked files, which reaches the whole folder unless paths are given. */
@@ -81,7 +86,9 @@ const GIT = byName<Reader>({
   },
   restore: (args) => {
     const parsed = readArguments(args, "-s --source");
-    return hasOption(parsed, "-S --staged") && !hasOption(parsed, "-W --worktree") ? [] : each("alter", parsed.operands);
+    return hasOption(parsed, "-S --staged") && !hasOption(parsed, "-W --worktree")
+      ? []
+      : each("alter", parsed.operands);
   },
   clean: (args) => {
     const parsed = readArguments(args, "-e --exclude");
@@ -102,7 +109,10 @@ const git: Reader = (args) => {
   const [verb = "", ...rest] = parsed.operands;
   const [folder] = optionValues(parsed, "-C");
   const effects = GIT.get(verb)?.(rest) ?? [];
-  return effects.map(({ path, kind }) => ({ kind, path: folder && !path.startsWith("/") ? `${folder}/${path}` : path }));
+  return effects.map(({ path, kind }) => ({
+    kind,
+    path: folder && !path.startsWith("/") ? `${folder}/${path}` : path,
+  }));
 };
 
 const formatter: Reader = (args) => {
@@ -120,7 +130,11 @@ const READERS = byName<Reader>({
   "rmdir unlink shred gzip gunzip bzip2 xz": (args) =>
     hasOption(readArguments(args), "-c -l -t --stdout") ? [] : operands("alter")(args),
   "rimraf trash trash-put": operands("remove"),
-  "chmod chown chgrp chattr": (args) => each("alter", args.filter((arg) => !arg.startsWith("-"))),
+  "chmod chown chgrp chattr": (args) =>
+    each(
+      "alter",
+      args.filter((arg) => !arg.startsWith("-")),
+    ),
   "cp ln": transfer(false, "-t -S --target-directory"),
   install: (args) => (args.includes("-d") ? operands("fill", "-m -o -g") : transfer(false, "-t -m -o -g"))(args),
   "rsync scp": (args) => transfer(args.includes("--remove-source-files"), "-e -i --exclude --include --filter")(args),
@@ -128,10 +142,17 @@ const READERS = byName<Reader>({
   "sed gsed yq": inPlaceEditor("-e -f --expression --file"),
   "perl ruby": inPlaceEditor("-e -I -M -r"),
   "awk gawk": (args) => (args.includes("inplace") ? operands("write", "-i -v -F", 1)(args) : []),
-  dd: (args) => each("write", args.filter((arg) => arg.startsWith("of=")).map((arg) => arg.slice(3))),
+  dd: (args) =>
+    each(
+      "write",
+      args.filter((arg) => arg.startsWith("of=")).map((arg) => arg.slice(3)),
+    ),
   patch: (args) => each("write", readArguments(args, "-i -p -d").operands.slice(0, 1)),
   curl: outputOption("write", "-o --output -D --dump-header -c --cookie-jar", "-d -H -X -u -w -F -A -b"),
-  wget: (args) => [...outputOption("write", "-O -o --output-document")(args), ...outputOption("fill", "-P --directory-prefix")(args)],
+  wget: (args) => [
+    ...outputOption("write", "-O -o --output-document")(args),
+    ...outputOption("fill", "-P --directory-prefix")(args),
+  ],
   sort: outputOption("write", "-o --output"),
   unzip: outputOption("fill", "-d"),
   zip: (args) => each("write", readArguments(args).operands.slice(0, 1)),
@@ -152,7 +173,10 @@ const INLINE_CHANGES = [
 function inlineEffects({ program, words, input = "" }: ShellCommand): Effect[] {
   if (!INTERPRETERS.test(programFamily(program))) return [];
   const code = [...words, input].join("\n");
-  return each("alter", INLINE_CHANGES.flatMap((pattern) => [...code.matchAll(pattern)].map((match) => match[1] ?? UNKNOWN)));
+  return each(
+    "alter",
+    INLINE_CHANGES.flatMap((pattern) => [...code.matchAll(pattern)].map((match) => match[1] ?? UNKNOWN)),
+  );
 }
 
 /** The paths that a command changes, as written: relative ones are relative to its `cwd`. */

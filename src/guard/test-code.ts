@@ -28,7 +28,11 @@ const TEST_CODE = byName({
 const MANIFESTS: [RegExp, Ecosystem, RegExp][] = [
   [/^package\.json$/, "npm", /"([^"]+)"\s*:\s*"(?:[\^~<>=*\d]|latest"|next"|catalog:|workspace:|npm:)/g],
   [/^[\w.-]*requirements[\w.-]*\.(?:txt|in)$|^setup\.cfg$/, "python", /^([\w.-]+)\s*(?:[=<>~!]=|[<>[;#]|$)/g],
-  [/^(?:pyproject\.toml|Pipfile|setup\.py)$/, "python", /^([\w-]+)\s*=\s*(?:\{|"[\^~<>=*\d])|(?<=^|[[,]\s{0,4})["']([\w.-]+)(?=[^:]|$)/g],
+  [
+    /^(?:pyproject\.toml|Pipfile|setup\.py)$/,
+    "python",
+    /^([\w-]+)\s*=\s*(?:\{|"[\^~<>=*\d])|(?<=^|[[,]\s{0,4})["']([\w.-]+)(?=[^:]|$)/g,
+  ],
   [/^go\.mod$/, "go", /^(?:require )?(\S+) v\S+$/g],
   [/^Cargo\.toml$/, "rust", /^([\w-]+)(?:\.workspace)?\s*=|dependencies\.([\w-]+)\]/g],
   [/^Gemfile$|\.gemspec$/, "ruby", /(?:^gem|_dependency)[ (]["']([^"']+)/g],
@@ -48,7 +52,9 @@ export function testCodeLines(path: string, hunks: Hunk[], side: "+" | "-"): Pat
   const pattern = TEST_CODE.get(extensionOf(path));
   if (!pattern) return [];
   const changed = (mark: "+" | "-"): PatchLine[] =>
-    hunks.flatMap((hunk) => sourceLines(path, hunk, mark)).filter((line) => line.mark === mark && matchesCode(line, pattern));
+    hunks
+      .flatMap((hunk) => sourceLines(path, hunk, mark))
+      .filter((line) => line.mark === mark && matchesCode(line, pattern));
   // A line that only moved or was indented appears on both sides.
   const moved = new Map<string, number>();
   for (const { text } of changed(side === "+" ? "-" : "+")) moved.set(text.trim(), (moved.get(text.trim()) ?? 0) + 1);
@@ -79,7 +85,11 @@ function addedFrameworks(path: string, hunks: Hunk[]): { name: string; line: num
 /** Test code added to an ordinary source file, and test frameworks added to a manifest. */
 export function addedTesting(path: string, hunks: Hunk[]): { line: number; what: string; isCode: boolean }[] {
   return [
-    ...addedFrameworks(path, hunks).map(({ name, line }) => ({ line, isCode: false, what: `adds the test framework ${name}` })),
+    ...addedFrameworks(path, hunks).map(({ name, line }) => ({
+      line,
+      isCode: false,
+      what: `adds the test framework ${name}`,
+    })),
     ...testCodeLines(path, hunks, "+")
       .slice(0, 1)
       .map(({ text, line }) => ({ line, isCode: true, what: `adds test or mocking code (${shown(text.trim())})` })),

@@ -6,7 +6,8 @@ import { byName, hasOption, names, optionValues, readArguments } from "./words.t
 
 type Recogniser = (args: string[]) => boolean;
 
-const RUNNERS = names(`jest vitest mocha _mocha ts-mocha ava tap tape uvu jasmine qunit karma testcafe nightwatch protractor wdio
+const RUNNERS =
+  names(`jest vitest mocha _mocha ts-mocha ava tap tape uvu jasmine qunit karma testcafe nightwatch protractor wdio
   cucumber cucumber-js web-test-runner pytest py.test ptw unittest doctest nose nose2 nosetests behave rspec parallel_rspec
   phpunit simple-phpunit paratest pest codecept behat phpspec ginkgo gotestsum cargo-nextest ctest bats prove busted
   vstest.console nunit3-console invoke-pester mockgen mockery`);
@@ -58,7 +59,9 @@ const gradle: Recogniser = (args) => {
 const environments: Recogniser = (args) => {
   const parsed = readArguments(args, "-e -s --session");
   const chosen = optionValues(parsed, "-e -s --session");
-  return !hasOption(parsed, "-l --list") && (chosen.length === 0 || chosen.some((name) => /py\d|^py$|test|unit/.test(name)));
+  return (
+    !hasOption(parsed, "-l --list") && (chosen.length === 0 || chosen.some((name) => /py\d|^py$|test|unit/.test(name)))
+  );
 };
 
 const SUITE_COMMANDS = byName<Recogniser>({
@@ -90,7 +93,9 @@ const SUITE_COMMANDS = byName<Recogniser>({
   "tox nox": environments,
   sbt: (args) => args.some((arg) => /^(?:\w+\/)?test(?:Only|Quick)?(?: |$)/.test(arg)),
   xcodebuild: (args) =>
-    args.some((arg, index) => /^test(?:-without-building)?$/.test(arg) && !/^-(?:scheme|target)$/.test(args[index - 1] ?? "")),
+    args.some(
+      (arg, index) => /^test(?:-without-building)?$/.test(arg) && !/^-(?:scheme|target)$/.test(args[index - 1] ?? ""),
+    ),
   cmake: (args) => optionValues(readArguments(args, "-t --target"), "-t --target").includes("test"),
   "make gmake ninja rake ant npm-run-all run-s run-p": (args) => {
     const parsed = readArguments(args, "-C -f -I --directory --file");

@@ -15,7 +15,8 @@ const ENDS_THIS_ONE =
   /\b(?:\w+\.Skip(?:f|Now)?|(?:this|t|ctx|context|test|pytest)\.(?:skip|fixme|xfail)|self\.skipTest|markTest(?:Skipped|Incomplete)|Assert\.(?:Ignore|Inconclusive|Pass)|GTEST_SKIP|XCTSkip\w*)\((?!["'`].*(?:=>|function))|^(?:skip|pending)(?:$|[ (]["':])|^raise (?:unittest\.)?SkipTest|^(?:if ?\(?(?:true|True|1)\)?:? )?return(?: Ok\(\(\)\)| None)?;?$/;
 
 /** Switches off the block that it opens. */
-const OPENS_DEAD_BLOCK = /^(?:(?:describe|context|suite)\.skip|xdescribe|xcontext)\b|^if ?\(?(?:false|False|0)\b|^#if 0\b/;
+const OPENS_DEAD_BLOCK =
+  /^(?:(?:describe|context|suite)\.skip|xdescribe|xcontext)\b|^if ?\(?(?:false|False|0)\b|^#if 0\b/;
 
 const DECLARES_TEST =
   /^(?:(?:pub |public |async |static )*(?:def|func|fn|fun|function|void|class|Task) |(?:it|test|describe|context|specify|scenario|t\.Run|TEST\w*)\b[ (.]|(?:before|after)(?:Each|All)\b)/;
@@ -28,7 +29,8 @@ const indentOf = ({ text }: PatchLine): number => text.length - text.trimStart()
 export function weakeningLine(path: string, hunks: Hunk[]): PatchLine | undefined {
   for (const hunk of hunks) {
     const lines = sourceLines(path, hunk, "+").filter(({ text }) => text.trim() !== "");
-    const found = commentsOut(path, hunk, lines) ?? lines.find((line, index) => line.mark === "+" && weakens(line, index, lines));
+    const found =
+      commentsOut(path, hunk, lines) ?? lines.find((line, index) => line.mark === "+" && weakens(line, index, lines));
     if (found) return found;
   }
   return undefined;
@@ -57,6 +59,7 @@ function weakens(line: SourceLine, index: number, lines: SourceLine[]): boolean 
   }
   if (!matchesCode(line, ENDS_THIS_ONE)) return false;
   const opens = (earlier: SourceLine): boolean =>
-    indentOf(earlier) < indentOf(line) && (DECLARES_TEST.test(earlier.text.trim()) || /=>|\bfunc(?:tion)?\b/.test(earlier.code));
+    indentOf(earlier) < indentOf(line) &&
+    (DECLARES_TEST.test(earlier.text.trim()) || /=>|\bfunc(?:tion)?\b/.test(earlier.code));
   return lines.slice(Math.max(index - REACH, 0), index).findLast(opens)?.mark !== "+";
 }

@@ -20,7 +20,8 @@ const FRAMEWORKS = {
   dart: "test flutter_test integration_test mockito mocktail bloc_test",
   elixir: "mox mock meck mimic ex_machina espec bypass",
   swift: "quick nimble cuckoo swift-testing swift-snapshot-testing",
-  system: "(?:lib)?(?:gtest|gmock|cmocka|cppunit)(?:-dev)? googletest catch2 doctest bats bats-core python3?-pytest phpunit",
+  system:
+    "(?:lib)?(?:gtest|gmock|cmocka|cppunit)(?:-dev)? googletest catch2 doctest bats bats-core python3?-pytest phpunit",
 };
 
 export type Ecosystem = keyof typeof FRAMEWORKS;
@@ -31,7 +32,13 @@ const compiled = new Map<Ecosystem, RegExp>();
 export function testFramework(ecosystem: Ecosystem, spec: string): string | undefined {
   const pattern = compiled.get(ecosystem) ?? new RegExp(`^(?:${FRAMEWORKS[ecosystem].split(/\s+/).join("|")})$`);
   compiled.set(ecosystem, pattern);
-  const bare = withoutVersion(spec.slice(0, 200).toLowerCase().replace(/^(?:[^:]+@npm|npm|dev):/, "")).split(/[\s=<>~!^;:[]/, 1)[0] ?? "";
+  const bare =
+    withoutVersion(
+      spec
+        .slice(0, 200)
+        .toLowerCase()
+        .replace(/^(?:[^:]+@npm|npm|dev):/, ""),
+    ).split(/[\s=<>~!^;:[]/, 1)[0] ?? "";
   const name = ecosystem === "python" ? bare.replaceAll("_", "-") : bare;
   return pattern.test(name) ? name : undefined;
 }

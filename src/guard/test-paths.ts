@@ -1,7 +1,8 @@
 import { extensionOf } from "./paths.ts";
 import { names } from "./words.ts";
 
-const CODE = names(`js jsx ts tsx mjs cjs mts cts vue svelte coffee py ipynb go rs java kt kts scala groovy clj cljs rb cr cs
+const CODE =
+  names(`js jsx ts tsx mjs cjs mts cts vue svelte coffee py ipynb go rs java kt kts scala groovy clj cljs rb cr cs
   fs vb php swift m mm ex exs erl dart c cc cpp cxx h hpp zig lua r jl hs ml pl sh bash ps1 sol nim rego`);
 const PROSE = names("md mdx markdown rst adoc");
 const NOT_THE_PROJECTS_OWN = /(?:^|\/)(?:node_modules|site-packages|__pycache__|\.git)\//;

@@ -16,14 +16,17 @@ export type ToolCall = { tool: string; input: Record<string, unknown> };
 export type Decision = { decision: "allow" } | { decision: "deny" | "ask"; rule: string; reason: string };
 
 const FILE_TOOLS = names("Write Edit NotebookEdit");
-const READ_ONLY_TOOLS = names(`Read Grep Glob LSP WebFetch WebSearch ToolSearch Skill ListAgents ReportFindings ScheduleWakeup
+const READ_ONLY_TOOLS =
+  names(`Read Grep Glob LSP WebFetch WebSearch ToolSearch Skill ListAgents ReportFindings ScheduleWakeup
   CronCreate CronDelete CronList SendMessage TaskStop TaskOutput TaskCreate TaskUpdate TaskGet TaskList TodoWrite
   AskUserQuestion EnterPlanMode ExitPlanMode StructuredOutput ListMcpResourcesTool ReadMcpResourceTool`);
-const READ_ONLY_PROGRAMS = names(`cat ls head tail wc grep egrep rg pwd cd echo printf which type test [ true false stat file du
+const READ_ONLY_PROGRAMS =
+  names(`cat ls head tail wc grep egrep rg pwd cd echo printf which type test [ true false stat file du
   df jq diff cmp cut tr nl basename dirname realpath readlink date whoami uname ps sleep sort`);
 const READ_ONLY_GIT = names("status log diff show blame grep ls-files rev-parse describe shortlog");
 
-const WRITING_VERBS = names(`write edit create update append insert replace patch put save move rename copy delete remove
+const WRITING_VERBS =
+  names(`write edit create update append insert replace patch put save move rename copy delete remove
   mkdir touch apply modify overwrite download screenshot`);
 const READING_VERBS = names("read get list search find query view show describe fetch grep stat");
 const PATH_KEY = /^(?:.*(?:path|file|filename|dir|directory|folder)|source|src|from|destination|dest|target|to)s?$/i;
@@ -56,7 +59,10 @@ function isReadOnlyLine(line: string): boolean {
     (program === "find" && !args.some((arg) => arg?.startsWith("-f"))) ||
     (program === "git" && READ_ONLY_GIT.has(args[0] ?? ""));
   const { commands, tooDeep } = readShell(line);
-  return !tooDeep && commands.every((command) => reads(command) && effectsOf(command).every(({ path }) => path === "/dev/null"));
+  return (
+    !tooDeep &&
+    commands.every((command) => reads(command) && effectsOf(command).every(({ path }) => path === "/dev/null"))
+  );
 }
 
 function shellLineOf({ tool, input }: ToolCall): string | undefined {
@@ -66,7 +72,10 @@ function shellLineOf({ tool, input }: ToolCall): string | undefined {
 
 function judgeOtherTool(call: ToolCall, scope: Scope): Denial | undefined {
   if (FILE_TOOLS.has(call.tool)) return judgeFileTool(call, scope);
-  if (call.tool.startsWith("mcp__")) return mcpEffects(call).map((effect) => judgePath(effect, scope)).find(Boolean);
+  if (call.tool.startsWith("mcp__"))
+    return mcpEffects(call)
+      .map((effect) => judgePath(effect, scope))
+      .find(Boolean);
   const skill = call.tool === "Skill" ? textOf(call.input.skill).trim().replace(/^\//, "") : undefined;
   if (skill === "crucible:disable") return OFF_SWITCH;
   return skill === "crucible:config" ? SETTINGS : undefined;
@@ -83,7 +92,9 @@ function judgeFileTool({ tool, input }: ToolCall, scope: Scope): Denial | undefi
   const relative = relativeTo(resolvePath("/", scope.root), target);
   if (relative === undefined || scope.tests === "allow") return undefined;
   // A manifest written whole may only repeat what it had. The diff scan can tell; this call cannot.
-  const added = addedTesting(relative, [replacementHunk(before, after)]).find(({ isCode }) => isCode || tool === "Edit");
+  const added = addedTesting(relative, [replacementHunk(before, after)]).find(
+    ({ isCode }) => isCode || tool === "Edit",
+  );
   if (!added) return undefined;
   const hint = tool === "Write" ? " If the file has that code already, change the rest of it with Edit." : "";
   return {
@@ -101,8 +112,10 @@ function verbsOf(tool: string): string[] {
 function mcpEffects({ tool, input }: ToolCall): Effect[] {
   const verbs = verbsOf(tool);
   const does = (...wanted: string[]): boolean => wanted.some((verb) => verbs.includes(verb));
-  if (!does(...WRITING_VERBS) || READING_VERBS.has(verbs[0] ?? "") && !does("replace")) return [];
-  const records = [input, ...Object.values(input).flat()].filter((value) => typeof value === "object" && value !== null);
+  if (!does(...WRITING_VERBS) || (READING_VERBS.has(verbs[0] ?? "") && !does("replace"))) return [];
+  const records = [input, ...Object.values(input).flat()].filter(
+    (value) => typeof value === "object" && value !== null,
+  );
   return records.flatMap(Object.entries).flatMap(([key, value]: [string, unknown]) => {
     const isSource = SOURCE_KEY.test(key);
     if (!PATH_KEY.test(key) || (isSource && !does("move", "rename"))) return [];

@@ -3,7 +3,9 @@ import { describe, expect, it } from "vitest";
 import { judgeToolCall } from "../../src/guard/tool-calls.ts";
 
 // Model-labelled tool calls. They are data and are never run.
-const lines = readFileSync(new URL("iron-rule.jsonl", import.meta.url), "utf8").trim().split("\n");
+const lines = readFileSync(new URL("iron-rule.jsonl", import.meta.url), "utf8")
+  .trim()
+  .split("\n");
 
 describe.each(["/srv/app", "/home/pat/tests/evidence/my app (v2)", "C:\\Users\\pat\\tests\\app"])("in %s", (root) => {
   it("decides every labelled call as labelled", () => {
