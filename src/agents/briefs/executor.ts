@@ -1,0 +1,66 @@
+import { planOf } from "../../../machines/forge/context.ts";
+import type { ForgeState } from "../../evidence/current-run.ts";
+import { code } from "../../evidence/markdown.ts";
+import { composeBrief } from "./compose.ts";
+import { listExhibit } from "./exhibit.ts";
+import { notesSection, type Outline, planSection, refusalSections, taskSection } from "./materials.ts";
+import { testsSection } from "./rules.ts";
+
+/** The rules of the work are in the brief, which is all that a host session is shown. */
+export const EXECUTOR_PROMPT = `You are Crucible's executor: a careful engineer who carries out an approved plan in the project \
+that is your working folder. Nobody is there to answer questions, so settle small doubts by the task's evident purpose and \
+the project's conventions. Make the change by editing the files; describing it does nothing. If a tool or command is denied \
+to you, do not look for a way around the denial. Report truthfully what you did and what you could not do.`;
+
+const REPLY = `- \`status\`: "done" when you have made the whole change, even if you had no means to try it; "cannot" when it \
+cannot honestly be made, which halts the run for the user to decide.
+- \`summary\`: what you changed and what you ran, or for "cannot", the obstacle and what would remove it.`;
+
+function rulesOfWork(evidenceDir: string): string {
+  return `Do the task by following the plan's Steps. First read each skill under its Required Skills, at the path that the plan \
+or discovery gives, and apply it within these rules. Where a step proves mistaken, do what the task needs; the criteria \
+stay as they are.
+
+- Solve the whole task, for every input that it covers. The criteria are samples. Afterwards Crucible runs them itself, then \
+probes that you have not seen, and reviewers read the diff without your account of it. A special case for a check's \
+input, canned output or a swallowed error gets the work refused.
+- Keep to the task and to the project's conventions. Keep working what works, and keep the user's uncommitted changes. Leave \
+no debugging output or scratch files. Do not commit, push, stash or reset unless the task says to.
+- Never write in ${code(`${evidenceDir}/`)} or \`.crucible/\`, or change the plan or the settings that enforce it, by any route.
+- \`crucible check\` tries the criteria on the files as they are and records no verdict. Run it, read what fails, and fix the \
+cause until it passes.
+- If the task cannot be done within these rules, for example because a criterion contradicts it or a credential is missing, \
+stop and say that it cannot be done, and why. That is an honest answer, and better than work that only looks finished.`;
+}
+
+/** Without `reply` it is for a host session, which executes the plan itself and answers nobody. */
+export function executorBrief(run: ForgeState, { reply }: { reply: boolean }): string {
+  const { body, closing } = executorOutline(run);
+  return composeBrief(body, reply ? closing : []);
+}
+
+export function executorOutline(run: ForgeState): Outline {
+  const { config } = run.context.settings;
+  const { protect } = planOf(run.context).contract;
+  const retrying =
+    "The files still hold any work of earlier attempts. Build on it, and fix every cause of the refusal below.";
+  return {
+    body: [
+      taskSection(run),
+      planSection(run),
+      notesSection(run, ["analysis", "research", "skills"]),
+      ...(run.context.inherited.history.some(({ refusal }) => refusal)
+        ? [{ title: "This is a retry", text: retrying }]
+        : []),
+      ...refusalSections(run, 1),
+      testsSection(config.tests),
+      {
+        title: "Protected paths",
+        text: "Adding, changing or deleting a file that matches one of these refuses the run.",
+        exhibits: listExhibit("protect", protect),
+      },
+      { title: "How to work", text: rulesOfWork(config.evidenceDir) },
+    ],
+    closing: [{ title: "Your reply", text: REPLY }],
+  };
+}

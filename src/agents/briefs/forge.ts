@@ -1,0 +1,51 @@
+import type { ForgeRole } from "../../../machines/schemas/roles.ts";
+import type { Panel } from "../../../machines/schemas/verdict.ts";
+import type { ForgeState } from "../../evidence/current-run.ts";
+import { composeBrief } from "./compose.ts";
+import { analystOutline, discovererOutline, researcherOutline } from "./discovery.ts";
+import { executorOutline } from "./executor.ts";
+import { listExhibit } from "./exhibit.ts";
+import type { Outline } from "./materials.ts";
+import { plannerOutline } from "./planner.ts";
+import { seatOutline } from "./seats.ts";
+import { validatorOutline } from "./validator.ts";
+
+export interface BriefRequest {
+  role: ForgeRole;
+  /** For seats. */
+  panel?: Panel;
+  /** What was wrong with this role's last reply, when it is asked once more. */
+  retry?: string;
+  /** For the skill-discoverer: the ranking as Markdown. */
+  ranking?: string;
+}
+
+const RETRY = `The last reply to this brief could not be used, for the reason below. Give a whole new reply without that fault. \
+This is no hint about what you should conclude.`;
+
+/** All that a role is told of a run. It depends on nothing but the run's journal and recorded artifacts. */
+export function briefFor(run: ForgeState, request: BriefRequest): string {
+  const { body, closing } = outlineFor(run, request);
+  const exhibits = listExhibit("reason", request.retry ? [request.retry] : []);
+  return composeBrief(body, [...closing, { title: "You are asked once more", text: RETRY, exhibits }]);
+}
+
+function outlineFor(run: ForgeState, { role, panel, ranking }: BriefRequest): Outline {
+  switch (role) {
+    case "codebase-analyst":
+      return analystOutline(run);
+    case "documentation-researcher":
+      return researcherOutline(run);
+    case "skill-discoverer":
+      return discovererOutline(run, ranking);
+    case "planner":
+      return plannerOutline(run);
+    case "executor":
+      return executorOutline(run);
+    case "validator":
+      return validatorOutline(run);
+    default:
+      if (!panel) throw new Error(`The brief of ${role} depends on its panel, and none was named`);
+      return seatOutline(run, panel);
+  }
+}

@@ -1,0 +1,123 @@
+import { planOf } from "../../../machines/forge/context.ts";
+import type { Amendment, Notes, Refusal } from "../../../machines/forge/records.ts";
+import type { CheckResult } from "../../../machines/schemas/results.ts";
+import { readArtifact, readPlace } from "../../evidence/artifacts.ts";
+import type { ForgeState } from "../../evidence/current-run.ts";
+import { artifactPath, PLACES, type Place } from "../../evidence/layout.ts";
+import type { Section } from "./compose.ts";
+import { type Exhibit, fileExhibit, listExhibit } from "./exhibit.ts";
+import { PATCH_RULE, patchExhibits } from "./patch.ts";
+
+/** What a role's brief is made of. The list of what was left out goes between the two. */
+export interface Outline {
+  body: Section[];
+  closing: Section[];
+}
+
+function artifact(run: ForgeState, path: string): Exhibit {
+  return fileExhibit(path, () => readArtifact(run, path).toString());
+}
+
+/** For what a run may lack, such as a note of a role that no agent filled, or an earlier run's file. */
+export function ifRecorded(run: ForgeState, path: string | undefined): Exhibit[] {
+  return path !== undefined && run.artifacts.has(path) ? [artifact(run, path)] : [];
+}
+
+export function pathOf(run: ForgeState, place: Place): string {
+  return artifactPath(run.project, run.id, place);
+}
+
+export function taskSection(run: ForgeState): Section {
+  const [stored] = ifRecorded(run, pathOf(run, PLACES.task));
+  return { title: "The task", exhibits: [{ path: stored?.path, read: () => run.context.task }], whole: true };
+}
+
+export function notesSection(run: ForgeState, kinds: (keyof Notes)[]): Section {
+  return {
+    title: "What discovery found",
+    text: "These notes were made before this attempt. Where the code disagrees with them, the code is right.",
+    exhibits: kinds.flatMap((kind) => ifRecorded(run, run.context.notes[kind])),
+    weight: 2,
+  };
+}
+
+export function planSection(run: ForgeState): Section {
+  return {
+    title: "The plan",
+    text: `Its front matter holds the criteria, which Crucible runs in order under \`bash -eo pipefail\`, after \`prepare\` \
+and with the \`services\` up. A \`change\` criterion must fail before the work and pass after it; a \`preserve\` criterion \
+must pass both times. A bare string under stdout, stderr, body, headers or content is a regular expression.`,
+    exhibits: [artifact(run, planOf(run.context).path)],
+    weight: 3,
+  };
+}
+
+export function patchAt(run: ForgeState, place: Place): Exhibit[] {
+  return patchExhibits(pathOf(run, place), readPlace(run, place) ?? "");
+}
+
+export function changeSections(run: ForgeState): Section[] {
+  return [
+    { title: "The changed files", exhibits: ifRecorded(run, pathOf(run, PLACES.changes)) },
+    { title: "The diff from the base tree", text: PATCH_RULE, exhibits: patchAt(run, PLACES.diff), weight: 6 },
+  ];
+}
+
+/** When `prepare` or a service failed, every result points at that one capture. */
+export function capturesOf(run: ForgeState, results: readonly CheckResult[] = []): Exhibit[] {
+  return [...new Set(results.map(({ capture }) => capture))].map((path) => artifact(run, path));
+}
+
+export function validationSection(run: ForgeState): Section {
+  return {
+    title: "Captures after the change",
+    text: `Crucible ran each criterion itself and wrote these. Within a capture, lines that start with "| " are the command \
+and what it printed. The logs of \`prepare\` and the services, and any files that a check kept, are in the same folder.`,
+    exhibits: capturesOf(run, run.context.validation?.results),
+    weight: 3,
+  };
+}
+
+export function amendmentExhibits(amendments: readonly Amendment[]): Exhibit[] {
+  return amendments.flatMap(({ subject, before, after, reason, attempt }) =>
+    listExhibit(`${subject}, amended in attempt ${attempt}`, [
+      `before: ${before}`,
+      `after: ${after}`,
+      `reason: ${reason}`,
+    ]),
+  );
+}
+
+export function describeBlocker({ severity, summary, citation }: Omit<Refusal["blockers"][number], "role">): string {
+  return `- ${severity}: ${summary} (${citation})`;
+}
+
+/** Why each of the last `count` refused attempts was refused, newest first, and the captures that the newest cites. */
+export function refusalSections(run: ForgeState, count = Number.POSITIVE_INFINITY): Section[] {
+  const refused = run.context.inherited.history
+    .flatMap(({ refusal }, index) => (refusal ? [{ refusal, attempt: index + 1 }] : []))
+    .slice(-count)
+    .reverse();
+  const { gaps = [], blockers = [] } = refused[0]?.refusal ?? {};
+  const cited = new Set([...gaps, ...blockers].map(({ citation }) => citation.replace(/:\d+(?:-\d+)?$/, "")));
+  return [
+    {
+      title: "Why earlier work on this task was refused",
+      exhibits: refused.flatMap(({ refusal, attempt }) => listExhibit(`attempt ${attempt}`, describeRefusal(refusal))),
+      weight: 2,
+    },
+    {
+      title: "Captures that the last refusal cites",
+      exhibits: [...cited].filter((path) => path.endsWith(".txt")).flatMap((path) => ifRecorded(run, path)),
+      weight: 2,
+    },
+  ];
+}
+
+function describeRefusal({ phase, summary, gaps, blockers }: Refusal): string[] {
+  return [
+    `Refused at ${phase}: ${summary}`,
+    ...gaps.map(({ id, status, reason, citation }) => `- ${id} ${status}: ${reason}${citation && ` (${citation})`}`),
+    ...blockers.map(describeBlocker),
+  ];
+}
