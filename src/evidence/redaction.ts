@@ -1,6 +1,6 @@
 import { Transform } from "node:stream";
 import { StringDecoder } from "node:string_decoder";
-import { PRIVATE_KEY_HEADER } from "../guard/secret-shapes.ts";
+import { PRIVATE_KEY_HEADER } from "../guard/private-keys.ts";
 import { findSecrets, maskSpans, redactSecrets } from "../guard/secrets.ts";
 
 const SECRET_VARIABLE = /(?:^|_)(?:KEY|APIKEY|TOKEN|SECRET|PASS|CREDENTIALS?|AUTH|PAT)(?:_|$)|PASS(?:WORD|WD|PHRASE)/i;

@@ -18,8 +18,8 @@ const VENDOR_TOKENS = [
   /sk-[A-Za-z0-9]{20,}/,
   /[sr]k_(?:live|test)_[A-Za-z0-9]{16,}/, // Stripe
   /whsec_[A-Za-z0-9+/=]{24,}/,
-  /xox[abeprs]-[\w-]{10,}/, // Slack
-  /xapp-\d-[\w-]{10,}/,
+  /xox[abeprs]-[\w-]{15,}/, // Slack
+  /xapp-\d-[\w-]{15,}/,
   /xai-[A-Za-z0-9]{40,}/,
   /A[KS]IA[A-Z0-9]{16}\b/, // AWS
   /AIza[\w-]{30,}/, // Google
@@ -40,26 +40,27 @@ const VENDOR_TOKENS = [
   /sbp_[a-f0-9]{40}/, // Supabase
   /ATATT3[\w=-]{40,}/, // Atlassian
   /AGE-SECRET-KEY-1[A-Z0-9]{50,}/,
-  /eyJ(?<![\w-]{2}eyJ(?<!\\[nrt]eyJ|\dmeyJ|%\w\weyJ))[\w-]{8,}\.[\w-]{8,}\.[\w-]*/, // JSON Web Token
+  /eyJ(?<=(?:^|[^\w-]|\\[nrt]|%\w\w|\[[\d;]{0,20}m)eyJ)[\w-]{8,}\.[\w-]{8,}\.[\w-]*/, // JSON Web Token
 ];
-const VENDOR_TOKEN = new RegExp(VENDOR_TOKENS.map(({ source }) => source).join("|"), "g");
+/** An open-ended repeat overflows the matcher's stack on a word of many megabytes, so each gets a limit. */
+const VENDOR_TOKEN = new RegExp(VENDOR_TOKENS.map(({ source }) => source.replaceAll(",}", ",8192}")).join("|"), "g");
 /** A token starts a word. The letter that ends an escape or a colour code is not part of the word. */
 const WORD_START = /(?<![A-Za-z0-9])|(?<=\\[nrtbf]|\\u\w{4}|%\w\w|\[[\d;]{0,20}m)/y;
 
 /** Secrets known by what comes before them. The secret is the last group, and ends the match. */
 const SECRETS_IN_CONTEXT = [
-  /:\/\/[^\s:/@"'\\]{0,128}:([^\s/"\\]{1,256})(?=@[\w[])/g,
-  /:\/\/([\w-]{32,256})(?=(?::x-oauth-basic)?@\w)/g,
-  /hooks\.slack\.com\/(?:services|workflows|triggers)\/([\w/]{20,})/g,
-  /\/api\/webhooks\/\d+\/([\w-]{30,})/g,
-  /Bearer (?=[\w.~+/-]{0,64}\d|[\w.~+/-]{24})([\w.~+/=-]{8,})/g,
-  /authorization\\*["']?[:=,] ?\\*["']?(?:bearer|basic|token|bot|apikey|negotiate) (?![a-z]{1,15}\b(?![+/=]) )([\w.~+/=-]{6,})/gi,
-  /cookie\\*["']?: ?\[?\\*["']?([\w.-]{1,64}=[^\s"'\\`][^\r\n"'\\`]*)/gi,
-  /curl [^\n]{0,300}?(?<= )(?:-u ?|--(?:proxy-)?user[ =])\\*["']?[^\s:"'\\]{0,128}:([^\s"'\\`]+)/g,
-  /(?:mysql\w{0,5} [^\n]{0,200}? -p|sshpass -p ?|docker login[^\n]{0,200}? -p )\\*["']?([^\s"'\\`]+)/g,
-  /--(?:password|token|api-key|secret|client-secret) \\*["']?(?=[^\s"'\\]{0,64}\d)([^\s"'\\`-][^\s"'\\`]{5,})/g,
+  /:\/\/(?:[^\s:/@"'\\]{0,128}:|(?=[\w-]{32,256}@))([^\s/"\\]{1,256})(?=@[\w[])/g,
+  /hooks\.slack\.com\/(?:services|workflows|triggers)\/([\w/]{20,8192})/g,
+  /\/api\/webhooks\/\d+\/([\w-]{30,8192})/g,
+  /Bearer (?=[\w.~+/-]{0,64}\d|[\w.~+/-]{24})([\w.~+/=-]{8,8192})/g,
+  /authorization(?:\\*["'])?[:=,] ?(?:\\*["'])?(?:bearer|basic|token|bot|apikey|negotiate) (?![a-z]{1,15}\b(?![+/=]) )([\w.~+/=-]{6,8192})/gi,
+  /cookie(?:\\*["'])?: ?\[?(?:\\*["'])?([\w.-]{1,64}=[^\s"'\\`][^\r\n"'\\`]*)/gi,
+  /curl [^\n]{0,300}?(?<= )(?:-u ?|--(?:proxy-)?user[ =])(?:\\*["'])?[^\s:"'\\]{0,128}:([^\s"'\\`]+)/g,
+  /(?:mysql\w{0,5} [^\n]{0,200}? -p|sshpass -p ?|docker login[^\n]{0,200}? -p )(?:\\*["'])?([^\s"'\\`]+)/g,
+  /--(?:password|token|api-key|secret|client-secret) (?:\\*["'])?(?=[^\s"'\\]{0,64}\d)([^\s"'\\`-][^\s"'\\`]{5,8192})/g,
   /login \S{1,128} password (?=\S{0,64}\d)([^\s"'\\`]+)/g,
-  /[?&](?:sig|X-(?:Amz|Goog)-Signature)=([\w%+/=-]{20,})/g,
+  /<password>([^\s<>"\\]{4,256})(?=<\/)/gi,
+  /[?&](?:sig|X-(?:Amz|Goog)-Signature)=([\w%+/=-]{20,8192})/g,
 ];
 
 /** A variable, a template slot, a row of stars, or a mask that is already there. */
@@ -69,12 +70,17 @@ export function isPlaceholder(value: string): boolean {
   );
 }
 
-export function findShapedSecrets(text: string): Span[] {
+export function findVendorTokens(text: string): Span[] {
   const spans: Span[] = [];
   for (const match of text.matchAll(VENDOR_TOKEN)) {
     WORD_START.lastIndex = match.index;
     if (WORD_START.test(text)) spans.push({ start: match.index, end: match.index + match[0].length });
   }
+  return spans;
+}
+
+export function findSecretsInContext(text: string): Span[] {
+  const spans: Span[] = [];
   for (const pattern of SECRETS_IN_CONTEXT) {
     for (const match of text.matchAll(pattern)) {
       const secret = match[1] ?? "";
@@ -83,37 +89,4 @@ export function findShapedSecrets(text: string): Span[] {
     }
   }
   return spans;
-}
-
-export const PRIVATE_KEY_HEADER = /-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g;
-/** Room for a log prefix or an encrypted key's headers between two lines of a key. */
-const WIDEST_GAP_IN_KEY = 200;
-const ONLY_LINE_BREAK = /^(?:[\s"',+>#-]|\\+[nr"])*$/;
-
-/** Masks the base64 after a header, line by line, so a key that was cut short is caught and code that names a header is not. */
-export function findPrivateKeys(text: string): Span[] {
-  const spans: Span[] = [];
-  const words = /-----(?:END|BEGIN)|\\+(?:u\w{4}|[^/\\])|([A-Za-z0-9/=](?:[A-Za-z0-9+/=]|\\\/){0,8192})/g;
-  for (const header of text.matchAll(PRIVATE_KEY_HEADER)) {
-    let end = header.index + header[0].length;
-    let afterFullLine = false;
-    words.lastIndex = end;
-    for (let word = words.exec(text); word && word.index - end <= WIDEST_GAP_IN_KEY; word = words.exec(text)) {
-      if (word[0].startsWith("-")) break;
-      if (!word[1]) continue;
-      const isFullLine = looksLikeKeyMaterial(word[1]);
-      const isLastLine =
-        (afterFullLine && ONLY_LINE_BREAK.test(text.slice(end, word.index))) ||
-        /^(?:[\s"',+-]|\\+[nr"]){0,16}-----END/.test(text.slice(words.lastIndex, words.lastIndex + 48));
-      if (!isFullLine && !isLastLine) continue;
-      afterFullLine = isFullLine;
-      end = words.lastIndex;
-      spans.push({ start: text[word.index - 1] === "\\" && word[1][0] === "/" ? word.index + 1 : word.index, end });
-    }
-  }
-  return spans;
-}
-
-function looksLikeKeyMaterial(word: string): boolean {
-  return /[A-Z]/.test(word) && (word.length >= 40 || (word.length >= 16 && /\d|^MI/.test(word)));
 }

@@ -1,5 +1,6 @@
+import { findPrivateKeys } from "./private-keys.ts";
 import { findAssignedSecrets } from "./secret-assignments.ts";
-import { findPrivateKeys, findShapedSecrets, MASK, type Span } from "./secret-shapes.ts";
+import { findSecretsInContext, findVendorTokens, MASK, type Span } from "./secret-shapes.ts";
 
 /** Replacing a shorter value would hit ordinary text, and show what the value is by where the masks fall. */
 const SHORTEST_KNOWN_VALUE = 6;
@@ -14,7 +15,8 @@ export function findSecrets(text: string, knownValues: readonly string[]): Span[
   const found = [
     ...findKnownValues(text, knownValues),
     ...findPrivateKeys(text),
-    ...findShapedSecrets(text),
+    ...findVendorTokens(text),
+    ...findSecretsInContext(text),
     ...findAssignedSecrets(text),
   ].sort((a, b) => a.start - b.start);
   const merged: Span[] = [];
