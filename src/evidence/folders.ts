@@ -82,7 +82,7 @@ export function prepareEvidenceRoot(evidenceRoot: string): void {
 
 /** Locks, unfinished writes and what a file manager leaves behind. */
 export function isLitter(entry: Dirent): boolean {
-  if (entry.isDirectory()) return entry.name.endsWith(".lock");
+  if (entry.isDirectory()) return /\.(?:lock|crucible-tmp)$/.test(entry.name);
   return SYSTEM_FILE.test(entry.name) || UNFINISHED_WRITE.test(entry.name);
 }
 

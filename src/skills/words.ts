@@ -12,6 +12,7 @@ const COMMON_WORDS = new Set(
 /** Scripts in which a space does not end a word. Korean has spaces, but joins its particles to the word. */
 const UNSPACED_RUN =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]{1,200}/gu;
+const LONE_CHARACTER = /^(?![的了和与为在把是给])\p{sc=Han}$/u;
 const KOREAN_PARTICLE = /(?<=..)(?:해주세요|하세요|합니다|에서|으로|하는|하고|하기|[을를이가은는의에로와과])$/;
 const ASCII_WORD = /[a-z0-9]+(?:\+\+|#(?!\w))?/g;
 const WORD = /[\p{L}\p{N}\p{M}]+(?:\+\+|#(?!\w))?/gu;
@@ -48,6 +49,15 @@ function segment(runs: string[]): string[] {
   if (runs.length === 0) return [];
   const segmenter = new Intl.Segmenter("en", { granularity: "word" });
   return runs
-    .flatMap((run) => Array.from(segmenter.segment(run), (word) => word.segment.replace(KOREAN_PARTICLE, "")))
+    .flatMap((run) => joinLoneCharacters(Array.from(segmenter.segment(run), (word) => word.segment)))
+    .map((word) => word.replace(KOREAN_PARTICLE, ""))
     .filter((word) => !/^\p{sc=Hiragana}+$/u.test(word));
+}
+
+/** The segmenter's dictionary lacks many technical terms, such as 缓存, and gives their characters one by one. */
+function joinLoneCharacters(words: string[]): string[] {
+  return words.map((word, index) => {
+    const next = words[index + 1] ?? "";
+    return LONE_CHARACTER.test(word) && LONE_CHARACTER.test(next) ? word + next : word;
+  });
 }
