@@ -1,9 +1,8 @@
-import { mkdtemp, realpath, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { realpath } from "node:fs/promises";
 import type { Contract, Criterion } from "../../machines/schemas/plan.ts";
 import type { CheckResult } from "../../machines/schemas/results.ts";
 import { redactDeep } from "../evidence/redaction.ts";
+import { withScratchFolder } from "../workspace/scratch-folders.ts";
 import { collectArtifacts } from "./artifacts.ts";
 import { type Observation, renderCapture } from "./capture.ts";
 import { runFileCheck } from "./file-check.ts";
@@ -48,13 +47,15 @@ export function missingNeeds(contract: Contract): string[] {
   return contract.needs.filter((name) => !process.env[name]);
 }
 
-async function createContext({ contract, root, timeoutSeconds, signal }: PassOptions): Promise<PassContext> {
+async function createContext(
+  { contract, root, timeoutSeconds, signal }: PassOptions,
+  scratch: string,
+): Promise<PassContext> {
   const missing = missingNeeds(contract).join(", ");
   if (missing)
     throw new SurroundingsError(`The plan needs ${missing} in the environment. Export a value and try again.`);
   const ports = await assignPorts(contract.services);
   const realRoot = await realpath(root);
-  const scratch = await realpath(await mkdtemp(join(tmpdir(), "crucible-scratch-")));
   const needs = Object.fromEntries(contract.needs.map((name) => [name, process.env[name] ?? ""]));
   const portVariables = Object.fromEntries([...ports].map(([name, port]) => [portVariable(name), String(port)]));
   const variables = { ...needs, ...portVariables, SCRATCH: scratch };
@@ -143,12 +144,11 @@ async function runCriterion(criterion: Criterion, pass: OpenPass): Promise<Check
   return { id, status: reason ? "FAIL" : "PASS", reason, capture: await pass.store(`${id}.txt`, text) };
 }
 
-/** One pass of the checks: a new `$SCRATCH`, `prepare`, the services, then the criteria in order. */
-export async function runPass(options: PassOptions): Promise<Pass> {
+async function runIn(scratch: string, options: PassOptions): Promise<Pass> {
   const { contract, signal, onResult } = options;
   signal?.throwIfAborted();
   const usedNames = new Set(contract.criteria.map(({ id }) => `${id}.txt`.toLowerCase()));
-  const pass: OpenPass = { ...options, context: await createContext(options), services: [], usedNames };
+  const pass: OpenPass = { ...options, context: await createContext(options, scratch), services: [], usedNames };
   try {
     const failure = await setUp(pass);
     const results: CheckResult[] = [];
@@ -164,7 +164,10 @@ export async function runPass(options: PassOptions): Promise<Pass> {
     return { results, ...(failure && { setupFailure: failure.reason }) };
   } finally {
     for (const service of pass.services.reverse()) await service.stop();
-    // What a check made undeletable is left to the system; it is no reason to lose the results.
-    await rm(pass.context.scratch, { recursive: true, force: true }).catch(() => {});
   }
+}
+
+/** One pass of the checks: a new `$SCRATCH`, `prepare`, the services, then the criteria in order. */
+export function runPass(options: PassOptions): Promise<Pass> {
+  return withScratchFolder((scratch) => runIn(scratch, options));
 }

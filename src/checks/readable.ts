@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { redact } from "../evidence/redaction.ts";
+import { redact, redactDeep } from "../evidence/redaction.ts";
 
 /** Bytes that were no text, and characters that move the cursor, break a line or reorder one. */
 export const UNREADABLE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffd]/g;
@@ -40,4 +40,9 @@ export function tellingLine(output: string, secrets: readonly string[]): string 
   return JSON.stringify(
     shorten((lines.find((line) => /error(?: \[\w+\])?:/i.test(line)) ?? lines.at(-1) ?? "").trim()),
   );
+}
+
+/** A value from a plan, as an error shows it. */
+export function quote(value: unknown): string {
+  return value === undefined || value === null ? "nothing" : shorten(JSON.stringify(redactDeep(value)));
 }

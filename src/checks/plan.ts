@@ -1,0 +1,55 @@
+import type { Contract } from "../../machines/schemas/plan.ts";
+import type { Probe } from "../../machines/schemas/replies.ts";
+import { messageOf } from "../workspace/errors.ts";
+import { commentFaults } from "./plan-comments.ts";
+import { type PlanData, readPlanData } from "./plan-data.ts";
+import { lintPlan, type PlanScope, shellFaults, shellLinesOf } from "./plan-lint.ts";
+import { parseContract } from "./plan-shape.ts";
+import { oneLine } from "./readable.ts";
+
+export type PlanReading = { ok: true; contract: Contract; body: string } | { ok: false; errors: string[] };
+
+const MAX_ERRORS = 50;
+const QUOTING_ADVICE = `Quote a value that holds ": " or starts with one of [ { * & ! | > % @, or write it under "run: |"`;
+
+function refuse(errors: string[]): PlanReading {
+  const more = errors.length > MAX_ERRORS ? [`and ${errors.length - MAX_ERRORS} more`] : [];
+  return { ok: false, errors: [...errors.slice(0, MAX_ERRORS).map((error) => oneLine(error, [])), ...more] };
+}
+
+function describeUnreadable(error: unknown): string {
+  if (!(error instanceof Error) || error.name !== "YAMLException") return messageOf(error);
+  const [problem = "", source = ""] = error.message.split("\n");
+  return `${problem.replace(/:$/, "")}${source && ` (${source.trim()})`}. ${QUOTING_ADVICE}`;
+}
+
+/** Parses and lints a plan file. Each error is one line that starts with the key at fault. */
+export function readPlan(text: string, scope: PlanScope): PlanReading {
+  let plan: PlanData;
+  try {
+    plan = readPlanData(text);
+  } catch (error) {
+    return refuse([`front matter: ${describeUnreadable(error)}`]);
+  }
+  const contract = parseContract(plan.data);
+  if (Array.isArray(contract)) return refuse(contract);
+  const errors = [...commentFaults(contract, plan.comments), ...lintPlan(contract, plan.body, scope)];
+  return errors.length > 0 ? refuse(errors) : { ok: true, contract, body: plan.body };
+}
+
+/** Holds the validator's probes to the rules for a plan's shell checks. */
+export function lintProbes(probes: Probe[], scope: PlanScope): string[] {
+  return probes.flatMap(({ run }, index) => {
+    const faults = run.includes("\0") ? ["it holds a NUL character"] : shellFaults(run, scope, {});
+    return faults.map((fault) => oneLine(`probe ${index + 1}: ${fault}`, []));
+  });
+}
+
+/** Every shell line as `key: line`, with the folder and variables that it runs under, for the user's consent. */
+export function commandsOfContract(contract: Contract): string[] {
+  return shellLinesOf(contract).map(({ key, run, check }) => {
+    const variables = Object.entries(check?.env ?? {}).map(([name, value]) => `${name}=${value}`);
+    const setting = [...(check?.cwd === undefined ? [] : [`in ${check.cwd}`]), ...variables].join(", ");
+    return `${key.replace(/\.run$/, "")}${setting && ` (${setting})`}: ${run.trimEnd()}`;
+  });
+}
