@@ -11,6 +11,7 @@ import { fileExhibit } from "../../src/agents/briefs/exhibit.ts";
 import { briefFor } from "../../src/agents/briefs/forge.ts";
 import { PLAN_FORMAT } from "../../src/agents/briefs/plan-format.ts";
 import { promptFor } from "../../src/agents/prompts.ts";
+import { readPlan } from "../../src/checks/plan.ts";
 import { sha256 } from "../../src/evidence/hash.ts";
 import { artifactPath, PLACES } from "../../src/evidence/layout.ts";
 import { readFrontMatter } from "../../src/workspace/front-matter.ts";
@@ -314,6 +315,8 @@ describe("what each role is told", () => {
 
   it("teaches the planner with an example that is a valid plan", () => {
     const example = /```markdown\n([^]*?)```/.exec(PLAN_FORMAT.text ?? "")?.[1] ?? "";
-    expect(contractSchema.parse(readFrontMatter(example, { rejectTags: true }).data).criteria).toHaveLength(3);
+    expect(readPlan(example, { root: REPOSITORY, evidenceDir: "evidence", tests: "forbid" })).toMatchObject({
+      ok: true,
+    });
   });
 });
