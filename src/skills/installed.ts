@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, realpathSync } from "node:fs";
 import { join, sep } from "node:path";
 import { hasCode, messageOf } from "../workspace/errors.ts";
 import { type Skipped, skillLocations } from "./locations.ts";
@@ -22,7 +22,10 @@ export async function installedSkills(root: string): Promise<{ skills: Skill[]; 
     try {
       const { name, description } = readSkillFile(path);
       const identity = `${name}\n${description}`;
-      if (!skills.has(identity)) skills.set(identity, { name, description, path, source });
+      const first = skills.get(identity);
+      if (!first) skills.set(identity, { name, description, path, source });
+      else if (realpathSync(first.path) !== realpathSync(path))
+        skipped.push({ path, reason: `it repeats ${first.path}` });
     } catch (error) {
       if (hasCode(error, "ENOENT", "ENOTDIR")) return false;
       skipped.push({ path, reason: messageOf(error) });
