@@ -6,11 +6,15 @@ import type { Call } from "../../machines/schemas/results.ts";
 import { BUILTIN } from "../../machines/schemas/roles.ts";
 import { redact } from "../evidence/redaction.ts";
 import { messageOf } from "../workspace/errors.ts";
+import { pluginRoot } from "../workspace/installation.ts";
 import { runProcess } from "../workspace/processes.ts";
+import { agy } from "./backends/agy.ts";
 import type { AgentRequest, Backend, Job, Usage } from "./backends/backend.ts";
 import { claude } from "./backends/claude.ts";
 import { cmd } from "./backends/cmd.ts";
+import { codex } from "./backends/codex.ts";
 import { explainError, type Failure, OVERSIZED_FIX, quote } from "./backends/failure.ts";
+import { gemini } from "./backends/gemini.ts";
 import { parseReply } from "./reply.ts";
 
 export { wholeBrief } from "./backends/reply-format.ts";
@@ -22,7 +26,7 @@ export type AgentAnswer<Reply> = { call: Call } & Outcome<Reply>;
 /** What the agent said last, or why there is nothing. */
 type Heard = { usage?: Usage } & ({ text: string } | { failure: Failure });
 
-const BACKENDS = new Map(Object.entries({ claude, cmd }));
+const BACKENDS = new Map(Object.entries({ claude, codex, gemini, agy, cmd }));
 const MAX_OUTPUT_BYTES = 32_000_000;
 const COMMAND_NOT_FOUND = 127;
 
@@ -32,7 +36,7 @@ export async function callAgent<Reply>(request: AgentRequest<Reply>): Promise<Ag
   const started = performance.now();
   const { name } = splitBackend(request.backend);
   const heard = await ask(request).catch((error: unknown) =>
-    failed("error", `${name} could not be run: ${quote(messageOf(error))}.`),
+    failed("error", `${name} failed: ${quote(messageOf(error))}.`),
   );
   request.signal?.throwIfAborted();
   const ms = Math.round(performance.now() - started);
@@ -81,7 +85,7 @@ async function run(name: string, backend: Backend, job: Job): Promise<Heard> {
     command: backend.program,
     args,
     cwd,
-    env: { ...env, CRUCIBLE_ROLE: job.role },
+    env: { ...env, CRUCIBLE_ROLE: job.role, PATH: pathWithThisCrucible() },
     input,
     timeoutMs: job.timeoutSeconds * 1000,
     signal: job.signal,
@@ -99,6 +103,11 @@ async function run(name: string, backend: Backend, job: Job): Promise<Heard> {
   }
   const report = backend.read(output);
   return "text" in report ? report : { usage: report.usage, failure: explainError(name, backend, report.error) };
+}
+
+/** So that an agent's `crucible check` runs this very installation, which need not be on the user's PATH. */
+function pathWithThisCrucible(): string {
+  return [join(pluginRoot(), "bin"), process.env.PATH].join(delimiter);
 }
 
 function splitBackend(backend: string): { name: string; argument: string } {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { execa } from "execa";
 import { afterAll, beforeAll } from "vitest";
-import { REPOSITORY } from "../support/project.ts";
+import { bareEnvironment, REPOSITORY, writeFiles } from "../support/project.ts";
 
 export const PASS = { verdict: "PASS", summary: "It holds.", citations: ["a.txt:1"], blockers: [] };
 export const DONE = { status: "done", summary: "Edited." };
@@ -15,6 +15,15 @@ export const inTurn =
   (...replies) =>
   ({ turn }) =>
     replies[Math.min(turn, replies.length - 1)];
+
+/** An environment in which `agy` is the stand-in script, playing `scenario`. */
+export function agyEnvironment(home, scenario) {
+  writeFiles(home, { "agy/scenario.json": JSON.stringify(scenario) });
+  const folder = join(home, "agy");
+  symlinkSync(join(REPOSITORY, "test/agents/agy-stand-in.mjs"), join(folder, "agy"));
+  const bare = bareEnvironment(home);
+  return { ...bare, PATH: `${folder}:${bare.PATH}`, TMPDIR: folder, SCENARIO: join(folder, "scenario.json") };
+}
 
 /** Gives a function that calls an agent, by default as a reviewer, with exactly the environment `env`. */
 export function useCaller() {

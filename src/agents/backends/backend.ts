@@ -30,7 +30,8 @@ export interface Job extends AgentRequest<unknown> {
 export interface Invocation {
   args: string[];
   input: string;
-  env?: Record<string, string>;
+  /** Added to our own environment; `undefined` removes a variable. */
+  env?: Record<string, string | undefined>;
   /** Where to run, if not in the project. */
   cwd?: string;
   /** Runs once the program has ended, however it ended. */

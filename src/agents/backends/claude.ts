@@ -1,7 +1,6 @@
 import { writeFile } from "node:fs/promises";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import * as z from "zod";
-import { pluginRoot } from "../../workspace/installation.ts";
 import type { Backend, Invocation, Job, Output, Report, Usage } from "./backend.ts";
 import { lastWords, readJson } from "./output.ts";
 import { strictJsonSchema } from "./reply-format.ts";
@@ -50,20 +49,19 @@ async function prepare(job: Job): Promise<Invocation> {
   const denied = (job.hidden ?? []).flatMap((glob) => [`Read(/${glob})`, `Edit(/${glob})`]);
   return {
     args: [
-      ...["-p", "--output-format", "json", "--no-session-persistence", "--json-schema", strictJsonSchema(job.schema)],
-      ...(job.argument ? ["--model", job.argument] : []),
-      ...(job.access === "read"
+      ["-p", "--output-format", "json", "--no-session-persistence", "--json-schema", strictJsonSchema(job.schema)],
+      job.argument ? ["--model", job.argument] : [],
+      job.access === "read"
         ? [...JUDGE, "--system-prompt-file", promptFile]
-        : [...EDITOR, ...(job.extraTools ?? []), "--append-system-prompt-file", promptFile]),
-      ...(denied.length > 0 ? ["--disallowedTools", ...denied] : []),
-    ],
+        : [...EDITOR, ...(job.extraTools ?? []), "--append-system-prompt-file", promptFile],
+      denied.length > 0 ? ["--disallowedTools", ...denied] : [],
+    ].flat(),
     // Fixed words come first, since a leading slash would run a command.
     input: `Your brief:\n\n${job.brief}`,
     env: {
       CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1",
       // The default of ten takes three minutes to report a bad key.
       CLAUDE_CODE_MAX_RETRIES: process.env.CLAUDE_CODE_MAX_RETRIES ?? "4",
-      PATH: [join(pluginRoot(), "bin"), process.env.PATH].join(delimiter),
     },
   };
 }

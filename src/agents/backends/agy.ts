@@ -1,0 +1,66 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import * as z from "zod";
+import type { Backend, Invocation, Job, Output, Report } from "./backend.ts";
+import { makeDisposableCopy } from "./disposable-copy.ts";
+import { lastJsonLine, lastWords } from "./output.ts";
+import { strictJsonSchema, wholeBrief } from "./reply-format.ts";
+
+const resultSchema = z.object({
+  event: z.literal("result"),
+  result: z.object({
+    status: z.string(),
+    response: z.string().nullish(),
+    structured_output: z.unknown().optional(),
+    error: z.string().nullish(),
+    finished_reason: z.string().nullish(),
+    usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }).optional().catch(undefined),
+  }),
+});
+
+const DEADLINE_MARGIN_SECONDS = 10;
+
+/** Antigravity CLI, from its published protocol: it has never been run against the real program. */
+export const agy: Backend = {
+  program: "agy",
+  sentinel: "_antigravity_error",
+  // A longer message silently loses its tail.
+  maxInputBytes: 150_000,
+  howToInstall: "Install Antigravity CLI 1.1.15 or later from antigravity.google.",
+  howToSignIn: "Run `agy` once to sign in.",
+  prepare,
+  read,
+};
+
+async function prepare(job: Job): Promise<Invocation> {
+  const schemaFile = join(job.scratch, "schema.json");
+  await writeFile(schemaFile, strictJsonSchema(job.schema));
+  // agy has no dependable read-only mode.
+  const folder = join(job.scratch, "project");
+  const { copyBack } = await makeDisposableCopy(job.cwd, folder, job.hidden ?? []);
+  return {
+    args: [
+      ["--input-format", "stream-json", "--output-format", "stream-json", "--json-schema", schemaFile],
+      ["--disable-slash-commands", "--sandbox", "--add-dir", folder],
+      // Our own deadline comes first. Older versions would otherwise stop after five minutes.
+      ["--print-timeout", `${Math.ceil(job.timeoutSeconds) + DEADLINE_MARGIN_SECONDS}s`],
+      job.argument ? ["--model", job.argument] : [],
+    ].flat(),
+    input: `${JSON.stringify({ event: "user", message: { role: "user", content: wholeBrief(job) } })}\n`,
+    cwd: folder,
+    finish: job.access === "edit" ? copyBack : undefined,
+  };
+}
+
+function read(output: Output): Report {
+  const result = lastJsonLine(output.stdout, resultSchema)?.result;
+  const usage = { inputTokens: result?.usage?.input_tokens, outputTokens: result?.usage?.output_tokens };
+  // Older versions report a run that they cut short as a success, and say so only on stderr.
+  if (!result || output.exitCode !== 0 || output.stderr.includes("[agy] print timeout")) {
+    return { usage, error: [result?.error, lastWords({ ...output, stdout: "" })].filter(Boolean).join(": ") };
+  }
+  if (result.status !== "SUCCESS" || result.finished_reason) {
+    return { usage, error: result.error || `it stopped early (${result.finished_reason || result.status})` };
+  }
+  return { usage, text: result.structured_output ? JSON.stringify(result.structured_output) : (result.response ?? "") };
+}

@@ -1,0 +1,103 @@
+import { existsSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import fg from "fast-glob";
+import * as z from "zod";
+import { runProcess } from "../../workspace/processes.ts";
+import type { Backend, Invocation, Job, Output, Report } from "./backend.ts";
+import { lastJsonLine, lastWords } from "./output.ts";
+import { strictJsonSchema } from "./reply-format.ts";
+
+// Events of type "error" are not read: runs that succeed have them too.
+const endingSchema = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("turn.completed"),
+    usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }).optional(),
+  }),
+  z.object({ type: z.literal("turn.failed"), error: z.object({ message: z.string() }) }),
+]);
+
+const messageSchema = z.object({
+  type: z.literal("item.completed"),
+  item: z.object({ type: z.literal("agent_message"), text: z.string() }),
+});
+
+/** Left on, this waits for an unreachable server for ever. */
+const ENDLESS_RETRIES = "unbounded_connection_retries";
+const OFF_FOR_JUDGES = ["hooks", "plugins", "apps"];
+const FEATURE_LIST_MS = 10_000;
+
+export const codex: Backend = {
+  program: "codex",
+  sentinel: "_codex_error",
+  maxInputBytes: 1_000_000,
+  howToInstall: "Install it with: npm install -g @openai/codex",
+  howToSignIn: "Run `codex login`, or set your provider's key.",
+  prepare,
+  read,
+};
+
+async function prepare(job: Job): Promise<Invocation> {
+  const schemaFile = join(job.scratch, "schema.json");
+  await writeFile(schemaFile, strictJsonSchema(job.schema));
+  const judging = job.access === "read";
+  const settings = [
+    'approval_policy="never"',
+    "shell_environment_policy.ignore_default_excludes=false",
+    `developer_instructions=${JSON.stringify(job.prompt)}`,
+    ...(judging ? judgeSettings(job) : []),
+  ];
+  const unwanted = await knownFeatures(job, [ENDLESS_RETRIES, ...(judging ? OFF_FOR_JUDGES : [])]);
+  return {
+    args: [
+      ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--output-schema", schemaFile],
+      // A command that the user's rules allow would run outside the sandbox.
+      judging ? ["--ignore-rules"] : ["--sandbox", "workspace-write"],
+      job.argument ? ["--model", job.argument] : [],
+      settings.flatMap((setting) => ["-c", setting]),
+      unwanted.flatMap((feature) => ["--disable", feature]),
+      "-",
+    ].flat(),
+    input: job.brief,
+  };
+}
+
+function judgeSettings({ cwd, hidden = [] }: Job): string[] {
+  // The sandbox is given plain paths, and only those that exist now: it may put a placeholder where one is missing.
+  const paths = hidden
+    .map((glob) => glob.replace(/\/\*\*$/, ""))
+    .flatMap((glob) => (glob.includes("*") ? fg.sync(glob, { cwd, dot: true, onlyFiles: false }) : glob))
+    .filter((path) => existsSync(join(cwd, path)));
+  const denied = [...new Set(paths)].map((path) => `${JSON.stringify(path)}="deny"`).join(",");
+  return [
+    // A version that has no permission profiles still obeys this.
+    'sandbox_mode="read-only"',
+    'default_permissions="crucible"',
+    `permissions.crucible={extends=":read-only",filesystem={":workspace_roots"={${denied}}}}`,
+    "project_doc_max_bytes=0",
+    'web_search="disabled"',
+  ];
+}
+
+/** Those of `features` that the installed version has: naming any other is fatal. */
+async function knownFeatures({ cwd, signal }: Job, features: string[]): Promise<string[]> {
+  const { stdout } = await runProcess({
+    command: "codex",
+    args: ["features", "list"],
+    cwd,
+    signal,
+    timeoutMs: FEATURE_LIST_MS,
+  });
+  const known = stdout.split("\n").map((line) => line.split(/\s/, 1)[0]);
+  return features.filter((feature) => known.includes(feature));
+}
+
+function read(output: Output): Report {
+  const ending = lastJsonLine(output.stdout, endingSchema);
+  if (ending?.type === "turn.failed") return { error: ending.error.message };
+  if (!ending || output.exitCode !== 0) return { error: lastWords(output) };
+  return {
+    usage: { inputTokens: ending.usage?.input_tokens, outputTokens: ending.usage?.output_tokens },
+    text: lastJsonLine(output.stdout, messageSchema)?.item.text ?? "",
+  };
+}

@@ -1,0 +1,86 @@
+import { existsSync } from "node:fs";
+import { mkdir, readdir, readFile, realpath, symlink, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join, relative } from "node:path";
+import { parseEnv } from "node:util";
+import * as z from "zod";
+import { UserError } from "../../workspace/errors.ts";
+import type { Job } from "./backend.ts";
+import { readJson } from "./output.ts";
+
+const group = z.looseObject({}).optional();
+const settingsSchema = z.looseObject({ general: group, context: group, security: group });
+type Settings = z.infer<typeof settingsSchema>;
+
+/** The default of ten takes four minutes to report a dead server. */
+const ATTEMPTS = 3;
+/** Settings are written anew; the rest would collect this call's transcript in the user's folder. */
+const NOT_LINKED = ["settings.json", "tmp", "history", "projects.json"];
+/** A user's policies can outrank ours, and a trusted folder's settings can run commands. */
+const NOT_LINKED_FOR_JUDGES = ["policies", "trustedFolders.json"];
+const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g;
+
+/**
+ * Gemini CLI has no flag for retries, hooks or ignored files, and reads system settings only if root owns them. So a
+ * call gets a home folder of its own: the user's settings with ours on top, and links to the rest, sign-in included.
+ * Returns the environment that selects it.
+ */
+export async function prepareGeminiHome(job: Job): Promise<Record<string, string | undefined>> {
+  const usersHome = process.env.GEMINI_CLI_HOME || homedir();
+  const users = join(usersHome, ".gemini");
+  const ours = join(job.scratch, ".gemini");
+  const judging = job.access === "read";
+  await mkdir(ours);
+  const skipped = [...NOT_LINKED, ...(judging ? NOT_LINKED_FOR_JUDGES : [])];
+  for (const name of existsSync(users) ? await readdir(users) : []) {
+    if (!skipped.includes(name)) await symlink(join(users, name), join(ours, name));
+  }
+  await symlink(join(usersHome, ".env"), join(job.scratch, ".env"));
+
+  const ignoreFile = join(job.scratch, "hidden");
+  await writeFile(ignoreFile, (job.hidden ?? []).map((glob) => `/${glob}\n`).join(""));
+  // An ignore file's path is always taken from the project's real folder.
+  const fromProject = relative(await realpath(job.cwd), ignoreFile);
+  const settings = withLimits(await readSettings(join(users, "settings.json")), fromProject);
+  await writeFile(join(ours, "settings.json"), JSON.stringify(judging ? forJudge(settings) : settings));
+
+  // Gemini CLI skips the user's own .gemini/.env, a common place for the key, in a folder that is not trusted.
+  const fromFile = Object.entries(parseEnv(await readIfThere(join(users, ".env"))));
+  return {
+    ...Object.fromEntries(fromFile.filter(([name]) => !(name in process.env))),
+    GEMINI_CLI_HOME: job.scratch,
+    ...(judging && { GEMINI_CLI_TRUST_WORKSPACE: undefined, GEMINI_CLI_TRUSTED_FOLDERS_PATH: undefined }),
+  };
+}
+
+async function readSettings(path: string): Promise<Settings> {
+  const text = (await readIfThere(path)).replace(STRING_OR_COMMENT, "$1").trim();
+  const settings = readJson(text || "{}", settingsSchema);
+  if (!settings) throw new UserError(`${path} is not a JSON object of settings. Correct it and try again.`);
+  return settings;
+}
+
+function withLimits(settings: Settings, ignoreFile: string): Settings {
+  const filtering = z
+    .looseObject({ customIgnoreFilePaths: z.array(z.string()).default([]) })
+    .parse(settings.context?.fileFiltering ?? {});
+  const fileFiltering = { ...filtering, customIgnoreFilePaths: [ignoreFile, ...filtering.customIgnoreFilePaths] };
+  return {
+    ...settings,
+    general: { maxAttempts: ATTEMPTS, ...settings.general },
+    context: { ...settings.context, fileFiltering },
+  };
+}
+
+function forJudge(settings: Settings): Settings {
+  return {
+    ...settings,
+    hooksConfig: { enabled: false },
+    mcpServers: {},
+    security: { ...settings.security, folderTrust: { enabled: true } },
+  };
+}
+
+async function readIfThere(path: string): Promise<string> {
+  return existsSync(path) ? readFile(path, "utf8") : "";
+}
