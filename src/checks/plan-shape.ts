@@ -53,6 +53,7 @@ const EXPECT_EXAMPLES = {
 
 type Variant = keyof typeof CRITERION_SCHEMAS;
 const VARIANTS = Object.keys(CRITERION_SCHEMAS) as Variant[];
+const MAX_UNKNOWN_KEYS = 10;
 const KEYS = [...EXAMPLES.keys()];
 
 const outlineSchema = contractSchema.extend({ criteria: z.array(z.unknown()).min(1).max(MAX_CRITERIA) });
@@ -63,8 +64,15 @@ function exampleFor(path: PropertyKey[], variant: Variant | undefined): string {
   return `${String(key ?? "criteria")}: ${EXAMPLES.get(String(key ?? "criteria"))}`;
 }
 
+function sharpen(issue: z.core.$ZodIssue): z.core.$ZodIssue {
+  if (issue.code === "unrecognized_keys") return { ...issue, keys: issue.keys.slice(0, MAX_UNKNOWN_KEYS) };
+  if (issue.code === "invalid_key") return { ...issue, message: issue.issues[0]?.message ?? issue.message };
+  const isUnquoted = issue.code === "invalid_type" && issue.expected === "string" && Array.isArray(issue.input);
+  return isUnquoted ? { ...issue, message: 'expected text, which needs quotes if it starts with "["' } : issue;
+}
+
 function explain(issue: z.core.$ZodIssue, variant: Variant | undefined): string[] {
-  return describeIssues(new z.ZodError([issue]), KEYS).map((sentence) => {
+  return describeIssues(new z.ZodError([sharpen(issue)]), KEYS).map((sentence) => {
     if (issue.code === "unrecognized_keys") {
       const meant = /did you mean "(\w+)"/.exec(sentence)?.[1];
       return `${sentence}. Example: ${exampleFor(meant ? [meant] : issue.path, variant)}`;

@@ -20,7 +20,8 @@ function refuse(errors: string[]): PlanReading {
 function describeUnreadable(error: unknown): string {
   if (!(error instanceof Error) || error.name !== "YAMLException") return messageOf(error);
   const [problem = "", source = ""] = error.message.split("\n");
-  return `${problem.replace(/:$/, "")}${source && ` (${source.trim()})`}. ${QUOTING_ADVICE}`;
+  const advice = problem.includes("escape sequence") ? "Use single quotes around a backslash: '\\d+'" : QUOTING_ADVICE;
+  return `${problem.replace(/:$/, "")}${source && ` (${source.trim()})`}. ${advice}`;
 }
 
 /** Parses and lints a plan file. Each error is one line that starts with the key at fault. */

@@ -6,7 +6,7 @@ type Node = Statement["command"];
 const HARMLESS = new Set([":", "true", "echo", "printf", "sleep", "set", "pwd"]);
 /** Ways to fail that do not show as a command's own status. */
 const HIDDEN_FAILURE =
-  /\b(?:exit|return)\b(?! +0\b)|\b(?:trap|exec|eval|source)\b|\$\{\w+:?\?|\bset +-\w*u|nounset|\/dev\/(?:tcp|udp)\//;
+  /\b(?:exit|return)\b(?! +0\b)|\b(?:trap|exec|eval|source)\b|\$\{\w+:?\?|(?:\bset +-\w*u|nounset)[^$]*\$|\/dev\/(?:tcp|udp)\//;
 const LOOKS_OUTSIDE = /[$`*?<~]|\/dev\/(?:tcp|udp)\//;
 
 function programOf({ name }: Command): string {
@@ -55,7 +55,9 @@ function canFail(node: Node): boolean {
 }
 
 export function alwaysSucceeds(script: string): boolean {
-  return !HIDDEN_FAILURE.test(script) && !listCanFail(parse(script).commands);
+  const { commands } = parse(script);
+  const onlyLastCounts = /^\s*set \+e\b/.test(script) && !/\bset +-\w*e|errexit/.test(script);
+  return !HIDDEN_FAILURE.test(script) && !listCanFail(onlyLastCounts ? commands.slice(-1) : commands);
 }
 
 function isConstant(node: Node): boolean {

@@ -60,9 +60,11 @@ export function readFrontMatter(text: string, options: FrontMatterOptions = {}):
     if (found) onComment(found);
   };
   const load = (source: string): object => yaml.safeLoad(source, { schema: createSchema(allText), listener }) as object;
-  const clean = text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+  const clean = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   const trimmed = clean.trimStart();
   if (!trimmed.startsWith("---")) return { data: {}, body: clean };
+  // gray-matter's search for comments takes quadratic time in a run of blank lines.
+  if (/\S\s{2000}/.test(trimmed.split("\n---", 1)[0] ?? "")) throw new Error("over 2,000 blank characters in a row");
   // Passing options also bypasses gray-matter's cache, which forgets errors and shares its results.
   const { data, content } = matter(trimmed, { engines: { yaml: load, javascript: refuseCode, json: refuseCode } });
   return { data: data ?? {}, body: content };

@@ -55,6 +55,9 @@ describe("reading", () => {
     [plan("run: ./a\nexpect: { stdout: [a-z] }"), 'got ["a-z"]. Example: stdout:'],
     [plan("run: ./a\nexpect:\n  stdout: #12"), "A.expect.stdout: expected"],
     [plan(`${HTTP}\nexpect: { status: fine }`, APP), 'got "fine". Example: status: 200'],
+    [plan("run: [ -f a ]"), "needs quotes"],
+    [plan('run: ./a\nexpect: { stdout: "\\d+" }'), "single quotes"],
+    [plan("run: ./a\nenv: { a-b: 1 }"), "A.env.a-b: expected the name of an environment variable"],
     [plan("run: ./a\nfile: b"), "A: expected exactly one of run, http and file"],
     [plan("run: ./a", "prepar: make"), 'did you mean "prepare"?'],
     [plan("run: ! grep x y"), 'line 7: YAML reads a leading "!"'],
@@ -88,6 +91,7 @@ describe("reading", () => {
     const levels = Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${`*a${n},`.repeat(9)}]`);
     expect(errorsOf(plan("run: ./a", `a0: &a0 x\n${levels.join("\n")}`))).toContain("aliases expand");
     expect(errorsOf(plan("run: ./a") + "x".repeat(1024 * 1024))).toContain("over 1 MB");
+    expect(errorsOf(plan("run: ./a", "\n".repeat(500_000)))).toContain("blank characters");
     const many = (length) =>
       Array.from({ length }, (_, n) => ({ id: `C${n}`, claim: "c", kind: "change", run: "./a" }));
     const withCriteria = (count) => `---\ncriteria: ${JSON.stringify(many(count))}\n---\n## Required Skills`;
@@ -108,6 +112,8 @@ describe("lint", () => {
     "./a || true",
     "./a || exit 0",
     "./a &",
+    "set +e\n./a\necho done",
+    "set -euo pipefail\n./a || true",
     'echo "$(./a)"',
     "test -f a && echo yes || echo no",
     "test -f a && echo yes\necho done",
@@ -125,6 +131,7 @@ describe("lint", () => {
     ["! grep -q x a"],
     ["! grep -q x a || exit 1\n./b"],
     ["./a\nrm out || true"],
+    ["set +e\n./a\ntest $? = 2"],
     ["./a || { echo bad; exit 1; }"],
     ["if ./a; then exit 1; fi"],
     ["out=$(./a)\necho $out"],
