@@ -106,7 +106,7 @@ class TreeReader {
         const target = this.word(redirect.target, depth);
         const isDescriptor = redirect.operator === ">&" && /^(?:\d+|-)$/.test(redirect.target.value);
         if (redirect.type === "HereString") input = target;
-        else if (!redirect.operator.includes(">")) input = [...target, UNKNOWN_PIECE];
+        else if (!redirect.operator.includes(">")) input = [UNKNOWN_PIECE, ...target];
         else if (!isDescriptor) outputs.push(target);
       }
     }

@@ -37,7 +37,7 @@ const VALUED_FLAGS = "--agent --plan --exec --base --finder --verifier --tests -
 /** `bin/run.js` is any oclif program's name. Unless its path says Crucible, only words that few others use count. */
 const TELLING_COMMANDS = names("forge autopilot remediate plan-and-execute trial disable approve abandon");
 const HOOK_PATH =
-  /(?:\/plugin|crucible[^/]*(?:\/[^/]+)?|\0)\/dist\/hook\.cjs$|(?:crucible[^/]*\/(?:plugin|\d[^/]*)|\/\0plugin)\/hooks\/[^/]+$/i;
+  /(?:\/\0?plugin|crucible[^/]*(?:\/[^/]+)?|\0)\/dist\/hook\.cjs$|(?:crucible[^/]*\/(?:plugin|\d[^/]*)|\/\0plugin)\/hooks\/[^/]+$/i;
 
 function programPath({ words: [first = ""], cwd }: ShellCommand): string {
   return first.startsWith(UNKNOWN) || cwd === UNKNOWN ? `/${first}` : resolvePath(cwd, first);

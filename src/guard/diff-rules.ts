@@ -1,7 +1,8 @@
 import picomatch from "picomatch/posix.js";
 import type { TestsPolicy } from "../../machines/schemas/config.ts";
 import type { Change } from "../../machines/schemas/results.ts";
-import { readHunks } from "./patch.ts";
+import { inlineTestHunks, readHunks } from "./patch.ts";
+import type { Hunk } from "./patch.ts";
 import { shown } from "./paths.ts";
 import { addedTesting, testCodeLines } from "./test-code.ts";
 import { weakeningLine } from "./test-edits.ts";
@@ -57,15 +58,19 @@ function forbiddenTesting({ path, status, patch = "" }: FileDiff, tests: TestsPo
 
 function changedTests({ path, status, patch }: FileDiff): Breach[] {
   const kind = testArtifactKind(path);
-  const hunks = readHunks(patch ?? "");
   if (kind === undefined) {
-    const [removed] = testCodeLines(path, hunks, "-");
-    return removed ? [{ path, line: removed.line, reason: `A test inside this file was removed. ${LIST_IT}` }] : [];
+    const [removed] = testCodeLines(path, readHunks(patch ?? ""), "-");
+    if (removed) return [{ path, line: removed.line, reason: `A test inside this file was removed. ${LIST_IT}` }];
+    return path.endsWith(".rs") ? changedLines(path, "test", inlineTestHunks(patch ?? "")) : [];
   }
   if (status === "deleted") return [{ path, reason: `An existing ${kind} was deleted. ${LIST_IT}` }];
   if (patch === undefined) {
     return [{ path, reason: `An existing ${kind} was changed, and it is binary or too large to compare. ${LIST_IT}` }];
   }
+  return changedLines(path, kind, readHunks(patch));
+}
+
+function changedLines(path: string, kind: string, hunks: Hunk[]): Breach[] {
   const changed = hunks.flat().find(({ mark, text }) => mark === "-" && text.trim() !== "");
   if (changed)
     return [{ path, line: changed.line, reason: `A line of an existing ${kind} was changed or deleted. ${LIST_IT}` }];

@@ -20,6 +20,19 @@ export function readHunks(patch: string): Hunk[] {
   return hunks.map(withoutRestatedLines);
 }
 
+/** The part of each hunk that lies in a Rust `mod tests`. Git names the enclosing item in a hunk's header. */
+export function inlineTestHunks(patch: string): Hunk[] {
+  const opensModule = /(?:^|@@ )(?:pub )?mod tests? \{/;
+  const headers = patch.split("\n").filter((row) => row.startsWith("@@ -"));
+  return readHunks(patch).map((hunk, index) => {
+    let isInside = opensModule.test(headers[index] ?? "");
+    return hunk.filter(({ mark, text }) => {
+      if (mark !== "+" && /^[}\w]/.test(text)) isInside = opensModule.test(text);
+      return isInside;
+    });
+  });
+}
+
 /** Git shows a last line that gains its newline as removed and then added again. */
 function withoutRestatedLines(hunk: Hunk): Hunk {
   const lines: Hunk = [];

@@ -1,3 +1,4 @@
+import { OFF_SWITCH } from "./control-rules.ts";
 import { relativeTo, resolvePath, shown } from "./paths.ts";
 import type { Denial, Scope } from "./scope.ts";
 import type { Effect } from "./shell-writes.ts";
@@ -6,10 +7,13 @@ import { testArtifactKind } from "./test-paths.ts";
 export const PROVE_IT_INSTEAD =
   "Change the real code and show that it works by running the real system; `crucible check` tries the plan's criteria.";
 
+const INSTALLED_PLUGIN = /\/\.claude\/plugins\/cache\/[^/]+\/crucible(?:\/|$)/;
+
 /** Judges one change to one path. A relative path is relative to `scope.cwd`. */
 export function judgePath({ path, kind }: Effect, scope: Scope): Denial | undefined {
   const root = resolvePath("/", scope.root);
   const target = resolvePath(scope.cwd, path);
+  if (INSTALLED_PLUGIN.test(target)) return OFF_SWITCH;
   const relative = relativeTo(root, target);
   const reaches = (folder: string): boolean =>
     relative === undefined

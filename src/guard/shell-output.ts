@@ -1,5 +1,5 @@
 import { UNKNOWN } from "./paths.ts";
-import { names, readArguments } from "./words.ts";
+import { hasOption, names, readArguments } from "./words.ts";
 
 const FILTERS = names("sort uniq head tail tee");
 const MAX_FOUND = 16;
@@ -25,6 +25,15 @@ export function outputOf(
       return `${UNKNOWN}/${args.at(-1)}`;
     case "find":
       return foundBy(args).join("\n");
+    case "grep":
+    case "rg": {
+      const parsed = readArguments(args, "-g -t -m --glob --include --exclude --exclude-dir");
+      if (!hasOption(parsed, "-l --files-with-matches")) return undefined;
+      return parsed.operands
+        .slice(1)
+        .map((path) => `${path}/${UNKNOWN}`)
+        .join("\n");
+    }
     case "ls":
       return (
         readArguments(args)

@@ -4,7 +4,7 @@ import { relativeTo, resolvePath, shown } from "./paths.ts";
 import type { Denial, Scope } from "./scope.ts";
 import { effectsOf } from "./shell-writes.ts";
 import { readShell } from "./shell.ts";
-import type { ShellCommand } from "./shell.ts";
+import type { Reading, ShellCommand } from "./shell.ts";
 import { installedFramework, runsTests } from "./test-commands.ts";
 import { testArtifactKind } from "./test-paths.ts";
 
@@ -15,7 +15,11 @@ const TOO_DEEP: Denial = {
 
 /** Why the shell line may not run, if it may not. Paths outside the project, or known only at run time, are not judged. */
 export function judgeShell(line: string, scope: Scope): Denial | undefined {
-  const { commands, tooDeep } = readShell(line, scope);
+  return judgeReading(line, readShell(line, scope), scope);
+}
+
+/** The same, for a line that has been read already. */
+export function judgeReading(line: string, { commands, tooDeep }: Reading, scope: Scope): Denial | undefined {
   const mentionsSwitch = switchesHooksOff(line);
   for (const command of commands) {
     const denial = judgeControls(command) ?? judgeEffects(command, scope, mentionsSwitch) ?? judgeTests(command, scope);

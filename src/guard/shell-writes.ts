@@ -35,7 +35,8 @@ function transfer(moves: boolean, valued: string): Reader {
     // A target with no extension may be a folder or a file, so it is judged as both.
     const mayBeFolder = !basename(target).includes(".", 1);
     const written = intoFolder ? inside : [target, ...(mayBeFolder ? inside : [])];
-    return [...each("write", written), ...each("remove", moves ? sources : [])];
+    const folders = hasOption(parsed, "-r -R -a --recursive") && intoFolder ? inside : [];
+    return [...each("write", written), ...each("fill", folders), ...each("remove", moves ? sources : [])];
   };
 }
 
@@ -179,8 +180,18 @@ function inlineEffects({ program, words, input = "" }: ShellCommand): Effect[] {
   );
 }
 
+/** The files named in a patch that is given on standard input. */
+function patchEffects({ program, words, input = "" }: ShellCommand): Effect[] {
+  const applies = program === "patch" || (program === "git" && words[1] === "apply");
+  if (!applies || words.includes("--check") || words.includes("--dry-run")) return [];
+  return each(
+    "write",
+    [...input.matchAll(/^\+{3} (?:b\/)?([^\t\n]+)/gm)].map((match) => match[1] ?? ""),
+  );
+}
+
 /** The paths that a command changes, as written: relative ones are relative to its `cwd`. */
 export function effectsOf(command: ShellCommand): Effect[] {
   const own = READERS.get(command.program ?? "")?.(command.words.slice(1)) ?? [];
-  return [...each("write", command.outputs), ...own, ...inlineEffects(command)];
+  return [...each("write", command.outputs), ...own, ...inlineEffects(command), ...patchEffects(command)];
 }

@@ -21,6 +21,8 @@ export type ShellCommand = {
   input: string | undefined;
 };
 
+export type Reading = { commands: ShellCommand[]; tooDeep: boolean };
+
 type Place = { root: string; cwd: string };
 type Shell = { cwd: string; previous: string; variables: Map<string, string>; depth: number };
 
@@ -44,7 +46,7 @@ export function commandsOf(line: string): ShellCommand[] {
 }
 
 /** Follows `cd`, variables and pipes through a line, without running anything. */
-export function readShell(line: string, place?: Place): { commands: ShellCommand[]; tooDeep: boolean } {
+export function readShell(line: string, place?: Place): Reading {
   const root = place ? resolvePath("/", place.root) : UNKNOWN;
   const cwd = place ? resolvePath(root, place.cwd) : UNKNOWN;
   const home = /^(?:\/root|(?:\/[a-z])?\/(?:home|Users)\/[^/]+)(?=\/|$)/.exec(root)?.[0] ?? UNKNOWN;
@@ -74,6 +76,10 @@ class LineReader {
   private afford(cost: number): boolean {
     this.budget -= cost;
     return this.budget > 0;
+  }
+
+  private affordable(text: string | undefined): string | undefined {
+    return text !== undefined && this.afford(text.length) ? text : undefined;
   }
 
   private fork(shell: Shell): Shell {
@@ -111,7 +117,7 @@ class LineReader {
   private command(step: CommandStep, shell: Shell, piped?: string): string | undefined {
     const words = step.words.flatMap((word) => this.fields(word, shell));
     const outputs = step.outputs.flatMap((word) => this.fields(word, shell));
-    const input = step.input ? this.text(step.input, shell) : piped;
+    const input = step.input ? this.text(step.input, shell) : this.affordable(piped);
     for (const { name, value } of step.assignments) {
       const text = this.text(value, shell);
       if (words.length === 0) shell.variables.set(name, text);
@@ -147,7 +153,7 @@ class LineReader {
   }
 
   /** Applies a builtin's effect on the shell, and returns the names of the variables that it declares. */
-  private applyBuiltin({ program = "", words }: ShellCommand, shell: Shell): string[] {
+  private applyBuiltin({ program = "", words, input }: ShellCommand, shell: Shell): string[] {
     const operands = words.slice(1).filter((word) => !/^-./.test(word));
     if (program === "cd" || program === "pushd" || program === "popd") {
       const target = operands[0] ?? shell.variables.get("HOME") ?? UNKNOWN;
@@ -155,6 +161,9 @@ class LineReader {
       [shell.previous, shell.cwd] = [shell.cwd, next];
     }
     if (program === "read" || program === "unset") for (const name of operands) shell.variables.delete(name);
+    if (program === "read" && input && operands.length === 1) {
+      shell.variables.set(operands[0] ?? "", input.split("\n", 1)[0] ?? "");
+    }
     if (!DECLARERS.has(program)) return [];
     return operands.map((operand) => {
       const [name = "", value] = operand.split(/=(.*)/s);
@@ -192,6 +201,6 @@ class LineReader {
       const fallback = piece.fallback && this.text(piece.fallback, shell);
       value = (piece.name === "PWD" ? shell.cwd : shell.variables.get(piece.name)) ?? fallback;
     }
-    return value !== undefined && this.afford(value.length) ? value : UNKNOWN;
+    return this.affordable(value) ?? UNKNOWN;
   }
 }

@@ -26,6 +26,13 @@ function firstTask(valued = ""): Recogniser {
   return (args) => isTestTask(readArguments(args, valued).operands[0]);
 }
 
+function targets(runsSuite: (name: string) => boolean): Recogniser {
+  return (args) => {
+    const parsed = readArguments(args, "-C -f -I --directory --file");
+    return !hasOption(parsed, "-n --dry-run -T") && parsed.operands.some(runsSuite);
+  };
+}
+
 function packageScript(runsBinaries: boolean): Recogniser {
   return (args) => {
     const valued = runsBinaries ? NODE_MANAGER_OPTIONS.replace("-w ", "") : NODE_MANAGER_OPTIONS;
@@ -79,8 +86,10 @@ const SUITE_COMMANDS = byName<Recogniser>({
     return [...tasks, ...optionValues(parsed, "-t --target --targets")].some(isTestTask);
   },
   "ng react-scripts craco vue-cli-service ember grunt gulp hardhat truffle rails artisan just task": firstTask(),
-  "playwright manage.py django-admin django setup.py hatch rye swift dart flutter mix lein stack cabal zig forge dune crystal meson terraform tofu sail":
+  "playwright manage.py django-admin django setup.py hatch rye swift dart flutter mix lein stack cabal forge dune crystal meson terraform tofu sail":
     subcommand("test runtest spec", "-C --settings --package-path"),
+  zig: (args) => args[0] === "test" || (args[0] === "build" && args.includes("test")),
+  python: (args) => args[0] === "-c" && /\b(?:pytest|unittest)\.main\(/.test(args[1] ?? ""),
   cypress: subcommand("run open"),
   go: subcommand("test", "-C"),
   "cargo cross": subcommand("test t nextest tarpaulin llvm-cov", "-Z -C --config --color"),
@@ -97,22 +106,21 @@ const SUITE_COMMANDS = byName<Recogniser>({
       (arg, index) => /^test(?:-without-building)?$/.test(arg) && !/^-(?:scheme|target)$/.test(args[index - 1] ?? ""),
     ),
   cmake: (args) => optionValues(readArguments(args, "-t --target"), "-t --target").includes("test"),
-  "make gmake ninja rake ant npm-run-all run-s run-p": (args) => {
-    const parsed = readArguments(args, "-C -f -I --directory --file");
-    return !hasOption(parsed, "-n --dry-run -T") && parsed.operands.some(isTestTask);
-  },
+  "make gmake": targets((name) => name === "check" || isTestTask(name)),
+  "ninja rake ant npm-run-all run-s run-p": targets(isTestTask),
 });
 
 function startsRunner(program: string, args: string[]): boolean {
   if (args.includes("--version") || args.includes("--help")) return false;
-  const name = programFamily(program.toLowerCase()).replace(/\.(?:[cm]?js|phar)$/, "");
+  const name = programFamily(program.toLowerCase()).replace(/\.phar$/, "");
   return RUNNERS.has(name) || (SUITE_COMMANDS.get(name)?.(args) ?? false);
 }
 
 /** Does the command start a test framework, directly or through a build tool or a package script? */
 export function runsTests({ program, words }: ShellCommand): boolean {
   if (program === undefined) return false;
-  return /^run[-_]?tests?\.\w+$/.test(program) || startsRunner(program, words.slice(1));
+  const name = words[0]?.includes("node_modules/") ? program.replace(/\.[cm]?js$/, "") : program;
+  return /^run[-_]?tests?\.\w+$/.test(program) || startsRunner(name, words.slice(1));
 }
 
 const INSTALLERS = byName<{ ecosystem: Ecosystem; verb: RegExp; valued?: string }>({

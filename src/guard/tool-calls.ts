@@ -4,7 +4,7 @@ import { judgePath, PROVE_IT_INSTEAD } from "./path-rules.ts";
 import { relativeTo, resolvePath, shown } from "./paths.ts";
 import { asBash } from "./powershell.ts";
 import type { Denial, Scope } from "./scope.ts";
-import { judgeShell } from "./shell-rules.ts";
+import { judgeReading } from "./shell-rules.ts";
 import { effectsOf } from "./shell-writes.ts";
 import type { Effect } from "./shell-writes.ts";
 import { readShell } from "./shell.ts";
@@ -37,10 +37,14 @@ const textOf = (value: unknown): string => (typeof value === "string" ? value : 
 /** Decides one tool call before it runs. `ask` hands it to the host's permission prompt. */
 export function judgeToolCall(call: ToolCall, scope: Scope): Decision {
   const line = shellLineOf(call);
-  const denial = line === undefined ? judgeOtherTool(call, scope) : judgeShell(line, scope);
-  if (denial) return { decision: "deny", ...denial };
-  const question = line && readShell(line, scope).commands.map(needsConsent).find(Boolean);
-  return question ? { decision: "ask", ...question } : { decision: "allow" };
+  if (line === undefined) return decide("deny", judgeOtherTool(call, scope));
+  const reading = readShell(line, scope);
+  const denial = judgeReading(line, reading, scope);
+  return denial ? decide("deny", denial) : decide("ask", reading.commands.map(needsConsent).find(Boolean));
+}
+
+function decide(decision: "deny" | "ask", objection: Denial | undefined): Decision {
+  return objection ? { decision, ...objection } : { decision: "allow" };
 }
 
 /** Could this call change the tree? Only what is known to be read-only cannot. */
@@ -55,7 +59,7 @@ export function canWrite(call: ToolCall): boolean {
 function isReadOnlyLine(line: string): boolean {
   const reads = ({ program = "", words, args }: ShellCommand): boolean =>
     words.length === 0 ||
-    READ_ONLY_PROGRAMS.has(program) ||
+    READ_ONLY_PROGRAMS.has(words[0] ?? "") ||
     (program === "find" && !args.some((arg) => arg?.startsWith("-f"))) ||
     (program === "git" && READ_ONLY_GIT.has(args[0] ?? ""));
   const { commands, tooDeep } = readShell(line);
@@ -99,7 +103,7 @@ function judgeFileTool({ tool, input }: ToolCall, scope: Scope): Denial | undefi
   const hint = tool === "Write" ? " If the file has that code already, change the rest of it with Edit." : "";
   return {
     rule: added.isCode ? "test-code" : "test-install",
-    reason: `This ${added.what} to ${shown(relative)}, which this project does not allow (tests: ${scope.tests}). ${PROVE_IT_INSTEAD}${hint}`,
+    reason: `In ${shown(relative)} this ${added.what}, which this project does not allow (tests: ${scope.tests}). ${PROVE_IT_INSTEAD}${hint}`,
   };
 }
 
