@@ -32,7 +32,27 @@ export type Script = { steps: Step[]; errors: string[]; tooDeep: boolean };
 const MAX_TREE_DEPTH = 200;
 const UNKNOWN_PIECE: Piece = { type: "text", text: UNKNOWN };
 
+/** The parser goes over text again for each expansion around it and each here-document beside it. This bounds that work. */
+const MAX_REREADING = 4_000_000;
+
+function isTooCostly(source: string): boolean {
+  const depths: number[] = [];
+  let cost = 0;
+  let hereDocuments = 0;
+  for (let index = 0; index < source.length && cost <= MAX_REREADING; index++) {
+    const character = source.charAt(index);
+    const depth = depths.at(-1) ?? 0;
+    if ("([{".includes(character)) depths.push(depth + Number("$<>@?*+!=".includes(source[index - 1] ?? " ")));
+    else if (")]}".includes(character)) depths.pop();
+    else if (character === "\n") hereDocuments = 0;
+    else if (source.startsWith("<<", index)) cost += hereDocuments++;
+    cost += depth;
+  }
+  return cost > MAX_REREADING;
+}
+
 export function parseScript(source: string): Script {
+  if (isTooCostly(source)) return { steps: [], errors: [], tooDeep: true };
   const reader = new TreeReader();
   const steps = reader.steps(parse(source), 0);
   return { steps, errors: [...reader.errors], tooDeep: reader.tooDeep };

@@ -27,6 +27,8 @@ type Place = { root: string; cwd: string };
 type Shell = { cwd: string; previous: string; variables: Map<string, string>; depth: number };
 
 const MAX_LAUNCH_DEPTH = 24;
+/** Characters that wrappers may pass on in all, since each reads them again. */
+const MAX_HANDED_OVER = 1_500_000;
 const MAX_ALTERNATIVES = 64;
 /** Work that may go into following variables, braces and loops. Past it their values count as unknown. */
 const EXPANSION_BUDGET = 200_000;
@@ -60,6 +62,7 @@ export function readShell(line: string, place?: Place): Reading {
 class LineReader {
   readonly commands: ShellCommand[] = [];
   tooDeep = false;
+  private handedOver = 0;
   private budget = EXPANSION_BUDGET;
   private readonly root: string;
 
@@ -140,7 +143,8 @@ class LineReader {
       this.commands.push({ ...command, program: undefined, args: [], words: [], assigns: assigned });
     }
     if (launches.length === 0) return outputOf(command, this.root);
-    if (shell.depth >= MAX_LAUNCH_DEPTH) {
+    this.handedOver += words.join("").length;
+    if (shell.depth >= MAX_LAUNCH_DEPTH || (shell.depth > 0 && this.handedOver > MAX_HANDED_OVER)) {
       this.tooDeep = true;
       return undefined;
     }

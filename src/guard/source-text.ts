@@ -10,7 +10,7 @@ const TRIPLE = String.raw`"""[^]*?(?:"""|$(?![^]))|'''[^]*?(?:'''|$(?![^]))`;
 const DOUBLE = String.raw`"(?:\\.|[^"\\\n])*"?`;
 const SINGLE = String.raw`'(?:\\.|[^'\\\n])*'?`;
 const CHARACTER = String.raw`'\\?.'`;
-const BACKTICK = String.raw`\x60(?:\\[^]|[^\x60\\])*\x60?`;
+const BACKTICK = String.raw`\x60[^\x60\\]*(?:\\[^][^\x60\\]*)*\x60?`;
 const REGEX = String.raw`(?<=[=(,:[] ?)\/(?![/*])(?:\\.|[^/\\\n]){1,400}\/`;
 const RAW = String.raw`r#"[^]*?(?:"#|$(?![^]))`;
 

@@ -82,6 +82,10 @@ describe("on any input", () => {
     expect(judgeShell(`${open.repeat(3000)}pytest${close.repeat(3000)}`, scope)).toBeDefined();
   });
 
+  it.each(["$(", "${a:-", '"$(', "<(", "<<E "])("refuses a 1 MB line of unclosed %s", (unit) => {
+    expect(judgeShell(unit.repeat(2 ** 20 / unit.length), scope)?.rule).toBe("unreadable");
+  });
+
   it.each(["a", "ab cd ", "cd abcdefgh;", "a=x$a$a;", "{a,b}", "echo abc|", "touch abcdefg;"])(
     "reads to the end of a 1 MB line of %j",
     (unit) => expect(judgeShell(`${unit.repeat(2 ** 20 / unit.length)} true; pytest`, scope)?.rule).toBe("test-run"),

@@ -67,6 +67,11 @@ describe("judgeToolCall", () => {
     ["consent-flag", "Bash", { command: "crucible approve; crucible resume --yes" }],
   ])("gives %s for %s %j", (expected, tool, input) => expect(outcome(tool, input)).toBe(expected));
 
+  it("reads a source file that is one huge string", () => {
+    const content = `const data = \`\n${`${"a".repeat(999)}\n`.repeat(20_000)}\`;\njest.mock("a");`;
+    expect(outcome("Write", { file_path: "/app/a.js", content })).toBe("test-code");
+  });
+
   it("decides where there is no Node", async () => {
     const { outputFiles } = await build({
       entryPoints: ["src/guard/tool-calls.ts"],
