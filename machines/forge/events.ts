@@ -55,7 +55,7 @@ export const forgeEventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("probes.ran"), pass: passSchema, leftovers: leftoversSchema }),
   z.object({ type: z.literal("evidence.indexed") }),
   z.object({ type: z.literal("panel.opened") }),
-  z.object({ type: z.literal("seat.answered"), role: seatRoleSchema, sealed: z.base64() }),
+  z.object({ type: z.literal("seat.answered"), panel: panelSchema, role: seatRoleSchema, sealed: z.base64() }),
   z.object({
     type: z.literal("panel.closed"),
     panel: panelSchema,

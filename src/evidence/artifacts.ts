@@ -37,11 +37,6 @@ export class ArtifactWriter {
     return path;
   }
 
-  /** Makes an earlier run's artifact part of this run's evidence too, where it lies. */
-  adopt(path: string, hash: string): void {
-    this.hashes[path] = hash;
-  }
-
   /** Strikes a file that was copied elsewhere from the record. It is deleted once the line is durable. */
   release(path: string): void {
     this.hashes[path] = null;

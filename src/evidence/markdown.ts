@@ -38,3 +38,13 @@ export function table(headers: string[], rows: string[][]): string {
 function longestBacktickRun(text: string): number {
   return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
 }
+
+/** A whole file. The title and the blocks are already Markdown. */
+export function document(title: string, blocks: string[]): string {
+  return `${[`# ${title}`, ...blocks].join("\n\n")}\n`;
+}
+
+/** The blocks of a section that lists `items`, or none when there is nothing to list. */
+export function listSection(title: string, items: string[]): string[] {
+  return items.length > 0 ? [`## ${title}`, items.map((item) => `- ${item}`).join("\n")] : [];
+}

@@ -1,5 +1,5 @@
 import type { Vote } from "../../machines/schemas/verdict.ts";
-import { code, inline } from "../evidence/markdown.ts";
+import { code, document, inline } from "../evidence/markdown.ts";
 
 /** A panel's verdicts as they were given: counted, and never reworded. */
 export function decisionText(decision: string, votes: readonly Vote[]): string {
@@ -13,5 +13,5 @@ export function decisionText(decision: string, votes: readonly Vote[]): string {
       ...citations.map((citation) => `- Cites ${code(citation)}`),
     ].join("\n"),
   ]);
-  return `${[`# Decision: ${decision}`, ...seats].join("\n\n")}\n`;
+  return document(`Decision: ${decision}`, seats);
 }

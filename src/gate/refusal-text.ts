@@ -1,6 +1,6 @@
 import type { Refusal } from "../../machines/forge/records.ts";
 import type { Report } from "../../machines/schemas/report.ts";
-import { code, fenced, inline, table } from "../evidence/markdown.ts";
+import { code, document, fenced, inline, table } from "../evidence/markdown.ts";
 import { needsRemediation, RESUME_COMMAND } from "./next-command.ts";
 
 export const REMEDIES: Record<Refusal["cause"], string> = {
@@ -28,8 +28,7 @@ export function refusalText(report: Report, refusal: Refusal, at: string): strin
   const commands = needsRemediation(refusal)
     ? `${report.next}\n${RESUME_COMMAND}   # instead, if you make the fix yourself`
     : report.next;
-  return `${[
-    `# Crucible Refusal — ${report.runId}`,
+  return document(`Crucible Refusal — ${report.runId}`, [
     `**Phase:** ${refusal.phase}  \n**Triggered by:** ${refusal.triggeredBy}  \n**Timestamp:** ${at}`,
     inline(refusal.summary),
     "## Failing criteria",
@@ -42,7 +41,7 @@ export function refusalText(report: Report, refusal: Refusal, at: string): strin
     "## How to retry",
     fenced(commands, "sh"),
     "In Claude Code, use `/crucible:remediate` or `/crucible:resume`.",
-  ].join("\n\n")}\n`;
+  ]);
 }
 
 function attemptsSection(report: Report, refusal: Refusal): string[] {

@@ -1,0 +1,109 @@
+import { reasonToStop } from "../../../machines/autopilot.ts";
+import type { ForgeOptions } from "../../../machines/forge/records.ts";
+import { staleRefusal } from "../../../machines/forge/refusals.ts";
+import { openOrders } from "../../../machines/workflow.ts";
+import { readControls } from "../../evidence/controls.ts";
+import { currentRun, type ForgeRun } from "../../evidence/current-run.ts";
+import { needsRemediation, START_COMMAND } from "../../gate/next-command.ts";
+import { publishViews } from "../../gate/shared-views.ts";
+import { verifyRun } from "../../gate/verify.ts";
+import { UserError } from "../../workspace/errors.ts";
+import { fingerprint } from "../../workspace/fingerprint.ts";
+import type { Project } from "../../workspace/project.ts";
+import type { Host } from "../host.ts";
+import { autopilotOf, driveAutopilot } from "./autopilot.ts";
+import { settingsFor } from "./cast.ts";
+import { controlsRefusal } from "./controls.ts";
+import { driveForge } from "./drive.ts";
+import { presentTree } from "./freshness.ts";
+import { refuse } from "./job.ts";
+import { optionsOf, startAttempt } from "./start.ts";
+
+/** Where a command left the task: its latest attempt, and what else the user should know. */
+export interface Outcome {
+  run: ForgeRun;
+  note?: string;
+}
+
+/** Takes a run, and the autopilot that it belongs to, as far as they can go. */
+export async function carryOn(run: ForgeRun, host: Host): Promise<Outcome> {
+  const pilot = autopilotOf(run);
+  if (!pilot || pilot.finished) {
+    await driveForge(run, host);
+    return { run };
+  }
+  const last = await driveAutopilot(pilot, run, host);
+  if (pilot.status === "REFUSED") return { run: last, note: `Autopilot stopped: ${reasonToStop(pilot.context)}.` };
+  return { run: last, note: last.finished ? pilot.context.halt?.reasons.join(" ") : undefined };
+}
+
+/** Continues what is unfinished. After a refusal or a later edit, proves the tree as it is in a new attempt. */
+export async function resume(project: Project, changes: ForgeOptions, host: Host): Promise<Outcome> {
+  const run = requireCurrentRun(project);
+  const wasFinished = run.finished;
+  if (!wasFinished) await reopen(run, changes);
+  const overtaken = !wasFinished && run.context.refusal?.cause === "stale";
+  if (overtaken) await driveForge(run, { signal: host.signal });
+  if (autopilotOf(run)?.finished === false || !(wasFinished || overtaken)) return carryOn(run, host);
+  return nextAttempt(run, "recheck", changes, host);
+}
+
+/** Plans and executes a delta for what the current run was refused over. */
+export async function remediate(project: Project, changes: ForgeOptions, host: Host): Promise<Outcome> {
+  const run = requireCurrentRun(project);
+  if (!run.finished)
+    throw new UserError(
+      `Run ${run.id} has no verdict yet, so there is nothing to remediate. Continue it with: crucible resume`,
+    );
+  const { refusal } = run.context;
+  await autopilotOf(run)?.append({ event: { type: "run.abandoned", reason: "The user went on by hand." } });
+  return nextAttempt(run, refusal && needsRemediation(refusal) ? "remediate" : "recheck", changes, host);
+}
+
+export async function abandon(project: Project, reason: string): Promise<ForgeRun> {
+  const run = requireCurrentRun(project);
+  if (run.finished)
+    throw new UserError(
+      `Run ${run.id} is ${run.status}, and a verdict cannot be abandoned. Start the next task with: ${START_COMMAND}`,
+    );
+  const event = { type: "run.abandoned", reason } as const;
+  await autopilotOf(run)?.append({ event });
+  await run.append({ event });
+  await publishViews(project, currentRun(project));
+  return run;
+}
+
+export function requireCurrentRun(project: Project): ForgeRun {
+  const run = currentRun(project);
+  if (!run) throw new UserError(`There is no run in this project. Start one with: ${START_COMMAND}`);
+  return run;
+}
+
+/** Brings an unfinished run up to date with the user's settings, or refuses it if the code it was judging has changed. */
+async function reopen(run: ForgeRun, changes: ForgeOptions): Promise<void> {
+  const { project, context } = run;
+  const settings = settingsFor(project, { ...optionsOf(run), ...changes });
+  const tree = await fingerprint(project, { leftovers: context.leftovers, keep: true });
+  await run.append({ event: { type: "run.resumed", settings, controls: readControls(project.root), tree } });
+  if (!context.scan || context.refusal || tree === context.tree) return;
+  await run.append({
+    event: refuse(staleRefusal(openOrders(run.snapshot)[0]?.phase ?? "", (await presentTree(run)).changed)),
+  });
+}
+
+async function nextAttempt(
+  run: ForgeRun,
+  mode: "remediate" | "recheck",
+  changes: ForgeOptions,
+  host: Host,
+): Promise<Outcome> {
+  const { project, context } = run;
+  if ((await verifyRun(run)).ok) {
+    await publishViews(project, run);
+    return { run, note: "Nothing has changed since this run completed." };
+  }
+  if (context.refusal?.controls && controlsRefusal(project.root, context.refusal.controls, "")) {
+    return { run, note: "No attempt was made, because that change has not been undone." };
+  }
+  return carryOn(await startAttempt(run, mode, changes, host), host);
+}

@@ -1,0 +1,62 @@
+import { canonical } from "../../../machines/forge/amendments.ts";
+import type { ForgeContext } from "../../../machines/forge/context.ts";
+import type { Dissent, Refusal } from "../../../machines/forge/records.ts";
+import { panelRefusal } from "../../../machines/forge/refusals.ts";
+import { BUILTIN } from "../../../machines/schemas/roles.ts";
+import type { Panel, Vote } from "../../../machines/schemas/verdict.ts";
+import { dissents, seatsOf, sinks } from "../../../machines/tallies.ts";
+import type { ForgeState } from "../../evidence/current-run.ts";
+import { sha256 } from "../../evidence/hash.ts";
+import { unseal } from "../../gate/votes.ts";
+
+const MOST_KEPT = 30;
+
+/** Rewording a plan's steps is a new plan for its own review, but does not reopen a verdict on the work. */
+function subjectOf({ task, plan, base, tree }: ForgeContext, panel: Panel): string {
+  return sha256(canonical(panel === "plan" ? [task, plan?.hash, base.tree] : [task, plan?.contract, tree]));
+}
+
+/** Earlier votes against this very subject, from seats that are still filled in the same way. They are not asked again. */
+export function standingVotes(context: ForgeContext, panel: Panel): Vote[] {
+  const subject = subjectOf(context, panel);
+  return context.inherited.dissent
+    .filter((dissent) => dissent.panel === panel && dissent.subject === subject)
+    .map(({ vote }) => vote)
+    .filter(({ role, backend }) => backend === context.settings.cast[role]);
+}
+
+/** The refusal that standing votes make certain, so that no call is paid for on the way to it. */
+export function standingRefusal(context: ForgeContext, panels: Panel[]): Refusal | undefined {
+  for (const panel of panels) {
+    const votes = standingVotes(context, panel);
+    if (
+      !sinks(
+        panel,
+        votes,
+        seatsOf(panel).every((seat) => context.settings.cast[seat] !== BUILTIN),
+      )
+    )
+      continue;
+    const refusal = panelRefusal(context, panel, votes);
+    const summary = `${refusal.summary} That verdict was given earlier, on the same ${panel === "plan" ? "plan" : "code and criteria"}, and stands.`;
+    return { ...refusal, summary, gaps: [] };
+  }
+  return undefined;
+}
+
+/** Every vote against that the next run must know of, also from a panel that was void or never closed. */
+export function dissentAfter({ context, lines }: ForgeState): Dissent[] {
+  const cast = lines.flatMap(({ event }) =>
+    event.type === "seat.answered" ? [{ panel: event.panel, vote: unseal(event.sealed) }] : [],
+  );
+  const own = cast
+    .filter(({ panel, vote }) => dissents(panel, vote))
+    .map(({ panel, vote }) => ({ panel, subject: subjectOf(context, panel), tree: context.tree, vote }));
+  const latest = new Map(
+    [...context.inherited.dissent, ...own].map((dissent) => [
+      canonical([dissent.panel, dissent.subject, dissent.vote.role, dissent.vote.backend]),
+      dissent,
+    ]),
+  );
+  return [...latest.values()].slice(-MOST_KEPT);
+}

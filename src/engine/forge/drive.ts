@@ -1,0 +1,53 @@
+import type { ForgeContext } from "../../../machines/forge/context.ts";
+import type { ForgeEvent } from "../../../machines/forge/events.ts";
+import { engineRefusal } from "../../../machines/forge/refusals.ts";
+import type { ForgeRun } from "../../evidence/current-run.ts";
+import { DamagedEvidenceError } from "../../evidence/journal.ts";
+import { artifactGaps } from "../../gate/gate.ts";
+import { publishViews } from "../../gate/shared-views.ts";
+import type { Host } from "../host.ts";
+import { drive, type Step } from "../loop.ts";
+import * as discovery from "./discovery-steps.ts";
+import * as execution from "./execution-steps.ts";
+import { refuse } from "./job.ts";
+import * as panels from "./panel-steps.ts";
+import { hideNeeds } from "./plan-file.ts";
+import * as planReview from "./plan-review-steps.ts";
+import * as planning from "./planning-steps.ts";
+import * as scan from "./scan-step.ts";
+import * as validation from "./validation-steps.ts";
+import * as verdict from "./verdict-steps.ts";
+
+type ForgeStep = Step<ForgeContext, ForgeEvent>;
+
+const STEPS = Object.fromEntries(
+  Object.entries({
+    ...discovery,
+    ...planning,
+    ...planReview,
+    ...execution,
+    ...scan,
+    ...validation,
+    ...panels,
+    ...verdict,
+  }).map(([name, step]) => [name, refusingOnDamage(step)]),
+);
+
+/** Takes one attempt as far as it can go, and keeps the shared views in step with it. */
+export async function driveForge(run: ForgeRun, host: Host): Promise<void> {
+  const plan = run.context.plan ?? run.context.inherited.frozen?.plan;
+  if (plan) hideNeeds(plan.contract);
+  // Before anything can crash, so that an earlier run's COMPLETE is not left on show.
+  await publishViews(run.project, run);
+  await drive(run, STEPS, host);
+  await publishViews(run.project, run);
+}
+
+function refusingOnDamage(step: ForgeStep): ForgeStep {
+  return (job) =>
+    step(job).catch((error: unknown) => {
+      const gaps = error instanceof DamagedEvidenceError ? artifactGaps(job.run) : [];
+      if (gaps.length === 0) throw error;
+      return refuse(engineRefusal("evidence", job.order.phase ?? "", "Evidence was altered during the run.", gaps));
+    });
+}

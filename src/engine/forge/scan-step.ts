@@ -1,0 +1,78 @@
+import { type ForgeContext, planOf } from "../../../machines/forge/context.ts";
+import type { ForgeEvent } from "../../../machines/forge/events.ts";
+import type { Gap } from "../../../machines/forge/records.ts";
+import { PLACES } from "../../evidence/layout.ts";
+import { code, document, inline, listSection } from "../../evidence/markdown.ts";
+import { redact } from "../../evidence/redaction.ts";
+import { scanDiff as findBreaches } from "../../guard/diff-rules.ts";
+import { testArtifactKind } from "../../guard/test-paths.ts";
+import { CONFIG_PATH } from "../../workspace/config.ts";
+import { diffTrees, hiddenNewPaths, type TreeDiff } from "../../workspace/diff.ts";
+import { fingerprint } from "../../workspace/fingerprint.ts";
+import { rememberedLeftovers } from "../../workspace/leftovers.ts";
+import { broughtByMerges } from "../../workspace/merges.ts";
+import { hasTree } from "../../workspace/tree-store.ts";
+import type { ForgeJob } from "./job.ts";
+
+const MOST_BREACHES = 100;
+
+export async function scanDiff(job: ForgeJob): Promise<ForgeEvent> {
+  const { project, context } = job.run;
+  const { protect, edits } = planOf(context).contract;
+  const leftovers = { ...context.leftovers, ...(await rememberedLeftovers(project)) };
+  const tree = await fingerprint(project, { leftovers, keep: true });
+  const [diff, hidden, brought] = await Promise.all([
+    diffTrees(project, context.base.tree, tree),
+    hiddenNewPaths(project),
+    mayHoldMerges(context)
+      ? broughtByMerges(project, context.base, tree).then((paths) => new Set(paths))
+      : new Set<string>(),
+    recordChangeSinceLastAttempt(job, tree),
+  ]);
+  const own = diff.files.filter(({ path }) => !brought.has(path) && path !== CONFIG_PATH);
+  const changes = document("What changed since the base tree", [
+    ...listSection(
+      "Changed files",
+      diff.files.map(({ path, status }) => `${status} ${code(path)}`),
+    ),
+    ...listSection(
+      "Left out of diff.patch",
+      diff.leftOut.map(({ path, reason }) => `${code(path)}: ${inline(reason)}`),
+    ),
+    ...listSection(
+      "Tests, mocks and fixtures among them",
+      own.filter(({ path }) => testArtifactKind(path)).map(({ path, status }) => `${status} ${code(path)}`),
+    ),
+    ...listSection("Brought by a merge, and not this task's work", [...brought].map(code)),
+    ...listSection("Left behind by checks, and not counted as code", Object.keys(leftovers).map(code)),
+    ...listSection("Hidden from git by rules outside the tree", hidden.map(code)),
+  ]);
+  await Promise.all([job.artifacts.write(PLACES.diff, patchOf(diff)), job.artifacts.write(PLACES.changes, changes)]);
+  const breaches = findBreaches({ files: own, tests: project.config.tests, protect, edits })
+    .slice(0, MOST_BREACHES)
+    .map(
+      ({ path, line, reason }): Gap => ({
+        id: "diff",
+        status: "FAIL",
+        citation: line ? `${path}:${line}` : path,
+        reason: redact(reason),
+      }),
+    );
+  return { type: "diff.scanned", tree, leftovers, changedFiles: own.length, breaches };
+}
+
+/** Only a person's resume can follow a merge. What an executor merges is its own work. */
+function mayHoldMerges({ mode, inherited }: ForgeContext): boolean {
+  return mode === "recheck" || inherited.history.some(({ status }) => status === "COMPLETE");
+}
+
+async function recordChangeSinceLastAttempt({ run, artifacts }: ForgeJob, tree: string): Promise<void> {
+  const last = run.context.inherited.history.at(-1)?.tree;
+  if (last === undefined || last === tree || last === run.context.base.tree || !(await hasTree(run.project, last)))
+    return;
+  await artifacts.write(PLACES.sinceLastAttempt, patchOf(await diffTrees(run.project, last, tree)));
+}
+
+function patchOf({ files }: TreeDiff): string {
+  return files.map(({ patch = "" }) => patch).join("");
+}
