@@ -1,5 +1,5 @@
 // Bundles the CLI into plugin/dist, which then runs with no node_modules beside it.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { Plugin } from "@oclif/core";
 import { build } from "esbuild";
@@ -24,9 +24,9 @@ async function bundleCli() {
     platform: "node",
     target: "node20",
     external: ["typescript"],
-    // The CommonJS libraries in the bundle call require() for Node's own modules.
+    // The CommonJS libraries in the bundle expect require() and __filename.
     banner: {
-      js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+      js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url),__filename=import.meta.filename;',
     },
   });
 }
@@ -52,4 +52,5 @@ async function writeManifests() {
 
 rmSync(DIST, { recursive: true, force: true });
 await bundleCli();
+cpSync("templates", `${DIST}/templates`, { recursive: true });
 await writeManifests();

@@ -4,6 +4,8 @@ import * as z from "zod";
 import { type Halt, interrupted, lifecycleEvents, outcomes, refused, whileWorking } from "./lifecycle.ts";
 import type { StateMeta, Workflow } from "./workflow.ts";
 
+export const DEFAULT_MAX_ATTEMPTS = 3;
+
 const attemptSchema = z.object({
   runId: z.string(),
   status: z.enum(["COMPLETE", "REFUSED"]),

@@ -19,9 +19,9 @@ const outcomeSchema = z.object({
   citations: z.array(z.string()),
 });
 
-function panelReport<const Decision extends string>(held: Decision, failed: Decision) {
-  return z.object({ decision: z.enum([held, failed, "NOT_REACHED"]), votes: z.array(voteSchema) });
-}
+const panelReport = z.object({ votes: z.array(voteSchema) });
+const oraclesSchema = panelReport.extend({ decision: z.enum(["APPROVED", "BLOCKED", "NOT_REACHED"]) });
+const reviewersSchema = panelReport.extend({ decision: z.enum(["UNANIMOUS PASS", "REFUSED", "NOT_REACHED"]) });
 
 export const reportSchema = z.object({
   formatVersion: z.int(),
@@ -37,9 +37,9 @@ export const reportSchema = z.object({
   msc: z.array(outcomeSchema.extend({ kind: z.enum(["change", "preserve"]), baseline: z.string().optional() })),
   probes: z.array(outcomeSchema),
   amendments: z.array(amendmentSchema),
-  plan_review: panelReport("APPROVED", "BLOCKED"),
-  reviewer_consensus: panelReport("UNANIMOUS PASS", "REFUSED"),
-  oracle_quorum: panelReport("APPROVED", "BLOCKED"),
+  plan_review: oraclesSchema,
+  reviewer_consensus: reviewersSchema,
+  oracle_quorum: oraclesSchema,
   earlierAttempts: z.array(z.object({ runId: z.string(), status: z.string(), refusal: refusalSchema.optional() })),
   usage: z.object({
     total: usageSchema,

@@ -1,5 +1,6 @@
 import { realpathSync } from "node:fs";
-import { isAbsolute, relative, resolve, sep } from "node:path";
+import { resolve } from "node:path";
+import { isInside } from "../workspace/paths.ts";
 
 /** What the steps of one pass share. */
 export interface PassContext {
@@ -30,11 +31,6 @@ export function expand(text: string, { variables }: PassContext): string {
     const name = bare ?? braced ?? "";
     return Object.hasOwn(variables, name) ? String(variables[name]) : written;
   });
-}
-
-export function isInside(folder: string, path: string): boolean {
-  const route = relative(folder, path);
-  return route.split(sep)[0] !== ".." && !isAbsolute(route);
 }
 
 /** The absolute form of a plan's path, which starts at the project root or at `$SCRATCH`. */

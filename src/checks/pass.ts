@@ -16,6 +16,8 @@ import { SurroundingsError } from "./surroundings-error.ts";
 export interface PassOptions {
   contract: Contract;
   root: string;
+  /** Added to the user's environment. */
+  env?: Record<string, string>;
   /** For `prepare`, for each service to become ready, and for each check without a `timeout` of its own. */
   timeoutSeconds: number;
   signal?: AbortSignal | undefined;
@@ -48,7 +50,7 @@ export function missingNeeds(contract: Contract): string[] {
 }
 
 async function createContext(
-  { contract, root, timeoutSeconds, signal }: PassOptions,
+  { contract, root, env, timeoutSeconds, signal }: PassOptions,
   scratch: string,
 ): Promise<PassContext> {
   const missing = missingNeeds(contract).join(", ");
@@ -58,7 +60,7 @@ async function createContext(
   const realRoot = await realpath(root);
   const needs = Object.fromEntries(contract.needs.map((name) => [name, process.env[name] ?? ""]));
   const portVariables = Object.fromEntries([...ports].map(([name, port]) => [portVariable(name), String(port)]));
-  const variables = { ...needs, ...portVariables, SCRATCH: scratch };
+  const variables = { ...env, ...needs, ...portVariables, SCRATCH: scratch };
   return { root: realRoot, scratch, ports, variables, secrets: Object.values(needs), timeoutSeconds, signal };
 }
 

@@ -7,14 +7,16 @@ import { lintPlan, type PlanScope, shellFaults, shellLinesOf } from "./plan-lint
 import { parseContract } from "./plan-shape.ts";
 import { oneLine } from "./readable.ts";
 
-export type PlanReading = { ok: true; contract: Contract; body: string } | { ok: false; errors: string[] };
+export type PlanReading =
+  | { ok: true; contract: Contract; body: string }
+  | { ok: false; errors: string[] /** Not in the format at all, rather than failing the lint. */; malformed: boolean };
 
 const MAX_ERRORS = 50;
 const QUOTING_ADVICE = `Quote a value that holds ": " or starts with one of [ { * & ! | > % @, or write it under "run: |"`;
 
-function refuse(errors: string[]): PlanReading {
+function refuse(errors: string[], malformed = true): PlanReading {
   const more = errors.length > MAX_ERRORS ? [`and ${errors.length - MAX_ERRORS} more`] : [];
-  return { ok: false, errors: [...errors.slice(0, MAX_ERRORS).map((error) => oneLine(error, [])), ...more] };
+  return { ok: false, malformed, errors: [...errors.slice(0, MAX_ERRORS).map((error) => oneLine(error, [])), ...more] };
 }
 
 function describeUnreadable(error: unknown): string {
@@ -35,7 +37,7 @@ export function readPlan(text: string, scope: PlanScope): PlanReading {
   const contract = parseContract(plan.data);
   if (Array.isArray(contract)) return refuse(contract);
   const errors = [...commentFaults(contract, plan.comments), ...lintPlan(contract, plan.body, scope)];
-  return errors.length > 0 ? refuse(errors) : { ok: true, contract, body: plan.body };
+  return errors.length > 0 ? refuse(errors, false) : { ok: true, contract, body: plan.body };
 }
 
 /** Holds the validator's probes to the rules for a plan's shell checks. */

@@ -1,12 +1,12 @@
 import type { WorkOrder } from "../../machines/workflow.ts";
 import type { AgentAnswer, AgentRequest } from "../agents/call.ts";
-import type { Run, RunState } from "../evidence/run.ts";
+import type { RunState } from "../evidence/run.ts";
 
 /** What surrounds the loop: a terminal, a pipe or a Claude Code session. */
 export interface Host {
   signal: AbortSignal;
   /** Called whenever a run's journal, or the set of orders being carried out, changes. */
-  observe?: (run: RunState & Pick<Run<unknown, never>, "workflow">, running: readonly WorkOrder[]) => void;
+  observe?: (run: RunState, running: readonly WorkOrder[]) => void;
   /** Present when a person can be asked. */
   confirm?: (question: string) => Promise<boolean>;
   /** Fills some backends' calls in place of their programs. */

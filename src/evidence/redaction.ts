@@ -1,7 +1,7 @@
 import { Transform } from "node:stream";
 import { StringDecoder } from "node:string_decoder";
 import { PRIVATE_KEY_HEADER } from "../guard/private-keys.ts";
-import { findSecrets, maskSpans, redactSecrets } from "../guard/secrets.ts";
+import { findSecrets, maskSpans, redactSecrets, redactSureSecrets } from "../guard/secrets.ts";
 
 const SECRET_VARIABLE = /(?:^|_)(?:KEY|APIKEY|TOKEN|SECRET|PASS|CREDENTIALS?|AUTH|PAT)(?:_|$)|PASS(?:WORD|WD|PHRASE)/i;
 const SETTING_ABOUT_A_SECRET =
@@ -22,6 +22,11 @@ export function registerSecrets(values: string[]): void {
 /** Masks secrets known by their shape, by this process's environment, or by `registerSecrets`. */
 export function redact(text: string, knownValues: readonly string[] = []): string {
   return redactSecrets(text, [...processSecrets(), ...knownValues]);
+}
+
+/** For a task, a plan or a probe, whose made-up passwords must survive if it is to be carried out or replayed. */
+export function redactInstructions(text: string): string {
+  return redactSureSecrets(text, processSecrets());
 }
 
 /** A copy of JSON data with its strings redacted. A string's key counts: `{ password: "..." }` is masked. */

@@ -23,6 +23,11 @@ export interface Verification {
   next?: string;
 }
 
+export const DAMAGE_ADVICE = {
+  summary: "Restore it from git, or prove the work again.",
+  next: `${START_COMMAND} --base <ref before the work>`,
+};
+
 /** Whether the current run is COMPLETE, whole, and about the code as it is now. */
 export async function verify(project: Project): Promise<Verification & { run?: ForgeState }> {
   let run: ForgeState | undefined;
@@ -30,8 +35,8 @@ export async function verify(project: Project): Promise<Verification & { run?: F
     run = currentRun(project);
   } catch (error) {
     if (!(error instanceof DamagedEvidenceError)) throw error;
-    const summary = `${error.message} Restore it from git, or prove the work again.`;
-    return { ok: false, status: "DAMAGED", summary, gaps: [], next: `${START_COMMAND} --base <ref before the work>` };
+    const summary = `${error.message} ${DAMAGE_ADVICE.summary}`;
+    return { ok: false, status: "DAMAGED", summary, gaps: [], next: DAMAGE_ADVICE.next };
   }
   if (run) return { ...(await verifyRun(run)), run };
   const summary = `There is no run in ${project.config.evidenceDir}/, so nothing is proven.`;

@@ -10,17 +10,23 @@ export function redactSecrets(text: string, knownValues: readonly string[] = [])
   return maskSpans(text, findSecrets(text, knownValues), 0, text.length);
 }
 
+/** Masks only what is surely a credential, and leaves `password=demo` alone: for text that must still work when run. */
+export function redactSureSecrets(text: string, knownValues: readonly string[]): string {
+  return maskSpans(text, merge(findSureSecrets(text, knownValues)), 0, text.length);
+}
+
 /** Where the secrets are: in order, apart from each other, and none across a line break. */
 export function findSecrets(text: string, knownValues: readonly string[]): Span[] {
-  const found = [
-    ...findKnownValues(text, knownValues),
-    ...findPrivateKeys(text),
-    ...findVendorTokens(text),
-    ...findSecretsInContext(text),
-    ...findAssignedSecrets(text),
-  ].sort((a, b) => a.start - b.start);
+  return merge([...findSureSecrets(text, knownValues), ...findSecretsInContext(text), ...findAssignedSecrets(text)]);
+}
+
+function findSureSecrets(text: string, knownValues: readonly string[]): Span[] {
+  return [...findKnownValues(text, knownValues), ...findPrivateKeys(text), ...findVendorTokens(text)];
+}
+
+function merge(found: Span[]): Span[] {
   const merged: Span[] = [];
-  for (const span of found) {
+  for (const span of found.sort((a, b) => a.start - b.start)) {
     const last = merged.at(-1);
     if (last && span.start <= last.end) last.end = Math.max(last.end, span.end);
     else merged.push(span);

@@ -1,15 +1,16 @@
 import { fileURLToPath } from "node:url";
-import { flush, run, settings } from "@oclif/core";
-import { messageOf } from "../../workspace/errors.ts";
+import { run, settings } from "@oclif/core";
+import { hasCode } from "../../workspace/errors.ts";
 
 export async function main(root: URL): Promise<void> {
   settings.enableAutoTranspile = false;
+  // A reader that has gone, such as `head`, is no reason to drop a run half-way.
+  process.stdout.on("error", (error) => {
+    if (!hasCode(error, "EPIPE")) throw error;
+  });
   try {
     await run(process.argv.slice(2), fileURLToPath(root));
   } catch (error) {
-    // oclif would exit 2 here, which Crucible keeps for refusals.
-    process.stderr.write(`crucible: ${messageOf(error)}\n`);
-    process.exitCode = 1;
+    (await import("./failure.ts")).reportFailure(error);
   }
-  await flush();
 }

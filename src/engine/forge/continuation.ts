@@ -60,6 +60,15 @@ export async function remediate(project: Project, changes: ForgeOptions, host: H
   return nextAttempt(run, refusal && needsRemediation(refusal) ? "remediate" : "recheck", changes, host);
 }
 
+/** Consent is only given to commands that the user can have seen, so there must be a plan. */
+export async function approve(project: Project, host: Host): Promise<Outcome> {
+  const { id, finished, context } = requireCurrentRun(project);
+  if (finished || !context.plan || context.settings.options.consented) {
+    throw new UserError(`Run ${id} is not waiting for consent. See where it stands with: crucible status`);
+  }
+  return resume(project, { consented: true, session: undefined }, host);
+}
+
 export async function abandon(project: Project, reason: string): Promise<ForgeRun> {
   const run = requireCurrentRun(project);
   if (run.finished)

@@ -131,7 +131,10 @@ async function openJournal(project: Project, opening: Opening, host: Host): Prom
 /** Before any agent is paid. A file that is not a plan at all is a usage error; one that fails the lint is refused. */
 function lintPlanFile(project: Project, planFile: string): Refusal | undefined {
   const reading = readPlan(readPlanFile(project, planFile), planScope(project));
-  if (reading.ok) return void hideNeeds(reading.contract);
+  if (reading.ok) {
+    hideNeeds(reading.contract);
+    return undefined;
+  }
   if (reading.malformed)
     throw new UserError(`${planFile} is not a valid plan:\n${reading.errors.map((error) => `  ${error}`).join("\n")}`);
   const gaps = reading.errors.map((reason) => ({ id: "plan", status: "FAIL" as const, citation: planFile, reason }));

@@ -1,0 +1,6 @@
+import { autopilot } from "./autopilot.ts";
+import { forge } from "./forge/machine.ts";
+import type { Workflow } from "./workflow.ts";
+
+/** Every workflow that keeps a journal. A run's id names its kind. */
+export const WORKFLOWS: Workflow<unknown, { type: string }>[] = [forge, autopilot];

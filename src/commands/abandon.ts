@@ -1,0 +1,16 @@
+import { abandon } from "../engine/forge/continuation.ts";
+import { DrivingCommand } from "./support/driving.ts";
+
+export default class Abandon extends DrivingCommand {
+  static override summary = "Give up the unfinished run";
+  static override description =
+    "Its evidence and your files stay as they are. The run before it becomes the current one.";
+  static override examples = ["crucible abandon"];
+
+  async run(): Promise<{ overall: string; runId: string }> {
+    await this.parse(Abandon);
+    const run = await this.driving((project) => abandon(project, "The user gave it up."));
+    this.print(`Run ${run.id} is abandoned. Your files are as it left them.`);
+    return { overall: run.status, runId: run.id };
+  }
+}

@@ -1,0 +1,88 @@
+import { relative, resolve } from "node:path";
+import { Args, Flags } from "@oclif/core";
+import type { ForgeOptions } from "../../../machines/forge/records.ts";
+import { backendSchema } from "../../../machines/schemas/roles.ts";
+import type { TaskRequest } from "../../engine/forge/start.ts";
+import { UserError } from "../../workspace/errors.ts";
+import type { Project } from "../../workspace/project.ts";
+
+export const backendFlag = Flags.custom<string>({
+  helpValue: "BACKEND",
+  parse: async (input) => {
+    const { error } = backendSchema.safeParse(input);
+    if (error) throw new UserError(`${JSON.stringify(input)} is no backend: ${error.issues[0]?.message}`);
+    return input;
+  },
+});
+
+const dollarsFlag = Flags.custom<number>({
+  parse: async (input) => {
+    if (!/^\d*\.?\d+$/.test(input))
+      throw new UserError(`expected an amount such as 2.50, got ${JSON.stringify(input)}`);
+    return Number(input);
+  },
+});
+
+export const taskArg = Args.string({ description: "What is to be done, in quotes", ignoreStdin: true });
+
+/** Flags that a later command may also change for a task. */
+export const attemptFlags = {
+  agent: backendFlag({
+    description:
+      "Who fills roles that the config does not name: claude, codex, gemini, agy (each with an optional :model), cmd:<shell line> or builtin",
+  }),
+  plan: Flags.string({
+    description: "Use this plan in place of the planner, and consent to its commands",
+    helpValue: "FILE",
+  }),
+  exec: Flags.string({
+    description: "Make the change with this shell line in place of the executor",
+    helpValue: "LINE",
+  }),
+  yes: Flags.boolean({ char: "y", description: "Consent to the commands that a model writes for this task" }),
+  "budget-usd": dollarsFlag({
+    description: "Start no agent call once the task has cost this much",
+    helpValue: "AMOUNT",
+  }),
+};
+
+export const taskFlags = {
+  ...attemptFlags,
+  base: Flags.string({
+    description: "Prove work that is already done, as the change since this git ref",
+    helpValue: "REF",
+  }),
+  quick: Flags.boolean({ description: "Use only the planner, the executor and one oracle (partial assurance)" }),
+};
+
+interface Given {
+  agent?: string;
+  plan?: string;
+  exec?: string;
+  yes?: boolean;
+  "budget-usd"?: number;
+  base?: string;
+  quick?: boolean;
+}
+
+/** Only what was given, so that it can be laid over a run's earlier options. A terminal takes a run over from its session. */
+export function optionsFrom(project: Project, flags: Given): ForgeOptions {
+  const planFile = flags.plan === undefined ? undefined : relative(project.root, resolve(flags.plan));
+  const options: ForgeOptions = {
+    agent: flags.agent,
+    planFile,
+    exec: flags.exec,
+    quick: flags.quick,
+    consented: flags.yes || planFile !== undefined || undefined,
+    budgetUsd: flags["budget-usd"],
+    workIsDone: flags.base !== undefined || undefined,
+  };
+  return {
+    ...Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)),
+    session: undefined,
+  };
+}
+
+export function taskFrom(project: Project, task: string | undefined, flags: Given): TaskRequest {
+  return { task: task ?? "", options: optionsFrom(project, flags), base: flags.base };
+}

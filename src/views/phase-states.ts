@@ -1,0 +1,38 @@
+import type { StateNode } from "xstate";
+import type { Refusal } from "../../machines/forge/records.ts";
+import type { Usage } from "../../machines/schemas/report.ts";
+import { openOrders, type Phase, phasesOf, type WorkOrder } from "../../machines/workflow.ts";
+import type { RunState } from "../evidence/run.ts";
+import { usageOf } from "../evidence/usage.ts";
+
+export interface PhaseState extends Phase {
+  /** `skipped` is a phase that the run went past with nothing to do, as a retry does discovery. */
+  state: "pending" | "open" | "halted" | "done" | "skipped" | "refused";
+  usage: Usage;
+  orders: WorkOrder[];
+}
+
+/** Where a run of any workflow stands in each of its machine's phases. */
+export function phaseStates(run: RunState): PhaseState[] {
+  const open = openOrders(run.snapshot);
+  const haltedIn = run.status === "HALTED" ? interruptedPhases(run) : [];
+  const refusedIn = (run.context as { refusal?: Refusal }).refusal?.phase;
+  const phases = phasesOf(run.snapshot.machine).map((phase): PhaseState => {
+    const lines = run.lines.filter((line) => line.phase === phase.key);
+    const orders = open.filter((order) => order.phase === phase.key);
+    const about = { ...phase, usage: usageOf(lines), orders };
+    if (phase.key === refusedIn) return { ...about, state: "refused" };
+    if (haltedIn.includes(phase.key)) return { ...about, state: "halted" };
+    if (orders.length > 0) return { ...about, state: "open" };
+    return { ...about, state: lines.length > 0 ? "done" : "pending" };
+  });
+  const furthest = phases.findLastIndex(({ state }) => state !== "pending");
+  return phases.map((phase, index) =>
+    phase.state === "pending" && index < furthest ? { ...phase, state: "skipped" } : phase,
+  );
+}
+
+function interruptedPhases({ snapshot }: RunState): string[] {
+  const interrupted = Object.values(snapshot.historyValue).flat() as StateNode[];
+  return interrupted.filter(({ type }) => type !== "final").flatMap(({ path }) => path);
+}

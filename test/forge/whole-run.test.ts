@@ -1,0 +1,20 @@
+import { expect, it } from "vitest";
+import { forgeProject, WRONG } from "../support/forge.ts";
+
+it("completes sound work in fourteen agent calls, and the result verifies", async () => {
+  const project = forgeProject();
+  const forged = await project.forge();
+  expect(forged.all).toContain("COMPLETE  2 of 2 criteria passed, assurance independent, 14 agent calls");
+  expect(forged.exitCode).toBe(0);
+  expect(project.agent.calls()).toBe(14);
+  expect((await project.crucible(["verify"])).exitCode).toBe(0);
+});
+
+it("refuses a wrong change before any reviewer is paid", async () => {
+  const project = forgeProject();
+  const forged = await project.forge("--exec", WRONG);
+  expect(forged.exitCode).toBe(2);
+  expect(forged.stdout).toContain('MSC-1: expected stdout to match /^goodbye/, got "farewell world\\n"');
+  expect(project.agent.calls("reviewer")).toBe(0);
+  expect((await project.crucible(["verify"])).exitCode).toBe(2);
+});
