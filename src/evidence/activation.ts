@@ -1,0 +1,33 @@
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Activation, type ActivationEvent, foldActivation } from "../../machines/activation.ts";
+import type { Project } from "../workspace/project.ts";
+import { ACTIVE_SENTINEL, KILL_SWITCH } from "./controls.ts";
+import { prepareEvidenceRoot } from "./folders.ts";
+
+/** Whether the hooks act in the checkout at `root`. A linked worktree has its own sentinel files. */
+export function activationOf(root: string): Activation {
+  const findings: [ActivationEvent["type"], boolean][] = [
+    ["sentinel.found", existsSync(join(root, ACTIVE_SENTINEL))],
+    ["killSwitch.found", existsSync(join(root, KILL_SWITCH))],
+    ["environment.disables", process.env.CRUCIBLE_DISABLE === "1"],
+  ];
+  return foldActivation(findings.filter(([, found]) => found).map(([type]) => ({ type })));
+}
+
+export function enable({ root, evidenceRoot }: Project): void {
+  prepareEvidenceRoot(evidenceRoot);
+  mkdirSync(join(evidenceRoot, "completion-gate"), { recursive: true });
+  touch(root, ACTIVE_SENTINEL);
+  rmSync(join(root, KILL_SWITCH), { force: true });
+}
+
+/** Leaves the sentinel, which a team may have committed. It needs no config, so a broken one cannot stand in its way. */
+export function disable({ root }: Pick<Project, "root">): void {
+  touch(root, KILL_SWITCH);
+}
+
+function touch(root: string, path: string): void {
+  mkdirSync(join(root, ".crucible"), { recursive: true });
+  writeFileSync(join(root, path), "", { flag: "a" });
+}
