@@ -20,15 +20,22 @@ const EXAMPLE = {
 };
 
 export function readConfig(root: string): Config {
-  const parsed = configSchema.safeParse(readJson(join(root, CONFIG_PATH)), { reportInput: true });
-  if (parsed.success) return parsed.data;
-  const nestedKeys = [EXAMPLE.agents, EXAMPLE.skills, EXAMPLE.timeouts].flatMap(Object.keys);
-  throw invalid(describeIssues(parsed.error, [...Object.keys(configSchema.shape), ...nestedKeys, ...FORGE_ROLES]));
+  const reading = parseConfig(readConfigFile(root));
+  if (reading.config) return reading.config;
+  throw invalid(reading.faults);
 }
 
-function readJson(file: string): unknown {
+export function parseConfig(data: unknown): { config?: Config; faults: string[] } {
+  const parsed = configSchema.safeParse(data, { reportInput: true });
+  if (parsed.success) return { config: parsed.data, faults: [] };
+  const nestedKeys = [EXAMPLE.agents, EXAMPLE.skills, EXAMPLE.timeouts].flatMap(Object.keys);
+  return { faults: describeIssues(parsed.error, [...Object.keys(configSchema.shape), ...nestedKeys, ...FORGE_ROLES]) };
+}
+
+/** The file as the user wrote it: without defaults, and not yet validated. */
+export function readConfigFile(root: string): unknown {
   try {
-    return JSON.parse(new TextDecoder().decode(readFileSync(file)));
+    return JSON.parse(new TextDecoder().decode(readFileSync(join(root, CONFIG_PATH))));
   } catch (error) {
     if (hasCode(error, "ENOENT", "ENOTDIR")) return {};
     throw invalid([messageOf(error)]);
