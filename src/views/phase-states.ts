@@ -1,3 +1,4 @@
+import chalk from "chalk";
 import type { StateNode } from "xstate";
 import type { Refusal } from "../../machines/forge/records.ts";
 import type { Usage } from "../../machines/schemas/report.ts";
@@ -10,6 +11,20 @@ export interface PhaseState extends Phase {
   state: "pending" | "open" | "halted" | "done" | "skipped" | "refused";
   usage: Usage;
   orders: WorkOrder[];
+}
+
+const MARKS = {
+  pending: ["dim", "·"],
+  skipped: ["dim", "-"],
+  open: ["cyan", "›"],
+  halted: ["yellow", "!"],
+  done: ["green", "✓"],
+  refused: ["red", "✗"],
+} as const;
+
+export function phaseMark(state: PhaseState["state"]): string {
+  const [style, mark] = MARKS[state];
+  return chalk[style](mark);
 }
 
 /** Where a run of any workflow stands in each of its machine's phases. */

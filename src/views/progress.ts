@@ -2,8 +2,8 @@ import chalk from "chalk";
 import type { WorkOrder } from "../../machines/workflow.ts";
 import type { RunState } from "../evidence/run.ts";
 import { usageOf } from "../evidence/usage.ts";
-import { type PhaseState, phaseStates } from "./phase-states.ts";
-import { counted, dollars, duration } from "./terminal.ts";
+import { type PhaseState, phaseMark, phaseStates } from "./phase-states.ts";
+import { duration, spending } from "./terminal.ts";
 
 export interface Progress {
   show(run: RunState, running: readonly WorkOrder[]): void;
@@ -13,14 +13,6 @@ export interface Progress {
 
 const FRAME_MS = 200;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
-const MARKS = {
-  pending: chalk.dim("·"),
-  skipped: chalk.dim("-"),
-  open: chalk.cyan("›"),
-  halted: chalk.yellow("!"),
-  done: chalk.green("✓"),
-  refused: chalk.red("✗"),
-};
 
 export function progressOn(stream: NodeJS.WriteStream): Progress {
   return stream.isTTY && process.env.TERM !== "dumb" ? liveProgress(stream) : plainProgress(stream);
@@ -28,10 +20,6 @@ export function progressOn(stream: NodeJS.WriteStream): Progress {
 
 function label({ number, title }: PhaseState): string {
   return `${number.padStart(3)}  ${title.padEnd(24)}`;
-}
-
-function spending({ calls, costUsd }: PhaseState["usage"]): string {
-  return [calls > 0 && counted(calls, "call"), costUsd > 0 && dollars(costUsd)].filter(Boolean).join(", ");
 }
 
 /** A line for each phase as it ends, and one for each agent that keeps it waiting. */
@@ -83,8 +71,8 @@ function liveProgress(stream: NodeJS.WriteStream): Progress {
       if (doing)
         return `${spinner}${label(phase)}${duration(phase.usage.ms + sinceEvent).padStart(7)}  ${chalk.dim(doing)}`;
       if (phase.state === "pending" || phase.state === "skipped")
-        return `${MARKS[phase.state]}${chalk.dim(label(phase))}`;
-      return `${MARKS[phase.state]}${label(phase)}${duration(phase.usage.ms).padStart(7)}  ${chalk.dim(spending(phase.usage))}`;
+        return `${phaseMark(phase.state)}${chalk.dim(label(phase))}`;
+      return `${phaseMark(phase.state)}${label(phase)}${duration(phase.usage.ms).padStart(7)}  ${chalk.dim(spending(phase.usage))}`;
     });
     const frame = [`${chalk.bold(`Run ${run.id}`)}  ${duration(total.ms + sinceEvent)}  ${spending(total)}`, ...rows];
     // With wrapping off, a row is one line however narrow the terminal, so the count to move up by stays right.

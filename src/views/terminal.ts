@@ -1,3 +1,4 @@
+import type { Usage } from "../../machines/schemas/report.ts";
 import { escapeUnreadable } from "../checks/readable.ts";
 
 /** Text from a user, an agent or a program, unable to move the cursor or change the colours. Line breaks stay. */
@@ -28,4 +29,38 @@ export function counted(count: number, noun: string): string {
 /** The first few, and how many more there are. */
 export function few(items: readonly string[], most: number): string[] {
   return items.length > most ? [...items.slice(0, most), `and ${items.length - most} more`] : [...items];
+}
+
+export function clipped(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
+}
+
+/** Plain text as lines of at most `width` characters. A longer word, such as a path, stays whole on its own line. */
+export function wrapped(text: string, width: number): string[] {
+  const lines: string[] = [];
+  for (const word of text.split(" ")) {
+    const last = lines.at(-1);
+    if (last !== undefined && last.length + 1 + word.length <= width) lines[lines.length - 1] = `${last} ${word}`;
+    else lines.push(word);
+  }
+  return lines;
+}
+
+/** The terminal's width, within what reads well, or 80 for a pipe. */
+export function screenWidth(): number {
+  return Math.max(40, Math.min(process.stdout.columns || 80, 100));
+}
+
+/** The parts that are there, separated by commas. */
+export function listed(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(", ");
+}
+
+export function spending({ calls, costUsd }: Pick<Usage, "calls" | "costUsd">): string {
+  return listed(calls > 0 && counted(calls, "call"), costUsd > 0 && dollars(costUsd));
+}
+
+/** A recorded file's citation less the folders that every one has, such as `prd/…/task.txt:1`. */
+export function shortCitation(citation: string): string {
+  return citation.replace(/^(?:[^/]+\/)*?([^/]+)\/\d{8}T[\d.]+Z\//, "$1/…/");
 }

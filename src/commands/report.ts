@@ -1,0 +1,61 @@
+import { extname } from "node:path";
+import { Flags } from "@oclif/core";
+import type { Verification } from "../gate/verify.ts";
+import { gatherDossier } from "../views/report/dossier.ts";
+import { htmlReport } from "../views/report/html.ts";
+import { junitReport } from "../views/report/junit.ts";
+import { markdownReport } from "../views/report/markdown.ts";
+import { printableLine } from "../views/terminal.ts";
+import { CrucibleCommand } from "./support/base.ts";
+import { writeReportFile } from "./support/report-file.ts";
+import { runIdFlag } from "./support/run-id-flag.ts";
+
+const WRITERS = { html: htmlReport, markdown: markdownReport, junit: junitReport };
+type Format = keyof typeof WRITERS;
+const FORMAT_OF_EXTENSION: Record<string, Format> = { ".html": "html", ".htm": "html", ".xml": "junit" };
+
+interface Result extends Pick<Verification, "status" | "runId"> {
+  format: Format;
+  warnings: string[];
+  out?: string;
+  content?: string;
+}
+
+export default class Report extends CrucibleCommand {
+  static override summary = "Write a run's evidence as HTML, Markdown or JUnit XML";
+  static override description =
+    "The HTML is one offline file, and the Markdown fits a pull request comment. A report on stale or altered evidence says so at the top. Exits 0 whatever the verdict is.";
+  static override examples = [
+    "crucible report --out ../report.html",
+    "crucible report --format markdown | gh pr comment --body-file -",
+    "crucible report --format junit --run-id 20270102T091002.553Z",
+  ];
+  static override flags = {
+    format: Flags.option({ options: ["html", "markdown", "junit"] as const })({
+      description: "By default html for an --out that ends in .html, junit for .xml, and otherwise markdown",
+    }),
+    out: Flags.string({ description: "Write to this file in place of stdout", helpValue: "FILE" }),
+    "run-id": runIdFlag,
+  };
+
+  async run(): Promise<Result> {
+    const { flags } = await this.parse(Report);
+    const { out } = flags;
+    const format = flags.format ?? FORMAT_OF_EXTENSION[extname(out ?? "").toLowerCase()] ?? "markdown";
+    const project = await this.openProject();
+    const dossier = await gatherDossier(project, flags["run-id"]);
+    const content = await WRITERS[format](dossier);
+    const { status, runId } = dossier.standing;
+    const result = { status, runId, format, warnings: dossier.warnings };
+    if (out === undefined) {
+      this.print(content.trimEnd());
+      return { ...result, content };
+    }
+    const { isCode } = await writeReportFile(project, out, content);
+    this.print(`Wrote ${printableLine(out)}`);
+    if (!isCode) return { ...result, out };
+    const warning = `Git does not ignore ${out}, so it counts as a change to the code and makes the verdict stale. Move it out of the project, or delete it when you are done.`;
+    process.stderr.write(`crucible: ${printableLine(warning)}\n`);
+    return { ...result, out, warnings: [...result.warnings, warning] };
+  }
+}

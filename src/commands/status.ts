@@ -1,0 +1,30 @@
+import { Flags } from "@oclif/core";
+import type { ListedRun } from "../views/run-list.ts";
+import { readStatus, type Status as RunStatus, shortStatus, statusText } from "../views/status.ts";
+import { screenWidth } from "../views/terminal.ts";
+import { CrucibleCommand } from "./support/base.ts";
+
+export default class Status extends CrucibleCommand {
+  static override summary = "Show where the current run stands, and what to do next";
+  static override description =
+    "Gives the verdict, the files changed since, the criteria, the votes and the cost. Exits 0 whatever the verdict is; scripts should use `crucible verify`.";
+  static override examples = ["crucible status", "crucible status --all", "crucible status --short"];
+  static override flags = {
+    all: Flags.boolean({ description: "List the runs of every kind, newest first", exclusive: ["short"] }),
+    short: Flags.boolean({ description: "Print one line, for a status bar" }),
+  };
+
+  async run(): Promise<RunStatus | { runs: ListedRun[] }> {
+    const { flags } = await this.parse(Status);
+    const project = await this.openProject();
+    if (flags.all) {
+      const { listRuns, runListText } = await import("../views/run-list.ts");
+      const runs = listRuns(project);
+      this.print(runListText(runs, screenWidth()));
+      return { runs };
+    }
+    const status = await readStatus(project);
+    this.print(flags.short ? shortStatus(status) : statusText(status, screenWidth()));
+    return status;
+  }
+}

@@ -1,0 +1,23 @@
+import { existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { UserError } from "../../workspace/errors.ts";
+import { isInside } from "../../workspace/paths.ts";
+import { isIgnored, type Project } from "../../workspace/project.ts";
+
+/** Writes anywhere but among Crucible's or git's records. Says whether the file now counts as part of the code. */
+export async function writeReportFile(project: Project, out: string, content: string): Promise<{ isCode: boolean }> {
+  const path = throughLinks(resolve(out));
+  const records = [project.evidenceRoot, join(project.root, ".crucible"), project.gitFolder].map(throughLinks);
+  const taken = records.find((folder) => isInside(folder, path));
+  if (taken) throw new UserError(`${out} is inside ${taken}, which is no place for a report. Name a file elsewhere.`);
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new UserError(`${out} is a folder. Name a file, such as ${join(out, "report.html")}.`);
+  }
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(out, content);
+  return { isCode: isInside(project.root, path) && !(await isIgnored(project.root, path)) };
+}
+
+function throughLinks(path: string): string {
+  return existsSync(path) ? realpathSync(path) : join(throughLinks(dirname(path)), basename(path));
+}

@@ -1,0 +1,145 @@
+export const STYLE = `
+:root {
+  --page: #f6f7f9; --card: #fff; --sunk: #f8f9fb; --line: #dde1e7; --ink: #1a1f27; --soft: #59626f; --link: #1a56c4;
+  --good: #11703a; --good-wash: #e4f6ea; --bad: #b3232a; --bad-wash: #fdebeb; --warn: #805400; --warn-wash: #fff4d3;
+  --mono: ui-monospace, "SF Mono", Menlo, Consolas, "DejaVu Sans Mono", monospace;
+}
+@media (prefers-color-scheme: dark) {
+  :root {
+    --page: #0e1116; --card: #171b22; --sunk: #12161c; --line: #2d343f; --ink: #e4e8ee; --soft: #9aa4b2; --link: #83b1ff;
+    --good: #63d68d; --good-wash: #13301f; --bad: #ff8f8b; --bad-wash: #3a1a1c; --warn: #f0c552; --warn-wash: #362b0e;
+  }
+}
+* { box-sizing: border-box; min-width: 0; }
+html { scroll-padding-top: 3.5rem; -webkit-text-size-adjust: 100%; }
+body {
+  max-width: 72rem; margin: 0 auto; padding: 1.25rem 1.5rem 3rem; background: var(--page); color: var(--ink);
+  font: 15px/1.5 system-ui, -apple-system, "Segoe UI", Roboto, sans-serif; overflow-wrap: anywhere;
+}
+h1, h2, h3, p, dl, dd, ol, figure { margin: 0; }
+h1 { font-size: 1.35rem; line-height: 1.3; }
+h2 { font-size: 1.2rem; margin-bottom: .15rem; }
+h3 { font-size: .9rem; }
+code { font: .8rem/1.55 var(--mono); }
+img { display: block; max-width: 100%; }
+:focus-visible { outline: 2px solid var(--link); outline-offset: -2px; }
+section { margin-top: 2rem; }
+footer { margin-top: 2.5rem; }
+footer, .more, .kind, .brand, dt { color: var(--soft); font-size: .8rem; }
+.lead { color: var(--soft); }
+.prose { white-space: pre-wrap; }
+.good { --tone: var(--good); --wash: var(--good-wash); }
+.bad { --tone: var(--bad); --wash: var(--bad-wash); }
+.warn { --tone: var(--warn); --wash: var(--warn-wash); }
+.plain { --tone: var(--soft); --wash: var(--page); }
+.badge {
+  flex: none; padding: .1rem .55rem; border-radius: 1rem; background: var(--wash); color: var(--tone);
+  font-size: .72rem; font-weight: 700; letter-spacing: .02em; white-space: nowrap;
+}
+.card { margin-top: .75rem; border: 1px solid var(--line); border-radius: 10px; background: var(--card); overflow: hidden; }
+.padded { padding: .85rem 1rem; }
+.warnings, .notice { padding: .65rem 1rem; border-radius: 8px; background: var(--warn-wash); color: var(--warn); }
+.warnings { display: grid; gap: .4rem; margin-bottom: 1rem; border: 2px solid; font-weight: 600; }
+.notice { margin: .4rem 0; font-size: .85rem; }
+.side > .notice { margin: .75rem 1rem; }
+
+.brand { display: flex; justify-content: space-between; align-items: baseline; gap: 1rem; }
+.brand b { color: var(--ink); font-size: 1rem; }
+.verdict { border-top: 4px solid var(--tone); }
+.outcome { display: grid; gap: .35rem; padding: 1.1rem 1.5rem 1.25rem; }
+.status { display: flex; flex-wrap: wrap; align-items: center; gap: .1rem .9rem; }
+.status strong { color: var(--tone); font-size: 1.9rem; letter-spacing: .01em; }
+.status span { padding: .1rem .7rem; border: 1px solid var(--line); border-radius: 1rem; font-size: .85rem; font-weight: 600; }
+.command { padding: .2rem .5rem; border: 1px solid var(--line); border-radius: 6px; background: var(--sunk); }
+dl { display: grid; grid-template-columns: repeat(4, 1fr); gap: 1px; border-top: 1px solid var(--line); background: var(--line); }
+dl div { padding: .7rem 1.5rem; background: var(--sunk); }
+dd { color: var(--soft); font-size: .85rem; }
+dd b { margin-right: .15rem; color: var(--ink); font-size: 1.2rem; }
+nav {
+  position: sticky; top: 0; z-index: 1; display: flex; margin-top: .75rem; overflow-x: auto;
+  border-bottom: 1px solid var(--line); background: var(--page);
+}
+nav a { flex: none; padding: .6rem .75rem; color: var(--link); font-weight: 500; text-decoration: none; text-transform: capitalize; }
+nav a:hover { text-decoration: underline; }
+
+summary { cursor: pointer; list-style: none; }
+summary::-webkit-details-marker { display: none; }
+summary::before {
+  content: ""; flex: none; width: .4rem; height: .4rem; border: solid var(--soft); border-width: 0 2px 2px 0; rotate: -45deg;
+}
+[open] > summary::before { rotate: 45deg; }
+.card > summary, .heading { display: flex; align-items: center; gap: .7rem; padding: .65rem 1rem; border-radius: 9px; }
+.card > summary:hover { background: var(--sunk); }
+.heading { padding-left: 2.1rem; color: var(--soft); }
+.id { flex: none; max-width: 30%; color: var(--soft); font: 600 .8rem var(--mono); }
+.claim { flex: 1; font-weight: 600; }
+.sides { display: grid; grid-auto-flow: column; grid-auto-columns: 1fr; gap: 1px; border-top: 1px solid var(--line); background: var(--line); }
+.side { display: flex; flex-direction: column; background: var(--sunk); }
+.side h3 { display: flex; align-items: center; gap: .6rem; padding: .6rem 1rem .1rem; }
+.side > .more, .file > .more, .side figure { padding: .2rem 1rem .5rem; }
+.side > .code { flex: 1; }
+
+.code { max-height: 26rem; padding: .35rem 0; overflow: auto; background: var(--sunk); tab-size: 4; }
+.code > div { display: flex; padding-right: .75rem; }
+.code > div::before {
+  content: attr(data-n); flex: none; min-width: 2.9rem; padding: 0 .75rem 0 .25rem; color: var(--soft); text-align: right;
+  font: .72rem/1.24rem var(--mono);
+}
+.code code { min-height: 1.24rem; white-space: pre-wrap; }
+.code b, .hunk { color: var(--soft); font-weight: 400; }
+.output code { padding-left: .6rem; border-left: 2px solid var(--line); }
+.cited { background: var(--warn-wash); box-shadow: inset 3px 0 var(--warn); }
+.added { background: var(--good-wash); }
+.removed { background: var(--bad-wash); }
+.reason code { font-weight: 600; }
+.file > .code { max-height: 40rem; border-top: 1px solid var(--line); }
+.counts { flex: none; font: .8rem var(--mono); }
+ins { color: var(--good); text-decoration: none; }
+del { color: var(--bad); text-decoration: none; }
+
+.citation > summary { display: flex; align-items: center; gap: .55rem; width: fit-content; padding: .25rem .3rem; color: var(--link); }
+.citation > summary:hover { text-decoration: underline; }
+.citation > .code, .padded > .code { margin: .25rem 0 .4rem; border: 1px solid var(--line); border-radius: 6px; }
+section > .citation { margin-top: .5rem; }
+.seat { display: grid; grid-template-columns: 15rem 1fr; gap: .4rem 1.25rem; padding: .8rem 1rem; border-top: 1px solid var(--line); }
+.who { display: flex; flex-wrap: wrap; align-content: start; align-items: center; gap: .1rem .6rem; }
+.who code { width: 100%; color: var(--soft); font-size: .72rem; }
+.finding { padding-left: .8rem; border-left: 3px solid var(--bad); }
+* + .finding { margin-top: .7rem; }
+.finding strong { font-size: .85rem; }
+
+.attempts { margin-top: .75rem; padding: 0 0 0 .4rem; list-style: none; }
+.attempts li { position: relative; padding: 0 0 1.25rem 1.4rem; border-left: 2px solid var(--line); }
+.attempts li:last-child { padding-bottom: 0; border-color: transparent; }
+.attempts li::before { content: ""; position: absolute; top: 0; left: -.5rem; width: .9rem; height: .9rem; border-radius: 50%; background: var(--tone); }
+.attempts h3 { display: flex; align-items: center; gap: .6rem; height: .9rem; margin-bottom: .4rem; font-size: 1rem; }
+.timeline { width: 100%; border-collapse: collapse; font-size: .85rem; }
+.timeline th, .timeline td { padding: .2rem 0; font-weight: 400; text-align: left; white-space: nowrap; }
+.timeline th span { display: inline-block; width: 1.6rem; color: var(--soft); }
+.timeline td:last-child { color: var(--soft); text-align: right; }
+.timeline .bars { width: 100%; padding: 0 1rem; }
+.timeline svg { display: block; width: 100%; border-radius: 3px; background: var(--page); fill: var(--link); }
+.timeline .refused svg { fill: var(--bad); }
+.timeline .halted svg { fill: var(--warn); }
+.timeline .refused th, .timeline .refused td:last-child { color: var(--bad); font-weight: 600; }
+.timeline .pending, .timeline .skipped { color: var(--soft); }
+
+@media (max-width: 46rem) {
+  body { padding: 1rem .75rem 2rem; }
+  dl { grid-template-columns: 1fr 1fr; }
+  dl div, .outcome { padding-inline: 1rem; }
+  dd b { display: block; }
+  nav a { padding-inline: .55rem; }
+  .sides { grid-auto-flow: row; }
+  .seat { grid-template-columns: 1fr; }
+  .kind { display: none; }
+  .code > div::before { min-width: 2.2rem; padding-right: .5rem; }
+  .timeline tr { display: grid; grid-template-columns: 1fr auto; padding: .15rem 0; }
+  .timeline .bars { grid-area: 2 / 1 / 3 / 3; padding: 0; }
+  .timeline .pending .bars, .timeline .skipped .bars { display: none; }
+}
+@media print {
+  nav { display: none; }
+  .code, .file > .code { max-height: none; }
+}
+`;

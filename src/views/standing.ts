@@ -1,0 +1,52 @@
+import type { Gap } from "../../machines/forge/records.ts";
+import { presentTree } from "../engine/forge/freshness.ts";
+import { chosenRun, type ForgeState } from "../evidence/current-run.ts";
+import { DamagedEvidenceError } from "../evidence/journal.ts";
+import { artifactGaps } from "../gate/gate.ts";
+import { DAMAGE_ADVICE, type Verification, verify, verifyRun } from "../gate/verify.ts";
+import type { Project } from "../workspace/project.ts";
+
+/** What `verify` says of a run, and what has become of its code and files whatever its verdict was. */
+export interface Standing extends Verification {
+  /** Whether the code is still what was judged. Absent until the run has judged any. */
+  fresh?: boolean;
+  /** Recorded files that are missing or were changed. */
+  altered: Gap[];
+}
+
+/** Of the named forge run, or else the current one. There is no `run` when none exists or its journal is damaged. */
+export async function standingOf(project: Project, runId?: string): Promise<{ standing: Standing; run?: ForgeState }> {
+  const { run, ...verification } = await (runId === undefined ? verify(project) : verifyNamed(project, runId));
+  if (!run) return { standing: { ...verification, altered: [] } };
+  const isComplete = run.status === "COMPLETE";
+  const altered = isComplete ? verification.gaps.filter(({ id }) => id === "artifact") : artifactGaps(run);
+  if (verification.ok) return { run, standing: { ...verification, altered, fresh: true } };
+  if (!run.context.scan) return { run, standing: { ...verification, altered } };
+  const { fresh, changed } = await freshness(run, verification.changed);
+  return { run, standing: { ...verification, altered, fresh, changed } };
+}
+
+async function freshness(run: ForgeState, known: string[] | undefined): Promise<{ fresh: boolean; changed: string[] }> {
+  if (known) return { fresh: known.length === 0, changed: known };
+  const { tree, changed } = await presentTree(run);
+  return { fresh: tree === run.context.tree, changed };
+}
+
+async function verifyNamed(project: Project, runId: string): ReturnType<typeof verify> {
+  const run = unlessDamaged(() => chosenRun(project, runId));
+  if (run instanceof DamagedEvidenceError) {
+    const summary = `${run.message} ${DAMAGE_ADVICE.summary}`;
+    return { ok: false, status: "DAMAGED", summary, runId, gaps: [], next: DAMAGE_ADVICE.next };
+  }
+  return run ? { ...(await verifyRun(run)), run } : verify(project);
+}
+
+/** For a view, damage is something to show. */
+export function unlessDamaged<T>(read: () => T): T | DamagedEvidenceError {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof DamagedEvidenceError) return error;
+    throw error;
+  }
+}
