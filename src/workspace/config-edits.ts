@@ -23,6 +23,16 @@ export function updateConfig(root: string, changes: Record<string, unknown>): Co
   return config;
 }
 
+/** What was typed for `key`: the text itself where the key takes it, and otherwise JSON. */
+export function valueFromText(key: string, text: string): unknown {
+  if (parseConfig(changed({}, key.split("."), text)).config) return text;
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
 export function valueAt(data: unknown, key: string): unknown {
   return key.split(".").reduce((parent, name) => entriesOf(parent).get(name), data);
 }

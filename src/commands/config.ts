@@ -1,0 +1,63 @@
+import { Args, Flags } from "@oclif/core";
+import { effectiveSettings, type Setting, settingsAt, under } from "../engine/effective-settings.ts";
+import { redactDeep } from "../evidence/redaction.ts";
+import { settingsText, valueText } from "../views/settings.ts";
+import { CONFIG_PATH, readConfigFile } from "../workspace/config.ts";
+import { updateConfig, valueAt, valueFromText } from "../workspace/config-edits.ts";
+import { UserError } from "../workspace/errors.ts";
+import { findRepository } from "../workspace/project.ts";
+import { CrucibleCommand } from "./support/base.ts";
+
+const USAGE = "Use one of: crucible config, config get <key>, config set <key> <value>, config unset <key>, config --verifier <backend>";
+
+export default class Config extends CrucibleCommand {
+  static override summary = "Show the settings and where each comes from, or change one";
+  static override description =
+    `Changes go to ${CONFIG_PATH}, and only if the result is valid. That file counts as code, so changing it makes a verdict stale.`;
+  static override examples = [
+    "crucible config",
+    "crucible config get tests",
+    "crucible config set agents.oracle-auditor-3 codex",
+    "crucible config set executorTools '[\"Bash(npm run build)\"]'",
+    "crucible config unset timeouts.check",
+    "crucible config --verifier both",
+  ];
+  static override args = {
+    action: Args.string({ description: "What to do", options: ["get", "set", "unset"], ignoreStdin: true }),
+    key: Args.string({ description: "A setting, such as tests or timeouts.check", ignoreStdin: true }),
+    value: Args.string({ description: "Text, a number, or JSON for a list", ignoreStdin: true }),
+  };
+  static override flags = {
+    verifier: Flags.string({ description: "Set who tries to refute findings: auto, both, or a backend", helpValue: "BACKEND" }),
+  };
+
+  async run(): Promise<{ settings: Setting[] }> {
+    const { args, flags } = await this.parse(Config);
+    // Not `openProject`, which needs a valid config: this is the command that repairs one.
+    const { root } = await findRepository(process.cwd());
+    const { action, key, value } = args;
+    if (flags.verifier !== undefined && action === undefined) return this.change(root, "verifier", flags.verifier);
+    if (action === undefined) return this.show(effectiveSettings(root));
+    if (flags.verifier !== undefined || key === undefined || (action === "set") !== (value !== undefined)) {
+      throw new UserError(USAGE);
+    }
+    if (action === "get") return this.show(settingsAt(root, key), key);
+    return this.change(root, key, value === undefined ? undefined : valueFromText(key, value));
+  }
+
+  private change(root: string, key: string, value: unknown): { settings: Setting[] } {
+    // Unsetting a misspelt key is an error, unless that is how the file spells it.
+    if (value === undefined && valueAt(readConfigFile(root), key) === undefined) return this.show(settingsAt(root, key));
+    updateConfig(root, { [key]: value });
+    this.print(`${value === undefined ? "Removed from" : "Saved in"} ${CONFIG_PATH}.`);
+    return this.show(under(effectiveSettings(root), key));
+  }
+
+  /** The setting that was asked for by `key` is printed bare, for scripts. */
+  private show(found: Setting[], key?: string): { settings: Setting[] } {
+    const settings = found.map((setting) => ({ ...setting, value: redactDeep(setting.value) }));
+    const asked = settings.find((setting) => setting.key === key);
+    if (settings.length > 0) this.print(asked ? valueText(asked) : settingsText(settings));
+    return { settings };
+  }
+}

@@ -1,0 +1,31 @@
+import { Flags } from "@oclif/core";
+import { RefusedPlanError } from "../../engine/check.ts";
+import type { LonePass } from "../../engine/lone-pass.ts";
+import { DamagedEvidenceError } from "../../evidence/journal.ts";
+import { lonePassText } from "../../views/lone-pass.ts";
+import type { Project } from "../../workspace/project.ts";
+import { CrucibleCommand, EXIT_REFUSED } from "./base.ts";
+import { interruptible } from "./interruptible.ts";
+
+export const planFlag = Flags.string({
+  description: "Run this plan's criteria in place of the current run's, and consent to its commands",
+  helpValue: "FILE",
+});
+
+/** A command that runs criteria outside any run. */
+export abstract class CheckingCommand extends CrucibleCommand {
+  protected async checking<Pass extends LonePass>(
+    work: (project: Project, signal: AbortSignal) => Promise<Pass>,
+  ): Promise<Pass> {
+    const project = await this.openProject();
+    const pass = await interruptible((signal) => work(project, signal));
+    this.print(lonePassText(pass));
+    if (!pass.ok) process.exitCode = EXIT_REFUSED;
+    return pass;
+  }
+
+  protected override async catch(error: Error): Promise<void> {
+    await super.catch(error);
+    if (error instanceof RefusedPlanError || error instanceof DamagedEvidenceError) process.exitCode = EXIT_REFUSED;
+  }
+}

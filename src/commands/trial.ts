@@ -1,0 +1,35 @@
+import { Args } from "@oclif/core";
+import type { Report } from "../../machines/schemas/report.ts";
+import { carryOn } from "../engine/forge/continuation.ts";
+import { startTask } from "../engine/forge/start.ts";
+import { discardTrial, prepareTrial, recordTrial } from "../engine/trial.ts";
+import { DrivingCommand } from "./support/driving.ts";
+import { taskArg, taskFlags, taskFrom } from "./support/forge-flags.ts";
+
+export default class Trial extends DrivingCommand {
+  static override summary = "Forge a task as a named, numbered trial";
+  static override description =
+    "Besides the run's own evidence, robust-trials/trial-NN/ gets its plan, its execution log and how it was invoked.";
+  static override examples = ['crucible trial streaming "Port the parser to streams"'];
+  static override args = {
+    name: Args.string({ description: "What to call the trial", ignoreStdin: true }),
+    task: taskArg,
+  };
+  static override flags = taskFlags;
+
+  async run(): Promise<Report> {
+    const { args, flags } = await this.parse(Trial);
+    return this.forging(async (project, host) => {
+      const request = taskFrom(project, args.task, flags);
+      const trial = prepareTrial(project, args.name ?? "");
+      const options = { ...request.options, trial };
+      const run = await startTask(project, { ...request, options }, host).catch((error: unknown) => {
+        discardTrial(project, trial);
+        throw error;
+      });
+      await carryOn(run, host);
+      await recordTrial(run);
+      return { run, note: `Trial: ${project.config.evidenceDir}/robust-trials/${trial}/` };
+    });
+  }
+}

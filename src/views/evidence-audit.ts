@@ -1,0 +1,24 @@
+import chalk from "chalk";
+import type { EvidenceAuditReport } from "../engine/evidence-audit.ts";
+import { printable, printableLine } from "./terminal.ts";
+import { gapLines, statusWord } from "./verdict.ts";
+
+export function evidenceAuditText(report: EvidenceAuditReport): string {
+  const { status, decision, runId, runStatus, codeHasChanged, gaps, votes, halt = [], evidence, next } = report;
+  const paint = decision === "APPROVED" ? chalk.green.bold : chalk.red.bold;
+  return [
+    "",
+    ...gapLines(gaps),
+    ...votes.flatMap(({ role, verdict, summary, blockers }) => [
+      `  ${role} ${verdict}: ${printableLine(summary)}`,
+      ...blockers.map(
+        (blocker) => `    ${printableLine(`${blocker.severity}: ${blocker.summary} (${blocker.citation})`)}`,
+      ),
+    ]),
+    ...halt.map(printable),
+    ...(codeHasChanged ? ["The code has changed since that run, and this audit says nothing about the change."] : []),
+    `${decision === "NOT_REACHED" ? statusWord(status) : paint(decision)}  audit of run ${runId}, whose own verdict stays ${runStatus}`,
+    ...(evidence ? [`Evidence: ${printableLine(evidence)}`] : []),
+    `Next: ${chalk.bold(next)}`,
+  ].join("\n");
+}

@@ -1,0 +1,38 @@
+import chalk from "chalk";
+import type { LonePass } from "../engine/lone-pass.ts";
+import { counted, few, printable, printableLine } from "./terminal.ts";
+
+const LINES_AT_EACH_END = 25;
+const LONGEST_LINE = 500;
+const MOST_NAMED = 10;
+
+/** A line for each check, the capture of each that failed, and the count. */
+export function lonePassText({ results, altered, leftoversMovedTo }: LonePass): string {
+  const passed = results.filter(({ status }) => status === "PASS").length;
+  const lines = results.flatMap(({ id, claim, status, capture, output = "" }, index) => {
+    const title = `${id}  ${printableLine(claim)}`;
+    if (status === "PASS") return [`${chalk.green("✓")} ${title}`];
+    // When `prepare` or a service failed, every check has that one capture.
+    const isRepeat = results[index - 1]?.capture === capture;
+    return [
+      `${chalk.red("✗")} ${title}${status === "NOT_RUN" ? " (not run)" : ""}`,
+      ...(isRepeat ? [] : excerpt(output)),
+    ];
+  });
+  const changed = printableLine(few(altered, MOST_NAMED).join(", "));
+  return [
+    ...lines,
+    ...(changed
+      ? [`${chalk.red("✗")} The checks changed ${changed}. If that is only output, add it to .gitignore.`]
+      : []),
+    ...(leftoversMovedTo ? [`New files that the checks left behind are now in ${leftoversMovedTo}/.`] : []),
+    `${passed} of ${counted(results.length, "check")} passed.`,
+  ].join("\n");
+}
+
+function excerpt(capture: string): string[] {
+  const lines = capture.trimEnd().split("\n");
+  const surplus = lines.length - 2 * LINES_AT_EACH_END;
+  if (surplus > 1) lines.splice(LINES_AT_EACH_END, surplus, `[${surplus} lines left out]`);
+  return lines.map((line) => `    ${printable(line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line)}`);
+}
