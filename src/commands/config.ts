@@ -8,7 +8,8 @@ import { UserError } from "../workspace/errors.ts";
 import { findRepository } from "../workspace/project.ts";
 import { CrucibleCommand } from "./support/base.ts";
 
-const USAGE = "Use one of: crucible config, config get <key>, config set <key> <value>, config unset <key>, config --verifier <backend>";
+const USAGE =
+  "Use one of: crucible config, config get <key>, config set <key> <value>, config unset <key>, config --verifier <backend>";
 
 export default class Config extends CrucibleCommand {
   static override summary = "Show the settings and where each comes from, or change one";
@@ -28,7 +29,10 @@ export default class Config extends CrucibleCommand {
     value: Args.string({ description: "Text, a number, or JSON for a list", ignoreStdin: true }),
   };
   static override flags = {
-    verifier: Flags.string({ description: "Set who tries to refute findings: auto, both, or a backend", helpValue: "BACKEND" }),
+    verifier: Flags.string({
+      description: "Set who tries to refute findings: auto, both, or a backend",
+      helpValue: "BACKEND",
+    }),
   };
 
   async run(): Promise<{ settings: Setting[] }> {
@@ -47,7 +51,8 @@ export default class Config extends CrucibleCommand {
 
   private change(root: string, key: string, value: unknown): { settings: Setting[] } {
     // Unsetting a misspelt key is an error, unless that is how the file spells it.
-    if (value === undefined && valueAt(readConfigFile(root), key) === undefined) return this.show(settingsAt(root, key));
+    if (value === undefined && valueAt(readConfigFile(root), key) === undefined)
+      return this.show(settingsAt(root, key));
     updateConfig(root, { [key]: value });
     this.print(`${value === undefined ? "Removed from" : "Saved in"} ${CONFIG_PATH}.`);
     return this.show(under(effectiveSettings(root), key));

@@ -36,7 +36,8 @@ export function settingsAt(root: string, key: string): Setting[] {
   const found = under(all, key);
   if (found.length > 0) return found;
   if (key === "agents.skill-discoverer") return [{ key, value: BUILTIN, source: "default" }];
-  if (FORGE_ROLES.some((role) => key === `agents.${role}`)) return under(all, "agents.default").map((fallback) => ({ ...fallback, key }));
+  if (FORGE_ROLES.some((role) => key === `agents.${role}`))
+    return under(all, "agents.default").map((fallback) => ({ ...fallback, key }));
   throw new UserError(`There is no setting ${JSON.stringify(key)}. \`crucible config\` lists them.`);
 }
 

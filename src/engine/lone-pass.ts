@@ -69,7 +69,11 @@ export async function runLonePass(
  * A verdict omits only the leftovers that its own run saw, as they were then. So afterwards those are put back, and new
  * ones are moved to the state folder: not deleted, since a file that the user saved meanwhile looks just the same.
  */
-export function leavingNoTrace(project: Project, leftovers: Leftovers, passes: () => Promise<LonePass>): Promise<LonePass> {
+export function leavingNoTrace(
+  project: Project,
+  leftovers: Leftovers,
+  passes: () => Promise<LonePass>,
+): Promise<LonePass> {
   const present = async (): Promise<string[]> =>
     Object.keys({ ...leftovers, ...(await rememberedLeftovers(project)) }).filter((path) =>
       lstatSync(join(project.root, path), { throwIfNoEntry: false }),

@@ -7,7 +7,10 @@ const VALUE_COLUMN = 14;
 export function settingsText(settings: Setting[]): string {
   const width = Math.max(...settings.map(({ key }) => key.length));
   return settings
-    .map((setting) => `${setting.key.padEnd(width)}  ${valueText(setting).padEnd(VALUE_COLUMN)}  ${chalk.dim(`(${setting.source})`)}`)
+    .map(
+      (setting) =>
+        `${setting.key.padEnd(width)}  ${valueText(setting).padEnd(VALUE_COLUMN)}  ${chalk.dim(`(${setting.source})`)}`,
+    )
     .join("\n");
 }
 

@@ -1,0 +1,90 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
+import { CRITERIA, forgeProject, planText, RIGHT, say, TASK } from "../support/forge.ts";
+
+const MECHANICAL = { config: { assurance: "mechanical", agents: { default: "builtin" } } };
+const LITTERING = `prepare: date +%N > build.log; touch "out-$$.tmp"\n${CRITERIA}`;
+
+test("validate keeps its captures, leaves the code alone and is never a completion", async () => {
+  const { crucible, plan, read, write, git, runs } = forgeProject();
+  const failed = await crucible(["validate", "--plan", plan(LITTERING), "--json"]);
+  expect(failed.exitCode).toBe(2);
+  expect(read(JSON.parse(failed.stdout).results[0].capture)).toContain("| hello world");
+  expect(git("status", "--porcelain")).toBe("?? evidence/");
+  write({ "greet.sh": 'echo goodbye "$1"\n' });
+  const passed = await crucible(["validate", "--plan", plan()]);
+  expect([passed.exitCode, passed.stdout]).toEqual([0, expect.stringContaining("2 of 2 checks passed")]);
+  expect(runs()).toEqual([]);
+  expect((await crucible(["verify"])).exitCode).toBe(2);
+});
+
+test("a check that edits the code fails, and a plan that breaks the rules is not run", async () => {
+  const { crucible, plan } = forgeProject({ files: { "greet.sh": 'echo goodbye "$1"\n' } });
+  const edited = await crucible(["check", "--plan", plan(`prepare: echo >> greet.sh\n${CRITERIA}`)]);
+  expect([edited.exitCode, edited.stdout]).toEqual([2, expect.stringContaining("The checks changed greet.sh")]);
+  const forbidden = await crucible(["validate", "--plan", plan(`prepare: pytest\n${CRITERIA}`)]);
+  expect([forbidden.exitCode, forbidden.stderr]).toEqual([2, expect.stringContaining("cannot be run")]);
+});
+
+test("check runs no plan of a model's before consent", async () => {
+  const planner = say({ plan: planText(`prepare: touch ran\n${CRITERIA}`) });
+  const { crucible, root, plan } = forgeProject({ roles: { planner } });
+  await crucible(["planning", TASK]);
+  for (const command of ["check", "validate"]) {
+    const { exitCode, stderr } = await crucible([command]);
+    expect([exitCode, stderr]).toEqual([1, expect.stringContaining("crucible approve")]);
+  }
+  const own = plan(`prepare: touch ran\n${CRITERIA}`);
+  expect((await crucible(["check", "--plan", own], { env: { CRUCIBLE_ROLE: "executor" } })).exitCode).toBe(1);
+  expect(existsSync(join(root, "ran"))).toBe(false);
+});
+
+test("an executor can try the criteria during its run, and what they leave is not its change", async () => {
+  const executor = [
+    'crucible check MSC-1 > ../before.txt; echo "exit $?" >> ../before.txt',
+    "crucible check MSC-9 2> ../unknown.txt",
+    RIGHT,
+    "crucible check > ../after.txt",
+    say({ status: "done", summary: "Done" }),
+  ].join("\n");
+  const { forge, read, runs } = forgeProject({ roles: { executor, planner: say({ plan: planText(LITTERING) }) } });
+  expect((await forge()).exitCode).toBe(0);
+  expect(read("../before.txt")).toMatch(/✗ MSC-1[\s\S]*\| hello world\n[\s\S]*0 of 1 check passed\.\nexit 2/);
+  expect(read("../unknown.txt")).toContain("It has MSC-1, MSC-2");
+  expect(read("../after.txt")).toContain("2 of 2 checks passed");
+  expect(read(`evidence/validation-artifacts/${runs()[0]}/diff.patch`)).not.toContain(".tmp");
+});
+
+test("replay runs criteria and probes in a fresh clone, leaves it as it was, and fails when one does", async () => {
+  const probes = [{ claim: "It greets anyone", run: 'sh greet.sh "${WHO:-you}" | grep you' }];
+  const roles = { planner: say({ plan: planText(LITTERING) }), validator: say({ summary: "One more", probes }) };
+  const { crucible, forge, commit, git, outside } = forgeProject({ roles });
+  expect((await forge()).exitCode).toBe(0);
+  commit();
+  const cwd = join(outside, "clone");
+  git("clone", "-q", ".", cwd);
+  const replayed = await crucible(["verify", "--replay"], { cwd });
+  expect([replayed.exitCode, replayed.stdout]).toEqual([0, expect.stringContaining("3 of 3 checks passed")]);
+  expect(git("-C", cwd, "status", "--porcelain", "--ignored")).toBe("!! .crucible/state/");
+  const broken = await crucible(["verify", "--replay", "--json"], { cwd, env: { WHO: "them" } });
+  expect(broken.exitCode).toBe(2);
+  expect(JSON.parse(broken.stdout)).toMatchObject({ ok: false, gaps: [{ id: "PROBE-1" }] });
+});
+
+test("Ctrl-C stops the checks' processes and clears up after them", async () => {
+  const { crucible, plan, root, git } = forgeProject(MECHANICAL);
+  const pidFile = join(root, "../pid");
+  const running = crucible([
+    "validate",
+    "--plan",
+    plan(`prepare: touch litter; sleep 600 & echo $! > ../pid; wait\n${CRITERIA}`),
+  ]);
+  await vi.waitFor(() => expect(readFileSync(pidFile, "utf8")).toMatch(/\d\n/), { timeout: 30_000 });
+  running.kill("SIGINT");
+  expect((await running).stderr).toContain("Interrupted");
+  await vi.waitFor(() => expect(() => process.kill(Number(readFileSync(pidFile, "utf8")), 0)).toThrow(), {
+    timeout: 10_000,
+  });
+  expect(git("status", "--porcelain")).toBe("?? evidence/");
+});
