@@ -1,0 +1,105 @@
+import { existsSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { type TestsPolicy, testsPolicySchema } from "../../machines/schemas/config.ts";
+import { UserError } from "../workspace/errors.ts";
+import { toRaw } from "../workspace/git.ts";
+import { isInside } from "../workspace/paths.ts";
+import type { Project } from "../workspace/project.ts";
+import { claudeFolder, readRaw, requireWritable, template, writeRaw } from "./files.ts";
+import { type Block, digest, readBlocks, withBlock, withoutBlocks } from "./marked-block.ts";
+
+export const OWN_RULES = ".crucible/rules";
+const RULES = ["iron-rule", "cite-or-refuse", "no-self-review", "cite-paths"];
+
+const TESTS_WORDING: Record<TestsPolicy, string> = {
+  forbid: "Write no test file, mock, stub or fixture, and do not install or run a test framework.",
+  run: "You may run the existing test suites. Write no test file, mock, stub or fixture, and install no test framework.",
+  allow:
+    "You may run, add and extend tests. Change or delete an existing test's lines only if the plan lists the file under `edits`. Never weaken a test to make it pass.",
+};
+
+/** A CLAUDE.md as it is now. */
+export interface RuleFile {
+  path: string;
+  text: string | undefined;
+  blocks: Block[];
+}
+
+export function localRuleFile(root: string): RuleFile {
+  const path = join(root, "CLAUDE.md");
+  const target = existsSync(path) ? realpathSync(path) : path;
+  // A cloned repository chooses where its links lead.
+  if (!isInside(root, target) && !target.endsWith(".md")) {
+    throw new UserError(`${path} is a link to ${target}, which is neither in the project nor Markdown. Remove the link.`);
+  }
+  return readRuleFile(path);
+}
+
+export function globalRuleFile(): RuleFile {
+  return readRuleFile(join(claudeFolder(), "CLAUDE.md"));
+}
+
+/** Raw. */
+export function projectRules({ root, config }: Project): string {
+  const opening = "Crucible decides when work in this project is done.";
+  return toRaw([standardRules(opening, TESTS_WORDING[config.tests]), ...ownRules(root)].join("\n"));
+}
+
+/** Raw. Every project reads these, so they take no one project's policy or rules. */
+export function globalRules(): string {
+  const opening = "These rules hold only in a project that has a `.crucible/active` file. Ignore them elsewhere.";
+  const policies = testsPolicySchema.options.map((policy) => `- \`${policy}\`: ${TESTS_WORDING[policy]}`);
+  const tests = `Follow \`tests\` in \`.crucible/config.json\`, which is \`forbid\` when unset:\n\n${policies.join("\n")}`;
+  return toRaw(standardRules(opening, tests));
+}
+
+export function holdsRules({ blocks }: RuleFile, rules: string): boolean {
+  return blocks.length === 1 && blocks.every(({ body }) => digest(body) === digest(rules));
+}
+
+/** Checks the change, and returns the step that makes it and says what it did. No `rules` removes the block. */
+export function planRules(file: RuleFile, rules: string | undefined, force: boolean): () => string[] {
+  const { path, text, blocks } = file;
+  const edited = blocks.find(({ state }) => state === "edited");
+  if (edited && rules !== undefined && !force) {
+    throw new UserError(
+      `${path}, line ${edited.line}: the text between Crucible's markers was edited. Nothing was changed. Move your ` +
+        "words outside them or into a rule (`crucible rule-new`), then run `crucible setup --force`, which keeps a copy.",
+    );
+  }
+  const next = rules === undefined ? text && withoutBlocks(text, path) : withBlock(text, rules, path);
+  if (next === text) return () => [rules ? `The rules in ${path} are up to date.` : `${path} holds no rule block.`];
+  requireWritable(path);
+  const mayHoldUsersWords = blocks.some(({ state }) => state !== "intact");
+  const copy = join(claudeFolder(), "crucible-backups", `${digest(text ?? "")}-${basename(path)}`);
+  if (mayHoldUsersWords) requireWritable(copy);
+  return () => {
+    if (mayHoldUsersWords) writeRaw(copy, text ?? "");
+    if (next === undefined && realpathSync(path) === path) rmSync(path);
+    else writeRaw(path, next ?? "");
+    const done = rules ? `Wrote the rules to ${path}.` : `Removed the rules from ${path}.`;
+    return mayHoldUsersWords ? [done, `The old block held other text. The file as it was: ${copy}`] : [done];
+  };
+}
+
+function readRuleFile(path: string): RuleFile {
+  const text = readRaw(path);
+  if (text?.includes("\0")) throw new UserError(`${path} is not UTF-8 text. Save it as UTF-8. Nothing was changed.`);
+  return { path, text, blocks: readBlocks(text ?? "", path).blocks };
+}
+
+function standardRules(opening: string, tests: string): string {
+  return ["opening", ...RULES].map((name) => template(`rules/${name}.md`, { opening, tests })).join("\n");
+}
+
+function ownRules(root: string): string[] {
+  const folder = join(root, OWN_RULES);
+  const names = existsSync(folder) ? readdirSync(folder).filter((name) => /^[^.].*\.md$/.test(name)) : [];
+  return names.sort().map((name) => {
+    const path = `${OWN_RULES}/${name}`;
+    const rule = `${new TextDecoder().decode(readFileSync(join(root, path))).trim()}\n`;
+    const { blocks, end } = readBlocks(rule, path);
+    if (blocks.length === 0 && end === rule.length && !rule.includes("\0")) return rule;
+    throw new UserError(`${path} must be UTF-8 text, close its code fences and hold no marker. Nothing was changed.`);
+  });
+}

@@ -1,0 +1,82 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { type Config, configSchema } from "../../machines/schemas/config.ts";
+import { activationOf, disable, enable } from "../evidence/activation.ts";
+import { prepareEvidenceRoot } from "../evidence/folders.ts";
+import { CONFIG_PATH } from "../workspace/config.ts";
+import { updateConfig } from "../workspace/config-edits.ts";
+import { UserError } from "../workspace/errors.ts";
+import { pluginRoot } from "../workspace/installation.ts";
+import type { Project } from "../workspace/project.ts";
+import { planWorkflow } from "./ci.ts";
+import { claudeFolder, requireWritable, writeRaw } from "./files.ts";
+import { planPlugin, removePlugin, versionOf } from "./plugin.ts";
+import { globalRuleFile, globalRules, localRuleFile, planRules, projectRules } from "./rules.ts";
+
+export type Choices = Partial<Pick<Config, "assurance" | "tests" | "enforce" | "evidenceDir">>;
+
+export interface SetupOptions {
+  /** Whose CLAUDE.md gets the rules. */
+  target: "local" | "global";
+  force: boolean;
+  ci: boolean;
+  choices: Choices;
+}
+
+/** Every check comes before the first change. Without a project there is only the user's own part to do. */
+export async function setUp(found: Project | undefined, options: SetupOptions): Promise<string[]> {
+  const { target, force, ci, choices } = options;
+  const project = found && withChoices(found, choices);
+  const writeRules =
+    project && target === "local"
+      ? planRules(localRuleFile(project.root), projectRules(project), force)
+      : planRules(globalRuleFile(), globalRules(), force);
+  const writeWorkflow = project && ci ? await planWorkflow(project.root, force) : undefined;
+  requireWritable(recordPath());
+  if (project) requireWritable(join(project.root, CONFIG_PATH));
+  const installPlugin = await planPlugin(project?.root ?? process.cwd());
+  // The last check is also the first change.
+  if (project) prepareEvidenceRoot(project.evidenceRoot);
+
+  const done = [await installPlugin(), ...writeRules()];
+  if (project) done.push(...activate(project, choices));
+  if (writeWorkflow) done.push(writeWorkflow());
+  const record = { setupCompleted: true, setupVersion: versionOf(pluginRoot()), target, timestamp: new Date() };
+  writeRaw(recordPath(), `${JSON.stringify(record, null, 2)}\n`);
+  return done;
+}
+
+export function uninstallLocal(root: string): string[] {
+  const done = planRules(localRuleFile(root), undefined, false)();
+  disable({ root });
+  return [
+    ...done,
+    "Crucible is off in this project. Its evidence and config are kept.",
+    "To remove the plugin too: crucible setup --uninstall --global",
+  ];
+}
+
+export async function uninstallGlobal(): Promise<string[]> {
+  const removeRules = planRules(globalRuleFile(), undefined, false);
+  const done = [await removePlugin(process.cwd()), ...removeRules()];
+  rmSync(recordPath(), { force: true });
+  return done;
+}
+
+function recordPath(): string {
+  return join(claudeFolder(), ".crucible-config.json");
+}
+
+function withChoices(project: Project, choices: Choices): Project {
+  const { data: config, error } = configSchema.safeParse({ ...project.config, ...choices });
+  if (error) throw new UserError(error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("\n"));
+  return { ...project, config, evidenceRoot: join(project.root, config.evidenceDir) };
+}
+
+function activate(project: Project, choices: Choices): string[] {
+  if (Object.keys(choices).length > 0) updateConfig(project.root, choices);
+  enable(project);
+  const { assurance, tests, enforce } = project.config;
+  const state = activationOf(project.root) === "active" ? "on" : "set up, but a kill switch keeps it off,";
+  return [`Crucible is ${state} in this project: assurance ${assurance}, tests ${tests}, enforce ${enforce}.`];
+}
