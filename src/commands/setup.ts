@@ -29,7 +29,11 @@ export default class Setup extends CrucibleCommand {
     global: Flags.boolean({ summary: "Put the rules in ~/.claude/CLAUDE.md" }),
     force: Flags.boolean({ summary: "Replace a rule block that was edited, and with --ci the copy that CI runs" }),
     uninstall: Flags.boolean({ summary: "Remove the rules and switch off. With --global: your rules and the plugin" }),
-    ci: Flags.option({ options: ["github"], summary: "Also write a workflow that verifies pull requests", exclusive })(),
+    ci: Flags.option({
+      options: ["github"],
+      summary: "Also write a workflow that verifies pull requests",
+      exclusive,
+    })(),
     assurance: Flags.option({ options: ASSURANCES, summary: `${assurance.description}`, exclusive })(),
     tests: Flags.option({ options: testsPolicySchema.options, summary: `${tests.description}`, exclusive })(),
     enforce: Flags.option({ options: enforce.unwrap().options, summary: `${enforce.description}`, exclusive })(),
@@ -39,7 +43,9 @@ export default class Setup extends CrucibleCommand {
   async run(): Promise<{ done: string[] }> {
     const { flags } = await this.parse(Setup);
     if (flags.uninstall) {
-      return this.say(flags.global ? await uninstallGlobal() : uninstallLocal((await findRepository(process.cwd())).root));
+      return this.say(
+        flags.global ? await uninstallGlobal() : uninstallLocal((await findRepository(process.cwd())).root),
+      );
     }
     const { assurance, tests, enforce, "evidence-dir": evidenceDir } = flags;
     const given: Choices = Object.fromEntries(
@@ -53,13 +59,15 @@ export default class Setup extends CrucibleCommand {
     const target = flags.global ? "global" : "local";
     const done = await setUp(project, { target, force: flags.force, ci: flags.ci !== undefined, choices });
     if (isNew && !choices.tests && (await hasTestSuite(project.root))) {
-      done.push("This project has a test suite, which the agent may not run. Recommended: crucible setup --tests allow");
+      done.push(
+        "This project has a test suite, which the agent may not run. Recommended: crucible setup --tests allow",
+      );
     }
     const next = project ? `${START_COMMAND}, or /crucible:forge in Claude Code` : "crucible enable, in a project";
     return this.say(done, `\nNext: ${next}`);
   }
 
-  protected async findProject(isNeeded: boolean): Promise<Project | undefined> {
+  private async findProject(isNeeded: boolean): Promise<Project | undefined> {
     return this.openProject().catch((error: unknown) => {
       if (isNeeded || !(error instanceof NotARepositoryError)) throw error;
       return undefined;

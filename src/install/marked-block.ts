@@ -37,7 +37,10 @@ export function readBlocks(text: string, file: string): { blocks: Block[]; end: 
   let start: Position | undefined;
   let fence: (Position & { mark: string; indent: number; hidesMarker: boolean }) | undefined;
   let to = text.startsWith(BOM) ? BOM.length : 0;
-  for (const [index, whole] of text.slice(to).split(/(?<=\n)/).entries()) {
+  for (const [index, whole] of text
+    .slice(to)
+    .split(/(?<=\n)/)
+    .entries()) {
     const here = { line: index + 1, from: to };
     to += whole.length;
     const content = whole.trimEnd();
@@ -65,9 +68,12 @@ export function readBlocks(text: string, file: string): { blocks: Block[]; end: 
 export function withBlock(original: string | undefined, body: string, file: string): string {
   const text = original ?? "";
   const { blocks, end } = readBlocks(text, file);
-  const eol = lineBreakOf(text);
+  const eol = lineBreakOf(text.slice(blocks[0]?.from));
   const sealed = (joint: Joint): string =>
-    `${START}\n<!-- Written by \`crucible setup\`. ${digest(body)} ${joint} -->\n${body}\n${END}\n`.replace(/\r?\n/g, eol);
+    `${START}\n<!-- Written by \`crucible setup\`. ${digest(body)} ${joint} -->\n${body}\n${END}\n`.replace(
+      /\r?\n/g,
+      eol,
+    );
   const [first, ...others] = blocks;
   if (first) return text.slice(0, first.from) + sealed(first.joint) + cutAll(text, others, first.to);
   const before = text.slice(0, end);
@@ -113,7 +119,8 @@ function cutAll(text: string, blocks: Block[], start: number): string {
     if (Number(block.joint) > 0 && before.endsWith(`\n${eol}`)) {
       before = before.slice(0, -eol.length);
       // Text that has since been added below must not run into the last line above.
-      if (block.joint === "2" && block.to === text.length && before.endsWith(eol)) before = before.slice(0, -eol.length);
+      if (block.joint === "2" && block.to === text.length && before.endsWith(eol))
+        before = before.slice(0, -eol.length);
     }
     kept += before;
     from = block.to;

@@ -47,7 +47,8 @@ export async function planPlugin(cwd: string): Promise<() => Promise<string>> {
     return async () =>
       "`claude` is not on PATH, so the plugin is not installed and no hook enforces the rules. The CLI works without it. Run `crucible setup` again once Claude Code is there.";
   }
-  if (isInside(join(claudeFolder(), "plugins"), folder)) return async () => "Claude Code manages this copy of the plugin.";
+  if (isInside(join(claudeFolder(), "plugins"), folder))
+    return async () => "Claude Code manages this copy of the plugin.";
   if (await hasMarketplace(cwd, (source) => source !== "directory")) {
     throw new UserError(
       `Claude Code has another marketplace named ${NAME}, which setup would replace. Nothing was changed. ` +
@@ -79,7 +80,9 @@ async function list<T>(cwd: string, args: string[], schema: z.ZodType<T>): Promi
   try {
     return z.array(schema).parse(JSON.parse(output));
   } catch {
-    throw new UserError(`\`claude plugin ${args.join(" ")} --json\` printed no list. Update Claude Code and try again.`);
+    throw new UserError(
+      `\`claude plugin ${args.join(" ")} --json\` printed no list. Update Claude Code and try again.`,
+    );
   }
 }
 

@@ -30,7 +30,9 @@ export function localRuleFile(root: string): RuleFile {
   const target = existsSync(path) ? realpathSync(path) : path;
   // A cloned repository chooses where its links lead.
   if (!isInside(root, target) && !target.endsWith(".md")) {
-    throw new UserError(`${path} is a link to ${target}, which is neither in the project nor Markdown. Remove the link.`);
+    throw new UserError(
+      `${path} is a link to ${target}, which is neither in the project nor Markdown. Remove the link.`,
+    );
   }
   return readRuleFile(path);
 }
@@ -40,9 +42,12 @@ export function globalRuleFile(): RuleFile {
 }
 
 /** Raw. */
-export function projectRules({ root, config }: Project): string {
+export function projectRules({ root, config }: Project, { text, blocks }: RuleFile): string {
   const opening = "Crucible decides when work in this project is done.";
-  return toRaw([standardRules(opening, TESTS_WORDING[config.tests]), ...ownRules(root)].join("\n"));
+  // Claude Code reads AGENTS.md only where there is no CLAUDE.md, so one that we made has to pass it on.
+  const isOurFile = text === undefined || blocks[0]?.joint === "new";
+  const imports = isOurFile && existsSync(join(root, "AGENTS.md")) ? ["@AGENTS.md\n"] : [];
+  return toRaw([...imports, standardRules(opening, TESTS_WORDING[config.tests]), ...ownRules(root)].join("\n"));
 }
 
 /** Raw. Every project reads these, so they take no one project's policy or rules. */

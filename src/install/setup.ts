@@ -1,7 +1,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Config, configSchema } from "../../machines/schemas/config.ts";
-import { activationOf, disable, enable } from "../evidence/activation.ts";
+import { activationOf, enable } from "../evidence/activation.ts";
+import { ACTIVE_SENTINEL } from "../evidence/controls.ts";
 import { prepareEvidenceRoot } from "../evidence/folders.ts";
 import { CONFIG_PATH } from "../workspace/config.ts";
 import { updateConfig } from "../workspace/config-edits.ts";
@@ -27,10 +28,9 @@ export interface SetupOptions {
 export async function setUp(found: Project | undefined, options: SetupOptions): Promise<string[]> {
   const { target, force, ci, choices } = options;
   const project = found && withChoices(found, choices);
-  const writeRules =
-    project && target === "local"
-      ? planRules(localRuleFile(project.root), projectRules(project), force)
-      : planRules(globalRuleFile(), globalRules(), force);
+  const isLocal = project !== undefined && target === "local";
+  const file = isLocal ? localRuleFile(project.root) : globalRuleFile();
+  const writeRules = planRules(file, isLocal ? projectRules(project, file) : globalRules(), force);
   const writeWorkflow = project && ci ? await planWorkflow(project.root, force) : undefined;
   requireWritable(recordPath());
   if (project) requireWritable(join(project.root, CONFIG_PATH));
@@ -48,7 +48,7 @@ export async function setUp(found: Project | undefined, options: SetupOptions): 
 
 export function uninstallLocal(root: string): string[] {
   const done = planRules(localRuleFile(root), undefined, false)();
-  disable({ root });
+  rmSync(join(root, ACTIVE_SENTINEL), { force: true });
   return [
     ...done,
     "Crucible is off in this project. Its evidence and config are kept.",
@@ -74,9 +74,9 @@ function withChoices(project: Project, choices: Choices): Project {
 }
 
 function activate(project: Project, choices: Choices): string[] {
-  if (Object.keys(choices).length > 0) updateConfig(project.root, choices);
+  updateConfig(project.root, choices);
   enable(project);
   const { assurance, tests, enforce } = project.config;
-  const state = activationOf(project.root) === "active" ? "on" : "set up, but a kill switch keeps it off,";
+  const state = activationOf(project.root) === "active" ? "on" : "set up, though CRUCIBLE_DISABLE keeps it off,";
   return [`Crucible is ${state} in this project: assurance ${assurance}, tests ${tests}, enforce ${enforce}.`];
 }
