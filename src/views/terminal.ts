@@ -64,3 +64,8 @@ export function spending({ calls, costUsd }: Pick<Usage, "calls" | "costUsd">): 
 export function shortCitation(citation: string): string {
   return citation.replace(/^(?:[^/]+\/)*?([^/]+)\/\d{8}T[\d.]+Z\//, "$1/…/");
 }
+
+export function toneOf(status: string): "good" | "bad" | "warn" {
+  if (status === "COMPLETE") return "good";
+  return status === "REFUSED" || status === "DAMAGED" ? "bad" : "warn";
+}

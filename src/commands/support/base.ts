@@ -1,7 +1,9 @@
 import { Command } from "@oclif/core";
 import type { RunStatus } from "../../../machines/workflow.ts";
+import { UserError } from "../../workspace/errors.ts";
 import { openProject, type Project } from "../../workspace/project.ts";
 import { reportFailure } from "./failure.ts";
+import { didYouMean } from "./suggestion.ts";
 
 export const EXIT_REFUSED = 2;
 const EXIT_HALTED = 3;
@@ -29,7 +31,16 @@ export abstract class CrucibleCommand extends Command {
   }
 
   protected override async catch(error: Error): Promise<void> {
-    const message = reportFailure(error);
+    const message = reportFailure(this.withFlagSuggestion(error));
     if (this.jsonEnabled()) this.logJson({ error: message });
+  }
+
+  /** oclif lists the flags that it does not know on its error. */
+  private withFlagSuggestion(error: Error): Error {
+    const [unknown] = "flags" in error && Array.isArray(error.flags) ? error.flags : [];
+    if (typeof unknown !== "string") return error;
+    const known = Object.keys(this.config.findCommand(this.id ?? "")?.flags ?? {}).map((name) => `--${name}`);
+    const advice = didYouMean(unknown.replace(/=.*/s, ""), known) ?? `\`crucible ${this.id} --help\` lists its flags.`;
+    return new UserError(`${this.id} has no flag ${unknown}. ${advice}`);
   }
 }

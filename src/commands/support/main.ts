@@ -1,16 +1,39 @@
 import { fileURLToPath } from "node:url";
-import { run, settings } from "@oclif/core";
-import { hasCode } from "../../workspace/errors.ts";
+import { Config, run, settings } from "@oclif/core";
+import chalk from "chalk";
+import { hasCode, UserError } from "../../workspace/errors.ts";
+import { didYouMean } from "./suggestion.ts";
+
+const HELP = ["help", "--help", "-h"];
+const VERSION = ["--version", "-v"];
 
 export async function main(root: URL): Promise<void> {
   settings.enableAutoTranspile = false;
+  // Not through FORCE_COLOR, which the checks' commands would inherit.
+  if (process.env.NO_COLOR) chalk.level = 0;
   // A reader that has gone, such as `head`, is no reason to drop a run half-way.
   process.stdout.on("error", (error) => {
     if (!hasCode(error, "EPIPE")) throw error;
   });
   try {
-    await run(process.argv.slice(2), fileURLToPath(root));
+    await dispatch(process.argv.slice(2), await Config.load(fileURLToPath(root)));
   } catch (error) {
     (await import("./failure.ts")).reportFailure(error);
+  }
+}
+
+async function dispatch([first = "help", ...rest]: string[], config: Config): Promise<void> {
+  if (VERSION.includes(first)) {
+    process.stdout.write(`${config.userAgent}\n`);
+  } else if (HELP.includes(first)) {
+    const subject = rest.find((word) => !HELP.includes(word) && !word.startsWith("-"));
+    if (subject !== undefined) return dispatch([subject, "--help"], config);
+    process.stdout.write(`${(await import("./help.ts")).rootHelp(config)}\n`);
+  } else if (config.findCommand(first)) {
+    await run([first, ...rest], config);
+  } else {
+    const names = [...config.commands.filter(({ hidden }) => !hidden).map(({ id }) => id), ...HELP, ...VERSION];
+    const advice = didYouMean(first, names) ?? "`crucible --help` lists the commands.";
+    throw new UserError(`There is no command ${JSON.stringify(first.slice(0, 100))}. ${advice}`);
   }
 }

@@ -1,17 +1,12 @@
 import { usageOf } from "../../evidence/usage.ts";
 import { type PhaseState, phaseStates } from "../phase-states.ts";
-import { clipped, duration, listed, spending } from "../terminal.ts";
+import { clipped, duration, listed, spending, toneOf } from "../terminal.ts";
 import type { RunRecord } from "./dossier.ts";
-import { badge, codeBlock, codeLine, notice, prose, section, some, type Tone } from "./html-parts.ts";
+import { badge, codeBlock, codeLine, notice, prose, section, some } from "./html-parts.ts";
 import { findings } from "./html-verdicts.ts";
 import { type Content, type Markup, markup } from "./markup.ts";
 
 const MOST_ATTEMPTS = 20;
-
-export function toneOf(status: string): Tone {
-  if (status === "COMPLETE") return "good";
-  return status === "REFUSED" || status === "DAMAGED" ? "bad" : "warn";
-}
 
 export async function amendmentSection({ report: { amendments } }: RunRecord): Promise<Content> {
   if (amendments.length === 0) return false;

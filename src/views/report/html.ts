@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { dissents } from "../../../machines/tallies.ts";
 import { passedOf } from "../panels.ts";
-import { clipped, counted, dollars, duration, listed } from "../terminal.ts";
+import { clipped, counted, dollars, duration, listed, toneOf } from "../terminal.ts";
 import { ASSURANCE_MEANINGS, type Dossier, type RunRecord, titleOf } from "./dossier.ts";
 import { checkSections } from "./html-checks.ts";
 import { diffSection } from "./html-diff.ts";
-import { amendmentSection, attemptSection, timelineSection, toneOf } from "./html-history.ts";
+import { amendmentSection, attemptSection, timelineSection } from "./html-history.ts";
 import { prose } from "./html-parts.ts";
 import { STYLE } from "./html-style.ts";
 import { panelSection, refusalSection } from "./html-verdicts.ts";

@@ -1,0 +1,34 @@
+import type { Config } from "@oclif/core";
+import chalk from "chalk";
+import { screenWidth, wrapped } from "../../views/terminal.ts";
+import { COMMAND_GROUPS } from "./groups.ts";
+
+/** Below this, a summary goes under its command's name. */
+const NARROW = 60;
+
+export function rootHelp({ commands, pjson }: Config): string {
+  const width = screenWidth();
+  const summaries = new Map(commands.filter(({ hidden }) => !hidden).map(({ id, summary = "" }) => [id, summary]));
+  const grouped = Object.values(COMMAND_GROUPS).flat();
+  const groups = Object.entries({
+    ...COMMAND_GROUPS,
+    More: [...summaries.keys()].filter((id) => !grouped.includes(id)),
+  });
+  const sections = groups.flatMap(([title, named]) => {
+    const ids = named.filter((id) => summaries.has(id));
+    if (ids.length === 0) return [];
+    const column = width < NARROW ? 4 : Math.max(...ids.map((id) => id.length)) + 4;
+    const indent = `\n${" ".repeat(column)}`;
+    const rows = ids.map((id) => {
+      const name = width < NARROW ? `  ${id}${indent}` : `  ${id}`.padEnd(column);
+      return name + wrapped(summaries.get(id) ?? "", width - column).join(indent);
+    });
+    return [chalk.bold(title.toUpperCase()), ...rows].join("\n");
+  });
+  return [
+    wrapped(String(pjson.description), width).join("\n"),
+    `${chalk.bold("USAGE")}\n  $ crucible COMMAND\n  $ crucible COMMAND --help\n  $ crucible --version`,
+    ...sections,
+    `${chalk.bold("EXIT CODES")}\n  ${wrapped("0 done or complete, 2 refused, 3 halted and resumable, 1 bad input or an error", width - 2).join("\n  ")}`,
+  ].join("\n\n");
+}

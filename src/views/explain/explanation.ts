@@ -1,0 +1,65 @@
+import type { AnyStateMachine } from "xstate";
+import { activationMachine } from "../../../machines/activation.ts";
+import { WORKFLOWS } from "../../../machines/workflows.ts";
+import { activationOf } from "../../evidence/activation.ts";
+import { currentRun } from "../../evidence/current-run.ts";
+import { DamagedEvidenceError } from "../../evidence/journal.ts";
+import { Run, type RunState } from "../../evidence/run.ts";
+import { kindOfRun, listRunIds } from "../../evidence/run-ids.ts";
+import type { Project } from "../../workspace/project.ts";
+import { type PhaseState, phaseStates } from "../phase-states.ts";
+import { type Outline, outlineOf } from "./outline.ts";
+
+const ACTIVATION = "activation";
+
+export const MACHINES = new Map<string, AnyStateMachine>([
+  ...WORKFLOWS.map(({ kind, machine }) => [kind, machine] as const),
+  [ACTIVATION, activationMachine],
+]);
+
+/** Where this project stands in a machine. */
+export interface Position {
+  runId?: string;
+  status: string;
+  /** By the stage's key. */
+  states: Record<string, PhaseState["state"]>;
+}
+
+export interface Explanation extends Outline {
+  machine: string;
+  /** Every machine that can be explained. */
+  machines: string[];
+  position?: Position;
+}
+
+export function explain(name: string, project: Project | undefined): Explanation | undefined {
+  const machine = MACHINES.get(name);
+  if (!machine) return undefined;
+  const position = project && positionIn(name, project);
+  return { machine: name, ...outlineOf(machine), position, machines: [...MACHINES.keys()] };
+}
+
+function positionIn(name: string, project: Project): Position | undefined {
+  if (name === ACTIVATION) {
+    const status = activationOf(project.root);
+    return { status, states: { [status]: "open" } };
+  }
+  try {
+    const run = presentRun(name, project);
+    if (!run) return undefined;
+    const states = Object.fromEntries(phaseStates(run).map(({ key, state }) => [key, state]));
+    const ending = { COMPLETE: { complete: "done" }, REFUSED: { refused: "refused" } } as const;
+    const reached = run.status === "COMPLETE" || run.status === "REFUSED" ? ending[run.status] : {};
+    return { runId: run.id, status: run.status, states: { ...states, ...reached } };
+  } catch (error) {
+    if (error instanceof DamagedEvidenceError) return { status: "DAMAGED", states: {} };
+    throw error;
+  }
+}
+
+function presentRun(kind: string, project: Project): RunState | undefined {
+  if (kind === "forge") return currentRun(project);
+  const workflow = WORKFLOWS.find((candidate) => candidate.kind === kind);
+  const newest = listRunIds(project).find((id) => kindOfRun(id) === kind);
+  return workflow && newest !== undefined ? Run.open(workflow, project, newest) : undefined;
+}

@@ -1,0 +1,155 @@
+import type { AnyStateMachine, AnyTransitionDefinition, StateNode } from "xstate";
+import type { StateMeta } from "../../../machines/workflow.ts";
+
+export const START = "start";
+export const REFUSED = "refused";
+
+/** A phase, an outcome, or a state of a machine that has no phases. */
+export interface Stage {
+  key: string;
+  number?: string;
+  title: string;
+  final: boolean;
+  /** Stages with the same group run at the same time. */
+  group?: string;
+  steps: string[];
+  roles: string[];
+  artifacts: string[];
+  refusal?: string;
+}
+
+export interface Edge {
+  from: string;
+  to: string;
+  /** The guards, the events or the refusal trigger that lead this way. Absent for the ordinary way on. */
+  when?: string;
+}
+
+/** A machine with the states inside each phase folded away. */
+export interface Outline {
+  stages: Stage[];
+  edges: Edge[];
+  /** Whether a run can halt in any phase, and be resumed there. */
+  resumable: boolean;
+}
+
+interface Way {
+  to: StateNode;
+  condition?: string;
+}
+
+export function outlineOf({ root }: AnyStateMachine): Outline {
+  const phases = within(root).filter((node) => metaOf(node).phase !== undefined);
+  const outer = Object.values<StateNode>(root.states);
+  const shown = phases.length > 0 ? [...phases, ...outer.filter(({ type }) => type === "final")] : outer;
+  const paths = new Paths(shown, phases.length === 0);
+  const edges = [
+    ...edgesOf(START, paths.into(root), () => false),
+    ...shown.flatMap((node) => {
+      const { refusal } = metaOf(node);
+      const ways = paths.outOf(node).filter(({ to }) => to !== node && (refusal === undefined || to.key !== REFUSED));
+      const onward = edgesOf(
+        node.key,
+        ways,
+        (to) => phases.length === 0 || to.order < node.order || to.key === REFUSED,
+      );
+      return refusal === undefined ? onward : [...onward, { from: node.key, to: REFUSED, when: refusal }];
+    }),
+  ];
+  const stages = shown.filter(({ key }) => edges.some(({ to }) => to === key)).map(stageOf);
+  return { stages, edges, resumable: "halted" in root.states };
+}
+
+/** Follows transitions through the states that are not shown, to those that are. */
+class Paths {
+  constructor(
+    private readonly shown: readonly StateNode[],
+    private readonly namesEvents: boolean,
+  ) {}
+
+  /** What all of a parent's phases share, such as halting, is left out. Their end is the parent's, where they run at once. */
+  outOf(stage: StateNode): Way[] {
+    const joined = stage.parent?.type === "parallel" ? this.follow(onDone(stage.parent), []) : [];
+    const own = this.follow(within(stage).flatMap(transitionsOf), []);
+    return [...own, ...joined.filter(({ to }) => to.key !== REFUSED)];
+  }
+
+  into(node: StateNode, seen: readonly StateNode[] = []): Way[] {
+    const stage = lineage(node).find((candidate) => this.shown.includes(candidate));
+    if (stage) return [{ to: stage }];
+    if (seen.includes(node)) return [];
+    const passed = [...seen, node];
+    if (within(node).some((inner) => this.shown.includes(inner))) {
+      const entered = node.type === "parallel" ? Object.values<StateNode>(node.states) : node.initial.target;
+      return entered.flatMap((child) => this.into(child, passed));
+    }
+    return this.follow(node.type === "final" ? onDone(node.parent) : within(node).flatMap(transitionsOf), passed);
+  }
+
+  private follow(transitions: AnyTransitionDefinition[], seen: readonly StateNode[]): Way[] {
+    return transitions.flatMap(({ target = [], guard, eventType }) => {
+      const name: unknown = this.namesEvents ? eventType : typeof guard === "object" ? guard.type : guard;
+      const condition = typeof name === "string" ? inWords(name) : undefined;
+      return target
+        .flatMap((node) => this.into(node, seen))
+        .map((way) => ({ ...way, condition: way.condition ?? condition }));
+    });
+  }
+}
+
+/** One edge for each destination. Its conditions are named where there is a choice, or where `isNotable` says so. */
+function edgesOf(from: string, ways: Way[], isNotable: (to: StateNode) => boolean): Edge[] {
+  const destinations = unique(ways.map(({ to }) => to));
+  const hasChoice = destinations.filter((to) => !isNotable(to)).length > 1;
+  return destinations.map((to) => {
+    const conditions = unique(ways.filter((way) => way.to === to).map(({ condition }) => condition));
+    const isNamed = (hasChoice || isNotable(to)) && !conditions.includes(undefined);
+    return { from, to: to.key, when: isNamed ? conditions.join(" or ") : undefined };
+  });
+}
+
+function stageOf(node: StateNode): Stage {
+  const { phase, title = node.key, refusal } = metaOf(node);
+  const metas = within(node).map(metaOf);
+  return {
+    key: node.key,
+    number: phase,
+    title,
+    final: node.type === "final",
+    group: lineage(node)
+      .slice(1)
+      .find(({ type }) => type === "parallel")?.key,
+    steps: unique(metas.flatMap((meta) => (meta.step === undefined ? [] : (meta.title ?? [])))),
+    roles: unique(metas.flatMap(({ role }) => role ?? [])),
+    artifacts: unique(metas.flatMap(({ artifacts }) => artifacts ?? [])),
+    refusal,
+  };
+}
+
+function metaOf(node: StateNode): Partial<StateMeta> {
+  return node.meta ?? {};
+}
+
+function within(node: StateNode): StateNode[] {
+  return [node, ...Object.values<StateNode>(node.states).flatMap(within)];
+}
+
+function lineage(node: StateNode | undefined): StateNode[] {
+  return node ? [node, ...lineage(node.parent)] : [];
+}
+
+function transitionsOf(node: StateNode): AnyTransitionDefinition[] {
+  return [...(node.always ?? []), ...[...node.transitions.values()].flat()];
+}
+
+function onDone(node: StateNode | undefined): AnyTransitionDefinition[] {
+  return node?.transitions.get(`xstate.done.state.${node.id}`) ?? [];
+}
+
+function inWords(name: string): string {
+  return name.replace(/\.|(?=[A-Z])/g, " ").toLowerCase();
+}
+
+function unique<T>(items: T[]): T[] {
+  return [...new Set(items)];
+}
