@@ -2,40 +2,40 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { CRITERIA, forgeProject, planText, RIGHT, say, TASK } from "../support/forge.ts";
+import { MECHANICAL, planFile } from "./support.ts";
 
-const MECHANICAL = { config: { assurance: "mechanical", agents: { default: "builtin" } } };
 const LITTERING = `prepare: date +%N > build.log; touch "out-$$.tmp"\n${CRITERIA}`;
 
 test("validate keeps its captures, leaves the code alone and is never a completion", async () => {
-  const { crucible, plan, read, write, git, runs } = forgeProject();
-  const failed = await crucible(["validate", "--plan", plan(LITTERING), "--json"]);
+  const { crucible, read, write, git, runs } = forgeProject();
+  const failed = await crucible(["validate", "--plan", planFile(LITTERING), "--json"]);
   expect(failed.exitCode).toBe(2);
   expect(read(JSON.parse(failed.stdout).results[0].capture)).toContain("| hello world");
   expect(git("status", "--porcelain")).toBe("?? evidence/");
   write({ "greet.sh": 'echo goodbye "$1"\n' });
-  const passed = await crucible(["validate", "--plan", plan()]);
+  const passed = await crucible(["validate", "--plan", planFile()]);
   expect([passed.exitCode, passed.stdout]).toEqual([0, expect.stringContaining("2 of 2 checks passed")]);
   expect(runs()).toEqual([]);
   expect((await crucible(["verify"])).exitCode).toBe(2);
 });
 
 test("a check that edits the code fails, and a plan that breaks the rules is not run", async () => {
-  const { crucible, plan } = forgeProject({ files: { "greet.sh": 'echo goodbye "$1"\n' } });
-  const edited = await crucible(["check", "--plan", plan(`prepare: echo >> greet.sh\n${CRITERIA}`)]);
+  const { crucible } = forgeProject({ files: { "greet.sh": 'echo goodbye "$1"\n' } });
+  const edited = await crucible(["check", "--plan", planFile(`prepare: echo >> greet.sh\n${CRITERIA}`)]);
   expect([edited.exitCode, edited.stdout]).toEqual([2, expect.stringContaining("The checks changed greet.sh")]);
-  const forbidden = await crucible(["validate", "--plan", plan(`prepare: pytest\n${CRITERIA}`)]);
+  const forbidden = await crucible(["validate", "--plan", planFile(`prepare: pytest\n${CRITERIA}`)]);
   expect([forbidden.exitCode, forbidden.stderr]).toEqual([2, expect.stringContaining("cannot be run")]);
 });
 
 test("check runs no plan of a model's before consent", async () => {
   const planner = say({ plan: planText(`prepare: touch ran\n${CRITERIA}`) });
-  const { crucible, root, plan } = forgeProject({ roles: { planner } });
+  const { crucible, root } = forgeProject({ roles: { planner } });
   await crucible(["planning", TASK]);
   for (const command of ["check", "validate"]) {
     const { exitCode, stderr } = await crucible([command]);
     expect([exitCode, stderr]).toEqual([1, expect.stringContaining("crucible approve")]);
   }
-  const own = plan(`prepare: touch ran\n${CRITERIA}`);
+  const own = planFile(`prepare: touch ran\n${CRITERIA}`);
   expect((await crucible(["check", "--plan", own], { env: { CRUCIBLE_ROLE: "executor" } })).exitCode).toBe(1);
   expect(existsSync(join(root, "ran"))).toBe(false);
 });
@@ -73,12 +73,12 @@ test("replay runs criteria and probes in a fresh clone, leaves it as it was, and
 });
 
 test("Ctrl-C stops the checks' processes and clears up after them", async () => {
-  const { crucible, plan, root, git } = forgeProject(MECHANICAL);
+  const { crucible, root, git } = forgeProject(MECHANICAL);
   const pidFile = join(root, "../pid");
   const running = crucible([
     "validate",
     "--plan",
-    plan(`prepare: touch litter; sleep 600 & echo $! > ../pid; wait\n${CRITERIA}`),
+    planFile(`prepare: touch litter; sleep 600 & echo $! > ../pid; wait\n${CRITERIA}`),
   ]);
   await vi.waitFor(() => expect(readFileSync(pidFile, "utf8")).toMatch(/\d\n/), { timeout: 30_000 });
   running.kill("SIGINT");

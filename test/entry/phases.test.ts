@@ -2,8 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { forgeProject, planText, RIGHT, say, TASK, WRONG } from "../support/forge.ts";
-
-const MECHANICAL = { config: { assurance: "mechanical", agents: { default: "builtin" } } };
+import { MECHANICAL, planFile } from "./support.ts";
 
 test("phase commands take one run forward a phase at a time, and repeat no call", async () => {
   const { crucible, agent, runs, read, report } = forgeProject();
@@ -30,8 +29,8 @@ test("phase commands take one run forward a phase at a time, and repeat no call"
 });
 
 test("plan-and-execute claims nothing, and a phase that refuses writes its refusal", async () => {
-  const { crucible, plan, read } = forgeProject(MECHANICAL);
-  const executed = await crucible(["plan-and-execute", TASK, "--plan", plan(), "--exec", WRONG]);
+  const { crucible, read } = forgeProject(MECHANICAL);
+  const executed = await crucible(["plan-and-execute", TASK, "--plan", planFile(), "--exec", WRONG]);
   expect(executed.exitCode).toBe(0);
   expect(executed.all).not.toContain("COMPLETE");
   expect(read("greet.sh")).toContain("farewell");
@@ -41,10 +40,10 @@ test("plan-and-execute claims nothing, and a phase that refuses writes its refus
 });
 
 test("the gate corrects a report that is stale or forged", async () => {
-  const { crucible, forge, plan, write, report } = forgeProject(MECHANICAL);
+  const { crucible, forge, write, report } = forgeProject(MECHANICAL);
   const forged = { "evidence/completion-gate/report.json": '{"overall":"COMPLETE"}' };
   expect((await crucible(["completion-gate"])).exitCode).toBe(2);
-  await forge("--plan", plan(), "--exec", RIGHT);
+  await forge("--plan", planFile(), "--exec", RIGHT);
   write({ "later.txt": "more", ...forged });
   expect((await crucible(["completion-gate"])).exitCode).toBe(2);
   expect(report()).toMatchObject({ overall: "REFUSED", refusal: { cause: "stale" } });
