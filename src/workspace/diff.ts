@@ -23,9 +23,15 @@ export async function changedPaths(project: Project, from: string, to: string): 
   return (await treeChanges(withStore(project), from, to)).map(({ path, status }) => ({ path, status }));
 }
 
-export async function diffTrees(project: Project, from: string, to: string): Promise<TreeDiff> {
+/** With `wholeFiles`, each patch has all of its file's unchanged lines as context. */
+export async function diffTrees(
+  project: Project,
+  from: string,
+  to: string,
+  { wholeFiles = false } = {},
+): Promise<TreeDiff> {
   const changes = await treeChanges(withStore(project), from, to);
-  const patches = await readPatches(project, [from, to], changes);
+  const patches = await readPatches(project, [from, to], changes, wholeFiles);
   const diff: TreeDiff = { files: [], leftOut: [] };
   for (const change of changes) {
     const { path, status } = change;

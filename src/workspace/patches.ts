@@ -7,6 +7,7 @@ import { DIFF_TREE, type TreeChange } from "./tree-changes.ts";
 const MEGABYTE = 1024 * 1024;
 const LARGEST_FILE = MEGABYTE;
 const LARGEST_DIFF = 64 * MEGABYTE;
+const USUAL_CONTEXT = 3;
 const HEADER = "\ndiff --git ";
 
 export type Patch = { patch: string } | { reason: string };
@@ -16,6 +17,7 @@ export async function readPatches(
   project: Project,
   trees: [string, string],
   changes: TreeChange[],
+  wholeFiles: boolean,
 ): Promise<Map<TreeChange, Patch>> {
   const patches = new Map<TreeChange, Patch>();
   const sizes = await blobSizes(project, changes);
@@ -38,11 +40,17 @@ export async function readPatches(
     const change = inOrder.next().value;
     if (change) patches.set(change, judge(raw));
   };
-  if (wanted.length === changes.length) await streamPatches(withStore(project), trees, take);
+  const context = wholeFiles ? LARGEST_FILE : USUAL_CONTEXT;
+  if (wanted.length === changes.length) await streamPatches(withStore(project), trees, context, take);
   else {
     // Two trees of the wanted files alone, since a list of paths may not fit on a command line.
     await withPrivateIndex(project, {}, async (index) =>
-      streamPatches(index, [await treeOfSide(index, wanted, "before"), await treeOfSide(index, wanted, "after")], take),
+      streamPatches(
+        index,
+        [await treeOfSide(index, wanted, "before"), await treeOfSide(index, wanted, "after")],
+        context,
+        take,
+      ),
     );
   }
   if (patches.size !== changes.length) throw new Error(`git left files out of the diff of ${trees.join(" and ")}`);
@@ -75,7 +83,12 @@ async function treeOfSide(index: PrivateIndex, changes: TreeChange[], side: "bef
 }
 
 /** Calls `take` once for each path, holding no more than that path's patch. */
-async function streamPatches(place: GitPlace, trees: [string, string], take: (raw: string) => void): Promise<void> {
+async function streamPatches(
+  place: GitPlace,
+  trees: [string, string],
+  context: number,
+  take: (raw: string) => void,
+): Promise<void> {
   let pending = "";
   let searched = 0;
   const onOutput = (raw: string): void => {
@@ -97,7 +110,7 @@ async function streamPatches(place: GitPlace, trees: [string, string], take: (ra
     }
   };
   // Without --text, a `-diff` attribute would hide a text file from review.
-  const options = ["--patch", "--text", "--no-ext-diff", "--no-textconv", "--end-of-options"];
+  const options = ["--patch", `--unified=${context}`, "--text", "--no-ext-diff", "--no-textconv", "--end-of-options"];
   await git(place, ["-c", "diff.suppressBlankEmpty=false", ...DIFF_TREE, ...options, ...trees, "--"], { onOutput });
   if (pending) take(pending);
 }

@@ -22,16 +22,26 @@ export interface Base {
   commit: string | null;
 }
 
-/** A commit's tree in the form of a fingerprint, kept in the store. */
+/** A commit's tree in the form of a fingerprint, kept in the store. A branch stands for the commit where HEAD left it. */
 export async function treeOfRef(project: Project, ref: string): Promise<{ tree: string; commit: string }> {
   // In two steps, because a suffix would become part of the search in a ref such as `:/fix`.
   const named = await resolveRevision(project, ref);
-  const commit = named && !named.startsWith("^") && (await resolveRevision(project, `${named}^{commit}`));
-  if (!commit) {
+  const tip = named && !named.startsWith("^") && (await resolveRevision(project, `${named}^{commit}`));
+  if (!tip) {
     throw new UserError(`"${ref}" names no commit here. Give a branch, tag or commit, such as main or HEAD~1.`);
   }
+  const commit = (await forkPoint(project, ref, tip)) ?? tip;
   const tree = await withPrivateIndex(project, { keep: true }, (index) => treeOfCommit(project, index, commit));
   return { tree, commit };
+}
+
+/** Measured from the tip of a branch that has moved on, the work would seem to undo all that the branch gained. */
+async function forkPoint(project: Project, ref: string, tip: string): Promise<string | undefined> {
+  const name = await unlessGitFails(
+    git(project, ["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", ref]),
+  );
+  if (!/^refs\/(?:heads|remotes)\//.test(name ?? "")) return undefined;
+  return (await unlessGitFails(git(project, ["merge-base", tip, "HEAD"])))?.trim();
 }
 
 /** The fingerprint that a checkout of `commit` would have here. It replaces whatever `index` held. */

@@ -72,3 +72,11 @@ it("sees leftovers in a nested repository, and a repository that is one", async 
   expect([altered, Object.keys(leftovers).sort()]).toEqual([[], ["lib/x.pyc", "made"]]);
   expect(await print({ leftovers })).toBe(before);
 });
+
+it("does not take someone's edit to a leftover for the checks' own, unless they write the file again", async () => {
+  const { project, write } = await openRepository();
+  const first = await watchChecks(project, {}, async () => write({ "deps.lock": "1", "state.json": "1" }));
+  write({ "deps.lock": "edited", "state.json": "edited" });
+  const second = await watchChecks(project, first.leftovers, async () => write({ "state.json": "2" }));
+  expect(Object.keys(await rememberedLeftovers(project, second.leftovers))).toEqual(["state.json"]);
+});

@@ -49,7 +49,7 @@ export const attemptFlags = {
 export const taskFlags = {
   ...attemptFlags,
   base: Flags.string({
-    description: "Prove work that is already done, as the change since this git ref",
+    description: "Prove work that is already done, as the change since this commit, or since HEAD left this branch",
     helpValue: "REF",
   }),
   quick: Flags.boolean({ description: "Use only the planner, the executor and one oracle (partial assurance)" }),
