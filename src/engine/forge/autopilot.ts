@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { type AutopilotContext, type AutopilotEvent, autopilot } from "../../../machines/autopilot.ts";
 import { canonical } from "../../../machines/forge/amendments.ts";
+import type { ForgeOptions } from "../../../machines/forge/records.ts";
 import type { ForgeRun, ForgeState } from "../../evidence/current-run.ts";
 import { sha256 } from "../../evidence/hash.ts";
 import { Run } from "../../evidence/run.ts";
@@ -22,13 +23,18 @@ export function autopilotOf({ project, context }: ForgeState): AutopilotRun | un
 }
 
 /** Drives `latest` and then as many further attempts as the machine orders. Returns the last of them. */
-export async function driveAutopilot(pilot: AutopilotRun, latest: ForgeRun, host: Host): Promise<ForgeRun> {
+export async function driveAutopilot(
+  pilot: AutopilotRun,
+  latest: ForgeRun,
+  host: Host,
+  changes: ForgeOptions = {},
+): Promise<ForgeRun> {
   let current = latest;
   const attempt = async (): Promise<AutopilotEvent> => {
     const { refusal, settings } = current.context;
     if (refusal && pilot.context.attempts.some(({ runId }) => runId === current.id)) {
       const mode = needsRemediation(refusal) ? "remediate" : "recheck";
-      current = await startAttempt(current, mode, { autopilot: settings.options.autopilot }, host);
+      current = await startAttempt(current, mode, { ...changes, autopilot: settings.options.autopilot }, host);
     }
     await driveForge(current, host);
     return outcomeOf(current);
@@ -47,8 +53,10 @@ function outcomeOf({ id, status, context }: ForgeState): AutopilotEvent {
     votes.plan && refusal?.cause !== "plan"
       ? plan?.contract
       : (plan?.hash ?? refusal?.gaps.map(({ reason }) => reason));
+  // A refusal that found no fault in the work asked for no change, so the next attempt is not idle for making none.
+  const identity = sha256(canonical([asked, refusal !== undefined && needsRemediation(refusal)]));
   return {
     type: "attempt.finished",
-    attempt: { runId: id, status, tree, plan: sha256(canonical(asked)), remediable: refusal?.cause !== "controls" },
+    attempt: { runId: id, status, tree, plan: identity, remediable: refusal?.cause !== "controls" },
   };
 }

@@ -52,7 +52,8 @@ export function requireCast(cast: Cast, unneeded: ForgeRole[], host: Host): void
       throw new UserError("The builtin backend cannot plan. Give --plan FILE, or an agent for the planner.");
     if (backend === BUILTIN && role === "executor") {
       throw new UserError(
-        "The builtin backend cannot execute. Give --exec 'shell line', --base REF for work that is done, or an agent for the executor.",
+        "The builtin backend cannot execute. Give --exec 'shell line' or an agent for the executor. " +
+          "Work that you do yourself is proved by `crucible forge --base REF`, or after a refusal by `crucible resume`.",
       );
     }
     if (

@@ -19,33 +19,52 @@ import { presentTree } from "./freshness.ts";
 import { refuse } from "./job.ts";
 import { optionsOf, startAttempt } from "./start.ts";
 
+const RESUME_CHANGES_NOTHING =
+  "`resume` judges the code as it is by the frozen criteria. --plan and --exec take effect with `crucible remediate`.";
+const CONTROLS_NOT_RESTORED =
+  "No attempt was made, because that change has not been undone. If you made it yourself and want to keep it, " +
+  `start a new task: ${START_COMMAND} --base <ref before the work>`;
+
 /** Where a command left the task: its latest attempt, and what else the user should know. */
 export interface Outcome {
   run: ForgeRun;
   note?: string;
 }
 
-/** Takes a run, and the autopilot that it belongs to, as far as they can go. */
-export async function carryOn(run: ForgeRun, host: Host): Promise<Outcome> {
+/** Takes a run, and the autopilot that it belongs to, as far as they can go. `changes` are for that autopilot's next attempts. */
+export async function carryOn(run: ForgeRun, host: Host, changes: ForgeOptions = {}): Promise<Outcome> {
   const pilot = autopilotOf(run);
   if (!pilot || pilot.finished) {
     await driveForge(run, host);
-    return { run };
+    return noting({ run }, unpricedCalls(run));
   }
-  const last = await driveAutopilot(pilot, run, host);
-  if (pilot.status === "REFUSED") return { run: last, note: `Autopilot stopped: ${reasonToStop(pilot.context)}.` };
-  return { run: last, note: last.finished ? pilot.context.halt?.reasons.join(" ") : undefined };
+  const last = await driveAutopilot(pilot, run, host, changes);
+  const halt = last.finished ? pilot.context.halt?.reasons.join(" ") : undefined;
+  const note = pilot.status === "REFUSED" ? `Autopilot stopped: ${reasonToStop(pilot.context)}.` : halt;
+  return noting({ run: last, note }, unpricedCalls(last));
 }
 
 /** Continues what is unfinished. After a refusal or a later edit, proves the tree as it is in a new attempt. */
 export async function resume(project: Project, changes: ForgeOptions, host: Host): Promise<Outcome> {
   const run = requireCurrentRun(project);
-  const wasFinished = run.finished;
-  if (!wasFinished) await reopen(run, changes);
-  const overtaken = !wasFinished && run.context.refusal?.cause === "stale";
-  if (overtaken) await driveForge(run, { signal: host.signal });
-  if (autopilotOf(run)?.finished === false || !(wasFinished || overtaken)) return carryOn(run, host);
-  return nextAttempt(run, "recheck", changes, host);
+  const { autopilot } = run.context.settings.options;
+  const isPiloted = autopilotOf(run)?.finished === false;
+  if (!run.finished) {
+    await reopen(run, changes);
+    if (run.context.refusal?.cause !== "stale") return carryOn(run, host);
+    await driveForge(run, { signal: host.signal });
+    // The user's own edit cut this attempt short, so the next takes its place in an autopilot's count.
+    if (run.finished) return nextAttempt(run, "recheck", { ...changes, autopilot }, host);
+    return { run };
+  }
+  if (isPiloted) {
+    const outcome = await carryOn(run, host, changes);
+    // A COMPLETE that the autopilot had yet to hear of may have gone stale meanwhile.
+    if (run.status !== "COMPLETE") return outcome;
+  }
+  const outcome = await nextAttempt(run, "recheck", changes, host);
+  const unused = givesWork(changes) && outcome.run.context.inherited.frozen !== undefined;
+  return noting(outcome, unused ? RESUME_CHANGES_NOTHING : undefined);
 }
 
 /** Plans and executes a delta for what the current run was refused over. */
@@ -57,7 +76,8 @@ export async function remediate(project: Project, changes: ForgeOptions, host: H
     );
   const { refusal } = run.context;
   await autopilotOf(run)?.append({ event: { type: "run.abandoned", reason: "The user went on by hand." } });
-  return nextAttempt(run, refusal && needsRemediation(refusal) ? "remediate" : "recheck", changes, host);
+  const executes = givesWork(changes) || (refusal !== undefined && needsRemediation(refusal));
+  return nextAttempt(run, executes ? "remediate" : "recheck", changes, host);
 }
 
 /** Consent is only given to commands that the user can have seen, so there must be a plan. */
@@ -91,6 +111,13 @@ export function requireCurrentRun(project: Project): ForgeRun {
 /** Brings an unfinished run up to date with the user's settings, or refuses it if the code it was judging has changed. */
 async function reopen(run: ForgeRun, changes: ForgeOptions): Promise<void> {
   const { project, context } = run;
+  // Giving a plan is consent, which must not pass to the commands of another.
+  if (context.plan && changes.planFile !== undefined && changes.planFile !== context.settings.options.planFile) {
+    throw new UserError(
+      `Run ${run.id} already has a plan, ${context.plan.path}. To use ${changes.planFile}, run \`crucible abandon\` ` +
+        "and give --plan to `crucible forge`, or after a refusal to `crucible remediate`.",
+    );
+  }
   const settings = settingsFor(project, { ...optionsOf(run), ...changes });
   const tree = await fingerprint(project, { leftovers: context.leftovers, keep: true });
   await run.append({ event: { type: "run.resumed", settings, controls: readControls(project.root), tree } });
@@ -112,7 +139,24 @@ async function nextAttempt(
     return { run, note: "Nothing has changed since this run completed." };
   }
   if (context.refusal?.controls && controlsRefusal(project.root, context.refusal.controls, "")) {
-    return { run, note: "No attempt was made, because that change has not been undone." };
+    return { run, note: CONTROLS_NOT_RESTORED };
   }
   return carryOn(await startAttempt(run, mode, changes, host), host);
+}
+
+function givesWork({ planFile, exec }: ForgeOptions): boolean {
+  return planFile !== undefined || exec !== undefined;
+}
+
+/** A budget that cannot see what is spent must not pass for one that holds. */
+function unpricedCalls({ context, lines }: ForgeRun): string | undefined {
+  const unpriced = lines.filter(
+    ({ call, event }) => call && call.costUsd === undefined && event.type !== "agent.noData",
+  );
+  if (context.settings.options.budgetUsd === undefined || unpriced.length === 0) return undefined;
+  return `The budget does not count calls whose backend reports no cost: ${unpriced.length} in this attempt.`;
+}
+
+function noting({ run, note }: Outcome, more: string | undefined): Outcome {
+  return { run, note: [note, more].filter(Boolean).join("\n") || undefined };
 }

@@ -8,12 +8,18 @@ import { dissents, seatsOf, sinks } from "../../../machines/tallies.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { sha256 } from "../../evidence/hash.ts";
 import { unseal } from "../../gate/votes.ts";
+import { CONFIG_PATH } from "../../workspace/config.ts";
+import { changedPaths } from "../../workspace/diff.ts";
+import { unlessGitFails } from "../../workspace/git.ts";
+import type { Project } from "../../workspace/project.ts";
 
 const MOST_KEPT = 30;
 
 /** Rewording a plan's steps is a new plan for its own review, but does not reopen a verdict on the work. */
-function subjectOf({ task, plan, base, tree }: ForgeContext, panel: Panel): string {
-  return sha256(canonical(panel === "plan" ? [task, plan?.hash, base.tree] : [task, plan?.contract, tree]));
+function subjectOf({ task, plan, base, settings }: ForgeContext, panel: Panel): string {
+  return sha256(
+    canonical(panel === "plan" ? [task, plan?.hash, base.tree] : [task, plan?.contract, settings.config.tests]),
+  );
 }
 
 /** Earlier votes against this very subject, from seats that are still filled in the same way. They are not asked again. */
@@ -21,6 +27,7 @@ export function standingVotes(context: ForgeContext, panel: Panel): Vote[] {
   const subject = subjectOf(context, panel);
   return context.inherited.dissent
     .filter((dissent) => dissent.panel === panel && dissent.subject === subject)
+    .filter(({ tree }) => panel === "plan" || tree === context.tree)
     .map(({ vote }) => vote)
     .filter(({ role, backend }) => backend === context.settings.cast[role]);
 }
@@ -54,9 +61,25 @@ export function dissentAfter({ context, lines }: ForgeState): Dissent[] {
     .map(({ panel, vote }) => ({ panel, subject: subjectOf(context, panel), tree: context.tree, vote }));
   const latest = new Map(
     [...context.inherited.dissent, ...own].map((dissent) => [
-      canonical([dissent.panel, dissent.subject, dissent.vote.role, dissent.vote.backend]),
+      canonical([
+        dissent.panel,
+        dissent.subject,
+        dissent.panel !== "plan" && dissent.tree,
+        dissent.vote.role,
+        dissent.vote.backend,
+      ]),
       dissent,
     ]),
   );
   return [...latest.values()].slice(-MOST_KEPT);
+}
+
+/** The config counts in the fingerprint, but editing it changes no code: votes on the code before that edit are on `tree`. */
+export async function acrossConfigChanges(project: Project, dissent: Dissent[], tree: string): Promise<Dissent[]> {
+  const sameCode = new Set<string>();
+  for (const judged of new Set(dissent.map((earlier) => earlier.tree))) {
+    const changes = await unlessGitFails(changedPaths(project, judged, tree));
+    if (changes?.every(({ path }) => path === CONFIG_PATH)) sameCode.add(judged);
+  }
+  return dissent.map((earlier) => (sameCode.has(earlier.tree) ? { ...earlier, tree } : earlier));
 }

@@ -76,11 +76,14 @@ function frozenAfter(context: ForgeContext): Inheritance["frozen"] {
     : context.inherited.frozen;
 }
 
+/** A probe that has once caught a fault is kept, also after it passes, until the oracles find it wrong. */
 function upheldProbes(context: ForgeContext): Probe[] {
-  if (!context.probing) return context.inherited.probes;
-  if (probesHold(context)) return [];
+  const { probing, probes = [], inherited } = context;
+  if (!probing) return inherited.probes;
   const failed = new Set(failingProbes(context).map(({ id }) => id));
-  return (context.probes ?? []).filter((_, index) => failed.has(probeId(index)));
+  const caughtBefore = new Set(inherited.probes.map(({ run }) => run));
+  const overruled = probesHold(context);
+  return probes.filter(({ run }, index) => (failed.has(probeId(index)) ? !overruled : caughtBefore.has(run)));
 }
 
 /** Abandoned or not. A damaged journal must not keep the user from starting again. */

@@ -1,4 +1,4 @@
-import { type ForgeContext, planOf } from "../../../machines/forge/context.ts";
+import { planOf } from "../../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import type { Gap } from "../../../machines/forge/records.ts";
 import { PLACES } from "../../evidence/layout.ts";
@@ -10,26 +10,30 @@ import { CONFIG_PATH } from "../../workspace/config.ts";
 import { diffTrees, hiddenNewPaths, type TreeDiff } from "../../workspace/diff.ts";
 import { fingerprint } from "../../workspace/fingerprint.ts";
 import { rememberedLeftovers } from "../../workspace/leftovers.ts";
-import { broughtByMerges } from "../../workspace/merges.ts";
 import { hasTree } from "../../workspace/tree-store.ts";
 import type { ForgeJob } from "./job.ts";
+import { mergedPaths } from "./merged-paths.ts";
 
 const MOST_BREACHES = 100;
 
 export async function scanDiff(job: ForgeJob): Promise<ForgeEvent> {
   const { project, context } = job.run;
   const { protect, edits } = planOf(context).contract;
-  const leftovers = { ...context.leftovers, ...(await rememberedLeftovers(project)) };
+  const leftovers = await rememberedLeftovers(project, context.leftovers);
   const tree = await fingerprint(project, { leftovers, keep: true });
-  const [diff, hidden, brought] = await Promise.all([
+  const [diff, whole, hidden, brought] = await Promise.all([
     diffTrees(project, context.base.tree, tree),
+    diffTrees(project, context.base.tree, tree, { wholeFiles: true }),
     hiddenNewPaths(project),
-    mayHoldMerges(context)
-      ? broughtByMerges(project, context.base, tree).then((paths) => new Set(paths))
-      : new Set<string>(),
+    mergedPaths(job.run, tree),
     recordChangeSinceLastAttempt(job, tree),
   ]);
-  const own = diff.files.filter(({ path }) => !brought.has(path) && path !== CONFIG_PATH);
+  // The rules must see the test or comment that a line stands in. Reviewers get the usual three lines of context.
+  const own = diff.files
+    .map((file, index) => ({ ...file, patch: whole.files[index]?.patch ?? file.patch }))
+    .filter(({ path }) => !brought.has(path) && path !== CONFIG_PATH)
+    // The tree of a ref holds a leftover that was committed, and the fingerprint does not.
+    .filter(({ path, status }) => !(status === "deleted" && Object.hasOwn(leftovers, path)));
   const changes = document("What changed since the base tree", [
     ...listSection(
       "Changed files",
@@ -59,11 +63,6 @@ export async function scanDiff(job: ForgeJob): Promise<ForgeEvent> {
       }),
     );
   return { type: "diff.scanned", tree, leftovers, changedFiles: own.length, breaches };
-}
-
-/** Only a person's resume can follow a merge. What an executor merges is its own work. */
-function mayHoldMerges({ mode, inherited }: ForgeContext): boolean {
-  return mode === "recheck" || inherited.history.some(({ status }) => status === "COMPLETE");
 }
 
 async function recordChangeSinceLastAttempt({ run, artifacts }: ForgeJob, tree: string): Promise<void> {

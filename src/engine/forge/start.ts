@@ -16,11 +16,12 @@ import { newRunId } from "../../evidence/run-ids.ts";
 import { UserError } from "../../workspace/errors.ts";
 import { fingerprint } from "../../workspace/fingerprint.ts";
 import { headCommit } from "../../workspace/git.ts";
-import { rememberedLeftovers } from "../../workspace/leftovers.ts";
+import { forgetCommittedLeftovers, rememberedLeftovers } from "../../workspace/leftovers.ts";
 import type { Project } from "../../workspace/project.ts";
 import { hasTree, treeOfRef } from "../../workspace/tree-store.ts";
 import type { Host } from "../host.ts";
 import { requireCast, settingsFor } from "./cast.ts";
+import { acrossConfigChanges } from "./dissent.ts";
 import { type Bequest, bequestToNewTask, bequestToNextAttempt } from "./inheritance.ts";
 import { refuse } from "./job.ts";
 import { hideNeeds, planScope, readPlanFile } from "./plan-file.ts";
@@ -84,10 +85,11 @@ export async function startAttempt(
   return openJournal(project, { ...start, base: await recoverBase(project, context.base) }, host);
 }
 
-/** The run's options as the user gave them. */
+/** The run's options as the user gave them. No flag undoes `--quick`, so it lapses once the project asks for more. */
 export function optionsOf({ project, context }: ForgeState): ForgeOptions {
   const { options } = context.settings;
-  return { ...options, agent: reveal(project, options.agent), exec: reveal(project, options.exec) };
+  const quick = project.config.assurance === "independent" ? undefined : options.quick;
+  return { ...options, quick, agent: reveal(project, options.agent), exec: reveal(project, options.exec) };
 }
 
 type Opening = Bequest &
@@ -106,7 +108,8 @@ async function openJournal(project: Project, opening: Opening, host: Host): Prom
   requireCast(settings.cast, unneeded, host);
   prepareEvidenceRoot(project.evidenceRoot);
 
-  const leftovers = { ...opening.leftovers, ...(await rememberedLeftovers(project)) };
+  if (mode === "forge") await forgetCommittedLeftovers(project);
+  const leftovers = await rememberedLeftovers(project, opening.leftovers);
   const [tree, commit] = await Promise.all([fingerprint(project, { leftovers, keep: true }), headCommit(project)]);
   const task = redactInstructions(opening.task);
   const artifacts = new ArtifactWriter({ id, project, artifacts: new Map() });
@@ -120,7 +123,7 @@ async function openJournal(project: Project, opening: Opening, host: Host): Prom
       base: opening.base ?? { tree, commit },
       tree,
       leftovers,
-      inherited,
+      inherited: { ...inherited, dissent: await acrossConfigChanges(project, inherited.dissent, tree) },
     },
     artifacts: { ...opening.adopted, ...artifacts.hashes },
   });
