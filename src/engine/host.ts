@@ -34,6 +34,13 @@ export class Halted extends Error {
   }
 }
 
+/** Its text is kept as it is: a mask over what only looks like a password could hide part of a command. */
+export class ConsentNeeded extends Halted {
+  constructor(request: string) {
+    super(request, "crucible approve");
+  }
+}
+
 /** An agent's call brought nothing usable. This is journaled, and the order is then carried out again. */
 export class NoData extends Error {
   constructor(

@@ -8,7 +8,7 @@ import { redact } from "../evidence/redaction.ts";
 import type { Run } from "../evidence/run.ts";
 import { messageOf, UserError } from "../workspace/errors.ts";
 import { fingerprint } from "../workspace/fingerprint.ts";
-import { Deferred, Halted, type Host, NoData } from "./host.ts";
+import { ConsentNeeded, Deferred, Halted, type Host, NoData } from "./host.ts";
 
 type AnyEvent = { type: string };
 
@@ -109,7 +109,9 @@ async function settle<Context, Event extends AnyEvent>(
   if (causes.length === 0 || causes.some((error) => error instanceof Deferred)) return;
   const { leftovers } = run.context as { leftovers?: Leftovers };
   const halt = {
-    reasons: [...new Set(causes.map((error) => redact(messageOf(error))))],
+    reasons: [
+      ...new Set(causes.map((error) => (error instanceof ConsentNeeded ? error.message : redact(messageOf(error))))),
+    ],
     next: (causes.find((error) => error instanceof Halted) ?? new Halted("")).next,
     tree: await fingerprint(run.project, { leftovers }).catch(() => undefined),
   };

@@ -11,7 +11,7 @@ import { panelPlace } from "../../evidence/layout.ts";
 import { decisionText } from "../../gate/decision-text.ts";
 import { fingerprint } from "../../workspace/fingerprint.ts";
 import { scratchEnvironment, withScratchCheckout } from "../../workspace/scratch-checkout.ts";
-import { Halted } from "../host.ts";
+import { ConsentNeeded } from "../host.ts";
 import { watchingControls } from "./controls.ts";
 import { type ForgeJob, isBuiltin } from "./job.ts";
 import { passInPlace, passOptions } from "./passes.ts";
@@ -20,9 +20,9 @@ import { runnableContract } from "./plan-file.ts";
 export async function getConsent({ run, host }: ForgeJob): Promise<ForgeEvent> {
   if (run.context.settings.options.consented) return { type: "consent.given", by: "command" };
   const request = consentRequest(run);
-  if (!host.confirm) throw new Halted(request, "crucible approve");
+  if (!host.confirm) throw new ConsentNeeded(request);
   if (await host.confirm(request)) return { type: "consent.given", by: "prompt" };
-  throw new Halted(`The commands in ${planOf(run.context).path} were not approved.`, "crucible approve");
+  throw new ConsentNeeded(`The commands in ${planOf(run.context).path} were not approved.`);
 }
 
 export function runBaseline(job: ForgeJob): Promise<ForgeEvent> {
