@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, readFileSync } from "node:fs";
+import { lstatSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { hasCode } from "../workspace/errors.ts";
@@ -32,6 +32,8 @@ export class ArtifactWriter {
     if (this.run.artifacts.has(path)) throw new Error(`${path} is already evidence, which is written once`);
     const file = join(this.run.project.root, path);
     mkdirSync(dirname(file), { recursive: true });
+    // Whatever is there may be a link, and its target is not ours to overwrite.
+    rmSync(file, { force: true });
     await writeFile(file, content, { flush: true });
     this.hashes[path] = sha256(content);
     return path;

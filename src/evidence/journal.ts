@@ -57,7 +57,8 @@ export function nextLine(runId: string, lines: readonly Line[], entry: Entry, at
 export function parseJournal(runId: string, text: string): Journal {
   const rows = text.split("\n");
   const unterminated = rows.pop() ?? "";
-  if (hashHolds(unterminated)) rows.push(unterminated);
+  // A crash can cut a line short, but cannot put another character in place of its newline.
+  if (hashHolds(unterminated) || hashHolds(unterminated.slice(0, -1))) rows.push(unterminated);
   const lines: Line[] = [];
   for (const row of rows) lines.push(parseLine(runId, lines, row));
   return { lines, wholeBytes: Buffer.byteLength(rows.join("\n")) };

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import {
   advance,
@@ -92,12 +92,13 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
   /** Sends the event to the machine and makes it durable. False when the machine has moved on and does not take it. */
   append(entry: Entry<Event>): Promise<boolean> {
     const path = join(runFolder(this.project, this.id), JOURNAL);
-    const appended = this.appending.then(() =>
-      withLock(path, () => {
+    const appended = this.appending.then(() => {
+      if (!existsSync(path)) throw this.missingJournal();
+      return withLock(path, () => {
         if (statSync(path).size !== this.wholeBytes + 1) this.catchUp();
         return this.write(path, entry);
-      }),
-    );
+      });
+    });
     this.appending = appended.catch(() => undefined);
     return appended;
   }
@@ -151,7 +152,11 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
       return readFileSync(join(runFolder(this.project, this.id), JOURNAL), "utf8");
     } catch (error) {
       if (!hasCode(error, "ENOENT", "ENOTDIR", "EISDIR")) throw error;
-      throw new DamagedEvidenceError(`The journal of run ${this.id} is missing.`);
+      throw this.missingJournal();
     }
+  }
+
+  private missingJournal(): Error {
+    return new DamagedEvidenceError(`The journal of run ${this.id} is missing.`);
   }
 }

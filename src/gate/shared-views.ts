@@ -20,7 +20,7 @@ export async function publishViews(
   run: ForgeState | undefined,
   verification?: Verification,
 ): Promise<void> {
-  prepareEvidenceRoot(project.evidenceRoot);
+  if (!run) prepareEvidenceRoot(project.evidenceRoot);
   const report = run && reportAsVerified(run, verification);
   const decision = (panel: Panel): string | undefined => {
     const votes = run?.context.votes[panel];

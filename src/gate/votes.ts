@@ -1,5 +1,6 @@
 import { type Panel, type Vote, voteSchema } from "../../machines/schemas/verdict.ts";
 import { approvalOf } from "../../machines/tallies.ts";
+import { artifactPath, PLACES } from "../evidence/layout.ts";
 import type { RunState } from "../evidence/run.ts";
 import { formatCitation, parseCitation, resolveCitation } from "./citations.ts";
 
@@ -28,7 +29,8 @@ export function admitVote(
   };
   if (citationsOf(vote).length === 0) problems.push("the verdict cites nothing");
   else if (verdict === approvalOf(panel) && !citesOwnArtifact(run, vote)) {
-    problems.push(`an approval must cite at least one artifact of run ${run.id}`);
+    const example = artifactPath(run.project, run.id, panel === "plan" ? PLACES.plan : PLACES.changes);
+    problems.push(`an approval must cite at least one artifact of run ${run.id}, such as ${example}`);
   }
   return problems.length > 0 ? { ok: false, problem: problems.slice(0, 5).join("; ") } : { ok: true, vote };
 }

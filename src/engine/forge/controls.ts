@@ -10,8 +10,12 @@ export async function watchingControls(
   step: () => Promise<ForgeEvent>,
   expected: Controls = readControls(job.run.project.root),
 ): Promise<ForgeEvent> {
+  const check = (): Refusal | undefined => controlsRefusal(job.run.project.root, expected, job.order.phase ?? "");
+  // The step may have been killed after changing them, and must not then run again under its own settings.
+  const earlier = check();
+  if (earlier) return refuse(earlier);
   const [outcome] = await Promise.allSettled([step()]);
-  const refusal = controlsRefusal(job.run.project.root, expected, job.order.phase ?? "");
+  const refusal = check();
   if (refusal) return refuse(refusal);
   if (outcome.status === "rejected") throw outcome.reason;
   return outcome.value;

@@ -5,6 +5,7 @@ import type { ForgeRun } from "../../evidence/current-run.ts";
 import { DamagedEvidenceError } from "../../evidence/journal.ts";
 import { artifactGaps } from "../../gate/gate.ts";
 import { publishViews } from "../../gate/shared-views.ts";
+import { UserError } from "../../workspace/errors.ts";
 import type { Host } from "../host.ts";
 import { drive, type Step } from "../loop.ts";
 import * as discovery from "./discovery-steps.ts";
@@ -40,7 +41,10 @@ export async function driveForge(run: ForgeRun, host: Host): Promise<void> {
   // Before anything can crash, so that an earlier run's COMPLETE is not left on show.
   await publishViews(run.project, run);
   await drive(run, STEPS, host);
-  await publishViews(run.project, run);
+  await publishViews(run.project, run).catch((error: unknown) => {
+    // A stray file in the evidence folder stops the indexing. It must not hide the outcome, and the next run names it.
+    if (!(error instanceof UserError)) throw error;
+  });
 }
 
 function refusingOnDamage(step: ForgeStep): ForgeStep {

@@ -1,6 +1,6 @@
 import { attemptOf, planOf } from "../../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
-import { engineRefusal } from "../../../machines/forge/refusals.ts";
+import { engineRefusal, staleRefusal } from "../../../machines/forge/refusals.ts";
 import { BUILTIN, type SeatRole, seatRoleSchema } from "../../../machines/schemas/roles.ts";
 import {
   oracleVerdictSchema,
@@ -31,6 +31,11 @@ export async function openPanel({ run, order }: ForgeJob): Promise<ForgeEvent> {
     return refuse(engineRefusal("evidence", order.phase ?? "", "Evidence was altered during the run.", gaps));
   const standing = panel === "plan" && standingRefusal(run.context, [panel]);
   if (standing) return refuse(standing);
+  // The other panels open straight after a step that took the fingerprint.
+  if (panel === "consensus") {
+    const { tree, changed } = await presentTree(run);
+    if (tree !== run.context.tree) return refuse(staleRefusal(order.phase ?? "", changed));
+  }
   const { evidenceRoot } = run.project;
   if (run.context.indexed && unindexedFolders(evidenceRoot, run.id).length > 0) await indexRun(evidenceRoot, run.id);
   return { type: "panel.opened" };

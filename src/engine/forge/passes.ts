@@ -35,6 +35,6 @@ export async function passInPlace(
   const more = altered.length > NAMED_FILES ? ` and ${altered.length - NAMED_FILES} more` : "";
   throw new Halted(
     `The checks changed ${altered.slice(0, NAMED_FILES).join(", ")}${more}, so they did not run on the code that is here now. ` +
-      "Keep that change or undo it. If such a file is only output, add it to .gitignore.",
+      "Keep that change or undo it. If such a file is only output, add it to .gitignore, and untrack it with `git rm --cached`.",
   );
 }
