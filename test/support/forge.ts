@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { closeSync, constants, existsSync, mkdirSync, openSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { expect, vi } from "vitest";
 import { FINAL_SEATS } from "../../machines/schemas/roles.ts";
 import { createProject, writeFiles } from "./project.ts";
 
@@ -116,4 +117,43 @@ export function forgeProject({ roles = {}, config = {}, files = {}, commit = tru
         .filter((name) => name.endsWith("Z"))
         .sort(),
   };
+}
+
+/** A project in which no agent takes part, which is the quickest way to a verdict. */
+export function mechanicalProject({ config = {}, ...more }: Parameters<typeof forgeProject>[0] = {}) {
+  const project = forgeProject({
+    ...more,
+    config: { assurance: "mechanical", agents: { default: "builtin" }, ...config },
+  });
+  return {
+    ...project,
+    prove: (line = RIGHT, frontMatter = CRITERIA) => project.forge("--plan", project.plan(frontMatter), "--exec", line),
+  };
+}
+
+/** The front matter of a plan with one more criterion, which holds before the change and after it. */
+export function alsoRunning(script, more = "") {
+  const run = JSON.stringify(`${script}\nsh greet.sh world`);
+  return `${CRITERIA}  - { id: MSC-3, claim: It runs, kind: preserve, run: ${run}, expect: { stdout: world }${more} }\n`;
+}
+
+/** The lines of the newest forge run's journal. */
+export function journalOf(project) {
+  const text = project.read(`evidence/runs/${project.runs().at(-1)}/journal.jsonl`);
+  return text
+    .trimEnd()
+    .split("\n")
+    .map((row) => JSON.parse(row));
+}
+
+/** Expects an exit code and some words, and shows all that was printed when the code is another. */
+export function expectExit(result, exitCode, ...phrases) {
+  expect(result.exitCode, `${result.signal ?? ""} ${result.all}`).toBe(exitCode);
+  for (const phrase of phrases) expect(result.all).toMatch(phrase);
+}
+
+/** Waits until no process holds this FIFO open. Unlike a process id, that is not fooled by a zombie. */
+export async function expectNoReader(fifo) {
+  const open = () => closeSync(openSync(fifo, constants.O_WRONLY | constants.O_NONBLOCK));
+  await vi.waitFor(() => expect(open).toThrow("ENXIO"), { timeout: 30_000 });
 }

@@ -1,0 +1,87 @@
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { execa } from "execa";
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { appendLine, DamagedEvidenceError, nextLine, parseJournal, parseLine } from "../../src/evidence/journal.ts";
+import { scratchFolder, writeFiles } from "../support/project.ts";
+
+const ID = "20270101T000000.000Z-notes";
+const SEEDED = { seed: 3, numRuns: 300 };
+
+const rowAfter = (lines, text) =>
+  nextLine(ID, lines, { event: { type: "note", text } } as never, "2027-01-01T00:00:00Z");
+const bytesOf = (rows) => Buffer.from(rows.map((row) => `${row}\n`).join(""));
+const textsIn = (bytes) => parseJournal(ID, bytes.toString()).lines.map(({ event }) => event["text"]);
+
+function rowsOf(texts) {
+  const lines = [];
+  return texts.map((text) => {
+    const row = rowAfter(lines, text);
+    lines.push(parseLine(ID, lines, row));
+    return row;
+  });
+}
+
+const notes = fc.array(fc.string({ unit: fc.constantFrom("a", "\n", '"', "\\", "}", "語", "😀", "\u2028") }), {
+  minLength: 2,
+  maxLength: 5,
+});
+
+it("calls any changed byte damage", () => {
+  const original = bytesOf(rowsOf(["one", "二"]));
+  for (let at = 0; at < original.length; at += 1) {
+    for (const byte of [0, 0x0a, 0x20, 0xff, original[at] ^ 1].filter((other) => other !== original[at])) {
+      expect(() => textsIn(Buffer.from(original).fill(byte, at, at + 1)), `byte ${at}`).toThrow(DamagedEvidenceError);
+    }
+  }
+});
+
+it("calls a line that is dropped, repeated or swapped damage", () => {
+  const property = fc.property(notes, fc.nat(), fc.nat(), (texts, first, second) => {
+    const rows = rowsOf(texts);
+    const a = first % (rows.length - 1);
+    const b = a + 1 + (second % (rows.length - 1 - a));
+    for (const changed of [rows.toSpliced(a, 1), rows.toSpliced(b, 0, rows[a]), rows.with(a, rows[b]).with(b, rows[a])])
+      expect(() => textsIn(bytesOf(changed))).toThrow(DamagedEvidenceError);
+  });
+  fc.assert(property, SEEDED);
+});
+
+it("recovers every whole line from any truncation, and goes on from there", () => {
+  const path = join(scratchFolder(), "journal.jsonl");
+  const property = fc.property(notes, fc.nat(), fc.integer({ min: -2, max: 250 }), (texts, row, past) => {
+    const rows = rowsOf(texts);
+    const cut = Math.max(0, bytesOf(rows.slice(0, row % (rows.length + 1))).length + past);
+    const whole = texts.filter((_, index) => bytesOf(rows.slice(0, index + 1)).length - 1 <= cut);
+    writeFileSync(path, bytesOf(rows).subarray(0, cut));
+    const { lines, wholeBytes } = parseJournal(ID, readFileSync(path, "utf8"));
+    appendLine(path, wholeBytes, rowAfter(lines, "next"));
+    expect(readFileSync(path)).toEqual(bytesOf(rowsOf([...whole, "next"])));
+  });
+  fc.assert(property, { ...SEEDED, numRuns: 150 });
+});
+
+it("loses no line when thirty processes append at once", async () => {
+  const folder = scratchFolder();
+  const program = join(folder, "appender.mjs");
+  await build({
+    entryPoints: [join(import.meta.dirname, "appender.ts")],
+    outfile: program,
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    banner: { js: 'import{createRequire}from"node:module";const require=createRequire(import.meta.url);' },
+  });
+  writeFiles(folder, { [`runs/${ID}/journal.jsonl`]: bytesOf(rowsOf(["start"])) });
+  const names = Array.from({ length: 30 }, (_, index) => `p${index}`);
+  const children = names.map((name) => execa(process.execPath, [program, folder, ID, name, "3"]));
+  await Promise.all(children.map((child) => once(child.stdout, "data")));
+  for (const child of children) child.stdin.end();
+  await Promise.all(children);
+  const expected = ["start", ...names.flatMap((name) => [0, 1, 2].map((turn) => `${name}.${turn}`))];
+  const texts: string[] = textsIn(readFileSync(join(folder, "runs", ID, "journal.jsonl")));
+  expect(texts.sort()).toEqual(expected.sort());
+});
