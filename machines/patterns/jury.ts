@@ -1,0 +1,84 @@
+import * as z from "zod";
+import { isMiss, type Miss, missSchema, type PatternCast } from "./request.ts";
+
+export type Bias = "simplest" | "de-risk" | "robust" | "preferred";
+
+export const proposalSchema = z.object({ title: z.string().min(1), proposal: z.string().min(1) });
+
+const scoreSchema = z.object({ proposal: z.string(), score: z.number().min(0).max(10), reason: z.string().default("") });
+export const jurorReplySchema = z.object({ scores: z.array(scoreSchema) });
+
+export const synthesisSchema = z.object({
+  proposal: z.string().min(1),
+  borrowed: z.array(z.object({ from: z.string(), idea: z.string() })).default([]),
+});
+
+export const juryEvents = [
+  z.object({ type: z.literal("proposal.made"), item: z.string(), proposal: z.union([missSchema, proposalSchema]) }),
+  z.object({ type: z.literal("proposals.scored"), item: z.string(), ballot: z.union([missSchema, jurorReplySchema]) }),
+  z.object({ type: z.literal("winner.improved"), synthesis: z.union([missSchema, synthesisSchema]) }),
+] as const;
+
+type Proposal = z.infer<typeof proposalSchema>;
+export type Synthesis = z.infer<typeof synthesisSchema>;
+
+/** What a bench has heard so far, by seat. A ballot names proposals by their seats. */
+export interface Jury {
+  proposals: Record<string, Proposal | Miss>;
+  ballots: Record<string, z.infer<typeof jurorReplySchema> | Miss>;
+  synthesis?: Synthesis | Miss;
+}
+
+export interface Seat {
+  id: string;
+  backend: string;
+}
+
+export interface Entry extends Seat, Proposal {
+  bias: Bias;
+}
+
+export interface RankedEntry extends Entry {
+  scores: { juror: string; score: number; reason: string }[];
+  average: number | null;
+}
+
+export function proposerSeats({ judge, verifiers }: PatternCast): (Seat & { bias: Bias })[] {
+  const seats: [string, Bias][] = [
+    [judge, "simplest"],
+    [judge, "de-risk"],
+    ...verifiers.map((backend, index): [string, Bias] => [backend, index === 0 ? "robust" : "preferred"]),
+  ];
+  return seats.map(([backend, bias], index) => ({ id: `P${index + 1}`, backend, bias }));
+}
+
+export function jurorSeats({ judge, verifiers }: PatternCast): Seat[] {
+  return [judge, ...verifiers].map((backend, index) => ({ id: `J${index + 1}`, backend }));
+}
+
+export function unanswered(seats: Seat[], answers: Record<string, object>): string[] {
+  return seats.map(({ id }) => id).filter((id) => !(id in answers));
+}
+
+export function entriesOf({ proposals }: Jury, cast: PatternCast): Entry[] {
+  return proposerSeats(cast).flatMap((seat) => {
+    const proposal = proposals[seat.id];
+    return proposal && !isMiss(proposal) ? [{ ...seat, ...proposal }] : [];
+  });
+}
+
+/** The best first. A juror with no data is in no average, and a tie goes to the earlier seat. */
+export function ranking(jury: Jury, cast: PatternCast): RankedEntry[] {
+  return entriesOf(jury, cast)
+    .map((entry) => {
+      const scores = jurorSeats(cast).flatMap(({ id }) => {
+        const ballot = jury.ballots[id];
+        const given = ballot && !isMiss(ballot) && ballot.scores.find(({ proposal }) => proposal === entry.id);
+        return given ? [{ juror: id, score: given.score, reason: given.reason }] : [];
+      });
+      const total = scores.reduce((sum, { score }) => sum + score, 0);
+      // Rounded, so that the order of addition cannot break a tie.
+      return { ...entry, scores, average: scores.length > 0 ? Number((total / scores.length).toFixed(6)) : null };
+    })
+    .sort((a, b) => (b.average ?? -1) - (a.average ?? -1));
+}

@@ -1,0 +1,89 @@
+import * as z from "zod";
+import {
+  type Finding,
+  findingSchema,
+  type SetAside,
+  setAsideSchema,
+  type VerifierReply,
+  verifierReplySchema,
+} from "../schemas/finding.ts";
+import { isMiss, type Miss, missSchema } from "./request.ts";
+
+export const MAX_ROUNDS = 4;
+/** The id of the claim that a build does not do its task. Every verifier gets it, whatever the finder says. */
+export const TASK_CLAIM = "task";
+
+const captureSchema = z.object({
+  tree: z.string(),
+  files: z.int(),
+  /** The stored diff, where the target is a change. */
+  patch: z.string().optional(),
+  /** What the finder will not be shown. */
+  warnings: z.array(z.string()),
+});
+
+export const searchEvents = [
+  z.object({ type: z.literal("target.captured"), capture: captureSchema }),
+  z.object({ type: z.literal("target.changed") }),
+  z.object({
+    type: z.literal("findings.reported"),
+    findings: z.array(findingSchema),
+    setAside: z.array(setAsideSchema),
+    repeated: z.int(),
+  }),
+  z.object({ type: z.literal("finding.judged"), item: z.string(), verdict: z.union([missSchema, verifierReplySchema]) }),
+] as const;
+
+export type Capture = z.infer<typeof captureSchema>;
+export type Verdict = Miss | VerifierReply;
+export type Standing = "confirmed" | "refuted" | "disputed" | "unverified";
+
+/** Find, then verify: what review, ship, audit and a build's check have in common. */
+export interface Search {
+  capture?: Capture;
+  /** How often the target changed under an unfinished run, which then began again. */
+  restarts: number;
+  /** `findings` holds only those that no earlier round had. */
+  rounds: { findings: Finding[]; setAside: SetAside[]; repeated: number }[];
+  /** By `<finding id>/<verifier's index>`. */
+  verdicts: Record<string, Verdict>;
+}
+
+export const NO_SEARCH: Search = { restarts: 0, rounds: [], verdicts: {} };
+
+export function findingsOf({ rounds }: Search): Finding[] {
+  return rounds.flatMap(({ findings }) => findings);
+}
+
+/** One item for each finding and verifier that have not met yet. */
+export function openVerifications(search: Search, verifiers: readonly string[]): string[] {
+  return findingsOf(search)
+    .flatMap(({ id }) => verifiers.map((_, seat) => `${id}/${seat}`))
+    .filter((item) => !(item in search.verdicts));
+}
+
+export function verdictsOn(
+  { verdicts }: Search,
+  id: string,
+  verifiers: readonly string[],
+): { verifier: string; verdict: Verdict }[] {
+  return verifiers.flatMap((verifier, seat) => {
+    const verdict = verdicts[`${id}/${seat}`];
+    return verdict ? [{ verifier, verdict }] : [];
+  });
+}
+
+export function standingOf(search: Search, id: string, verifiers: readonly string[]): Standing {
+  const refutations = verdictsOn(search, id, verifiers).flatMap(({ verdict }) =>
+    isMiss(verdict) ? [] : [verdict.refuted],
+  );
+  if (refutations.length === 0) return "unverified";
+  if (!refutations.includes(true)) return "confirmed";
+  return refutations.includes(false) ? "disputed" : "refuted";
+}
+
+export function confirmedByRound(search: Search, verifiers: readonly string[]): number[] {
+  return search.rounds.map(
+    ({ findings }) => findings.filter(({ id }) => standingOf(search, id, verifiers) === "confirmed").length,
+  );
+}

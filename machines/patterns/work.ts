@@ -1,0 +1,58 @@
+import * as z from "zod";
+import { isMiss, type Miss, missSchema } from "./request.ts";
+
+export const CANDIDATES = ["A", "B"] as const;
+const candidateNameSchema = z.enum(CANDIDATES);
+
+export const judgeReplySchema = z.object({ winner: candidateNameSchema, reason: z.string().min(1) });
+
+const skillChoiceSchema = z.object({
+  by: z.enum(["agy", "ranking"]),
+  chosen: z.array(z.object({ name: z.string(), path: z.string() })),
+  /** Why agy's choice is not the one used. */
+  miss: missSchema.optional(),
+});
+
+const candidateSchema = z.object({
+  tree: z.string(),
+  summary: z.string(),
+  patch: z.string(),
+  /** Where redaction altered the patch: a private copy that still applies. */
+  exactPatch: z.string().optional(),
+});
+
+export const workEvents = [
+  z.object({ type: z.literal("skills.chosen"), skills: skillChoiceSchema }),
+  z.object({ type: z.literal("task.implemented"), summary: z.string() }),
+  z.object({
+    type: z.literal("candidate.finished"),
+    item: candidateNameSchema,
+    candidate: z.union([missSchema, candidateSchema]),
+  }),
+  z.object({ type: z.literal("winner.chosen"), choice: judgeReplySchema }),
+  z.object({ type: z.literal("winner.applied"), onto: z.string() }),
+] as const;
+
+export type CandidateName = z.infer<typeof candidateNameSchema>;
+export type Candidate = z.infer<typeof candidateSchema>;
+export type SkillChoice = z.infer<typeof skillChoiceSchema>;
+
+/** What a build has made so far. */
+export interface Work {
+  skills?: SkillChoice;
+  summary?: string;
+  candidates: Partial<Record<CandidateName, Candidate | Miss>>;
+  choice?: z.infer<typeof judgeReplySchema>;
+  applied?: boolean;
+}
+
+export function openCandidates({ candidates }: Work): CandidateName[] {
+  return CANDIDATES.filter((name) => !candidates[name]);
+}
+
+export function usableCandidates({ candidates }: Work): (Candidate & { name: CandidateName })[] {
+  return CANDIDATES.flatMap((name) => {
+    const candidate = candidates[name];
+    return candidate && !isMiss(candidate) ? [{ ...candidate, name }] : [];
+  });
+}

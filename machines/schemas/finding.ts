@@ -1,0 +1,33 @@
+import * as z from "zod";
+import { severitySchema } from "./verdict.ts";
+
+/** Any whole number is taken as a line, so that one misplaced finding is set aside without voiding the others. */
+const claimSchema = z.object({
+  file: z.string(),
+  line: z.int(),
+  severity: severitySchema,
+  title: z.string().min(1),
+  detail: z.string().default(""),
+});
+
+/** The list has no default: a reply without it must not read as a clean result. */
+export const finderReplySchema = z.object({ findings: z.array(claimSchema) });
+
+export const verifierReplySchema = z.object({
+  refuted: z.boolean(),
+  reason: z.string().default(""),
+  citation: z.string().nullable().default(null),
+});
+
+/** A claim whose line exists. `code` is that line. */
+export const findingSchema = claimSchema.extend({ id: z.string(), code: z.string() });
+export const setAsideSchema = claimSchema.extend({ reason: z.string() });
+
+export type Claim = z.infer<typeof claimSchema>;
+export type Finding = z.infer<typeof findingSchema>;
+export type SetAside = z.infer<typeof setAsideSchema>;
+export type VerifierReply = z.infer<typeof verifierReplySchema>;
+
+export function bySeverity(a: Claim, b: Claim): number {
+  return severitySchema.options.indexOf(a.severity) - severitySchema.options.indexOf(b.severity);
+}
