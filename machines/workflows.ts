@@ -1,6 +1,7 @@
 import { autopilot } from "./autopilot.ts";
 import { forge } from "./forge/machine.ts";
+import { PATTERNS } from "./patterns/machines.ts";
 import type { Workflow } from "./workflow.ts";
 
 /** Every workflow that keeps a journal. A run's id names its kind. */
-export const WORKFLOWS: Workflow<unknown, { type: string }>[] = [forge, autopilot];
+export const WORKFLOWS: Workflow<unknown, { type: string }>[] = [forge, autopilot, ...PATTERNS];

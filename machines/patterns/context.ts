@@ -2,7 +2,7 @@ import { produce } from "immer";
 import * as z from "zod";
 import { type Halt, lifecycleEvents } from "../lifecycle.ts";
 import { type Jury, juryEvents } from "./jury.ts";
-import { isMiss, patternCastSchema, type Request, requestSchema } from "./request.ts";
+import { isMiss, NO_TARGET, patternCastSchema, type Request, requestSchema } from "./request.ts";
 import { NO_SEARCH, type Search, searchEvents } from "./search.ts";
 import { type Work, workEvents } from "./work.ts";
 
@@ -41,7 +41,7 @@ export const EMPTY_CONTEXT: PatternContext = {
   request: {
     command: "review",
     cast: { finder: "", implementer: "", judge: "", verifiers: [] },
-    target: { label: "", staged: false, paths: [] },
+    target: NO_TARGET,
   },
   search: NO_SEARCH,
   work: { candidates: {} },

@@ -5,7 +5,11 @@ export type Bias = "simplest" | "de-risk" | "robust" | "preferred";
 
 export const proposalSchema = z.object({ title: z.string().min(1), proposal: z.string().min(1) });
 
-const scoreSchema = z.object({ proposal: z.string(), score: z.number().min(0).max(10), reason: z.string().default("") });
+const scoreSchema = z.object({
+  proposal: z.string(),
+  score: z.number().min(0).max(10),
+  reason: z.string().default(""),
+});
 export const jurorReplySchema = z.object({ scores: z.array(scoreSchema) });
 
 export const synthesisSchema = z.object({

@@ -19,11 +19,15 @@ const targetSchema = z.object({
   paths: z.array(z.string()),
 });
 
+export const NO_TARGET: Target = { label: "", staged: false, paths: [] };
+
 /** What the user asked for. */
 export const requestSchema = z.object({
   command: z.enum(["review", "ship", "audit", "build", "bench"]),
   cast: patternCastSchema,
   target: targetSchema,
+  /** The command line that examines the same target once its findings are fixed. */
+  again: z.string().optional(),
   task: z.string().optional(),
   /** A build with two implementations and a judge. */
   contest: z.boolean().optional(),

@@ -31,7 +31,11 @@ export const searchEvents = [
     setAside: z.array(setAsideSchema),
     repeated: z.int(),
   }),
-  z.object({ type: z.literal("finding.judged"), item: z.string(), verdict: z.union([missSchema, verifierReplySchema]) }),
+  z.object({
+    type: z.literal("finding.judged"),
+    item: z.string(),
+    verdict: z.union([missSchema, verifierReplySchema]),
+  }),
 ] as const;
 
 export type Capture = z.infer<typeof captureSchema>;

@@ -1,4 +1,5 @@
 import { abandon } from "../engine/forge/continuation.ts";
+import { unfinishedPattern } from "../engine/patterns/drive.ts";
 import { DrivingCommand } from "./support/driving.ts";
 
 export default class Abandon extends DrivingCommand {
@@ -9,7 +10,12 @@ export default class Abandon extends DrivingCommand {
 
   async run(): Promise<{ overall: string; runId: string }> {
     await this.parse(Abandon);
-    const run = await this.driving((project) => abandon(project, "The user gave it up."));
+    const run = await this.driving(async (project) => {
+      const reason = "The user gave it up.";
+      const pattern = unfinishedPattern(project);
+      await pattern?.append({ event: { type: "run.abandoned", reason } });
+      return pattern ?? abandon(project, reason);
+    });
     this.print(`Run ${run.id} is abandoned. Your files are as it left them.`);
     return { overall: run.status, runId: run.id };
   }

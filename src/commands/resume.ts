@@ -1,17 +1,22 @@
+import type { PatternReport } from "../../machines/patterns/report.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import { resume } from "../engine/forge/continuation.ts";
-import { DrivingCommand } from "./support/driving.ts";
+import { reopenPattern, unfinishedPattern } from "../engine/patterns/drive.ts";
 import { attemptFlags, optionsFrom } from "./support/forge-flags.ts";
+import { PatternCommand } from "./support/patterns.ts";
 
-export default class Resume extends DrivingCommand {
+export default class Resume extends PatternCommand {
   static override summary = "Continue an unfinished run, or prove the code again as it is now";
   static override description =
-    "No finished agent call is repeated. After a refusal or a later edit, a new attempt runs the frozen criteria and both panels on the present code.";
+    "No finished agent call is repeated. After a refusal or a later edit, a new attempt runs the frozen criteria and both panels on the present code. When the newest run is an unfinished review, ship, audit, build or bench, that is the one continued.";
   static override examples = ["crucible resume", "crucible resume --budget-usd 10", "crucible resume --agent codex"];
   static override flags = attemptFlags;
 
-  async run(): Promise<Report> {
+  async run(): Promise<Report | PatternReport> {
     const { flags } = await this.parse(Resume);
+    const isForForge = [flags.plan, flags.exec, flags["budget-usd"]].some((flag) => flag !== undefined);
+    const pattern = isForForge ? undefined : unfinishedPattern(await this.openProject());
+    if (pattern) return this.patterning(() => reopenPattern(pattern, flags.agent));
     return this.forging((project, host) => resume(project, optionsFrom(project, flags), host));
   }
 }

@@ -93,7 +93,8 @@ function scopeOf({ target, task }: Request): string {
   return [
     "The change below, which the files in your working folder already hold. Report what it gets wrong, and what it breaks " +
       "elsewhere. Leave out faults that were there before and that it neither touches nor makes worse.",
-    task !== undefined && "It was made for the task below. A part of the task that is missing or wrong is a defect too.",
+    task !== undefined &&
+      "It was made for the task below. A part of the task that is missing or wrong is a defect too.",
   ]
     .filter(Boolean)
     .join(" ");

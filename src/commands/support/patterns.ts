@@ -1,0 +1,50 @@
+import { join, relative } from "node:path";
+import type { PatternReport } from "../../../machines/patterns/report.ts";
+import type { Choices } from "../../engine/patterns/cast.ts";
+import { drivePattern, startPattern } from "../../engine/patterns/drive.ts";
+import type { PatternRun } from "../../engine/patterns/job.ts";
+import { patternReport } from "../../engine/patterns/report.ts";
+import { type Aim, targetOf } from "../../engine/patterns/target.ts";
+import { PATTERN_REPORT, patternFiles } from "../../views/patterns-files.ts";
+import { patternText } from "../../views/patterns-text.ts";
+import { sarifOf } from "../../views/sarif.ts";
+import type { Project } from "../../workspace/project.ts";
+import { exitCodeOf } from "./base.ts";
+import { DrivingCommand } from "./driving.ts";
+import { writeReportFile } from "./report-file.ts";
+
+/** A command that drives a pattern from the terminal. */
+export abstract class PatternCommand extends DrivingCommand {
+  /** Drives the run that `open` gives, and ends with its findings or scores. */
+  protected async patterning(open: (project: Project) => Promise<PatternRun>, sarif?: string): Promise<PatternReport> {
+    const run = await this.driving(async (project, host) => {
+      const opened = await open(project);
+      await drivePattern(opened, host, patternFiles);
+      return opened;
+    });
+    const report = patternReport(run);
+    const stored = relative(process.cwd(), join(run.project.root, report.evidence, PATTERN_REPORT));
+    this.print(patternText(report, run.finished ? stored : undefined));
+    // A code scanner would read a halted run's few results as the rest having been fixed.
+    if (sarif !== undefined && run.finished && report.command !== "bench") {
+      await writeReportFile(run.project, sarif, sarifOf(report));
+    }
+    process.exitCode = exitCodeOf(run.status);
+    return report;
+  }
+
+  protected examining(
+    command: "review" | "ship" | "audit",
+    given: Aim & Choices & { sarif?: string },
+  ): Promise<PatternReport> {
+    const again = ["crucible", command, ...this.argv].map(shellWord).join(" ");
+    return this.patterning(
+      async (project) => startPattern(project, { command, again, target: await targetOf(project, given) }, given),
+      given.sarif,
+    );
+  }
+}
+
+function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

@@ -1,0 +1,37 @@
+import { type Closing, type PatternEvent, record } from "../../../machines/patterns/context.ts";
+import { objections } from "../../../machines/patterns/objections.ts";
+import { activationOf } from "../../evidence/activation.ts";
+import { verify } from "../../gate/verify.ts";
+import { changedPaths } from "../../workspace/diff.ts";
+import { type PatternJob, type PatternState, reviewPlace } from "./job.ts";
+import { patternReport } from "./report.ts";
+import { changedSinceCapture, presentTree } from "./target.ts";
+
+export async function conclude({ run, artifacts, render }: PatternJob): Promise<PatternEvent> {
+  const needsProof = run.context.request.command === "ship" && activationOf(run.project.root) === "active";
+  const closing = { changed: await changedSinceCapture(run), proof: needsProof ? await proofOf(run) : undefined };
+  const event = { type: "run.concluded", closing } as const;
+  const context = record(run.context, event);
+  const status = objections(context).length > 0 ? "REFUSED" : "COMPLETE";
+  const report = patternReport({ id: run.id, project: run.project, lines: run.lines, context, status });
+  for (const [name, text] of Object.entries(render(report))) await artifacts.writeVerbatim(reviewPlace(name), text);
+  return event;
+}
+
+/** A verdict is about the working files, so it does not cover another version of them that is staged. */
+async function proofOf({ project, context }: PatternState): Promise<Closing["proof"]> {
+  const { ok, status, summary, next } = await verify(project);
+  const { staged, from = "" } = context.request.target;
+  const tree = context.search.capture?.tree ?? "";
+  if (!ok || !staged) return { ok, status, summary, next };
+  const shipped = new Set((await changedPaths(project, from, tree)).map(({ path }) => path));
+  const unstaged = await changedPaths(project, tree, await presentTree(project, { staged: false }));
+  const unproven = unstaged.find(({ path }) => shipped.has(path));
+  if (!unproven) return { ok, status, summary };
+  return {
+    ok: false,
+    status: "STALE",
+    summary: `The staged ${unproven.path} is not the one that was judged.`,
+    next: "git add -p",
+  };
+}

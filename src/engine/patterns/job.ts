@@ -1,0 +1,83 @@
+import type { PatternContext, PatternEvent } from "../../../machines/patterns/context.ts";
+import type { PatternReport } from "../../../machines/patterns/report.ts";
+import { isMiss, type Miss, type PatternCast } from "../../../machines/patterns/request.ts";
+import { type AgentRequest, errorSentinel } from "../../agents/call.ts";
+import { reveal } from "../../evidence/concealment.ts";
+import { hiddenFromSeats, type Place } from "../../evidence/layout.ts";
+import { redact, redactDeep } from "../../evidence/redaction.ts";
+import type { Run, RunState } from "../../evidence/run.ts";
+import { callFor, haltIfSpent, insistOn } from "../ask.ts";
+import { Halted, NoData } from "../host.ts";
+import type { Job } from "../loop.ts";
+import type { Vendors } from "./vendors.ts";
+
+export type PatternRun = Run<PatternContext, PatternEvent>;
+export type PatternState = RunState<PatternContext, PatternEvent>;
+
+/** The files that a report is kept as, by name. */
+export type Render = (report: PatternReport) => Record<string, string>;
+
+export interface PatternJob extends Job<PatternContext, PatternEvent> {
+  /** Where the code under review can be read: the project, or a checkout of what is staged. */
+  root: string;
+  vendors: Vendors;
+  render: Render;
+}
+
+type Question<Reply> = Pick<AgentRequest<Reply>, "role" | "backend" | "prompt" | "schema"> & {
+  brief: (retry: string | undefined) => string;
+};
+
+export function reviewPlace(name: string): Place {
+  return ["reviews", name];
+}
+
+/** The backends as they can be run, with any secret in a shell line put back. */
+export function castOf({ project, context }: PatternState): PatternCast {
+  return reveal(project, context.request.cast);
+}
+
+export function missOf(backend: string, error: string): Miss {
+  return { sentinel: errorSentinel(backend), error: redact(error) };
+}
+
+/** For a phase in which every call failed. */
+export function haltOver(summary: string, answers: Record<string, object>): Halted {
+  const errors = Object.values(answers).flatMap((answer) => (isMiss(answer) ? [answer.error] : []));
+  return new Halted([summary, ...new Set(errors)].join("\n"));
+}
+
+/** Asks a role that the run cannot do without. A second miss halts it. */
+export function askOrHalt<Reply>(job: PatternJob, question: Question<Reply>): Promise<Reply> {
+  return insistOn(job, { ...question, ...readOnly(job) });
+}
+
+/**
+ * Asks a role that the run can do without. A reply that is malformed, or in which `faultOf` finds a fault, is asked for once
+ * more. Whatever else goes wrong is a miss.
+ */
+export async function askOrMiss<Reply>(
+  job: PatternJob,
+  question: Question<Reply>,
+  faultOf: (reply: Reply) => string | undefined = () => undefined,
+): Promise<Reply | Miss> {
+  const { role, backend } = question;
+  const retry = haltIfSpent(job);
+  const answer = await job.vendors.ask(backend, () =>
+    callFor(job, { ...question, ...readOnly(job), brief: question.brief(retry) }),
+  );
+  const again = (problem: string): Miss => {
+    if (retry === undefined) throw new NoData(role, problem, false);
+    return missOf(backend, problem);
+  };
+  if (answer.ok) {
+    const fault = faultOf(answer.reply);
+    return fault === undefined ? redactDeep(answer.reply) : again(fault);
+  }
+  const { kind, message } = answer.failure;
+  return kind === "malformed" ? again(message) : missOf(backend, message);
+}
+
+function readOnly({ run, root }: PatternJob): Pick<AgentRequest<unknown>, "access" | "cwd" | "hidden"> {
+  return { access: "read", cwd: root, hidden: hiddenFromSeats(run.project) };
+}

@@ -1,0 +1,89 @@
+import type { BenchReport, FindingsReport, PatternReport, ReportedVerdict } from "../../machines/patterns/report.ts";
+import { counted, dollars } from "./terminal.ts";
+
+export const STANDINGS = ["confirmed", "disputed", "unverified", "refuted"] as const;
+
+/** The outcome in a word or two. Only the forge says COMPLETE. */
+export function outcomeOf(report: PatternReport): { word: string; tone: "good" | "bad" | "unsure" } {
+  const { overall } = report;
+  if (overall !== "COMPLETE" && overall !== "REFUSED") return { word: overall, tone: "unsure" };
+  if (report.command === "bench") return { word: `${report.winner} WINS`, tone: "good" };
+  const { command, target, disputed, unverified, setAside, build } = report;
+  const isRefused = overall === "REFUSED";
+  if (command === "ship") return isRefused ? { word: "NO-GO", tone: "bad" } : { word: "GO", tone: "good" };
+  if (isRefused) return { word: build ? "REFUSED" : "FINDINGS", tone: "bad" };
+  if (target.files === 0) return { word: "NOTHING TO REVIEW", tone: "unsure" };
+  const task = build?.taskCheck?.outcome;
+  if (disputed.length > 0 || task === "disputed") return { word: "DISPUTED", tone: "unsure" };
+  if (report._crucible_error || unverified.length + setAside.length > 0 || task === "unverified") {
+    return { word: "UNVERIFIED", tone: "unsure" };
+  }
+  return { word: build ? "BUILT" : "CLEAN", tone: "good" };
+}
+
+export function tallyOf(report: PatternReport): string {
+  const { calls, costUsd } = report.usage;
+  const counts = report.command === "bench" ? [counted(report.proposals.length, "proposal")] : findingCounts(report);
+  return [...counts, counted(calls, "agent call"), ...(costUsd > 0 ? [dollars(costUsd)] : [])].join(", ");
+}
+
+export function verdictSentence(verdict: ReportedVerdict, [yes, no] = ["refuted it", "could not refute it"]): string {
+  const name = backendName(verdict.verifier);
+  if ("error" in verdict) return `${name} gave no data.`;
+  const { refuted, reason, citation } = verdict;
+  return `${name} ${refuted ? yes : no}${reason ? `: ${reason}` : "."}${citation ? ` (${citation})` : ""}`;
+}
+
+/** Plain sentences on what a build did. */
+export function buildLines({ build }: FindingsReport): string[] {
+  if (!build) return [];
+  const { skills, summary, candidates = [], choice, taskCheck } = build;
+  const lines = [
+    skills && `Skills (${skills.by}): ${skills.chosen.map(({ name }) => name).join(", ") || "none"}`,
+    summary && `The implementer says: ${summary}`,
+    choice && `Implementation ${choice.winner} won, and is ${choice.applied ? "" : "not "}applied: ${choice.reason}`,
+    ...candidates.map((one) => "patch" in one && `Patch ${one.name}: ${one.exactPatch ?? one.patch}`),
+    taskCheck && `Against the task: ${taskCheck.outcome}`,
+    ...(taskCheck?.verdicts.map((verdict) => verdictSentence(verdict, ["found it done", "found it not done"])) ?? []),
+  ];
+  return lines.filter((line): line is string => Boolean(line));
+}
+
+/** The headers, then a row for each proposal, the best first. */
+export function scoreRows({ proposals, jurors }: BenchReport): string[][] {
+  return [
+    [
+      "Proposal",
+      "Author",
+      "Emphasis",
+      ...jurors.map(({ id, backend }) => `${id} ${backendName(backend)}`),
+      "Average",
+      "Title",
+    ],
+    ...proposals.map(({ id, backend, bias, scores, average, title }) => [
+      id,
+      backendName(backend),
+      bias,
+      ...jurors.map((seat) => String(scores.find(({ juror }) => juror === seat.id)?.score ?? "-")),
+      average?.toFixed(2) ?? "-",
+      title,
+    ]),
+  ];
+}
+
+/** The winner with what it borrowed, or as it stood where there was no synthesis. */
+export function finalProposal({ winner, synthesis, proposals }: BenchReport): { text: string; borrowed: string[] } {
+  if (!synthesis || "error" in synthesis) return { text: (winner && proposals[0]?.proposal) ?? "", borrowed: [] };
+  return { text: synthesis.proposal, borrowed: synthesis.borrowed.map(({ from, idea }) => `From ${from}: ${idea}`) };
+}
+
+function findingCounts(report: FindingsReport): string[] {
+  const { command, rounds } = report;
+  if (rounds.length === 0) return [];
+  const counts = STANDINGS.map((standing) => `${report[standing].length} ${standing}`);
+  return command === "audit" ? [...counts, counted(rounds.length, "round")] : counts;
+}
+
+function backendName(backend: string): string {
+  return backend.startsWith("cmd:") ? "cmd" : backend;
+}
