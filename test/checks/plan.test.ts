@@ -22,7 +22,7 @@ const HTTP = "http: { service: app, path: / }";
 describe("reading", () => {
   it("accepts every example in the manual", () => {
     expect(examples.length).toBeGreaterThan(1);
-    for (const example of examples) expect(errorsOf(example)).toBe("");
+    for (const example of examples) expect(readPlan(example, { ...scope, tests: "allow" }).errors).toBeUndefined();
   });
 
   it("gives one result however the file was saved", () => {

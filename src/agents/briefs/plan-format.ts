@@ -45,21 +45,25 @@ ${fenced(EXAMPLE, "markdown")}
 
 Only \`criteria\` is required, and an unknown key is an error.
 
-- \`prepare\`: a shell line that runs before each pass of the checks, such as a build.
+- \`prepare\`: a shell line that runs before each pass of the checks, such as a build. It runs before the services, so a step \
+that needs one, such as a migration, goes in a criterion or at the start of a later service's line.
 - \`needs\`: names of environment variables that the user must supply. Their values are redacted; an unset one halts the run.
 - \`protect\`: globs that the change must leave alone. List any script or data that a check trusts, never what the work must edit.
-- \`edits\`: existing test files whose lines may change, where the rule on tests is \`allow\`.
+- \`edits\`: existing tests, fixtures and snapshots that the work will change, move or delete, where the rule on tests is \
+\`allow\`. Search the tests for every name and output that the task changes: one that is not listed can only be added to. A \
+criterion that runs a new test file fails on the base tree whatever the test asserts, so pair it with one that runs the program.
 - \`refactor: true\`: required when no criterion is a \`change\`, and right only if the task changes no behaviour.
 - \`services\`: by name, started in order and stopped for you. \`run\` stays in the foreground and listens on \`$PORT\`, a free \
 port, which everything else knows as \`$PORT_<NAME>\`. Set \`port: 8000\` only if the program cannot be told a port. It is \
 ready when the port accepts, or by \`ready: /path\` or \`ready: { run: <shell line> }\`. Never call a server that the plan \
-does not start.
+does not start. A service has no \`cwd\` or \`env\`: write \`cd web && MODE=dev exec node server.js\`.
 - \`criteria\`: 1 to ${MAX_CRITERIA}. Each has a unique \`id\` (MSC-1, MSC-2, ...), a \`claim\` of one observable outcome, a \`kind\` \
 (\`change\` or \`preserve\`), and exactly one of these checks:
   - \`run\`: a shell script, with optional \`cwd\`, \`env\`, \`timeout\` (seconds) and \`artifacts\` (globs of files to keep as \
 evidence). \`expect\` takes \`exit\` (0 by default), \`stdout\` and \`stderr\`.
   - \`http\`: \`service\`, \`path\`, and optional \`method\`, \`headers\` and \`body\` (text, or a value sent as JSON). \`expect\` \
-takes \`status\`, \`json\` (objects match as subsets, arrays in full), \`body\` and \`headers\` (a matcher for each name).
+takes \`status\`, \`json\` (objects match as subsets, arrays in full), \`body\` and \`headers\` (a matcher for each name). It keeps \
+no cookie or token, so use \`run\` for a request that depends on another.
   - \`file\`: a project-relative path. \`expect\` takes \`content\`, or \`exists: false\`.
 
 \`stdout\`, \`stderr\`, \`body\`, \`content\` and each header take a matcher: \`{ contains: text }\`, \`{ equals: text }\` (less one \

@@ -1,0 +1,28 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { faultsOf, writing } from "../support/engine.ts";
+import { REPOSITORY } from "../support/project.ts";
+
+const manual = readFileSync(join(REPOSITORY, "docs/plans.md"), "utf8");
+
+/** A planner that gives the plan which the manual shows under this heading. */
+export function planningAsInManual(heading) {
+  const [, plan] = /```yaml\n([^]*?)```/.exec(manual.split(`\n### ${heading}\n`)[1]);
+  return () => ({ plan });
+}
+
+/** The wrong work must be refused over `faults` alone, at no reviewer's cost, and the right work must then complete. */
+export async function refusedThenComplete(project, { task, wrong, faults, right }) {
+  project.roles.executor = writing(wrong);
+  const refused = await project.forge({ task });
+  expect(faultsOf(refused), JSON.stringify(refused.refusal ?? refused.run.context.halt)).toEqual(faults);
+  expect(refused.refusal.phase).toMatch(/^(?:execute|validation)$/);
+  expect(project.callsTo("reviewer")).toEqual([]);
+
+  project.roles.executor = writing(right);
+  const completed = await project.remediate();
+  expect(completed.status, JSON.stringify(completed.refusal ?? completed.run.context.halt)).toBe("COMPLETE");
+  expect((await project.verify()).ok).toBe(true);
+  return completed;
+}
