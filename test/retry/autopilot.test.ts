@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { expect, it } from "vitest";
 import { buildReport } from "../../src/gate/report.ts";
 import {
@@ -87,6 +88,20 @@ it("lets no builtin oracle approve a plan file that was weakened after its revie
   await project.forge({ agent: "builtin", planFile: project.planFile(planText()), exec: WRONG });
   project.planFile(planText(WEAKENED));
   expect((await project.remediate()).refusal.phase).toBe("plan-review");
+});
+
+it("keeps the criteria frozen when their plan and baseline are deleted from the evidence", async () => {
+  const project = await engineProject({ config: { assurance: "mechanical" } });
+  const { run } = await project.forge({ agent: "builtin", planFile: project.planFile(planText()), exec: WRONG });
+  for (const path of [run.context.plan.path, run.context.baseline.results[0].capture]) rmSync(project.at(path));
+  project.planFile(planText(WEAKENED));
+  expect((await project.remediate()).refusal.phase).toBe("plan-review");
+  expect(faultsOf(await project.resume())).toEqual(["MSC-1"]);
+
+  project.write({ "greet.sh": GREETS.right });
+  const completed = await project.resume();
+  expect(project.artifact(completed, "baseline/MSC-1.txt")).toMatch(/altered or deleted[^]*outcome: FAIL/);
+  expect((await project.verify()).ok).toBe(true);
 });
 
 it("refuses a test double that is written on a retry, for as long as it is there", async () => {

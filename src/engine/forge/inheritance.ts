@@ -24,7 +24,7 @@ export function bequestToNewTask(project: Project, task: string): Bequest {
   return { inherited: { history: [], probes, dissent: latest ? dissentAfter(latest) : [], spentUsd: 0 }, adopted: {} };
 }
 
-/** Whatever of the previous attempt is still sound and whole. The rest is done again. */
+/** The frozen criteria, and whatever else of the previous attempt is still sound and whole. The rest is done again. */
 export function bequestToNextAttempt(previous: ForgeState): Bequest {
   const { context, project } = previous;
   const damaged = new Set(artifactGaps(previous).map(({ citation }) => citation));
@@ -35,9 +35,8 @@ export function bequestToNextAttempt(previous: ForgeState): Bequest {
     context.notes.inventory && context.notes.research && context.notes.skills && context.discoveryGaps.length === 0;
   const notes = discovered && notePaths.every(isWhole) ? context.notes : undefined;
 
-  const approved = frozenAfter(context);
-  const frozenPaths = approved ? [approved.plan.path, ...approved.baseline.results.map(({ capture }) => capture)] : [];
-  const frozen = frozenPaths.every(isWhole) ? approved : undefined;
+  const frozen = frozenAfter(context);
+  const frozenPaths = frozen ? [frozen.plan.path, ...frozen.baseline.results.map(({ capture }) => capture)] : [];
 
   const ownPlan = artifactPath(project, previous.id, PLACES.plan);
   const refusedPlan = ownPlan !== frozen?.plan.path && isWhole(ownPlan) ? ownPlan : undefined;
@@ -47,7 +46,7 @@ export function bequestToNextAttempt(previous: ForgeState): Bequest {
   );
   const relied = new Set([
     ...(notes ? notePaths : []),
-    ...(frozen ? frozenPaths : []),
+    ...frozenPaths.filter(isWhole),
     refusedPlan,
     ...cited.filter(isWhole),
   ]);

@@ -24,6 +24,7 @@ import { requireCast, settingsFor } from "./cast.ts";
 import { acrossConfigChanges } from "./dissent.ts";
 import { type Bequest, bequestToNewTask, bequestToNextAttempt } from "./inheritance.ts";
 import { refuse } from "./job.ts";
+import { standInForLostFiles } from "./lost-files.ts";
 import { hideNeeds, planScope, readPlanFile } from "./plan-file.ts";
 
 export const MAX_TASK_BYTES = 100 * 1024;
@@ -114,6 +115,8 @@ async function openJournal(project: Project, opening: Opening, host: Host): Prom
   const task = redactInstructions(opening.task);
   const artifacts = new ArtifactWriter({ id, project, artifacts: new Map() });
   await artifacts.writeVerbatim(PLACES.task, task);
+  const frozen = inherited.frozen && (await standInForLostFiles(inherited.frozen, opening.adopted, artifacts));
+  const dissent = await acrossConfigChanges(project, inherited.dissent, tree);
   const run = Run.create(forge, project, id, {
     event: {
       type: "run.started",
@@ -123,7 +126,7 @@ async function openJournal(project: Project, opening: Opening, host: Host): Prom
       base: opening.base ?? { tree, commit },
       tree,
       leftovers,
-      inherited: { ...inherited, dissent: await acrossConfigChanges(project, inherited.dissent, tree) },
+      inherited: { ...inherited, frozen, dissent },
     },
     artifacts: { ...opening.adopted, ...artifacts.hashes },
   });
