@@ -1,4 +1,3 @@
-import { Transform } from "node:stream";
 import { StringDecoder } from "node:string_decoder";
 import { PRIVATE_KEY_HEADER } from "../guard/private-keys.ts";
 import { findSecrets, maskSpans, redactSecrets, redactSureSecrets } from "../guard/secrets.ts";
@@ -43,33 +42,42 @@ export function redactDeep<T>(value: T, knownValues: readonly string[] = []): T 
   return visit(value, "") as T;
 }
 
-/** Redacts UTF-8 text as it flows. Whole lines pass at once; an endless line passes in pieces. */
-export function redactingStream(): Transform {
-  const decoder = new StringDecoder("utf8");
-  let text = "";
+/** Redacts UTF-8 text that comes in pieces. Whole lines pass at once; an endless line passes in parts. */
+export class Redactor {
+  private readonly decoder = new StringDecoder("utf8");
+  private text = "";
   /** How much of `text` is already sent, and is kept only to recognise what follows it. */
-  let sent = 0;
-  const sendUpTo = (end: number): string | undefined => {
-    if (end <= sent) return undefined;
-    const masked = maskSpans(text, findSecrets(text, processSecrets()), sent, end);
+  private sent = 0;
+
+  /** False while the next piece may continue a secret, such as the lines of a private key. */
+  get isIdle(): boolean {
+    return this.text === "";
+  }
+
+  write(piece: Buffer): string {
+    const added = this.decoder.write(piece);
+    this.text += added;
+    const { text } = this;
+    if (text.length - this.sent > 8 * REACH && !added.endsWith("\n")) {
+      return this.sendUpTo(startOfCharacter(text, text.length - REACH));
+    }
+    return added.includes("\n") ? this.sendUpTo(text.lastIndexOf("\n") + 1) : "";
+  }
+
+  end(): string {
+    this.text += this.decoder.end();
+    return this.sendUpTo(this.text.length);
+  }
+
+  private sendUpTo(end: number): string {
+    const { text, sent } = this;
+    if (end <= sent) return "";
     const recent = text.slice(Math.max(0, end - REACH), end);
     const needsContext = !recent.endsWith("\n") || recent.search(PRIVATE_KEY_HEADER) >= 0;
-    sent = needsContext ? recent.length : 0;
-    text = text.slice(end - sent);
-    return masked;
-  };
-  return new Transform({
-    transform(chunk: Buffer, _encoding, done): void {
-      const added = decoder.write(chunk);
-      text += added;
-      if (text.length - sent > 8 * REACH) done(null, sendUpTo(startOfCharacter(text, text.length - REACH)));
-      else done(null, added.includes("\n") ? sendUpTo(text.lastIndexOf("\n") + 1) : undefined);
-    },
-    flush(done): void {
-      text += decoder.end();
-      done(null, sendUpTo(text.length));
-    },
-  });
+    this.sent = needsContext ? recent.length : 0;
+    this.text = text.slice(end - this.sent);
+    return maskSpans(text, findSecrets(text, processSecrets()), sent, end);
+  }
 }
 
 function startOfCharacter(text: string, index: number): number {
@@ -82,7 +90,7 @@ function redactUnderKey(key: string, value: string): string {
   return masked;
 }
 
-function processSecrets(): string[] {
+export function processSecrets(): string[] {
   fromEnvironment ??= Object.entries(process.env).flatMap(([name, value = ""]) => {
     const isSecret = SECRET_VARIABLE.test(name) && !SETTING_ABOUT_A_SECRET.test(name);
     return isSecret && value.length >= 8 && !PATH_NUMBER_OR_WORDS.test(value) ? [value] : [];

@@ -1,7 +1,7 @@
 import { isPlaceholder, MASK, type Span } from "./secret-shapes.ts";
 
 /** The end of a secret's name, its closing quote if it has one, and the sign that gives it a value. */
-const ASSIGNMENT =
+export const ASSIGNMENT =
   /(pass(?:word|wd|phrase)?|pwd|secret|token|key(?:_base)?|credentials?|auth)((?:\\|\\{3}|\\{7})?["'])?\]?((?:: ?&?str(?:ing)?)?[ \t]{0,16}(?::=|=>|=(?![=~])|:(?!:))[ \t]{0,16})/gi;
 const SECRET_NAME =
   /(?:pass(?:word|wd|phrase)|[_.-]pass|\w_pwd|secret|token|credentials?|(?<![a-z])auth|(?:api|access|account|private|secret|signing|encryption|master|license|auth|app|client)[_.-]?key(?:_base)?)$/i;
@@ -31,9 +31,9 @@ export function findAssignedSecrets(text: string): Span[] {
   let judgedUpTo = 0;
   for (const match of text.matchAll(ASSIGNMENT)) {
     if (match.index < judgedUpTo) continue;
-    const [whole, word = "", nameQuote = "", sign = ""] = match;
-    const name = nameEndingAt(text, match.index + word.length);
-    if (!SECRET_NAME.test(name) && !OTHER_KEY.test(name) && name !== "Pwd") continue;
+    const [whole, , nameQuote = "", sign = ""] = match;
+    const name = secretNameIn(text, match);
+    if (name === undefined) continue;
     const start = match.index + whole.length;
     const quoted = quotedValueAt(text, start);
     if (quoted) {
@@ -53,6 +53,12 @@ export function findAssignedSecrets(text: string): Span[] {
     spans.push({ start, end, quote: nameQuote.endsWith('"') && sign.includes(":") ? nameQuote : "" });
   }
   return spans;
+}
+
+/** The whole name that a match of `ASSIGNMENT` ends, if it is one that may hold a secret. */
+export function secretNameIn(text: string, { index, 1: word = "" }: RegExpExecArray): string | undefined {
+  const name = nameEndingAt(text, index + word.length);
+  return SECRET_NAME.test(name) || OTHER_KEY.test(name) || name === "Pwd" ? name : undefined;
 }
 
 function matchAt(pattern: RegExp, text: string, position: number): RegExpExecArray | null {

@@ -43,12 +43,13 @@ const VENDOR_TOKENS = [
   /eyJ(?<=(?:^|[^\w-]|\\[nrt]|%\w\w|\[[\d;]{0,20}m)eyJ)[\w-]{8,}\.[\w-]{8,}\.[\w-]*/, // JSON Web Token
 ];
 /** An open-ended repeat overflows the matcher's stack on a word of many megabytes, so each gets a limit. */
-const VENDOR_TOKEN = new RegExp(VENDOR_TOKENS.map(({ source }) => source.replaceAll(",}", ",8192}")).join("|"), "g");
+export const VENDOR_SOURCES = VENDOR_TOKENS.map(({ source }) => source.replaceAll(",}", ",8192}"));
+const VENDOR_TOKEN = new RegExp(VENDOR_SOURCES.join("|"), "g");
 /** A token starts a word. The letter that ends an escape or a colour code is not part of the word. */
 const WORD_START = /(?<![A-Za-z0-9])|(?<=\\[nrtbf]|\\u\w{4}|%\w\w|\[[\d;]{0,20}m)/y;
 
 /** Secrets known by what comes before them. The secret is the last group, and ends the match. */
-const SECRETS_IN_CONTEXT = [
+export const SECRETS_IN_CONTEXT = [
   /:\/\/(?:[^\s:/@"'\\]{0,128}:|(?=[\w-]{32,256}@))([^\s/"\\]{1,256})(?=@[\w[])/g,
   /hooks\.slack\.com\/(?:services|workflows|triggers)\/([\w/]{20,8192})/g,
   /\/api\/webhooks\/\d+\/([\w-]{30,8192})/g,

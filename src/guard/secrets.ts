@@ -15,7 +15,7 @@ export function redactSureSecrets(text: string, knownValues: readonly string[]):
   return maskSpans(text, merge(findSureSecrets(text, knownValues)), 0, text.length);
 }
 
-/** Where the secrets are: in order, apart from each other, and none across a line break. */
+/** Where the secrets are: in order, apart, and none across a line break. A new finder must also join the sieve. */
 export function findSecrets(text: string, knownValues: readonly string[]): Span[] {
   return merge([...findSureSecrets(text, knownValues), ...findSecretsInContext(text), ...findAssignedSecrets(text)]);
 }
@@ -57,7 +57,7 @@ function findKnownValues(text: string, values: readonly string[]): Span[] {
 }
 
 /** Each line of a value, as it is, in JSON, in JSON inside JSON, and in a URL. */
-function spellingsOf(value: string): string[] {
+export function spellingsOf(value: string): string[] {
   const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
   return value
     .split(/[\r\n]/)

@@ -59,9 +59,10 @@ test("an executor can try the criteria during its run, and what they leave is no
 test("replay runs criteria and probes in a fresh clone, leaves it as it was, and fails when one does", async () => {
   const probes = [{ claim: "It greets anyone", run: 'sh greet.sh "${WHO:-you}" | grep you' }];
   const roles = { planner: say({ plan: planText(LITTERING) }), validator: say({ summary: "One more", probes }) };
-  const { crucible, forge, commit, git, outside } = forgeProject({ roles });
+  const { crucible, forge, git, outside } = forgeProject({ roles });
   expect((await forge()).exitCode).toBe(0);
-  commit();
+  git("add", "-A");
+  git("commit", "-qm", "work");
   const cwd = join(outside, "clone");
   git("clone", "-q", ".", cwd);
   const replayed = await crucible(["verify", "--replay"], { cwd });

@@ -1,8 +1,6 @@
-import { Readable } from "node:stream";
-import { text as readAll } from "node:stream/consumers";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { redact, redactDeep, redactingStream, registerSecrets } from "../../src/evidence/redaction.ts";
+import { Redactor, redact, redactDeep, registerSecrets } from "../../src/evidence/redaction.ts";
 import { PLANTED_SECRETS } from "../support/secrets.ts";
 
 Object.assign(process.env, {
@@ -19,7 +17,8 @@ function throughStream(text: string, chunkSize: number) {
   const chunks = Array.from({ length: Math.ceil(bytes.length / chunkSize) }, (_, index) =>
     bytes.subarray(index * chunkSize, (index + 1) * chunkSize),
   );
-  return readAll(Readable.from(chunks).pipe(redactingStream()));
+  const redactor = new Redactor();
+  return chunks.map((chunk) => redactor.write(chunk)).join("") + redactor.end();
 }
 
 it("masks the environment's secrets, but not its paths, words or settings", () => {
@@ -27,12 +26,12 @@ it("masks the environment's secrets, but not its paths, words or settings", () =
   expect(redact(`b1ue-wha1e-77 ${rest}`)).toBe(`[REDACTED] ${rest}`);
 });
 
-it("masks a registered value in text, data and streams", async () => {
+it("masks a registered value in text, data and streams", () => {
   expect(redact("is plainword")).toBe("is plainword");
   registerSecrets(["plainword"]);
   expect(redact("is plainword")).toBe("is [REDACTED]");
   expect(redactDeep(["plainword"])).toEqual(["[REDACTED]"]);
-  expect(await throughStream("is plainword", 2)).toBe("is [REDACTED]");
+  expect(throughStream("is plainword", 2)).toBe("is [REDACTED]");
 });
 
 it("copies data, masking by value and by key", () => {
@@ -47,24 +46,22 @@ it("copies data, masking by value and by key", () => {
 });
 
 describe("a stream", () => {
-  it("gives the same text wherever its chunks end", async () => {
+  it("gives the same text wherever its chunks end", () => {
     const text = PLANTED_SECRETS.map((planted) => planted.text).join("\n日本語 ...\n");
-    const holds = async (size: number) => {
-      expect(await throughStream(text, size)).toBe(redact(text));
+    const holds = (size: number) => {
+      expect(throughStream(text, size)).toBe(redact(text));
     };
-    await fc.assert(fc.asyncProperty(fc.integer({ min: 1, max: 300 }), holds), { seed: 7, numRuns: 15 });
+    fc.assert(fc.property(fc.integer({ min: 1, max: 300 }), holds), { seed: 7, numRuns: 15 });
   });
 
-  it("gives the same text when one endless line has to be cut", async () => {
+  it("gives the same text when one endless line has to be cut", () => {
     const text = `😀 ${token} password="hunter two" `.repeat(8000);
-    expect((await throughStream(text, 65_521)) === redact(text)).toBe(true);
+    expect(throughStream(text, 65_521) === redact(text)).toBe(true);
   });
 
   it("passes on a line as soon as it ends, and holds back little of one that never does", () => {
-    const stream = redactingStream();
-    stream.write("ready\nhalf");
-    expect(String(stream.read())).toBe("ready\n");
-    stream.write("x".repeat(1_000_000));
-    expect(stream.read().length).toBeGreaterThan(950_000);
+    const redactor = new Redactor();
+    expect(redactor.write(Buffer.from("ready\nhalf"))).toBe("ready\n");
+    expect(redactor.write(Buffer.alloc(1_000_000, "x")).length).toBeGreaterThan(950_000);
   });
 });

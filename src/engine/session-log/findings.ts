@@ -1,0 +1,28 @@
+import type { LogEntry } from "./lines.ts";
+
+const HOOK_DENIAL = /^PreToolUse:\S+ hook error:/;
+
+/** A hook that printed nothing and blocked nothing leaves no line, unless it ran at Stop. */
+export function hookFiringIn({ attachment, subtype, hookErrors = [] }: LogEntry): string | undefined {
+  if (subtype === "stop_hook_summary")
+    return hookErrors.length > 0 ? `Stop: objected: ${hookErrors.join("; ")}` : "Stop: passed";
+  if (!attachment?.type.startsWith("hook_")) return undefined;
+  return `${attachment.hookName ?? "A hook"}: ${attachment.type.slice("hook_".length).replaceAll("_", " ")}`;
+}
+
+/** A tool call that a hook, a permission rule or the user turned down. */
+export function denialIn({ type, message, toolDenialKind }: LogEntry): string | undefined {
+  if (type !== "user" || !Array.isArray(message?.content)) return undefined;
+  return message.content
+    .filter((part) => part.type === "tool_result" && part.is_error === true)
+    .map(({ content = "" }) => (typeof content === "string" ? content : JSON.stringify(content)))
+    .find((reason) => toolDenialKind !== undefined || HOOK_DENIAL.test(reason))
+    ?.replace(/<\/?tool_use_error>/g, "");
+}
+
+/** What the agent said to the user. */
+export function speechIn({ type, message, isSidechain }: LogEntry): string {
+  if (type !== "assistant" || isSidechain || !message) return "";
+  const { content } = message;
+  return typeof content === "string" ? content : content.map((part) => part.text ?? "").join("\n");
+}

@@ -1,0 +1,72 @@
+import { isUtf8 } from "node:buffer";
+import * as z from "zod";
+import { CLAIM_WORD } from "./claims.ts";
+
+const KNOWN_TYPES = new Set([
+  "user",
+  "assistant",
+  "attachment",
+  "system",
+  "summary",
+  "progress",
+  "queue-operation",
+  "last-prompt",
+  "file-history-snapshot",
+  "tools-used",
+  "cost-state",
+  "atis-latch",
+  "api-request",
+  "api-request-route",
+  "api-request-shape",
+  "api-request-blob",
+]);
+
+const optional = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> => schema.optional().catch(undefined);
+const text = optional(z.string());
+const partSchema = z.object({ type: text, text, content: z.unknown().optional(), is_error: z.unknown().optional() });
+
+/** The format is Claude Code's own and changes, so a field of another shape is taken to be absent. */
+const entrySchema = z.object({
+  type: z.string(),
+  subtype: text,
+  timestamp: text,
+  isSidechain: optional(z.boolean()),
+  toolDenialKind: text,
+  hookErrors: optional(z.array(z.string())),
+  attachment: optional(z.object({ type: z.string(), hookName: text })),
+  toolUseResult: optional(z.object({ filePath: z.string(), structuredPatch: z.array(z.unknown()) })),
+  message: optional(z.object({ content: z.union([z.string(), z.array(partSchema)]) })),
+});
+
+export type LogEntry = z.infer<typeof entrySchema>;
+
+/** Quotes inside JSON strings are escaped, so these match real keys only. */
+const FIRST_TYPE = /"type":"([\w-]{1,40})"/;
+/** The ends of `is_error` and `structuredPatch`. Text that starts with a rare character is much the quickest to find. */
+const MARKS_OF_FINDING = ['_error":true', 'Patch":'];
+const FIRST_KEY = '{"parentUuid":';
+const USUAL_END = /"(?:gitBranch|requestDigest)":"[^"]*"\}\r?$/;
+
+/** What a line is. It comes one character to a byte, and is decoded only if it may hold a finding or looks unusual. */
+export function readLine(line: string): LogEntry | "plain" | "blank" | "bad" | "unknown" {
+  if (isPlain(line)) return "plain";
+  if (line.trim() === "") return "blank";
+  const bytes = Buffer.from(line, "latin1");
+  if (!isUtf8(bytes)) return "bad";
+  try {
+    const { data } = entrySchema.safeParse(JSON.parse(bytes.toString().trim()));
+    return data && KNOWN_TYPES.has(data.type) ? data : "unknown";
+  } catch {
+    return "bad";
+  }
+}
+
+/** The bulk of any log: a message or a request that begins and ends as Claude Code writes them, with nothing to cite. */
+function isPlain(line: string): boolean {
+  if (!line.startsWith("{") || !USUAL_END.test(line.slice(-200))) return false;
+  const type = FIRST_TYPE.exec(line)?.[1];
+  const ranIntoNextLine = line.includes('Uuid":', FIRST_KEY.length);
+  if (ranIntoNextLine || MARKS_OF_FINDING.some((mark) => line.includes(mark))) return false;
+  if (type === "user" || type === "api-request") return true;
+  return type === "message" && !(line.includes('"type":"text"') && CLAIM_WORD.test(line));
+}
