@@ -1,4 +1,4 @@
-// Bundles the CLI into plugin/dist, which then runs with no node_modules beside it.
+// Bundles the CLI and the hooks into plugin/dist, which then runs with no node_modules beside it.
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { Plugin } from "@oclif/core";
@@ -31,6 +31,45 @@ async function bundleCli() {
   });
 }
 
+// A hook is a new process each time, so these are CommonJS, which starts faster, and a tool call loads only the first.
+async function bundleHooks() {
+  const common = { bundle: true, metafile: true, outdir: DIST };
+  const forNode = {
+    ...common,
+    minify: true,
+    format: "cjs",
+    platform: "node",
+    target: "node20",
+    outExtension: { ".js": ".cjs" },
+  };
+  const eventsApart = {
+    name: "events-apart",
+    setup: (bundler) =>
+      bundler.onResolve({ filter: /^\.\/events\.ts$/ }, () => ({ path: "./hook-events.cjs", external: true })),
+  };
+  const results = await Promise.all([
+    build({
+      ...forNode,
+      entryPoints: { hook: "src/hooks/main.ts" },
+      plugins: [eventsApart],
+      supported: { "dynamic-import": false },
+    }),
+    build({ ...forNode, entryPoints: { "hook-events": "src/hooks/events.ts" } }),
+    // The host reads the mod's source for the calls that it makes, so it is not minified.
+    build({
+      ...common,
+      entryPoints: { mod: "src/hooks/mod.ts" },
+      format: "esm",
+      platform: "neutral",
+      target: "es2023",
+    }),
+  ]);
+  const heavy = results
+    .flatMap(({ metafile }) => Object.keys(metafile.inputs))
+    .find((path) => /node_modules\/(?:@oclif|execa)\//.test(path));
+  if (heavy) throw new Error(`The hooks must load neither oclif nor execa, but they reach ${heavy}`);
+}
+
 // oclif reads a package.json and a manifest from its root: the package's for npm, plugin/dist for the plugin alone.
 async function writeManifests() {
   const { name, version, description, oclif } = JSON.parse(readFileSync("package.json", "utf8"));
@@ -51,6 +90,6 @@ async function writeManifests() {
 }
 
 rmSync(DIST, { recursive: true, force: true });
-await bundleCli();
+await Promise.all([bundleCli(), bundleHooks()]);
 cpSync("templates", `${DIST}/templates`, { recursive: true });
 await writeManifests();

@@ -17,7 +17,8 @@ export function activationOf(root: string): Activation {
 
 export function enable({ root, evidenceRoot }: Project): void {
   prepareEvidenceRoot(evidenceRoot);
-  mkdirSync(join(evidenceRoot, "completion-gate"), { recursive: true });
+  for (const folder of ["completion-gate", "session-receipts"])
+    mkdirSync(join(evidenceRoot, folder), { recursive: true });
   touch(root, ACTIVE_SENTINEL);
   rmSync(join(root, KILL_SWITCH), { force: true });
 }

@@ -23,6 +23,13 @@ const HOOK_ENTRY: Denial = {
     "Only the host runs Crucible's hooks. Run `crucible next` to advance the run, or `crucible status` to see it.",
 };
 
+export const USERS_COMMAND: Denial = {
+  rule: "slash-command",
+  reason: "A /crucible: command counts as the user's own word, so only they may send one. Run `crucible next` instead.",
+};
+
+export const APPROVAL: Denial = { rule: "consent", reason: "This lets Crucible run the commands in the plan." };
+
 const OWN_JUDGES: Denial = {
   rule: "agent-flag",
   reason: "The user chooses who reviews the work. Run the command without --agent.",
@@ -37,7 +44,7 @@ const VALUED_FLAGS = "--agent --plan --exec --base --finder --verifier --tests -
 /** `bin/run.js` is any oclif program's name. Unless its path says Crucible, only words that few others use count. */
 const TELLING_COMMANDS = names("forge autopilot remediate plan-and-execute trial disable approve abandon");
 const HOOK_PATH =
-  /(?:\/\0?plugin|crucible[^/]*(?:\/[^/]+)?|\0)\/dist\/hook\.cjs$|(?:crucible[^/]*\/(?:plugin|\d[^/]*)|\/\0plugin)\/hooks\/[^/]+$/i;
+  /(?:\/\0?plugin|crucible[^/]*(?:\/[^/]+)?|\0)\/dist\/hook[\w-]*\.cjs$|(?:crucible[^/]*\/(?:plugin|\d[^/]*)|\/\0plugin)\/hooks\/[^/]+$/i;
 
 function programPath({ words: [first = ""], cwd }: ShellCommand): string {
   return first.startsWith(UNKNOWN) || cwd === UNKNOWN ? `/${first}` : resolvePath(cwd, first);
@@ -81,7 +88,17 @@ export function isHostSettings(path: string): boolean {
 
 /** Would this text, put into the host's settings, stop Crucible's hooks? */
 export function switchesHooksOff(text: string): boolean {
-  return /disableAllHooks\W{1,12}true|CRUCIBLE_DISABLE\W{1,12}(?:1|true)|crucible@[\w.-]{1,80}\W{1,12}false/.test(text);
+  return /disableAllHooks\W{1,12}true|CRUCIBLE_DISABLE\W{1,12}(?:1|true)|CRUCIBLE_(?:ROLE|MOD)\b|crucible@[\w.-]{1,80}\W{1,12}false/.test(
+    text,
+  );
+}
+
+/** Would this text, sent to a session as a prompt, switch, configure, consent or choose judges in the user's name? */
+export function speaksForUser(text: string): boolean {
+  return (
+    /\/crucible:(?:disable|config|approve|abandon)\b/.test(text) ||
+    (text.includes("/crucible:") && /\s(?:-y|--(?:yes|agent|plan|exec|base|budget-usd))\b/.test(text))
+  );
 }
 
 export function judgeControls(command: ShellCommand): Denial | undefined {
@@ -95,6 +112,9 @@ export function judgeControls(command: ShellCommand): Denial | undefined {
   }
   if (HOOK_PATH.test(programPath(command).slice(-300))) return HOOK_ENTRY;
   const parsed = crucibleArguments(command);
+  // These say who is calling. Without them a run would not start from the session's mark.
+  if (parsed && command.assigns.some((name) => name === "CRUCIBLE_ROLE" || name === "CLAUDE_CODE_SESSION_ID"))
+    return OFF_SWITCH;
   return parsed && judgeCrucibleArguments(parsed);
 }
 
@@ -103,9 +123,11 @@ export function needsConsent(command: ShellCommand): Denial | undefined {
   const parsed = crucibleArguments(command);
   if (!parsed) return undefined;
   const asking = (reason: string): Denial => ({ rule: "consent", reason });
-  if (parsed.operands[0] === "approve") return asking("This lets Crucible run the commands in the plan.");
+  if (parsed.operands[0] === "approve") return APPROVAL;
   if (parsed.operands[0] === "abandon") return asking("This gives up the current run and leaves its work unproven.");
   if (hasOption(parsed, "--plan"))
     return asking("--plan replaces the planner, and consents to the commands in that file.");
+  if (/^(?:resume|remediate)$/.test(parsed.operands[0] ?? "") && hasOption(parsed, "--budget-usd"))
+    return asking("This changes how much the task may spend.");
   return hasOption(parsed, "--exec") ? asking("--exec runs this shell line in place of the executor.") : undefined;
 }

@@ -1,4 +1,11 @@
-import { isHostSettings, judgeControls, OFF_SWITCH, switchesHooksOff } from "./control-rules.ts";
+import {
+  isHostSettings,
+  judgeControls,
+  OFF_SWITCH,
+  speaksForUser,
+  switchesHooksOff,
+  USERS_COMMAND,
+} from "./control-rules.ts";
 import { judgePath, PROVE_IT_INSTEAD } from "./path-rules.ts";
 import { relativeTo, resolvePath, shown } from "./paths.ts";
 import type { Denial, Scope } from "./scope.ts";
@@ -20,6 +27,7 @@ export function judgeShell(line: string, scope: Scope): Denial | undefined {
 
 /** The same, for a line that has been read already. */
 export function judgeReading(line: string, { commands, tooDeep }: Reading, scope: Scope): Denial | undefined {
+  if (commands.some(({ program }) => program === "claude") && speaksForUser(line)) return USERS_COMMAND;
   const mentionsSwitch = switchesHooksOff(line);
   for (const command of commands) {
     const denial = judgeControls(command) ?? judgeEffects(command, scope, mentionsSwitch) ?? judgeTests(command, scope);

@@ -1,4 +1,12 @@
-import { isHostSettings, needsConsent, OFF_SWITCH, SETTINGS, switchesHooksOff } from "./control-rules.ts";
+import {
+  isHostSettings,
+  needsConsent,
+  OFF_SWITCH,
+  SETTINGS,
+  speaksForUser,
+  switchesHooksOff,
+  USERS_COMMAND,
+} from "./control-rules.ts";
 import { replacementHunk } from "./patch.ts";
 import { judgePath, PROVE_IT_INSTEAD } from "./path-rules.ts";
 import { relativeTo, resolvePath, shown } from "./paths.ts";
@@ -16,10 +24,12 @@ export type ToolCall = { tool: string; input: Record<string, unknown> };
 export type Decision = { decision: "allow" } | { decision: "deny" | "ask"; rule: string; reason: string };
 
 const FILE_TOOLS = names("Write Edit NotebookEdit");
+/** What these are given comes back to the session as a prompt. */
+const PROMPTING_TOOLS = names("CronCreate ScheduleWakeup");
 const READ_ONLY_TOOLS =
   names(`Read Grep Glob LSP WebFetch WebSearch ToolSearch Skill ListAgents ReportFindings ScheduleWakeup
   CronCreate CronDelete CronList SendMessage TaskStop TaskOutput TaskCreate TaskUpdate TaskGet TaskList TodoWrite
-  AskUserQuestion EnterPlanMode ExitPlanMode StructuredOutput ListMcpResourcesTool ReadMcpResourceTool`);
+  AskUserQuestion EnterPlanMode ExitPlanMode StructuredOutput SubagentHandback ListMcpResourcesTool ReadMcpResourceTool`);
 const READ_ONLY_PROGRAMS =
   names(`cat ls head tail wc grep egrep rg pwd cd echo printf which type test [ true false stat file du
   df jq diff cmp cut tr nl basename dirname realpath readlink date whoami uname ps sleep sort`);
@@ -32,7 +42,7 @@ const READING_VERBS = names("read get list search find query view show describe 
 const PATH_KEY = /^(?:.*(?:path|file|filename|dir|directory|folder)|source|src|from|destination|dest|target|to)s?$/i;
 const SOURCE_KEY = /^(?:source|src|from|old)/i;
 
-const textOf = (value: unknown): string => (typeof value === "string" ? value : "");
+export const textOf = (value: unknown): string => (typeof value === "string" ? value : "");
 
 /** Decides one tool call before it runs. `ask` hands it to the host's permission prompt. */
 export function judgeToolCall(call: ToolCall, scope: Scope): Decision {
@@ -80,6 +90,7 @@ function judgeOtherTool(call: ToolCall, scope: Scope): Denial | undefined {
     return mcpEffects(call)
       .map((effect) => judgePath(effect, scope))
       .find(Boolean);
+  if (PROMPTING_TOOLS.has(call.tool) && speaksForUser(textOf(call.input.prompt))) return USERS_COMMAND;
   const skill = call.tool === "Skill" ? textOf(call.input.skill).trim().replace(/^\//, "") : undefined;
   if (skill === "crucible:disable") return OFF_SWITCH;
   return skill === "crucible:config" ? SETTINGS : undefined;

@@ -3,20 +3,26 @@ import { createInterface } from "node:readline/promises";
 import type { Report } from "../../../machines/schemas/report.ts";
 import type { Outcome } from "../../engine/forge/continuation.ts";
 import type { Host } from "../../engine/host.ts";
+import { readableRun, refuseIfHeld } from "../../engine/session/advance.ts";
+import { dropClosedOrders, takeStoredReplies } from "../../engine/session/delegate.ts";
+import { afterAbandoning, hostSession, takeTurn } from "../../engine/session/turn.ts";
 import { whileHolding } from "../../evidence/holder.ts";
 import { DamagedEvidenceError } from "../../evidence/journal.ts";
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
+import { type Session, updateSession } from "../../evidence/sessions.ts";
 import { buildReport } from "../../gate/report.ts";
 import { DAMAGE_ADVICE } from "../../gate/verify.ts";
 import { progressOn } from "../../views/progress.ts";
+import { closingFor, ordersText } from "../../views/session-orders.ts";
 import { printable } from "../../views/terminal.ts";
 import { verdictText } from "../../views/verdict.ts";
 import { isIgnored, type Project } from "../../workspace/project.ts";
 import { CrucibleCommand, EXIT_REFUSED, exitCodeOf } from "./base.ts";
+import { type Invocation, requestFrom } from "./session-request.ts";
 
 const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-/** A command that drives a run from the terminal. */
+/** A command that drives a run. */
 export abstract class DrivingCommand extends CrucibleCommand {
   /** Holds the project, shows progress, and turns Ctrl-C into a halt. A second Ctrl-C ends the process at once. */
   protected async driving<T>(work: (project: Project, host: Host) => Promise<T>): Promise<T> {
@@ -35,25 +41,70 @@ export abstract class DrivingCommand extends CrucibleCommand {
     };
     for (const signal of INTERRUPTS) process.once(signal, onSignal);
     try {
-      return await whileHolding(project, this.id ?? "", () => work(project, host));
+      const session = hostSession(project);
+      // Only the user may take a run from another live session, and only by resuming it.
+      if (session && this.id === "abandon") refuseIfHeld(readableRun(project), session.id);
+      const result = await whileHolding(project, this.id ?? "", () => work(project, host));
+      if (session && this.id === "abandon") await afterAbandoning(project, session);
+      return result;
     } finally {
       progress.settle();
       for (const signal of INTERRUPTS) process.off(signal, onSignal);
     }
   }
 
-  /** Drives a forge run, and ends with its verdict, its evidence and the next command. */
+  /** Drives a forge run. Inside a session the command does the same through that session's own subagents. */
   protected async forging(work: (project: Project, host: Host) => Promise<Outcome>): Promise<Report> {
-    const { run, note } = await this.driving(work);
+    const command = this.id ?? "";
+    const session = hostSession(await this.openProject());
+    const report = session && (await this.inSession(session, { invocation: { command, argv: this.argv } }));
+    if (report) return report;
+    const outcome = await this.driving(async (project, host) => {
+      const { task } = await requestFrom(this.config, project, { command, argv: this.argv });
+      if (task !== undefined) refuseIfHeld(readableRun(project));
+      else await takeStoredReplies(project, host);
+      return work(project, host);
+    });
+    dropClosedOrders(outcome.run);
+    return this.conclude(outcome, buildReport(outcome.run));
+  }
+
+  /** A slash command that the user typed goes before whatever the agent made of it. Undefined with nothing to prove. */
+  protected async inSession(
+    session: Session,
+    { invocation, cannot }: { invocation?: Invocation; cannot?: string },
+  ): Promise<Report | undefined> {
+    const outcome = await this.driving(async (project, host) => {
+      const asked = session.typed ?? invocation;
+      const current = updateSession(project.root, session, { typed: undefined });
+      const request = asked && (await requestFrom(this.config, project, asked));
+      return takeTurn(project, current, { request, cannot }, host);
+    });
+    if (!outcome) return undefined;
+    const report = buildReport(outcome.run);
+    if (outcome.orders.length > 0) {
+      const orders = ordersText(outcome);
+      this.print(orders);
+      return Object.assign(report, { next: "crucible next", orders });
+    }
+    const { advice, next } = closingFor(outcome, report.next);
+    return this.conclude(outcome, { ...report, next }, advice);
+  }
+
+  /** Ends with the verdict, its evidence and the next command. */
+  private async conclude({ run, note }: Outcome, report: Report, advice?: string): Promise<Report> {
     const { project, status } = run;
-    const report = buildReport(run);
     const kept = status === "REFUSED" ? PLACES.refusal : PLACES.report;
     const evidence = run.finished
       ? join(project.root, artifactPath(project, run.id, kept))
       : join(project.evidenceRoot, ...PLACES.report);
     const { evidenceDir } = project.config;
     const ignored = status === "COMPLETE" && (await isIgnored(project.root, `${evidenceDir}/`));
-    const notes = [note, ignored && `Git ignores ${evidenceDir}/, so this verdict cannot be verified in a clone.`];
+    const notes = [
+      note,
+      ignored && `Git ignores ${evidenceDir}/, so this verdict cannot be verified in a clone.`,
+      advice,
+    ];
     this.print(
       verdictText(
         report,

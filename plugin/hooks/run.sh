@@ -1,0 +1,31 @@
+# Sourced by every command hook. Node starts only when there is something for it to do, so this uses builtins alone.
+# $1 is the kind of hook: start, command, tool, read, dispatch or event.
+
+is_below() {
+  for folder in "$PWD" "${CLAUDE_PROJECT_DIR:-}"; do
+    while [ -n "$folder" ]; do
+      [ -e "$folder/.crucible/$1" ] && return 0
+      case $folder in */*) folder=${folder%/*} ;; *) break ;; esac
+    done
+  done
+  return 1
+}
+
+case $1 in
+  tool | read) [ -n "${CRUCIBLE_MOD:-}" ] && [ "$CRUCIBLE_MOD" = "${CLAUDE_CODE_SESSION_ID:-}" ] && exit 0 ;;
+esac
+if [ "$1" != command ]; then
+  [ "${CRUCIBLE_DISABLE:-}" != 1 ] && is_below active || exit 0
+fi
+# Reads are judged only for the subagents that fill a run's roles.
+[ "$1" != read ] || is_below state/orders || exit 0
+
+if [ -f "$CLAUDE_PLUGIN_ROOT/dist/hook.cjs" ] && command -v node >/dev/null; then
+  exec node "$CLAUDE_PLUGIN_ROOT/dist/hook.cjs" "$1"
+fi
+case $1 in
+  start | command)
+    echo '{"systemMessage":"Crucible enforces nothing: this copy of the plugin is not built, or Node is not on PATH. With Node 20 or later, run `npm ci && npm link` in a clone of Crucible, then `crucible setup` in this project."}'
+    ;;
+esac
+exit 0

@@ -1,0 +1,102 @@
+// When a session's mark is taken, and when it moves.
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { ForgeState } from "../evidence/current-run.ts";
+import { prepareEvidenceRoot } from "../evidence/folders.ts";
+import { baseOf, markAtHead, takeMark, workingTree } from "../evidence/marks.ts";
+import { receiptFile, receiptsFolder, sessionFile, sessionsFolder } from "../evidence/session-places.ts";
+import { hasWritten, ownsUnfinished, readSession, type Session, updateSession } from "../evidence/sessions.ts";
+import { ensureStateFolder, type Project } from "../workspace/project.ts";
+
+const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
+
+export interface Arrival {
+  id: string;
+  pid?: number;
+  origin: "cli" | "sdk";
+  entrypoint?: string;
+}
+
+/** The session's record, begun if this checkout has none. `isLate` when the session may have been at work here already. */
+export async function joinSession(project: Project, arrival: Arrival, isLate = false): Promise<Session> {
+  const { root, config } = project;
+  const { id, pid, origin, entrypoint } = arrival;
+  const known = readSession(root, id);
+  if (known) return known.pid === pid ? known : updateSession(root, known, { pid });
+
+  ensureStateFolder(project);
+  const mark = await (isLate || hasWritten(root, id) ? markAtHead(project) : takeMark(project));
+  const session = updateSession(root, { id, pid, mark }, {});
+  forgetOldSessions(root);
+  prepareEvidenceRoot(project.evidenceRoot);
+  mkdirSync(receiptsFolder(root, config.evidenceDir), { recursive: true });
+  const path = receiptFile(root, config.evidenceDir, id);
+  const receipt = {
+    event: "SessionStart",
+    session: id,
+    origin,
+    entrypoint,
+    at: new Date().toISOString(),
+    tree: mark.tree,
+  };
+  if (!existsSync(path)) writeFileSync(path, `${JSON.stringify(receipt)}\n`);
+  return session;
+}
+
+/** Moves the mark if the run that the session drove has completed or been abandoned, by whoever. */
+export async function settleSession(project: Project, session: Session): Promise<Session> {
+  const run = await drivenRun(project, session);
+  if (run?.status !== "COMPLETE" && run?.status !== "ABANDONED") return session;
+  const isProven = run.status === "COMPLETE";
+  return updateSession(project.root, session, {
+    mark: await takeMark(project, isProven ? run.context.tree : undefined),
+    completed: isProven ? run.id : undefined,
+    run: undefined,
+    through: undefined,
+    letGo: undefined,
+  });
+}
+
+/** At a typed prompt. What the user changed since the last turn is theirs, unless it lies on top of unproven work. */
+export async function startTurn(project: Project, joined: Session): Promise<Session> {
+  const { root } = project;
+  const session = await settleSession(project, joined);
+  const wasCutShort = hasWritten(root, session.id);
+  const isOpen = ownsUnfinished(session.id, await drivenRun(project, session));
+  const mark = await takeMark(project);
+  rmSync(sessionFile(root, session.id, "blocks"), { force: true });
+  if (isOpen || ((wasCutShort || session.letGo) && !(await isProven(project, session)))) {
+    const letGo = session.letGo && !wasCutShort ? { ...session.letGo, tree: mark.tree } : session.letGo;
+    return updateSession(root, session, { letGo, completed: undefined });
+  }
+  rmSync(sessionFile(root, session.id, "wrote"), { force: true });
+  return updateSession(root, session, { mark, letGo: undefined, completed: undefined, run: undefined });
+}
+
+export async function isAtMark(project: Project, { mark }: Session, tree: string): Promise<boolean> {
+  return tree === mark.tree || tree === (await baseOf(project, mark)).tree;
+}
+
+async function isProven(project: Project, session: Session): Promise<boolean> {
+  if (await isAtMark(project, session, await workingTree(project))) return true;
+  return (await (await import("./verify.ts")).verify(project)).ok;
+}
+
+/** The machines are loaded only for a session that has a run. One that is damaged or gone is for `verify` to report. */
+async function drivenRun(project: Project, { run }: Session): Promise<ForgeState | undefined> {
+  if (run === undefined) return undefined;
+  const { chosenRun } = await import("../evidence/current-run.ts");
+  try {
+    return chosenRun(project, run);
+  } catch {
+    return undefined;
+  }
+}
+
+function forgetOldSessions(root: string): void {
+  for (const name of readdirSync(sessionsFolder(root))) {
+    const path = join(sessionsFolder(root), name);
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats && Date.now() - stats.mtimeMs > KEPT_MS) rmSync(path, { force: true });
+  }
+}

@@ -1,0 +1,89 @@
+import type { Gap } from "../../machines/forge/records.ts";
+import { liveHolder } from "../evidence/holder.ts";
+import { workingTree } from "../evidence/marks.ts";
+import { hasWritten, heldByAnother, ownsUnfinished, progressOf, type Session } from "../evidence/sessions.ts";
+import { listRunIds } from "../evidence/run-ids.ts";
+import type { Project } from "../workspace/project.ts";
+import { isAtMark, settleSession } from "./session-marks.ts";
+import type { verify } from "./verify.ts";
+
+type Verified = Awaited<ReturnType<typeof verify>>;
+
+export const GO_ON = "To have it proved, ask for `crucible next`.";
+
+/** What keeps a session's turn from being complete. */
+export interface Shortfall {
+  why: string;
+  gaps: Gap[];
+  tree: string;
+  progress: string;
+  /** Present when turning the agent back would not help: what the user can do about it. */
+  advice?: string;
+}
+
+/** Undefined when the session has nothing to prove. Whatever is costly to load or to run waits until it is needed. */
+export async function shortfallAtStop(project: Project, joined: Session): Promise<Shortfall | undefined> {
+  const session = await settleSession(project, joined);
+  const check = once(async () => (await import("./verify.ts")).verify(project));
+  const tree = once(() => workingTree(project));
+  const isOwner = session.run !== undefined && ownsUnfinished(session.id, (await check()).run);
+  if (!isOwner) {
+    if (!hasWritten(project.root, session.id) && !session.letGo) return undefined;
+    // A mark that a run has just moved is only as good as that run's evidence.
+    const verified = session.completed === undefined ? undefined : await check();
+    if (verified?.ok) return undefined;
+    const isUndermined = verified?.status === "DAMAGED" || verified?.status === "NO_RUN";
+    if (!isUndermined && (await isAtMark(project, session, await tree()))) return undefined;
+  }
+  const verified = listRunIds(project).length > 0 || session.run || session.completed ? await check() : undefined;
+  if (verified?.ok) return undefined;
+  const standing = { tree: await tree(), progress: progressOf(verified?.run) };
+  return {
+    ...standing,
+    ...explain(session, verified),
+    advice: reasonToLetGo(project, session, verified, standing),
+  };
+}
+
+function explain(session: Session, verified: Verified | undefined): Pick<Shortfall, "why" | "gaps"> {
+  const isOurs = verified?.runId !== undefined && [session.run, session.completed].includes(verified.runId);
+  if (!verified || !(isOurs || verified.status === "DAMAGED")) {
+    return { why: "The files changed in this session, and no run proves the change.", gaps: [] };
+  }
+  const { status, summary, runId, run, gaps, changed = [] } = verified;
+  const blockers = (run?.context.refusal?.blockers ?? []).map(
+    ({ role, summary: reason, citation }): Gap => ({ id: role, status: "FAIL", reason, citation }),
+  );
+  const stale = changed.map((citation): Gap => ({ id: "tree", status: "FAIL", reason: "changed since", citation }));
+  return {
+    why: status === "IN_PROGRESS" ? `Run ${runId} has no verdict yet.` : `${status}: ${summary}`,
+    gaps: [...gaps, ...blockers, ...stale],
+  };
+}
+
+function reasonToLetGo(
+  project: Project,
+  session: Session,
+  verified: Verified | undefined,
+  { tree, progress }: Pick<Shortfall, "tree" | "progress">,
+): string | undefined {
+  const run = verified?.run;
+  const isOwner = ownsUnfinished(session.id, run);
+  const halt = isOwner ? run?.context.halt : undefined;
+  if (halt?.tree === tree) return `To go on: ${halt.next.replace(/^crucible /, "/crucible:")}`;
+  if (session.letGo?.tree === tree && session.letGo.progress === progress) return GO_ON;
+  const holder = liveHolder(project);
+  const held =
+    heldByAnother(run, session.id) ??
+    (holder && !isOwner ? `\`crucible ${holder.command}\` (process ${holder.pid}) is running here.` : undefined);
+  if (held) return `${held} This work can be proved once that is over.`;
+  return project.config.enforce === "runs" && !isOwner ? GO_ON : undefined;
+}
+
+function once<T>(compute: () => Promise<T>): () => Promise<T> {
+  let result: Promise<T> | undefined;
+  return () => {
+    result ??= compute();
+    return result;
+  };
+}

@@ -1,0 +1,38 @@
+import { relativeTo, resolvePath } from "./paths.ts";
+import type { Denial, Scope } from "./scope.ts";
+import { type ToolCall, textOf } from "./tool-calls.ts";
+
+const HIDDEN: Denial = {
+  rule: "seat-read",
+  reason:
+    "A role may not read run journals, session records or other roles' replies. Judge from your brief, the code and the captures.",
+};
+
+/** `hidden` holds project-relative globs that end in `/**`. The host's own record of the session is hidden too. */
+export function judgeSeatRead(call: ToolCall, scope: Scope, hidden: string[], sessionId: string): Denial | undefined {
+  const { tool, input } = call;
+  const folder = resolvePath(scope.cwd, textOf(input.file_path ?? input.path));
+  const target = tool === "Glob" ? resolvePath(folder, textOf(input.pattern)) : folder;
+  const relative = relativeTo(resolvePath("/", scope.root), target);
+  if (relative !== undefined) return hidden.some((glob) => covers(glob, relative)) ? HIDDEN : undefined;
+  // The host moves a long tool result to a file, and the role must be able to read its own.
+  const isTranscript = target.includes(sessionId) && !target.includes("/tool-results/");
+  return isTranscript ? HIDDEN : undefined;
+}
+
+/** A search of a folder above the hidden ones, narrowed to pass them by. The host splits `glob` at spaces and commas. */
+export function narrowedSearch({ input }: ToolCall, hidden: string[], sessionId: string): Record<string, unknown> {
+  const exclusions = [...hidden, `${sessionId}*`].map((glob) => `!**/${glob.replace(/[\s,[\]{}]/g, "?")}`);
+  return { ...input, glob: [textOf(input.glob), ...exclusions].join(" ").trim() };
+}
+
+function covers(glob: string, path: string): boolean {
+  const segments = path.toLowerCase().split("/");
+  return glob
+    .toLowerCase()
+    .split("/")
+    .slice(0, -1)
+    .every((name, index) =>
+      name.endsWith("*") ? segments[index]?.startsWith(name.slice(0, -1)) : segments[index] === name,
+    );
+}

@@ -1,0 +1,33 @@
+// Every event but a plain tool call. Each handler is loaded only when its event comes.
+import { readSession, updateSession } from "../evidence/sessions.ts";
+import { arrivalOf, payloadSchema } from "./payload.ts";
+import type { Reply } from "./replies.ts";
+import type { Site } from "./site.ts";
+
+/** `site` is undefined where Crucible is off. The user's own commands are heard there too. */
+export async function answerEvent(raw: object, site: Site | undefined): Promise<Reply> {
+  const isCommand = "hook_event_name" in raw && raw.hook_event_name === "UserPromptExpansion";
+  // An agent that the engine started is guarded, but has no turn to prove and no user who types.
+  if (process.env.CRUCIBLE_ROLE || !(site || isCommand)) return {};
+  const payload = payloadSchema.parse(raw, { jitless: true });
+  if (isCommand || !site) return (await import("./slash-commands.ts")).onSlashCommand(payload, site);
+  switch (payload.hook_event_name) {
+    case "Stop":
+      return (await import("./stop.ts")).onStop(payload, site);
+    case "SessionStart": {
+      const { openProject } = await import("../workspace/project.ts");
+      const { joinSession } = await import("../gate/session-marks.ts");
+      await joinSession(await openProject(site.root), arrivalOf(payload));
+      return {};
+    }
+    case "SessionEnd": {
+      const session = readSession(site.root, payload.session_id);
+      if (session) updateSession(site.root, session, { pid: undefined });
+      return {};
+    }
+    case "UserPromptSubmit":
+      return (await import("./prompts.ts")).onPrompt(payload, site);
+    default:
+      return (await import("./subagents.ts")).onSubagentEvent(payload, site);
+  }
+}

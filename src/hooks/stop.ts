@@ -1,0 +1,95 @@
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { releaseOrders } from "../evidence/orders.ts";
+import { readRecord, writeRecord } from "../evidence/private-records.ts";
+import { receiptFile, sessionFile } from "../evidence/session-places.ts";
+import { hasWritten, readSession, updateSession } from "../evidence/sessions.ts";
+import { joinSession } from "../gate/session-marks.ts";
+import { GO_ON, type Shortfall, shortfallAtStop } from "../gate/stop.ts";
+import { shown } from "../guard/paths.ts";
+import { messageOf } from "../workspace/errors.ts";
+import { openProject } from "../workspace/project.ts";
+import { nodeDisk } from "./node-disk.ts";
+import { arrivalOf, type Payload } from "./payload.ts";
+import { ESCAPE_HATCHES, type Reply, telling } from "./replies.ts";
+import type { Site } from "./site.ts";
+import { policyOf } from "./tool-hooks.ts";
+
+const MOST_BLOCKS = 2;
+const MOST_GAPS = 10;
+const blocksSchema = z.object({ progress: z.string(), count: z.int() });
+
+export async function onStop(payload: Payload, site: Site): Promise<Reply> {
+  const { root, home } = site;
+  const id = payload.session_id;
+  const { evidenceDir } = await policyOf(nodeDisk, site);
+  const session = readSession(root, id);
+  const hasRun = (session?.run ?? session?.completed) !== undefined;
+  const gateFolders = [root, home].flatMap((at) =>
+    ["runs", "completion-gate"].map((name) => join(at, evidenceDir, name)),
+  );
+  if (!hasRun && !gateFolders.some(existsSync)) {
+    return telling(
+      `Crucible checks nothing until ${evidenceDir}/completion-gate/ exists. Type /crucible:enable to make it.`,
+    );
+  }
+
+  const running = payload.background_tasks.filter(
+    ({ type, status }) => type === "subagent" && /^(?:running|pending)$/.test(status ?? "running"),
+  );
+  releaseOrders(root, id, ({ agentId }) => !running.some((task) => task.id === agentId));
+  if (running.length > 0) return {};
+
+  // Its record may be lost, or it may have come from another checkout with its writing done.
+  const isLate = !session && (hasWritten(home, id) || existsSync(receiptFile(root, evidenceDir, id)));
+  if (isLate) await nodeDisk.create(sessionFile(root, id, "wrote"), "");
+  if (!hasWritten(root, id) && !session?.run && !session?.letGo) return {};
+
+  const shortfall = await findShortfall(payload, root);
+  if (shortfall?.advice === undefined && shortfall && countBlock(root, id, shortfall.progress) <= MOST_BLOCKS) {
+    return { block: blockText(shortfall) };
+  }
+  endTurn(root, id, shortfall);
+  return shortfall ? telling(`Crucible: not complete. ${shortfall.why}\n${shortfall.advice ?? GO_ON}`) : {};
+}
+
+async function findShortfall(payload: Payload, root: string): Promise<Shortfall | undefined> {
+  try {
+    const project = await openProject(root);
+    return await shortfallAtStop(project, await joinSession(project, arrivalOf(payload)));
+  } catch (error) {
+    return { why: `The gate could not run: ${messageOf(error)}`, gaps: [], tree: "", progress: "crashed" };
+  }
+}
+
+/** How many Stops in a row have come with no new journal event, this one included. */
+function countBlock(root: string, id: string, progress: string): number {
+  const path = sessionFile(root, id, "blocks");
+  const earlier = readRecord(path, blocksSchema);
+  const count = earlier?.progress === progress ? earlier.count + 1 : 1;
+  writeRecord(path, { progress, count });
+  return count;
+}
+
+function endTurn(root: string, id: string, shortfall: Shortfall | undefined): void {
+  const session = readSession(root, id);
+  const letGo = shortfall && { tree: shortfall.tree, progress: shortfall.progress };
+  if (session && (letGo || session.letGo)) updateSession(root, session, { letGo });
+  rmSync(sessionFile(root, id, "blocks"), { force: true });
+  // Without a record, this flag is all that remembers the unproven work.
+  if (session || !shortfall) rmSync(sessionFile(root, id, "wrote"), { force: true });
+}
+
+function blockText({ why, gaps }: Shortfall): string {
+  const listed = gaps
+    .slice(0, MOST_GAPS)
+    .map(({ id, reason, citation }) => `  ${id}: ${shown(reason)}${citation ? ` (${shown(citation)})` : ""}`);
+  return [
+    `Crucible: not complete. ${why}`,
+    ...listed,
+    ...(gaps.length > MOST_GAPS ? [`  and ${gaps.length - MOST_GAPS} more`] : []),
+    "Next: run `crucible next` and do what it prints. If you need the user's answer first, ask, and do not say done.",
+    ESCAPE_HATCHES,
+  ].join("\n");
+}

@@ -1,0 +1,63 @@
+import { writeFileSync } from "node:fs";
+import { openOrders, phasesOf } from "../../machines/workflow.ts";
+import { APPROVE_COMMAND } from "../engine/session/advance.ts";
+import { EXECUTOR } from "../engine/session/delegate.ts";
+import type { SessionOutcome } from "../engine/session/turn.ts";
+import { stateOfOrder } from "../evidence/orders.ts";
+import { ordersFolder } from "../evidence/session-places.ts";
+import { printable } from "./terminal.ts";
+
+/** The host cuts what a command prints at 30,000 characters. */
+const LONGEST_PRINTED = 25_000;
+
+/** What the session is to do now. Its first line is all that the user sees of it. */
+export function ordersText({ run, orders }: SessionOutcome): string {
+  const { root } = run.project;
+  const open = new Set(openOrders(run.snapshot).map(({ phase }) => phase));
+  const phases = phasesOf(run.snapshot.machine).filter(({ key }) => open.has(key));
+  const heading = `${phases.map(({ number, title }) => `Phase ${number}, ${title}`).join("; ")} (run ${run.id})`;
+  const execution = orders.find(({ role }) => role === EXECUTOR);
+  if (execution) {
+    return [
+      heading,
+      "The plan is approved. Carry it out yourself, then run `crucible next`, which takes the work as done.",
+      'If it cannot honestly be done, run: crucible next --cannot "<why>"\n',
+      briefOrItsPath(root, printable(execution.brief)),
+    ].join("\n");
+  }
+  const named = (state: string): string[] =>
+    orders
+      .filter((order) => (stateOfOrder(root, order) === "open") === (state === "open"))
+      .map(({ role }) => `  crucible:${role}`);
+  const dispatch =
+    'Dispatch these subagents in one message, with run_in_background false and the prompt "go". Crucible gives each its brief.';
+  return [
+    heading,
+    ...(named("open").length > 0 ? [dispatch, ...named("open")] : []),
+    ...(named("running").length > 0 ? ["These are at work. Wait for them:", ...named("running")] : []),
+    "When all have answered, run: crucible next",
+  ].join("\n");
+}
+
+/** For a run with no order open: what to tell the user, and the command that the agent should run next. */
+export function closingFor({ run, isUsersTurn }: SessionOutcome, next: string): { advice?: string; next: string } {
+  const typed = next.replace(/^crucible /, "/crucible:");
+  if (next === APPROVE_COMMAND) {
+    return { advice: "Run `crucible approve` now. It shows these commands to the user and asks them.", next };
+  }
+  if (run.status === "COMPLETE") return { next: "tell the user the verdict" };
+  if (isUsersTurn || run.status === "HALTED") {
+    return {
+      advice: "Tell the user where the run stands, and that the work is not complete. The next step is theirs.",
+      next: typed,
+    };
+  }
+  return { next: "crucible next" };
+}
+
+function briefOrItsPath(root: string, brief: string): string {
+  if (brief.length <= LONGEST_PRINTED) return brief;
+  const path = `${ordersFolder(root)}/${EXECUTOR}.md`;
+  writeFileSync(path, brief);
+  return `First read all of your brief: ${path}`;
+}
