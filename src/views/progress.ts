@@ -3,26 +3,43 @@ import type { WorkOrder } from "../../machines/workflow.ts";
 import type { RunState } from "../evidence/run.ts";
 import { usageOf } from "../evidence/usage.ts";
 import { type PhaseState, phaseMark, phaseStates } from "./phase-states.ts";
-import { duration, spending } from "./terminal.ts";
+import { clipped, duration, spending } from "./terminal.ts";
 
 export interface Progress {
   show(run: RunState, running: readonly WorkOrder[]): void;
-  /** Leaves what is drawn in place, so that other output can follow it. */
+  /** Leaves what is drawn in place, and draws no more until the run moves on, so that other output can follow. */
   settle(): void;
 }
 
 const FRAME_MS = 200;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+/** A live row up to the end of its time, and the least room worth filling after that. */
+const ROW_WIDTH = 38;
+const LEAST_DETAIL = 12;
 
 export function progressOn(stream: NodeJS.WriteStream): Progress {
-  return stream.isTTY && process.env.TERM !== "dumb" ? liveProgress(stream) : plainProgress(stream);
+  const progress = stream.isTTY && process.env.TERM !== "dumb" ? liveProgress(stream) : plainProgress(stream);
+  // The order that asks for consent is shown as running after its prompt is up, and must not draw over it.
+  let last: RunState | undefined;
+  let settledAt: string | undefined;
+  const moment = (run: RunState): string => `${run.id}:${run.lines.length}`;
+  return {
+    show(run, running) {
+      last = run;
+      if (moment(run) !== settledAt) progress.show(run, running);
+    },
+    settle() {
+      settledAt = last && moment(last);
+      progress.settle();
+    },
+  };
 }
 
 function label({ number, title }: PhaseState): string {
   return `${number.padStart(3)}  ${title.padEnd(24)}`;
 }
 
-/** A line for each phase as it ends, and one for each agent that keeps it waiting. */
+/** A line for each phase once it and those before it have ended, and one for each agent that keeps it waiting. */
 function plainProgress(stream: NodeJS.WriteStream): Progress {
   const printed = new Map<string, string>();
   const printOnce = (key: string, value: string, line: string): void => {
@@ -36,17 +53,15 @@ function plainProgress(stream: NodeJS.WriteStream): Progress {
       const phases = phaseStates(run);
       for (const phase of phases) {
         const { key, state, usage } = phase;
+        if (activity(phase, running)) break;
         if (state === "pending" || state === "skipped" || state === "open") continue;
-        printOnce(
-          run.id + key,
-          state,
-          `${label(phase)}${state.padEnd(8)}${duration(usage.ms).padStart(7)}  ${spending(usage)}`,
-        );
+        const line = `${label(phase)}${state.padEnd(8)}${duration(usage.ms).padStart(7)}  ${spending(usage)}`;
+        printOnce(run.id + key, state, line);
       }
       clearTimeout(waiting);
       waiting = setTimeout(() => {
         for (const phase of phases) {
-          const doing = activity(running.filter((order) => order.phase === phase.key));
+          const doing = activity(phase, running);
           if (doing) printOnce(run.id + phase.key, doing, `${label(phase)}${doing} ...`);
         }
       }, 10 * FRAME_MS).unref();
@@ -64,25 +79,26 @@ function liveProgress(stream: NodeJS.WriteStream): Progress {
     if (!shown) return;
     const { run, phases, running, at } = shown;
     const sinceEvent = running.length > 0 ? performance.now() - at : 0;
-    const spinner = chalk.cyan(SPINNER.charAt(Math.floor(performance.now() / FRAME_MS) % SPINNER.length));
     const total = usageOf(run.lines);
-    const rows = phases.map((phase) => {
-      const doing = activity(running.filter((order) => order.phase === phase.key));
-      if (doing)
-        return `${spinner}${label(phase)}${duration(phase.usage.ms + sinceEvent).padStart(7)}  ${chalk.dim(doing)}`;
-      if (phase.state === "pending" || phase.state === "skipped")
-        return `${phaseMark(phase.state)}${chalk.dim(label(phase))}`;
-      return `${phaseMark(phase.state)}${label(phase)}${duration(phase.usage.ms).padStart(7)}  ${chalk.dim(spending(phase.usage))}`;
-    });
-    const frame = [`${chalk.bold(`Run ${run.id}`)}  ${duration(total.ms + sinceEvent)}  ${spending(total)}`, ...rows];
+    const heading = `${chalk.bold(`Run ${run.id}`)}  ${duration(total.ms + sinceEvent)}`;
+    const width = stream.columns || 80;
+    const rows = phases.map((phase) => liveRow(phase, activity(phase, running), sinceEvent, width));
+    // The cursor cannot move back above the screen, so a short one shows the rows up to the present phase.
+    const height = Math.max(1, (stream.rows || 24) - 2);
+    const first = Math.max(0, phases.findLastIndex(({ state }) => state !== "pending") + 1 - height);
+    const frame = [heading + detail(spending(total), width), ...rows.slice(first, first + height)];
     // With wrapping off, a row is one line however narrow the terminal, so the count to move up by stays right.
-    stream.write(
-      `${drawnRows > 0 ? `\x1b[${drawnRows}F` : ""}\x1b[?7l${frame.map((row) => `\x1b[2K${row}\n`).join("")}\x1b[?7h`,
-    );
+    const body = frame.map((row) => `\x1b[2K${row}\n`).join("");
+    stream.write(`${drawnRows > 0 ? `\x1b[${drawnRows}F` : ""}\x1b[?7l${body}\x1b[J\x1b[?7h`);
     drawnRows = frame.length;
   };
   const settle = (): void => {
     clearInterval(timer);
+    if (shown) {
+      const phases = phaseStates(shown.run).filter(({ state }) => state !== "pending" && state !== "skipped");
+      shown = { ...shown, phases, running: [] };
+      draw();
+    }
     [timer, shown, drawnRows] = [undefined, undefined, 0];
   };
   return {
@@ -96,6 +112,25 @@ function liveProgress(stream: NodeJS.WriteStream): Progress {
   };
 }
 
-function activity(orders: readonly WorkOrder[]): string {
-  return [...new Set(orders.map(({ role, title }) => role ?? title.toLowerCase()))].join(", ");
+function liveRow(phase: PhaseState, doing: string, sinceEvent: number, width: number): string {
+  const { state, usage } = phase;
+  if (!doing && (state === "pending" || state === "skipped")) return `${phaseMark(state)} ${chalk.dim(label(phase))}`;
+  const spinner = SPINNER.charAt(Math.floor(performance.now() / FRAME_MS) % SPINNER.length);
+  const time = duration(usage.ms + (doing ? sinceEvent : 0)).padStart(7);
+  return `${doing ? chalk.cyan(spinner) : phaseMark(state)} ${label(phase)}${time}${detail(doing || spending(usage), width)}`;
+}
+
+function detail(text: string, width: number): string {
+  const room = width - ROW_WIDTH - 2;
+  return text && room >= LEAST_DETAIL ? `  ${chalk.dim(clipped(text, room))}` : "";
+}
+
+/** Who or what a phase is waiting for. Seats of one kind share their name: `reviewer-a, b, c`. */
+function activity({ key }: PhaseState, running: readonly WorkOrder[]): string {
+  const orders = running.filter(({ phase }) => phase === key);
+  const names = [...new Set(orders.map(({ role, title }) => role ?? title.toLowerCase()))];
+  const shared = /^.*-(?=.$)/.exec(names[0] ?? "")?.[0] ?? "";
+  return names
+    .map((name, index) => (index > 0 && name.startsWith(shared) ? name.slice(shared.length) : name))
+    .join(", ");
 }

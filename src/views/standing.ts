@@ -3,6 +3,7 @@ import { presentTree } from "../engine/forge/freshness.ts";
 import { chosenRun, type ForgeState } from "../evidence/current-run.ts";
 import { DamagedEvidenceError } from "../evidence/journal.ts";
 import { artifactGaps } from "../gate/gate.ts";
+import { RESUME_COMMAND } from "../gate/next-command.ts";
 import { DAMAGE_ADVICE, type Verification, verify, verifyRun } from "../gate/verify.ts";
 import type { Project } from "../workspace/project.ts";
 
@@ -23,7 +24,9 @@ export async function standingOf(project: Project, runId?: string): Promise<{ st
   if (verification.ok) return { run, standing: { ...verification, altered, fresh: true } };
   if (!run.context.scan) return { run, standing: { ...verification, altered } };
   const { fresh, changed } = await freshness(run, verification.changed);
-  return { run, standing: { ...verification, altered, fresh, changed } };
+  // A refused run whose code has changed since was fixed by hand, which leaves nothing for an executor to do.
+  const next = run.status === "REFUSED" && !fresh ? RESUME_COMMAND : verification.next;
+  return { run, standing: { ...verification, altered, fresh, changed, next } };
 }
 
 async function freshness(run: ForgeState, known: string[] | undefined): Promise<{ fresh: boolean; changed: string[] }> {

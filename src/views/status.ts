@@ -3,7 +3,6 @@ import type { Report } from "../../machines/schemas/report.ts";
 import { dissents } from "../../machines/tallies.ts";
 import { type Holder, liveHolder } from "../evidence/holder.ts";
 import { redactDeep } from "../evidence/redaction.ts";
-import { RESUME_COMMAND } from "../gate/next-command.ts";
 import { buildReport } from "../gate/report.ts";
 import type { Project } from "../workspace/project.ts";
 import { type PanelResult, panelsOf, passedOf } from "./panels.ts";
@@ -32,10 +31,9 @@ export async function readStatus(project: Project): Promise<Status> {
   if (!run) return { ...standing, holder, phases: [] };
   const phases = phaseStates(run).map(({ key, number, title, state }) => ({ key, number, title, state }));
   const status = { ...standing, holder, phases, report: redactDeep(buildReport(run)) };
-  if (run.status === "IN_PROGRESS")
-    return { ...status, ...whileUnfinished(holder, run.context.settings.options.session) };
-  // After a fix by hand there is nothing left for an executor to do.
-  return run.status === "REFUSED" && standing.fresh === false ? { ...status, next: RESUME_COMMAND } : status;
+  return run.status === "IN_PROGRESS"
+    ? { ...status, ...whileUnfinished(holder, run.context.settings.options.session) }
+    : status;
 }
 
 function whileUnfinished(holder: Holder | undefined, session: string | undefined): Partial<Status> {

@@ -16,7 +16,7 @@ import { Sources } from "./sources.ts";
 const MOST_NAMED = 10;
 
 export const ASSURANCE_MEANINGS: Record<Assurance, string> = {
-  independent: "Agents fill all six final seats, each in a fresh, read-only context.",
+  independent: "Agents fill all six final seats, each in a fresh context.",
   partial: "Agents fill some of the six final seats. The others only make mechanical checks.",
   mechanical: "No agent sits on the final panels. Nobody judges whether the criteria meet the task.",
 };
@@ -52,9 +52,11 @@ export async function gatherDossier(project: Project, runId: string | undefined)
     .filter((attempt): attempt is ForgeState => !(attempt instanceof DamagedEvidenceError));
   const panels = panelsOf(report, redactDeep(run.context.votes.appeal));
   const altered = new Set(standing.altered.map(({ citation }) => citation));
-  const warnings = [...warningsOf(standing, run), ...(runId === undefined ? [] : supersession(project, runId))];
+  const superseded = runId === undefined ? [] : supersession(project, runId);
+  const warnings = [...warningsOf(standing, run), ...superseded];
   return {
-    standing: redactDeep(standing),
+    // A next command would act on the current run.
+    standing: redactDeep(superseded.length > 0 ? { ...standing, next: undefined } : standing),
     warnings: warnings.map((warning) => redact(warning)),
     record: { run, attempts, report, panels, altered, sources: new Sources(run, attempts) },
   };

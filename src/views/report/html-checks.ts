@@ -37,7 +37,7 @@ export function checkSections(record: RunRecord): { criteria: Content; probes: C
     checks.card(probe, "probe", checks.side("After", badge(TONES[probe.status], probe.status), probe.citations[0])),
   );
   const criteriaLead = `${passedOf(msc)} passed. A change criterion must fail before the work and pass after it; a preserve criterion must pass both times.`;
-  const probesLead = `${passedOf(probes)} passed. The validator wrote these checks, and the executor never saw them.`;
+  const probesLead = `${passedOf(probes)} passed. The validator wrote these further checks after the work was done.`;
   return {
     criteria: msc.length > 0 && section("criteria", "Criteria", criteriaLead, criteria),
     probes: probes.length > 0 && section("probes", "Probes", probesLead, probed),

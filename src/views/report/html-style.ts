@@ -129,7 +129,8 @@ section > .citation { margin-top: .5rem; }
   dl { grid-template-columns: 1fr 1fr; }
   dl div, .outcome { padding-inline: 1rem; }
   dd b { display: block; }
-  nav a { padding-inline: .55rem; }
+  nav { position: static; flex-wrap: wrap; }
+  nav a { padding: .45rem .5rem; }
   .sides { grid-auto-flow: row; }
   .seat { grid-template-columns: 1fr; }
   .kind { display: none; }
