@@ -1,0 +1,67 @@
+import { expect, it } from "vitest";
+import { forgeProject, RIGHT, TASK, WRONG } from "../support/forge.ts";
+import { CLI, scratchFolder } from "../support/project.ts";
+import { tamper, threeAttemptProject } from "./support.ts";
+
+async function status(project, ...flags) {
+  const { stdout, stderr, exitCode } = await project.crucible(["status", ...flags]);
+  expect({ stderr, exitCode }).toEqual({ stderr: "", exitCode: 0 });
+  return stdout;
+}
+
+it("follows a verdict from none through complete and stale to damaged", async () => {
+  const project = forgeProject();
+  expect(await status(project)).toMatch(/^NO_RUN .*\nNext: crucible forge/);
+  await project.forge();
+  const screen = await status(project);
+  expect(screen).toMatch(/^COMPLETE[^]*unchanged since[^]*2 of 2 passed[^]*UNANIMOUS PASS, 3 of 3[^]*14 agent calls/);
+  expect(screen.split("\n").length).toBeLessThan(24);
+  expect(screen.split("\n").filter((line) => line.length > 80)).toEqual([]);
+
+  project.write({ "greet.sh": "edited", "new\x1b[31m.txt": "x" });
+  expect(await status(project)).toMatch(/^STALE[^]*greet\.sh\n +new\\x1b\[31m\.txt\n[^]*Next: crucible resume$/);
+  expect(await status(project, "--short")).toBe("STALE 2 files changed");
+
+  const [runId] = project.runs();
+  tamper(project, `evidence/validation-artifacts/${runId}/MSC-1.txt`);
+  expect(await status(project)).toMatch(/^DAMAGED[^]*altered or missing: .*MSC-1\.txt/);
+  tamper(project, `evidence/runs/${runId}/journal.jsonl`);
+  expect(JSON.parse(await status(project, "--json"))).toMatchObject({ ok: false, status: "DAMAGED", phases: [] });
+});
+
+it("says where a run halted or was refused, and what comes next", async () => {
+  const project = forgeProject();
+  await project.crucible(["forge", TASK, "--exec", WRONG]);
+  expect(await status(project)).toMatch(/^HALTED[^]*Phase +plan review[^]*2, not run[^]*Next: crucible approve$/);
+  await project.crucible(["approve"]);
+  expect(await status(project)).toMatch(/^REFUSED[^]*✗ MSC-1 expected stdout[^]*Next: crucible remediate$/);
+  project.write({ "greet.sh": "fixed by hand" });
+  expect(await status(project)).toMatch(/1 file changed[^]*Next: crucible resume$/);
+});
+
+it("names the process that is driving a run", async () => {
+  const project = forgeProject();
+  await project.forge("--exec", `node '${CLI}' status > ../seen.txt; ${RIGHT}`);
+  expect(project.read("../seen.txt")).toMatch(
+    /^IN_PROGRESS +`crucible forge` is running as process \d+[^]*Phase +execute/,
+  );
+});
+
+it("lists runs of every kind, and a damaged journal as one row", async () => {
+  const project = threeAttemptProject();
+  await project.crucible(["autopilot", TASK, "--yes"]);
+  tamper(project, `evidence/runs/${project.runs()[0]}/journal.jsonl`);
+  const { runs } = JSON.parse(await status(project, "--all", "--json"));
+  expect(runs.filter(({ kind }) => kind === "forge").map(({ status, current }) => [status, current])).toEqual([
+    ["COMPLETE", true],
+    ["REFUSED", false],
+    ["DAMAGED", false],
+  ]);
+  expect(await status(project, "--all")).toMatch(/-autopilot +COMPLETE/);
+});
+
+it("is an error outside a repository", async () => {
+  const { exitCode, stderr } = await forgeProject().crucible(["status"], { cwd: scratchFolder() });
+  expect(stderr).toContain("git init");
+  expect(exitCode).toBe(1);
+});
