@@ -1,7 +1,10 @@
+import { evidenceAudit } from "../../machines/evidence-audit.ts";
 import type { PatternReport } from "../../machines/patterns/report.ts";
 import type { Report } from "../../machines/schemas/report.ts";
+import { type EvidenceAuditReport, resumeEvidenceAudit } from "../engine/evidence-audit.ts";
 import { resume } from "../engine/forge/continuation.ts";
-import { reopenPattern, unfinishedPattern } from "../engine/patterns/drive.ts";
+import { reopenPattern } from "../engine/patterns/drive.ts";
+import { unfinishedPattern } from "../engine/patterns/unfinished.ts";
 import { attemptFlags, optionsFrom } from "./support/forge-flags.ts";
 import { PatternCommand } from "./support/patterns.ts";
 
@@ -12,11 +15,17 @@ export default class Resume extends PatternCommand {
   static override examples = ["crucible resume", "crucible resume --budget-usd 10", "crucible resume --agent codex"];
   static override flags = attemptFlags;
 
-  async run(): Promise<Report | PatternReport> {
+  async run(): Promise<Report | PatternReport | EvidenceAuditReport> {
     const { flags } = await this.parse(Resume);
     const isForForge = [flags.plan, flags.exec, flags["budget-usd"]].some((flag) => flag !== undefined);
     const pattern = isForForge ? undefined : unfinishedPattern(await this.openProject());
-    if (pattern) return this.patterning(() => reopenPattern(pattern, flags.agent));
+    const { agent } = flags;
+    if (pattern?.workflow.kind === evidenceAudit.kind) {
+      return this.auditingEvidence((project, host) =>
+        resumeEvidenceAudit(project, host, { auditId: pattern.id, agent }),
+      );
+    }
+    if (pattern) return this.patterning((project) => reopenPattern(project, pattern.id, agent));
     return this.forging((project, host) => resume(project, optionsFrom(project, flags), host));
   }
 }

@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { UserError } from "./errors.ts";
-import { fields, git, headCommit, toText, unlessGitFails } from "./git.ts";
+import { fields, git, headCommit, toText } from "./git.ts";
 import { onIndex, withPrivateIndex, withStore, writeTree } from "./private-index.ts";
 import type { Project } from "./project.ts";
 import { pinTree, treeOfCommit, treeOfRef } from "./tree-store.ts";
@@ -21,16 +21,12 @@ export function stagedTree(project: Project): Promise<string> {
   });
 }
 
-/** The tree at which HEAD left `ref`, so that what `ref` has gained since is no part of a change. Empty before the first commit. */
-export async function forkTree(project: Project, ref = "HEAD"): Promise<string> {
-  if (ref === "HEAD" && !(await headCommit(project))) {
-    return withPrivateIndex(project, { keep: true }, async (index) =>
-      treeOfCommit(project, index, await writeTree(index)),
-    );
-  }
-  const { tree, commit } = await treeOfRef(project, ref);
-  const fork = (await unlessGitFails(git(project, ["merge-base", commit, "HEAD"])))?.trim() ?? commit;
-  return fork === commit ? tree : (await treeOfRef(project, fork)).tree;
+/** The tree that a change since `ref` runs from. Before the first commit, HEAD stands for no files at all. */
+export async function baseTree(project: Project, ref = "HEAD"): Promise<string> {
+  if (ref !== "HEAD" || (await headCommit(project))) return (await treeOfRef(project, ref)).tree;
+  return withPrivateIndex(project, { keep: true }, async (index) =>
+    treeOfCommit(project, index, await writeTree(index)),
+  );
 }
 
 /** The plain files of a kept tree: no links, and no nested repositories. */

@@ -12,6 +12,7 @@ import {
   numbered,
   patternProject,
   refute,
+  signalCrucible,
   UPHOLD,
 } from "./support.ts";
 
@@ -187,7 +188,7 @@ describe("the target", () => {
 });
 
 describe("an unfinished review", () => {
-  const INTERRUPT = "kill -INT $(sed 's/[^0-9]*\\([0-9]*\\).*/\\1/' .crucible/state/holder.json); sleep 60";
+  const INTERRUPT = `${signalCrucible({ root: "." })}; sleep 60`;
 
   test("is what a finder without data leaves, and resume takes it up", async () => {
     const project = patternProject({ finder: inTurn(say({}), say("No bugs found."), finds(claim(1))) });

@@ -57,3 +57,7 @@ export function contentsOf(folder) {
   const paths = files.map(({ parentPath, name }) => join(parentPath, name));
   return Object.fromEntries(paths.map((path) => [path, readFileSync(path, "latin1")]));
 }
+
+/** A snippet that signals the Crucible process which is driving the project's run. */
+export const signalCrucible = ({ root }, signal = "INT") =>
+  `kill -${signal} $(sed 's/.*"pid":\\([0-9]*\\).*/\\1/' '${root}/.crucible/state/holder.json')`;

@@ -1,10 +1,13 @@
 import { join, relative } from "node:path";
 import type { PatternReport } from "../../../machines/patterns/report.ts";
+import type { EvidenceAuditReport } from "../../engine/evidence-audit.ts";
+import type { Host } from "../../engine/host.ts";
 import type { Choices } from "../../engine/patterns/cast.ts";
 import { drivePattern, startPattern } from "../../engine/patterns/drive.ts";
 import type { PatternRun } from "../../engine/patterns/job.ts";
 import { patternReport } from "../../engine/patterns/report.ts";
 import { type Aim, targetOf } from "../../engine/patterns/target.ts";
+import { evidenceAuditText } from "../../views/evidence-audit.ts";
 import { PATTERN_REPORT, patternFiles } from "../../views/patterns-files.ts";
 import { patternText } from "../../views/patterns-text.ts";
 import { sarifOf } from "../../views/sarif.ts";
@@ -30,6 +33,15 @@ export abstract class PatternCommand extends DrivingCommand {
       await writeReportFile(run.project, sarif, sarifOf(report));
     }
     process.exitCode = exitCodeOf(run.status);
+    return report;
+  }
+
+  protected async auditingEvidence(
+    work: (project: Project, host: Host) => Promise<EvidenceAuditReport>,
+  ): Promise<EvidenceAuditReport> {
+    const report = await this.driving(work);
+    this.print(evidenceAuditText(report));
+    process.exitCode = exitCodeOf(report.status);
     return report;
   }
 

@@ -4,10 +4,9 @@ import type { Request } from "../../../machines/patterns/request.ts";
 import { conceal } from "../../evidence/concealment.ts";
 import { prepareEvidenceRoot } from "../../evidence/folders.ts";
 import { indexRun } from "../../evidence/indexes.ts";
-import { DamagedEvidenceError } from "../../evidence/journal.ts";
 import { redact, redactInstructions } from "../../evidence/redaction.ts";
 import { Run } from "../../evidence/run.ts";
-import { kindOfRun, listRunIds, newRunId } from "../../evidence/run-ids.ts";
+import { kindOfRun, newRunId } from "../../evidence/run-ids.ts";
 import { headCommit } from "../../workspace/git.ts";
 import type { Project } from "../../workspace/project.ts";
 import { withScratchCheckout } from "../../workspace/scratch-checkout.ts";
@@ -55,28 +54,18 @@ export async function drivePattern(run: PatternRun, host: Host, render: Render):
   await indexRun(run.project.evidenceRoot, run.id);
 }
 
-/** The newest run, if it is a pattern that has not finished. A damaged one must not stand between the user and the forge. */
-export function unfinishedPattern(project: Project): PatternRun | undefined {
-  const [id = ""] = listRunIds(project);
-  const workflow = PATTERNS.find(({ kind }) => kind === kindOfRun(id));
-  try {
-    const run = workflow && Run.open(workflow, project, id);
-    return run?.finished ? undefined : run;
-  } catch (error) {
-    if (error instanceof DamagedEvidenceError) return undefined;
-    throw error;
-  }
-}
-
 /** Readies an unfinished run to go on. `agent` takes over the roles that `--agent` fills. */
-export async function reopenPattern(run: PatternRun, agent: string | undefined): Promise<PatternRun> {
+export async function reopenPattern(project: Project, id: string, agent: string | undefined): Promise<PatternRun> {
+  const workflow = PATTERNS.find(({ kind }) => kind === kindOfRun(id));
+  if (!workflow) throw new Error(`Run ${id} is no pattern`);
+  const run = Run.open(workflow, project, id);
   const { request } = run.context;
   const cast = castOf(run);
   if (agent !== undefined) {
     Object.assign(cast, { finder: agent, judge: agent }, !request.contest && { implementer: agent });
     requirePatternCast({ ...cast, implementer: agent }, request);
   }
-  await run.append({ event: { type: "run.resumed", cast: conceal(run.project, cast, redact) } });
+  await run.append({ event: { type: "run.resumed", cast: conceal(project, cast, redact) } });
   if ((await changedSinceCapture(run)).length > 0) await run.append({ event: { type: "target.changed" } });
   return run;
 }

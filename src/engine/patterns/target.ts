@@ -8,7 +8,7 @@ import { hasCode, UserError } from "../../workspace/errors.ts";
 import { fingerprint } from "../../workspace/fingerprint.ts";
 import { isInside } from "../../workspace/paths.ts";
 import type { Project } from "../../workspace/project.ts";
-import { filesOfTree, forkTree, stagedTree } from "../../workspace/review-trees.ts";
+import { baseTree, filesOfTree, stagedTree } from "../../workspace/review-trees.ts";
 import { hasTree } from "../../workspace/tree-store.ts";
 import type { PatternState } from "./job.ts";
 
@@ -27,7 +27,7 @@ export async function targetOf(project: Project, { staged = false, base, paths: 
   const change = `the ${staged ? "staged " : base === undefined ? "uncommitted " : ""}change`;
   const label = [change, base !== undefined && `since ${base}`, where && `in ${where}`].filter(Boolean).join(" ");
   const target = isChange
-    ? { label, from: await forkTree(project, base), staged, paths }
+    ? { label, from: await baseTree(project, base), staged, paths }
     : { label: where, staged, paths };
   if (paths.some(Boolean)) {
     const trees = [await presentTree(project, target), target.from].filter((tree) => tree !== undefined);
