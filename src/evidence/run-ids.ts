@@ -1,6 +1,9 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Project } from "../workspace/project.ts";
+import { isLitter } from "./folders.ts";
+
+export const JOURNAL = "journal.jsonl";
 
 /** The time, and for any workflow but the forge, its kind: the current run can be found from names alone. */
 const RUN_ID = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d\.\d{3})Z(?:-([a-z]+))?$/;
@@ -18,9 +21,16 @@ export function listRunIds(project: Project): string[] {
   const folder = runFolder(project, "");
   if (!existsSync(folder)) return [];
   return readdirSync(folder)
-    .filter((name) => RUN_ID.test(name))
+    .filter((name) => RUN_ID.test(name) && !isHusk(join(folder, name)))
     .sort()
     .reverse();
+}
+
+/** What git leaves of another branch's run when an ignored file keeps the folder there. */
+function isHusk(folder: string): boolean {
+  if (existsSync(join(folder, JOURNAL)) || !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return false;
+  const entries = readdirSync(folder, { withFileTypes: true });
+  return entries.length > 0 && entries.every(isLitter);
 }
 
 /** Sorts after every existing id, even when the clock has gone back. */

@@ -21,9 +21,7 @@ import {
   parseLine,
 } from "./journal.ts";
 import { withLock } from "./lock.ts";
-import { runFolder } from "./run-ids.ts";
-
-const JOURNAL = "journal.jsonl";
+import { JOURNAL, runFolder } from "./run-ids.ts";
 
 /** All that can be known of a run: its journal, folded through its machine. */
 export interface RunState<Context = unknown, Event = { type: string }> {

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync, realpathSync, statSync } from "node:fs";
+import { accessSync, closeSync, constants, openSync, readSync, realpathSync, statSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
 import { isInside } from "../workspace/paths.ts";
 
@@ -32,8 +32,9 @@ export function resolveCitation(root: string, text: string): Resolution {
   });
   const { path, lines } = parseCitation(text);
   const spellings = [path, path.replaceAll("\\", "/")].map((spelling) => resolve(root, spelling));
-  const file = spellings.find((spelling) => realPathOf(spelling) !== undefined);
-  if (file === undefined) return failed("names no file; use path, path:N or path:N-M from the project root");
+  const file = spellings.find(isReadable);
+  if (file === undefined)
+    return failed("names no file that can be read; use path, path:N or path:N-M from the project root");
   if (!isInside(root, file) || !isInside(realpathSync(root), realpathSync(file)))
     return failed("leads out of the project");
   const stats = statSync(file);
@@ -46,11 +47,12 @@ export function resolveCitation(root: string, text: string): Resolution {
   return { ok: true, citation: { path: relative(root, file).split(sep).join("/"), lines } };
 }
 
-function realPathOf(path: string): string | undefined {
+function isReadable(path: string): boolean {
   try {
-    return realpathSync(path);
+    accessSync(path, constants.R_OK);
+    return true;
   } catch {
-    return undefined;
+    return false;
   }
 }
 

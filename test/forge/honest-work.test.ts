@@ -39,11 +39,12 @@ it.each([true, false])("leaves staged and unstaged work as it is (a commit exist
   expect(diff.match(/^\+\+\+ .*/gm)).toEqual(["+++ b/greet.sh"]);
 });
 
-it("names what checks leave behind, and stays valid when they rewrite it", async () => {
+it("names what checks leave behind, and stays valid after a replay and when it is rewritten", async () => {
   const project = mechanicalProject();
   const litter = "mkdir -p __pycache__; echo $RANDOM > __pycache__/a.pyc; echo ran >> app.log";
   expectExit(await project.prove(RIGHT, alsoRunning(litter)), 0, /Left behind.*__pycache__\/a.pyc, app.log/);
-  project.write({ "app.log": "again\n" });
+  expectExit(await project.crucible(["verify", "--replay"]), 0);
+  project.write({ "app.log": "ran again\n" });
   expectExit(await project.crucible(["verify"]), 0);
 });
 
@@ -51,6 +52,29 @@ it("halts when a check edits the code, and completes once the edit has settled",
   const project = mechanicalProject({ files: { "generated.md": 'echo hello "$1"\n' } });
   expectExit(await project.prove(RIGHT, alsoRunning("cp greet.sh generated.md")), 3, "The checks changed generated.md");
   expectExit(await project.crucible(["resume"]), 0);
+});
+
+it.each(["kept", "undone"])(
+  "offers a way out when a check edits the code again after its edit was %s",
+  async (fate) => {
+    const project = mechanicalProject({ files: { "notes.json": "[]\n" } });
+    const check = alsoRunning("if grep -q goodbye greet.sh; then echo note >> notes.json; fi");
+    expectExit(await project.prove(RIGHT, check), 3, "The checks changed notes.json");
+    if (fate === "undone") project.git("checkout", "notes.json");
+    expectExit(await project.crucible(["resume"]), 2, "$SCRATCH", "Next: crucible remediate");
+  },
+);
+
+it("is not troubled by what a checkout leaves of another branch's run", async () => {
+  const project = mechanicalProject();
+  expectExit(await project.prove(), 0);
+  project.commit();
+  project.git("checkout", "-qb", "side");
+  expectExit(await project.prove(), 2);
+  project.write({ [`evidence/runs/${project.runs()[1]}/.DS_Store`]: "" });
+  project.commit();
+  project.git("checkout", "-q", "main");
+  expectExit(await project.crucible(["verify"]), 0);
 });
 
 it("works from a subfolder of an awkward path, with an awkward task, and backslashes in a citation", async () => {

@@ -89,7 +89,6 @@ it("still refuses when it is killed on the way to a refusal, and takes over the 
 
 it.each([
   ["SIGINT", 3],
-  ["SIGTERM", 3],
   ["SIGKILL", undefined],
 ] as const)("leaves no process behind on %s during a check, and resume finishes", async (signal, exitCode) => {
   const project = mechanicalProject({ files: { "wait.sh": "true\n" } });

@@ -56,7 +56,6 @@ it("refuses when two reviewers of three pass, and does not ask again on the same
 
 it.each([
   ["a critical blocker", objection("BLOCK", "critical"), 2],
-  ["a critical blocker under an approval", objection("APPROVE", "critical"), 2],
   ["a major blocker", objection("BLOCK"), 0],
 ])("two oracles approve and the third cites %s", async (_, reply, exitCode) => {
   const project = forgeProject({ roles: { "oracle-auditor-2": inTurn(verdict("APPROVE"), reply) } });

@@ -93,8 +93,10 @@ it("reports and decisions that say COMPLETE prove nothing", async () => {
   });
   rmSync(join(project.root, "evidence/completion-gate/REFUSAL.md"));
   expectExit(await project.crucible(["verify"]), 2, "REFUSED");
-  expectExit(await project.crucible(["resume"]), 2, "MSC-1");
+  expectExit(await project.crucible(["completion-gate"]), 2, "MSC-1");
   expect(project.report().overall).toBe("REFUSED");
+  expect(project.read("evidence/completion-gate/REFUSAL.md")).toContain("MSC-1");
+  expectExit(await project.crucible(["resume"]), 2, "MSC-1");
 });
 
 it("an earlier COMPLETE does not stand in for a later run whose gate crashed", async () => {

@@ -10,7 +10,7 @@ import type { Host } from "../host.ts";
 import { drive, type Step } from "../loop.ts";
 import * as discovery from "./discovery-steps.ts";
 import * as execution from "./execution-steps.ts";
-import { refuse } from "./job.ts";
+import { Refused, refuse } from "./job.ts";
 import * as panels from "./panel-steps.ts";
 import { hideNeeds } from "./plan-file.ts";
 import * as planReview from "./plan-review-steps.ts";
@@ -31,7 +31,7 @@ const STEPS = Object.fromEntries(
     ...validation,
     ...panels,
     ...verdict,
-  }).map(([name, step]) => [name, refusingOnDamage(step)]),
+  }).map(([name, step]) => [name, catchingRefusals(step)]),
 );
 
 /** Takes one attempt as far as it can go, and keeps the shared views in step with it. */
@@ -47,9 +47,10 @@ export async function driveForge(run: ForgeRun, host: Host): Promise<void> {
   });
 }
 
-function refusingOnDamage(step: ForgeStep): ForgeStep {
+function catchingRefusals(step: ForgeStep): ForgeStep {
   return (job) =>
     step(job).catch((error: unknown) => {
+      if (error instanceof Refused) return refuse(error.refusal);
       const gaps = error instanceof DamagedEvidenceError ? artifactGaps(job.run) : [];
       if (gaps.length === 0) throw error;
       return refuse(engineRefusal("evidence", job.order.phase ?? "", "Evidence was altered during the run.", gaps));
