@@ -51,6 +51,8 @@ export abstract class AdvancingCommand extends DrivingCommand {
 }
 
 export abstract class PhaseCommand extends AdvancingCommand {
+  // oclif stops looking for inherited settings at a class that has none, and would leave --json out of the help.
+  static override enableJsonFlag = true;
   static override description = PHASE_DESCRIPTION;
   static override args = { task: taskArg };
   static override flags = taskFlags;
