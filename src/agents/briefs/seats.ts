@@ -54,7 +54,10 @@ Do not look for them.
 Crucible has verified that the evidence exists and is unaltered, that every criterion passed on these files, and that the \
 changed paths keep to the rule on tests and to \`protect\`. Do not spend your time on that. Look for what code cannot see: a \
 part of the task left undone, a criterion that misses the task, a special case that games a check, a claim that its \
-capture does not support, and a regression.`;
+capture does not support, and a regression.
+
+Crucible refuses any change made to its own .crucible/config.json during the work. If the diff shows one, it is the user's: \
+do not judge or report it.`;
 
 const TEST_EDITS = `Judge every edit to a test, including any that this brief leaves out. An assertion that is loosened, skipped \
 or deleted is a defect unless the task changes the behaviour that it asserted.`;
