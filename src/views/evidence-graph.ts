@@ -23,12 +23,13 @@ export function evidenceGraph(standing: Standing, run: ForgeState | undefined): 
   const root = shaded(`run([${title}])`, toneOf(status));
   if (!run) return flowchart("LR", [root]);
   const notes = notesOn(run, standing);
+  const journal = artifactPath(run.project, run.id, ["runs", "journal.jsonl"]);
   const branches = Object.keys(EVIDENCE_FOLDERS).flatMap((folder, row) => {
     const prefix = `${run.project.config.evidenceDir}/${folder}/${run.id}/`;
     const isBad = (path: string): number => Number(notes.get(path)?.shade === "bad");
-    const paths = [...run.artifacts.keys()]
+    const paths = [...run.artifacts.keys(), journal]
       .filter((path) => path.startsWith(prefix))
-      .sort((a, b) => isBad(b) - isBad(a));
+      .sort((a, b) => isBad(b) - isBad(a) || (a < b ? -1 : 1));
     if (paths.length === 0) return [];
     const files = paths.slice(0, MOST_FILES).map((path, column) => {
       const { text = "", shade } = notes.get(path) ?? {};

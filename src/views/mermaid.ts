@@ -4,6 +4,9 @@ const CLASSES = {
   warn: "fill:#fff4d3,stroke:#805400,color:#452d00",
 };
 
+/** At Mermaid's own width, paths break at every hyphen. */
+const WIDE_LABELS = '%%{init: {"flowchart": {"wrappingWidth": 400}}}%%';
+
 export type Shade = keyof typeof CLASSES;
 
 /**
@@ -22,7 +25,10 @@ export function shaded(node: string, shade: Shade | undefined): string {
 
 export function flowchart(direction: "TD" | "LR", statements: string[]): string {
   const used = Object.entries(CLASSES).filter(([name]) => statements.some((line) => line.endsWith(`:::${name}`)));
-  return [`flowchart ${direction}`, ...statements, ...used.map(([name, style]) => `classDef ${name} ${style}`)].join(
-    "\n  ",
-  );
+  return [
+    `flowchart ${direction}`,
+    WIDE_LABELS,
+    ...statements,
+    ...used.map(([name, style]) => `classDef ${name} ${style}`),
+  ].join("\n  ");
 }

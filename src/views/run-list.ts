@@ -14,7 +14,7 @@ export interface ListedRun {
   runId: string;
   kind: string;
   /** As the journal has it. Only `verify` says whether a COMPLETE still stands. */
-  status: RunStatus | "DAMAGED";
+  status: RunStatus | "DAMAGED" | "UNKNOWN";
   current: boolean;
   costUsd: number;
   task?: string;
@@ -31,9 +31,8 @@ export function listRuns(project: Project): ListedRun[] {
 function describeRun(project: Project, runId: string): Omit<ListedRun, "current"> {
   const kind = kindOfRun(runId);
   const workflow = WORKFLOWS.find((candidate) => candidate.kind === kind);
-  const run = workflow
-    ? unlessDamaged(() => Run.open(workflow, project, runId))
-    : new DamagedEvidenceError(`This version of Crucible cannot read a ${kind} run.`);
+  if (!workflow) return { runId, kind, status: "UNKNOWN", costUsd: 0, problem: `Cannot read a run of kind ${kind}.` };
+  const run = unlessDamaged(() => Run.open(workflow, project, runId));
   if (run instanceof DamagedEvidenceError) return { runId, kind, status: "DAMAGED", costUsd: 0, problem: run.message };
   const { task } = run.context as { task?: string };
   return { runId, kind, status: run.status, costUsd: usageOf(run.lines).costUsd, task: task && redact(task) };

@@ -3,13 +3,13 @@ import type { Gap, Refusal } from "../../machines/forge/records.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import { REMEDIES } from "../gate/refusal-text.ts";
 import type { Verification } from "../gate/verify.ts";
-import { counted, dollars, few, printable, printableLine } from "./terminal.ts";
+import { counted, dollars, few, listed, printable, printableLine, toneOf } from "./terminal.ts";
 
 const MOST_LISTED = 10;
+const COLOURS = { good: "green", bad: "red", warn: "yellow" } as const;
 
-export function statusWord(status: Verification["status"]): string {
-  if (status === "COMPLETE") return chalk.green.bold(status);
-  return ["REFUSED", "STALE", "DAMAGED"].includes(status) ? chalk.red.bold(status) : chalk.yellow.bold(status);
+export function statusWord(status: string): string {
+  return chalk[COLOURS[toneOf(status)]].bold(status);
 }
 
 /** The last lines of a command that drove a run: what stands in the way, the verdict, the evidence, the next command. */
@@ -74,13 +74,11 @@ function finding(subject: string, reason: string, citation: string): string {
 
 function headline({ overall, refusal, msc, assurance, attempt, usage }: Report): string {
   const { calls, costUsd } = usage.total;
-  return [
+  return listed(
     refusal && `at ${refusal.phase}`,
     overall === "COMPLETE" && `${msc.length} of ${msc.length} criteria passed, assurance ${assurance}`,
     attempt > 1 && `attempt ${attempt}`,
     counted(calls, "agent call"),
     costUsd > 0 && dollars(costUsd),
-  ]
-    .filter(Boolean)
-    .join(", ");
+  );
 }

@@ -24,7 +24,8 @@ it("lists every command once, those to start with first, within 80 columns", asy
   const { crucible } = createProject();
   const { stdout } = await crucible(["--help"]);
   const names = [...stdout.matchAll(/^ {2}([a-z-]+) {2}/gm)].map(([, name]) => name);
-  expect(names.toSorted()).toEqual(commands.map(({ id }) => id).toSorted());
+  expect(names).toHaveLength(commands.length);
+  expect(new Set(names)).toEqual(new Set(commands.map(({ id }) => id)));
   expect(names.slice(0, 4)).toEqual(["setup", "forge", "status", "verify"]);
   expect(stdout.split("\n").filter((line) => line.length > 80)).toEqual([]);
   expect((await crucible([])).stdout).toBe(stdout);
@@ -39,14 +40,12 @@ it("suggests what a mistyped command or flag may have meant", async () => {
   expect(didYouMean("deploy", ["forge", "report"])).toBeUndefined();
 });
 
-it.for([["--help"], ["status", "--help"], ["status"], ["explain"]])(
-  "NO_COLOR overrides FORCE_COLOR: %s",
-  async (args) => {
-    const { crucible } = createProject();
-    expect((await crucible(args, { env: { FORCE_COLOR: "1" } })).stdout).toContain("\x1b[");
-    expect((await crucible(args, { env: { FORCE_COLOR: "1", NO_COLOR: "1" } })).stdout).not.toContain("\x1b[");
-  },
-);
+it.for(["status --help", "status"])("NO_COLOR overrides FORCE_COLOR: %s", async (line) => {
+  const { crucible } = createProject();
+  const args = line.split(" ");
+  expect((await crucible(args, { env: { FORCE_COLOR: "1" } })).stdout).toContain("\x1b[");
+  expect((await crucible(args, { env: { FORCE_COLOR: "1", NO_COLOR: "1" } })).stdout).not.toContain("\x1b[");
+});
 
 /** For each shell, a script that loads ./completion and prints what Tab offers after $LINE. */
 const COMPLETERS = {

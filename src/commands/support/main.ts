@@ -9,6 +9,8 @@ const VERSION = ["--version", "-v"];
 
 export async function main(root: URL): Promise<void> {
   settings.enableAutoTranspile = false;
+  // Compiling a schema costs more than its few uses save. zod reads this as it loads, which --help never makes it do.
+  Object.assign(globalThis, { __zod_globalConfig: { jitless: true } });
   // Not through FORCE_COLOR, which the checks' commands would inherit.
   if (process.env.NO_COLOR) chalk.level = 0;
   // A reader that has gone, such as `head`, is no reason to drop a run half-way.

@@ -35,14 +35,15 @@ export interface Outline {
 
 interface Way {
   to: StateNode;
-  condition?: string;
+  guard?: string;
+  event?: string;
 }
 
 export function outlineOf({ root }: AnyStateMachine): Outline {
   const phases = within(root).filter((node) => metaOf(node).phase !== undefined);
   const outer = Object.values<StateNode>(root.states);
   const shown = phases.length > 0 ? [...phases, ...outer.filter(({ type }) => type === "final")] : outer;
-  const paths = new Paths(shown, phases.length === 0);
+  const paths = new Paths(shown);
   const edges = [
     ...edgesOf(START, paths.into(root), () => false),
     ...shown.flatMap((node) => {
@@ -62,10 +63,7 @@ export function outlineOf({ root }: AnyStateMachine): Outline {
 
 /** Follows transitions through the states that are not shown, to those that are. */
 class Paths {
-  constructor(
-    private readonly shown: readonly StateNode[],
-    private readonly namesEvents: boolean,
-  ) {}
+  constructor(private readonly shown: readonly StateNode[]) {}
 
   /** What all of a parent's phases share, such as halting, is left out. Their end is the parent's, where they run at once. */
   outOf(stage: StateNode): Way[] {
@@ -88,21 +86,25 @@ class Paths {
 
   private follow(transitions: AnyTransitionDefinition[], seen: readonly StateNode[]): Way[] {
     return transitions.flatMap(({ target = [], guard, eventType }) => {
-      const name: unknown = this.namesEvents ? eventType : typeof guard === "object" ? guard.type : guard;
-      const condition = typeof name === "string" ? inWords(name) : undefined;
-      return target
-        .flatMap((node) => this.into(node, seen))
-        .map((way) => ({ ...way, condition: way.condition ?? condition }));
+      const name: unknown = typeof guard === "object" ? guard.type : guard;
+      const own = {
+        guard: typeof name === "string" ? inWords(name) : undefined,
+        event: /^$|^xstate\./.test(eventType) ? undefined : inWords(eventType),
+      };
+      const ways = target.flatMap((node) => this.into(node, seen));
+      return ways.map(({ to, guard = own.guard, event = own.event }) => ({ to, guard, event }));
     });
   }
 }
 
-/** One edge for each destination. Its conditions are named where there is a choice, or where `isNotable` says so. */
+/** One edge for each destination. It names its guards where there is a choice; a notable one, failing that, its events. */
 function edgesOf(from: string, ways: Way[], isNotable: (to: StateNode) => boolean): Edge[] {
   const destinations = unique(ways.map(({ to }) => to));
   const hasChoice = destinations.filter((to) => !isNotable(to)).length > 1;
   return destinations.map((to) => {
-    const conditions = unique(ways.filter((way) => way.to === to).map(({ condition }) => condition));
+    const conditions = unique(
+      ways.filter((way) => way.to === to).map(({ guard, event }) => guard ?? (isNotable(to) ? event : undefined)),
+    );
     const isNamed = (hasChoice || isNotable(to)) && !conditions.includes(undefined);
     return { from, to: to.key, when: isNamed ? conditions.join(" or ") : undefined };
   });

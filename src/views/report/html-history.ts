@@ -39,7 +39,12 @@ export async function attemptSection(record: RunRecord): Promise<Content> {
 ${!opened && notice("Its journal is missing or damaged. This is what the later run recorded of it.")}
 ${refusal && [prose(refusal.summary), tree && (await findings(record, refusal, tree, 5))]}</li>`;
   });
-  return section("attempts", "Attempts", false, markup`<ol class="attempts">${await Promise.all(cards)}</ol>`);
+  return section(
+    "attempts",
+    "Attempts",
+    all.length > MOST_ATTEMPTS && `The last ${MOST_ATTEMPTS} of ${all.length}.`,
+    markup`<ol class="attempts">${await Promise.all(cards)}</ol>`,
+  );
 }
 
 export function timelineSection({ run }: RunRecord): Content {

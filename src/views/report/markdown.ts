@@ -32,8 +32,8 @@ function text(words: string, limits: Pick<Limits, "text">): string {
 }
 
 /** In a table, a pipe after a backslash would end the code and let the rest be read as Markdown. */
-function literal(words: string): string {
-  return words && code(clipped(words, 200).replaceAll("\\|", `\\${WORD_JOINER}|`));
+function literal(words: string, most = 200): string {
+  return words && code(clipped(words, most).replaceAll("\\|", `\\${WORD_JOINER}|`));
 }
 
 function opening({ standing, warnings, record }: Dossier, limits: Limits): string[] {
@@ -76,8 +76,8 @@ function body(record: RunRecord, limits: Limits): string[] {
     ...section("Amendments", ["Subject", "Reason", "Before", "After"], amendments, limits, (amendment) => [
       text(amendment.subject, limits),
       text(amendment.reason, limits),
-      literal(amendment.before),
-      literal(amendment.after),
+      literal(amendment.before, limits.text),
+      literal(amendment.after, limits.text),
     ]),
     ...section("Earlier attempts", ["Run", "Verdict", "Why"], earlierAttempts, limits, (earlier) => [
       literal(earlier.runId),
