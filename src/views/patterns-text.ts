@@ -26,7 +26,10 @@ function findingBlocks(report: FindingsReport): string[][] {
     chalk.dim(printableLine(`${standing}  ${file}:${line}  ${title}`));
   return [
     buildLines(report).map(printableLine),
-    files ? [printableLine(`Target: ${label} (${counted(files, "file")})`)] : [],
+    [
+      ...(files ? [printableLine(`Target: ${label} (${counted(files, "file")})`)] : []),
+      ...(report.verify?.ok ? [`Verified: ${report.verify.summary}`] : []),
+    ],
     ...report.confirmed.map((finding) => findingLines(chalk.red("confirmed"), finding)),
     ...report.disputed.map((finding) => findingLines(chalk.yellow("disputed"), finding)),
     ...report.unverified.map((finding) => findingLines(chalk.yellow("unverified"), finding)),

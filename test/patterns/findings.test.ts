@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from "node:crypto";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { findingId, siftClaims } from "../../src/engine/patterns/findings.ts";
@@ -5,7 +6,7 @@ import { scratchFolder, writeFiles } from "../support/project.ts";
 import { claim, linesIn, numbered } from "./support.ts";
 
 const SEEDED = { seed: 51, numRuns: 200 };
-const source = fc.array(fc.constantFrom("}", "", "return x;", "x += 1;", "if (x) {", 'password = "k3Jd9sLq0Zx7"'), {
+const source = fc.array(fc.constantFrom("}", "", "return x;", "x += 1;", "if (x) {"), {
   minLength: 1,
   maxLength: 25,
 });
@@ -24,8 +25,7 @@ test("every line of a file has an id of its own, however alike the lines are", (
 });
 
 test("an id survives other lines being added, new indentation and CRLF, but not another file", () => {
-  const property = fc.property(source, fc.nat(), fc.nat(), fc.nat(9), (all, pick, place, count) => {
-    const lines = ["start", ...all.filter((line) => !line.startsWith("password"))];
+  const property = fc.property(source, fc.nat(), fc.nat(), fc.nat(9), (lines, pick, place, count) => {
     const [index, at] = [pick % lines.length, place % (lines.length + 1)];
     const moved = lines.toSpliced(at, 0, ...Array(count).fill("added")).map((line) => `\t${line}\r`);
     const id = findingId("a.js", lines, index + 1);
@@ -83,4 +83,10 @@ test("past the limit, the least severe findings are set aside", () => {
     claim(index + 1, { severity: index === 0 ? "minor" : "major" }),
   );
   expect(siftClaims(folderWith(numbered(201)), claims, []).setAside).toMatchObject([{ line: 1 }]);
+});
+
+test("findings inside a private key stay apart, and quote none of it", () => {
+  const key = generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ type: "pkcs8", format: "pem" });
+  const { findings } = siftClaims(folderWith(`${key as string}after\n`), [claim(2), claim(3), claim(6)], []);
+  expect(findings.map(({ code }) => code)).toEqual(["[REDACTED]", "[REDACTED]", "after"]);
 });

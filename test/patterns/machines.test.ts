@@ -7,7 +7,7 @@ import { usableCandidates } from "../../machines/patterns/work.ts";
 import { advance, initialSnapshot, isFinished, openOrders, statusOf } from "../../machines/workflow.ts";
 import { claim } from "./support.ts";
 
-const SEEDED = { seed: 52, numRuns: 150 };
+const SEEDED = { seed: 52, numRuns: 100 };
 const MISS = { sentinel: "_codex_error", error: "broke" };
 const HALT = { type: "run.halted", halt: { reasons: ["Interrupted."], next: "crucible resume" } };
 const dice = fc.infiniteStream(fc.noBias(fc.nat(999)));

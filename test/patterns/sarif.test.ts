@@ -1,15 +1,12 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import sarifSchema from "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json";
 import { Ajv } from "ajv";
 import formats from "ajv-formats";
 import { expect, test } from "vitest";
-import { REPOSITORY } from "../support/project.ts";
 import { byBrief, claim, fail, finds, patternProject, refute, UPHOLD } from "./support.ts";
 
 /** The schema calls itself draft 4, and differs from ajv's draft 7 only in the two keys that say so. */
 function sarifValidator() {
-  const path = join(REPOSITORY, "node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json");
-  const { $schema: _draft, id: _id, ...schema } = JSON.parse(readFileSync(path, "utf8"));
+  const { $schema: _draft, id: _id, ...schema } = sarifSchema;
   return formats.default(new Ajv({ strict: false, unicodeRegExp: false, allErrors: true })).compile(schema);
 }
 

@@ -24,10 +24,8 @@ const FILLER = new Set(
 export function findingId(file: string, lines: readonly string[], line: number): string {
   const squeezed = (text = ""): string => text.replace(/\s+/g, " ").trim();
   const text = squeezed(lines[line - 1]);
-  const masked = redact(text);
-  // A hash of a password could be reversed by guessing, so such a line is told from its like by its number.
-  const place = masked === text ? lines.slice(0, line - 1).filter((other) => squeezed(other) === text).length : -line;
-  return sha256(JSON.stringify([file, masked, place])).slice(0, ID_LENGTH);
+  const earlier = lines.slice(0, line - 1).filter((other) => squeezed(other) === text).length;
+  return sha256(JSON.stringify([file, text, earlier])).slice(0, ID_LENGTH);
 }
 
 /** Sorts a finder's claims into new findings, those with no real line, and repeats of `known` ones. */
@@ -44,12 +42,12 @@ export function siftClaims(root: string, claims: Claim[], known: Finding[]): Sea
       continue;
     }
     const file = place.citation.path;
-    const lines = sources.get(file) ?? linesOf(readFileSync(join(root, file), "utf8"));
+    // Redacted whole, since one line of a private key does not look like a secret, and a hash of a password can be guessed.
+    const lines = sources.get(file) ?? linesOf(redact(readFileSync(join(root, file), "utf8")));
     sources.set(file, lines);
     const id = findingId(file, lines, claim.line);
     const first = byId.get(id);
-    if (!first)
-      byId.set(id, { ...claim, file, id, code: clip(redact(lines[claim.line - 1] ?? "").trim(), LONGEST_CODE) });
+    if (!first) byId.set(id, { ...claim, file, id, code: clip((lines[claim.line - 1] ?? "").trim(), LONGEST_CODE) });
     else if (first.title !== claim.title || first.detail !== claim.detail) {
       first.detail += `\n\nAlso on this line: ${claim.title}. ${claim.detail}`;
     }
