@@ -80,8 +80,9 @@ it("rejects with the abort's reason, and kills a group that ignores SIGTERM", as
 
 it("takes its groups along when it is killed outright", async () => {
   const cwd = scratchFolder();
+  // The input comes once the group is being watched, which under load may be well after it has started.
   const host = inOwnProcess(
-    'await runProcess({ command: "sh", args: ["-c", "sleep 600 & echo $! > pid; wait"], cwd: ".", timeoutMs: 6e5 });',
+    'await runProcess({ command: "sh", args: ["-c", "cat; sleep 600 & echo $! > pid; wait"], input: "go", cwd: ".", timeoutMs: 6e5 });',
     cwd,
   );
   const pid = await pidIn(cwd);

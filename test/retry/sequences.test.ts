@@ -7,7 +7,7 @@ import { planText } from "../support/forge.ts";
 const REVIEWERS = ["reviewer-a", "reviewer-b", "reviewer-c"];
 const ORACLES = ["oracle-auditor-1", "oracle-auditor-2", "oracle-auditor-3"];
 /** Set these for a longer search than CI makes. */
-const { SEQUENCES_SEED: SEED = 7, SEQUENCES_RUNS: RUNS = 12 } = process.env;
+const { SEQUENCES_SEED: SEED = 7, SEQUENCES_RUNS: RUNS = 7 } = process.env;
 const MAX_ATTEMPTS = 2;
 /** Every role of every attempt, asked twice. */
 const MOST_CALLS_IN_A_COMMAND = 2 * 14 * (MAX_ATTEMPTS + 1);
@@ -26,21 +26,29 @@ const SEAT_ANSWERS = {
 };
 
 const round = fc.record({
-  edit: fc.constantFrom(undefined, undefined, "right", "wrong"),
-  command: fc.constantFrom("resume", "remediate"),
+  edit: fc.constantFrom(undefined, "right", "right", "right", "wrong"),
+  command: fc.constantFrom("resume", "resume", "remediate"),
   work: fc.constantFrom("right", "right", "right", "wrong"),
   /** The seats that do not simply approve. */
   upsets: fc.array(
     fc.record({
       panel: fc.constantFrom("plan", "consensus", "consensus", "quorum", "quorum", "quorum"),
       seat: fc.nat(2),
-      answer: fc.constantFrom("no", ...Object.keys(SEAT_ANSWERS).slice(1)),
+      answer: fc.constantFrom("no", "no", "critical", ...Object.keys(SEAT_ANSWERS)),
     }),
     { maxLength: 2 },
   ),
   /** The engine dies when it has looked at the journal this many times. */
-  killAt: fc.option(fc.integer({ min: 1, max: 35 }), { freq: 2, nil: undefined }),
+  killAt: fc.oneof({ arbitrary: fc.constant(undefined), weight: 3 }, fc.integer({ min: 1, max: 30 })),
 });
+
+/** Sound work that is one vote short of each tally, which chance alone seldom brings. */
+const NEAR_MISSES = [
+  [{ panel: "consensus", seat: 0, answer: "no" }],
+  [{ panel: "consensus", seat: 1, answer: "critical" }],
+  [{ panel: "quorum", seat: 2, answer: "critical" }],
+  [0, 1].map((seat) => ({ panel: "quorum", seat, answer: "no" })),
+].map((upsets) => ({ edit: "right", command: "resume", work: "right", upsets, killAt: undefined }));
 
 class Killed extends Error {}
 
@@ -57,7 +65,9 @@ function dyingAt(moment) {
 
 /** Plays the rounds against the real engine, and holds it to a record of its own of what each seat said. */
 async function play(rounds, isAutopilot) {
-  const project = await engineProject();
+  // A new wording each time, or one blocked plan would stand for all later rounds.
+  const planner = ({ turn }) => ({ plan: `${planText()}\nDraft ${turn}.\n` });
+  const project = await engineProject({ roles: { planner } });
   const said = [];
   const code = () => project.read("greet.sh");
   const cast = ({ work, upsets }) => {
@@ -65,7 +75,7 @@ async function play(rounds, isAutopilot) {
     for (const [seat, role] of [...REVIEWERS.entries(), ...ORACLES.entries()]) {
       project.roles[role] = (call) => {
         const answer = upsets.find((upset) => upset.panel === call.panel && upset.seat === seat)?.answer ?? "yes";
-        said.push({ runId: call.run.id, role, panel: call.panel, answer, code: code() });
+        said.push({ runId: call.run.id, role, panel: call.panel, answer });
         return SEAT_ANSWERS[answer](call);
       };
     }
@@ -87,7 +97,7 @@ async function play(rounds, isAutopilot) {
   const seen = [];
   for (const [index, { edit, command, killAt, ...behaviour }] of rounds.entries()) {
     cast(behaviour);
-    if (index > 0 && edit) project.write({ "greet.sh": GREETS[edit] });
+    if (index > 0 && edit) project.write({ "greet.sh": GREETS[edit], NOTES: `round ${index}` });
     const callsBefore = project.callsTo().length;
     const host = dyingAt(killAt);
     const next = currentRun(project.project)?.finished ? project[command] : project.resume;
@@ -109,20 +119,19 @@ async function play(rounds, isAutopilot) {
   return { project, seen, cast };
 }
 
-/** Whatever came before, sound work and a new plan reach COMPLETE by the commands that Crucible names. */
+/** Whatever came before, sound work reaches COMPLETE by the commands that Crucible names. */
 async function expectWayOut({ project, cast }) {
   cast({ work: "right", upsets: [] });
   project.write({ "greet.sh": GREETS.right, NOTES: "reworked" });
-  project.roles.planner = () => ({ plan: `${planText()}\nReworked.\n` });
   let { status } = await project.resume();
   for (let left = 2; status !== "COMPLETE" && left > 0; left--) ({ status } = await project.remediate());
   expect(status).toBe("COMPLETE");
 }
 
-it("completes only on earned verdicts about the present code, and always leaves a way to", async () => {
+it("completes only on earned verdicts about the present code, and always leaves a way out", async () => {
   const seen = new Set();
   const property = fc.asyncProperty(
-    fc.array(round, { minLength: 2, maxLength: 4 }),
+    fc.array(round, { minLength: 6, maxLength: 8 }),
     fc.boolean(),
     async (rounds, isAutopilot) => {
       const played = await play(rounds, isAutopilot);
@@ -130,6 +139,12 @@ it("completes only on earned verdicts about the present code, and always leaves 
       await expectWayOut(played);
     },
   );
-  await fc.assert(property, { seed: Number(SEED), numRuns: Number(RUNS), endOnFailure: true });
+  await fc.assert(property, {
+    seed: Number(SEED),
+    numRuns: Number(RUNS),
+    examples: [[NEAR_MISSES, false]],
+    unbiased: true,
+    endOnFailure: true,
+  });
   expect(seen).toEqual(new Set(["COMPLETE", "REFUSED", "HALTED", "KILLED"]));
 }, 600_000);
