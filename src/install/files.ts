@@ -14,6 +14,8 @@ import writeFileAtomic from "write-file-atomic";
 import { UserError } from "../workspace/errors.ts";
 import { pluginRoot } from "../workspace/installation.ts";
 
+/** Raw. */
+export const BOM = "\xEF\xBB\xBF";
 const MAX_BYTES = 10 * 1024 * 1024;
 
 export function claudeFolder(): string {

@@ -1,11 +1,11 @@
 import { sha256 } from "../evidence/hash.ts";
 import { UserError } from "../workspace/errors.ts";
+import { BOM } from "./files.ts";
 
 // All text here is raw, one character for each byte, so that whatever the user wrote comes back as it was.
 
 const START = "<!-- CRUCIBLE:START -->";
 const END = "<!-- CRUCIBLE:END -->";
-const BOM = "\xEF\xBB\xBF";
 const SEAL = /^<!-- Written by `crucible setup`\. ([0-9a-f]{12}) ([012]|new) -->\r?\n/;
 const FENCE = /^([ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?)(`{3,}(?!.*`)|~{3,})(.*)$/;
 

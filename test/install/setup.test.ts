@@ -26,13 +26,13 @@ describe("with the real claude", () => {
     const moved = join(project.outside, "moved");
     renameSync(project.plugin, moved);
     writeFiles(moved, { "commands/rebuilt.md": "---\ndescription: New in this build\n---\nHello\n" });
-    expect((await project.crucible(["setup"], moved)).exitCode).toBe(0);
+    expect((await project.crucible(["setup"], { from: moved })).exitCode).toBe(0);
 
     expect((await project.session("hello")).slash_commands).toContain("crucible:rebuilt");
     expect(project.requests[0].firstMessage).toContain("RL-4 Cite Paths");
     expect(project.requests[0].firstMessage).toContain("Indent with seven spaces.");
 
-    expect((await project.crucible(["setup", "--uninstall", "--global"], moved)).exitCode).toBe(0);
+    expect((await project.crucible(["setup", "--uninstall", "--global"], { from: moved })).exitCode).toBe(0);
     expect((await project.claude(["plugin", "list", "--json"])).stdout).not.toContain("crucible@");
     expect(readFileSync(join(project.home, ".claude/settings.json"), "utf8")).toContain('"MINE": "kept"');
   });

@@ -22,7 +22,7 @@ export async function withClaude(project, script: Script = () => ({ text: "ok" }
     plugin,
     claude,
     requests: server.requests,
-    crucible: (args, from = plugin) =>
+    crucible: (args, { from = plugin } = {}) =>
       execa(process.execPath, [join(from, "bin/crucible"), ...args], { ...options, stdin: "ignore" }),
     /** One headless turn. Returns what the session said it had loaded. */
     async session(prompt, ...flags) {

@@ -1,0 +1,26 @@
+import chalk from "chalk";
+import { diagnose, type Finding } from "../install/doctor.ts";
+import { counted, printable } from "../views/terminal.ts";
+import { CrucibleCommand, EXIT_REFUSED } from "./support/base.ts";
+
+const COLOURS = { ok: "green", failed: "red", skipped: "dim" } as const;
+
+export default class Doctor extends CrucibleCommand {
+  static override summary = "Check the installation and this project, and say how to mend each fault";
+  static override description =
+    "Checks the runtime, git, the config, the agent programs, the plugin, a hook firing, the rule block, activation and the evidence. It changes nothing and calls no model. Exits 0 or 2.";
+  static override examples = ["crucible doctor", "crucible doctor --json"];
+
+  async run(): Promise<{ ok: boolean; checks: Finding[] }> {
+    await this.parse(Doctor);
+    const checks = await diagnose(process.cwd());
+    const failed = checks.filter(({ status }) => status === "failed").length;
+    for (const { name, status, detail, remedy } of checks) {
+      const text = printable(remedy ? `${detail}\nRemedy: ${remedy}` : detail).replaceAll("\n", `\n${" ".repeat(21)}`);
+      this.print(`${chalk[COLOURS[status]](status.padEnd(8))} ${name.padEnd(11)} ${text}`);
+    }
+    this.print(failed > 0 ? `\n${counted(failed, "check")} failed.` : `\nAll ${checks.length} checks passed.`);
+    if (failed > 0) process.exitCode = EXIT_REFUSED;
+    return { ok: failed === 0, checks };
+  }
+}

@@ -1,0 +1,31 @@
+import { realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { sep } from "node:path";
+import { printable } from "../views/terminal.ts";
+import { UserError } from "../workspace/errors.ts";
+import { git } from "../workspace/git.ts";
+import { isInside } from "../workspace/paths.ts";
+import { projectFlags, SettingUpCommand } from "./support/setting-up.ts";
+
+export default class StackNew extends SettingUpCommand {
+  static override summary = "Bootstrap this folder as a Crucible project";
+  static override description = "Runs `git init` if there is no repository yet, and then does all that `setup` does.";
+  static override examples = ["crucible stack-new", "crucible stack-new --tests allow --ci github"];
+  static override flags = projectFlags;
+
+  async run(): Promise<{ done: string[] }> {
+    const { flags } = await this.parse(StackNew);
+    if (!(await this.projectIfAny())) await this.startRepository(process.cwd());
+    return this.setUp(await this.openProject(), flags, { target: "local", force: false });
+  }
+
+  private async startRepository(root: string): Promise<void> {
+    if (isInside(root, realpathSync(homedir())) || root.split(sep).includes(".git")) {
+      throw new UserError(
+        `${root} is no place for a new repository. Make a folder for the project, and run this there.`,
+      );
+    }
+    await git({ root }, ["init", "--quiet"]);
+    this.print(printable(`Made a git repository in ${root}.`));
+  }
+}

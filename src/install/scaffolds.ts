@@ -1,0 +1,115 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { UserError } from "../workspace/errors.ts";
+import { isTaken, requireWritable, template, writeRaw } from "./files.ts";
+import { OWN_RULES } from "./rules.ts";
+import { settingsWithHook } from "./settings.ts";
+
+const READING = "Read, Grep, Glob";
+const CITING = "Cite `path:lines` for every claim. You did not write this work, and you change none of it.";
+
+export const AGENT_ROLES = {
+  analyst: { tools: READING, duty: "Find the code that the task concerns, and report how it fits together." },
+  researcher: {
+    tools: `${READING}, WebFetch`,
+    duty: "Find the documentation that the task depends on, and quote it with its source.",
+  },
+  planner: {
+    tools: READING,
+    duty: "Turn the task into steps, and into criteria that a command can check. Do not judge your own plan.",
+  },
+  executor: {
+    tools: `${READING}, Edit, Write, Bash`,
+    duty: "Carry out the plan. Report what you changed, and leave the verdict to others.",
+  },
+  validator: { tools: `${READING}, Bash`, duty: `Run the real system, and report what it printed. ${CITING}` },
+  reviewer: { tools: READING, duty: `Judge the change, and answer PASS or FAIL. ${CITING}` },
+  oracle: {
+    tools: READING,
+    duty: `Judge whether the evidence covers the task, and answer APPROVE or BLOCK. ${CITING}`,
+  },
+};
+
+export const HOOK_EVENTS = [
+  "SessionStart",
+  "SessionEnd",
+  "UserPromptSubmit",
+  "UserPromptExpansion",
+  "PreToolUse",
+  "PermissionRequest",
+  "PostToolUse",
+  "PostToolUseFailure",
+  "PostToolBatch",
+  "SubagentStart",
+  "SubagentStop",
+  "Stop",
+  "StopFailure",
+  "Notification",
+  "PreCompact",
+] as const;
+
+const SETTINGS = ".claude/settings.json";
+const skillPath = (name: string): string => `.claude/skills/${name}/SKILL.md`;
+const commandPath = (name: string): string => `.claude/commands/${name}.md`;
+
+/** Each scaffold returns the project-relative paths that it wrote, the one to edit first. */
+export function newSkill(root: string, name: string, description = `Use when the user asks for ${name}.`): string[] {
+  requireFree(root, name, skillPath(name), commandPath(name));
+  return [create(root, skillPath(name), template("scaffolds/skill.md", { name, description: quoted(description) }))];
+}
+
+export function newCommand(root: string, name: string, description = `Run ${name}`): string[] {
+  requireFree(root, name, commandPath(name), skillPath(name));
+  return [
+    create(root, commandPath(name), template("scaffolds/command.md", { name, description: quoted(description) })),
+  ];
+}
+
+export function newAgent(
+  root: string,
+  name: string,
+  role: keyof typeof AGENT_ROLES,
+  description = `This project's own ${role}.`,
+): string[] {
+  const path = `.claude/agents/${name}.md`;
+  requireFree(root, name, path);
+  const values = { name, role, description: quoted(description), ...AGENT_ROLES[role] };
+  return [create(root, path, template("scaffolds/agent.md", values))];
+}
+
+export function newRule(root: string, name: string, text = "Say here what the agent must do, and why."): string[] {
+  const path = `${OWN_RULES}/${name}.md`;
+  requireFree(root, name, path);
+  return [create(root, path, template("scaffolds/rule.md", { name, text }))];
+}
+
+export function newHook(root: string, name: string, event: string, matcher: string | undefined): string[] {
+  const path = `.claude/hooks/${name}.sh`;
+  requireFree(root, name, path);
+  const group = { matcher, hooks: [{ type: "command", command: `"$CLAUDE_PROJECT_DIR"/${path}` }] };
+  const settings = settingsWithHook(join(root, SETTINGS), event, group);
+  requireWritable(join(root, SETTINGS));
+  create(root, path, template("scaffolds/hook.sh", { name, event }), 0o777);
+  writeRaw(join(root, SETTINGS), settings);
+  return [path, SETTINGS];
+}
+
+/** A skill and a command of one name would hide each other, so each is free only when the other is. */
+function requireFree(root: string, name: string, ...paths: string[]): void {
+  if (name.length > 64 || !/^[a-z0-9]+(?:-[a-z0-9]+)*$/.test(name)) {
+    throw new UserError("A name is up to 64 lower-case letters, digits and single hyphens, such as release-notes.");
+  }
+  const taken = paths.find((path) => isTaken(join(root, path)));
+  if (taken) throw new UserError(`${taken} exists already, and was left as it is. Choose another name.`);
+}
+
+/** As one YAML string. Some readers end the front matter at any three hyphens. */
+function quoted(text: string): string {
+  return JSON.stringify(text).replaceAll("---", String.raw`\x2D\x2D\x2D`);
+}
+
+function create(root: string, path: string, text: string, mode = 0o666): string {
+  mkdirSync(dirname(join(root, path)), { recursive: true });
+  writeFileSync(join(root, path), text, { flag: "wx", mode });
+  return path;
+}

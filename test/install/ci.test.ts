@@ -1,0 +1,69 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import yaml from "js-yaml";
+import { expect, it } from "vitest";
+import { sha256 } from "../../src/evidence/hash.ts";
+import { forgeProject } from "../support/forge.ts";
+import { createProject, scratchFolder, writeFiles } from "../support/project.ts";
+
+const WORKFLOW = ".github/workflows/crucible.yml";
+const actionlint = process.env.PATH.split(":").map((folder) => join(folder, "actionlint")).find(existsSync);
+
+/** Runs the workflow's shell steps in a fresh clone, as a runner would. Returns the failed steps and the summary. */
+async function runWorkflow(project) {
+  const runner = scratchFolder();
+  const [cwd, paths, summary] = ["clone", "path", "summary"].map((name) => join(runner, name));
+  writeFiles(runner, { path: "", summary: "" });
+  project.git("clone", "-q", ".", cwd);
+  const workflow = yaml.safeLoad(readFileSync(join(cwd, WORKFLOW), "utf8")) as { jobs };
+  const failed = [];
+  for (const step of workflow.jobs.verify.steps.filter(({ run }) => run)) {
+    if (failed.length > 0 && !step.if?.includes("!cancelled()")) continue;
+    const PATH = readFileSync(paths, "utf8").replaceAll("\n", ":") + project.env.PATH;
+    const env = { ...project.env, ...step.env, HOME: runner, PATH, RUNNER_TEMP: runner, GITHUB_PATH: paths, GITHUB_STEP_SUMMARY: summary };
+    const { exitCode } = await execa("bash", ["-e", "-c", step.run], { cwd, env, extendEnv: false, reject: false, stdin: "ignore" });
+    if (exitCode !== 0) failed.push(`${step.run.trim()}: ${exitCode}`);
+  }
+  return { failed, summary: readFileSync(summary, "utf8") };
+}
+
+it("passes in a fresh clone of a completed project, and fails with a report after one more edit", async () => {
+  const project = forgeProject({ files: { ".gitignore": "*.tgz\n" } });
+  await project.crucible(["setup", "--ci", "github"]);
+  await project.forge();
+  project.commit();
+  expect(await runWorkflow(project)).toEqual({ failed: [], summary: expect.stringContaining("COMPLETE") });
+  project.write({ "later.txt": "one more edit\n" });
+  project.commit();
+  expect(await runWorkflow(project)).toEqual({ failed: ["crucible verify --replay: 2"], summary: expect.stringMatching(/stale/i) });
+});
+
+it("writes a workflow that actionlint accepts", async ({ skip }) => {
+  skip(!actionlint, "actionlint is not on PATH; .ci/run installs it");
+  const project = createProject();
+  await project.crucible(["setup", "--ci", "github"]);
+  const { all, exitCode } = await execa(actionlint, [WORKFLOW], { cwd: project.root, reject: false, all: true });
+  expect(exitCode, all).toBe(0);
+});
+
+it("checks out the head, can only read, and holds no secret", async () => {
+  const project = createProject();
+  await project.crucible(["setup", "--ci", "github"]);
+  const { permissions, jobs } = yaml.safeLoad(project.read(WORKFLOW)) as { permissions; jobs };
+  expect(permissions).toEqual({ contents: "read" });
+  expect(jobs.verify.steps[0].with.ref).toContain("pull_request.head.sha");
+  expect(project.read(WORKFLOW)).not.toContain("secrets");
+});
+
+it("changes only the hash in a workflow that the user has edited, and only by --force", async () => {
+  const project = createProject();
+  await project.crucible(["setup", "--ci", "github"]);
+  const older = "0".repeat(64);
+  const mine = `${project.read(WORKFLOW).replace(/[0-9a-f]{64}/, older)}# My own line\n`;
+  project.write({ [WORKFLOW]: mine });
+  await project.crucible(["setup", "--ci", "github"]);
+  expect(project.read(WORKFLOW)).toBe(mine);
+  await project.crucible(["setup", "--ci", "github", "--force"]);
+  expect(project.read(WORKFLOW)).toBe(mine.replace(older, sha256(readFileSync(join(project.root, ".crucible/ci/crucible.tgz")))));
+});
