@@ -8,7 +8,9 @@ import { forgeProject } from "../support/forge.ts";
 import { createProject, scratchFolder, writeFiles } from "../support/project.ts";
 
 const WORKFLOW = ".github/workflows/crucible.yml";
-const actionlint = process.env.PATH.split(":").map((folder) => join(folder, "actionlint")).find(existsSync);
+const actionlint = process.env.PATH.split(":")
+  .map((folder) => join(folder, "actionlint"))
+  .find(existsSync);
 
 /** Runs the workflow's shell steps in a fresh clone, as a runner would. Returns the failed steps and the summary. */
 async function runWorkflow(project) {
@@ -21,8 +23,22 @@ async function runWorkflow(project) {
   for (const step of workflow.jobs.verify.steps.filter(({ run }) => run)) {
     if (failed.length > 0 && !step.if?.includes("!cancelled()")) continue;
     const PATH = readFileSync(paths, "utf8").replaceAll("\n", ":") + project.env.PATH;
-    const env = { ...project.env, ...step.env, HOME: runner, PATH, RUNNER_TEMP: runner, GITHUB_PATH: paths, GITHUB_STEP_SUMMARY: summary };
-    const { exitCode } = await execa("bash", ["-e", "-c", step.run], { cwd, env, extendEnv: false, reject: false, stdin: "ignore" });
+    const env = {
+      ...project.env,
+      ...step.env,
+      HOME: runner,
+      PATH,
+      RUNNER_TEMP: runner,
+      GITHUB_PATH: paths,
+      GITHUB_STEP_SUMMARY: summary,
+    };
+    const { exitCode } = await execa("bash", ["-e", "-c", step.run], {
+      cwd,
+      env,
+      extendEnv: false,
+      reject: false,
+      stdin: "ignore",
+    });
     if (exitCode !== 0) failed.push(`${step.run.trim()}: ${exitCode}`);
   }
   return { failed, summary: readFileSync(summary, "utf8") };
@@ -36,7 +52,10 @@ it("passes in a fresh clone of a completed project, and fails with a report afte
   expect(await runWorkflow(project)).toEqual({ failed: [], summary: expect.stringContaining("COMPLETE") });
   project.write({ "later.txt": "one more edit\n" });
   project.commit();
-  expect(await runWorkflow(project)).toEqual({ failed: ["crucible verify --replay: 2"], summary: expect.stringMatching(/stale/i) });
+  expect(await runWorkflow(project)).toEqual({
+    failed: ["crucible verify --replay: 2"],
+    summary: expect.stringMatching(/stale/i),
+  });
 });
 
 it("writes a workflow that actionlint accepts", async ({ skip }) => {
@@ -65,5 +84,7 @@ it("changes only the hash in a workflow that the user has edited, and only by --
   await project.crucible(["setup", "--ci", "github"]);
   expect(project.read(WORKFLOW)).toBe(mine);
   await project.crucible(["setup", "--ci", "github", "--force"]);
-  expect(project.read(WORKFLOW)).toBe(mine.replace(older, sha256(readFileSync(join(project.root, ".crucible/ci/crucible.tgz")))));
+  expect(project.read(WORKFLOW)).toBe(
+    mine.replace(older, sha256(readFileSync(join(project.root, ".crucible/ci/crucible.tgz")))),
+  );
 });

@@ -25,28 +25,60 @@ describe("doctor", () => {
   });
 
   it.each([
-    ["runtime", "an old Node comes first on PATH", "Node v18.20.0 is too old", ({ home }) => {
-      writeFiles(home, { "bin/node": `#!/bin/sh\n[ "$1" = --version ] && exec echo v18.20.0\nexec '${process.execPath}' "$@"\n` });
-      chmodSync(join(home, "bin/node"), 0o755);
-    }],
+    [
+      "runtime",
+      "an old Node comes first on PATH",
+      "Node v18.20.0 is too old",
+      ({ home }) => {
+        writeFiles(home, {
+          "bin/node": `#!/bin/sh\n[ "$1" = --version ] && exec echo v18.20.0\nexec '${process.execPath}' "$@"\n`,
+        });
+        chmodSync(join(home, "bin/node"), 0o755);
+      },
+    ],
     ["git", "the repository is gone", "not in a git working tree", ({ root }) => remove(join(root, ".git"))],
     ["config", "a key is misspelt", "test", (project) => project.configure({ test: "run" })],
-    ["agents", "a seat's program is missing", "needs `agy`", (project) => project.configure({ agents: { "reviewer-b": "agy" } })],
+    [
+      "agents",
+      "a seat's program is missing",
+      "needs `agy`",
+      (project) => project.configure({ agents: { "reviewer-b": "agy" } }),
+    ],
     ["plugin", "it is disabled", "disabled", (project) => project.claude(["plugin", "disable", "crucible"])],
-    ["plugin", "the CLI is newer", "this CLI is at 9.0.0", ({ plugin, outside }) => {
-      const from = join(outside, "newer");
-      cpSync(plugin, from, { recursive: true });
-      writeFiles(from, { ".claude-plugin/plugin.json": '{"name": "crucible", "version": "9.0.0"}' });
-      return { from };
-    }],
+    [
+      "plugin",
+      "the CLI is newer",
+      "this CLI is at 9.0.0",
+      ({ plugin, outside }) => {
+        const from = join(outside, "newer");
+        cpSync(plugin, from, { recursive: true });
+        writeFiles(from, { ".claude-plugin/plugin.json": '{"name": "crucible", "version": "9.0.0"}' });
+        return { from };
+      },
+    ],
     ["hook", "its bundle is missing", "did not deny", ({ plugin }) => remove(join(plugin, "dist/hook.cjs"))],
-    ["hook", "the settings turn hooks off", "runs no hooks", (project) => project.write({ ".claude/settings.local.json": '{"disableAllHooks": true}' })],
+    [
+      "hook",
+      "the settings turn hooks off",
+      "runs no hooks",
+      (project) => project.write({ ".claude/settings.local.json": '{"disableAllHooks": true}' }),
+    ],
     ["rules", "the policy has changed since", "out of date", (project) => project.configure({ tests: "allow" })],
-    ["activation", "the kill switch is set", "off in this project", (project) => project.write({ ".crucible/disabled": "" })],
-    ["evidence", "a capture was altered", "MSC-1.txt", async (project) => {
-      await project.forge();
-      appendFileSync(join(project.root, `evidence/validation-artifacts/${project.runs()[0]}/MSC-1.txt`), "more");
-    }],
+    [
+      "activation",
+      "the kill switch is set",
+      "off in this project",
+      (project) => project.write({ ".crucible/disabled": "" }),
+    ],
+    [
+      "evidence",
+      "a capture was altered",
+      "MSC-1.txt",
+      async (project) => {
+        await project.forge();
+        appendFileSync(join(project.root, `evidence/validation-artifacts/${project.runs()[0]}/MSC-1.txt`), "more");
+      },
+    ],
   ])("fails %s alone when %s", async (name, _when, detail, breakIt) => {
     const project = await setUpProject();
     const { from } = ((await breakIt(project)) ?? {}) as { from?: string };
@@ -68,7 +100,10 @@ describe("fix", () => {
     rmSync(join(project.root, lost[0]));
     await project.crucible(["fix"]);
     for (const path of [".crucible/active", ...lost.slice(1)]) rmSync(join(project.root, path));
-    expect(JSON.parse((await project.crucible(["fix", "--json"])).stdout).created).toEqual([".crucible/active", ...lost.slice(1)]);
+    expect(JSON.parse((await project.crucible(["fix", "--json"])).stdout).created).toEqual([
+      ".crucible/active",
+      ...lost.slice(1),
+    ]);
     expect(contentsOf(project.root)).toEqual(whole);
     expect((await project.crucible(["fix"])).stdout).toContain("Nothing was missing.");
     expect((await project.crucible(["verify"])).exitCode).toBe(0);

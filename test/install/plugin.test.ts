@@ -40,7 +40,12 @@ it("offers every slash command and skill in the real claude", async () => {
 it("passes claude's strict validation, as a plugin and as a marketplace", async () => {
   const project = await withClaude(createProject());
   for (const manifest of ["plugin.json", "marketplace.json"]) {
-    const result = await project.claude(["plugin", "validate", "--strict", join(project.plugin, ".claude-plugin", manifest)]);
+    const result = await project.claude([
+      "plugin",
+      "validate",
+      "--strict",
+      join(project.plugin, ".claude-plugin", manifest),
+    ]);
     expect(result.exitCode, result.all).toBe(0);
   }
 });
@@ -50,10 +55,12 @@ it("has the package's version", () => {
 });
 
 it("has no slash command that runs a shell line itself, or pre-approves one that needs the user", () => {
-  const harmless = /^Bash\(crucible (?:(?:next|check|status|explain|graph|doctor)(?: \*)?|verify(?: --json)?|report(?: --format markdown)?)\)$/;
+  const harmless =
+    /^Bash\(crucible (?:(?:next|check|status|explain|graph|doctor)(?: \*)?|verify(?: --json)?|report(?: --format markdown)?)\)$/;
   for (const file of readdirSync(join(REPOSITORY, "plugin/commands"))) {
     expect(read(`plugin/commands/${file}`), file).not.toMatch(/!`|```!/);
-    for (const rule of frontMatterOf(`commands/${file}`)["allowed-tools"]?.split(", ") ?? []) expect(rule, file).toMatch(harmless);
+    for (const rule of frontMatterOf(`commands/${file}`)["allowed-tools"]?.split(", ") ?? [])
+      expect(rule, file).toMatch(harmless);
   }
 });
 
