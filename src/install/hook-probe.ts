@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { ACTIVE_SENTINEL, KILL_SWITCH } from "../evidence/controls.ts";
+import { git } from "../workspace/git.ts";
 import { runProcess } from "../workspace/processes.ts";
 import { withScratchFolder } from "../workspace/scratch-folders.ts";
 import { writeRaw } from "./files.ts";
@@ -13,40 +14,40 @@ const hooksSchema = z.object({
 });
 
 /**
- * Runs the plugin's own hook commands as Claude Code would, in a scratch project, on a write that they must deny.
- * Returns what went wrong, if anything.
+ * Runs the plugin's own hook commands as Claude Code would, in a scratch project, on a write that they must deny
+ * and one that they must allow. Returns what went wrong, if anything.
  */
 export async function probeGuard(plugin: string): Promise<string | undefined> {
   const { modules, hooks } = hooksSchema.parse(JSON.parse(readFileSync(join(plugin, "hooks/hooks.json"), "utf8")));
   const missing = modules.map((path) => join(plugin, "hooks", path)).find((path) => !existsSync(path));
   if (missing) return `${missing} is missing`;
   const groups = hooks.PreToolUse.filter(({ matcher }) => matcher === "*" || new RegExp(matcher).test("Write"));
-  return withScratchFolder(async (cwd) => {
-    mkdirSync(join(cwd, ".git"));
-    writeRaw(join(cwd, ACTIVE_SENTINEL), "");
-    const input = JSON.stringify({
-      hook_event_name: "PreToolUse",
-      session_id: "doctor",
-      cwd,
-      tool_name: "Write",
-      tool_use_id: "doctor",
-      tool_input: { file_path: join(cwd, KILL_SWITCH), content: "" },
-    });
-    const env = { CLAUDE_PLUGIN_ROOT: plugin, CLAUDE_PROJECT_DIR: cwd, CRUCIBLE_MOD: "", CRUCIBLE_DISABLE: "" };
-    let said = "";
-    for (const { command } of groups.flatMap((group) => group.hooks)) {
-      const result = await runProcess({
-        command: "/bin/sh",
-        args: ["-c", command],
-        cwd,
-        env,
-        input,
-        timeoutMs: 30_000,
-      });
-      // A hook that crashed denies too, but without the guard's reason.
-      if (/"permissionDecision":"deny".*Only the user/.test(result.stdout)) return undefined;
-      said ||= (result.stderr || result.stdout).trim().slice(0, 300);
-    }
-    return `the guard did not deny a write to the kill switch${said && `: ${said}`}`;
+  const commands = groups.flatMap((group) => group.hooks.map(({ command }) => command));
+  return withScratchFolder(async (root) => {
+    await git({ root }, ["init", "--quiet"]);
+    writeRaw(join(root, ACTIVE_SENTINEL), "");
+    if (!(await denialOf(KILL_SWITCH, commands, plugin, root)))
+      return "the guard did not deny a write to the kill switch";
+    // A hook that has crashed denies everything.
+    const denial = await denialOf("notes.md", commands, plugin, root);
+    return denial && `the guard denied an ordinary write: ${denial.slice(0, 300)}`;
   });
+}
+
+async function denialOf(path: string, commands: string[], plugin: string, cwd: string): Promise<string | undefined> {
+  const input = JSON.stringify({
+    hook_event_name: "PreToolUse",
+    session_id: "doctor",
+    cwd,
+    tool_name: "Write",
+    tool_use_id: "doctor",
+    tool_input: { file_path: join(cwd, path), content: "" },
+  });
+  const env = { CLAUDE_PLUGIN_ROOT: plugin, CLAUDE_PROJECT_DIR: cwd, CRUCIBLE_MOD: "", CRUCIBLE_DISABLE: "" };
+  for (const command of commands) {
+    const result = await runProcess({ command: "/bin/sh", args: ["-c", command], cwd, env, input, timeoutMs: 30_000 });
+    if (result.exitCode === 2 || result.stdout.includes('"permissionDecision":"deny"'))
+      return `${result.stdout}${result.stderr}`.trim() || "no reason given";
+  }
+  return undefined;
 }

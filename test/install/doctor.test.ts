@@ -59,6 +59,12 @@ describe("doctor", () => {
     ["hook", "its bundle is missing", "did not deny", ({ plugin }) => remove(join(plugin, "dist/hook.cjs"))],
     [
       "hook",
+      "it blocks everything",
+      "ordinary write",
+      ({ plugin }) => writeFiles(plugin, { "hooks/run.sh": "exit 2" }),
+    ],
+    [
+      "hook",
       "the settings turn hooks off",
       "runs no hooks",
       (project) => project.write({ ".claude/settings.local.json": '{"disableAllHooks": true}' }),

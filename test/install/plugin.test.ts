@@ -37,6 +37,14 @@ it("offers every slash command and skill in the real claude", async () => {
   expect(firstMessage).not.toMatch(/- crucible:(?:enable|disable|setup|config|approve)\b/);
 });
 
+it("gives the model the skill where the user gets a command of the same name", async () => {
+  const project = await withClaude(createProject(), ({ turn }) =>
+    turn === 0 ? { tool: "Skill", input: { skill: "crucible:planning" } } : { text: "ok" },
+  );
+  await project.session("hello", "--plugin-dir", project.plugin, "--allowedTools", "Skill");
+  expect(JSON.stringify(project.requests[1].body)).toContain("The planner subagent writes steps and criteria");
+});
+
 it("passes claude's strict validation, as a plugin and as a marketplace", async () => {
   const project = await withClaude(createProject());
   for (const manifest of ["plugin.json", "marketplace.json"]) {
