@@ -87,7 +87,7 @@ describe("doctor", () => {
     ],
   ])("fails %s alone when %s", async (name, _when, detail, breakIt) => {
     const project = await setUpProject();
-    const { from } = ((await breakIt(project)) ?? {}) as { from?: string };
+    const { from } = ((await Promise.resolve(breakIt(project))) ?? {}) as { from?: string };
     const { stdout, exitCode } = await project.crucible(["doctor", "--json"], { from });
     expect(JSON.parse(stdout).checks.filter(({ status }) => status === "failed")).toEqual([
       { name, status: "failed", detail: expect.stringContaining(detail), remedy: expect.stringMatching(/\w/) },
