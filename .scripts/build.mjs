@@ -1,6 +1,8 @@
 // Bundles the CLI and the hooks into plugin/dist, which then runs with no node_modules beside it.
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
 import { Plugin } from "@oclif/core";
 import { build } from "esbuild";
 
@@ -31,7 +33,7 @@ async function bundleCli() {
   });
 }
 
-// A hook is a new process each time, so these are CommonJS, which starts faster, and a tool call loads only the first.
+// A hook is a new process each time, so these are CommonJS, which starts faster, and a tool call loads only its own part.
 async function bundleHooks() {
   const common = { bundle: true, metafile: true, outdir: DIST };
   const forNode = {
@@ -42,19 +44,21 @@ async function bundleHooks() {
     target: "node20",
     outExtension: { ".js": ".cjs" },
   };
+  const forLauncher = {
+    ...forNode,
+    banner: { js: "(function(module,require){" },
+    footer: { js: "})" },
+    supported: { "dynamic-import": false },
+  };
   const eventsApart = {
     name: "events-apart",
     setup: (bundler) =>
       bundler.onResolve({ filter: /^\.\/events\.ts$/ }, () => ({ path: "./hook-events.cjs", external: true })),
   };
   const results = await Promise.all([
-    build({
-      ...forNode,
-      entryPoints: { hook: "src/hooks/main.ts" },
-      plugins: [eventsApart],
-      supported: { "dynamic-import": false },
-    }),
-    build({ ...forNode, entryPoints: { "hook-events": "src/hooks/events.ts" } }),
+    build({ ...forNode, entryPoints: { hook: "src/hooks/launch.ts" } }),
+    build({ ...forLauncher, entryPoints: { "hook-tools": "src/hooks/main.ts" }, plugins: [eventsApart] }),
+    build({ ...forLauncher, entryPoints: { "hook-events": "src/hooks/events.ts" } }),
     // The host reads the mod's source for the calls that it makes, so it is not minified.
     build({
       ...common,
@@ -64,10 +68,20 @@ async function bundleHooks() {
       target: "es2023",
     }),
   ]);
+  for (const name of ["hook-tools", "hook-events"]) precompile(`${DIST}/${name}.cjs`);
   const heavy = results
     .flatMap(({ metafile }) => Object.keys(metafile.inputs))
     .find((path) => /node_modules\/(?:@oclif|execa)\//.test(path));
   if (heavy) throw new Error(`The hooks must load neither oclif nor execa, but they reach ${heavy}`);
+}
+
+// V8 would compile each function only when it is first called. Its flags must be as usual again when the code is saved.
+function precompile(filename) {
+  const source = readFileSync(filename, "utf8");
+  setFlagsFromString("--no-lazy");
+  const script = new Script(source, { filename });
+  setFlagsFromString("--lazy");
+  writeFileSync(`${filename}.v8`, script.createCachedData());
 }
 
 // oclif reads a package.json and a manifest from its root: the package's for npm, plugin/dist for the plugin alone.

@@ -5,7 +5,7 @@ import type * as z from "zod";
 /** A record in this checkout's private state. One that is missing or unreadable is as good as none. */
 export function readRecord<T>(path: string, schema: z.ZodType<T>): T | undefined {
   try {
-    return schema.parse(JSON.parse(readFileSync(path, "utf8")), { jitless: true });
+    return schema.parse(JSON.parse(readFileSync(path, "utf8")));
   } catch {
     return undefined;
   }

@@ -29,6 +29,8 @@ const sessionSchema = z.object({
   through: z.string().optional(),
   /** The run that it has completed since the user last typed. */
   completed: z.string().optional(),
+  /** The hashes of that run's journal and artifacts. While they hold, Stop need not fold the journal again. */
+  proof: z.record(z.string(), z.string()).optional(),
   /** Where things stood when a turn last ended with work unproven. */
   letGo: z.object({ tree: z.string(), progress: z.string() }).optional(),
 });

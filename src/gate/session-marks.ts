@@ -1,6 +1,7 @@
 // When a session's mark is taken, and when it moves.
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { readControls } from "../evidence/controls.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
 import { prepareEvidenceRoot } from "../evidence/folders.ts";
 import { baseOf, markAtHead, takeMark, workingTree } from "../evidence/marks.ts";
@@ -51,6 +52,7 @@ export async function settleSession(project: Project, session: Session): Promise
   return updateSession(project.root, session, {
     mark: await takeMark(project, isProven ? run.context.tree : undefined),
     completed: isProven ? run.id : undefined,
+    proof: isProven ? proofOf(run) : undefined,
     run: undefined,
     through: undefined,
     letGo: undefined,
@@ -67,14 +69,25 @@ export async function startTurn(project: Project, joined: Session): Promise<Sess
   rmSync(sessionFile(root, session.id, "blocks"), { force: true });
   if (isOpen || ((wasCutShort || session.letGo) && !(await isProven(project, session)))) {
     const letGo = session.letGo && !wasCutShort ? { ...session.letGo, tree: mark.tree } : session.letGo;
-    return updateSession(root, session, { letGo, completed: undefined });
+    return updateSession(root, session, { letGo, completed: undefined, proof: undefined });
   }
   rmSync(sessionFile(root, session.id, "wrote"), { force: true });
-  return updateSession(root, session, { mark, letGo: undefined, completed: undefined, run: undefined });
+  return updateSession(root, session, {
+    mark,
+    letGo: undefined,
+    completed: undefined,
+    proof: undefined,
+    run: undefined,
+  });
 }
 
 export async function isAtMark(project: Project, { mark }: Session, tree: string): Promise<boolean> {
   return tree === mark.tree || tree === (await baseOf(project, mark)).tree;
+}
+
+function proofOf({ id, project, artifacts }: ForgeState): Session["proof"] {
+  const journal = `${project.config.evidenceDir}/runs/${id}/journal.jsonl`;
+  return { ...Object.fromEntries(artifacts), ...readControls(project.root, [journal]) };
 }
 
 async function isProven(project: Project, session: Session): Promise<boolean> {

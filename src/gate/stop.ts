@@ -1,4 +1,5 @@
 import type { Gap } from "../../machines/forge/records.ts";
+import { brokenControls } from "../evidence/controls.ts";
 import { liveHolder } from "../evidence/holder.ts";
 import { workingTree } from "../evidence/marks.ts";
 import { hasWritten, heldByAnother, ownsUnfinished, progressOf, type Session } from "../evidence/sessions.ts";
@@ -30,9 +31,7 @@ export async function shortfallAtStop(project: Project, joined: Session): Promis
   if (!isOwner) {
     if (!hasWritten(project.root, session.id) && !session.letGo) return undefined;
     // A mark that a run has just moved is only as good as that run's evidence.
-    const verified = session.completed === undefined ? undefined : await check();
-    if (verified?.ok) return undefined;
-    const isUndermined = verified?.status === "DAMAGED" || verified?.status === "NO_RUN";
+    const isUndermined = Object.keys(brokenControls(project.root, session.proof ?? {})).length > 0;
     if (!isUndermined && (await isAtMark(project, session, await tree()))) return undefined;
   }
   const verified = listRunIds(project).length > 0 || session.run || session.completed ? await check() : undefined;

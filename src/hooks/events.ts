@@ -1,4 +1,5 @@
 // Every event but a plain tool call. Each handler is loaded only when its event comes.
+import "./no-jit.ts";
 import { readSession, updateSession } from "../evidence/sessions.ts";
 import { arrivalOf, payloadSchema } from "./payload.ts";
 import type { Reply } from "./replies.ts";
@@ -9,7 +10,7 @@ export async function answerEvent(raw: object, site: Site | undefined): Promise<
   const isCommand = "hook_event_name" in raw && raw.hook_event_name === "UserPromptExpansion";
   // An agent that the engine started is guarded, but has no turn to prove and no user who types.
   if (process.env.CRUCIBLE_ROLE || !(site || isCommand)) return {};
-  const payload = payloadSchema.parse(raw, { jitless: true });
+  const payload = payloadSchema.parse(raw);
   if (isCommand || !site) return (await import("./slash-commands.ts")).onSlashCommand(payload, site);
   switch (payload.hook_event_name) {
     case "Stop":

@@ -5,7 +5,7 @@ import { leaveReceipt, noteWriting, policyOf, ruleOn } from "./tool-hooks.ts";
 
 interface Host {
   plugin: { root: string };
-  session: Record<"id" | "cwd" | "root", () => Promise<string>>;
+  session: Record<"id" | "cwd" | "root", () => Promise<string>> & { waitUntil(work: Promise<unknown>): void };
   env: {
     get(name: string): Promise<string | undefined>;
     set(name: string, value: string | undefined): Promise<unknown>;
@@ -32,7 +32,10 @@ type Hook<Name extends keyof Events> = (
   next: (event: Events[Name][0]) => Promise<Events[Name][1]>,
 ) => Promise<Events[Name][1]>;
 
-type On = <Name extends keyof Events>(name: Name, hook: Hook<Name>) => { catch(hook: Hook<Name>): void };
+type On = <Name extends keyof Events>(
+  name: Name,
+  ...hook: [Hook<Name>] | [matcher: { tool: RegExp }, Hook<Name>]
+) => { catch(hook: Hook<Name>): void };
 
 export function register(on: On): void {
   const places = new Map<string, Surroundings>();
@@ -77,12 +80,15 @@ export function register(on: On): void {
     const ms = Date.now() - began;
     questions.delete(id);
     const error = result.deny ?? (result.isError ? (result.text ?? "") : undefined);
-    await leaveReceipt(
-      disk,
-      site,
-      policy,
-      use,
-      error === undefined ? { outcome: "succeeded", ms } : { outcome: "failed", ms, error },
+    // The model need not wait for this, and the host will not exit before it is written.
+    $.session.waitUntil(
+      leaveReceipt(
+        disk,
+        site,
+        policy,
+        use,
+        error === undefined ? { outcome: "succeeded", ms } : { outcome: "failed", ms, error },
+      ),
     );
     return result;
   }).catch(async ($, event, next) => {
@@ -92,7 +98,7 @@ export function register(on: On): void {
     return next(event);
   });
 
-  on("tool.check", async (_$, event, next) => {
+  on("tool.check", { tool: /^(?:Bash|Monitor|PowerShell)$/ }, async (_$, event, next) => {
     const reason = questions.get(event.tool_use_id);
     const verdict = await next(event);
     return reason === undefined || verdict.decision === "deny" ? verdict : { decision: "ask", reason };

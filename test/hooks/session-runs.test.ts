@@ -155,6 +155,8 @@ it.each([
 });
 
 it("keeps any task between the flags as it was typed", () => {
-  const keeps = (middle) => expect(argvOf(`-y a${middle}z --agent x`, COMMAND).at(-1)).toBe(`a${middle}z`);
+  const keeps = (middle) => {
+    expect(argvOf(`-y a${middle}z --agent x`, COMMAND).at(-1)).toBe(`a${middle}z`);
+  };
   fc.assert(fc.property(fc.string({ unit: "grapheme" }), keeps), { seed: 1 });
 });

@@ -24,7 +24,7 @@ async function modIn(project, session) {
     return { catch() {} };
   });
   const host = {
-    session: { id: async () => session, cwd: async () => project.root, root: async () => project.root },
+    session: { waitUntil() {}, id: async () => session, cwd: async () => project.root, root: async () => project.root },
     env: { get: async () => undefined, set: async () => undefined },
     fs: {
       exists: (path) => nodeDisk.exists(path),
