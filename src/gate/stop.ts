@@ -10,16 +10,16 @@ import type { verify } from "./verify.ts";
 
 type Verified = Awaited<ReturnType<typeof verify>>;
 
-export const GO_ON = "To have it proved, ask for `crucible next`.";
-
 /** What keeps a session's turn from being complete. */
 export interface Shortfall {
   why: string;
   gaps: Gap[];
   tree: string;
   progress: string;
-  /** Present when turning the agent back would not help: what the user can do about it. */
-  advice?: string;
+  /** What the user can do about it. */
+  advice: string;
+  /** Turning the agent back would not help. */
+  letsGo: boolean;
 }
 
 /** Undefined when the session has nothing to prove. Whatever is costly to load or to run waits until it is needed. */
@@ -37,19 +37,33 @@ export async function shortfallAtStop(project: Project, joined: Session): Promis
   const verified = listRunIds(project).length > 0 || session.run || session.completed ? await check() : undefined;
   if (verified?.ok) return undefined;
   const standing = { tree: await tree(), progress: progressOf(verified?.run) };
+  const run = verified?.run;
+  const held = holderOtherThan(project, session, run);
+  const letsGo =
+    (isOwner && run?.context.halt?.tree === standing.tree) ||
+    (session.letGo?.tree === standing.tree && session.letGo.progress === standing.progress) ||
+    held !== undefined ||
+    (project.config.enforce === "runs" && !isOwner);
+  const explained = explain(session, verified);
   return {
     ...standing,
-    ...explain(session, verified),
-    advice: reasonToLetGo(project, session, verified, standing),
+    ...explained,
+    letsGo,
+    ...(held && { advice: `${held} This work can be proved once that is over.` }),
   };
 }
 
-function explain(session: Session, verified: Verified | undefined): Pick<Shortfall, "why" | "gaps"> {
+export function asSlashCommand(command: string): string {
+  return command.replace(/^crucible /, "/crucible:");
+}
+
+function explain(session: Session, verified: Verified | undefined): Pick<Shortfall, "why" | "gaps" | "advice"> {
   const isOurs = verified?.runId !== undefined && [session.run, session.completed].includes(verified.runId);
   if (!verified || !(isOurs || verified.status === "DAMAGED")) {
-    return { why: "The files changed in this session, and no run proves the change.", gaps: [] };
+    const advice = "To have it proved, ask for `crucible next`.";
+    return { why: "The files changed in this session, and no run proves the change.", gaps: [], advice };
   }
-  const { status, summary, runId, run, gaps, changed = [] } = verified;
+  const { status, summary, runId, run, gaps, changed = [], next = "" } = verified;
   const blockers = (run?.context.refusal?.blockers ?? []).map(
     ({ role, summary: reason, citation }): Gap => ({ id: role, status: "FAIL", reason, citation }),
   );
@@ -57,26 +71,15 @@ function explain(session: Session, verified: Verified | undefined): Pick<Shortfa
   return {
     why: status === "IN_PROGRESS" ? `Run ${runId} has no verdict yet.` : `${status}: ${summary}`,
     gaps: [...gaps, ...blockers, ...stale],
+    advice: `To go on: ${asSlashCommand(next)}`,
   };
 }
 
-function reasonToLetGo(
-  project: Project,
-  session: Session,
-  verified: Verified | undefined,
-  { tree, progress }: Pick<Shortfall, "tree" | "progress">,
-): string | undefined {
-  const run = verified?.run;
-  const isOwner = ownsUnfinished(session.id, run);
-  const halt = isOwner ? run?.context.halt : undefined;
-  if (halt?.tree === tree) return `To go on: ${halt.next.replace(/^crucible /, "/crucible:")}`;
-  if (session.letGo?.tree === tree && session.letGo.progress === progress) return GO_ON;
-  const holder = liveHolder(project);
-  const held =
-    heldByAnother(run, session.id) ??
-    (holder && !isOwner ? `\`crucible ${holder.command}\` (process ${holder.pid}) is running here.` : undefined);
-  if (held) return `${held} This work can be proved once that is over.`;
-  return project.config.enforce === "runs" && !isOwner ? GO_ON : undefined;
+function holderOtherThan(project: Project, { id }: Session, run: Verified["run"]): string | undefined {
+  const holder = ownsUnfinished(id, run) ? undefined : liveHolder(project);
+  return (
+    heldByAnother(run, id) ?? (holder && `\`crucible ${holder.command}\` (process ${holder.pid}) is running here.`)
+  );
 }
 
 function once<T>(compute: () => Promise<T>): () => Promise<T> {

@@ -23,7 +23,7 @@ interface Events {
     { tool: string; tool_use_id: string; agentId?: string } & Record<string, unknown>,
     { deny?: string; isError?: boolean; text?: string },
   ];
-  "tool.check": [{ tool_use_id?: string }, { decision: "allow" | "ask" | "deny"; reason?: string }];
+  "classic.PreToolUse": [{ tool_use_id: string }, { allow?: true; ask?: string; deny?: string }];
 }
 
 type Hook<Name extends keyof Events> = (
@@ -37,29 +37,36 @@ type On = <Name extends keyof Events>(
   ...hook: [Hook<Name>] | [matcher: { tool: RegExp }, Hook<Name>]
 ) => { catch(hook: Hook<Name>): void };
 
+const REST_MS = 10_000;
+
 export function register(on: On): void {
   const places = new Map<string, Surroundings>();
-  const questions = new Map<string | undefined, string>();
+  const questions = new Map<string, string>();
   let announced: string | undefined;
+  let restsUntil = 0;
 
   on("tool.call", async ($, event, next) => {
+    if (Date.now() < restsUntil) return next(event);
     const disk: Disk = {
       exists: (path) => $.fs.exists(path),
       read: (path) => $.fs.read(path).catch(() => undefined),
       create: async (path, text) => ((await $.fs.exists(path)) ? undefined : $.fs.write(path, text)),
     };
-    const cwd = await $.session.cwd();
-    const around = places.get(cwd) ?? (await surroundingsOf(disk, cwd, await $.session.root()));
-    if (around.here) places.set(cwd, around);
-    const site = await activeSite(disk, around);
-    if (!site) return next(event);
-    const [session, off, role, policy] = await Promise.all([
+    const [cwd, session, off, role] = await Promise.all([
+      $.session.cwd(),
       $.session.id(),
       $.env.get("CRUCIBLE_DISABLE"),
       $.env.get("CRUCIBLE_ROLE"),
-      policyOf(disk, site),
     ]);
-    if (off === "1") return next(event);
+    const around = places.get(cwd) ?? (await surroundingsOf(disk, cwd, await $.session.root()));
+    if (around.here) places.set(cwd, around);
+    const site = off === "1" ? undefined : await activeSite(disk, around);
+    if (!site) {
+      // Until the mod has announced itself the command hooks guard, so it can rest and miss no project that opts in.
+      if (announced === undefined) restsUntil = Date.now() + REST_MS;
+      return next(event);
+    }
+    const policy = await policyOf(disk, site);
     // The command hooks stand down while this names their session. /clear changes the id and starts no mod anew.
     if (announced !== session) await $.env.set("CRUCIBLE_MOD", session);
     announced = session;
@@ -98,11 +105,12 @@ export function register(on: On): void {
     return next(event);
   });
 
-  on("tool.check", { tool: /^(?:Bash|Monitor|PowerShell)$/ }, async (_$, event, next) => {
-    const reason = questions.get(event.tool_use_id);
-    const verdict = await next(event);
-    return reason === undefined || verdict.decision === "deny" ? verdict : { decision: "ask", reason };
+  // The permission prompt shows a reason only when it comes from this event.
+  on("classic.PreToolUse", { tool: /^(?:Bash|Monitor|PowerShell)$/ }, async (_$, event, next) => {
+    const ask = questions.get(event.tool_use_id);
+    const beneath = await next(event);
+    return ask === undefined || beneath.deny !== undefined ? beneath : { ...beneath, allow: undefined, ask };
   }).catch(async (_$, event, next) =>
-    questions.has(event.tool_use_id) ? { decision: "deny", reason: "Crucible could not ask the user." } : next(event),
+    questions.has(event.tool_use_id) ? { deny: "Crucible could not ask the user." } : next(event),
   );
 }

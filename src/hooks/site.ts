@@ -41,12 +41,18 @@ export async function activeSite(
 ): Promise<Site | undefined> {
   const has = async (root: string | undefined, name: string): Promise<boolean> =>
     root !== undefined && (await disk.exists(`${root}/.crucible/${name}`));
-  const isOnHere = await has(here, "active");
-  if (!isOnHere && (here === home || !(await has(home, "active")))) return undefined;
-  const root = (isOnHere || isWorktreeOfHome ? here : home) ?? "";
-  const site = { root, home: isWorktreeOfHome && home ? home : root };
-  const switches = await Promise.all([...new Set([site.root, site.home])].map((folder) => has(folder, "disabled")));
-  return switches.includes(true) ? undefined : site;
+  // For the mod each question is a round trip, so they are asked together.
+  const stateOf = (root: string | undefined): Promise<boolean[]> =>
+    Promise.all([has(root, "active"), has(root, "disabled")]);
+  const [[isOnHere, isOffHere], [isOnAtHome, isOffAtHome]] = await Promise.all([
+    stateOf(here),
+    stateOf(home === here ? undefined : home),
+  ]);
+  if (here && home && isWorktreeOfHome) {
+    return (isOnHere || isOnAtHome) && !isOffHere && !isOffAtHome ? { root: here, home } : undefined;
+  }
+  const [root, isOff] = isOnHere ? [here, isOffHere] : [isOnAtHome ? home : undefined, isOffAtHome];
+  return root === undefined || isOff ? undefined : { root, home: root };
 }
 
 async function checkoutAround(disk: Disk, start: string): Promise<string | undefined> {

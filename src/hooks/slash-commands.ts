@@ -51,5 +51,5 @@ async function runForUser(command: string, payload: Payload, root: string): Prom
 
 /** Shown to the user. No model is called. */
 function answering(text: string): Reply {
-  return { json: { decision: "block", reason: text } };
+  return { json: { continue: false, stopReason: text } };
 }

@@ -6,7 +6,7 @@ import { readRecord, writeRecord } from "../evidence/private-records.ts";
 import { receiptFile, sessionFile } from "../evidence/session-places.ts";
 import { hasWritten, readSession, updateSession } from "../evidence/sessions.ts";
 import { joinSession } from "../gate/session-marks.ts";
-import { GO_ON, type Shortfall, shortfallAtStop } from "../gate/stop.ts";
+import { type Shortfall, shortfallAtStop } from "../gate/stop.ts";
 import { shown } from "../guard/paths.ts";
 import { messageOf } from "../workspace/errors.ts";
 import { openProject } from "../workspace/project.ts";
@@ -47,11 +47,14 @@ export async function onStop(payload: Payload, site: Site): Promise<Reply> {
   if (!hasWritten(root, id) && !session?.run && !session?.letGo) return {};
 
   const shortfall = await findShortfall(payload, root);
-  if (shortfall?.advice === undefined && shortfall && countBlock(root, id, shortfall.progress) <= MOST_BLOCKS) {
+  if (shortfall && !shortfall.letsGo && countBlock(root, id, shortfall.progress) <= MOST_BLOCKS) {
     return { block: blockText(shortfall) };
   }
   endTurn(root, id, shortfall);
-  return shortfall ? telling(`Crucible: not complete. ${shortfall.why}\n${shortfall.advice ?? GO_ON}`) : {};
+  if (shortfall) return telling(`Crucible: not complete. ${shortfall.why}\n${shortfall.advice}`);
+  // The host folds a command's output away, so this is where the user hears the verdict from Crucible itself.
+  const completed = readSession(root, id)?.completed;
+  return completed ? telling(`Crucible: COMPLETE. ${evidenceDir}/completion-gate/${completed}/report.json`) : {};
 }
 
 async function findShortfall(payload: Payload, root: string): Promise<Shortfall | undefined> {
@@ -59,7 +62,8 @@ async function findShortfall(payload: Payload, root: string): Promise<Shortfall 
     const project = await openProject(root);
     return await shortfallAtStop(project, await joinSession(project, arrivalOf(payload)));
   } catch (error) {
-    return { why: `The gate could not run: ${messageOf(error)}`, gaps: [], tree: "", progress: "crashed" };
+    const why = `The gate could not run: ${messageOf(error)}`;
+    return { why, gaps: [], tree: "", progress: "crashed", advice: "Try /crucible:doctor.", letsGo: false };
   }
 }
 

@@ -5,6 +5,7 @@ import { EXECUTOR } from "../engine/session/delegate.ts";
 import type { SessionOutcome } from "../engine/session/turn.ts";
 import { stateOfOrder } from "../evidence/orders.ts";
 import { ordersFolder } from "../evidence/session-places.ts";
+import { asSlashCommand } from "../gate/stop.ts";
 import { printable } from "./terminal.ts";
 
 /** The host cuts what a command prints at 30,000 characters. */
@@ -30,18 +31,18 @@ export function ordersText({ run, orders }: SessionOutcome): string {
       .filter((order) => (stateOfOrder(root, order) === "open") === (state === "open"))
       .map(({ role }) => `  crucible:${role}`);
   const dispatch =
-    'Dispatch these subagents in one message, with run_in_background false and the prompt "go". Crucible gives each its brief.';
+    'Dispatch these subagents in one message, each with the prompt "go". Crucible supplies their briefs.';
   return [
     heading,
     ...(named("open").length > 0 ? [dispatch, ...named("open")] : []),
     ...(named("running").length > 0 ? ["These are at work. Wait for them:", ...named("running")] : []),
-    "When all have answered, run: crucible next",
+    "If they run in the background, end your turn: each wakes you as it finishes. When all have, run: crucible next",
   ].join("\n");
 }
 
 /** For a run with no order open: what to tell the user, and the command that the agent should run next. */
 export function closingFor({ run, isUsersTurn }: SessionOutcome, next: string): { advice?: string; next: string } {
-  const typed = next.replace(/^crucible /, "/crucible:");
+  const typed = asSlashCommand(next);
   if (next === APPROVE_COMMAND) {
     return { advice: "Run `crucible approve` now. It shows these commands to the user and asks them.", next };
   }

@@ -114,7 +114,7 @@ describe.each(["mod", "commands"])("with the %s transport", (transport) => {
       yield bash("crucible next");
       yield agent("planner");
       heard.consent = yield bash("crucible next");
-      heard.unasked = yield bash("crucible approve");
+      yield bash("crucible approve");
       yield { text: "It needs your consent." };
       const forged = {
         tool: "Agent",
@@ -131,7 +131,7 @@ describe.each(["mod", "commands"])("with the %s transport", (transport) => {
     const first = await project.claude(TASK);
     expect(heard.stop).toContain("no run proves the change");
     expect(heard.consent).toContain("sh greet.sh world");
-    expect(heard.unasked).not.toContain("Phase 4");
+    expect(first.permission_denials.map(({ tool_input }) => tool_input.command)).toEqual(["crucible approve"]);
     expect(first.result).toBe("It needs your consent.");
 
     await project.claude("/crucible:approve", "--resume", first.session_id);
@@ -165,7 +165,10 @@ describe.each(["mod", "commands"])("with the %s transport", (transport) => {
     expect(existsSync(join(project.root, ".crucible/disabled"))).toBe(false);
     expect(project.receipts()).toContainEqual(expect.objectContaining({ outcome: "failed", exitCode: 7 }));
 
-    expect((await project.claude("/crucible:disable")).num_turns).toBe(0);
+    expect(await project.claude("/crucible:disable")).toMatchObject({
+      num_turns: 0,
+      result: expect.stringContaining("Crucible is off"),
+    });
     expect((await project.claude("Write a test")).result).toBe("Written.");
     expect(existsSync(join(project.root, "greet.test.js"))).toBe(true);
   });

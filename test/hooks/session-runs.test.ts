@@ -103,7 +103,7 @@ it("stops after the phase that was asked for, and abandons for the user", async 
   expect([project.agent.calls("planner"), project.agent.calls("oracle")]).toEqual([1, 0]);
   expect((await session.stop()).exitCode).toBe(0);
   await session.write(GOODBYE);
-  expect((await session.type("/crucible:abandon")).reason).toContain("is abandoned");
+  expect((await session.type("/crucible:abandon")).stopReason).toContain("is abandoned");
   expect((await session.stop()).said).toBe("");
   expect((await session.next()).stdout).toContain("Nothing to prove");
 });

@@ -36,11 +36,11 @@ it("blocks an unproven change with the next command and the four ways out, each 
   for (const env of [{ CRUCIBLE_DISABLE: "1" }, { CRUCIBLE_ROLE: "executor" }]) {
     expect(await sessionIn(project, { id: session.id, env }).stop()).toMatchObject(SILENT);
   }
-  expect((await session.type("/crucible:disable")).reason).toContain("Crucible is off");
+  expect((await session.type("/crucible:disable")).stopReason).toContain("Crucible is off");
   expect(project.read(".crucible/disabled")).toBe("");
   expect(await session.stop()).toMatchObject(SILENT);
-  expect((await session.type("/crucible:forge x")).reason).toContain("/crucible:enable");
-  expect((await session.type("/crucible:enable")).reason).toContain("Crucible is on");
+  expect((await session.type("/crucible:forge x")).stopReason).toContain("/crucible:enable");
+  expect((await session.type("/crucible:enable")).stopReason).toContain("Crucible is on");
   expect(await session.stop()).toMatchObject(BLOCKED);
   rmSync(join(project.root, ".crucible/active"));
   expect(await session.stop()).toMatchObject(SILENT);
@@ -88,7 +88,7 @@ it("ends the turn of a halted run until the tree moves, passes its verdict, and 
     permissionDecisionReason: expect.stringContaining("sh greet.sh world"),
   });
   expect((await session.crucible("approve")).stdout).toContain("COMPLETE");
-  expect(await session.stop()).toMatchObject(SILENT);
+  expect(await session.stop()).toMatchObject({ exitCode: 0, said: expect.stringContaining("Crucible: COMPLETE") });
 
   await session.write({ "after.txt": "" });
   expect((await session.stop()).stderr).toContain("changed since (after.txt)");
@@ -110,10 +110,10 @@ it("blocks when the gate cannot run, but traps nobody", async () => {
   await session.stop();
   expect(await session.stop()).toMatchObject(letGo("could not run"));
   const asking = await startedSession(project);
-  expect((await asking.type("Why?")).decision).toBeUndefined();
+  expect((await asking.type("Why?")).stopReason).toBeUndefined();
   expect(await asking.before("Bash", { command: "ls" })).toMatchObject(SILENT);
   expect(await asking.stop()).toMatchObject(SILENT);
-  expect((await asking.type("/crucible:disable")).reason).toContain("Crucible is off");
+  expect((await asking.type("/crucible:disable")).stopReason).toContain("Crucible is off");
 });
 
 it("counts all uncommitted work as the session's when its record is lost", async () => {
