@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { sep } from "node:path";
+import { activationOf } from "../evidence/activation.ts";
 import { printable } from "../views/terminal.ts";
 import { UserError } from "../workspace/errors.ts";
 import { git } from "../workspace/git.ts";
@@ -15,7 +16,12 @@ export default class StackNew extends SettingUpCommand {
 
   async run(): Promise<{ done: string[] }> {
     const { flags } = await this.parse(StackNew);
-    if (!(await this.projectIfAny())) await this.startRepository(process.cwd());
+    const project = await this.projectIfAny();
+    // The guard keeps an agent from changing settings through `setup`, and this must not be a way round it.
+    if (project && activationOf(project.root) === "active" && Object.keys(projectFlags).some((name) => name in flags)) {
+      throw new UserError("This project is set up already. Give those flags to `crucible setup`.");
+    }
+    if (!project) await this.startRepository(process.cwd());
     return this.setUp(await this.openProject(), flags, { target: "local", force: false });
   }
 

@@ -50,6 +50,7 @@ it.each([
   ["hook-new a --event Stop", ".claude/hooks/a.sh", "exists already"],
   ["hook-new a --event Stop", ".claude/settings.json", "cannot be read as Claude Code settings"],
   ["hook-new a --event Stopp", "README.md", "to be one of"],
+  ["stack-new --assurance mechanical", ".crucible/active", "set up already"],
   ["skill-new ../a", "README.md", "lower-case letters"],
 ])("refuses `%s` beside %s, and changes nothing", async (line, path, message) => {
   const project = createProject({ [path]: "mine" });
