@@ -24,10 +24,13 @@ export interface Shortfall {
 
 /** Undefined when the session has nothing to prove. Whatever is costly to load or to run waits until it is needed. */
 export async function shortfallAtStop(project: Project, joined: Session): Promise<Shortfall | undefined> {
-  const session = await settleSession(project, joined);
   const check = once(async () => (await import("./verify.ts")).verify(project));
   const tree = once(() => workingTree(project));
-  const isOwner = session.run !== undefined && ownsUnfinished(session.id, (await check()).run);
+  // Git reads the tree while the journal is folded, and a run that is open or refused is folded only once.
+  const [current] = joined.run === undefined ? [] : await Promise.all([check(), tree()]);
+  const isUnsettled = current?.runId === joined.run && current?.run?.status !== "COMPLETE";
+  const session = isUnsettled ? joined : await settleSession(project, joined);
+  const isOwner = ownsUnfinished(session.id, current?.run);
   if (!isOwner) {
     if (!hasWritten(project.root, session.id) && !session.letGo) return undefined;
     // A mark that a run has just moved is only as good as that run's evidence.

@@ -11,7 +11,7 @@ import { prepareEvidenceRoot } from "../../src/evidence/folders.ts";
 import { openProject } from "../../src/workspace/project.ts";
 import { copyPlugin, withoutMod } from "../hooks/plugin-copies.ts";
 import { claudeEnvironment } from "../support/agent-programs.ts";
-import { planText, RIGHT, TASK } from "../support/forge.ts";
+import { planText, RIGHT, TASK, WRONG } from "../support/forge.ts";
 import { bareEnvironment, CLI, REPOSITORY, writeFiles } from "../support/project.ts";
 import { scriptedAnthropic } from "../support/scripted-anthropic.ts";
 
@@ -30,6 +30,8 @@ export const LIMITS = {
   stopAfterQuestion: 1,
   stopUnproven: 1,
   stopProven: 1,
+  stopRefused: 1,
+  stopProvenInTerminal: 1,
 };
 
 export async function measureHookOverhead({ rounds = 100 } = {}) {
@@ -175,12 +177,13 @@ async function timeStops(scratch, rounds) {
     };
   };
   const { root, env } = projectIn(scratch, "plain");
-  const forge = (options, home) => {
+  const forge = (options, home, line, status) => {
     writeFiles(home, { "plan.md": planText() });
     timed(
       "node",
-      [CLI, "forge", TASK, "--agent", "builtin", "--plan", join(home, "plan.md"), "--exec", RIGHT],
+      [CLI, "forge", TASK, "--agent", "builtin", "--plan", join(home, "plan.md"), "--exec", line],
       options,
+      status,
     );
   };
   return medians(
@@ -189,7 +192,9 @@ async function timeStops(scratch, rounds) {
       gitStatus: () => timed("git", ["status"], { cwd: root, env }),
       stopAfterQuestion: stopIn("asked", 0, undefined),
       stopUnproven: stopIn("edited", 2, (options) => timed("sh", ["-c", RIGHT], options)),
-      stopProven: stopIn("proven", 0, forge),
+      stopProven: stopIn("proven", 0, (options, home) => forge(options, home, RIGHT, 0)),
+      stopRefused: stopIn("refused", 2, (options, home) => forge(options, home, WRONG, 2)),
+      stopProvenInTerminal: stopIn("terminal", 0, ({ cwd }, home) => forge({ cwd, env }, home, RIGHT, 0)),
     },
     rounds,
   );
