@@ -1,7 +1,7 @@
 // What a script's exit status can and cannot tell under `bash -eo pipefail`. In doubt, a script can fail.
-import { type Command, parse, type Statement } from "unbash";
+import { type Clause, parseClauses } from "../guard/bash-syntax.ts";
 
-type Node = Statement["command"];
+type Command = Extract<Clause, { type: "command" }>;
 
 const HARMLESS = new Set([":", "true", "echo", "printf", "sleep", "set", "pwd"]);
 /** Ways to fail that do not show as a command's own status. */
@@ -19,11 +19,7 @@ const INTERPRETER = /^(?:node|python3?|ruby|perl)$/;
 const IDLE_CODE = /^(?:pass|\d|(?:process\.)?exit\(0?\)|(?:console\.log|print)\((?:\d+|'[^']*'|"[^"]*")\))?;?$/;
 
 function programOf({ name }: Command): string {
-  return name?.value.replace(/^(?:\/usr)?\/bin\//, "") ?? "";
-}
-
-function argumentsOf({ args }: Command): string[] {
-  return args.map(({ value, text }) => (typeof value === "string" ? value : text));
+  return name.replace(/^(?:\/usr)?\/bin\//, "");
 }
 
 function alwaysSucceedsInside(command: Command): boolean {
@@ -31,57 +27,47 @@ function alwaysSucceedsInside(command: Command): boolean {
   return inner !== undefined && !/[$`]/.test(inner) && alwaysSucceeds(inner);
 }
 
-function isNegated(node: Node): boolean {
-  return node.type === "Pipeline" && node.prefixes.filter(({ type }) => type === "Negation").length % 2 === 1;
-}
-
-function listCanFail(statements: readonly Statement[]): boolean {
-  return statements.some(({ command, background }, index) => {
-    if (background) return false;
+function listCanFail(statements: Clause[]): boolean {
+  return statements.some((command, index) => {
+    if (command.background) return false;
     if (index === statements.length - 1) return canFail(command);
     // Before the last line, -e heeds only the end of an && or || list.
-    return canFail(command.type === "AndOr" ? (command.commands.at(-1) ?? command) : command);
+    return canFail(command.type === "chain" ? (command.parts.at(-1) ?? command) : command);
   });
 }
 
-function canFail(node: Node): boolean {
+function canFail(node: Clause): boolean {
   switch (node.type) {
-    case "Command":
-      if (node.redirects.length === 0 && alwaysSucceedsInside(node)) return false;
-      return (
-        !(HARMLESS.has(programOf(node)) || programOf(node) === "exit") ||
-        node.redirects.some(({ operator }) => operator === "<")
-      );
-    case "Pipeline":
-      return isNegated(node) || node.commands.some(canFail);
-    case "AndOr":
-      return node.commands.reduce(
+    case "command":
+      if (node.redirections.length === 0 && alwaysSucceedsInside(node)) return false;
+      return !(HARMLESS.has(programOf(node)) || programOf(node) === "exit") || node.redirections.includes("<");
+    case "pipeline":
+      return node.negated || node.parts.some(canFail);
+    case "chain":
+      return node.parts.reduce(
         (before, next, index) =>
           node.operators[index - 1] === "||" ? before && canFail(next) : before || canFail(next),
         false,
       );
-    case "If":
-      return [node.then, ...node.elif.map((branch) => branch.then), node.else].some(
-        (list) => list && listCanFail(list.commands),
-      );
-    case "Subshell":
-    case "BraceGroup":
-    case "For":
-      return listCanFail(node.body.commands);
+    case "if":
+      return node.branches.some(listCanFail);
+    case "group":
+    case "loop":
+      return listCanFail(node.body);
     default:
       return true;
   }
 }
 
 export function alwaysSucceeds(script: string): boolean {
-  const { commands } = parse(script);
+  const commands = parseClauses(script);
   const onlyLastCounts = /^\s*set \+e\b/.test(script) && !/\bset +-\w*e|errexit/.test(script);
   return !HIDDEN_FAILURE.test(script) && !listCanFail(onlyLastCounts ? commands.slice(-1) : commands);
 }
 
 /** The line that a plain `bash -c` or `sh -c` runs. */
 function innerScript(command: Command): string | undefined {
-  const args = argumentsOf(command);
+  const { args } = command;
   const [flag, script] = args.slice(-2);
   const onlyOptions = args.slice(0, -1).every((word) => /^(?:-\w+|pipefail)$/.test(word));
   return SHELLS.has(programOf(command)) && onlyOptions && /^-\w*c$/.test(flag ?? "") ? script : undefined;
@@ -100,21 +86,20 @@ function isConstantCommand(program: string, args: string[]): boolean {
   return HARMLESS.has(program) || program === "exit" || program === "false" || program === "expr";
 }
 
-function isConstant(node: Node, script: string): boolean {
+function isConstant(node: Clause): boolean {
   switch (node.type) {
-    case "Pipeline":
-    case "AndOr":
-      return node.commands.every((part) => isConstant(part, script));
-    case "Subshell":
-    case "BraceGroup":
-      return node.body.commands.every(({ command }) => isConstant(command, script));
-    case "TestCommand":
-      return isConstantCommand("test", script.slice(node.pos, node.end).split(/[\s(!&|]+/));
-    case "ArithmeticCommand":
-      return !/[A-Za-z_]/.test(node.body);
-    case "Command": {
+    case "pipeline":
+    case "chain":
+      return node.parts.every(isConstant);
+    case "group":
+      return node.body.every(isConstant);
+    case "condition":
+      return isConstantCommand("test", node.text.split(/[\s(!&|]+/));
+    case "arithmetic":
+      return !/[A-Za-z_]/.test(node.text);
+    case "command": {
       const inner = innerScript(node);
-      return inner === undefined ? isConstantCommand(programOf(node), argumentsOf(node)) : observesNothing(inner);
+      return inner === undefined ? isConstantCommand(programOf(node), node.args) : observesNothing(inner);
     }
     default:
       return false;
@@ -123,20 +108,20 @@ function isConstant(node: Node, script: string): boolean {
 
 /** Whether the script does the same in every project. */
 export function observesNothing(script: string): boolean {
-  return !LOOKS_OUTSIDE.test(script) && parse(script).commands.every(({ command }) => isConstant(command, script));
+  return !LOOKS_OUTSIDE.test(script) && parseClauses(script).every(isConstant);
 }
 
-function unheededIn(statements: readonly Statement[], script: string, decidesStatus: boolean): string[] {
-  return statements.flatMap(({ command }, index) => {
+function unheededIn(statements: Clause[], decidesStatus: boolean): string[] {
+  return statements.flatMap((node, index) => {
     const next = statements[index + 1];
     const isLast = decidesStatus && next === undefined;
-    if (command.type === "For") return unheededIn(command.body.commands, script, false);
-    const statusIsRead = next !== undefined && /\$\?|PIPESTATUS/.test(script.slice(next.pos, next.end));
-    return isNegated(command) && !isLast && !statusIsRead ? [script.slice(command.pos, command.end)] : [];
+    if (node.type === "loop") return unheededIn(node.body, false);
+    const statusIsRead = next !== undefined && /\$\?|PIPESTATUS/.test(next.text);
+    return node.type === "pipeline" && node.negated && !isLast && !statusIsRead ? [node.text] : [];
   });
 }
 
 /** Each `! command` whose failure bash ignores: -e never acts on one, so only the script's last counts. */
 export function unheededNegations(script: string): string[] {
-  return unheededIn(parse(script).commands, script, true);
+  return unheededIn(parseClauses(script), true);
 }

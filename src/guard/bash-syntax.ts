@@ -1,6 +1,6 @@
-// The only module that knows the parser. It hands on a small tree of its own, holding what the guard needs.
+// The only module that knows the parser. It hands on small trees of its own: steps for the guard, clauses for exit statuses.
 import { forEachChild, parse } from "unbash";
-import type { Command, Redirection, SyntaxNode, Word, WordPart } from "unbash";
+import type { Command, Redirection, Statement, SyntaxNode, Word, WordPart } from "unbash";
 import { UNKNOWN } from "./paths.ts";
 
 /** A piece of a word. A substitution's commands run before the word is used. */
@@ -29,6 +29,16 @@ export type Step =
 
 export type Script = { steps: Step[]; errors: string[]; tooDeep: boolean };
 
+/** A part of a script, with what decides its exit status. Its words are not expanded. */
+export type Clause = { text: string; background?: boolean } & (
+  | { type: "command"; name: string; args: string[]; redirections: string[] }
+  | { type: "pipeline"; negated: boolean; parts: Clause[] }
+  | { type: "chain"; operators: readonly string[]; parts: Clause[] }
+  | { type: "if"; branches: Clause[][] }
+  | { type: "group" | "loop"; body: Clause[] }
+  | { type: "condition" | "arithmetic" | "other" }
+);
+
 const MAX_TREE_DEPTH = 200;
 const UNKNOWN_PIECE: Piece = { type: "text", text: UNKNOWN };
 
@@ -56,6 +66,40 @@ export function parseScript(source: string): Script {
   const reader = new TreeReader();
   const steps = reader.steps(parse(source), 0);
   return { steps, errors: [...reader.errors], tooDeep: reader.tooDeep };
+}
+
+export function parseClauses(source: string): Clause[] {
+  const list = ({ commands }: { commands: readonly Statement[] }): Clause[] =>
+    commands.map(({ command, background }) => ({ ...clause(command), background }));
+  const clause = (node: Statement["command"]): Clause => {
+    const text = source.slice(node.pos, node.end);
+    switch (node.type) {
+      case "Command": {
+        const args = node.args.map((arg) => (arg.type === "Word" ? arg.value : arg.text));
+        const redirections = node.redirects.map(({ operator }) => operator);
+        return { text, type: "command", name: node.name?.value ?? "", args, redirections };
+      }
+      case "Pipeline": {
+        const negated = node.prefixes.filter(({ type }) => type === "Negation").length % 2 === 1;
+        return { text, type: "pipeline", negated, parts: node.commands.map(clause) };
+      }
+      case "AndOr":
+        return { text, type: "chain", operators: node.operators, parts: node.commands.map(clause) };
+      case "If": {
+        const branches = [node.then, ...node.elif.map(({ then }) => then), ...(node.else ? [node.else] : [])];
+        return { text, type: "if", branches: branches.map(list) };
+      }
+      case "Subshell":
+      case "BraceGroup":
+      case "For":
+        return { text, type: node.type === "For" ? "loop" : "group", body: list(node.body) };
+      case "TestCommand":
+        return { text, type: "condition" };
+      default:
+        return { text, type: node.type === "ArithmeticCommand" ? "arithmetic" : "other" };
+    }
+  };
+  return list(parse(source));
 }
 
 class TreeReader {
