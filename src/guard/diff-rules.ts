@@ -5,7 +5,7 @@ import { inlineTestHunks, readHunks } from "./patch.ts";
 import type { Hunk } from "./patch.ts";
 import { shown } from "./paths.ts";
 import { addedTesting, testCodeLines } from "./test-code.ts";
-import { weakeningLine } from "./test-edits.ts";
+import { lostLine, weakeningLine } from "./test-edits.ts";
 import { testArtifactKind } from "./test-paths.ts";
 
 /** `patch` is the file's unified diff. It is absent for a binary or huge file. */
@@ -26,6 +26,8 @@ export function scanDiff(input: {
   return input.files.flatMap((file) => {
     const { path, status } = file;
     if (isProtected(path)) return [{ path, reason: `The plan protects this path, and it was ${status}. Undo that.` }];
+    // Removing a test writes none, so under any policy a plan may say that it does.
+    if (status === "deleted" && testArtifactKind(path)) return mayBeEdited(path) ? [] : changedTests(file);
     if (input.tests !== "allow") return forbiddenTesting(file, input.tests);
     return status === "added" || mayBeEdited(path) ? [] : changedTests(file);
   });
@@ -71,7 +73,7 @@ function changedTests({ path, status, patch }: FileDiff): Breach[] {
 }
 
 function changedLines(path: string, kind: string, hunks: Hunk[]): Breach[] {
-  const changed = hunks.flat().find(({ mark, text }) => mark === "-" && text.trim() !== "");
+  const changed = hunks.map(lostLine).find(Boolean);
   if (changed)
     return [{ path, line: changed.line, reason: `A line of an existing ${kind} was changed or deleted. ${LIST_IT}` }];
   const weakening = weakeningLine(path, hunks);

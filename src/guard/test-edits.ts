@@ -25,6 +25,31 @@ const BUILD_CONSTRAINT = /^\/\/ ?(?:go:build|\+build) /;
 
 const indentOf = ({ text }: PatchLine): number => text.length - text.trimStart().length;
 
+/** An import of several names: what comes before them, the names, and what comes after. */
+const NAMED_IMPORT =
+  /^(import [\w, ]{0,80}|const |use [\w:]+)\{([^{}]*)\}( from .*| = require\(.*|;)$|^(from \S+ import )(\([^()]*\)|.*)$/gm;
+
+/** Each name that the text imports, together with where it comes from. */
+function importsIn(text: string): string[] {
+  return [...text.matchAll(NAMED_IMPORT)].flatMap(([, before, list, after, from, pythonList]) =>
+    (list ?? pythonList ?? "")
+      .split(/[,()]/)
+      .flatMap((name) => (name.trim() ? [`${before ?? from}${name.trim()}${after ?? ""}`] : [])),
+  );
+}
+
+/** The first removed line that is really gone. To make room for a new test, an import may widen and an item gain a comma. */
+export function lostLine(hunk: Hunk): PatchLine | undefined {
+  const added = hunk.filter(({ mark }) => mark === "+");
+  const imported = new Set(importsIn(added.map(({ text }) => text).join("\n")));
+  const replacements = new Map(added.map(({ line, text }) => [line, text]));
+  return hunk.find(({ mark, text, line }) => {
+    if (mark !== "-" || text.trim() === "" || replacements.get(line) === `${text},`) return false;
+    const names = importsIn(text);
+    return names.length === 0 || !names.every((name) => imported.has(name));
+  });
+}
+
 /** The first added line that switches off a test that was already there. */
 export function weakeningLine(path: string, hunks: Hunk[]): PatchLine | undefined {
   for (const hunk of hunks) {
