@@ -2,7 +2,7 @@
 import { resolvePath, UNKNOWN } from "./paths.ts";
 import type { Denial } from "./scope.ts";
 import type { ShellCommand } from "./shell.ts";
-import { hasOption, names, readArguments } from "./words.ts";
+import { hasOption, names, optionValues, readArguments } from "./words.ts";
 import type { Arguments } from "./words.ts";
 
 export const OFF_SWITCH: Denial = {
@@ -35,14 +35,23 @@ const OWN_JUDGES: Denial = {
   reason: "The user chooses who reviews the work. Run the command without --agent.",
 };
 
+const OWN_BACKEND: Denial = {
+  rule: "agent-flag",
+  reason:
+    "Only the user may give a role to `cmd:` or `builtin`, from their own terminal. Spell out claude, codex, gemini or agy, or leave the flag out.",
+};
+
 const OWN_CONSENT: Denial = {
   rule: "consent-flag",
   reason: "Only the user can consent. Run the command without --yes, then `crucible approve`, which asks them.",
 };
 
-const VALUED_FLAGS = "--agent --plan --exec --base --finder --verifier --tests --assurance --enforce";
+const ROLE_FLAGS = "--finder --verifier --implementer";
+const VALUED_FLAGS = `--agent --plan --exec --base --tests --assurance --enforce ${ROLE_FLAGS}`;
+/** A shell line, no agent at all, or a value known only at run time, which could be either. */
+const SELF_APPOINTED = /^(?:cmd:|builtin$|[^:]*\0)/;
 /** `bin/run.js` is any oclif program's name. Unless its path says Crucible, only words that few others use count. */
-const TELLING_COMMANDS = names("forge autopilot remediate plan-and-execute trial disable approve abandon");
+const TELLING_COMMANDS = names("forge autopilot remediate plan-and-execute trial disable approve abandon stack-new");
 const HOOK_PATH =
   /(?:\/\0?plugin|crucible[^/]*(?:\/[^/]+)?|\0)\/dist\/hook[\w-]*\.cjs$|(?:crucible[^/]*\/(?:plugin|\d[^/]*)|\/\0plugin)\/hooks\/[^/]+$/i;
 
@@ -64,9 +73,11 @@ function crucibleArguments(command: ShellCommand): Arguments | undefined {
 function judgeCrucibleArguments(parsed: Arguments): Denial | undefined {
   const [verb, action] = parsed.operands;
   if (verb === "disable" || (verb === "setup" && hasOption(parsed, "--uninstall"))) return OFF_SWITCH;
-  if (verb === "setup" && hasOption(parsed, "--tests --assurance --enforce --evidence-dir")) return SETTINGS;
+  const setsUp = verb === "setup" || verb === "stack-new";
+  if (setsUp && hasOption(parsed, "--tests --assurance --enforce --evidence-dir")) return SETTINGS;
   if (verb === "config" && (action === "set" || action === "unset" || hasOption(parsed, "--verifier"))) return SETTINGS;
   if (hasOption(parsed, "--agent")) return OWN_JUDGES;
+  if (optionValues(parsed, ROLE_FLAGS).some((backend) => SELF_APPOINTED.test(backend))) return OWN_BACKEND;
   return hasOption(parsed, "--yes -y") ? OWN_CONSENT : undefined;
 }
 

@@ -1,7 +1,9 @@
 import { OFF_SWITCH } from "./control-rules.ts";
+import { replacementHunk } from "./patch.ts";
 import { relativeTo, resolvePath, shown } from "./paths.ts";
 import type { Denial, Scope } from "./scope.ts";
 import type { Effect } from "./shell-writes.ts";
+import { addedTesting } from "./test-code.ts";
 import { testArtifactKind } from "./test-paths.ts";
 
 export const PROVE_IT_INSTEAD =
@@ -40,6 +42,23 @@ export function judgePath({ path, kind }: Effect, scope: Scope): Denial | undefi
   return {
     rule: "test-file",
     reason: `${name} would be a ${artifact}, which this project does not let you write (tests: ${scope.tests}). ${PROVE_IT_INSTEAD}`,
+  };
+}
+
+/** Judges the text that goes into a file: all of its content, or a part in place of `before`. */
+export function judgeText(
+  { path, before = "", after, isWhole }: { path: string; before?: string; after: string; isWhole: boolean },
+  scope: Scope,
+): Denial | undefined {
+  const relative = relativeTo(resolvePath("/", scope.root), resolvePath(scope.cwd, path));
+  if (relative === undefined || scope.tests === "allow") return undefined;
+  // A manifest written whole may only repeat what it had. The diff scan can tell; this call cannot.
+  const added = addedTesting(relative, [replacementHunk(before, after)]).find(({ isCode }) => isCode || !isWhole);
+  if (!added) return undefined;
+  const hint = isWhole ? " If the file has that code already, change the rest of it with Edit." : "";
+  return {
+    rule: added.isCode ? "test-code" : "test-install",
+    reason: `In ${shown(relative)} this ${added.what}, which this project does not allow (tests: ${scope.tests}). ${PROVE_IT_INSTEAD}${hint}`,
   };
 }
 

@@ -6,9 +6,10 @@ import {
   switchesHooksOff,
   USERS_COMMAND,
 } from "./control-rules.ts";
-import { judgePath, PROVE_IT_INSTEAD } from "./path-rules.ts";
+import { judgePath, judgeText, PROVE_IT_INSTEAD } from "./path-rules.ts";
 import { relativeTo, resolvePath, shown } from "./paths.ts";
 import type { Denial, Scope } from "./scope.ts";
+import { outputOf } from "./shell-output.ts";
 import { effectsOf } from "./shell-writes.ts";
 import { readShell } from "./shell.ts";
 import type { Reading, ShellCommand } from "./shell.ts";
@@ -43,7 +44,17 @@ function judgeEffects(command: ShellCommand, scope: Scope, mentionsSwitch: boole
     const denial = judgePath(effect, { ...scope, cwd: command.cwd });
     if (denial) return denial;
   }
-  return undefined;
+  return judgeSpelledOutText(command, { ...scope, cwd: command.cwd });
+}
+
+/** `cat > file <<EOF` is how a shell writes a file, and `echo ... >> file` how it adds a line. */
+function judgeSpelledOutText(command: ShellCommand, scope: Scope): Denial | undefined {
+  const {
+    program = "",
+    outputs: [path],
+  } = command;
+  if (path === undefined || !/^(?:cat|echo|printf)$/.test(program)) return undefined;
+  return judgeText({ path, after: outputOf(command, scope.root) ?? "", isWhole: program === "cat" }, scope);
 }
 
 function judgeTests(command: ShellCommand, scope: Scope): Denial | undefined {
@@ -62,8 +73,10 @@ function judgeTests(command: ShellCommand, scope: Scope): Denial | undefined {
   };
 }
 
-/** `python test_api.py`, `node src/cart.test.js`. A shell script is not a framework, wherever it is kept. */
-function runsTestFile({ words: [file = ""], cwd }: ShellCommand, scope: Scope): boolean {
+/** `python test_api.py`, `python -m tests.test_api`, `node src/cart.test.js`. A shell script is not a framework, wherever it is kept. */
+function runsTestFile({ program, words, cwd }: ShellCommand, scope: Scope): boolean {
+  const file = words[program === "bun" ? 1 : 0] ?? "";
+  if (/^tests?\.test_\w+$/.test(file)) return true;
   if (!/\.(?:py|rb|php|[cm]?[jt]sx?)$/.test(file)) return false;
   const path = relativeTo(resolvePath("/", scope.root), resolvePath(cwd, file));
   return path !== undefined && testArtifactKind(path) === "test file";

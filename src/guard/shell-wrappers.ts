@@ -13,7 +13,8 @@ export const NODE_MANAGER_OPTIONS = "-C -F -w --cwd --dir --filter --prefix --wo
 export const PYTHON_MANAGER_OPTIONS = `-C -p -n -e --python --project --directory --with --from --spec --group --extra
   --package --env-file --name --prefix --cwd --environment`;
 const CONTAINER_OPTIONS = `-e -v -w -u -p -f -l -m -c -n --env --env-file --volume --workdir --user --publish --name --network
-  --mount --platform --entrypoint --file --project-name --profile --label --memory --cpus --namespace --container`;
+  --mount --platform --entrypoint --file --project-name --profile --label --memory --cpus --namespace --container
+  --shm-size --add-host --gpus --cap-add --hostname --pull`;
 const MAX_REPLACEMENTS = 16;
 
 function launching(words: string[], cwd?: string): Handover | undefined {
@@ -75,12 +76,11 @@ const pythonTool: Wrapper = (args) => {
 
 /** `python -m module` runs the module; `php artisan` and `node cli.js` run the script. */
 function interpreter(valued: string, inline: string): Wrapper {
-  return (args) => {
+  return alsoActing((args) => {
     const parsed = readArguments(args, `${valued} ${inline}`, true);
     if (hasOption(parsed, inline) || parsed.operands[0] === "-") return undefined;
-    const handover = launching(parsed.operands);
-    return handover && { ...handover, alsoActs: true };
-  };
+    return launching(parsed.operands);
+  });
 }
 
 const python: Wrapper = (args, input) => {
@@ -120,12 +120,32 @@ const find: Wrapper = (args) => {
 
 /** A container has its own file system, so its paths are not the project's. */
 const container: Wrapper = (args) => {
-  const words = readArguments(args, CONTAINER_OPTIONS, true).operands.slice(1);
+  const parsed = readArguments(args, CONTAINER_OPTIONS, true);
+  const words = [...optionValues(parsed, "--entrypoint"), ...parsed.operands.slice(1)];
   const command = words.includes("--") ? words.slice(words.indexOf("--") + 1) : words;
   return { launches: command.length > 0 ? [{ words: command, cwd: UNKNOWN }] : [], alsoActs: true };
 };
 const compose = after("run exec", container, CONTAINER_OPTIONS);
 const pythonRun = after("run", prefix(PYTHON_MANAGER_OPTIONS), PYTHON_MANAGER_OPTIONS);
+
+/** What follows `run` may be one of the project's own tasks, so the runner is judged as well. */
+function alsoActing(wrapper: Wrapper): Wrapper {
+  return (args, input) => {
+    const handover = wrapper(args, input);
+    return handover && { ...handover, alsoActs: true };
+  };
+}
+
+function following(marker: RegExp): Wrapper {
+  return (args) => {
+    const at = args.findIndex((arg) => marker.test(arg));
+    return at < 0 ? undefined : launching(args.slice(at + 1));
+  };
+}
+
+/** `go run example.com/cmd/tool/v2@latest` runs `tool`. A local package is the project's own program. */
+const goPackage: Wrapper = ([spec = "", ...rest]) =>
+  /^\w/.test(spec) ? launching([withoutVersion(spec).replace(/\/v\d+$/, ""), ...rest]) : undefined;
 
 const WRAPPERS = byName<Wrapper>({
   "sh bash zsh dash ksh ash": shell,
@@ -133,10 +153,17 @@ const WRAPPERS = byName<Wrapper>({
   eval: (args) => scripts([args.join(" ").replaceAll(UNKNOWN, "${_}")]),
   trap: (args) => scripts(args.slice(0, 1)),
   watch: (args) => scripts([readArguments(args, "-n --interval", true).operands.join(" ")]),
-  concurrently: (args) => scripts(readArguments(args, "-n -c --names").operands),
+  "concurrently hyperfine": (args) => scripts(readArguments(args, "-n -c --names").operands),
   "su script nix-shell": scriptOption,
+  nodemon: (args) => scripts(optionValues(readArguments(args, "-x --exec"), "-x --exec")),
+  watchexec: prefix("-e -w -i"),
+  "cmd powershell pwsh": (args, input) =>
+    following(/^(?:\/c|-c|-command)$/i)(
+      args.flatMap((arg) => arg.split(" ")),
+      input,
+    ),
   command: (args, input) => (/^-p?[vV]/.test(args[0] ?? "") ? undefined : prefix()(args, input)),
-  "nohup builtin setsid unbuffer chronic caffeinate busybox cross-env corepack valgrind winpty": prefix(),
+  "nohup builtin setsid unbuffer chronic caffeinate busybox cross-env corepack valgrind winpty entr spring": prefix(),
   exec: prefix("-a"),
   env: (args, input) =>
     args[0] === "-S" ? scripts([args.slice(1).join(" ")]) : prefix("-u -C --unset --chdir")(args, input),
@@ -150,7 +177,7 @@ const WRAPPERS = byName<Wrapper>({
   "xargs parallel": xargs,
   find,
   "npx pnpx bunx": packageRunner,
-  "npm pnpm bun": after("exec dlx x", packageRunner, NODE_MANAGER_OPTIONS),
+  "npm pnpm bun lerna": after("exec dlx x", packageRunner, NODE_MANAGER_OPTIONS),
   yarn: either(
     after("exec dlx", packageRunner, NODE_MANAGER_OPTIONS),
     after("workspace", (args) => launching(["yarn", ...args.slice(1)])),
@@ -158,7 +185,11 @@ const WRAPPERS = byName<Wrapper>({
   uvx: pythonTool,
   pipx: after("run", pythonTool),
   uv: either(pythonRun, after("tool", after("run", pythonTool))),
-  "poetry pipenv pdm hatch rye pixi conda mamba micromamba": pythonRun,
+  "poetry conda mamba micromamba": pythonRun,
+  "pipenv pdm hatch rye pixi devbox": alsoActing(pythonRun),
+  go: after("run tool", goPackage),
+  volta: after("run", prefix("--node")),
+  "nvm direnv": after("exec", prefix("", 1)),
   coverage: after("run", (args, input) =>
     python(
       args.filter((arg) => !arg.startsWith("--")),
@@ -166,7 +197,8 @@ const WRAPPERS = byName<Wrapper>({
     ),
   ),
   "bundle bundler composer rbenv pyenv asdf fvm": after("exec", prefix()),
-  "mise nix direnv op doppler": (args) => launching(args.includes("--") ? args.slice(args.indexOf("--") + 1) : []),
+  "mise op doppler dotenvx": following(/^--$/),
+  nix: following(/^(?:--|-c|--command)$/),
   xcrun: prefix("--sdk"),
   python,
   "node nodejs tsx ts-node": interpreter(

@@ -12,7 +12,7 @@ export type Effect = { path: string; kind: "write" | "fill" | "alter" | "remove"
 type Reader = (args: string[]) => Effect[];
 
 function each(kind: Effect["kind"], paths: string[]): Effect[] {
-  return paths.filter((path) => path !== "").map((path) => ({ path, kind }));
+  return paths.filter((path) => path !== "" && path !== "-").map((path) => ({ path, kind }));
 }
 
 function operands(kind: Effect["kind"], valued = "", skipped = 0): Reader {
@@ -21,6 +21,11 @@ function operands(kind: Effect["kind"], valued = "", skipped = 0): Reader {
 
 function outputOption(kind: Effect["kind"], options: string, otherValued = ""): Reader {
   return (args) => each(kind, optionValues(readArguments(args, `${options} ${otherValued}`), options));
+}
+
+/** The folder that one of the options names, or else the current one. */
+function folderIn(args: string[], options: string): string {
+  return optionValues(readArguments(args, options), options)[0] ?? ".";
 }
 
 function transfer(moves: boolean, valued: string): Reader {
@@ -77,6 +82,7 @@ function sweep(paths: string[], spared: string[]): Effect[] {
 
 const GIT = byName<Reader>({
   mv: transfer(true, ""),
+  clone: operands("fill", "-b -c -o --branch --depth", 1),
   rm: (args) => (hasOption(readArguments(args), "--cached -n --dry-run") ? [] : remove(args)),
   checkout: (args) => {
     const paths = args.includes("--") ? args.slice(args.indexOf("--") + 1) : undefined;
@@ -149,13 +155,24 @@ const READERS = byName<Reader>({
       args.filter((arg) => arg.startsWith("of=")).map((arg) => arg.slice(3)),
     ),
   patch: (args) => each("write", readArguments(args, "-i -p -d").operands.slice(0, 1)),
-  curl: outputOption("write", "-o --output -D --dump-header -c --cookie-jar", "-d -H -X -u -w -F -A -b"),
+  curl: (args) => [
+    ...outputOption("write", "-o --output -D --dump-header -c --cookie-jar", "-d -H -X -u -w -F -A -b")(args),
+    ...each("fill", args.some((arg) => /^-[fsSL]*O/.test(arg)) ? [folderIn(args, "--output-dir")] : []),
+  ],
   wget: (args) => [
     ...outputOption("write", "-O -o --output-document")(args),
-    ...outputOption("fill", "-P --directory-prefix")(args),
+    ...each(
+      "fill",
+      args.some((arg) => /^-\w*O|^--(?:output-document|spider)/.test(arg))
+        ? []
+        : [folderIn(args, "-P --directory-prefix")],
+    ),
   ],
   sort: outputOption("write", "-o --output"),
-  unzip: outputOption("fill", "-d"),
+  unzip: (args) => (hasOption(readArguments(args, "-d"), "-l -p -t -v") ? [] : each("fill", [folderIn(args, "-d")])),
+  sd: operands("write", "-f -n", 2),
+  "screencapture scrot": operands("write"),
+  playwright: (args) => each("write", /^(?:screenshot|pdf)$/.test(args[0] ?? "") ? args.slice(-1) : []),
   zip: (args) => each("write", readArguments(args).operands.slice(0, 1)),
   "prettier eslint biome gofmt": formatter,
   find: (args) => (args.includes("-delete") ? each("remove", foundBy(args)) : []),
@@ -164,19 +181,24 @@ const READERS = byName<Reader>({
 });
 
 const INTERPRETERS = /^(?:python|node|nodejs|bun|deno|ruby|perl|php)$/;
-const INLINE_CHANGES = [
-  /\b(?:writeFile|appendFile|rm|rmdir|rmtree|unlink|remove|rename|truncate|File\.write|File\.delete|file_put_contents)(?:Sync)?\(\s*["']([^"'\n]{1,400})["']/g,
-  /\bf?open\(\s*["']([^"'\n]{1,400})["']\s*,\s*(?:mode\s*=\s*)?["'](?:[wax]|r\+)/g,
-  /\bPath\(\s*["']([^"'\n]{1,400})["']\s*\)\.(?:write_|touch|unlink|rmdir|rename)/g,
+const INLINE_CHANGES: [RegExp, Effect["kind"]][] = [
+  [
+    /\b(?:rm|rmdir|rmtree|unlink|os\.remove|rename|truncate|File\.delete)(?:Sync)?\(\s*["']([^"'\n]{1,400})["']/g,
+    "alter",
+  ],
+  [/\bPath\(\s*["']([^"'\n]{1,400})["']\s*\)\.(?:unlink|rmdir|rename)/g, "alter"],
+  [/\b(?:writeFile|appendFile|File\.write|file_put_contents)(?:Sync)?\(\s*["']([^"'\n]{1,400})["']/g, "write"],
+  [/\b(?:copyFile(?:Sync)?|shutil\.(?:copy\w*|move))\([^,()]{1,400},\s*["']([^"'\n]{1,400})["']/g, "write"],
+  [/\bf?open\(\s*["']([^"'\n]{1,400})["']\s*,\s*(?:mode\s*=\s*)?["'](?:[wax]|r\+)/g, "write"],
+  [/\bPath\(\s*["']([^"'\n]{1,400})["']\s*\)\.(?:write_|touch)/g, "write"],
 ];
 
 /** Paths that a one-off program plainly changes. What it does less plainly is left to the diff scan and the journal. */
 function inlineEffects({ program, words, input = "" }: ShellCommand): Effect[] {
   if (!INTERPRETERS.test(programFamily(program))) return [];
   const code = [...words, input].join("\n");
-  return each(
-    "alter",
-    INLINE_CHANGES.flatMap((pattern) => [...code.matchAll(pattern)].map((match) => match[1] ?? UNKNOWN)),
+  return INLINE_CHANGES.flatMap(([pattern, kind]) =>
+    [...code.matchAll(pattern)].map((match) => ({ kind, path: match[1] ?? UNKNOWN })),
   );
 }
 

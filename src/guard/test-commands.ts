@@ -10,11 +10,11 @@ const RUNNERS =
   names(`jest vitest mocha _mocha ts-mocha ava tap tape uvu jasmine qunit karma testcafe nightwatch protractor wdio
   cucumber cucumber-js web-test-runner pytest py.test ptw unittest doctest nose nose2 nosetests behave rspec parallel_rspec
   phpunit simple-phpunit paratest pest codecept behat phpspec ginkgo gotestsum cargo-nextest ctest bats prove busted
-  vstest.console nunit3-console invoke-pester mockgen mockery`);
+  vstest.console nunit3-console invoke-pester mockgen mockery robot twisted.trial elm-test test-storybook`);
 
 /** `test`, `test:unit`, `e2e-tests`; not `attest`, `build:test` or `test-data`. */
 const TEST_TASK =
-  /^(?:tests?|specs?|e2e|unittests?|jest|vitest|mocha|pytest)(?:$|:)|^tests?[-_](?!data|db|env|server)|^(?:unit|integration|e2e|run|ci|smoke)[-_:]?tests?$/;
+  /^(?:tests?|specs?|e2e|unittests?|jest|vitest|mocha|pytest|coverage)(?:$|:(?!lint$|format$|typecheck$))|^cy(?:press)?:(?:run|open)$|^tests?[-_](?!data|db|env|server)|^(?:unit|integration|e2e|run|ci|smoke)[-_:]?tests?$/;
 
 const isTestTask = (name = ""): boolean => TEST_TASK.test(name);
 
@@ -23,8 +23,12 @@ function subcommand(verbs: string, valued = ""): Recogniser {
 }
 
 function firstTask(valued = ""): Recogniser {
-  return (args) => isTestTask(readArguments(args, valued).operands[0]);
+  return (args) => isTestTask(readArguments(args, valued).operands.find((word) => !/^run(?:-script)?$/.test(word)));
 }
+
+/** `rails generate rspec:model` and `artisan make:test` have the framework write a test. */
+const generatesTest: Recogniser = ([verb = "", generator = ""]) =>
+  /^(?:make|pest):test$/.test(verb) || (/^g(?:enerate)?$/.test(verb) && /^(?:rspec|test_unit):|_test$/.test(generator));
 
 function targets(runsSuite: (name: string) => boolean): Recogniser {
   return (args) => {
@@ -67,9 +71,14 @@ const environments: Recogniser = (args) => {
   const parsed = readArguments(args, "-e -s --session");
   const chosen = optionValues(parsed, "-e -s --session");
   return (
-    !hasOption(parsed, "-l --list") && (chosen.length === 0 || chosen.some((name) => /py\d|^py$|test|unit/.test(name)))
+    !hasOption(parsed, "-l --list") &&
+    args[0] !== "list" &&
+    (chosen.length === 0 || chosen.some((name) => /py\d|^py$|test|unit/.test(name)))
   );
 };
+
+const INLINE_RUN =
+  /\b(?:(?:pytest|unittest)\.main|Pkg\.test|(?:testthat|devtools)::test\w*)\(|\b(?:subprocess\.\w+|os\.system)\(\[?["']pytest\b/;
 
 const SUITE_COMMANDS = byName<Recogniser>({
   npm: packageScript(false),
@@ -81,22 +90,30 @@ const SUITE_COMMANDS = byName<Recogniser>({
   deno: (args) => args[0] === "test" || (args[0] === "task" && isTestTask(args[1])),
   "turbo nx lerna": (args) => {
     const parsed = readArguments(args, "-t --target --targets --filter --scope");
-    const [verb, task = ""] = parsed.operands;
-    const tasks = verb === "run" ? [task, task.split(":")[1]] : [verb];
+    const [verb, ...rest] = parsed.operands;
+    const tasks = verb === "run" ? [...rest, rest[0]?.split(":")[1]] : [verb];
     return [...tasks, ...optionValues(parsed, "-t --target --targets")].some(isTestTask);
   },
-  "ng react-scripts craco vue-cli-service ember grunt gulp hardhat truffle rails artisan just task": firstTask(),
-  "playwright manage.py django-admin django setup.py hatch rye swift dart flutter mix lein stack cabal forge dune crystal meson terraform tofu sail":
+  "ng react-scripts craco vue-cli-service ember grunt gulp hardhat truffle poe invoke mage mise devbox pdm pipenv hatch pixi rye":
+    firstTask("-e"),
+  composer: firstTask("-d"),
+  "just task": firstTask("-s --show --summary"),
+  "rails artisan": (args) => firstTask()(args) || generatesTest(args),
+  "playwright manage.py django-admin django setup.py swift dart flutter mix lein stack cabal forge dune crystal meson terraform tofu sail helm nimble gleam wasm-pack detox maestro":
     subcommand("test runtest spec", "-C --settings --package-path"),
   zig: (args) => args[0] === "test" || (args[0] === "build" && args.includes("test")),
-  python: (args) => args[0] === "-c" && /\b(?:pytest|unittest)\.main\(/.test(args[1] ?? ""),
+  "python rscript r julia": (args) =>
+    args.some((arg, index) => /^-[ce]$/.test(arg) && INLINE_RUN.test(args[index + 1] ?? "")),
+  "clojure clj mill": (args) => args.some((arg) => /^(?:-[MX]:|\w+\.)test$/.test(arg)),
   cypress: subcommand("run open"),
   go: subcommand("test", "-C"),
-  "cargo cross": subcommand("test t nextest tarpaulin llvm-cov", "-Z -C --config --color"),
+  "cargo cross": (args) =>
+    /^(?:watch|miri|insta|make|hack)$/.test(args[0] ?? "")
+      ? args.some((arg) => /^test(?: |$)/.test(arg))
+      : subcommand("test t nextest tarpaulin llvm-cov", "-Z -C --config --color")(args),
   dotnet: (args) => subcommand("test vstest")(args[0] === "watch" ? args.slice(1) : args),
   "bazel bazelisk buck2": subcommand("test coverage"),
   rebar3: subcommand("eunit ct"),
-  composer: (args) => isTestTask(readArguments(args, "-d").operands.find((word) => !/^run(?:-script)?$/.test(word))),
   "mvn mvnw": maven,
   "gradle gradlew": gradle,
   "tox nox": environments,
@@ -113,6 +130,7 @@ const SUITE_COMMANDS = byName<Recogniser>({
 function startsRunner(program: string, args: string[]): boolean {
   if (args.includes("--version") || args.includes("--help")) return false;
   const name = programFamily(program.toLowerCase()).replace(/\.phar$/, "");
+  if (/^(?:\S+ -h|(?:pytest|mocha) -V|(?:jest|vitest) -v)$/.test(`${name} ${args.join(" ")}`)) return false;
   return RUNNERS.has(name) || (SUITE_COMMANDS.get(name)?.(args) ?? false);
 }
 
@@ -120,7 +138,7 @@ function startsRunner(program: string, args: string[]): boolean {
 export function runsTests({ program, words }: ShellCommand): boolean {
   if (program === undefined) return false;
   const name = words[0]?.includes("node_modules/") ? program.replace(/\.[cm]?js$/, "") : program;
-  return /^run[-_]?tests?\.\w+$/.test(program) || startsRunner(name, words.slice(1));
+  return /^run[-_]?tests?\.\w+$|^tests?\.sh$/.test(program) || startsRunner(name, words.slice(1));
 }
 
 const INSTALLERS = byName<{ ecosystem: Ecosystem; verb: RegExp; valued?: string }>({
@@ -151,5 +169,7 @@ export function installedFramework({ program, words }: ShellCommand): string | u
   const line = operands.join(" ");
   if (installer.ecosystem === "npm" && /^(?:init|create) playwright\b/.test(line)) return "@playwright/test";
   if (!installer.verb.test(line)) return undefined;
-  return operands.map((spec) => testFramework(installer.ecosystem, spec)).find(Boolean);
+  // `go get name@none` removes it.
+  const added = operands.filter((spec) => !spec.endsWith("@none"));
+  return added.map((spec) => testFramework(installer.ecosystem, spec)).find(Boolean);
 }

@@ -2,13 +2,15 @@ import { withoutVersion } from "./words.ts";
 
 /** Each ecosystem's test and mocking frameworks. A name is a framework only in its own ecosystem. */
 const FRAMEWORKS = {
-  npm: String.raw`jest jest-(?!worker$|diff$|validate$).+ .+-jest @jest/.+ @swc/jest vitest vitest-.+ @vitest/.+ mocha mocha-.+
+  npm: String.raw`jest jest-(?!worker$|diff$|validate$).+ (?!eslint-).+-jest @jest/.+ @swc/jest vitest vitest-.+ @vitest/.+ mocha mocha-.+
     ts-mocha chai chai-.+ sinon sinon-.+ jasmine jasmine-.+ karma karma-.+ ava tap tape uvu qunit cypress @playwright/test
     @testing-library/.+ enzyme enzyme-.+ supertest nock msw fetch-mock axios-mock-adapter mock-fs testdouble proxyquire
     ts-mockito testcafe nightwatch protractor @cucumber/cucumber @vue/test-utils react-test-renderer @web/test-runner
-    aws-sdk-client-mock @types/(?:jest|mocha|chai|sinon|jasmine|supertest)`,
-  python: String.raw`pytest pytest-.+ nose nose2 unittest2 mock asynctest tox hypothesis behave robotframework responses respx
-    requests-mock httpretty vcrpy freezegun factory-boy flexmock mockito moto pyfakefs testfixtures`,
+    aws-sdk-client-mock fast-check miragejs testcontainers @pact-foundation/.+ @wdio/cli @std/(?:testing|expect)
+    @types/(?:jest|mocha|chai|sinon|jasmine|supertest)`,
+  python: String.raw`pytest pytest-.+ nose nose2 unittest2 mock asynctest tox nox hypothesis behave robotframework responses respx
+    requests-mock httpretty vcrpy freezegun factory-boy flexmock mockito moto pyfakefs testfixtures
+    fakeredis mongomock testcontainers`,
   go: String.raw`github\.com/(?:stretchr/testify|onsi/(?:ginkgo|gomega)|golang/mock|vektra/mockery|data-dog/go-sqlmock|jarcoal/httpmock|smartystreets/goconvey|h2non/gock)(?:/.*)?
     go\.uber\.org/mock(?:/.*)? gotest\.tools(?:/.*)? gopkg\.in/check\.v1`,
   rust: "mockall mockito wiremock httpmock rstest proptest quickcheck insta test-case cargo-nextest cargo-insta cargo-tarpaulin",
@@ -37,7 +39,7 @@ export function testFramework(ecosystem: Ecosystem, spec: string): string | unde
       spec
         .slice(0, 200)
         .toLowerCase()
-        .replace(/^(?:[^:]+@npm|npm|dev):/, ""),
+        .replace(/^(?:[^:]+@npm|npm|jsr|dev):/, ""),
     ).split(/[\s=<>~!^;:[]/, 1)[0] ?? "";
   const name = ecosystem === "python" ? bare.replaceAll("_", "-") : bare;
   return pattern.test(name) ? name : undefined;

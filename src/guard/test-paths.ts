@@ -11,7 +11,7 @@ const AB_TEST = /(?:^|[^a-z])ab[-_]?test/i;
 
 const FOLDERS: [RegExp, string][] = [
   [/^(?:__)?(?:mocks|fakes)(?:__)?$|^__(?:mock|stubs)__$/i, "mock"],
-  [/^(?:__)?(?:test[-_]?)?fixtures(?:__)?$|^test[-_]?data$/i, "fixture"],
+  [/^(?:__)?(?:test[-_]?)?fixtures(?:__)?$|^(?:test|mock)[-_]?data$/i, "fixture"],
   [/^__(?:image_)?snapshots__$/i, "snapshot"],
   [/^(?:__)?tests?(?:__)?$|^__specs?__$|^cypress$|^test[-_]?(?:utils?|helpers?|suite|driver)$/i, "test file"],
   [/^(?:unit|integration|e2e|functional|acceptance|system|ui|api|smoke|regression)[-_]?tests?$/i, "test file"],
@@ -30,8 +30,8 @@ const CODE_FOLDERS: [RegExp, string][] = [
 const ANY_FILE_NAMES: [RegExp, string][] = [
   [/.\.mocks?\.\w+$/i, "mock"],
   [/.\.fixtures?\.\w+$/i, "fixture"],
-  [/\.\w+\.snap$|\.ambr$/i, "snapshot"],
-  [/\.(?:bats|feature|phpt|tftest\.hcl)$|[._]test\.sql$/i, "test file"],
+  [/(?:\.|__)\w+\.snap$|\.ambr$/i, "snapshot"],
+  [/\.(?:bats|feature|robot|phpt|tftest\.hcl)$|[._]test\.sql$/i, "test file"],
   [
     /^(?:jest|vitest|karma|cypress|playwright|ava|wdio|protractor)\.(?:[\w-]+\.)?(?:config|conf|setup|workspace)\.\w+$/i,
     "test configuration",
@@ -41,11 +41,16 @@ const ANY_FILE_NAMES: [RegExp, string][] = [
 
 const CODE_FILE_NAMES: [RegExp, string][] = [
   [/.\.(?:tests?|spec|e2e|e2e-spec|test-d)\.|.\.cy\.[jt]sx?$|\.t\.sol$/i, "test file"],
-  [/^test[-_].|._(?:unit)?tests?\.\w+$|.-(?:test|spec)\.[cm]?[jt]sx?$|^(?:conftest\.py|tests\.\w+)$/i, "test file"],
+  [
+    /^test[-_].|._(?:unit)?tests?\.\w+$|.-test\.[cm]?[jt]sx?$|.(?<!api|swagger)-spec\.[cm]?[jt]sx?$|^(?:conftest\.py|tests\.\w+)$/i,
+    "test file",
+  ],
   [/._spec\.(?:rb|lua|cr|exs|js|coffee)$|^(?:spec|rails)_helper\.rb$|_SUITE\.erl$/i, "test file"],
   [/\w(?:Tests?|TestCase)\.(?:java|kt|scala|groovy|cs|fs|vb|php|swift|mm?|cpp|cc)$/, "test file"],
   [/^Test[A-Z]\w*\.(?:java|kt|scala|groovy|cs)$|[a-z]IT\.(?:java|kt)$|\wSpec\.(?:scala|groovy|hs)$/, "test file"],
   [/.\.(?:stubs?|fakes?)\.|^mocks?(?:[-_].*)?\.\w+$|.[-_]mocks?\.\w+$|^(?:fake|stub)_.*\.go$/i, "mock"],
+  [/^test(?:\.setup|Setup|Utils|Helpers)\./, "test file"],
+  [/^(?:Fake|Stub)(?!News)[A-Z]\w*\.(?:java|kt|cs|swift|php)$|(?:Service|Repository|Gateway)(?:Stub|Fake)\./, "mock"],
   [/^[Mm]ock[A-Z]|[a-z]Mocks?\.\w+$/, "mock"],
   [/^(?:fake|stub)[-_]?\w*(?:service|repo|repository|client|store|gateway|server|api|db|database)\.\w+$/i, "mock"],
 ];

@@ -7,9 +7,8 @@ import {
   switchesHooksOff,
   USERS_COMMAND,
 } from "./control-rules.ts";
-import { replacementHunk } from "./patch.ts";
-import { judgePath, PROVE_IT_INSTEAD } from "./path-rules.ts";
-import { relativeTo, resolvePath, shown } from "./paths.ts";
+import { judgePath, judgeText } from "./path-rules.ts";
+import { resolvePath } from "./paths.ts";
 import { asBash } from "./powershell.ts";
 import type { Denial, Scope } from "./scope.ts";
 import { judgeReading } from "./shell-rules.ts";
@@ -17,7 +16,6 @@ import { effectsOf } from "./shell-writes.ts";
 import type { Effect } from "./shell-writes.ts";
 import { readShell } from "./shell.ts";
 import type { ShellCommand } from "./shell.ts";
-import { addedTesting } from "./test-code.ts";
 import { names } from "./words.ts";
 
 export type ToolCall = { tool: string; input: Record<string, unknown> };
@@ -104,18 +102,7 @@ function judgeFileTool({ tool, input }: ToolCall, scope: Scope): Denial | undefi
   const before = textOf(input.old_string);
   const after = textOf(input.content ?? input.new_string);
   if (isHostSettings(target) && switchesHooksOff(after) && !switchesHooksOff(before)) return OFF_SWITCH;
-  const relative = relativeTo(resolvePath("/", scope.root), target);
-  if (relative === undefined || scope.tests === "allow") return undefined;
-  // A manifest written whole may only repeat what it had. The diff scan can tell; this call cannot.
-  const added = addedTesting(relative, [replacementHunk(before, after)]).find(
-    ({ isCode }) => isCode || tool === "Edit",
-  );
-  if (!added) return undefined;
-  const hint = tool === "Write" ? " If the file has that code already, change the rest of it with Edit." : "";
-  return {
-    rule: added.isCode ? "test-code" : "test-install",
-    reason: `In ${shown(relative)} this ${added.what}, which this project does not allow (tests: ${scope.tests}). ${PROVE_IT_INSTEAD}${hint}`,
-  };
+  return judgeText({ path, before, after, isWhole: tool !== "Edit" }, scope);
 }
 
 /** The words of an MCP tool's own name: `write` and `file` for `mcp__fs__writeFile`. */
