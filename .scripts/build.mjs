@@ -1,62 +1,71 @@
 // Bundles the CLI and the hooks into plugin/dist, which then runs with no node_modules beside it.
-import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { setFlagsFromString } from "node:v8";
-import { Script } from "node:vm";
 import { Plugin } from "@oclif/core";
 import { build } from "esbuild";
+import { noticesFor } from "./notices.mjs";
+import { rehearse } from "./rehearse.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const DIST = "plugin/dist";
+const MANIFEST = "oclif.manifest.json";
+const stage = mkdtempSync("plugin/.dist-");
 
-async function bundleCli() {
-  const commands = readdirSync("src/commands").filter((name) => name.endsWith(".ts"));
-  await build({
-    entryPoints: [
-      { in: "src/commands/support/main.ts", out: "main" },
-      ...commands.map((name) => ({ in: `src/commands/${name}`, out: `commands/${name.slice(0, -3)}` })),
-    ],
-    outdir: DIST,
-    chunkNames: "chunks/[hash]",
-    bundle: true,
-    splitting: true,
-    minify: true,
-    keepNames: true,
-    format: "esm",
-    platform: "node",
-    target: "node20",
+const common = { bundle: true, metafile: true, outdir: stage };
+// Node starts CommonJS sooner than modules. Within a bundle, a module that is imported on demand runs only then.
+const forNode = {
+  ...common,
+  minify: true,
+  format: "cjs",
+  platform: "node",
+  target: "node20",
+  outExtension: { ".js": ".cjs" },
+};
+// The form in which loadBundle takes them.
+const OPENING = '(function(module,require,__filename){"use strict";';
+const forLauncher = {
+  ...forNode,
+  banner: { js: OPENING },
+  footer: { js: "})" },
+  supported: { "dynamic-import": false },
+};
+
+function bundleCli() {
+  const ids = readdirSync("src/commands").flatMap((name) => /^.*(?=\.ts$)/.exec(name) ?? []);
+  const getters = ids.map((id) => `get "${id}"() { return require("./${id}.ts").default; }`);
+  const contents = `export { main } from "./support/main.ts"; export const COMMANDS = { ${getters.join()} };`;
+  return build({
+    ...forLauncher,
+    stdin: { contents, resolveDir: "src/commands" },
+    outdir: undefined,
+    outfile: `${stage}/cli.cjs`,
     external: ["typescript"],
-    // The CommonJS libraries in the bundle expect require() and __filename.
-    banner: {
-      js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url),__filename=import.meta.filename;',
-    },
+    banner: { js: `${OPENING}const __url=require("node:url").pathToFileURL(__filename).href;` },
+    // oclif would load semver to check Node against a package.json of its own, which a bundle does not have.
+    define: { "import.meta.url": "__url", "process.env.OCLIF_DISABLE_ENGINE_WARNING": '"true"' },
   });
 }
 
-// A hook is a new process each time, so these are CommonJS, which starts faster, and a tool call loads only its own part.
 async function bundleHooks() {
-  const common = { bundle: true, metafile: true, outdir: DIST };
-  const forNode = {
-    ...common,
-    minify: true,
-    format: "cjs",
-    platform: "node",
-    target: "node20",
-    outExtension: { ".js": ".cjs" },
-  };
-  const forLauncher = {
-    ...forNode,
-    banner: { js: "(function(module,require){" },
-    footer: { js: "})" },
-    supported: { "dynamic-import": false },
-  };
+  // A tool call loads only its own part.
   const eventsApart = {
     name: "events-apart",
     setup: (bundler) =>
       bundler.onResolve({ filter: /^\.\/events\.ts$/ }, () => ({ path: "./hook-events.cjs", external: true })),
   };
   const results = await Promise.all([
-    build({ ...forNode, entryPoints: { hook: "src/hooks/launch.ts" } }),
     build({ ...forLauncher, entryPoints: { "hook-tools": "src/hooks/main.ts" }, plugins: [eventsApart] }),
     build({ ...forLauncher, entryPoints: { "hook-events": "src/hooks/events.ts" } }),
     // The host reads the mod's source for the calls that it makes, so it is not minified.
@@ -68,42 +77,68 @@ async function bundleHooks() {
       target: "es2023",
     }),
   ]);
-  for (const name of ["hook-tools", "hook-events"]) precompile(`${DIST}/${name}.cjs`);
   const heavy = results
     .flatMap(({ metafile }) => Object.keys(metafile.inputs))
     .find((path) => /node_modules\/(?:@oclif|execa)\//.test(path));
   if (heavy) throw new Error(`The hooks must load neither oclif nor execa, but they reach ${heavy}`);
+  return results;
 }
 
-// V8 would compile each function only when it is first called. Its flags must be as usual again when the code is saved.
-function precompile(filename) {
-  const source = readFileSync(filename, "utf8");
-  setFlagsFromString("--no-lazy");
-  const script = new Script(source, { filename });
-  setFlagsFromString("--lazy");
-  writeFileSync(`${filename}.v8`, script.createCachedData());
+function bundleLaunchers({ isRehearsal }) {
+  const entryPoints = { main: "src/commands/support/launch.ts", hook: "src/hooks/launch.ts" };
+  return build({ ...forNode, entryPoints, define: { IS_REHEARSAL: String(isRehearsal) } });
+}
+
+// loadBundle wants a hash on the first line, and ASCII, which is quicker to read. esbuild escapes all but regular expressions.
+function stamp(path) {
+  const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const bundle = readFileSync(path, "utf8").replace(/[\x80-\uffff]/g, escaped);
+  writeFileSync(path, `//${createHash("sha256").update(bundle).digest("hex").slice(0, 16)}\n${bundle}`);
 }
 
 // oclif reads a package.json and a manifest from its root: the package's for npm, plugin/dist for the plugin alone.
-async function writeManifests() {
+async function writeManifest() {
   const { name, version, description, oclif } = JSON.parse(readFileSync("package.json", "utf8"));
-  const standalone = { name, version, description, type: "module", oclif: { ...oclif, commands: "./commands" } };
-  writeFileSync(`${DIST}/package.json`, JSON.stringify(standalone));
+  const commands = { ...oclif.commands, target: "./main.cjs" };
+  const standalone = { name, version, description, type: "module", oclif: { ...oclif, commands } };
+  writeFileSync(`${stage}/package.json`, JSON.stringify(standalone));
   globalThis.oclif.enableAutoTranspile = false;
-  for (const root of [".", DIST]) {
-    const plugin = new Plugin({
-      root: `${process.cwd()}/${root}`,
-      type: "core",
-      ignoreManifest: true,
-      errorOnManifestCreate: true,
-      respectNoCacheDefault: true,
-    });
-    await plugin.load();
-    writeFileSync(`${root}/oclif.manifest.json`, JSON.stringify(plugin.manifest));
-  }
+  const plugin = new Plugin({
+    root: resolve(stage),
+    type: "core",
+    ignoreManifest: true,
+    errorOnManifestCreate: true,
+    respectNoCacheDefault: true,
+  });
+  await plugin.load();
+  writeFileSync(`${stage}/${MANIFEST}`, JSON.stringify(plugin.manifest));
 }
 
-rmSync(DIST, { recursive: true, force: true });
-await Promise.all([bundleCli(), bundleHooks()]);
-cpSync("templates", `${DIST}/templates`, { recursive: true });
-await writeManifests();
+// Commands and hooks may be running from this checkout. Each file is replaced whole, and a failed build replaces none.
+function publish() {
+  cpSync(`${stage}/${MANIFEST}`, `${stage}/for-package`);
+  renameSync(`${stage}/for-package`, MANIFEST);
+  const built = readdirSync(stage, { recursive: true });
+  for (const path of built.filter((name) => statSync(join(stage, name)).isFile())) {
+    mkdirSync(dirname(join(DIST, path)), { recursive: true });
+    renameSync(join(stage, path), join(DIST, path));
+  }
+  const stale = readdirSync(DIST, { recursive: true }).filter((path) => !built.includes(path));
+  for (const path of stale) rmSync(join(DIST, path), { recursive: true, force: true });
+}
+
+try {
+  const results = (await Promise.all([bundleCli(), bundleHooks()])).flat();
+  writeFileSync(`${stage}/THIRD-PARTY-NOTICES.txt`, noticesFor(results.map(({ metafile }) => metafile)));
+  for (const name of ["cli", "hook-tools", "hook-events"]) stamp(`${stage}/${name}.cjs`);
+  cpSync("templates", `${stage}/templates`, { recursive: true });
+  await bundleLaunchers({ isRehearsal: false });
+  await writeManifest();
+  await bundleLaunchers({ isRehearsal: true });
+  mkdirSync(`${stage}/compiled`);
+  rehearse(resolve(stage));
+  await bundleLaunchers({ isRehearsal: false });
+  publish();
+} finally {
+  rmSync(stage, { recursive: true, force: true });
+}

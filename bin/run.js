@@ -1,4 +1,2 @@
 #!/usr/bin/env node
-import { main } from "../plugin/dist/main.js";
-
-await main(new URL("..", import.meta.url));
+void require("../plugin/dist/main.cjs").main(`${__dirname}/..`);

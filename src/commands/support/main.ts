@@ -1,4 +1,4 @@
-import { fileURLToPath } from "node:url";
+import { resolve } from "node:path";
 import { Config, run, settings } from "@oclif/core";
 import chalk from "chalk";
 import { hasCode, UserError } from "../../workspace/errors.ts";
@@ -7,7 +7,7 @@ import { didYouMean } from "./suggestion.ts";
 const HELP = ["help", "--help", "-h"];
 const VERSION = ["--version", "-v"];
 
-export async function main(root: URL): Promise<void> {
+export async function main(root: string): Promise<void> {
   settings.enableAutoTranspile = false;
   // Compiling a schema costs more than its few uses save. zod reads this as it loads, which --help never makes it do.
   Object.assign(globalThis, { __zod_globalConfig: { jitless: true } });
@@ -18,7 +18,7 @@ export async function main(root: URL): Promise<void> {
     if (!hasCode(error, "EPIPE")) throw error;
   });
   try {
-    await dispatch(process.argv.slice(2), await Config.load(fileURLToPath(root)));
+    await dispatch(process.argv.slice(2), await Config.load(resolve(root)));
   } catch (error) {
     (await import("./failure.ts")).reportFailure(error);
   }

@@ -1,0 +1,56 @@
+// Runs what people wait for most often, once each, so that V8 compiles the functions that those need and no others.
+// Loading the code of every function would cost a start more than it saves.
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+const PLAN = `---
+criteria:
+  - { id: MSC-1, claim: It greets, kind: change, run: sh greet.sh, expect: { stdout: hello } }
+---
+## Steps
+Write greet.sh.
+## Required Skills
+None.
+`;
+
+/** `dist` holds launchers that were bundled for a rehearsal. One that fails costs only speed, so the build goes on. */
+export function rehearse(dist) {
+  const home = realpathSync(mkdtempSync(join(tmpdir(), "crucible-build-")));
+  try {
+    play(dist, home);
+  } catch (error) {
+    console.warn(`Crucible will start more slowly, because its rehearsal failed. ${error.message}`);
+  } finally {
+    rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+function play(dist, home) {
+  const cwd = join(home, "project");
+  const options = { cwd, env: { PATH: process.env.PATH, HOME: home }, stdio: "pipe", timeout: 60_000 };
+  const node = (args, input) => execFileSync(process.execPath, args, { ...options, input });
+  const crucible = (...args) => node([join(home, "crucible.cjs"), ...args]);
+  const hook = (event, fields) =>
+    node([join(dist, "hook.cjs")], JSON.stringify({ hook_event_name: event, session_id: "one", cwd, ...fields }));
+  mkdirSync(join(cwd, ".crucible"), { recursive: true });
+  writeFileSync(join(cwd, ".crucible/config.json"), '{"assurance":"mechanical"}');
+  writeFileSync(join(cwd, ".crucible/active"), "");
+  writeFileSync(join(home, "plan.md"), PLAN);
+  const [main, root] = [join(dist, "main.cjs"), dist].map((path) => JSON.stringify(path));
+  writeFileSync(join(home, "crucible.cjs"), `require(${main}).main(${root});`);
+  execFileSync("git", ["init", "-q"], options);
+
+  hook("SessionStart");
+  crucible("forge", "Greet", "--agent", "builtin", "--plan", "../plan.md", "--exec", "echo 'echo hello' > greet.sh");
+  // A forge is there only to give the others a run to read. Its own code would slow them all.
+  for (const name of readdirSync(join(dist, "compiled"))) rmSync(join(dist, "compiled", name));
+  crucible("status");
+  crucible("explain");
+  hook("PreToolUse", { tool_name: "Bash", tool_input: { command: 'cd src && make "$GOAL" 2>&1 | tail > log' } });
+  const write = { tool_name: "Write", tool_input: { file_path: join(cwd, "app.js"), content: "export {};\n" } };
+  hook("PreToolUse", write);
+  hook("PostToolUse", write);
+  hook("Stop");
+}
