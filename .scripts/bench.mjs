@@ -3,8 +3,8 @@ import { rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
-const source = new URL("../test/bench/hook-overhead.ts", import.meta.url);
-const bundle = new URL(`hook-overhead.${process.pid}.mjs`, source);
+const source = new URL("../test/bench/main.ts", import.meta.url);
+const bundle = new URL(`main.${process.pid}.mjs`, source);
 await build({
   entryPoints: [fileURLToPath(source)],
   outfile: fileURLToPath(bundle),

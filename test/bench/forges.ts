@@ -1,0 +1,76 @@
+import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { alsoRunning, RIGHT, say } from "../support/forge.ts";
+import { type Bench, compare, inNodeStarts } from "./measure.ts";
+import { type Project, projectIn, range, sourceFiles } from "./projects.ts";
+
+const afresh = (project: Project) => project.forge({ reset: () => removeEveryRun(project) });
+
+function removeEveryRun({ root }: Project) {
+  for (const folder of ["evidence", ".crucible/state"]) rmSync(join(root, folder), { recursive: true, force: true });
+}
+
+/** The whole command's time: what its fourteen shell agents and its checks take is not subtracted. */
+export function* forge({ scratch, rounds }: Bench) {
+  yield { name: "Forge, instant agents", limit: 35, ...inNodeStarts(afresh(projectIn(scratch, "instant")), rounds(9)) };
+  for (const size of [100, 1000]) {
+    const project = projectIn(scratch, `slow-${size}`);
+    const roles = join(project.home, "agent/roles");
+    const slowed = readdirSync(roles).map((role) => [role, `sleep ${size / 1000}\n${readFileSync(join(roles, role))}`]);
+    project.agent.cast(Object.fromEntries(slowed));
+    const { ms, peakMb } = compare(afresh(project), {}, rounds(3));
+    const limit = size === 1000 ? 8.5 : undefined;
+    yield { name: "Forge, agent calls of so many ms", size, ms, peakMb, ratio: ms / 1000, unit: "s", limit };
+  }
+}
+
+export function* largeForge({ scratch, rounds }: Bench) {
+  for (const size of [5000, 50_000]) {
+    const project = projectIn(scratch, `files-${size}`, { files: sourceFiles(size) });
+    yield { name: "Forge, so many tracked files", size, ...inNodeStarts(afresh(project), rounds(3)) };
+  }
+  for (const size of [10_000, 100_000]) {
+    const project = projectIn(scratch, `diff-${size}`);
+    const lines = `seq 100 | sed "s/.*/export const value& = compute(&, $file);/" > module-$file.js`;
+    const executor = `for file in $(seq ${size / 100}); do ${lines}; done`;
+    project.run("sh", "-c", `mkdir ../change-${size} && cd ../change-${size} && ${executor}`);
+    project.agent.cast({
+      executor: `${RIGHT}\ncp -R ../change-${size} src\n${say({ status: "done", summary: "Done" })}`,
+    });
+    const reset = () => {
+      removeEveryRun(project);
+      rmSync(join(project.root, "src"), { recursive: true, force: true });
+    };
+    yield { name: "Forge, a diff of so many lines", size, ...inNodeStarts(project.forge({ reset }), rounds(3)) };
+  }
+}
+
+export function* flood({ scratch, rounds }: Bench) {
+  for (const size of [100, 1000]) {
+    const project = projectIn(scratch, `flood-${size}`);
+    const script = `echo world; { yes 'compiled one more module of the project' || true; } | head -c ${size}000000`;
+    const job = project.prove(RIGHT, { prints: "COMPLETE" }, alsoRunning(script));
+    yield { name: "Forge, a check that prints so many MB", size, ...inNodeStarts(job, rounds(1)) };
+  }
+}
+
+const FINDINGS = 12;
+const VERIFIERS = ["first", "second"];
+
+/** The whole command's time, start-up and finder included, over the time that the verifiers alone would take in turn. */
+export function* verifiers({ scratch, rounds }: Bench) {
+  const agent = (reply, before = ":") => `cmd:cat >/dev/null; ${before}; echo '${JSON.stringify(reply)}'`;
+  const project = projectIn(scratch, "review");
+  const lines = range(FINDINGS).map((index) => index + 1);
+  project.write({ "app.js": lines.map((line) => `step(${line});\n`).join("") });
+  const findings = lines.map((line) => ({ file: "app.js", line, severity: "major", title: `Defect ${line}` }));
+  const seats = VERIFIERS.flatMap((reason) => ["--verifier", agent({ refuted: false, reason }, "sleep 1")]);
+  const calls = FINDINGS * VERIFIERS.length;
+  const job = project.crucible(["review", "--json", "--finder", agent({ findings }), ...seats], {
+    exit: 2,
+    prints: `"calls": ${1 + calls}`,
+  });
+  const { ms, peakMb } = compare(job, {}, rounds(3));
+  const name = "`review`, 12 findings and 2 verifiers of 1 s";
+  yield { name, ms, peakMb, ratio: ms / (calls * 1000), unit: "of the serial time", limit: 0.25 };
+}

@@ -1,0 +1,112 @@
+// Start-up, and the work that grows with a repository or with its history.
+import { RIGHT, WRONG } from "../support/forge.ts";
+import { type Bench, compare, inAllowance, inNodeStarts, type Job, time } from "./measure.ts";
+import { addEarlierRuns, GREETING, type Project, projectIn, removeRunsAfter, runIds, sourceFiles } from "./projects.ts";
+import { sessionIn } from "./sessions.ts";
+
+const SIZES = [5000, 50_000];
+const BLOCKED = { exit: 2, prints: "not complete" };
+
+export function* start({ scratch, rounds }: Bench) {
+  const project = projectIn(scratch, "small");
+  time(project.forge());
+  const commands = { "--help": "USAGE", "--version": "crucible/", explain: "Planning", status: "COMPLETE" };
+  for (const [command, prints] of Object.entries(commands)) {
+    yield { name: `\`${command}\``, limit: 6, ...inNodeStarts(project.crucible([command], { prints }), rounds(21)) };
+  }
+}
+
+export function* verify({ scratch, rounds }: Bench) {
+  for (const size of SIZES) {
+    const project = projectIn(scratch, `files-${size}`, { files: sourceFiles(size) });
+    const measured = (name, more: Partial<Job> = {}) => ({
+      name: `\`verify\`, ${name}`,
+      size,
+      ...inAllowance(project.crucible(["verify"], more), 6, rounds(11)),
+    });
+    time(project.forge());
+    yield measured("work uncommitted");
+    project.commit();
+    yield measured("work committed");
+    project.write({ "later.js": "1;\n" });
+    yield measured("stale", { exit: 2, prints: "later.js" });
+  }
+}
+
+export function* stop({ scratch, rounds }: Bench) {
+  for (const size of [0, ...SIZES]) {
+    const project = projectIn(scratch, `files-${size}`, { files: sourceFiles(size) });
+    for (const [name, job] of stops(project)) {
+      yield { name: `Stop, ${name}`, size: size || 1, ...inAllowance(job, 3.5, rounds(11)) };
+    }
+  }
+}
+
+function* stops(project: Project): Generator<[string, Job]> {
+  let sessions = 0;
+  const after = (work: (env: Job["env"]) => unknown, expected: Partial<Job> = {}) => {
+    project.write(GREETING);
+    const session = sessionIn(project, `session-${sessions++}`);
+    session.useTool();
+    work(session.env);
+    return session.stop(expected);
+  };
+  const edit = () => project.write({ "greet.sh": "echo edited\n" });
+  yield ["after a question", sessionIn(project, "asks").stop()];
+  yield ["nothing changed", after(() => {})];
+  yield ["unproven change", after(edit, BLOCKED)];
+  yield ["its run completed", after((env) => time(project.prove(RIGHT, { env })), { prints: "COMPLETE" })];
+  yield ["a terminal proved it", after(() => time(project.forge()))];
+  yield ["change since an earlier run", after(edit, BLOCKED)];
+  yield ["its run was refused", after((env) => time(project.prove(WRONG, { env, exit: 2 })), BLOCKED)];
+}
+
+/** Three files to a folder, ten folders down, and one file in fifty edited or new. */
+export function* untidy({ scratch, rounds }: Bench) {
+  for (const size of SIZES) {
+    const files = sourceFiles(size, { perFolder: 3, depth: 10 });
+    const project = projectIn(scratch, `files-${size}`, { files });
+    const touched = Object.keys(files).filter((_, index) => index % 100 === 0);
+    project.write(
+      Object.fromEntries(touched.flatMap((path) => [path, `${path}.new`].map((one) => [one, `// ${one}\n`]))),
+    );
+    const session = sessionIn(project, "one");
+    session.useTool();
+    time(project.prove());
+    yield { name: "`verify`, deep and dirty", size, ...inAllowance(project.crucible(["verify"]), 6, rounds(7)) };
+    yield { name: "Stop, deep and dirty", size, ...inAllowance(session.stop(), 3.5, rounds(7)) };
+  }
+}
+
+export function* history({ scratch, rounds }: Bench) {
+  for (const size of [100, 1000]) {
+    const [many, one] = [size, 0].map((earlier) => {
+      const project = projectIn(scratch, `runs-${size}-${earlier}`);
+      time(project.forge());
+      addEarlierRuns(project, earlier);
+      return project;
+    });
+    for (const kept of ["untracked", "committed"]) {
+      if (kept === "committed") for (const project of [many, one]) project.commit();
+      const [withMany, withOne] = [many, one].map((project) => jobsAfterRun(project, kept));
+      for (const name of Object.keys(withMany)) {
+        const { of, ...measured } = compare(withMany[name], { one: withOne[name] }, rounds(name === "forge" ? 5 : 15));
+        const [ratio, unit] = [measured.ms / of.one, "of the same with one run"];
+        yield { name: `${name}, earlier runs ${kept}`, size, ...measured, ratio, unit, limit: 1.2 };
+      }
+    }
+  }
+}
+
+function jobsAfterRun(project: Project, id: string): Record<string, Job> {
+  const last = runIds(project).at(-1) ?? "";
+  project.write(GREETING);
+  const session = sessionIn(project, id);
+  session.useTool();
+  project.run("sh", "-c", RIGHT);
+  return {
+    "`status`": project.crucible(["status"], { prints: "COMPLETE" }),
+    Stop: session.stop(),
+    forge: project.forge({ reset: () => removeRunsAfter(project, last) }),
+  };
+}

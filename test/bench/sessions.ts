@@ -1,0 +1,34 @@
+import { cpSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { REPOSITORY } from "../support/project.ts";
+import { type Job, time } from "./measure.ts";
+import type { Project } from "./projects.ts";
+
+export const PLUGIN = join(REPOSITORY, "plugin");
+
+/** A session as the hooks see it. Each event goes through the plugin's own shell line. */
+export function sessionIn({ root, home, env: bare }: Project, id: string) {
+  const { hooks } = JSON.parse(readFileSync(join(PLUGIN, "hooks/hooks.json"), "utf8"));
+  const env = { ...bare, CLAUDE_PLUGIN_ROOT: PLUGIN, CLAUDE_CODE_SESSION_ID: id, CLAUDE_PID: String(process.pid) };
+  const hook = (event: string, fields = {}): Job => ({
+    argv: ["sh", "-c", hooks[event][0].hooks[0].command],
+    cwd: root,
+    env,
+    input: JSON.stringify({ hook_event_name: event, session_id: id, cwd: root, ...fields }),
+  });
+  time(hook("SessionStart"));
+  return {
+    env,
+    useTool: () => time(hook("PreToolUse", { tool_name: "Bash", tool_input: { command: "make" } })),
+    /** Always the first Stop of the turn: what one records, the next must not find. */
+    stop(expected: Partial<Job> = {}): Job {
+      const [records, saved] = [join(root, ".crucible/state/sessions"), join(home, `records-${id}`)];
+      cpSync(records, saved, { recursive: true });
+      const reset = () => {
+        rmSync(records, { recursive: true });
+        cpSync(saved, records, { recursive: true });
+      };
+      return { ...hook("Stop"), ...expected, reset };
+    },
+  };
+}
