@@ -1,6 +1,4 @@
 import { accessSync, constants, statSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import type { Call } from "../../machines/schemas/results.ts";
 import { BUILTIN } from "../../machines/schemas/roles.ts";
@@ -8,6 +6,7 @@ import { redact } from "../evidence/redaction.ts";
 import { messageOf } from "../workspace/errors.ts";
 import { pluginRoot } from "../workspace/installation.ts";
 import { runProcess } from "../workspace/processes.ts";
+import { withScratchFolder } from "../workspace/scratch-folders.ts";
 import { agy } from "./backends/agy.ts";
 import type { AgentRequest, Backend, Job, Usage } from "./backends/backend.ts";
 import { claude } from "./backends/claude.ts";
@@ -66,12 +65,7 @@ async function ask(request: AgentRequest<unknown>): Promise<Heard> {
   const backend = BACKENDS.get(name);
   if (!backend) return failed("missing", `${quote(name)} is no agent. Use one of: ${[...BACKENDS.keys()].join(", ")}.`);
   if (!isInstalled(name)) return failed("missing", `${name} is not on PATH. ${backend.howToInstall}`);
-  const scratch = await mkdtemp(join(tmpdir(), "crucible-agent-"));
-  try {
-    return await run(name, backend, { ...request, argument, scratch });
-  } finally {
-    await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
-  }
+  return withScratchFolder((scratch) => run(name, backend, { ...request, argument, scratch }));
 }
 
 async function run(name: string, backend: Backend, job: Job): Promise<Heard> {

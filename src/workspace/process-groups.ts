@@ -1,8 +1,10 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
+import { existsSync } from "node:fs";
 import type { Socket } from "node:net";
 
 /** Each line lists the live groups. The input ends when this process does, even by `kill -9`. */
 const WATCHER = 'while read -r line; do live=$line; done; for group in $live; do kill -s KILL -- "-$group"; done';
+const GATE = 'read -r _ <&3 && exec "$@" 3<&-';
 
 const liveGroups = new Set<number>();
 let watcherInput: Socket | undefined;
@@ -26,12 +28,21 @@ function tellWatcher(): void {
   watcherInput.write(`${[...liveGroups].join(" ")}\n`);
 }
 
-/** Calls `start`, whose process leads a new group, and sees to it that the group cannot outlive this process. */
-export function startGroup<Leader extends { pid?: number | undefined }>(start: () => Leader): Leader {
+/**
+ * Calls `start`, whose process leads a new group and has a pipe as its descriptor 3, and sees to it that the group cannot
+ * outlive this process. `gate` goes before the program's name: it holds the program back until the watcher knows of it.
+ */
+export function startGroup<Leader extends Pick<ChildProcess, "pid"> & { stdio: readonly unknown[] }>(
+  start: (gate: [string, ...string[]]) => Leader,
+): Leader {
   watcherInput ??= startWatcher();
-  const leader = start();
-  if (leader.pid !== undefined) liveGroups.add(leader.pid);
+  // Dash drops variables with names such as `a.b`. Bash passes them on, and with these options reads no start-up file.
+  const shell: [string, ...string[]] = existsSync("/bin/bash") ? ["/bin/bash", "--norc", "-p"] : ["/bin/sh"];
+  const leader = start([...shell, "-c", GATE, "crucible"]);
+  if (leader.pid === undefined) return leader;
+  liveGroups.add(leader.pid);
   tellWatcher();
+  (leader.stdio[3] as Socket).on("error", () => {}).end("\n");
   return leader;
 }
 

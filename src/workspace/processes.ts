@@ -71,8 +71,15 @@ export function startProcess(options: ProcessOptions): RunningProcess {
   const { command, args, cwd, env = {}, input, maxBytes = MAX_STREAM_BYTES } = options;
   const started = performance.now();
   const stdin = input === undefined ? "ignore" : "pipe";
-  const child = startGroup(() =>
-    execa(command, args, { cwd, env, stdin, detached: true, buffer: false, reject: false }),
+  const child = startGroup(([shell, ...gate]) =>
+    execa(shell, [...gate, command, ...args], {
+      cwd,
+      env,
+      stdio: [stdin, "pipe", "pipe", "pipe"],
+      detached: true,
+      buffer: false,
+      reject: false,
+    }),
   );
   child.stdin?.on("error", () => {}).end(input);
   const stdout = collect(child.stdout, maxBytes);

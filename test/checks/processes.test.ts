@@ -47,6 +47,10 @@ it("adds and removes variables", async () => {
   expect((await sh('echo "$A ${HOME-gone}"', { env: { A: "1", HOME: undefined } })).stdout).toBe("1 gone\n");
 });
 
+it("passes on variables whose names a shell cannot spell", async () => {
+  expect((await sh("", { command: "env", args: [], env: { "app.mode": "1" } })).stdout).toContain("app.mode=1\n");
+});
+
 it("reports a missing program as a shell would", async () => {
   const result = await sh("", { command: "no-such-program" });
   expect(result).toMatchObject({ exitCode: 127, stderr: expect.stringContaining("no-such-program") });
@@ -80,9 +84,8 @@ it("rejects with the abort's reason, and kills a group that ignores SIGTERM", as
 
 it("takes its groups along when it is killed outright", async () => {
   const cwd = scratchFolder();
-  // The input comes once the group is being watched, which under load may be well after it has started.
   const host = inOwnProcess(
-    'await runProcess({ command: "sh", args: ["-c", "cat; sleep 600 & echo $! > pid; wait"], input: "go", cwd: ".", timeoutMs: 6e5 });',
+    'await runProcess({ command: "sh", args: ["-c", "sleep 600 & echo $! > pid; wait"], cwd: ".", timeoutMs: 6e5 });',
     cwd,
   );
   const pid = await pidIn(cwd);
