@@ -1,9 +1,21 @@
+import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, unlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { CONFIG_PATH } from "./config.ts";
+import { messageOf, UserError } from "./errors.ts";
 import { fingerprint } from "./fingerprint.ts";
-import { git } from "./git.ts";
-import { type Entry, GITLINK, onIndex, setEntries, withPrivateIndex, withStore, writeTree } from "./private-index.ts";
-import { isInFolders, ownFolders, type Project } from "./project.ts";
-import { DIFF_TREE, treeChanges } from "./tree-changes.ts";
+import { asFields, git, toRaw } from "./git.ts";
+import {
+  type Entry,
+  GITLINK,
+  onIndex,
+  type PrivateIndex,
+  setEntries,
+  withPrivateIndex,
+  withStore,
+  writeTree,
+} from "./private-index.ts";
+import { ensureStateFolder, isInFolders, ownFolders, type Project } from "./project.ts";
+import { DIFF_TREE, type TreeChange, treeChanges } from "./tree-changes.ts";
 import { pinTree, removal } from "./tree-store.ts";
 
 /**
@@ -45,6 +57,39 @@ export async function transplant(project: Project, from: string, to: string): Pr
   const differing = new Set(await pathsSince(present));
   if (!(await pathsSince(from)).some((path) => differing.has(path))) return from;
   const input = await exactPatch(project, from, to);
-  await git(project, ["-c", "apply.ignoreWhitespace=no", "apply", "--whitespace=nowarn", "-"], { input });
+  const apply = ["-c", "apply.ignoreWhitespace=no", "apply", "--whitespace=nowarn"];
+  // Only the working files can show that an ignored file is in the way.
+  await git(project, [...apply, "--check", "-"], { input });
+  await withPrivateIndex(project, {}, async (index) => {
+    await onIndex(index, ["read-tree", present]);
+    await onIndex(index, [...apply, "--cached", "-"], input);
+    await swapIn(project, index, await treeChanges(index, present, await writeTree(index)));
+  });
   return present;
+}
+
+/** Git removes a file before it writes it again, which on a full disk loses it. So all are written aside, then renamed. */
+async function swapIn(project: Project, index: PrivateIndex, changes: TreeChange[]): Promise<void> {
+  const aside = join(ensureStateFolder(project), "incoming");
+  const written = changes.flatMap(({ after }) => after?.path ?? []);
+  const below = (folder: string, raw: string): Buffer => Buffer.from(join(toRaw(folder), raw), "latin1");
+  try {
+    rmSync(aside, { recursive: true, force: true });
+    await onIndex(index, ["checkout-index", `--prefix=${aside}/`, "-z", "--stdin"], asFields(written)).catch(
+      (error: unknown) => {
+        throw new UserError(`None of the change was applied, because it could not be written. ${messageOf(error)}`);
+      },
+    );
+    for (const { before, after } of changes) {
+      if (!before || after) continue;
+      unlinkSync(below(project.root, before.path));
+      for (let folder = dirname(before.path); folder !== "."; folder = dirname(folder)) {
+        if (readdirSync(below(project.root, folder)).length === 0) rmdirSync(below(project.root, folder));
+      }
+    }
+    for (const path of written) mkdirSync(below(project.root, dirname(path)), { recursive: true });
+    for (const path of written) renameSync(below(aside, path), below(project.root, path));
+  } finally {
+    rmSync(aside, { recursive: true, force: true });
+  }
 }
