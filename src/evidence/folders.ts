@@ -1,4 +1,6 @@
 import {
+  accessSync,
+  constants,
   type Dirent,
   existsSync,
   lstatSync,
@@ -71,6 +73,8 @@ const UNFINISHED_WRITE = /\.crucible-tmp$|\.(?:md|jsonl?|txt|diff)\.\d{6,10}$/;
 export function prepareEvidenceRoot(evidenceRoot: string): void {
   if (isTakenByFileOrLink(evidenceRoot)) throw notOurs(`${evidenceRoot} is not a plain folder`);
   mkdirSync(evidenceRoot, { recursive: true });
+  // A recursive mkdir on a read-only disk would only say that there is no such folder.
+  accessSync(evidenceRoot, constants.W_OK);
   const missing = Object.entries(GIT_FILES).filter(([name]) => !existsSync(join(evidenceRoot, name)));
   const foreign = [...foreignEntries(evidenceRoot), ...(missing.length > 0 ? foreignIndexes(evidenceRoot) : [])];
   if (foreign.length > 0) {

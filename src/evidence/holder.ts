@@ -1,8 +1,9 @@
-import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { hasCode, UserError } from "../workspace/errors.ts";
 import { ensureStateFolder, type Project } from "../workspace/project.ts";
+import { ageOf, touch } from "./age.ts";
 import { withLock } from "./lock.ts";
 
 const HOLDER_FILE = "holder.json";
@@ -18,8 +19,7 @@ export function liveHolder(project: Project): Holder | undefined {
   const path = join(project.stateRoot, HOLDER_FILE);
   try {
     const holder = holderSchema.parse(JSON.parse(readFileSync(path, "utf8")));
-    const isLive =
-      holder.pid !== process.pid && isRunning(holder.pid) && Date.now() - statSync(path).mtimeMs < SILENT_MS;
+    const isLive = holder.pid !== process.pid && isRunning(holder.pid) && ageOf(path) < SILENT_MS;
     return isLive ? holder : undefined;
   } catch {
     return undefined;
@@ -53,13 +53,5 @@ export async function whileHolding<T>(project: Project, command: string, work: (
   } finally {
     clearInterval(heartbeat);
     if (!liveHolder(project)) rmSync(path, { force: true });
-  }
-}
-
-function touch(path: string): void {
-  try {
-    utimesSync(path, new Date(), new Date());
-  } catch {
-    // A check cleaned the folder away. The run itself loses nothing by that.
   }
 }

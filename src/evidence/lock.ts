@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { lock as Lock } from "proper-lockfile";
 import { hasCode } from "../workspace/errors.ts";
+import { ageOf } from "./age.ts";
 
 /** The least that the library allows. A lock that a killed process left is taken over after this long. */
 const STALE_MS = 2000;
@@ -29,7 +30,8 @@ async function acquire(path: string): Promise<() => Promise<void>> {
       return await lock(path, { realpath: false, stale: STALE_MS, onCompromised: () => undefined });
     } catch (error) {
       if (!hasCode(error, "ELOCKED") || performance.now() > deadline) throw error;
-      await sleep(5 + Math.random() * 45);
+      // The library alone would wait for a clock that went back to reach the lock's time again.
+      if (ageOf(`${path}.lock`) <= STALE_MS) await sleep(5 + Math.random() * 45);
     }
   }
 }
