@@ -46,6 +46,7 @@ export function record(context: ForgeContext, event: ForgeEvent): ForgeContext {
         if (draft.halt && draft.controls) draft.controls = event.controls;
         draft.halt = undefined;
         draft.settings = event.settings;
+        if (event.leftovers) draft.leftovers = event.leftovers;
         if (!draft.scan) draft.tree = event.tree;
         break;
       case "repository.inventoried":

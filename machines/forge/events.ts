@@ -30,7 +30,14 @@ const startedSchema = z.object({
 export const forgeEventSchema = z.discriminatedUnion("type", [
   ...lifecycleEvents,
   startedSchema,
-  z.object({ type: z.literal("run.resumed"), settings: settingsSchema, controls: controlsSchema, tree: z.string() }),
+  z.object({
+    type: z.literal("run.resumed"),
+    settings: settingsSchema,
+    controls: controlsSchema,
+    tree: z.string(),
+    /** With those of a pass that was interrupted, and so has no line of its own. */
+    leftovers: leftoversSchema.optional(),
+  }),
   z.object({ type: z.literal("repository.inventoried"), note: z.string() }),
   z.object({ type: z.literal("codebase.analysed"), note: z.string().optional() }),
   z.object({ type: z.literal("documentation.researched"), note: z.string(), unresolved: z.array(gapSchema) }),

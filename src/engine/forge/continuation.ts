@@ -9,6 +9,7 @@ import { publishViews } from "../../gate/shared-views.ts";
 import { verifyRun } from "../../gate/verify.ts";
 import { UserError } from "../../workspace/errors.ts";
 import { fingerprint } from "../../workspace/fingerprint.ts";
+import { rememberedLeftovers } from "../../workspace/leftovers.ts";
 import type { Project } from "../../workspace/project.ts";
 import type { Host } from "../host.ts";
 import { autopilotOf, driveAutopilot } from "./autopilot.ts";
@@ -119,8 +120,9 @@ async function reopen(run: ForgeRun, changes: ForgeOptions): Promise<void> {
     );
   }
   const settings = settingsFor(project, { ...optionsOf(run), ...changes });
-  const tree = await fingerprint(project, { leftovers: context.leftovers, keep: true });
-  await run.append({ event: { type: "run.resumed", settings, controls: readControls(project.root), tree } });
+  const leftovers = { ...context.leftovers, ...(await rememberedLeftovers(project, context.leftovers)) };
+  const tree = await fingerprint(project, { leftovers, keep: true });
+  await run.append({ event: { type: "run.resumed", settings, controls: readControls(project.root), tree, leftovers } });
   if (!context.scan || context.refusal || tree === context.tree) return;
   await run.append({
     event: refuse(staleRefusal(openOrders(run.snapshot)[0]?.phase ?? "", (await presentTree(run)).changed)),
