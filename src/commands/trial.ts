@@ -2,7 +2,7 @@ import { Args } from "@oclif/core";
 import type { Report } from "../../machines/schemas/report.ts";
 import { carryOn } from "../engine/forge/continuation.ts";
 import { startTask } from "../engine/forge/start.ts";
-import { discardTrial, prepareTrial, recordTrial } from "../engine/trial.ts";
+import { discardTrial, prepareTrial } from "../engine/trial.ts";
 import { DrivingCommand } from "./support/driving.ts";
 import { taskArg, taskFlags, taskFrom } from "./support/forge-flags.ts";
 
@@ -28,7 +28,6 @@ export default class Trial extends DrivingCommand {
         throw error;
       });
       await carryOn(run, host);
-      await recordTrial(run);
       return { run, note: `Trial: ${project.config.evidenceDir}/robust-trials/${trial}/` };
     });
   }

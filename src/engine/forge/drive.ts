@@ -8,6 +8,7 @@ import { publishViews } from "../../gate/shared-views.ts";
 import { UserError } from "../../workspace/errors.ts";
 import type { Host } from "../host.ts";
 import { drive, type Step } from "../loop.ts";
+import { recordTrial } from "../trial.ts";
 import * as discovery from "./discovery-steps.ts";
 import * as execution from "./execution-steps.ts";
 import { Refused, refuse } from "./job.ts";
@@ -45,6 +46,7 @@ export async function driveForge(run: ForgeRun, host: Host): Promise<void> {
     // A stray file in the evidence folder stops the indexing. It must not hide the outcome, and the next run names it.
     if (!(error instanceof UserError)) throw error;
   });
+  await recordTrial(run);
 }
 
 function catchingRefusals(step: ForgeStep): ForgeStep {
