@@ -24,7 +24,7 @@ export async function rankAlone(project: Project, task: string): Promise<LoneRan
   const id = newRunId(project, "skills");
   const evidence = await new ArtifactWriter({ id, project, artifacts: new Map() }).write(
     PLACES.skills,
-    renderSkills(search),
+    renderSkills(search, project.root),
   );
   await indexRun(project.evidenceRoot, id);
   const { candidates, scanned, skipped, settings } = search;

@@ -21,7 +21,10 @@ export class ArtifactWriter {
 
   constructor(private readonly run: Owner) {}
 
-  /** Stores text with its secrets redacted, and returns its project-relative path. */
+  /**
+   * Stores text with its secrets redacted, and returns its project-relative path. Escaping or clipping can disguise a
+   * secret, so whoever does that redacts first.
+   */
   write(place: Place, text: string): Promise<string> {
     return this.writeVerbatim(place, redact(text));
   }

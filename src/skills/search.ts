@@ -1,6 +1,10 @@
+import { sep } from "node:path";
 import { code, inline, table } from "../evidence/markdown.ts";
+import { redact } from "../evidence/redaction.ts";
+import { isInside } from "../workspace/paths.ts";
 import { installedSkills, type Skill } from "./installed.ts";
 import type { Skipped } from "./locations.ts";
+import { portablePath } from "./paths.ts";
 import { readSettings, type SearchSettings } from "./settings.ts";
 import { sharedWords, wordsOfTask } from "./words.ts";
 
@@ -44,7 +48,7 @@ export async function findSkills(
   return { candidates, scanned: skills.length, skipped, settings, minimumIsBinding };
 }
 
-export function renderSkills({ candidates, scanned, skipped, settings }: SkillSearch): string {
+export function renderSkills({ candidates, scanned, skipped, settings }: SkillSearch, root: string): string {
   const sections = [
     "# Skills for this task",
     `Ranked: ${scanned}. Listed: ${candidates.length}, of at most ${settings.maxCandidates}. A skill's score is the ` +
@@ -56,18 +60,29 @@ export function renderSkills({ candidates, scanned, skipped, settings }: SkillSe
   }
   if (candidates.length > 0) {
     sections.push(
-      table(["Skill", "Score", "Shared words", "Source", "File"], candidates.map(toRow)),
-      candidates.map(({ name, description }) => `- ${code(name)}: ${inline(description)}`).join("\n"),
+      table(
+        ["Skill", "Score", "Shared words", "Source", "File"],
+        candidates.map((candidate) => toRow(candidate, root)),
+      ),
+      candidates.map(({ name, description }) => `- ${code(name)}: ${inline(redact(description))}`).join("\n"),
     );
   }
-  if (skipped.length > 0) {
-    const shown = skipped.slice(0, MOST_SKIPPED_SHOWN).map(({ path, reason }) => `- ${code(path)}: ${inline(reason)}`);
-    if (skipped.length > shown.length) shown.push(`- and ${skipped.length - shown.length} more`);
-    sections.push("## Skipped", shown.join("\n"));
-  }
+  if (skipped.length > 0) sections.push("## Skipped", skippedLines(skipped, root).join("\n"));
   return `${sections.join("\n\n")}\n`;
 }
 
-function toRow({ name, score, overlap, source, path }: Candidate): string[] {
-  return [code(name), score.toFixed(2), inline(overlap.join(", ")), inline(source), code(path)];
+function toRow({ name, score, overlap, source, path }: Candidate, root: string): string[] {
+  return [code(name), score.toFixed(2), inline(overlap.join(", ")), inline(source), code(portablePath(root, path))];
+}
+
+/** What else the user has installed is no business of the project's evidence, so those files are only counted. */
+function skippedLines(skipped: Skipped[], root: string): string[] {
+  const shown = skipped.filter(({ path }) => isInside(root, path)).slice(0, MOST_SKIPPED_SHOWN);
+  const lines = shown.map(
+    ({ path, reason }) => `- ${code(portablePath(root, path))}: ${inline(reason.replaceAll(root + sep, ""))}`,
+  );
+  const others = skipped.length - shown.length;
+  return others === 0
+    ? lines
+    : [...lines, `- Not named here: ${others}. \`crucible skill-enrichment "<task>" --json\` lists them.`];
 }

@@ -9,7 +9,7 @@ export function loneRankingText({ ok, candidates, scanned, skipped, settings, ev
     ...candidates.map(
       ({ score, name, overlap }) => `  ${score.toFixed(2)}  ${printableLine(`${name} (${overlap.join(", ")})`)}`,
     ),
-    ...(skipped.length > 0 ? [`${counted(skipped.length, "file")} could not be ranked. The evidence says why.`] : []),
+    ...(skipped.length > 0 ? [`${counted(skipped.length, "file")} could not be ranked. --json says why.`] : []),
     ok ? `${count}.` : `${statusWord("REFUSED")}  ${count}, and the minimum is ${settings.minCandidates}.`,
     `Evidence: ${printableLine(evidence)}`,
     ...(ok ? [] : [`Next: install skills that fit, or accept fewer with ${lower}`]),

@@ -9,16 +9,6 @@ const WIDE_LABELS = '%%{init: {"flowchart": {"wrappingWidth": 400}}}%%';
 
 export type Shade = keyof typeof CLASSES;
 
-/**
- * A quoted label of one line for each text. Mermaid reads `#34;` as a character, so nothing in it is syntax. It also
- * takes "direction LR" for a statement wherever that stands.
- */
-export function label(...texts: string[]): string {
-  const encoded = (text: string): string =>
-    text.replace(/[^\p{L}\p{N} .,/()-]|(?<=direction) /gu, (character) => `#${character.codePointAt(0)};`);
-  return `"${texts.filter(Boolean).map(encoded).join("<br>") || " "}"`;
-}
-
 export function shaded(node: string, shade: Shade | undefined): string {
   return shade ? `${node}:::${shade}` : node;
 }

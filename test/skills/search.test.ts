@@ -38,7 +38,7 @@ describe("ranking", () => {
       ["two", 0.5, ["migration", "postgres"]],
     ]);
     expect(search).toMatchObject({ scanned: 3, skipped: [], minimumIsBinding: false });
-    expect(renderSkills(search)).toContain("fewer than the minimum of 3");
+    expect(renderSkills(search, "/")).toContain("fewer than the minimum of 3");
   });
 
   it.each([
@@ -100,7 +100,7 @@ describe("a SKILL.md", () => {
       { path: join(home, ".claude/skills/a/SKILL.md"), reason: "it has no front matter" },
       { path: join(home, ".claude/skills/b/SKILL.md"), reason: "its front matter has no description" },
     ]);
-    expect(renderSkills(found)).toContain("a/SKILL.md`: it has no front matter");
+    expect(renderSkills(found, "/")).toContain("a/SKILL.md`: it has no front matter");
   });
 
   it("is either ranked or skipped, whatever it holds", async () => {
@@ -112,7 +112,7 @@ describe("a SKILL.md", () => {
   });
 
   it("stays text in the report", async () => {
-    const report = renderSkills(await machine(personal({ a: skill("a|b", "Postgres migration <img>") })).search());
+    const report = renderSkills(await machine(personal({ a: skill("a|b", "Postgres migration <img>") })).search(), "/");
     expect(report).toContain("| `a\\|b` | 0.50 |");
     expect(report).toContain("\\<img\\>");
   });

@@ -1,3 +1,4 @@
+import { homedir } from "node:os";
 import { planOf } from "../../../machines/forge/context.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { code } from "../../evidence/markdown.ts";
@@ -18,7 +19,7 @@ cannot honestly be made, which halts the run for the user to decide.
 
 function rulesOfWork(evidenceDir: string): string {
   return `Do the task by following the plan's Steps. First read each skill under its Required Skills, at the path that the plan \
-or discovery gives, and apply it within these rules. Where a step proves mistaken, do what the task needs; the criteria \
+or discovery gives (\`~\` there is ${code(homedir())}), and apply it within these rules. Where a step proves mistaken, do what the task needs; the criteria \
 stay as they are.
 
 - Solve the whole task, for every input that it covers. The criteria are samples. Afterwards Crucible runs them itself, then \

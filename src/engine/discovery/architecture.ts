@@ -1,4 +1,5 @@
 import { code } from "../../evidence/markdown.ts";
+import { label } from "../../evidence/mermaid-label.ts";
 import { clip, countOfFiles, some, tally } from "./lists.ts";
 
 const MOST_TOP_FOLDERS = 15;
@@ -57,8 +58,6 @@ function describe({ name, files }: Folder): string {
   return `${code(`${clip(name)}/`)}: ${countOfFiles(files)}`;
 }
 
-/** Mermaid reads `#34;` as a character, so nothing in a name can end its label. */
 function node(id: string, { name, files }: Folder): string {
-  const label = clip(name).replace(/[^\p{L}\p{N} ._-]/gu, (character) => `#${character.codePointAt(0)};`);
-  return `${id}["${label}/ (${files})"]`;
+  return `${id}[${label(`${clip(name)}/ (${files})`)}]`;
 }

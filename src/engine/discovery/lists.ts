@@ -1,6 +1,10 @@
+import { redact } from "../../evidence/redaction.ts";
+
 const LONGEST_ITEM = 120;
 
-export function clip(text: string): string {
+/** Redacts first, since half a secret is no longer recognised. */
+export function clip(original: string): string {
+  const text = redact(original);
   return text.length > LONGEST_ITEM ? `${text.slice(0, LONGEST_ITEM)}…` : text;
 }
 

@@ -2,6 +2,7 @@ import { lstatSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod";
 import { code, fenced, inline } from "../../evidence/markdown.ts";
+import { redact } from "../../evidence/redaction.ts";
 import { messageOf } from "../../workspace/errors.ts";
 import { clip, some } from "./lists.ts";
 
@@ -61,7 +62,9 @@ function describePackage(json: unknown): string {
 }
 
 function excerpt(content: string): string {
-  const lines = content.split(/\r?\n/).filter((line) => line.trim());
+  const lines = redact(content)
+    .split(/\r?\n/)
+    .filter((line) => line.trim());
   const whole = lines.join("\n");
   const shown = lines.slice(0, EXCERPT_LINES).join("\n").slice(0, LONGEST_EXCERPT);
   return fenced(shown) + (shown === whole ? "" : `\n\nThat is the start of its ${lines.length} lines.`);

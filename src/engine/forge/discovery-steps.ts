@@ -3,7 +3,7 @@ import type { Gap } from "../../../machines/forge/records.ts";
 import { analystReplySchema, discovererReplySchema, researcherReplySchema } from "../../../machines/schemas/replies.ts";
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { code, document, inline, listSection, table } from "../../evidence/markdown.ts";
-import { redact } from "../../evidence/redaction.ts";
+import { redact, redactDeep } from "../../evidence/redaction.ts";
 import { findSkills, renderSkills } from "../../skills/search.ts";
 import { takeInventory as inventoryOf } from "../discovery/inventory.ts";
 import { fetchSource } from "../discovery/sources.ts";
@@ -20,7 +20,9 @@ export async function takeInventory({ run, artifacts }: ForgeJob): Promise<Forge
 
 export async function analyseCodebase(job: ForgeJob): Promise<ForgeEvent> {
   if (isBuiltin(job.run, "codebase-analyst")) return { type: "codebase.analysed" };
-  const { summary, relevantFiles, commands, risks } = await askRole(job, "codebase-analyst", analystReplySchema);
+  const { summary, relevantFiles, commands, risks } = redactDeep(
+    await askRole(job, "codebase-analyst", analystReplySchema),
+  );
   const text = document("Codebase analysis", [
     inline(summary),
     ...listSection(
@@ -46,18 +48,22 @@ export async function researchDocumentation(job: ForgeJob): Promise<ForgeEvent> 
   const rows = await Promise.all(
     sources.map(async ({ location, why, needed }, index) => {
       const source = await fetchSource(location, { root: run.project.root, signal });
+      const about = [code(redact(location)), inline(redact(why))];
       if (source.ok) {
         const stored = await artifacts.write(["documentation-research", `source-${index + 1}.txt`], source.content);
-        return [code(location), inline(why), source.retrievedAt, code(stored)];
+        return [...about, source.retrievedAt, code(stored)];
       }
       if (needed)
         unresolved.push({ id: "source", status: "MISSING", citation, reason: redact(`${location}: ${source.reason}`) });
-      return [code(location), inline(why), "not retrieved", inline(source.reason)];
+      return [...about, "not retrieved", inline(redact(source.reason))];
     }),
   );
   const listing =
     rows.length > 0 ? table(["Source", "Why", "Retrieved", "Stored as"], rows) : "No outside source is used.";
-  const note = await artifacts.write(PLACES.research, document("Documentation research", [inline(summary), listing]));
+  const note = await artifacts.write(
+    PLACES.research,
+    document("Documentation research", [inline(redact(summary)), listing]),
+  );
   return { type: "documentation.researched", note, unresolved };
 }
 
@@ -67,12 +73,12 @@ export async function rankSkills(job: ForgeJob): Promise<ForgeEvent> {
     root: project.root,
     minCandidates: context.settings.config.skills.minCandidates,
   });
-  const ranking = renderSkills(search);
+  const ranking = renderSkills(search, project.root);
   const names = new Set(search.candidates.map(({ name }) => name));
   const picks =
     isBuiltin(job.run, "skill-discoverer") || names.size === 0
       ? undefined
-      : await askRole(job, "skill-discoverer", discovererReplySchema, { ranking });
+      : redactDeep(await askRole(job, "skill-discoverer", discovererReplySchema, { ranking }));
   const chosen = picks?.skills
     .filter(({ name }) => names.has(name))
     .map(({ name, why }) => `${code(name)}: ${inline(why)}`);

@@ -7,7 +7,7 @@ import { lintProbes } from "../../checks/plan.ts";
 import { conceal, reveal } from "../../evidence/concealment.ts";
 import { PLACES } from "../../evidence/layout.ts";
 import { document, inline, listSection } from "../../evidence/markdown.ts";
-import { redactInstructions } from "../../evidence/redaction.ts";
+import { redact, redactInstructions } from "../../evidence/redaction.ts";
 import { staleFiles } from "../../workspace/diff.ts";
 import { NoData } from "../host.ts";
 import { watchingControls } from "./controls.ts";
@@ -47,10 +47,10 @@ async function askValidator(job: ForgeJob): Promise<Probe[]> {
   const { summary, probes } = await askRole(job, "validator", validatorReplySchema);
   const faults = lintProbes(probes, planScope(project));
   if (faults.length > 0) throw new NoData("validator", faults.join("; "), false);
-  const claims = probes.map(({ claim }) => inline(claim));
+  const claims = probes.map(({ claim }) => inline(redact(claim)));
   await job.artifacts.write(
     PLACES.validator,
-    document("The validator's probes", [inline(summary), ...listSection("Claims", claims)]),
+    document("The validator's probes", [inline(redact(summary)), ...listSection("Claims", claims)]),
   );
   return probes.map((probe) => conceal(project, probe, redactInstructions));
 }

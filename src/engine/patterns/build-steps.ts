@@ -5,6 +5,7 @@ import { selectorBrief } from "../../agents/briefs/patterns/build.ts";
 import { SELECTOR_PROMPT } from "../../agents/briefs/patterns/prompts.ts";
 import { isInstalled } from "../../agents/call.ts";
 import { installedSkills, type Skill } from "../../skills/installed.ts";
+import { portablePath } from "../../skills/paths.ts";
 import { findSkills } from "../../skills/search.ts";
 import { haltIfSpent } from "../ask.ts";
 import { NoData } from "../host.ts";
@@ -17,7 +18,8 @@ export async function chooseSkills(job: PatternJob): Promise<PatternEvent> {
   const { project, context } = job.run;
   const { candidates } = await findSkills(context.request.task ?? "", { root: project.root });
   const picked = isInstalled("agy") ? await askAgy(job, candidates) : undefined;
-  const named = (skills: Skill[]): Pick<Skill, "name" | "path">[] => skills.map(({ name, path }) => ({ name, path }));
+  const named = (skills: Skill[]): Pick<Skill, "name" | "path">[] =>
+    skills.map(({ name, path }) => ({ name, path: portablePath(project.root, path) }));
   return {
     type: "skills.chosen",
     skills: Array.isArray(picked)

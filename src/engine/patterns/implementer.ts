@@ -5,6 +5,7 @@ import { implementerBrief } from "../../agents/briefs/patterns/build.ts";
 import { IMPLEMENTER_PROMPT } from "../../agents/briefs/patterns/prompts.ts";
 import { activationOf } from "../../evidence/activation.ts";
 import { redact } from "../../evidence/redaction.ts";
+import { localPath } from "../../skills/paths.ts";
 import { callFor } from "../ask.ts";
 import { castOf, missOf, type PatternJob } from "./job.ts";
 
@@ -14,6 +15,7 @@ export async function askImplementer(job: PatternJob, root: string): Promise<{ s
   const { evidenceDir, executorTools, tests } = project.config;
   const backend = castOf(job.run).implementer;
   const skills = (context.work.skills?.chosen ?? [])
+    .map(({ name, path }) => ({ name, path: localPath(project.root, path) }))
     .filter(({ path }) => existsSync(path))
     .map((skill) => ({ ...skill, read: () => readFileSync(skill.path, "utf8") }));
   const rules = { evidenceDir, tests: activationOf(project.root) === "active" ? tests : undefined };

@@ -1,4 +1,5 @@
-import { flowchart, label, type Shade, shaded } from "../mermaid.ts";
+import { label } from "../../evidence/mermaid-label.ts";
+import { flowchart, type Shade, shaded } from "../mermaid.ts";
 import type { PhaseState } from "../phase-states.ts";
 import type { Explanation } from "./explanation.ts";
 import { REFUSED, START } from "./outline.ts";
