@@ -131,7 +131,7 @@ it("keeps them out of halts and refusals", async () => {
 
 it("keeps them out of the patterns' evidence", async () => {
   const proposer = say({ title: ALL, proposal: ALL });
-  const scores = [..."ABC"].map((proposal) => ({ proposal, score: 5, reason: ALL }));
+  const scores = ["A", "B", "C"].map((proposal) => ({ proposal, score: 5, reason: ALL }));
   const findings = PLANTED_SECRETS.slice(0, 2).map(({ text }, index) => claim(index + 1, { title: text, detail: ALL }));
   const project = patternProject(
     {
