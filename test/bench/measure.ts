@@ -17,7 +17,7 @@ export interface Bench {
   /** An empty folder of the row's own. */
   scratch: string;
   /** How many times to run what would be run `usual` times. */
-  rounds(usual: number): number;
+  rounds: (usual: number) => number;
 }
 
 export type Row = (bench: Bench) => AsyncGenerator<Figure> | Generator<Figure>;
