@@ -16,7 +16,10 @@ export function* forge({ scratch, rounds }: Bench) {
   for (const size of [100, 1000]) {
     const project = projectIn(scratch, `slow-${size}`);
     const roles = join(project.home, "agent/roles");
-    const slowed = readdirSync(roles).map((role) => [role, `sleep ${size / 1000}\n${readFileSync(join(roles, role))}`]);
+    const slowed = readdirSync(roles).map((role) => [
+      role,
+      `sleep ${size / 1000}\n${readFileSync(join(roles, role), "utf8")}`,
+    ]);
     project.agent.cast(Object.fromEntries(slowed));
     const { ms, peakMb } = compare(afresh(project), {}, rounds(3));
     const limit = size === 1000 ? 8.5 : undefined;

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { nextLine } from "../../src/evidence/journal.ts";
+import { type Line, nextLine } from "../../src/evidence/journal.ts";
 import { CRITERIA, planText, RIGHT, scriptedAgent, TASK } from "../support/forge.ts";
 import { bareEnvironment, CLI, writeFiles } from "../support/project.ts";
 import { type Job, time } from "./measure.ts";
@@ -104,7 +104,7 @@ export function addEarlierRuns(project: Project, count: number) {
 }
 
 function rechained(journal: string, id: string) {
-  const lines: any[] = [];
+  const lines: Line[] = [];
   const rows = journal
     .trimEnd()
     .split("\n")
