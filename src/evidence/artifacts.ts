@@ -2,6 +2,7 @@ import { lstatSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { hasCode } from "../workspace/errors.ts";
+import { makeRoomFor } from "../workspace/memory.ts";
 import type { Project } from "../workspace/project.ts";
 import { sha256 } from "./hash.ts";
 import { DamagedEvidenceError } from "./journal.ts";
@@ -34,6 +35,7 @@ export class ArtifactWriter {
     const path = artifactPath(this.run.project, this.run.id, place);
     if (this.run.artifacts.has(path)) throw new Error(`${path} is already evidence, which is written once`);
     const file = join(this.run.project.root, path);
+    makeRoomFor(content.length);
     mkdirSync(dirname(file), { recursive: true });
     // Whatever is there may be a link, and its target is not ours to overwrite.
     rmSync(file, { force: true });
@@ -65,7 +67,9 @@ export function readPlace(run: Owner, place: Place): string | undefined {
 
 function readPlainFile(file: string): Buffer | undefined {
   try {
-    return lstatSync(file).isFile() ? readFileSync(file) : undefined;
+    const stats = lstatSync(file);
+    makeRoomFor(stats.size);
+    return stats.isFile() ? readFileSync(file) : undefined;
   } catch (error) {
     if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
     throw error;

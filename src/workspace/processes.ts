@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
 import { execa } from "execa";
+import { makeRoomFor } from "./memory.ts";
 import { endGroup, signalGroup, startGroup } from "./process-groups.ts";
 
 export const MAX_STREAM_BYTES = 10 * 1024 * 1024;
@@ -50,7 +51,10 @@ function collect(stream: Readable, maxBytes: number): { closed: Promise<void>; t
   });
   return {
     closed: new Promise((resolve) => stream.once("end", resolve).once("close", resolve)),
-    text: () => Buffer.concat(chunks).toString(),
+    text: () => {
+      makeRoomFor(Math.min(seen, maxBytes));
+      return Buffer.concat(chunks.splice(0)).toString();
+    },
     dropped: () => Math.max(0, seen - maxBytes),
   };
 }

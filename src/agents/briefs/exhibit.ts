@@ -57,7 +57,7 @@ export function clip(line: string, room: number): string {
 export function measure(exhibit: Exhibit, limit: number): { whole: number; least: number } {
   const frameBytes = bytesOf(frame(exhibit, []));
   let whole = frameBytes;
-  for (const [index, line] of linesOf(exhibit.read()).entries()) {
+  for (const [index, line] of linesOf(exhibit.read().slice(0, Math.max(limit, LEAST_TEXT_BYTES) + 1)).entries()) {
     whole += bytesOf(rowOf(exhibit, line, index)) + 1;
     if (whole > limit) break;
   }
