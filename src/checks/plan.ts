@@ -19,8 +19,10 @@ function refuse(errors: string[], malformed = true): PlanReading {
   return { ok: false, malformed, errors: [...errors.slice(0, MAX_ERRORS).map((error) => oneLine(error, [])), ...more] };
 }
 
-function describeUnreadable(error: unknown): string {
+function describeUnreadable(error: unknown, text: string): string {
   if (!(error instanceof Error) || error.name !== "YAMLException") return messageOf(error);
+  const pasted = text.split("\n").findIndex((line) => /^[ -]*(?:\w+:)?\u00a0/.test(line));
+  if (pasted >= 0) return `line ${pasted + 1} has a no-break space where YAML needs a plain one. Type it again.`;
   const [problem = "", source = ""] = error.message.split("\n");
   const advice = problem.includes("escape sequence") ? "Use single quotes around a backslash: '\\d+'" : QUOTING_ADVICE;
   return `${problem.replace(/:$/, "")}${source && ` (${source.trim()})`}. ${advice}`;
@@ -32,7 +34,7 @@ export function readPlan(text: string, scope: PlanScope): PlanReading {
   try {
     plan = readPlanData(text);
   } catch (error) {
-    return refuse([`front matter: ${describeUnreadable(error)}`]);
+    return refuse([`front matter: ${describeUnreadable(error, text)}`]);
   }
   const contract = parseContract(plan.data);
   if (Array.isArray(contract)) return refuse(contract);

@@ -184,6 +184,7 @@ describe("lint", () => {
     [plan("run: ./a", "services: { a-b: { run: ./a }, A_b: { run: ./b } }"), "$PORT_A_B"],
     [shell("if ./a; then"), "not valid bash"],
     [plan("run: ./a", "prepare: npx jest"), 'prepare: "npx jest"'],
+    [plan("file:\u00a0a\nexpect: { exists: true }"), "no-break space"],
     [plan("file: ../a"), "inside the project"],
     [plan("file: /etc/hosts"), "inside the project"],
     [plan("file: src/../evidence/a"), "evidence folder"],

@@ -94,6 +94,18 @@ it("takes its groups along when it is killed outright", async () => {
   await expectDead(pid);
 });
 
+it("never starts a program if it is killed before the program's group is watched", async () => {
+  const { stdout, signal } = await inOwnProcess(
+    `import { spawn } from "node:child_process"; import { startGroup } from "./src/workspace/process-groups.ts";
+     startGroup(([shell, ...gate]) => {
+       spawn(shell, [...gate, "echo", "started"], { detached: true, stdio: ["ignore", "inherit", "ignore", "pipe"] });
+       process.kill(process.pid, "SIGKILL");
+     });`,
+    scratchFolder(),
+  );
+  expect([signal, stdout]).toEqual(["SIGKILL", ""]);
+});
+
 it("keeps memory and the capture bounded when a check prints a gigabyte", async () => {
   const { stdout } = await inOwnProcess(
     `const criteria = [{ id: "A", claim: "c", kind: "change", run: "head -c 1000000000 /dev/zero" }];

@@ -1,6 +1,7 @@
 import { rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { describeArchitecture } from "../../../src/engine/discovery/architecture.ts";
 import { takeInventory } from "../../../src/engine/discovery/inventory.ts";
 import { openProject } from "../../../src/workspace/project.ts";
 import { createProject, writeFiles } from "../../support/project.ts";
@@ -53,6 +54,10 @@ it("survives a broken manifest, follows no link, and keeps an odd name as text",
   expect(summary.match(/Not read/g)).toHaveLength(2);
   expect(summary).not.toContain("not for the inventory");
   expect(architecture).toContain('f0["a#34;#93; --#62; #60;b#62;#10;#96;#96;#96;/ (1)"]');
+});
+
+it("keeps a folder that is named like a Mermaid statement in the diagram", () => {
+  expect(describeArchitecture(["direction TB/a.txt"])).toContain('f0["direction#32;TB/ (1)"]');
 });
 
 it("stays short in a large repository, and says how much it left out", async () => {
