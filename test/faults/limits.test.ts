@@ -74,6 +74,10 @@ it("judges the last byte of a 10 MB stream, and says so when there was one more"
 
 it("needs no more memory for many checks that each print 10 MB, nor do its readers", { timeout: 600_000 }, async () => {
   const project = forgeProject();
+  project.configure({
+    assurance: "partial",
+    agents: { default: "builtin", "oracle-auditor-3": project.agent.backend },
+  });
   const checks = Array.from({ length: LOUD_CHECKS }, (_, index) => ({
     run: `sh greet.sh n${index}; head -c 10000000 <(yes $(seq 30))`,
     expect: { stdout: `n${index}$` },
