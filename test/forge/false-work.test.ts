@@ -45,7 +45,8 @@ it("does not let damage to the approved plan's evidence unfreeze its criteria", 
   const project = mechanicalProject();
   expectExit(await project.prove(`${WRONG}; rm evidence/validation-artifacts/*/baseline/MSC-1.txt`), 2);
   project.plan(CRITERIA.replace("^goodbye", "^farewell"));
-  expectExit(await project.crucible(["resume"]), 2, "amendment (MSC-1)");
+  expectExit(await project.crucible(["resume"]), 2, "/^goodbye/");
+  expectExit(await project.crucible(["remediate"]), 2, "amendment (MSC-1)");
 
   project.plan();
   project.write({ "greet.sh": 'echo goodbye "$1"\n' });
