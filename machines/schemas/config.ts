@@ -10,7 +10,7 @@ const evidenceDirSchema = z
   .string()
   .regex(
     /^(?!\.(?:git|crucible)(?:\/|$))(?!(?:.*\/)?\.\.?(?:\/|$))[^/\\:*?\n]+(?:\/[^/\\:*?\n]+)*$/,
-    "expected a folder inside the project, such as docs/evidence",
+    "expected a folder inside the project, with no leading ./ or trailing /, such as docs/evidence",
   );
 
 /** A day is far below the longest delay that a timer can hold. */

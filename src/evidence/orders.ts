@@ -68,7 +68,7 @@ export function storeReply(root: string, agentId: string, text: string): void {
 export function replyTo(root: string, { dispatch }: Order): { text: string; ms: number } | undefined {
   if (dispatch?.agentId === undefined) return undefined;
   const reply = readRecord(seatFile(root, dispatch.agentId, "reply"), replySchema);
-  return reply && { text: reply.text, ms: reply.at - dispatch.at };
+  return reply && { text: reply.text, ms: Math.max(0, reply.at - dispatch.at) };
 }
 
 export function stateOfOrder(root: string, order: Order): "open" | "running" | "answered" {

@@ -1,4 +1,5 @@
 import type { Refusal } from "../../machines/forge/records.ts";
+import { BUILTIN } from "../../machines/schemas/roles.ts";
 import type { RunStatus } from "../../machines/workflow.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
 
@@ -13,6 +14,9 @@ export function needsRemediation({ cause }: Refusal): boolean {
 export function nextCommand({ context }: ForgeState, status: RunStatus): string {
   if (status === "COMPLETE") return "crucible verify";
   if (status === "ABANDONED") return START_COMMAND;
-  if (status === "REFUSED" && context.refusal && needsRemediation(context.refusal)) return "crucible remediate";
+  if (status === "REFUSED" && context.refusal && needsRemediation(context.refusal)) {
+    const nobodyExecutes = context.scan !== undefined && context.settings.cast.executor === BUILTIN;
+    return nobodyExecutes ? RESUME_COMMAND : "crucible remediate";
+  }
   return context.halt?.next ?? RESUME_COMMAND;
 }

@@ -1,11 +1,11 @@
 import type { Refusal } from "../../machines/forge/records.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import { code, document, fenced, inline, table } from "../evidence/markdown.ts";
-import { needsRemediation, RESUME_COMMAND } from "./next-command.ts";
+import { RESUME_COMMAND } from "./next-command.ts";
 
 export const REMEDIES: Record<Refusal["cause"], string> = {
   discovery: "Make the missing source or skills available, or lower the minimum that was set.",
-  plan: "Correct the plan. Its criteria must cover the task, and each `change` criterion must fail before the change.",
+  plan: "Correct the plan. Its criteria must cover the task, and each `change` criterion must fail before the change. If the work is already done, start again with `crucible forge --base <ref before the work>`.",
   diff: "Undo what is listed, and make the change in the product's own code.",
   criteria: "Change the code until the failing criteria pass. Each capture shows what was expected and what came.",
   probe: "Change the code until the failing probes pass. They run again in the next attempt.",
@@ -25,9 +25,10 @@ export function refusalText(report: Report, refusal: Refusal, at: string): strin
   const blockers = refusal.blockers.map(
     ({ role, severity, summary, citation }) => `- ${role} (${severity}): ${inline(summary)} ${code(citation)}`,
   );
-  const commands = needsRemediation(refusal)
-    ? `${report.next}\n${RESUME_COMMAND}   # instead, if you make the fix yourself`
-    : report.next;
+  const commands =
+    report.next !== RESUME_COMMAND
+      ? `${report.next}\n${RESUME_COMMAND}   # instead, if you make the fix yourself`
+      : report.next;
   return document(`Crucible Refusal — ${report.runId}`, [
     `**Phase:** ${refusal.phase}  \n**Triggered by:** ${refusal.triggeredBy}  \n**Timestamp:** ${at}`,
     inline(refusal.summary),

@@ -82,7 +82,12 @@ export async function diagnose(cwd: string): Promise<Finding[]> {
   );
   await check("rules", found.project, SETUP, rules);
   await check("activation", found.project, "crucible enable", activation);
-  await check("evidence", found.project, "Restore the files from git. Evidence cannot be made again", evidence);
+  await check(
+    "evidence",
+    found.project,
+    "Restore the files from git. If they are gone for good, remove that run's folder from runs/ and prove the work again",
+    evidence,
+  );
   return findings;
 }
 

@@ -18,3 +18,20 @@ it("refuses a wrong change before any reviewer is paid", async () => {
   expect(project.agent.calls("reviewer")).toBe(0);
   expect((await project.crucible(["verify"])).exitCode).toBe(2);
 });
+
+it("names a command that works when nobody can execute a fix", async () => {
+  const project = forgeProject({ config: { agents: { executor: "builtin" } } });
+  project.write({ "greet.sh": 'echo farewell "$1"\n' });
+  expect((await project.forge("--base", "HEAD")).stdout).toMatch(/REFUSED[^]*Next: crucible resume$/);
+  project.write({ "greet.sh": 'echo goodbye "$1"\n' });
+  expect((await project.crucible(["resume"])).exitCode).toBe(0);
+});
+
+it("plans with no executor, and says how to go on once the user has done the work", async () => {
+  const project = forgeProject({ config: { agents: { executor: "builtin" } } });
+  expect((await project.crucible(["planning", "Say goodbye", "--yes"])).exitCode).toBe(0);
+  const halted = await project.crucible(["resume"]);
+  expect([halted.exitCode, halted.stdout]).toEqual([3, expect.stringContaining("`crucible resume --exec true`")]);
+  project.write({ "greet.sh": 'echo goodbye "$1"\n' });
+  expect((await project.crucible(["resume", "--exec", "true"])).exitCode).toBe(0);
+});

@@ -190,6 +190,13 @@ describe("the target", () => {
 describe("an unfinished review", () => {
   const INTERRUPT = `${signalCrucible({ root: "." })}; sleep 60`;
 
+  test("goes on with the finder that resume names", async () => {
+    const project = patternProject({ finder: "exit 1" });
+    expect(await project.run("review")).toMatchObject({ overall: "HALTED" });
+    const resumed = await project.json(["resume", "--agent", `cmd:echo '{"findings":[]}'`]);
+    expect(resumed).toMatchObject({ overall: "COMPLETE", confirmed: [], exitCode: 0 });
+  });
+
   test("is what a finder without data leaves, and resume takes it up", async () => {
     const project = patternProject({ finder: inTurn(say({}), say("No bugs found."), finds(claim(1))) });
     const halted = await project.run("review", "--sarif", "../out.sarif");

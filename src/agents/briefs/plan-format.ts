@@ -50,7 +50,7 @@ that needs one, such as a migration, goes in a criterion or at the start of a la
 - \`needs\`: names of environment variables that the user must supply. Their values are redacted; an unset one halts the run.
 - \`protect\`: globs that the change must leave alone. List any script or data that a check trusts, never what the work must edit.
 - \`edits\`: existing tests, fixtures and snapshots that the work will change, move or delete, where the rule on tests is \
-\`allow\`. Search the tests for every name and output that the task changes: one that is not listed can only be added to. A \
+\`allow\`; under any rule, those that the task asks to delete. Search the tests for every name and output that the task changes: one that is not listed can only be added to. A \
 criterion that runs a new test file fails on the base tree whatever the test asserts, so pair it with one that runs the program.
 - \`refactor: true\`: required when no criterion is a \`change\`, and right only if the task changes no behaviour.
 - \`services\`: by name, started in order and stopped for you. \`run\` stays in the foreground and listens on \`$PORT\`, a free \

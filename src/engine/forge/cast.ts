@@ -50,7 +50,8 @@ export function requireCast(cast: Cast, unneeded: ForgeRole[], host: Host): void
     const backend = cast[role];
     if (backend === BUILTIN && role === "planner")
       throw new UserError("The builtin backend cannot plan. Give --plan FILE, or an agent for the planner.");
-    if (backend === BUILTIN && role === "executor") {
+    // A command that stops at an earlier phase may never get that far.
+    if (backend === BUILTIN && role === "executor" && !host.wants) {
       throw new UserError(
         "The builtin backend cannot execute. Give --exec 'shell line' or an agent for the executor. " +
           "Work that you do yourself is proved by `crucible forge --base REF`, or after a refusal by `crucible resume`.",

@@ -15,11 +15,11 @@ import type { Project } from "../../workspace/project.ts";
 
 const MOST_KEPT = 30;
 
-/** Rewording a plan's steps is a new plan for its own review, but does not reopen a verdict on the work. */
+/** Rewording a plan's steps, ids or claims is a new plan for its own review, but does not reopen a verdict on the work. */
 function subjectOf({ task, plan, base, settings }: ForgeContext, panel: Panel): string {
-  return sha256(
-    canonical(panel === "plan" ? [task, plan?.hash, base.tree] : [task, plan?.contract, settings.config.tests]),
-  );
+  if (panel === "plan") return sha256(canonical([task, plan?.hash, base.tree]));
+  const criteria = plan?.contract.criteria.map(({ id: _id, claim: _claim, ...check }) => check);
+  return sha256(canonical([task, { ...plan?.contract, criteria }, settings.config.tests]));
 }
 
 /** Earlier votes against this very subject, from seats that are still filled in the same way. They are not asked again. */
@@ -29,21 +29,21 @@ export function standingVotes(context: ForgeContext, panel: Panel): Vote[] {
     .filter((dissent) => dissent.panel === panel && dissent.subject === subject)
     .filter(({ tree }) => panel === "plan" || tree === context.tree)
     .map(({ vote }) => vote)
-    .filter(({ role, backend }) => backend === context.settings.cast[role]);
+    .filter((vote) => !isReplaced(context, vote));
+}
+
+/** Only another agent, or the project's config, replaces a seat. A flag that empties it would be a way round its vote. */
+function isReplaced({ settings: { cast, options } }: ForgeContext, { role, backend }: Vote): boolean {
+  if (cast[role] === BUILTIN && (options.quick || options.agent === BUILTIN)) return false;
+  return cast[role].replace(/\s/g, "") !== backend.replace(/\s/g, "");
 }
 
 /** The refusal that standing votes make certain, so that no call is paid for on the way to it. */
 export function standingRefusal(context: ForgeContext, panels: Panel[]): Refusal | undefined {
   for (const panel of panels) {
     const votes = standingVotes(context, panel);
-    if (
-      !sinks(
-        panel,
-        votes,
-        seatsOf(panel).every((seat) => context.settings.cast[seat] !== BUILTIN),
-      )
-    )
-      continue;
+    const everySeatIsAnAgent = seatsOf(panel).every((seat) => context.settings.cast[seat] !== BUILTIN);
+    if (!sinks(panel, votes, everySeatIsAnAgent)) continue;
     const refusal = panelRefusal(context, panel, votes);
     const summary = `${refusal.summary} That verdict was given earlier, on the same ${panel === "plan" ? "plan" : "code and criteria"}, and stands.`;
     return { ...refusal, summary, gaps: [] };

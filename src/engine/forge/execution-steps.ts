@@ -1,5 +1,6 @@
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import { executorReplySchema } from "../../../machines/schemas/replies.ts";
+import { BUILTIN } from "../../../machines/schemas/roles.ts";
 import { briefFor } from "../../agents/briefs/forge.ts";
 import { promptFor } from "../../agents/prompts.ts";
 import { readControls } from "../../evidence/controls.ts";
@@ -14,6 +15,8 @@ import { watchingControls } from "./controls.ts";
 import { backendOf, type ForgeJob, haltIfOverBudget } from "./job.ts";
 
 const QUOTED_CHARACTERS = 500;
+const RESUME_WITH_A_LINE = "crucible resume --exec '<shell line>'";
+const IF_DONE_BY_HAND = "If you make the change yourself, go on with `crucible resume --exec true`.";
 
 export async function startWork({ run }: ForgeJob): Promise<ForgeEvent> {
   return { type: "work.started", controls: readControls(run.project.root) };
@@ -28,6 +31,8 @@ export function execute(job: ForgeJob): Promise<ForgeEvent> {
   const work = async (): Promise<ForgeEvent> => {
     haltIfSpent(job);
     const backend = backendOf(job.run, "executor");
+    if (backend === BUILTIN)
+      throw new Halted(`The builtin backend cannot execute. ${IF_DONE_BY_HAND}`, RESUME_WITH_A_LINE);
     const log = await (backend.startsWith(EXEC_PREFIX)
       ? runShellLine(job, backend.slice(EXEC_PREFIX.length))
       : askExecutor(job, backend));
@@ -55,7 +60,7 @@ async function askExecutor(job: ForgeJob, backend: string): Promise<string> {
   if (!answer.ok && answer.failure.kind === "malformed") return `${answer.failure.text ?? ""}\n`;
   if (!answer.ok) throw new NoData("executor", answer.failure.message, true);
   if (answer.reply.status === "cannot")
-    throw new NoData("executor", `the task cannot be done: ${answer.reply.summary}`, true);
+    throw new NoData("executor", `the task cannot be done: ${answer.reply.summary}\n${IF_DONE_BY_HAND}`, true);
   return `${answer.reply.summary}\n`;
 }
 
@@ -72,9 +77,9 @@ async function runShellLine({ run, signal }: ForgeJob, line: string): Promise<st
   });
   if (exitCode === 0) return `$ ${line}\n--- stdout\n${stdout}\n--- stderr\n${stderr}\n`;
   const outcome = timedOut ? `did not finish within ${seconds} s` : `exited with ${exitCode ?? "a signal"}`;
-  throw new Halted(
-    `The --exec line ${outcome}. ${redact(stderr || stdout)
-      .trim()
-      .slice(-QUOTED_CHARACTERS)}`.trim(),
-  );
+  const said = redact(stderr || stdout)
+    .trim()
+    .slice(-QUOTED_CHARACTERS);
+  const ways = `\`crucible resume\` runs it again, and \`${RESUME_WITH_A_LINE}\` runs another. ${IF_DONE_BY_HAND}`;
+  throw new Halted(`The --exec line ${outcome}. ${said}\n${ways}`);
 }

@@ -60,7 +60,7 @@ export async function reopenPattern(project: Project, id: string, agent: string 
   if (!workflow) throw new Error(`Run ${id} is no pattern`);
   const run = Run.open(workflow, project, id);
   const { request } = run.context;
-  const cast = castOf(run);
+  const cast = { ...castOf(run) };
   if (agent !== undefined) {
     Object.assign(cast, { finder: agent, judge: agent }, !request.contest && { implementer: agent });
     requirePatternCast({ ...cast, implementer: agent }, request);

@@ -6,6 +6,7 @@ import { confirmedByRound, MAX_ROUNDS } from "../../../machines/patterns/search.
 const MOST_NAMED = 10;
 const NO_VERIFIER =
   "UNVERIFIED: no verifier is available, so this is one model's word. Install codex, gemini or agy, or name a backend with --verifier.";
+const ONE_VOICE = "UNVERIFIED: only one backend answered, so this is one model's word.";
 
 export function hasNoOtherVendor({ request: { command, cast }, jury, closing }: PatternContext): boolean {
   if (command !== "bench" || !closing) return cast.verifiers.length === 0;
@@ -17,8 +18,9 @@ export function hasNoOtherVendor({ request: { command, cast }, jury, closing }: 
 
 /** All that makes a result weaker than it looks. */
 export function warningsOf(context: PatternContext): string[] {
+  const unverified = context.request.cast.verifiers.length === 0 ? NO_VERIFIER : ONE_VOICE;
   const own = context.request.command === "bench" ? benchWarnings(context) : searchWarnings(context);
-  return [...new Set([hasNoOtherVendor(context) && NO_VERIFIER, ...own])].filter((text) => typeof text === "string");
+  return [...new Set([hasNoOtherVendor(context) && unverified, ...own])].filter((text) => typeof text === "string");
 }
 
 type Warning = string | false | undefined;

@@ -13,7 +13,6 @@ import type { Project } from "../../workspace/project.ts";
 import type { Outcome } from "../forge/continuation.ts";
 import { wantsThrough } from "../forge/phases.ts";
 import type { Host } from "../host.ts";
-import { recordTrial } from "../trial.ts";
 import { APPROVE_COMMAND, advanceSession, type SessionRequest } from "./advance.ts";
 import { dropClosedOrders, EXECUTOR, type Execution, sessionDelegate, takeStoredReplies } from "./delegate.ts";
 
@@ -65,7 +64,6 @@ export async function takeTurn(
 
   const { run } = outcome;
   dropClosedOrders(run);
-  await recordTrial(run);
   const orders = run.status === "IN_PROGRESS" ? listOrders(root).filter((order) => order.session === session.id) : [];
   const isPaused = run.status === "IN_PROGRESS" && orders.length === 0;
   // Left to itself, an agent that is turned back at every Stop would remediate for ever.
