@@ -1,7 +1,7 @@
 // Runs what people wait for most often, once each, so that V8 compiles the functions that those need and no others.
 // Loading the code of every function would cost a start more than it saves.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -44,8 +44,6 @@ function play(dist, home) {
 
   hook("SessionStart");
   crucible("forge", "Greet", "--agent", "builtin", "--plan", "../plan.md", "--exec", "echo 'echo hello' > greet.sh");
-  // A forge is there only to give the others a run to read. Its own code would slow them all.
-  for (const name of readdirSync(join(dist, "compiled"))) rmSync(join(dist, "compiled", name));
   crucible("status");
   crucible("explain");
   hook("PreToolUse", { tool_name: "Bash", tool_input: { command: 'cd src && make "$GOAL" 2>&1 | tail > log' } });

@@ -1,4 +1,8 @@
 // What `crucible` starts, and where oclif looks for the commands.
 import { loadBundle } from "../../workspace/bundles.ts";
 
-export const { main, COMMANDS } = loadBundle("cli.cjs") as Record<string, unknown>;
+/** These start sooner for not loading the engine's compiled code. */
+const READERS = ["status", "verify", "explain", "help", "--help", "--version"];
+const use = READERS.includes(process.argv[2] ?? "help") ? "reading" : "driving";
+
+export const { main, COMMANDS } = loadBundle("cli.cjs", use) as Record<string, unknown>;

@@ -13,6 +13,7 @@ const KNOWN_TYPES = new Set([
   "last-prompt",
   "file-history-snapshot",
   "tools-used",
+  "call-started",
   "cost-state",
   "atis-latch",
   "api-request",
@@ -61,12 +62,14 @@ export function readLine(line: string): LogEntry | "plain" | "blank" | "bad" | "
   }
 }
 
-/** The bulk of any log: a message or a request that begins and ends as Claude Code writes them, with nothing to cite. */
+/** The bulk of any log: a message, an attachment or a request that begins and ends as Claude Code writes them, with nothing to cite. */
 function isPlain(line: string): boolean {
   if (!line.startsWith("{") || !USUAL_END.test(line.slice(-200))) return false;
-  const type = FIRST_TYPE.exec(line)?.[1];
+  const first = FIRST_TYPE.exec(line);
+  const type = first?.[1];
   const ranIntoNextLine = line.includes('Uuid":', FIRST_KEY.length);
   if (ranIntoNextLine || MARKS_OF_FINDING.some((mark) => line.includes(mark))) return false;
   if (type === "user" || type === "api-request") return true;
+  if (first && line.endsWith('"attachment":{', first.index)) return !type?.startsWith("hook_");
   return type === "message" && !(line.includes('"type":"text"') && CLAIM_WORD.test(line));
 }
