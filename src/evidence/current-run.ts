@@ -4,14 +4,14 @@ import { forge } from "../../machines/forge/machine.ts";
 import { UserError } from "../workspace/errors.ts";
 import type { Project } from "../workspace/project.ts";
 import { Run, type RunState } from "./run.ts";
-import { kindOfRun, listRunIds } from "./run-ids.ts";
+import { eachRunId, kindOfRun, listRunIds } from "./run-ids.ts";
 
 export type ForgeRun = Run<ForgeContext, ForgeEvent>;
 export type ForgeState = RunState<ForgeContext, ForgeEvent>;
 
 /** Newest first, each opened only when it is reached. Throws `DamagedEvidenceError` at one that does not fold. */
 export function* forgeRuns(project: Project): Generator<ForgeRun> {
-  for (const id of listRunIds(project)) if (kindOfRun(id) === forge.kind) yield Run.open(forge, project, id);
+  for (const id of eachRunId(project)) if (kindOfRun(id) === forge.kind) yield Run.open(forge, project, id);
 }
 
 /** The newest forge run that is not abandoned. A damaged one throws: an older verdict never stands in for it. */

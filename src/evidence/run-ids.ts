@@ -16,14 +16,23 @@ export function kindOfRun(runId: string): string {
   return RUN_ID.exec(runId)?.[7] ?? "forge";
 }
 
+/** Newest first. A run's folder is looked into only when it is reached. */
+export function* eachRunId(project: Project): Generator<string> {
+  const folder = runFolder(project, "");
+  if (!existsSync(folder)) return;
+  for (const name of readdirSync(folder).sort().reverse()) {
+    if (RUN_ID.test(name) && !isHusk(join(folder, name))) yield name;
+  }
+}
+
 /** Newest first. */
 export function listRunIds(project: Project): string[] {
-  const folder = runFolder(project, "");
-  if (!existsSync(folder)) return [];
-  return readdirSync(folder)
-    .filter((name) => RUN_ID.test(name) && !isHusk(join(folder, name)))
-    .sort()
-    .reverse();
+  return [...eachRunId(project)];
+}
+
+export function newestRunId(project: Project): string | undefined {
+  const [newest] = eachRunId(project);
+  return newest;
 }
 
 /** What git leaves of another branch's run when an ignored file keeps the folder there. */
@@ -35,7 +44,7 @@ function isHusk(folder: string): boolean {
 
 /** Sorts after every existing id, even when the clock has gone back. */
 export function newRunId(project: Project, kind: string): string {
-  const newest = Date.parse(listRunIds(project)[0]?.replace(RUN_ID, "$1-$2-$3T$4:$5:$6Z") ?? "") || 0;
+  const newest = Date.parse(newestRunId(project)?.replace(RUN_ID, "$1-$2-$3T$4:$5:$6Z") ?? "") || 0;
   const time = new Date(Math.max(Date.now(), newest + 1)).toISOString().replace(/[-:]/g, "");
   return kind === "forge" ? time : `${time}-${kind}`;
 }

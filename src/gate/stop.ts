@@ -1,9 +1,10 @@
 import type { Gap } from "../../machines/forge/records.ts";
 import { brokenControls } from "../evidence/controls.ts";
 import { liveHolder } from "../evidence/holder.ts";
-import { workingTree } from "../evidence/marks.ts";
 import { hasWritten, heldByAnother, ownsUnfinished, progressOf, type Session } from "../evidence/sessions.ts";
-import { listRunIds } from "../evidence/run-ids.ts";
+import { newestRunId } from "../evidence/run-ids.ts";
+import { type Glance, withGlance } from "../workspace/glance.ts";
+import { rememberedLeftovers } from "../workspace/leftovers.ts";
 import type { Project } from "../workspace/project.ts";
 import { isAtMark, settleSession } from "./session-marks.ts";
 import type { verify } from "./verify.ts";
@@ -23,9 +24,13 @@ export interface Shortfall {
 }
 
 /** Undefined when the session has nothing to prove. Whatever is costly to load or to run waits until it is needed. */
-export async function shortfallAtStop(project: Project, joined: Session): Promise<Shortfall | undefined> {
-  const check = once(async () => (await import("./verify.ts")).verify(project));
-  const tree = once(() => workingTree(project));
+export function shortfallAtStop(project: Project, joined: Session): Promise<Shortfall | undefined> {
+  return withGlance(project, (glance) => findShortfall(project, joined, glance));
+}
+
+async function findShortfall(project: Project, joined: Session, glance: Glance): Promise<Shortfall | undefined> {
+  const check = once(async () => (await import("./verify.ts")).verify(project, glance));
+  const tree = once(async () => (await glance.snapshot(await rememberedLeftovers(project, {}, glance))).tree);
   // Git reads the tree while the journal is folded, and a run that is open or refused is folded only once.
   const [current] = joined.run === undefined ? [] : await Promise.all([check(), tree()]);
   const isUnsettled = current?.runId === joined.run && current?.run?.status !== "COMPLETE";
@@ -37,7 +42,7 @@ export async function shortfallAtStop(project: Project, joined: Session): Promis
     const isUndermined = Object.keys(brokenControls(project.root, session.proof ?? {})).length > 0;
     if (!isUndermined && (await isAtMark(project, session, await tree()))) return undefined;
   }
-  const verified = listRunIds(project).length > 0 || session.run || session.completed ? await check() : undefined;
+  const verified = newestRunId(project) || session.run || session.completed ? await check() : undefined;
   if (verified?.ok) return undefined;
   const standing = { tree: await tree(), progress: progressOf(verified?.run) };
   const run = verified?.run;

@@ -4,8 +4,7 @@ import type { Assurance } from "../../machines/schemas/roles.ts";
 import type { RunStatus } from "../../machines/workflow.ts";
 import { currentRun, type ForgeState } from "../evidence/current-run.ts";
 import { DamagedEvidenceError } from "../evidence/journal.ts";
-import { staleFiles } from "../workspace/diff.ts";
-import { fingerprint } from "../workspace/fingerprint.ts";
+import { type Glance, withGlance } from "../workspace/glance.ts";
 import type { Project } from "../workspace/project.ts";
 import { gateGaps } from "./gate.ts";
 import { nextCommand, RESUME_COMMAND, START_COMMAND } from "./next-command.ts";
@@ -29,7 +28,7 @@ export const DAMAGE_ADVICE = {
 };
 
 /** Whether the current run is COMPLETE, whole, and about the code as it is now. */
-export async function verify(project: Project): Promise<Verification & { run?: ForgeState }> {
+export async function verify(project: Project, glance?: Glance): Promise<Verification & { run?: ForgeState }> {
   let run: ForgeState | undefined;
   try {
     run = currentRun(project);
@@ -38,12 +37,12 @@ export async function verify(project: Project): Promise<Verification & { run?: F
     const summary = `${error.message} ${DAMAGE_ADVICE.summary}`;
     return { ok: false, status: "DAMAGED", summary, gaps: [], next: DAMAGE_ADVICE.next };
   }
-  if (run) return { ...(await verifyRun(run)), run };
+  if (run) return { ...(await verifyRun(run, glance)), run };
   const summary = `There is no run in ${project.config.evidenceDir}/, so nothing is proven.`;
   return { ok: false, status: "NO_RUN", summary, gaps: [], next: START_COMMAND };
 }
 
-export async function verifyRun(run: ForgeState): Promise<Verification> {
+export async function verifyRun(run: ForgeState, glance?: Glance): Promise<Verification> {
   const { project, context, status } = run;
   const about = { ok: false, runId: run.id, assurance: assuranceOfRun(context) };
   if (status !== "COMPLETE") {
@@ -53,10 +52,8 @@ export async function verifyRun(run: ForgeState): Promise<Verification> {
       "The run has no verdict.";
     return { ...about, status, summary, gaps: context.refusal?.gaps ?? [], next: nextCommand(run, status) };
   }
-  const [tree, gaps] = await Promise.all([
-    fingerprint(project, { leftovers: context.leftovers }),
-    Promise.resolve(run).then(gateGaps),
-  ]);
+  if (!glance) return withGlance(project, (own) => verifyRun(run, own));
+  const [{ tree }, gaps] = await Promise.all([glance.snapshot(context.leftovers), Promise.resolve(run).then(gateGaps)]);
   if (gaps.some(({ id }) => id !== "assurance")) {
     return {
       ...about,
@@ -67,7 +64,7 @@ export async function verifyRun(run: ForgeState): Promise<Verification> {
     };
   }
   if (tree !== context.tree || gaps.length > 0) {
-    const changed = await staleFiles(project, context.tree, context.leftovers);
+    const changed = await glance.changedSince(context.tree, context.leftovers);
     return {
       ...about,
       status: "STALE",

@@ -1,14 +1,12 @@
 import { isAbsolute } from "node:path";
 import type { Change, Leftovers } from "../../machines/schemas/results.ts";
-import { asFields, fields, git, lines, toText, unlessGitFails } from "./git.ts";
+import { asFields, fields, git, toText, unlessGitFails } from "./git.ts";
+import { withGlance } from "./glance.ts";
 import { readPatches } from "./patches.ts";
-import { type PrivateIndex, withPrivateIndex, withStore } from "./private-index.ts";
+import { withStore } from "./private-index.ts";
 import { ignoredPaths, isInFolders, ownFolders, type Project } from "./project.ts";
-import { byRawPath, takeSnapshot } from "./snapshot.ts";
 import { treeChanges } from "./tree-changes.ts";
-import { treeOfCommit } from "./tree-store.ts";
 
-const COMMITS_SEARCHED = 10;
 const MOST_HIDDEN_PATHS = 50;
 
 export interface TreeDiff {
@@ -46,35 +44,7 @@ export async function diffTrees(
 
 /** What changed since the fingerprint `tree` was taken, or undefined if that tree is nowhere to be found. */
 export function staleFiles(project: Project, tree: string, leftovers: Leftovers): Promise<string[] | undefined> {
-  const omissions = { folders: ownFolders(project), leftovers: byRawPath(leftovers) };
-  return withPrivateIndex(project, {}, async (index) => {
-    const now = await takeSnapshot(index, omissions);
-    const compare = async (): Promise<string[] | undefined> =>
-      (await unlessGitFails(treeChanges(index, tree, now.tree)))?.map(({ path }) => path);
-    const stale = await compare();
-    if (stale) return stale;
-    return (await rebuildFromHistory(project, index, tree, omissions.leftovers)) ? compare() : undefined;
-  });
-}
-
-/** A clone has no store, but the commit that added a run's evidence usually holds the code that the run judged. */
-async function rebuildFromHistory(
-  project: Project,
-  index: PrivateIndex,
-  tree: string,
-  leftovers: Map<string, string>,
-): Promise<boolean> {
-  const search = [
-    "rev-list",
-    `--max-count=${COMMITS_SEARCHED}`,
-    "HEAD",
-    "--",
-    `:(literal)${project.config.evidenceDir}`,
-  ];
-  for (const commit of lines((await unlessGitFails(git(project, search))) ?? "")) {
-    if ((await treeOfCommit(project, index, commit, leftovers)) === tree) return true;
-  }
-  return false;
+  return withGlance(project, (glance) => glance.changedSince(tree, leftovers));
 }
 
 /** Untracked paths that are ignored by a rule which no diff can show. A folder ends in a slash. */

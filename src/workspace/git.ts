@@ -115,6 +115,11 @@ export function lines(output: string): string[] {
   return output.split("\n").slice(0, -1);
 }
 
+/** The flag that keeps `ls-files --others` out of a folder. A pathspec would not, once any of the folder is tracked. */
+export function notEntering(folder: string): string {
+  return `--exclude=/${folder.replace(/[\\*?[]/g, "\\$&")}/`;
+}
+
 /** Git's quoting for a path in a list that has no `-z` form. */
 export function quoted(path: string): string {
   return `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;

@@ -12,12 +12,19 @@ export interface ListedEntry extends Entry {
 export class IndexListing {
   readonly #text: string;
 
+  /** Raw. Empty unless they were asked for. A repository's path ends in a slash. */
+  readonly untracked: string[];
+
+  /** Git prints the untracked paths first, each after a question mark. */
   private constructor(output: string) {
-    this.#text = `\0${output}`;
+    const text = `\0${output}`;
+    const entriesStart = text.search(/\0(?!\?)/);
+    this.untracked = text.slice(0, entriesStart).split("\0? ").slice(1);
+    this.#text = text.slice(entriesStart);
   }
 
-  static async of(index: PrivateIndex): Promise<IndexListing> {
-    return new IndexListing(await onIndex(index, ["ls-files", "-z", "--stage", "-v"]));
+  static async of(index: PrivateIndex, flags: string[] = []): Promise<IndexListing> {
+    return new IndexListing(await onIndex(index, ["ls-files", "-z", "--stage", "-v", ...flags]));
   }
 
   find(path: string): ListedEntry | undefined {
@@ -33,10 +40,27 @@ export class IndexListing {
     }
   }
 
+  /** The part of the listing that a folder takes up, from 0 to 1. */
+  shareOf(folder: string): number {
+    const [start, end] = this.#rangeOf(folder);
+    return (end - start) / this.#text.length;
+  }
+
+  *outside(folder: string): Generator<ListedEntry> {
+    const [start, end] = this.#rangeOf(folder);
+    for (let at = 1; at < start; at = this.#after(at)) yield this.#entryAt(at);
+    for (let at = end; at < this.#text.length; at = this.#after(at)) yield this.#entryAt(at);
+  }
+
   /** The entries whose changes `git status` does not report in full. */
   unwatched(): ListedEntry[] {
     const starts = this.#text.matchAll(new RegExp(`\0(?:[^H]|H ${GITLINK})`, "g"));
     return Array.from(starts, ({ index }) => this.#entryAt(index + 1));
+  }
+
+  /** A zero is the character after a slash. */
+  #rangeOf(folder: string): [start: number, end: number] {
+    return [this.#firstFrom(`${folder}/`), this.#firstFrom(`${folder}0`)];
   }
 
   #firstFrom(path: string): number {

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Leftovers, leftoversSchema } from "../../machines/schemas/results.ts";
 import { toText } from "./git.ts";
+import type { Glance } from "./glance.ts";
 import { killedPasses, notingDeath } from "./killed-checks.ts";
 import { withPrivateIndex } from "./private-index.ts";
 import { ensureStateFolder, ownFolders, type Project } from "./project.ts";
@@ -57,10 +58,16 @@ export async function watchChecks<T>(
  * `known`, and the leftovers of earlier passes in this checkout that a fingerprint would still omit. One that something
  * other than a check has written since is work, and is no longer among them.
  */
-export async function rememberedLeftovers(project: Project, known: Leftovers = {}): Promise<Leftovers> {
+export async function rememberedLeftovers(
+  project: Project,
+  known: Leftovers = {},
+  glance?: Glance,
+): Promise<Leftovers> {
   await recordKilledPasses(project);
   const recorded = stillPresent(project, readRecord(project));
-  const omitted = new Set(recorded.size === 0 ? [] : (await look(project, { leftovers: recorded })).omitted);
+  const snapshot = (): Promise<Snapshot> =>
+    glance?.snapshot(asLeftovers(recorded)) ?? look(project, { leftovers: recorded });
+  const omitted = new Set(recorded.size === 0 ? [] : (await snapshot()).omitted);
   const leftovers = new Map([...byRawPath(known), ...[...recorded].filter(([path]) => omitted.has(path))]);
   for (const path of (await rewrittenByOthers(project, leftovers)).keys()) leftovers.delete(path);
   return asLeftovers(leftovers);

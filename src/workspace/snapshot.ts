@@ -14,7 +14,7 @@ import {
   writeTree,
 } from "./private-index.ts";
 import { isInFolders } from "./project.ts";
-import { entriesIn, pinTree, removal } from "./tree-store.ts";
+import { clearFolders, pinTree, removal } from "./tree-store.ts";
 import { findWorkingChanges, type WorkingChanges } from "./working-changes.ts";
 import { hashFiles, repositoryAt, statOf } from "./working-files.ts";
 
@@ -57,7 +57,7 @@ export async function takeSnapshot(index: PrivateIndex, omissions: Omissions): P
   const paths = new Set([...suspect, ...untracked]);
   if (countsConfig(index, changes, folders)) paths.add(CONFIG_PATH);
 
-  const entries = entriesIn(listing, folders).map(removal);
+  const entries = clearFolders(index, listing, folders);
   for (const path of [...deleted, ...omitted]) {
     const entry = listing.find(path);
     if (entry) entries.push(removal(entry));

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CONFIG_PATH } from "./config.ts";
 import { UserError } from "./errors.ts";
@@ -15,6 +15,8 @@ import {
   writeTree,
 } from "./private-index.ts";
 import { isIgnored, isInFolders, ownFolders, type Project } from "./project.ts";
+
+const MOST_REMOVED_SHARE = 1 / 4;
 
 /** Where a task started: a kept tree, and the commit that was checked out then. */
 export interface Base {
@@ -59,7 +61,7 @@ export async function treeOfCommit(
   const committedLeftovers = [...leftovers.keys()]
     .flatMap((path) => listing.find(path) ?? [])
     .filter(({ path, hash }) => leftovers.get(path) === hash);
-  await setEntries(index, [...entriesIn(listing, ownFolders(project)), ...committedLeftovers].map(removal));
+  await setEntries(index, [...clearFolders(index, listing, ownFolders(project)), ...committedLeftovers.map(removal)]);
   if (hasIgnoredConfig) await addFiles(index, [CONFIG_PATH], { content: index.keep });
   return writeTree(index);
 }
@@ -92,10 +94,21 @@ export async function pinTree(index: PrivateIndex, tree: string): Promise<void> 
   writeFileSync(join(pinned, tree), "");
 }
 
-export function entriesIn(listing: IndexListing, folders: string[]): Entry[] {
+/**
+ * The entries to set so that `index` holds nothing of `folders`. Git shifts the rest of an index for each removal, so
+ * where the first folder is much of it, as the evidence of many runs is, the index is emptied and the rest entered anew.
+ */
+export function clearFolders(index: PrivateIndex, listing: IndexListing, folders: string[]): Entry[] {
+  const [largest] = folders;
+  if (largest !== undefined && listing.shareOf(largest) > MOST_REMOVED_SHARE) {
+    rmSync(index.indexFile);
+    return [...listing.outside(largest)].filter(({ path }) => !isInFolders(path, folders));
+  }
   return folders
     .flatMap((folder) => [...listing.startingWith(folder)])
-    .filter(({ path }) => isInFolders(path, folders));
+    .filter(({ path }) => isInFolders(path, folders))
+    .map(removal)
+    .reverse();
 }
 
 export function removal(entry: Entry): Entry {

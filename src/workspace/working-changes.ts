@@ -1,6 +1,6 @@
 import { copyFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { fields, git, toText, unlessGitFails } from "./git.ts";
+import { fields, git, notEntering, toText, unlessGitFails } from "./git.ts";
 import { IndexListing } from "./index-listing.ts";
 import { onIndex, type PrivateIndex } from "./private-index.ts";
 import { statOf } from "./working-files.ts";
@@ -14,20 +14,23 @@ export interface WorkingChanges {
   suspect: Set<string>;
 }
 
-const STATUS = ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all"];
+const STATUS = ["status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=all"];
 
 /** Fills `index` with a copy of the user's, and compares it with the working tree outside `skippedFolder`. */
 export async function findWorkingChanges(index: PrivateIndex, skippedFolder?: string): Promise<WorkingChanges> {
   copyUserIndex(index);
-  const skips =
-    skippedFolder && statOf(index.root, skippedFolder) ? [`:(exclude,literal)${toText(skippedFolder)}`] : [];
-  const [status, listing] = await Promise.all([onIndex(index, [...STATUS, "--", ...skips]), IndexListing.of(index)]);
-  const changes: WorkingChanges = { listing, untracked: [], deleted: new Set(), suspect: new Set() };
+  const skipped = skippedFolder && statOf(index.root, skippedFolder) ? [toText(skippedFolder)] : [];
+  // The search for new files runs beside the check of the tracked ones.
+  const [status, listing] = await Promise.all([
+    onIndex(index, [...STATUS, "--", ...skipped.map((folder) => `:(exclude,literal)${folder}`)]),
+    IndexListing.of(index, ["--others", "--exclude-standard", ...skipped.map(notEntering)]),
+  ]);
+  const untracked = listing.untracked.map((path) => path.replace(/\/$/, ""));
+  const changes: WorkingChanges = { listing, untracked, deleted: new Set(), suspect: new Set() };
 
   for (const line of fields(status)) {
     const path = line.slice(3);
-    if (line.startsWith("??")) changes.untracked.push(path.replace(/\/$/, ""));
-    else if (/^[^UD]D/.test(line)) changes.deleted.add(path);
+    if (/^[^UD]D/.test(line)) changes.deleted.add(path);
     else if (line[1] !== " ") changes.suspect.add(path);
   }
 

@@ -18,31 +18,43 @@ async function expectTreeOfNextCommit(repository) {
   expect(tree).toBe(repository.headTree());
 }
 
+const EDITS = {
+  "a new file": ({ write }) => write({ "new/file": "x" }),
+  "a deletion": ({ at }) => rmSync(at("a")),
+  "a mode change": ({ at }) => chmodSync(at("a"), 0o755),
+  "a file turned folder": ({ at, write }) => [rmSync(at("a")), write({ "a/inner": "x" })],
+  "a folder turned link": ({ at }) => [renameSync(at("src"), at("lib")), symlinkSync("lib", at("src"))],
+  "an intent to add": ({ write, git }) => [write({ c: "x" }), git("add", "-N", "c")],
+  "a staged edit, edited again": ({ write, git }) => [write({ a: "2" }), git("add", "a"), write({ a: "3" })],
+  "a tracked file that is ignored": ({ write, git, commit }) => {
+    write({ "kept.tmp": "1" });
+    git("add", "-f", "kept.tmp");
+    commit();
+    write({ "kept.tmp": "22" });
+  },
+  "odd names": ({ write, root }) => {
+    write({ "line\nbreak": "x", "back\\slash": "x", ":(glob)*": "x", "-n": "x", 日本語: "x" });
+    if (process.platform === "linux") writeFileSync(Buffer.from(`${root}/caf\xe9`, "latin1"), "x");
+  },
+};
+
 describe("an edit", () => {
-  it.each(
-    Object.entries({
-      "a new file": ({ write }) => write({ "new/file": "x" }),
-      "a deletion": ({ at }) => rmSync(at("a")),
-      "a mode change": ({ at }) => chmodSync(at("a"), 0o755),
-      "a file turned folder": ({ at, write }) => [rmSync(at("a")), write({ "a/inner": "x" })],
-      "a folder turned link": ({ at }) => [renameSync(at("src"), at("lib")), symlinkSync("lib", at("src"))],
-      "an intent to add": ({ write, git }) => [write({ c: "x" }), git("add", "-N", "c")],
-      "a staged edit, edited again": ({ write, git }) => [write({ a: "2" }), git("add", "a"), write({ a: "3" })],
-      "a tracked file that is ignored": ({ write, git, commit }) => {
-        write({ "kept.tmp": "1" });
-        git("add", "-f", "kept.tmp");
-        commit();
-        write({ "kept.tmp": "22" });
-      },
-      "odd names": ({ write, root }) => {
-        write({ "line\nbreak": "x", "back\\slash": "x", ":(glob)*": "x", "-n": "x", 日本語: "x" });
-        if (process.platform === "linux") writeFileSync(Buffer.from(`${root}/caf\xe9`, "latin1"), "x");
-      },
-    }),
-  )("is seen as git would commit it: %s", async (_name, edit) => {
+  it.each(Object.entries(EDITS))("is seen as git would commit it: %s", async (_name, edit) => {
     const repository = await openRepository(FILES);
     edit(repository);
     await expectTreeOfNextCommit(repository);
+  });
+
+  it.each(Object.entries(EDITS))("is seen alike when most that git tracks is evidence: %s", async (_name, edit) => {
+    const evidence = Object.fromEntries([1, 2, 3, 4, 5, 6].map((run) => [`evidence/runs/${run}/journal.jsonl`, "x"]));
+    const neighbours = { "evidence.md": "x", evidence0: "x", "src/evidence/a": "x", ".crucible/config.json": "{}" };
+    const repository = await openRepository({ ...FILES, ...neighbours, ...evidence, ".crucible/active": "" });
+    edit(repository);
+    repository.write({ "src/evidence/new": "x", "evidence/runs/7/journal.jsonl": "x" });
+    const tree = await repository.print();
+    for (const path of ["evidence", ".crucible/active"]) rmSync(repository.at(path), { recursive: true });
+    repository.commit();
+    expect(tree).toBe(repository.headTree());
   });
 
   it("is seen when it keeps the size and falls in the second of the last git add", async () => {

@@ -1,5 +1,5 @@
 import { code, inline } from "../../evidence/markdown.ts";
-import { fields, git, toText, unlessGitFails } from "../../workspace/git.ts";
+import { fields, git, notEntering, toText, unlessGitFails } from "../../workspace/git.ts";
 import { ownFolders, type Project } from "../../workspace/project.ts";
 import { describeArchitecture, foldersBelow } from "./architecture.ts";
 import { clip, countOfFiles, some, tally } from "./lists.ts";
@@ -67,7 +67,10 @@ async function listFiles(project: Project): Promise<string[]> {
   const own = ownFolders(project).map((folder) => `:(exclude,literal)${toText(folder)}`);
   const list = async (...options: string[]): Promise<string[]> =>
     fields(toText(await git(project, ["ls-files", "-z", ...options, "--", ".", ...own])));
-  const [known, deleted] = await Promise.all([list("--cached", "--others", "--exclude-standard"), list("--deleted")]);
+  const [known, deleted] = await Promise.all([
+    list("--cached", "--others", "--exclude-standard", notEntering(project.config.evidenceDir)),
+    list("--deleted"),
+  ]);
   const paths = new Set(known);
   for (const path of deleted) paths.delete(path);
   return [...paths];
