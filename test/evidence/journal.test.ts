@@ -5,6 +5,7 @@ import { build } from "esbuild";
 import { execa } from "execa";
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { sha256 } from "../../src/evidence/hash.ts";
 import { appendLine, DamagedEvidenceError, nextLine, parseJournal, parseLine } from "../../src/evidence/journal.ts";
 import { scratchFolder, writeFiles } from "../support/project.ts";
 
@@ -50,6 +51,22 @@ it("calls a line that is dropped, repeated or swapped damage", () => {
   fc.assert(property, SEEDED);
 });
 
+it.each([
+  ["is not a journal line", { event: "none" }],
+  ["has format version 2", { v: 2 }],
+  ["does not follow", { seq: 2 }],
+  ["does not follow", { prev: sha256(ID) }],
+])("says that a line with a sound hash %s: %j", (problem, changes) => {
+  const [first, second] = rowsOf(["one", "two"]);
+  const hashed = JSON.stringify({ ...JSON.parse(second), hash: undefined, ...changes }).slice(0, -1);
+  const bytes = bytesOf([first, `${hashed},"hash":"${sha256(hashed)}"}`]);
+  expect(() => textsIn(bytes)).toThrow(`Line 2 of the journal of run ${ID} ${problem}`);
+});
+
+it("calls a journal damage under another run's name", () => {
+  expect(() => parseJournal("another", bytesOf(rowsOf(["one"])).toString())).toThrow(DamagedEvidenceError);
+});
+
 it("recovers every whole line from any truncation, and goes on from there", () => {
   const path = join(scratchFolder(), "journal.jsonl");
   const property = fc.property(notes, fc.nat(), fc.integer({ min: -2, max: 250 }), (texts, row, past) => {
@@ -58,7 +75,7 @@ it("recovers every whole line from any truncation, and goes on from there", () =
     const whole = texts.filter((_, index) => bytesOf(rows.slice(0, index + 1)).length - 1 <= cut);
     writeFileSync(path, bytesOf(rows).subarray(0, cut));
     const { lines, wholeBytes } = parseJournal(ID, readFileSync(path, "utf8"));
-    appendLine(path, wholeBytes, rowAfter(lines, "next"));
+    expect(appendLine(path, wholeBytes, rowAfter(lines, "next"))).toBe(readFileSync(path).length - 1);
     expect(readFileSync(path)).toEqual(bytesOf(rowsOf([...whole, "next"])));
   });
   fc.assert(property, { ...SEEDED, numRuns: 150 });

@@ -81,3 +81,15 @@ it.each([" ./src/a.js:2-2 ", "src\\a.js:2", "<root>/src/a.js:2"])("gives %j its 
   const root = projectBesideASecret();
   expect(formatCitation(resolveCitation(root, text.replace("<root>", root)).citation)).toBe("src/a.js:2");
 });
+
+it("keeps both ends of a range, and a backslash that is part of a name", () => {
+  const root = scratchFolder();
+  writeFiles(root, { "a\\b": "one\ntwo\n" });
+  expect(formatCitation(resolveCitation(root, "a\\b:1-2").citation)).toBe("a\\b:1-2");
+});
+
+it("refuses a path outside the project, though it links back in", () => {
+  const root = projectBesideASecret();
+  symlinkSync(root, join(root, "../alias"));
+  expect(resolveCitation(root, "../alias/src/a.js").problem).toContain("leads out of the project");
+});

@@ -119,6 +119,13 @@ const paths = getShortestPaths(forge.machine, {
 
 const completions = paths.filter(({ state }) => statusOf(state) === "COMPLETE");
 
+/** The causes of the refusals that this event brings about, from every state that takes it. */
+function causesAfter(name) {
+  const [event] = [...NAMES].find(([, other]) => other === name);
+  const open = paths.filter(({ state }) => state.matches("working") && !state.context.refusal && state.can(event));
+  return [...new Set(open.flatMap(({ state }) => advance(forge, state, event).context.refusal?.cause ?? []))];
+}
+
 describe("the forge's generated paths", () => {
   it("reach every state", () => {
     const reached = new Set(paths.flatMap(({ state }) => state._nodes.map(({ id }) => id)));
@@ -143,6 +150,19 @@ describe("the forge's generated paths", () => {
     // Two ways to begin, three counts of drafts, and three ways past the probes.
     expect(completions.length).toBeGreaterThanOrEqual(2 * 3 * 3);
     for (const { names } of completions) expect(names.join(",")).toMatch(sound);
+  });
+
+  it.each([
+    ["a missing source", "discovery"],
+    ["bad draft", "plan"],
+    ["idle baseline", "plan"],
+    ["an empty diff", "diff"],
+    ["a failing criterion", "criteria"],
+    ["appeal against", "probe"],
+    ["quorum against", "panel"],
+    ["quorum void", "stale"],
+  ])("give %s its own cause of refusal, %s", (name, cause) => {
+    expect(causesAfter(name)).toEqual([cause]);
   });
 
   it("come back from a halt to the very state that they left", () => {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { approvalOf, seatsOf, sinks, tallyHolds } from "../../machines/tallies.ts";
+import { approvalOf, dissents, seatsOf, sinks, tallyHolds } from "../../machines/tallies.ts";
 
 const SEEDED = { seed: 11, numRuns: 2000 };
 
@@ -47,4 +47,18 @@ it("is lost early only when the remaining seats could not have saved it", () => 
     return !(sinks(panel, votes.slice(0, heard), allAgents) && tallyHolds(panel, votes));
   });
   fc.assert(property, SEEDED);
+});
+
+it.each([
+  ["consensus", "reviewer-a", "PASS"],
+  ["plan", "oracle-auditor-1", "APPROVE"],
+  ["appeal", "oracle-auditor-1", "APPROVE"],
+  ["quorum", "oracle-auditor-1", "APPROVE"],
+])("seats the %s panel from %s on, whose yes is %s", (panel, first, yes) => {
+  expect([seatsOf(panel)[0], approvalOf(panel)]).toEqual([first, yes]);
+});
+
+it("counts a yes that comes with a critical blocker as dissent", () => {
+  const yes = (severity) => ({ verdict: "PASS", blockers: [{ severity: "minor" }, { severity }] });
+  expect([dissents("consensus", yes("critical")), dissents("consensus", yes("major"))]).toEqual([true, false]);
 });
