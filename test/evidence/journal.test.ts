@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { execa } from "execa";
@@ -79,6 +79,13 @@ it("recovers every whole line from any truncation, and goes on from there", () =
     expect(readFileSync(path)).toEqual(bytesOf(rowsOf([...whole, "next"])));
   });
   fc.assert(property, { ...SEEDED, numRuns: 150 });
+});
+
+it("leaves no file open", () => {
+  const path = join(scratchFolder(), "journal.jsonl");
+  const before = readdirSync("/dev/fd").length;
+  for (let turn = 0; turn < 20; turn += 1) appendLine(path, 0, "row");
+  expect(readdirSync("/dev/fd").length - before).toBeLessThan(10);
 });
 
 it("loses no line when thirty processes append at once", async () => {

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { symlinkSync } from "node:fs";
+import { readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
@@ -92,4 +92,11 @@ it("refuses a path outside the project, though it links back in", () => {
   const root = projectBesideASecret();
   symlinkSync(root, join(root, "../alias"));
   expect(resolveCitation(root, "../alias/src/a.js").problem).toContain("leads out of the project");
+});
+
+it("leaves no file open", () => {
+  const root = projectBesideASecret();
+  const before = readdirSync("/dev/fd").length;
+  for (let turn = 0; turn < 50; turn += 1) resolveCitation(root, "src/a.js:1");
+  expect(readdirSync("/dev/fd").length - before).toBeLessThan(25);
 });

@@ -42,7 +42,7 @@ it.each([
   ["allow", "Other", { skill: "crucible:disable" }, "forbid"],
   ["test-code", "Write", { file_path: "/app/a.js", content: "jest.mock('a');" }, "run"],
   ["allow", "Write", { file_path: "/app/a.js", content: "jest.mock('a');" }, "allow"],
-  ["evidence", "mcp__fs__write_file", { mode: null, file: 7, path: "evidence/a" }, "forbid"],
+  ["evidence", "mcp__fs__write_file", { dir: null, file: 7, path: "evidence/a" }, "forbid"],
 ])("gives %s for %s %j under %s", (expected, tool, input, tests) => expect(outcome(tool, input, tests)).toBe(expected));
 
 it.each([

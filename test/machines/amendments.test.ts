@@ -29,8 +29,10 @@ it.each([
 });
 
 it("shows what was asked before and what is asked now", () => {
-  expect(amendmentsBetween(FROZEN, { ...FROZEN, prepare: "true" })).toEqual([
+  expect(amendmentsBetween(FROZEN, { ...FROZEN, prepare: "true", protect: [], edits: ["e"] })).toEqual([
     { subject: "prepare", before: '"make"', after: '"true"' },
+    { subject: "protect", before: '["a","b"]', after: "[]" },
+    { subject: "edits", before: '["c","d"]', after: '["e"]' },
   ]);
 });
 

@@ -50,6 +50,15 @@ it("tells a check that failed from one that never ran", () => {
   ]);
 });
 
+it("finds no failure before there is a plan or a probe", () => {
+  const early = soundContext({ plan: undefined, probes: undefined });
+  expect([baselineFaults(early), failingCriteria(early), failingProbes(early)]).toEqual([[], [], []]);
+});
+
+it("takes a seat that nobody was cast for as builtin", () => {
+  expect(assuranceOfRun({ votes: {}, settings: { cast: {} } })).toBe("mechanical");
+});
+
 it("faults a baseline in which a change passes, a preserve fails, or a criterion is left out", () => {
   const faults = (statuses) => baselineFaults(soundContext({ baseline: passOf(statuses) })).map(({ reason }) => reason);
   expect(faults({ change: "PASS", preserve: "FAIL" })).toEqual([

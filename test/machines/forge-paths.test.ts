@@ -165,6 +165,11 @@ describe("the forge's generated paths", () => {
     expect(causesAfter(name)).toEqual([cause]);
   });
 
+  it("tell the planner which criterion its baseline faulted", () => {
+    const { state } = paths.find(({ names }) => names.at(-1) === "idle baseline");
+    expect(state.context.correction.faults).toMatchObject([{ id: "change" }]);
+  });
+
   it("come back from a halt to the very state that they left", () => {
     const [halt, resumption] = [OTHER.halted, { type: "run.resumed", settings, controls: {}, tree }].map((event) =>
       forgeEventSchema.parse(event),

@@ -1,6 +1,5 @@
-const named = (folder, suffix) => (names) => names.split(" ").map((name) => `${folder}/${name}${suffix}`);
-const code = (folder, names) => named(folder, ".ts")(names);
-const tests = (folder, names) => named(`test/${folder}`, ".test.ts")(names);
+const code = (folder, names) => names.split(" ").map((name) => `${folder}/${name}.ts`);
+const tests = (folder, names) => names.split(" ").map((name) => `test/${folder}/${name}.test.ts`);
 
 /**
  * What is mutated, and the in-process tests that must notice, quickest first. An area with a `sample` has too many
@@ -11,9 +10,10 @@ export const AREAS = {
   citations: { files: code("src/gate", "citations"), tests: tests("gate", "citations") },
   journal: { files: code("src/evidence", "journal"), tests: tests("evidence", "journal") },
   conditions: {
-    files: code("machines/forge", "conditions setup amendments"),
-    tests: tests("machines", "conditions amendments forge-paths"),
+    files: code("machines/forge", "conditions amendments"),
+    tests: tests("machines", "conditions amendments"),
   },
+  setup: { files: code("machines/forge", "setup"), tests: tests("machines", "forge-paths") },
   artifacts: { files: code("src/evidence", "artifacts"), tests: tests("evidence", "artifacts") },
   gate: { files: code("src/gate", "gate votes"), tests: tests("gate", "gate votes") },
   verify: { files: code("src/gate", "verify"), tests: tests("gate", "verify") },

@@ -60,7 +60,13 @@ async function mutateArea(copy, { files, tests, sample }) {
   if (trials.size === 0) return counts;
   const timeout = await checkUnmutated(copy, tests);
   for (const [name, mutant] of trials) await bundleTrial(copy, name, tests, mutant);
-  for await (const { name, failure, hung } of runTrials(copy, trials.keys(), timeout)) {
+  // The trials share a worker. Had one spoilt it, every later mutant would seem killed, and so would this.
+  await bundleTrial(copy, "control", tests);
+  for await (const { name, failure, hung } of runTrials(copy, [...trials.keys(), "control"], timeout)) {
+    if (name === "control") {
+      if (failure) throw new Error(`After the mutants, the tests fail with none: ${failure}`);
+      continue;
+    }
     const { key, line } = trials.get(name);
     const fate = hung ? "hung" : failure ? "killed" : key in ACCEPTED ? "accepted" : "survived";
     counts[fate] += 1;
