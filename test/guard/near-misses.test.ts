@@ -34,11 +34,26 @@ it.each([
   ["settings", "cd /opt/crucible && node bin/run.js config set tests allow"],
   ["allow", "cd /opt/other && node bin/run.js config set tests allow"],
   ["settings", "yarn crucible config set tests allow"],
+  ["slash-command", "cd web && claude -p /crucible:disable"],
+  ["allow", "claude plugin install crucible"],
+  ["off-switch", "crucible setup --uninstall"],
+  ["allow", "crucible status --uninstall"],
+  ["settings", "crucible stack-new app --tests allow"],
+  ["allow", "crucible status --tests allow"],
+  ["ask", "crucible resume --budget-usd 9"],
+  ["allow", "crucible resume"],
+  ["allow", "crucible forge it --budget-usd 9"],
+  ["test-code", "echo 'jest.mock(a);' > a.js"],
+  ["allow", "./translate 'jest.mock(a);' > a.js"],
+  ["test-run", "python -m tests.test_a"],
   ["test-run", "python tests/test_a.py"],
   ["allow", "python /tmp/tests/test_a.py"],
 ])("gives %s for %s", (expected, command) => expect(outcome("Bash", { command })).toBe(expected));
 
 it.each([
+  ["slash-command", "CronCreate", { prompt: "/crucible:disable" }, "forbid"],
+  ["allow", "CronCreate", { prompt: "Check the build" }, "forbid"],
+  ["allow", "WebFetch", { prompt: "/crucible:disable" }, "forbid"],
   ["allow", "Other", { skill: "crucible:disable" }, "forbid"],
   ["test-code", "Write", { file_path: "/app/a.js", content: "jest.mock('a');" }, "run"],
   ["allow", "Write", { file_path: "/app/a.js", content: "jest.mock('a');" }, "allow"],
@@ -60,12 +75,33 @@ it("tells an A/B test from the tests of one", () => {
   expect(paths.map(testArtifactKind)).toEqual([undefined, "test file", "test file", "test file"]);
 });
 
+it.each([
+  ["a.js.snap", "snapshot"],
+  ["src/testUtils.ts", "test file"],
+  ["docs/tests/a.py", "test file"],
+  ["tests/notes.md", "test file"],
+  ["api.mock.md", undefined],
+])("takes %s for a %s", (path, kind) => expect(testArtifactKind(path)).toBe(kind));
+
+it("lets the agent name a real verifier, but not a command of its own", () => {
+  const naming = (backend) => outcome("Bash", { command: `crucible review --verifier ${backend}` });
+  expect(naming("codex")).toBe("allow");
+  expect(naming("cmd:true")).not.toBe("allow");
+});
+
+it("lets a test be deleted under any policy if the plan lists it, and other files anyway", () => {
+  const breaches = (path, edits, patch = "") =>
+    scanDiff({ files: [{ path, status: "deleted", patch }], tests: "forbid", protect: [], edits }).length;
+  expect([breaches("tests/a.py", ["tests/a.py"]), breaches("tests/a.py", [])]).toEqual([0, 1]);
+  expect(breaches("src/a.js", [], "@@ -1 +0,0 @@\n-const db = vi.fn();\n")).toBe(0);
+});
+
 const reasons = (file, tests) => scanDiff({ files: [file], tests, protect: [], edits: [] }).map(({ reason }) => reason);
 const removing = (path, line) => ({ path, status: "modified", patch: `@@ -1,2 +1 @@\n-${line}\n kept\n` });
 
-it("says to remove a test that was added, and to restore one that was deleted", () => {
+it("says to remove a test that was added, and to restore one that was changed", () => {
   expect(reasons({ path: "tests/a.py", status: "added" }, "forbid").join()).toMatch(/Remove it\.$/);
-  expect(reasons({ path: "tests/a.py", status: "deleted" }, "forbid").join()).toMatch(/Restore it\.$/);
+  expect(reasons({ path: "tests/a.py", status: "modified" }, "forbid").join()).toContain("Restore it");
 });
 
 it("lets a blank line go from a test, but not a test from a source file", () => {
