@@ -50,3 +50,9 @@ it("sees an unwatched edit inside a sparse checkout, however the config spells t
   write({ "lib/a": "edited" });
   expect(await print()).not.toBe(headTree());
 });
+
+it("does not read the old name of a renamed file as a line of git's status", async () => {
+  const { git, print } = await openRepository({ a: "1", "3D a": "2" });
+  git("mv", "3D a", "b");
+  expect(await print()).toBe(git("write-tree"));
+});
