@@ -1,7 +1,7 @@
 import { produce } from "immer";
 import * as z from "zod";
 import { type Halt, lifecycleEvents } from "../lifecycle.ts";
-import { type Jury, juryEvents } from "./jury.ts";
+import { type Jury, jurorSeats, juryEvents, proposerSeats, type Seat } from "./jury.ts";
 import { isMiss, NO_TARGET, patternCastSchema, type Request, requestSchema } from "./request.ts";
 import { NO_SEARCH, type Search, searchEvents } from "./search.ts";
 import { type Work, workEvents } from "./work.ts";
@@ -45,12 +45,16 @@ export const EMPTY_CONTEXT: PatternContext = {
   },
   search: NO_SEARCH,
   work: { candidates: {} },
-  jury: { proposals: {}, ballots: {} },
+  jury: { proposals: {}, ballots: {}, filledBy: {} },
 };
 
 export function record(context: PatternContext, event: PatternEvent): PatternContext {
   return produce(context, (draft) => {
     const { search, work, jury } = draft;
+    const noteWhoFills = (seats: Seat[], item: string): void => {
+      const seat = seats.find(({ id }) => id === item);
+      if (seat) jury.filledBy[item] = seat.backend;
+    };
     switch (event.type) {
       case "run.started":
         draft.request = event.request;
@@ -99,9 +103,11 @@ export function record(context: PatternContext, event: PatternEvent): PatternCon
         break;
       case "proposal.made":
         jury.proposals[event.item] = event.proposal;
+        noteWhoFills(proposerSeats(context.request.cast), event.item);
         break;
       case "proposals.scored":
         jury.ballots[event.item] = event.ballot;
+        noteWhoFills(jurorSeats(context.request.cast), event.item);
         break;
       case "winner.improved":
         jury.synthesis = event.synthesis;

@@ -31,6 +31,8 @@ export interface Jury {
   proposals: Record<string, Proposal | Miss>;
   ballots: Record<string, z.infer<typeof jurorReplySchema> | Miss>;
   synthesis?: Synthesis | Miss;
+  /** Who answered from each seat. A resumed run may since have given the seat to another backend. */
+  filledBy: Record<string, string>;
 }
 
 export interface Seat {
@@ -60,13 +62,18 @@ export function jurorSeats({ judge, verifiers }: PatternCast): Seat[] {
   return [judge, ...verifiers].map((backend, index) => ({ id: `J${index + 1}`, backend }));
 }
 
+/** The seats, each with the backend that answered from it where one has. */
+export function asFilled<Kind extends Seat>(seats: Kind[], { filledBy }: Jury): Kind[] {
+  return seats.map((seat) => ({ ...seat, backend: filledBy[seat.id] ?? seat.backend }));
+}
+
 export function unanswered(seats: Seat[], answers: Record<string, object>): string[] {
   return seats.map(({ id }) => id).filter((id) => !(id in answers));
 }
 
-export function entriesOf({ proposals }: Jury, cast: PatternCast): Entry[] {
-  return proposerSeats(cast).flatMap((seat) => {
-    const proposal = proposals[seat.id];
+export function entriesOf(jury: Jury, cast: PatternCast): Entry[] {
+  return asFilled(proposerSeats(cast), jury).flatMap((seat) => {
+    const proposal = jury.proposals[seat.id];
     return proposal && !isMiss(proposal) ? [{ ...seat, ...proposal }] : [];
   });
 }

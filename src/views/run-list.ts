@@ -34,7 +34,9 @@ function describeRun(project: Project, runId: string): Omit<ListedRun, "current"
   if (!workflow) return { runId, kind, status: "UNKNOWN", costUsd: 0, problem: `Cannot read a run of kind ${kind}.` };
   const run = unlessDamaged(() => Run.open(workflow, project, runId));
   if (run instanceof DamagedEvidenceError) return { runId, kind, status: "DAMAGED", costUsd: 0, problem: run.message };
-  const { task } = run.context as { task?: string };
+  // A pattern keeps its task in its request.
+  const context = run.context as { task?: string; request?: { task?: string } };
+  const task = context.task ?? context.request?.task;
   return { runId, kind, status: run.status, costUsd: usageOf(run.lines).costUsd, task: task && redact(task) };
 }
 

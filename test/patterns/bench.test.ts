@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { inTurn, say } from "../support/forge.ts";
+import { inTurn, say, scriptedAgent } from "../support/forge.ts";
 import { byBrief, fail, patternProject } from "./support.ts";
 
 const QUESTION = "Where should sessions live?";
@@ -73,4 +73,14 @@ test("halts without a proposal or without a score, and resumes from there", asyn
   expect([unscored.exitCode, unscored.winner]).toEqual([3, undefined]);
   expect(await project.json(["resume"])).toMatchObject({ exitCode: 0, winner: "P1" });
   expect(project.agent.calls("proposer")).toBe(4);
+});
+
+test("credits a proposal to its author after another agent has taken over, and lists the run by its question", async () => {
+  const project = patternProject({ ...LEAD, juror: fail("broke") }, []);
+  expect((await project.run("bench", QUESTION)).exitCode).toBe(3);
+  const successor = scriptedAgent(`${project.outside}/successor`, LEAD);
+  const { proposals, jurors, _crucible_error } = await project.json(["resume", "--agent", successor.backend]);
+  expect(proposals.map(({ backend }) => backend)).toEqual([project.agent.backend, project.agent.backend]);
+  expect([jurors[0].backend, _crucible_error]).toEqual([successor.backend, true]);
+  expect((await project.json(["status", "--all"])).runs).toMatchObject([{ kind: "bench", task: QUESTION }]);
 });

@@ -75,7 +75,7 @@ export async function synthesise(job: PatternJob): Promise<PatternEvent> {
 function lettered(entries: Entry[], seed: string): Map<string, Entry> {
   const lot = ({ id }: Entry): string => sha256(`${seed} ${id}`);
   const shuffled = entries.toSorted((a, b) => (lot(a) < lot(b) ? -1 : 1));
-  return new Map(shuffled.map((entry, index) => [(index + 10).toString(36).toUpperCase(), entry]));
+  return new Map(shuffled.map((entry, index) => [String.fromCharCode("A".charCodeAt(0) + index), entry]));
 }
 
 function seatAmong<Kind extends Seat>(seats: Kind[], id: string | undefined): Kind {

@@ -1,5 +1,5 @@
 import type { PatternContext } from "../../../machines/patterns/context.ts";
-import { jurorSeats, proposerSeats, ranking } from "../../../machines/patterns/jury.ts";
+import { asFilled, jurorSeats, proposerSeats, ranking } from "../../../machines/patterns/jury.ts";
 import { objections } from "../../../machines/patterns/objections.ts";
 import type {
   BenchReport,
@@ -126,11 +126,11 @@ function benchPart({
     winner: closing && proposals[0]?.id,
     synthesis: jury.synthesis && flagged(jury.synthesis),
     proposals,
-    failedProposals: proposerSeats(cast).flatMap((seat) => {
+    failedProposals: asFilled(proposerSeats(cast), jury).flatMap((seat) => {
       const failure = failureOf(jury.proposals[seat.id]);
       return failure ? [{ ...seat, ...failure }] : [];
     }),
-    jurors: jurorSeats(cast).map((seat) => ({ ...seat, ...failureOf(jury.ballots[seat.id]) })),
+    jurors: asFilled(jurorSeats(cast), jury).map((seat) => ({ ...seat, ...failureOf(jury.ballots[seat.id]) })),
   };
 }
 

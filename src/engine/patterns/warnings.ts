@@ -1,5 +1,5 @@
 import type { PatternContext } from "../../../machines/patterns/context.ts";
-import { entriesOf, jurorSeats, proposerSeats, ranking, type Seat } from "../../../machines/patterns/jury.ts";
+import { asFilled, jurorSeats, proposerSeats, ranking, type Seat } from "../../../machines/patterns/jury.ts";
 import { isMiss } from "../../../machines/patterns/request.ts";
 import { confirmedByRound, MAX_ROUNDS } from "../../../machines/patterns/search.ts";
 
@@ -10,10 +10,10 @@ const ONE_VOICE = "UNVERIFIED: only one backend answered, so this is one model's
 
 export function hasNoOtherVendor({ request: { command, cast }, jury, closing }: PatternContext): boolean {
   if (command !== "bench" || !closing) return cast.verifiers.length === 0;
-  const [winner] = ranking(jury, cast);
-  const proposed = entriesOf(jury, cast).map(({ backend }) => backend);
-  const scored = jurorSeats(cast).filter(({ id }) => winner?.scores.some(({ juror }) => juror === id));
-  return [...proposed, ...scored.map(({ backend }) => backend)].every((backend) => backend === cast.judge);
+  const ranked = ranking(jury, cast);
+  const proposed = proposerSeats(cast).filter((seat) => ranked.some(({ id }) => id === seat.id));
+  const scored = jurorSeats(cast).filter(({ id }) => ranked[0]?.scores.some(({ juror }) => juror === id));
+  return [...proposed, ...scored].every(({ backend }) => backend === cast.judge);
 }
 
 /** All that makes a result weaker than it looks. */
@@ -54,7 +54,7 @@ function searchWarnings({ request, search, work, closing }: PatternContext): War
 function benchWarnings({ request: { cast }, jury }: PatternContext): Warning[] {
   const [first, second] = ranking(jury, cast);
   const absent = (role: string, seats: Seat[], answers: Record<string, object>): Warning[] =>
-    seats.map(({ id, backend }) => missed(`${role} ${id} (${backend})`, answers[id]));
+    asFilled(seats, jury).map(({ id, backend }) => missed(`${role} ${id} (${backend})`, answers[id]));
   return [
     ...absent("Proposer", proposerSeats(cast), jury.proposals),
     ...absent("Juror", jurorSeats(cast), jury.ballots),
