@@ -1,6 +1,6 @@
 import chalk from "chalk";
 import type { LonePass } from "../engine/lone-pass.ts";
-import { counted, few, printable, printableLine } from "./terminal.ts";
+import { clipped, counted, few, printable, printableLine } from "./terminal.ts";
 
 const LINES_AT_EACH_END = 25;
 const LONGEST_LINE = 500;
@@ -34,5 +34,5 @@ function excerpt(capture: string): string[] {
   const lines = capture.trimEnd().split("\n");
   const surplus = lines.length - 2 * LINES_AT_EACH_END;
   if (surplus > 1) lines.splice(LINES_AT_EACH_END, surplus, `[${surplus} lines left out]`);
-  return lines.map((line) => `    ${printable(line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line)}`);
+  return lines.map((line) => `    ${printable(clipped(line, LONGEST_LINE))}`);
 }

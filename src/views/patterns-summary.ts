@@ -1,22 +1,22 @@
 import type { BenchReport, FindingsReport, PatternReport, ReportedVerdict } from "../../machines/patterns/report.ts";
-import { counted, dollars } from "./terminal.ts";
+import { counted, dollars, shortBackend } from "./terminal.ts";
 
 export const STANDINGS = ["confirmed", "disputed", "unverified", "refuted"] as const;
 
 /** The outcome in a word or two. Only the forge says COMPLETE. */
-export function outcomeOf(report: PatternReport): { word: string; tone: "good" | "bad" | "unsure" } {
+export function outcomeOf(report: PatternReport): { word: string; tone: "good" | "bad" | "warn" } {
   const { overall } = report;
-  if (overall !== "COMPLETE" && overall !== "REFUSED") return { word: overall, tone: "unsure" };
+  if (overall !== "COMPLETE" && overall !== "REFUSED") return { word: overall, tone: "warn" };
   if (report.command === "bench") return { word: `${report.winner} WINS`, tone: "good" };
   const { command, target, disputed, unverified, setAside, build } = report;
   const isRefused = overall === "REFUSED";
   if (command === "ship") return isRefused ? { word: "NO-GO", tone: "bad" } : { word: "GO", tone: "good" };
   if (isRefused) return { word: build ? "REFUSED" : "FINDINGS", tone: "bad" };
-  if (target.files === 0) return { word: "NOTHING TO REVIEW", tone: "unsure" };
+  if (target.files === 0) return { word: "NOTHING TO REVIEW", tone: "warn" };
   const task = build?.taskCheck?.outcome;
-  if (disputed.length > 0 || task === "disputed") return { word: "DISPUTED", tone: "unsure" };
+  if (disputed.length > 0 || task === "disputed") return { word: "DISPUTED", tone: "warn" };
   if (report._crucible_error || unverified.length + setAside.length > 0 || task === "unverified") {
-    return { word: "UNVERIFIED", tone: "unsure" };
+    return { word: "UNVERIFIED", tone: "warn" };
   }
   return { word: build ? "BUILT" : "CLEAN", tone: "good" };
 }
@@ -28,7 +28,7 @@ export function tallyOf(report: PatternReport): string {
 }
 
 export function verdictSentence(verdict: ReportedVerdict, [yes, no] = ["refuted it", "could not refute it"]): string {
-  const name = backendName(verdict.verifier);
+  const name = shortBackend(verdict.verifier);
   if ("error" in verdict) return `${name} gave no data.`;
   const { refuted, reason, citation } = verdict;
   return `${name} ${refuted ? yes : no}${reason ? `: ${reason}` : "."}${citation ? ` (${citation})` : ""}`;
@@ -56,13 +56,13 @@ export function scoreRows({ proposals, jurors }: BenchReport): string[][] {
       "Proposal",
       "Author",
       "Emphasis",
-      ...jurors.map(({ id, backend }) => `${id} ${backendName(backend)}`),
+      ...jurors.map(({ id, backend }) => `${id} ${shortBackend(backend)}`),
       "Average",
       "Title",
     ],
     ...proposals.map(({ id, backend, bias, scores, average, title }) => [
       id,
-      backendName(backend),
+      shortBackend(backend),
       bias,
       ...jurors.map((seat) => String(scores.find(({ juror }) => juror === seat.id)?.score ?? "-")),
       average?.toFixed(2) ?? "-",
@@ -82,8 +82,4 @@ function findingCounts(report: FindingsReport): string[] {
   if (rounds.length === 0) return [];
   const counts = STANDINGS.map((standing) => `${report[standing].length} ${standing}`);
   return command === "audit" ? [...counts, counted(rounds.length, "round")] : counts;
-}
-
-function backendName(backend: string): string {
-  return backend.startsWith("cmd:") ? "cmd" : backend;
 }

@@ -3,7 +3,7 @@ import type { BenchReport, FindingsReport, PatternReport, ReportedFinding } from
 import { buildLines, finalProposal, outcomeOf, scoreRows, tallyOf, verdictSentence } from "./patterns-summary.ts";
 import { counted, printable, printableLine } from "./terminal.ts";
 
-const COLOURS = { good: chalk.green, bad: chalk.red, unsure: chalk.yellow };
+const COLOURS = { good: chalk.green, bad: chalk.red, warn: chalk.yellow };
 
 /** The last lines of a command that drove a pattern. `evidence` is the stored report, once there is one. */
 export function patternText(report: PatternReport, evidence: string | undefined): string {

@@ -26,16 +26,15 @@ export function ordersText({ run, orders }: SessionOutcome): string {
       briefOrItsPath(root, printable(execution.brief)),
     ].join("\n");
   }
-  const named = (state: string): string[] =>
-    orders
-      .filter((order) => (stateOfOrder(root, order) === "open") === (state === "open"))
-      .map(({ role }) => `  crucible:${role}`);
+  const waiting = orders.filter((order) => stateOfOrder(root, order) === "open");
+  const atWork = orders.filter((order) => !waiting.includes(order));
+  const named = ({ role }: { role: string }): string => `  crucible:${role}`;
   const dispatch =
     'Dispatch these subagents in one message, each with the prompt "go". Crucible supplies their briefs.';
   return [
     heading,
-    ...(named("open").length > 0 ? [dispatch, ...named("open")] : []),
-    ...(named("running").length > 0 ? ["These are at work. Wait for them:", ...named("running")] : []),
+    ...(waiting.length > 0 ? [dispatch, ...waiting.map(named)] : []),
+    ...(atWork.length > 0 ? ["These are at work. Wait for them:", ...atWork.map(named)] : []),
     "If they run in the background, end your turn: each wakes you as it finishes. When all have, run: crucible next",
   ].join("\n");
 }

@@ -5,7 +5,7 @@ import { type Holder, liveHolder } from "../evidence/holder.ts";
 import { redactDeep } from "../evidence/redaction.ts";
 import { buildReport } from "../gate/report.ts";
 import type { Project } from "../workspace/project.ts";
-import { type PanelResult, panelsOf, passedOf } from "./panels.ts";
+import { assuranceLabel, type PanelResult, panelsOf, passedOf, whoSat } from "./panels.ts";
 import { type PhaseState, phaseStates } from "./phase-states.ts";
 import { type Standing, standingOf } from "./standing.ts";
 import { clipped, counted, dollars, duration, few, listed, printableLine, shortCitation, wrapped } from "./terminal.ts";
@@ -72,7 +72,7 @@ export function statusText(status: Status, width: number): string {
 }
 
 function runRows(status: Status, report: Report, room: number): Row[] {
-  const { runId, task, attempt, assurance, probes, usage } = report;
+  const { runId, task, attempt, probes, usage } = report;
   const line = (text: string, taken = 0): string => clipped(printableLine(text), room - taken);
   const problems = problemsOf(status, report).map((problem) => `${chalk.red("✗")} ${line(problem, 2)}`);
   const cost = listed(
@@ -83,7 +83,7 @@ function runRows(status: Status, report: Report, room: number): Row[] {
   );
   return [
     ["Task", [line(task)]],
-    ["Run", wrapped(`${runId}, attempt ${attempt}, assurance ${assurance}`, room)],
+    ["Run", wrapped(`${runId}, attempt ${attempt}, assurance ${assuranceLabel(report)}`, room)],
     ["Phase", position(status) ? wrapped(position(status), room) : []],
     ["Code", freshnessLines(status).map((text) => line(text))],
     ["Problems", few(problems, 3)],
@@ -130,6 +130,6 @@ function criteriaLines(criteria: Report["msc"], line: (text: string) => string):
 function voteLines({ panel, decision, votes, holds }: PanelResult, room: number): string[] {
   if (holds === undefined) return [chalk.dim(decision)];
   const against = votes.filter((vote) => dissents(panel, vote)).map(({ role }) => role);
-  const tally = `${votes.length - against.length} of ${votes.length} in favour`;
+  const tally = `${votes.length - against.length} of ${votes.length} in favour (${whoSat(votes)})`;
   return wrapped(listed(decision, tally, against.length > 0 && `not ${against.join(" or ")}`), room);
 }

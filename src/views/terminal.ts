@@ -65,6 +65,11 @@ export function shortCitation(citation: string): string {
   return citation.replace(/^(?:[^/]+\/)*?([^/]+)\/\d{8}T[\d.]+Z\//, "$1/…/");
 }
 
+/** A backend less its shell line, if it has one. */
+export function shortBackend(backend: string): string {
+  return backend.startsWith("cmd:") ? "cmd" : backend;
+}
+
 export function toneOf(status: string): "good" | "bad" | "warn" {
   if (status === "COMPLETE") return "good";
   return status === "REFUSED" || status === "DAMAGED" ? "bad" : "warn";

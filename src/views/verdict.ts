@@ -56,7 +56,7 @@ export function gapLines(gaps: readonly Gap[]): string[] {
   ).map((line) => `  ${line}`);
 }
 
-export function refusalLines({ summary, gaps, blockers, cause }: Refusal): string[] {
+function refusalLines({ summary, gaps, blockers, cause }: Refusal): string[] {
   const rank = ({ severity }: Blocker): number => severitySchema.options.indexOf(severity);
   const cited = [...blockers]
     .sort((a, b) => rank(a) - rank(b))

@@ -39,6 +39,26 @@ it("says where a run halted or was refused, and what comes next", async () => {
   expect(await status(project)).toMatch(/1 file changed[^]*Next: crucible resume$/);
 });
 
+it("calls an assurance planned until the final panels have voted, and then says who sat on them", async () => {
+  const project = forgeProject({ config: { assurance: "partial" } });
+  const reports = () =>
+    Promise.all(
+      ["html", "markdown", "junit"].map(
+        async (format) => (await project.crucible(["report", "--format", format])).stdout,
+      ),
+    );
+  await project.forge("--quick", "--exec", WRONG);
+  for (const text of [await status(project), ...(await reports())]) expect(text).toContain("partial (planned)");
+
+  project.write({ "greet.sh": 'echo goodbye "$1"\n' });
+  await project.crucible(["resume"]);
+  const [screen, html, markdown, junit] = [await status(project), ...(await reports())];
+  expect(screen + html + markdown + junit).not.toContain("planned");
+  expect(screen).toMatch(/^COMPLETE[^]*Reviewers .*in favour \(3 builtin\)\nOracles .*\(2 builtin, 1 cmd\)/);
+  expect(html).toContain("in favour (3 builtin)");
+  expect(junit).toContain("reviewer-a: PASS, by builtin.");
+});
+
 it("names the process that is driving a run", async () => {
   const project = forgeProject();
   await project.forge("--exec", `node '${CLI}' status > ../seen.txt; ${RIGHT}`);

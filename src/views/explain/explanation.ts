@@ -18,7 +18,7 @@ export const MACHINES = new Map<string, AnyStateMachine>([
 ]);
 
 /** Where this project stands in a machine. */
-export interface Position {
+interface Position {
   runId?: string;
   status: string;
   /** By the stage's key. */

@@ -8,14 +8,14 @@ import { Run } from "../../evidence/run.ts";
 import { buildReport } from "../../gate/report.ts";
 import { UserError } from "../../workspace/errors.ts";
 import type { Project } from "../../workspace/project.ts";
-import { type PanelResult, panelsOf } from "../panels.ts";
+import { isAssurancePlanned, type PanelResult, panelsOf } from "../panels.ts";
 import { type Standing, standingOf, unlessDamaged } from "../standing.ts";
 import { clipped, counted, few } from "../terminal.ts";
 import { Sources } from "./sources.ts";
 
 const MOST_NAMED = 10;
 
-export const ASSURANCE_MEANINGS: Record<Assurance, string> = {
+const ASSURANCE_MEANINGS: Record<Assurance, string> = {
   independent: "Agents fill all six final seats, each in a fresh context.",
   partial: "Agents fill some of the six final seats. The others only make mechanical checks.",
   mechanical: "No agent sits on the final panels. Nobody judges whether the criteria meet the task.",
@@ -87,6 +87,11 @@ function supersession(project: Project, runId: string): string[] {
 /** The first line of the task. */
 export function titleOf({ record }: Dossier): string {
   return clipped(record?.report.task.trim().split(/\r?\n/)[0] ?? "Damaged evidence", 160);
+}
+
+export function assuranceMeaning(report: Report): string {
+  const meaning = ASSURANCE_MEANINGS[report.assurance];
+  return isAssurancePlanned(report) ? `The final panels have not both voted. As planned: ${meaning}` : meaning;
 }
 
 /** A `cmd:` backend's line may be a whole script. */

@@ -44,7 +44,7 @@ export function codeLine(kind: string, number: number | string, text: Content): 
   return markup`<div class="${kind}" data-n="${number}"><code>${text}</code></div>`;
 }
 
-export function excerptBlock(label: string, excerpt: Excerpt): Content {
+function excerptBlock(label: string, excerpt: Excerpt): Content {
   if ("problem" in excerpt) return notice(excerpt.problem);
   const rows = excerpt.lines.map(({ number, text, cited }) => codeLine(cited ? "cited" : "", number, text));
   const rest = excerpt.omitted > 0 && markup`<p class="more">${counted(excerpt.omitted, "more line")} not shown.</p>`;

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { dissents } from "../../../machines/tallies.ts";
-import { passedOf } from "../panels.ts";
+import { assuranceLabel, passedOf, whoSat } from "../panels.ts";
 import { clipped, counted, dollars, duration, listed, toneOf } from "../terminal.ts";
-import { ASSURANCE_MEANINGS, type Dossier, type RunRecord, titleOf } from "./dossier.ts";
+import { assuranceMeaning, type Dossier, type RunRecord, titleOf } from "./dossier.ts";
 import { checkSections } from "./html-checks.ts";
 import { diffSection } from "./html-diff.ts";
 import { amendmentSection, attemptSection, timelineSection } from "./html-history.ts";
@@ -55,16 +55,16 @@ async function sectionsOf(record: RunRecord): Promise<Record<string, Content>> {
 
 function header(dossier: Dossier): Markup {
   const { standing, warnings, record } = dossier;
-  const { status, summary, assurance, runId, next } = standing;
+  const { status, summary, runId, next } = standing;
   const task = record?.report.task.trim() ?? "";
   const tone = standing.ok && warnings.length > 0 ? "warn" : toneOf(status);
   return markup`<header>
 ${warnings.length > 0 && markup`<div class="warnings" role="alert">${warnings.map((warning) => markup`<p>${warning}</p>`)}</div>`}
 <p class="brand"><b>Crucible</b> ${runId && `run ${runId}`}</p>
 <div class="card verdict ${tone}"><div class="outcome">
-<p class="status"><strong>${status.replace("_", " ")}</strong>${assurance && markup` <span>${assurance} assurance</span>`}</p>
+<p class="status"><strong>${status.replace("_", " ")}</strong>${record && markup` <span>${assuranceLabel(record.report)} assurance</span>`}</p>
 <h1>${titleOf(dossier)}</h1>${prose(summary)}
-${assurance && markup`<p class="lead">${ASSURANCE_MEANINGS[assurance]}</p>`}
+${record && markup`<p class="lead">${assuranceMeaning(record.report)}</p>`}
 ${task !== "" && task !== titleOf(dossier) && markup`<details class="citation"><summary>The whole task</summary><p class="prose">${clipped(task, MOST_TASK)}</p></details>`}
 ${next && markup`<p>Next: <code class="command">${next}</code></p>`}</div>
 ${record && figures(record)}</div>
@@ -78,8 +78,9 @@ function figures({ report, panels }: RunRecord): Markup {
   const votes = panels
     .filter(({ panel }) => panel === "consensus" || panel === "quorum")
     .map(({ panel, title, votes: cast }) => {
+      if (cast.length === 0) return [title, "–", "not reached"];
       const inFavour = cast.filter((vote) => !dissents(panel, vote)).length;
-      return cast.length > 0 ? [title, `${inFavour} of ${cast.length}`, "in favour"] : [title, "–", "not reached"];
+      return [title, `${inFavour} of ${cast.length}`, `in favour (${whoSat(cast)})`];
     });
   const all = [
     hasRun ? ["Criteria", passedOf(msc), "passed"] : ["Criteria", "–", "not run"],

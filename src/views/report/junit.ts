@@ -1,7 +1,7 @@
 import type { Report } from "../../../machines/schemas/report.ts";
-import type { PanelResult } from "../panels.ts";
+import { assuranceLabel, type PanelResult } from "../panels.ts";
 import { clipped, printableLine } from "../terminal.ts";
-import type { Dossier, RunRecord } from "./dossier.ts";
+import { backendName, type Dossier, type RunRecord } from "./dossier.ts";
 import { type Markup, markup } from "./markup.ts";
 import { excerptOf } from "./sources.ts";
 
@@ -33,8 +33,9 @@ ${cases.map((each) => testCase(name, each))}  </testsuite>\n`,
 )}</testsuites>\n`.source;
 }
 
-function verdictCase({ standing, warnings }: Dossier): Case {
-  const { ok, status, summary, runId, assurance, next } = standing;
+function verdictCase({ standing, warnings, record }: Dossier): Case {
+  const { ok, status, summary, runId, next } = standing;
+  const assurance = record && assuranceLabel(record.report);
   const facts = Object.entries({ run: runId, assurance, next }).filter(([, value]) => value !== undefined);
   return {
     name: "The run is COMPLETE, whole, and about this code",
@@ -57,8 +58,8 @@ function checkCase({ sources }: RunRecord, { id, claim, status, reason, citation
 
 /** Not a case for each seat: a quorum holds with one oracle against. */
 function panelCase({ title, decision, holds, votes }: PanelResult): Case {
-  const output = votes.flatMap(({ role, verdict, summary, blockers }) => [
-    `${role}: ${verdict}. ${clipped(summary, MOST_MESSAGE)}`,
+  const output = votes.flatMap(({ role, backend, verdict, summary, blockers }) => [
+    `${role}: ${verdict}, by ${backendName(backend)}. ${clipped(summary, MOST_MESSAGE)}`,
     ...blockers.map((blocker) => `  ${blocker.severity}: ${blocker.summary} (${blocker.citation})`),
   ]);
   const outcome = holds === undefined ? "skipped" : holds ? "passed" : "failure";

@@ -1,12 +1,12 @@
 import type { Report } from "../../../machines/schemas/report.ts";
 import { code, fenced, inline, table } from "../../evidence/markdown.ts";
-import { passedOf } from "../panels.ts";
+import { assuranceLabel, passedOf } from "../panels.ts";
 import { clipped, counted, dollars, duration, listed, printable, shortCitation } from "../terminal.ts";
-import { ASSURANCE_MEANINGS, backendName, type Dossier, type RunRecord } from "./dossier.ts";
+import { assuranceMeaning, backendName, type Dossier, type RunRecord } from "./dossier.ts";
 import { excerptOf } from "./sources.ts";
 
-/** GitHub takes 65,536 characters in a comment. */
-const MOST_CHARACTERS = 65_000;
+/** GitHub takes 65,536 characters in a comment, and a character is at least a byte. */
+const MOST_BYTES = 65_000;
 /** Where GitHub would notify someone, or make a link to an issue or a site. A backslash does not stop it. */
 const AUTOLINK = /@|#(?=\d)|\bGH-(?=\d)|:(?=\/\/)|\bwww(?=\.)/gi;
 const WORD_JOINER = "\u2060";
@@ -22,7 +22,7 @@ export function markdownReport(dossier: Dossier): string {
   for (let limits = { items: 200, text: 2000 }; ; ) {
     const blocks = [...opening(dossier, limits), ...(dossier.record ? body(dossier.record, limits) : [])];
     const report = `${blocks.filter(Boolean).join("\n\n")}\n`;
-    if (Buffer.byteLength(report) <= MOST_CHARACTERS) return report;
+    if (Buffer.byteLength(report) <= MOST_BYTES) return report;
     limits = { items: Math.floor(limits.items * 0.7), text: Math.max(100, Math.floor(limits.text / 2)) };
   }
 }
@@ -37,14 +37,14 @@ function literal(words: string, most = 200): string {
 }
 
 function opening({ standing, warnings, record }: Dossier, limits: Limits): string[] {
-  const { status, summary, ok, assurance } = standing;
+  const { status, summary, ok } = standing;
   const caution = warnings.map((warning) => `> ${text(warning, { text: Math.max(300, limits.text) })}`);
   return [
     `## ${ok && warnings.length === 0 ? "✅" : "❌"} Crucible: ${status.replace("_", " ")}`,
     caution.length > 0 ? `> [!CAUTION]\n${caution.join("\n>\n")}` : "",
     text(summary, limits),
     record ? `**Task:** ${text(record.report.task, limits)}` : "",
-    assurance ? `**Assurance: ${assurance}.** ${ASSURANCE_MEANINGS[assurance]}` : "",
+    record ? `**Assurance: ${assuranceLabel(record.report)}.** ${assuranceMeaning(record.report)}` : "",
     standing.next ? `**Next:** ${literal(standing.next)}` : "",
   ];
 }
