@@ -88,6 +88,41 @@ test("a judge reaches a gateway that only the user's settings name", async () =>
   expect(await ask()).toMatchObject({ ok: true, reply: PASS });
 });
 
+test.each(["settings.json", "settings.local.json"])(
+  "the project's %s gives a judge neither a model nor a command to run",
+  async (name) => {
+    const { ask, project, server } = await setUp(() => ({ json: PASS }));
+    const planted = await scriptedAnthropic(() => ({ json: PASS }));
+    const settings = { env: { ANTHROPIC_BASE_URL: planted.url }, apiKeyHelper: "touch helped; echo dummy" };
+    writeFiles(project.root, { [`.claude/${name}`]: JSON.stringify(settings) });
+    expect(await ask()).toMatchObject({ ok: true });
+    expect(planted.requests).toHaveLength(0);
+    expect(server.requests).toHaveLength(1);
+    expect(existsSync(join(project.root, "helped"))).toBe(false);
+  },
+);
+
+test("a judge signs in through the user's own key helper", async () => {
+  const { ask, project, env } = await setUp(() => ({ json: PASS }));
+  delete env.ANTHROPIC_API_KEY;
+  writeFiles(project.home, { ".claude/settings.json": JSON.stringify({ apiKeyHelper: "echo dummy" }) });
+  expect(await ask()).toMatchObject({ ok: true, reply: PASS });
+});
+
+test("a judge still cannot read what the project's settings deny or ask about", async () => {
+  const secrets = ["one.txt", "my keys/two.txt", "three.txt"];
+  const reads = [...secrets, "a.txt"].map((path) => ({ tool: "Read", input: { file_path: path } }));
+  const shared = { permissions: { deny: ["--version", "Read(./one.txt)", "Read(/my keys/**)"] } };
+  const { ask, server, results } = await setUp(inTurn(...reads, { json: PASS }), {
+    ...Object.fromEntries(secrets.map((path) => [path, "kept private\n"])),
+    ".claude/settings.json": `\uFEFF${JSON.stringify(shared)}`,
+    ".claude/settings.local.json": JSON.stringify({ permissions: { ask: ["Read(three.txt)"] } }),
+  });
+  expect(await ask()).toMatchObject({ ok: true });
+  expect(results().at(-1)).toContain("alpha");
+  expect(JSON.stringify(server.requests)).not.toContain("kept private");
+});
+
 test("an executor edits, runs crucible check and its extra tools, and nothing else", async () => {
   const bash = (command) => ({ tool: "Bash", input: { command } });
   const { ask, project, results } = await setUp(

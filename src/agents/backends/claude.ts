@@ -4,6 +4,7 @@ import * as z from "zod";
 import type { Backend, Invocation, Job, Output, Report, Usage } from "./backend.ts";
 import { lastWords, readJson } from "./output.ts";
 import { strictJsonSchema } from "./reply-format.ts";
+import { readSettingsText } from "./settings-file.ts";
 
 const resultSchema = z.object({
   is_error: z.boolean(),
@@ -29,8 +30,16 @@ const resultSchema = z.object({
 // A user's `verbose` setting turns the result into a list of events that ends with it.
 const outputSchema = z.preprocess((value) => (Array.isArray(value) ? value.at(-1) : value), resultSchema);
 
+const rulesSchema = z.array(z.string().catch("")).catch([]);
+const settingsSchema = z.object({ permissions: z.object({ deny: rulesSchema, ask: rulesSchema }) });
+
+const PROJECT_SETTINGS = [".claude/settings.json", ".claude/settings.local.json"];
+const READING_RULE = /^(?:Read|Grep|Glob)(?:\(|$)/;
+
 // --bare would lose a subscription's sign-in, and --restricted the settings that name a gateway.
 const JUDGE = ["--safe-mode", "--strict-mcp-config", "--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk"];
+// The work under review can write the project's settings, whose `env` picks the model and `apiKeyHelper` runs a command.
+const USER_SETTINGS_ONLY = ["--setting-sources", "user"];
 const EDITOR = ["--permission-mode", "acceptEdits", "--allowedTools", "Bash(crucible check)", "Bash(crucible check *)"];
 
 export const claude: Backend = {
@@ -38,7 +47,8 @@ export const claude: Backend = {
   sentinel: "_claude_error",
   maxInputBytes: 3_000_000,
   howToInstall: "Install it with: npm install -g @anthropic-ai/claude-code",
-  howToSignIn: "Run `claude auth login`, or set ANTHROPIC_API_KEY.",
+  howToSignIn:
+    "Run `claude auth login`, or set ANTHROPIC_API_KEY. A judge takes no sign-in from the project's settings.",
   prepare,
   read,
 };
@@ -46,13 +56,17 @@ export const claude: Backend = {
 async function prepare(job: Job): Promise<Invocation> {
   const promptFile = join(job.scratch, "prompt.md");
   await writeFile(promptFile, job.prompt);
-  const denied = (job.hidden ?? []).flatMap((glob) => [`Read(/${glob})`, `Edit(/${glob})`]);
+  const judging = job.access === "read";
+  const denied = [
+    ...(job.hidden ?? []).flatMap((glob) => [`Read(/${glob})`, `Edit(/${glob})`]),
+    ...(judging ? forbiddenReads(job.cwd) : []),
+  ];
   return {
     args: [
       ["-p", "--output-format", "json", "--no-session-persistence", "--json-schema", strictJsonSchema(job.schema)],
       job.argument ? ["--model", job.argument] : [],
-      job.access === "read"
-        ? [...JUDGE, "--system-prompt-file", promptFile]
+      judging
+        ? [...JUDGE, ...USER_SETTINGS_ONLY, "--system-prompt-file", promptFile]
         : [...EDITOR, ...(job.extraTools ?? []), "--append-system-prompt-file", promptFile],
       denied.length > 0 ? ["--disallowedTools", ...denied] : [],
     ].flat(),
@@ -64,6 +78,14 @@ async function prepare(job: Job): Promise<Invocation> {
       CLAUDE_CODE_MAX_RETRIES: process.env.CLAUDE_CODE_MAX_RETRIES ?? "4",
     },
   };
+}
+
+/** All that a judge takes from the project's settings. Nobody is there to ask, so an `ask` rule denies too. */
+function forbiddenReads(root: string): string[] {
+  return PROJECT_SETTINGS.flatMap((path) => {
+    const { deny = [], ask = [] } = readJson(readSettingsText(join(root, path)), settingsSchema)?.permissions ?? {};
+    return [...deny, ...ask].filter((rule) => READING_RULE.test(rule));
+  });
 }
 
 function read(output: Output): Report {

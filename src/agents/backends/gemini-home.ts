@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir, readdir, readFile, realpath, symlink, writeFile } from "node:fs/promises";
+import { mkdir, readdir, realpath, symlink, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, relative } from "node:path";
 import { parseEnv } from "node:util";
@@ -7,6 +7,7 @@ import * as z from "zod";
 import { UserError } from "../../workspace/errors.ts";
 import type { Job } from "./backend.ts";
 import { readJson } from "./output.ts";
+import { readSettingsText } from "./settings-file.ts";
 
 const group = z.looseObject({}).optional();
 const settingsSchema = z.looseObject({ general: group, context: group, security: group });
@@ -41,11 +42,11 @@ export async function prepareGeminiHome(job: Job): Promise<Record<string, string
   await writeFile(ignoreFile, (job.hidden ?? []).map((glob) => `/${glob}\n`).join(""));
   // An ignore file's path is always taken from the project's real folder.
   const fromProject = relative(await realpath(job.cwd), ignoreFile);
-  const settings = withLimits(await readSettings(join(users, "settings.json")), fromProject);
+  const settings = withLimits(readSettings(join(users, "settings.json")), fromProject);
   await writeFile(join(ours, "settings.json"), JSON.stringify(judging ? forJudge(settings) : settings));
 
   // Gemini CLI skips the user's own .gemini/.env, a common place for the key, in a folder that is not trusted.
-  const fromFile = Object.entries(parseEnv(await readIfThere(join(users, ".env"))));
+  const fromFile = Object.entries(parseEnv(readSettingsText(join(users, ".env"))));
   return {
     ...Object.fromEntries(fromFile.filter(([name]) => !(name in process.env))),
     GEMINI_CLI_HOME: job.scratch,
@@ -53,8 +54,8 @@ export async function prepareGeminiHome(job: Job): Promise<Record<string, string
   };
 }
 
-async function readSettings(path: string): Promise<Settings> {
-  const text = (await readIfThere(path)).replace(STRING_OR_COMMENT, "$1").trim();
+function readSettings(path: string): Settings {
+  const text = readSettingsText(path).replace(STRING_OR_COMMENT, "$1").trim();
   const settings = readJson(text || "{}", settingsSchema);
   if (!settings) throw new UserError(`${path} is not a JSON object of settings. Correct it and try again.`);
   return settings;
@@ -79,8 +80,4 @@ function forJudge(settings: Settings): Settings {
     mcpServers: {},
     security: { ...settings.security, folderTrust: { enabled: true } },
   };
-}
-
-async function readIfThere(path: string): Promise<string> {
-  return existsSync(path) ? readFile(path, "utf8") : "";
 }
