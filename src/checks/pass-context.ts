@@ -10,6 +10,8 @@ export interface PassContext {
   ports: Map<string, number>;
   /** `SCRATCH`, each `PORT_<NAME>` and each of `needs`. */
   variables: Record<string, string>;
+  /** What a shell line gets on top of the user's environment: `variables`, and those of a scratch checkout. */
+  env: Record<string, string>;
   secrets: string[];
   timeoutSeconds: number;
   signal: AbortSignal | undefined;

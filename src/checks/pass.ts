@@ -45,23 +45,20 @@ interface SetupFailure {
 
 const FAULTS_IN_REASON = 3;
 
-export function missingNeeds(contract: Contract): string[] {
-  return contract.needs.filter((name) => !process.env[name]);
-}
-
 async function createContext(
   { contract, root, env, timeoutSeconds, signal }: PassOptions,
   scratch: string,
 ): Promise<PassContext> {
-  const missing = missingNeeds(contract).join(", ");
+  const missing = contract.needs.filter((name) => !process.env[name]).join(", ");
   if (missing)
     throw new SurroundingsError(`The plan needs ${missing} in the environment. Export a value and try again.`);
   const ports = await assignPorts(contract.services);
   const realRoot = await realpath(root);
   const needs = Object.fromEntries(contract.needs.map((name) => [name, process.env[name] ?? ""]));
   const portVariables = Object.fromEntries([...ports].map(([name, port]) => [portVariable(name), String(port)]));
-  const variables = { ...env, ...needs, ...portVariables, SCRATCH: scratch };
-  return { root: realRoot, scratch, ports, variables, secrets: Object.values(needs), timeoutSeconds, signal };
+  const variables = { ...needs, ...portVariables, SCRATCH: scratch };
+  const secrets = Object.values(needs);
+  return { root: realRoot, scratch, ports, variables, env: { ...env, ...variables }, secrets, timeoutSeconds, signal };
 }
 
 function conclude(

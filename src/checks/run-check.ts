@@ -27,7 +27,7 @@ export async function runShellCheck(
   }
   const ownEnv = Object.entries(check.env ?? {});
   const env = {
-    ...context.variables,
+    ...context.env,
     ...Object.fromEntries(ownEnv.map(([name, text]) => [name, expand(text, context)])),
   };
   const result = await runProcess({ ...underBash(run), cwd, env, timeoutMs: timeout * 1000, signal: context.signal });

@@ -45,7 +45,7 @@ async function askReady(
   { ready }: Service,
   port: number,
   timeoutMs: number,
-  { root, variables, secrets, signal }: PassContext,
+  { root, env, secrets, signal }: PassContext,
 ): Promise<string | undefined> {
   if (ready === undefined)
     return (await acceptsConnections(port)) ? undefined : `nothing listens on its $PORT, ${port}`;
@@ -56,8 +56,8 @@ async function askReady(
       () => `${ready} does not answer on port ${port}`,
     );
   }
-  const env = { ...variables, PORT: String(port) };
-  const result = await runProcess({ ...underBash(ready.run), cwd: root, env, timeoutMs, signal });
+  const withPort = { ...env, PORT: String(port) };
+  const result = await runProcess({ ...underBash(ready.run), cwd: root, env: withPort, timeoutMs, signal });
   if (result.exitCode === 0) return undefined;
   return `its ready command has exit status ${exitStatusOf(result)}: ${tellingLine(result.stderr, secrets)}`;
 }
@@ -73,11 +73,11 @@ async function describeDeath(name: string, running: RunningProcess, secrets: str
 }
 
 export async function startService(name: string, service: Service, context: PassContext): Promise<RunningService> {
-  const { root, variables, secrets, signal, timeoutSeconds } = context;
+  const { root, env, secrets, signal, timeoutSeconds } = context;
   const port = context.ports.get(name) ?? 0;
   // `prepare` may have taken minutes since the port was last seen free.
   await requireFree(name, port);
-  const running = startProcess({ ...underBash(service.run), cwd: root, env: { ...variables, PORT: String(port) } });
+  const running = startProcess({ ...underBash(service.run), cwd: root, env: { ...env, PORT: String(port) } });
   const death = (): Promise<string | undefined> => describeDeath(name, running, secrets);
   let notReady: string | undefined;
 

@@ -10,6 +10,12 @@ const TOKEN = `ghp_${"aB3dE5gH7j".repeat(4).slice(0, 36)}`;
 afterEach(() => vi.unstubAllEnvs());
 
 describe("shell checks", () => {
+  it("fills in the same variables in a scratch checkout as in the project", async () => {
+    const check = { run: 'echo "$MOVED $OWN"', env: { OWN: "$MOVED" }, expect: { stdout: { equals: "there $MOVED" } } };
+    const { reasons } = await pass([check], { env: { MOVED: "there" } });
+    expect(reasons).toEqual([""]);
+  });
+
   it("says what was expected and what came, and goes on after a failure", async () => {
     const reported = [];
     const { results, reasons } = await pass(
