@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { MAX_STREAM_BYTES } from "../workspace/processes.ts";
+import { readAtMost } from "../workspace/streams.ts";
 import type { Observed } from "./matchers.ts";
 
 export interface LoopbackRequest {
@@ -50,20 +51,6 @@ export async function freePort(taken: readonly (number | undefined)[]): Promise<
   }
 }
 
-async function readBody(response: IncomingMessage): Promise<Observed> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of response as AsyncIterable<Buffer>) {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size > MAX_STREAM_BYTES) break;
-  }
-  return {
-    text: Buffer.concat(chunks, Math.min(size, MAX_STREAM_BYTES)).toString(),
-    truncated: size > MAX_STREAM_BYTES,
-  };
-}
-
 /** One request on its own connection, so no proxy is asked and no redirect is followed. */
 export async function exchange(
   { port, path, method = "GET", headers = {}, body }: LoopbackRequest,
@@ -85,10 +72,11 @@ export async function exchange(
         .on("close", () => reject(new Error("the connection was closed")))
         .end(body);
     });
-    const received = await readBody(response);
+    const { bytes, truncated } = await readAtMost(response, MAX_STREAM_BYTES);
     // A body that ends with its connection looks complete when the deadline or an abort cuts it.
     signal?.throwIfAborted();
     if (late) throw late;
+    const received = { text: bytes.toString(), truncated };
     return { status: response.statusCode ?? 0, headers: response.headersDistinct, body: received };
   } catch (error) {
     throw late ?? error;

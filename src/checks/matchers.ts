@@ -22,7 +22,7 @@ export function judgingAfter(usedMs: number, timeoutSeconds: number, { secrets, 
   return { secrets, signal, timeoutMs: Math.max(LEAST_JUDGING_MS, timeoutSeconds * 1000 - usedMs) };
 }
 
-export function describeMatcher(matcher: Matcher, secrets: readonly string[], negated = false): string {
+function describeMatcher(matcher: Matcher, secrets: readonly string[], negated = false): string {
   const verb = negated ? "not to" : "to";
   if (typeof matcher === "string") return `${verb} match /${shorten(redactDeep(matcher, secrets))}/`;
   if ("not" in matcher) return describeMatcher(matcher.not, secrets, !negated);

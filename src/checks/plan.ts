@@ -7,9 +7,9 @@ import { lintPlan, type PlanScope, shellFaults, shellLinesOf } from "./plan-lint
 import { parseContract } from "./plan-shape.ts";
 import { oneLine } from "./readable.ts";
 
+/** A `malformed` plan is not in the format at all, rather than failing the lint. */
 export type PlanReading =
-  | { ok: true; contract: Contract; body: string }
-  | { ok: false; errors: string[] /** Not in the format at all, rather than failing the lint. */; malformed: boolean };
+  { ok: true; contract: Contract; body: string } | { ok: false; errors: string[]; malformed: boolean };
 
 const MAX_ERRORS = 50;
 const QUOTING_ADVICE = `Quote a value that holds ": " or starts with one of [ { * & ! | > % @, or write it under "run: |"`;

@@ -8,19 +8,14 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { UserError } from "../workspace/errors.ts";
 import { pluginRoot } from "../workspace/installation.ts";
 
-/** Raw. */
+/** As raw text, which has one character for each byte. */
 export const BOM = "\xEF\xBB\xBF";
 const MAX_BYTES = 10 * 1024 * 1024;
-
-export function claudeFolder(): string {
-  return resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"));
-}
 
 export function template(name: string, values: Record<string, string> = {}): string {
   const text = readFileSync(join(pluginRoot(), "dist/templates", name), "utf8");

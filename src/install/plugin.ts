@@ -2,11 +2,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { isInstalled } from "../agents/call.ts";
+import { claudeFolder } from "../workspace/claude-folder.ts";
 import { UserError } from "../workspace/errors.ts";
 import { pluginRoot } from "../workspace/installation.ts";
 import { isInside } from "../workspace/paths.ts";
 import { runProcess } from "../workspace/processes.ts";
-import { claudeFolder } from "./files.ts";
 
 const NAME = "crucible";
 const ID = `${NAME}@${NAME}`;

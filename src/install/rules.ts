@@ -1,11 +1,12 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type TestsPolicy, testsPolicySchema } from "../../machines/schemas/config.ts";
+import { claudeFolder } from "../workspace/claude-folder.ts";
 import { UserError } from "../workspace/errors.ts";
 import { toRaw } from "../workspace/git.ts";
 import { isInside } from "../workspace/paths.ts";
 import type { Project } from "../workspace/project.ts";
-import { claudeFolder, readRaw, requireWritable, template, writeRaw } from "./files.ts";
+import { readRaw, requireWritable, template, writeRaw } from "./files.ts";
 import { type Block, digest, readBlocks, withBlock, withoutBlocks } from "./marked-block.ts";
 
 export const OWN_RULES = ".crucible/rules";
@@ -41,7 +42,7 @@ export function globalRuleFile(): RuleFile {
   return readRuleFile(join(claudeFolder(), "CLAUDE.md"));
 }
 
-/** Raw. */
+/** The body of a project's block, as raw text. */
 export function projectRules({ root, config }: Project, { text, blocks }: RuleFile): string {
   const opening = "Crucible decides when work in this project is done.";
   // Claude Code reads AGENTS.md only where there is no CLAUDE.md, so one that we made has to pass it on.
@@ -50,7 +51,7 @@ export function projectRules({ root, config }: Project, { text, blocks }: RuleFi
   return toRaw([...imports, standardRules(opening, TESTS_WORDING[config.tests]), ...ownRules(root)].join("\n"));
 }
 
-/** Raw. Every project reads these, so they take no one project's policy or rules. */
+/** The body of the global block, as raw text. Every project reads it, so it takes no one project's policy or rules. */
 export function globalRules(): string {
   const opening = "These rules hold only in a project that has a `.crucible/active` file. Ignore them elsewhere.";
   const policies = testsPolicySchema.options.map((policy) => `- \`${policy}\`: ${TESTS_WORDING[policy]}`);

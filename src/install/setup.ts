@@ -1,16 +1,17 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { type Config, configSchema } from "../../machines/schemas/config.ts";
+import type { Config } from "../../machines/schemas/config.ts";
 import { activationOf, enable } from "../evidence/activation.ts";
 import { ACTIVE_SENTINEL } from "../evidence/controls.ts";
 import { prepareEvidenceRoot } from "../evidence/folders.ts";
-import { CONFIG_PATH } from "../workspace/config.ts";
+import { claudeFolder } from "../workspace/claude-folder.ts";
+import { CONFIG_PATH, parseConfig } from "../workspace/config.ts";
 import { updateConfig } from "../workspace/config-edits.ts";
 import { UserError } from "../workspace/errors.ts";
 import { pluginRoot } from "../workspace/installation.ts";
 import type { Project } from "../workspace/project.ts";
 import { planWorkflow } from "./ci.ts";
-import { claudeFolder, requireWritable, writeRaw } from "./files.ts";
+import { requireWritable, writeRaw } from "./files.ts";
 import { planPlugin, removePlugin, versionOf } from "./plugin.ts";
 import { globalRuleFile, globalRules, localRuleFile, planRules, projectRules } from "./rules.ts";
 
@@ -68,8 +69,8 @@ function recordPath(): string {
 }
 
 function withChoices(project: Project, choices: Choices): Project {
-  const { data: config, error } = configSchema.safeParse({ ...project.config, ...choices });
-  if (error) throw new UserError(error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("\n"));
+  const { config, faults } = parseConfig({ ...project.config, ...choices });
+  if (!config) throw new UserError(faults.join("\n"));
   return { ...project, config, evidenceRoot: join(project.root, config.evidenceDir) };
 }
 

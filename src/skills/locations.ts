@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
-import { homedir } from "node:os";
 import { join, resolve, sep } from "node:path";
 import * as z from "zod";
+import { claudeFolder } from "../workspace/claude-folder.ts";
 import { hasCode, messageOf } from "../workspace/errors.ts";
 
 export interface SkillLocation {
@@ -22,7 +22,7 @@ const manifestSchema = z.object({ skills: z.union([z.string(), z.array(z.string(
 
 /** The folders that hold skills for this project, nearest first. Files that cannot be read are added to `skipped`. */
 export function skillLocations(root: string, skipped: Skipped[]): SkillLocation[] {
-  const config = resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"));
+  const config = claudeFolder();
   return [
     { folder: join(root, ".claude", "skills"), source: "project" },
     { folder: join(root, "crucible-plugin", "skills"), source: "in-tree plugin" },

@@ -23,7 +23,7 @@ export function ifRecorded(run: ForgeState, path: string | undefined): Exhibit[]
   return path !== undefined && run.artifacts.has(path) ? [artifact(run, path)] : [];
 }
 
-export function pathOf(run: ForgeState, place: Place): string {
+function pathOf(run: ForgeState, place: Place): string {
   return artifactPath(run.project, run.id, place);
 }
 

@@ -1,10 +1,12 @@
 import { createReadStream, existsSync } from "node:fs";
 import { realpath, stat } from "node:fs/promises";
-import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { dirname, relative, resolve, sep } from "node:path";
 import type { Readable } from "node:stream";
 import { readConfig } from "../../workspace/config.ts";
 import { messageOf } from "../../workspace/errors.ts";
+import { isInside } from "../../workspace/paths.ts";
 import { isIgnored } from "../../workspace/project.ts";
+import { readAtMost } from "../../workspace/streams.ts";
 
 type Source = { ok: true; content: string; retrievedAt: string } | { ok: false; reason: string };
 
@@ -37,8 +39,9 @@ async function openUrl(location: string, signal: AbortSignal): Promise<Readable>
 async function openFile(location: string, root: string, signal: AbortSignal): Promise<Readable> {
   if (!existsSync(resolve(root, location))) throw new Error("there is no such file");
   const file = await realpath(resolve(root, location));
-  const path = relative(await realpath(root), file).replaceAll(sep, "/");
-  if (`${path}/`.startsWith("../") || isAbsolute(path)) throw new Error("it is outside the project");
+  const realRoot = await realpath(root);
+  if (!isInside(realRoot, file)) throw new Error("it is outside the project");
+  const path = relative(realRoot, file).replaceAll(sep, "/");
   if (!(await stat(file)).isFile()) throw new Error("it is not a file");
   if (/(?:^|\/)\.git(?:\/|$)/i.test(path)) throw new Error("it is one of git's own files");
   if ([readConfig(root).evidenceDir, ".crucible"].some((folder) => path.startsWith(`${folder}/`))) {
@@ -57,18 +60,11 @@ async function isPrivate(root: string, file: string): Promise<boolean> {
 
 /** A longer source is cut, and says so in its last line. */
 async function readText(body: Readable): Promise<string> {
-  const limit = LARGEST_SOURCE_MB * 1024 * 1024;
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of body as AsyncIterable<Buffer>) {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size > limit) break;
-  }
-  const text = new TextDecoder().decode(Buffer.concat(chunks, Math.min(size, limit)));
+  const { bytes, truncated } = await readAtMost(body, LARGEST_SOURCE_MB * 1024 * 1024);
+  const text = new TextDecoder().decode(bytes);
   if (text.includes("\0")) throw new Error("it is not text");
   if (!text.trim()) throw new Error("it is empty");
-  return size > limit ? `${text}\n[Cut here: only the first ${LARGEST_SOURCE_MB} MB were kept.]\n` : text;
+  return truncated ? `${text}\n[Cut here: only the first ${LARGEST_SOURCE_MB} MB were kept.]\n` : text;
 }
 
 /** When every address of a host fails, Node's error has no message of its own. */

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { claudeFolder } from "../../workspace/claude-folder.ts";
 import { UserError } from "../../workspace/errors.ts";
 
 export const SESSION_ID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
@@ -8,7 +8,7 @@ export const SESSION_ID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 /** The log that the user named by file or id; else that of the session we run in; else the project's latest. */
 export function locateLog(root: string, given: string | undefined): string {
   if (given !== undefined && statSync(given, { throwIfNoEntry: false })?.isFile()) return resolve(given);
-  const projects = resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"), "projects");
+  const projects = join(claudeFolder(), "projects");
   const id = given ?? (process.env.CLAUDE_CODE_SESSION_ID || undefined);
   const log = id === undefined ? latestLog(projects, root) : logOfSession(projects, id);
   if (log) return log;
