@@ -1,5 +1,10 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { Args, Flags } from "@oclif/core";
 import { effectiveSettings, type Setting, settingsAt, under } from "../engine/effective-settings.ts";
+import { prepareGate } from "../evidence/activation.ts";
+import { ACTIVE_SENTINEL } from "../evidence/controls.ts";
+import { prepareEvidenceRoot } from "../evidence/folders.ts";
 import { redactDeep } from "../evidence/redaction.ts";
 import { settingsText, valueText } from "../views/settings.ts";
 import { CONFIG_PATH, readConfigFile } from "../workspace/config.ts";
@@ -53,7 +58,12 @@ export default class Config extends CrucibleCommand {
     // Unsetting a misspelt key is an error, unless that is how the file spells it.
     if (value === undefined && valueAt(readConfigFile(root), key) === undefined)
       return this.show(settingsAt(root, key));
-    updateConfig(root, { [key]: value });
+    updateConfig(root, { [key]: value }, ({ evidenceDir }) => {
+      if (key !== "evidenceDir") return;
+      const folder = join(root, evidenceDir);
+      if (existsSync(join(root, ACTIVE_SENTINEL))) prepareGate(folder);
+      else if (existsSync(folder)) prepareEvidenceRoot(folder);
+    });
     this.print(`${value === undefined ? "Removed from" : "Saved in"} ${CONFIG_PATH}.`);
     return this.show(under(effectiveSettings(root), key));
   }

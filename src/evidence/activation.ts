@@ -15,10 +15,15 @@ export function activationOf(root: string): Activation {
   return foldActivation(findings.filter(([, found]) => found).map(([type]) => ({ type })));
 }
 
-export function enable({ root, evidenceRoot }: Project): void {
+/** Stop checks nothing until the gate's folder is there. */
+export function prepareGate(evidenceRoot: string): void {
   prepareEvidenceRoot(evidenceRoot);
   for (const folder of ["completion-gate", "session-receipts"])
     mkdirSync(join(evidenceRoot, folder), { recursive: true });
+}
+
+export function enable({ root, evidenceRoot }: Project): void {
+  prepareGate(evidenceRoot);
   touch(root, ACTIVE_SENTINEL);
   rmSync(join(root, KILL_SWITCH), { force: true });
 }

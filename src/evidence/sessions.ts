@@ -1,26 +1,42 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import * as z from "zod";
 import type { ForgeState } from "./current-run.ts";
 import { isRunning } from "./holder.ts";
 import { readRecord, writeRecord } from "./private-records.ts";
-import { sessionFile } from "./session-places.ts";
+import { sessionFile, sessionsFolder } from "./session-places.ts";
 
-const markSchema = z.object({
+const stretchSchema = z.object({
   tree: z.string(),
   commit: z.string().nullable(),
   /** The length of HEAD's reflog, and the time in seconds: what git did after these happened during the session. */
   moves: z.int(),
   at: z.int(),
+  /** The commits that were there already, though dated no earlier than `at`. */
+  seen: z.array(z.string()).optional(),
+  /** When its turn ended, once it has. */
+  until: z.int().optional(),
+});
+
+const markSchema = stretchSchema.extend({
+  /** How git's logs stood. */
+  logs: z.string().optional(),
+  /** The last turns that could write and left nothing in the tree. They may have left commits on another branch. */
+  earlier: z.array(stretchSchema).optional(),
 });
 
 const sessionSchema = z.object({
   id: z.string(),
   /** The host's process, until the session ends. */
   pid: z.int().positive().optional(),
+  /** The process that it ended in, where /clear may start its successor. */
+  endedIn: z.int().optional(),
   /** The tree from which the session's work is counted. */
   mark: markSchema,
-  /** What the user last typed. */
-  prompt: z.string().optional(),
+  /** What the user has typed since the last proof, and the newest run at that time. */
+  prompts: z.array(z.string()).optional(),
+  promptsAfter: z.string().optional(),
+  /** A shell that may write was still running when the last turn ended. */
+  background: z.boolean().optional(),
   /** A slash command that the user typed and `crucible next` has yet to carry out. */
   typed: z.object({ command: z.string(), text: z.string() }).optional(),
   /** The run that it last drove, until that completes or is abandoned. */
@@ -35,11 +51,24 @@ const sessionSchema = z.object({
   letGo: z.object({ tree: z.string(), progress: z.string() }).optional(),
 });
 
+export type Stretch = z.infer<typeof stretchSchema>;
 export type Mark = z.infer<typeof markSchema>;
 export type Session = z.infer<typeof sessionSchema>;
 
 export function readSession(root: string, id: string): Session | undefined {
   return readRecord(sessionFile(root, id, "record"), sessionSchema);
+}
+
+/** The session that this host process served last. */
+export function lastSessionIn(root: string, pid: number): Session | undefined {
+  const folder = sessionsFolder(root);
+  return (existsSync(folder) ? readdirSync(folder) : [])
+    .filter((name) => name.endsWith(".record"))
+    .map((name) => `${folder}/${name}`)
+    .map((path) => ({ path, at: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
+    .sort((a, b) => b.at - a.at)
+    .map(({ path }) => readRecord(path, sessionSchema))
+    .find((session) => (session?.pid ?? session?.endedIn) === pid);
 }
 
 /** Lays `changes` over the record as it is on disk now, since hooks and commands both write it. */

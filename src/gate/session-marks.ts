@@ -4,9 +4,18 @@ import { join } from "node:path";
 import { readControls } from "../evidence/controls.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
 import { prepareEvidenceRoot } from "../evidence/folders.ts";
-import { baseOf, markAtHead, takeMark, workingTree } from "../evidence/marks.ts";
+import { baseOf, markAtHead, stillAway, takeMark, workingTree } from "../evidence/marks.ts";
+import { LEAD_UP } from "../evidence/prompts.ts";
+import { newestRunId } from "../evidence/run-ids.ts";
 import { receiptFile, receiptsFolder, sessionFile, sessionsFolder } from "../evidence/session-places.ts";
-import { hasWritten, ownsUnfinished, readSession, type Session, updateSession } from "../evidence/sessions.ts";
+import {
+  hasWritten,
+  lastSessionIn,
+  ownsUnfinished,
+  readSession,
+  type Session,
+  updateSession,
+} from "../evidence/sessions.ts";
 import { ensureStateFolder, type Project } from "../workspace/project.ts";
 
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
@@ -16,18 +25,23 @@ export interface Arrival {
   pid?: number;
   origin: "cli" | "sdk";
   entrypoint?: string;
+  /** It takes the place of another in the same process, as after /clear. */
+  isSuccessor: boolean;
 }
 
-/** The session's record, begun if this checkout has none. `isLate` when the session may have been at work here already. */
-export async function joinSession(project: Project, arrival: Arrival, isLate = false): Promise<Session> {
+/** The session's record, begun if this checkout has none. */
+export async function joinSession(project: Project, arrival: Arrival): Promise<Session> {
   const { root, config } = project;
   const { id, pid, origin, entrypoint } = arrival;
   const known = readSession(root, id);
   if (known) return known.pid === pid ? known : updateSession(root, known, { pid });
 
   ensureStateFolder(project);
-  const mark = await (isLate || hasWritten(root, id) ? markAtHead(project) : takeMark(project));
-  const session = updateSession(root, { id, pid, mark }, {});
+  const former = arrival.isSuccessor && pid !== undefined ? lastSessionIn(root, pid) : undefined;
+  const record = former
+    ? await succeed(project, former, id)
+    : { mark: await (hasWritten(root, id) ? markAtHead(project) : takeMark(project)) };
+  const session = updateSession(root, { ...record, id, pid }, {});
   forgetOldSessions(root);
   prepareEvidenceRoot(project.evidenceRoot);
   mkdirSync(receiptsFolder(root, config.evidenceDir), { recursive: true });
@@ -38,10 +52,20 @@ export async function joinSession(project: Project, arrival: Arrival, isLate = f
     origin,
     entrypoint,
     at: new Date().toISOString(),
-    tree: mark.tree,
+    tree: session.mark.tree,
   };
   if (!existsSync(path)) writeFileSync(path, `${JSON.stringify(receipt)}\n`);
   return session;
+}
+
+/** Clearing the conversation does not clear the tree, so work that is unproven passes to the next session. */
+async function succeed(project: Project, former: Session, id: string): Promise<Omit<Session, "id">> {
+  const { root } = project;
+  const { mark, background, run, letGo, prompts, promptsAfter } = await settleSession(project, former);
+  updateSession(root, former, { pid: undefined, endedIn: undefined });
+  const wasAtWork = hasWritten(root, former.id) || (run !== undefined && !letGo);
+  if (wasAtWork) writeFileSync(sessionFile(root, id, "wrote"), "");
+  return { mark, background, run, letGo, promptsAfter, prompts: wasAtWork || letGo ? prompts : undefined };
 }
 
 /** Moves the mark if the run that the session drove has completed or been abandoned, by whoever. */
@@ -49,8 +73,12 @@ export async function settleSession(project: Project, session: Session): Promise
   const run = await drivenRun(project, session);
   if (run?.status !== "COMPLETE" && run?.status !== "ABANDONED") return session;
   const isProven = run.status === "COMPLETE";
+  const [mark, earlier] = await Promise.all([
+    takeMark(project, isProven ? run.context.tree : undefined),
+    stillAway(project, session.mark),
+  ]);
   return updateSession(project.root, session, {
-    mark: await takeMark(project, isProven ? run.context.tree : undefined),
+    mark: { ...mark, earlier },
     completed: isProven ? run.id : undefined,
     proof: isProven ? proofOf(run) : undefined,
     run: undefined,
@@ -72,8 +100,12 @@ export async function startTurn(project: Project, joined: Session): Promise<Sess
     return updateSession(root, session, { letGo, completed: undefined, proof: undefined });
   }
   rmSync(sessionFile(root, session.id, "wrote"), { force: true });
+  const newest = newestRunId(project);
+  const areAnswered = session.letGo !== undefined || newest !== session.promptsAfter;
   return updateSession(root, session, {
-    mark,
+    mark: { ...mark, earlier: session.mark.earlier },
+    prompts: areAnswered ? undefined : session.prompts?.slice(-LEAD_UP),
+    promptsAfter: newest,
     letGo: undefined,
     completed: undefined,
     proof: undefined,

@@ -1,7 +1,14 @@
 import type { Gap } from "../../machines/forge/records.ts";
 import { brokenControls } from "../evidence/controls.ts";
 import { liveHolder } from "../evidence/holder.ts";
-import { hasWritten, heldByAnother, ownsUnfinished, progressOf, type Session } from "../evidence/sessions.ts";
+import {
+  hasWritten,
+  heldByAnother,
+  ownsUnfinished,
+  progressOf,
+  type Session,
+  updateSession,
+} from "../evidence/sessions.ts";
 import { newestRunId } from "../evidence/run-ids.ts";
 import { type Glance, withGlance } from "../workspace/glance.ts";
 import { rememberedLeftovers } from "../workspace/leftovers.ts";
@@ -38,9 +45,16 @@ async function findShortfall(project: Project, joined: Session, glance: Glance):
   const isOwner = ownsUnfinished(session.id, current?.run);
   if (!isOwner) {
     if (!hasWritten(project.root, session.id) && !session.letGo) return undefined;
-    // A mark that a run has just moved is only as good as that run's evidence.
-    const isUndermined = Object.keys(brokenControls(project.root, session.proof ?? {})).length > 0;
-    if (!isUndermined && (await isAtMark(project, session, await tree()))) return undefined;
+    const hasMoved = session.mark.tree !== (await tree());
+    // A mark that a run has just moved is only as good as that run's evidence, unless both went to another branch.
+    const isPutAway = hasMoved && newestRunId(project) !== session.completed;
+    const isUndermined = !isPutAway && Object.keys(brokenControls(project.root, session.proof ?? {})).length > 0;
+    if (!isUndermined && (await isAtMark(project, session, await tree()))) {
+      // An errand is no work to prove, but the tree that it leaves is not the one that was judged.
+      if (hasMoved && session.completed)
+        updateSession(project.root, session, { completed: undefined, proof: undefined });
+      return undefined;
+    }
   }
   const verified = newestRunId(project) || session.run || session.completed ? await check() : undefined;
   if (verified?.ok) return undefined;

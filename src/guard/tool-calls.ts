@@ -10,12 +10,11 @@ import {
 import { judgePath, judgeText } from "./path-rules.ts";
 import { resolvePath } from "./paths.ts";
 import { asBash } from "./powershell.ts";
+import { isReadOnlyLine } from "./read-only-lines.ts";
 import type { Denial, Scope } from "./scope.ts";
 import { judgeReading } from "./shell-rules.ts";
-import { effectsOf } from "./shell-writes.ts";
 import type { Effect } from "./shell-writes.ts";
 import { readShell } from "./shell.ts";
-import type { ShellCommand } from "./shell.ts";
 import { names } from "./words.ts";
 
 export type ToolCall = { tool: string; input: Record<string, unknown> };
@@ -28,10 +27,6 @@ const READ_ONLY_TOOLS =
   names(`Read Grep Glob LSP WebFetch WebSearch ToolSearch Skill ListAgents ReportFindings ScheduleWakeup
   CronCreate CronDelete CronList SendMessage TaskStop TaskOutput TaskCreate TaskUpdate TaskGet TaskList TodoWrite
   AskUserQuestion EnterPlanMode ExitPlanMode StructuredOutput SubagentHandback ListMcpResourcesTool ReadMcpResourceTool`);
-const READ_ONLY_PROGRAMS =
-  names(`cat ls head tail wc grep egrep rg pwd cd echo printf which type test [ true false stat file du
-  df jq diff cmp cut tr nl basename dirname realpath readlink date whoami uname ps sleep sort`);
-const READ_ONLY_GIT = names("status log diff show blame grep ls-files rev-parse describe shortlog");
 
 const WRITING_VERBS =
   names(`write edit create update append insert replace patch put save move rename copy delete remove
@@ -62,19 +57,6 @@ export function canWrite(call: ToolCall): boolean {
   if (!call.tool.startsWith("mcp__")) return !READ_ONLY_TOOLS.has(call.tool);
   const verbs = verbsOf(call.tool);
   return verbs.some((verb) => WRITING_VERBS.has(verb)) || !verbs.some((verb) => READING_VERBS.has(verb));
-}
-
-function isReadOnlyLine(line: string): boolean {
-  const reads = ({ program = "", words, args }: ShellCommand): boolean =>
-    words.length === 0 ||
-    READ_ONLY_PROGRAMS.has(words[0] ?? "") ||
-    (program === "find" && !args.some((arg) => arg?.startsWith("-f"))) ||
-    (program === "git" && READ_ONLY_GIT.has(args[0] ?? ""));
-  const { commands, tooDeep } = readShell(line);
-  return (
-    !tooDeep &&
-    commands.every((command) => reads(command) && effectsOf(command).every(({ path }) => path === "/dev/null"))
-  );
 }
 
 function shellLineOf({ tool, input }: ToolCall): string | undefined {

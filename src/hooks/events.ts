@@ -1,6 +1,7 @@
 // Every event but a plain tool call. Each handler is loaded only when its event comes.
 import "./no-jit.ts";
 import { readSession, updateSession } from "../evidence/sessions.ts";
+import { UserError } from "../workspace/errors.ts";
 import { arrivalOf, payloadSchema } from "./payload.ts";
 import type { Reply } from "./replies.ts";
 import type { Site } from "./site.ts";
@@ -10,7 +11,11 @@ export async function answerEvent(raw: object, site: Site | undefined): Promise<
   const isCommand = "hook_event_name" in raw && raw.hook_event_name === "UserPromptExpansion";
   // An agent that the engine started is guarded, but has no turn to prove and no user who types.
   if (process.env.CRUCIBLE_ROLE || !(site || isCommand)) return {};
-  const payload = payloadSchema.parse(raw);
+  const { data: payload, error } = payloadSchema.safeParse(raw);
+  if (!payload) {
+    const faults = error.issues.map(({ path, message }) => `${path.join(".")} (${message})`);
+    throw new UserError(`The hook's payload has a missing or unusable ${faults.join(", ")}.`);
+  }
   if (isCommand || !site) return (await import("./slash-commands.ts")).onSlashCommand(payload, site);
   switch (payload.hook_event_name) {
     case "Stop":
@@ -23,7 +28,7 @@ export async function answerEvent(raw: object, site: Site | undefined): Promise<
     }
     case "SessionEnd": {
       const session = readSession(site.root, payload.session_id);
-      if (session) updateSession(site.root, session, { pid: undefined });
+      if (session) updateSession(site.root, session, { pid: undefined, endedIn: session.pid });
       return {};
     }
     case "UserPromptSubmit":

@@ -11,6 +11,22 @@ type Payload = Record<string, unknown>;
 
 const MAX_PAYLOAD_BYTES = 32 * 1024 * 1024;
 
+/** Fills in what a payload leaves out, where the kind of hook or the other fields make it plain. */
+function completed(payload: Payload): Payload {
+  const event = payload.hook_event_name ?? impliedEvent(payload, process.argv[2]);
+  const session = payload.session_id || process.env.CLAUDE_CODE_SESSION_ID || "unnamed";
+  return { ...payload, hook_event_name: event, session_id: session };
+}
+
+function impliedEvent(payload: Payload, kind: string | undefined): string | undefined {
+  if (kind === "start") return "SessionStart";
+  if (kind === "command") return "UserPromptExpansion";
+  if ("tool_response" in payload) return "PostToolUse";
+  if ("tool_name" in payload) return "error" in payload ? "PostToolUseFailure" : "PreToolUse";
+  if ("prompt" in payload) return "UserPromptSubmit";
+  return "stop_hook_active" in payload && !("agent_id" in payload) ? "Stop" : undefined;
+}
+
 async function answer(payload: Payload, bytes: number): Promise<Reply> {
   const event = textOf(payload.hook_event_name);
   const cwd = textOf(payload.cwd) || process.cwd();
@@ -76,7 +92,7 @@ async function main(): Promise<void> {
   let reply: Reply;
   try {
     const input = readFileSync(0);
-    payload = { ...JSON.parse(input.toString()) };
+    payload = completed({ ...JSON.parse(input.toString()) });
     reply = await answer(payload, input.length);
   } catch (error) {
     reply = afterCrash(payload, error);

@@ -30,5 +30,11 @@ export function arrivalOf(payload: Payload): Arrival {
   const { CLAUDE_PID, CLAUDE_CODE_ENTRYPOINT, CLAUDE_SESSION_ENTRYPOINT, CLAUDE_AGENT_SDK_VERSION } = process.env;
   const entrypoint = payload.entrypoint ?? CLAUDE_SESSION_ENTRYPOINT ?? CLAUDE_CODE_ENTRYPOINT;
   const isSdk = Boolean(CLAUDE_AGENT_SDK_VERSION) || /^sdk(?!-cli)/.test(entrypoint ?? "");
-  return { id: payload.session_id, pid: Number(CLAUDE_PID) || process.ppid, origin: isSdk ? "sdk" : "cli", entrypoint };
+  return {
+    id: payload.session_id,
+    pid: Number(CLAUDE_PID) || process.ppid,
+    origin: isSdk ? "sdk" : "cli",
+    entrypoint,
+    isSuccessor: ["clear", "compact", "fork"].includes(payload.source ?? ""),
+  };
 }

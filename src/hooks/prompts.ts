@@ -1,5 +1,5 @@
 import { releaseOrders } from "../evidence/orders.ts";
-import { redactInstructions } from "../evidence/redaction.ts";
+import { withPrompt } from "../evidence/prompts.ts";
 import { updateSession } from "../evidence/sessions.ts";
 import { joinSession, startTurn } from "../gate/session-marks.ts";
 import { openProject } from "../workspace/project.ts";
@@ -7,8 +7,6 @@ import { arrivalOf, type Payload } from "./payload.ts";
 import type { Reply } from "./replies.ts";
 import type { Site } from "./site.ts";
 
-/** Three bytes to a character at most, so this always fits the limit of a task. */
-const LONGEST_PROMPT = 33_000;
 const MACHINE_MADE = /^\s*<(?:task-notification|teammate-message|agent-message|channel|system-reminder)\b/;
 
 export async function onPrompt(payload: Payload, { root }: Site): Promise<Reply> {
@@ -20,14 +18,7 @@ export async function onPrompt(payload: Payload, { root }: Site): Promise<Reply>
   }
   const project = await openProject(root);
   const session = await startTurn(project, await joinSession(project, arrivalOf(payload)));
-  const task = prompt.startsWith("/crucible:") ? session.prompt : asTask(prompt);
-  updateSession(root, session, { prompt: task, typed: undefined });
+  const prompts = prompt.startsWith("/crucible:") ? session.prompts : withPrompt(session.prompts, prompt);
+  updateSession(root, session, { prompts, typed: undefined });
   return {};
-}
-
-function asTask(prompt: string): string {
-  const text = redactInstructions(prompt.slice(0, 2 * LONGEST_PROMPT));
-  return text.length > LONGEST_PROMPT
-    ? `${text.slice(0, LONGEST_PROMPT)}\n[The rest of a longer prompt is cut.]`
-    : text;
 }

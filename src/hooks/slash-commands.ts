@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { dirname, join } from "node:path";
 import { activationOf, disable } from "../evidence/activation.ts";
+import { withPrompt } from "../evidence/prompts.ts";
 import { redactInstructions } from "../evidence/redaction.ts";
 import { updateSession } from "../evidence/sessions.ts";
 import { joinSession, startTurn } from "../gate/session-marks.ts";
@@ -13,6 +14,7 @@ import type { Site } from "./site.ts";
 
 /** The guard keeps the agent from these, so they are run for the user. The rest wait for `crucible next`. */
 const RUN_AT_ONCE = ["enable", "config", "abandon"];
+const STATES_A_TASK = ["forge", "autopilot", "plan-and-execute"];
 
 export async function onSlashCommand(payload: Payload, site: Site | undefined): Promise<Reply> {
   if (!payload.command_name.startsWith("crucible:")) return {};
@@ -26,7 +28,10 @@ export async function onSlashCommand(payload: Payload, site: Site | undefined): 
     if (RUN_AT_ONCE.includes(command)) return answering(await runForUser(command, payload, root));
     if (!site) return answering("Crucible is off in this project. Type /crucible:enable or /crucible:setup first.");
     const session = await joinSession(await openProject(root), arrivalOf(payload));
-    updateSession(root, session, { typed: { command, text: redactInstructions(payload.command_args) } });
+    const text = redactInstructions(payload.command_args);
+    // Should the agent do the work without the command, this is still what was asked for.
+    const prompts = STATES_A_TASK.includes(command) && text ? withPrompt(session.prompts, text) : session.prompts;
+    updateSession(root, session, { typed: { command, text }, prompts });
     return {};
   } catch (error) {
     return answering(messageOf(error));

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { releaseOrders } from "../evidence/orders.ts";
 import { readRecord, writeRecord } from "../evidence/private-records.ts";
 import { receiptFile, sessionFile } from "../evidence/session-places.ts";
-import { hasWritten, readSession, updateSession } from "../evidence/sessions.ts";
+import { hasWritten, type Mark, readSession, updateSession } from "../evidence/sessions.ts";
 import { joinSession } from "../gate/session-marks.ts";
 import { type Shortfall, shortfallAtStop } from "../gate/stop.ts";
 import { shown } from "../guard/paths.ts";
@@ -18,6 +18,7 @@ import { policyOf } from "./tool-hooks.ts";
 
 const MOST_BLOCKS = 2;
 const MOST_GAPS = 10;
+const MOST_STRETCHES = 30;
 const blocksSchema = z.object({ progress: z.string(), count: z.int() });
 
 export async function onStop(payload: Payload, site: Site): Promise<Reply> {
@@ -35,23 +36,29 @@ export async function onStop(payload: Payload, site: Site): Promise<Reply> {
     );
   }
 
-  const running = payload.background_tasks.filter(
-    ({ type, status }) => type === "subagent" && /^(?:running|pending)$/.test(status ?? "running"),
-  );
-  releaseOrders(root, id, ({ agentId }) => !running.some((task) => task.id === agentId));
-  if (running.length > 0) return {};
+  const running = payload.background_tasks.filter(({ status }) => /^(?:running|pending)$/.test(status ?? "running"));
+  const subagents = running.filter(({ type }) => type === "subagent");
+  releaseOrders(root, id, ({ agentId }) => !subagents.some((task) => task.id === agentId));
+  if (subagents.length > 0) return {};
+
+  const ignored = session?.typed && `The user typed /crucible:${session.typed.command}, and it was not carried out.`;
+  if (session && ignored) {
+    if (countBlock(root, id, "typed") <= MOST_BLOCKS) return { block: blockText({ why: ignored, gaps: [] }) };
+    updateSession(root, session, { typed: undefined });
+  }
 
   // Its record may be lost, or it may have come from another checkout with its writing done.
   const isLate = !session && (hasWritten(home, id) || existsSync(receiptFile(root, evidenceDir, id)));
-  if (isLate) await nodeDisk.create(sessionFile(root, id, "wrote"), "");
-  if (!hasWritten(root, id) && !session?.run && !session?.letGo) return {};
+  if (isLate || session?.background) await nodeDisk.create(sessionFile(root, id, "wrote"), "");
+  if (!hasWritten(root, id) && !session?.run && !session?.letGo && !ignored) return {};
 
   const shortfall = await findShortfall(payload, root);
-  if (shortfall && !shortfall.letsGo && countBlock(root, id, shortfall.progress) <= MOST_BLOCKS) {
+  if (shortfall && !shortfall.letsGo && !ignored && countBlock(root, id, shortfall.progress) <= MOST_BLOCKS) {
     return { block: blockText(shortfall) };
   }
-  endTurn(root, id, shortfall);
+  endTurn(root, id, shortfall, running.length > 0);
   if (shortfall) return telling(`Crucible: not complete. ${shortfall.why}\n${shortfall.advice}`);
+  if (ignored) return telling(`Crucible: not complete. ${ignored}`);
   // The host folds a command's output away, so this is where the user hears the verdict from Crucible itself.
   const completed = readSession(root, id)?.completed;
   return completed ? telling(`Crucible: COMPLETE. ${evidenceDir}/completion-gate/${completed}/report.json`) : {};
@@ -76,16 +83,28 @@ function countBlock(root: string, id: string, progress: string): number {
   return count;
 }
 
-function endTurn(root: string, id: string, shortfall: Shortfall | undefined): void {
+function endTurn(root: string, id: string, shortfall: Shortfall | undefined, isShellRunning: boolean): void {
   const session = readSession(root, id);
   const letGo = shortfall && { tree: shortfall.tree, progress: shortfall.progress };
-  if (session && (letGo || session.letGo)) updateSession(root, session, { letGo });
+  const wrote = hasWritten(root, id);
+  if (session) {
+    const mark = wrote && !shortfall ? withTurnEnded(session.mark) : session.mark;
+    updateSession(root, session, { letGo, mark, background: wrote && isShellRunning });
+  }
   rmSync(sessionFile(root, id, "blocks"), { force: true });
   // Without a record, this flag is all that remembers the unproven work.
   if (session || !shortfall) rmSync(sessionFile(root, id, "wrote"), { force: true });
 }
 
-function blockText({ why, gaps }: Shortfall): string {
+function withTurnEnded(mark: Mark): Mark {
+  const { earlier = [], ...stretch } = mark;
+  return {
+    ...mark,
+    earlier: [...earlier, { ...stretch, until: Math.floor(Date.now() / 1000) }].slice(-MOST_STRETCHES),
+  };
+}
+
+function blockText({ why, gaps }: Pick<Shortfall, "why" | "gaps">): string {
   const listed = gaps
     .slice(0, MOST_GAPS)
     .map(({ id, reason, citation }) => `  ${id}: ${shown(reason)}${citation ? ` (${shown(citation)})` : ""}`);

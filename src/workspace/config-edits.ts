@@ -6,7 +6,11 @@ import { CONFIG_PATH, parseConfig, readConfigFile } from "./config.ts";
 import { UserError } from "./errors.ts";
 
 /** Sets dotted keys, or unsets those given as undefined. Only the result must be valid, so this can repair a bad key. */
-export function updateConfig(root: string, changes: Record<string, unknown>): Config {
+export function updateConfig(
+  root: string,
+  changes: Record<string, unknown>,
+  beforeSaving?: (config: Config) => void,
+): Config {
   const before = readConfigFile(root);
   const after = Object.entries(changes).reduce((data, [key, value]) => changed(data, key.split("."), value), before);
   const { config, faults } = parseConfig(after);
@@ -15,6 +19,7 @@ export function updateConfig(root: string, changes: Record<string, unknown>): Co
       [`${CONFIG_PATH} was left as it is, because the result would not be valid:`, ...faults].join("\n  "),
     );
   }
+  beforeSaving?.(config);
   // The file is part of the fingerprint, so rewriting it for nothing would make a verdict stale.
   if (JSON.stringify(after) === JSON.stringify(before)) return config;
   const file = join(root, CONFIG_PATH);

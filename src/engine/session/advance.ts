@@ -3,6 +3,7 @@ import type { ForgeOptions } from "../../../machines/forge/records.ts";
 import { currentRun, type ForgeRun } from "../../evidence/current-run.ts";
 import { DamagedEvidenceError } from "../../evidence/journal.ts";
 import { baseOf, workingTree } from "../../evidence/marks.ts";
+import { taskFrom } from "../../evidence/prompts.ts";
 import { heldByAnother, ownsUnfinished, type Session } from "../../evidence/sessions.ts";
 import { verifyRun } from "../../gate/verify.ts";
 import { UserError } from "../../workspace/errors.ts";
@@ -84,16 +85,33 @@ async function next(project: Project, session: Session, host: Host): Promise<Out
     return autopilotOf(run)?.finished === false ? carryOn(run, host) : remediate(project, options, host);
   }
   if (run && run.id === session.run) {
+    refuseIfOrphaned(run);
     throw new UserError(`Run ${run.id} was taken over outside this session. Take it back with: crucible resume`);
   }
-  if ((await workingTree(project)) === (await baseOf(project, session.mark)).tree) return undefined;
-  if (session.prompt === undefined) {
+  if ((await workingTree(project)) === (await baseOf(project, session.mark)).tree) {
+    refuseIfOrphaned(run);
+    return undefined;
+  }
+  if (!session.prompts?.length) {
     throw new UserError(
       'The files have changed, but no prompt of the user\'s says why. State the task: crucible forge "<task>"',
     );
   }
-  const request = { command: "forge", task: session.prompt, options: { ...options, workIsDone: true }, isTyped: false };
+  const request = {
+    command: "forge",
+    task: taskFrom(session.prompts),
+    options: { ...options, workIsDone: true },
+    isTyped: false,
+  };
   return start(project, session, request, host);
+}
+
+function refuseIfOrphaned(run: ForgeRun | undefined): void {
+  const owner = run?.context.settings.options.session;
+  if (owner === undefined || !ownsUnfinished(owner, run) || heldByAnother(run)) return;
+  throw new UserError(
+    `Run ${run?.id} is unfinished, and its session has ended. Go on with \`crucible resume\`, or give it up with \`crucible abandon\`.`,
+  );
 }
 
 async function start(project: Project, session: Session, request: SessionRequest, host: Host): Promise<Outcome> {
