@@ -16,12 +16,13 @@ const WARM_UP = 5;
 const SETTLE_MS = 10;
 const MANY_RECEIPTS = 10_000;
 
-const JUDGED: [variant: string, name: string, limit: number][] = [
+const JUDGED: [variant: string, name: string, limit?: number][] = [
   ["mod", "mod", 0.2],
   ["modWithReceipts", "mod, 10,000 receipts", 0.2],
   ["commands", "command hooks", 1.25],
   ["commandsWithReceipts", "command hooks, 10,000 receipts", 1.25],
   ["notOptedIn", "not opted in", 0.1],
+  ["emptyShell", "shell hooks that do nothing"],
 ];
 
 export async function* hooks({ scratch, rounds }: Bench) {
@@ -40,15 +41,19 @@ export async function* hooks({ scratch, rounds }: Bench) {
 }
 
 async function timeToolCalls(scratch, rounds) {
-  const empty = [{ hooks: [{ type: "command", command: "node -e 0" }] }];
-  writeFiles(join(scratch, "empty-plugin"), {
-    ".claude-plugin/plugin.json": '{"name":"empty"}',
-    "hooks/hooks.json": JSON.stringify({ hooks: { PreToolUse: empty, PostToolUse: empty } }),
-  });
+  const emptyPlugin = (name, command, after = {}) => {
+    const hook = (more) => [{ hooks: [{ type: "command", command, ...more }] }];
+    writeFiles(join(scratch, name), {
+      ".claude-plugin/plugin.json": JSON.stringify({ name }),
+      "hooks/hooks.json": JSON.stringify({ hooks: { PreToolUse: hook({}), PostToolUse: hook(after) } }),
+    });
+    return join(scratch, name);
+  };
   const commandsOnly = withoutMod(copyPlugin(join(scratch, "commands-plugin")));
   const variants = {
     none: { active: false },
-    emptyNode: { active: false, plugin: join(scratch, "empty-plugin") },
+    emptyNode: { active: false, plugin: emptyPlugin("empty-node", "node -e 0") },
+    emptyShell: { active: false, plugin: emptyPlugin("empty-shell", ":", { async: true }) },
     mod: { plugin: PLUGIN },
     modWithReceipts: { plugin: PLUGIN, receipts: MANY_RECEIPTS },
     commands: { plugin: commandsOnly },

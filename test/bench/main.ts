@@ -1,4 +1,4 @@
-// npm run bench -- [--quick] [row ...]
+// npm run bench -- [--quick] [--keep] [row ...]
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { cpus, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";

@@ -1,5 +1,5 @@
 // Start-up, and the work that grows with a repository or with its history.
-import { RIGHT, WRONG } from "../support/forge.ts";
+import { alsoRunning, RIGHT, WRONG } from "../support/forge.ts";
 import { type Bench, compare, inAllowance, inNodeStarts, type Job, time } from "./measure.ts";
 import { addEarlierRuns, GREETING, type Project, projectIn, removeRunsAfter, runIds, sourceFiles } from "./projects.ts";
 import { sessionIn } from "./sessions.ts";
@@ -61,7 +61,7 @@ function* stops(project: Project): Generator<[string, Job]> {
   yield ["its run was refused", after((env) => time(project.prove(WRONG, { env, exit: 2 })), BLOCKED)];
 }
 
-/** Three files to a folder, ten folders down, and one file in fifty edited or new. */
+/** Three files to a folder, ten folders down, one file in fifty edited or new, and one that a check left. */
 export function* untidy({ scratch, rounds }: Bench) {
   for (const size of SIZES) {
     const files = sourceFiles(size, { perFolder: 3, depth: 10 });
@@ -72,7 +72,7 @@ export function* untidy({ scratch, rounds }: Bench) {
     );
     const session = sessionIn(project, "one");
     session.useTool();
-    time(project.prove());
+    time(project.prove(RIGHT, {}, alsoRunning("date > left-behind.log")));
     yield { name: "`verify`, deep and dirty", size, ...inAllowance(project.crucible(["verify"]), 6, rounds(7)) };
     yield { name: "Stop, deep and dirty", size, ...inAllowance(session.stop(), 3.5, rounds(7)) };
   }
