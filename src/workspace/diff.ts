@@ -1,6 +1,6 @@
 import { isAbsolute } from "node:path";
 import type { Change, Leftovers } from "../../machines/schemas/results.ts";
-import { asFields, fields, git, toText, unlessGitFails } from "./git.ts";
+import { asFields, fields, git, notEntering, toText, unlessGitFails } from "./git.ts";
 import { withGlance } from "./glance.ts";
 import { readPatches } from "./patches.ts";
 import { withStore } from "./private-index.ts";
@@ -50,7 +50,10 @@ export function staleFiles(project: Project, tree: string, leftovers: Leftovers)
 /** Untracked paths that are ignored by a rule which no diff can show. A folder ends in a slash. */
 export async function hiddenNewPaths(project: Project): Promise<string[]> {
   const folders = ownFolders(project);
-  const ignored = (await ignoredPaths(project.root)).filter((path) => !isInFolders(path, folders));
+  const { evidenceDir } = project.config;
+  // Passing over a deeper folder could make its parent count as ignored, and so hide a path beside it.
+  const flags = evidenceDir.includes("/") ? [] : [notEntering(evidenceDir)];
+  const ignored = (await ignoredPaths(project.root, flags)).filter((path) => !isInFolders(path, folders));
   if (ignored.length === 0) return [];
   // The leading ./ keeps a name that starts with a colon from being read as pathspec magic.
   const input = asFields(ignored.map((path) => `./${path}`));

@@ -56,8 +56,10 @@ export async function isIgnored(root: string, path: string): Promise<boolean> {
 }
 
 /** Raw paths. A folder that is ignored as a whole is one path, ending in a slash. */
-export async function ignoredPaths(root: string): Promise<string[]> {
-  return fields(await git({ root }, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]));
+export async function ignoredPaths(root: string, flags: string[] = []): Promise<string[]> {
+  return fields(
+    await git({ root }, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", ...flags]),
+  );
 }
 
 export function ensureStateFolder(project: Project): string {
