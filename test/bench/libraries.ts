@@ -6,7 +6,7 @@ import { claudeEnvironment } from "../support/agent-programs.ts";
 import { REPOSITORY, writeFiles } from "../support/project.ts";
 import { scriptedAnthropic } from "../support/scripted-anthropic.ts";
 import { type Bench, inNodeStarts, time } from "./measure.ts";
-import { addEarlierRuns, filesBelow, type Project, projectIn, range } from "./projects.ts";
+import { addEarlierRuns, filesBelow, type Project, projectIn, range, runIds } from "./projects.ts";
 
 const manual = () => readFileSync(join(REPOSITORY, "docs/plans.md"), "utf8");
 
@@ -46,7 +46,8 @@ export function* indexing({ scratch, rounds }: Bench) {
     },
     "as small runs leave them": (project: Project, size) => {
       time(project.forge());
-      addEarlierRuns(project, Math.ceil(size / artifactsOf(project).length));
+      const [id] = runIds(project);
+      addEarlierRuns(project, Math.ceil(size / artifactsOf(project).filter((path) => path.includes(id)).length));
     },
   };
   for (const [shape, fill] of Object.entries(shapes)) {
