@@ -1,0 +1,43 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, it } from "vitest";
+import { REPOSITORY } from "../support/project.ts";
+
+const DOCS = readdirSync(join(REPOSITORY, "docs")).flatMap((name) => (name.endsWith(".md") ? [`docs/${name}`] : []));
+
+const prose = (path) => readFileSync(join(REPOSITORY, path), "utf8").replace(/^(`{3,})[^]*?^\1$/gm, "");
+
+function anchorsOf(path) {
+  const headings = [...prose(path).matchAll(/^#+ (.*)/gm)].map(([, title]) => title);
+  return headings.map((title) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+}
+
+it.each(["README.md", "CHANGELOG.md", ...DOCS])("every link in %s leads to a file and heading that exist", (page) => {
+  const links = [
+    ...prose(page)
+      .replace(/`[^`\n]*`/g, "")
+      .matchAll(/\]\((?!https?:)([^)]+)\)/g),
+  ].map(([, link]) => link);
+  const broken = links.filter((link) => {
+    const [file, anchor] = link.split("#");
+    const target = file ? join(dirname(page), file) : page;
+    return !existsSync(join(REPOSITORY, target)) || (anchor !== undefined && !anchorsOf(target).includes(anchor));
+  });
+  expect(broken).toEqual([]);
+});
+
+it("the README lists every page", () => {
+  expect(DOCS.filter((page) => !prose("README.md").includes(`](${page})`))).toEqual([]);
+});
+
+it("every verification gate names tests that exist", () => {
+  const rows = prose("docs/architecture.md").match(/^\| VG-\d+ .*/gm);
+  expect(rows.map((row) => row.split(" ")[1])).toEqual(Array.from({ length: 18 }, (_, gate) => `VG-${gate}`));
+  const named = rows.flatMap((row) => row.match(/[\w/-]+\.test\.ts/g));
+  expect(named.filter((path) => !existsSync(join(REPOSITORY, "test", path)))).toEqual([]);
+});
