@@ -51,7 +51,19 @@ test("in an active project also needs the shipped code to be proven", async () =
   project.write({ "greet.sh": 'echo hi "$1"\n' });
   project.git("add", "greet.sh");
   expect(await ship()).toMatchObject({ go: false, verify: { status: "NO_RUN" } });
-  expect((await project.forge("--exec", RIGHT)).exitCode).toBe(0);
+  expect((await project.forge("--exec", `${RIGHT}; echo more > extra.sh`)).exitCode).toBe(0);
   expect(await ship()).toMatchObject({ go: true, verify: { ok: true } });
-  expect(await ship("--staged")).toMatchObject({ go: false, reasons: [expect.stringContaining("staged greet.sh")] });
+  for (const [added, left] of [
+    ["extra.sh", "greet.sh"],
+    ["greet.sh", "extra.sh"],
+  ]) {
+    project.git("add", added);
+    expect(await ship("--staged")).toMatchObject({
+      go: false,
+      reasons: [expect.stringContaining(`${left} is not staged`)],
+    });
+    project.git("reset", "-q", "extra.sh");
+  }
+  project.git("add", "extra.sh");
+  expect(await ship("--staged")).toMatchObject({ go: true });
 });

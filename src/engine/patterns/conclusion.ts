@@ -3,6 +3,7 @@ import { objections } from "../../../machines/patterns/objections.ts";
 import { activationOf } from "../../evidence/activation.ts";
 import { verify } from "../../gate/verify.ts";
 import { changedPaths } from "../../workspace/diff.ts";
+import { unlessGitFails } from "../../workspace/git.ts";
 import { type PatternJob, type PatternState, reviewPlace } from "./job.ts";
 import { patternReport } from "./report.ts";
 import { changedSinceCapture, presentTree } from "./target.ts";
@@ -18,20 +19,22 @@ export async function conclude({ run, artifacts, render }: PatternJob): Promise<
   return event;
 }
 
-/** A verdict is about the working files, so it does not cover another version of them that is staged. */
+/** A verdict is about the working files, so it does not cover another version of them that is staged, nor a part of the work. */
 async function proofOf({ project, context }: PatternState): Promise<Closing["proof"]> {
-  const { ok, status, summary, next } = await verify(project);
+  const { ok, status, summary, next, run } = await verify(project);
   const { staged, from = "" } = context.request.target;
   const tree = context.search.capture?.tree ?? "";
-  if (!ok || !staged) return { ok, status, summary, next };
-  const shipped = new Set((await changedPaths(project, from, tree)).map(({ path }) => path));
+  if (!ok || !run || !staged) return { ok, status, summary, next };
+  const { base, tree: judged } = run.context;
+  const work = (await unlessGitFails(changedPaths(project, base.tree, judged))) ?? [];
+  const needed = new Set([...(await changedPaths(project, from, tree)), ...work].map(({ path }) => path));
   const unstaged = await changedPaths(project, tree, await presentTree(project, { staged: false }));
-  const unproven = unstaged.find(({ path }) => shipped.has(path));
+  const unproven = unstaged.find(({ path }) => needed.has(path));
   if (!unproven) return { ok, status, summary };
   return {
     ok: false,
     status: "STALE",
-    summary: `The staged ${unproven.path} is not the one that was judged.`,
-    next: "git add -p",
+    summary: `${unproven.path} is not staged as it was judged.`,
+    next: "git add --interactive",
   };
 }
