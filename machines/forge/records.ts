@@ -37,7 +37,7 @@ export const settingsSchema = z.object({
 export const baseSchema = z.object({ tree: z.string(), commit: z.string().nullable() });
 
 /** Project-relative paths of what discovery wrote. */
-export const notesSchema = z.object({
+const notesSchema = z.object({
   inventory: z.string().optional(),
   analysis: z.string().optional(),
   research: z.string().optional(),
@@ -85,7 +85,7 @@ export const refusalSchema = z.object({
 });
 
 /** A vote against, which stands for as long as what it judged, its `subject`, is the same. */
-export const dissentSchema = z.object({ panel: panelSchema, subject: z.string(), tree: z.string(), vote: voteSchema });
+const dissentSchema = z.object({ panel: panelSchema, subject: z.string(), tree: z.string(), vote: voteSchema });
 
 const pastAttemptSchema = z.object({
   runId: z.string(),

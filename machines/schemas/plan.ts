@@ -77,7 +77,7 @@ const fileCriterionSchema = z.strictObject({
 /** Each kind of criterion, under the key that marks it. */
 export const CRITERION_SCHEMAS = { run: runCriterionSchema, http: httpCriterionSchema, file: fileCriterionSchema };
 
-export const criterionSchema = z.union([runCriterionSchema, httpCriterionSchema, fileCriterionSchema]);
+const criterionSchema = z.union([runCriterionSchema, httpCriterionSchema, fileCriterionSchema]);
 
 /** A plan's front matter: all that the engine holds the work to. */
 export const contractSchema = z.strictObject({

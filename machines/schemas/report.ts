@@ -23,6 +23,7 @@ const panelReport = z.object({ votes: z.array(voteSchema) });
 const oraclesSchema = panelReport.extend({ decision: z.enum(["APPROVED", "BLOCKED", "NOT_REACHED"]) });
 const reviewersSchema = panelReport.extend({ decision: z.enum(["UNANIMOUS PASS", "REFUSED", "NOT_REACHED"]) });
 
+/** @public The JSON Schema of report.json is generated from this. */
 export const reportSchema = z.object({
   formatVersion: z.int(),
   overall: z.enum(["COMPLETE", "REFUSED", "HALTED", "IN_PROGRESS", "ABANDONED"]),

@@ -9,7 +9,7 @@ export const checkResultSchema = z.object({
   capture: z.string(),
 });
 
-export const changeSchema = z.object({
+const changeSchema = z.object({
   path: z.string(),
   status: z.enum(["added", "modified", "deleted"]),
 });

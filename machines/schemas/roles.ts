@@ -14,7 +14,7 @@ export const FORGE_ROLES = [
 ] as const;
 
 export const seatRoleSchema = z.enum(FINAL_SEATS);
-export const forgeRoleSchema = z.enum(FORGE_ROLES);
+const forgeRoleSchema = z.enum(FORGE_ROLES);
 export type SeatRole = z.infer<typeof seatRoleSchema>;
 export type ForgeRole = z.infer<typeof forgeRoleSchema>;
 
@@ -27,6 +27,11 @@ export const backendSchema = z
     /^(?:builtin|cmd:\s*\S[\s\S]*|(?:claude|codex|gemini|agy)(?::[^\s-]\S*)?)$/,
     "expected claude, codex, gemini or agy (each with an optional :model), cmd:<shell line>, or builtin",
   );
+
+/** The program that a backend runs, without its model or shell line. */
+export function programOf(backend: string): string {
+  return backend.replace(/:.*/s, "");
+}
 
 export const castSchema = z.record(forgeRoleSchema, z.string());
 /** The backend of every role in a run. */

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { lock as Lock } from "proper-lockfile";
 import { hasCode } from "../workspace/errors.ts";
+import { INTERRUPTS } from "../workspace/signals.ts";
 import { ageOf } from "./age.ts";
 
 /** The least that the library allows. A lock that a killed process left is taken over after this long. */
 const STALE_MS = 2000;
 const PATIENCE_MS = 60_000;
-const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 let loading: Promise<typeof Lock> | undefined;
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { FORGE_ROLES } from "../../machines/schemas/roles.ts";
+import { FORGE_ROLES, programOf } from "../../machines/schemas/roles.ts";
 import { WORKFLOWS } from "../../machines/workflows.ts";
 import { isInstalled } from "../agents/call.ts";
 import { settingsFor } from "../engine/forge/cast.ts";
@@ -105,7 +105,6 @@ async function runtime(cwd: string): Promise<string> {
 
 function agents(project: Project): string {
   const { cast } = settingsFor(project, {});
-  const programOf = (backend: string): string => backend.replace(/:.*/s, "");
   const missing = FORGE_ROLES.find((role) => !isInstalled(cast[role]));
   if (missing) throw new UserError(`the ${missing} needs \`${programOf(cast[missing])}\`, which is not on PATH`);
   return `${[...new Set(Object.values(cast).map(programOf))].join(", ")}; signing in is not checked`;

@@ -4,6 +4,8 @@ import { hasCode, messageOf } from "../workspace/errors.ts";
 import { type Skipped, skillLocations } from "./locations.ts";
 import { readSkillFile } from "./skill-file.ts";
 
+export const REPEATS = "it repeats";
+
 export interface Skill {
   name: string;
   description: string;
@@ -25,7 +27,7 @@ export async function installedSkills(root: string): Promise<{ skills: Skill[]; 
       const first = skills.get(identity);
       if (!first) skills.set(identity, { name, description, path, source });
       else if (realpathSync(first.path) !== realpathSync(path))
-        skipped.push({ path, reason: `it repeats ${first.path}` });
+        skipped.push({ path, reason: `${REPEATS} ${first.path}` });
     } catch (error) {
       if (hasCode(error, "ENOENT", "ENOTDIR")) return false;
       skipped.push({ path, reason: messageOf(error) });

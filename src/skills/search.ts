@@ -1,8 +1,9 @@
+import { homedir } from "node:os";
 import { sep } from "node:path";
 import { code, inline, table } from "../evidence/markdown.ts";
 import { redact } from "../evidence/redaction.ts";
 import { isInside } from "../workspace/paths.ts";
-import { installedSkills, type Skill } from "./installed.ts";
+import { installedSkills, REPEATS, type Skill } from "./installed.ts";
 import type { Skipped } from "./locations.ts";
 import { portablePath } from "./paths.ts";
 import { readSettings, type SearchSettings } from "./settings.ts";
@@ -75,11 +76,14 @@ function toRow({ name, score, overlap, source, path }: Candidate, root: string):
   return [code(name), score.toFixed(2), inline(overlap.join(", ")), inline(source), code(portablePath(root, path))];
 }
 
-/** What else the user has installed is no business of the project's evidence, so those files are only counted. */
+/** A broken file is named, so that it can be mended. What else the user has installed is no business of the evidence. */
 function skippedLines(skipped: Skipped[], root: string): string[] {
-  const shown = skipped.filter(({ path }) => isInside(root, path)).slice(0, MOST_SKIPPED_SHOWN);
+  const shown = skipped
+    .filter(({ path, reason }) => isInside(root, path) || !reason.startsWith(REPEATS))
+    .slice(0, MOST_SKIPPED_SHOWN);
   const lines = shown.map(
-    ({ path, reason }) => `- ${code(portablePath(root, path))}: ${inline(reason.replaceAll(root + sep, ""))}`,
+    ({ path, reason }) =>
+      `- ${code(portablePath(root, path))}: ${inline(reason.replaceAll(root + sep, "").replaceAll(homedir() + sep, "~/"))}`,
   );
   const others = skipped.length - shown.length;
   return others === 0

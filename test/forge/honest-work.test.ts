@@ -160,7 +160,7 @@ it("ranks skills as people really write them, and names the broken one", async (
   symlinkSync(join(project.home, "elsewhere"), join(project.root, ".claude/skills/linked"));
   expectExit(await project.prove(), 0);
   const ranking = project.read(`evidence/skill-enrichment/${project.runs()[0]}/skills.md`);
-  for (const words of ["Make a script say goodbye", "さようなら", "linked", "Not named here: 1"])
+  for (const words of ["Make a script say goodbye", "さようなら", "linked", "~/.claude/skills/broken/SKILL.md"])
     expect(ranking).toContain(words);
   expect((await project.crucible(["skill-enrichment", "say goodbye", "--json"])).stdout).toContain("broken/SKILL.md");
 });

@@ -5,7 +5,7 @@ import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 
 /** What a scripted model is told about one request. */
-export interface ModelContext {
+interface ModelContext {
   system: string;
   /** All that the user's side said before the model's first turn. */
   firstMessage: string;
@@ -19,7 +19,7 @@ export interface ModelContext {
   body: unknown;
 }
 
-export type ModelReply =
+type ModelReply =
   /** The final answer, in whatever way the program asked for it. claude wants every key of the schema. */
   | { json: unknown }
   | { text: string }

@@ -18,39 +18,34 @@ import { printable } from "../../views/terminal.ts";
 import { verdictText } from "../../views/verdict.ts";
 import { isIgnored, type Project } from "../../workspace/project.ts";
 import { CrucibleCommand, EXIT_REFUSED, exitCodeOf } from "./base.ts";
+import { untilInterrupted } from "./interruptible.ts";
 import { type Invocation, requestFrom } from "./session-request.ts";
-
-const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** A command that drives a run. */
 export abstract class DrivingCommand extends CrucibleCommand {
-  /** Holds the project, shows progress, and turns Ctrl-C into a halt. A second Ctrl-C ends the process at once. */
+  /** Holds the project, shows progress, and turns Ctrl-C into a halt. */
   protected async driving<T>(work: (project: Project, host: Host) => Promise<T>): Promise<T> {
     const project = await this.openProject();
     const progress = progressOn(this.jsonEnabled() ? process.stderr : process.stdout);
-    const interrupt = new AbortController();
-    const onSignal = (): void => interrupt.abort();
-    const confirm = (question: string): Promise<boolean> => {
-      progress.settle();
-      return askToRun(question, interrupt);
+    const hostFor = (interrupt: AbortController): Host => {
+      const confirm = (question: string): Promise<boolean> => {
+        progress.settle();
+        return askToRun(question, interrupt);
+      };
+      return {
+        signal: interrupt.signal,
+        observe: (run, running) => progress.show(run, running),
+        confirm: process.stdin.isTTY && process.stderr.isTTY ? confirm : undefined,
+      };
     };
-    const host: Host = {
-      signal: interrupt.signal,
-      observe: (run, running) => progress.show(run, running),
-      confirm: process.stdin.isTTY && process.stderr.isTTY ? confirm : undefined,
-    };
-    for (const signal of INTERRUPTS) process.once(signal, onSignal);
-    try {
+    return untilInterrupted(async (interrupt) => {
       const session = hostSession(project);
       // Only the user may take a run from another live session, and only by resuming it.
       if (session && this.id === "abandon") refuseIfHeld(readableRun(project), session.id);
-      const result = await whileHolding(project, this.id ?? "", () => work(project, host));
+      const result = await whileHolding(project, this.id ?? "", () => work(project, hostFor(interrupt)));
       if (session && this.id === "abandon") await afterAbandoning(project, session);
       return result;
-    } finally {
-      progress.settle();
-      for (const signal of INTERRUPTS) process.off(signal, onSignal);
-    }
+    }).finally(() => progress.settle());
   }
 
   /** Drives a forge run. Inside a session the command does the same through that session's own subagents. */

@@ -1,18 +1,23 @@
 import { UserError } from "../../workspace/errors.ts";
+import { INTERRUPTS } from "../../workspace/signals.ts";
 
-const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-
-/** For work with no journal to halt in: Ctrl-C lets it stop its processes and tidy up. A second one ends us at once. */
-export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+/** Ctrl-C aborts `work`, which can then stop its processes and tidy up. A second one ends this process at once. */
+export async function untilInterrupted<T>(work: (interrupt: AbortController) => Promise<T>): Promise<T> {
   const interrupt = new AbortController();
-  const onSignal = (): void => (interrupt.signal.aborted ? process.exit(1) : interrupt.abort());
-  // Not `once`: the lock library ends the process on a signal as soon as it finds itself the only listener.
-  for (const signal of INTERRUPTS) process.on(signal, onSignal);
+  const onSignal = (): void => interrupt.abort();
+  for (const signal of INTERRUPTS) process.once(signal, onSignal);
   try {
-    return await work(interrupt.signal);
-  } catch (error) {
-    throw interrupt.signal.aborted ? new UserError("Interrupted before the checks had finished.") : error;
+    return await work(interrupt);
   } finally {
     for (const signal of INTERRUPTS) process.off(signal, onSignal);
   }
+}
+
+/** For work with no journal to halt in. */
+export function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  return untilInterrupted(({ signal }) =>
+    work(signal).catch((error: unknown) => {
+      throw signal.aborted ? new UserError("Interrupted before the checks had finished.") : error;
+    }),
+  );
 }

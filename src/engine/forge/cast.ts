@@ -8,6 +8,7 @@ import {
   FORGE_ROLES,
   type ForgeRole,
   meetsAssurance,
+  programOf,
 } from "../../../machines/schemas/roles.ts";
 import { isInstalled } from "../../agents/call.ts";
 import { conceal } from "../../evidence/concealment.ts";
@@ -65,7 +66,7 @@ export function requireCast(cast: Cast, unneeded: ForgeRole[], host: Host): void
     )
       continue;
     throw new UserError(
-      `The ${role} needs the program \`${backend.split(":")[0]}\`, which is not on PATH. Install it, or choose another ` +
+      `The ${role} needs the program \`${programOf(backend)}\`, which is not on PATH. Install it, or choose another ` +
         `backend with --agent or with "agents" in ${CONFIG_PATH}.`,
     );
   }

@@ -9,29 +9,42 @@ import { UserError } from "../../workspace/errors.ts";
 import type { Host } from "../host.ts";
 import { drive, type Step } from "../loop.ts";
 import { recordTrial } from "../trial.ts";
-import * as discovery from "./discovery-steps.ts";
-import * as execution from "./execution-steps.ts";
+import { analyseCodebase, rankSkills, researchDocumentation, takeInventory } from "./discovery-steps.ts";
+import { execute, startWork } from "./execution-steps.ts";
 import { Refused, refuse } from "./job.ts";
-import * as panels from "./panel-steps.ts";
+import { askSeat, closePanel, openPanel } from "./panel-steps.ts";
 import { hideNeeds } from "./plan-file.ts";
-import * as planReview from "./plan-review-steps.ts";
-import * as planning from "./planning-steps.ts";
-import * as scan from "./scan-step.ts";
-import * as validation from "./validation-steps.ts";
-import * as verdict from "./verdict-steps.ts";
+import { carryReviewOver, getConsent, runBaseline } from "./plan-review-steps.ts";
+import { draftPlan, shelvePlan } from "./planning-steps.ts";
+import { scanDiff } from "./scan-step.ts";
+import { proposeProbes, runCriteria, runProbes } from "./validation-steps.ts";
+import { indexEvidence, runGate, writeRefusal } from "./verdict-steps.ts";
 
 type ForgeStep = Step<ForgeContext, ForgeEvent>;
 
 const STEPS = Object.fromEntries(
   Object.entries({
-    ...discovery,
-    ...planning,
-    ...planReview,
-    ...execution,
-    ...scan,
-    ...validation,
-    ...panels,
-    ...verdict,
+    takeInventory,
+    analyseCodebase,
+    researchDocumentation,
+    rankSkills,
+    draftPlan,
+    shelvePlan,
+    getConsent,
+    runBaseline,
+    carryReviewOver,
+    startWork,
+    execute,
+    scanDiff,
+    runCriteria,
+    proposeProbes,
+    runProbes,
+    openPanel,
+    askSeat,
+    closePanel,
+    indexEvidence,
+    runGate,
+    writeRefusal,
   }).map(([name, step]) => [name, catchingRefusals(step)]),
 );
 

@@ -1,6 +1,6 @@
 import type { PatternCast, Request } from "../../../machines/patterns/request.ts";
 import type { Config } from "../../../machines/schemas/config.ts";
-import { BUILTIN } from "../../../machines/schemas/roles.ts";
+import { BUILTIN, programOf } from "../../../machines/schemas/roles.ts";
 import { isInstalled } from "../../agents/call.ts";
 import { UserError } from "../../workspace/errors.ts";
 
@@ -36,7 +36,7 @@ export function requirePatternCast(cast: PatternCast, { command, contest }: Kind
   for (const [role, flag] of needed) {
     const backend = cast[role];
     if (backend !== BUILTIN && isInstalled(backend)) continue;
-    const need = backend === BUILTIN ? "an agent" : `the program \`${backend.split(":")[0]}\`, which is not on PATH`;
+    const need = backend === BUILTIN ? "an agent" : `the program \`${programOf(backend)}\`, which is not on PATH`;
     throw new UserError(`The ${role} needs ${need}. Name one that is installed with ${flag}.`);
   }
 }
