@@ -1,17 +1,22 @@
-import picomatch from "picomatch/posix.js";
 import type { TestsPolicy } from "../../machines/schemas/config.ts";
 import type { Change } from "../../machines/schemas/results.ts";
 import { inlineTestHunks, readHunks } from "./patch.ts";
 import type { Hunk } from "./patch.ts";
 import { shown } from "./paths.ts";
+import { pathMatcher, reachesInto } from "./plan-paths.ts";
 import { addedTesting, testCodeLines } from "./test-code.ts";
 import { lostLine, weakeningLine } from "./test-edits.ts";
 import { testArtifactKind } from "./test-paths.ts";
 
 /** `patch` is the file's unified diff. It is absent for a binary or huge file. */
 export type FileDiff = Change & { patch?: string };
+/** A nested repository that changed, with the changes that came from its upstream. Unknown if it cannot be compared. */
+export type NestedChange = { path: string; upstream?: Change[] };
 export type Breach = { path: string; line?: number; reason: string };
 
+const NO_LONGER_EXECUTABLE = /^old mode 100755\nnew mode 100644$/m;
+const NOT_COMPARABLE =
+  "The plan protects paths in this nested repository, which changed and cannot be compared. Undo that, or fetch both of its commits.";
 const LIST_IT = "Restore it, or list the file under `edits` in the plan.";
 
 /** Every way in which a change breaks the `tests` policy or touches a protected path, however it was written. */
@@ -20,12 +25,18 @@ export function scanDiff(input: {
   tests: TestsPolicy;
   protect: string[];
   edits: string[];
+  nested?: NestedChange[];
 }): Breach[] {
-  const isProtected = matcher(input.protect);
-  const mayBeEdited = matcher(input.edits);
+  const isProtected = pathMatcher(input.protect);
+  const mayBeEdited = pathMatcher(input.edits);
+  const repositories = new Map(input.nested?.map(({ path, upstream }) => [path, upstream]));
   return input.files.flatMap((file) => {
     const { path, status } = file;
-    if (isProtected(path)) return [{ path, reason: `The plan protects this path, and it was ${status}. Undo that.` }];
+    if (isProtected(path)) return [protectedChange(file)];
+    const upstream = repositories.get(path);
+    if (upstream) return upstream.filter((change) => isProtected(change.path)).map(protectedChange);
+    if (repositories.has(path) && input.protect.some((entry) => reachesInto(entry, path)))
+      return [{ path, reason: NOT_COMPARABLE }];
     // Removing a test writes none, so under any policy a plan may say that it does.
     if (status === "deleted" && testArtifactKind(path)) return mayBeEdited(path) ? [] : changedTests(file);
     if (input.tests !== "allow") return forbiddenTesting(file, input.tests);
@@ -33,16 +44,8 @@ export function scanDiff(input: {
   });
 }
 
-/** Each entry is a glob, a file or a folder. A name like `app/[id]/page.tsx` also stands for itself. */
-function matcher(entries: string[]): (path: string) => boolean {
-  const globs = entries
-    .map((entry) => entry.replace(/^\.?\/|\/$/g, "") || ".")
-    .map((glob) => (glob === "." ? "**" : glob));
-  const matches = picomatch(
-    globs.flatMap((glob) => [glob, `${glob}/**/*`]),
-    { dot: true, nonegate: true },
-  );
-  return (path) => matches(path) || globs.some((name) => `${path}/`.startsWith(`${name}/`));
+function protectedChange({ path, status }: Change): Breach {
+  return { path, reason: `The plan protects this path, and it was ${status}. Undo that.` };
 }
 
 function forbiddenTesting({ path, status, patch = "" }: FileDiff, tests: TestsPolicy): Breach[] {
@@ -69,6 +72,8 @@ function changedTests({ path, status, patch }: FileDiff): Breach[] {
   if (patch === undefined) {
     return [{ path, reason: `An existing ${kind} was changed, and it is binary or too large to compare. ${LIST_IT}` }];
   }
+  if (NO_LONGER_EXECUTABLE.test(patch))
+    return [{ path, reason: `An existing ${kind} is no longer executable, so a runner may pass over it. ${LIST_IT}` }];
   return changedLines(path, kind, readHunks(patch));
 }
 

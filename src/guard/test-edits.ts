@@ -1,10 +1,15 @@
 import type { Hunk, PatchLine } from "./patch.ts";
+import { isShellScript, weakeningShellLine } from "./shell-test-edits.ts";
 import { matchesCode, sourceLines } from "./source-text.ts";
 import type { SourceLine } from "./source-text.ts";
 
 /** Switches off other tests too, wherever it stands. */
 const AFFECTS_OTHERS =
-  /\b(?:it|test|describe|context|suite)\.only\b|^f(?:it|describe|context)[ (]|^pytestmark\b.*\b(?:skip|xfail)|\ballow_module_level\b|^collect_ignore\b|^__test__ = False|^#!\[cfg\(|^(?:process\.exit|sys\.exit|os\.Exit)\((?:0)?\)/;
+  /\b(?:it|test|describe|context|suite)\.only\b|^f(?:it|describe|context)[ (]|^pytestmark\b.*\b(?:skip|xfail)|\ballow_module_level\b|^collect_ignore\b|^__test__ = False|^#!\[cfg\(/;
+
+/** Ends the whole run as a success. */
+const EXITS_WELL =
+  /(?<=^|[;:){] ?)(?:(?:(?:process|sys|System|Deno)\.exit|os\.(?:Exit|_exit)|exit|quit)\(0?\)(?! ?[{:])|raise SystemExit(?:\(0?\))?$)|^exit 0$/;
 
 /** Switches off the test or group that follows it. */
 const MARKS_THE_NEXT =
@@ -52,6 +57,7 @@ export function lostLine(hunk: Hunk): PatchLine | undefined {
 
 /** The first added line that switches off a test that was already there. */
 export function weakeningLine(path: string, hunks: Hunk[]): PatchLine | undefined {
+  if (isShellScript(path, hunks)) return hunks.map(weakeningShellLine).find(Boolean);
   for (const hunk of hunks) {
     const lines = sourceLines(path, hunk, "+").filter(({ text }) => text.trim() !== "");
     const found =
@@ -72,7 +78,8 @@ function commentsOut(path: string, hunk: Hunk, after: SourceLine[]): PatchLine |
 const REACH = 200;
 
 function weakens(line: SourceLine, index: number, lines: SourceLine[]): boolean {
-  if (BUILD_CONSTRAINT.test(line.text) || matchesCode(line, AFFECTS_OTHERS)) return true;
+  if (BUILD_CONSTRAINT.test(line.text) || matchesCode(line, AFFECTS_OTHERS) || matchesCode(line, EXITS_WELL))
+    return true;
   if (matchesCode(line, MARKS_THE_NEXT)) {
     const isDeclaration = (next: SourceLine): boolean =>
       indentOf(next) <= indentOf(line) && /^\w/.test(next.code.trim()) && !ANNOTATION.test(next.code.trim());

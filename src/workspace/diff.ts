@@ -1,11 +1,13 @@
 import { isAbsolute } from "node:path";
 import type { Change, Leftovers } from "../../machines/schemas/results.ts";
+import type { NestedChange } from "../guard/diff-rules.ts";
 import { asFields, fields, git, notEntering, toText, unlessGitFails } from "./git.ts";
 import { withGlance } from "./glance.ts";
-import { readPatches } from "./patches.ts";
+import { isNested, nestedChanges } from "./nested-changes.ts";
+import { type PatchOptions, readPatches } from "./patches.ts";
 import { withStore } from "./private-index.ts";
 import { ignoredPaths, isInFolders, ownFolders, type Project } from "./project.ts";
-import { treeChanges } from "./tree-changes.ts";
+import { type TreeChange, treeChanges } from "./tree-changes.ts";
 
 const MOST_HIDDEN_PATHS = 50;
 
@@ -14,6 +16,8 @@ export interface TreeDiff {
   files: (Change & { patch?: string })[];
   /** The changes that have no patch. */
   leftOut: { path: string; reason: string }[];
+  /** The nested repositories among those. */
+  nested: NestedChange[];
 }
 
 /** Between two kept trees. A rename is a deletion and an addition. */
@@ -21,25 +25,46 @@ export async function changedPaths(project: Project, from: string, to: string): 
   return (await treeChanges(withStore(project), from, to)).map(({ path, status }) => ({ path, status }));
 }
 
-/** With `wholeFiles`, each patch has all of its file's unchanged lines as context. */
+/** It descends into the nested repositories that changed. */
 export async function diffTrees(
   project: Project,
   from: string,
   to: string,
-  { wholeFiles = false } = {},
+  options: Pick<PatchOptions, "wholeFiles"> = {},
 ): Promise<TreeDiff> {
-  const changes = await treeChanges(withStore(project), from, to);
-  const patches = await readPatches(project, [from, to], changes, wholeFiles);
-  const diff: TreeDiff = { files: [], leftOut: [] };
+  const diff: TreeDiff = { files: [], leftOut: [], nested: [] };
+  await addChanges(diff, project, [from, to], await treeChanges(withStore(project), from, to), options);
+  return diff;
+}
+
+async function addChanges(
+  diff: TreeDiff,
+  project: Project,
+  trees: [string, string],
+  changes: TreeChange[],
+  options: PatchOptions,
+): Promise<void> {
+  const patches = await readPatches(project, trees, changes, options);
   for (const change of changes) {
-    const { path, status } = change;
     const found = patches.get(change);
-    if (found && "reason" in found) {
+    if (!found) continue;
+    const { status } = change;
+    const path = (options.prefix ?? "") + change.path;
+    if (isNested(change)) {
+      const inside = await nestedChanges(project, change);
+      if (inside) {
+        const within = { ...options, prefix: `${path}/`, unwanted: new Set(inside.upstream) };
+        await addChanges(diff, inside.inner, inside.trees, inside.changes, within);
+        if (inside.upstream.length === 0 && inside.changes.length > 0) continue;
+      }
+      const upstream = inside?.upstream.map((one) => ({ path: `${path}/${one.path}`, status: one.status }));
+      diff.nested.push({ path, upstream });
+    }
+    if ("reason" in found) {
       diff.files.push({ path, status });
       diff.leftOut.push({ path, reason: found.reason });
     } else diff.files.push({ path, status, ...found });
   }
-  return diff;
 }
 
 /** What changed since the fingerprint `tree` was taken, or undefined if that tree is nowhere to be found. */
@@ -47,8 +72,18 @@ export function staleFiles(project: Project, tree: string, leftovers: Leftovers)
   return withGlance(project, (glance) => glance.changedSince(tree, leftovers));
 }
 
-/** Untracked paths that are ignored by a rule which no diff can show. A folder ends in a slash. */
-export async function hiddenNewPaths(project: Project): Promise<string[]> {
+/** An untracked path that git ignores, and why. A folder ends in a slash. */
+export interface IgnoredPath {
+  path: string;
+  /** The file that holds the pattern: absolute, or relative to the project. */
+  rules: string;
+  pattern: string;
+  /** Whether a diff can show that file. */
+  isRuleInTree: boolean;
+}
+
+/** Those outside Crucible's own folders. */
+export async function explainIgnored(project: Project): Promise<IgnoredPath[]> {
   const folders = ownFolders(project);
   const { evidenceDir } = project.config;
   // Passing over a deeper folder could make its parent count as ignored, and so hide a path beside it.
@@ -57,20 +92,25 @@ export async function hiddenNewPaths(project: Project): Promise<string[]> {
   if (ignored.length === 0) return [];
   // The leading ./ keeps a name that starts with a colon from being read as pathspec magic.
   const input = asFields(ignored.map((path) => `./${path}`));
-  const answer = fields((await unlessGitFails(git(project, ["check-ignore", "-z", "-v", "--stdin"], { input }))) ?? "");
+  const output = await unlessGitFails(git(project, ["check-ignore", "-z", "-v", "--stdin"], { input }));
+  const answer = fields(toText(output ?? ""));
 
-  const ignoredFiles = new Set(ignored);
-  const isInTree = (rules: string): boolean =>
-    !isAbsolute(rules) && /(?:^|\/)\.gitignore$/.test(rules) && !ignoredFiles.has(rules);
-  const hidden: string[] = [];
+  const ignoredFiles = new Set(ignored.map(toText));
+  const explained: IgnoredPath[] = [];
   for (let position = 0; position < answer.length; position += 4) {
     const [rules = "", , pattern = "", path = ""] = answer.slice(position, position + 4);
-    if (!pattern.startsWith("!") && !isInTree(rules)) hidden.push(path.slice("./".length));
+    const isRuleInTree = !isAbsolute(rules) && /(?:^|\/)\.gitignore$/.test(rules) && !ignoredFiles.has(rules);
+    if (!pattern.startsWith("!")) explained.push({ path: path.slice("./".length), rules, pattern, isRuleInTree });
   }
+  return explained;
+}
+
+/** The paths that are ignored by a rule which no diff can show. */
+export function hiddenNewPaths(ignored: IgnoredPath[]): string[] {
   // Shallow paths first, so that the inside of one large cache cannot crowd out the rest.
   const depth = (path: string): number => path.replace(/\/$/, "").split("/").length;
-  return hidden
+  return ignored
+    .flatMap(({ path, isRuleInTree }) => (isRuleInTree ? [] : [path]))
     .sort((a, b) => depth(a) - depth(b))
-    .slice(0, MOST_HIDDEN_PATHS)
-    .map(toText);
+    .slice(0, MOST_HIDDEN_PATHS);
 }

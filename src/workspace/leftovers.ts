@@ -13,7 +13,7 @@ import { hashFiles, statOf } from "./working-files.ts";
 const RECORD = "leftovers.json";
 
 /** Logs, caches and local databases: anyone who runs the program rewrites them, and nobody delivers them as work. */
-const BY_PRODUCT =
+export const BY_PRODUCT =
   /(?:^|\/)(?:__pycache__|\.[\w-]*cache|\.nyc_output|node_modules)\/|(?:^|\/)\.(?:coverage|[\w-]*cache)$|\.(?:log|pid|pyc|tmp|tsbuildinfo|(?:db|sqlite3?)(?:-journal|-shm|-wal)?)$/;
 
 /** Hashes by raw path. */

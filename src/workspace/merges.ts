@@ -6,6 +6,14 @@ import type { Base } from "./tree-store.ts";
 
 const TRUNKS = ["refs/heads/main", "refs/heads/master", "refs/remotes/origin/HEAD"];
 const WRITTEN_HERE = /^(?:commit|cherry-pick|revert|am)\b|^[^:]*\((?:pick|continue|edit|fixup|reword|squash)\)/;
+const MOVES_ONTO = /^(?:pull|merge)\b.*: Fast-forward|^(?:pull|rebase)\b.* \(start\): /;
+const MERGES_IN = /^(?:pull|merge)\b.*: Merge made by|^commit \(merge\)/;
+
+/** A line of HEAD's reflog. */
+interface Move {
+  hash: string;
+  action: string;
+}
 
 interface Commit {
   hash: string;
@@ -22,7 +30,7 @@ interface Commit {
  * - A foreign commit since the base changed it, and no other commit did, not even by resolving a conflict.
  *
  * A commit is foreign when another author wrote it and the reflog does not show it being made in this checkout, or when
- * it came with a merge of the trunk or of a branch that holds an earlier task's evidence. In doubt it is the task's: a
+ * it came from the upstream, the trunk or a branch that holds an earlier task's evidence. In doubt it is the task's: a
  * squash, an unfinished merge or a side branch of the user's own excuses nothing.
  */
 export async function broughtByMerges(project: Project, base: Base, now: string): Promise<string[]> {
@@ -46,6 +54,17 @@ export async function broughtByMerges(project: Project, base: Base, now: string)
 
 async function commitsSince(project: Project, base: string, head: string): Promise<Commit[]> {
   const hashes = await unlessGitFails(git(project, ["rev-list", "--end-of-options", `${base}..${head}`, "--"]));
+  return describeCommits(project, hashes ?? "");
+}
+
+/** Every path that a commit made in this checkout has changed, as far back as the reflog goes. */
+export async function pathsCommittedHere(project: Project): Promise<string[]> {
+  const hashes = [...writtenIn(await movesOfHead(project))].map((hash) => `${hash}\n`).join("");
+  return (await describeCommits(project, hashes)).flatMap(({ paths }) => paths);
+}
+
+/** `hashes` has one on each line. */
+async function describeCommits(project: Project, hashes: string): Promise<Commit[]> {
   if (!hashes) return [];
   // No path starts with a slash, so one marks a commit's own line.
   const options = ["--stdin", "-z", "-r", "-c", "--root", "--always", "--name-only", "--format=/%H/%P/%ae"];
@@ -60,23 +79,74 @@ async function commitsSince(project: Project, base: string, head: string): Promi
 }
 
 async function foreignTest(project: Project, commits: Commit[], range: string): Promise<(commit: Commit) => boolean> {
-  const [identity, reflog, merged] = await Promise.all([
+  const [identity, moves, merged] = await Promise.all([
     unlessGitFails(git(project, ["var", "GIT_AUTHOR_IDENT"])),
-    unlessGitFails(git(project, ["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--"])),
+    movesOfHead(project),
     mergedWork(project, commits, range),
   ]);
   const user = /<(.*)>/.exec(toText(identity ?? ""))?.[1]?.toLowerCase();
-  const moves = lines(reflog ?? "").map((line) => /^(\w+) (.*)/s.exec(line) ?? []);
-  const writtenHere = new Set(moves.filter(([, , action = ""]) => WRITTEN_HERE.test(action)).map(([, hash]) => hash));
-  return ({ hash, author }) => merged.has(hash) || (author !== user && !writtenHere.has(hash));
+  const writtenHere = writtenIn(moves);
+  const pulled = await pulledWork(project, commits, range, moves);
+  return ({ hash, author }) => merged.has(hash) || pulled.has(hash) || (author !== user && !writtenHere.has(hash));
+}
+
+/** Newest first. */
+async function movesOfHead(project: Project): Promise<Move[]> {
+  const log = ["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--"];
+  return lines((await unlessGitFails(git(project, log))) ?? "").map((line) => {
+    const [, hash = "", action = ""] = /^(\w+) (.*)/s.exec(line) ?? [];
+    return { hash, action };
+  });
+}
+
+function writtenIn(moves: Move[]): Set<string> {
+  return new Set(moves.filter(({ action }) => WRITTEN_HERE.test(action)).map(({ hash }) => hash));
+}
+
+async function listCommits(project: Project, ...revisions: string[]): Promise<string[]> {
+  return lines(await git(project, ["rev-list", "--ignore-missing", ...revisions, "--"]));
+}
+
+/**
+ * The commits that a pull, merge or rebase brought from the trunk to another branch, or from a remote if they were not
+ * made here. One that also brought the newest evidence may be the task's own work coming back, and excuses nothing.
+ */
+async function pulledWork(project: Project, commits: Commit[], range: string, moves: Move[]): Promise<Set<string>> {
+  const byHash = new Map(commits.map((commit) => [commit.hash, commit]));
+  const arrivals = moves.flatMap(({ hash, action }, position) => {
+    const before = moves[position + 1]?.hash;
+    const tip = MOVES_ONTO.test(action) ? hash : MERGES_IN.test(action) && byHash.get(hash)?.parents[1];
+    return before && tip && byHash.has(tip) ? [{ tip, before, isPull: action.startsWith("pull") }] : [];
+  });
+  if (arrivals.length === 0) return new Set();
+  const [branch, offTrunk, unpublished] = await Promise.all([
+    unlessGitFails(git(project, ["symbolic-ref", "--quiet", "HEAD"])),
+    listCommits(project, range, "--not", ...TRUNKS),
+    listCommits(project, range, "--not", "--remotes"),
+  ]);
+  const isOnSideBranch = branch !== undefined && !TRUNKS.includes(branch.trim());
+  const writtenHere = writtenIn(moves);
+  const newestJournal = commits
+    .flatMap(({ paths }) => paths)
+    .filter((path) => path.startsWith(`${project.config.evidenceDir}/runs/`) && path.endsWith("Z/journal.jsonl"))
+    .sort()
+    .at(-1);
+
+  const pulled: string[][] = [];
+  for (const { tip, before, isPull } of arrivals) {
+    const came = await listCommits(project, tip, `^${before}`);
+    if (newestJournal && came.some((hash) => byHash.get(hash)?.paths.includes(newestJournal))) continue;
+    if (isOnSideBranch && !offTrunk.includes(tip)) pulled.push(came);
+    else if (isPull || !unpublished.includes(tip)) pulled.push(came.filter((hash) => !writtenHere.has(hash)));
+  }
+  return new Set(pulled.flat());
 }
 
 /** The commits that came with a merge of the trunk into the task's branch, or of an earlier task's branch. */
 async function mergedWork(project: Project, commits: Commit[], range: string): Promise<Set<string>> {
   const merges = commits.filter(({ parents }) => parents.length === 2);
   if (merges.length === 0) return new Set();
-  const list = async (...args: string[]): Promise<string[]> => lines(await git(project, ["rev-list", ...args, "--"]));
-  const offTrunk = new Set(await list("--ignore-missing", range, "--not", ...TRUNKS));
+  const offTrunk = new Set(await listCommits(project, range, "--not", ...TRUNKS));
   const inRange = new Set(commits.map(({ hash }) => hash));
   const isOnTrunk = (hash: string): boolean => inRange.has(hash) && !offTrunk.has(hash);
 
@@ -84,7 +154,7 @@ async function mergedWork(project: Project, commits: Commit[], range: string): P
   for (const { hash, parents } of merges) {
     const [ours = "", theirs = ""] = parents;
     const other = offTrunk.has(hash) && isOnTrunk(theirs) ? theirs : await earlierTask(project, ours, theirs);
-    if (other) sides.push(await list(other, `^${other === ours ? theirs : ours}`));
+    if (other) sides.push(await listCommits(project, other, `^${other === ours ? theirs : ours}`));
   }
   return new Set(sides.flat());
 }

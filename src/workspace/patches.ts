@@ -12,20 +12,30 @@ const HEADER = "\ndiff --git ";
 
 export type Patch = { patch: string } | { reason: string };
 
+export interface PatchOptions {
+  /** Each patch has all of its file's unchanged lines as context. */
+  wholeFiles?: boolean;
+  /** Of a nested repository: its path in the project, with a final slash. */
+  prefix?: string;
+  /** The changes that get neither a patch nor a reason. */
+  unwanted?: ReadonlySet<TreeChange>;
+}
+
 /** Each change's unified diff, or the reason why it has none. `changes` is all that differs between the two trees. */
 export async function readPatches(
   project: Project,
   trees: [string, string],
   changes: TreeChange[],
-  wholeFiles: boolean,
+  { wholeFiles, prefix = "", unwanted = new Set() }: PatchOptions,
 ): Promise<Map<TreeChange, Patch>> {
   const patches = new Map<TreeChange, Patch>();
-  const sizes = await blobSizes(project, changes);
-  for (const change of changes) {
+  const asked = changes.filter((change) => !unwanted.has(change));
+  const sizes = await blobSizes(project, asked);
+  for (const change of asked) {
     const reason = reasonToSkip(change, sizes);
     if (reason) patches.set(change, { reason });
   }
-  const wanted = changes.filter((change) => !patches.has(change));
+  const wanted = asked.filter((change) => !patches.has(change));
   if (wanted.length === 0) return patches;
 
   let room = LARGEST_DIFF;
@@ -41,19 +51,20 @@ export async function readPatches(
     if (change) patches.set(change, judge(raw));
   };
   const context = wholeFiles ? LARGEST_FILE : USUAL_CONTEXT;
-  if (wanted.length === changes.length) await streamPatches(withStore(project), trees, context, take);
+  const format = [`--unified=${context}`, `--src-prefix=a/${prefix}`, `--dst-prefix=b/${prefix}`];
+  if (wanted.length === changes.length) await streamPatches(withStore(project), trees, format, take);
   else {
     // Two trees of the wanted files alone, since a list of paths may not fit on a command line.
     await withPrivateIndex(project, {}, async (index) =>
       streamPatches(
         index,
         [await treeOfSide(index, wanted, "before"), await treeOfSide(index, wanted, "after")],
-        context,
+        format,
         take,
       ),
     );
   }
-  if (patches.size !== changes.length) throw new Error(`git left files out of the diff of ${trees.join(" and ")}`);
+  if (patches.size !== asked.length) throw new Error(`git left files out of the diff of ${trees.join(" and ")}`);
   return patches;
 }
 
@@ -86,7 +97,7 @@ async function treeOfSide(index: PrivateIndex, changes: TreeChange[], side: "bef
 async function streamPatches(
   place: GitPlace,
   trees: [string, string],
-  context: number,
+  format: string[],
   take: (raw: string) => void,
 ): Promise<void> {
   let pending = "";
@@ -110,7 +121,7 @@ async function streamPatches(
     }
   };
   // Without --text, a `-diff` attribute would hide a text file from review.
-  const options = ["--patch", `--unified=${context}`, "--text", "--no-ext-diff", "--no-textconv", "--end-of-options"];
+  const options = ["--patch", ...format, "--text", "--no-ext-diff", "--no-textconv", "--end-of-options"];
   await git(place, ["-c", "diff.suppressBlankEmpty=false", ...DIFF_TREE, ...options, ...trees, "--"], { onOutput });
   if (pending) take(pending);
 }

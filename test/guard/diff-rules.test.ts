@@ -80,7 +80,9 @@ describe("protected paths", () => {
     ["packages/*/bin", "packages/a/bin/run", 1],
     ["app/[id]/(shop)", "app/[id]/(shop)/page.tsx", 1],
     ["scripts", "scripts-old/a.sh", 0],
-    ["*.sh", "scripts/a.sh", 0],
+    ["*.sh", "scripts/a.sh", 1],
+    ["./*.sh", "scripts/a.sh", 0],
+    ["package.json", "packages/new/package.json", 0],
   ])("%s against %s gives %i breaches", (glob, path, count) => {
     expect(scan({ path, status: "deleted" }, { protect: [glob], tests: "allow" })).toHaveLength(count);
   });

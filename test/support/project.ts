@@ -54,7 +54,7 @@ export function createProject(files = {}, { commit = true, folder = "project" } 
     git,
     write: (more) => writeFiles(root, more),
     read: (path) => readFileSync(join(root, path), "utf8"),
-    commit(message = "work") {
+    commit: (message = "work") => {
       git("add", "-A");
       git("commit", "-q", "--allow-empty", "-m", message);
     },

@@ -1,7 +1,7 @@
 import { chmodSync, renameSync, rmSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { changedPaths, diffTrees, hiddenNewPaths, staleFiles } from "../../src/workspace/diff.ts";
+import { changedPaths, diffTrees, explainIgnored, hiddenNewPaths, staleFiles } from "../../src/workspace/diff.ts";
 import { hasTree, treeOfRef } from "../../src/workspace/tree-store.ts";
 import { contentsOf, openRepository } from "../support/workspace.ts";
 
@@ -41,12 +41,12 @@ describe("the diff", () => {
     expect(patches["z z"]).toMatch(/^diff --git a\/z z b\/z z\n[^]*\+last\n$/);
   });
 
-  it("leaves out large files, binaries and nested repositories, and says why", async () => {
-    const { project, write, keep, nest, at } = await openRepository({ text: "old\n" });
+  it("leaves out large files, binaries and cloned repositories, and says why", async () => {
+    const { project, write, keep, git, at } = await openRepository({ text: "old\n" });
     const start = await keep();
-    write({ big: "x\n".repeat(1_500_000), huge: "", image: "\x89PNG\0", "lib/x": "1", text: "new\n" });
+    write({ big: "x\n".repeat(1_500_000), huge: "", image: "\x89PNG\0", text: "new\n" });
     truncateSync(at("huge"), 33 * 1024 * 1024);
-    nest("lib");
+    git("clone", "-q", ".", "lib");
     const { files, leftOut } = await diffTrees(project, start, await keep());
     expect(leftOut).toEqual([
       { path: "big", reason: "larger than 1 MB" },
@@ -108,7 +108,7 @@ it("shows new paths hidden by rules that are not in the tree", async () => {
   write({ ".git/info/exclude": "secret.js\nevidence\n", "src/secret.js": "x", ":a.mine": "x", "dist/out": "x" });
   write({ "cache/.gitignore": "*\n", "cache/x": "x", "evidence/run": "x" });
   await keep();
-  const hidden = await hiddenNewPaths(project);
+  const hidden = hiddenNewPaths(await explainIgnored(project));
   expect(hidden).toEqual(expect.arrayContaining([":a.mine", "src/secret.js", "cache/x"]));
   expect(hidden.join()).not.toMatch(/dist|evidence|crucible/);
 });

@@ -1,10 +1,8 @@
 import { posix } from "node:path";
 import { amendmentsBetween } from "../../../machines/forge/amendments.ts";
-import { planIsApproved } from "../../../machines/forge/conditions.ts";
 import { attemptOf } from "../../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
-import { forge } from "../../../machines/forge/machine.ts";
-import type { Amendment, Plan } from "../../../machines/forge/records.ts";
+import type { Amendment } from "../../../machines/forge/records.ts";
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import { plannerReplySchema } from "../../../machines/schemas/replies.ts";
 import { readPlan } from "../../checks/plan.ts";
@@ -15,9 +13,9 @@ import { sha256 } from "../../evidence/hash.ts";
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { code, document, fenced, inline, table } from "../../evidence/markdown.ts";
 import { redact, redactInstructions } from "../../evidence/redaction.ts";
-import { Run } from "../../evidence/run.ts";
 import { askRole, type ForgeJob } from "./job.ts";
 import { hideNeeds, planScope, readPlanFile } from "./plan-file.ts";
+import { protectFaults } from "./protected-paths.ts";
 
 interface Draft {
   text: string;
@@ -36,7 +34,7 @@ export async function draftPlan(job: ForgeJob): Promise<ForgeEvent> {
   if (!reading.ok) return { type: "plan.rejected", path, faults: reading.errors };
 
   const contract = conceal(project, reading.contract, redactInstructions);
-  const frozen = lastApprovedPlan(run);
+  const frozen = context.inherited.frozen?.plan;
   const amendments = (frozen ? amendmentsBetween(frozen.contract, contract) : []).map(
     (change): Amendment => ({
       ...change,
@@ -50,6 +48,8 @@ export async function draftPlan(job: ForgeJob): Promise<ForgeEvent> {
       ({ subject, before }) =>
         `${subject}: it is frozen, and was changed or dropped with no amendment. Put it back, or state one. It was: ${before}`,
     );
+  const newlyProtected = contract.protect.filter((entry) => !frozen?.contract.protect.includes(entry));
+  faults.push(...(await protectFaults(project, newlyProtected)));
   if (faults.length > 0) return { type: "plan.rejected", path, faults };
 
   await artifacts.writeVerbatim(PLACES.requirements, requirementsText(run, contract));
@@ -69,16 +69,6 @@ export async function shelvePlan({ run, artifacts }: ForgeJob): Promise<ForgeEve
     artifacts.release(path);
   }
   return { type: "plan.shelved", folder: artifactPath(run.project, run.id, ["oracle-plan-reviews", shelf]) };
-}
-
-/** A review whose files were damaged is not inherited, but the journals still say which criteria it froze. */
-function lastApprovedPlan({ project, context }: ForgeState): Plan | undefined {
-  if (context.inherited.frozen) return context.inherited.frozen.plan;
-  for (const { runId } of context.inherited.history.toReversed()) {
-    const earlier = Run.open(forge, project, runId).context;
-    if (planIsApproved(earlier)) return earlier.plan;
-  }
-  return undefined;
 }
 
 async function obtainDraft(job: ForgeJob): Promise<Draft> {
