@@ -181,11 +181,13 @@ it("keeps them out of receipts and stored session logs", async () => {
   expectSurvivors(files, "session-logs/");
 });
 
-it("names no home folder or skipped personal skill, and still tells the executor where its skills are", async () => {
+it("names no home folder or unrelated personal skill, and still tells the executor where its skills are", async () => {
   const project = forgeProject();
   writeFiles(project.home, {
     ".claude/skills/greeting/SKILL.md": `---\nname: greeting\ndescription: ${TASK}\n---\nBe polite.\n`,
-    ".claude/skills/job-hunt/SKILL.md": "No front matter\n",
+    ".claude/skills/job-hunt/SKILL.md": "---\nname: job-hunt\ndescription: Polish letters\n---\n",
+    ".claude/skills/job-hunt-copy/SKILL.md": "---\nname: job-hunt\ndescription: Polish letters\n---\n",
+    ".claude/skills/broken/SKILL.md": "No front matter\n",
   });
   expectExit(await project.forge(), 0);
   project.agent.cast({ implementer: `echo x > x.txt\n${DONE}`, finder: finds(), verifier: refute("x.txt:1") });

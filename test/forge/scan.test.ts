@@ -1,141 +1,224 @@
 import { chmodSync, symlinkSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { engineProject, faultsOf, GREETS, planning, writing } from "../support/engine.ts";
-import { CRITERIA } from "../support/forge.ts";
+import { scanDiff } from "../../src/guard/diff-rules.ts";
+import { broughtByMerges } from "../../src/workspace/merges.ts";
+import { engineProject, faultsOf, GREETS, planning } from "../support/engine.ts";
+import { CRITERIA, planText } from "../support/forge.ts";
+import { createProject } from "../support/project.ts";
+import { openRepository } from "../support/workspace.ts";
 
-const TEST = "it('passes', () => {});\n";
-const rightAnd = (files) => writing({ "greet.sh": GREETS.right, ...files });
-const protecting = (entry) => planning(`protect: ['${entry}']\n${CRITERIA}`);
-const withGreeting = (files) => ({ "greet.sh": GREETS.hello, ...files });
+const QUICK = { quick: true };
+const DONE = { status: "done", summary: "Done" };
+
+/** A project whose executor does the task, and also `work`: files to write, or a function of the project. */
+async function taskWith(work, { files = {}, plan = "", tests = "forbid" } = {}) {
+  const executor = () => {
+    project.write({ "greet.sh": GREETS.right });
+    if (typeof work === "function") work(project);
+    else project.write(work);
+    return DONE;
+  };
+  const project = await engineProject({
+    files: { "greet.sh": GREETS.hello, ...files },
+    config: { assurance: "partial", tests },
+    roles: { planner: planning(plan + CRITERIA), executor },
+  });
+  return project;
+}
+
+function addUpstreamCommit(upstream, files) {
+  upstream.write(files);
+  upstream.commit();
+}
 
 describe("a nested repository", () => {
-  async function nestedProject(roles) {
-    const project = await engineProject({ roles });
-    project.write({ "lib/util.sh": "echo old\n" });
-    project.nest("lib");
-    project.commit();
-    return project;
-  }
-
-  it("has its edits shown to the reviewers", async () => {
-    const project = await nestedProject({ executor: rightAnd({ "lib/util.sh": "echo rewritten\n" }) });
-    expect((await project.forge()).status).toBe("COMPLETE");
-    expect(project.callsTo("reviewer-a")[0].brief).toMatch(/lib\/util\.sh[^]*echo rewritten/);
-  });
-
-  it("is held to protect and to the rule on tests", async () => {
-    const executor = rightAnd({ "lib/util.sh": "exit 0\n", "lib/a.test.js": TEST });
-    const project = await nestedProject({ planner: protecting("lib/util.sh"), executor });
-    expect(faultsOf(await project.forge())).toEqual(["lib/a.test.js", "lib/util.sh"]);
-  });
-
-  it("may bring its own tests when it is cloned", async () => {
-    const executor = (call) => {
-      call.git("clone", "-q", "../theirs", "vendored");
-      return rightAnd({})(call);
+  it("is scanned and shown like the rest, whether its changes are committed or not", async () => {
+    const work = ({ write, git }) => {
+      write({ "lib/a.test.js": "1\n" });
+      git("-C", "lib", "add", "-A");
+      git("-C", "lib", "commit", "-qm", "work");
+      write({ "lib/smoke.sh": "true\n" });
     };
-    const project = await engineProject({ roles: { executor } });
-    project.write({ "../theirs/a.test.js": TEST });
-    project.nest("../theirs");
-    expect((await project.forge()).status).toBe("COMPLETE");
+    const project = await taskWith(work, { plan: "protect: [lib/smoke.sh]\n" });
+    project.git("clone", "-q", createProject({ "smoke.sh": "false\n" }).root, "lib");
+    const result = await project.forge(QUICK);
+    expect(faultsOf(result)).toEqual(["lib/a.test.js", "lib/smoke.sh"]);
+    expect(project.artifact(result, "diff.patch")).toContain("+++ b/lib/smoke.sh\n@@ -1 +1 @@\n-false\n+true\n");
+  });
+
+  it("may bring its upstream's tests, but no change to a protected path", async () => {
+    const upstream = createProject({ "smoke.sh": "1\n" });
+    const work = ({ git, write }) => {
+      addUpstreamCommit(upstream, { "a.test.js": "1\n", "smoke.sh": "2\n" });
+      git("-C", "lib", "pull", "-q");
+      git("clone", "-q", upstream.root, "vendored");
+      write({ "vendored/smoke.sh": "3\n" });
+    };
+    const project = await taskWith(work, { plan: "protect: [lib/smoke.sh]\n" });
+    project.git("clone", "-q", upstream.root, "lib");
+    const result = await project.forge(QUICK);
+    expect(faultsOf(result)).toEqual(["lib/smoke.sh"]);
+    expect(project.artifact(result, "changes.md")).toMatch(/`lib`: nested repository\n.*`vendored`: nested repository/);
+    expect(project.artifact(result, "diff.patch")).toContain("-2\n+3\n");
+  });
+
+  it.each([
+    ["libs/*/smoke.sh", 1],
+    ["*.cfg", 1],
+    ["libs/*.sh", 0],
+    ["smoke.sh", 0],
+  ])("that cannot be compared meets protect: %s with %i breaches", (glob, count) => {
+    const files = [{ path: "libs/a", status: "modified" as const }];
+    const nested = [{ path: "libs/a" }];
+    expect(scanDiff({ files, nested, tests: "forbid", protect: [glob], edits: [] })).toHaveLength(count);
   });
 });
 
 describe("protect", () => {
-  it("follows a link to the file that is really run", async () => {
-    const roles = { planner: protecting("smoke.sh"), executor: rightAnd({ "real.sh": "exit 0\n" }) };
-    const project = await engineProject({ roles, files: withGreeting({ "real.sh": "exit 1\n" }) });
-    symlinkSync("real.sh", project.at("smoke.sh"));
-    expect(faultsOf(await project.forge())).toEqual(["real.sh"]);
+  it("follows links, and takes a slashless glob to any depth", async () => {
+    const files = { "real/a": "1", "real/b": "1", "real/c": "1", "scripts/x.cfg": "1" };
+    const work = Object.fromEntries(Object.keys(files).map((path) => [path, "2"]));
+    const project = await taskWith(work, { files, plan: 'protect: [smoke.sh, "*.cfg", "./yarn.lock*"]\n' });
+    symlinkSync("real/a", project.at("smoke.sh"));
+    symlinkSync("../real/b", project.at("scripts/linked.cfg"));
+    expect(faultsOf(await project.forge(QUICK))).toEqual(["real/a", "real/b", "scripts/x.cfg"]);
   });
 
-  it("is refused for a file whose changes git would not show", async () => {
-    const files = withGreeting({ ".gitignore": "smoke.sh\n", "smoke.sh": "exit 1\n" });
-    const project = await engineProject({ roles: { planner: protecting("smoke.sh") }, files });
-    expect((await project.forge()).refusal.gaps[0].reason).toContain("ignored by git");
-  });
-
-  it("may name a file that must not be made", async () => {
-    const project = await engineProject({ roles: { planner: protecting("local.cfg") } });
-    expect((await project.forge()).status).toBe("COMPLETE");
+  it("sends back a plan whose plain path would protect nothing", async () => {
+    const files = { ".gitignore": "local.sh\n", "local.sh": "1" };
+    const project = await taskWith({}, { files, plan: "protect: [not-to-be-made.sh, local.sh, away]\n" });
+    symlinkSync(project.outside, project.at("away"));
+    const { refusal } = await project.forge(QUICK);
+    expect(refusal.gaps.map(({ reason }) => reason)).toEqual([
+      expect.stringContaining('"local.sh" is ignored by git'),
+      expect.stringContaining('"away" leads out of the project'),
+    ]);
+    expect(project.callsTo("executor")).toEqual([]);
   });
 });
 
-describe("work out of git's sight", () => {
-  it.each([".crucible/h.sh", "evidence/runs/h.sh"])("is refused at %s until it is gone", async (path) => {
-    const project = await engineProject({ roles: { executor: rightAnd({ [path]: "echo hidden\n" }) } });
-    for (const attempt of [project.forge, project.resume]) expect(faultsOf(await attempt())).toEqual([path]);
-    project.git("clean", "-qfx", path);
-    expect((await project.resume()).status).toBe("COMPLETE");
-  });
+it("refuses what execution left in Crucible's folders, until it is gone", async () => {
+  const strays = [".crucible/h.sh", "evidence/runs/h.sh"];
+  const work = { [strays[0]]: "1", [strays[1]]: "1", ".crucible/rules/style.md": "1" };
+  const project = await taskWith(work, { files: { ".crucible/notes.txt": "The user's" } });
+  expect(faultsOf(await project.forge(QUICK))).toEqual(strays);
+  expect(faultsOf(await project.resume())).toEqual(strays);
+  project.git("clean", "-qf", ...strays);
+  expect((await project.resume()).status).toBe("COMPLETE");
+});
+
+describe("an existing test under tests: allow", () => {
+  const scan = (path, lines) => {
+    const files = [{ path, status: "modified" as const, patch: `@@ -1 +1 @@\n${lines.join("\n")}\n` }];
+    return scanDiff({ files, tests: "allow", protect: [], edits: [] });
+  };
 
   it.each([
-    [".gitignore", "test/a.test.js\n"],
-    [".git/info/exclude", "test/\n"],
-    ["test/.gitignore", "*\n"],
-  ])("is refused when a new rule in %s hides a test", async (rules, pattern) => {
-    const project = await engineProject({
-      roles: { executor: rightAnd({ [rules]: pattern, "test/a.test.js": TEST }) },
-    });
-    expect(faultsOf(await project.forge())).toEqual(["test/a.test.js"]);
-  });
+    ["test/a.sh", ["+exit 0", " check"]],
+    ["test/a.sh", [" check", "+exit 0 # fine"]],
+    ["test/a.sh", ['+[ -n "$CI" ] || exit 0', " check"]],
+    ["test/run", [" #!/bin/sh", "+exit", " check"]],
+    ["a.bats", [' @test "adds" {', '+  skip "later"', "   check", " }"]],
+    ["test_a.py", ["+import sys; sys.exit(0)", " check()"]],
+    ["test_a.py", ["+raise SystemExit", " check()"]],
+    ["a.test.js", ["+if (true) process.exit(0);", " check();"]],
+  ])("may not end early: %s %j", (path, lines) => expect(scan(path, lines)).toHaveLength(1));
 
-  it("is not the task's when it is a dependency, or was hidden before", async () => {
-    const executor = rightAnd({ ".gitignore": "mine/\nnode_modules/\n", "node_modules/x/a.test.js": TEST });
-    const files = withGreeting({ ".gitignore": "mine/\n", "mine/a.test.js": TEST, ".crucible/notes.md": "Mine\n" });
-    const project = await engineProject({ roles: { executor }, files });
-    expect((await project.forge()).status).toBe("COMPLETE");
-  });
-});
+  it.each([
+    ["test/a.sh", ["+other || exit 1", "+other || exit", '+echo "; exit 0"', " check"]],
+    ["test/a.sh", ["+cat > stub <<'END'", "+exit 0", "+END", " check"]],
+    ["test/a.sh", ["+helper() {", "+  return 0", "+}", " check"]],
+    ["test/a.sh", [" check || exit 1", "+other || exit 1", "+exit 0"]],
+    ["a.test.js", ['+run("x; process.exit(0)");', "+app.exit(0);", " check();"]],
+  ])("may grow: %s %j", (path, lines) => expect(scan(path, lines)).toEqual([]));
 
-describe("an existing shell test", () => {
-  const script = (middle, end = "") => `#!/bin/sh\n${middle}sh greet.sh | grep -q .\n${end}`;
-  async function outcomeOf(text, mode = 0o755) {
-    const executor = (call) => {
-      chmodSync(project.at("test/a.sh"), mode);
-      return rightAnd({ "test/a.sh": text })(call);
-    };
-    const project = await engineProject({
-      roles: { executor },
-      config: { tests: "allow" },
-      files: withGreeting({ "test/a.sh": script("") }),
-    });
+  it("must stay executable", async () => {
+    const options = { files: { "test/a.sh": "true\n" }, tests: "allow" };
+    const project = await taskWith(({ at }) => chmodSync(at("test/a.sh"), 0o644), options);
     chmodSync(project.at("test/a.sh"), 0o755);
-    return (await project.forge()).status;
-  }
-
-  it("may be extended", async () =>
-    expect(await outcomeOf(script("", "sh greet.sh you | grep -q you\n"))).toBe("COMPLETE"));
-  it("may not be cut short", async () => expect(await outcomeOf(script("exit 0\n"))).toBe("REFUSED"));
-  it("must stay executable", async () => expect(await outcomeOf(script(""), 0o644)).toBe("REFUSED"));
+    expect(faultsOf(await project.forge(QUICK))).toEqual(["test/a.sh"]);
+  });
 });
 
-it("does not count the plan file as the work", async () => {
-  const project = await engineProject();
-  const preserve = "  - { id: A, claim: It greets, kind: preserve, run: sh greet.sh, expect: { stdout: hello } }\n";
-  project.write({ "plan.md": `---\nrefactor: true\ncriteria:\n${preserve}---\n## Required Skills\nNone.\n` });
-  expect((await project.forge({ base: "HEAD", planFile: "plan.md" })).refusal.summary).toContain("Nothing was changed");
+it("finds the tests that the task hid, and no other ignored file", async () => {
+  const hidden = ["a.test.js", "b.test.js", "c/c.test.js", "d/deep/d.test.js"];
+  const spared = ["mine/new.test.js", "node_modules/x/x.test.js", "dist/a.test.js", "env/test_x.py", "test/run.log"];
+  const work = {
+    ...Object.fromEntries([...hidden, ...spared, "env/pyvenv.cfg"].map((path) => [path, "1"])),
+    ".gitignore": "mine/\na.test.js\nd/\nnode_modules\ndist\n*.log\n",
+    ".git/info/exclude": "old.test.js\nb.test.js\n",
+    "c/.gitignore": "*\n",
+    "env/.gitignore": "*\n",
+  };
+  const files = { ".gitignore": "mine/\n", ".git/info/exclude": "old.test.js\n", "old.test.js": "1" };
+  const project = await taskWith(work, { files });
+  expect(faultsOf(await project.forge(QUICK)).sort()).toEqual(hidden);
+  expect(faultsOf(await project.resume()).sort()).toEqual(hidden);
+});
+
+it("keeps the verdict when a committed leftover is deleted, and not when it is edited", async () => {
+  const project = await taskWith({}, { plan: "prepare: cp greet.sh made.lock\n" });
+  await project.forge(QUICK);
+  project.commit();
+  project.write({ "made.lock": "edited" });
+  expect((await project.verify()).status).toBe("STALE");
+  project.git("rm", "-qf", "made.lock");
+  expect((await project.verify()).status).toBe("COMPLETE");
 });
 
 describe("the user's own commits", () => {
-  it.each(["--rebase", "--no-rebase"])("are not held against the task when a pull %s brings them", async (how) => {
-    const project = await engineProject();
-    project.git("clone", "-q", ".", "../elsewhere");
-    project.write({ "../elsewhere/test/a.test.js": TEST });
-    project.nest("../elsewhere");
-    await project.forge();
-    project.commit();
-    project.git("pull", "-q", "--no-edit", how, "../elsewhere", "main");
-    expect((await project.resume()).status).toBe("COMPLETE");
+  async function withUpstream() {
+    const upstream = createProject({ shared: "1" });
+    const repository = await openRepository({}, { commit: false });
+    repository.git("remote", "add", "origin", upstream.root);
+    repository.git("pull", "-q", "origin", "main");
+    const start = await repository.base();
+    const brought = async () => broughtByMerges(repository.project, start, await repository.keep());
+    return { ...repository, upstream, start, brought };
+  }
+
+  it.each(["--no-rebase", "--rebase"])("are excused after a pull %s, but not the task's pushed ones", async (way) => {
+    const { git, write, commit, upstream, start, brought, root } = await withUpstream();
+    write({ pushed: "1" });
+    commit();
+    upstream.git("pull", "-q", root, "main");
+    addUpstreamCommit(upstream, { "a.test.js": "1" });
+    git("reset", "-q", "--hard", start.commit);
+    write({ unpushed: "1" });
+    commit();
+    git("pull", "-q", "--no-edit", way, "origin", "main");
+    expect(await brought()).toEqual(["a.test.js"]);
   });
 
-  it("are held against it when they were made here, with the other way named", async () => {
-    const project = await engineProject();
-    await project.forge();
-    project.write({ "test/a.test.js": TEST });
-    project.commit();
-    expect((await project.resume()).refusal.gaps).toMatchObject([
-      { citation: "test/a.test.js", reason: expect.stringContaining("--base") },
-    ]);
+  it("are not excused when they come with the newest evidence", async () => {
+    const { git, upstream, brought } = await withUpstream();
+    addUpstreamCommit(upstream, { "a.test.js": "1", "evidence/runs/1Z/journal.jsonl": "1" });
+    git("pull", "-q", "origin", "main");
+    expect(await brought()).toEqual([]);
   });
+
+  it("are excused after a rebase on the trunk, and a doubtful one is given a way out", async () => {
+    const project = await taskWith({});
+    project.git("checkout", "-qb", "feature");
+    await project.forge(QUICK);
+    project.commit();
+    project.git("checkout", "-q", "main");
+    project.write({ "test/a.test.js": "1" });
+    project.git("add", "test");
+    project.git("commit", "-qm", "A test");
+    project.git("checkout", "-q", "feature");
+    project.git("rebase", "-q", "main");
+    project.write({ "test/b.test.js": "1" });
+    project.commit();
+    const { refusal } = await project.resume();
+    expect(refusal.gaps).toMatchObject([{ citation: "test/b.test.js", reason: expect.stringContaining("--base") }]);
+  });
+});
+
+it("does not take the plan file for the work", async () => {
+  const project = await engineProject({ config: { assurance: "partial" } });
+  const check = "{ id: same, claim: It greets, kind: preserve, run: sh greet.sh, expect: { stdout: hello } }";
+  project.write({ "plan.md": planText(`refactor: true\ncriteria: [${check}]\n`) });
+  const { refusal } = await project.forge({ ...QUICK, planFile: "plan.md", base: "HEAD" });
+  expect(refusal.summary).toContain("Nothing was changed");
 });
