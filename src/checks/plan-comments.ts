@@ -21,7 +21,7 @@ function looksCut(path: string[], text: string, comment: string): boolean {
   return isShell && (text.endsWith("\\") || shellSyntaxErrors(text).length > 0);
 }
 
-/** YAML ends an unquoted value at " #", so `contains: issue #12` would quietly ask only for `issue`. */
+/** YAML ends an unquoted value at " #", so `contains: order #12` would quietly ask only for `order`. */
 export function commentFaults({ criteria, ...rest }: Contract, comments: Map<string, string[]>): string[] {
   const texts = [...textsIn(rest, []), ...criteria.flatMap((criterion) => [...textsIn(criterion, [criterion.id])])];
   return texts.flatMap(([path, text]) => {

@@ -37,7 +37,7 @@ function readHead(path: string): string {
 }
 
 /**
- * Plain text is taken as written, since YAML would reject `Use when: x` and cut `fix issue #12` short.
+ * Plain text is taken as written, since YAML would reject `Use when: x` and cut `fix order #12` short.
  * Anything else goes to the YAML parser, and is read from its lines if that fails.
  */
 function readField(frontMatter: string, key: keyof typeof FIELD_LINES): string {

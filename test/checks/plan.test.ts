@@ -71,7 +71,7 @@ describe("reading", () => {
   });
 
   it.each([
-    "run: ./a\nexpect:\n  stdout: issue #12",
+    "run: ./a\nexpect:\n  stdout: order #12",
     "run: ./a\nexpect:\n  stdout:\n    contains: total # of items",
     "run: ./a\nexpect:\n  stdout: two\n    lines #12",
     'run: grep "a # b" notes',

@@ -1,6 +1,5 @@
 import { chmodSync, symlinkSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { scanDiff } from "../../src/guard/diff-rules.ts";
 import { broughtByMerges } from "../../src/workspace/merges.ts";
 import { engineProject, faultsOf, GREETS, planning } from "../support/engine.ts";
 import { CRITERIA, planText } from "../support/forge.ts";
@@ -60,17 +59,6 @@ describe("a nested repository", () => {
     expect(faultsOf(result)).toEqual(["lib/smoke.sh"]);
     expect(project.artifact(result, "changes.md")).toMatch(/`lib`: nested repository\n.*`vendored`: nested repository/);
     expect(project.artifact(result, "diff.patch")).toContain("-2\n+3\n");
-  });
-
-  it.each([
-    ["libs/*/smoke.sh", 1],
-    ["*.cfg", 1],
-    ["libs/*.sh", 0],
-    ["smoke.sh", 0],
-  ])("that cannot be compared meets protect: %s with %i breaches", (glob, count) => {
-    const files = [{ path: "libs/a", status: "modified" as const }];
-    const nested = [{ path: "libs/a" }];
-    expect(scanDiff({ files, nested, tests: "forbid", protect: [glob], edits: [] })).toHaveLength(count);
   });
 });
 

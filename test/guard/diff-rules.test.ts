@@ -140,3 +140,33 @@ describe("where tests may be added", () => {
     expect(scan({ path: "fixtures/a.png", status: "modified" }, allow)).toHaveLength(1);
   });
 });
+
+describe("a nested repository", () => {
+  const files = [{ path: "libs/a", status: "modified" as const }];
+  const breachesOf = (protect, nested) =>
+    scanDiff({ files, nested, tests: "forbid", protect, edits: [] }).map(({ path }) => path);
+
+  it.each([
+    ["libs/*/smoke.sh", ["libs/a"]],
+    ["*.cfg", ["libs/a"]],
+    ["libs/*.sh", []],
+    ["smoke.sh", []],
+  ])("that cannot be compared is held to protect: %s", (glob, breaches) => {
+    expect(breachesOf(["elsewhere", glob], [{ path: "libs/a" }])).toEqual(breaches);
+  });
+
+  it("is held to protect by the files that its upstream changed", () => {
+    const upstream = ["libs/a/x.cfg", "libs/a/y.js"].map((path) => ({ path, status: "modified" }));
+    expect(breachesOf(["*.cfg"], [{ path: "libs/a", upstream }])).toEqual(["libs/a/x.cfg"]);
+  });
+
+  it("is not taken for an ordinary file of the same name", () => {
+    expect(breachesOf(["*.cfg"], [])).toEqual([]);
+  });
+});
+
+it("refuses an existing test that is no longer executable", () => {
+  const patch = "diff --git a/test/a.sh b/test/a.sh\nold mode 100755\nnew mode 100644\n";
+  const files = [{ path: "test/a.sh", status: "modified" as const, patch }];
+  expect(scanDiff({ files, tests: "allow", protect: [], edits: [] })).toMatchObject([{ path: "test/a.sh" }]);
+});

@@ -109,3 +109,8 @@ describe("canWrite", () => {
     [true, "Bash", "git pull"],
   ])("is %s for %s %s", (expected, tool, command) => expect(canWrite({ tool, input: { command } })).toBe(expected));
 });
+
+it("does not take another project's run.js for Crucible", () => {
+  expect(outcome("Bash", { command: "node scripts/run.js forge task --yes" })).toBe("allow");
+  expect(outcome("Bash", { command: "node /opt/crucible/bin/run.js forge task --yes" })).not.toBe("allow");
+});

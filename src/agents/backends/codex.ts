@@ -74,6 +74,8 @@ function judgeSettings({ cwd, hidden = [] }: Job): string[] {
     'sandbox_mode="read-only"',
     'default_permissions="crucible"',
     `permissions.crucible={extends=":read-only",filesystem={":workspace_roots"={${denied}}}}`,
+    // The work under judgement could have written .codex/config.toml, which can replace the model's instructions.
+    `projects={${JSON.stringify(cwd)}={trust_level="untrusted"}}`,
     "project_doc_max_bytes=0",
     'web_search="disabled"',
   ];
