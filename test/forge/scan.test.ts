@@ -1,5 +1,6 @@
 import { chmodSync, symlinkSync } from "node:fs";
 import { describe, expect, it } from "vitest";
+import { scanDiff } from "../../src/guard/diff-rules.ts";
 import { broughtByMerges } from "../../src/workspace/merges.ts";
 import { engineProject, faultsOf, GREETS, planning } from "../support/engine.ts";
 import { CRITERIA, planText } from "../support/forge.ts";
