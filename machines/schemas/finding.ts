@@ -27,7 +27,3 @@ export type Claim = z.infer<typeof claimSchema>;
 export type Finding = z.infer<typeof findingSchema>;
 export type SetAside = z.infer<typeof setAsideSchema>;
 export type VerifierReply = z.infer<typeof verifierReplySchema>;
-
-export function bySeverity(a: Claim, b: Claim): number {
-  return severitySchema.options.indexOf(a.severity) - severitySchema.options.indexOf(b.severity);
-}

@@ -27,3 +27,8 @@ export const panelSchema = z.enum(["plan", "appeal", "consensus", "quorum"]);
 export type Blocker = z.infer<typeof blockerSchema>;
 export type Vote = z.infer<typeof voteSchema>;
 export type Panel = z.infer<typeof panelSchema>;
+
+/** The most severe first. */
+export function bySeverity(a: Pick<Blocker, "severity">, b: Pick<Blocker, "severity">): number {
+  return severitySchema.options.indexOf(a.severity) - severitySchema.options.indexOf(b.severity);
+}

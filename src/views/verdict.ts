@@ -1,7 +1,7 @@
 import chalk from "chalk";
 import type { Gap, Refusal } from "../../machines/forge/records.ts";
 import type { Report } from "../../machines/schemas/report.ts";
-import { type Blocker, severitySchema } from "../../machines/schemas/verdict.ts";
+import { bySeverity } from "../../machines/schemas/verdict.ts";
 import { REMEDIES } from "../gate/refusal-text.ts";
 import type { Verification } from "../gate/verify.ts";
 import { counted, dollars, few, listed, printable, printableLine, toneOf } from "./terminal.ts";
@@ -57,9 +57,8 @@ export function gapLines(gaps: readonly Gap[]): string[] {
 }
 
 function refusalLines({ summary, gaps, blockers, cause }: Refusal): string[] {
-  const rank = ({ severity }: Blocker): number => severitySchema.options.indexOf(severity);
   const cited = [...blockers]
-    .sort((a, b) => rank(a) - rank(b))
+    .sort(bySeverity)
     .map(({ role, severity, summary: what, citation }) => finding(`${role} (${severity})`, what, citation));
   return [
     printableLine(summary),

@@ -34,8 +34,8 @@ it("sees that an unwatched file gave way to an empty folder", async () => {
 
 it("still sees edits when .crucible is a link to a folder", async () => {
   const { outside, at, write, print } = await openRepository({ a: "1" });
-  writeFiles(outside, { "shared/config.json": "{}" });
-  symlinkSync("../shared", at(".crucible"));
+  writeFiles(outside, { "settings/config.json": "{}" });
+  symlinkSync("../settings", at(".crucible"));
   const before = await print();
   write({ a: "edited" });
   expect(await print()).not.toBe(before);

@@ -82,10 +82,14 @@ export async function remediate(project: Project, changes: ForgeOptions, host: H
 }
 
 /** Consent is only given to commands that the user can have seen, so there must be a plan. */
+export function awaitsConsent({ finished, context }: ForgeRun): boolean {
+  return !finished && context.plan !== undefined && !context.settings.options.consented;
+}
+
 export async function approve(project: Project, host: Host): Promise<Outcome> {
-  const { id, finished, context } = requireCurrentRun(project);
-  if (finished || !context.plan || context.settings.options.consented) {
-    throw new UserError(`Run ${id} is not waiting for consent. See where it stands with: crucible status`);
+  const run = requireCurrentRun(project);
+  if (!awaitsConsent(run)) {
+    throw new UserError(`Run ${run.id} is not waiting for consent. See where it stands with: crucible status`);
   }
   return resume(project, { consented: true, session: undefined }, host);
 }

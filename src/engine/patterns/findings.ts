@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Search } from "../../../machines/patterns/search.ts";
-import { bySeverity, type Claim, type Finding, type SetAside } from "../../../machines/schemas/finding.ts";
+import type { Claim, Finding, SetAside } from "../../../machines/schemas/finding.ts";
+import { bySeverity } from "../../../machines/schemas/verdict.ts";
 import { clip, linesOf } from "../../agents/briefs/exhibit.ts";
 import { sha256 } from "../../evidence/hash.ts";
 import { redact } from "../../evidence/redaction.ts";

@@ -13,7 +13,7 @@ import type {
 import { isMiss, type Miss } from "../../../machines/patterns/request.ts";
 import { type Standing, standingOf, TASK_CLAIM, verdictsOn } from "../../../machines/patterns/search.ts";
 import { CANDIDATES } from "../../../machines/patterns/work.ts";
-import { bySeverity } from "../../../machines/schemas/finding.ts";
+import { bySeverity } from "../../../machines/schemas/verdict.ts";
 import { artifactPath } from "../../evidence/layout.ts";
 import { redactDeep } from "../../evidence/redaction.ts";
 import { usageOf } from "../../evidence/usage.ts";

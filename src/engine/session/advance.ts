@@ -9,7 +9,7 @@ import { verifyRun } from "../../gate/verify.ts";
 import { UserError } from "../../workspace/errors.ts";
 import type { Project } from "../../workspace/project.ts";
 import { autopilotOf } from "../forge/autopilot.ts";
-import { carryOn, type Outcome, remediate, requireCurrentRun, resume } from "../forge/continuation.ts";
+import { awaitsConsent, carryOn, type Outcome, remediate, requireCurrentRun, resume } from "../forge/continuation.ts";
 import { presentTree } from "../forge/freshness.ts";
 import { startTask, type TaskRequest } from "../forge/start.ts";
 import type { Host } from "../host.ts";
@@ -44,7 +44,7 @@ export async function advanceSession(
   const run = requireCurrentRun(project);
   if (!(isTyped && command === "resume")) refuseIfHeld(run, session.id);
   if (command === "remediate") return remediate(project, options, host);
-  if (command === "approve" && (run.finished || !run.context.plan || run.context.settings.options.consented)) {
+  if (command === "approve" && !awaitsConsent(run)) {
     throw new UserError(`Run ${run.id} is not waiting for consent. Go on with: crucible next`);
   }
   if (through !== undefined && run.finished) {
