@@ -66,12 +66,12 @@ async function bundleHooks() {
       bundler.onResolve({ filter: /^\.\/events\.ts$/ }, () => ({ path: "./hook-events.cjs", external: true })),
   };
   const results = await Promise.all([
-    build({ ...forLauncher, entryPoints: { "hook-tools": "src/hooks/main.ts" }, plugins: [eventsApart] }),
-    build({ ...forLauncher, entryPoints: { "hook-events": "src/hooks/events.ts" } }),
+    build({ ...forLauncher, entryPoints: { "hook-tools": "src/hosts/claude-code/main.ts" }, plugins: [eventsApart] }),
+    build({ ...forLauncher, entryPoints: { "hook-events": "src/hosts/claude-code/events.ts" } }),
     // The host reads the mod's source for the calls that it makes, so it is not minified.
     build({
       ...common,
-      entryPoints: { mod: "src/hooks/mod.ts" },
+      entryPoints: { mod: "src/hosts/claude-code/mod.ts" },
       format: "esm",
       platform: "neutral",
       target: "es2023",
@@ -85,7 +85,7 @@ async function bundleHooks() {
 }
 
 function bundleLaunchers({ isRehearsal }) {
-  const entryPoints = { main: "src/commands/support/launch.ts", hook: "src/hooks/launch.ts" };
+  const entryPoints = { main: "src/commands/support/launch.ts", hook: "src/hosts/claude-code/launch.ts" };
   return build({ ...forNode, entryPoints, define: { IS_REHEARSAL: String(isRehearsal) } });
 }
 

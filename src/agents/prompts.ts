@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ForgeRole } from "../../machines/schemas/roles.ts";
-import { readFrontMatter } from "../workspace/front-matter.ts";
-import { pluginRoot } from "../workspace/installation.ts";
+import { readFrontMatter } from "../text/front-matter.ts";
+import { pluginRoot } from "../project/installation.ts";
 import { EXECUTOR_PROMPT } from "./briefs/executor.ts";
 
 /** A role's standing prompt, whichever backend fills it. In a session the host executes, so that role has no file. */

@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { describeIssues } from "../workspace/schema-errors.ts";
+import { describeIssues } from "../text/schema-errors.ts";
 
 type Problem = { ok: false; problem: string };
 type Found = { ok: true; value: unknown } | Problem;

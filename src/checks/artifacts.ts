@@ -3,8 +3,8 @@ import { resolve } from "node:path";
 import fastGlob from "fast-glob";
 import type { RunCriterion } from "../../machines/schemas/plan.ts";
 import { redact } from "../evidence/redaction.ts";
-import { messageOf } from "../workspace/errors.ts";
-import { MAX_STREAM_BYTES } from "../workspace/processes.ts";
+import { messageOf } from "../errors.ts";
+import { MAX_STREAM_BYTES } from "../process/processes.ts";
 import { leadsOutside, locate, type PassContext, SCRATCH_PREFIX } from "./pass-context.ts";
 
 const MAX_ARTIFACTS = 20;

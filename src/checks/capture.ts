@@ -1,4 +1,4 @@
-import type { ProcessResult } from "../workspace/processes.ts";
+import type { ProcessResult } from "../process/processes.ts";
 import { cleanText, escapeUnreadable, oneLine, UNREADABLE } from "./readable.ts";
 
 /** Text that the engine did not write. `droppedBytes` followed it but were not kept. */

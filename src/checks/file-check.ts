@@ -1,8 +1,8 @@
 import { createReadStream, existsSync, statSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import type { FileCriterion } from "../../machines/schemas/plan.ts";
-import { messageOf } from "../workspace/errors.ts";
-import { MAX_STREAM_BYTES } from "../workspace/processes.ts";
+import { messageOf } from "../errors.ts";
+import { MAX_STREAM_BYTES } from "../process/processes.ts";
 import { failedBecause, type Observation } from "./capture.ts";
 import { judgingAfter, textFaults } from "./matchers.ts";
 import { leadsOutside, locate, type PassContext } from "./pass-context.ts";

@@ -1,6 +1,6 @@
 import type { HttpCriterion } from "../../machines/schemas/plan.ts";
 import { redact } from "../evidence/redaction.ts";
-import { messageOf } from "../workspace/errors.ts";
+import { messageOf } from "../errors.ts";
 import { failedBecause, type Observation, type Section } from "./capture.ts";
 import { exchange, type LoopbackRequest, type LoopbackResponse } from "./loopback.ts";
 import { type Judging, jsonFaults, judgingAfter, type Observed, textFaults } from "./matchers.ts";

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
-import { MAX_STREAM_BYTES } from "../workspace/processes.ts";
-import { readAtMost } from "../workspace/streams.ts";
+import { MAX_STREAM_BYTES } from "../process/processes.ts";
+import { readAtMost } from "../process/streams.ts";
 import type { Observed } from "./matchers.ts";
 
 export interface LoopbackRequest {

@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { isInside } from "../workspace/paths.ts";
+import { isInside } from "../project/paths.ts";
 
 /** What the steps of one pass share. */
 export interface PassContext {

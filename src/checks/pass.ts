@@ -2,7 +2,7 @@ import { realpath } from "node:fs/promises";
 import type { Contract, Criterion } from "../../machines/schemas/plan.ts";
 import type { CheckResult } from "../../machines/schemas/results.ts";
 import { redactDeep } from "../evidence/redaction.ts";
-import { withScratchFolder } from "../workspace/scratch-folders.ts";
+import { withScratchFolder } from "../process/scratch-folders.ts";
 import { collectArtifacts } from "./artifacts.ts";
 import { type Observation, renderCapture } from "./capture.ts";
 import { runFileCheck } from "./file-check.ts";

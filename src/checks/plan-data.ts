@@ -1,4 +1,4 @@
-import { readFrontMatter } from "../workspace/front-matter.ts";
+import { readFrontMatter } from "../text/front-matter.ts";
 import { isRecord } from "./matchers.ts";
 
 export interface PlanData {

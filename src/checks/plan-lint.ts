@@ -3,7 +3,7 @@ import type { TestsPolicy } from "../../machines/schemas/config.ts";
 import type { Contract, Criterion } from "../../machines/schemas/plan.ts";
 import { commandsOf, shellSyntaxErrors } from "../guard/shell.ts";
 import { judgeShell } from "../guard/shell-rules.ts";
-import { isInside } from "../workspace/paths.ts";
+import { isInside } from "../project/paths.ts";
 import { locate, portVariable, SCRATCH_PREFIX } from "./pass-context.ts";
 import { quote } from "./readable.ts";
 import { expectationFaults, weakShellFaults } from "./weak-checks.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type Contract, CRITERION_SCHEMAS, contractSchema, MAX_CRITERIA } from "../../machines/schemas/plan.ts";
-import { describeIssues } from "../workspace/schema-errors.ts";
+import { describeIssues } from "../text/schema-errors.ts";
 import { isRecord } from "./matchers.ts";
 import { quote, shorten } from "./readable.ts";
 

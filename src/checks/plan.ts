@@ -1,6 +1,6 @@
 import type { Contract } from "../../machines/schemas/plan.ts";
 import type { Probe } from "../../machines/schemas/replies.ts";
-import { messageOf } from "../workspace/errors.ts";
+import { messageOf } from "../errors.ts";
 import { commentFaults } from "./plan-comments.ts";
 import { type PlanData, readPlanData } from "./plan-data.ts";
 import { lintPlan, type PlanScope, shellFaults, shellLinesOf } from "./plan-lint.ts";

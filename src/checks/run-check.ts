@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { RunCriterion } from "../../machines/schemas/plan.ts";
-import { type ProcessResult, runProcess } from "../workspace/processes.ts";
+import { type ProcessResult, runProcess } from "../process/processes.ts";
 import { exitStatusOf, failedBecause, type Observation, observeProcess } from "./capture.ts";
 import { judgingAfter, textFaults } from "./matchers.ts";
 import { expand, leadsOutside, locate, type PassContext, underBash } from "./pass-context.ts";

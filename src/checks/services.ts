@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Contract, Service } from "../../machines/schemas/plan.ts";
-import { type RunningProcess, runProcess, startProcess } from "../workspace/processes.ts";
+import { type RunningProcess, runProcess, startProcess } from "../process/processes.ts";
 import { exitStatusOf, observeProcess, renderCapture } from "./capture.ts";
 import { acceptsConnections, exchange, freePort } from "./loopback.ts";
 import { type PassContext, underBash } from "./pass-context.ts";

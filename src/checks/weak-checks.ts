@@ -1,5 +1,5 @@
 import type { Criterion, Matcher, RunCriterion } from "../../machines/schemas/plan.ts";
-import { messageOf } from "../workspace/errors.ts";
+import { messageOf } from "../errors.ts";
 import { isRecord } from "./matchers.ts";
 import { quote } from "./readable.ts";
 import { testQuickly } from "./regex.ts";

@@ -1,5 +1,5 @@
-import { abandon } from "../engine/forge/continuation.ts";
-import { unfinishedPattern } from "../engine/patterns/unfinished.ts";
+import { abandon } from "../workflows/task/continuation.ts";
+import { unfinishedPattern } from "../workflows/patterns/unfinished.ts";
 import { DrivingCommand } from "./support/driving.ts";
 
 export default class Abandon extends DrivingCommand {

@@ -1,5 +1,5 @@
 import type { Report } from "../../machines/schemas/report.ts";
-import { approve } from "../engine/forge/continuation.ts";
+import { approve } from "../workflows/task/continuation.ts";
 import { DrivingCommand } from "./support/driving.ts";
 
 export default class Approve extends DrivingCommand {

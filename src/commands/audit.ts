@@ -1,7 +1,7 @@
 import { Flags } from "@oclif/core";
 import type { PatternReport } from "../../machines/patterns/report.ts";
-import { auditEvidence, type EvidenceAuditReport } from "../engine/evidence-audit.ts";
-import { UserError } from "../workspace/errors.ts";
+import { auditEvidence, type EvidenceAuditReport } from "../workflows/audit/audit.ts";
+import { UserError } from "../errors.ts";
 import { pathArgs, targetFlags } from "./support/pattern-flags.ts";
 import { PatternCommand } from "./support/patterns.ts";
 import { runIdFlag } from "./support/run-id-flag.ts";

@@ -1,8 +1,8 @@
 import { Flags } from "@oclif/core";
 import type { Report } from "../../machines/schemas/report.ts";
-import { carryOn } from "../engine/forge/continuation.ts";
+import { carryOn } from "../workflows/task/continuation.ts";
 import { DEFAULT_MAX_ATTEMPTS } from "../../machines/autopilot.ts";
-import { startTask } from "../engine/forge/start.ts";
+import { startTask } from "../workflows/task/start.ts";
 import { DrivingCommand } from "./support/driving.ts";
 import { taskArg, taskFlags, taskFrom } from "./support/forge-flags.ts";
 

@@ -1,7 +1,7 @@
 import { Args } from "@oclif/core";
 import type { PatternReport } from "../../machines/patterns/report.ts";
 import { NO_TARGET } from "../../machines/patterns/request.ts";
-import { startPattern } from "../engine/patterns/drive.ts";
+import { startPattern } from "../workflows/patterns/drive.ts";
 import { backendFlag } from "./support/forge-flags.ts";
 import { requireTask, verifierFlag } from "./support/pattern-flags.ts";
 import { PatternCommand } from "./support/patterns.ts";

@@ -1,7 +1,7 @@
 import { Flags } from "@oclif/core";
 import type { PatternReport } from "../../machines/patterns/report.ts";
-import { startPattern } from "../engine/patterns/drive.ts";
-import { fingerprint } from "../workspace/fingerprint.ts";
+import { startPattern } from "../workflows/patterns/drive.ts";
+import { fingerprint } from "../git/fingerprint.ts";
 import { backendFlag, taskArg } from "./support/forge-flags.ts";
 import { checkFlags, requireTask } from "./support/pattern-flags.ts";
 import { PatternCommand } from "./support/patterns.ts";

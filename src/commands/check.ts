@@ -1,6 +1,6 @@
 import { Args } from "@oclif/core";
-import { check } from "../engine/check.ts";
-import type { LonePass } from "../engine/lone-pass.ts";
+import { check } from "../workflows/checking/check.ts";
+import type { LonePass } from "../workflows/checking/lone-pass.ts";
 import { CheckingCommand, planFlag } from "./support/checking.ts";
 
 export default class Check extends CheckingCommand {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Report } from "../../machines/schemas/report.ts";
-import { whileHolding } from "../evidence/holder.ts";
+import { whileHolding } from "../project/holder.ts";
 import { publishViews, reportAsVerified } from "../gate/shared-views.ts";
 import { type Verification, verify } from "../gate/verify.ts";
 import { verificationText } from "../views/verdict.ts";

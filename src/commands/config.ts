@@ -1,16 +1,16 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Args, Flags } from "@oclif/core";
-import { effectiveSettings, type Setting, settingsAt, under } from "../engine/effective-settings.ts";
+import { effectiveSettings, type Setting, settingsAt, under } from "../app/effective-settings.ts";
 import { prepareGate } from "../evidence/activation.ts";
-import { ACTIVE_SENTINEL } from "../evidence/controls.ts";
+import { ACTIVE_SENTINEL } from "../project/controls.ts";
 import { prepareEvidenceRoot } from "../evidence/folders.ts";
 import { redactDeep } from "../evidence/redaction.ts";
 import { settingsText, valueText } from "../views/settings.ts";
-import { CONFIG_PATH, readConfigFile } from "../workspace/config.ts";
-import { updateConfig, valueAt, valueFromText } from "../workspace/config-edits.ts";
-import { UserError } from "../workspace/errors.ts";
-import { findRepository } from "../workspace/project.ts";
+import { CONFIG_PATH, readConfigFile } from "../project/config.ts";
+import { updateConfig, valueAt, valueFromText } from "../project/config-edits.ts";
+import { UserError } from "../errors.ts";
+import { findRepository } from "../project/project.ts";
 import { CrucibleCommand } from "./support/base.ts";
 
 const USAGE =

@@ -1,11 +1,11 @@
 import { Args, Flags } from "@oclif/core";
-import { label } from "../evidence/mermaid-label.ts";
+import { label } from "../text/mermaid-label.ts";
 import { explanationDiagram } from "../views/explain/diagram.ts";
 import { type Explanation, explain, MACHINES } from "../views/explain/explanation.ts";
 import { explanationText } from "../views/explain/text.ts";
 import { flowchart } from "../views/mermaid.ts";
 import { screenWidth, wrapped } from "../views/terminal.ts";
-import { UserError } from "../workspace/errors.ts";
+import { UserError } from "../errors.ts";
 import { CrucibleCommand } from "./support/base.ts";
 import { PHASE_COMMANDS } from "./support/groups.ts";
 import { didYouMean } from "./support/suggestion.ts";

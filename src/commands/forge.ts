@@ -1,6 +1,6 @@
 import type { Report } from "../../machines/schemas/report.ts";
-import { carryOn } from "../engine/forge/continuation.ts";
-import { startTask } from "../engine/forge/start.ts";
+import { carryOn } from "../workflows/task/continuation.ts";
+import { startTask } from "../workflows/task/start.ts";
 import { DrivingCommand } from "./support/driving.ts";
 import { taskArg, taskFlags, taskFrom } from "./support/forge-flags.ts";
 

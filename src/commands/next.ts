@@ -1,7 +1,7 @@
 import { Flags } from "@oclif/core";
 import type { Report } from "../../machines/schemas/report.ts";
-import { hostSession } from "../engine/session/turn.ts";
-import { UserError } from "../workspace/errors.ts";
+import { hostSession } from "../app/session/turn.ts";
+import { UserError } from "../errors.ts";
 import { DrivingCommand } from "./support/driving.ts";
 
 export default class Next extends DrivingCommand {

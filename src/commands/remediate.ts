@@ -1,5 +1,5 @@
 import type { Report } from "../../machines/schemas/report.ts";
-import { remediate } from "../engine/forge/continuation.ts";
+import { remediate } from "../workflows/task/continuation.ts";
 import { DrivingCommand } from "./support/driving.ts";
 import { attemptFlags, optionsFrom } from "./support/forge-flags.ts";
 

@@ -1,10 +1,10 @@
 import { evidenceAudit } from "../../machines/evidence-audit.ts";
 import type { PatternReport } from "../../machines/patterns/report.ts";
 import type { Report } from "../../machines/schemas/report.ts";
-import { type EvidenceAuditReport, resumeEvidenceAudit } from "../engine/evidence-audit.ts";
-import { resume } from "../engine/forge/continuation.ts";
-import { reopenPattern } from "../engine/patterns/drive.ts";
-import { unfinishedPattern } from "../engine/patterns/unfinished.ts";
+import { type EvidenceAuditReport, resumeEvidenceAudit } from "../workflows/audit/audit.ts";
+import { resume } from "../workflows/task/continuation.ts";
+import { reopenPattern } from "../workflows/patterns/drive.ts";
+import { unfinishedPattern } from "../workflows/patterns/unfinished.ts";
 import { attemptFlags, optionsFrom } from "./support/forge-flags.ts";
 import { PatternCommand } from "./support/patterns.ts";
 

@@ -1,5 +1,5 @@
 import { Args } from "@oclif/core";
-import { auditSession, type SessionAudit } from "../engine/session-log/audit.ts";
+import { auditSession, type SessionAudit } from "../session/log/audit.ts";
 import { sessionAuditText } from "../views/session-audit.ts";
 import { CrucibleCommand } from "./support/base.ts";
 

@@ -1,6 +1,6 @@
 import { Flags } from "@oclif/core";
 import { uninstallGlobal, uninstallLocal } from "../install/setup.ts";
-import { findRepository } from "../workspace/project.ts";
+import { findRepository } from "../project/project.ts";
 import { projectFlags, SettingUpCommand } from "./support/setting-up.ts";
 
 const PROJECT_FLAGS = Object.keys(projectFlags);

@@ -1,5 +1,5 @@
 import type { Report } from "../../machines/schemas/report.ts";
-import { type LoneRanking, rankAlone } from "../engine/lone-ranking.ts";
+import { type LoneRanking, rankAlone } from "../app/lone-ranking.ts";
 import { currentRun } from "../evidence/current-run.ts";
 import { loneRankingText } from "../views/lone-ranking.ts";
 import { EXIT_REFUSED } from "./support/base.ts";

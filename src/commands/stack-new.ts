@@ -3,9 +3,9 @@ import { homedir } from "node:os";
 import { sep } from "node:path";
 import { activationOf } from "../evidence/activation.ts";
 import { printable } from "../views/terminal.ts";
-import { UserError } from "../workspace/errors.ts";
-import { git } from "../workspace/git.ts";
-import { isInside } from "../workspace/paths.ts";
+import { UserError } from "../errors.ts";
+import { git } from "../git/git.ts";
+import { isInside } from "../project/paths.ts";
 import { projectFlags, SettingUpCommand } from "./support/setting-up.ts";
 
 export default class StackNew extends SettingUpCommand {

@@ -1,8 +1,8 @@
 import { Args } from "@oclif/core";
 import type { Report } from "../../machines/schemas/report.ts";
-import { carryOn } from "../engine/forge/continuation.ts";
-import { startTask } from "../engine/forge/start.ts";
-import { discardTrial, prepareTrial } from "../engine/trial.ts";
+import { carryOn } from "../workflows/task/continuation.ts";
+import { startTask } from "../workflows/task/start.ts";
+import { discardTrial, prepareTrial } from "../workflows/forge/trial.ts";
 import { DrivingCommand } from "./support/driving.ts";
 import { taskArg, taskFlags, taskFrom } from "./support/forge-flags.ts";
 

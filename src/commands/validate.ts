@@ -1,5 +1,5 @@
-import { type Validation, validate } from "../engine/validate.ts";
-import { whileHolding } from "../evidence/holder.ts";
+import { type Validation, validate } from "../workflows/checking/validate.ts";
+import { whileHolding } from "../project/holder.ts";
 import { printableLine } from "../views/terminal.ts";
 import { CheckingCommand, planFlag } from "./support/checking.ts";
 

@@ -1,6 +1,6 @@
 import { Flags } from "@oclif/core";
 import type { Gap } from "../../machines/forge/records.ts";
-import type { LonePass } from "../engine/lone-pass.ts";
+import type { LonePass } from "../workflows/checking/lone-pass.ts";
 import { DAMAGE_ADVICE, type Verification, verify } from "../gate/verify.ts";
 import { lonePassText } from "../views/lone-pass.ts";
 import { verificationText } from "../views/verdict.ts";
@@ -20,7 +20,7 @@ export default class Verify extends CrucibleCommand {
     const { flags } = await this.parse(Verify);
     const { run, ...verification } = await verify(await this.openProject());
     if (!flags.replay || !run || !verification.ok) return this.conclude(verification);
-    const { replay } = await import("../engine/replay.ts");
+    const { replay } = await import("../workflows/checking/replay.ts");
     const pass = await interruptible((signal) => replay(run, signal));
     this.print(lonePassText(pass));
     return { ...this.conclude(afterReplay(verification, pass)), replay: pass };

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Activation, type ActivationEvent, foldActivation } from "../../machines/activation.ts";
-import type { Project } from "../workspace/project.ts";
-import { ACTIVE_SENTINEL, KILL_SWITCH } from "./controls.ts";
+import type { Project } from "../project/project.ts";
+import { ACTIVE_SENTINEL, KILL_SWITCH } from "../project/controls.ts";
 import { prepareEvidenceRoot } from "./folders.ts";
 
 /** Whether the hooks act in the checkout at `root`. A linked worktree has its own sentinel files. */

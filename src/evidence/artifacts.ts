@@ -1,10 +1,10 @@
 import { lstatSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { hasCode } from "../workspace/errors.ts";
-import { makeRoomFor } from "../workspace/memory.ts";
-import type { Project } from "../workspace/project.ts";
-import { sha256 } from "./hash.ts";
+import { hasCode } from "../errors.ts";
+import { makeRoomFor } from "../process/memory.ts";
+import type { Project } from "../project/project.ts";
+import { sha256 } from "../hash.ts";
 import { DamagedEvidenceError } from "./journal.ts";
 import { artifactPath, type Place } from "./layout.ts";
 import { redact } from "./redaction.ts";

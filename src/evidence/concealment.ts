@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { canonical } from "../../machines/forge/amendments.ts";
-import { ensureStateFolder, type Project } from "../workspace/project.ts";
-import { sha256 } from "./hash.ts";
+import { ensureStateFolder, type Project } from "../project/project.ts";
+import { sha256 } from "../hash.ts";
 
 /**
  * For JSON data that goes into the evidence and must also be run later, such as a plan or a `cmd:` backend. Returns it

@@ -1,8 +1,8 @@
 import type { ForgeContext } from "../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../machines/forge/events.ts";
 import { forge } from "../../machines/forge/machine.ts";
-import { UserError } from "../workspace/errors.ts";
-import type { Project } from "../workspace/project.ts";
+import { UserError } from "../errors.ts";
+import type { Project } from "../project/project.ts";
 import { Run, type RunState } from "./run.ts";
 import { eachRunId, kindOfRun, listRunIds } from "./run-ids.ts";
 

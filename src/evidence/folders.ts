@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { hasCode, UserError } from "../workspace/errors.ts";
+import { hasCode, UserError } from "../errors.ts";
 
 export const EVIDENCE_FOLDERS = {
   runs: "Each run's hash-chained journal, from which its state and verdict are recomputed.",

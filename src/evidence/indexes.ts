@@ -1,8 +1,8 @@
 import { type Dirent, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { hasCode } from "../workspace/errors.ts";
+import { hasCode } from "../errors.ts";
 import { EVIDENCE_FOLDERS, INDEX_FILES, INDEX_MARK, isLitter, prepareEvidenceRoot, replaceFile } from "./folders.ts";
-import { inline } from "./markdown.ts";
+import { inline } from "../text/markdown.ts";
 
 interface Folder {
   /** From the evidence root, with forward slashes; empty for the root itself. */

@@ -1,7 +1,7 @@
 import { closeSync, fdatasyncSync, ftruncateSync, openSync, writeFileSync } from "node:fs";
 import * as z from "zod";
 import { callSchema } from "../../machines/schemas/results.ts";
-import { sha256 } from "./hash.ts";
+import { sha256 } from "../hash.ts";
 
 export const FORMAT_VERSION = 1;
 

@@ -1,5 +1,5 @@
 import type { Panel } from "../../machines/schemas/verdict.ts";
-import type { Project } from "../workspace/project.ts";
+import type { Project } from "../project/project.ts";
 import type { EvidenceFolder } from "./folders.ts";
 
 /** Where a forge run keeps each artifact: the evidence folder, and the name inside the run's own folder there. */

@@ -1,6 +1,6 @@
 import { StringDecoder } from "node:string_decoder";
-import { PRIVATE_KEY_HEADER } from "../guard/private-keys.ts";
-import { findSecrets, maskSpans, redactSecrets, redactSureSecrets } from "../guard/secrets.ts";
+import { PRIVATE_KEY_HEADER } from "../secrets/private-keys.ts";
+import { findSecrets, maskSpans, redactSecrets, redactSureSecrets } from "../secrets/secrets.ts";
 
 const SECRET_VARIABLE = /(?:^|_)(?:KEY|APIKEY|TOKEN|SECRET|PASS|CREDENTIALS?|AUTH|PAT)(?:_|$)|PASS(?:WORD|WD|PHRASE)/i;
 const SETTING_ABOUT_A_SECRET =

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Project } from "../workspace/project.ts";
+import type { Project } from "../project/project.ts";
 import { isLitter } from "./folders.ts";
 
 export const JOURNAL = "journal.jsonl";

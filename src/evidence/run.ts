@@ -9,8 +9,8 @@ import {
   statusOf,
   type Workflow,
 } from "../../machines/workflow.ts";
-import { hasCode } from "../workspace/errors.ts";
-import type { Project } from "../workspace/project.ts";
+import { hasCode } from "../errors.ts";
+import type { Project } from "../project/project.ts";
 import {
   appendLine,
   DamagedEvidenceError,
@@ -20,7 +20,7 @@ import {
   parseJournal,
   parseLine,
 } from "./journal.ts";
-import { withLock } from "./lock.ts";
+import { withLock } from "../process/lock.ts";
 import { JOURNAL, runFolder } from "./run-ids.ts";
 
 /** All that can be known of a run: its journal, folded through its machine. */

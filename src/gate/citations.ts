@@ -1,6 +1,6 @@
 import { accessSync, closeSync, constants, openSync, readSync, realpathSync, statSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
-import { isInside } from "../workspace/paths.ts";
+import { isInside } from "../project/paths.ts";
 
 export interface Citation {
   /** Project-relative, with forward slashes. */

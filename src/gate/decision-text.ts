@@ -1,5 +1,5 @@
 import type { Vote } from "../../machines/schemas/verdict.ts";
-import { code, document, inline } from "../evidence/markdown.ts";
+import { code, document, inline } from "../text/markdown.ts";
 
 /** A panel's verdicts as they were given: counted, and never reworded. */
 export function decisionText(decision: string, votes: readonly Vote[]): string {

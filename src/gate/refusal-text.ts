@@ -1,6 +1,6 @@
 import type { Refusal } from "../../machines/forge/records.ts";
 import type { Report } from "../../machines/schemas/report.ts";
-import { code, document, fenced, inline, table } from "../evidence/markdown.ts";
+import { code, document, fenced, inline, table } from "../text/markdown.ts";
 import { RESUME_COMMAND } from "./next-command.ts";
 
 export const REMEDIES: Record<Refusal["cause"], string> = {

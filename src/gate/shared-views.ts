@@ -7,7 +7,7 @@ import type { ForgeState } from "../evidence/current-run.ts";
 import { prepareEvidenceRoot, replaceFile } from "../evidence/folders.ts";
 import { indexRun } from "../evidence/indexes.ts";
 import { type Place, PLACES, panelPlace } from "../evidence/layout.ts";
-import type { Project } from "../workspace/project.ts";
+import type { Project } from "../project/project.ts";
 import { decisionText } from "./decision-text.ts";
 import { RESUME_COMMAND } from "./next-command.ts";
 import { refusalText } from "./refusal-text.ts";

@@ -4,8 +4,8 @@ import type { Assurance } from "../../machines/schemas/roles.ts";
 import type { RunStatus } from "../../machines/workflow.ts";
 import { currentRun, type ForgeState } from "../evidence/current-run.ts";
 import { DamagedEvidenceError } from "../evidence/journal.ts";
-import { type Glance, withGlance } from "../workspace/glance.ts";
-import type { Project } from "../workspace/project.ts";
+import { type Glance, withGlance } from "../git/glance.ts";
+import type { Project } from "../project/project.ts";
 import { gateGaps } from "./gate.ts";
 import { nextCommand, RESUME_COMMAND, START_COMMAND } from "./next-command.ts";
 

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { sha256 } from "../evidence/hash.ts";
-import { UserError } from "../workspace/errors.ts";
-import { pluginRoot } from "../workspace/installation.ts";
-import { runProcess } from "../workspace/processes.ts";
-import { isIgnored } from "../workspace/project.ts";
-import { withScratchFolder } from "../workspace/scratch-folders.ts";
+import { sha256 } from "../hash.ts";
+import { UserError } from "../errors.ts";
+import { pluginRoot } from "../project/installation.ts";
+import { runProcess } from "../process/processes.ts";
+import { isIgnored } from "../project/project.ts";
+import { withScratchFolder } from "../process/scratch-folders.ts";
 import { isTaken, readRaw, requireWritable, template, writeRaw } from "./files.ts";
 
 const WORKFLOW = ".github/workflows/crucible.yml";

@@ -10,8 +10,8 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { UserError } from "../workspace/errors.ts";
-import { pluginRoot } from "../workspace/installation.ts";
+import { UserError } from "../errors.ts";
+import { pluginRoot } from "../project/installation.ts";
 
 /** As raw text, which has one character for each byte. */
 export const BOM = "\xEF\xBB\xBF";

@@ -1,14 +1,14 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import glob from "fast-glob";
-import { ACTIVE_SENTINEL, KILL_SWITCH } from "../evidence/controls.ts";
+import { ACTIVE_SENTINEL, KILL_SWITCH } from "../project/controls.ts";
 import { currentRun } from "../evidence/current-run.ts";
 import { INDEX_FILES, prepareEvidenceRoot } from "../evidence/folders.ts";
 import { indexAll } from "../evidence/indexes.ts";
 import { PLACES } from "../evidence/layout.ts";
 import { publishViews } from "../gate/shared-views.ts";
 import { verifyRun } from "../gate/verify.ts";
-import type { Project } from "../workspace/project.ts";
+import type { Project } from "../project/project.ts";
 import { writeRaw } from "./files.ts";
 import { globalRuleFile, localRuleFile, planRules, projectRules } from "./rules.ts";
 

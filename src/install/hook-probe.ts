@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { ACTIVE_SENTINEL, KILL_SWITCH } from "../evidence/controls.ts";
-import { git } from "../workspace/git.ts";
-import { runProcess } from "../workspace/processes.ts";
-import { withScratchFolder } from "../workspace/scratch-folders.ts";
+import { ACTIVE_SENTINEL, KILL_SWITCH } from "../project/controls.ts";
+import { git } from "../git/git.ts";
+import { runProcess } from "../process/processes.ts";
+import { withScratchFolder } from "../process/scratch-folders.ts";
 import { writeRaw } from "./files.ts";
 
 const groupSchema = z.object({ matcher: z.string().default(""), hooks: z.array(z.object({ command: z.string() })) });

@@ -1,5 +1,5 @@
-import { sha256 } from "../evidence/hash.ts";
-import { UserError } from "../workspace/errors.ts";
+import { sha256 } from "../hash.ts";
+import { UserError } from "../errors.ts";
 import { BOM } from "./files.ts";
 
 // All text here is raw, one character for each byte, so that whatever the user wrote comes back as it was.

@@ -2,11 +2,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { isInstalled } from "../agents/call.ts";
-import { claudeFolder } from "../workspace/claude-folder.ts";
-import { UserError } from "../workspace/errors.ts";
-import { pluginRoot } from "../workspace/installation.ts";
-import { isInside } from "../workspace/paths.ts";
-import { runProcess } from "../workspace/processes.ts";
+import { claudeFolder } from "../project/claude-folder.ts";
+import { UserError } from "../errors.ts";
+import { pluginRoot } from "../project/installation.ts";
+import { isInside } from "../project/paths.ts";
+import { runProcess } from "../process/processes.ts";
 
 const NAME = "crucible";
 const ID = `${NAME}@${NAME}`;

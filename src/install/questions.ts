@@ -1,8 +1,8 @@
 import { createInterface } from "node:readline/promises";
 import { testArtifactKind } from "../guard/test-paths.ts";
-import { UserError } from "../workspace/errors.ts";
-import { fields, git } from "../workspace/git.ts";
-import type { Project } from "../workspace/project.ts";
+import { UserError } from "../errors.ts";
+import { fields, git } from "../git/git.ts";
+import type { Project } from "../project/project.ts";
 import type { Choices } from "./setup.ts";
 
 const QUESTIONS = {

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type TestsPolicy, testsPolicySchema } from "../../machines/schemas/config.ts";
-import { claudeFolder } from "../workspace/claude-folder.ts";
-import { UserError } from "../workspace/errors.ts";
-import { toRaw } from "../workspace/git.ts";
-import { isInside } from "../workspace/paths.ts";
-import type { Project } from "../workspace/project.ts";
+import { claudeFolder } from "../project/claude-folder.ts";
+import { UserError } from "../errors.ts";
+import { toRaw } from "../git/git.ts";
+import { isInside } from "../project/paths.ts";
+import type { Project } from "../project/project.ts";
 import { readRaw, requireWritable, template, writeRaw } from "./files.ts";
 import { type Block, digest, readBlocks, withBlock, withoutBlocks } from "./marked-block.ts";
 

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { UserError } from "../workspace/errors.ts";
+import { UserError } from "../errors.ts";
 import { isTaken, requireWritable, template, writeRaw } from "./files.ts";
 import { OWN_RULES } from "./rules.ts";
 import { settingsWithHook } from "./settings.ts";

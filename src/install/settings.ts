@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { messageOf, UserError } from "../workspace/errors.ts";
-import { toRaw } from "../workspace/git.ts";
+import { messageOf, UserError } from "../errors.ts";
+import { toRaw } from "../git/git.ts";
 import { BOM, readRaw } from "./files.ts";
 
 const settingsSchema = z.looseObject({

@@ -1,6 +1,6 @@
 import { readdirSync, realpathSync } from "node:fs";
 import { join, sep } from "node:path";
-import { hasCode, messageOf } from "../workspace/errors.ts";
+import { hasCode, messageOf } from "../errors.ts";
 import { type Skipped, skillLocations } from "./locations.ts";
 import { readSkillFile } from "./skill-file.ts";
 

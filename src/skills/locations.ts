@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
 import * as z from "zod";
-import { claudeFolder } from "../workspace/claude-folder.ts";
-import { hasCode, messageOf } from "../workspace/errors.ts";
+import { claudeFolder } from "../project/claude-folder.ts";
+import { hasCode, messageOf } from "../errors.ts";
 
 export interface SkillLocation {
   folder: string;

@@ -1,7 +1,7 @@
 // Evidence is committed, so it names a skill's file without saying whose machine it was on.
 import { homedir } from "node:os";
 import { join, relative, resolve } from "node:path";
-import { isInside } from "../workspace/paths.ts";
+import { isInside } from "../project/paths.ts";
 
 export function portablePath(root: string, path: string): string {
   if (isInside(root, path)) return relative(root, path);

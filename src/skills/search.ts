@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { sep } from "node:path";
-import { code, inline, table } from "../evidence/markdown.ts";
+import { code, inline, table } from "../text/markdown.ts";
 import { redact } from "../evidence/redaction.ts";
-import { isInside } from "../workspace/paths.ts";
+import { isInside } from "../project/paths.ts";
 import { installedSkills, REPEATS, type Skill } from "./installed.ts";
 import type { Skipped } from "./locations.ts";
 import { portablePath } from "./paths.ts";

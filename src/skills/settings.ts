@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { UserError } from "../workspace/errors.ts";
+import { UserError } from "../errors.ts";
 
 export interface SearchSettings {
   minCandidates: number;

@@ -1,7 +1,7 @@
 import { closeSync, constants, openSync, readSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import * as z from "zod";
-import { readFrontMatter } from "../workspace/front-matter.ts";
+import { readFrontMatter } from "../text/front-matter.ts";
 
 /** Claude Code shows no more of a description than this. */
 const DESCRIPTION_LIMIT = 1536;

@@ -1,5 +1,5 @@
 import chalk from "chalk";
-import type { EvidenceAuditReport } from "../engine/evidence-audit.ts";
+import type { EvidenceAuditReport } from "../workflows/audit/audit.ts";
 import { printable, printableLine } from "./terminal.ts";
 import { gapLines, statusWord } from "./verdict.ts";
 

@@ -2,7 +2,7 @@ import { dissents } from "../../machines/tallies.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
 import { EVIDENCE_FOLDERS } from "../evidence/folders.ts";
 import { artifactPath, panelPlace } from "../evidence/layout.ts";
-import { label } from "../evidence/mermaid-label.ts";
+import { label } from "../text/mermaid-label.ts";
 import { buildReport } from "../gate/report.ts";
 import { flowchart, type Shade, shaded } from "./mermaid.ts";
 import { panelsOf } from "./panels.ts";

@@ -1,5 +1,5 @@
 import chalk from "chalk";
-import type { LonePass } from "../engine/lone-pass.ts";
+import type { LonePass } from "../workflows/checking/lone-pass.ts";
 import { clipped, counted, few, printable, printableLine } from "./terminal.ts";
 
 const LINES_AT_EACH_END = 25;

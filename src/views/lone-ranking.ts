@@ -1,4 +1,4 @@
-import type { LoneRanking } from "../engine/lone-ranking.ts";
+import type { LoneRanking } from "../app/lone-ranking.ts";
 import { counted, printableLine } from "./terminal.ts";
 import { statusWord } from "./verdict.ts";
 

@@ -1,5 +1,5 @@
 import type { BenchReport, FindingsReport, PatternReport, ReportedFinding } from "../../machines/patterns/report.ts";
-import { code, document, fenced, inline, listSection, table } from "../evidence/markdown.ts";
+import { code, document, fenced, inline, listSection, table } from "../text/markdown.ts";
 import {
   buildLines,
   finalProposal,

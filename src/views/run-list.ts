@@ -5,7 +5,7 @@ import { redact } from "../evidence/redaction.ts";
 import { Run } from "../evidence/run.ts";
 import { kindOfRun, listRunIds } from "../evidence/run-ids.ts";
 import { usageOf } from "../evidence/usage.ts";
-import type { Project } from "../workspace/project.ts";
+import type { Project } from "../project/project.ts";
 import { unlessDamaged } from "./standing.ts";
 import { clipped, dollars, printableLine } from "./terminal.ts";
 import { statusWord } from "./verdict.ts";

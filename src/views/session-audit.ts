@@ -1,5 +1,5 @@
 import chalk from "chalk";
-import { FINDING_KINDS, FINDING_TITLES, type FindingKind, type SessionAudit } from "../engine/session-log/audit.ts";
+import { FINDING_KINDS, FINDING_TITLES, type FindingKind, type SessionAudit } from "../session/log/audit.ts";
 import { counted, printableLine } from "./terminal.ts";
 
 const MOST_SHOWN = 5;

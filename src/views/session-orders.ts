@@ -1,11 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { openOrders, phasesOf } from "../../machines/workflow.ts";
-import { APPROVE_COMMAND } from "../engine/session/advance.ts";
-import { EXECUTOR } from "../engine/session/delegate.ts";
-import type { SessionOutcome } from "../engine/session/turn.ts";
-import { stateOfOrder } from "../evidence/orders.ts";
-import { ordersFolder } from "../evidence/session-places.ts";
-import { asSlashCommand } from "../gate/stop.ts";
+import { APPROVE_COMMAND } from "../app/session/advance.ts";
+import { EXECUTOR } from "../app/session/delegate.ts";
+import type { SessionOutcome } from "../app/session/turn.ts";
+import { stateOfOrder } from "../session/orders.ts";
+import { ordersFolder } from "../session/session-places.ts";
+import { asSlashCommand } from "../session/stop.ts";
 import { printable } from "./terminal.ts";
 
 /** The host cuts what a command prints at 30,000 characters. */

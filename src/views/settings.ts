@@ -1,5 +1,5 @@
 import chalk from "chalk";
-import type { Setting } from "../engine/effective-settings.ts";
+import type { Setting } from "../app/effective-settings.ts";
 import { printableLine } from "./terminal.ts";
 
 const VALUE_COLUMN = 14;

@@ -1,11 +1,11 @@
 import type { Gap } from "../../machines/forge/records.ts";
-import { presentTree } from "../engine/forge/freshness.ts";
+import { presentTree } from "../workflows/forge/freshness.ts";
 import { chosenRun, type ForgeState } from "../evidence/current-run.ts";
 import { DamagedEvidenceError } from "../evidence/journal.ts";
 import { artifactGaps } from "../gate/gate.ts";
 import { RESUME_COMMAND } from "../gate/next-command.ts";
 import { DAMAGE_ADVICE, type Verification, verify, verifyRun } from "../gate/verify.ts";
-import type { Project } from "../workspace/project.ts";
+import type { Project } from "../project/project.ts";
 
 /** What `verify` says of a run, and what has become of its code and files whatever its verdict was. */
 export interface Standing extends Verification {

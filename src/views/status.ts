@@ -1,10 +1,10 @@
 import chalk from "chalk";
 import type { Report } from "../../machines/schemas/report.ts";
 import { dissents } from "../../machines/tallies.ts";
-import { type Holder, liveHolder } from "../evidence/holder.ts";
+import { type Holder, liveHolder } from "../project/holder.ts";
 import { redactDeep } from "../evidence/redaction.ts";
 import { buildReport } from "../gate/report.ts";
-import type { Project } from "../workspace/project.ts";
+import type { Project } from "../project/project.ts";
 import { assuranceLabel, type PanelResult, panelsOf, passedOf, whoSat } from "./panels.ts";
 import { type PhaseState, phaseStates } from "./phase-states.ts";
 import { type Standing, standingOf } from "./standing.ts";

@@ -12,9 +12,9 @@ import { briefFor } from "../../src/agents/briefs/forge.ts";
 import { PLAN_FORMAT } from "../../src/agents/briefs/plan-format.ts";
 import { promptFor } from "../../src/agents/prompts.ts";
 import { readPlan } from "../../src/checks/plan.ts";
-import { sha256 } from "../../src/evidence/hash.ts";
+import { sha256 } from "../../src/hash.ts";
 import { artifactPath, PLACES } from "../../src/evidence/layout.ts";
-import { readFrontMatter } from "../../src/workspace/front-matter.ts";
+import { readFrontMatter } from "../../src/text/front-matter.ts";
 import { createProject, REPOSITORY } from "../support/project.ts";
 
 const CAPTURES = "evidence/validation-artifacts/run-2";

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, watch } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { execa } from "execa";
-import { copyPlugin, withoutMod } from "../hooks/plugin-copies.ts";
+import { copyPlugin, withoutMod } from "../hosts/claude-code/plugin-copies.ts";
 import { claudeEnvironment } from "../support/agent-programs.ts";
 import { writeFiles } from "../support/project.ts";
 import { scriptedAnthropic } from "../support/scripted-anthropic.ts";

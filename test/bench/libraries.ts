@@ -65,7 +65,7 @@ export function* indexing({ scratch, rounds }: Bench) {
 
 /** Each log is one that the real `claude` wrote, repeated up to the size. */
 export async function* log({ scratch, rounds }: Bench) {
-  const sources = ["src/engine", "src/views", "docs"].flatMap((folder) => filesBelow(join(REPOSITORY, folder)));
+  const sources = ["src/workflows", "src/views", "docs"].flatMap((folder) => filesBelow(join(REPOSITORY, folder)));
   const texts = sources.filter((path) => /\.(?:ts|md)$/.test(path)).filter((_, index) => index % 3 === 0);
   const sessions = {
     "reading and writing code": (root) =>

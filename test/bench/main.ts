@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { activationOf } from "../../src/evidence/activation.ts";
 import { prepareEvidenceRoot } from "../../src/evidence/folders.ts";
-import { openProject } from "../../src/workspace/project.ts";
+import { openProject } from "../../src/project/project.ts";
 import { writeFiles } from "../support/project.ts";
 import { flood, forge, largeForge, verifiers } from "./forges.ts";
 import { hooks } from "./hook-overhead.ts";

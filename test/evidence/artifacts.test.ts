@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync
 import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
 import { ArtifactWriter, readArtifact, readPlace } from "../../src/evidence/artifacts.ts";
-import { sha256 } from "../../src/evidence/hash.ts";
+import { sha256 } from "../../src/hash.ts";
 import { DamagedEvidenceError } from "../../src/evidence/journal.ts";
 import { scratchFolder } from "../support/project.ts";
 

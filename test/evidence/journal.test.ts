@@ -5,7 +5,7 @@ import { build } from "esbuild";
 import { execa } from "execa";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { sha256 } from "../../src/evidence/hash.ts";
+import { sha256 } from "../../src/hash.ts";
 import { appendLine, DamagedEvidenceError, nextLine, parseJournal, parseLine } from "../../src/evidence/journal.ts";
 import { scratchFolder, writeFiles } from "../support/project.ts";
 

@@ -6,7 +6,7 @@ import { FORMAT_VERSION } from "../../src/evidence/journal.ts";
 import { Run } from "../../src/evidence/run.ts";
 import { kindOfRun, listRunIds } from "../../src/evidence/run-ids.ts";
 import { artifactGaps } from "../../src/gate/gate.ts";
-import { openProject } from "../../src/workspace/project.ts";
+import { openProject } from "../../src/project/project.ts";
 import { createProject, REPOSITORY } from "../support/project.ts";
 
 const SAMPLES = join(REPOSITORY, "test/samples");

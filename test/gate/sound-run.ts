@@ -1,7 +1,7 @@
 import { contractSchema } from "../../machines/schemas/plan.ts";
 import { FORGE_ROLES } from "../../machines/schemas/roles.ts";
 import { approvalOf, seatsOf } from "../../machines/tallies.ts";
-import { sha256 } from "../../src/evidence/hash.ts";
+import { sha256 } from "../../src/hash.ts";
 import { scratchFolder, writeFiles } from "../support/project.ts";
 
 export const OWN = "evidence/prd/second/task.txt";

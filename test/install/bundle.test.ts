@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { copyPlugin } from "../hooks/plugin-copies.ts";
+import { copyPlugin } from "../hosts/claude-code/plugin-copies.ts";
 import { bareEnvironment, REPOSITORY, scratchFolder } from "../support/project.ts";
 
 const DIST = join(REPOSITORY, "plugin/dist");

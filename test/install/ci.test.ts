@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import yaml from "js-yaml";
 import { expect, it } from "vitest";
-import { sha256 } from "../../src/evidence/hash.ts";
+import { sha256 } from "../../src/hash.ts";
 import { forgeProject } from "../support/forge.ts";
 import { createProject, scratchFolder, writeFiles } from "../support/project.ts";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { readBlocks, withBlock, withoutBlocks } from "../../src/install/marked-block.ts";
-import { UserError } from "../../src/workspace/errors.ts";
+import { UserError } from "../../src/errors.ts";
 import { END, START } from "./support.ts";
 
 const FILE = "CLAUDE.md";

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { readFrontMatter } from "../../src/workspace/front-matter.ts";
+import { readFrontMatter } from "../../src/text/front-matter.ts";
 import { createProject, REPOSITORY } from "../support/project.ts";
 import { withClaude } from "./support.ts";
 

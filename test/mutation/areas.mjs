@@ -23,7 +23,7 @@ export const AREAS = {
     sample: 150,
   },
   fingerprint: {
-    files: code("src/workspace", "fingerprint snapshot working-changes private-index"),
+    files: code("src/git", "fingerprint snapshot working-changes private-index"),
     tests: tests("workspace", "snapshot fingerprint leftovers"),
     sample: 40,
   },

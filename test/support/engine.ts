@@ -1,9 +1,9 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { approve, carryOn, remediate, resume } from "../../src/engine/forge/continuation.ts";
-import { startTask } from "../../src/engine/forge/start.ts";
+import { approve, carryOn, remediate, resume } from "../../src/workflows/task/continuation.ts";
+import { startTask } from "../../src/workflows/task/start.ts";
 import { verify } from "../../src/gate/verify.ts";
-import { openProject } from "../../src/workspace/project.ts";
+import { openProject } from "../../src/project/project.ts";
 import { planText, TASK } from "./forge.ts";
 import { openRepository } from "./workspace.ts";
 

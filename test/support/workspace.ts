@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { fingerprint } from "../../src/workspace/fingerprint.ts";
-import { openProject } from "../../src/workspace/project.ts";
+import { fingerprint } from "../../src/git/fingerprint.ts";
+import { openProject } from "../../src/project/project.ts";
 import { createProject } from "./project.ts";
 
 /** A repository opened in this process, which has only the repository's bare environment until the test ends. */

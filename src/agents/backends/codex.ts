@@ -3,7 +3,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import fg from "fast-glob";
 import * as z from "zod";
-import { runProcess } from "../../workspace/processes.ts";
+import { runProcess } from "../../process/processes.ts";
 import type { Backend, Invocation, Job, Output, Report } from "./backend.ts";
 import { lastJsonLine, lastWords } from "./output.ts";
 import { strictJsonSchema } from "./reply-format.ts";

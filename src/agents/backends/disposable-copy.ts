@@ -3,8 +3,8 @@ import { constants, createReadStream } from "node:fs";
 import { cp, lstat, mkdir, mkdtemp, readlink, rm, rmdir } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { isAbsolute, join } from "node:path";
-import { hasCode, UserError } from "../../workspace/errors.ts";
-import { fields, git, toText } from "../../workspace/git.ts";
+import { hasCode, UserError } from "../../errors.ts";
+import { fields, git, toText } from "../../git/git.ts";
 
 /** Copies what git sees of the project, less `hidden`, to `folder`. `copyBack` applies what then changed there. */
 export async function makeDisposableCopy(

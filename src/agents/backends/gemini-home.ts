@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { join, relative } from "node:path";
 import { parseEnv } from "node:util";
 import * as z from "zod";
-import { UserError } from "../../workspace/errors.ts";
+import { UserError } from "../../errors.ts";
 import type { Job } from "./backend.ts";
 import { readJson } from "./output.ts";
 import { readSettingsText } from "./settings-file.ts";

@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import { UserError } from "../../workspace/errors.ts";
+import { UserError } from "../../errors.ts";
 import type { Backend, Invocation, Job, Output, Report, Usage } from "./backend.ts";
 import { prepareGeminiHome } from "./gemini-home.ts";
 import { lastWords, readJson } from "./output.ts";

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { planOf } from "../../../machines/forge/context.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
-import { code } from "../../evidence/markdown.ts";
+import { code } from "../../text/markdown.ts";
 import { composeBrief } from "./compose.ts";
 import { listExhibit } from "./exhibit.ts";
 import { notesSection, type Outline, planSection, refusalSections, taskSection } from "./materials.ts";

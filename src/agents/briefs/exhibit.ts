@@ -1,4 +1,4 @@
-import { sha256 } from "../../evidence/hash.ts";
+import { sha256 } from "../../hash.ts";
 
 /** Text that Crucible did not write, to be shown to an agent as data. */
 export interface Exhibit {

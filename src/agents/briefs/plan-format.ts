@@ -1,5 +1,5 @@
 import { MAX_CRITERIA } from "../../../machines/schemas/plan.ts";
-import { fenced } from "../../evidence/markdown.ts";
+import { fenced } from "../../text/markdown.ts";
 import type { Section } from "./compose.ts";
 import { SHELL_TRAPS } from "./rules.ts";
 

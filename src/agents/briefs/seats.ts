@@ -4,7 +4,7 @@ import type { Panel } from "../../../machines/schemas/verdict.ts";
 import { approvalOf } from "../../../machines/tallies.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { PLACES } from "../../evidence/layout.ts";
-import { code } from "../../evidence/markdown.ts";
+import { code } from "../../text/markdown.ts";
 import type { Section } from "./compose.ts";
 import { listExhibit } from "./exhibit.ts";
 import {

@@ -1,7 +1,7 @@
 import { Command } from "@oclif/core";
 import type { RunStatus } from "../../../machines/workflow.ts";
-import { UserError } from "../../workspace/errors.ts";
-import { openProject, type Project } from "../../workspace/project.ts";
+import { UserError } from "../../errors.ts";
+import { openProject, type Project } from "../../project/project.ts";
 import { reportFailure } from "./failure.ts";
 import { didYouMean } from "./suggestion.ts";
 

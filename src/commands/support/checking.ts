@@ -1,9 +1,9 @@
 import { Flags } from "@oclif/core";
-import { RefusedPlanError } from "../../engine/check.ts";
-import type { LonePass } from "../../engine/lone-pass.ts";
+import { RefusedPlanError } from "../../workflows/checking/check.ts";
+import type { LonePass } from "../../workflows/checking/lone-pass.ts";
 import { DamagedEvidenceError } from "../../evidence/journal.ts";
 import { lonePassText } from "../../views/lone-pass.ts";
-import type { Project } from "../../workspace/project.ts";
+import type { Project } from "../../project/project.ts";
 import { CrucibleCommand, EXIT_REFUSED } from "./base.ts";
 import { interruptible } from "./interruptible.ts";
 

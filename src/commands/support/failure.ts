@@ -1,5 +1,5 @@
 import { printable } from "../../views/terminal.ts";
-import { hasCode, messageOf } from "../../workspace/errors.ts";
+import { hasCode, messageOf } from "../../errors.ts";
 
 const ADVICE: [codes: string[], advice: string][] = [
   [

@@ -2,9 +2,9 @@ import { relative, resolve } from "node:path";
 import { Args, Flags } from "@oclif/core";
 import type { ForgeOptions } from "../../../machines/forge/records.ts";
 import { backendSchema } from "../../../machines/schemas/roles.ts";
-import type { TaskRequest } from "../../engine/forge/start.ts";
-import { UserError } from "../../workspace/errors.ts";
-import type { Project } from "../../workspace/project.ts";
+import type { TaskRequest } from "../../workflows/task/start.ts";
+import { UserError } from "../../errors.ts";
+import type { Project } from "../../project/project.ts";
 
 export const backendFlag = Flags.custom<string>({
   helpValue: "BACKEND",

@@ -1,5 +1,5 @@
-import { UserError } from "../../workspace/errors.ts";
-import { INTERRUPTS } from "../../workspace/signals.ts";
+import { UserError } from "../../errors.ts";
+import { INTERRUPTS } from "../../process/signals.ts";
 
 /** Ctrl-C aborts `work`, which can then stop its processes and tidy up. A second one ends this process at once. */
 export async function untilInterrupted<T>(work: (interrupt: AbortController) => Promise<T>): Promise<T> {

@@ -1,5 +1,5 @@
 // What `crucible` starts, and where oclif looks for the commands.
-import { loadBundle } from "../../workspace/bundles.ts";
+import { loadBundle } from "../../process/bundles.ts";
 
 /** These start sooner for not loading the engine's compiled code. */
 const READERS = ["status", "verify", "explain", "help", "--help", "--version"];

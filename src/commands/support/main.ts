@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { Config, run, settings } from "@oclif/core";
 import chalk from "chalk";
-import { hasCode, UserError } from "../../workspace/errors.ts";
+import { hasCode, UserError } from "../../errors.ts";
 import { didYouMean } from "./suggestion.ts";
 
 const HELP = ["help", "--help", "-h"];

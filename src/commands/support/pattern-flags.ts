@@ -1,7 +1,7 @@
 import { Args, Flags } from "@oclif/core";
 import { verifierSchema } from "../../../machines/schemas/config.ts";
-import { MAX_TASK_BYTES } from "../../engine/forge/start.ts";
-import { UserError } from "../../workspace/errors.ts";
+import { MAX_TASK_BYTES } from "../../workflows/task/start.ts";
+import { UserError } from "../../errors.ts";
 import { backendFlag } from "./forge-flags.ts";
 
 export const verifierFlag = Flags.custom<string>({

@@ -1,15 +1,15 @@
 import type { Interfaces } from "@oclif/core";
 import type { Report } from "../../../machines/schemas/report.ts";
 import { phasesOf } from "../../../machines/workflow.ts";
-import { carryOn, type Outcome, resume } from "../../engine/forge/continuation.ts";
-import { wantsThrough } from "../../engine/forge/phases.ts";
-import { startTask } from "../../engine/forge/start.ts";
-import type { Host } from "../../engine/host.ts";
+import { carryOn, type Outcome, resume } from "../../workflows/task/continuation.ts";
+import { wantsThrough } from "../../workflows/forge/phases.ts";
+import { startTask } from "../../workflows/task/start.ts";
+import type { Host } from "../../workflows/host.ts";
 import { currentRun, type ForgeState } from "../../evidence/current-run.ts";
 import { nextCommand } from "../../gate/next-command.ts";
 import { few } from "../../views/terminal.ts";
-import { UserError } from "../../workspace/errors.ts";
-import type { Project } from "../../workspace/project.ts";
+import { UserError } from "../../errors.ts";
+import type { Project } from "../../project/project.ts";
 import { DrivingCommand } from "./driving.ts";
 import { optionsFrom, taskArg, taskFlags, taskFrom } from "./forge-flags.ts";
 

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { UserError } from "../../workspace/errors.ts";
-import { isInside } from "../../workspace/paths.ts";
-import { isIgnored, type Project } from "../../workspace/project.ts";
+import { UserError } from "../../errors.ts";
+import { isInside } from "../../project/paths.ts";
+import { isIgnored, type Project } from "../../project/project.ts";
 
 /** Writes anywhere but among Crucible's or git's records. Says whether the file now counts as part of the code. */
 export async function writeReportFile(project: Project, out: string, content: string): Promise<{ isCode: boolean }> {

@@ -1,6 +1,6 @@
 import { type Command, Flags, type Interfaces, Parser } from "@oclif/core";
-import type { SessionRequest } from "../../engine/session/advance.ts";
-import type { Project } from "../../workspace/project.ts";
+import type { SessionRequest } from "../../app/session/advance.ts";
+import type { Project } from "../../project/project.ts";
 import { optionsFrom } from "./forge-flags.ts";
 
 /** A command as the agent ran it, or as the user typed it. */

@@ -7,8 +7,8 @@ import { START_COMMAND } from "../../gate/next-command.ts";
 import { askChoices, hasTestSuite } from "../../install/questions.ts";
 import { type Choices, type SetupOptions, setUp } from "../../install/setup.ts";
 import { printable } from "../../views/terminal.ts";
-import { CONFIG_PATH } from "../../workspace/config.ts";
-import { NotARepositoryError, type Project } from "../../workspace/project.ts";
+import { CONFIG_PATH } from "../../project/config.ts";
+import { NotARepositoryError, type Project } from "../../project/project.ts";
 import { CrucibleCommand } from "./base.ts";
 
 const { assurance, tests, enforce, evidenceDir } = configSchema.shape;

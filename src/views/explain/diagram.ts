@@ -1,4 +1,4 @@
-import { label } from "../../evidence/mermaid-label.ts";
+import { label } from "../../text/mermaid-label.ts";
 import { flowchart, type Shade, shaded } from "../mermaid.ts";
 import type { PhaseState } from "../phase-states.ts";
 import type { Explanation } from "./explanation.ts";

@@ -6,7 +6,7 @@ import { currentRun } from "../../evidence/current-run.ts";
 import { DamagedEvidenceError } from "../../evidence/journal.ts";
 import { Run, type RunState } from "../../evidence/run.ts";
 import { kindOfRun, listRunIds } from "../../evidence/run-ids.ts";
-import type { Project } from "../../workspace/project.ts";
+import type { Project } from "../../project/project.ts";
 import { type PhaseState, phaseStates } from "../phase-states.ts";
 import { type Outline, outlineOf } from "./outline.ts";
 

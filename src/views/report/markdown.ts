@@ -1,5 +1,5 @@
 import type { Report } from "../../../machines/schemas/report.ts";
-import { code, fenced, inline, table } from "../../evidence/markdown.ts";
+import { code, fenced, inline, table } from "../../text/markdown.ts";
 import { assuranceLabel, passedOf } from "../panels.ts";
 import { clipped, counted, dollars, duration, listed, printable, shortCitation } from "../terminal.ts";
 import { assuranceMeaning, backendName, type Dossier, type RunRecord } from "./dossier.ts";

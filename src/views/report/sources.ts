@@ -4,10 +4,10 @@ import { DamagedEvidenceError } from "../../evidence/journal.ts";
 import { redact } from "../../evidence/redaction.ts";
 import { runFolder } from "../../evidence/run-ids.ts";
 import { parseCitation } from "../../gate/citations.ts";
-import { git, lines, unlessGitFails } from "../../workspace/git.ts";
-import { isInFolders, ownFolders } from "../../workspace/project.ts";
-import { byRawPath } from "../../workspace/snapshot.ts";
-import { type FileText, locateTree, readTreeFile } from "../../workspace/tree-files.ts";
+import { git, lines, unlessGitFails } from "../../git/git.ts";
+import { isInFolders, ownFolders } from "../../project/project.ts";
+import { byRawPath } from "../../git/snapshot.ts";
+import { type FileText, locateTree, readTreeFile } from "../../git/tree-files.ts";
 import { unlessDamaged } from "../standing.ts";
 import { clipped } from "../terminal.ts";
 

@@ -1,6 +1,6 @@
 import type { CandidateName, SkillChoice } from "../../../../machines/patterns/work.ts";
 import type { TestsPolicy } from "../../../../machines/schemas/config.ts";
-import { code } from "../../../evidence/markdown.ts";
+import { code } from "../../../text/markdown.ts";
 import { composeBrief } from "../compose.ts";
 import { type Exhibit, listExhibit } from "../exhibit.ts";
 import { testsSection } from "../rules.ts";

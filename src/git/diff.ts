@@ -1,0 +1,116 @@
+import { isAbsolute } from "node:path";
+import type { Change, Leftovers } from "../../machines/schemas/results.ts";
+import type { NestedChange } from "../guard/diff-rules.ts";
+import { asFields, fields, git, notEntering, toText, unlessGitFails } from "./git.ts";
+import { withGlance } from "./glance.ts";
+import { isNested, nestedChanges } from "./nested-changes.ts";
+import { type PatchOptions, readPatches } from "./patches.ts";
+import { withStore } from "./private-index.ts";
+import { ignoredPaths, isInFolders, ownFolders, type Project } from "../project/project.ts";
+import { type TreeChange, treeChanges } from "./tree-changes.ts";
+
+const MOST_HIDDEN_PATHS = 50;
+
+export interface TreeDiff {
+  /** Every change. `patch` is the file's whole unified diff. */
+  files: (Change & { patch?: string })[];
+  /** The changes that have no patch. */
+  leftOut: { path: string; reason: string }[];
+  /** The nested repositories among those. */
+  nested: NestedChange[];
+}
+
+/** Between two kept trees. A rename is a deletion and an addition. */
+export async function changedPaths(project: Project, from: string, to: string): Promise<Change[]> {
+  return (await treeChanges(withStore(project), from, to)).map(({ path, status }) => ({ path, status }));
+}
+
+/** It descends into the nested repositories that changed. */
+export async function diffTrees(
+  project: Project,
+  from: string,
+  to: string,
+  options: Pick<PatchOptions, "wholeFiles"> = {},
+): Promise<TreeDiff> {
+  const diff: TreeDiff = { files: [], leftOut: [], nested: [] };
+  await addChanges(diff, project, [from, to], await treeChanges(withStore(project), from, to), options);
+  return diff;
+}
+
+async function addChanges(
+  diff: TreeDiff,
+  project: Project,
+  trees: [string, string],
+  changes: TreeChange[],
+  options: PatchOptions,
+): Promise<void> {
+  const patches = await readPatches(project, trees, changes, options);
+  for (const change of changes) {
+    const found = patches.get(change);
+    if (!found) continue;
+    const { status } = change;
+    const path = (options.prefix ?? "") + change.path;
+    if (isNested(change)) {
+      const inside = await nestedChanges(project, change);
+      if (inside) {
+        const within = { ...options, prefix: `${path}/`, unwanted: new Set(inside.upstream) };
+        await addChanges(diff, inside.inner, inside.trees, inside.changes, within);
+        if (inside.upstream.length === 0 && inside.changes.length > 0) continue;
+      }
+      const upstream = inside?.upstream.map((one) => ({ path: `${path}/${one.path}`, status: one.status }));
+      diff.nested.push({ path, upstream });
+    }
+    if ("reason" in found) {
+      diff.files.push({ path, status });
+      diff.leftOut.push({ path, reason: found.reason });
+    } else diff.files.push({ path, status, ...found });
+  }
+}
+
+/** What changed since the fingerprint `tree` was taken, or undefined if that tree is nowhere to be found. */
+export function staleFiles(project: Project, tree: string, leftovers: Leftovers): Promise<string[] | undefined> {
+  return withGlance(project, (glance) => glance.changedSince(tree, leftovers));
+}
+
+/** An untracked path that git ignores, and why. A folder ends in a slash. */
+export interface IgnoredPath {
+  path: string;
+  /** The file that holds the pattern: absolute, or relative to the project. */
+  rules: string;
+  pattern: string;
+  /** Whether a diff can show that file. */
+  isRuleInTree: boolean;
+}
+
+/** Those outside Crucible's own folders. */
+export async function explainIgnored(project: Project): Promise<IgnoredPath[]> {
+  const folders = ownFolders(project);
+  const { evidenceDir } = project.config;
+  // Passing over a deeper folder could make its parent count as ignored, and so hide a path beside it.
+  const flags = evidenceDir.includes("/") ? [] : [notEntering(evidenceDir)];
+  const ignored = (await ignoredPaths(project.root, flags)).filter((path) => !isInFolders(path, folders));
+  if (ignored.length === 0) return [];
+  // The leading ./ keeps a name that starts with a colon from being read as pathspec magic.
+  const input = asFields(ignored.map((path) => `./${path}`));
+  const output = await unlessGitFails(git(project, ["check-ignore", "-z", "-v", "--stdin"], { input }));
+  const answer = fields(toText(output ?? ""));
+
+  const ignoredFiles = new Set(ignored.map(toText));
+  const explained: IgnoredPath[] = [];
+  for (let position = 0; position < answer.length; position += 4) {
+    const [rules = "", , pattern = "", path = ""] = answer.slice(position, position + 4);
+    const isRuleInTree = !isAbsolute(rules) && /(?:^|\/)\.gitignore$/.test(rules) && !ignoredFiles.has(rules);
+    if (!pattern.startsWith("!")) explained.push({ path: path.slice("./".length), rules, pattern, isRuleInTree });
+  }
+  return explained;
+}
+
+/** The paths that are ignored by a rule which no diff can show. */
+export function hiddenNewPaths(ignored: IgnoredPath[]): string[] {
+  // Shallow paths first, so that the inside of one large cache cannot crowd out the rest.
+  const depth = (path: string): number => path.replace(/\/$/, "").split("/").length;
+  return ignored
+    .flatMap(({ path, isRuleInTree }) => (isRuleInTree ? [] : [path]))
+    .sort((a, b) => depth(a) - depth(b))
+    .slice(0, MOST_HIDDEN_PATHS);
+}

@@ -1,0 +1,140 @@
+import { randomUUID } from "node:crypto";
+import { dirname } from "node:path";
+import pLimit from "p-limit";
+import type { Leftovers } from "../../machines/schemas/results.ts";
+import { CONFIG_PATH } from "../project/config.ts";
+import { git, lines, toRaw, unlessGitFails } from "./git.ts";
+import {
+  addFiles,
+  type Entry,
+  GITLINK,
+  type PrivateIndex,
+  privateIndex,
+  setEntries,
+  writeTree,
+} from "./private-index.ts";
+import { isInFolders } from "../project/project.ts";
+import { clearFolders, pinTree, removal } from "./tree-store.ts";
+import { findWorkingChanges, type WorkingChanges } from "./working-changes.ts";
+import { hashFiles, repositoryAt, statOf } from "./working-files.ts";
+
+/** A larger file counts by its hash, but no copy of it is kept. */
+const LARGEST_KEPT_FILE = 32 * 1024 * 1024;
+const NESTED_AT_ONCE = 4;
+
+/** What a snapshot leaves out. Paths are raw. */
+export interface Omissions {
+  /** Crucible's own, the evidence folder first. A nested repository has none. */
+  folders: string[];
+  /** Each is left out while it is untracked, or has this hash. */
+  leftovers: Map<string, string>;
+  /** Picks further untracked paths to leave out. */
+  isNewLeftover?: (path: string) => boolean;
+}
+
+/** Paths are raw, and include those in nested repositories. */
+export interface Snapshot {
+  tree: string;
+  untracked: string[];
+  /** The leftovers that were found and left out. */
+  omitted: string[];
+}
+
+export function byRawPath(leftovers: Leftovers): Map<string, string> {
+  return new Map(Object.entries(leftovers).map(([path, hash]) => [toRaw(path), hash]));
+}
+
+/** Brings a copy of the user's index up to the working tree, reading only the files that may differ. */
+export async function takeSnapshot(index: PrivateIndex, omissions: Omissions): Promise<Snapshot> {
+  const { folders, leftovers, isNewLeftover } = omissions;
+  const changes = await findWorkingChanges(index, folders[0]);
+  const { listing, deleted, suspect } = changes;
+  const untracked = changes.untracked.filter((path) => path !== CONFIG_PATH && !isInFolders(path, folders));
+  const omitted = new Set([
+    ...untracked.filter((path) => leftovers.has(path) || isNewLeftover?.(path)),
+    ...(await unchangedTrackedLeftovers(index, changes, leftovers)),
+  ]);
+  const paths = new Set([...suspect, ...untracked]);
+  if (countsConfig(index, changes, folders)) paths.add(CONFIG_PATH);
+
+  const entries = clearFolders(index, listing, folders);
+  for (const path of [...deleted, ...omitted]) {
+    const entry = listing.find(path);
+    if (entry) entries.push(removal(entry));
+  }
+  const small: string[] = [];
+  const huge: string[] = [];
+  const subfolders: string[] = [];
+  for (const path of paths) {
+    if (deleted.has(path) || omitted.has(path) || isInFolders(path, folders)) continue;
+    const stats = statOf(index.root, path);
+    const entry = listing.find(path);
+    if (stats?.isFile() || stats?.isSymbolicLink()) {
+      (index.keep && stats.size > LARGEST_KEPT_FILE ? huge : small).push(path);
+      if (entry && entry.tag !== "H") entries.push(entry);
+      continue;
+    }
+    if (stats?.isDirectory()) subfolders.push(path);
+    // A submodule that was never fetched is an empty folder, and keeps its entry.
+    if (entry && !(stats?.isDirectory() && entry.mode === GITLINK)) entries.push(removal(entry));
+  }
+
+  const found = await pLimit(NESTED_AT_ONCE).map(subfolders, (path) => nestedSnapshot(index, path, omissions));
+  const nested = found.filter((one) => one !== undefined);
+  await setEntries(index, [...entries, ...nested.map(({ entry }) => entry)]);
+  await addFiles(index, small, { content: index.keep });
+  await addFiles(index, huge, { content: false });
+  const tree = await writeTree(index);
+  if (index.keep) await pinTree(index, tree);
+  return {
+    tree,
+    untracked: [...untracked, ...nested.flatMap((one) => one.untracked)],
+    omitted: [...omitted, ...nested.flatMap((one) => one.omitted)],
+  };
+}
+
+/** The project's config decides verdicts, so it counts even where git ignores it. */
+function countsConfig({ root }: PrivateIndex, changes: WorkingChanges, folders: string[]): boolean {
+  if (folders.length === 0) return changes.untracked.includes(CONFIG_PATH);
+  return !changes.listing.find(CONFIG_PATH) && statOf(root, dirname(CONFIG_PATH))?.isDirectory() === true;
+}
+
+async function unchangedTrackedLeftovers(
+  index: PrivateIndex,
+  { listing, suspect }: WorkingChanges,
+  leftovers: Map<string, string>,
+): Promise<string[]> {
+  const tracked = [...leftovers.keys()].flatMap((path) => listing.find(path) ?? []);
+  const edited = tracked.map(({ path }) => path).filter((path) => suspect.has(path));
+  const present = await hashFiles(index, edited);
+  return tracked
+    .filter(({ path, hash }) => (present.get(path) ?? hash) === leftovers.get(path))
+    .map(({ path }) => path);
+}
+
+/** A clean nested repository is entered by its commit, as git would; any other by its own tree, so that edits show. */
+async function nestedSnapshot(
+  outer: PrivateIndex,
+  path: string,
+  { leftovers, isNewLeftover }: Omissions,
+): Promise<(Omit<Snapshot, "tree"> & { entry: Entry }) | undefined> {
+  const repository = await repositoryAt(outer.root, path);
+  if (!repository) return undefined;
+  const prefix = `${path}/`;
+  const inside = [...leftovers].filter(([name]) => name.startsWith(prefix));
+  const index = privateIndex(repository, { ...outer, indexFile: `${dirname(outer.indexFile)}/${randomUUID()}` });
+  const [{ tree, untracked, omitted }, head] = await Promise.all([
+    takeSnapshot(index, {
+      folders: [],
+      leftovers: new Map(inside.map(([name, hash]) => [name.slice(prefix.length), hash])),
+      isNewLeftover: (name) => isNewLeftover?.(prefix + name) ?? false,
+    }),
+    unlessGitFails(git(index, ["rev-parse", "HEAD", "HEAD^{tree}"])),
+  ]);
+  const [commit = "", committedTree] = lines(head ?? "");
+  return {
+    entry: { mode: GITLINK, hash: tree === committedTree ? commit : tree, path },
+    untracked: untracked.map((name) => prefix + name),
+    omitted: omitted.map((name) => prefix + name),
+  };
+}

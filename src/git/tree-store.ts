@@ -1,0 +1,116 @@
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { CONFIG_PATH } from "../project/config.ts";
+import { UserError } from "../errors.ts";
+import { git, lines, resolveRevision, unlessGitFails } from "./git.ts";
+import { IndexListing } from "./index-listing.ts";
+import {
+  addFiles,
+  type Entry,
+  onIndex,
+  type PrivateIndex,
+  setEntries,
+  withPrivateIndex,
+  withStore,
+  writeTree,
+} from "./private-index.ts";
+import { isIgnored, isInFolders, ownFolders, type Project } from "../project/project.ts";
+
+const MOST_REMOVED_SHARE = 1 / 4;
+
+/** Where a task started: a kept tree, and the commit that was checked out then. */
+export interface Base {
+  tree: string;
+  commit: string | null;
+}
+
+/** A commit's tree in the form of a fingerprint, kept in the store. A branch stands for the commit where HEAD left it. */
+export async function treeOfRef(project: Project, ref: string): Promise<{ tree: string; commit: string }> {
+  // In two steps, because a suffix would become part of the search in a ref such as `:/fix`.
+  const named = await resolveRevision(project, ref);
+  const tip = named && !named.startsWith("^") && (await resolveRevision(project, `${named}^{commit}`));
+  if (!tip) {
+    throw new UserError(`"${ref}" names no commit here. Give a branch, tag or commit, such as main or HEAD~1.`);
+  }
+  const commit = (await forkPoint(project, ref, tip)) ?? tip;
+  const tree = await withPrivateIndex(project, { keep: true }, (index) => treeOfCommit(project, index, commit));
+  return { tree, commit };
+}
+
+/** Measured from the tip of a branch that has moved on, the work would seem to undo all that the branch gained. */
+async function forkPoint(project: Project, ref: string, tip: string): Promise<string | undefined> {
+  const name = await unlessGitFails(
+    git(project, ["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", ref]),
+  );
+  if (!/^refs\/(?:heads|remotes)\//.test(name ?? "")) return undefined;
+  return (await unlessGitFails(git(project, ["merge-base", tip, "HEAD"])))?.trim();
+}
+
+/** The fingerprint that a checkout of `commit` would have here. It replaces whatever `index` held. */
+export async function treeOfCommit(
+  project: Project,
+  index: PrivateIndex,
+  commit: string,
+  leftovers = new Map<string, string>(),
+): Promise<string> {
+  const [hasIgnoredConfig] = await Promise.all([
+    existsSync(join(project.root, CONFIG_PATH)) && isIgnored(project.root, CONFIG_PATH),
+    onIndex(index, ["read-tree", commit]),
+  ]);
+  const listing = await IndexListing.of(index);
+  const committedLeftovers = [...leftovers.keys()]
+    .flatMap((path) => listing.find(path) ?? [])
+    .filter(({ path, hash }) => leftovers.get(path) === hash);
+  await setEntries(index, [...clearFolders(index, listing, ownFolders(project)), ...committedLeftovers.map(removal)]);
+  if (hasIgnoredConfig) await addFiles(index, [CONFIG_PATH], { content: index.keep });
+  return writeTree(index);
+}
+
+/** Whether the tree and every folder in it can still be read. */
+export async function hasTree(project: Project, tree: string): Promise<boolean> {
+  const walk = git(withStore(project), ["ls-tree", "-r", "-d", "--end-of-options", tree], { onOutput: () => {} });
+  return (await unlessGitFails(walk)) !== undefined;
+}
+
+/**
+ * Git writes no object that `.git` already has, so a kept tree may lean on a staged file that `git gc` later drops.
+ * This copies into the store whatever HEAD does not hold.
+ */
+export async function pinTree(index: PrivateIndex, tree: string): Promise<void> {
+  const pinned = join(index.store, "pinned");
+  if (existsSync(join(pinned, tree))) return;
+  const list = ["rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing"];
+  const uncommitted = lines(await git(index, [...list, tree, "^HEAD^{tree}", "--"]));
+  const borrowed = uncommitted.filter((hash) => !existsSync(join(index.store, hash.slice(0, 2), hash.slice(2))));
+  if (borrowed.length > 0) {
+    const base = join(index.store, "pack", "pack");
+    const pack = ["pack-objects", "--quiet", "--window=0", "--non-empty", "--honor-pack-keep", base];
+    // The mark stops the next tree from packing the same objects again.
+    for (const name of lines(await git(index, pack, { input: `${borrowed.join("\n")}\n` }))) {
+      writeFileSync(`${base}-${name}.keep`, "");
+    }
+  }
+  mkdirSync(pinned, { recursive: true });
+  writeFileSync(join(pinned, tree), "");
+}
+
+/**
+ * The entries to set so that `index` holds nothing of `folders`. Git shifts the rest of an index for each removal, so
+ * where the first folder is much of it, as the evidence of many runs is, the index is emptied and the rest entered anew.
+ */
+export function clearFolders(index: PrivateIndex, listing: IndexListing, folders: string[]): Entry[] {
+  const [largest] = folders;
+  if (largest !== undefined && listing.shareOf(largest) > MOST_REMOVED_SHARE) {
+    rmSync(index.indexFile);
+    return [...listing.outside(largest)].filter(({ path }) => !isInFolders(path, folders));
+  }
+  return folders
+    .flatMap((folder) => [...listing.startingWith(folder)])
+    .filter(({ path }) => isInFolders(path, folders))
+    .map(removal)
+    .reverse();
+}
+
+export function removal(entry: Entry): Entry {
+  return { ...entry, mode: "0" };
+}

@@ -1,0 +1,63 @@
+// Which checkout a hook is about, and whether it acts there. The mod runs this too, so it uses nothing of Node's.
+import { resolvePath } from "../../guard/paths.ts";
+
+/** Files, as each transport reaches them. */
+export interface Disk {
+  exists(path: string): Promise<boolean>;
+  /** Undefined for what cannot be read as a file. */
+  read(path: string): Promise<string | undefined>;
+  /** Makes the file and its folders, and leaves one that is there already. */
+  create(path: string, text: string): Promise<void>;
+}
+
+export interface Site {
+  /** The checkout that is judged. */
+  root: string;
+  /** The checkout that the session started in. It differs once the session has moved to a linked worktree. */
+  home: string;
+}
+
+export interface Surroundings {
+  /** The checkouts around the working folder and around the folder that the session started in. */
+  here?: string;
+  home?: string;
+  isWorktreeOfHome: boolean;
+}
+
+export async function surroundingsOf(disk: Disk, cwd: string, startedIn: string): Promise<Surroundings> {
+  const [here, home] = await Promise.all([checkoutAround(disk, cwd), checkoutAround(disk, startedIn)]);
+  const link = here && home && here !== home ? await disk.read(`${here}/.git`) : undefined;
+  const gitFolder = link && resolvePath(here ?? "", link.replace("gitdir:", "").trim());
+  return { here, home, isWorktreeOfHome: gitFolder?.startsWith(resolvePath(home ?? "", ".git/worktrees")) === true };
+}
+
+/**
+ * Undefined where the hooks must do nothing. This gives the activation machine's answer without loading it, which would
+ * cost a tool call more than all the rest. A worktree that lacks the sentinel is on when the checkout it came from is.
+ */
+export async function activeSite(
+  disk: Disk,
+  { here, home, isWorktreeOfHome }: Surroundings,
+): Promise<Site | undefined> {
+  const has = async (root: string | undefined, name: string): Promise<boolean> =>
+    root !== undefined && (await disk.exists(`${root}/.crucible/${name}`));
+  // For the mod each question is a round trip, so they are asked together.
+  const stateOf = (root: string | undefined): Promise<boolean[]> =>
+    Promise.all([has(root, "active"), has(root, "disabled")]);
+  const [[isOnHere, isOffHere], [isOnAtHome, isOffAtHome]] = await Promise.all([
+    stateOf(here),
+    stateOf(home === here ? undefined : home),
+  ]);
+  if (here && home && isWorktreeOfHome) {
+    return (isOnHere || isOnAtHome) && !isOffHere && !isOffAtHome ? { root: here, home } : undefined;
+  }
+  const [root, isOff] = isOnHere ? [here, isOffHere] : [isOnAtHome ? home : undefined, isOffAtHome];
+  return root === undefined || isOff ? undefined : { root, home: root };
+}
+
+async function checkoutAround(disk: Disk, start: string): Promise<string | undefined> {
+  const segments = start.split(/[/\\]/);
+  const folders = segments.map((_, index) => segments.slice(0, segments.length - index).join("/"));
+  const found = await Promise.all(folders.map((folder) => disk.exists(`${folder}/.git`)));
+  return folders[found.indexOf(true)];
+}

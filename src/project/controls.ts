@@ -1,0 +1,28 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Controls } from "../../machines/forge/records.ts";
+import { CONFIG_PATH } from "./config.ts";
+import { hasCode } from "../errors.ts";
+import { sha256 } from "../hash.ts";
+
+export const ACTIVE_SENTINEL = ".crucible/active";
+export const KILL_SWITCH = ".crucible/disabled";
+export const ABSENT = "absent";
+
+/** The state of the files that steer Crucible itself. */
+export function readControls(root: string, paths: string[] = [CONFIG_PATH, ACTIVE_SENTINEL, KILL_SWITCH]): Controls {
+  return Object.fromEntries(paths.map((path) => [path, stateOf(join(root, path))]));
+}
+
+/** Those of `expected` that no longer hold. */
+export function brokenControls(root: string, expected: Controls): Controls {
+  return Object.fromEntries(Object.entries(expected).filter(([path, state]) => stateOf(join(root, path)) !== state));
+}
+
+function stateOf(file: string): string {
+  try {
+    return sha256(readFileSync(file));
+  } catch (error) {
+    return hasCode(error, "ENOENT", "ENOTDIR") ? ABSENT : "unreadable";
+  }
+}

@@ -1,0 +1,81 @@
+import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Config } from "../../machines/schemas/config.ts";
+import { CONFIG_PATH, readConfig } from "./config.ts";
+import { UserError } from "../errors.ts";
+import { fields, GitError, git, lines, toRaw, toText, unlessGitFails } from "../git/git.ts";
+
+export interface Repository {
+  /** Git's top level. */
+  root: string;
+  /** A linked worktree has its own, with its own index. */
+  gitFolder: string;
+  objectFolder: string;
+}
+
+export interface Project extends Repository {
+  config: Config;
+  /** Absolute. */
+  evidenceRoot: string;
+  /** Absolute. Private to this checkout and git-ignored. */
+  stateRoot: string;
+}
+
+export class NotARepositoryError extends UserError {}
+
+export async function openProject(cwd: string): Promise<Project> {
+  const repository = await findRepository(cwd);
+  const { root } = repository;
+  // Below a repository that ignores it, such as one of dotfiles, no edit would ever change the fingerprint.
+  if (cwd !== root && !existsSync(join(root, ".crucible")) && (await isIgnored(cwd, "."))) {
+    throw new NotARepositoryError(
+      `The repository at ${root} ignores ${cwd}. Run \`git init\` here, or run Crucible from ${root}.`,
+    );
+  }
+  const config = readConfig(root);
+  const stateRoot = join(root, ".crucible", "state");
+  return { ...repository, config, evidenceRoot: join(root, config.evidenceDir), stateRoot };
+}
+
+export async function findRepository(cwd: string): Promise<Repository> {
+  const question = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-path", "objects"];
+  const answer = await git({ root: cwd }, question).catch((error: unknown) => {
+    if (!(error instanceof GitError && /not a git repository|must be run in a work tree/.test(error.message)))
+      throw error;
+    throw new NotARepositoryError(
+      `${cwd} is not in a git working tree, and Crucible binds every verdict to a git tree. Run \`git init\` first.`,
+    );
+  });
+  const [root, gitFolder, objectFolder, ...surplus] = lines(toText(answer));
+  if (root && gitFolder && objectFolder && surplus.length === 0) return { root, gitFolder, objectFolder };
+  throw new UserError(`Crucible needs git 2.31 or later, and a project path with no line break in it: ${cwd}`);
+}
+
+export async function isIgnored(root: string, path: string): Promise<boolean> {
+  return (await unlessGitFails(git({ root }, ["check-ignore", "--quiet", "--", path]))) !== undefined;
+}
+
+/** Raw paths. A folder that is ignored as a whole is one path, ending in a slash. */
+export async function ignoredPaths(root: string, flags: string[] = []): Promise<string[]> {
+  return fields(
+    await git({ root }, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", ...flags]),
+  );
+}
+
+export function ensureStateFolder(project: Project): string {
+  const rules = join(project.stateRoot, ".gitignore");
+  if (!statSync(rules, { throwIfNoEntry: false })?.size) {
+    mkdirSync(project.stateRoot, { recursive: true });
+    writeFileSync(rules, "*\n");
+  }
+  return project.stateRoot;
+}
+
+/** The folders whose content is Crucible's record of the work, not the work. Raw. */
+export function ownFolders(project: Project): string[] {
+  return [toRaw(project.config.evidenceDir), ".crucible"];
+}
+
+export function isInFolders(path: string, folders: string[]): boolean {
+  return path !== CONFIG_PATH && folders.some((folder) => path === folder || path.startsWith(`${folder}/`));
+}

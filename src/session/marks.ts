@@ -1,0 +1,145 @@
+import { statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fingerprint } from "../git/fingerprint.ts";
+import { git, headCommit, lines, unlessGitFails } from "../git/git.ts";
+import { rememberedLeftovers } from "../git/leftovers.ts";
+import {
+  type Entry,
+  onIndex,
+  type PrivateIndex,
+  setEntries,
+  withPrivateIndex,
+  withStore,
+  writeTree,
+} from "../git/private-index.ts";
+import { isInFolders, ownFolders, type Project } from "../project/project.ts";
+import { type TreeChange, treeChanges } from "../git/tree-changes.ts";
+import { type Base, pinTree, removal, treeOfRef } from "../git/tree-store.ts";
+import { ownCommits, stashedSince, type Version, versionsIn } from "./own-commits.ts";
+import type { Mark, Stretch } from "./sessions.ts";
+
+/** By raw path. */
+type Changes = Map<string, TreeChange>;
+
+export async function workingTree(project: Project, keep = false): Promise<string> {
+  return fingerprint(project, { leftovers: await rememberedLeftovers(project), keep });
+}
+
+/** A mark on the tree as it is now, or on one that is kept already. */
+export async function takeMark(project: Project, kept?: string): Promise<Mark> {
+  const at = Math.floor(Date.now() / 1000);
+  const logs = stampOfLogs(project);
+  const [tree, commit, moves, seen] = await Promise.all([
+    kept ?? workingTree(project, true),
+    headCommit(project),
+    unlessGitFails(git(project, ["rev-list", "--walk-reflogs", "--count", "HEAD", "--"])),
+    unlessGitFails(git(project, ["rev-list", "--branches", `--max-age=${at}`, "--max-count=100", "--"])),
+  ]);
+  return { tree, commit, moves: Number(moves ?? 0), at, logs, seen: lines(seen ?? "") };
+}
+
+/** For a session that was at work before any mark could be taken: all that is uncommitted counts as its own. */
+export async function markAtHead(project: Project): Promise<Mark> {
+  const tree = (await headCommit(project))
+    ? (await treeOfRef(project, "HEAD")).tree
+    : await withPrivateIndex(project, { keep: true }, writeTree);
+  return takeMark(project, tree);
+}
+
+/**
+ * The mark, moved by git's errands: what pulls, merges and checkouts have brought, and what was uncommitted at the mark
+ * and has been put away in a stash or on a branch. A file in which the session committed something new stays its own.
+ */
+export async function baseOf(project: Project, mark: Mark): Promise<Base> {
+  const unmoved = { tree: mark.tree, commit: mark.commit };
+  const head = await headCommit(project);
+  if (!head || !mark.commit || (head === mark.commit && mark.logs === stampOfLogs(project))) return unmoved;
+  const [brought, uncommitted, commits] = await Promise.all([
+    changesBetween(project, mark.commit, head),
+    changesBetween(project, mark.commit, mark.tree),
+    unlessGitFails(ownCommits(project, mark, head)),
+  ]);
+  if (!brought || !uncommitted || !commits) return unmoved;
+
+  const own = new Set<string>();
+  const putAway = new Set<string>();
+  for (const [stretch, hashes] of commits) {
+    if (hashes.length === 0) continue;
+    const given = stretch === mark ? uncommitted : await changesBetween(project, stretch.commit, stretch.tree);
+    for (const version of await versionsIn(project, hashes)) {
+      if (!isAmong(given, version)) own.add(version.path);
+      else if (stretch === mark) putAway.add(version.path);
+    }
+  }
+  for (const version of uncommitted.size > 0 ? await stashedSince(project, mark) : []) {
+    if (isAmong(uncommitted, version)) putAway.add(version.path);
+  }
+  const touched = [...uncommitted].filter(([path]) => !own.has(path) && (brought.has(path) || putAway.has(path)));
+  const dirty = touched.length > 0 ? await changesBetween(project, head, await workingTree(project, true)) : undefined;
+
+  const tree = await withPrivateIndex(project, { keep: true }, async (index) => {
+    const entries = new Map<string, Entry | undefined>();
+    for (const [path, { before, after }] of brought) if (!own.has(path)) entries.set(path, entryFor(after, before));
+    for (const [path, { before, after }] of touched) {
+      const theirs = brought.get(path);
+      if (!theirs) entries.set(path, dirty?.has(path) ? undefined : entryFor(before, after));
+      else if (dirty?.has(path) && before && after && theirs.after) {
+        entries.set(path, (await merged(index, after, before, theirs.after)) ?? theirs.after);
+      }
+    }
+    await onIndex(index, ["read-tree", mark.tree]);
+    await setEntries(
+      index,
+      [...entries.values()].filter((entry) => entry !== undefined),
+    );
+    const moved = await writeTree(index);
+    await pinTree(index, moved);
+    return moved;
+  });
+  return { tree, commit: own.size === 0 && putAway.size === 0 ? head : mark.commit };
+}
+
+/** The earlier stretches, without those whose commits have come into HEAD and so been dealt with. */
+export async function stillAway(project: Project, mark: Mark): Promise<Stretch[] | undefined> {
+  const head = mark.earlier && mark.commit && (await headCommit(project));
+  const commits = head && head !== mark.commit ? await unlessGitFails(ownCommits(project, mark, head)) : undefined;
+  return mark.earlier?.filter((stretch) => !commits?.get(stretch)?.length);
+}
+
+/** Changes with any commit, checkout or stash, and costs no process. */
+function stampOfLogs({ gitFolder, objectFolder }: Project): string {
+  return [join(gitFolder, "logs/HEAD"), join(objectFolder, "../logs/refs/stash")]
+    .map((path) => statSync(path, { throwIfNoEntry: false }))
+    .flatMap((stats) => [stats?.size, stats?.mtimeMs])
+    .join();
+}
+
+async function changesBetween(project: Project, from: string | null, to: string): Promise<Changes | undefined> {
+  const changes = from === null ? undefined : await unlessGitFails(treeChanges(withStore(project), from, to));
+  const named = changes?.map((change) => [(change.after ?? change.before)?.path ?? "", change] as const);
+  return named && new Map(named.filter(([path]) => !isInFolders(path, ownFolders(project))));
+}
+
+function isAmong(changes: Changes | undefined, { path, hash }: Version): boolean {
+  return changes?.has(path) === true && changes.get(path)?.after?.hash === hash;
+}
+
+function entryFor(wanted: Entry | undefined, replaced: Entry | undefined): Entry | undefined {
+  return wanted ?? (replaced && removal(replaced));
+}
+
+/** The file with both changes, as a stash that is popped leaves it. Undefined where they conflict. */
+async function merged(index: PrivateIndex, ours: Entry, base: Entry, theirs: Entry): Promise<Entry | undefined> {
+  const merge = async (): Promise<Entry> => {
+    const files: string[] = [];
+    for (const { hash } of [ours, base, theirs]) {
+      const file = `${index.indexFile}-${files.length}`;
+      writeFileSync(file, await git(index, ["cat-file", "blob", hash]), "latin1");
+      files.push(file);
+    }
+    const input = await git(index, ["merge-file", "--stdout", ...files]);
+    const hash = (await git(index, ["hash-object", "-w", "--stdin"], { input })).trim();
+    return { ...(ours.mode === base.mode ? theirs : ours), hash };
+  };
+  return unlessGitFails(merge());
+}

@@ -1,0 +1,71 @@
+import { lstatSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import * as z from "zod";
+import { code, fenced, inline } from "../../text/markdown.ts";
+import { redact } from "../../evidence/redaction.ts";
+import { messageOf } from "../../errors.ts";
+import { clip, some } from "./lists.ts";
+
+const MANIFEST =
+  /(?:^|\/)(?:package\.json|deno\.jsonc?|pnpm-workspace\.yaml|pyproject\.toml|requirements\.txt|setup\.(?:py|cfg)|Cargo\.toml|go\.(?:mod|work)|Gemfile|composer\.json|pom\.xml|build\.gradle(?:\.kts)?|mix\.exs|pubspec\.yaml|Package\.swift|CMakeLists\.txt|Makefile|[Jj]ustfile|Dockerfile|(?:docker-)?compose\.ya?ml|[^/]+\.csproj)$/;
+const LARGEST_MANIFEST = 1024 * 1024;
+const EXCERPT_LINES = 40;
+const LONGEST_EXCERPT = 3000;
+
+/** A field of another shape is left out, so that the rest of the manifest is still described. */
+const texts = z.record(z.string(), z.string()).catch({});
+const text = z.string().optional().catch(undefined);
+const globs = z.array(z.string());
+const packageSchema = z.object({
+  name: text,
+  main: text,
+  bin: z.union([z.string().transform((path) => ({ path })), texts]),
+  workspaces: z.union([globs, z.object({ packages: globs }).transform(({ packages }) => packages)]).catch([]),
+  scripts: texts,
+  dependencies: texts,
+  devDependencies: texts,
+});
+
+export function isManifest(path: string): boolean {
+  return MANIFEST.test(path);
+}
+
+/** Markdown. A package.json is summarised; other manifests are short and readable enough to quote. */
+export function describeManifest(root: string, path: string): string {
+  try {
+    const file = join(root, path);
+    const stats = lstatSync(file);
+    if (!stats.isFile() || stats.size > LARGEST_MANIFEST) return "Not read: it is not a plain file of at most 1 MB.";
+    const content = new TextDecoder().decode(readFileSync(file));
+    return basename(path) === "package.json" ? describePackage(JSON.parse(content)) : excerpt(content);
+  } catch (error) {
+    return `Not read: ${inline(clip(messageOf(error)))}`;
+  }
+}
+
+function describePackage(json: unknown): string {
+  const manifest = packageSchema.parse(json);
+  const versions = (packages: Record<string, string>): string[] =>
+    Object.entries(packages).map((pair) => pair.join("@"));
+  const facts = {
+    Name: manifest.name ? [manifest.name] : [],
+    "Entry points": [...(manifest.main ? [manifest.main] : []), ...Object.values(manifest.bin)],
+    Workspaces: manifest.workspaces,
+    Scripts: Object.entries(manifest.scripts).map((pair) => pair.join(": ")),
+    Dependencies: versions(manifest.dependencies),
+    "Development dependencies": versions(manifest.devDependencies),
+  };
+  const lines = Object.entries(facts)
+    .filter(([, values]) => values.length > 0)
+    .map(([label, values]) => `- ${label}: ${some(values, 30, (value) => code(clip(value))).join(", ")}`);
+  return lines.join("\n") || "It declares no name, scripts or dependencies.";
+}
+
+function excerpt(content: string): string {
+  const lines = redact(content)
+    .split(/\r?\n/)
+    .filter((line) => line.trim());
+  const whole = lines.join("\n");
+  const shown = lines.slice(0, EXCERPT_LINES).join("\n").slice(0, LONGEST_EXCERPT);
+  return fenced(shown) + (shown === whole ? "" : `\n\nThat is the start of its ${lines.length} lines.`);
+}

@@ -1,0 +1,91 @@
+import type { ForgeEvent } from "../../../machines/forge/events.ts";
+import type { Gap } from "../../../machines/forge/records.ts";
+import { analystReplySchema, discovererReplySchema, researcherReplySchema } from "../../../machines/schemas/replies.ts";
+import { artifactPath, PLACES } from "../../evidence/layout.ts";
+import { code, document, inline, listSection, table } from "../../text/markdown.ts";
+import { redact, redactDeep } from "../../evidence/redaction.ts";
+import { findSkills, renderSkills } from "../../skills/search.ts";
+import { takeInventory as inventoryOf } from "../discovery/inventory.ts";
+import { fetchSource } from "../discovery/sources.ts";
+import { askRole, type ForgeJob, isBuiltin } from "./job.ts";
+
+export async function takeInventory({ run, artifacts }: ForgeJob): Promise<ForgeEvent> {
+  const { summary, architecture } = await inventoryOf(run.project);
+  const [note] = await Promise.all([
+    artifacts.write(PLACES.inventory, summary),
+    artifacts.write(PLACES.architecture, architecture),
+  ]);
+  return { type: "repository.inventoried", note };
+}
+
+export async function analyseCodebase(job: ForgeJob): Promise<ForgeEvent> {
+  if (isBuiltin(job.run, "codebase-analyst")) return { type: "codebase.analysed" };
+  const { summary, relevantFiles, commands, risks } = redactDeep(
+    await askRole(job, "codebase-analyst", analystReplySchema),
+  );
+  const text = document("Codebase analysis", [
+    inline(summary),
+    ...listSection(
+      "Files that matter",
+      relevantFiles.map(({ path, why }) => `${code(path)}: ${inline(why)}`),
+    ),
+    ...listSection(
+      "Commands",
+      commands.map(({ purpose, run }) => `${inline(purpose)}: ${code(run)}`),
+    ),
+    ...listSection("Risks", risks.map(inline)),
+  ]);
+  return { type: "codebase.analysed", note: await job.artifacts.write(PLACES.analysis, text) };
+}
+
+export async function researchDocumentation(job: ForgeJob): Promise<ForgeEvent> {
+  const { run, artifacts, signal } = job;
+  const { summary, sources } = isBuiltin(run, "documentation-researcher")
+    ? { summary: "No agent filled this role, so no documentation was looked up.", sources: [] }
+    : await askRole(job, "documentation-researcher", researcherReplySchema);
+  const citation = artifactPath(run.project, run.id, PLACES.research);
+  const unresolved: Gap[] = [];
+  const rows = await Promise.all(
+    sources.map(async ({ location, why, needed }, index) => {
+      const source = await fetchSource(location, { root: run.project.root, signal });
+      const about = [code(redact(location)), inline(redact(why))];
+      if (source.ok) {
+        const stored = await artifacts.write(["documentation-research", `source-${index + 1}.txt`], source.content);
+        return [...about, source.retrievedAt, code(stored)];
+      }
+      if (needed)
+        unresolved.push({ id: "source", status: "MISSING", citation, reason: redact(`${location}: ${source.reason}`) });
+      return [...about, "not retrieved", inline(redact(source.reason))];
+    }),
+  );
+  const listing =
+    rows.length > 0 ? table(["Source", "Why", "Retrieved", "Stored as"], rows) : "No outside source is used.";
+  const note = await artifacts.write(
+    PLACES.research,
+    document("Documentation research", [inline(redact(summary)), listing]),
+  );
+  return { type: "documentation.researched", note, unresolved };
+}
+
+export async function rankSkills(job: ForgeJob): Promise<ForgeEvent> {
+  const { project, context } = job.run;
+  const search = await findSkills(context.task, {
+    root: project.root,
+    minCandidates: context.settings.config.skills.minCandidates,
+  });
+  const ranking = renderSkills(search, project.root);
+  const names = new Set(search.candidates.map(({ name }) => name));
+  const picks =
+    isBuiltin(job.run, "skill-discoverer") || names.size === 0
+      ? undefined
+      : redactDeep(await askRole(job, "skill-discoverer", discovererReplySchema, { ranking }));
+  const chosen = picks?.skills
+    .filter(({ name }) => names.has(name))
+    .map(({ name, why }) => `${code(name)}: ${inline(why)}`);
+  const choice = picks
+    ? ["## The skill-discoverer's view", inline(picks.summary), ...listSection("Its choice", chosen ?? [])]
+    : [];
+  const note = await job.artifacts.write(PLACES.skills, `${[ranking.trimEnd(), ...choice].join("\n\n")}\n`);
+  const required = search.minimumIsBinding ? search.settings.minCandidates : 0;
+  return { type: "skills.ranked", note, found: search.candidates.length, required };
+}

@@ -1,0 +1,85 @@
+import type { ForgeEvent } from "../../../machines/forge/events.ts";
+import { executorReplySchema } from "../../../machines/schemas/replies.ts";
+import { BUILTIN } from "../../../machines/schemas/roles.ts";
+import { briefFor } from "../../agents/briefs/forge.ts";
+import { promptFor } from "../../agents/prompts.ts";
+import { readControls } from "../../project/controls.ts";
+import { PLACES } from "../../evidence/layout.ts";
+import { redact } from "../../evidence/redaction.ts";
+import { CONFIG_PATH } from "../../project/config.ts";
+import { runProcess } from "../../process/processes.ts";
+import { callFor, haltIfSpent } from "../ask.ts";
+import { Halted, NoData } from "../host.ts";
+import { EXEC_PREFIX } from "./cast.ts";
+import { watchingControls } from "../task/controls.ts";
+import { backendOf, type ForgeJob, haltIfOverBudget } from "./job.ts";
+
+const QUOTED_CHARACTERS = 500;
+const RESUME_WITH_A_LINE = "crucible resume --exec '<shell line>'";
+const IF_DONE_BY_HAND = "If you make the change yourself, go on with `crucible resume --exec true`.";
+
+export async function startWork({ run }: ForgeJob): Promise<ForgeEvent> {
+  return { type: "work.started", controls: readControls(run.project.root) };
+}
+
+export function execute(job: ForgeJob): Promise<ForgeEvent> {
+  const { controls = {}, settings } = job.run.context;
+  // In a session the user is at hand, and may switch the hooks off at any moment; the guard keeps the agent from it.
+  const watched = Object.entries(controls).filter(
+    ([path]) => settings.options.session === undefined || path === CONFIG_PATH,
+  );
+  const work = async (): Promise<ForgeEvent> => {
+    haltIfSpent(job);
+    const backend = backendOf(job.run, "executor");
+    if (backend === BUILTIN)
+      throw new Halted(`The builtin backend cannot execute. ${IF_DONE_BY_HAND}`, RESUME_WITH_A_LINE);
+    const log = await (backend.startsWith(EXEC_PREFIX)
+      ? runShellLine(job, backend.slice(EXEC_PREFIX.length))
+      : askExecutor(job, backend));
+    await job.artifacts.write(PLACES.executionLog, log);
+    return { type: "work.finished" };
+  };
+  return watchingControls(job, work, Object.fromEntries(watched));
+}
+
+/** What the executor says counts for nothing with the gate, so a reply in prose is as good as one in the format. */
+async function askExecutor(job: ForgeJob, backend: string): Promise<string> {
+  const { run } = job;
+  const { evidenceDir, executorTools } = run.project.config;
+  haltIfOverBudget(run);
+  const answer = await callFor(job, {
+    role: "executor",
+    backend,
+    prompt: promptFor("executor"),
+    brief: briefFor(run, { role: "executor" }),
+    schema: executorReplySchema,
+    access: "edit",
+    hidden: [`${evidenceDir}/runs/**`, ".crucible/**"],
+    extraTools: executorTools,
+  });
+  if (!answer.ok && answer.failure.kind === "malformed") return `${answer.failure.text ?? ""}\n`;
+  if (!answer.ok) throw new NoData("executor", answer.failure.message, true);
+  if (answer.reply.status === "cannot")
+    throw new NoData("executor", `the task cannot be done: ${answer.reply.summary}\n${IF_DONE_BY_HAND}`, true);
+  return `${answer.reply.summary}\n`;
+}
+
+async function runShellLine({ run, signal }: ForgeJob, line: string): Promise<string> {
+  const seconds = run.project.config.timeouts.agent;
+  const { exitCode, timedOut, stdout, stderr } = await runProcess({
+    command: "bash",
+    args: ["-c", line],
+    cwd: run.project.root,
+    env: { CRUCIBLE_ROLE: "executor" },
+    input: briefFor(run, { role: "executor" }),
+    timeoutMs: seconds * 1000,
+    signal,
+  });
+  if (exitCode === 0) return `$ ${line}\n--- stdout\n${stdout}\n--- stderr\n${stderr}\n`;
+  const outcome = timedOut ? `did not finish within ${seconds} s` : `exited with ${exitCode ?? "a signal"}`;
+  const said = redact(stderr || stdout)
+    .trim()
+    .slice(-QUOTED_CHARACTERS);
+  const ways = `\`crucible resume\` runs it again, and \`${RESUME_WITH_A_LINE}\` runs another. ${IF_DONE_BY_HAND}`;
+  throw new Halted(`The --exec line ${outcome}. ${said}\n${ways}`);
+}

@@ -1,0 +1,31 @@
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Plan } from "../../../machines/forge/records.ts";
+import type { Contract } from "../../../machines/schemas/plan.ts";
+import type { PlanScope } from "../../checks/plan-lint.ts";
+import { reveal } from "../../evidence/concealment.ts";
+import { registerSecrets } from "../../evidence/redaction.ts";
+import { messageOf, UserError } from "../../errors.ts";
+import type { Project } from "../../project/project.ts";
+
+export function planScope({ root, config }: Project): PlanScope {
+  return { root, evidenceDir: config.evidenceDir, tests: config.tests };
+}
+
+export function readPlanFile(project: Project, planFile: string): string {
+  try {
+    return readFileSync(resolve(project.root, planFile), "utf8");
+  } catch (error) {
+    throw new UserError(`The plan ${planFile} cannot be read: ${messageOf(error)}`);
+  }
+}
+
+/** The contract as it can be run. */
+export function runnableContract(project: Project, plan: Plan): Contract {
+  return reveal(project, plan.contract);
+}
+
+/** From here on, nothing that this process writes shows the values of the plan's `needs`. */
+export function hideNeeds({ needs }: Contract): void {
+  registerSecrets(needs.flatMap((name) => process.env[name] ?? []));
+}

@@ -1,0 +1,85 @@
+import type { PatternEvent } from "../../../machines/patterns/context.ts";
+import {
+  type Entry,
+  entriesOf,
+  jurorReplySchema,
+  jurorSeats,
+  proposalSchema,
+  proposerSeats,
+  ranking,
+  type Seat,
+  synthesisSchema,
+} from "../../../machines/patterns/jury.ts";
+import { isMiss } from "../../../machines/patterns/request.ts";
+import { jurorBrief, proposerBrief, synthesiserBrief } from "../../agents/briefs/patterns/bench.ts";
+import { JUROR_PROMPT, PROPOSER_PROMPT, SYNTHESISER_PROMPT } from "../../agents/briefs/patterns/prompts.ts";
+import { sha256 } from "../../hash.ts";
+import { askOrMiss, castOf, haltOver, type PatternJob } from "./job.ts";
+
+export async function propose(job: PatternJob): Promise<PatternEvent> {
+  const { id, backend, bias } = seatAmong(proposerSeats(castOf(job.run)), job.order.item);
+  const proposal = await askOrMiss(job, {
+    role: "proposer",
+    backend,
+    prompt: PROPOSER_PROMPT,
+    brief: (retry) => proposerBrief(job.run.context.request.task, bias, retry),
+    schema: proposalSchema,
+  });
+  return { type: "proposal.made", item: id, proposal };
+}
+
+export async function score(job: PatternJob): Promise<PatternEvent> {
+  const { request, jury } = job.run.context;
+  const { id, backend } = seatAmong(jurorSeats(castOf(job.run)), job.order.item);
+  const shown = lettered(entriesOf(jury, request.cast), `${job.run.id} ${id}`);
+  if (shown.size === 0) throw haltOver("Nobody made a proposal.", jury.proposals);
+  const letters = [...shown.keys()];
+  const letterOf = ({ proposal }: { proposal: string }): string => proposal.trim().replace(/^proposal\s+/i, "");
+  const reply = await askOrMiss(
+    job,
+    {
+      role: "juror",
+      backend,
+      prompt: JUROR_PROMPT,
+      brief: (retry) => jurorBrief(request.task, shown, retry),
+      schema: jurorReplySchema,
+    },
+    // Jurors differ in harshness, so a ballot with a gap would skew the averages.
+    ({ scores }) =>
+      scores.map(letterOf).sort().join() === letters.toSorted().join()
+        ? undefined
+        : `The reply must score each of ${letters.join(", ")} exactly once.`,
+  );
+  if (isMiss(reply)) return { type: "proposals.scored", item: id, ballot: reply };
+  const scores = reply.scores.map((given) => ({ ...given, proposal: shown.get(letterOf(given))?.id ?? "" }));
+  return { type: "proposals.scored", item: id, ballot: { scores } };
+}
+
+/** The first juror that answered writes it, since that backend is known to work. */
+export async function synthesise(job: PatternJob): Promise<PatternEvent> {
+  const { request, jury } = job.run.context;
+  const ranked = ranking(jury, request.cast);
+  const juror = ranked[0]?.scores[0]?.juror;
+  if (juror === undefined) throw haltOver("No juror gave scores, so there is no winner.", jury.ballots);
+  const synthesis = await askOrMiss(job, {
+    role: "synthesiser",
+    backend: seatAmong(jurorSeats(castOf(job.run)), juror).backend,
+    prompt: SYNTHESISER_PROMPT,
+    brief: (retry) => synthesiserBrief(request.task, ranked, retry),
+    schema: synthesisSchema,
+  });
+  return { type: "winner.improved", synthesis };
+}
+
+/** Shuffled by `seed`: each juror has its own order, and has the same one if it is asked again. */
+function lettered(entries: Entry[], seed: string): Map<string, Entry> {
+  const lot = ({ id }: Entry): string => sha256(`${seed} ${id}`);
+  const shuffled = entries.toSorted((a, b) => (lot(a) < lot(b) ? -1 : 1));
+  return new Map(shuffled.map((entry, index) => [String.fromCharCode("A".charCodeAt(0) + index), entry]));
+}
+
+function seatAmong<Kind extends Seat>(seats: Kind[], id: string | undefined): Kind {
+  const seat = seats.find((candidate) => candidate.id === id);
+  if (!seat) throw new Error(`${id} names no seat`);
+  return seat;
+}

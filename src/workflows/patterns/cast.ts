@@ -1,0 +1,58 @@
+import type { PatternCast, Request } from "../../../machines/patterns/request.ts";
+import type { Config } from "../../../machines/schemas/config.ts";
+import { BUILTIN, programOf } from "../../../machines/schemas/roles.ts";
+import { isInstalled } from "../../agents/call.ts";
+import { UserError } from "../../errors.ts";
+
+/** The backends that the user named for one run. */
+export interface Choices {
+  agent?: string;
+  finder?: string;
+  implementer?: string;
+  verifier?: string[];
+}
+
+type Kind = Pick<Request, "command" | "contest">;
+
+export function castFor({ agents, verifier }: Config, { command, contest }: Kind, choices: Choices): PatternCast {
+  const anAgent = (backend?: string): string | undefined => (backend === BUILTIN ? undefined : backend);
+  const lead = choices.agent ?? anAgent(agents.default) ?? "claude";
+  const named = choices.verifier ?? (command === "bench" ? benchVendors(verifier) : [verifier]);
+  return {
+    finder: choices.finder ?? lead,
+    implementer: choices.implementer ?? (contest ? "codex" : (choices.agent ?? anAgent(agents.executor) ?? lead)),
+    judge: lead,
+    verifiers: [...new Set(named.flatMap(backendsMeant))],
+  };
+}
+
+/** Stops a run before it starts if a role that it cannot do without cannot be filled. */
+export function requirePatternCast(cast: PatternCast, { command, contest }: Kind): void {
+  const needed = [
+    command !== "bench" && (["finder", "--finder"] as const),
+    command === "build" && (["implementer", "--implementer"] as const),
+    contest === true && (["judge", "--agent"] as const),
+  ].filter((role) => role !== false);
+  for (const [role, flag] of needed) {
+    const backend = cast[role];
+    if (backend !== BUILTIN && isInstalled(backend)) continue;
+    const need = backend === BUILTIN ? "an agent" : `the program \`${programOf(backend)}\`, which is not on PATH`;
+    throw new UserError(`The ${role} needs ${need}. Name one that is installed with ${flag}.`);
+  }
+}
+
+function backendsMeant(verifier: string): string[] {
+  if (verifier === BUILTIN) return [];
+  if (verifier !== "auto" && verifier !== "both") return [verifier];
+  return ["codex", googleBackend()].filter((backend) => verifier === "both" || isInstalled(backend));
+}
+
+/** A bench seats both other vendors. The configured verifier says which program or model takes one of the seats. */
+function benchVendors(verifier: string): string[] {
+  if (verifier.startsWith("codex")) return [verifier, googleBackend()];
+  return /^(?:gemini|agy|cmd:)/.test(verifier) ? ["codex", verifier] : ["both"];
+}
+
+function googleBackend(): string {
+  return ["gemini", "agy"].find(isInstalled) ?? "gemini";
+}

@@ -1,0 +1,80 @@
+import type { PatternEvent } from "../../../machines/patterns/context.ts";
+import { audit, bench, build, PATTERNS, review } from "../../../machines/patterns/machines.ts";
+import type { Request } from "../../../machines/patterns/request.ts";
+import { conceal } from "../../evidence/concealment.ts";
+import { prepareEvidenceRoot } from "../../evidence/folders.ts";
+import { indexRun } from "../../evidence/indexes.ts";
+import { redact, redactInstructions } from "../../evidence/redaction.ts";
+import { Run } from "../../evidence/run.ts";
+import { kindOfRun, newRunId } from "../../evidence/run-ids.ts";
+import { headCommit } from "../../git/git.ts";
+import type { Project } from "../../project/project.ts";
+import { withScratchCheckout } from "../../sandbox/scratch-checkout.ts";
+import type { Host } from "../host.ts";
+import { drive, type Steps } from "../loop.ts";
+import * as benchSteps from "./bench-steps.ts";
+import * as buildSteps from "./build-steps.ts";
+import { type Choices, castFor, requirePatternCast } from "./cast.ts";
+import { conclude } from "./conclusion.ts";
+import * as contestSteps from "./contest-steps.ts";
+import { castOf, type PatternJob, type PatternRun, type Render } from "./job.ts";
+import * as searchSteps from "./search-steps.ts";
+import { changedSinceCapture, presentTree } from "./target.ts";
+import { Vendors } from "./vendors.ts";
+
+const WORKFLOW_OF = { review, ship: review, audit, build, bench };
+
+const STEPS: Record<string, (job: PatternJob) => Promise<PatternEvent>> = {
+  ...searchSteps,
+  ...buildSteps,
+  ...contestSteps,
+  ...benchSteps,
+  conclude,
+};
+
+/** Opens a pattern's journal. Bad input throws before anything is written there. */
+export function startPattern(project: Project, wish: Omit<Request, "cast">, choices: Choices): PatternRun {
+  const cast = castFor(project.config, wish, choices);
+  requirePatternCast(cast, wish);
+  prepareEvidenceRoot(project.evidenceRoot);
+  const task = wish.task && redactInstructions(wish.task);
+  const request = { ...wish, task, again: wish.again && redact(wish.again), cast: conceal(project, cast, redact) };
+  const workflow = WORKFLOW_OF[wish.command];
+  return Run.create(workflow, project, newRunId(project, workflow.kind), { event: { type: "run.started", request } });
+}
+
+/** Takes a run as far as it can go. */
+export async function drivePattern(run: PatternRun, host: Host, render: Render): Promise<void> {
+  await withTargetOnDisk(run, (root) => {
+    const surroundings = { root, render, vendors: new Vendors() };
+    const steps: Steps<PatternRun["context"], PatternEvent> = {};
+    for (const [name, step] of Object.entries(STEPS)) steps[name] = (job) => step(Object.assign(job, surroundings));
+    return drive(run, steps, host);
+  });
+  await indexRun(run.project.evidenceRoot, run.id);
+}
+
+/** Readies an unfinished run to go on. `agent` takes over the roles that `--agent` fills. */
+export async function reopenPattern(project: Project, id: string, agent: string | undefined): Promise<PatternRun> {
+  const workflow = PATTERNS.find(({ kind }) => kind === kindOfRun(id));
+  if (!workflow) throw new Error(`Run ${id} is no pattern`);
+  const run = Run.open(workflow, project, id);
+  const { request } = run.context;
+  const cast = { ...castOf(run) };
+  if (agent !== undefined) {
+    Object.assign(cast, { finder: agent, judge: agent }, !request.contest && { implementer: agent });
+    requirePatternCast({ ...cast, implementer: agent }, request);
+  }
+  await run.append({ event: { type: "run.resumed", cast: conceal(project, cast, redact) } });
+  if ((await changedSinceCapture(run)).length > 0) await run.append({ event: { type: "target.changed" } });
+  return run;
+}
+
+/** Agents open files for themselves, so a staged change is judged in a checkout of it unless the working files are the same. */
+async function withTargetOnDisk({ project, context }: PatternRun, use: (root: string) => Promise<void>): Promise<void> {
+  const { target } = context.request;
+  if (!target.staged) return use(project.root);
+  const [tree, working] = await Promise.all([presentTree(project, target), presentTree(project, { staged: false })]);
+  if (tree === working || tree === target.from) return use(project.root);
+  return withScratchCheckout(project, { tree, commit: await headCommit(project) }, use);
+}

@@ -1,0 +1,122 @@
+import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Capture } from "../../../machines/patterns/search.ts";
+import type { Finding } from "../../../machines/schemas/finding.ts";
+import { bytesOf, type Exhibit, fileExhibit, linesOf } from "../../agents/briefs/exhibit.ts";
+import { patchExhibits } from "../../agents/briefs/patch.ts";
+import type { Material } from "../../agents/briefs/patterns/search.ts";
+import { readArtifact } from "../../evidence/artifacts.ts";
+import { redact } from "../../evidence/redaction.ts";
+import { changedPaths, diffTrees } from "../../git/diff.ts";
+import { filesOfTree } from "../../git/review-trees.ts";
+import { type PatternJob, reviewPlace } from "./job.ts";
+import { isAmong, presentTree } from "./target.ts";
+
+/** How much code a brief can show whole, beside its line numbers and its other sections. */
+const SHOWN_BYTES = 100_000;
+/** What an exhibit's frame takes, less the path. */
+const FRAME_BYTES = 70;
+const EXCERPT_LINES = 40;
+const MOST_NAMED = 10;
+const TOO_LARGE = "The target is larger than one brief. The finder was shown a part, and told where to read the rest.";
+
+export async function captureTarget({ run, root, artifacts }: PatternJob): Promise<Capture> {
+  const { project, context } = run;
+  const { from, paths } = context.request.target;
+  const tree = await presentTree(project, context.request.target);
+  if (from === undefined) {
+    const files = (await filesOfTree(project, tree)).filter((file) => isAmong(paths, file));
+    const fits = batchesOf(root, files)[0]?.length === files.length;
+    return { tree, files: files.length, warnings: fits || files.length === 0 ? [] : [TOO_LARGE] };
+  }
+  const diff = await diffTrees(project, from, tree);
+  const files = diff.files.filter(({ path }) => isAmong(paths, path));
+  if (files.length === 0) return { tree, files: 0, warnings: [] };
+  const text = files.map(({ patch = "" }) => patch).join("");
+  const leftOut = diff.leftOut
+    .filter(({ path }) => isAmong(paths, path))
+    .map(({ path, reason }) => `${path} (${reason})`);
+  const more = leftOut.length > MOST_NAMED ? `, and ${leftOut.length - MOST_NAMED} more` : "";
+  const warnings = [
+    ...(leftOut.length > 0 ? [`Left out of the diff: ${leftOut.slice(0, MOST_NAMED).join(", ")}${more}.`] : []),
+    ...(bytesOf(text) > SHOWN_BYTES ? [TOO_LARGE] : []),
+  ];
+  const { restarts } = context.search;
+  const patch = await artifacts.write(
+    reviewPlace(restarts > 0 ? `change-${restarts + 1}.patch` : "change.patch"),
+    text,
+  );
+  return { tree, files: files.length, patch, warnings };
+}
+
+/** Where whole files do not fit in one brief, each round is shown the next batch. */
+export async function materialOf(job: PatternJob): Promise<Material> {
+  const { project, context } = job.run;
+  const { from, paths } = context.request.target;
+  const tree = context.search.capture?.tree ?? "";
+  const othersThan = (shown: (string | undefined)[], all: string[]): string[] => {
+    const known = new Set(shown);
+    return all.filter((path) => isAmong(paths, path) && !known.has(path));
+  };
+  if (from !== undefined) {
+    const patches = patchesOf(job);
+    const changed = (await changedPaths(project, from, tree)).map(({ path }) => path);
+    return {
+      patches,
+      files: [],
+      others: othersThan(
+        patches.map(({ name }) => name),
+        changed,
+      ),
+    };
+  }
+  const all = othersThan([], await filesOfTree(project, tree));
+  const batches = batchesOf(job.root, all);
+  const batch = batches[context.search.rounds.length % batches.length] ?? [];
+  const files = batch.flatMap((path) => {
+    const text = readFileSync(join(job.root, path), "utf8");
+    const shown = text.includes("\0") ? undefined : redact(text);
+    return shown === undefined ? [] : [fileExhibit(path, () => shown)];
+  });
+  return { patches: [], files, others: othersThan(batch, all) };
+}
+
+/** The stored diff. In a checkout it is also put at its own path, where a brief says that it can be read. */
+export function patchesOf({ run, root }: PatternJob): Exhibit[] {
+  const path = run.context.search.capture?.patch;
+  if (path === undefined) return [];
+  const patch = readArtifact(run, path);
+  if (sizeOf(root, path) === undefined) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), patch);
+  }
+  return patchExhibits(path, patch.toString());
+}
+
+export function excerptOf(root: string, { file, line, code }: Finding): Exhibit {
+  if (sizeOf(root, file) === undefined) return { path: file, read: () => code, lineNumber: () => line };
+  const first = Math.max(1, line - EXCERPT_LINES);
+  const lines = linesOf(redact(readFileSync(join(root, file), "utf8"))).slice(first - 1, line + EXCERPT_LINES);
+  return { path: file, read: () => lines.join("\n"), lineNumber: (index) => first + index };
+}
+
+/** A file too large for any brief is in no batch, and nor is one that a sparse checkout lacks. */
+function batchesOf(root: string, files: string[]): string[][] {
+  const batches: string[][] = [];
+  let room = 0;
+  for (const file of files) {
+    const size = (sizeOf(root, file) ?? Infinity) + FRAME_BYTES + file.length;
+    if (size > SHOWN_BYTES) continue;
+    if (size > room) {
+      batches.push([]);
+      room = SHOWN_BYTES;
+    }
+    batches.at(-1)?.push(file);
+    room -= size;
+  }
+  return batches;
+}
+
+function sizeOf(root: string, path: string): number | undefined {
+  return statSync(join(root, path), { throwIfNoEntry: false })?.size;
+}

@@ -1,0 +1,80 @@
+import { realpathSync } from "node:fs";
+import { relative, resolve, sep } from "node:path";
+import type { Target } from "../../../machines/patterns/request.ts";
+import { findingsOf } from "../../../machines/patterns/search.ts";
+import { CONFIG_PATH } from "../../project/config.ts";
+import { changedPaths } from "../../git/diff.ts";
+import { hasCode, UserError } from "../../errors.ts";
+import { fingerprint } from "../../git/fingerprint.ts";
+import { isInside } from "../../project/paths.ts";
+import type { Project } from "../../project/project.ts";
+import { baseTree, filesOfTree, stagedTree } from "../../git/review-trees.ts";
+import { hasTree } from "../../git/tree-store.ts";
+import type { PatternState } from "./job.ts";
+
+/** What the user pointed at. Paths are as they were typed. */
+export interface Aim {
+  staged?: boolean;
+  base?: string;
+  paths: string[];
+}
+
+/** Paths alone mean those files, whole. With `staged` or `base` they narrow the change. */
+export async function targetOf(project: Project, { staged = false, base, paths: typed }: Aim): Promise<Target> {
+  const paths = typed.map((path) => projectPath(project, path));
+  const where = paths.map((path) => path || "the whole project").join(", ");
+  const isChange = staged || base !== undefined || paths.length === 0;
+  const change = `the ${staged ? "staged " : base === undefined ? "uncommitted " : ""}change`;
+  const label = [change, base !== undefined && `since ${base}`, where && `in ${where}`].filter(Boolean).join(" ");
+  const target = isChange
+    ? { label, from: await baseTree(project, base), staged, paths }
+    : { label: where, staged, paths };
+  if (paths.some(Boolean)) {
+    const trees = [await presentTree(project, target), target.from].filter((tree) => tree !== undefined);
+    const files = (await Promise.all(trees.map((tree) => filesOfTree(project, tree)))).flat();
+    const unknown = paths.find((path) => path !== "" && !files.some((file) => isAmong([path], file)));
+    if (unknown !== undefined) {
+      throw new UserError(
+        `${unknown} holds no file to examine. Name files or folders that exist and that git does not ignore.`,
+      );
+    }
+  }
+  return target;
+}
+
+/** The tree that holds the target now. */
+export function presentTree(project: Project, { staged }: Pick<Target, "staged">): Promise<string> {
+  return staged ? stagedTree(project) : fingerprint(project, { keep: true });
+}
+
+export function isAmong(paths: string[], file: string): boolean {
+  return paths.length === 0 || paths.some((path) => path === "" || file === path || file.startsWith(`${path}/`));
+}
+
+/** The files of the target, or with a finding in them, that are no longer as they were when it was captured. */
+export async function changedSinceCapture({ project, context }: PatternState): Promise<string[]> {
+  const { search, request } = context;
+  if (!search.capture) return [];
+  const { tree } = search.capture;
+  if (!(await hasTree(project, tree))) return ["."];
+  const cited = new Set(findingsOf(search).map(({ file }) => file));
+  return (await changedPaths(project, tree, await presentTree(project, request.target)))
+    .map(({ path }) => path)
+    .filter((path) => cited.has(path) || (isAmong(request.target.paths, path) && path !== CONFIG_PATH));
+}
+
+function projectPath({ root }: Project, typed: string): string {
+  const path = throughLinks(resolve(typed));
+  if (!isInside(root, path)) throw new UserError(`${typed} is outside the project at ${root}.`);
+  return relative(root, path).split(sep).join("/");
+}
+
+/** A deleted file can be named too, to narrow a change to it. */
+function throughLinks(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "ENOTDIR")) return path;
+    throw error;
+  }
+}

@@ -1,0 +1,62 @@
+import { existsSync } from "node:fs";
+import { type AutopilotContext, type AutopilotEvent, autopilot } from "../../../machines/autopilot.ts";
+import { canonical } from "../../../machines/forge/amendments.ts";
+import type { ForgeOptions } from "../../../machines/forge/records.ts";
+import type { ForgeRun, ForgeState } from "../../evidence/current-run.ts";
+import { sha256 } from "../../hash.ts";
+import { Run } from "../../evidence/run.ts";
+import { runFolder } from "../../evidence/run-ids.ts";
+import { needsRemediation } from "../../gate/next-command.ts";
+import { Deferred, Halted, type Host } from "../host.ts";
+import { drive } from "../loop.ts";
+import { driveForge } from "../forge/drive.ts";
+import { startAttempt } from "./start.ts";
+
+export type AutopilotRun = Run<AutopilotContext, AutopilotEvent>;
+
+/** The autopilot that an attempt belongs to. Its journal is opened after the first attempt's, so it may not exist yet. */
+export function autopilotOf({ project, context }: ForgeState): AutopilotRun | undefined {
+  if (!context.settings.options.autopilot) return undefined;
+  const { id, maxAttempts } = context.settings.options.autopilot;
+  if (existsSync(runFolder(project, id))) return Run.open(autopilot, project, id);
+  return Run.create(autopilot, project, id, { event: { type: "run.started", maxAttempts } });
+}
+
+/** Drives `latest` and then as many further attempts as the machine orders. Returns the last of them. */
+export async function driveAutopilot(
+  pilot: AutopilotRun,
+  latest: ForgeRun,
+  host: Host,
+  changes: ForgeOptions = {},
+): Promise<ForgeRun> {
+  let current = latest;
+  const attempt = async (): Promise<AutopilotEvent> => {
+    const { refusal, settings } = current.context;
+    if (refusal && pilot.context.attempts.some(({ runId }) => runId === current.id)) {
+      const mode = needsRemediation(refusal) ? "remediate" : "recheck";
+      current = await startAttempt(current, mode, { ...changes, autopilot: settings.options.autopilot }, host);
+    }
+    await driveForge(current, host);
+    return outcomeOf(current);
+  };
+  if (pilot.status === "HALTED") await pilot.append({ event: { type: "run.resumed" } });
+  await drive(pilot, { attempt }, { signal: host.signal });
+  return current;
+}
+
+function outcomeOf({ id, status, context }: ForgeState): AutopilotEvent {
+  if (context.halt) throw new Halted(context.halt.reasons.join("\n"), context.halt.next);
+  if (status !== "COMPLETE" && status !== "REFUSED") throw new Deferred();
+  const { plan, tree, refusal, votes } = context;
+  // Until the criteria are approved, any new wording is a new plan. Afterwards only new criteria are.
+  const asked =
+    votes.plan && refusal?.cause !== "plan"
+      ? plan?.contract
+      : (plan?.hash ?? refusal?.gaps.map(({ reason }) => reason));
+  // A refusal that found no fault in the work asked for no change, so the next attempt is not idle for making none.
+  const identity = sha256(canonical([asked, refusal !== undefined && needsRemediation(refusal)]));
+  return {
+    type: "attempt.finished",
+    attempt: { runId: id, status, tree, plan: identity, remediable: refusal?.cause !== "controls" },
+  };
+}

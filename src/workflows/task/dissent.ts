@@ -1,0 +1,85 @@
+import { canonical } from "../../../machines/forge/amendments.ts";
+import type { ForgeContext } from "../../../machines/forge/context.ts";
+import type { Dissent, Refusal } from "../../../machines/forge/records.ts";
+import { panelRefusal } from "../../../machines/forge/refusals.ts";
+import { BUILTIN } from "../../../machines/schemas/roles.ts";
+import type { Panel, Vote } from "../../../machines/schemas/verdict.ts";
+import { dissents, seatsOf, sinks } from "../../../machines/tallies.ts";
+import type { ForgeState } from "../../evidence/current-run.ts";
+import { sha256 } from "../../hash.ts";
+import { unseal } from "../../gate/votes.ts";
+import { CONFIG_PATH } from "../../project/config.ts";
+import { changedPaths } from "../../git/diff.ts";
+import { unlessGitFails } from "../../git/git.ts";
+import type { Project } from "../../project/project.ts";
+
+const MOST_KEPT = 30;
+
+/** Rewording a plan's steps, ids or claims is a new plan for its own review, but does not reopen a verdict on the work. */
+function subjectOf({ task, plan, base, settings }: ForgeContext, panel: Panel): string {
+  if (panel === "plan") return sha256(canonical([task, plan?.hash, base.tree]));
+  const criteria = plan?.contract.criteria.map(({ id: _id, claim: _claim, ...check }) => check);
+  return sha256(canonical([task, { ...plan?.contract, criteria }, settings.config.tests]));
+}
+
+/** Earlier votes against this very subject, from seats that are still filled in the same way. They are not asked again. */
+export function standingVotes(context: ForgeContext, panel: Panel): Vote[] {
+  const subject = subjectOf(context, panel);
+  return context.inherited.dissent
+    .filter((dissent) => dissent.panel === panel && dissent.subject === subject)
+    .filter(({ tree }) => panel === "plan" || tree === context.tree)
+    .map(({ vote }) => vote)
+    .filter((vote) => !isReplaced(context, vote));
+}
+
+/** Only another agent, or the project's config, replaces a seat. A flag that empties it would be a way round its vote. */
+function isReplaced({ settings: { cast, options } }: ForgeContext, { role, backend }: Vote): boolean {
+  if (cast[role] === BUILTIN && (options.quick || options.agent === BUILTIN)) return false;
+  return cast[role].replace(/\s/g, "") !== backend.replace(/\s/g, "");
+}
+
+/** The refusal that standing votes make certain, so that no call is paid for on the way to it. */
+export function standingRefusal(context: ForgeContext, panels: Panel[]): Refusal | undefined {
+  for (const panel of panels) {
+    const votes = standingVotes(context, panel);
+    const everySeatIsAnAgent = seatsOf(panel).every((seat) => context.settings.cast[seat] !== BUILTIN);
+    if (!sinks(panel, votes, everySeatIsAnAgent)) continue;
+    const refusal = panelRefusal(context, panel, votes);
+    const summary = `${refusal.summary} That verdict was given earlier, on the same ${panel === "plan" ? "plan" : "code and criteria"}, and stands.`;
+    return { ...refusal, summary, gaps: [] };
+  }
+  return undefined;
+}
+
+/** Every vote against that the next run must know of, also from a panel that was void or never closed. */
+export function dissentAfter({ context, lines }: ForgeState): Dissent[] {
+  const cast = lines.flatMap(({ event }) =>
+    event.type === "seat.answered" ? [{ panel: event.panel, vote: unseal(event.sealed) }] : [],
+  );
+  const own = cast
+    .filter(({ panel, vote }) => dissents(panel, vote))
+    .map(({ panel, vote }) => ({ panel, subject: subjectOf(context, panel), tree: context.tree, vote }));
+  const latest = new Map(
+    [...context.inherited.dissent, ...own].map((dissent) => [
+      canonical([
+        dissent.panel,
+        dissent.subject,
+        dissent.panel !== "plan" && dissent.tree,
+        dissent.vote.role,
+        dissent.vote.backend,
+      ]),
+      dissent,
+    ]),
+  );
+  return [...latest.values()].slice(-MOST_KEPT);
+}
+
+/** The config counts in the fingerprint, but editing it changes no code: votes on the code before that edit are on `tree`. */
+export async function acrossConfigChanges(project: Project, dissent: Dissent[], tree: string): Promise<Dissent[]> {
+  const sameCode = new Set<string>();
+  for (const judged of new Set(dissent.map((earlier) => earlier.tree))) {
+    const changes = await unlessGitFails(changedPaths(project, judged, tree));
+    if (changes?.every(({ path }) => path === CONFIG_PATH)) sameCode.add(judged);
+  }
+  return dissent.map((earlier) => (sameCode.has(earlier.tree) ? { ...earlier, tree } : earlier));
+}

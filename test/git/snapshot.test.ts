@@ -1,0 +1,58 @@
+import { mkdirSync, rmSync, symlinkSync, truncateSync } from "node:fs";
+import { expect, it } from "vitest";
+import { git as gitIn } from "../../src/git/git.ts";
+import { withStore } from "../../src/git/private-index.ts";
+import { writeFiles } from "../support/project.ts";
+import { openRepository } from "../support/workspace.ts";
+
+it("keeps a copy of each file, but only the hash of a huge one", async () => {
+  const { project, write, at, keep } = await openRepository();
+  write({ small: "text", huge: "" });
+  truncateSync(at("huge"), 32 * 1024 * 1024 + 1);
+  const tree = await keep();
+  const inStore = (...args) => gitIn(withStore(project), args);
+  expect(await inStore("ls-tree", "--name-only", tree)).toBe("huge\nsmall\n");
+  expect(await inStore("cat-file", "blob", `${tree}:small`)).toBe("text");
+  await expect(inStore("cat-file", "-e", `${tree}:huge`)).rejects.toThrow();
+});
+
+it("leaves out an edit to a private file that was committed", async () => {
+  const { write, print } = await openRepository({ a: "1", ".crucible/active": "1" });
+  const before = await print();
+  write({ ".crucible/active": "edited" });
+  expect(await print()).toBe(before);
+});
+
+it("sees that an unwatched file gave way to an empty folder", async () => {
+  const { git, at, print } = await openRepository({ a: "1", b: "1" });
+  git("update-index", "--assume-unchanged", "a");
+  rmSync(at("a"));
+  const without = await print();
+  mkdirSync(at("a"));
+  expect(await print()).toBe(without);
+});
+
+it("still sees edits when .crucible is a link to a folder", async () => {
+  const { outside, at, write, print } = await openRepository({ a: "1" });
+  writeFiles(outside, { "settings/config.json": "{}" });
+  symlinkSync("../settings", at(".crucible"));
+  const before = await print();
+  write({ a: "edited" });
+  expect(await print()).not.toBe(before);
+});
+
+it("sees an unwatched edit inside a sparse checkout, however the config spells true", async () => {
+  const { git, write, print, headTree } = await openRepository({ "lib/a": "1", "src/b": "1" });
+  git("sparse-checkout", "set", "--cone", "lib");
+  git("config", "--worktree", "core.sparseCheckout", "yes");
+  git("update-index", "--assume-unchanged", "lib/a");
+  expect(await print()).toBe(headTree());
+  write({ "lib/a": "edited" });
+  expect(await print()).not.toBe(headTree());
+});
+
+it("does not read the old name of a renamed file as a line of git's status", async () => {
+  const { git, print } = await openRepository({ a: "1", "3D a": "2" });
+  git("mv", "3D a", "b");
+  expect(await print()).toBe(git("write-tree"));
+});
