@@ -1,3 +1,4 @@
+import { requiredAssurance } from "../assurance.ts";
 import type { CheckResult } from "../schemas/results.ts";
 import { type Assurance, assuranceOf, BUILTIN, FINAL_SEATS, meetsAssurance } from "../schemas/roles.ts";
 import { tallyHolds } from "../tallies.ts";
@@ -96,7 +97,8 @@ const CONDITIONS: [shortfall: string, holds: (context: ForgeContext) => boolean]
   ["the oracles did not reach their quorum", ({ votes }) => tallyHolds("quorum", votes.quorum)],
   [
     "the run's assurance is below the project's minimum",
-    (context) => meetsAssurance(assuranceOfRun(context), context.settings.config.assurance),
+    (context) =>
+      meetsAssurance(assuranceOfRun(context), requiredAssurance(context.settings.config, context.scan?.size)),
   ],
 ];
 

@@ -1,4 +1,5 @@
 import { produce } from "immer";
+import type { ChangeSize } from "../assurance.ts";
 import type { Halt } from "../lifecycle.ts";
 import type { Probe } from "../schemas/replies.ts";
 import type { SeatRole } from "../schemas/roles.ts";
@@ -18,7 +19,7 @@ export interface ForgeContext extends Omit<ForgeStart, "type"> {
   /** As they were when execution began. */
   controls?: Controls;
   /** Once this is set, `tree` is the tree under judgement and no longer follows the working tree. */
-  scan?: { changedFiles: number; breaches: Gap[] };
+  scan?: { changedFiles: number; breaches: Gap[]; size?: ChangeSize };
   validation?: Pass;
   probes?: Probe[];
   probing?: Pass;

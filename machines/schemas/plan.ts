@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { secondsSchema } from "./config.ts";
+import { secondsSchema, shellLineSchema as shellLine } from "./config.ts";
 
 export const MAX_CRITERIA = 200;
 
@@ -15,7 +15,6 @@ const matcherSchema: z.ZodType<Matcher> = z.union(
   "expected a regular expression, or one of contains, equals and not",
 );
 
-const shellLine = z.string().regex(/\S/, "expected a shell line");
 const urlPath = z.string().regex(/^\//, 'expected a path that starts with "/"');
 const variableName = z.string().regex(/^[A-Za-z_]\w*$/, "expected the name of an environment variable");
 const httpToken = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, "expected one word");
@@ -86,6 +85,8 @@ export const contractSchema = z.strictObject({
   protect: z.array(z.string().min(1)).default([]),
   edits: z.array(z.string().min(1)).default([]),
   refactor: z.boolean().default(false),
+  /** Opens the network and the host's sockets to the checks. */
+  network: z.boolean().default(false),
   services: z.record(serviceName, serviceSchema).default({}),
   criteria: z.array(criterionSchema).min(1).max(MAX_CRITERIA),
 });

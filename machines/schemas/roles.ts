@@ -10,6 +10,7 @@ export const FORGE_ROLES = [
   "planner",
   "executor",
   "validator",
+  "prover",
   ...FINAL_SEATS,
 ] as const;
 

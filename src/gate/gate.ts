@@ -1,3 +1,4 @@
+import { requiredAssurance } from "../../machines/assurance.ts";
 import { assuranceOfRun, unmetConditions } from "../../machines/forge/conditions.ts";
 import type { Gap } from "../../machines/forge/records.ts";
 import { meetsAssurance } from "../../machines/schemas/roles.ts";
@@ -52,7 +53,7 @@ function citationGaps(run: ForgeState): Gap[] {
 
 /** The project's minimum as it is now, which may be above what it was when the run began. */
 function assuranceGaps({ context, project }: ForgeState): Gap[] {
-  const [actual, minimum] = [assuranceOfRun(context), project.config.assurance];
+  const [actual, minimum] = [assuranceOfRun(context), requiredAssurance(project.config, context.scan?.size)];
   if (meetsAssurance(actual, minimum)) return [];
   const reason = `the run's assurance is ${actual}, and the project requires ${minimum}`;
   return [{ id: "assurance", status: "FAIL", citation: "", reason }];

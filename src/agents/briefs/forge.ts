@@ -38,6 +38,7 @@ function outlineFor(run: ForgeState, { role, panel, ranking }: BriefRequest): Ou
       return researcherOutline(run);
     case "skill-discoverer":
       return discovererOutline(run, ranking);
+    case "prover":
     case "planner":
       return plannerOutline(run);
     case "executor":

@@ -1,3 +1,4 @@
+import { lowestAssurance } from "../../../machines/assurance.ts";
 import type { ForgeOptions, Settings } from "../../../machines/forge/records.ts";
 import type { Config } from "../../../machines/schemas/config.ts";
 import {
@@ -27,7 +28,7 @@ export function settingsFor(project: Project, options: ForgeOptions): Settings {
   const { config } = project;
   const cast = Object.fromEntries(FORGE_ROLES.map((role) => [role, backendFor(role, config, options)])) as Cast;
   const assurance = assuranceOf(FINAL_SEATS.map((seat) => cast[seat]));
-  if (!meetsAssurance(assurance, config.assurance)) {
+  if (!meetsAssurance(assurance, lowestAssurance(config))) {
     throw new UserError(
       `This run's assurance would be ${assurance}, and "assurance" in ${CONFIG_PATH} requires ${config.assurance}. ` +
         `Give all six final seats to agents, or lower the minimum with \`crucible config set assurance ${assurance}\`.`,

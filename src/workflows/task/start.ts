@@ -103,6 +103,7 @@ async function openJournal(project: Project, opening: Opening, host: Host): Prom
     options.planFile === undefined || reusesPlan ? undefined : lintPlanFile(project, options.planFile);
   const settings = settingsFor(project, options);
   const unneeded: ForgeRole[] = [
+    "prover",
     ...(reusesPlan ? (["planner"] as const) : []),
     ...(needsExecution({ mode, inherited, settings }) ? [] : (["executor"] as const)),
   ];

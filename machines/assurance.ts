@@ -1,0 +1,38 @@
+import picomatch from "picomatch";
+import type { Config } from "./schemas/config.ts";
+import type { Assurance } from "./schemas/roles.ts";
+
+/** Under `scaled`, one judge is enough for a change of up to this many lines. */
+export const MOST_LINES_FOR_ONE_JUDGE = 600;
+
+export interface ChangeSize {
+  paths: string[];
+  /** Added and removed, less those of lockfiles and of files that the base tree marks as generated. */
+  lines: number;
+}
+
+type Rule = Pick<Config, "assurance" | "sensitive">;
+
+/** Why `scaled` wants all six seats for this change, if it does. */
+export function reasonForFullPanels({ paths, lines }: ChangeSize, sensitive: string[]): string | undefined {
+  const isSensitive = picomatch(
+    sensitive.flatMap((glob) => [glob, `${glob.replace(/\/$/, "")}/**`]),
+    { dot: true },
+  );
+  const touched = paths.find((path) => isSensitive(path));
+  if (touched !== undefined) return `it touches ${touched}, which is sensitive`;
+  return lines > MOST_LINES_FOR_ONE_JUDGE
+    ? `it has ${lines} changed lines, over ${MOST_LINES_FOR_ONE_JUDGE}`
+    : undefined;
+}
+
+/** The least assurance that the config accepts for a change. One that was never measured counts as large. */
+export function requiredAssurance({ assurance, sensitive }: Rule, size: ChangeSize | undefined): Assurance {
+  if (assurance !== "scaled") return assurance;
+  return size && reasonForFullPanels(size, sensitive) === undefined ? "partial" : "independent";
+}
+
+/** The least that the config accepts for any change, which is all that is known before there is a diff. */
+export function lowestAssurance(config: Rule): Assurance {
+  return requiredAssurance(config, { paths: [], lines: 0 });
+}
