@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Config } from "../../machines/schemas/config.ts";
 import { CONFIG_PATH, readConfig } from "./config.ts";
@@ -62,13 +62,17 @@ export async function ignoredPaths(root: string, flags: string[] = []): Promise<
   );
 }
 
+/** The folder holds copies of files that only their owner may read, so it is the owner's alone. */
 export function ensureStateFolder(project: Project): string {
-  const rules = join(project.stateRoot, ".gitignore");
+  const { stateRoot } = project;
+  const rules = join(stateRoot, ".gitignore");
   if (!statSync(rules, { throwIfNoEntry: false })?.size) {
-    mkdirSync(project.stateRoot, { recursive: true });
+    mkdirSync(stateRoot, { recursive: true });
     writeFileSync(rules, "*\n");
   }
-  return project.stateRoot;
+  const { mode, uid } = statSync(stateRoot);
+  if (mode & 0o077 && uid === process.getuid?.()) chmodSync(stateRoot, 0o700);
+  return stateRoot;
 }
 
 /** The folders whose content is Crucible's record of the work, not the work. Raw. */

@@ -4,9 +4,6 @@ import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { toRaw, toText } from "../git/git.ts";
 import { ignoredPaths } from "../project/project.ts";
 
-const DEPENDENCIES =
-  /(?:^|\/)(?:node_modules|bower_components|vendor|vendor\/bundle|\.bundle|Pods|__pypackages__|\.yarn|\.yarn\/(?:cache|unplugged|install-state\.gz)|\.pnp\.[\w.]+|\.env|\.env\.[^/]+|\.npmrc)$/;
-
 /** Bundlers and compilers keep what they made of the project's present code here. */
 const BUILD_CACHE = /\/node_modules\/\.(?:cache|tmp|vite|vite-temp|vitest)$/;
 
@@ -28,7 +25,7 @@ export async function copyDependencies(move: Move): Promise<void> {
   for (const path of (await ignoredPaths(move.from)).map((raw) => toText(raw).replace(/\/$/, ""))) {
     const source = join(move.from, path);
     const target = join(move.to, path);
-    if (!DEPENDENCIES.test(path) && !existsSync(join(source, "pyvenv.cfg"))) continue;
+    if (/^(?:\.crucible|evidence)(?:\/|$)/.test(path)) continue;
     const hasPlace = existsSync(dirname(target)) && realpathSync(dirname(target)) === dirname(target);
     if (!hasPlace || existsSync(target) || !existsSync(source)) continue;
     await rm(target, { force: true });
