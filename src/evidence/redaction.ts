@@ -1,12 +1,8 @@
 import { StringDecoder } from "node:string_decoder";
 import { PRIVATE_KEY_HEADER } from "../secrets/private-keys.ts";
 import { findSecrets, maskSpans, redactSecrets, redactSureSecrets } from "../secrets/secrets.ts";
+import { secretsOfEnvironment } from "../secrets/variables.ts";
 
-const SECRET_VARIABLE = /(?:^|_)(?:KEY|APIKEY|TOKEN|SECRET|PASS|CREDENTIALS?|AUTH|PAT)(?:_|$)|PASS(?:WORD|WD|PHRASE)/i;
-const SETTING_ABOUT_A_SECRET =
-  /_(?:FILE|PATH|DIR|SOCK|URL|URI|HOST|NAME|USER|ID|TYPE|MODE|HELPER|TTL|MS)$|^GIT_CONFIG_KEY/i;
-const PATH_NUMBER_OR_WORDS =
-  /^(?:[~.]{0,2}(?:\/[\w. @-]+)+\/?|[A-Z]:\\.*|[\d.]+|[A-Za-z][a-z]{0,15}(?:[ ._-][a-z]{1,15})*)$/;
 /** No secret, with the text that gives it away, is taken to be longer than this. */
 const REACH = 16 * 1024;
 
@@ -90,10 +86,8 @@ function redactUnderKey(key: string, value: string): string {
   return masked;
 }
 
+/** Every value that this process knows to be a secret. Another process learns them by `registerSecrets`. */
 export function processSecrets(): string[] {
-  fromEnvironment ??= Object.entries(process.env).flatMap(([name, value = ""]) => {
-    const isSecret = SECRET_VARIABLE.test(name) && !SETTING_ABOUT_A_SECRET.test(name);
-    return isSecret && value.length >= 8 && !PATH_NUMBER_OR_WORDS.test(value) ? [value] : [];
-  });
+  fromEnvironment ??= secretsOfEnvironment(process.env);
   return [...fromEnvironment, ...registered];
 }

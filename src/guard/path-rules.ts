@@ -4,7 +4,7 @@ import { relativeTo, resolvePath, shown } from "./paths.ts";
 import type { Denial, Scope } from "./scope.ts";
 import type { Effect } from "./shell-writes.ts";
 import { addedTesting } from "./test-code.ts";
-import { testArtifactKind } from "./test-paths.ts";
+import { IF_PRODUCT, testArtifactKind } from "./test-paths.ts";
 
 export const PROVE_IT_INSTEAD =
   "Change the real code and show that it works by running the real system; `crucible check` tries the plan's criteria.";
@@ -37,11 +37,12 @@ export function judgePath({ path, kind }: Effect, scope: Scope): Denial | undefi
   }
   // Deleting or restoring a test is how a breach is undone, so the diff scan, which knows what was there, judges those.
   if (!relative || scope.tests === "allow" || kind === "alter" || kind === "remove") return undefined;
-  const artifact = testArtifactKind(kind === "fill" ? `${relative}/` : relative);
-  if (artifact === undefined) return undefined;
+  const written = kind === "fill" ? `${relative}/` : relative;
+  const artifact = testArtifactKind(written);
+  if (artifact === undefined || scope.isProduct?.(written)) return undefined;
   return {
     rule: "test-file",
-    reason: `${name} would be a ${artifact}, which this project does not let you write (tests: ${scope.tests}). ${PROVE_IT_INSTEAD}`,
+    reason: `${name} would be a ${artifact}, which this project does not let you write (tests: ${scope.tests}). ${PROVE_IT_INSTEAD} ${IF_PRODUCT}`,
   };
 }
 

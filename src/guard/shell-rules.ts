@@ -79,5 +79,5 @@ function runsTestFile({ program, words, cwd }: ShellCommand, scope: Scope): bool
   if (/^tests?\.test_\w+$/.test(file)) return true;
   if (!/\.(?:py|rb|php|[cm]?[jt]sx?)$/.test(file)) return false;
   const path = relativeTo(resolvePath("/", scope.root), resolvePath(cwd, file));
-  return path !== undefined && testArtifactKind(path) === "test file";
+  return path !== undefined && testArtifactKind(path) === "test file" && !scope.isProduct?.(path);
 }

@@ -1,4 +1,4 @@
-import type { Hunk, PatchLine } from "./patch.ts";
+import { type Hunk, type PatchLine, replacementHunk } from "./patch.ts";
 import { basename, extensionOf, shown } from "./paths.ts";
 import { matchesCode, sourceLines } from "./source-text.ts";
 import { testFramework } from "./test-packages.ts";
@@ -8,7 +8,7 @@ import { byName } from "./words.ts";
 /** Code that has no use but in a test. Anything that a product might also say is left to the reviewers. */
 const TEST_CODE = byName({
   "js jsx ts tsx mjs cjs mts cts vue svelte":
-    /(?<![\w.])(?:(?:jest|vi)\.(?:mock|doMock|fn|spyOn|useFakeTimers)\(|sinon\.(?:stub|mock|spy|fake)\(|Deno\.test\(|import\.meta\.vitest\b|(?:from |import |require\()["'](?:vitest|node:test|bun:test|@jest\/globals|chai|sinon|nock|msw(?:\/node)?|supertest|@playwright\/test|@testing-library\/[\w-]+)["'])/,
+    /^(?:describe|it|test)\(["'`].*, (?:async )?(?:\(\w*\) =>|function\b)|(?<![\w.])(?:(?:jest|vi)\.(?:mock|doMock|fn|spyOn|useFakeTimers)\(|sinon\.(?:stub|mock|spy|fake)\(|Deno\.test\(|import\.meta\.vitest\b|(?:from |import |require\()["'](?:vitest|node:test|bun:test|@jest\/globals|chai|sinon|nock|msw(?:\/node)?|supertest|@playwright\/test|@testing-library\/[\w-]+)["'])/,
   py: /^(?:(?:from|import) (?:unittest|pytest|mock|pytest_mock)(?:\.\w+)*(?: import | as |,|\s*$)|@(?:pytest\.(?:fixture|mark)|mock\.patch)\b|class \w+\(unittest\.TestCase\))/,
   rs: /^#!?\[(?:cfg\(test\)|(?:\w+::)?test(?:\(.*\))?|rstest|(?:mockall::)?automock)\]|^use mockall\b/,
   go: /^func Test\w*\(\w+ \*testing\.T\)|\bgomock\.NewController\(|^mock\.Mock$/,
@@ -63,6 +63,14 @@ export function testCodeLines(path: string, hunks: Hunk[], side: "+" | "-"): Pat
     moved.set(text.trim(), left - 1);
     return left <= 0;
   });
+}
+
+/** Checks that need no framework. A product may assert too, so these count only in a file that is named like a test. */
+const PLAIN_TESTS = /^\s*(?:(?:async )?def test_|(?:describe|it|test)[ (]["'`])|^assert\b/m;
+
+/** Whether a file that is named like a test is one by its content too. */
+export function holdsTests(path: string, text: string): boolean {
+  return PLAIN_TESTS.test(text) || testCodeLines(path, [replacementHunk("", text)], "+").length > 0;
 }
 
 function addedFrameworks(path: string, hunks: Hunk[]): { name: string; line: number }[] {

@@ -12,9 +12,9 @@ const RUNNERS =
   phpunit simple-phpunit paratest pest codecept behat phpspec ginkgo gotestsum cargo-nextest ctest bats prove busted
   vstest.console nunit3-console invoke-pester mockgen mockery robot twisted.trial elm-test test-storybook`);
 
-/** `test`, `test:unit`, `e2e-tests`; not `attest`, `build:test` or `test-data`. */
+/** `test`, `test:unit`, `e2e-tests`; not `attest`, `build:test` or `test-connection`. */
 const TEST_TASK =
-  /^(?:tests?|specs?|e2e|unittests?|jest|vitest|mocha|pytest|coverage)(?:$|:(?!lint$|format$|typecheck$))|^cy(?:press)?:(?:run|open)$|^tests?[-_](?!data|db|env|server)|^(?:unit|integration|e2e|run|ci|smoke)[-_:]?tests?$/;
+  /^(?:tests?|specs?|e2e|unittests?|jest|vitest|mocha|pytest|coverage)(?:$|:(?!lint$|format$|typecheck$))|^cy(?:press)?:(?:run|open)$|^tests?[-_](?:unit|integration|e2e|all|ci|watch|cov|coverage|race|short|fast|slow|smoke|suite|only|browser|node|go|py|js|backend|frontend)(?![a-z])|^(?:unit|integration|e2e|run|ci|smoke)[-_:]?tests?$/;
 
 const isTestTask = (name = ""): boolean => TEST_TASK.test(name);
 
