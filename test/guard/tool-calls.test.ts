@@ -2,7 +2,7 @@ import { build } from "esbuild";
 import { runInNewContext } from "node:vm";
 import { describe, expect, it } from "vitest";
 import { testArtifactKind } from "../../src/guard/test-paths.ts";
-import { canWrite, judgeToolCall } from "../../src/guard/tool-calls.ts";
+import { canWrite, judgeToolCall } from "./claude-calls.ts";
 
 const scope = { root: "/app", cwd: "/app", evidenceDir: "evidence", tests: "forbid" as const };
 
@@ -74,7 +74,7 @@ describe("judgeToolCall", () => {
 
   it("decides where there is no Node", async () => {
     const { outputFiles } = await build({
-      entryPoints: ["src/guard/tool-calls.ts"],
+      entryPoints: ["test/guard/claude-calls.ts"],
       bundle: true,
       write: false,
       platform: "neutral",

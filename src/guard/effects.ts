@@ -1,0 +1,91 @@
+// The guard judges what a tool call does, in the same terms for every host. Each host's adapter translates its own tools.
+import {
+  isHostSettings,
+  needsConsent,
+  OFF_SWITCH,
+  SETTINGS,
+  speaksForUser,
+  switchesHooksOff,
+  USERS_COMMAND,
+} from "./control-rules.ts";
+import { judgePath, judgeText } from "./path-rules.ts";
+import { resolvePath } from "./paths.ts";
+import { isReadOnlyLine } from "./read-only-lines.ts";
+import type { Denial, Scope } from "./scope.ts";
+import { judgeReading } from "./shell-rules.ts";
+import type { Effect } from "./shell-writes.ts";
+import { readShell } from "./shell.ts";
+
+/** `text` is all of the file's new content, or the part that replaces `before`. */
+export type Write = Effect & { type: "write"; text?: { before?: string; after: string; isWhole: boolean } };
+
+export type ToolEffect =
+  | Write
+  /** A line of bash. `folder` is where it runs, if not in the session's working folder. */
+  | { type: "shell"; line: string; folder?: string }
+  | { type: "read"; path: string }
+  /** Text that comes back to the session as if the user had typed it. */
+  | { type: "prompt"; text: string }
+  | { type: "skill"; name: string }
+  /** May change files in ways that the call does not show. The diff scan judges those. */
+  | { type: "unknown" };
+
+export type Decision = { decision: "allow" } | { decision: "deny" | "ask"; rule: string; reason: string };
+
+export const textOf = (value: unknown): string => (typeof value === "string" ? value : "");
+
+/** Decides one tool call before it runs. `ask` means that only the user can allow it. */
+export function judgeToolEffects(effects: ToolEffect[], scope: Scope): Decision {
+  let question: Decision | undefined;
+  for (const effect of effects) {
+    const ruling = judgeEffect(effect, scope);
+    if (ruling.decision === "deny") return ruling;
+    if (ruling.decision === "ask") question ??= ruling;
+  }
+  return question ?? { decision: "allow" };
+}
+
+/** Could a call with these effects change the tree? */
+export function mayWrite(effects: ToolEffect[]): boolean {
+  return effects.some((effect) =>
+    effect.type === "shell" ? !isReadOnlyLine(effect.line) : effect.type === "write" || effect.type === "unknown",
+  );
+}
+
+function judgeEffect(effect: ToolEffect, scope: Scope): Decision {
+  switch (effect.type) {
+    case "write":
+      return decide("deny", judgeWrite(effect, scope));
+    case "shell":
+      return judgeLine(effect.line, effect.folder ? { ...scope, cwd: resolvePath(scope.cwd, effect.folder) } : scope);
+    case "prompt":
+      return decide("deny", speaksForUser(effect.text) ? USERS_COMMAND : undefined);
+    case "skill":
+      return decide("deny", USERS_SKILLS.get(effect.name));
+    default:
+      return { decision: "allow" };
+  }
+}
+
+const USERS_SKILLS = new Map([
+  ["crucible:disable", OFF_SWITCH],
+  ["crucible:config", SETTINGS],
+]);
+
+function decide(decision: "deny" | "ask", objection: Denial | undefined): Decision {
+  return objection ? { decision, ...objection } : { decision: "allow" };
+}
+
+function judgeLine(line: string, scope: Scope): Decision {
+  const reading = readShell(line, scope);
+  const denial = judgeReading(line, reading, scope);
+  return denial ? decide("deny", denial) : decide("ask", reading.commands.map(needsConsent).find(Boolean));
+}
+
+function judgeWrite({ path, kind, text }: Write, scope: Scope): Denial | undefined {
+  const denial = judgePath({ path, kind }, scope);
+  if (denial || !text) return denial;
+  const switchesOff = switchesHooksOff(text.after) && !switchesHooksOff(text.before ?? "");
+  if (switchesOff && isHostSettings(resolvePath(scope.cwd, path))) return OFF_SWITCH;
+  return judgeText({ path, ...text }, scope);
+}
