@@ -4,7 +4,7 @@ import { OPEN, type PatternWorkflow, patternWorkflow, searchStates } from "./sta
 export const review = patternWorkflow(
   "review",
   searchStates(1, {
-    refusal: "a finding is confirmed; for ship, also a critical one that is not refuted, or work that is not proven",
+    refusal: "a finding is confirmed; for ship, also a major one that nobody refuted, or work that is not proven",
   }),
 );
 

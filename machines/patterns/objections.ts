@@ -15,17 +15,34 @@ export function objections(context: PatternContext): string[] {
   ].filter((objection) => objection !== false);
 }
 
+/** Whether a finding that would stop a `ship` got no verifier's answer. */
+export function lacksVerification(context: PatternContext): boolean {
+  return withStanding(context, "unverified").some(isSerious);
+}
+
 function objectionsToShipping(context: PatternContext): (string | false)[] {
-  const { search, closing } = context;
-  const hasCritical = (claims: Claim[]): boolean => claims.some(({ severity }) => severity === "critical");
+  const { search, closing, request } = context;
+  const why = request.cast.verifiers.length === 0 ? "no other vendor's program is installed" : "no verifier answered";
   return [
     search.capture?.files === 0 && "There is nothing to ship.",
-    hasCritical(withStanding(context, "disputed")) && "A critical finding is disputed.",
-    hasCritical(withStanding(context, "unverified")) && "A critical finding is unverified.",
-    hasCritical(search.rounds.flatMap(({ setAside }) => setAside)) && "A critical finding was set aside unverified.",
+    withStanding(context, "disputed").some(({ severity }) => severity === "critical") &&
+      "A critical finding is disputed.",
+    lacksVerification(context) &&
+      `A major or critical finding is unrefuted: ${why}. Fix it, or have it checked with ${otherVerifier(context)}.`,
+    search.rounds.some(({ setAside }) => setAside.some(isSerious)) &&
+      "A major or critical finding was set aside, so nobody has refuted it.",
     Boolean(closing?.changed.length) && "The code changed while it was being reviewed.",
     closing?.proof?.ok === false && `The work is not proven (${closing.proof.status}): ${closing.proof.summary}`,
   ];
+}
+
+/** The flag that seats a verifier which has not just failed. */
+export function otherVerifier({ request }: PatternContext): string {
+  return `--verifier ${request.cast.verifiers.includes("claude") ? "codex" : "claude"}`;
+}
+
+function isSerious({ severity }: Claim): boolean {
+  return severity !== "minor";
 }
 
 function withStanding({ search, request }: PatternContext, standing: Standing): (Claim & { id: string })[] {

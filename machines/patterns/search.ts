@@ -59,9 +59,10 @@ export function findingsOf({ rounds }: Search): Finding[] {
   return rounds.flatMap(({ findings }) => findings);
 }
 
-/** One item for each finding and verifier that have not met yet. */
+/** One item for each finding and verifier that have not met yet. Nobody is asked again about the same code. */
 export function openVerifications(search: Search, verifiers: readonly string[]): string[] {
   return findingsOf(search)
+    .filter(({ earlier }) => earlier?.changed.length !== 0)
     .flatMap(({ id }) => verifiers.map((_, seat) => `${id}/${seat}`))
     .filter((item) => !(item in search.verdicts));
 }
@@ -81,9 +82,11 @@ export function standingOf(search: Search, id: string, verifiers: readonly strin
   const refutations = verdictsOn(search, id, verifiers).flatMap(({ verdict }) =>
     isMiss(verdict) ? [] : [verdict.refuted],
   );
+  if (refutations.length > 0 && !refutations.includes(false)) return "refuted";
+  // A finding that an earlier run confirmed is not lifted by silence, or by verifiers who differ.
+  if (findingsOf(search).some((finding) => finding.id === id && finding.earlier)) return "confirmed";
   if (refutations.length === 0) return "unverified";
-  if (!refutations.includes(true)) return "confirmed";
-  return refutations.includes(false) ? "disputed" : "refuted";
+  return refutations.includes(true) ? "disputed" : "confirmed";
 }
 
 export function confirmedByRound(search: Search, verifiers: readonly string[]): number[] {

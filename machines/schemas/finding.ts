@@ -20,7 +20,14 @@ export const verifierReplySchema = z.object({
 });
 
 /** A claim whose line exists. `code` is that line. */
-export const findingSchema = claimSchema.extend({ id: z.string(), code: z.string() });
+export const findingSchema = claimSchema.extend({
+  id: z.string(),
+  code: z.string(),
+  /** The change removed the line, so `line` counts in the file as it was. */
+  removed: z.boolean().optional(),
+  /** The run that confirmed it before, and the files that have changed since. */
+  earlier: z.object({ runId: z.string(), changed: z.array(z.string()) }).optional(),
+});
 export const setAsideSchema = claimSchema.extend({ reason: z.string() });
 
 export type Claim = z.infer<typeof claimSchema>;

@@ -3,11 +3,11 @@ import { code, document, fenced, inline, listSection, table } from "../text/mark
 import {
   buildLines,
   finalProposal,
+  findingNotes,
   outcomeOf,
   STANDINGS,
   scoreRows,
   tallyOf,
-  verdictSentence,
 } from "./patterns-summary.ts";
 import { sarifOf } from "./sarif.ts";
 import { printable } from "./terminal.ts";
@@ -53,13 +53,15 @@ function findingBlocks(report: FindingsReport): string[] {
 }
 
 function findingSection(finding: ReportedFinding): string[] {
-  const { id, file, line, severity, title, detail, verdicts } = finding;
+  const { id, file, line, severity, title, detail } = finding;
   return [
     `### ${inline(title)}`,
     `${code(`${file}:${line}`)}, ${severity}, id ${code(id)}`,
     verbatim(finding.code),
     inline(detail),
-    verdicts.map((verdict) => `- ${inline(verdictSentence(verdict))}`).join("\n"),
+    findingNotes(finding)
+      .map((note) => `- ${inline(note)}`)
+      .join("\n"),
   ].filter(Boolean);
 }
 

@@ -1,9 +1,15 @@
-import type { BenchReport, FindingsReport, PatternReport, ReportedVerdict } from "../../machines/patterns/report.ts";
+import type {
+  BenchReport,
+  FindingsReport,
+  PatternReport,
+  ReportedFinding,
+  ReportedVerdict,
+} from "../../machines/patterns/report.ts";
 import { counted, dollars, shortBackend } from "./terminal.ts";
 
 export const STANDINGS = ["confirmed", "disputed", "unverified", "refuted"] as const;
 
-/** The outcome in a word or two. Only the forge says COMPLETE. */
+/** The outcome in a word or two. Only a forge or a prove says COMPLETE. */
 export function outcomeOf(report: PatternReport): { word: string; tone: "good" | "bad" | "warn" } {
   const { overall } = report;
   if (overall !== "COMPLETE" && overall !== "REFUSED") return { word: overall, tone: "warn" };
@@ -27,11 +33,20 @@ export function tallyOf(report: PatternReport): string {
   return [...counts, counted(calls, "agent call"), ...(costUsd > 0 ? [dollars(costUsd)] : [])].join(", ");
 }
 
-export function verdictSentence(verdict: ReportedVerdict, [yes, no] = ["refuted it", "could not refute it"]): string {
+function verdictSentence(verdict: ReportedVerdict, [yes, no] = ["refuted it", "could not refute it"]): string {
   const name = shortBackend(verdict.verifier);
   if ("error" in verdict) return `${name} gave no data.`;
   const { refuted, reason, citation } = verdict;
   return `${name} ${refuted ? yes : no}${reason ? `: ${reason}` : "."}${citation ? ` (${citation})` : ""}`;
+}
+
+/** What is known of a finding beyond the finder's words. */
+export function findingNotes({ removed, earlier, verdicts }: ReportedFinding): string[] {
+  return [
+    ...(removed ? ["The change removed this line."] : []),
+    ...(earlier ? [`Run ${earlier.runId} confirmed it, and it stands until its code is fixed.`] : []),
+    ...verdicts.map((verdict) => verdictSentence(verdict)),
+  ];
 }
 
 /** Plain sentences on what a build did. */

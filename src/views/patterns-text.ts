@@ -1,6 +1,6 @@
 import chalk from "chalk";
 import type { BenchReport, FindingsReport, PatternReport, ReportedFinding } from "../../machines/patterns/report.ts";
-import { buildLines, finalProposal, outcomeOf, scoreRows, tallyOf, verdictSentence } from "./patterns-summary.ts";
+import { buildLines, finalProposal, findingNotes, outcomeOf, scoreRows, tallyOf } from "./patterns-summary.ts";
 import { counted, printable, printableLine } from "./terminal.ts";
 
 const COLOURS = { good: chalk.green, bad: chalk.red, warn: chalk.yellow };
@@ -40,11 +40,12 @@ function findingBlocks(report: FindingsReport): string[][] {
   ];
 }
 
-function findingLines(standing: string, { file, line, severity, title, detail, verdicts }: ReportedFinding): string[] {
+function findingLines(standing: string, finding: ReportedFinding): string[] {
+  const { file, line, severity, title, detail } = finding;
   return [
     `${standing}  ${severity}  ${printableLine(`${file}:${line}`)}  ${chalk.bold(printableLine(title))}`,
     ...(detail ? [printable(detail.trim()).replace(/^(?=.)/gm, "  ")] : []),
-    ...verdicts.map((verdict) => `  ${chalk.dim(printableLine(verdictSentence(verdict)))}`),
+    ...findingNotes(finding).map((note) => `  ${chalk.dim(printableLine(note))}`),
   ];
 }
 

@@ -31,6 +31,12 @@ export function verdictText(report: Report, evidence: string, notes: string[]): 
   ].join("\n");
 }
 
+/** The verdict in a few plain lines, for the end of a turn. */
+export function shortVerdict(report: Report): string {
+  const claims = report.msc.map(({ claim, status }) => `${status === "PASS" ? "✓" : "✗"} ${printableLine(claim)}`);
+  return [`${report.overall}  ${printableLine(report.task)}`, ...few(claims, MOST_LISTED), headline(report)].join("\n");
+}
+
 export function verificationText({
   status,
   summary,

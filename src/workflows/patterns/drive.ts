@@ -2,6 +2,7 @@ import type { PatternEvent } from "../../../machines/patterns/context.ts";
 import { audit, bench, build, PATTERNS, review } from "../../../machines/patterns/machines.ts";
 import type { Request } from "../../../machines/patterns/request.ts";
 import { conceal } from "../../evidence/concealment.ts";
+import { hideEnvFiles } from "../../evidence/env-files.ts";
 import { prepareEvidenceRoot } from "../../evidence/folders.ts";
 import { indexRun } from "../../evidence/indexes.ts";
 import { redact, redactInstructions } from "../../evidence/redaction.ts";
@@ -15,6 +16,7 @@ import { drive, type Steps } from "../loop.ts";
 import * as benchSteps from "./bench-steps.ts";
 import * as buildSteps from "./build-steps.ts";
 import { type Choices, castFor, requirePatternCast } from "./cast.ts";
+import { rememberConfirmed } from "./confirmed.ts";
 import { conclude } from "./conclusion.ts";
 import * as contestSteps from "./contest-steps.ts";
 import { castOf, type PatternJob, type PatternRun, type Render } from "./job.ts";
@@ -33,10 +35,15 @@ const STEPS: Record<string, (job: PatternJob) => Promise<PatternEvent>> = {
 };
 
 /** Opens a pattern's journal. Bad input throws before anything is written there. */
-export function startPattern(project: Project, wish: Omit<Request, "cast">, choices: Choices): PatternRun {
+export async function startPattern(
+  project: Project,
+  wish: Omit<Request, "cast">,
+  choices: Choices,
+): Promise<PatternRun> {
   const cast = castFor(project.config, wish, choices);
   requirePatternCast(cast, wish);
   prepareEvidenceRoot(project.evidenceRoot);
+  await hideEnvFiles(project);
   const task = wish.task && redactInstructions(wish.task);
   const request = { ...wish, task, again: wish.again && redact(wish.again), cast: conceal(project, cast, redact) };
   const workflow = WORKFLOW_OF[wish.command];
@@ -51,6 +58,7 @@ export async function drivePattern(run: PatternRun, host: Host, render: Render):
     for (const [name, step] of Object.entries(STEPS)) steps[name] = (job) => step(Object.assign(job, surroundings));
     return drive(run, steps, host);
   });
+  rememberConfirmed(run);
   await indexRun(run.project.evidenceRoot, run.id);
 }
 
@@ -59,6 +67,7 @@ export async function reopenPattern(project: Project, id: string, agent: string 
   const workflow = PATTERNS.find(({ kind }) => kind === kindOfRun(id));
   if (!workflow) throw new Error(`Run ${id} is no pattern`);
   const run = Run.open(workflow, project, id);
+  await hideEnvFiles(project);
   const { request } = run.context;
   const cast = { ...castOf(run) };
   if (agent !== undefined) {

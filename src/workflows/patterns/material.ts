@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Capture } from "../../../machines/patterns/search.ts";
 import type { Finding } from "../../../machines/schemas/finding.ts";
@@ -6,10 +6,11 @@ import { bytesOf, type Exhibit, fileExhibit, linesOf } from "../../agents/briefs
 import { patchExhibits } from "../../agents/briefs/patch.ts";
 import type { Material } from "../../agents/briefs/patterns/search.ts";
 import { readArtifact } from "../../evidence/artifacts.ts";
-import { redact } from "../../evidence/redaction.ts";
 import { changedPaths, diffTrees } from "../../git/diff.ts";
+import { filePatches } from "../../git/patch-rows.ts";
 import { filesOfTree } from "../../git/review-trees.ts";
-import { type PatternJob, reviewPlace } from "./job.ts";
+import { type PatternJob, type PatternState, reviewPlace } from "./job.ts";
+import { type StoredChange, sourceText } from "./locator.ts";
 import { isAmong, presentTree } from "./target.ts";
 
 /** How much code a brief can show whole, beside its line numbers and its other sections. */
@@ -74,8 +75,7 @@ export async function materialOf(job: PatternJob): Promise<Material> {
   const batches = batchesOf(job.root, all);
   const batch = batches[context.search.rounds.length % batches.length] ?? [];
   const files = batch.flatMap((path) => {
-    const text = readFileSync(join(job.root, path), "utf8");
-    const shown = text.includes("\0") ? undefined : redact(text);
+    const shown = sourceText(job.root, path);
     return shown === undefined ? [] : [fileExhibit(path, () => shown)];
   });
   return { patches: [], files, others: othersThan(batch, all) };
@@ -93,10 +93,15 @@ export function patchesOf({ run, root }: PatternJob): Exhibit[] {
   return patchExhibits(path, patch.toString());
 }
 
-export function excerptOf(root: string, { file, line, code }: Finding): Exhibit {
-  if (sizeOf(root, file) === undefined) return { path: file, read: () => code, lineNumber: () => line };
+export function changeOf(run: PatternState): StoredChange {
+  const path = run.context.search.capture?.patch;
+  return { path, files: path === undefined ? [] : filePatches(readArtifact(run, path).toString()) };
+}
+
+export function excerptOf(root: string, { file, line, code, removed }: Finding): Exhibit {
+  if (removed || sizeOf(root, file) === undefined) return { path: file, read: () => code, lineNumber: () => line };
   const first = Math.max(1, line - EXCERPT_LINES);
-  const lines = linesOf(redact(readFileSync(join(root, file), "utf8"))).slice(first - 1, line + EXCERPT_LINES);
+  const lines = linesOf(sourceText(root, file) ?? "").slice(first - 1, line + EXCERPT_LINES);
   return { path: file, read: () => lines.join("\n"), lineNumber: (index) => first + index };
 }
 

@@ -1,6 +1,6 @@
 import type { PatternContext } from "../../../machines/patterns/context.ts";
 import { asFilled, jurorSeats, proposerSeats, ranking } from "../../../machines/patterns/jury.ts";
-import { objections } from "../../../machines/patterns/objections.ts";
+import { lacksVerification, objections, otherVerifier } from "../../../machines/patterns/objections.ts";
 import type {
   BenchReport,
   BuildReport,
@@ -53,10 +53,12 @@ export function patternReport({ id, project, lines, context, status }: Source): 
   });
 }
 
-function commandAfterRefusal({ request, closing, search }: PatternContext): string | undefined {
+function commandAfterRefusal(context: PatternContext): string | undefined {
+  const { request, closing, search } = context;
   if (closing?.proof?.next) return closing.proof.next;
   if (search.capture?.files === 0) return "git status";
-  return request.again;
+  if (request.command !== "ship" || !lacksVerification(context)) return request.again;
+  return request.again?.replace("crucible ship", `$& ${otherVerifier(context)}`);
 }
 
 function searchPart(

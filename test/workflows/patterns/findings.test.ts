@@ -1,7 +1,8 @@
 import { generateKeyPairSync } from "node:crypto";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { findingId, siftClaims } from "../../../src/workflows/patterns/findings.ts";
+import { siftClaims } from "../../../src/workflows/patterns/findings.ts";
+import { findingId, Locator } from "../../../src/workflows/patterns/locator.ts";
 import { scratchFolder, writeFiles } from "../../support/project.ts";
 import { claim, linesIn, numbered } from "./support.ts";
 
@@ -11,10 +12,10 @@ const source = fc.array(fc.constantFrom("}", "", "return x;", "x += 1;", "if (x)
   maxLength: 25,
 });
 
-function folderWith(text) {
+function locatorOf(text) {
   const root = scratchFolder();
   writeFiles(root, { "app.js": text });
-  return root;
+  return new Locator(root);
 }
 
 test("every line of a file has an id of its own, however alike the lines are", () => {
@@ -36,14 +37,14 @@ test("an id survives other lines being added, new indentation and CRLF, but not 
 });
 
 test("one reply's lines are never merged, and reporting them again in other words adds nothing", () => {
-  const root = folderWith("}\n".repeat(20));
+  const locator = locatorOf("}\n".repeat(20));
   const claims = fc.array(
     fc.record({ line: fc.integer({ min: -1, max: 22 }), title: fc.constantFrom("Leak", "A leak") }),
   );
   const property = fc.property(claims, fc.string({ minLength: 1 }), (given, title) => {
     const isReal = ({ line }) => line >= 1 && line <= 20;
     const { findings, setAside } = siftClaims(
-      root,
+      locator,
       given.map((one) => claim(0, one)),
       [],
     );
@@ -51,7 +52,7 @@ test("one reply's lines are never merged, and reporting them again in other word
     expect(setAside).toHaveLength(given.filter((one) => !isReal(one)).length);
     expect(
       siftClaims(
-        root,
+        locator,
         given.map(({ line }) => claim(line, { title })),
         findings,
       ).findings,
@@ -62,31 +63,31 @@ test("one reply's lines are never merged, and reporting them again in other word
 
 test("two claims about one line become one finding that holds both, at the higher severity", () => {
   const claims = [claim(1, { title: "Slow", severity: "minor" }), claim(1, { file: "./app.js", severity: "critical" })];
-  expect(siftClaims(folderWith("x\n"), claims, []).findings).toMatchObject([
+  expect(siftClaims(locatorOf("x\n"), claims, []).findings).toMatchObject([
     { file: "app.js", severity: "critical", detail: expect.stringContaining("Also on this line: Slow") },
   ]);
 });
 
 test("a like defect beside a known one is new when it is about something else, or is reported with it", () => {
-  const root = folderWith("use(order.owner);\nuse(order.payer);\n");
+  const locator = locatorOf("use(order.owner);\nuse(order.payer);\n");
   const [owner, payer] = ["owner", "payer"].map((name, index) =>
     claim(index + 1, { title: `Missing null check before reading ${name}` }),
   );
-  const { findings: known } = siftClaims(root, [owner], []);
-  expect(linesIn(siftClaims(root, [payer], known).findings)).toEqual([2]);
-  expect(linesIn(siftClaims(root, [owner, { ...owner, line: 2 }], known).findings)).toEqual([2]);
-  expect(linesIn(siftClaims(root, [{ ...owner, line: 2 }], known).findings)).toEqual([]);
+  const { findings: known } = siftClaims(locator, [owner], []);
+  expect(linesIn(siftClaims(locator, [payer], known).findings)).toEqual([2]);
+  expect(linesIn(siftClaims(locator, [owner, { ...owner, line: 2 }], known).findings)).toEqual([2]);
+  expect(linesIn(siftClaims(locator, [{ ...owner, line: 2 }], known).findings)).toEqual([]);
 });
 
 test("past the limit, the least severe findings are set aside", () => {
   const claims = Array.from({ length: 201 }, (_, index) =>
     claim(index + 1, { severity: index === 0 ? "minor" : "major" }),
   );
-  expect(siftClaims(folderWith(numbered(201)), claims, []).setAside).toMatchObject([{ line: 1 }]);
+  expect(siftClaims(locatorOf(numbered(201)), claims, []).setAside).toMatchObject([{ line: 1 }]);
 });
 
 test("findings inside a private key stay apart, and quote none of it", () => {
   const key = generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ type: "pkcs8", format: "pem" });
-  const { findings } = siftClaims(folderWith(`${key as string}after\n`), [claim(2), claim(3), claim(6)], []);
+  const { findings } = siftClaims(locatorOf(`${key as string}after\n`), [claim(2), claim(3), claim(6)], []);
   expect(findings.map(({ code }) => code)).toEqual(["[REDACTED]", "[REDACTED]", "after"]);
 });

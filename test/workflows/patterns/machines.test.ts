@@ -89,12 +89,15 @@ test("a review is refused exactly when a finding is confirmed", () => {
   });
 });
 
-test("a go needs a finder's answer, no confirmed finding, and every critical one refuted", () => {
+test("a go needs a finder's answer, no confirmed finding, a refutation of each major one, and no dispute over a critical one", () => {
   always((stream) => {
     const { events, status } = walk(review, "ship", stream);
     const [round] = roundsOf(events);
-    const isClear = round?.every((finding) =>
-      finding.severity === "critical" ? isRefuted(finding) : !isConfirmed(finding),
+    const isClear = round?.every(
+      (finding) =>
+        ({ critical: isRefuted(finding), major: finding.replies.includes(true), minor: !isConfirmed(finding) })[
+          finding.severity
+        ],
     );
     expect(status).toBe(isClear ? "COMPLETE" : "REFUSED");
   });

@@ -22,8 +22,8 @@ named src/app.js is line 12 of that file. Removed lines have no number. ${MASKS}
 const FINDER_REPLY = `\`findings\`: one entry for each defect, the most serious first. Empty only if you looked and found none.
 
 - \`file\` and \`line\`: the path from the project root, and the one line at which the defect is best fixed. A finding \
-whose line does not exist is set aside. For a removal, give the nearest line that remains; for a deleted file, a line that \
-depended on it, or else the stored patch and the first line of that block's \`path\`.
+whose line does not exist is set aside. For a removal, give the nearest line that remains; for a deleted file, its path and \
+the line's number in the file as it was.
 - \`severity\`: critical for lost data, a security hole, or the main purpose failing; major for a wrong result or crash that \
 users will meet; minor for a real fault in a rare case or with little harm.
 - \`title\`: the defect, in one line.
@@ -34,6 +34,12 @@ const VERIFIER_REPLY = `- \`refuted\`: true if you have shown the claim to be wr
 - \`reason\`: what you traced and what decided it, in a few sentences.
 - \`citation\`: the lines that decided it, as \`path:N\` or \`path:N-M\` from the project root, with nothing after it. Crucible \
 resolves it, and a refutation that does not cite real lines counts for nothing.`;
+
+const REMOVED_LINE =
+  "The change removed this line. It is numbered as in the file before the change, and can be cited so.";
+
+const CONFIRMED_BEFORE = `An earlier review confirmed this claim, and these files have changed since. Judge only whether the \
+defect has been fixed. If it has, refute the claim and cite the fix, which must be in one of these files.`;
 
 const TASK_CHECK = `The claim is that the change below does not do the task. Nobody has observed this: it is put to you for every \
 change, so that the change gets checked. List what the task asks for, and find where the code does each part. If all are \
@@ -65,15 +71,25 @@ export function finderBrief(request: Request, material: Material, known: Finding
 
 export function verifierBrief(
   { task }: Request,
-  { file, line, severity, title, detail }: Finding,
+  { file, line, severity, title, detail, removed, earlier }: Finding,
   { excerpt, patches }: { excerpt: Exhibit; patches: Exhibit[] },
   retry?: string,
 ): string {
   const claim = [`file: ${file}`, `line: ${line}`, `severity: ${severity}`, `title: ${title}`, `detail: ${detail}`];
   const body = [
     { title: "The claim", exhibits: listExhibit("finding", claim), weight: 8 },
+    {
+      title: "Changed since it was confirmed",
+      text: CONFIRMED_BEFORE,
+      exhibits: listExhibit("paths", earlier?.changed ?? []),
+    },
     taskSection(task, "The task that the code was written for"),
-    { title: "The code around it", text: `Open the file for the rest. ${MASKS}`, exhibits: [excerpt], weight: 4 },
+    {
+      title: "The code around it",
+      text: `${removed ? REMOVED_LINE : "Open the file for the rest."} ${MASKS}`,
+      exhibits: [excerpt],
+      weight: 4,
+    },
     changeSection(patches),
   ];
   return composeBrief(body, replySections(VERIFIER_REPLY, retry));
