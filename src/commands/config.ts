@@ -10,16 +10,18 @@ import { settingsText, valueText } from "../views/settings.ts";
 import { CONFIG_PATH, readConfigFile } from "../project/config.ts";
 import { updateConfig, valueAt, valueFromText } from "../project/config-edits.ts";
 import { UserError } from "../errors.ts";
-import { findRepository } from "../project/project.ts";
+import { acceptConfig } from "../project/accepted-config.ts";
+import { adoptConfig } from "../project/executor-config.ts";
+import { findRepository, type Repository } from "../project/project.ts";
 import { CrucibleCommand } from "./support/base.ts";
 
 const USAGE =
-  "Use one of: crucible config, config get <key>, config set <key> <value>, config unset <key>, config --verifier <backend>";
+  "Use one of: crucible config, config get <key>, config set <key> <value>, config unset <key>, config accept, config --verifier <backend>";
 
 export default class Config extends CrucibleCommand {
   static override summary = "Show the settings and where each comes from, or change one";
   static override description =
-    `Changes go to ${CONFIG_PATH}, and only if the result is valid. That file counts as code, so changing it makes a verdict stale.`;
+    `Changes go to ${CONFIG_PATH}, and only if the result is valid. That file counts as code, so changing it makes a verdict stale. \`accept\` makes a config yours that came with a clone or that an executor wrote.`;
   static override examples = [
     "crucible config",
     "crucible config get tests",
@@ -27,9 +29,10 @@ export default class Config extends CrucibleCommand {
     "crucible config set executorTools '[\"Bash(npm run build)\"]'",
     "crucible config unset timeouts.check",
     "crucible config --verifier both",
+    "crucible config accept",
   ];
   static override args = {
-    action: Args.string({ description: "What to do", options: ["get", "set", "unset"], ignoreStdin: true }),
+    action: Args.string({ description: "What to do", options: ["get", "set", "unset", "accept"], ignoreStdin: true }),
     key: Args.string({ description: "A setting, such as tests or timeouts.check", ignoreStdin: true }),
     value: Args.string({ description: "Text, a number, or JSON for a list", ignoreStdin: true }),
   };
@@ -43,27 +46,47 @@ export default class Config extends CrucibleCommand {
   async run(): Promise<{ settings: Setting[] }> {
     const { args, flags } = await this.parse(Config);
     // Not `openProject`, which needs a valid config: this is the command that repairs one.
-    const { root } = await findRepository(process.cwd());
+    const repository = await findRepository(process.cwd());
+    const { root } = repository;
     const { action, key, value } = args;
-    if (flags.verifier !== undefined && action === undefined) return this.change(root, "verifier", flags.verifier);
+    if (flags.verifier !== undefined && action === undefined)
+      return this.change(repository, "verifier", flags.verifier);
     if (action === undefined) return this.show(effectiveSettings(root));
-    if (flags.verifier !== undefined || key === undefined || (action === "set") !== (value !== undefined)) {
+    if (action === "accept" && key === undefined && flags.verifier === undefined) return this.accept();
+    if (
+      action === "accept" ||
+      flags.verifier !== undefined ||
+      key === undefined ||
+      (action === "set") !== (value !== undefined)
+    ) {
       throw new UserError(USAGE);
     }
     if (action === "get") return this.show(settingsAt(root, key), key);
-    return this.change(root, key, value === undefined ? undefined : valueFromText(key, value));
+    return this.change(repository, key, value === undefined ? undefined : valueFromText(key, value));
   }
 
-  private change(root: string, key: string, value: unknown): { settings: Setting[] } {
+  private async accept(): Promise<{ settings: Setting[] }> {
+    if (process.env.CRUCIBLE_ROLE) throw new UserError("Only the user can accept a config, not an agent in a role.");
+    const project = await this.openProject();
+    acceptConfig(project);
+    adoptConfig(project);
+    const shown = this.show(effectiveSettings(project.root));
+    this.print(`Accepted ${CONFIG_PATH} on this machine. Runs and hooks may start the commands that it names.`);
+    return shown;
+  }
+
+  private change(repository: Repository, key: string, value: unknown): { settings: Setting[] } {
+    const { root } = repository;
     // Unsetting a misspelt key is an error, unless that is how the file spells it.
     if (value === undefined && valueAt(readConfigFile(root), key) === undefined)
       return this.show(settingsAt(root, key));
-    updateConfig(root, { [key]: value }, ({ evidenceDir }) => {
+    const config = updateConfig(root, { [key]: value }, ({ evidenceDir }) => {
       if (key !== "evidenceDir") return;
       const folder = join(root, evidenceDir);
       if (existsSync(join(root, ACTIVE_SENTINEL))) prepareGate(folder);
       else if (existsSync(folder)) prepareEvidenceRoot(folder);
     });
+    acceptConfig({ ...repository, config });
     this.print(`${value === undefined ? "Removed from" : "Saved in"} ${CONFIG_PATH}.`);
     return this.show(under(effectiveSettings(root), key));
   }

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { hasCode, UserError } from "../errors.ts";
@@ -38,16 +38,12 @@ const SETTINGS = [
 
 const FIXED_ENVIRONMENT = { GIT_OPTIONAL_LOCKS: "0", GIT_NO_REPLACE_OBJECTS: "1", LANGUAGE: "en" };
 
-/** Git only warns of a folder that it cannot read, and goes on as if it were empty. */
-const UNREADABLE_FOLDER = /could not open directory.*Permission denied/;
-
 /**
  * Runs git and returns its output raw: one character for each byte, so that a name which is not UTF-8 can be handed
  * back unharmed. `toText` makes it readable.
  */
 export function git(place: GitPlace, args: string[], { input, onOutput }: GitOptions = {}): Promise<string> {
-  const inherited = Object.entries(process.env).filter(([name]) => !INHERITED_LOCATION.test(name));
-  const env = { ...Object.fromEntries(inherited), ...FIXED_ENVIRONMENT, ...place.env };
+  const env = environmentFor(place);
   return new Promise((resolve, reject) => {
     const stdin = input === undefined ? "ignore" : "pipe";
     const child = spawn("git", [...SETTINGS, ...args], { cwd: place.root, env, stdio: [stdin, "pipe", "pipe"] });
@@ -59,10 +55,22 @@ export function git(place: GitPlace, args: string[], { input, onOutput }: GitOpt
     child.stdin?.on("error", () => {}).end(input, "latin1");
     child.on("error", (error) => reject(hasCode(error, "ENOENT") ? cannotStart(place.root) : error));
     child.on("close", (status) => {
-      if (status === 0 && !UNREADABLE_FOLDER.test(messages)) resolve(output);
+      if (status === 0) resolve(output);
       else reject(new GitError(`git failed in ${place.root}: ${messages.trim().slice(-2000) || args.join(" ")}`));
     });
   });
+}
+
+/** Asks a short question and waits. Undefined where git fails. */
+export function gitNow(place: GitPlace, args: string[]): string | undefined {
+  const options = { cwd: place.root, env: environmentFor(place), encoding: "latin1", maxBuffer: Infinity } as const;
+  const { status, stdout } = spawnSync("git", [...SETTINGS, ...args], options);
+  return status === 0 ? stdout : undefined;
+}
+
+function environmentFor(place: GitPlace): NodeJS.ProcessEnv {
+  const inherited = Object.entries(process.env).filter(([name]) => !INHERITED_LOCATION.test(name));
+  return { ...Object.fromEntries(inherited), ...FIXED_ENVIRONMENT, ...place.env };
 }
 
 function cannotStart(folder: string): UserError {

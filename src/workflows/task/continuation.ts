@@ -3,6 +3,8 @@ import type { ForgeOptions } from "../../../machines/forge/records.ts";
 import { staleRefusal } from "../../../machines/forge/refusals.ts";
 import { openOrders } from "../../../machines/workflow.ts";
 import { readControls } from "../../project/controls.ts";
+import { CONFIG_PATH } from "../../project/config.ts";
+import { executorConfigProblem } from "../../project/executor-config.ts";
 import { currentRun, type ForgeRun } from "../../evidence/current-run.ts";
 import { needsRemediation, START_COMMAND } from "../../gate/next-command.ts";
 import { publishViews } from "../../gate/shared-views.ts";
@@ -144,9 +146,10 @@ async function nextAttempt(
     await publishViews(project, run);
     return { run, note: "Nothing has changed since this run completed." };
   }
-  if (context.refusal?.controls && controlsRefusal(project.root, context.refusal.controls, "")) {
-    return { run, note: CONTROLS_NOT_RESTORED };
-  }
+  const problem = executorConfigProblem(project);
+  if (problem && context.refusal) return { run, note: problem };
+  const { [CONFIG_PATH]: _, ...switches } = context.refusal?.controls ?? {};
+  if (controlsRefusal(project.root, switches, "")) return { run, note: CONTROLS_NOT_RESTORED };
   return carryOn(await startAttempt(run, mode, changes, host), host);
 }
 

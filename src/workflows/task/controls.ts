@@ -2,6 +2,9 @@ import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import type { Controls, Gap, Refusal } from "../../../machines/forge/records.ts";
 import { engineRefusal } from "../../../machines/forge/refusals.ts";
 import { ABSENT, brokenControls, readControls } from "../../project/controls.ts";
+import { CONFIG_PATH } from "../../project/config.ts";
+import { beginExecution, endExecution } from "../../project/executor-config.ts";
+import { Deferred } from "../host.ts";
 import { type ForgeJob, refuse } from "../forge/job.ts";
 
 /** Runs a step that lets other people's code loose in the project. However it ends, a change to the controls refuses. */
@@ -10,15 +13,23 @@ export async function watchingControls(
   step: () => Promise<ForgeEvent>,
   expected: Controls = readControls(job.run.project.root),
 ): Promise<ForgeEvent> {
-  const check = (): Refusal | undefined => controlsRefusal(job.run.project.root, expected, job.order.phase ?? "");
+  const { project } = job.run;
+  const config = expected[CONFIG_PATH] ?? ABSENT;
+  const check = (): Refusal | undefined => {
+    endExecution(project, config);
+    return controlsRefusal(project.root, expected, job.order.phase ?? "");
+  };
   // The step may have been killed after changing them, and must not then run again under its own settings.
   const earlier = check();
   if (earlier) return refuse(earlier);
+  beginExecution(project, config);
   const [outcome] = await Promise.allSettled([step()]);
   const refusal = check();
   if (refusal) return refuse(refusal);
-  if (outcome.status === "rejected") throw outcome.reason;
-  return outcome.value;
+  if (outcome.status === "fulfilled") return outcome.value;
+  // The work was handed to a session, which is still at it.
+  if (outcome.reason instanceof Deferred) beginExecution(project, config);
+  throw outcome.reason;
 }
 
 export function controlsRefusal(root: string, expected: Controls, phase: string): Refusal | undefined {

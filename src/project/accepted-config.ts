@@ -1,0 +1,58 @@
+// Which commands of a project's config its user has agreed to. Kept outside the project, so that no clone brings it along.
+import { realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import * as z from "zod";
+import type { Config } from "../../machines/schemas/config.ts";
+import { sha256 } from "../hash.ts";
+import { readRecord, writeRecord } from "./private-records.ts";
+import type { Repository } from "./project.ts";
+
+export const ACCEPT_COMMAND = "crucible config accept";
+
+/** Hashes, because a command may hold a key. */
+const recordSchema = z.object({ commands: z.array(z.string()) });
+
+type Configured = Repository & { config: Config };
+
+/** All that a config can make Crucible start or allow, each as a line to show the user. */
+export function commandsOf({ agents, verifier, prepare, checks = {}, executorTools }: Config): string[] {
+  const backends = [...Object.values(agents), verifier].filter((backend) => backend.startsWith("cmd:"));
+  return [
+    ...new Set(backends),
+    ...(prepare === undefined ? [] : [`prepare: ${prepare}`]),
+    ...Object.entries(checks).map(([name, check]) => {
+      const { run, network } = typeof check === "string" ? { run: check, network: false } : check;
+      return `check ${name}${network ? ", with the network" : ""}: ${run}`;
+    }),
+    ...executorTools.map((rule) => `executor tool: ${rule}`),
+  ];
+}
+
+/** Those that a hook must not start outside the sandbox. */
+export function unacceptedCommands(project: Configured): string[] {
+  const accepted = new Set(acceptedIn(project));
+  return commandsOf(project.config).filter((command) => !accepted.has(sha256(command)));
+}
+
+/** False in a clone where the user has accepted no config yet, even one that names no command. */
+export function isConfigAccepted(project: Configured): boolean {
+  return acceptedIn(project) !== undefined && unacceptedCommands(project).length === 0;
+}
+
+/** Earlier commands stay accepted, so that moving between branches asks for nothing. An agent in a role accepts none. */
+export function acceptConfig(project: Configured): void {
+  if (process.env.CRUCIBLE_ROLE) return;
+  const commands = new Set([...(acceptedIn(project) ?? []), ...commandsOf(project.config).map((line) => sha256(line))]);
+  writeRecord(recordPath(project), { commands: [...commands] });
+}
+
+function acceptedIn(repository: Repository): string[] | undefined {
+  return readRecord(recordPath(repository), recordSchema)?.commands;
+}
+
+/** By the object folder, which a repository's worktrees share. */
+function recordPath({ objectFolder }: Repository): string {
+  const settings = process.env.XDG_CONFIG_HOME || join(homedir(), ".config");
+  return join(settings, "crucible", "accepted", `${sha256(realpathSync(objectFolder))}.json`);
+}

@@ -1,0 +1,67 @@
+// A config that an executor wrote governs no run, of this task or another, until it is undone or accepted.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { UserError } from "../errors.ts";
+import { ACCEPT_COMMAND } from "./accepted-config.ts";
+import { CONFIG_PATH } from "./config.ts";
+import { ABSENT, readControls } from "./controls.ts";
+import { readRecord, writeRecord } from "./private-records.ts";
+import { ensureStateFolder, type Project } from "./project.ts";
+
+const recordSchema = z.object({
+  /** The config from before an executor began, until it has been seen again with no executor at work. */
+  expected: z.string().optional(),
+  /** What executors left. One that comes back, as from a stash, is still theirs. */
+  written: z.array(z.string()),
+});
+
+type Checkout = Pick<Project, "root" | "stateRoot">;
+
+/** Written before the executor starts, so that killing the run does not make its config the user's. */
+export function beginExecution(project: Project, expected: string): void {
+  ensureStateFolder(project);
+  writeRecord(recordPath(project), { written: recordOf(project).written, expected });
+}
+
+export function endExecution(project: Project, expected: string): void {
+  ensureStateFolder(project);
+  const { written } = recordOf(project);
+  const state = stateOfConfig(project);
+  writeRecord(recordPath(project), state === expected ? { written } : { expected, written: [...written, state] });
+}
+
+/** Why no run may start under the present config, if none may. */
+export function executorConfigProblem(project: Checkout): string | undefined {
+  const { expected, written } = recordOf(project);
+  const state = stateOfConfig(project);
+  if (state === expected || (expected === undefined && !written.includes(state))) return undefined;
+  return (
+    `${CONFIG_PATH} was changed while an executor was at work, so no run starts under it. ` +
+    `${expected === ABSENT ? "Remove it" : "Undo that change"}, or read it and keep it with: ${ACCEPT_COMMAND}`
+  );
+}
+
+export function requireUsersConfig(project: Checkout): void {
+  const problem = executorConfigProblem(project);
+  if (problem) throw new UserError(problem);
+  const { expected, written } = recordOf(project);
+  if (expected !== undefined) writeRecord(recordPath(project), { written });
+}
+
+/** Makes the present config the user's own. */
+export function adoptConfig(project: Checkout): void {
+  rmSync(recordPath(project), { force: true });
+}
+
+function stateOfConfig({ root }: Checkout): string {
+  return readControls(root, [CONFIG_PATH])[CONFIG_PATH] ?? ABSENT;
+}
+
+function recordOf(project: Checkout): z.infer<typeof recordSchema> {
+  return readRecord(recordPath(project), recordSchema) ?? { written: [] };
+}
+
+function recordPath({ stateRoot }: Checkout): string {
+  return join(stateRoot, "executor-config.json");
+}
