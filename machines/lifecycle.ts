@@ -6,6 +6,8 @@ const haltSchema = z.object({
   next: z.string(),
   /** The fingerprint when the run halted, where it could be taken. */
   tree: z.string().optional(),
+  /** When it waits for consent: the hashes of the commands that its reasons show. */
+  consent: z.array(z.string()).optional(),
 });
 
 export type Halt = z.infer<typeof haltSchema>;

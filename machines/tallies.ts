@@ -1,9 +1,10 @@
-import { BUILTIN, ORACLES, REVIEWERS, type SeatRole } from "./schemas/roles.ts";
+import { BUILTIN, JUDGE, ORACLES, REVIEWERS, type SeatRole } from "./schemas/roles.ts";
 import type { Panel, Vote } from "./schemas/verdict.ts";
 
 const QUORUM = 2;
 
 export function seatsOf(panel: Panel): readonly SeatRole[] {
+  if (panel === "judge") return [JUDGE];
   return panel === "consensus" ? REVIEWERS : ORACLES;
 }
 
@@ -15,9 +16,10 @@ function raisesCritical(vote: Vote): boolean {
   return vote.blockers.some((blocker) => blocker.severity === "critical");
 }
 
-/** A critical blocker speaks against the work even when its author's verdict is a yes. */
+/** A critical blocker, or a probe that it upholds, speaks against the work even when the verdict is a yes. */
 export function dissents(panel: Panel, vote: Vote): boolean {
-  return vote.verdict !== approvalOf(panel) || raisesCritical(vote);
+  const upholdsProbe = vote.rulings?.some(({ ruling }) => ruling === "defect") ?? false;
+  return vote.verdict !== approvalOf(panel) || raisesCritical(vote) || upholdsProbe;
 }
 
 /** Whether these votes rule a pass out, whatever the panel's other seats say. */

@@ -2,12 +2,12 @@ import { type AnyMachineSnapshot, type AnyStateMachine, initialTransition, type 
 import type * as z from "zod";
 
 /** What a state says about itself. Work orders, progress and diagrams are all read from this. */
-export interface StateMeta<Context = never> {
+export interface StateMeta<Context = never, StepName extends string = string> {
   title: string;
   /** Marks the state as a phase, and gives its number. */
   phase?: string;
   /** The engine step that must be carried out while the machine is here. */
-  step?: string;
+  step?: StepName;
   role?: string;
   /** What the step is about, where several states share one step. */
   item?: string;

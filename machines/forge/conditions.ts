@@ -1,17 +1,22 @@
-import { requiredAssurance } from "../assurance.ts";
+import { lowestAssurance, requiredAssurance } from "../assurance.ts";
 import type { CheckResult } from "../schemas/results.ts";
-import { type Assurance, assuranceOf, BUILTIN, FINAL_SEATS, meetsAssurance } from "../schemas/roles.ts";
-import { tallyHolds } from "../tallies.ts";
+import { type Assurance, assuranceOf, BUILTIN, meetsAssurance } from "../schemas/roles.ts";
+import type { Panel } from "../schemas/verdict.ts";
+import { seatsOf, tallyHolds } from "../tallies.ts";
 import { canonical } from "./amendments.ts";
 import { type ForgeContext, probeId } from "./context.ts";
+import { isProse } from "./prose.ts";
 import type { Gap, Pass } from "./records.ts";
 
 const MAX_CORRECTIONS = 2;
 
+export function resultOf(pass: Pass | undefined, id: string): CheckResult | undefined {
+  return pass?.results.find((result) => result.id === id);
+}
+
 /** The ids in `expected` that have no passing result. */
 function unproven(expected: string[], pass: Pass | undefined): Gap[] {
-  const results = new Map(pass?.results.map((result) => [result.id, result]));
-  return expected.flatMap((id) => (results.get(id)?.status === "PASS" ? [] : [gapOf(id, results.get(id))]));
+  return expected.flatMap((id) => (resultOf(pass, id)?.status === "PASS" ? [] : [gapOf(id, resultOf(pass, id))]));
 }
 
 function gapOf(id: string, result: CheckResult | undefined): Gap {
@@ -32,74 +37,124 @@ export function failingProbes({ probes, probing }: ForgeContext): Gap[] {
   return unproven(probes?.map((_, index) => probeId(index)) ?? [], probing);
 }
 
-/** Criteria that tell nothing about the change: on the base tree a `change` must fail and a `preserve` must pass. */
-export function baselineFaults({ plan, baseline }: ForgeContext): Gap[] {
-  const results = new Map(baseline?.results.map((result) => [result.id, result]));
+/** The `change` criteria that pass in a pass on the base tree. Where "before" is not known, that shows nothing. */
+export function passingBefore({ plan }: ForgeContext, before: Pass | undefined): Gap[] {
+  if (before?.lostDependencies) return [];
+  const reason = "it passes before the change, so it cannot show that the change was made";
   return (plan?.contract.criteria ?? []).flatMap(({ id, kind }) => {
-    const result = results.get(id);
-    if (!result) return [gapOf(id, result)];
-    if (kind === "change" && result.status === "PASS") {
-      return [
-        { ...gapOf(id, result), reason: "it passes before the change, so it cannot show that the change was made" },
-      ];
-    }
-    if (kind === "preserve" && result.status === "FAIL") {
-      return [{ ...gapOf(id, result), reason: `it is marked preserve but fails before the change: ${result.reason}` }];
-    }
-    return [];
+    const result = resultOf(before, id);
+    return kind === "change" && result?.status === "PASS" ? [{ ...gapOf(id, result), reason }] : [];
   });
 }
 
-export function mayCorrectPlan({ drafts, settings }: ForgeContext): boolean {
-  return settings.options.planFile === undefined && drafts <= MAX_CORRECTIONS;
+/** Criteria that tell nothing about the change: on the base tree a `change` must fail and a `preserve` must pass. */
+export function baselineFaults(context: ForgeContext): Gap[] {
+  const { plan, baseline } = context;
+  const unsound = (plan?.contract.criteria ?? []).flatMap(({ id, kind }) => {
+    const result = resultOf(baseline, id);
+    if (!result) return [gapOf(id, result)];
+    if (kind !== "preserve" || result.status !== "FAIL" || baseline?.lostDependencies) return [];
+    return [{ ...gapOf(id, result), reason: `it is marked preserve but fails before the change: ${result.reason}` }];
+  });
+  return [...passingBefore(context, baseline), ...unsound];
 }
 
-export function keepsFrozenContract({ plan, inherited }: ForgeContext): boolean {
-  return inherited.frozen !== undefined && canonical(inherited.frozen.plan.contract) === canonical(plan?.contract);
+export function mayCorrectPlan({ drafts, proverRequest, settings }: ForgeContext): boolean {
+  return settings.options.planFile === undefined && drafts - (proverRequest?.drafts ?? 0) <= MAX_CORRECTIONS;
+}
+
+/** Whether an earlier attempt's baseline and review hold for this plan too. */
+export function keepsFrozenContract({ plan, base, kind, inherited: { frozen } }: ForgeContext): boolean {
+  if (!frozen || (frozen.baseTree ?? base.tree) !== base.tree) return false;
+  return (kind === "prove" || frozen.votes.length > 0) && canonical(frozen.plan.contract) === canonical(plan?.contract);
 }
 
 export function needsExecution({
+  kind,
   mode,
   inherited,
   settings,
-}: Pick<ForgeContext, "mode" | "inherited" | "settings">): boolean {
-  return inherited.frozen ? mode === "remediate" : !settings.options.workIsDone;
+}: Pick<ForgeContext, "kind" | "mode" | "inherited" | "settings">): boolean {
+  return inherited.frozen || kind === "prove" ? mode === "remediate" : !settings.options.workIsDone;
 }
 
+/** A prove has no plan review: its final seats judge the criteria along with the work. */
 export function planIsApproved(context: ForgeContext): boolean {
-  return context.plan !== undefined && baselineFaults(context).length === 0 && tallyHolds("plan", context.votes.plan);
+  if (context.plan === undefined || context.baseline === undefined || baselineFaults(context).length > 0) return false;
+  return context.kind === "prove" || tallyHolds("plan", context.votes.plan);
 }
 
 export function diffIsClean({ scan }: ForgeContext): boolean {
   return scan !== undefined && scan.changedFiles > 0 && scan.breaches.length === 0;
 }
 
+/** Only an agent's reading can stand in for checks, and only where nothing but prose changed. */
+export function mayGoWithoutChecks(context: ForgeContext): boolean {
+  const paths = context.scan?.size?.paths;
+  return context.kind === "prove" && paths?.every(isProse) === true && assuranceOfRun(context) !== "mechanical";
+}
+
+/** Everything that validation holds against the work, short of the probes. */
+export function validationGaps(context: ForgeContext): Gap[] {
+  return [...failingCriteria(context), ...passingBefore(context, context.before)];
+}
+
+/** The panel that rules on failed probes. */
+export function rulingPanel(context: ForgeContext): Panel {
+  return hasOneJudge(context) ? "judge" : "appeal";
+}
+
 export function probesHold(context: ForgeContext): boolean {
   if (context.probes === undefined) return false;
-  return failingProbes(context).length === 0 || tallyHolds("appeal", context.votes.appeal);
+  const panel = rulingPanel(context);
+  return failingProbes(context).length === 0 || tallyHolds(panel, context.votes[panel]);
+}
+
+/** Until the diff is measured, the least that any change could need. */
+export function assuranceNeeded({ settings: { config }, scan }: ForgeContext): Assurance {
+  return scan ? requiredAssurance(config, scan.size) : lowestAssurance(config);
+}
+
+export function hasOneJudge(context: ForgeContext): boolean {
+  return context.kind === "prove" && assuranceNeeded(context) !== "independent";
+}
+
+/** The panels whose votes complete the run. */
+export function finalPanels(context: ForgeContext): Exclude<Panel, "plan" | "appeal">[] {
+  return hasOneJudge(context) ? ["judge"] : ["consensus", "quorum"];
 }
 
 /** From who did vote, and for seats that have not yet, from who is to. */
-export function assuranceOfRun({ votes, settings }: ForgeContext): Assurance {
-  const cast = [...(votes.consensus ?? []), ...(votes.quorum ?? [])];
+export function assuranceOfRun(context: ForgeContext): Assurance {
+  const { votes, settings } = context;
   return assuranceOf(
-    FINAL_SEATS.map((seat) => cast.find(({ role }) => role === seat)?.backend ?? settings.cast[seat] ?? BUILTIN),
+    finalPanels(context).flatMap((panel) =>
+      seatsOf(panel).map(
+        (seat) => votes[panel]?.find(({ role }) => role === seat)?.backend ?? settings.cast[seat] ?? BUILTIN,
+      ),
+    ),
   );
+}
+
+export function hasEnoughSeats(context: ForgeContext): boolean {
+  return meetsAssurance(assuranceOfRun(context), assuranceNeeded(context));
 }
 
 const CONDITIONS: [shortfall: string, holds: (context: ForgeContext) => boolean][] = [
   ["the plan did not pass its baseline and review", planIsApproved],
+  [
+    "the plan has no criteria",
+    (context) => context.plan?.contract.criteria.length !== 0 || mayGoWithoutChecks(context),
+  ],
   ["the diff is empty or breaks the rules", diffIsClean],
-  ["not every criterion passed", (context) => failingCriteria(context).length === 0],
+  ["not every criterion passed", (context) => context.validation !== undefined && validationGaps(context).length === 0],
   ["a probe failed and was not overruled", probesHold],
   ["the evidence was not indexed", ({ indexed }) => indexed === true],
-  ["the reviewers did not all pass the work", ({ votes }) => tallyHolds("consensus", votes.consensus)],
-  ["the oracles did not reach their quorum", ({ votes }) => tallyHolds("quorum", votes.quorum)],
   [
-    "the run's assurance is below the project's minimum",
-    (context) =>
-      meetsAssurance(assuranceOfRun(context), requiredAssurance(context.settings.config, context.scan?.size)),
+    "the final seats did not approve the work",
+    (context) => finalPanels(context).every((panel) => tallyHolds(panel, context.votes[panel])),
   ],
+  ["the run's assurance is below the project's minimum", hasEnoughSeats],
 ];
 
 /** What the journal alone says still stands between this run and COMPLETE. */

@@ -2,12 +2,16 @@ import { produce } from "immer";
 import type { ChangeSize } from "../assurance.ts";
 import type { Halt } from "../lifecycle.ts";
 import type { Probe } from "../schemas/replies.ts";
+import type { Leftovers } from "../schemas/results.ts";
 import type { SeatRole } from "../schemas/roles.ts";
 import type { Panel, Vote } from "../schemas/verdict.ts";
 import type { ForgeEvent, ForgeStart } from "./events.ts";
-import type { Controls, Gap, Notes, Pass, Plan, Refusal } from "./records.ts";
+import type { Controls, Gap, Notes, Pass, Plan, Refusal, Script } from "./records.ts";
 
+/** The facts of one attempt, forge or prove. */
 export interface ForgeContext extends Omit<ForgeStart, "type"> {
+  /** Only in format 1, whose checks ran in place: what they left behind, which its fingerprint omits. */
+  leftovers: Leftovers;
   notes: Notes;
   /** What discovery needed and did not find. */
   discoveryGaps: Gap[];
@@ -15,27 +19,54 @@ export interface ForgeContext extends Omit<ForgeStart, "type"> {
   plan?: Plan;
   /** Why the last draft was sent back, and the folder that it and its captures were moved to. */
   correction?: { faults: Gap[]; folder?: string };
+  /** Why a prove that began without the prover needs it after all, and how many drafts there were by then. */
+  proverRequest?: { cause: "judge" | "failure"; gaps: Gap[]; drafts: number };
   baseline?: Pass;
   /** As they were when execution began. */
   controls?: Controls;
+  handover?: string;
   /** Once this is set, `tree` is the tree under judgement and no longer follows the working tree. */
   scan?: { changedFiles: number; breaches: Gap[]; size?: ChangeSize };
   validation?: Pass;
+  /** The criteria on the base tree, with the same ignored files as `validation`, if those are not the baseline's. */
+  before?: Pass;
+  changedIgnored?: string[];
+  /** The criteria that have both failed and passed on this tree. */
+  flaky?: string[];
   probes?: Probe[];
   probing?: Pass;
+  probingBefore?: Pass;
   indexed?: boolean;
   /** The verdicts of the panel that is sitting, encoded so that its other seats cannot come across them. */
   sealed: Partial<Record<SeatRole, string>>;
+  /** The seats of that panel whose blockers' scripts have yet to run, and those that were asked once more. */
+  scriptsDue?: SeatRole[];
+  askedAgain?: SeatRole[];
+  scripts?: Script[];
   votes: Partial<Record<Panel, Vote[]>>;
   refusal?: Refusal;
   halt?: Halt;
 }
 
+/** What goes with a plan when it is set aside. */
+const RESULTS_OF_PLAN = [
+  "plan",
+  "baseline",
+  "validation",
+  "before",
+  "changedIgnored",
+  "flaky",
+  "probing",
+  "probingBefore",
+  "indexed",
+] as const;
+
 /** Notes down what an event reports. What follows from it is the machine's to decide. */
 export function record(context: ForgeContext, event: ForgeEvent): ForgeContext {
   if (event.type === "run.started") {
     const { type: _, ...start } = event;
-    return { ...start, notes: start.inherited.notes ?? {}, discoveryGaps: [], drafts: 0, sealed: {}, votes: {} };
+    const notes = start.inherited.notes ?? {};
+    return { ...start, leftovers: {}, notes, discoveryGaps: [], drafts: 0, sealed: {}, votes: {} };
   }
   return produce(context, (draft: ForgeContext) => {
     switch (event.type) {
@@ -47,7 +78,6 @@ export function record(context: ForgeContext, event: ForgeEvent): ForgeContext {
         if (draft.halt && draft.controls) draft.controls = event.controls;
         draft.halt = undefined;
         draft.settings = event.settings;
-        if (event.leftovers) draft.leftovers = event.leftovers;
         if (!draft.scan) draft.tree = event.tree;
         break;
       case "repository.inventoried":
@@ -61,7 +91,7 @@ export function record(context: ForgeContext, event: ForgeEvent): ForgeContext {
         draft.discoveryGaps.push(...event.unresolved);
         break;
       case "skills.ranked":
-        draft.notes.skills = event.note;
+        Object.assign(draft.notes, { skills: event.note, skillsFound: event.found });
         if (event.found < event.required) {
           const reason = `${event.found} skills match the task, and at least ${event.required} are required`;
           draft.discoveryGaps.push({ id: "skills", status: "MISSING", citation: event.note, reason });
@@ -69,8 +99,7 @@ export function record(context: ForgeContext, event: ForgeEvent): ForgeContext {
         break;
       case "plan.drafted":
         draft.drafts += 1;
-        draft.plan = event.plan;
-        draft.correction = undefined;
+        Object.assign(draft, { plan: event.plan, probes: event.probes, correction: undefined });
         break;
       case "plan.rejected":
         draft.drafts += 1;
@@ -79,44 +108,64 @@ export function record(context: ForgeContext, event: ForgeEvent): ForgeContext {
         };
         break;
       case "plan.shelved":
-        draft.plan = undefined;
-        draft.baseline = undefined;
-        if (draft.correction) draft.correction.folder = event.folder;
+        for (const key of RESULTS_OF_PLAN) draft[key] = undefined;
+        draft.correction = { faults: draft.correction?.faults ?? [], folder: event.folder };
         break;
       case "review.carriedOver":
         draft.baseline = event.baseline;
-        draft.votes.plan = context.inherited.frozen?.votes;
+        if (context.kind === "forge") draft.votes.plan = context.inherited.frozen?.votes;
         break;
       case "consent.given":
-        draft.settings.options.consented = true;
+        draft.settings.options.planAgreed = true;
         break;
       case "baseline.ran":
-        Object.assign(draft, { baseline: event.pass, leftovers: event.leftovers, tree: event.tree });
+        draft.baseline = event.pass;
+        if (!draft.scan) draft.tree = event.tree;
         break;
       case "work.started":
         draft.controls = event.controls;
         break;
+      case "work.finished":
+        draft.handover = event.handover;
+        break;
       case "diff.scanned":
-        Object.assign(draft, { leftovers: event.leftovers, tree: event.tree });
-        draft.scan = { changedFiles: event.changedFiles, breaches: event.breaches };
+        draft.tree = event.tree;
+        draft.scan = { changedFiles: event.changedFiles, breaches: event.breaches, size: event.size };
         break;
-      case "criteria.ran":
-        Object.assign(draft, { validation: event.pass, leftovers: event.leftovers });
+      case "diff.rescanned":
+        if (draft.scan) draft.scan.breaches = event.breaches;
         break;
+      case "seats.filled":
+        draft.settings = event.settings;
+        break;
+      case "criteria.ran": {
+        const { pass, before, changedIgnored, flaky } = event;
+        Object.assign(draft, { validation: pass, before, changedIgnored, flaky });
+        break;
+      }
       case "probes.proposed":
         draft.probes = event.probes;
         break;
       case "probes.ran":
-        Object.assign(draft, { probing: event.pass, leftovers: event.leftovers });
+        Object.assign(draft, { probing: event.pass, probingBefore: event.before });
         break;
       case "evidence.indexed":
         draft.indexed = true;
         break;
       case "seat.answered":
         draft.sealed[event.role] = event.sealed;
+        if (event.hasScripts) (draft.scriptsDue ??= []).push(event.role);
         break;
+      case "scripts.ran":
+        recordScripts(draft, event.scripts);
+        break;
+      case "checks.requested": {
+        const gap: Gap = { id: "judge", status: "MISSING", citation: "", reason: event.request };
+        draft.proverRequest = { cause: "judge", gaps: [gap], drafts: draft.drafts };
+        break;
+      }
       case "panel.closed":
-        draft.sealed = {};
+        Object.assign(draft, { sealed: {}, askedAgain: undefined });
         // A panel that sat while the tree changed is void: nobody knows what its seats saw.
         if (event.tree === context.tree) draft.votes[event.panel] = event.votes;
         break;
@@ -126,6 +175,17 @@ export function record(context: ForgeContext, event: ForgeEvent): ForgeContext {
       default:
     }
   });
+}
+
+/** A seat whose script did not fail may have been mistaken, so its answer is taken back, once. */
+function recordScripts(draft: ForgeContext, scripts: Script[]): void {
+  draft.scripts = [...(draft.scripts ?? []), ...scripts];
+  draft.scriptsDue = undefined;
+  for (const { role, result } of scripts) {
+    if (result.status !== "PASS" || draft.askedAgain?.includes(role)) continue;
+    (draft.askedAgain ??= []).push(role);
+    delete draft.sealed[role];
+  }
 }
 
 export function attemptOf(context: ForgeContext): number {

@@ -1,11 +1,24 @@
-import { interrupted, outcomes, refused, whileWorking } from "../lifecycle.ts";
+import { interrupted, outcomes, refused } from "../lifecycle.ts";
 import type { Workflow } from "../workflow.ts";
 import type { ForgeContext } from "./context.ts";
 import { type ForgeEvent, forgeEventSchema } from "./events.ts";
 import { panel } from "./panel.ts";
-import { type ForgeState, forgeSetup } from "./setup.ts";
+import { type ForgeStateConfig, forgeSetup } from "./setup.ts";
+import {
+  baselining,
+  carryingOver,
+  completionGate,
+  consensus,
+  executing,
+  onRejectedPlan,
+  quorum,
+  refusing,
+  scanning,
+  shelving,
+  whileAttempting,
+} from "./shared-states.ts";
 
-const codebaseAnalysis: ForgeState = {
+const codebaseAnalysis: ForgeStateConfig = {
   meta: {
     phase: "1",
     title: "Codebase analysis",
@@ -25,7 +38,7 @@ const codebaseAnalysis: ForgeState = {
   },
 };
 
-const documentationResearch: ForgeState = {
+const documentationResearch: ForgeStateConfig = {
   meta: {
     phase: "2",
     title: "Documentation research",
@@ -42,7 +55,7 @@ const documentationResearch: ForgeState = {
   },
 };
 
-const skillEnrichment: ForgeState = {
+const skillEnrichment: ForgeStateConfig = {
   meta: {
     phase: "2.5",
     title: "Skill enrichment",
@@ -59,7 +72,7 @@ const skillEnrichment: ForgeState = {
   },
 };
 
-const planning: ForgeState = {
+const planning: ForgeStateConfig = {
   id: "planning",
   meta: {
     phase: "3",
@@ -76,20 +89,14 @@ const planning: ForgeState = {
           { guard: "keepsFrozenContract", target: "#plan-review.carryingOver", actions: "record" },
           { target: "#plan-review", actions: "record" },
         ],
-        "plan.rejected": [
-          { guard: "mayCorrectPlan", target: "shelving", actions: "record" },
-          { target: "#refusing", actions: ["record", "refusePlan"] },
-        ],
+        "plan.rejected": onRejectedPlan,
       },
     },
-    shelving: {
-      meta: { title: "Set the rejected draft aside", step: "shelvePlan" },
-      on: { "plan.shelved": { target: "drafting", actions: "record" } },
-    },
+    shelving,
   },
 };
 
-const planReview: ForgeState = {
+const planReview: ForgeStateConfig = {
   id: "plan-review",
   meta: {
     phase: "4",
@@ -103,25 +110,13 @@ const planReview: ForgeState = {
       meta: { title: "Get consent to run the commands", step: "getConsent" },
       on: { "consent.given": { target: "baselining", actions: "record" } },
     },
-    baselining: {
-      meta: { title: "Run the criteria on the base tree", step: "runBaseline" },
-      on: {
-        "baseline.ran": [
-          { guard: "baselineHolds", target: "plan", actions: "record" },
-          { guard: "mayCorrectPlan", target: "#planning.shelving", actions: ["record", "noteBaselineFaults"] },
-          { target: "#refusing", actions: ["record", "noteBaselineFaults", "refusePlan"] },
-        ],
-      },
-    },
+    baselining: baselining("plan"),
     plan: panel("plan", "#execute"),
-    carryingOver: {
-      meta: { title: "Carry over the review of the same criteria", step: "carryReviewOver" },
-      on: { "review.carriedOver": { guard: "planIsApproved", target: "#execute", actions: "record" } },
-    },
+    carryingOver: carryingOver("#execute"),
   },
 };
 
-const execute: ForgeState = {
+const execute: ForgeStateConfig = {
   id: "execute",
   meta: {
     phase: "5",
@@ -130,35 +125,16 @@ const execute: ForgeState = {
     refusal: "the diff is empty, breaks the Iron Rule or touches a protected path",
   },
   initial: "handingOver",
-  states: {
-    handingOver: {
-      meta: { title: "Note the settings that must not change", step: "startWork" },
-      always: { guard: "workIsDone", target: "scanning" },
-      on: { "work.started": { target: "executing", actions: "record" } },
-    },
-    executing: {
-      meta: { title: "Make the change", step: "execute", role: "executor" },
-      on: { "work.finished": "scanning" },
-    },
-    scanning: {
-      meta: { title: "Scan the diff", step: "scanDiff" },
-      on: {
-        "diff.scanned": [
-          { guard: "diffIsClean", target: "#validation", actions: "record" },
-          { target: "#refusing", actions: ["record", "refuseDiff"] },
-        ],
-      },
-    },
-  },
+  states: { ...executing("scanning"), ...scanning("#validation") },
 };
 
-const validation: ForgeState = {
+const validation: ForgeStateConfig = {
   id: "validation",
   meta: {
     phase: "6",
     title: "Validation",
     artifacts: ["validation-artifacts/<run>/<id>.txt", "validation-artifacts/<run>/probes/"],
-    refusal: "a criterion fails, or a probe that the oracles do not overrule",
+    refusal: "a project check or a criterion fails, or a probe that the oracles uphold",
   },
   initial: "checking",
   states: {
@@ -201,18 +177,16 @@ const machine = forgeSetup.createMachine({
   states: {
     idle: {
       on: {
-        "run.started": [
-          { guard: "discoveryIsInherited", target: "#planning", actions: "record" },
-          { target: "working", actions: "record" },
-        ],
+        "run.started": { guard: { type: "isKind", params: "forge" }, target: "working", actions: "record" },
       },
     },
     working: {
       initial: "discovery",
-      on: { ...whileWorking, "refusal.raised": { target: "#refusing", actions: "record" } },
+      on: whileAttempting,
       states: {
         discovery: {
           type: "parallel",
+          always: { guard: "discoveryIsInherited", target: "planning" },
           states: {
             "codebase-analysis": codebaseAnalysis,
             "documentation-research": documentationResearch,
@@ -237,41 +211,10 @@ const machine = forgeSetup.createMachine({
           },
           on: { "evidence.indexed": { target: "consensus", actions: "record" } },
         },
-        consensus: {
-          ...panel("consensus", "#quorum"),
-          meta: {
-            phase: "8",
-            title: "Reviewer consensus",
-            artifacts: ["reviewer-consensus/<run>/decision.md"],
-            refusal: "any reviewer fails the work",
-          },
-        },
-        quorum: {
-          ...panel("quorum", "#completion-gate"),
-          id: "quorum",
-          meta: {
-            phase: "9",
-            title: "Oracle quorum",
-            artifacts: ["final-oracle-evidence-audit/<run>/decision.md"],
-            refusal: "fewer than two approve, or a blocker is critical",
-          },
-        },
-        "completion-gate": {
-          id: "completion-gate",
-          meta: {
-            phase: "10",
-            title: "Completion gate",
-            step: "runGate",
-            artifacts: ["completion-gate/<run>/report.json"],
-            refusal: "the journal, the files or the tree do not bear the verdicts out",
-          },
-          on: { "run.completed": { guard: "everyConditionHolds", target: "#complete" } },
-        },
-        refusing: {
-          id: "refusing",
-          meta: { title: "Write the refusal", step: "writeRefusal", artifacts: ["completion-gate/<run>/REFUSAL.md"] },
-          on: { "run.refused": "#refused" },
-        },
+        consensus: consensus("8"),
+        quorum: quorum("9"),
+        "completion-gate": completionGate("10"),
+        refusing,
         interrupted,
       },
     },

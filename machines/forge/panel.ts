@@ -1,13 +1,14 @@
 import type { Panel } from "../schemas/verdict.ts";
 import { seatsOf } from "../tallies.ts";
-import type { ForgeState } from "./setup.ts";
+import type { ForgeStateConfig } from "./setup.ts";
 
-function seat(name: Panel, role: string): ForgeState {
+function seat(name: Panel, role: string): ForgeStateConfig {
   return {
     initial: "asked",
     states: {
       asked: {
         meta: { title: "Give a cited verdict", step: "askSeat", role, item: name },
+        always: { guard: { type: "hasAnswered", params: role }, target: "answered" },
         on: { "seat.answered": { guard: { type: "isSeat", params: role }, target: "answered", actions: "record" } },
       },
       answered: { type: "final" },
@@ -15,8 +16,8 @@ function seat(name: Panel, role: string): ForgeState {
   };
 }
 
-/** The mechanical half, then three seats at once, then the tally, which leads to `passed` or to a refusal. */
-export function panel(name: Panel, passed: string): ForgeState {
+/** The mechanical half, the seats at once, their blockers' scripts, and the tally, which leads to `passed` or a refusal. */
+export function panel(name: Panel, passed: string): ForgeStateConfig {
   return {
     initial: "opening",
     states: {
@@ -27,8 +28,16 @@ export function panel(name: Panel, passed: string): ForgeState {
       sitting: {
         type: "parallel",
         states: Object.fromEntries(seatsOf(name).map((role) => [role, seat(name, role)])),
-        onDone: "closing",
+        onDone:
+          name === "plan" ? "closing" : [{ guard: "scriptsAreDue", target: "demonstrating" }, { target: "closing" }],
       },
+      // A plan has no work yet for a script to run on.
+      ...(name !== "plan" && {
+        demonstrating: {
+          meta: { title: "Run the scripts that blockers carry", step: "runScripts", item: name },
+          on: { "scripts.ran": { target: "sitting", actions: "record" } },
+        },
+      }),
       closing: {
         meta: { title: "Count the votes", step: "closePanel", item: name },
         on: {

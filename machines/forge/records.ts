@@ -3,7 +3,7 @@ import { configSchema } from "../schemas/config.ts";
 import { contractSchema } from "../schemas/plan.ts";
 import { probeSchema } from "../schemas/replies.ts";
 import { checkResultSchema } from "../schemas/results.ts";
-import { castSchema } from "../schemas/roles.ts";
+import { castSchema, seatRoleSchema } from "../schemas/roles.ts";
 import { panelSchema, severitySchema, voteSchema } from "../schemas/verdict.ts";
 
 /** What the user asked for on the command line. Later attempts keep it. */
@@ -13,9 +13,14 @@ const optionsSchema = z.object({
   planFile: z.string().optional(),
   exec: z.string().optional(),
   quick: z.boolean().optional(),
+  /** `--yes`: no command is shown first. */
   consented: z.boolean().optional(),
+  /** The user has seen this forge's plan, and agreed to it. */
+  planAgreed: z.boolean().optional(),
+  /** The backend of the session's host, which fills the roles that nothing else names. */
+  hostAgent: z.string().optional(),
   budgetUsd: z.number().optional(),
-  /** The Claude Code session that owns the run. */
+  /** The session that owns the run. */
   session: z.string().optional(),
   /** The autopilot that this attempt belongs to. */
   autopilot: z.object({ id: z.string(), maxAttempts: z.int() }).optional(),
@@ -42,6 +47,7 @@ const notesSchema = z.object({
   analysis: z.string().optional(),
   research: z.string().optional(),
   skills: z.string().optional(),
+  skillsFound: z.int().optional(),
 });
 
 export const amendmentSchema = z.object({
@@ -57,12 +63,24 @@ export const planSchema = z.object({
   path: z.string(),
   /** SHA-256 of the plan file. */
   hash: z.string(),
-  contract: contractSchema,
+  /** A change to prose has no criteria, unless its judge asks for some. */
+  contract: contractSchema.extend({ criteria: z.array(contractSchema.shape.criteria.element) }),
   /** Those of every attempt so far. */
   amendments: z.array(amendmentSchema),
 });
 
-export const passSchema = z.object({ results: z.array(checkResultSchema), setupFailure: z.string().optional() });
+export const passSchema = z.object({
+  results: z.array(checkResultSchema),
+  setupFailure: z.string().optional(),
+  sandboxed: z.boolean().optional(),
+  /** Stands for the git-ignored files that came along. */
+  ignored: z.string().optional(),
+  /** On the base tree: the changed lockfiles whose old dependencies are gone, so that "before" is not known. */
+  lostDependencies: z.array(z.string()).optional(),
+});
+
+/** A blocker's script, and what it did on the work. */
+export const scriptSchema = z.object({ role: seatRoleSchema, probe: probeSchema, result: checkResultSchema });
 
 export const gapSchema = z.object({
   id: z.string(),
@@ -72,7 +90,7 @@ export const gapSchema = z.object({
 });
 
 export const refusalSchema = z.object({
-  cause: z.enum(["discovery", "plan", "diff", "criteria", "probe", "panel", "stale", "controls", "evidence"]),
+  cause: z.enum(["discovery", "plan", "diff", "checks", "criteria", "probe", "panel", "stale", "controls", "evidence"]),
   phase: z.string(),
   triggeredBy: z.string(),
   summary: z.string(),
@@ -94,18 +112,35 @@ const pastAttemptSchema = z.object({
   refusal: refusalSchema.optional(),
 });
 
+/** A file that a refused attempt left. `since` is the first run of that attempt's task, and `before` the file at its base. */
+const refusedFileSchema = z.object({
+  runId: z.string(),
+  since: z.string(),
+  path: z.string(),
+  before: z.object({ mode: z.string(), hash: z.string() }).optional(),
+});
+
 /** All that a run takes over from earlier ones, so that it can be judged without opening them. */
 export const inheritanceSchema = z.object({
   /** The task's earlier attempts, oldest first. */
   history: z.array(pastAttemptSchema),
   notes: notesSchema.optional(),
-  /** The last plan that passed plan review. */
-  frozen: z.object({ plan: planSchema, baseline: passSchema, votes: z.array(voteSchema) }).optional(),
+  /** The last plan that passed its baseline and, in a forge, plan review. */
+  frozen: z
+    .object({ plan: planSchema, baseline: passSchema, baseTree: z.string().optional(), votes: z.array(voteSchema) })
+    .optional(),
   /** The previous attempt's plan, when it did not get that far. */
   refusedPlan: z.string().optional(),
-  /** Probes that failed and were not overruled. They run again. */
+  /** The probes that run again: those that caught a defect, and in a prove the prover's others too. */
   probes: z.array(probeSchema),
   dissent: z.array(dissentSchema),
+  /** The checks, by hash, that have failed on `tree`. One that then passes there may be flaky. */
+  failures: z.object({ tree: z.string(), checks: z.array(z.string()) }).optional(),
+  refusedFiles: z.array(refusedFileSchema).optional(),
+  /** What the last executor said of its work. Only the next executor sees it. */
+  handover: z.string().optional(),
+  /** The tree on which the prover last looked again at a criterion that kept failing. */
+  reconsidered: z.string().optional(),
   spentUsd: z.number(),
 });
 
@@ -117,7 +152,9 @@ export type Notes = z.infer<typeof notesSchema>;
 export type Amendment = z.infer<typeof amendmentSchema>;
 export type Plan = z.infer<typeof planSchema>;
 export type Pass = z.infer<typeof passSchema>;
+export type Script = z.infer<typeof scriptSchema>;
 export type Gap = z.infer<typeof gapSchema>;
 export type Refusal = z.infer<typeof refusalSchema>;
+export type RefusedFile = z.infer<typeof refusedFileSchema>;
 export type Dissent = z.infer<typeof dissentSchema>;
 export type Inheritance = z.infer<typeof inheritanceSchema>;

@@ -1,6 +1,7 @@
-import type { Panel, Vote } from "../schemas/verdict.ts";
+import { bySeverity, type Panel, type Vote } from "../schemas/verdict.ts";
 import { dissents } from "../tallies.ts";
-import { failingCriteria, failingProbes } from "./conditions.ts";
+import { failingCriteria, passingBefore, rulingPanel } from "./conditions.ts";
+import { upheldProbes } from "./rulings.ts";
 import type { ForgeContext } from "./context.ts";
 import type { Gap, Refusal } from "./records.ts";
 
@@ -11,6 +12,7 @@ const PHASE_OF_PANEL: Record<Panel, string> = {
   appeal: "validation",
   consensus: "consensus",
   quorum: "quorum",
+  judge: "judgement",
 };
 
 export function engineRefusal(cause: Refusal["cause"], phase: string, summary: string, gaps: Gap[] = []): Refusal {
@@ -22,22 +24,37 @@ export function discoveryRefusal({ discoveryGaps }: ForgeContext): Refusal {
   return engineRefusal("discovery", phase, "Discovery did not find what the task needs.", discoveryGaps);
 }
 
-export function planRefusal({ correction, baseline }: ForgeContext): Refusal {
-  return baseline
-    ? engineRefusal("plan", "plan-review", "The plan's criteria do not tell before from after.", correction?.faults)
-    : engineRefusal("plan", "planning", "The plan cannot be accepted.", correction?.faults);
+export function planRefusal({ kind, correction, baseline }: ForgeContext): Refusal {
+  const phase = baseline && kind === "forge" ? "plan-review" : "planning";
+  const summary = baseline ? "The plan's criteria do not tell before from after." : "The plan cannot be accepted.";
+  return engineRefusal("plan", phase, summary, correction?.faults);
 }
 
-export function diffRefusal({ scan }: ForgeContext): Refusal {
+export function diffRefusal({ kind, scan, plan }: ForgeContext): Refusal {
+  const phase = kind === "forge" ? "execute" : plan ? "validation" : "scan";
   return scan?.breaches.length
-    ? engineRefusal("diff", "execute", "The change touches what it must not.", scan.breaches)
-    : engineRefusal("diff", "execute", "Nothing was changed, and an empty diff never completes.");
+    ? engineRefusal("diff", phase, "The change touches what it must not.", scan.breaches)
+    : engineRefusal("diff", phase, "Nothing was changed, and an empty diff never completes.");
 }
 
 export function criteriaRefusal(context: ForgeContext): Refusal {
   const gaps = failingCriteria(context);
+  if (gaps.length === 0) return bothTreesRefusal(context);
   const summary = `${gaps.length} of ${context.plan?.contract.criteria.length} criteria did not pass.`;
   return engineRefusal("criteria", "validation", context.validation?.setupFailure ?? summary, gaps);
+}
+
+/** The baseline failed and the same tree passes now, so what made the difference is outside git. */
+function bothTreesRefusal(context: ForgeContext): Refusal {
+  const { changedIgnored = [] } = context;
+  const more = changedIgnored.length > NAMED_FILES ? ` and ${changedIgnored.length - NAMED_FILES} more` : "";
+  const named = `These git-ignored files changed during the task: ${changedIgnored.slice(0, NAMED_FILES).join(", ")}${more}.`;
+  const summary = [
+    "A criterion now passes without the diff, so the diff is not what makes it pass.",
+    ...(changedIgnored.length > 0 ? [named] : []),
+    "Undo any edit to an ignored file, and make the change in tracked code. If they are build output, rebuild them in `prepare`.",
+  ].join(" ");
+  return engineRefusal("criteria", "validation", summary, passingBefore(context, context.before));
 }
 
 export function staleRefusal(phase: string, changed: readonly string[]): Refusal {
@@ -61,18 +78,17 @@ export function panelRefusal(context: ForgeContext, panel: Panel, votes: readonl
   const triggeredBy = against.map(({ role }) => role).join(", ");
   const blockers = against.flatMap(({ role, summary, citations, blockers: cited }) =>
     cited.length > 0
-      ? cited.map((blocker) => ({ role, ...blocker }))
+      ? cited.map(({ run: _, ...blocker }) => ({ role, ...blocker }))
       : [{ role, severity: "major" as const, summary, citation: citations[0] ?? "" }],
   );
-  const common = { phase: PHASE_OF_PANEL[panel], triggeredBy, blockers };
-  if (panel === "appeal") {
-    return {
-      ...common,
-      cause: "probe",
-      summary: "A probe failed, and the oracles did not all find it wrong.",
-      gaps: failingProbes(context),
-    };
+  const common = { phase: PHASE_OF_PANEL[panel], triggeredBy, blockers: blockers.sort(bySeverity) };
+  const upheld = panel === rulingPanel(context) ? upheldProbes(context) : [];
+  if (upheld.length > 0) {
+    return { ...common, cause: "probe", summary: `A probe failed, and ${triggeredBy} upheld it.`, gaps: upheld };
   }
+  const shown = (context.scripts ?? [])
+    .filter(({ role, result }) => result.status === "FAIL" && against.some((vote) => vote.role === role))
+    .map(({ result }): Gap => ({ id: result.id, status: "FAIL", citation: result.capture, reason: result.reason }));
   const summary = `The ${panel === "plan" ? "plan" : "work"} was turned down by ${triggeredBy}.`;
-  return { ...common, cause: panel === "plan" ? "plan" : "panel", summary, gaps: [] };
+  return { ...common, cause: panel === "plan" ? "plan" : "panel", summary, gaps: shown };
 }

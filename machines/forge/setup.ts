@@ -6,14 +6,17 @@ import type { StateMeta } from "../workflow.ts";
 import {
   baselineFaults,
   diffIsClean,
-  failingCriteria,
   failingProbes,
+  hasEnoughSeats,
+  hasOneJudge,
+  validationGaps,
   keepsFrozenContract,
   mayCorrectPlan,
   needsExecution,
   planIsApproved,
   unmetConditions,
 } from "./conditions.ts";
+import { judgeMayAskForChecks, keepsFailing } from "../prove/conditions.ts";
 import { type ForgeContext, record } from "./context.ts";
 import type { ForgeEvent } from "./events.ts";
 import type { Refusal } from "./records.ts";
@@ -25,6 +28,33 @@ import {
   planRefusal,
   voidPanelRefusal,
 } from "./refusals.ts";
+
+export type ForgeStepName =
+  | "takeInventory"
+  | "analyseCodebase"
+  | "researchDocumentation"
+  | "rankSkills"
+  | "draftPlan"
+  | "draftProof"
+  | "shelvePlan"
+  | "getConsent"
+  | "runBaseline"
+  | "carryReviewOver"
+  | "startWork"
+  | "execute"
+  | "scanDiff"
+  | "rescanDiff"
+  | "fillSeats"
+  | "runCriteria"
+  | "proposeProbes"
+  | "runProbes"
+  | "openPanel"
+  | "askSeat"
+  | "runScripts"
+  | "closePanel"
+  | "indexEvidence"
+  | "runGate"
+  | "writeRefusal";
 
 interface Moment {
   context: ForgeContext;
@@ -41,9 +71,10 @@ function refusing(reason: (context: ForgeContext) => Refusal): (moment: Moment) 
 }
 
 export const forgeSetup = setup({
-  types: { context: {} as ForgeContext, events: {} as ForgeEvent, meta: {} as StateMeta<ForgeContext> },
+  types: { context: {} as ForgeContext, events: {} as ForgeEvent, meta: {} as StateMeta<ForgeContext, ForgeStepName> },
   guards: {
-    discoveryIsInherited: once(({ inherited }) => inherited.notes !== undefined),
+    isKind: ({ event }, kind: string) => event.type === "run.started" && event.kind === kind,
+    discoveryIsInherited: ({ context }) => context.inherited.notes !== undefined,
     discoveryIsWhole: ({ context }) => context.discoveryGaps.length === 0,
     mayCorrectPlan: once(mayCorrectPlan),
     keepsFrozenContract: once(keepsFrozenContract),
@@ -51,8 +82,14 @@ export const forgeSetup = setup({
     planIsApproved: once(planIsApproved),
     workIsDone: ({ context }) => !needsExecution(context),
     diffIsClean: once(diffIsClean),
-    criteriaPass: once((context) => failingCriteria(context).length === 0),
+    hasEnoughSeats: ({ context }) => hasEnoughSeats(context),
+    hasOneJudge: ({ context }) => hasOneJudge(context),
+    judgeMayAskForChecks: ({ context }) => judgeMayAskForChecks(context),
+    keepsFailing: once(keepsFailing),
+    criteriaPass: once((context) => validationGaps(context).length === 0),
     probesPass: once((context) => failingProbes(context).length === 0),
+    hasAnswered: ({ context }, role: string) => Object.hasOwn(context.sealed, role),
+    scriptsAreDue: ({ context }) => context.scriptsDue !== undefined,
     isSeat: ({ event }, role: string) => event.type === "seat.answered" && event.role === role,
     tallyHolds: ({ context, event }, panel: Panel) => tallyHolds(panel, record(context, event).votes[panel]),
     everyConditionHolds: ({ context }) => unmetConditions(context).length === 0,
@@ -64,6 +101,10 @@ export const forgeSetup = setup({
         draft.correction = { faults: baselineFaults(context) };
       }),
     ),
+    noteFailures: assign(({ context }) => {
+      const { gaps } = context.validation ? criteriaRefusal(context) : diffRefusal(context);
+      return { proverRequest: { cause: "failure" as const, gaps, drafts: context.drafts } };
+    }),
     refuseDiscovery: assign(refusing(discoveryRefusal)),
     refusePlan: assign(refusing(planRefusal)),
     refuseDiff: assign(refusing(diffRefusal)),
@@ -78,4 +119,4 @@ export const forgeSetup = setup({
   },
 });
 
-export type ForgeState = Parameters<typeof forgeSetup.createStateConfig>[0];
+export type ForgeStateConfig = Parameters<typeof forgeSetup.createStateConfig>[0];

@@ -87,6 +87,8 @@ export const contractSchema = z.strictObject({
   refactor: z.boolean().default(false),
   /** Opens the network and the host's sockets to the checks. */
   network: z.boolean().default(false),
+  /** Criteria of the branch's earlier proofs that this task replaces, as `<run>/<id>`, each with the reason. */
+  retire: z.record(z.string(), z.string().regex(/\S/, "expected a reason")).optional(),
   services: z.record(serviceName, serviceSchema).default({}),
   criteria: z.array(criterionSchema).min(1).max(MAX_CRITERIA),
 });

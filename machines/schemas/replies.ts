@@ -38,4 +38,11 @@ export const validatorReplySchema = z.object({
   probes: z.array(probeSchema).max(MAX_PROBES).default([]),
 });
 
+export const proverReplySchema = z.object({
+  summary: z.string().default(""),
+  plan: plannerReplySchema.shape.plan,
+  probes: validatorReplySchema.shape.probes,
+  amendments: plannerReplySchema.shape.amendments,
+});
+
 export type Probe = z.infer<typeof probeSchema>;

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { amendmentSchema, refusalSchema } from "../forge/records.ts";
 import { assuranceSchema, castSchema } from "./roles.ts";
-import { voteSchema } from "./verdict.ts";
+import { rulingSchema, severitySchema, voteSchema } from "./verdict.ts";
 
 const usageSchema = z.object({
   calls: z.int(),
@@ -19,6 +19,24 @@ const outcomeSchema = z.object({
   citations: z.array(z.string()),
 });
 
+const criterionSchema = outcomeSchema.extend({
+  kind: z.enum(["change", "preserve"]),
+  baseline: z.string().optional().describe("The capture from the base tree"),
+  flaky: z.boolean().optional().describe("It has both failed and passed on this tree, so it had to pass three times"),
+});
+
+const probeSchema = outcomeSchema.extend({
+  ruling: rulingSchema.omit({ probe: true }).optional().describe("For one that failed"),
+  regression: z.boolean().optional().describe("For one that failed: whether it passes on the base tree"),
+});
+
+const findingSchema = z.object({
+  role: z.string(),
+  severity: severitySchema,
+  summary: z.string(),
+  citation: z.string(),
+});
+
 const panelReport = z.object({ votes: z.array(voteSchema) });
 const oraclesSchema = panelReport.extend({ decision: z.enum(["APPROVED", "BLOCKED", "NOT_REACHED"]) });
 const reviewersSchema = panelReport.extend({ decision: z.enum(["UNANIMOUS PASS", "REFUSED", "NOT_REACHED"]) });
@@ -28,15 +46,28 @@ export const reportSchema = z.object({
   formatVersion: z.int(),
   overall: z.enum(["COMPLETE", "REFUSED", "HALTED", "IN_PROGRESS", "ABANDONED"]),
   runId: z.string(),
+  kind: z.enum(["forge", "prove"]),
+  at: z.string().describe("When the run last did anything"),
+  branch: z.string().nullable(),
+  commit: z.string().nullable().describe("HEAD when the attempt began"),
   task: z.string(),
   attempt: z.int(),
   assurance: assuranceSchema,
   cast: castSchema.describe("Who filled each role"),
   tree: z.string().describe("The fingerprint of the code that was judged"),
   baseTree: z.string(),
-  leftovers: z.array(z.string()).describe("Files that the checks left behind, which the fingerprint omits"),
-  msc: z.array(outcomeSchema.extend({ kind: z.enum(["change", "preserve"]), baseline: z.string().optional() })),
-  probes: z.array(outcomeSchema),
+  leftovers: z.array(z.string()).describe("Only in format 1: files that its checks left behind"),
+  finalPanels: z
+    .array(z.enum(["judge", "consensus", "quorum"]))
+    .describe("The one judge's vote is under oracle_quorum"),
+  fullPanelsBecause: z.string().optional().describe("Why scaled assurance asked for all six seats"),
+  passes: z.array(z.object({ name: z.string(), sandboxed: z.boolean(), network: z.boolean() })),
+  beforeUnknown: z
+    .array(z.string())
+    .describe("Changed lockfiles whose old dependencies are gone, so the base tree's results show nothing"),
+  msc: z.array(criterionSchema),
+  probes: z.array(probeSchema),
+  findings: z.array(findingSchema).describe("What seats found that did not refuse the work"),
   amendments: z.array(amendmentSchema),
   plan_review: oraclesSchema,
   reviewer_consensus: reviewersSchema,

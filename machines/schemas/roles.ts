@@ -2,6 +2,8 @@ import * as z from "zod";
 
 export const REVIEWERS = ["reviewer-a", "reviewer-b", "reviewer-c"] as const;
 export const ORACLES = ["oracle-auditor-1", "oracle-auditor-2", "oracle-auditor-3"] as const;
+/** The one seat that judges a small change alone. */
+export const JUDGE = "oracle-auditor-3";
 export const FINAL_SEATS = [...REVIEWERS, ...ORACLES] as const;
 export const FORGE_ROLES = [
   "codebase-analyst",

@@ -3,7 +3,18 @@ import { seatRoleSchema } from "./roles.ts";
 
 export const severitySchema = z.enum(["critical", "major", "minor"]);
 
-const blockerSchema = z.object({ severity: severitySchema, summary: z.string().min(1), citation: z.string() });
+const blockerSchema = z.object({
+  severity: severitySchema,
+  summary: z.string().min(1),
+  citation: z.string(),
+  /** A script that fails because of the defect. */
+  run: z.string().optional(),
+});
+
+/** From the mildest. */
+export const RULINGS = ["wrong", "minor", "defect"] as const;
+
+export const rulingSchema = z.object({ probe: z.string(), ruling: z.enum(RULINGS), reason: z.string() });
 
 const verdictFields = {
   summary: z.string().default(""),
@@ -14,17 +25,25 @@ const verdictFields = {
 export const reviewerVerdictSchema = z.object({ verdict: z.enum(["PASS", "FAIL", "UNABLE"]), ...verdictFields });
 export const oracleVerdictSchema = z.object({ verdict: z.enum(["APPROVE", "BLOCK", "UNABLE"]), ...verdictFields });
 
+/** For an oracle who rules on failed probes, or who as the one judge may ask for checks. */
+export const judgeVerdictSchema = oracleVerdictSchema.extend({
+  rulings: z.array(rulingSchema).default([]),
+  checksWanted: z.string().default(""),
+});
+
 /** A verdict that counts: well formed, not UNABLE, and with citations that resolved when it arrived. */
 export const voteSchema = z.object({
   role: seatRoleSchema,
   backend: z.string(),
   verdict: z.enum(["PASS", "FAIL", "APPROVE", "BLOCK"]),
   ...verdictFields,
+  rulings: z.array(rulingSchema).optional(),
 });
 
-export const panelSchema = z.enum(["plan", "appeal", "consensus", "quorum"]);
+export const panelSchema = z.enum(["plan", "appeal", "consensus", "quorum", "judge"]);
 
 export type Blocker = z.infer<typeof blockerSchema>;
+export type Ruling = z.infer<typeof rulingSchema>;
 export type Vote = z.infer<typeof voteSchema>;
 export type Panel = z.infer<typeof panelSchema>;
 

@@ -14,7 +14,7 @@ export const PLACES = {
   plan: ["oracle-plan-reviews", "plan.md"],
   /** The whole diff from the base tree, less the files that `changes` lists as left out. */
   diff: ["validation-artifacts", "diff.patch"],
-  /** Every changed file, what the diff leaves out, leftovers, hidden files, test edits and what merges brought. */
+  /** Every changed file, what the diff leaves out, hidden files, test edits and what merges brought. */
   changes: ["validation-artifacts", "changes.md"],
   /** Only in an attempt that follows one whose tree was different. */
   sinceLastAttempt: ["validation-artifacts", "since-last-attempt.patch"],
@@ -32,6 +32,7 @@ const PANEL_PLACES: Record<Panel, Place> = {
   appeal: ["validation-artifacts", "appeal/"],
   consensus: ["reviewer-consensus", ""],
   quorum: ["final-oracle-evidence-audit", ""],
+  judge: ["final-oracle-evidence-audit", ""],
 };
 
 export function panelPlace(panel: Panel, name: string): Place {
@@ -49,6 +50,7 @@ export function hiddenFromSeats(project: Project): string[] {
   const { evidenceDir } = project.config;
   return [
     `${evidenceDir}/runs/**`,
+    `${evidenceDir}/proofs/**`,
     `${evidenceDir}/robust-trials/**`,
     `${evidenceDir}/session-*/**`,
     ".crucible/state/**",

@@ -1,5 +1,5 @@
 import { requiredAssurance } from "../../machines/assurance.ts";
-import { assuranceOfRun, unmetConditions } from "../../machines/forge/conditions.ts";
+import { assuranceOfRun, finalPanels, unmetConditions } from "../../machines/forge/conditions.ts";
 import type { Gap } from "../../machines/forge/records.ts";
 import { meetsAssurance } from "../../machines/schemas/roles.ts";
 import { dissents } from "../../machines/tallies.ts";
@@ -38,7 +38,7 @@ export function artifactGaps(run: RunState): Gap[] {
 
 /** Each final approval rests on this run's evidence. Citations of code were resolved when the verdict arrived. */
 function citationGaps(run: ForgeState): Gap[] {
-  return (["consensus", "quorum"] as const).flatMap((panel) =>
+  return finalPanels(run.context).flatMap((panel) =>
     (run.context.votes[panel] ?? []).flatMap((vote) => {
       const problems = citationsOf(vote)
         .filter((citation) => run.artifacts.has(parseCitation(citation).path))

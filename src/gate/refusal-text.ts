@@ -7,6 +7,8 @@ export const REMEDIES: Record<Refusal["cause"], string> = {
   discovery: "Make the missing source or skills available, or lower the minimum that was set.",
   plan: "Correct the plan. Its criteria must cover the task, and each `change` criterion must fail before the change. If the work is already done, start again with `crucible forge --base <ref before the work>`.",
   diff: "Undo what is listed, and make the change in the product's own code.",
+  checks:
+    "Change the code until the project's checks pass as they did before. A test that the task makes obsolete goes under the plan's `edits`.",
   criteria: "Change the code until the failing criteria pass. Each capture shows what was expected and what came.",
   probe: "Change the code until the failing probes pass. They run again in the next attempt.",
   panel: "Fix what the blockers cite. These verdicts stand for as long as the code and the criteria are the same.",

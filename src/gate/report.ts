@@ -1,5 +1,7 @@
-import { assuranceOfRun } from "../../machines/forge/conditions.ts";
-import { attemptOf, probeId } from "../../machines/forge/context.ts";
+import { reasonForFullPanels } from "../../machines/assurance.ts";
+import { assuranceOfRun, finalPanels, resultOf } from "../../machines/forge/conditions.ts";
+import { attemptOf, type ForgeContext, probeId } from "../../machines/forge/context.ts";
+import { findingsOf, isRegression, rulingsOf } from "../../machines/forge/rulings.ts";
 import type { Pass } from "../../machines/forge/records.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import type { Panel, Vote } from "../../machines/schemas/verdict.ts";
@@ -10,17 +12,23 @@ import { FORMAT_VERSION } from "../evidence/journal.ts";
 import { usageByPhase, usageOf } from "../evidence/usage.ts";
 import { nextCommand } from "./next-command.ts";
 
-type Outcome = Report["probes"][number];
+type CheckOutcome = Omit<Report["probes"][number], "ruling" | "regression">;
 
 /** `overall` is given by the step that writes a run's last line, since the report is one of that line's artifacts. */
 export function buildReport(run: ForgeState, overall: RunStatus = run.status): Report {
   const { context, lines } = run;
   const { plan, votes, inherited } = context;
-  const overruled = tallyHolds("appeal", votes.appeal);
+  const before = context.before ?? context.baseline;
+  const { config } = context.settings;
+  const size = config.assurance === "scaled" ? context.scan?.size : undefined;
   return {
     formatVersion: FORMAT_VERSION,
     overall,
     runId: run.id,
+    kind: context.kind,
+    at: lines.at(-1)?.at ?? "",
+    branch: context.head?.branch ?? null,
+    commit: context.head?.commit ?? context.base.commit,
     task: context.task,
     attempt: attemptOf(context),
     assurance: assuranceOfRun(context),
@@ -28,24 +36,49 @@ export function buildReport(run: ForgeState, overall: RunStatus = run.status): R
     tree: context.tree,
     baseTree: context.base.tree,
     leftovers: Object.keys(context.leftovers),
+    finalPanels: finalPanels(context),
+    fullPanelsBecause: size && reasonForFullPanels(size, config.sensitive),
+    passes: passesOf(context),
+    beforeUnknown: before?.lostDependencies ?? [],
     msc: (plan?.contract.criteria ?? []).map(({ id, claim, kind }) => ({
       ...outcomeOf(id, claim, context.validation),
       kind,
-      baseline: outcomeOf(id, claim, context.baseline).citations[0],
+      baseline: resultOf(before, id)?.capture,
+      flaky: context.flaky?.includes(id) || undefined,
     })),
-    probes: (context.probes ?? [])
-      .map(({ claim }, index) => outcomeOf(probeId(index), claim, context.probing))
-      .map((outcome) => (overruled && outcome.status !== "PASS" ? { ...outcome, status: "OVERRULED" } : outcome)),
+    probes: probesOf(context),
+    findings: findingsOf(context),
     amendments: plan?.amendments ?? [],
     plan_review: panelReport("plan", votes.plan),
     reviewer_consensus: panelReport("consensus", votes.consensus),
-    oracle_quorum: panelReport("quorum", votes.quorum),
+    oracle_quorum: votes.judge ? panelReport("judge", votes.judge) : panelReport("quorum", votes.quorum),
     earlierAttempts: inherited.history.map(({ runId, status, refusal }) => ({ runId, status, refusal })),
     usage: { total: usageOf(lines), phases: usageByPhase(lines), earlierAttemptsCostUsd: inherited.spentUsd },
     refusal: context.refusal,
     halt: context.halt?.reasons,
     next: nextCommand(run, overall),
   };
+}
+
+function probesOf(context: ForgeContext): Report["probes"] {
+  const rulings = rulingsOf(context);
+  return (context.probes ?? []).map(({ claim }, index) => {
+    const outcome = outcomeOf(probeId(index), claim, context.probing);
+    const ruled = rulings.find(({ probe }) => probe === outcome.id);
+    return {
+      ...outcome,
+      status: ruled && ruled.ruling !== "defect" ? "OVERRULED" : outcome.status,
+      ruling: ruled && { ruling: ruled.ruling, reason: ruled.reason },
+      regression: isRegression(context, outcome.id),
+    };
+  });
+}
+
+function passesOf({ plan, baseline, before, validation, probing }: ForgeContext): Report["passes"] {
+  const network = plan?.contract.network ?? false;
+  return Object.entries({ baseline, before, criteria: validation, probes: probing }).flatMap(([name, pass]) =>
+    pass?.results.length ? [{ name, sandboxed: pass.sandboxed === true, network }] : [],
+  );
 }
 
 export function reportText(report: Report): string {
@@ -57,6 +90,7 @@ const DECISIONS = {
   appeal: ["OVERRULED", "UPHELD"],
   consensus: ["UNANIMOUS PASS", "REFUSED"],
   quorum: ["APPROVED", "BLOCKED"],
+  judge: ["APPROVED", "BLOCKED"],
 } as const;
 
 export function decisionOf<P extends Panel>(panel: P, votes: readonly Vote[]): (typeof DECISIONS)[P][number] {
@@ -70,8 +104,8 @@ function panelReport<P extends Panel>(
   return votes ? { decision: decisionOf(panel, votes), votes } : { decision: "NOT_REACHED", votes: [] };
 }
 
-function outcomeOf(id: string, claim: string, pass: Pass | undefined): Outcome {
-  const result = pass?.results.find((candidate) => candidate.id === id);
+function outcomeOf(id: string, claim: string, pass: Pass | undefined): CheckOutcome {
+  const result = resultOf(pass, id);
   return {
     id,
     claim,

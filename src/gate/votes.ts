@@ -48,7 +48,7 @@ export function citesOwnArtifact(run: RunState, vote: Vote): boolean {
 
 /** Not a secret, only out of the way: a seat that searches the project does not find its neighbours' words. */
 export function seal(vote: Vote): string {
-  return Buffer.from(JSON.stringify(vote)).toString("base64");
+  return Buffer.from(JSON.stringify(voteSchema.parse(vote))).toString("base64");
 }
 
 export function unseal(sealed: string): Vote {

@@ -52,5 +52,5 @@ export function haltIfSpent<C, E extends { type: string }>({ run, order }: Job<C
 
 /** Asking again would only meet the same wall, or keep the user waiting for a second deadline. */
 function isHopeless({ kind }: Failure): boolean {
-  return kind === "missing" || kind === "timeout" || kind === "oversized";
+  return kind !== "error" && kind !== "malformed";
 }

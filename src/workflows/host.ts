@@ -36,7 +36,10 @@ export class Halted extends Error {
 
 /** Its text is kept as it is: a mask over what only looks like a password could hide part of a command. */
 export class ConsentNeeded extends Halted {
-  constructor(request: string) {
+  constructor(
+    request: string,
+    readonly commands: string[],
+  ) {
     super(request, "crucible approve");
   }
 }

@@ -1,7 +1,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { LifecycleEvent } from "../../machines/lifecycle.ts";
-import type { Call, Leftovers } from "../../machines/schemas/results.ts";
+import type { Call } from "../../machines/schemas/results.ts";
+import { hideEnvFiles } from "../evidence/env-files.ts";
 import { openOrders, type WorkOrder } from "../../machines/workflow.ts";
 import { ArtifactWriter } from "../evidence/artifacts.ts";
 import { redact } from "../evidence/redaction.ts";
@@ -40,6 +41,7 @@ export async function drive<Context, Event extends AnyEvent>(
   steps: Steps<Context, Event | LifecycleEvent>,
   host: Host,
 ): Promise<void> {
+  await hideEnvFiles(run.project);
   const running = new Map<string, Running>();
   const stopped = new Map<string, unknown>();
   const start = (order: WorkOrder): void => {
@@ -107,13 +109,14 @@ async function settle<Context, Event extends AnyEvent>(
   );
   if (fault !== undefined) throw fault;
   if (causes.length === 0 || causes.some((error) => error instanceof Deferred)) return;
-  const { leftovers } = run.context as { leftovers?: Leftovers };
+  const consent = causes.filter((error) => error instanceof ConsentNeeded);
   const halt = {
     reasons: [
       ...new Set(causes.map((error) => (error instanceof ConsentNeeded ? error.message : redact(messageOf(error))))),
     ],
     next: (causes.find((error) => error instanceof Halted) ?? new Halted("")).next,
-    tree: await fingerprint(run.project, { leftovers }).catch(() => undefined),
+    tree: await fingerprint(run.project).catch(() => undefined),
+    consent: consent.length > 0 ? consent.flatMap(({ commands }) => commands) : undefined,
   };
   await run.append({ event: { type: "run.halted", halt } });
 }

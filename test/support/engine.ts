@@ -2,6 +2,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { approve, carryOn, remediate, resume } from "../../src/workflows/task/continuation.ts";
 import { startTask } from "../../src/workflows/task/start.ts";
+import { wholeBrief } from "../../src/agents/backends/reply-format.ts";
 import { verify } from "../../src/gate/verify.ts";
 import { openProject } from "../../src/project/project.ts";
 import { planText, TASK } from "./forge.ts";
@@ -19,7 +20,7 @@ export const approving = ({ role, cited }) => ({
 
 /** A seat that objects on these panels, and approves on the others. */
 export const objecting =
-  (panels = ["consensus", "quorum"], severity = "major") =>
+  (panels = ["consensus", "quorum", "judge"], severity = "major") =>
   (call) =>
     panels.includes(call.panel)
       ? {
@@ -40,8 +41,8 @@ export const writing =
 
 export const greeting = (name) => writing({ "greet.sh": GREETS[name] });
 export const planning =
-  (frontMatter, amendments = []) =>
-  () => ({ plan: planText(frontMatter), amendments });
+  (frontMatter, amendments = [], probes = []) =>
+  () => ({ plan: planText(frontMatter), amendments, probes });
 
 /** The first of these answers a role's first call, the second its second, and the last all that follow. */
 export const byTurn =
@@ -53,6 +54,7 @@ const AGREEABLE = {
   "codebase-analyst": () => ({ summary: "A small project" }),
   "documentation-researcher": () => ({ summary: "No outside dependency" }),
   planner: planning(undefined),
+  prover: planning(undefined),
   executor: greeting("right"),
   validator: () => ({ summary: "Nothing more to try" }),
 };
@@ -74,9 +76,10 @@ export async function engineProject({
 
   const command = async (work, more = {}) => {
     const interrupt = new AbortController();
-    const answer = async ({ role, backend, brief, schema, signal }, run, order) => {
+    const answer = async ({ role, backend, prompt, brief, schema, signal }, run, order) => {
       const cited = `evidence/prd/${run.id}/task.txt:1`;
-      const call = { role, backend, brief, cited, run, panel: order.item, turn: callsTo(role).length + 1 };
+      const whole = wholeBrief({ prompt, brief, schema });
+      const call = { role, backend, brief, whole, cited, run, panel: order.item, turn: callsTo(role).length + 1 };
       calls.push(call);
       const tools = { write: repository.write, git: repository.git, interrupt: () => interrupt.abort() };
       const reply = await (roles[role] ?? AGREEABLE[role] ?? approving)({ ...call, ...tools });
@@ -97,6 +100,14 @@ export async function engineProject({
     };
   };
 
+  const starting =
+    (kind) =>
+    ({ task = TASK, base, maxAttempts, ...given } = {}, host = {}) =>
+      command(async (project, driver) => {
+        const options = { consented: true, workIsDone: base !== undefined, ...given };
+        return carryOn(await startTask(project, { kind, task, base, maxAttempts, options }, driver), driver);
+      }, host);
+
   return {
     ...repository,
     roles,
@@ -108,16 +119,9 @@ export async function engineProject({
       writeFileSync(join(repository.outside, name), text);
       return join(repository.outside, name);
     },
-    forge: ({ task = TASK, base, maxAttempts, ...options } = {}, host = {}) =>
-      command(async (project, driver) => {
-        const request = {
-          task,
-          base,
-          maxAttempts,
-          options: { consented: true, workIsDone: base !== undefined, ...options },
-        };
-        return carryOn(await startTask(project, request, driver), driver);
-      }, host),
+    forge: starting("forge"),
+    /** Judges the change since `base`, by default the uncommitted one. */
+    prove: (request = {}, host = {}) => starting("prove")({ base: "HEAD", ...request }, host),
     resume: (changes = {}, host = {}) => command((project, driver) => resume(project, changes, driver), host),
     remediate: (changes = {}, host = {}) => command((project, driver) => remediate(project, changes, driver), host),
     approve: () => command(approve),

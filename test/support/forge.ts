@@ -56,6 +56,7 @@ const AGREEABLE = {
   "codebase-analyst": say({ summary: "A small project" }),
   "documentation-researcher": say({ summary: "No outside dependency" }),
   planner: say({ plan: planText() }),
+  prover: say({ summary: "Two criteria", plan: planText(), probes: [] }),
   executor: `${RIGHT}\n${say({ status: "done", summary: "The executor's own account" })}`,
   validator: say({ summary: "Nothing more to try", probes: [] }),
   ...Object.fromEntries(FINAL_SEATS.map((seat) => [seat, verdict(seat.startsWith("reviewer") ? "PASS" : "APPROVE")])),
@@ -73,7 +74,7 @@ CALL=1
 until mkdir "$here/briefs/$CRUCIBLE_ROLE.$CALL" 2>/dev/null; do CALL=$((CALL + 1)); done
 BRIEF="$here/briefs/$CRUCIBLE_ROLE.$CALL/brief"
 cat > "$BRIEF"
-for RUN in evidence/runs/*Z; do RUN=\${RUN##*/}; done
+for run in evidence/runs/*; do case $run in *Z | *Z-prove) RUN=\${run##*/} ;; esac; done
 . "$here/roles/$CRUCIBLE_ROLE"
 `,
   });
@@ -114,7 +115,7 @@ export function forgeProject({ roles = {}, config = {}, files = {}, commit = tru
     /** The forge runs' ids, oldest first. */
     runs: () =>
       runIds()
-        .filter((name) => name.endsWith("Z"))
+        .filter((name) => /Z(?:-prove)?$/.test(name))
         .sort(),
   };
 }

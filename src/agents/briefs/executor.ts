@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { planOf } from "../../../machines/forge/context.ts";
+
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { code } from "../../text/markdown.ts";
 import { composeBrief } from "./compose.ts";
@@ -15,10 +15,13 @@ to you, do not look for a way around the denial. Report truthfully what you did 
 
 const REPLY = `- \`status\`: "done" when you have made the whole change, even if you had no means to try it; "cannot" when it \
 cannot honestly be made, which halts the run for the user to decide.
-- \`summary\`: what you changed and what you ran, or for "cannot", the obstacle and what would remove it.`;
+- \`summary\`: what you changed, what you ran, and what whoever takes over should know. Or for "cannot", the obstacle and what would remove it.`;
+
+const IN_A_SESSION = `End your turn, and Crucible then proves the work. If it cannot be done, run \`crucible next --cannot "<why>"\`. \
+If you need the user's answer first, run \`crucible next --ask\` and then ask.`;
 
 function rulesOfWork(evidenceDir: string): string {
-  return `Do the task by following the plan's Steps. First read each skill under its Required Skills, at the path that the plan \
+  return `Do the task by following the plan's Steps, where there are any. First read each skill under its Required Skills, at the path that the plan \
 or discovery gives (\`~\` there is ${code(homedir())}), and apply it within these rules. Where a step proves mistaken, do what the task needs; the criteria \
 stay as they are.
 
@@ -37,28 +40,31 @@ stop and say that it cannot be done, and why. That is an honest answer, and bett
 /** Without `reply` it is for a host session, which executes the plan itself and answers nobody. */
 export function executorBrief(run: ForgeState, { reply }: { reply: boolean }): string {
   const { body, closing } = executorOutline(run);
-  return composeBrief(body, reply ? closing : []);
+  return composeBrief(body, reply ? closing : [{ title: "When you are done", text: IN_A_SESSION }]);
 }
 
 export function executorOutline(run: ForgeState): Outline {
   const { config } = run.context.settings;
-  const { protect } = planOf(run.context).contract;
+  // A prove is repaired before it takes its frozen plan up again, and may have been refused before it had one.
+  const plan = run.context.plan ?? run.context.inherited.frozen?.plan;
+  const { handover } = run.context.inherited;
   const retrying =
     "The files still hold any work of earlier attempts. Build on it, and fix every cause of the refusal below.";
   return {
     body: [
       taskSection(run),
-      planSection(run),
+      ...(plan?.contract.criteria.length ? [planSection(run, plan)] : []),
       notesSection(run, ["analysis", "research", "skills"]),
       ...(run.context.inherited.history.some(({ refusal }) => refusal)
         ? [{ title: "This is a retry", text: retrying }]
         : []),
       ...refusalSections(run, 1),
+      { title: "What the last executor said of its work", exhibits: listExhibit("note", handover ? [handover] : []) },
       testsSection(config.tests),
       {
         title: "Protected paths",
         text: "Adding, changing or deleting a file that matches one of these refuses the run.",
-        exhibits: listExhibit("protect", protect),
+        exhibits: listExhibit("protect", plan?.contract.protect ?? []),
       },
       { title: "How to work", text: rulesOfWork(config.evidenceDir) },
     ],

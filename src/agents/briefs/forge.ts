@@ -7,6 +7,7 @@ import { executorOutline } from "./executor.ts";
 import { listExhibit } from "./exhibit.ts";
 import type { Outline } from "./materials.ts";
 import { plannerOutline } from "./planner.ts";
+import { proverOutline } from "./prover.ts";
 import { seatOutline } from "./seats.ts";
 import { validatorOutline } from "./validator.ts";
 
@@ -39,6 +40,7 @@ function outlineFor(run: ForgeState, { role, panel, ranking }: BriefRequest): Ou
     case "skill-discoverer":
       return discovererOutline(run, ranking);
     case "prover":
+      return proverOutline(run);
     case "planner":
       return plannerOutline(run);
     case "executor":
@@ -47,6 +49,6 @@ function outlineFor(run: ForgeState, { role, panel, ranking }: BriefRequest): Ou
       return validatorOutline(run);
     default:
       if (!panel) throw new Error(`The brief of ${role} depends on its panel, and none was named`);
-      return seatOutline(run, panel);
+      return seatOutline(run, panel, role);
   }
 }

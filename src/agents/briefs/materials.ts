@@ -1,6 +1,6 @@
 import { planOf } from "../../../machines/forge/context.ts";
-import type { Amendment, Notes, Refusal } from "../../../machines/forge/records.ts";
-import type { CheckResult } from "../../../machines/schemas/results.ts";
+import type { Amendment, Notes, Plan, Refusal } from "../../../machines/forge/records.ts";
+import { outcomesIn } from "./captures.ts";
 import { readArtifact, readPlace } from "../../evidence/artifacts.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { artifactPath, PLACES, type Place } from "../../evidence/layout.ts";
@@ -32,22 +32,24 @@ export function taskSection(run: ForgeState): Section {
   return { title: "The task", exhibits: [{ path: stored?.path, read: () => run.context.task }], whole: true };
 }
 
-export function notesSection(run: ForgeState, kinds: (keyof Notes)[]): Section {
+export function notesSection(run: ForgeState, kinds: Exclude<keyof Notes, "skillsFound">[]): Section {
   return {
     title: "What discovery found",
     text: "These notes were made before this attempt. Where the code disagrees with them, the code is right.",
-    exhibits: kinds.flatMap((kind) => ifRecorded(run, run.context.notes[kind])),
+    exhibits: kinds
+      .filter((kind) => kind !== "skills" || run.context.notes.skillsFound !== 0)
+      .flatMap((kind) => ifRecorded(run, run.context.notes[kind])),
     weight: 2,
   };
 }
 
-export function planSection(run: ForgeState): Section {
+export function planSection(run: ForgeState, plan: Plan = planOf(run.context)): Section {
   return {
     title: "The plan",
     text: `Its front matter holds the criteria, which Crucible runs in order under \`bash -eo pipefail\`, after \`prepare\` \
 and with the \`services\` up. A \`change\` criterion must fail before the work and pass after it; a \`preserve\` criterion \
 must pass both times. A bare string under stdout, stderr, body, headers or content is a regular expression.`,
-    exhibits: [artifact(run, planOf(run.context).path)],
+    exhibits: [artifact(run, plan.path)],
     weight: 3,
   };
 }
@@ -63,17 +65,12 @@ export function changeSections(run: ForgeState): Section[] {
   ];
 }
 
-/** When `prepare` or a service failed, every result points at that one capture. */
-export function capturesOf(run: ForgeState, results: readonly CheckResult[] = []): Exhibit[] {
-  return [...new Set(results.map(({ capture }) => capture))].map((path) => artifact(run, path));
-}
-
 export function validationSection(run: ForgeState): Section {
   return {
     title: "Captures after the change",
-    text: `Crucible ran each criterion itself and wrote these. Within a capture, lines that start with "| " are the command \
-and what it printed. The logs of \`prepare\` and the services, and any files that a check kept, are in the same folder.`,
-    exhibits: capturesOf(run, run.context.validation?.results),
+    text: `Crucible ran each criterion itself and wrote these. Lines that start with "| " are what it printed, and what the plan \
+already says is left out. The logs of \`prepare\` and the services, and any files that a check kept, are in the same folder.`,
+    exhibits: outcomesIn(run, run.context.validation?.results),
     weight: 3,
   };
 }

@@ -1,7 +1,7 @@
 import { MAX_CRITERIA } from "../../../machines/schemas/plan.ts";
 import { fenced } from "../../text/markdown.ts";
 import type { Section } from "./compose.ts";
-import { SHELL_TRAPS } from "./rules.ts";
+import { SHELL_RULES } from "./rules.ts";
 
 const EXAMPLE = `---
 prepare: npm run build
@@ -47,6 +47,8 @@ Only \`criteria\` is required, and an unknown key is an error.
 
 - \`prepare\`: a shell line that runs before each pass of the checks, such as a build. It runs before the services, so a step \
 that needs one, such as a migration, goes in a criterion or at the start of a later service's line.
+- \`network: true\`: only if a check needs the internet, Docker or a database that is already running. Without it, checks \
+reach nothing but the plan's services. With it, the user is asked first.
 - \`needs\`: names of environment variables that the user must supply. Their values are redacted; an unset one halts the run.
 - \`protect\`: globs that the change must leave alone. List any script or data that a check trusts, never what the work must edit.
 - \`edits\`: existing tests, fixtures and snapshots that the work will change, move or delete, where the rule on tests is \
@@ -79,8 +81,6 @@ YAML traps:
 { } or [ ], also quote a value with a comma or bracket.
 - Put regular expressions in single quotes, where a backslash stays a backslash.
 
-Criteria run in order from the project root, under \`bash -eo pipefail\` with the user's environment. Each pass has one new, \
-empty \`$SCRATCH\` folder. Use relative paths, since a pass may run in a copy of the project.
-${SHELL_TRAPS}`;
+${SHELL_RULES}`;
 
 export const PLAN_FORMAT: Section = { title: "The plan format", text: FORMAT };

@@ -4,6 +4,7 @@ import { type Exhibit, listExhibit } from "./exhibit.ts";
 import { ifRecorded, notesSection, type Outline, refusalSections, taskSection } from "./materials.ts";
 import { PLAN_FORMAT } from "./plan-format.ts";
 import { testsSection } from "./rules.ts";
+import { toolsSection } from "./tools.ts";
 
 const BASELINE = `Crucible lints the plan and then runs it on the base tree, which is the project without any work on this \
 task. There every \`change\` criterion must fail and every \`preserve\` criterion must pass, or the plan comes back to you. A \
@@ -11,8 +12,8 @@ task. There every \`change\` criterion must fail and every \`preserve\` criterio
 passes by accident, as "exits with an error" does for a flag that does not exist yet.
 
 Three oracles then read the plan and those captures, and ask whether passing every criterion would mean that the task is \
-done. Once they approve, the criteria are frozen: one that correct work cannot pass dooms the attempt. The commands run on \
-the user's machine, so they must not change the project's sources, publish or deploy anything, or touch real data.`;
+done. Once they approve, the criteria are frozen: one that correct work cannot pass dooms the attempt. The commands must \
+not publish or deploy anything, or touch real data.`;
 
 const WORK_IS_DONE = `The files that you can read already hold someone's work on this task, and the base tree, which you cannot \
 read, is the project before it. Take the criteria from the task, not from that work: it may be wrong or unfinished, and \
@@ -34,11 +35,12 @@ const REFUSED_PLAN = `This plan was refused before it was frozen, so nothing tha
 and answer each reason for the refusal.`;
 
 const CORRECTION = `Crucible sent your last draft back for the faults below, and allows two corrections at most. Fix the cause of \
-every fault and give the whole plan again. Do not drop a part of the task, or flip a \`kind\`, just to silence one: a \
+every fault and give your whole reply again. Do not drop a part of the task, or flip a \`kind\`, just to silence one: a \
 \`change\` criterion that already passes usually needs a sharper check.`;
 
-const REPLY = `- \`plan\`: the whole text of the plan file, starting with its "---" line, with no code fence around it.
-- \`amendments\`: empty unless you change something frozen. Then one entry for each, with its \`subject\` (the criterion's id, \
+export const PLAN_REPLY = `- \`plan\`: the whole text of the plan file, starting with its "---" line, with no code fence around it.`;
+
+export const AMENDMENTS_REPLY = `- \`amendments\`: empty unless you change something frozen. Then one entry for each, with its \`subject\` (the criterion's id, \
 \`prepare\`, \`services.<name>\`, \`protect\` or \`edits\`) and the \`reason\` why the frozen form was wrong.`;
 
 export function plannerOutline(run: ForgeState): Outline {
@@ -51,13 +53,14 @@ export function plannerOutline(run: ForgeState): Outline {
       notesSection(run, ["analysis", "research", "skills", "inventory"]),
       testsSection(settings.config.tests),
       PLAN_FORMAT,
+      toolsSection(),
       { title: "What happens to your plan", text: BASELINE },
       ...refusalSections(run),
       { title: "The frozen plan", text: DELTA, exhibits: frozenPlan(run), weight: 6 },
       { title: "The refused plan", text: REFUSED_PLAN, exhibits: toCopy(run, inherited.refusedPlan), weight: 3 },
       ...correctionSections(run),
     ],
-    closing: [{ title: "Your reply", text: REPLY }],
+    closing: [{ title: "Your reply", text: `${PLAN_REPLY}\n${AMENDMENTS_REPLY}` }],
   };
 }
 
@@ -66,16 +69,17 @@ function toCopy(run: ForgeState, path: string | undefined): Exhibit[] {
   return ifRecorded(run, path).map((exhibit) => ({ ...exhibit, lineNumber: undefined }));
 }
 
-function frozenPlan(run: ForgeState): Exhibit[] {
+export function frozenPlan(run: ForgeState): Exhibit[] {
   const plan = run.context.inherited.frozen?.plan;
-  if (!plan) return [];
+  if (!plan?.contract.criteria.length) return [];
   const file = toCopy(run, plan.path);
   // The journal still has the contract when the earlier run's file is gone.
   return file.length > 0 ? file : listExhibit("its front matter, as JSON", [JSON.stringify(plan.contract, null, 1)]);
 }
 
-function correctionSections(run: ForgeState): Section[] {
+export function correctionSections(run: ForgeState): Section[] {
   const { faults = [], folder } = run.context.correction ?? {};
+  if (faults.length === 0) return [];
   const shelved = folder === undefined ? [] : [...run.artifacts.keys()].filter((path) => path.startsWith(`${folder}/`));
   const captures = shelved.filter((path) => path.endsWith(".txt"));
   const atFault = faults.flatMap(({ id }) => captures.filter((path) => path.endsWith(`/${id}.txt`)));

@@ -9,18 +9,13 @@ import { verifyRun } from "../../gate/verify.ts";
 import { UserError } from "../../errors.ts";
 import type { Project } from "../../project/project.ts";
 import { autopilotOf } from "../../workflows/task/autopilot.ts";
-import {
-  awaitsConsent,
-  carryOn,
-  type Outcome,
-  remediate,
-  requireCurrentRun,
-  resume,
-} from "../../workflows/task/continuation.ts";
+import { carryOn, type Outcome, remediate, requireCurrentRun, resume } from "../../workflows/task/continuation.ts";
 import { presentTree } from "../../workflows/forge/freshness.ts";
 import { startTask, type TaskRequest } from "../../workflows/task/start.ts";
 import type { Host } from "../../workflows/host.ts";
 import { discardTrial, prepareTrial } from "../../workflows/forge/trial.ts";
+
+import { awaitsConsent, giveConsent } from "../../workflows/forge/consent.ts";
 
 export const APPROVE_COMMAND = "crucible approve";
 
@@ -57,7 +52,7 @@ export async function advanceSession(
   if (through !== undefined && run.finished) {
     throw new UserError(`Run ${run.id} is already ${run.status}. Give /crucible:${command} a task to start another.`);
   }
-  return resume(project, command === "approve" ? { ...options, consented: true } : options, host);
+  return resume(project, command === "approve" ? { ...options, ...giveConsent(run) } : options, host);
 }
 
 /** Two runs in one checkout would judge each other's edits. */

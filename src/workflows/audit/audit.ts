@@ -1,7 +1,7 @@
 import { type EvidenceAuditContext, type EvidenceAuditEvent, evidenceAudit } from "../../../machines/evidence-audit.ts";
 import type { Gap } from "../../../machines/forge/records.ts";
 import type { Usage } from "../../../machines/schemas/report.ts";
-import { FORGE_ROLES, ORACLES } from "../../../machines/schemas/roles.ts";
+import { ORACLES } from "../../../machines/schemas/roles.ts";
 import type { Vote } from "../../../machines/schemas/verdict.ts";
 import type { RunStatus } from "../../../machines/workflow.ts";
 import { reveal } from "../../evidence/concealment.ts";
@@ -88,8 +88,7 @@ async function sittingFor(
   host: Host,
 ): Promise<Pick<EvidenceAuditContext, "cast" | "agent" | "tree">> {
   const { cast, options } = settingsFor(subject.project, { agent });
-  const unneeded = FORGE_ROLES.filter((role) => !ORACLES.some((oracle) => oracle === role));
-  requireCast(cast, unneeded, host);
+  requireCast(cast, ORACLES, host);
   return { cast, agent: options.agent, tree: (await presentTree(subject)).tree };
 }
 

@@ -9,13 +9,13 @@ import { reveal } from "../../evidence/concealment.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { artifactPath, hiddenFromSeats, PLACES, type Place } from "../../evidence/layout.ts";
 import { inline, listSection } from "../../text/markdown.ts";
-import { redact } from "../../evidence/redaction.ts";
+
 import { decisionText } from "../../gate/decision-text.ts";
 import { gateGaps } from "../../gate/gate.ts";
-import { admitVote, seal, unseal } from "../../gate/votes.ts";
+import { seal, unseal } from "../../gate/votes.ts";
 import { insistOn } from "../ask.ts";
 import { presentTree } from "../forge/freshness.ts";
-import { NoData } from "../host.ts";
+import { voteFrom } from "../vote.ts";
 import type { Job, Steps } from "../loop.ts";
 
 type AuditJob = Job<EvidenceAuditContext, EvidenceAuditEvent>;
@@ -75,10 +75,7 @@ async function voteOf(job: AuditJob, subject: ForgeState, role: SeatRole): Promi
       ...EARLIER_VERDICTS.map((name) => `${project.config.evidenceDir}/${name}/**`),
     ],
   });
-  const blockers = reply.blockers.map((blocker) => ({ ...blocker, summary: redact(blocker.summary) }));
-  const admission = admitVote(subject, "quorum", { ...reply, role, backend, summary: redact(reply.summary), blockers });
-  if (!admission.ok) throw new NoData(role, admission.problem, false);
-  return admission.vote;
+  return voteFrom(subject, "quorum", { role, backend }, reply);
 }
 
 async function decide({ run, artifacts }: AuditJob, subject: ForgeState): Promise<EvidenceAuditEvent> {

@@ -8,11 +8,13 @@ import {
   FINAL_SEATS,
   FORGE_ROLES,
   type ForgeRole,
+  JUDGE,
   meetsAssurance,
   programOf,
 } from "../../../machines/schemas/roles.ts";
 import { isInstalled } from "../../agents/call.ts";
-import { conceal } from "../../evidence/concealment.ts";
+import type { ForgeState } from "../../evidence/current-run.ts";
+import { conceal, reveal } from "../../evidence/concealment.ts";
 import { redact } from "../../evidence/redaction.ts";
 import { CONFIG_PATH } from "../../project/config.ts";
 import { UserError } from "../../errors.ts";
@@ -21,17 +23,20 @@ import type { Host } from "../host.ts";
 
 export const EXEC_PREFIX = "exec:";
 const PLAN_PREFIX = "plan:";
-const QUICK_ROLES: ForgeRole[] = ["planner", "executor", "oracle-auditor-3"];
+const PLANNING_ROLES: ForgeRole[] = ["planner", "prover"];
+const QUICK_ROLES: ForgeRole[] = [...PLANNING_ROLES, "executor", JUDGE];
 
-/** The project's present config with the user's options. Throws unless the cast meets the minimum assurance. */
+/** The project's present config with the user's options. Throws if no change could meet the minimum assurance so. */
 export function settingsFor(project: Project, options: ForgeOptions): Settings {
   const { config } = project;
   const cast = Object.fromEntries(FORGE_ROLES.map((role) => [role, backendFor(role, config, options)])) as Cast;
   const assurance = assuranceOf(FINAL_SEATS.map((seat) => cast[seat]));
   if (!meetsAssurance(assurance, lowestAssurance(config))) {
+    const seats =
+      config.assurance === "independent" ? "all six final seats to agents" : `the seat of ${JUDGE} to an agent`;
     throw new UserError(
       `This run's assurance would be ${assurance}, and "assurance" in ${CONFIG_PATH} requires ${config.assurance}. ` +
-        `Give all six final seats to agents, or lower the minimum with \`crucible config set assurance ${assurance}\`.`,
+        `Give ${seats}, or lower the minimum with \`crucible config set assurance ${assurance}\`.`,
     );
   }
   const { agent, exec } = options;
@@ -46,17 +51,25 @@ export function settingsFor(project: Project, options: ForgeOptions): Settings {
   };
 }
 
+/** The run's options as the user gave them. No flag undoes `--quick`, so it lapses once the project asks for more. */
+export function optionsOf({ project, context }: ForgeState): ForgeOptions {
+  const { options } = context.settings;
+  const quick = project.config.assurance === "independent" ? undefined : options.quick;
+  return { ...options, quick, agent: reveal(project, options.agent), exec: reveal(project, options.exec) };
+}
+
 /** Stops a run before it starts if one of the roles that it will need cannot be filled. */
-export function requireCast(cast: Cast, unneeded: ForgeRole[], host: Host): void {
-  for (const role of FORGE_ROLES.filter((candidate) => !unneeded.includes(candidate))) {
+export function requireCast(cast: Cast, needed: readonly ForgeRole[], host: Host): void {
+  for (const role of needed) {
     const backend = cast[role];
-    if (backend === BUILTIN && role === "planner")
-      throw new UserError("The builtin backend cannot plan. Give --plan FILE, or an agent for the planner.");
+    if (backend === BUILTIN && PLANNING_ROLES.includes(role)) {
+      throw new UserError(`The builtin backend cannot plan. Give --plan FILE, or an agent for the ${role}.`);
+    }
     // A command that stops at an earlier phase may never get that far.
     if (backend === BUILTIN && role === "executor" && !host.wants) {
       throw new UserError(
         "The builtin backend cannot execute. Give --exec 'shell line' or an agent for the executor. " +
-          "Work that you do yourself is proved by `crucible forge --base REF`, or after a refusal by `crucible resume`.",
+          "Work that you do yourself is proved by `crucible prove`, or after a refusal by `crucible resume`.",
       );
     }
     if (
@@ -74,10 +87,10 @@ export function requireCast(cast: Cast, unneeded: ForgeRole[], host: Host): void
 }
 
 function backendFor(role: ForgeRole, { agents }: Config, options: ForgeOptions): string {
-  if (role === "planner" && options.planFile !== undefined) return PLAN_PREFIX + options.planFile;
+  if (PLANNING_ROLES.includes(role) && options.planFile !== undefined) return PLAN_PREFIX + options.planFile;
   if (role === "executor" && options.exec !== undefined) return EXEC_PREFIX + options.exec;
   if (options.quick && !QUICK_ROLES.includes(role)) return BUILTIN;
   // The ranking needs no model, so this role is only filled for a user who names it.
   if (role === "skill-discoverer") return agents[role] ?? BUILTIN;
-  return agents[role] ?? options.agent ?? agents.default ?? "claude";
+  return agents[role] ?? options.agent ?? agents.default ?? options.hostAgent ?? "claude";
 }

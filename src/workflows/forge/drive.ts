@@ -11,13 +11,19 @@ import { drive, type Step } from "../loop.ts";
 import { recordTrial } from "./trial.ts";
 import { analyseCodebase, rankSkills, researchDocumentation, takeInventory } from "./discovery-steps.ts";
 import { execute, startWork } from "./execution-steps.ts";
-import { Refused, refuse } from "./job.ts";
-import { askSeat, closePanel, openPanel } from "./panel-steps.ts";
+import { refuse } from "./job.ts";
+import type { ForgeStepName } from "../../../machines/forge/setup.ts";
+import { draftProof } from "../prove/draft-step.ts";
+import { carryReviewOver, runBaseline } from "./baseline-steps.ts";
+import { getConsent } from "./consent.ts";
+import { runCriteria } from "./criteria-step.ts";
+import { closePanel, openPanel, runScripts } from "./panel-steps.ts";
+import { proposeProbes, runProbes } from "./probe-steps.ts";
+import { askSeat } from "./seat-step.ts";
+import { fillSeats } from "./seating-step.ts";
 import { hideNeeds } from "./plan-file.ts";
-import { carryReviewOver, getConsent, runBaseline } from "./plan-review-steps.ts";
 import { draftPlan, shelvePlan } from "./planning-steps.ts";
-import { scanDiff } from "./scan-step.ts";
-import { proposeProbes, runCriteria, runProbes } from "./validation-steps.ts";
+import { rescanDiff, scanDiff } from "./scan-step.ts";
 import { indexEvidence, runGate, writeRefusal } from "./verdict-steps.ts";
 
 type ForgeStep = Step<ForgeContext, ForgeEvent>;
@@ -33,22 +39,26 @@ const STEPS = Object.fromEntries(
     getConsent,
     runBaseline,
     carryReviewOver,
+    draftProof,
     startWork,
     execute,
     scanDiff,
+    rescanDiff,
+    fillSeats,
     runCriteria,
     proposeProbes,
     runProbes,
     openPanel,
     askSeat,
+    runScripts,
     closePanel,
     indexEvidence,
     runGate,
     writeRefusal,
-  }).map(([name, step]) => [name, catchingRefusals(step)]),
+  } satisfies Record<ForgeStepName, ForgeStep>).map(([name, step]) => [name, catchingRefusals(step)]),
 );
 
-/** Takes one attempt as far as it can go, and keeps the shared views in step with it. */
+/** Takes one attempt, forge or prove, as far as it can go, and keeps the shared views in step with it. */
 export async function driveForge(run: ForgeRun, host: Host): Promise<void> {
   const plan = run.context.plan ?? run.context.inherited.frozen?.plan;
   if (plan) hideNeeds(plan.contract);
@@ -65,7 +75,6 @@ export async function driveForge(run: ForgeRun, host: Host): Promise<void> {
 function catchingRefusals(step: ForgeStep): ForgeStep {
   return (job) =>
     step(job).catch((error: unknown) => {
-      if (error instanceof Refused) return refuse(error.refusal);
       const gaps = error instanceof DamagedEvidenceError ? artifactGaps(job.run) : [];
       if (gaps.length === 0) throw error;
       return refuse(engineRefusal("evidence", job.order.phase ?? "", "Evidence was altered during the run.", gaps));

@@ -15,6 +15,7 @@ import { watchingControls } from "../task/controls.ts";
 import { backendOf, type ForgeJob, haltIfOverBudget } from "./job.ts";
 
 const QUOTED_CHARACTERS = 500;
+const HANDOVER_CHARACTERS = 3000;
 const RESUME_WITH_A_LINE = "crucible resume --exec '<shell line>'";
 const IF_DONE_BY_HAND = "If you make the change yourself, go on with `crucible resume --exec true`.";
 
@@ -37,7 +38,8 @@ export function execute(job: ForgeJob): Promise<ForgeEvent> {
       ? runShellLine(job, backend.slice(EXEC_PREFIX.length))
       : askExecutor(job, backend));
     await job.artifacts.write(PLACES.executionLog, log);
-    return { type: "work.finished" };
+    const handover = backend.startsWith(EXEC_PREFIX) ? undefined : redact(log).trim().slice(0, HANDOVER_CHARACTERS);
+    return { type: "work.finished", handover };
   };
   return watchingControls(job, work, Object.fromEntries(watched));
 }

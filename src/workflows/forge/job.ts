@@ -20,13 +20,6 @@ export function refuse(refusal: Refusal): ForgeEvent {
   return { type: "refusal.raised", refusal };
 }
 
-/** Ends a step in a refusal from further down. */
-export class Refused extends Error {
-  constructor(readonly refusal: Refusal) {
-    super(refusal.summary);
-  }
-}
-
 export function isBuiltin({ context }: ForgeState, role: ForgeRole): boolean {
   return context.settings.cast[role] === BUILTIN;
 }

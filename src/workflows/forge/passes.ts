@@ -1,61 +1,52 @@
-import type { Pass, Refusal } from "../../../machines/forge/records.ts";
-import { engineRefusal } from "../../../machines/forge/refusals.ts";
+import type { Pass } from "../../../machines/forge/records.ts";
 import type { Contract } from "../../../machines/schemas/plan.ts";
-import type { Leftovers } from "../../../machines/schemas/results.ts";
-import { type PassOptions, runPass } from "../../checks/pass.ts";
+import type { Probe } from "../../../machines/schemas/replies.ts";
+import { runFrozenPass } from "../../checks/frozen-pass.ts";
+import { reveal } from "../../evidence/concealment.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
-import { watchChecks } from "../../git/leftovers.ts";
-import { Halted } from "../host.ts";
-import { type ForgeJob, Refused } from "./job.ts";
+import { ignoredStamp } from "../../sandbox/ignored-files.ts";
+import { lockfilesWithLostDependencies } from "../../sandbox/lockfiles.ts";
+import { planOf } from "../../../machines/forge/context.ts";
+import type { ForgeJob } from "./job.ts";
+import { runnableContract } from "./plan-file.ts";
 
-const NAMED_FILES = 10;
-const ALTERED = "The checks changed";
-
-/** Options for a pass whose captures go under `prefix` in the run's validation artifacts. */
-export function passOptions({ run, artifacts, signal }: ForgeJob, contract: Contract, prefix: string): PassOptions {
-  return {
-    contract,
-    root: run.project.root,
-    timeoutSeconds: run.project.config.timeouts.check,
-    signal,
-    store: (name, content) => artifacts.writeVerbatim(["validation-artifacts", prefix + name], content),
-  };
+/** The plan's `prepare` and services around these scripts, which take the place of its criteria. */
+export function contractOfProbes({ project, context }: ForgeState, probes: (Probe & { id: string })[]): Contract {
+  const criteria = probes.map(({ id, ...probe }) => ({ id, kind: "change" as const, ...reveal(project, probe) }));
+  return { ...runnableContract(project, planOf(context)), criteria };
 }
 
-/** A pass in the user's working tree. `before` is the fingerprint of what it ran on, which it must leave as it was. */
-export async function passInPlace(
-  job: ForgeJob,
-  options: PassOptions,
-): Promise<{ pass: Pass; before: string; leftovers: Leftovers }> {
+/** A pass on the tree under judgement. Its captures go under `prefix` in the run's validation artifacts. */
+export function passOnWork(job: ForgeJob, contract: Contract, prefix: string): Promise<Pass> {
+  return passOn(job, job.run.context.tree, contract, prefix);
+}
+
+export async function passOnBase(job: ForgeJob, contract: Contract, prefix: string): Promise<Pass> {
   const { project, context } = job.run;
-  const {
-    value: pass,
-    before,
-    leftovers,
-    altered,
-  } = await watchChecks(project, context.leftovers, () => runPass(options));
-  if (altered.length === 0) return { pass, before, leftovers };
-  const more = altered.length > NAMED_FILES ? ` and ${altered.length - NAMED_FILES} more` : "";
-  const problem = `${ALTERED} ${altered.slice(0, NAMED_FILES).join(", ")}${more}, so they did not run on the code that is here now.`;
-  if (wasAlteredBefore(job.run, altered)) throw new Refused(alterationRefusal(job, problem));
-  throw new Halted(
-    `${problem} Keep that change or undo it. If such a file is only output, add it to .gitignore, and untrack it with \`git rm --cached\`.`,
-  );
+  const sinceMs = context.kind === "forge" && !context.settings.options.workIsDone ? startOfTask(job.run) : undefined;
+  const [pass, ignored, lost] = await Promise.all([
+    passOn(job, context.base.tree, contract, prefix),
+    ignoredStamp(project),
+    lockfilesWithLostDependencies(project, { baseTree: context.base.tree, tree: context.tree, sinceMs }),
+  ]);
+  return { ...pass, ignored, lostDependencies: lost.length > 0 ? lost : undefined };
 }
 
-/** Whether the user has been here already, and undid the change or kept it. Halting again would go on for ever. */
-function wasAlteredBefore({ lines, context }: ForgeState, altered: string[]): boolean {
-  const refusal = context.inherited.history.at(-1)?.refusal;
-  return (
-    lines.some(
-      ({ event }) => event.type === "run.halted" && event.halt.reasons.some((text) => text.startsWith(ALTERED)),
-    ) ||
-    (refusal?.cause === "stale" && refusal.gaps.some(({ citation }) => altered.includes(citation)))
-  );
+/** In milliseconds. A run's id is the time at which it began. */
+export function startOfTask({ id, context }: ForgeState): number {
+  const first = context.inherited.history[0]?.runId ?? id;
+  return Date.parse(first.replace(/^(\d{4})(\d\d)(\d\dT\d\d)(\d\d)([\d.]+Z).*/, "$1-$2-$3:$4:$5"));
 }
 
-/** A criterion can be amended, and the next attempt's validator proposes probes of its own. */
-function alterationRefusal({ run, order }: ForgeJob, problem: string): Refusal {
-  const summary = `${problem} A check must leave the project's files as they are, and can write under $SCRATCH.`;
-  return engineRefusal(run.context.probes ? "stale" : "plan", order.phase ?? "", summary);
+async function passOn(job: ForgeJob, tree: string, contract: Contract, prefix: string): Promise<Pass> {
+  if (contract.criteria.length === 0) return { results: [] };
+  const { project, context } = job.run;
+  return runFrozenPass(project, {
+    tree,
+    baseTree: context.base.tree,
+    contract,
+    timeoutSeconds: project.config.timeouts.check,
+    signal: job.signal,
+    store: (name, content) => job.artifacts.writeVerbatim(["validation-artifacts", prefix + name], content),
+  });
 }

@@ -29,7 +29,7 @@ const OWN_EVIDENCE = [...INDEX_FILES, ".gitignore", ".gitattributes", "report.js
 export function hiddenTests(run: ForgeState, ignored: IgnoredPath[], changed: FileDiff[]): Breach[] {
   const { root, config } = run.project;
   if (config.tests === "allow" || ignored.length === 0) return [];
-  const { inherited, settings, leftovers } = run.context;
+  const { inherited, settings } = run.context;
   const isNew = writtenSince(run, inherited.history[0]?.runId ?? run.id);
   const wasOffered = settings.options.workIsDone === true && inherited.history.length === 0;
   const refused = refusedBefore(run);
@@ -47,8 +47,7 @@ export function hiddenTests(run: ForgeState, ignored: IgnoredPath[], changed: Fi
     if (!(isRuleInTree ? added.get(rules)?.has(pattern) : isNew(rules))) continue;
     if (isGenerated(hidden) || generated.some((folder) => hidden.startsWith(folder))) continue;
     for (const path of hidden.endsWith("/") ? filesBelow(root, hidden, isGenerated) : [hidden]) {
-      const kind =
-        basename(path).startsWith(".") || Object.hasOwn(leftovers, path) ? undefined : testArtifactKind(path);
+      const kind = basename(path).startsWith(".") ? undefined : testArtifactKind(path);
       if (!kind || !(isNew(path) || refused.has(path) || (wasOffered && isRuleInTree))) continue;
       const reason = `A ${kind} was added, which \`tests: ${config.tests}\` does not allow, and ${rules} hides it. Remove it.`;
       breaches.set(path, { path, reason });

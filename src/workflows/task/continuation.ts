@@ -11,16 +11,16 @@ import { publishViews } from "../../gate/shared-views.ts";
 import { verifyRun } from "../../gate/verify.ts";
 import { UserError } from "../../errors.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
-import { rememberedLeftovers } from "../../git/leftovers.ts";
+import { awaitsConsent, giveConsent } from "../forge/consent.ts";
 import type { Project } from "../../project/project.ts";
 import type { Host } from "../host.ts";
 import { autopilotOf, driveAutopilot } from "./autopilot.ts";
-import { settingsFor } from "../forge/cast.ts";
+import { optionsOf, settingsFor } from "../forge/cast.ts";
 import { controlsRefusal } from "./controls.ts";
 import { driveForge } from "../forge/drive.ts";
 import { presentTree } from "../forge/freshness.ts";
 import { refuse } from "../forge/job.ts";
-import { optionsOf, startAttempt } from "./start.ts";
+import { startAttempt } from "./start.ts";
 
 const RESUME_CHANGES_NOTHING =
   "`resume` judges the code as it is by the frozen criteria. --plan and --exec take effect with `crucible remediate`.";
@@ -83,17 +83,12 @@ export async function remediate(project: Project, changes: ForgeOptions, host: H
   return nextAttempt(run, executes ? "remediate" : "recheck", changes, host);
 }
 
-/** Consent is only given to commands that the user can have seen, so there must be a plan. */
-export function awaitsConsent({ finished, context }: ForgeRun): boolean {
-  return !finished && context.plan !== undefined && !context.settings.options.consented;
-}
-
 export async function approve(project: Project, host: Host): Promise<Outcome> {
   const run = requireCurrentRun(project);
   if (!awaitsConsent(run)) {
     throw new UserError(`Run ${run.id} is not waiting for consent. See where it stands with: crucible status`);
   }
-  return resume(project, { consented: true, session: undefined }, host);
+  return resume(project, { ...giveConsent(run), session: undefined }, host);
 }
 
 export async function abandon(project: Project, reason: string): Promise<ForgeRun> {
@@ -126,9 +121,8 @@ async function reopen(run: ForgeRun, changes: ForgeOptions): Promise<void> {
     );
   }
   const settings = settingsFor(project, { ...optionsOf(run), ...changes });
-  const leftovers = { ...context.leftovers, ...(await rememberedLeftovers(project, context.leftovers)) };
-  const tree = await fingerprint(project, { leftovers, keep: true });
-  await run.append({ event: { type: "run.resumed", settings, controls: readControls(project.root), tree, leftovers } });
+  const tree = await fingerprint(project, { keep: true });
+  await run.append({ event: { type: "run.resumed", settings, controls: readControls(project.root), tree } });
   if (!context.scan || context.refusal || tree === context.tree) return;
   await run.append({
     event: refuse(staleRefusal(openOrders(run.snapshot)[0]?.phase ?? "", (await presentTree(run)).changed)),

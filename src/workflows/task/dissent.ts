@@ -53,10 +53,10 @@ export function standingRefusal(context: ForgeContext, panels: Panel[]): Refusal
 
 /** Every vote against that the next run must know of, also from a panel that was void or never closed. */
 export function dissentAfter({ context, lines }: ForgeState): Dissent[] {
-  const cast = lines.flatMap(({ event }) =>
-    event.type === "seat.answered" ? [{ panel: event.panel, vote: unseal(event.sealed) }] : [],
-  );
-  const own = cast
+  // A seat that was asked once more is held to its last answer.
+  const answers = lines.flatMap(({ event }) => (event.type === "seat.answered" ? [event] : []));
+  const own = [...new Map(answers.map((answer) => [`${answer.panel} ${answer.role}`, answer])).values()]
+    .map(({ panel, sealed }) => ({ panel, vote: unseal(sealed) }))
     .filter(({ panel, vote }) => dissents(panel, vote))
     .map(({ panel, vote }) => ({ panel, subject: subjectOf(context, panel), tree: context.tree, vote }));
   const latest = new Map(

@@ -1,4 +1,6 @@
-import { failingProbes, planIsApproved, probesHold } from "../../../machines/forge/conditions.ts";
+import { planIsApproved, resultOf } from "../../../machines/forge/conditions.ts";
+import { rulingsOf } from "../../../machines/forge/rulings.ts";
+import { hashOfCheck } from "../forge/criteria-step.ts";
 import { type ForgeContext, probeId } from "../../../machines/forge/context.ts";
 import type { Inheritance } from "../../../machines/forge/records.ts";
 import type { Probe } from "../../../machines/schemas/replies.ts";
@@ -11,26 +13,27 @@ import type { Project } from "../../project/project.ts";
 import { dissentAfter } from "./dissent.ts";
 import { spentUsd } from "../forge/job.ts";
 
-export interface Bequest {
+export interface CarryOver {
   inherited: Inheritance;
   /** The earlier runs' files that the new run relies on, with their hashes. */
   adopted: Record<string, string>;
 }
 
 /** A new task starts afresh, except that starting again is no way round a verdict or a failed probe. */
-export function bequestToNewTask(project: Project, task: string): Bequest {
+export function carryOverToNewTask(project: Project, task: string): CarryOver {
   const latest = latestRun(project);
-  const probes = latest?.context.task === task ? upheldProbes(latest.context) : [];
-  return { inherited: { history: [], probes, dissent: latest ? dissentAfter(latest) : [], spentUsd: 0 }, adopted: {} };
+  const probes = latest?.context.task === task ? probesToKeep(latest.context, false) : [];
+  const earlier = latest && { dissent: dissentAfter(latest), failures: failuresAfter(latest.context) };
+  return { inherited: { history: [], probes, dissent: [], spentUsd: 0, ...earlier }, adopted: {} };
 }
 
 /** The frozen criteria, and whatever else of the previous attempt is still sound and whole. The rest is done again. */
-export function bequestToNextAttempt(previous: ForgeState): Bequest {
+export function carryOverToNextAttempt(previous: ForgeState): CarryOver {
   const { context, project } = previous;
   const damaged = new Set(artifactGaps(previous).map(({ citation }) => citation));
   const isWhole = (path: string): boolean => previous.artifacts.has(path) && !damaged.has(path);
 
-  const notePaths = Object.values(context.notes).filter((path) => path !== undefined);
+  const notePaths = Object.values(context.notes).filter((path) => typeof path === "string");
   const discovered =
     context.notes.inventory && context.notes.research && context.notes.skills && context.discoveryGaps.length === 0;
   const notes = discovered && notePaths.every(isWhole) ? context.notes : undefined;
@@ -41,25 +44,25 @@ export function bequestToNextAttempt(previous: ForgeState): Bequest {
   const ownPlan = artifactPath(project, previous.id, PLACES.plan);
   const refusedPlan = ownPlan !== frozen?.plan.path && isWhole(ownPlan) ? ownPlan : undefined;
   const { refusal, tree } = context;
-  const cited = [...(refusal?.gaps ?? []), ...(refusal?.blockers ?? [])].map(
-    ({ citation }) => parseCitation(citation).path,
-  );
-  const relied = new Set([
-    ...(notes ? notePaths : []),
-    ...frozenPaths.filter(isWhole),
-    refusedPlan,
-    ...cited.filter(isWhole),
+  const status = previous.status === "COMPLETE" ? "COMPLETE" : "REFUSED";
+  const history: Inheritance["history"] = [...context.inherited.history, { runId: previous.id, status, tree, refusal }];
+  // A proof holds only its own journal, so what each earlier attempt changed and failed must be among its files.
+  const ofHistory = history.flatMap(({ runId, refusal: { gaps = [], blockers = [] } = {} }) => [
+    [PLACES.sinceLastAttempt, PLACES.diff].map((place) => artifactPath(project, runId, place)).find(isWhole),
+    ...[...gaps, ...blockers].map(({ citation }) => parseCitation(citation).path).filter(isWhole),
   ]);
+  const relied = new Set([...(notes ? notePaths : []), ...frozenPaths.filter(isWhole), refusedPlan, ...ofHistory]);
   return {
     inherited: {
-      history: [
-        ...context.inherited.history,
-        { runId: previous.id, status: refusal ? "REFUSED" : "COMPLETE", tree, refusal },
-      ],
+      history,
       notes,
       frozen,
       refusedPlan,
-      probes: upheldProbes(context),
+      probes: probesToKeep(context, context.kind === "prove"),
+      refusedFiles: context.inherited.refusedFiles,
+      handover: context.handover ?? context.inherited.handover,
+      failures: failuresAfter(context),
+      reconsidered: context.proverRequest?.cause === "failure" ? tree : context.inherited.reconsidered,
       // An abandoned attempt may lie between the previous one and this.
       dissent: dissentAfter(latestRun(project) ?? previous),
       spentUsd: spentUsd(previous),
@@ -69,20 +72,34 @@ export function bequestToNextAttempt(previous: ForgeState): Bequest {
 }
 
 function frozenAfter(context: ForgeContext): Inheritance["frozen"] {
-  const { plan, baseline, votes } = context;
-  return plan && baseline && votes.plan && planIsApproved(context)
-    ? { plan, baseline, votes: votes.plan }
-    : context.inherited.frozen;
+  const { plan, baseline, base, votes, inherited } = context;
+  if (!plan || !baseline || !planIsApproved(context)) return inherited.frozen;
+  return { plan, baseline, baseTree: base.tree, votes: votes.plan ?? [] };
 }
 
-/** A probe that has once caught a fault is kept, also after it passes, until the oracles find it wrong. */
-function upheldProbes(context: ForgeContext): Probe[] {
-  const { probing, probes = [], inherited } = context;
-  if (!probing) return inherited.probes;
-  const failed = new Set(failingProbes(context).map(({ id }) => id));
-  const caughtBefore = new Set(inherited.probes.map(({ run }) => run));
-  const overruled = probesHold(context);
-  return probes.filter(({ run }, index) => (failed.has(probeId(index)) ? !overruled : caughtBefore.has(run)));
+/**
+ * A probe that has once caught a fault is kept, also after it passes, until it is ruled wrong. A retry of a prove asks no
+ * agent for new ones, so there the others are kept too.
+ */
+function probesToKeep(context: ForgeContext, keepsAll: boolean): Probe[] {
+  const { probing, inherited } = context;
+  const probes = (probing || keepsAll ? context.probes : undefined) ?? inherited.probes;
+  const rulings = new Map(rulingsOf(context).map(({ probe, ruling }) => [probe, ruling]));
+  const kept = probes.filter(({ run }, index) => {
+    const id = probeId(index);
+    if (keepsAll) return rulings.get(id) !== "wrong";
+    if (probing && resultOf(probing, id)?.status !== "PASS") return (rulings.get(id) ?? "defect") === "defect";
+    return inherited.probes.some((earlier) => earlier.run === run);
+  });
+  const shown = (context.scripts ?? []).flatMap(({ probe, result }) => (result.status === "FAIL" ? [probe] : []));
+  return [...new Map([...kept, ...shown].map((probe) => [probe.run, probe])).values()];
+}
+
+function failuresAfter({ plan, validation, tree, inherited: { failures } }: ForgeContext): Inheritance["failures"] {
+  if (!validation) return failures;
+  const own = (plan?.contract.criteria ?? []).filter(({ id }) => resultOf(validation, id)?.status === "FAIL");
+  const checks = [...new Set([...(failures?.tree === tree ? failures.checks : []), ...own.map(hashOfCheck)])];
+  return checks.length > 0 ? { tree, checks } : undefined;
 }
 
 /** Abandoned or not. A damaged journal must not keep the user from starting again. */

@@ -1,0 +1,120 @@
+// The states that forge and prove have in common.
+import { whileWorking } from "../lifecycle.ts";
+import { panel } from "./panel.ts";
+import type { ForgeStateConfig } from "./setup.ts";
+
+export const whileAttempting = {
+  ...whileWorking,
+  "refusal.raised": { target: "#refusing", actions: "record" },
+} as const;
+
+export const shelving: ForgeStateConfig = {
+  meta: { title: "Set the draft aside", step: "shelvePlan" },
+  on: { "plan.shelved": { target: "drafting", actions: "record" } },
+};
+
+export const onRejectedPlan = [
+  { guard: "mayCorrectPlan", target: "shelving", actions: "record" },
+  { target: "#refusing", actions: ["record", "refusePlan"] },
+] as const;
+
+export function baselining(passed: string): ForgeStateConfig {
+  return {
+    meta: { title: "Run the criteria on the base tree", step: "runBaseline" },
+    on: {
+      "baseline.ran": [
+        { guard: "baselineHolds", target: passed, actions: "record" },
+        { guard: "mayCorrectPlan", target: "#planning.shelving", actions: ["record", "noteBaselineFaults"] },
+        { target: "#refusing", actions: ["record", "noteBaselineFaults", "refusePlan"] },
+      ],
+    },
+  };
+}
+
+export function carryingOver(passed: string): ForgeStateConfig {
+  return {
+    meta: { title: "Carry over what was found of the same criteria", step: "carryReviewOver" },
+    on: { "review.carriedOver": { guard: "planIsApproved", target: passed, actions: "record" } },
+  };
+}
+
+/** Hands the work to the executor, unless it is done already. */
+export function executing(done: string): Record<string, ForgeStateConfig> {
+  return {
+    handingOver: {
+      meta: { title: "Note the settings that must not change", step: "startWork" },
+      always: { guard: "workIsDone", target: done },
+      on: { "work.started": { target: "executing", actions: "record" } },
+    },
+    executing: {
+      meta: { title: "Make the change", step: "execute", role: "executor" },
+      on: { "work.finished": { target: done, actions: "record" } },
+    },
+  };
+}
+
+/** Scans the diff, and then fills the seats that a change of its size needs. */
+export function scanning(passed: string): Record<string, ForgeStateConfig> {
+  return {
+    scanning: {
+      meta: { title: "Scan the diff", step: "scanDiff" },
+      on: {
+        "diff.scanned": [
+          { guard: "diffIsClean", target: "seating", actions: "record" },
+          { target: "#refusing", actions: ["record", "refuseDiff"] },
+        ],
+      },
+    },
+    seating: {
+      meta: { title: "Fill the seats that the change needs", step: "fillSeats" },
+      always: { guard: "hasEnoughSeats", target: passed },
+      on: { "seats.filled": { actions: "record" } },
+    },
+  };
+}
+
+export function consensus(phase: string): ForgeStateConfig {
+  return {
+    ...panel("consensus", "#quorum"),
+    id: "consensus",
+    meta: {
+      phase,
+      title: "Reviewer consensus",
+      artifacts: ["reviewer-consensus/<run>/decision.md"],
+      refusal: "any reviewer fails the work",
+    },
+  };
+}
+
+export function quorum(phase: string): ForgeStateConfig {
+  return {
+    ...panel("quorum", "#completion-gate"),
+    id: "quorum",
+    meta: {
+      phase,
+      title: "Oracle quorum",
+      artifacts: ["final-oracle-evidence-audit/<run>/decision.md"],
+      refusal: "fewer than two approve, or a blocker is critical",
+    },
+  };
+}
+
+export function completionGate(phase: string): ForgeStateConfig {
+  return {
+    id: "completion-gate",
+    meta: {
+      phase,
+      title: "Completion gate",
+      step: "runGate",
+      artifacts: ["completion-gate/<run>/report.json", "proofs/<run>.proof"],
+      refusal: "the journal, the files or the tree do not bear the verdicts out",
+    },
+    on: { "run.completed": { guard: "everyConditionHolds", target: "#complete" } },
+  };
+}
+
+export const refusing: ForgeStateConfig = {
+  id: "refusing",
+  meta: { title: "Write the refusal", step: "writeRefusal", artifacts: ["completion-gate/<run>/REFUSAL.md"] },
+  on: { "run.refused": "#refused" },
+};

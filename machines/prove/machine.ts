@@ -1,0 +1,161 @@
+import type { ForgeContext } from "../forge/context.ts";
+import { type ForgeEvent, forgeEventSchema } from "../forge/events.ts";
+import { panel } from "../forge/panel.ts";
+import { type ForgeStateConfig, forgeSetup } from "../forge/setup.ts";
+import {
+  baselining,
+  carryingOver,
+  completionGate,
+  consensus,
+  executing,
+  onRejectedPlan,
+  quorum,
+  refusing,
+  scanning,
+  shelving,
+  whileAttempting,
+} from "../forge/shared-states.ts";
+import { interrupted, outcomes, refused } from "../lifecycle.ts";
+import type { Workflow } from "../workflow.ts";
+
+const repair: ForgeStateConfig = {
+  meta: { phase: "0", title: "Repair, in remediate" },
+  initial: "handingOver",
+  states: executing("#scan"),
+};
+
+const scan: ForgeStateConfig = {
+  id: "scan",
+  meta: {
+    phase: "1",
+    title: "Scan and project checks",
+    artifacts: ["validation-artifacts/<run>/diff.patch"],
+    refusal: "the diff is empty or breaks the Iron Rule, or a project check fails in a way that no plan could excuse",
+  },
+  initial: "scanning",
+  states: scanning("#planning"),
+};
+
+const planning: ForgeStateConfig = {
+  id: "planning",
+  meta: {
+    phase: "2",
+    title: "Criteria and probes",
+    artifacts: ["oracle-plan-reviews/<run>/plan.md", "validation-artifacts/<run>/baseline/"],
+    refusal: "the plan still fails its lint or its baseline after two corrections",
+  },
+  initial: "drafting",
+  states: {
+    drafting: {
+      meta: { title: "Write and lint the plan and the probes", step: "draftProof", role: "prover" },
+      on: {
+        "plan.drafted": [
+          { guard: "keepsFrozenContract", target: "carryingOver", actions: "record" },
+          { target: "baselining", actions: "record" },
+        ],
+        "plan.rejected": onRejectedPlan,
+      },
+    },
+    shelving,
+    baselining: baselining("#validation"),
+    carryingOver: carryingOver("#validation"),
+  },
+};
+
+const reconsider = {
+  guard: "keepsFailing",
+  target: "#planning.shelving",
+  actions: ["record", "noteFailures"],
+} as const;
+
+const validation: ForgeStateConfig = {
+  id: "validation",
+  meta: {
+    phase: "3",
+    title: "Validation",
+    artifacts: ["validation-artifacts/<run>/<id>.txt", "validation-artifacts/<run>/probes/"],
+    refusal: "the diff breaks the plan's rules, or a criterion fails",
+  },
+  initial: "rescanning",
+  states: {
+    rescanning: {
+      meta: { title: "Hold the diff to the plan", step: "rescanDiff" },
+      on: {
+        "diff.rescanned": [
+          { guard: "diffIsClean", target: "checking", actions: "record" },
+          reconsider,
+          { target: "#refusing", actions: ["record", "refuseDiff"] },
+        ],
+      },
+    },
+    checking: {
+      meta: { title: "Run the criteria", step: "runCriteria" },
+      on: {
+        "criteria.ran": [
+          { guard: "criteriaPass", target: "probing", actions: "record" },
+          reconsider,
+          { target: "#refusing", actions: ["record", "refuseCriteria"] },
+        ],
+      },
+    },
+    probing: {
+      meta: { title: "Run the probes", step: "runProbes" },
+      on: { "probes.ran": { target: "indexing", actions: "record" } },
+    },
+    indexing: {
+      meta: { title: "Index the evidence", step: "indexEvidence" },
+      on: {
+        "evidence.indexed": [
+          { guard: "hasOneJudge", target: "#judgement", actions: "record" },
+          { guard: "probesPass", target: "#consensus", actions: "record" },
+          { target: "appeal", actions: "record" },
+        ],
+      },
+    },
+    appeal: panel("appeal", "#consensus"),
+  },
+};
+
+const judgement: ForgeStateConfig = {
+  ...panel("judge", "#completion-gate"),
+  id: "judgement",
+  meta: {
+    phase: "4",
+    title: "Judgement",
+    artifacts: ["final-oracle-evidence-audit/<run>/decision.md"],
+    refusal: "the judge finds a defect, or upholds a failed probe",
+  },
+  on: { "checks.requested": { guard: "judgeMayAskForChecks", target: "#planning.shelving", actions: "record" } },
+};
+
+const machine = forgeSetup.createMachine({
+  id: "prove",
+  // The first event replaces this.
+  context: {} as ForgeContext,
+  initial: "idle",
+  states: {
+    idle: {
+      on: { "run.started": { guard: { type: "isKind", params: "prove" }, target: "working", actions: "record" } },
+    },
+    working: {
+      initial: "execute",
+      on: whileAttempting,
+      states: {
+        execute: repair,
+        scan,
+        planning,
+        validation,
+        judgement,
+        consensus: consensus("4a"),
+        quorum: quorum("4b"),
+        "completion-gate": completionGate("5"),
+        refusing,
+        interrupted,
+      },
+    },
+    ...outcomes,
+    refused,
+  },
+});
+
+export const prove: Workflow<ForgeContext, ForgeEvent> = { kind: "prove", machine, events: forgeEventSchema };

@@ -1,0 +1,54 @@
+import type { CheckResult } from "../../../machines/schemas/results.ts";
+import { readArtifact } from "../../evidence/artifacts.ts";
+import type { ForgeState } from "../../evidence/current-run.ts";
+import { artifactPath } from "../../evidence/layout.ts";
+import type { Section } from "./compose.ts";
+import { type Exhibit, fileExhibit, linesOf, listExhibit } from "./exhibit.ts";
+
+const IMAGE = /\.(?:png|jpe?g|gif|webp)$/i;
+
+/** Those that failed come first. When `prepare` or a service failed, every result points at that one capture. */
+function capturePaths(run: ForgeState, results: readonly CheckResult[]): string[] {
+  const ordered = results.toSorted((a, b) => Number(a.status === "PASS") - Number(b.status === "PASS"));
+  return [...new Set(ordered.map(({ capture }) => capture))].filter((path) => run.artifacts.has(path));
+}
+
+export function wholeCaptures(run: ForgeState, results: readonly CheckResult[] = []): Exhibit[] {
+  return capturePaths(run, results).map((path) => fileExhibit(path, () => readArtifact(run, path).toString()));
+}
+
+/** For checks that the brief has already spelled out: what came of each, under the file's own line numbers. */
+export function outcomesIn(run: ForgeState, results: readonly CheckResult[] = []): Exhibit[] {
+  return capturePaths(run, results).map((path) => {
+    let numbers: number[] = [];
+    const read = (): string => {
+      const lines = linesOf(readArtifact(run, path).toString());
+      numbers = linesOfOutcome(lines);
+      return numbers.map((number) => lines[number - 1]).join("\n");
+    };
+    return { path, read, lineNumber: (index) => numbers[index] };
+  });
+}
+
+/** A line that starts with a bar belongs to the field above it. */
+function linesOfOutcome(lines: string[]): number[] {
+  let isRepeated = false;
+  return lines.flatMap((line, index) => {
+    if (!line.startsWith("|")) isRepeated = /^(?:claim|expected|command|duration):/.test(line);
+    return isRepeated ? [] : [index + 1];
+  });
+}
+
+export function screenshotSection(run: ForgeState): Section {
+  const folder = artifactPath(run.project, run.id, ["validation-artifacts", ""]);
+  return {
+    title: "Screenshots",
+    text: `Open each of these images and look at it. Those under baseline/ or before/ are from before the change. A check can \
+pass while the page is blank, broken or shows something else: an image that contradicts its claim is a defect. If you cannot \
+see images, say so in your summary.`,
+    exhibits: listExhibit(
+      "images",
+      [...run.artifacts.keys()].filter((path) => path.startsWith(folder) && IMAGE.test(path)),
+    ),
+  };
+}

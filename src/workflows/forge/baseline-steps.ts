@@ -1,0 +1,44 @@
+import { posix } from "node:path";
+import { planOf } from "../../../machines/forge/context.ts";
+import type { ForgeEvent } from "../../../machines/forge/events.ts";
+import { readArtifact } from "../../evidence/artifacts.ts";
+import { panelPlace } from "../../evidence/layout.ts";
+import { decisionText } from "../../gate/decision-text.ts";
+import { fingerprint } from "../../git/fingerprint.ts";
+import { requireConsent } from "./consent.ts";
+import type { ForgeJob } from "./job.ts";
+import { passOnBase } from "./passes.ts";
+import { runnableContract } from "./plan-file.ts";
+import { probesContract } from "./probe-steps.ts";
+
+export async function runBaseline(job: ForgeJob): Promise<ForgeEvent> {
+  const { project, context } = job.run;
+  const contract = runnableContract(project, planOf(context));
+  // A prover's probes came with its plan, so one question covers both.
+  await requireConsent(job, contract, probesContract(job.run));
+  const [pass, tree] = await Promise.all([
+    passOnBase(job, contract, "baseline/"),
+    context.scan ? context.tree : fingerprint(project, { keep: true }),
+  ]);
+  return { type: "baseline.ran", pass, tree };
+}
+
+/** The criteria and the base tree are those of an earlier attempt, so its baseline and plan review still hold. */
+export async function carryReviewOver({ run, artifacts }: ForgeJob): Promise<ForgeEvent> {
+  const { frozen } = run.context.inherited;
+  if (!frozen) throw new Error("There is no earlier review to carry over");
+  const copies = new Map<string, string>();
+  for (const capture of new Set(frozen.baseline.results.map((result) => result.capture))) {
+    const name = `baseline/${posix.basename(capture)}`;
+    copies.set(capture, await artifacts.writeVerbatim(["validation-artifacts", name], readArtifact(run, capture)));
+  }
+  if (run.context.kind === "forge") {
+    const decision = decisionText("APPROVED in an earlier attempt", frozen.votes);
+    await artifacts.write(panelPlace("plan", "decision.md"), decision);
+  }
+  const results = frozen.baseline.results.map((result) => ({
+    ...result,
+    capture: copies.get(result.capture) ?? result.capture,
+  }));
+  return { type: "review.carriedOver", baseline: { ...frozen.baseline, results } };
+}

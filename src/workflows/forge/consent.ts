@@ -1,0 +1,115 @@
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { canonical } from "../../../machines/forge/amendments.ts";
+import { needsExecution } from "../../../machines/forge/conditions.ts";
+import { planOf } from "../../../machines/forge/context.ts";
+import type { ForgeEvent } from "../../../machines/forge/events.ts";
+import type { ForgeOptions } from "../../../machines/forge/records.ts";
+import type { Contract } from "../../../machines/schemas/plan.ts";
+import { FINAL_SEATS, type ForgeRole, ORACLES } from "../../../machines/schemas/roles.ts";
+import { commandsOfContract } from "../../checks/plan.ts";
+import { shellLinesOf } from "../../checks/plan-lint.ts";
+import type { ForgeState } from "../../evidence/current-run.ts";
+import { redactInstructions } from "../../evidence/redaction.ts";
+import { sha256 } from "../../hash.ts";
+import type { Project } from "../../project/project.ts";
+import { needsConsent, standingConsentPath, willBeConfined } from "../../sandbox/consent.ts";
+import { ConsentNeeded } from "../host.ts";
+import { type ForgeJob, isBuiltin } from "./job.ts";
+import { runnableContract } from "./plan-file.ts";
+
+interface Command {
+  shown: string;
+  hash: string;
+}
+
+/** A forge shows its first plan before it pays for a review, whether or not the commands would be confined. */
+export async function getConsent(job: ForgeJob): Promise<ForgeEvent> {
+  const { run } = job;
+  const { consented, planAgreed, planFile } = run.context.settings.options;
+  if (consented || planAgreed || planFile !== undefined) return { type: "consent.given" };
+  const plan = planOf(run.context);
+  const contract = runnableContract(run.project, plan);
+  const where = (await willBeConfined(contract)) ? "in a sandbox, on a copy of the project" : exposureOf(contract);
+  const heading = `A model wrote ${plan.path}. Its commands would run ${where}:`;
+  await ask(job, heading, commandsOf(contract), `${callsAhead(run)} agent calls lie ahead if nothing needs a retry.`);
+  return { type: "consent.given" };
+}
+
+/** Shows, in one question, every command of these contracts that the sandbox would not confine and the user has not seen. */
+export async function requireConsent(job: ForgeJob, ...contracts: Contract[]): Promise<void> {
+  const { project, context } = job.run;
+  const { consented, planFile } = context.settings.options;
+  const unseen = await Promise.all(contracts.map((contract) => unconsentedCommands(project, contract)));
+  const named = planFile !== undefined && context.plan ? commandsOf(runnableContract(project, context.plan)) : [];
+  const commands = [...new Map(unseen.flat().map((command) => [command.hash, command])).values()];
+  const open = consented ? [] : commands.filter(({ hash }) => !named.some((command) => command.hash === hash));
+  if (open.length > 0) {
+    const exposure = exposureOf({ network: contracts.some(({ network }) => network) });
+    await ask(job, `A model wrote these commands. They would run ${exposure}:`, open);
+  }
+  remember(project, hashesOf(commands));
+}
+
+export async function unconsentedCommands(project: Project, contract: Contract): Promise<Command[]> {
+  if (!(await needsConsent(contract))) return [];
+  const file = consentFile(project);
+  const known = existsSync(file) ? readFileSync(file, "utf8") : "";
+  return commandsOf(contract).filter(({ hash }) => !known.includes(hash));
+}
+
+/** Consent is only given to what the user can have seen: a halt's commands, or the plan of a forge that stopped early. */
+export function awaitsConsent({ status, context }: ForgeState): boolean {
+  if (status === "HALTED" && context.halt?.consent) return true;
+  const { consented, planAgreed } = context.settings.options;
+  const isOpen = status === "HALTED" || status === "IN_PROGRESS";
+  return isOpen && context.kind === "forge" && context.plan !== undefined && !consented && !planAgreed;
+}
+
+/** Notes that the user agreed to what the run waits for, and returns the options to resume it with. */
+export function giveConsent({ project, context }: ForgeState): ForgeOptions {
+  const ofPlan = context.plan ? hashesOf(commandsOf(runnableContract(project, context.plan))) : [];
+  remember(project, context.halt?.consent ?? ofPlan);
+  return { planAgreed: true };
+}
+
+async function ask({ run, host }: ForgeJob, heading: string, commands: Command[], closing?: string): Promise<void> {
+  const listed = commands.map(({ shown }) => `  ${redactInstructions(shown).replaceAll("\n", "\n      ")}`);
+  const request = [heading, ...(listed.length > 0 ? listed : ["  (none so far)"]), closing].filter(Boolean).join("\n");
+  if (!host.confirm) throw new ConsentNeeded(request, hashesOf(commands));
+  if (!(await host.confirm(request))) throw new ConsentNeeded("The commands were not approved.", hashesOf(commands));
+  remember(run.project, hashesOf(commands));
+}
+
+function exposureOf({ network }: Pick<Contract, "network">): string {
+  return network ? "as you, with the network open" : "as you, with no sandbox";
+}
+
+function commandsOf(contract: Contract): Command[] {
+  const shown = commandsOfContract(contract);
+  return shellLinesOf(contract).map(({ run, check }, index) => ({
+    shown: shown[index] ?? run,
+    hash: sha256(canonical([run, check?.cwd, check?.env, contract.network])).slice(0, 32),
+  }));
+}
+
+function hashesOf(commands: Command[]): string[] {
+  return commands.map(({ hash }) => hash);
+}
+
+/** Outside the project, so that no clone can bring consent along with its commands. */
+function consentFile({ root }: Project): string {
+  return join(dirname(standingConsentPath()), "commands", sha256(root));
+}
+
+function remember(project: Project, hashes: string[]): void {
+  if (hashes.length === 0) return;
+  mkdirSync(dirname(consentFile(project)), { recursive: true, mode: 0o700 });
+  appendFileSync(consentFile(project), `${hashes.join("\n")}\n`, { mode: 0o600 });
+}
+
+function callsAhead(run: ForgeState): number {
+  const executes = needsExecution(run.context) && run.context.settings.options.exec === undefined;
+  const ahead: ForgeRole[] = [...ORACLES, ...(executes ? (["executor"] as const) : []), "validator", ...FINAL_SEATS];
+  return ahead.filter((role) => !isBuiltin(run, role)).length;
+}

@@ -1,0 +1,85 @@
+import type * as z from "zod";
+import { failingProbes, finalPanels, rulingPanel } from "../../../machines/forge/conditions.ts";
+import { attemptOf, type ForgeContext, planOf } from "../../../machines/forge/context.ts";
+import type { ForgeEvent } from "../../../machines/forge/events.ts";
+import { judgeMayAskForChecks } from "../../../machines/prove/conditions.ts";
+import { BUILTIN, type SeatRole, seatRoleSchema } from "../../../machines/schemas/roles.ts";
+import {
+  type Blocker,
+  judgeVerdictSchema,
+  type Panel,
+  panelSchema,
+  reviewerVerdictSchema,
+  type Vote,
+} from "../../../machines/schemas/verdict.ts";
+import { approvalOf, seatsOf } from "../../../machines/tallies.ts";
+import type { ForgeState } from "../../evidence/current-run.ts";
+import { artifactPath, PLACES } from "../../evidence/layout.ts";
+import { redact } from "../../evidence/redaction.ts";
+import { seal } from "../../gate/votes.ts";
+import { standingVotes } from "../task/dissent.ts";
+import { voteFrom } from "../vote.ts";
+import { askRole, type ForgeJob, isBuiltin } from "./job.ts";
+
+type SeatReply = Parameters<typeof voteFrom>[3] & { checksWanted?: string };
+
+export async function askSeat(job: ForgeJob): Promise<ForgeEvent> {
+  const { run, order } = job;
+  const { context } = run;
+  const panel = panelSchema.parse(order.item);
+  const role = seatRoleSchema.parse(order.role);
+  const known = isBuiltin(run, role)
+    ? builtinVote(run, panel, role)
+    : standingVotes(context, panel).find((standing) => standing.role === role);
+  if (known) return { type: "seat.answered", panel, role, sealed: seal(known) };
+
+  const reply = await askRole(job, role, replySchemaFor(context, panel), { panel });
+  const request = reply.checksWanted?.trim();
+  if (request && reply.verdict !== "BLOCK") return { type: "checks.requested", request: redact(request) };
+  const vote = voteFrom(run, panel, { role, backend: context.settings.cast[role] }, reply);
+  const hasScripts = (panel !== "plan" && scriptsOf(vote).length > 0) || undefined;
+  return { type: "seat.answered", panel, role, sealed: seal(vote), hasScripts };
+}
+
+/** The blockers that refuse and carry a script. A minor one's would otherwise become a probe that refuses. */
+export function scriptsOf({ blockers }: Vote): (Blocker & { run: string })[] {
+  return blockers.flatMap(({ run, ...blocker }) => (run && blocker.severity !== "minor" ? [{ ...blocker, run }] : []));
+}
+
+/** A seat is offered only the fields that its question calls for. */
+function replySchemaFor(context: ForgeContext, panel: Panel): z.ZodType<SeatReply> {
+  if (panel === "consensus") return reviewerVerdictSchema;
+  const rules = panel === rulingPanel(context) && failingProbes(context).length > 0;
+  const mayAsk = panel === "judge" && judgeMayAskForChecks(context);
+  return judgeVerdictSchema.omit({ ...(!rules && { rulings: true }), ...(!mayAsk && { checksWanted: true }) });
+}
+
+/** Code can vouch for the mechanical half alone. What takes judgement it leaves to the panel's agents, or else turns down. */
+function builtinVote(run: ForgeState, panel: Panel, role: SeatRole): Vote {
+  const citations = [artifactPath(run.project, run.id, panel === "plan" ? PLACES.plan : PLACES.changes)];
+  const common = { role, backend: BUILTIN, citations, blockers: [] };
+  const objection = seatsOf(panel).every((seat) => isBuiltin(run, seat)) && needOfAnAgent(run.context, panel);
+  if (objection) return { ...common, verdict: "BLOCK", summary: objection };
+  return {
+    ...common,
+    verdict: approvalOf(panel),
+    summary: "The mechanical checks hold. No agent judged from this seat.",
+  };
+}
+
+function needOfAnAgent(context: ForgeContext, panel: Panel): string | undefined {
+  if (panel === rulingPanel(context) && failingProbes(context).length > 0)
+    return "Only an agent can find a probe wrong.";
+  const isProve = context.kind === "prove";
+  if (panel !== (isProve ? finalPanels(context).at(-1) : "plan")) return undefined;
+  // With no agent at all, the plan is the user's own file, and an earlier task's criterion is theirs to retire.
+  const { amendments, contract } = planOf(context);
+  const amended = amendments
+    .filter(({ attempt, subject }) => (isProve || attempt === attemptOf(context)) && !contract.retire?.[subject])
+    .map(({ subject }) => subject);
+  if (amended.length === 0) return undefined;
+  return (
+    `Only an agent can approve an amendment (${amended.join(", ")}). Undo it, give an oracle's seat to an agent, ` +
+    `or start a new task with \`crucible ${context.kind} --base\`.`
+  );
+}

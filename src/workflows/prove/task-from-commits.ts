@@ -1,0 +1,20 @@
+import { git, toText, unlessGitFails } from "../../git/git.ts";
+import type { Project } from "../../project/project.ts";
+
+const MOST_CHARACTERS = 8000;
+const UNSTATED = "No task was stated. The change must do what it evidently sets out to do, and break nothing.";
+
+/** The task of a `prove` that was given none: what the work's own commit messages say. */
+export async function taskFromCommits(project: Project, since: string | null): Promise<string> {
+  const log = [
+    "log",
+    "--no-show-signature",
+    "--no-merges",
+    "--first-parent",
+    "--reverse",
+    "--format=%B",
+    `${since}..HEAD`,
+  ];
+  const messages = toText((since && (await unlessGitFails(git(project, [...log, "--"])))) || "").trim();
+  return messages ? `${UNSTATED} Its commits say:\n\n${messages.slice(0, MOST_CHARACTERS)}` : UNSTATED;
+}

@@ -1,0 +1,34 @@
+import type { Blocker, Panel, Ruling, Vote } from "../../machines/schemas/verdict.ts";
+import { conceal } from "../evidence/concealment.ts";
+import { redact, redactInstructions } from "../evidence/redaction.ts";
+import type { RunState } from "../evidence/run.ts";
+import { admitVote } from "../gate/votes.ts";
+import { NoData } from "./host.ts";
+
+type Reply = Omit<Vote, "verdict" | "role" | "backend"> & { verdict: Vote["verdict"] | "UNABLE" };
+
+/** A seat's reply on `subject` as a vote, without secrets. One that does not count throws `NoData`. */
+export function voteFrom(
+  subject: RunState,
+  panel: Panel,
+  { role, backend }: Pick<Vote, "role" | "backend">,
+  { verdict, summary, citations, blockers, rulings }: Reply,
+): Vote {
+  const safeBlocker = ({ run, ...blocker }: Blocker): Blocker => ({
+    ...blocker,
+    summary: redact(blocker.summary),
+    run: run?.trim() ? conceal(subject.project, run, redactInstructions) : undefined,
+  });
+  const safeRuling = (ruling: Ruling): Ruling => ({ ...ruling, reason: redact(ruling.reason) });
+  const admission = admitVote(subject, panel, {
+    role,
+    backend,
+    verdict,
+    summary: redact(summary),
+    citations,
+    blockers: blockers.map(safeBlocker),
+    rulings: rulings?.length ? rulings.map(safeRuling) : undefined,
+  });
+  if (!admission.ok) throw new NoData(role, admission.problem, false);
+  return admission.vote;
+}
