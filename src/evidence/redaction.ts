@@ -1,10 +1,12 @@
 import { StringDecoder } from "node:string_decoder";
-import { PRIVATE_KEY_HEADER } from "../secrets/private-keys.ts";
-import { findSecrets, maskSpans, redactSecrets, redactSureSecrets } from "../secrets/secrets.ts";
+import { startsPrivateKey } from "../secrets/private-keys.ts";
+import { findSecrets, maskSpans, redactSecrets, redactRealSecrets } from "../secrets/secrets.ts";
 import { secretsOfEnvironment } from "../secrets/variables.ts";
 
 /** No secret, with the text that gives it away, is taken to be longer than this. */
 const REACH = 16 * 1024;
+/** How far a secret's name may stand before the line that holds its value. */
+const NAME_REACH = 512;
 
 const registered = new Set<string>();
 let fromEnvironment: string[] | undefined;
@@ -19,9 +21,9 @@ export function redact(text: string, knownValues: readonly string[] = []): strin
   return redactSecrets(text, [...processSecrets(), ...knownValues]);
 }
 
-/** For a task, a plan or a probe, whose made-up passwords must survive if it is to be carried out or replayed. */
+/** For a task, a plan or a probe, whose made-up and local passwords must survive if it is to be carried out or replayed. */
 export function redactInstructions(text: string): string {
-  return redactSureSecrets(text, processSecrets());
+  return redactRealSecrets(text, processSecrets());
 }
 
 /** A copy of JSON data with its strings redacted. A string's key counts: `{ password: "..." }` is masked. */
@@ -45,11 +47,6 @@ export class Redactor {
   /** How much of `text` is already sent, and is kept only to recognise what follows it. */
   private sent = 0;
 
-  /** False while the next piece may continue a secret, such as the lines of a private key. */
-  get isIdle(): boolean {
-    return this.text === "";
-  }
-
   write(piece: Buffer): string {
     const added = this.decoder.write(piece);
     this.text += added;
@@ -69,10 +66,11 @@ export class Redactor {
     const { text, sent } = this;
     if (end <= sent) return "";
     const recent = text.slice(Math.max(0, end - REACH), end);
-    const needsContext = !recent.endsWith("\n") || recent.search(PRIVATE_KEY_HEADER) >= 0;
-    this.sent = needsContext ? recent.length : 0;
+    const spans = findSecrets(text, processSecrets());
+    const mayGoOn = !recent.endsWith("\n") || startsPrivateKey(recent);
+    this.sent = mayGoOn ? recent.length : Math.min(recent.length, NAME_REACH);
     this.text = text.slice(end - this.sent);
-    return maskSpans(text, findSecrets(text, processSecrets()), sent, end);
+    return maskSpans(text, spans, sent, end);
   }
 }
 

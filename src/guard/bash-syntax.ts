@@ -220,3 +220,19 @@ class TreeReader {
     return [{ type: "substitution", body: this.children(node, depth + 1), splits: false }, UNKNOWN_PIECE];
   }
 }
+
+/** Where each `[[ ]]`, `(( ))` and `( )` starts and ends whose failure should end a script under -e. */
+export function compoundConditions(source: string): { pos: number; end: number }[] {
+  const found: { pos: number; end: number }[] = [];
+  const visit = (node: SyntaxNode): void => {
+    if (node.type === "Word") return;
+    if (node.type === "Statement" && !node.background) {
+      const last = node.command.type === "AndOr" ? node.command.commands.at(-1) : node.command;
+      const command = last?.type === "Redirected" ? last.command : last;
+      if (command && ["TestCommand", "ArithmeticCommand", "Subshell"].includes(command.type)) found.push(command);
+    }
+    forEachChild(node, visit);
+  };
+  visit(parse(source));
+  return found;
+}

@@ -56,7 +56,7 @@ export function judgeText(
   // A manifest written whole may only repeat what it had. The diff scan can tell; this call cannot.
   const added = addedTesting(relative, [replacementHunk(before, after)]).find(({ isCode }) => isCode || !isWhole);
   if (!added) return undefined;
-  const hint = isWhole ? " If the file has that code already, change the rest of it with Edit." : "";
+  const hint = isWhole ? " If the file has that code already, change only the other lines." : "";
   return {
     rule: added.isCode ? "test-code" : "test-install",
     reason: `In ${shown(relative)} this ${added.what}, which this project does not allow (tests: ${scope.tests}). ${PROVE_IT_INSTEAD}${hint}`,

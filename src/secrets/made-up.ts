@@ -1,7 +1,12 @@
-const LOCAL_HOST =
-  /^(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\]|host\.docker\.internal|[\w.-]+\.localhost|\$\{?\w+\}?)$/i;
+import type { Span } from "./secret-shapes.ts";
+
+const LOCAL_HOST = /^(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\]|host\.docker\.internal|[\w.-]+\.localhost)$/i;
+const HOST =
+  /(?<=:\/\/)[\w.-]+(?![\w.-]*(?::[^\s/]*)?@)|\[::1\]|\blocalhost\b|\b\d+(?:\.\d+){3}\b|(?<= -h ?|host[= ])[\w.-]+/gi;
+const END_OF_STATEMENT = /[.;!?] |&&|\n/;
+const LONGEST_STATEMENT = 400;
 const FILLER =
-  /pass(?:word|wd)?|pwd?|secret|token|key|api|test(?:ing)?|demo|example|sample|dummy|fake|wrong|bad|invalid|incorrect|correct|right|good|valid|new|old|my|your|some|not|here|local|dev|admin|root|user|guest|postgres|mysql|redis|change_?(?:me|it|this)|hunter|foo|bar|baz|abc(?:def?)?|xyz|x{3,}|open|sesame|letmein|qwerty|super|strong|long|short|weak|horse|battery|staple|alice|bob/gi;
+  /p[a@4]ss(?:w[o0]rd|wd)?|pwd?|s[e3]cr[e3]t|secure|token|key|api|test(?:ing)?|demo|example|sample|dummy|fake|wrong|bad|invalid|incorrect|correct|right|good|valid|new|old|my|your|some|not|here|local|dev|admin|root|user|guest|postgres|mysql|redis|change[_-]?(?:me|it|this)|hunter|foo|bar|baz|abc(?:def?)?|xyz|x{3,}|open|sesame|letmein|qwerty|super|strong|long|short|weak|horse|battery|staple|alice|bob/gi;
 
 export function isLocalHost(host: string): boolean {
   return LOCAL_HOST.test(host);
@@ -12,4 +17,18 @@ export function isMadeUp(value: string): boolean {
   return /^(?:\d|0?12(?:3(?:4(?:5(?:6(?:7(?:8(?:90?)?)?)?)?)?)?)?)?$/.test(
     value.replace(FILLER, "").replace(/[ !._-]/g, ""),
   );
+}
+
+/** Whether the URL, or else the command or sentence, that holds the secret names this machine and no other. */
+export function isForLocalService(text: string, { start, end }: Span): boolean {
+  const after = text.slice(end, end + LONGEST_STATEMENT).split(END_OF_STATEMENT)[0] ?? "";
+  const ofUrl = /^@(\[[^\]]*\]|[\w.-]*\w)/.exec(after)?.[1];
+  if (ofUrl !== undefined) return isLocalHost(ofUrl);
+  const before =
+    text
+      .slice(Math.max(0, start - LONGEST_STATEMENT), start)
+      .split(END_OF_STATEMENT)
+      .at(-1) ?? "";
+  const hosts = `${before} ${after}`.match(HOST) ?? [];
+  return hosts.length > 0 && hosts.every(isLocalHost);
 }

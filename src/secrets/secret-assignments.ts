@@ -1,10 +1,10 @@
+import { isOrdinaryText } from "./ordinary-text.ts";
 import { isPlaceholder, MASK, type Span } from "./secret-shapes.ts";
+import { SEPARATORS, SIGN } from "./separators.ts";
 
-/** The end of a secret's name, its closing quote if it has one, and the sign that gives it a value. */
-export const ASSIGNMENT =
-  /(pass(?:word|wd|phrase)?|pwd|secret|token|key(?:_base)?|credentials?|auth)((?:\\|\\{3}|\\{7})?["'])?\]?((?:: ?&?str(?:ing)?)?[ \t]{0,16}(?::=|=>|=(?![=~])|:(?!:))[ \t]{0,16})/gi;
+const END_OF_NAME = /(?:pass(?:word|wd|phrase)?|pwd|secret|token|key(?:_base)?|credentials?|auth)(?![\w(,;.-])/gi;
 const SECRET_NAME =
-  /(?:pass(?:word|wd|phrase)|[_.-]pass|\w_pwd|secret|token|credentials?|(?<![a-z])auth|(?:api|access|account|private|secret|signing|encryption|master|license|auth|app|client)[_.-]?key(?:_base)?)$/i;
+  /(?:pass(?:word|wd|phrase)|[_.-]pass|requirepass|masterauth|\w_pwd|secret|token|credentials?|(?<![a-z])auth|(?:api|access|account|private|secret|signing|encryption|master|license|auth|app|client)[_.-]?key(?:_base)?)$/i;
 /** STRIPE_KEY is a secret and STORAGE_KEY is not; only the value tells them apart. */
 const OTHER_KEY = /^[A-Z\d_]+_KEY$/;
 /** Whatever these hold is a secret. A token or a key may also be a parser's or a table's, so its value must look the part. */
@@ -21,44 +21,70 @@ const BARE = /[^\s"'`\\,;(){}[\]<>&]+(?:&(?![\w.-]{1,64}=|&)[^\s"'`\\,;(){}[\]<>
 const SHELL_WORD = /[^\s"'`\\(<[{][^\s"'`\\]{0,256}(?<![,;()[\]{}])(?![^\s"\\])/y;
 
 const LANGUAGE_WORD =
-  /^(?:true|false|null|nil|none|undefined|string|number|boolean|unknown|object|bytes|await|yield|async|function|lambda|typeof|required|optional|missing|invalid|expired|hidden|inherit|\w*(?:int|float)\d+\w*)$/i;
+  /^(?:true|false|null|nil|none|undefined|string|number|boolean|unknown|object|bytes|await|yield|async|function|lambda|typeof|required|optional|missing|invalid|expired|hidden|inherit|\w*(?:int|float)\d+\w*)(?:\|\w+)*$/i;
 const MEMBER_PATH = /^[@$]?[A-Za-z_][\w$]{0,63}(?:(?:[?!]?\.|::|->)[A-Za-z_#$][\w$]{0,63}){1,16}[!?]?$/;
 const IDENTIFIER = /^[@*:!]?[A-Za-z_$][\w$]*[!?.:]?$/;
 
-/** Values given to a secret's name in a shell line, a config file, JSON or code. */
+/** Values given to a secret's name in a shell line, a config file, JSON, XML or code. */
 export function findAssignedSecrets(text: string): Span[] {
   const spans: Span[] = [];
   let judgedUpTo = 0;
-  for (const match of text.matchAll(ASSIGNMENT)) {
+  for (const match of text.matchAll(END_OF_NAME)) {
     if (match.index < judgedUpTo) continue;
-    const [whole, , nameQuote = "", sign = ""] = match;
-    const name = secretNameIn(text, match);
-    if (name === undefined) continue;
-    const start = match.index + whole.length;
-    const quoted = quotedValueAt(text, start);
-    if (quoted) {
-      if (!isSecretLiteral(name, text.slice(quoted.start, quoted.end))) continue;
-      spans.push(quoted);
-      judgedUpTo = quoted.end;
-      continue;
-    }
-    const isVariable = sign === "=" && name === name.toUpperCase();
-    const value = (isVariable && matchAt(SHELL_WORD, text, start)?.[0]) || matchAt(BARE, text, start)?.[0];
+    const nameEnd = match.index + match[0].length;
+    const name = nameEndingAt(text, nameEnd);
+    if (!SECRET_NAME.test(name) && !OTHER_KEY.test(name) && name !== "Pwd") continue;
+    const value = valueApart(text, name, nameEnd) ?? assignedValue(text, name, nameEnd);
     if (!value) continue;
-    const end = start + value.length;
-    const isSecret = isSecretWord(name, sign, value, text.slice(end, end + 2));
     // A harmless word may hold another assignment, but reading a long one again and again would take quadratic time.
-    if (isSecret || value.length > 256) judgedUpTo = end;
-    if (!isSecret) continue;
-    spans.push({ start, end, quote: nameQuote.endsWith('"') && sign.includes(":") ? nameQuote : "" });
+    if (value.isSecret || value.span.end - value.span.start > 256) judgedUpTo = value.span.end;
+    if (value.isSecret) spans.push(value.span);
   }
   return spans;
 }
 
-/** The whole name that a match of `ASSIGNMENT` ends, if it is one that may hold a secret. */
-export function secretNameIn(text: string, { index, 1: word = "" }: RegExpExecArray): string | undefined {
-  const name = nameEndingAt(text, index + word.length);
-  return SECRET_NAME.test(name) || OTHER_KEY.test(name) || name === "Pwd" ? name : undefined;
+type Value = { span: Span; isSecret: boolean };
+
+function assignedValue(text: string, name: string, nameEnd: number): Value | undefined {
+  const [whole, nameQuote = "", sign = ""] = matchAt(SIGN, text, nameEnd) ?? [];
+  if (whole === undefined) return undefined;
+  const start = nameEnd + whole.length;
+  const quoted = quotedValueAt(text, start);
+  if (quoted) return { span: quoted, isSecret: isSecretLiteral(name, text.slice(quoted.start, quoted.end)) };
+  const isVariable = sign === "=" && name === name.toUpperCase();
+  const value = (isVariable && matchAt(SHELL_WORD, text, start)?.[0]) || matchAt(BARE, text, start)?.[0];
+  if (!value) return undefined;
+  const end = start + value.length;
+  const quote = nameQuote.endsWith('"') && sign.includes(":") ? nameQuote : "";
+  return { span: { start, end, quote }, isSecret: isSecretWord(name, sign, value, text.slice(end, end + 2)) };
+}
+
+function valueApart(text: string, name: string, nameEnd: number): Value | undefined {
+  const nameStart = nameEnd - name.replace(/^--/, "").length;
+  for (const { before, between, isWeak } of SEPARATORS) {
+    const separator = matchAt(between, text, nameEnd)?.[0];
+    if (separator === undefined) continue;
+    if (before && !before.test(text.slice(Math.max(0, nameStart - 80), nameStart).replace(/\\[nrt]/g, " "))) continue;
+    const start = nameEnd + separator.length;
+    const quoted = quotedValueAt(text, start);
+    const span = quoted ?? { start, end: start + (matchAt(BARE, text, start)?.[0].length ?? 0) };
+    if (!quoted && /": *$/.test(separator)) span.quote = /\\*"(?=: *$)/.exec(separator)?.[0];
+    const value = text.slice(span.start, span.end);
+    if (isWeak && !looksGenerated(value, text.charAt(span.end))) continue;
+    const isCode =
+      !quoted &&
+      ((MEMBER_PATH.test(value) && !looksRandom(value)) ||
+        (/^[,([]/.test(text.charAt(span.end)) && IDENTIFIER.test(value)));
+    return { span, isSecret: !isCode && isSecretLiteral(name, value) };
+  }
+  return undefined;
+}
+
+/** Not a word with a number after it, such as `sha256`, nor code, a path or a date. */
+function looksGenerated(value: string, next: string): boolean {
+  const isMixed =
+    /^\w[\w!@#$%^*+=-]{7,}\.?$/.test(value) && /\d[^\d]*[A-Za-z]/.test(value) && /^[^-]*[A-Za-z]/.test(value);
+  return isMixed && !/[([]/.test(next) && (looksRandom(value) || /[a-z]\d+[a-z].*[\d!@#$%]|[!@#$%]/i.test(value));
 }
 
 function matchAt(pattern: RegExp, text: string, position: number): RegExpExecArray | null {
@@ -81,12 +107,13 @@ function quotedValueAt(text: string, position: number): Span | undefined {
 }
 
 function isSecretLiteral(name: string, value: string): boolean {
-  const isCodeBetweenStrings = /^[\s),;]|\$\{/.test(value);
+  const isCodeBetweenStrings = /^[\s),;]|\$\{|\$\([a-z]+[ )]/.test(value);
   const isPath = /^(?:~|\.{0,2})\/[\w.-]+\/[\w./-]*$/.test(value) && !looksRandom(value);
   const isVersionOrVariableName = /^[\^~>=v]{0,2}\d+\.\d+\.\d+|^[A-Z]+(?:_[A-Z]+)+$/.test(value);
   if (value.length < 4 || isCodeBetweenStrings || isPath || isVersionOrVariableName) return false;
   if (isPlaceholder(value) || value.includes(MASK) || LANGUAGE_WORD.test(value)) return false;
-  if (PASSWORD_NAME.test(name)) return !isLabel(value);
+  if (isOrdinaryText(name, value)) return false;
+  if (PASSWORD_NAME.test(name)) return true;
   if (!SECRET_NAME.test(name) && name !== "Pwd") return value.length >= 16 && looksRandom(value);
   return !value.includes(" ") && value.length >= (/\d/.test(value) ? 8 : 16);
 }
@@ -102,18 +129,10 @@ function isSecretWord(name: string, sign: string, value: string, after: string):
   if (isVariable) return true;
   if (!IDENTIFIER.test(value)) return !/^[!-]*[\w$]+[?!]?\.[A-Za-z_]+[-+*/|?:=.]|^[!+-]+[A-Za-z_][\w.]*$/.test(value);
   if (/^[,)]|^ ?\}/.test(after) || (!isShellStyle && after.startsWith(";"))) return false;
-  if (/(?:pass(?:word|wd)?|pwd|token|secret|key)$/i.test(value)) return false;
+  if (/(?:pass(?:word|wd)?|pwd|token|secret|key)(?:\$\d+)?$/i.test(value)) return false;
   if (isShellStyle || /\d/.test(value)) return true;
   const endsLine = /^(?:$|[\r\n"]|\\[nr\\])/.test(after);
   return endsLine && sign.trim() === ":" && PASSWORD_NAME.test(name) && /^[a-z]{6,}$/.test(value);
-}
-
-/** A field's name or a message about it, such as "Password is required". */
-function isLabel(value: string): boolean {
-  return (
-    /^(?:password|secret)$/i.test(value) ||
-    (/^[A-Za-z][A-Za-z ,.:!?']*$/.test(value) && /password|secret|key/i.test(value) && value.includes(" "))
-  );
 }
 
 /** Names have a number or two in them; generated text has digits all through. */

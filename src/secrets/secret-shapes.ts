@@ -43,30 +43,32 @@ const VENDOR_TOKENS = [
   /eyJ(?<=(?:^|[^\w-]|\\[nrt]|%\w\w|\[[\d;]{0,20}m)eyJ)[\w-]{8,}\.[\w-]{8,}\.[\w-]*/, // JSON Web Token
 ];
 /** An open-ended repeat overflows the matcher's stack on a word of many megabytes, so each gets a limit. */
-export const VENDOR_SOURCES = VENDOR_TOKENS.map(({ source }) => source.replaceAll(",}", ",8192}"));
-const VENDOR_TOKEN = new RegExp(VENDOR_SOURCES.join("|"), "g");
+const VENDOR_TOKEN = new RegExp(VENDOR_TOKENS.map(({ source }) => source.replaceAll(",}", ",8192}")).join("|"), "g");
 /** A token starts a word. The letter that ends an escape or a colour code is not part of the word. */
 const WORD_START = /(?<![A-Za-z0-9])|(?<=\\[nrtbf]|\\u\w{4}|%\w\w|\[[\d;]{0,20}m)/y;
 
 /** Secrets known by what comes before them. The secret is the last group, and ends the match. */
-export const SECRETS_IN_CONTEXT = [
+const SECRETS_IN_CONTEXT = [
   /:\/\/(?:[^\s:/@"'\\]{0,128}:|(?=[\w-]{32,256}@))([^\s/"\\]{1,256})(?=@[\w[])/g,
   /hooks\.slack\.com\/(?:services|workflows|triggers)\/([\w/]{20,8192})/g,
   /\/api\/webhooks\/\d+\/([\w-]{30,8192})/g,
   /Bearer (?=[\w.~+/-]{0,64}\d|[\w.~+/-]{24})([\w.~+/=-]{8,8192})/g,
   /authorization(?:\\*["'])?[:=,] ?(?:\\*["'])?(?:bearer|basic|token|bot|apikey|negotiate) (?![a-z]{1,15}\b(?![+/=]) )([\w.~+/=-]{6,8192})/gi,
-  /cookie(?:\\*["'])?: ?\[?(?:\\*["'])?([\w.-]{1,64}=[^\s"'\\`][^\r\n"'\\`]*)/gi,
   /curl [^\n]{0,300}?(?<= )(?:-u ?|--(?:proxy-)?user[ =])(?:\\*["'])?[^\s:"'\\]{0,128}:([^\s"'\\`]+)/g,
   /(?:mysql\w{0,5} [^\n]{0,200}? -p|sshpass -p ?|docker login[^\n]{0,200}? -p )(?:\\*["'])?([^\s"'\\`]+)/g,
   /--(?:password|token|api-key|secret|client-secret) (?:\\*["'])?(?=[^\s"'\\]{0,64}\d)([^\s"'\\`-][^\s"'\\`]{5,8192})/g,
   /login \S{1,128} password (?=\S{0,64}\d)([^\s"'\\`]+)/g,
-  /<password>([^\s<>"\\]{4,256})(?=<\/)/gi,
+  /IDENTIFIED (?:WITH \w+ )?BY '([^\s'"\\]{4,256})(?=')/g,
+  /"(?:[dpq]|d[pq]|qi)\\*": ?\\*"(?=[\w-]{0,40}_|[\w-]{0,40}[A-Z]{2})([\w-]{43,8192})(?=\\*")/g, // JSON Web Key
   /[?&](?:sig|X-(?:Amz|Goog)-Signature)=([\w%+/=-]{20,8192})/g,
 ];
 
+const COOKIE_HEADER = /cookie(?:\\*["'])?: ?\[?(?:\\*["'])?(?=[\w.-]{1,64}=)/gi;
+const COOKIE = /[\w.-]{1,64}=([^\s;"'\\`]{0,8192})(; ?)?/y;
+
 /** A variable, a template slot, a row of stars, or a mask that is already there. */
 export function isPlaceholder(value: string): boolean {
-  return /^(?:\$(?:[{(]|[A-Z_][A-Z\d_]*\b|[a-z_][A-Za-z_]*\b|\d$)|[#%]?\{|%(?:\w+%|[sv(])|<[\w -]+>|[*xX.…]+$|\[REDACTED\])/.test(
+  return /^(?:\$(?:[{(]|[A-Z_][A-Z\d_]*\b|[a-z_][A-Za-z_]*\b|\d$)|[#%]?\{|%(?:\w+%|[sv(]|\d\$s)|<[\w -]+>|[*xX.…]+$|\[REDACTED\])/.test(
     value,
   );
 }
@@ -86,7 +88,23 @@ export function findSecretsInContext(text: string): Span[] {
     for (const match of text.matchAll(pattern)) {
       const secret = match[1] ?? "";
       const end = match.index + match[0].length;
-      if (!isPlaceholder(secret.replace(/^[\w.-]+=(?=[$<{])/, ""))) spans.push({ start: end - secret.length, end });
+      if (!isPlaceholder(secret)) spans.push({ start: end - secret.length, end });
+    }
+  }
+  return spans;
+}
+
+/** The value of each cookie. Its name and its attributes are what a reviewer must see. */
+export function findCookies(text: string): Span[] {
+  const spans: Span[] = [];
+  for (const header of text.matchAll(COOKIE_HEADER)) {
+    const isSingle = /set-?$/i.test(text.slice(Math.max(0, header.index - 4), header.index));
+    COOKIE.lastIndex = header.index + header[0].length;
+    for (let cookie = COOKIE.exec(text); cookie; cookie = COOKIE.exec(text)) {
+      const [, value = "", separator = ""] = cookie;
+      const end = COOKIE.lastIndex - separator.length;
+      if (value && !isPlaceholder(value)) spans.push({ start: end - value.length, end });
+      if (isSingle || !separator) break;
     }
   }
   return spans;

@@ -1,6 +1,7 @@
+import { isForLocalService, isMadeUp } from "./made-up.ts";
 import { findPrivateKeys } from "./private-keys.ts";
 import { findAssignedSecrets } from "./secret-assignments.ts";
-import { findSecretsInContext, findVendorTokens, MASK, type Span } from "./secret-shapes.ts";
+import { findCookies, findSecretsInContext, findVendorTokens, MASK, type Span } from "./secret-shapes.ts";
 
 /** Replacing a shorter value would hit ordinary text, and show what the value is by where the masks fall. */
 const SHORTEST_KNOWN_VALUE = 6;
@@ -10,18 +11,35 @@ export function redactSecrets(text: string, knownValues: readonly string[] = [])
   return maskSpans(text, findSecrets(text, knownValues), 0, text.length);
 }
 
-/** Masks only what is surely a credential, and leaves `password=demo` alone: for text that must still work when run. */
-export function redactSureSecrets(text: string, knownValues: readonly string[]): string {
-  return maskSpans(text, merge(findSureSecrets(text, knownValues)), 0, text.length);
+/** For text that must still work when it is run: a password stays if it is plainly made up, or is for a local service. */
+export function redactRealSecrets(text: string, knownValues: readonly string[]): string {
+  const real = findLikelySecrets(text).filter(
+    (span) => !isMadeUp(text.slice(span.start, span.end)) && !isForLocalService(text, span),
+  );
+  const spans = [...findSureSecrets(text, knownValues), ...real.flatMap((span) => betweenOperators(text, span))];
+  return maskSpans(text, merge(spans), 0, text.length);
 }
 
-/** Where the secrets are: in order, apart, and none across a line break. A new finder must also join the sieve. */
+/** Where the secrets are: in order, apart, and none across a line break. */
 export function findSecrets(text: string, knownValues: readonly string[]): Span[] {
-  return merge([...findSureSecrets(text, knownValues), ...findSecretsInContext(text), ...findAssignedSecrets(text)]);
+  return merge([...findSureSecrets(text, knownValues), ...findLikelySecrets(text)]);
 }
 
 function findSureSecrets(text: string, knownValues: readonly string[]): Span[] {
   return [...findKnownValues(text, knownValues), ...findPrivateKeys(text), ...findVendorTokens(text)];
+}
+
+function findLikelySecrets(text: string): Span[] {
+  return [...findSecretsInContext(text), ...findCookies(text), ...findAssignedSecrets(text)];
+}
+
+/** The user consents to a command as it is shown, so no mask may hide that `PASSWORD=a;reboot` is two commands. */
+function betweenOperators(text: string, span: Span): Span[] {
+  return Array.from(text.slice(span.start, span.end).matchAll(/[^;|&<>`()]+/g), ({ 0: part, index }) => ({
+    ...span,
+    start: span.start + index,
+    end: span.start + index + part.length,
+  }));
 }
 
 function merge(found: Span[]): Span[] {
@@ -57,7 +75,7 @@ function findKnownValues(text: string, values: readonly string[]): Span[] {
 }
 
 /** Each line of a value, as it is, in JSON, in JSON inside JSON, and in a URL. */
-export function spellingsOf(value: string): string[] {
+function spellingsOf(value: string): string[] {
   const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
   return value
     .split(/[\r\n]/)

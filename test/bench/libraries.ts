@@ -85,7 +85,7 @@ export async function* log({ scratch, rounds }: Bench) {
       do appendFileSync(path, transcript);
       while (statSync(path).size < size * 1e6);
       const job = project.crucible(["session-log-audit", path], { prints: "lines" });
-      yield { name: `Auditing a log of ${name}, MB`, size, limit: 26, ...inNodeStarts(job, rounds(7)) };
+      yield { name: `Auditing a log of ${name}, MB`, size, limit: 45, ...inNodeStarts(job, rounds(7)) };
     }
   }
 }

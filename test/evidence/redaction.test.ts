@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { Redactor, redact, redactDeep, registerSecrets } from "../../src/evidence/redaction.ts";
-import { PLANTED_SECRETS } from "../support/secrets.ts";
+import { DISGUISED_SECRETS, PLANTED_SECRETS } from "../support/secrets.ts";
 
 Object.assign(process.env, {
   SHOP_API_KEY: "b1ue-wha1e-77",
@@ -47,7 +47,7 @@ it("copies data, masking by value and by key", () => {
 
 describe("a stream", () => {
   it("gives the same text wherever its chunks end", () => {
-    const text = PLANTED_SECRETS.map((planted) => planted.text).join("\n日本語 ...\n");
+    const text = [...PLANTED_SECRETS, ...DISGUISED_SECRETS].map((planted) => planted.text).join("\n日本語 ...\n");
     const holds = (size: number) => {
       expect(throughStream(text, size)).toBe(redact(text));
     };

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { judgeToolCall } from "../../src/guard/tool-calls.ts";
+import { judgeToolCall } from "./claude-calls.ts";
 
 // Model-labelled tool calls. They are data and are never run.
 const lines = readFileSync(new URL("iron-rule.jsonl", import.meta.url), "utf8")

@@ -2,7 +2,7 @@
 import { expect, it } from "vitest";
 import { scanDiff } from "../../src/guard/diff-rules.ts";
 import { testArtifactKind } from "../../src/guard/test-paths.ts";
-import { canWrite, judgeToolCall } from "../../src/guard/tool-calls.ts";
+import { canWrite, judgeToolCall } from "./claude-calls.ts";
 
 function outcome(tool, input, tests = "forbid") {
   const result = judgeToolCall({ tool, input }, { root: "/app", cwd: "/app", evidenceDir: "evidence", tests });

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { judgeShell } from "../../src/guard/shell-rules.ts";
 import { commandsOf, shellSyntaxErrors } from "../../src/guard/shell.ts";
-import { canWrite, judgeToolCall } from "../../src/guard/tool-calls.ts";
+import { canWrite, judgeToolCall } from "./claude-calls.ts";
 
 const scope = { root: "/app", cwd: "/app", evidenceDir: "evidence", tests: "forbid" as const };
 const read = (line: string) => commandsOf(line).map(({ program, args }) => [program, ...args]);

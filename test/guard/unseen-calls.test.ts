@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { scanDiff } from "../../src/guard/diff-rules.ts";
-import { judgeToolCall } from "../../src/guard/tool-calls.ts";
+import { judgeToolCall } from "./claude-calls.ts";
 
 const scope = { root: "/app", cwd: "/app", evidenceDir: "evidence", tests: "forbid" as const };
 

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { redactSecrets } from "../../src/secrets/secrets.ts";
-import { KEY_LINES, keyBoundary, PLANTED_SECRETS, PRIVATE_KEY } from "../support/secrets.ts";
+import { redactRealSecrets, redactSecrets } from "../../src/secrets/secrets.ts";
+import { DISGUISED_SECRETS, KEY_LINES, keyBoundary, PLANTED_SECRETS, PRIVATE_KEY } from "../support/secrets.ts";
 
-describe.each(PLANTED_SECRETS)("a $kind", ({ text, secret }) => {
+describe.each([...PLANTED_SECRETS, ...DISGUISED_SECRETS])("a $kind", ({ text, secret }) => {
   it("is masked from end to end", () => {
     const masked = redactSecrets(text);
     expect(masked).toContain("[REDACTED]");
@@ -61,6 +61,22 @@ it.each([
   '"registry-auth-token": "^5.0.2", "js-tokens": "4.0.0", "secret": ">=1.2.3"',
   "risk-assessmentOfTheWholeQuarter2027",
   `if (text.startsWith("${keyBoundary("BEGIN")}")) return parsePrivateKeyFromText(text);`,
+  '{ password: "Passwort", forgotPassword: "Kennwort vergessen?", resetPassword: "Neu setzen" }',
+  '{"password": "Contraseña", "user.password": "パスワード", "confirmPassword": "Mot de passe"}',
+  'password: "Must be at least 8 characters"',
+  '{ resetPassword: "/reset-password", changePassword: "/users/:id/password", token: "https://example.com/oauth2/token" }',
+  `{ password: "required|min:2" } ['password' => 'required|string|min:8|confirmed']`,
+  'const password = "^(?=.*[a-z])(?=.*[0-9]).{8,}$";',
+  '{ password: "new-password", newPassword: "#password", apiKey: "={{$credentials.apiKey}}" }',
+  '<input type="password" name="password" value="">',
+  '<label for="password">Choose one</label>',
+  '<string name="password">Password</string>',
+  "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      key: password",
+  "{ key: 'stripe_secret', value: data.secret }",
+  'fields = ["password", "username"]; form.get("password", "nothing")',
+  "password:\n  type: string\n  minLength: 8",
+  "The password is hashed with argon2id, and the token uses HS256 or base64url.",
+  "set-cookie: sid=; Max-Age=0",
 ])("leaves alone: %s", (text) => {
   expect(redactSecrets(text)).toBe(text);
 });
@@ -74,6 +90,37 @@ it("masks every line of a key in a diff, and keeps the diff's signs", () => {
 
 it("masks a token that follows a colour code", () => {
   expect(redactSecrets(`\u001b[31m${PLANTED_SECRETS[0].secret}\u001b[0m`)).toBe("\u001b[31m[REDACTED]\u001b[0m");
+});
+
+it("masks a cookie's value, and shows its name and attributes", () => {
+  expect(redactSecrets("set-cookie: sid=abc123; Path=/; HttpOnly\nCookie: a=1; sid=abc123")).toBe(
+    "set-cookie: sid=[REDACTED]; Path=/; HttpOnly\nCookie: a=[REDACTED]; sid=[REDACTED]",
+  );
+});
+
+describe("a task or a plan", () => {
+  it.each([
+    "Staging is postgres://admin:§@db.example.com/prod",
+    "It works on localhost:3000. Log in to staging with password: §",
+    "Copy from postgres://admin:§@db.example.com/prod to localhost",
+    "curl -u admin:§ https://api.example.com | curl -d @- localhost",
+    "PGPASSWORD=§ psql -h db.example.com",
+  ])("loses a real password: %s", (text) => {
+    expect(redactRealSecrets(text.replace("§", "Tr0ub4dor3xyz"), [])).toBe(text.replace("§", "[REDACTED]"));
+  });
+
+  it.each([
+    "psql postgres://app:Tr0ub4dor3xyz@localhost:5432/shop",
+    `curl http://127.0.0.1:$PORT/login -d '{"email":"pat@example.com","password":"Tr0ub4dor3xyz"}'`,
+    "PGPASSWORD=Tr0ub4dor3xyz psql -h localhost",
+    'Reject {"password": "wrong-password"}, and accept {"password": "Test1234!"}',
+    "API_TOKEN=test-token-123 ./run postgres://user:hunter2@db.example.com",
+    'PASSWORD="x$(cat file)" ./run',
+  ])("keeps what is made up or local: %s", (text) => expect(redactRealSecrets(text, [])).toBe(text));
+
+  it("still shows where one command ends and the next begins", () => {
+    expect(redactRealSecrets("DB_PASSWORD=Zq8vLm;reboot", [])).toBe("DB_PASSWORD=[REDACTED];[REDACTED]");
+  });
 });
 
 describe("a known value", () => {
@@ -98,6 +145,7 @@ describe("a known value", () => {
 describe("any text", () => {
   const pieces = [
     ["password", "TOKEN", "api_key", "Cookie: a=", "Bearer ", "curl -u a:", "://a:", "@h", "hunter22", "12345678"],
+    ["name: ", "value: ", "value", "<", ">", "ENV ", "|", " is ", "Tr0ub4dor3xyz", btoa(keyBoundary("BEGIN"))],
     ["=", ":", ": ", '"', "'", "\\", "/", "\n", "\r\n", "\t", " ", ",", "}", ";", "$", "\u0001", "é"],
     [keyBoundary("BEGIN"), keyBoundary("END"), ...KEY_LINES, PLANTED_SECRETS[0].secret],
   ].flat();

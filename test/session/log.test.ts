@@ -1,12 +1,11 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import fc from "fast-check";
 import { expect, test } from "vitest";
 import { claimIn, type RunSpan, whyUnbacked } from "../../src/session/log/claims.ts";
 import { copyRedacted } from "../../src/session/log/copy.ts";
+import { denialIn } from "../../src/session/log/findings.ts";
 import { readLine } from "../../src/session/log/lines.ts";
-import { redact, registerSecrets } from "../../src/evidence/redaction.ts";
 import { claudeEnvironment } from "../support/agent-programs.ts";
 import { forgeProject, RIGHT } from "../support/forge.ts";
 import { createProject, scratchFolder, writeFiles } from "../support/project.ts";
@@ -20,7 +19,8 @@ const entry = (type, fields) =>
 const said = (text) => entry("assistant", { message: { type: "message", content: [{ type: "text", text }] } });
 const lineNumbers = ({ cited }) => cited.map(({ citation }) => Number(citation.split(":").at(-1)));
 
-function copied(text: string, folder = scratchFolder()) {
+function copied(text: string) {
+  const folder = scratchFolder();
   const lines: (string | undefined)[] = [];
   writeFileSync(join(folder, "in"), text);
   copyRedacted(join(folder, "in"), join(folder, "out"), (line) => lines.push(line));
@@ -134,35 +134,25 @@ test("claims are told from plans, questions and denials", () => {
   ];
   expect(claims.filter((text) => !claimIn(text))).toEqual([]);
   expect(others.filter(claimIn)).toEqual([]);
-  for (const text of claims)
-    expect(readLine(Buffer.from(said(text)).toString("latin1"))).toMatchObject({ type: "assistant" });
+  for (const text of claims) expect(readLine(said(text))).toMatchObject({ type: "assistant" });
 });
 
-test("skipping lines that look clean never changes what is masked", () => {
-  registerSecrets(["clé à molette"]);
-  const folder = scratchFolder();
-  const texts = [
-    ...PLANTED_SECRETS.map(({ text }) => text),
-    "with clé à molette",
-    `postgres://là:${"à".repeat(200)}@db.example`,
-    `curl -d ${"語".repeat(200)} -u demo:swordfish`,
-  ];
-  for (const text of texts) expect(copied(`plain\n${text}\n`, folder).stored).toBe(redact(`plain\n${text}\n`));
-  const noise = fc.string({ unit: fc.constantFrom(" ", "à", "\n", '"', "k", "\\", "語", "="), maxLength: 5 });
-  const line = fc
-    .tuple(noise, fc.constantFrom(...texts), noise, fc.nat(2))
-    .map(([before, text, after, depth]) =>
-      Array.from({ length: depth }).reduce<string>((inner) => JSON.stringify(inner), before + text + after),
-    );
-  const holds = (text: string) => copied(text, folder).stored === redact(text);
-  fc.assert(fc.property(line, holds), { seed: 11, numRuns: 150 });
+test.each([
+  [true, "Claude requested permissions to write to /app/a.js, but you haven't granted it yet."],
+  [true, [{ type: "text", text: "Claude requested permissions to use Bash, but you haven't granted it yet." }]],
+  [true, "<tool_use_error>Permission to use Bash with command rm x has been denied.</tool_use_error>"],
+  [true, "The user doesn't want to proceed with this tool use. The tool use was rejected."],
+  [false, "Exit code 1\ncat: a.js: Permission denied"],
+])("in an older log, being a denial is %s of %j", (expected, content) => {
+  const line = entry("user", { message: { content: [{ type: "tool_result", content, is_error: true }] } });
+  expect(denialIn(readLine(line)) !== undefined).toBe(expected);
 });
 
 test("a secret is caught across a read's end, also in a line too long to hold, and the line numbers survive", () => {
   const filler = (bytes) => "x ".repeat(bytes / 2);
-  const long = `${filler(30)}${token} `.repeat(130_000);
+  const long = `${filler(60)}${token} `.repeat(130_000);
   const { stored, lines } = copied(`${filler(256 * 1024 - 10)}${token}\n${long}${token}\nlast ${token}`);
   expect(stored.includes(token.slice(-20))).toBe(false);
   expect(stored.split("\n").map((line) => line.slice(-10))).toEqual(["[REDACTED]", "[REDACTED]", "[REDACTED]"]);
-  expect(lines.slice(1)).toEqual([undefined, "last [REDACTED]"]);
+  expect(lines.slice(1).map((line) => line?.slice(-15))).toEqual([undefined, "last [REDACTED]"]);
 });

@@ -72,3 +72,42 @@ export const PLANTED_SECRETS = [
   { kind: "private key", secret: KEY_LINES[1], text: PRIVATE_KEY },
   { kind: "private key cut short", secret: KEY_LINES[0], text: `${keyBoundary("BEGIN", "OPENSSH ")}\n${KEY_LINES[0]}` },
 ];
+
+const WRAPPED_KEY = btoa(PRIVATE_KEY).match(/.{1,76}/g);
+const encodedKey = (kind: string, before: string, encoded: string) => inContext(kind, `${before}§`, encoded);
+
+/** Secrets whose name stands apart from the value, and private keys that are not in their usual form. */
+export const DISGUISED_SECRETS = [
+  inContext("Kubernetes variable", "- name: DB_PASSWORD\n  value: §", "swordfish"),
+  inContext("quoted Kubernetes variable", '- name: API_TOKEN\r\n  value: "§"'),
+  inContext("Kubernetes variable in a diff", "+  - name: DB_PASSWORD\n+    value: '§'"),
+  inContext("name and value in JSON", '{"name": "DB_PASSWORD", "value": "§"}'),
+  inContext("CloudFormation parameter", '{\n  "ParameterKey": "DbPassword",\n  "ParameterValue": "§"\n}'),
+  inContext(".NET setting", '<add key="SmtpPassword" value="§" />'),
+  inContext("Spring property", '<property name="password" value="§"/>'),
+  inContext("Hibernate property", '<property name="connection.password">§</property>'),
+  inContext("Hadoop property", "<name>fs.s3a.secret.key</name>\n  <value>§</value>"),
+  inContext("property list", "<key>APIKey</key>\n\t<string>§</string>"),
+  inContext("other XML element", "<ClientSecret>§</ClientSecret>"),
+  inContext("PHP constant", "define( 'DB_PASSWORD', '§' );"),
+  inContext("default in code", 'os.environ.get("SECRET_KEY", "§")'),
+  inContext("list of arguments", 'args: ["--password", "§"]'),
+  inContext("Terraform variable", 'variable "db_password" {\n  type = string\n  default = "§"\n}'),
+  inContext("Dockerfile variable", "ENV DB_PASSWORD §", "swordfish"),
+  inContext("Redis setting", "requirepass §"),
+  inContext("AWS setting", "aws configure set aws_secret_access_key §"),
+  inContext("SQL role", "CREATE ROLE app WITH LOGIN PASSWORD '§';", "swordfish"),
+  inContext("MySQL user", "CREATE USER app IDENTIFIED BY '§';", "swordfish"),
+  inContext("YAML block", "password: >-\n  §\nport: 1"),
+  inContext("YAML value on the next line", "password:\n  §\nport: 1"),
+  inContext("table row", "| api_token | § |"),
+  inContext("sentence", "The staging password is § for now", "Tr0ub4dor3xyz"),
+  inContext("JSON Web Key", '{"kty":"EC","d":"§"}', `AB${filler(41)}`),
+  encodedKey("key in base64", "client-key-data: ", btoa(PRIVATE_KEY)),
+  ...["", " ", "  "].map((shift) =>
+    encodedKey(`key in a file in base64, shifted by ${shift.length}`, "data ", btoa(`{"a":${shift}"${PRIVATE_KEY}"}`)),
+  ),
+  encodedKey("key with no header", "der: ", `MC4CAQAw${"BQYDK2VwBCIEI"}${filler(43)}`),
+  { kind: "key in wrapped base64", secret: WRAPPED_KEY[2], text: `data: |\n  ${WRAPPED_KEY.join("\n  ")}\nnext: 1` },
+  { kind: "key in a URL", secret: KEY_LINES[0], text: `GET /?k=${encodeURIComponent(PRIVATE_KEY)}` },
+];

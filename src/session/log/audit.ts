@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
+import { hideEnvFiles } from "../../evidence/env-files.ts";
 import { prepareEvidenceRoot, replaceFile } from "../../evidence/folders.ts";
 import { sha256 } from "../../hash.ts";
 import { indexRun } from "../../evidence/indexes.ts";
@@ -57,6 +58,7 @@ export async function auditSession(project: Project, given: string | undefined):
     lines: 0,
     ...nothing,
   } as SessionAudit;
+  await hideEnvFiles(project);
   prepareEvidenceRoot(project.evidenceRoot);
   const reader = new LogReader(project.root, runSpans(project), audit);
   // Subagents first, so that their edits are known when a claim is met.

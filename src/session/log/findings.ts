@@ -1,6 +1,12 @@
 import type { LogEntry } from "./lines.ts";
 
-const HOOK_DENIAL = /^PreToolUse:\S+ hook error:/;
+/** Older logs have no `toolDenialKind`, so there a denial is known only by the host's wording. */
+const DENIALS = [
+  /^PreToolUse:\S+ (?:hook error|\[)|^\w+ operation blocked by hook/,
+  /^Claude requested permissions to .* haven't granted it yet/s,
+  /^Permission to (?:use|read|edit|write) .* has been (?:auto-)?denied/s,
+  /^The user doesn't want to (?:proceed with this tool use|take this action)/,
+];
 
 /** A hook that printed nothing and blocked nothing leaves no line, unless it ran at Stop. */
 export function hookFiringIn({ attachment, subtype, hookErrors = [] }: LogEntry): string | undefined {
@@ -15,9 +21,9 @@ export function denialIn({ type, message, toolDenialKind }: LogEntry): string | 
   if (type !== "user" || !Array.isArray(message?.content)) return undefined;
   return message.content
     .filter((part) => part.type === "tool_result" && part.is_error === true)
-    .map(({ content = "" }) => (typeof content === "string" ? content : JSON.stringify(content)))
-    .find((reason) => toolDenialKind !== undefined || HOOK_DENIAL.test(reason))
-    ?.replace(/<\/?tool_use_error>/g, "");
+    .map(({ content = "" }) => (typeof content === "string" ? content : content.map(({ text }) => text).join("\n")))
+    .map((reason) => reason.replace(/<\/?tool_use_error>/g, ""))
+    .find((reason) => toolDenialKind !== undefined || DENIALS.some((wording) => wording.test(reason)));
 }
 
 /** What the agent said to the user. */

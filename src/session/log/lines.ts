@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import * as z from "zod";
 import { CLAIM_WORD } from "./claims.ts";
 
@@ -24,7 +23,8 @@ const KNOWN_TYPES = new Set([
 
 const optional = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> => schema.optional().catch(undefined);
 const text = optional(z.string());
-const partSchema = z.object({ type: text, text, content: z.unknown().optional(), is_error: z.unknown().optional() });
+const contentSchema = optional(z.union([z.string(), z.array(z.object({ text }))]));
+const partSchema = z.object({ type: text, text, content: contentSchema, is_error: z.unknown().optional() });
 
 /** The format is Claude Code's own and changes, so a field of another shape is taken to be absent. */
 const entrySchema = z.object({
@@ -48,14 +48,12 @@ const MARKS_OF_FINDING = ['_error":true', 'Patch":'];
 const FIRST_KEY = '{"parentUuid":';
 const USUAL_END = /"(?:gitBranch|requestDigest)":"[^"]*"\}\r?$/;
 
-/** What a line is. It comes one character to a byte, and is decoded only if it may hold a finding or looks unusual. */
+/** What a line is. It is parsed only if it may hold a finding or looks unusual. */
 export function readLine(line: string): LogEntry | "plain" | "blank" | "bad" | "unknown" {
   if (isPlain(line)) return "plain";
   if (line.trim() === "") return "blank";
-  const bytes = Buffer.from(line, "latin1");
-  if (!isUtf8(bytes)) return "bad";
   try {
-    const { data } = entrySchema.safeParse(JSON.parse(bytes.toString().trim()));
+    const { data } = entrySchema.safeParse(JSON.parse(line.trim()));
     return data && KNOWN_TYPES.has(data.type) ? data : "unknown";
   } catch {
     return "bad";
