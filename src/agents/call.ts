@@ -12,6 +12,7 @@ import type { AgentRequest, Backend, Job, Usage } from "./backends/backend.ts";
 import { claude } from "./backends/claude.ts";
 import { cmd } from "./backends/cmd.ts";
 import { codex } from "./backends/codex.ts";
+import { inDisposableCopy } from "./backends/disposable-copy.ts";
 import { explainError, type Failure, OVERSIZED_FIX, quote } from "./backends/failure.ts";
 import { gemini } from "./backends/gemini.ts";
 import { parseReply } from "./reply.ts";
@@ -33,13 +34,10 @@ const COMMAND_NOT_FOUND = 127;
 export async function callAgent<Reply>(request: AgentRequest<Reply>): Promise<AgentAnswer<Reply>> {
   request.signal?.throwIfAborted();
   const started = performance.now();
-  const { name } = splitBackend(request.backend);
-  const heard = await ask(request).catch((error: unknown) =>
-    failed("error", `${name} failed: ${quote(messageOf(error))}.`),
-  );
+  const heard = await askOrPassOn(request);
   request.signal?.throwIfAborted();
   const ms = Math.round(performance.now() - started);
-  const call = { role: request.role, backend: request.backend, ms, ...heard.usage };
+  const call = { role: request.role, backend: heard.backend, ms, ...heard.usage };
   if ("failure" in heard) return { call, ok: false, failure: heard.failure };
   const parsed = parseReply(heard.text, request.schema);
   if (parsed.ok) return { call, ...parsed };
@@ -60,16 +58,32 @@ export function errorSentinel(backend: string): string {
   return BACKENDS.get(splitBackend(backend).name)?.sentinel ?? "_crucible_error";
 }
 
+/** Gemini CLI turns personal accounts away, and the same account works in its successor. Their models' names differ. */
+async function askOrPassOn(request: AgentRequest<unknown>): Promise<Heard & { backend: string }> {
+  const heard = { ...(await ask(request)), backend: request.backend };
+  const successor = BACKENDS.get(splitBackend(request.backend).name)?.successor;
+  if (!("failure" in heard) || heard.failure.kind !== "auth" || !successor || !isInstalled(successor)) return heard;
+  const second = await ask({ ...request, backend: successor });
+  if (!("failure" in second)) return { ...second, backend: successor };
+  const message = `${request.backend} could not sign in, and in its place ${second.failure.message}`;
+  return { ...second, backend: successor, failure: { ...second.failure, message } };
+}
+
 async function ask(request: AgentRequest<unknown>): Promise<Heard> {
   const { name, argument } = splitBackend(request.backend);
   const backend = BACKENDS.get(name);
   if (!backend) return failed("missing", `${quote(name)} is no agent. Use one of: ${[...BACKENDS.keys()].join(", ")}.`);
   if (!isInstalled(name)) return failed("missing", `${name} is not on PATH. ${backend.howToInstall}`);
-  return withScratchFolder((scratch) => run(name, backend, { ...request, argument, scratch }));
+  return withScratchFolder((scratch) => {
+    const job = { ...request, argument, scratch };
+    return backend.needsCopy
+      ? inDisposableCopy(job, (cwd) => run(name, backend, { ...job, cwd }))
+      : run(name, backend, job);
+  }).catch((error: unknown) => failed("error", `${name} failed: ${quote(messageOf(error))}.`));
 }
 
 async function run(name: string, backend: Backend, job: Job): Promise<Heard> {
-  const { args, input, env, cwd = job.cwd, finish } = await backend.prepare(job);
+  const { args, input, env } = await backend.prepare(job);
   const bytes = Buffer.byteLength(input);
   if (bytes > backend.maxInputBytes) {
     const cause = `The brief has ${bytes} bytes, and ${name} takes ${backend.maxInputBytes} at most.`;
@@ -78,13 +92,13 @@ async function run(name: string, backend: Backend, job: Job): Promise<Heard> {
   const output = await runProcess({
     command: backend.program,
     args,
-    cwd,
+    cwd: job.cwd,
     env: { ...env, CRUCIBLE_ROLE: job.role, PATH: pathWithThisCrucible() },
     input,
     timeoutMs: job.timeoutSeconds * 1000,
     signal: job.signal,
     maxBytes: MAX_OUTPUT_BYTES,
-  }).finally(finish);
+  });
   if (output.timedOut) {
     const fix = "Try again, or raise timeouts.agent in .crucible/config.json.";
     return failed("timeout", `${name} gave no answer within ${job.timeoutSeconds} s and was stopped. ${fix}`);

@@ -42,6 +42,13 @@ test("a judge works in a copy without hidden files or links out, and changes not
   expect(existsSync(cwd)).toBe(false);
 });
 
+test("a judge finds the evidence that is not hidden in its copy, though git ignores it", async () => {
+  const { ask, project, seen } = setUp({ shell: "find evidence -type f", result: { structured_output: PASS } });
+  project.write({ ".git/info/exclude": "evidence\n", "evidence/shots/a.png": "", "evidence/runs/1/journal": "" });
+  await ask({ hidden: ["evidence/runs/**"] });
+  expect(seen().printed).toBe("evidence/shots/a.png\n");
+});
+
 test("an executor's edits come back, less hidden and ignored files, beside what the user did meanwhile", async () => {
   const shell = [
     "echo beta > a.txt; chmod +x a.txt; rm -r old; echo file > old; mkdir new votes; echo n > new/n.txt",
@@ -60,8 +67,8 @@ test("when the user edited the same file meanwhile, both versions survive", asyn
   const { failure } = await ask(EDITOR);
   expect(project.git("status", "--porcelain")).toBe("M a.txt");
   expect(project.read("a.txt")).toBe("mine\n");
-  const [, kept] = /kept in (\S+)\. .*a\.txt/.exec(failure.message);
-  expect(readFileSync(join(kept, "a.txt"), "utf8")).toBe("theirs\n");
+  const [, kept] = /kept in (.+\.patch)\. .*a\.txt/.exec(failure.message);
+  expect(readFileSync(kept, "utf8")).toContain("+theirs\n");
 });
 
 test.each([

@@ -4,6 +4,8 @@ import { execa } from "execa";
 import { expect, test, vi } from "vitest";
 import * as replies from "../../machines/schemas/replies.ts";
 import { oracleVerdictSchema, reviewerVerdictSchema } from "../../machines/schemas/verdict.ts";
+import { codex } from "../../src/agents/backends/codex.ts";
+import { explainError } from "../../src/agents/backends/failure.ts";
 import { strictJsonSchema } from "../../src/agents/backends/reply-format.ts";
 import { errorSentinel, isInstalled, wholeBrief } from "../../src/agents/call.ts";
 import { bareEnvironment, createProject, REPOSITORY, scratchFolder } from "../support/project.ts";
@@ -36,6 +38,15 @@ test.each([
   const { failure } = await call(folder, bareEnvironment(folder), { backend });
   expect(failure).toEqual({ kind, message: expect.stringMatching(message) });
 });
+
+test.each([
+  ["quota", "Your workspace is out of credits. Add credits to continue."],
+  ["quota", "You hit your spend cap set by the owner of your workspace."],
+  ["auth", "Your access token could not be refreshed because your refresh token was already used."],
+  ["auth", "OAuth token has expired. Please log in again."],
+  ["auth", "This client is no longer supported for Gemini Code Assist for individuals."],
+  ["error", "Features were saved, but configured values could not be refreshed"],
+])("takes for %s: %s", (kind, words) => expect(explainError("codex", codex, words).kind).toBe(kind));
 
 test("a program that is not on PATH fails with how to install it", async () => {
   const folder = scratchFolder();

@@ -5,7 +5,7 @@ import { geminiEnvironment } from "../support/agent-programs.ts";
 import { createProject, writeFiles } from "../support/project.ts";
 import { scriptedGemini } from "../support/scripted-gemini.ts";
 import { TOKENS } from "../support/scripted-server.ts";
-import { DONE, EDITOR, inTurn, PASS, useCaller } from "./calls.ts";
+import { agyEnvironment, DONE, EDITOR, inTurn, PASS, useCaller } from "./calls.ts";
 
 const call = useCaller();
 const write = (file_path) => ({ tool: "write_file", input: { file_path, content: "made\n" } });
@@ -73,4 +73,11 @@ test("an executor edits but gets no shell, and the repository's hooks do not run
   expect(await ask({ ...EDITOR, hidden: ["votes/**"] })).toMatchObject({ ok: true, reply: DONE });
   expect(project.read("new.txt")).toBe("made\n");
   expect(project.git("status", "--porcelain")).toBe("?? new.txt");
+});
+
+test("when it cannot sign in, agy takes the call and is named as having answered", async () => {
+  const { ask, project, env } = await setUp(() => ({ status: 401 }));
+  const { PATH, SCENARIO } = agyEnvironment(project.home, { result: { structured_output: PASS } });
+  Object.assign(env, { PATH: `${env.PATH}:${PATH}`, SCENARIO });
+  expect(await ask({ backend: "gemini:pro" })).toMatchObject({ ok: true, reply: PASS, call: { backend: "agy" } });
 });

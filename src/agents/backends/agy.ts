@@ -2,7 +2,6 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import type { Backend, Invocation, Job, Output, Report } from "./backend.ts";
-import { makeDisposableCopy } from "./disposable-copy.ts";
 import { lastJsonLine, lastWords } from "./output.ts";
 import { strictJsonSchema, wholeBrief } from "./reply-format.ts";
 
@@ -28,6 +27,7 @@ export const agy: Backend = {
   maxInputBytes: 150_000,
   howToInstall: "Install Antigravity CLI 1.1.15 or later from antigravity.google.",
   howToSignIn: "Run `agy` once to sign in.",
+  needsCopy: true,
   prepare,
   read,
 };
@@ -35,20 +35,15 @@ export const agy: Backend = {
 async function prepare(job: Job): Promise<Invocation> {
   const schemaFile = join(job.scratch, "schema.json");
   await writeFile(schemaFile, strictJsonSchema(job.schema));
-  // agy has no dependable read-only mode.
-  const folder = join(job.scratch, "project");
-  const { copyBack } = await makeDisposableCopy(job.cwd, folder, job.hidden ?? []);
   return {
     args: [
       ["--input-format", "stream-json", "--output-format", "stream-json", "--json-schema", schemaFile],
-      ["--disable-slash-commands", "--sandbox", "--add-dir", folder],
+      ["--disable-slash-commands", "--sandbox", "--add-dir", job.cwd],
       // Our own deadline comes first. Older versions would otherwise stop after five minutes.
       ["--print-timeout", `${Math.ceil(job.timeoutSeconds) + DEADLINE_MARGIN_SECONDS}s`],
       job.argument ? ["--model", job.argument] : [],
     ].flat(),
     input: `${JSON.stringify({ event: "user", message: { role: "user", content: wholeBrief(job) } })}\n`,
-    cwd: folder,
-    finish: job.access === "edit" ? copyBack : undefined,
   };
 }
 

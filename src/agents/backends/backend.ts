@@ -32,10 +32,6 @@ export interface Invocation {
   input: string;
   /** Added to our own environment; `undefined` removes a variable. */
   env?: Record<string, string | undefined>;
-  /** Where to run, if not in the project. */
-  cwd?: string;
-  /** Runs once the program has ended, however it ended. */
-  finish?: () => Promise<void>;
 }
 
 export interface Output {
@@ -57,6 +53,10 @@ export interface Backend {
   maxInputBytes: number;
   howToInstall: string;
   howToSignIn: string;
+  /** For a program with no dependable read-only mode: it works in a copy of the project. */
+  needsCopy?: true;
+  /** The backend that takes the call, if it is installed, when this one cannot sign in. */
+  successor?: string;
   prepare(job: Job): Promise<Invocation>;
   read(output: Output): Report;
 }

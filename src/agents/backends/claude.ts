@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import type { Backend, Invocation, Job, Output, Report, Usage } from "./backend.ts";
 import { lastWords, readJson } from "./output.ts";
-import { strictJsonSchema } from "./reply-format.ts";
+import { exactJsonSchema } from "./reply-format.ts";
 import { readSettingsText } from "./settings-file.ts";
 
 const resultSchema = z.object({
@@ -63,7 +63,7 @@ async function prepare(job: Job): Promise<Invocation> {
   ];
   return {
     args: [
-      ["-p", "--output-format", "json", "--no-session-persistence", "--json-schema", strictJsonSchema(job.schema)],
+      ["-p", "--output-format", "json", "--no-session-persistence", "--json-schema", exactJsonSchema(job.schema)],
       job.argument ? ["--model", job.argument] : [],
       judging
         ? [...JUDGE, ...USER_SETTINGS_ONLY, "--system-prompt-file", promptFile]

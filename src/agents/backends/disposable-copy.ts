@@ -1,81 +1,78 @@
-import { createHash } from "node:crypto";
-import { constants, createReadStream } from "node:fs";
-import { cp, lstat, mkdir, mkdtemp, readlink, rm, rmdir } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { isAbsolute, join } from "node:path";
-import { hasCode, UserError } from "../../errors.ts";
-import { fields, git, toText } from "../../git/git.ts";
+import { constants, existsSync, readlinkSync } from "node:fs";
+import { cp, writeFile } from "node:fs/promises";
+import { isAbsolute, join, relative } from "node:path";
+import picomatch from "picomatch";
+import { UserError } from "../../errors.ts";
+import { fingerprint } from "../../git/fingerprint.ts";
+import { fileAt, GitError, git, toText } from "../../git/git.ts";
+import { IndexListing } from "../../git/index-listing.ts";
+import { type Entry, onIndex, setEntries, withPrivateIndex, writeTree } from "../../git/private-index.ts";
+import { exactPatch, transplant, treeOfCheckout } from "../../git/transplant.ts";
+import { pinTree, removal } from "../../git/tree-store.ts";
+import { ensureStateFolder, openProject, type Project } from "../../project/project.ts";
+import { withScratchCheckout } from "../../sandbox/scratch-checkout.ts";
+import type { Job } from "./backend.ts";
 
-/** Copies what git sees of the project, less `hidden`, to `folder`. `copyBack` applies what then changed there. */
-export async function makeDisposableCopy(
-  project: string,
-  folder: string,
-  hidden: string[],
-): Promise<{ copyBack: () => Promise<void> }> {
-  const copied = new Map<string, string | undefined>();
-  await mkdir(folder);
-  await git({ root: folder }, ["init", "--quiet"]);
-  for (const path of await listFiles(project, hidden)) {
-    const state = await stateOf(project, path);
-    if (state === undefined || (await leadsOutside(project, path))) continue;
-    await copy(project, folder, path);
-    copied.set(path, state);
-  }
+const LINK = "120000";
 
-  async function copyBack(): Promise<void> {
-    const removed: string[] = [];
-    const written: string[] = [];
-    const contested: string[] = [];
-    for (const path of new Set([...copied.keys(), ...(await listFiles(folder, hidden))])) {
-      const state = await stateOf(folder, path);
-      if (state === copied.get(path)) continue;
-      (state === undefined ? removed : written).push(path);
-      if ((await stateOf(project, path)) !== copied.get(path)) contested.push(path);
+/** Lends `use` a copy of the project without the hidden and git-ignored files. An executor's changes come back, however it ended. */
+export async function inDisposableCopy<T>(
+  { cwd, access, hidden = [] }: Job,
+  use: (root: string) => Promise<T>,
+): Promise<T> {
+  const project = await openProject(cwd);
+  const isHidden = picomatch(hidden, { dot: true });
+  const isHiddenEntry = ({ path }: Entry): boolean => isHidden(toText(path));
+  const present = await fingerprint(project, { keep: true });
+  const tree = await without(project, present, (entry) => isHiddenEntry(entry) || leadsOutside(project, entry));
+  return withScratchCheckout(project, { tree, commit: null }, async (root) => {
+    await git({ root }, ["clean", "-ffdXq"]);
+    await copyEvidence(project, root, isHidden);
+    try {
+      return await use(root);
+    } finally {
+      if (access === "edit") {
+        await apply(project, tree, await without(project, await treeOfCheckout(project, tree, root), isHiddenEntry));
+      }
     }
-    if (contested.length > 0) {
-      const kept = await mkdtemp(join(tmpdir(), "crucible-edits-"));
-      for (const path of written) await copy(folder, kept, path);
-      throw new UserError(
-        `Its edits were not applied, and are kept in ${kept}. They would overwrite files that it had not seen as they are now: ${contested.join(", ")}`,
-      );
-    }
-    for (const path of removed) await rm(join(project, path));
-    for (const path of written) {
-      // Whatever is there may be a link, or a folder that the removals emptied.
-      await rm(join(project, path), { force: true }).catch(() => rmdir(join(project, path)));
-      await copy(folder, project, path);
-    }
-  }
-
-  return { copyBack };
-}
-
-async function listFiles(root: string, hidden: string[]): Promise<Set<string>> {
-  const excluded = hidden.map((glob) => `:(glob,exclude)${glob}`);
-  const args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ".", ...excluded];
-  return new Set(fields(toText(await git({ root }, args))));
-}
-
-/** Equal for equal files or links; `undefined` for anything else, a nested repository included. */
-async function stateOf(root: string, path: string): Promise<string | undefined> {
-  const file = join(root, path);
-  const stats = await lstat(file).catch((error: unknown) => {
-    if (!hasCode(error, "ENOENT", "ENOTDIR")) throw error;
   });
-  if (stats?.isSymbolicLink()) return `link ${await readlink(file)}`;
-  if (!stats?.isFile()) return undefined;
-  const hash = createHash("sha256");
-  for await (const chunk of createReadStream(file)) hash.update(chunk);
-  return `file ${stats.mode & constants.S_IXUSR} ${hash.digest("hex")}`;
+}
+
+function without(project: Project, tree: string, isLeftOut: (entry: Entry) => boolean): Promise<string> {
+  return withPrivateIndex(project, { keep: true }, async (index) => {
+    await onIndex(index, ["read-tree", tree]);
+    const entries = [...(await IndexListing.of(index)).startingWith("")];
+    await setEntries(index, entries.filter(isLeftOut).map(removal));
+    const rest = await writeTree(index);
+    await pinTree(index, rest);
+    return rest;
+  });
 }
 
 /** A write through such a link would not stay in the copy. */
-async function leadsOutside(root: string, path: string): Promise<boolean> {
-  if (!(await lstat(join(root, path))).isSymbolicLink()) return false;
-  const target = await readlink(join(root, path));
+function leadsOutside({ root }: Project, { mode, path }: Entry): boolean {
+  if (mode !== LINK) return false;
+  const target = readlinkSync(fileAt(root, path));
   return isAbsolute(target) || join(path, "..", target).split("/")[0] === "..";
 }
 
-function copy(from: string, to: string, path: string): Promise<void> {
-  return cp(join(from, path), join(to, path), { verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE });
+/** No tree holds the evidence, and a brief points to its captures and screenshots. */
+async function copyEvidence(project: Project, root: string, isHidden: (path: string) => boolean): Promise<void> {
+  if (!existsSync(project.evidenceRoot)) return;
+  await cp(project.evidenceRoot, join(root, project.config.evidenceDir), {
+    recursive: true,
+    mode: constants.COPYFILE_FICLONE,
+    filter: (path) => !isHidden(relative(project.root, path)),
+  });
+}
+
+async function apply(project: Project, from: string, to: string): Promise<void> {
+  try {
+    await transplant(project, from, to);
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    const kept = join(ensureStateFolder(project), `unapplied-${to.slice(0, 12)}.patch`);
+    await writeFile(kept, await exactPatch(project, from, to), "latin1");
+    throw new UserError(`Its edits clash with changes made meanwhile, and are kept in ${kept}. ${error.message}`);
+  }
 }

@@ -15,10 +15,13 @@ export const OVERSIZED_FIX = "Split the work into smaller changes, or give the r
 
 // No program has error codes of its own for these, so its words are all there is. The first match wins.
 const SIGNS = [
-  ["quota", /(?<![\w:./-])429\b|quota|rate.?limit|usage.?limit|resource.?exhausted|credit balance|hit your .*limit/i],
+  [
+    "quota",
+    /(?<![\w:./-])4(?:29|02)\b|quota|(?:rate|usage|credit).?limit|resource.?exhausted|credit balance|(?:out of|insufficient) credits|spend(?:ing)? (?:cap|limit)|hit your .*limit/i,
+  ],
   [
     "auth",
-    /(?<![\w:./-])40[13]\b|unauthori[sz]ed|authenticat|auth method|api.?key|not (?:logged|signed) in|missing environment variable/i,
+    /(?<![\w:./-])40[13]\b|unauthori[sz]ed|authenticat|auth method|api.?key|not (?:logged|signed) in|missing environment variable|token (?:could not be refreshed|(?:has )?expired|was revoked)|(?:sign|log) in again|failed to (?:sign|log).?in|invalid_grant|ineligibletier|code assist for individuals/i,
   ],
   ["oversized", /prompt is too long|input_too_large|context.(?:window|length)/i],
 ] as const;
@@ -27,7 +30,10 @@ const SIGNS = [
 export function explainError(name: string, backend: Backend, error: string): Failure {
   const kind = SIGNS.find(([, sign]) => sign.test(error))?.[0] ?? "error";
   const [cause, fix] = {
-    quota: ["is out of quota or rate-limited", "Wait for the limit to reset, or give the role to another agent."],
+    quota: [
+      "is out of quota or rate-limited",
+      "Wait for the limit to reset, raise it, or give the role to another agent.",
+    ],
     auth: ["could not sign in", backend.howToSignIn],
     oversized: ["found the brief too large", OVERSIZED_FIX],
     error: ["failed", "Check that it works on its own, then try again."],

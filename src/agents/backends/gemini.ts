@@ -26,7 +26,9 @@ export const gemini: Backend = {
   sentinel: "_gemini_error",
   maxInputBytes: 1_500_000,
   howToInstall: "Install it with: npm install -g @google/gemini-cli",
-  howToSignIn: "Set GEMINI_API_KEY, or run `gemini` once to sign in.",
+  howToSignIn:
+    "Set GEMINI_API_KEY, or run `gemini` once to sign in to Code Assist Standard or Enterprise. With a personal Google account, install Antigravity CLI (`agy`) and sign in there: it then takes Gemini's roles.",
+  successor: "agy",
   prepare,
   read,
 };
