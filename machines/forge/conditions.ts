@@ -1,12 +1,13 @@
 import { lowestAssurance, requiredAssurance } from "../assurance.ts";
 import type { CheckResult } from "../schemas/results.ts";
-import { type Assurance, assuranceOf, BUILTIN, meetsAssurance } from "../schemas/roles.ts";
+import type { Config } from "../schemas/config.ts";
+import { ASSURANCES, type Assurance, assuranceOf, BUILTIN, meetsAssurance } from "../schemas/roles.ts";
 import type { Panel } from "../schemas/verdict.ts";
 import { seatsOf, tallyHolds } from "../tallies.ts";
 import { canonical } from "./amendments.ts";
 import { type ForgeContext, probeId } from "./context.ts";
 import { isProse } from "./prose.ts";
-import type { Gap, Pass } from "./records.ts";
+import type { Gap, JudgedChange, Pass } from "./records.ts";
 
 const MAX_CORRECTIONS = 2;
 
@@ -37,6 +38,11 @@ export function failingProbes({ probes, probing }: ForgeContext): Gap[] {
   return unproven(probes?.map((_, index) => probeId(index)) ?? [], probing);
 }
 
+/** A renewal's base tree already holds the work, so its criteria pass there too. */
+export function hasBefore({ inherited: { renews, frozen } }: ForgeContext): boolean {
+  return !(renews && frozen?.plan.contract.criteria.length);
+}
+
 /** The `change` criteria that pass in a pass on the base tree. Where "before" is not known, that shows nothing. */
 export function passingBefore({ plan }: ForgeContext, before: Pass | undefined): Gap[] {
   if (before?.lostDependencies) return [];
@@ -49,6 +55,7 @@ export function passingBefore({ plan }: ForgeContext, before: Pass | undefined):
 
 /** Criteria that tell nothing about the change: on the base tree a `change` must fail and a `preserve` must pass. */
 export function baselineFaults(context: ForgeContext): Gap[] {
+  if (!hasBefore(context)) return [];
   const { plan, baseline } = context;
   const unsound = (plan?.contract.criteria ?? []).flatMap(({ id, kind }) => {
     const result = resultOf(baseline, id);
@@ -84,8 +91,8 @@ export function planIsApproved(context: ForgeContext): boolean {
   return context.kind === "prove" || tallyHolds("plan", context.votes.plan);
 }
 
-export function diffIsClean({ scan }: ForgeContext): boolean {
-  return scan !== undefined && scan.changedFiles > 0 && scan.breaches.length === 0;
+export function diffIsClean({ scan, inherited }: ForgeContext): boolean {
+  return scan !== undefined && (scan.changedFiles > 0 || inherited.renews !== undefined) && scan.breaches.length === 0;
 }
 
 /** Only an agent's reading can stand in for checks, and only where nothing but prose changed. */
@@ -111,7 +118,7 @@ export function probesHold(context: ForgeContext): boolean {
 }
 
 /** Until the diff is measured, the least that any change could need. */
-export function assuranceNeeded({ settings: { config }, scan }: ForgeContext): Assurance {
+function assuranceNeeded({ settings: { config }, scan }: ForgeContext): Assurance {
   return scan ? requiredAssurance(config, scan.size) : lowestAssurance(config);
 }
 
@@ -119,13 +126,26 @@ export function hasOneJudge(context: ForgeContext): boolean {
   return context.kind === "prove" && assuranceNeeded(context) !== "independent";
 }
 
+/** A renewal in which nothing differs from what was proved leaves nothing to judge. */
+export function needsNoSeat(context: ForgeContext): boolean {
+  const { inherited, scan, plan, probing } = context;
+  if (!inherited.renews || scan?.changedFiles !== 0) return false;
+  const isAmended = plan?.amendments.some(({ attempt }) => attempt > attemptOfRenewed(context));
+  return !isAmended && (probing === undefined || failingProbes(context).length === 0);
+}
+
+function attemptOfRenewed({ inherited: { history, renews } }: ForgeContext): number {
+  return history.findIndex(({ runId }) => runId === renews?.runId) + 1;
+}
+
 /** The panels whose votes complete the run. */
 export function finalPanels(context: ForgeContext): Exclude<Panel, "plan" | "appeal">[] {
+  if (needsNoSeat(context)) return [];
   return hasOneJudge(context) ? ["judge"] : ["consensus", "quorum"];
 }
 
 /** From who did vote, and for seats that have not yet, from who is to. */
-export function assuranceOfRun(context: ForgeContext): Assurance {
+function assuranceOfSeats(context: ForgeContext): Assurance {
   const { votes, settings } = context;
   return assuranceOf(
     finalPanels(context).flatMap((panel) =>
@@ -136,8 +156,29 @@ export function assuranceOfRun(context: ForgeContext): Assurance {
   );
 }
 
+/** The run's own diff, after those of the run that it renews. */
+export function judgedChanges(context: ForgeContext): JudgedChange[] {
+  const own = needsNoSeat(context) ? [] : [{ assurance: assuranceOfSeats(context), size: context.scan?.size }];
+  return [...(context.inherited.renews?.judged ?? []), ...own];
+}
+
+export function assuranceOfRun(context: ForgeContext): Assurance {
+  const levels = judgedChanges(context).map(({ assurance }) => assurance);
+  return ASSURANCES.find((level) => levels.includes(level)) ?? "mechanical";
+}
+
+/** The first diff whose seats fall short of what `config` asks for a change of its size. */
+export function assuranceShortfall(
+  context: ForgeContext,
+  config: Pick<Config, "assurance" | "sensitive">,
+): { actual: Assurance; required: Assurance } | undefined {
+  return judgedChanges(context)
+    .map(({ assurance, size }) => ({ actual: assurance, required: requiredAssurance(config, size) }))
+    .find(({ actual, required }) => !meetsAssurance(actual, required));
+}
+
 export function hasEnoughSeats(context: ForgeContext): boolean {
-  return meetsAssurance(assuranceOfRun(context), assuranceNeeded(context));
+  return needsNoSeat(context) || meetsAssurance(assuranceOfSeats(context), assuranceNeeded(context));
 }
 
 const CONDITIONS: [shortfall: string, holds: (context: ForgeContext) => boolean][] = [
@@ -154,7 +195,10 @@ const CONDITIONS: [shortfall: string, holds: (context: ForgeContext) => boolean]
     "the final seats did not approve the work",
     (context) => finalPanels(context).every((panel) => tallyHolds(panel, context.votes[panel])),
   ],
-  ["the run's assurance is below the project's minimum", hasEnoughSeats],
+  [
+    "the run's assurance is below the project's minimum",
+    (context) => !assuranceShortfall(context, context.settings.config),
+  ],
 ];
 
 /** What the journal alone says still stands between this run and COMPLETE. */

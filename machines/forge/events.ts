@@ -13,14 +13,18 @@ import {
   refusalSchema,
   scriptSchema,
   settingsSchema,
+  sizeSchema,
 } from "./records.ts";
 
 const startedSchema = z.object({
   type: z.literal("run.started"),
   kind: z.enum(["forge", "prove"]),
   task: z.string(),
-  /** `forge` is a task's first attempt. `remediate` executes a repair; `recheck` proves the tree as it is. */
-  mode: z.enum(["forge", "remediate", "recheck"]),
+  /**
+   * `forge` is a task's first attempt. `remediate` executes a repair, and `recheck` proves the tree as it is. `renew` proves
+   * a completed task again on a base that holds what its proof still covers.
+   */
+  mode: z.enum(["forge", "remediate", "recheck", "renew"]),
   settings: settingsSchema,
   base: baseSchema,
   tree: z.string(),
@@ -52,7 +56,7 @@ export const forgeEventSchema = z.discriminatedUnion("type", [
     tree: z.string(),
     changedFiles: z.int(),
     breaches: z.array(gapSchema),
-    size: z.object({ paths: z.array(z.string()), lines: z.int() }),
+    size: sizeSchema,
   }),
   /** A prove scans before it has a plan, and again for the plan's `protect` and `edits`. */
   z.object({ type: z.literal("diff.rescanned"), breaches: z.array(gapSchema) }),

@@ -3,7 +3,7 @@ import { configSchema } from "../schemas/config.ts";
 import { contractSchema } from "../schemas/plan.ts";
 import { probeSchema } from "../schemas/replies.ts";
 import { checkResultSchema } from "../schemas/results.ts";
-import { castSchema, seatRoleSchema } from "../schemas/roles.ts";
+import { assuranceSchema, castSchema, seatRoleSchema } from "../schemas/roles.ts";
 import { panelSchema, severitySchema, voteSchema } from "../schemas/verdict.ts";
 
 /** What the user asked for on the command line. Later attempts keep it. */
@@ -120,6 +120,11 @@ const refusedFileSchema = z.object({
   before: z.object({ mode: z.string(), hash: z.string() }).optional(),
 });
 
+export const sizeSchema = z.object({ paths: z.array(z.string()), lines: z.int() });
+
+/** A diff, and how well the seats that passed it were filled. */
+const judgedChangeSchema = z.object({ assurance: assuranceSchema, size: sizeSchema.optional() });
+
 /** All that a run takes over from earlier ones, so that it can be judged without opening them. */
 export const inheritanceSchema = z.object({
   /** The task's earlier attempts, oldest first. */
@@ -137,6 +142,8 @@ export const inheritanceSchema = z.object({
   /** The checks, by hash, that have failed on `tree`. One that then passes there may be flaky. */
   failures: z.object({ tree: z.string(), checks: z.array(z.string()) }).optional(),
   refusedFiles: z.array(refusedFileSchema).optional(),
+  /** The completed run whose work is in this one's base tree, and the diffs on which its verdict rests. */
+  renews: z.object({ runId: z.string(), judged: z.array(judgedChangeSchema) }).optional(),
   /** What the last executor said of its work. Only the next executor sees it. */
   handover: z.string().optional(),
   /** The tree on which the prover last looked again at a criterion that kept failing. */
@@ -156,5 +163,6 @@ export type Script = z.infer<typeof scriptSchema>;
 export type Gap = z.infer<typeof gapSchema>;
 export type Refusal = z.infer<typeof refusalSchema>;
 export type RefusedFile = z.infer<typeof refusedFileSchema>;
+export type JudgedChange = z.infer<typeof judgedChangeSchema>;
 export type Dissent = z.infer<typeof dissentSchema>;
 export type Inheritance = z.infer<typeof inheritanceSchema>;

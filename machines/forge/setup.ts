@@ -13,6 +13,7 @@ import {
   keepsFrozenContract,
   mayCorrectPlan,
   needsExecution,
+  needsNoSeat,
   planIsApproved,
   unmetConditions,
 } from "./conditions.ts";
@@ -83,6 +84,7 @@ export const forgeSetup = setup({
     workIsDone: ({ context }) => !needsExecution(context),
     diffIsClean: once(diffIsClean),
     hasEnoughSeats: ({ context }) => hasEnoughSeats(context),
+    needsNoSeat: ({ context }) => needsNoSeat(context),
     hasOneJudge: ({ context }) => hasOneJudge(context),
     judgeMayAskForChecks: ({ context }) => judgeMayAskForChecks(context),
     keepsFailing: once(keepsFailing),

@@ -106,6 +106,7 @@ const validation: ForgeStateConfig = {
       meta: { title: "Index the evidence", step: "indexEvidence" },
       on: {
         "evidence.indexed": [
+          { guard: "needsNoSeat", target: "#completion-gate", actions: "record" },
           { guard: "hasOneJudge", target: "#judgement", actions: "record" },
           { guard: "probesPass", target: "#consensus", actions: "record" },
           { target: "appeal", actions: "record" },

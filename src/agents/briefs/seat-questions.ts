@@ -45,6 +45,9 @@ option, path or link, against them. Wording and style are the author's to choose
 
 export const ONLY_JUDGE = "You are the only judge, so first make sure that every part of the task is addressed at all.";
 
+export const RENEWAL = `This task was proved before, and the base tree already holds that work. The diff is only what has come to \
+differ from it since, as by an edit or a resolved conflict. Judge whether the task is still done, and the difference sound.`;
+
 export const MAY_ASK_FOR_CHECKS = `If only running something new could settle a real doubt, as for behaviour that no check here \
 reaches, say what under \`checksWanted\` and answer UNABLE. Checks are then written and run, and you are asked again. That \
 costs the user two more calls, so leave it empty when you can decide by reading.`;

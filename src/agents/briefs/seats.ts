@@ -78,7 +78,11 @@ function workReview(run: ForgeState, panel: Panel): Section[] {
   const { amendments, contract } = planOf(context);
   const { tests } = context.settings.config;
   const isProse = contract.criteria.length === 0;
-  const question = [isProse ? ask.PROSE_QUESTION : ask.WORK_QUESTION, ...(panel === "judge" ? [ask.ONLY_JUDGE] : [])];
+  const question = [
+    isProse ? ask.PROSE_QUESTION : ask.WORK_QUESTION,
+    ...(panel === "judge" ? [ask.ONLY_JUDGE] : []),
+    ...(context.inherited.renews ? [ask.RENEWAL] : []),
+  ];
   const before = (context.before ?? context.baseline)?.results.filter(({ status }) => status !== "PASS");
   const rules = [testsSection(tests), ...(tests === "allow" ? [{ title: "Test edits", text: ask.TEST_EDITS }] : [])];
   return [

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { hasBefore } from "../../../machines/forge/conditions.ts";
 import { planOf } from "../../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import { readArtifact } from "../../evidence/artifacts.ts";
@@ -17,7 +18,7 @@ export async function runBaseline(job: ForgeJob): Promise<ForgeEvent> {
   // A prover's probes came with its plan, so one question covers both.
   await requireConsent(job, contract, probesContract(job.run));
   const [pass, tree] = await Promise.all([
-    passOnBase(job, contract, "baseline/"),
+    hasBefore(context) ? passOnBase(job, contract, "baseline/") : { results: [] },
     context.scan ? context.tree : fingerprint(project, { keep: true }),
   ]);
   return { type: "baseline.ran", pass, tree };

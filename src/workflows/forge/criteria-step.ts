@@ -1,5 +1,5 @@
 import { canonical } from "../../../machines/forge/amendments.ts";
-import { passingBefore, resultOf } from "../../../machines/forge/conditions.ts";
+import { hasBefore, passingBefore, resultOf } from "../../../machines/forge/conditions.ts";
 import { planOf } from "../../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import type { Pass } from "../../../machines/forge/records.ts";
@@ -22,7 +22,11 @@ export async function runCriteria(job: ForgeJob): Promise<ForgeEvent> {
   const flaky = flakyIn(job, first);
   const pass = flaky.length > 0 ? await repeated(job, contract, first) : first;
   // Before and after must differ by the diff alone, and the baseline may have had other ignored files.
-  const isDue = pass.results.length > 0 && allPass(pass) && (await ignoredStamp(project)) !== context.baseline?.ignored;
+  const isDue =
+    hasBefore(context) &&
+    pass.results.length > 0 &&
+    allPass(pass) &&
+    (await ignoredStamp(project)) !== context.baseline?.ignored;
   const before = isDue ? await passOnBase(job, contract, "before/") : undefined;
   const isIdle = passingBefore(context, before).length > 0;
   const changed = isIdle ? await ignoredChangedSince(project, startOfTask(job.run)) : undefined;

@@ -17,7 +17,7 @@ export async function draftProof(job: ForgeJob): Promise<ForgeEvent> {
   const { frozen } = context.inherited;
   const isFirstDraft = context.drafts === 0;
   const kept = isFirstDraft && frozen?.plan.contract.criteria.length ? frozenDraft(run, frozen.plan.path) : undefined;
-  const given = context.mode === "recheck" ? (kept ?? draftInFile(run)) : (draftInFile(run) ?? kept);
+  const given = context.mode === "remediate" ? (draftInFile(run) ?? kept) : (kept ?? draftInFile(run));
   if (given) return lintDraft(job, given);
   if (isFirstDraft && mayGoWithoutChecks(context)) return planForProse(job);
   const reply = await askRole(job, "prover", proverReplySchema);

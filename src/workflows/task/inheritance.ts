@@ -1,4 +1,5 @@
-import { planIsApproved, resultOf } from "../../../machines/forge/conditions.ts";
+import type { ForgeStart } from "../../../machines/forge/events.ts";
+import { judgedChanges, planIsApproved, resultOf } from "../../../machines/forge/conditions.ts";
 import { rulingsOf } from "../../../machines/forge/rulings.ts";
 import { hashOfCheck } from "../forge/criteria-step.ts";
 import { type ForgeContext, probeId } from "../../../machines/forge/context.ts";
@@ -28,7 +29,7 @@ export function carryOverToNewTask(project: Project, task: string): CarryOver {
 }
 
 /** The frozen criteria, and whatever else of the previous attempt is still sound and whole. The rest is done again. */
-export function carryOverToNextAttempt(previous: ForgeState): CarryOver {
+export function carryOverToNextAttempt(previous: ForgeState, mode: ForgeStart["mode"]): CarryOver {
   const { context, project } = previous;
   const damaged = new Set(artifactGaps(previous).map(({ citation }) => citation));
   const isWhole = (path: string): boolean => previous.artifacts.has(path) && !damaged.has(path);
@@ -46,6 +47,7 @@ export function carryOverToNextAttempt(previous: ForgeState): CarryOver {
   const { refusal, tree } = context;
   const status = previous.status === "COMPLETE" ? "COMPLETE" : "REFUSED";
   const history: Inheritance["history"] = [...context.inherited.history, { runId: previous.id, status, tree, refusal }];
+  const isRenewal = mode === "renew" && status === "COMPLETE";
   // A proof holds only its own journal, so what each earlier attempt changed and failed must be among its files.
   const ofHistory = history.flatMap(({ runId, refusal: { gaps = [], blockers = [] } = {} }) => [
     [PLACES.sinceLastAttempt, PLACES.diff].map((place) => artifactPath(project, runId, place)).find(isWhole),
@@ -58,7 +60,8 @@ export function carryOverToNextAttempt(previous: ForgeState): CarryOver {
       notes,
       frozen,
       refusedPlan,
-      probes: probesToKeep(context, context.kind === "prove"),
+      renews: isRenewal ? { runId: previous.id, judged: judgedChanges(context) } : context.inherited.renews,
+      probes: isRenewal ? passedProbes(context) : probesToKeep(context, context.kind === "prove"),
       refusedFiles: context.inherited.refusedFiles,
       handover: context.handover ?? context.inherited.handover,
       failures: failuresAfter(context),
@@ -93,6 +96,10 @@ function probesToKeep(context: ForgeContext, keepsAll: boolean): Probe[] {
   });
   const shown = (context.scripts ?? []).flatMap(({ probe, result }) => (result.status === "FAIL" ? [probe] : []));
   return [...new Map([...kept, ...shown].map((probe) => [probe.run, probe])).values()];
+}
+
+function passedProbes({ probes = [], probing }: ForgeContext): Probe[] {
+  return probes.filter((_, index) => resultOf(probing, probeId(index))?.status === "PASS");
 }
 
 function failuresAfter({ plan, validation, tree, inherited: { failures } }: ForgeContext): Inheritance["failures"] {

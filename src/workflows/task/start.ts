@@ -62,7 +62,7 @@ export async function startTask(
 /** Opens the journal of the attempt after `previous`, under the project's present config, and by default of its kind and base. */
 export async function startAttempt(
   previous: ForgeState,
-  mode: "remediate" | "recheck",
+  mode: "remediate" | "recheck" | "renew",
   changes: ForgeOptions,
   host: Host,
   { kind = previous.context.kind, base }: { kind?: AttemptKind; base?: Base } = {},
@@ -73,7 +73,7 @@ export async function startAttempt(
   const options = { ...optionsOf(previous), autopilot: undefined, workIsDone, ...changes };
   const start = { id: newRunId(project, kind), kind, task: context.task, mode, options };
   const from = base ?? (await recoverBase(project, context.base));
-  return openJournal(project, { ...start, ...carryOverToNextAttempt(previous), base: from }, host);
+  return openJournal(project, { ...start, ...carryOverToNextAttempt(previous, mode), base: from }, host);
 }
 
 type Opening = CarryOver &
