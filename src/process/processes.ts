@@ -1,6 +1,9 @@
-import type { Readable } from "node:stream";
-import { execa } from "execa";
+import { type ChildProcess, spawn } from "node:child_process";
+import { closeSync } from "node:fs";
+import { Readable, type Writable } from "node:stream";
+import { hasCode, messageOf } from "../errors.ts";
 import { makeRoomFor } from "./memory.ts";
+import { openOutputPipe } from "./output-pipes.ts";
 import { endGroup, signalGroup, startGroup } from "./process-groups.ts";
 
 export const MAX_STREAM_BYTES = 10 * 1024 * 1024;
@@ -17,6 +20,8 @@ export interface ProcessOptions {
   /** Added to this process's environment; `undefined` removes a variable. */
   env?: Record<string, string | undefined> | undefined;
   input?: string | undefined;
+  /** Keeps stdin open, for a server that ends when it closes. */
+  holdStdin?: boolean | undefined;
   /** Kept per stream. The rest is drained and counted. */
   maxBytes?: number | undefined;
 }
@@ -41,6 +46,12 @@ export interface RunningProcess {
 }
 
 type Ending = Pick<ProcessResult, "exitCode" | "signal"> & { startError?: string };
+
+interface Launch {
+  group: number | undefined;
+  streams: { stdin: Writable | undefined; stdout: Readable; stderr: Readable };
+  ending: Promise<Ending>;
+}
 
 function collect(stream: Readable, maxBytes: number): { closed: Promise<void>; text(): string; dropped(): number } {
   const chunks: Buffer[] = [];
@@ -70,39 +81,52 @@ function waitAtMost(ms: number, event: Promise<unknown>): Promise<void> {
   });
 }
 
+function failedToStart(command: string, error: unknown): Ending {
+  return { exitCode: hasCode(error, "ENOENT") ? 127 : 126, startError: `${command}: ${messageOf(error)}\n` };
+}
+
+function launch({ command, args, cwd, env, input, holdStdin }: ProcessOptions): Launch {
+  const pipes = [openOutputPipe(), openOutputPipe()];
+  const streamsOf = (child?: ChildProcess): Launch["streams"] => ({
+    stdin: child?.stdin ?? undefined,
+    stdout: pipes[0]?.output ?? child?.stdout ?? Readable.from([]),
+    stderr: pipes[1]?.output ?? child?.stderr ?? Readable.from([]),
+  });
+  try {
+    const stdin = input === undefined && !holdStdin ? "ignore" : "pipe";
+    const child = startGroup(([shell, ...gate]) =>
+      spawn(shell, [...gate, command, ...args], {
+        cwd,
+        env: { ...process.env, ...env },
+        stdio: [stdin, ...pipes.map((pipe) => pipe?.writeEnd ?? "pipe"), "pipe"],
+        detached: true,
+      }),
+    );
+    // Not "close": a child that is left running may hold the pipes for ever.
+    const ending = new Promise<Ending>((resolve) => {
+      child.once("exit", (code, signal) => resolve({ exitCode: code ?? undefined, ...(signal && { signal }) }));
+      child.once("error", (error) => resolve(failedToStart(command, error)));
+    });
+    return { group: child.pid, streams: streamsOf(child), ending };
+  } catch (error) {
+    return { group: undefined, streams: streamsOf(), ending: Promise.resolve(failedToStart(command, error)) };
+  } finally {
+    for (const pipe of pipes) if (pipe) closeSync(pipe.writeEnd);
+  }
+}
+
 /** Starts a program as the leader of its own process group, with stdin closed after `input`. */
 export function startProcess(options: ProcessOptions): RunningProcess {
-  const { command, args, cwd, env = {}, input, maxBytes = MAX_STREAM_BYTES } = options;
+  const { input, holdStdin, maxBytes = MAX_STREAM_BYTES } = options;
   const started = performance.now();
-  const stdin = input === undefined ? "ignore" : "pipe";
-  const child = startGroup(([shell, ...gate]) =>
-    execa(shell, [...gate, command, ...args], {
-      cwd,
-      env,
-      stdio: [stdin, "pipe", "pipe", "pipe"],
-      detached: true,
-      buffer: false,
-      reject: false,
-    }),
-  );
-  child.stdin?.on("error", () => {}).end(input);
-  const stdout = collect(child.stdout, maxBytes);
-  const stderr = collect(child.stderr, maxBytes);
+  const { group, streams, ending } = launch(options);
+  streams.stdin?.on("error", () => {}).write(input ?? "");
+  if (!holdStdin) streams.stdin?.end();
+  const stdout = collect(streams.stdout, maxBytes);
+  const stderr = collect(streams.stderr, maxBytes);
   const drained = Promise.all([stdout.closed, stderr.closed]);
-  const group = child.pid;
   let exited = false;
   let stopping: Promise<void> | undefined;
-
-  // execa's own promise waits for the pipes, which a child left running may hold for ever.
-  const ending: Promise<Ending> =
-    group === undefined
-      ? child.then(({ code, originalMessage }) => ({
-          exitCode: code === "ENOENT" ? 127 : 126,
-          startError: `${command}: ${originalMessage}\n`,
-        }))
-      : new Promise((resolve) => {
-          child.once("exit", (code, signal) => resolve({ exitCode: code ?? undefined, ...(signal && { signal }) }));
-        });
 
   const finished = ending.then(async ({ startError, ...status }): Promise<ProcessResult> => {
     exited = true;
@@ -110,7 +134,7 @@ export function startProcess(options: ProcessOptions): RunningProcess {
     await (stopping ?? waitAtMost(DRAIN_MS, drained));
     if (group !== undefined) endGroup(group);
     await waitAtMost(DRAIN_MS, drained);
-    for (const stream of [child.stdin, child.stdout, child.stderr]) stream?.destroy();
+    for (const stream of Object.values(streams)) stream?.destroy();
     const droppedBytes = { stdout: stdout.dropped(), stderr: stderr.dropped() };
     return { ...status, stdout: stdout.text(), stderr: startError ?? stderr.text(), droppedBytes, timedOut: false, ms };
   });

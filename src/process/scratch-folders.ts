@@ -1,52 +1,55 @@
-import { chmod, lstat, mkdtemp, readdir, realpath, rm } from "node:fs/promises";
+import { chmodSync, lstatSync, mkdtempSync, readdirSync, realpathSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { hasCode } from "../errors.ts";
+import { hasEnded, OWNER } from "./owners.ts";
 
-const PREFIX = "crucible-checkout-";
-const OWNER = new RegExp(`^${PREFIX}(\\d+)-\\w{6}$`);
+const PREFIX = "crucible-scratch-";
+const OWNER_IN_NAME = new RegExp(`^${PREFIX}([\\d.]+)-\\w{6}$`);
 
-/** A temporary folder that is removed when `use` ends. Its name holds our process id, so a later run can sweep it. */
+/** A private temporary folder. Its name says whose it is, so that a later run removes it if this one is killed. */
+export function makeScratchFolder(): string {
+  return mkdtempSync(join(realpathSync(tmpdir()), `${PREFIX}${OWNER}-`));
+}
+
+/** A temporary folder that is removed when `use` ends. */
 export async function withScratchFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
-  const parent = await realpath(tmpdir());
-  await sweep(parent);
-  const folder = await mkdtemp(join(parent, `${PREFIX}${process.pid}-`));
+  await sweep(tmpdir());
+  const folder = makeScratchFolder();
   try {
     return await use(folder);
   } finally {
-    await remove(folder);
+    await removeFolder(folder);
   }
 }
 
 async function sweep(parent: string): Promise<void> {
-  for (const name of await readdir(parent)) {
-    const owner = OWNER.exec(name)?.[1];
-    if (!owner || isRunning(Number(owner))) continue;
-    const stats = await lstat(join(parent, name)).catch(() => undefined);
-    if (stats?.isDirectory() && stats.uid === process.getuid?.()) await remove(join(parent, name));
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return !hasCode(error, "ESRCH");
+  for (const name of readdirSync(parent)) {
+    const owner = OWNER_IN_NAME.exec(name)?.[1];
+    const stats = owner && lstatSync(join(parent, name), { throwIfNoEntry: false });
+    if (!stats || !stats.isDirectory() || stats.uid !== process.getuid?.()) continue;
+    if (hasEnded(owner, stats.birthtimeMs || stats.mtimeMs)) await removeFolder(join(parent, name));
   }
 }
 
 /** What cannot be removed, such as a container's files, must not cost the result of the checks. */
-async function remove(folder: string): Promise<void> {
+export async function removeFolder(folder: string): Promise<void> {
   const removeAll = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 3 });
   await removeAll()
-    .catch(() => makeWritable(folder).then(removeAll))
+    .catch(() => {
+      makeWritable(Buffer.from(folder));
+      return removeAll();
+    })
     .catch(() => {});
 }
 
-/** Some tools, Go among them, leave read-only folders. */
-async function makeWritable(folder: string): Promise<void> {
-  await chmod(folder, 0o700);
-  for (const entry of await readdir(folder, { withFileTypes: true })) {
-    if (entry.isDirectory()) await makeWritable(join(folder, entry.name)).catch(() => {});
+/** Some tools, Go among them, leave read-only folders. Links are not followed. */
+export function makeWritable(path: Buffer): void {
+  try {
+    if (!lstatSync(path).isDirectory()) return;
+    chmodSync(path, 0o700);
+    for (const name of readdirSync(path, "buffer")) makeWritable(Buffer.concat([path, Buffer.from("/"), name]));
+  } catch {
+    // It belongs to another user, and the removal that follows will say so.
   }
 }

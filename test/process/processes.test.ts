@@ -43,6 +43,20 @@ it("closes stdin, and does not mind a program that never reads it", async () => 
   expect(await sh("exit 0", { input: "x".repeat(2_000_000) })).toMatchObject({ exitCode: 0 });
 });
 
+it("holds stdin open when asked to", async () => {
+  expect(await sh("cat", { holdStdin: true, timeoutMs: 200 })).toMatchObject({ timedOut: true });
+});
+
+it("lets a program open its output by name", async () => {
+  const result = await sh("echo out > /dev/stdout; echo err > /dev/stderr; echo more | tee /dev/stderr");
+  expect(result).toMatchObject({ exitCode: 0, stdout: "out\nmore\n", stderr: "err\nmore\n" });
+});
+
+it("reports a program that cannot start", async () => {
+  expect(await sh("x".repeat(3_000_000))).toMatchObject({ exitCode: 126, stderr: expect.stringContaining("E2BIG") });
+  expect(await sh("true", { cwd: "/no/such/folder" })).toMatchObject({ exitCode: 127 });
+});
+
 it("adds and removes variables", async () => {
   expect((await sh('echo "$A ${HOME-gone}"', { env: { A: "1", HOME: undefined } })).stdout).toBe("1 gone\n");
 });

@@ -13,6 +13,7 @@ import {
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { fingerprint } from "../../src/git/fingerprint.ts";
+import { OWNER } from "../../src/process/owners.ts";
 import { openProject } from "../../src/project/project.ts";
 import { scratchEnvironment, withScratchCheckout } from "../../src/sandbox/scratch-checkout.ts";
 import { bareEnvironment, scratchFolder } from "../support/project.ts";
@@ -119,8 +120,9 @@ it("is removed after a failure, along with those of dead processes only", async 
   const { project, base } = await openRepository({ a: "1" });
   const temporary = scratchFolder();
   process.env.TMPDIR = temporary;
-  const living = `crucible-checkout-${process.pid}-aaaaaa`;
-  for (const name of [living, `crucible-checkout-${spawnSync("true").pid}-aaaaaa`]) mkdirSync(join(temporary, name));
+  const living = `crucible-scratch-${OWNER}-aaaaaa`;
+  for (const name of [living, living.replace(String(process.pid), spawnSync("true").pid)])
+    mkdirSync(join(temporary, name));
   const failing = withScratchCheckout(project, await base(), async (scratch) => {
     run(scratch, "mkdir cache; touch cache/x; chmod 500 cache");
     throw new Error("failed");

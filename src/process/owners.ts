@@ -1,0 +1,21 @@
+import { statSync } from "node:fs";
+import { hasCode } from "../errors.ts";
+
+const LONGEST_USE_MS = 24 * 60 * 60 * 1000;
+
+/** A process id means something only in its own namespace, and containers may share a folder. */
+const NAMESPACE = statSync("/proc/self/ns/pid", { throwIfNoEntry: false })?.ino ?? 0;
+
+/** Stands for this process in the name of something that it holds, so that it can be taken back after a `kill -9`. */
+export const OWNER = `${process.pid}.${NAMESPACE}`;
+
+/** `heldSinceMs` decides for an owner in another namespace, which cannot be asked. */
+export function hasEnded(owner: string, heldSinceMs: number): boolean {
+  const [pid, namespace] = owner.split(".").map(Number);
+  if (namespace !== NAMESPACE) return Date.now() - heldSinceMs > LONGEST_USE_MS;
+  try {
+    return !process.kill(Number(pid), 0);
+  } catch (error) {
+    return hasCode(error, "ESRCH");
+  }
+}
