@@ -1,9 +1,10 @@
 import { closeSync, fdatasyncSync, ftruncateSync, openSync, writeFileSync } from "node:fs";
 import * as z from "zod";
 import { callSchema } from "../../machines/schemas/results.ts";
+import { UserError } from "../errors.ts";
 import { sha256 } from "../hash.ts";
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 const entrySchema = z.object({
   /** The work order that this line answers, its phase, and how long it took. */
@@ -31,6 +32,15 @@ export type Line<Event = { type: string }> = Omit<z.infer<typeof lineSchema>, "e
 /** Evidence that no crash of ours can explain. */
 export class DamagedEvidenceError extends Error {}
 
+export class NewerFormatError extends UserError {
+  constructor(runId: string, format: number) {
+    super(
+      `Run ${runId} is stored in format ${format}, and this Crucible reads up to format ${FORMAT_VERSION}. ` +
+        "Please upgrade Crucible. Nothing is wrong with the evidence.",
+    );
+  }
+}
+
 export interface Journal {
   lines: Line[];
   /** How many bytes those lines take, less the last newline. Anything further was torn by a crash. */
@@ -42,10 +52,10 @@ function chainEnd(runId: string, lines: readonly Line[]): string {
   return lines.at(-1)?.hash ?? sha256(runId);
 }
 
-/** A line's hash covers its own text up to the `hash` key, which comes last. */
+/** A line's hash covers its own text up to the `hash` key, which comes last. A journal keeps the format that it began in. */
 export function nextLine(runId: string, lines: readonly Line[], entry: Entry, at: string): string {
   const hashed = JSON.stringify({
-    v: FORMAT_VERSION,
+    v: lines[0]?.v ?? FORMAT_VERSION,
     seq: lines.length,
     at,
     prev: chainEnd(runId, lines),
@@ -55,6 +65,9 @@ export function nextLine(runId: string, lines: readonly Line[], entry: Entry, at
 }
 
 export function parseJournal(runId: string, text: string): Journal {
+  // A later format may hash its lines in another way, so this comes before any check of ours.
+  const format = Number(/^\{"v":(\d+),/.exec(text)?.[1]);
+  if (format > FORMAT_VERSION) throw new NewerFormatError(runId, format);
   const rows = text.split("\n");
   const unterminated = rows.pop() ?? "";
   // A crash can cut a line short, but cannot put another character in place of its newline.
@@ -70,7 +83,8 @@ export function parseLine(runId: string, earlier: readonly Line[], row: string):
   if (!hashHolds(row)) throw damaged("does not match its hash");
   const { data: line } = lineSchema.safeParse(jsonOrNothing(row));
   if (!line) throw damaged("is not a journal line");
-  if (line.v !== FORMAT_VERSION) throw damaged(`has format version ${line.v}, which needs a newer Crucible`);
+  if (line.v > FORMAT_VERSION) throw new NewerFormatError(runId, line.v);
+  if (line.v < 1 || line.v !== (earlier[0] ?? line).v) throw damaged("is in another format than its journal");
   if (line.seq !== earlier.length || line.prev !== chainEnd(runId, earlier)) {
     throw damaged("does not follow from what comes before it");
   }

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import type { AttemptKind } from "../../machines/forge/events.ts";
 import type { Project } from "../project/project.ts";
 import { isLitter } from "./folders.ts";
 
@@ -8,12 +9,20 @@ export const JOURNAL = "journal.jsonl";
 /** The time, and for any workflow but the forge, its kind: the current run can be found from names alone. */
 const RUN_ID = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d\.\d{3})Z(?:-([a-z]+))?$/;
 
+/** Named here so that finding a run loads no machine. */
+const ATTEMPT_KINDS: string[] = ["forge", "prove"] satisfies AttemptKind[];
+
 export function runFolder(project: Project, runId: string): string {
   return join(project.evidenceRoot, "runs", runId);
 }
 
 export function kindOfRun(runId: string): string {
   return RUN_ID.exec(runId)?.[7] ?? "forge";
+}
+
+/** Whether the run is an attempt at a task, and so can be the current run. */
+export function isAttempt(runId: string): boolean {
+  return ATTEMPT_KINDS.includes(kindOfRun(runId));
 }
 
 /** Newest first. A run's folder is looked into only when it is reached. */

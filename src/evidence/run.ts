@@ -15,18 +15,23 @@ import {
   appendLine,
   DamagedEvidenceError,
   type Entry,
+  FORMAT_VERSION,
   type Line,
   nextLine,
   parseJournal,
   parseLine,
 } from "./journal.ts";
 import { withLock } from "../process/lock.ts";
-import { JOURNAL, runFolder } from "./run-ids.ts";
+import { readArtifact } from "./artifacts.ts";
+import { readFormat1 } from "./formats/v1/read.ts";
+import { JOURNAL, kindOfRun, runFolder } from "./run-ids.ts";
 
 /** All that can be known of a run: its journal, folded through its machine. */
 export interface RunState<Context = unknown, Event = { type: string }> {
   readonly id: string;
   readonly project: Project;
+  /** The format that it is stored in. */
+  readonly format: number;
   readonly lines: readonly Line<Event>[];
   readonly snapshot: Snapshot<Context>;
   readonly context: Context;
@@ -39,6 +44,8 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
   lines: Line<Event>[] = [];
   snapshot: Snapshot<Context>;
   artifacts = new Map<string, string>();
+  /** For a run of an earlier format, whose snapshot no machine made. */
+  private storedStatus?: RunStatus;
   private wholeBytes = 0;
   private appending: Promise<unknown> = Promise.resolve();
 
@@ -80,11 +87,16 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
   }
 
   get status(): RunStatus {
-    return statusOf(this.snapshot);
+    return this.storedStatus ?? statusOf(this.snapshot);
   }
 
+  get format(): number {
+    return this.lines[0]?.v ?? FORMAT_VERSION;
+  }
+
+  /** Whether no more work can be added to it. That is so of every run of an earlier format, even one with no verdict. */
   get finished(): boolean {
-    return isFinished(this.snapshot);
+    return this.format < FORMAT_VERSION || isFinished(this.snapshot);
   }
 
   /** Sends the event to the machine and makes it durable. False when the machine has moved on and does not take it. */
@@ -108,23 +120,47 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
     if (lines.length === 0 || lines[this.lines.length - 1]?.hash !== this.lines.at(-1)?.hash) {
       throw new DamagedEvidenceError(`The journal of run ${this.id} has lost lines.`);
     }
-    for (const line of lines.slice(this.lines.length)) {
-      const { data: event } = this.workflow.events.safeParse(line.event);
-      const snapshot = event && advance(this.workflow, this.snapshot, event);
-      if (!snapshot) {
-        throw new DamagedEvidenceError(
-          `Line ${line.seq + 1} of the journal of run ${this.id} holds an event that cannot happen there.`,
-        );
-      }
-      this.take({ ...line, event }, snapshot);
-    }
-    if (this.finished && Buffer.byteLength(text) > wholeBytes + 1) {
+    if (lines[0]?.v === FORMAT_VERSION) this.foldOn(lines.slice(this.lines.length));
+    else this.readEarlierFormat(lines);
+    if (isFinished(this.snapshot) && Buffer.byteLength(text) > wholeBytes + 1) {
       throw new DamagedEvidenceError(`The journal of run ${this.id} goes on after its verdict.`);
     }
     this.wholeBytes = wholeBytes;
   }
 
+  private foldOn(lines: Line[]): void {
+    for (const line of lines) {
+      const { data: event } = this.workflow.events.safeParse(line.event);
+      const snapshot = event && advance(this.workflow, this.snapshot, event);
+      if (!snapshot) throw this.impossibleEvent(line.seq);
+      this.take({ ...line, event }, snapshot);
+    }
+  }
+
+  private readEarlierFormat(lines: Line[]): void {
+    for (const line of lines) this.noteArtifacts(line);
+    const stored = lines.map(({ event }) => event);
+    const report = Object.keys(lines.at(-1)?.artifacts ?? {}).find((path) => path.endsWith("/report.json"));
+    const facts = readFormat1(kindOfRun(this.id), stored, () => readArtifact(this, report ?? "report.json").toString());
+    if (facts?.events.length !== lines.length) throw this.impossibleEvent(facts?.events.length ?? 0);
+    this.lines = lines.map((line, index) => ({ ...line, event: facts.events[index] as Event }));
+    this.storedStatus = facts.status;
+    // Its phases need not be the machine's, so a run that was cut short rests where no order is open.
+    const value = facts.status === "IN_PROGRESS" ? "halted" : facts.status.toLowerCase();
+    const context = { ...initialSnapshot(this.workflow).context, ...facts.context };
+    this.snapshot = this.workflow.machine.resolveState({ value, context });
+  }
+
+  /** The one thing that can still be done to an unfinished run of an earlier format. */
+  private abandonEarlierFormat(path: string, entry: Entry<Event>): boolean {
+    if (entry.event.type !== "run.abandoned" || isFinished(this.snapshot)) return false;
+    appendLine(path, this.wholeBytes, nextLine(this.id, this.lines, entry, new Date().toISOString()));
+    this.catchUp();
+    return true;
+  }
+
   private write(path: string, entry: Entry<Event>): boolean {
+    if (this.format < FORMAT_VERSION) return this.abandonEarlierFormat(path, entry);
     const row = nextLine(this.id, this.lines, entry, new Date().toISOString());
     // Read back as a later process will, so that no line is written that could not be folded again.
     const line = parseLine(this.id, this.lines, row);
@@ -139,7 +175,11 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
   private take(line: Line<Event>, snapshot: Snapshot<Context>): void {
     this.lines.push(line);
     this.snapshot = snapshot;
-    for (const [path, hash] of Object.entries(line.artifacts ?? {})) {
+    this.noteArtifacts(line);
+  }
+
+  private noteArtifacts({ artifacts = {} }: Line): void {
+    for (const [path, hash] of Object.entries(artifacts)) {
       if (hash === null) this.artifacts.delete(path);
       else this.artifacts.set(path, hash);
     }
@@ -152,6 +192,12 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
       if (!hasCode(error, "ENOENT", "ENOTDIR", "EISDIR")) throw error;
       throw this.missingJournal();
     }
+  }
+
+  private impossibleEvent(seq: number): Error {
+    return new DamagedEvidenceError(
+      `Line ${seq + 1} of the journal of run ${this.id} holds an event that cannot happen there.`,
+    );
   }
 
   private missingJournal(): Error {

@@ -6,7 +6,14 @@ import { execa } from "execa";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { sha256 } from "../../src/hash.ts";
-import { appendLine, DamagedEvidenceError, nextLine, parseJournal, parseLine } from "../../src/evidence/journal.ts";
+import {
+  appendLine,
+  DamagedEvidenceError,
+  NewerFormatError,
+  nextLine,
+  parseJournal,
+  parseLine,
+} from "../../src/evidence/journal.ts";
 import { scratchFolder, writeFiles } from "../support/project.ts";
 
 const ID = "20270101T000000.000Z-notes";
@@ -31,10 +38,15 @@ const notes = fc.array(fc.string({ unit: fc.constantFrom("a", "\n", '"', "\\", "
   maxLength: 5,
 });
 
+it("asks for an upgrade when a journal is in a later format, however its lines are hashed", () => {
+  expect(() => parseJournal(ID, '{"v":3,"sum":"of another kind"}\n')).toThrow(NewerFormatError);
+});
+
 it("calls any changed byte damage", () => {
   const original = bytesOf(rowsOf(["one", "二"]));
   for (let at = 0; at < original.length; at += 1) {
-    for (const byte of [0, 0x0a, 0x20, 0xff, original[at] ^ 1].filter((other) => other !== original[at])) {
+    const flipped = at === '{"v":'.length ? 0x31 : original[at] ^ 1;
+    for (const byte of [0, 0x0a, 0x20, 0xff, flipped].filter((other) => other !== original[at])) {
       expect(() => textsIn(Buffer.from(original).fill(byte, at, at + 1)), `byte ${at}`).toThrow(DamagedEvidenceError);
     }
   }
@@ -53,7 +65,7 @@ it("calls a line that is dropped, repeated or swapped damage", () => {
 
 it.each([
   ["is not a journal line", { event: "none" }],
-  ["has format version 2", { v: 2 }],
+  ["is in another format", { v: 1 }],
   ["does not follow", { seq: 2 }],
   ["does not follow", { prev: sha256(ID) }],
 ])("says that a line with a sound hash %s: %j", (problem, changes) => {
@@ -97,7 +109,7 @@ it("loses no line when thirty processes append at once", async () => {
     bundle: true,
     platform: "node",
     format: "esm",
-    banner: { js: 'import{createRequire}from"node:module";const require=createRequire(import.meta.url);' },
+    banner: { js: 'import{createRequire as requireAt}from"node:module";const require=requireAt(import.meta.url);' },
   });
   writeFiles(folder, { [`runs/${ID}/journal.jsonl`]: bytesOf(rowsOf(["start"])) });
   const names = Array.from({ length: 30 }, (_, index) => `p${index}`);

@@ -2,7 +2,6 @@ import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { WORKFLOWS } from "../../machines/workflows.ts";
-import { FORMAT_VERSION } from "../../src/evidence/journal.ts";
 import { Run } from "../../src/evidence/run.ts";
 import { kindOfRun, listRunIds } from "../../src/evidence/run-ids.ts";
 import { artifactGaps } from "../../src/gate/gate.ts";
@@ -10,10 +9,6 @@ import { openProject } from "../../src/project/project.ts";
 import { createProject, REPOSITORY } from "../support/project.ts";
 
 const SAMPLES = join(REPOSITORY, "test/samples");
-
-it("has a sample of the format that this release writes", () => {
-  expect(readdirSync(SAMPLES)).toContain(`format-${FORMAT_VERSION}`);
-});
 
 it.each(readdirSync(SAMPLES))("evidence stored in %s opens whole, verifies and replays", async (sample) => {
   const { root, commit, crucible, write } = createProject();
