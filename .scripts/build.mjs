@@ -84,6 +84,11 @@ async function bundleHooks() {
   return results;
 }
 
+// It starts for every pass, alone in a sandbox, so it is a plain script that needs no launcher.
+function bundlePassWorker() {
+  return build({ ...forNode, entryPoints: ["src/checks/pass-worker.ts"], supported: { "dynamic-import": false } });
+}
+
 function bundleLaunchers({ isRehearsal }) {
   const entryPoints = { main: "src/commands/support/launch.ts", hook: "src/hosts/claude-code/launch.ts" };
   return build({ ...forNode, entryPoints, define: { IS_REHEARSAL: String(isRehearsal) } });
@@ -128,7 +133,7 @@ function publish() {
 }
 
 try {
-  const results = (await Promise.all([bundleCli(), bundleHooks()])).flat();
+  const results = (await Promise.all([bundleCli(), bundleHooks(), bundlePassWorker()])).flat();
   writeFileSync(`${stage}/THIRD-PARTY-NOTICES.txt`, noticesFor(results.map(({ metafile }) => metafile)));
   for (const name of ["cli", "hook-tools", "hook-events"]) stamp(`${stage}/${name}.cjs`);
   cpSync("templates", `${stage}/templates`, { recursive: true });

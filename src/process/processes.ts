@@ -7,6 +7,7 @@ import { openOutputPipe } from "./output-pipes.ts";
 import { endGroup, signalGroup, startGroup } from "./process-groups.ts";
 
 export const MAX_STREAM_BYTES = 10 * 1024 * 1024;
+const TAIL_BYTES = 64 * 1024;
 /** How long a group may take to tidy up between SIGTERM and SIGKILL. */
 const GRACE_MS = 2000;
 /** How long a child that outlives the program may keep the pipes open. */
@@ -33,6 +34,8 @@ export interface ProcessResult {
   stdout: string;
   stderr: string;
   droppedBytes: { stdout: number; stderr: number };
+  /** The end of what was dropped, up to 64 KB. */
+  tails?: { stdout?: string; stderr?: string };
   timedOut: boolean;
   ms: number;
 }
@@ -53,11 +56,22 @@ interface Launch {
   ending: Promise<Ending>;
 }
 
-function collect(stream: Readable, maxBytes: number): { closed: Promise<void>; text(): string; dropped(): number } {
+interface Collected {
+  closed: Promise<void>;
+  text(): string;
+  dropped(): number;
+  tail(): string | undefined;
+}
+
+function collect(stream: Readable, maxBytes: number): Collected {
   const chunks: Buffer[] = [];
   let seen = 0;
+  let tail: Buffer | undefined;
   stream.on("data", (chunk: Buffer) => {
     if (seen < maxBytes) chunks.push(chunk.subarray(0, maxBytes - seen));
+    const beyond = chunk.subarray(Math.max(0, maxBytes - seen));
+    if (beyond.length >= TAIL_BYTES) tail = beyond;
+    else if (beyond.length > 0) tail = Buffer.concat(tail ? [tail.subarray(-TAIL_BYTES), beyond] : [beyond]);
     seen += chunk.length;
   });
   return {
@@ -67,6 +81,7 @@ function collect(stream: Readable, maxBytes: number): { closed: Promise<void>; t
       return Buffer.concat(chunks.splice(0)).toString();
     },
     dropped: () => Math.max(0, seen - maxBytes),
+    tail: () => tail?.subarray(-TAIL_BYTES).toString(),
   };
 }
 
@@ -136,7 +151,9 @@ export function startProcess(options: ProcessOptions): RunningProcess {
     await waitAtMost(DRAIN_MS, drained);
     for (const stream of Object.values(streams)) stream?.destroy();
     const droppedBytes = { stdout: stdout.dropped(), stderr: stderr.dropped() };
-    return { ...status, stdout: stdout.text(), stderr: startError ?? stderr.text(), droppedBytes, timedOut: false, ms };
+    const tails = { stdout: stdout.tail(), stderr: stderr.tail() };
+    const output = { stdout: stdout.text(), stderr: startError ?? stderr.text(), droppedBytes, tails };
+    return { ...status, ...output, timedOut: false, ms };
   });
 
   function stop(): Promise<ProcessResult> {

@@ -77,6 +77,11 @@ it("counts what it does not keep", async () => {
   });
 });
 
+it("keeps the end of what it drops", async () => {
+  const { tails } = await sh("seq 100000", { maxBytes: 4 });
+  expect([tails.stdout.length, tails.stdout.slice(-13), tails.stderr]).toEqual([65_536, "99999\n100000\n", undefined]);
+});
+
 it("kills a child that is left holding the pipes", async () => {
   await expectDead((await sh("sleep 600 & echo $!")).stdout);
 });
