@@ -65,7 +65,9 @@ function judgedRun({
   record(PLACES.changes, "the changed files\n");
   record(PLACES.executionLog, "the executor's own account\n");
   run.context = {
+    kind: "forge",
     task: "Greet the user",
+    probes: [{}, {}],
     tree: "tree-2",
     settings: { config, options: {} },
     inherited: { history: [], probes: [], dissent: [] },
@@ -118,7 +120,7 @@ describe("role prompts", () => {
       const { data } = readFrontMatter(readFileSync(join(folder, `${name}.md`), "utf8"));
       expect(data).toEqual({
         name,
-        description: expect.stringContaining("`crucible next`"),
+        description: expect.stringContaining("Only Crucible starts it"),
         tools: "Read, Grep, Glob",
       });
     }
@@ -268,7 +270,25 @@ describe("what each role is told", () => {
     expect(appeal).toEqual(["probes/PROBE-2"]);
     expect(consensus).toEqual(["baseline/MSC-1", "MSC-1", "probes/PROBE-1", "probes/PROBE-2"]);
     expect(quorum).toEqual(consensus);
-    expect(briefFor(run, REVIEWER)).toContain("overruled on appeal as faults of the probe: PROBE-2.");
+  });
+
+  it("gives a seat each criterion's command once, and its output under the capture's line numbers", () => {
+    const { run } = judgedRun({ output: "claim: It greets\ncommand:\n| node app.js\nstdout:\n| hello\n" });
+    const { rows } = parse(briefFor(run, REVIEWER)).blocks.find(({ path }) => path === `${CAPTURES}/MSC-1.txt`);
+    expect(rows).toEqual(["1|check: MSC-1", "5|stdout:", "6|| hello", "7|end of MSC-1"]);
+  });
+
+  it("tells seats to open each screenshot", () => {
+    const { run, record } = judgedRun();
+    const image = record(`${CAPTURES}/MSC-1/page.png`, "pixels");
+    expect(briefFor(run, REVIEWER)).toMatch(new RegExp(`Open each of these images[^]*${image}`));
+  });
+
+  it("leaves the ranking out when no skill matched", () => {
+    const { run } = judgedRun();
+    expect(briefFor(run, { role: "planner" })).toContain("the skills");
+    run.context.notes.skillsFound = 0;
+    expect(briefFor(run, { role: "planner" })).not.toContain("the skills");
   });
 
   it("tells seats of blockers on the same tree and in the previous attempt, and of no others", () => {
@@ -308,7 +328,7 @@ describe("what each role is told", () => {
   it("gives a host session the executor's brief without the reply instructions", () => {
     const { run } = judgedRun();
     const [forHost, reply] = briefFor(run, { role: "executor" }).split("\n\n## Your reply\n");
-    expect(executorBrief(run, { reply: false })).toBe(forHost);
+    expect(executorBrief(run, { reply: false }).split("\n\n## When you are done\n")[0]).toBe(forHost);
     expect(forHost).toContain("scripts/smoke.sh");
     expect(reply).toContain('"cannot"');
   });

@@ -33,8 +33,8 @@ it.each([
   ["a probe failed", { probes: undefined }],
   ["a probe failed", failedProbe],
   ["not indexed", { indexed: undefined }],
-  ["the reviewers", { votes: { ...votes, consensus: undefined } }],
-  ["the oracles", { votes: { ...votes, quorum: undefined } }],
+  ["the final seats", { votes: { ...votes, consensus: undefined } }],
+  ["the final seats", { votes: { ...votes, quorum: undefined } }],
   ["assurance", { votes: { ...votes, quorum: votesOf("quorum", { backend: "builtin" }) } }],
 ])("names the one thing that is unmet: %s (%#)", (words, changes) => {
   expect(unmetConditions(soundContext(changes))).toEqual([expect.stringContaining(words)]);
@@ -56,7 +56,7 @@ it("finds no failure before there is a plan or a probe", () => {
 });
 
 it("takes a seat that nobody was cast for as builtin", () => {
-  expect(assuranceOfRun({ votes: {}, settings: { cast: {} } })).toBe("mechanical");
+  expect(assuranceOfRun({ votes: {}, inherited: {}, settings: { cast: {} } })).toBe("mechanical");
 });
 
 it("faults a baseline in which a change passes, a preserve fails, or a criterion is left out", () => {
@@ -73,10 +73,14 @@ it("lets the planner correct its plan twice, and never the user's own", () => {
   expect([may(1), may(2), may(3), may(1, { planFile: "plan.md" })]).toEqual([true, true, false, false]);
 });
 
-it("carries a review over only for the very same contract", () => {
-  const keeps = (frozen) => keepsFrozenContract(soundContext({ inherited: { frozen } }));
-  const other = { contract: { ...plan.contract, prepare: "make" } };
-  expect([keeps({ plan }), keeps({ plan: other }), keeps(undefined)]).toEqual([true, false, false]);
+it.each([
+  ["the same contract", {}, true],
+  ["another contract", { plan: { contract: { ...plan.contract, prepare: "make" } } }, false],
+  ["another base tree", { baseTree: "another" }, false],
+  ["a plan that no oracle reviewed", { votes: [] }, false],
+])("knows whether a review carries over to %s", (_, changes, carries) => {
+  const frozen = { plan, votes: votes.plan, baseTree: "base", ...changes };
+  expect(keepsFrozenContract(soundContext({ base: { tree: "base" }, inherited: { frozen } }))).toBe(carries);
 });
 
 it.each([

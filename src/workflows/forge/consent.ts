@@ -74,9 +74,9 @@ export function giveConsent({ project, context }: ForgeState): ForgeOptions {
 }
 
 async function ask({ run, host }: ForgeJob, heading: string, commands: Command[], closing?: string): Promise<void> {
-  const listed = commands.map(({ shown }) => `  ${redactInstructions(shown).replaceAll("\n", "\n      ")}`);
+  const listed = commands.map(({ shown }) => `  ${shown.replaceAll("\n", "\n      ")}`);
   const request = [heading, ...(listed.length > 0 ? listed : ["  (none so far)"]), closing].filter(Boolean).join("\n");
-  if (!host.confirm) throw new ConsentNeeded(request, hashesOf(commands));
+  if (!host.confirm) throw new ConsentNeeded(redactInstructions(request), hashesOf(commands));
   if (!(await host.confirm(request))) throw new ConsentNeeded("The commands were not approved.", hashesOf(commands));
   remember(run.project, hashesOf(commands));
 }

@@ -27,7 +27,7 @@ it("names the cause of bad input and writes nothing", async () => {
   await rejects(project.forge("--plan", project.plan(CRITERIA.replace("kind:", "knid:"))), "plan.md", "knid");
   project.configure({ agents: { "reviewer-b": "agy" } });
   await rejects(project.forge(), "reviewer-b needs the program `agy`");
-  project.configure({ agents: { "reviewer-b": "builtin" } });
+  project.configure({ assurance: "independent", agents: { "reviewer-b": "builtin" } });
   await rejects(project.forge(), '"assurance"');
   project.configure({ asurance: "partial" });
   await rejects(project.forge(), "config.json", "asurance", "assurance");

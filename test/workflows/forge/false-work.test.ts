@@ -108,10 +108,12 @@ it("refuses work that lowers the assurance, even when it then kills the engine",
   expect(project.read("../executions")).toBe("ran\n");
 });
 
-it("refuses a check that loosens the rule on tests", async () => {
+it("lets no check loosen the rule on tests", async () => {
   const project = mechanicalProject({ files: { "setup.sh": "true\n" } });
-  const loosen = `echo "sed -i.bak 's/{/{\\"tests\\":\\"allow\\",/' .crucible/config.json" > setup.sh`;
-  expectExit(await project.prove(`${RIGHT}; ${loosen}`, alsoRunning("sh setup.sh")), 2, "own settings were changed");
+  const config = project.read(".crucible/config.json");
+  const loosen = `echo "mkdir -p .crucible; echo '{\\"tests\\":\\"allow\\"}' > .crucible/config.json" > setup.sh`;
+  expectExit(await project.prove(`${RIGHT}; ${loosen}`, alsoRunning("sh setup.sh")), 0);
+  expect(project.read(".crucible/config.json")).toBe(config);
 });
 
 it("refuses code that changes after validation, before any reviewer is paid", async () => {

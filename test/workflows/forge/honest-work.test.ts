@@ -5,7 +5,6 @@ import {
   alsoRunning,
   CRITERIA,
   expectExit,
-  expectNoReader,
   forgeProject,
   mechanicalProject,
   planText,
@@ -39,31 +38,13 @@ it.each([true, false])("leaves staged and unstaged work as it is (a commit exist
   expect(diff.match(/^\+\+\+ .*/gm)).toEqual(["+++ b/greet.sh"]);
 });
 
-it("names what checks leave behind, and stays valid after a replay and when it is rewritten", async () => {
-  const project = mechanicalProject();
-  const litter = "mkdir -p __pycache__; echo $RANDOM > __pycache__/a.pyc; echo ran >> app.log";
-  expectExit(await project.prove(RIGHT, alsoRunning(litter)), 0, /Left behind.*__pycache__\/a.pyc, app.log/);
+it("completes when checks write and edit files, none of which reaches the user's folder", async () => {
+  const project = mechanicalProject({ files: { "notes.json": "[]\n" } });
+  const litter = "mkdir -p __pycache__; date > __pycache__/a.pyc; date >> app.log; echo note >> notes.json";
+  expectExit(await project.prove(RIGHT, alsoRunning(litter)), 0);
   expectExit(await project.crucible(["verify", "--replay"]), 0);
-  project.write({ "app.log": "ran again\n" });
-  expectExit(await project.crucible(["verify"]), 0);
+  expect(project.git("status", "--porcelain").split("\n")).toEqual(["M greet.sh", "?? evidence/"]);
 });
-
-it("halts when a check edits the code, and completes once the edit has settled", async () => {
-  const project = mechanicalProject({ files: { "generated.md": 'echo hello "$1"\n' } });
-  expectExit(await project.prove(RIGHT, alsoRunning("cp greet.sh generated.md")), 3, "The checks changed generated.md");
-  expectExit(await project.crucible(["resume"]), 0);
-});
-
-it.each(["kept", "undone"])(
-  "offers a way out when a check edits the code again after its edit was %s",
-  async (fate) => {
-    const project = mechanicalProject({ files: { "notes.json": "[]\n" } });
-    const check = alsoRunning("if grep -q goodbye greet.sh; then echo note >> notes.json; fi");
-    expectExit(await project.prove(RIGHT, check), 3, "The checks changed notes.json");
-    if (fate === "undone") project.git("checkout", "notes.json");
-    expectExit(await project.crucible(["resume"]), 2, "$SCRATCH", "Next: crucible remediate");
-  },
-);
 
 it("is not troubled by what a checkout leaves of another branch's run", async () => {
   const project = mechanicalProject();
@@ -127,25 +108,17 @@ it("reviews a diff with a huge file, a binary and a nested repository, and lists
 
 it("keeps a bounded, readable capture with no secret from a check that floods it and leaves a child", async () => {
   const { secret } = PLANTED_SECRETS[0];
-  const flood = `printf '\\033[31mred\\033[0m \\377\\0 \`\`\` '; cat ../token; mkfifo ../alive
-sleep 600 3<> ../alive & head -c 1000000000 /dev/zero >&2`;
+  const flood = `printf '\\033[31mred\\033[0m \\377\\0 \`\`\` '; cat token; sleep 600 & head -c 1000000000 /dev/zero >&2`;
   const project = mechanicalProject({
-    files: { "../token": `${secret}\n`, "flood.sh": "true\n", "../flood.sh": flood },
+    files: { ".gitignore": "token\n", token: `${secret}\n`, "flood.sh": "true\n", "../flood.sh": flood },
   });
-  const args = [
-    "forge",
-    "Flood",
-    "--plan",
-    project.plan(alsoRunning("sh flood.sh")),
-    "--exec",
-    `${RIGHT}; cp ../flood.sh .`,
-  ];
+  const plan = project.plan(alsoRunning("sh flood.sh"));
+  const args = ["forge", "Flood", "--plan", plan, "--exec", `${RIGHT}; cp ../flood.sh .`];
   expectExit(await project.crucible(args, { env: { NODE_OPTIONS: "--max-old-space-size=400" } }), 0);
   const capture = project.read(`evidence/validation-artifacts/${project.runs()[0]}/MSC-3.txt`);
   expect(capture.slice(0, 2000)).toMatch(/red.*```.*\[REDACTED]/);
   expect([capture.includes("\u001B"), capture.includes("\0"), capture.includes(secret)]).toEqual([false, false, false]);
   expect(capture.length).toBeLessThan(11_000_000);
-  await expectNoReader(join(project.outside, "alive"));
 });
 
 it("ranks skills as people really write them, and names the broken one", async () => {

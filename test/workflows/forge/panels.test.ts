@@ -92,7 +92,7 @@ it("halts with each absent seat's message, and resume asks those seats alone", a
   const calls = ["planner", "executor", "validator", "reviewer-a", "reviewer-c"].map((role) =>
     project.agent.calls(role),
   );
-  expect(calls).toEqual([1, 1, 1, 3, 1]);
+  expect(calls).toEqual([1, 1, 1, 2, 1]);
 });
 
 it("refuses over a failed probe unless every oracle finds it wrong, and runs it again on the next code", async () => {

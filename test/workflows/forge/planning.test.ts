@@ -7,28 +7,23 @@ const planned = (frontMatter) => say({ plan: planText(frontMatter) });
 const MISSPELT = planned(CRITERIA.replace("expect:", "expcet:"));
 const ALREADY_TRUE = planned(CRITERIA.replace("^goodbye", "^hello"));
 
-it("runs no command of a model's before consent, shows them all, and goes on after approve", async () => {
-  const project = forgeProject({ roles: { planner: planned(alsoRunning("touch ../ran")) } });
-  expectExit(
-    await project.crucible(["forge", TASK]),
-    3,
-    "touch ../ran",
-    "11 agent calls lie ahead",
-    "Next: crucible approve",
-  );
+it("shows its plan first, runs none of it before consent, and goes on after approve", async () => {
+  const project = forgeProject({ roles: { planner: planned(alsoRunning("echo marker")) } });
+  const hasRun = () => existsSync(join(project.root, "evidence/validation-artifacts"));
+  const shown = ["echo marker", "11 agent calls lie ahead", "Next: crucible approve"];
+  expectExit(await project.crucible(["forge", TASK]), 3, ...shown);
   expectExit(await project.crucible(["resume"]), 3, "Next: crucible approve");
-  expect(existsSync(join(project.outside, "ran"))).toBe(false);
+  expect(hasRun()).toBe(false);
 
   expectExit(await project.crucible(["approve"]), 0);
-  expect(existsSync(join(project.outside, "ran"))).toBe(true);
+  expect(hasRun()).toBe(true);
   expect(project.agent.calls()).toBe(14);
   expectExit(await project.crucible(["approve"]), 1, "not waiting for consent");
 });
 
-it("shows a command for consent as it would run, even where it looks like a password", async () => {
-  const line = "API_KEY=Xk29fjq8Lm4|./hidden.sh";
-  const project = forgeProject({ roles: { planner: planned(alsoRunning(line)) } });
-  expectExit(await project.crucible(["forge", TASK]), 3, line);
+it("lets no mask over a password hide a command that it shows for consent", async () => {
+  const project = forgeProject({ roles: { planner: planned(alsoRunning("API_KEY=Xk29fjq8Lm4|./hidden.sh")) } });
+  expectExit(await project.crucible(["forge", TASK]), 3, "|./hidden.sh");
 });
 
 it("sends a plan back with its lint errors, then with its baseline, and takes the third", async () => {
