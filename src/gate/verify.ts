@@ -4,9 +4,9 @@ import type { Assurance } from "../../machines/schemas/roles.ts";
 import type { RunStatus } from "../../machines/workflow.ts";
 import { currentRun, type ForgeState } from "../evidence/current-run.ts";
 import { DamagedEvidenceError } from "../evidence/journal.ts";
-import { type Glance, withGlance } from "../git/glance.ts";
+import { type WorkingTree, withWorkingTree } from "../git/working-tree.ts";
 import type { Project } from "../project/project.ts";
-import { gateGaps } from "./gate.ts";
+import { gateFailures } from "./gate.ts";
 import { nextCommand, RESUME_COMMAND, START_COMMAND } from "./next-command.ts";
 
 export interface Verification {
@@ -28,7 +28,10 @@ export const DAMAGE_ADVICE = {
 };
 
 /** Whether the current run is COMPLETE, whole, and about the code as it is now. */
-export async function verify(project: Project, glance?: Glance): Promise<Verification & { run?: ForgeState }> {
+export async function verify(
+  project: Project,
+  workingTree?: WorkingTree,
+): Promise<Verification & { run?: ForgeState }> {
   let run: ForgeState | undefined;
   try {
     run = currentRun(project);
@@ -37,12 +40,12 @@ export async function verify(project: Project, glance?: Glance): Promise<Verific
     const summary = `${error.message} ${DAMAGE_ADVICE.summary}`;
     return { ok: false, status: "DAMAGED", summary, gaps: [], next: DAMAGE_ADVICE.next };
   }
-  if (run) return { ...(await verifyRun(run, glance)), run };
+  if (run) return { ...(await verifyRun(run, workingTree)), run };
   const summary = `There is no run in ${project.config.evidenceDir}/, so nothing is proven.`;
   return { ok: false, status: "NO_RUN", summary, gaps: [], next: START_COMMAND };
 }
 
-export async function verifyRun(run: ForgeState, glance?: Glance): Promise<Verification> {
+export async function verifyRun(run: ForgeState, workingTree?: WorkingTree): Promise<Verification> {
   const { project, context, status } = run;
   const about = { ok: false, runId: run.id, assurance: assuranceOfRun(context) };
   if (status !== "COMPLETE") {
@@ -52,9 +55,12 @@ export async function verifyRun(run: ForgeState, glance?: Glance): Promise<Verif
       "The run has no verdict.";
     return { ...about, status, summary, gaps: context.refusal?.gaps ?? [], next: nextCommand(run, status) };
   }
-  if (!glance) return withGlance(project, (own) => verifyRun(run, own));
-  const [{ tree }, gaps] = await Promise.all([glance.snapshot(context.leftovers), Promise.resolve(run).then(gateGaps)]);
-  if (gaps.some(({ id }) => id !== "assurance")) {
+  if (!workingTree) return withWorkingTree(project, (own) => verifyRun(run, own));
+  const { tree } = await workingTree.snapshot(context.leftovers);
+  const failures = gateFailures(run, { tree });
+  // `changed` says the same as the fingerprint's gap, and names the files.
+  const gaps = failures.filter(({ code }) => code !== "fingerprint").map(({ gap }) => gap);
+  if (failures.some(({ kind }) => kind === "damage")) {
     return {
       ...about,
       status: "DAMAGED",
@@ -63,8 +69,8 @@ export async function verifyRun(run: ForgeState, glance?: Glance): Promise<Verif
       next: RESUME_COMMAND,
     };
   }
-  if (tree !== context.tree || gaps.length > 0) {
-    const changed = await glance.changedSince(context.tree, context.leftovers);
+  if (failures.length > 0) {
+    const changed = await workingTree.changedSince(context.tree, context.leftovers);
     return {
       ...about,
       status: "STALE",

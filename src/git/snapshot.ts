@@ -13,6 +13,7 @@ import {
   setEntries,
   writeTree,
 } from "./private-index.ts";
+import { linkedConfig } from "./linked-config.ts";
 import { isInFolders } from "../project/project.ts";
 import { clearFolders, pinTree, removal } from "./tree-store.ts";
 import { findWorkingChanges, type WorkingChanges } from "./working-changes.ts";
@@ -21,6 +22,10 @@ import { hashFiles, repositoryAt, statOf } from "./working-files.ts";
 /** A larger file counts by its hash, but no copy of it is kept. */
 const LARGEST_KEPT_FILE = 32 * 1024 * 1024;
 const NESTED_AT_ONCE = 4;
+
+/** Claude Code's shell sandbox blocks these names by mounting over them, which leaves empty files in the project. */
+const PLACEHOLDER =
+  /^\.(?:bashrc|bash_profile|zshrc|zprofile|profile|gitconfig|gitmodules|ripgreprc|mcp\.json|vscode|idea|claude\/(?:settings(?:\.local)?\.json|commands|agents|skills|hooks))$/;
 
 /** What a snapshot leaves out. Paths are raw. */
 export interface Omissions {
@@ -49,7 +54,9 @@ export async function takeSnapshot(index: PrivateIndex, omissions: Omissions): P
   const { folders, leftovers, isNewLeftover } = omissions;
   const changes = await findWorkingChanges(index, folders[0]);
   const { listing, deleted, suspect } = changes;
-  const untracked = changes.untracked.filter((path) => path !== CONFIG_PATH && !isInFolders(path, folders));
+  const untracked = changes.untracked.filter(
+    (path) => path !== CONFIG_PATH && !isInFolders(path, folders) && !isPlaceholder(index, path),
+  );
   const omitted = new Set([
     ...untracked.filter((path) => leftovers.has(path) || isNewLeftover?.(path)),
     ...(await unchangedTrackedLeftovers(index, changes, leftovers)),
@@ -84,6 +91,8 @@ export async function takeSnapshot(index: PrivateIndex, omissions: Omissions): P
   await setEntries(index, [...entries, ...nested.map(({ entry }) => entry)]);
   await addFiles(index, small, { content: index.keep });
   await addFiles(index, huge, { content: false });
+  const config = folders.length > 0 ? await linkedConfig(index) : undefined;
+  if (config) await setEntries(index, [config]);
   const tree = await writeTree(index);
   if (index.keep) await pinTree(index, tree);
   return {
@@ -91,6 +100,10 @@ export async function takeSnapshot(index: PrivateIndex, omissions: Omissions): P
     untracked: [...untracked, ...nested.flatMap((one) => one.untracked)],
     omitted: [...omitted, ...nested.flatMap((one) => one.omitted)],
   };
+}
+
+function isPlaceholder({ root }: PrivateIndex, path: string): boolean {
+  return PLACEHOLDER.test(path) && statOf(root, path)?.size === 0;
 }
 
 /** The project's config decides verdicts, so it counts even where git ignores it. */

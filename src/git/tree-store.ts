@@ -4,6 +4,7 @@ import { CONFIG_PATH } from "../project/config.ts";
 import { UserError } from "../errors.ts";
 import { git, lines, resolveRevision, unlessGitFails } from "./git.ts";
 import { IndexListing } from "./index-listing.ts";
+import { linkedConfig } from "./linked-config.ts";
 import {
   addFiles,
   type Entry,
@@ -17,6 +18,9 @@ import {
 import { isIgnored, isInFolders, ownFolders, type Project } from "../project/project.ts";
 
 const MOST_REMOVED_SHARE = 1 / 4;
+const DEEPEN =
+  "This is a shallow clone. Deepen it with `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, " +
+  "or in GitHub Actions with `fetch-depth: 0`.";
 
 /** Where a task started: a kept tree, and the commit that was checked out then. */
 export interface Base {
@@ -26,15 +30,35 @@ export interface Base {
 
 /** A commit's tree in the form of a fingerprint, kept in the store. A branch stands for the commit where HEAD left it. */
 export async function treeOfRef(project: Project, ref: string): Promise<{ tree: string; commit: string }> {
-  // In two steps, because a suffix would become part of the search in a ref such as `:/fix`.
-  const named = await resolveRevision(project, ref);
-  const tip = named && !named.startsWith("^") && (await resolveRevision(project, `${named}^{commit}`));
-  if (!tip) {
-    throw new UserError(`"${ref}" names no commit here. Give a branch, tag or commit, such as main or HEAD~1.`);
-  }
+  const tip = await commitOf(project, ref);
   const commit = (await forkPoint(project, ref, tip)) ?? tip;
   const tree = await withPrivateIndex(project, { keep: true }, (index) => treeOfCommit(project, index, commit));
   return { tree, commit };
+}
+
+export async function commitOf(project: Project, ref: string): Promise<string> {
+  // In two steps, because a suffix would become part of the search in a ref such as `:/fix`.
+  const named = await resolveRevision(project, ref);
+  const commit = named && !named.startsWith("^") && (await resolveRevision(project, `${named}^{commit}`));
+  if (commit) return commit;
+  const advice = (await isShallow(project)) ? DEEPEN : "Give a branch, tag or commit, such as main or HEAD~1.";
+  throw new UserError(`"${ref}" names no commit here. ${advice}`);
+}
+
+/** The newest commit that `commit` and `tip` share, if they are related. `ref` is what the user called `tip`. */
+export async function mergeBase(
+  project: Project,
+  ref: string,
+  tip: string,
+  commit = "HEAD",
+): Promise<string | undefined> {
+  const shared = (await unlessGitFails(git(project, ["merge-base", tip, commit])))?.trim();
+  if (shared || !(await isShallow(project))) return shared;
+  throw new UserError(`The commit where this work left ${ref} is not here. ${DEEPEN}`);
+}
+
+async function isShallow(project: Project): Promise<boolean> {
+  return (await git(project, ["rev-parse", "--is-shallow-repository"])).trim() === "true";
 }
 
 /** Measured from the tip of a branch that has moved on, the work would seem to undo all that the branch gained. */
@@ -43,7 +67,7 @@ async function forkPoint(project: Project, ref: string, tip: string): Promise<st
     git(project, ["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", ref]),
   );
   if (!/^refs\/(?:heads|remotes)\//.test(name ?? "")) return undefined;
-  return (await unlessGitFails(git(project, ["merge-base", tip, "HEAD"])))?.trim();
+  return mergeBase(project, ref, tip);
 }
 
 /** The fingerprint that a checkout of `commit` would have here. It replaces whatever `index` held. */
@@ -53,15 +77,15 @@ export async function treeOfCommit(
   commit: string,
   leftovers = new Map<string, string>(),
 ): Promise<string> {
-  const [hasIgnoredConfig] = await Promise.all([
-    existsSync(join(project.root, CONFIG_PATH)) && isIgnored(project.root, CONFIG_PATH),
-    onIndex(index, ["read-tree", commit]),
-  ]);
+  const [linked] = await Promise.all([linkedConfig(index), onIndex(index, ["read-tree", commit])]);
+  const hasIgnoredConfig =
+    !linked && existsSync(join(project.root, CONFIG_PATH)) && (await isIgnored(project.root, CONFIG_PATH));
   const listing = await IndexListing.of(index);
   const committedLeftovers = [...leftovers.keys()]
     .flatMap((path) => listing.find(path) ?? [])
     .filter(({ path, hash }) => leftovers.get(path) === hash);
   await setEntries(index, [...clearFolders(index, listing, ownFolders(project)), ...committedLeftovers.map(removal)]);
+  if (linked) await setEntries(index, [linked]);
   if (hasIgnoredConfig) await addFiles(index, [CONFIG_PATH], { content: index.keep });
   return writeTree(index);
 }

@@ -5,7 +5,7 @@ const USUAL_NAMES = ["main", "master", "trunk", "develop"];
 
 export interface Head {
   /** None while HEAD is detached. */
-  branch?: string;
+  branch: string | null;
   commit: string | null;
 }
 
@@ -38,7 +38,7 @@ export function readPosition(place: GitPlace): Position {
   const trunk = trunkAmong(refs, head);
   if (!trunk || !head.commit || head.branch === trunk.name) return { head, branches, trunk };
   const forkPoint = gitNow(place, ["merge-base", head.commit, ...trunk.refs])?.trim();
-  const isDetachedOnTrunk = head.branch === undefined && forkPoint === head.commit;
+  const isDetachedOnTrunk = head.branch === null && forkPoint === head.commit;
   return { head, branches, trunk, forkPoint: isDetachedOnTrunk ? undefined : forkPoint };
 }
 
@@ -60,7 +60,7 @@ function headAmong(place: GitPlace, refs: Ref[]): Head {
   if (current) return { branch: branchOf(current.name), commit: current.commit };
   const unborn = gitNow(place, ["symbolic-ref", "--quiet", "HEAD"]);
   if (unborn) return { branch: branchOf(toText(unborn).trim()), commit: null };
-  return { commit: gitNow(place, ["rev-parse", "--verify", "--quiet", "HEAD"])?.trim() ?? null };
+  return { branch: null, commit: gitNow(place, ["rev-parse", "--verify", "--quiet", "HEAD"])?.trim() ?? null };
 }
 
 /** The remote's default branch, or else one with a usual name. */

@@ -2,7 +2,7 @@ import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fingerprint } from "../git/fingerprint.ts";
 import { git, headCommit, lines, unlessGitFails } from "../git/git.ts";
-import { rememberedLeftovers } from "../git/leftovers.ts";
+
 import {
   type Entry,
   onIndex,
@@ -22,7 +22,7 @@ import type { Mark, Stretch } from "./sessions.ts";
 type Changes = Map<string, TreeChange>;
 
 export async function workingTree(project: Project, keep = false): Promise<string> {
-  return fingerprint(project, { leftovers: await rememberedLeftovers(project), keep });
+  return fingerprint(project, { keep });
 }
 
 /** A mark on the tree as it is now, or on one that is kept already. */

@@ -2,11 +2,12 @@ import { existsSync } from "node:fs";
 import { type AutopilotContext, type AutopilotEvent, autopilot } from "../../../machines/autopilot.ts";
 import { canonical } from "../../../machines/forge/amendments.ts";
 import type { ForgeOptions } from "../../../machines/forge/records.ts";
+import { faultsTheWork, nextAction } from "../../../machines/next-action.ts";
 import type { ForgeRun, ForgeState } from "../../evidence/current-run.ts";
 import { sha256 } from "../../hash.ts";
 import { Run } from "../../evidence/run.ts";
 import { runFolder } from "../../evidence/run-ids.ts";
-import { needsRemediation } from "../../gate/next-command.ts";
+import { factsOf } from "../../gate/next-command.ts";
 import { Deferred, Halted, type Host } from "../host.ts";
 import { drive } from "../loop.ts";
 import { driveForge } from "../forge/drive.ts";
@@ -14,12 +15,20 @@ import { startAttempt } from "./start.ts";
 
 export type AutopilotRun = Run<AutopilotContext, AutopilotEvent>;
 
-/** The autopilot that an attempt belongs to. Its journal is opened after the first attempt's, so it may not exist yet. */
-export function autopilotOf({ project, context }: ForgeState): AutopilotRun | undefined {
-  if (!context.settings.options.autopilot) return undefined;
-  const { id, maxAttempts } = context.settings.options.autopilot;
-  if (existsSync(runFolder(project, id))) return Run.open(autopilot, project, id);
-  return Run.create(autopilot, project, id, { event: { type: "run.started", maxAttempts } });
+/** The autopilot that an attempt belongs to, if it still has a say. */
+export function activeAutopilot({ project, context }: ForgeState): AutopilotRun | undefined {
+  const id = context.settings.options.autopilot?.id;
+  const pilot = id !== undefined && existsSync(runFolder(project, id)) ? Run.open(autopilot, project, id) : undefined;
+  return pilot?.finished ? undefined : pilot;
+}
+
+export { activeAutopilot as autopilotOf };
+
+/** Opens the journal of the autopilot that a first attempt names. A kill between the two journals leaves that to `resume`. */
+export function startAutopilot({ project, context }: ForgeState): void {
+  const named = context.settings.options.autopilot;
+  if (!named || context.inherited.history.length > 0 || existsSync(runFolder(project, named.id))) return;
+  Run.create(autopilot, project, named.id, { event: { type: "run.started", maxAttempts: named.maxAttempts } });
 }
 
 /** Drives `latest` and then as many further attempts as the machine orders. Returns the last of them. */
@@ -31,10 +40,10 @@ export async function driveAutopilot(
 ): Promise<ForgeRun> {
   let current = latest;
   const attempt = async (): Promise<AutopilotEvent> => {
-    const { refusal, settings } = current.context;
-    if (refusal && pilot.context.attempts.some(({ runId }) => runId === current.id)) {
-      const mode = needsRemediation(refusal) ? "remediate" : "recheck";
-      current = await startAttempt(current, mode, { ...changes, autopilot: settings.options.autopilot }, host);
+    const action = nextAction({ ...factsOf(current), canRepair: true }, "next");
+    if (action.type === "attempt" && pilot.context.attempts.some(({ runId }) => runId === current.id)) {
+      const options = { ...changes, autopilot: current.context.settings.options.autopilot };
+      current = await startAttempt(current, action.mode, options, host);
     }
     await driveForge(current, host);
     return outcomeOf(current);
@@ -54,7 +63,7 @@ function outcomeOf({ id, status, context }: ForgeState): AutopilotEvent {
       ? plan?.contract
       : (plan?.hash ?? refusal?.gaps.map(({ reason }) => reason));
   // A refusal that found no fault in the work asked for no change, so the next attempt is not idle for making none.
-  const identity = sha256(canonical([asked, refusal !== undefined && needsRemediation(refusal)]));
+  const identity = sha256(canonical([asked, faultsTheWork(refusal?.cause)]));
   return {
     type: "attempt.finished",
     attempt: { runId: id, status, tree, plan: identity, remediable: refusal?.cause !== "controls" },

@@ -1,12 +1,13 @@
 import { reasonToStop } from "../../../machines/autopilot.ts";
 import type { ForgeOptions } from "../../../machines/forge/records.ts";
 import { staleRefusal } from "../../../machines/forge/refusals.ts";
+import { nextAction, type Request } from "../../../machines/next-action.ts";
 import { openOrders } from "../../../machines/workflow.ts";
 import { readControls } from "../../project/controls.ts";
 import { CONFIG_PATH } from "../../project/config.ts";
 import { executorConfigProblem } from "../../project/executor-config.ts";
 import { currentRun, type ForgeRun } from "../../evidence/current-run.ts";
-import { needsRemediation, START_COMMAND } from "../../gate/next-command.ts";
+import { factsOf, START_COMMAND } from "../../gate/next-command.ts";
 import { publishViews } from "../../gate/shared-views.ts";
 import { verifyRun } from "../../gate/verify.ts";
 import { UserError } from "../../errors.ts";
@@ -14,7 +15,7 @@ import { fingerprint } from "../../git/fingerprint.ts";
 import { awaitsConsent, giveConsent } from "../forge/consent.ts";
 import type { Project } from "../../project/project.ts";
 import type { Host } from "../host.ts";
-import { autopilotOf, driveAutopilot } from "./autopilot.ts";
+import { activeAutopilot, driveAutopilot, startAutopilot } from "./autopilot.ts";
 import { optionsOf, settingsFor } from "../forge/cast.ts";
 import { controlsRefusal } from "./controls.ts";
 import { driveForge } from "../forge/drive.ts";
@@ -36,8 +37,9 @@ export interface Outcome {
 
 /** Takes a run, and the autopilot that it belongs to, as far as they can go. `changes` are for that autopilot's next attempts. */
 export async function carryOn(run: ForgeRun, host: Host, changes: ForgeOptions = {}): Promise<Outcome> {
-  const pilot = autopilotOf(run);
-  if (!pilot || pilot.finished) {
+  if (!run.finished) startAutopilot(run);
+  const pilot = activeAutopilot(run);
+  if (!pilot) {
     await driveForge(run, host);
     return noting({ run }, unpricedCalls(run));
   }
@@ -47,40 +49,30 @@ export async function carryOn(run: ForgeRun, host: Host, changes: ForgeOptions =
   return noting({ run: last, note }, unpricedCalls(last));
 }
 
+/** Whatever follows the current run: it is continued, repaired or proved again. */
+export function advance(project: Project, changes: ForgeOptions, host: Host): Promise<Outcome> {
+  return follow(requireCurrentRun(project), "next", changes, host);
+}
+
 /** Continues what is unfinished. After a refusal or a later edit, proves the tree as it is in a new attempt. */
 export async function resume(project: Project, changes: ForgeOptions, host: Host): Promise<Outcome> {
   const run = requireCurrentRun(project);
-  const { autopilot } = run.context.settings.options;
-  const isPiloted = autopilotOf(run)?.finished === false;
-  if (!run.finished) {
-    await reopen(run, changes);
-    if (run.context.refusal?.cause !== "stale") return carryOn(run, host);
-    await driveForge(run, { signal: host.signal });
-    // The user's own edit cut this attempt short, so the next takes its place in an autopilot's count.
-    if (run.finished) return nextAttempt(run, "recheck", { ...changes, autopilot }, host);
-    return { run };
-  }
-  if (isPiloted) {
-    const outcome = await carryOn(run, host, changes);
-    // A COMPLETE that the autopilot had yet to hear of may have gone stale meanwhile.
-    if (run.status !== "COMPLETE") return outcome;
-  }
-  const outcome = await nextAttempt(run, "recheck", changes, host);
-  const unused = givesWork(changes) && outcome.run.context.inherited.frozen !== undefined;
+  const outcome = await follow(run, "resume", changes, host);
+  const { mode, inherited } = outcome.run.context;
+  const unused = givesWork(changes) && outcome.run !== run && mode !== "remediate" && inherited.frozen !== undefined;
   return noting(outcome, unused ? RESUME_CHANGES_NOTHING : undefined);
 }
 
 /** Plans and executes a delta for what the current run was refused over. */
 export async function remediate(project: Project, changes: ForgeOptions, host: Host): Promise<Outcome> {
   const run = requireCurrentRun(project);
-  if (!run.finished)
+  if (!hasVerdict(run)) {
     throw new UserError(
       `Run ${run.id} has no verdict yet, so there is nothing to remediate. Continue it with: crucible resume`,
     );
-  const { refusal } = run.context;
-  await autopilotOf(run)?.append({ event: { type: "run.abandoned", reason: "The user went on by hand." } });
-  const executes = givesWork(changes) || (refusal !== undefined && needsRemediation(refusal));
-  return nextAttempt(run, executes ? "remediate" : "recheck", changes, host);
+  }
+  await activeAutopilot(run)?.append({ event: { type: "run.abandoned", reason: "The user went on by hand." } });
+  return follow(run, "remediate", changes, host);
 }
 
 export async function approve(project: Project, host: Host): Promise<Outcome> {
@@ -93,12 +85,12 @@ export async function approve(project: Project, host: Host): Promise<Outcome> {
 
 export async function abandon(project: Project, reason: string): Promise<ForgeRun> {
   const run = requireCurrentRun(project);
-  if (run.finished)
+  if (hasVerdict(run))
     throw new UserError(
       `Run ${run.id} is ${run.status}, and a verdict cannot be abandoned. Start the next task with: ${START_COMMAND}`,
     );
   const event = { type: "run.abandoned", reason } as const;
-  await autopilotOf(run)?.append({ event });
+  await activeAutopilot(run)?.append({ event });
   await run.append({ event });
   await publishViews(project, currentRun(project));
   return run;
@@ -108,6 +100,42 @@ export function requireCurrentRun(project: Project): ForgeRun {
   const run = currentRun(project);
   if (!run) throw new UserError(`There is no run in this project. Start one with: ${START_COMMAND}`);
   return run;
+}
+
+async function follow(run: ForgeRun, request: Request, changes: ForgeOptions, host: Host): Promise<Outcome> {
+  if (hasVerdict(run) && activeAutopilot(run)) {
+    const outcome = await carryOn(run, host, changes);
+    // A COMPLETE that the autopilot had yet to hear of may have gone stale meanwhile.
+    if (run.status !== "COMPLETE") return outcome;
+  }
+  return act(run, request, changes, host);
+}
+
+async function act(run: ForgeRun, request: Request, changes: ForgeOptions, host: Host): Promise<Outcome> {
+  const verification = await verifyRun(run);
+  const action = nextAction({ ...factsOf(run), bringsWork: givesWork(changes), stands: verification.ok }, request);
+  switch (action.type) {
+    case "continue":
+      return continueRun(run, changes, host);
+    case "attempt": {
+      const note = unrestoredControls(run);
+      return note ? { run, note } : carryOn(await startAttempt(run, action.mode, changes, host), host);
+    }
+    case "done":
+      await publishViews(run.project, run);
+      return { run, note: "Nothing has changed since this run completed." };
+    case "start":
+      throw new UserError(`Run ${run.id} was abandoned. Start the next task with: ${START_COMMAND}`);
+  }
+}
+
+async function continueRun(run: ForgeRun, changes: ForgeOptions, host: Host): Promise<Outcome> {
+  const { autopilot } = run.context.settings.options;
+  await reopen(run, changes);
+  if (run.context.refusal?.cause !== "stale") return carryOn(run, host);
+  await driveForge(run, { signal: host.signal });
+  // The user's own edit cut this attempt short, so the next takes its place in an autopilot's count.
+  return run.finished ? act(run, "resume", { ...changes, autopilot }, host) : { run };
 }
 
 /** Brings an unfinished run up to date with the user's settings, or refuses it if the code it was judging has changed. */
@@ -129,22 +157,16 @@ async function reopen(run: ForgeRun, changes: ForgeOptions): Promise<void> {
   });
 }
 
-async function nextAttempt(
-  run: ForgeRun,
-  mode: "remediate" | "recheck",
-  changes: ForgeOptions,
-  host: Host,
-): Promise<Outcome> {
-  const { project, context } = run;
-  if ((await verifyRun(run)).ok) {
-    await publishViews(project, run);
-    return { run, note: "Nothing has changed since this run completed." };
-  }
-  const problem = executorConfigProblem(project);
-  if (problem && context.refusal) return { run, note: problem };
-  const { [CONFIG_PATH]: _, ...switches } = context.refusal?.controls ?? {};
-  if (controlsRefusal(project.root, switches, "")) return { run, note: CONTROLS_NOT_RESTORED };
-  return carryOn(await startAttempt(run, mode, changes, host), host);
+/** Why no attempt can follow a refusal over Crucible's own settings, while none can. */
+function unrestoredControls({ project, context }: ForgeRun): string | undefined {
+  if (!context.refusal?.controls) return undefined;
+  // The config may have been accepted as it is.
+  const { [CONFIG_PATH]: _, ...switches } = context.refusal.controls;
+  return executorConfigProblem(project) ?? (controlsRefusal(project.root, switches, "") && CONTROLS_NOT_RESTORED);
+}
+
+function hasVerdict({ status }: ForgeRun): boolean {
+  return status === "COMPLETE" || status === "REFUSED";
 }
 
 function givesWork({ planFile, exec }: ForgeOptions): boolean {

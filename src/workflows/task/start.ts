@@ -13,7 +13,8 @@ import { Run } from "../../evidence/run.ts";
 import { newRunId } from "../../evidence/run-ids.ts";
 import { UserError } from "../../errors.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
-import { git, headCommit, toText, unlessGitFails } from "../../git/git.ts";
+import { readHead } from "../../git/trunk.ts";
+import { requireUsersConfig } from "../../project/executor-config.ts";
 import type { Project } from "../../project/project.ts";
 import { hasTree, treeOfRef } from "../../git/tree-store.ts";
 import type { Host } from "../host.ts";
@@ -81,18 +82,16 @@ type Opening = CarryOver &
 
 async function openJournal(project: Project, opening: Opening, host: Host): Promise<ForgeRun> {
   const { id, kind, mode, options, inherited } = opening;
-  const reusesPlan = mode === "recheck" && inherited.frozen !== undefined;
+  requireUsersConfig(project);
+  const reusesPlan = (mode === "recheck" || mode === "renew") && inherited.frozen !== undefined;
   const planRefusal =
     options.planFile === undefined || reusesPlan ? undefined : lintPlanFile(project, options.planFile);
   const settings = settingsFor(project, options);
   requireCast(settings.cast, rolesNeeded({ kind, mode, inherited, settings }), host);
 
   prepareEvidenceRoot(project.evidenceRoot);
-  const [tree, commit, branch] = await Promise.all([
-    fingerprint(project, { keep: true }),
-    headCommit(project),
-    unlessGitFails(git(project, ["symbolic-ref", "--quiet", "--short", "HEAD"])),
-  ]);
+  const tree = await fingerprint(project, { keep: true });
+  const head = readHead(project);
   const task = redactInstructions(opening.task);
   const artifacts = new ArtifactWriter({ id, project, artifacts: new Map() });
   await artifacts.writeVerbatim(PLACES.task, task);
@@ -105,9 +104,9 @@ async function openJournal(project: Project, opening: Opening, host: Host): Prom
       task,
       mode,
       settings,
-      base: opening.base ?? { tree, commit },
+      base: opening.base ?? { tree, commit: head.commit },
       tree,
-      head: { branch: branch ? toText(branch).trim() : null, commit },
+      head,
       inherited: { ...inherited, frozen, dissent },
     },
     artifacts: { ...opening.adopted, ...artifacts.hashes },

@@ -1,0 +1,157 @@
+// Whether proved patches lead from one version of a file to another.
+import { applyPatch, type StructuredPatch } from "diff";
+import { contentOf, isSameVersion, mergeContents, type Version, withContent } from "../../git/file-versions.ts";
+import type { PrivateIndex } from "../../git/private-index.ts";
+
+/** Any of the proofs may have been reverted since, so every subset is a chain. This bounds the search. */
+const MOST_CHAINS = 64;
+/** Git's own merge costs a process, so only the fullest chains get it. */
+const MOST_MERGED = 3;
+/** Git merges a change while the line on each side of it is untouched. That leaves two lines of context on each side. */
+const LOOSE_CONTEXT = 4;
+
+/** What one proof did to one file. */
+export interface Link {
+  runId: string;
+  before?: Version;
+  after?: Version;
+  /** Raw. None for a file that is binary or too large. */
+  patch?: StructuredPatch;
+}
+
+export interface Chain {
+  end: Version | undefined;
+  /** The proofs that it is made of, oldest first. */
+  runIds: string[];
+}
+
+export interface Search {
+  /** The chain that ends at the goal, if one does. */
+  toGoal?: Chain;
+  /** The one that takes every link that it can. */
+  longest: Chain;
+  /** The one whose end differs least from the goal. */
+  nearest(): Promise<Chain>;
+}
+
+/** Where the links, oldest first, can lead from `start`. */
+export async function searchChains(
+  index: PrivateIndex,
+  start: Version | undefined,
+  links: Link[],
+  goal: Version | undefined,
+): Promise<Search> {
+  const direct = byIdAlone(start, links);
+  if (direct.runIds.length === links.length && isSameVersion(direct.end, goal)) {
+    return { toGoal: direct, longest: direct, nearest: async () => direct };
+  }
+  const read = reader(index, links);
+  let chains: Chain[] = [{ end: start, runIds: [] }];
+  let toGoal = [direct, ...chains].find(({ end }) => isSameVersion(end, goal));
+  for (const link of links) {
+    const next: Chain[] = [];
+    for (const [position, chain] of chains.entries()) {
+      const ends = await endsAfter(chain.end, link, read, position < MOST_MERGED ? index : undefined);
+      next.push(...ends.map((end) => ({ end, runIds: [...chain.runIds, link.runId] })), chain);
+    }
+    toGoal = next.find(({ end }) => isSameVersion(end, goal)) ?? toGoal;
+    chains = next.filter(({ end }, at) => next.findIndex((other) => isSameVersion(other.end, end)) === at);
+    chains.length = Math.min(chains.length, MOST_CHAINS);
+  }
+  const longest = chains[0] ?? direct;
+  return { toGoal, longest, nearest: async () => toGoal ?? (await nearestOf(chains, goal, read)) ?? longest };
+}
+
+async function nearestOf(chains: Chain[], goal: Version | undefined, read: Reader): Promise<Chain | undefined> {
+  if (chains.length === 1) return chains[0];
+  const linesOf = async (version: Version | undefined): Promise<Set<string>> =>
+    new Set((version && (await read(version)))?.split("\n"));
+  const wanted = await linesOf(goal);
+  let best: { chain: Chain; distance: number } | undefined;
+  for (const chain of chains) {
+    const present = await linesOf(chain.end);
+    const distance = present.size + wanted.size - 2 * [...present].filter((line) => wanted.has(line)).length;
+    if (!best || distance < best.distance) best = { chain, distance };
+  }
+  return best?.chain;
+}
+
+/** Whether the file is as if the link had never been made. */
+export async function isUndone(index: PrivateIndex, link: Link, present: Version | undefined): Promise<boolean> {
+  if (isSameVersion(present, link.before)) return true;
+  if (!present || !link.before || !link.after || !link.patch || present.hash === link.after.hash) return false;
+  const content = await contentOf(index, present);
+  return content !== undefined && link.patch.hunks.every((hunk) => isAbsent(content, hunk.lines));
+}
+
+function isAbsent(content: string, hunk: string[]): boolean {
+  const side = (mark: string): string =>
+    hunk.flatMap((line) => (line.startsWith(" ") || line.startsWith(mark) ? line.slice(1) : [])).join("\n");
+  const [before, after] = [side("-"), side("+")];
+  return content.includes(before) && (!content.includes(after) || before.includes(after));
+}
+
+function byIdAlone(start: Version | undefined, links: Link[]): Chain {
+  return links.reduce<Chain>(
+    (chain, { runId, before, after }) =>
+      isSameVersion(chain.end, before) ? { end: after, runIds: [...chain.runIds, runId] } : chain,
+    { end: start, runIds: [] },
+  );
+}
+
+type Reader = (version: Version) => Promise<string | undefined>;
+
+/** A rebase leaves no commit that holds a proof's result, so that is rebuilt from the patch, and must have its hash. */
+function reader(index: PrivateIndex, links: Link[]): Reader {
+  const known = new Map<string, string | undefined>();
+  const read: Reader = async (version) => {
+    if (version.content !== undefined) return version.content;
+    if (known.has(version.hash)) return known.get(version.hash);
+    // Set first, since a later proof may lead back to this version.
+    known.set(version.hash, undefined);
+    known.set(version.hash, (await contentOf(index, version)) ?? (await rebuild(version)));
+    return known.get(version.hash);
+  };
+  const rebuild = async (version: Version): Promise<string | undefined> => {
+    const link = links.find(({ after }) => after?.hash === version.hash);
+    return link && resultOf(link, link.before ? await read(link.before) : "");
+  };
+  return read;
+}
+
+function resultOf({ after, patch }: Link, before: string | undefined): string | undefined {
+  const content = before === undefined ? undefined : patched(before, patch, 0);
+  return after && content !== undefined && withContent(after, content).hash === after.hash ? content : undefined;
+}
+
+/** What the link can make of this version, by its patch and, where `merger` is given, by git's own merge. */
+async function endsAfter(
+  present: Version | undefined,
+  link: Link,
+  read: Reader,
+  merger: PrivateIndex | undefined,
+): Promise<(Version | undefined)[]> {
+  const { before, after, patch } = link;
+  if (isSameVersion(present, before) || isSameVersion(present, after)) return [after];
+  if (!present || !before || !after || ![present, before, after].every(({ mode }) => mode.startsWith("100"))) return [];
+  const mode = before.mode === after.mode ? present.mode : after.mode;
+  if (before.hash === after.hash) return [{ ...present, mode }];
+  if (before.hash === present.hash) return [{ ...after, mode }];
+
+  const ours = patch && (await read(present));
+  if (ours === undefined) return [];
+  const base = merger && (await read(before));
+  const theirs = resultOf(link, base);
+  const merged =
+    merger && base !== undefined && theirs !== undefined
+      ? await mergeContents(merger, [ours, base, theirs])
+      : undefined;
+  return [merged, patched(ours, patch, LOOSE_CONTEXT)].flatMap((content) =>
+    content === undefined ? [] : withContent({ ...present, mode }, content),
+  );
+}
+
+function patched(content: string, patch: StructuredPatch | undefined, fuzzFactor: number): string | undefined {
+  const result = patch && applyPatch(content, patch, { fuzzFactor, autoConvertLineEndings: false });
+  return result === false ? undefined : result;
+}

@@ -1,0 +1,62 @@
+import type { Leftovers } from "../../machines/schemas/results.ts";
+import { git, lines, unlessGitFails } from "./git.ts";
+import { type PrivateIndex, privateIndex, withPrivateIndex } from "./private-index.ts";
+import { ownFolders, type Project } from "../project/project.ts";
+import { byRawPath, type Snapshot, takeSnapshot } from "./snapshot.ts";
+import { treeChanges } from "./tree-changes.ts";
+import { treeOfCommit } from "./tree-store.ts";
+
+const COMMITS_SEARCHED = 10;
+
+/** One look at the working tree, shared by the questions of one decision. The project is only read. */
+export interface WorkingTree {
+  /** Its `tree` is the fingerprint. Only a verdict of format 1 has leftovers. */
+  snapshot(leftovers?: Leftovers): Promise<Snapshot>;
+  /** What changed since the fingerprint `tree` was taken, or undefined if that tree is nowhere to be found. */
+  changedSince(tree: string, leftovers?: Leftovers): Promise<string[] | undefined>;
+}
+
+/** Nothing that was seen outlives `use`, which must not itself change the working tree. */
+export function withWorkingTree<T>(project: Project, use: (workingTree: WorkingTree) => Promise<T>): Promise<T> {
+  return withPrivateIndex(project, {}, (shared) => {
+    const taken = new Map<string, Promise<Snapshot>>();
+    const snapshot = (leftovers: Leftovers = {}): Promise<Snapshot> => {
+      const key = JSON.stringify(Object.entries(leftovers).sort(([a], [b]) => (a < b ? -1 : 1)));
+      const index = privateIndex(project, { ...shared, indexFile: `${shared.indexFile}-${taken.size}` });
+      const result =
+        taken.get(key) ?? takeSnapshot(index, { folders: ownFolders(project), leftovers: byRawPath(leftovers) });
+      taken.set(key, result);
+      return result;
+    };
+    const changedSince: WorkingTree["changedSince"] = async (tree, leftovers = {}) => {
+      const now = await snapshot(leftovers);
+      const compare = async (): Promise<string[] | undefined> =>
+        (await unlessGitFails(treeChanges(shared, tree, now.tree)))?.map(({ path }) => path);
+      return (
+        (await compare()) ?? ((await rebuildFromHistory(project, shared, tree, leftovers)) ? compare() : undefined)
+      );
+    };
+    // Git must be done with the folder before it is removed.
+    return use({ snapshot, changedSince }).finally(() => Promise.allSettled(taken.values()));
+  });
+}
+
+/** A clone has no store, but the commit that added a run's evidence usually holds the code that the run judged. */
+async function rebuildFromHistory(
+  project: Project,
+  index: PrivateIndex,
+  tree: string,
+  leftovers: Leftovers,
+): Promise<boolean> {
+  const search = [
+    "rev-list",
+    `--max-count=${COMMITS_SEARCHED}`,
+    "HEAD",
+    "--",
+    `:(literal)${project.config.evidenceDir}`,
+  ];
+  for (const commit of lines((await unlessGitFails(git(project, search))) ?? "")) {
+    if ((await treeOfCommit(project, index, commit, byRawPath(leftovers))) === tree) return true;
+  }
+  return false;
+}
