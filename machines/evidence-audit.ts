@@ -5,7 +5,8 @@ import { type Gap, gapSchema } from "./forge/records.ts";
 import { type Halt, interrupted, lifecycleEvents, outcomes, refused, whileWorking } from "./lifecycle.ts";
 import { type Cast, castSchema, type SeatRole, seatRoleSchema } from "./schemas/roles.ts";
 import { type Vote, voteSchema } from "./schemas/verdict.ts";
-import { seatsOf, tallyHolds } from "./tallies.ts";
+import { seatGuards, sittingOf } from "./seats.ts";
+import { tallyHolds } from "./tallies.ts";
 import type { StateMeta, Workflow } from "./workflow.ts";
 
 /** Who sits, and the fingerprint of the code that they can see and must leave alone. */
@@ -55,23 +56,10 @@ const auditSetup = setup({
   actions: { record: assign(({ context, event }) => record(context, event)) },
   guards: {
     evidenceIsWhole: ({ context, event }) => record(context, event).gaps.length === 0,
-    isSeat: ({ event }, role: string) => event.type === "seat.answered" && event.role === role,
+    ...seatGuards,
     approves: ({ context, event }) => auditApproves(record(context, event)),
   },
 });
-
-function seat(role: SeatRole): Parameters<typeof auditSetup.createStateConfig>[0] {
-  return {
-    initial: "asked",
-    states: {
-      asked: {
-        meta: { title: "Give a cited verdict", step: "askOracle", role },
-        on: { "seat.answered": { guard: { type: "isSeat", params: role }, target: "answered", actions: "record" } },
-      },
-      answered: { type: "final" },
-    },
-  };
-}
 
 const machine = auditSetup.createMachine({
   id: "evidence",
@@ -99,8 +87,7 @@ const machine = auditSetup.createMachine({
         },
         oracles: {
           meta: { phase: "2", title: "Oracles" },
-          type: "parallel",
-          states: Object.fromEntries(seatsOf("quorum").map((role) => [role, seat(role)])),
+          ...sittingOf("quorum"),
           onDone: "decision",
         },
         decision: {

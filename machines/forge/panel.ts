@@ -1,20 +1,6 @@
 import type { Panel } from "../schemas/verdict.ts";
-import { seatsOf } from "../tallies.ts";
+import { sittingOf } from "../seats.ts";
 import type { ForgeStateConfig } from "./setup.ts";
-
-function seat(name: Panel, role: string): ForgeStateConfig {
-  return {
-    initial: "asked",
-    states: {
-      asked: {
-        meta: { title: "Give a cited verdict", step: "askSeat", role, item: name },
-        always: { guard: { type: "hasAnswered", params: role }, target: "answered" },
-        on: { "seat.answered": { guard: { type: "isSeat", params: role }, target: "answered", actions: "record" } },
-      },
-      answered: { type: "final" },
-    },
-  };
-}
 
 /** The mechanical half, the seats at once, their blockers' scripts, and the tally, which leads to `passed` or a refusal. */
 export function panel(name: Panel, passed: string): ForgeStateConfig {
@@ -26,8 +12,7 @@ export function panel(name: Panel, passed: string): ForgeStateConfig {
         on: { "panel.opened": "sitting" },
       },
       sitting: {
-        type: "parallel",
-        states: Object.fromEntries(seatsOf(name).map((role) => [role, seat(name, role)])),
+        ...sittingOf(name),
         onDone:
           name === "plan" ? "closing" : [{ guard: "scriptsAreDue", target: "demonstrating" }, { target: "closing" }],
       },

@@ -1,6 +1,7 @@
 import { produce } from "immer";
 import { assertEvent, assign, setup } from "xstate";
 import type { Panel } from "../schemas/verdict.ts";
+import { seatGuards } from "../seats.ts";
 import { tallyHolds } from "../tallies.ts";
 import type { StateMeta } from "../workflow.ts";
 import {
@@ -90,9 +91,9 @@ export const forgeSetup = setup({
     keepsFailing: once(keepsFailing),
     criteriaPass: once((context) => validationGaps(context).length === 0),
     probesPass: once((context) => failingProbes(context).length === 0),
-    hasAnswered: ({ context }, role: string) => Object.hasOwn(context.sealed, role),
+    ...seatGuards,
     scriptsAreDue: ({ context }) => context.scriptsDue !== undefined,
-    isSeat: ({ event }, role: string) => event.type === "seat.answered" && event.role === role,
+
     tallyHolds: ({ context, event }, panel: Panel) => tallyHolds(panel, record(context, event).votes[panel]),
     everyConditionHolds: ({ context }) => unmetConditions(context).length === 0,
   },

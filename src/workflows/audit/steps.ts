@@ -33,7 +33,7 @@ captures, and hold nothing against the work that is only in the files as they ar
 export function auditSteps(subject: ForgeState): Steps<EvidenceAuditContext, EvidenceAuditEvent> {
   return {
     checkEvidence: async () => ({ type: "evidence.checked", gaps: mechanicalGaps(subject) }),
-    askOracle: async (job) => {
+    askSeat: async (job) => {
       const role = seatRoleSchema.parse(job.order.role);
       return { type: "seat.answered", role, sealed: seal(await voteOf(job, subject, role)) };
     },

@@ -10,9 +10,8 @@ import {
   type ForgeRole,
   JUDGE,
   meetsAssurance,
-  programOf,
 } from "../../../machines/schemas/roles.ts";
-import { isInstalled } from "../../agents/call.ts";
+import { backendFor, requireBackend } from "../cast.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { conceal, reveal } from "../../evidence/concealment.ts";
 import { redact } from "../../evidence/redaction.ts";
@@ -29,7 +28,7 @@ const QUICK_ROLES: ForgeRole[] = [...PLANNING_ROLES, "executor", JUDGE];
 /** The project's present config with the user's options. Throws if no change could meet the minimum assurance so. */
 export function settingsFor(project: Project, options: ForgeOptions): Settings {
   const { config } = project;
-  const cast = Object.fromEntries(FORGE_ROLES.map((role) => [role, backendFor(role, config, options)])) as Cast;
+  const cast = Object.fromEntries(FORGE_ROLES.map((role) => [role, fillerOf(role, config, options)])) as Cast;
   const assurance = assuranceOf(FINAL_SEATS.map((seat) => cast[seat]));
   if (!meetsAssurance(assurance, lowestAssurance(config))) {
     const seats =
@@ -72,25 +71,16 @@ export function requireCast(cast: Cast, needed: readonly ForgeRole[], host: Host
           "Work that you do yourself is proved by `crucible prove`, or after a refusal by `crucible resume`.",
       );
     }
-    if (
-      backend.startsWith(PLAN_PREFIX) ||
-      backend.startsWith(EXEC_PREFIX) ||
-      host.delegate?.fills(backend) ||
-      isInstalled(backend)
-    )
-      continue;
-    throw new UserError(
-      `The ${role} needs the program \`${programOf(backend)}\`, which is not on PATH. Install it, or choose another ` +
-        `backend with --agent or with "agents" in ${CONFIG_PATH}.`,
-    );
+    if (backend.startsWith(PLAN_PREFIX) || backend.startsWith(EXEC_PREFIX)) continue;
+    requireBackend(role, backend, `--agent or with "agents" in ${CONFIG_PATH}`, host);
   }
 }
 
-function backendFor(role: ForgeRole, { agents }: Config, options: ForgeOptions): string {
+function fillerOf(role: ForgeRole, { agents }: Config, options: ForgeOptions): string {
   if (PLANNING_ROLES.includes(role) && options.planFile !== undefined) return PLAN_PREFIX + options.planFile;
   if (role === "executor" && options.exec !== undefined) return EXEC_PREFIX + options.exec;
   if (options.quick && !QUICK_ROLES.includes(role)) return BUILTIN;
   // The ranking needs no model, so this role is only filled for a user who names it.
   if (role === "skill-discoverer") return agents[role] ?? BUILTIN;
-  return agents[role] ?? options.agent ?? agents.default ?? options.hostAgent ?? "claude";
+  return backendFor({ agents }, options, role);
 }
