@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { hasCode } from "../errors.ts";
@@ -10,17 +10,25 @@ import { artifactPath, type Place } from "./layout.ts";
 import { redact } from "./redaction.ts";
 
 /** A run, or one that is about to begin. */
-interface Owner {
+export interface ArtifactOwner {
   readonly id: string;
   readonly project: Project;
   readonly artifacts: ReadonlyMap<string, string>;
+  /** Set when the run has no local folders, and so is read from its proof alone. */
+  readonly packedFiles?: ReadonlyMap<string, Buffer>;
 }
+
+/** Where a proof was unpacked, a note with this ending stands in for each file that it does not keep. */
+export const NOT_IN_PROOF_SUFFIX = ".not-in-proof";
+
+/** No damage, but the file cannot be shown here. */
+export class NotInProofError extends DamagedEvidenceError {}
 
 /** Collects the files that one step writes, for the journal line that will vouch for them. */
 export class ArtifactWriter {
   readonly hashes: Record<string, string | null> = {};
 
-  constructor(private readonly run: Owner) {}
+  constructor(private readonly run: ArtifactOwner) {}
 
   /**
    * Stores text with its secrets redacted, and returns its project-relative path. Escaping or clipping can disguise a
@@ -51,21 +59,31 @@ export class ArtifactWriter {
 }
 
 /** The bytes of a recorded artifact. Throws `DamagedEvidenceError` unless they are the ones that were recorded. */
-export function readArtifact(run: Owner, path: string): Buffer {
-  const content = readPlainFile(join(run.project.root, path));
+export function readArtifact(run: ArtifactOwner, path: string): Buffer {
+  if (isLeftOut(run, path)) {
+    throw new NotInProofError(`${path} is not kept in the proof, which holds only its hash.`);
+  }
+  const content = run.packedFiles ? run.packedFiles.get(path) : readPlainFile(join(run.project.root, path));
   if (content === undefined) throw new DamagedEvidenceError(`${path} is missing.`);
   if (sha256(content) !== run.artifacts.get(path))
     throw new DamagedEvidenceError(`${path} was altered after it was recorded.`);
   return content;
 }
 
+/** Whether this recorded file stayed on the machine that made the proof, as a large one or a documentation source does. */
+export function isLeftOut({ project, artifacts, packedFiles }: ArtifactOwner, path: string): boolean {
+  if (packedFiles) return artifacts.has(path) && !packedFiles.has(path);
+  const file = join(project.root, path);
+  return !existsSync(file) && existsSync(file + NOT_IN_PROOF_SUFFIX);
+}
+
 /** The text at one of the run's own places, if the run recorded anything there. */
-export function readPlace(run: Owner, place: Place): string | undefined {
+export function readPlace(run: ArtifactOwner, place: Place): string | undefined {
   const path = artifactPath(run.project, run.id, place);
   return run.artifacts.has(path) ? readArtifact(run, path).toString() : undefined;
 }
 
-function readPlainFile(file: string): Buffer | undefined {
+export function readPlainFile(file: string): Buffer | undefined {
   try {
     const stats = lstatSync(file);
     makeRoomFor(stats.size);

@@ -12,6 +12,14 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { hasCode, UserError } from "../errors.ts";
+import {
+  FORMAT_1_RULES,
+  folderRules,
+  LOCAL_SETTINGS,
+  PROOF_FOLDER_SETTINGS,
+  SETTINGS_FILES,
+  SETTINGS_MARK,
+} from "./tool-settings.ts";
 
 export const EVIDENCE_FOLDERS = {
   runs: "Each run's hash-chained journal, from which its state and verdict are recomputed.",
@@ -28,45 +36,21 @@ export const EVIDENCE_FOLDERS = {
   "completion-gate": "The final report, and the refusal when the work falls short.",
   reviews: "Findings and verdicts from review, ship, build, audit and bench.",
   performance: "Timings and other measurements.",
-  "session-receipts": "A record of each tool use in a Claude Code session. Git ignores it.",
-  "session-logs": "Claude Code session logs and their audits. Git ignores them.",
+  "session-receipts": "A record of each tool use in a session.",
+  "session-logs": "Session logs and their audits.",
 } as const;
 
 export type EvidenceFolder = keyof typeof EVIDENCE_FOLDERS;
 
+/** The one folder that is committed. */
+export const PROOF_FOLDER = "proofs";
+
 export const INDEX_FILES = ["README.md", "INDEX.md"] as const;
 /** The first line of every index. A file without it is someone else's and is never overwritten. */
 export const INDEX_MARK = "<!-- Written by Crucible. Edits are overwritten. -->";
-const GIT_FILE_MARK = "# Crucible evidence";
-
-const GIT_FILES = {
-  ".gitattributes": `${GIT_FILE_MARK} is hashed, so git must keep its bytes as they are.
-* -text -filter -ident -working-tree-encoding
-`,
-  ".gitignore": `${GIT_FILE_MARK} is committed whatever the project's other rules say.
-!*
-
-# Views of the current run. Every branch would rewrite them, and each run keeps its own copies.
-/README.md
-/INDEX.md
-/*/README.md
-/*/INDEX.md
-/completion-gate/report.json
-/completion-gate/REFUSAL.md
-/reviewer-consensus/decision.md
-/final-oracle-evidence-audit/decision.md
-
-# Records of sessions stay on this machine.
-/session-receipts/
-/session-logs/
-
-.DS_Store
-Thumbs.db
-*.crucible-tmp
-`,
-};
-
 const SYSTEM_FILE = /^(?:\.DS_Store|\._.+|Thumbs\.db|desktop\.ini|\.directory|\.gitkeep|\.keep)$/;
+/** Inside one of the folders: a run, a trial or a view. */
+const OUR_ENTRY = /^(?:\d{8}T\d{6}\.\d{3}Z|trial-\d+$|(?:report\.json|REFUSAL\.md|decision\.md)$)/;
 const UNFINISHED_WRITE = /\.crucible-tmp$|\.(?:md|jsonl?|txt|diff)\.\d{6,10}$/;
 
 /** Makes the evidence folder, or takes an existing one after making sure that nothing in it is the user's. */
@@ -75,13 +59,45 @@ export function prepareEvidenceRoot(evidenceRoot: string): void {
   mkdirSync(evidenceRoot, { recursive: true });
   // A recursive mkdir on a read-only disk would only say that there is no such folder.
   accessSync(evidenceRoot, constants.W_OK);
-  const missing = Object.entries(GIT_FILES).filter(([name]) => !existsSync(join(evidenceRoot, name)));
-  const foreign = [...foreignEntries(evidenceRoot), ...(missing.length > 0 ? foreignIndexes(evidenceRoot) : [])];
+  const entries = readdirSync(evidenceRoot, { withFileTypes: true }).filter((entry) => !isLitter(entry));
+  const has = (name: string): boolean => entries.some((entry) => entry.name === name);
+  const foreign = entries.flatMap((entry) => {
+    if (!isOurs(evidenceRoot, entry)) return [entry.name];
+    return entry.isDirectory() && !has(".gitignore") ? foreignEntries(evidenceRoot, entry.name) : [];
+  });
   if (foreign.length > 0) {
     const names = foreign.slice(0, 3).map((name) => JSON.stringify(name));
     throw notOurs(`${evidenceRoot} holds files that are not Crucible's, such as ${names.join(", ")}`);
   }
-  for (const [name, content] of missing) replaceFile(join(evidenceRoot, name), content);
+  const holdsFormat1 =
+    has(".gitignore") && readFileSync(join(evidenceRoot, ".gitignore"), "utf8").includes(FORMAT_1_RULES);
+  // Under format 1's committed rules, a new file here would be committed too.
+  if (!holdsFormat1) writeMissing(evidenceRoot, LOCAL_SETTINGS);
+  for (const folder of Object.keys(EVIDENCE_FOLDERS).filter(has)) {
+    const path = join(evidenceRoot, folder, ".gitignore");
+    if (!existsSync(path)) replaceFile(path, folderRules(holdsFormat1 ? format1Runs(evidenceRoot) : []));
+  }
+}
+
+/** Adds the files that are committed beside the proofs. Until there is something to commit, they would only be in a merge's way. */
+export function prepareProofFolder(evidenceRoot: string): void {
+  mkdirSync(join(evidenceRoot, PROOF_FOLDER), { recursive: true });
+  writeMissing(join(evidenceRoot, PROOF_FOLDER), PROOF_FOLDER_SETTINGS);
+}
+
+function writeMissing(folder: string, files: Record<string, string>): void {
+  for (const [name, content] of Object.entries(files)) {
+    if (!existsSync(join(folder, name))) replaceFile(join(folder, name), content);
+  }
+}
+
+/** Those that are still to be committed must stay in git's sight, since they have no proof file. */
+function format1Runs(evidenceRoot: string): string[] {
+  const runs = join(evidenceRoot, "runs");
+  return (existsSync(runs) ? readdirSync(runs) : []).filter((id) => {
+    const journal = join(runs, id, "journal.jsonl");
+    return existsSync(journal) && readFileSync(journal, "latin1").startsWith('{"v":1,');
+  });
 }
 
 /** Locks, unfinished writes and what a file manager leaves behind. */
@@ -106,23 +122,23 @@ function isTakenByFileOrLink(path: string): boolean {
   }
 }
 
-function foreignEntries(evidenceRoot: string): string[] {
-  const isOurs = (entry: Dirent): boolean => {
-    if (!entry.isFile()) return entry.isDirectory() && Object.hasOwn(EVIDENCE_FOLDERS, entry.name);
-    const path = join(evidenceRoot, entry.name);
-    if (Object.hasOwn(GIT_FILES, entry.name)) return hasMark(path, GIT_FILE_MARK);
-    return INDEX_FILES.some((name) => name === entry.name) && hasMark(path, INDEX_MARK);
-  };
-  return readdirSync(evidenceRoot, { withFileTypes: true })
-    .filter((entry) => !isLitter(entry) && !isOurs(entry))
-    .map((entry) => entry.name);
+function isOurs(evidenceRoot: string, entry: Dirent): boolean {
+  const { name } = entry;
+  if (entry.isDirectory()) return name === PROOF_FOLDER || Object.hasOwn(EVIDENCE_FOLDERS, name);
+  if (!entry.isFile()) return false;
+  if (SETTINGS_FILES.includes(name)) return hasMark(join(evidenceRoot, name), SETTINGS_MARK);
+  return INDEX_FILES.some((index) => index === name) && hasMark(join(evidenceRoot, name), INDEX_MARK);
 }
 
-/** A user's own `reviews/README.md` would drop out of git once our ignore rules were in place. */
-function foreignIndexes(evidenceRoot: string): string[] {
-  return Object.keys(EVIDENCE_FOLDERS)
-    .flatMap((folder) => INDEX_FILES.map((name) => `${folder}/${name}`))
-    .filter((path) => existsSync(join(evidenceRoot, path)) && !hasMark(join(evidenceRoot, path), INDEX_MARK));
+/** A user's own `reviews/notes.md` would drop out of git once our ignore rules were in place. */
+function foreignEntries(evidenceRoot: string, folder: string): string[] {
+  const isMarked = (name: string, mark: string): boolean =>
+    existsSync(join(evidenceRoot, folder, name)) && hasMark(join(evidenceRoot, folder, name), mark);
+  if ([".gitignore", ".gitattributes"].some((name) => isMarked(name, SETTINGS_MARK))) return [];
+  if (folder.startsWith("session-") || isMarked("INDEX.md", INDEX_MARK)) return [];
+  return readdirSync(join(evidenceRoot, folder), { withFileTypes: true })
+    .filter((entry) => !isLitter(entry) && !OUR_ENTRY.test(entry.name))
+    .map(({ name }) => `${folder}/${name}`);
 }
 
 function hasMark(path: string, mark: string): boolean {

@@ -1,7 +1,16 @@
 import { type Dirent, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { hasCode } from "../errors.ts";
-import { EVIDENCE_FOLDERS, INDEX_FILES, INDEX_MARK, isLitter, prepareEvidenceRoot, replaceFile } from "./folders.ts";
+import {
+  EVIDENCE_FOLDERS,
+  INDEX_FILES,
+  INDEX_MARK,
+  isLitter,
+  PROOF_FOLDER,
+  prepareEvidenceRoot,
+  replaceFile,
+} from "./folders.ts";
+import { SETTINGS_FILES } from "./tool-settings.ts";
 import { inline } from "../text/markdown.ts";
 
 interface Folder {
@@ -13,7 +22,8 @@ interface Folder {
 const PURPOSES = new Map<string, string>(Object.entries(EVIDENCE_FOLDERS));
 const ROOT_PURPOSE =
   "What Crucible observed while work on this project was planned, done and reviewed. Each run has its own folder " +
-  "inside these, written once. `crucible status` gives the current verdict, and `crucible verify` checks it against " +
+  "inside these, written once. Git takes only `proofs/`, one file for each completed task, from which " +
+  "`crucible fix` unpacks the rest. `crucible status` gives the current verdict, and `crucible verify` checks it against " +
   "these files and the code.";
 const PLAIN_NAME = /^[A-Za-z0-9][A-Za-z0-9.-]*$/;
 
@@ -61,13 +71,20 @@ function* walk(evidenceRoot: string, path: string): Generator<Folder> {
 function readFolder(evidenceRoot: string, path: string): Folder | undefined {
   try {
     const entries = readdirSync(join(evidenceRoot, path), { withFileTypes: true })
-      .filter((entry) => !isLitter(entry) && (path !== "" || !entry.name.startsWith(".")))
+      .filter((entry) => !isLitter(entry) && !isUnlisted(path, entry.name))
       .sort((a, b) => (a.name < b.name ? -1 : 1));
     return { path, entries };
   } catch (error) {
     if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
     throw error;
   }
+}
+
+/** Other tools' settings, and the proofs, which are committed and so must not gain an index. */
+function isUnlisted(folder: string, name: string): boolean {
+  return folder === ""
+    ? name === PROOF_FOLDER || SETTINGS_FILES.includes(name)
+    : PURPOSES.has(folder) && name === ".gitignore";
 }
 
 /** Case is ignored, because on some file systems writing README.md would replace an artifact named readme.md. */
@@ -90,7 +107,7 @@ function writeIndexes(evidenceRoot: string, { path, entries }: Folder): number {
     "INDEX.md": `# Index of ${title}\n\n${listed.map((entry) => listItem(entry, path)).join("\n") || "Nothing yet."}`,
   };
   for (const { name, file, before } of indexes) {
-    const content = `${INDEX_MARK}\n${documents[name]}\n`;
+    const content = `${INDEX_MARK}\n\n${documents[name]}\n`;
     if (content !== before) replaceFile(file, content);
   }
   return listed.filter((entry) => !entry.isDirectory()).length;

@@ -52,16 +52,40 @@ function chainEnd(runId: string, lines: readonly Line[]): string {
   return lines.at(-1)?.hash ?? sha256(runId);
 }
 
-/** A line's hash covers its own text up to the `hash` key, which comes last. A journal keeps the format that it began in. */
+/** A journal keeps the format that it began in. */
 export function nextLine(runId: string, lines: readonly Line[], entry: Entry, at: string): string {
-  const hashed = JSON.stringify({
-    v: lines[0]?.v ?? FORMAT_VERSION,
-    seq: lines.length,
-    at,
-    prev: chainEnd(runId, lines),
-    ...entry,
-  }).slice(0, -1);
+  return chainedRow(
+    { v: lines[0]?.v ?? FORMAT_VERSION, seq: lines.length, prev: chainEnd(runId, lines) },
+    { at, ...entry },
+  );
+}
+
+/** A line's hash covers its own text up to the `hash` key, which comes last. A proof relies on the order of the keys. */
+export function chainedRow(
+  { v, seq, prev }: Pick<Line, "v" | "seq" | "prev">,
+  { at, artifacts = {}, ...entry }: Partial<Pick<Line, "at" | "artifacts">>,
+): string {
+  const recorded = Object.keys(artifacts).length > 0 ? artifacts : undefined;
+  const hashed = JSON.stringify({ v, seq, at, prev, ...entry, artifacts: recorded }).slice(0, -1);
   return `${hashed},"hash":"${sha256(hashed)}"}`;
+}
+
+export function hashOfRow(row: string): string {
+  return row.slice(-64 - '"}'.length, -'"}'.length);
+}
+
+export function journalText(rows: readonly string[]): string {
+  return rows.map((row) => `${row}\n`).join("");
+}
+
+/** SHA-256 by project-relative path, of the files that these lines record and do not release again. */
+export function artifactsOf(lines: readonly Pick<Line, "artifacts">[]): Map<string, string> {
+  const hashes = new Map<string, string>();
+  for (const [path, hash] of lines.flatMap(({ artifacts = {} }) => Object.entries(artifacts))) {
+    if (hash === null) hashes.delete(path);
+    else hashes.set(path, hash);
+  }
+  return hashes;
 }
 
 export function parseJournal(runId: string, text: string): Journal {

@@ -2,9 +2,10 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { AttemptKind } from "../../machines/forge/events.ts";
 import type { Project } from "../project/project.ts";
-import { isLitter } from "./folders.ts";
+import { EVIDENCE_FOLDERS, isLitter, PROOF_FOLDER } from "./folders.ts";
 
 export const JOURNAL = "journal.jsonl";
+const PROOF_SUFFIX = ".proof";
 
 /** The time, and for any workflow but the forge, its kind: the current run can be found from names alone. */
 const RUN_ID = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d\.\d{3})Z(?:-([a-z]+))?$/;
@@ -25,13 +26,46 @@ export function isAttempt(runId: string): boolean {
   return ATTEMPT_KINDS.includes(kindOfRun(runId));
 }
 
-/** Newest first. A run's folder is looked into only when it is reached. */
+export function isRunId(name: string): boolean {
+  return RUN_ID.test(name);
+}
+
+export function proofPath(project: Project, runId: string): string {
+  return join(project.evidenceRoot, PROOF_FOLDER, runId + PROOF_SUFFIX);
+}
+
+/** The runs that have a proof file in this checkout, newest first. */
+export function listProofIds(project: Project): string[] {
+  return namesIn(join(project.evidenceRoot, PROOF_FOLDER))
+    .filter((name) => name.endsWith(PROOF_SUFFIX))
+    .map((name) => name.slice(0, -PROOF_SUFFIX.length))
+    .filter((id) => isRunId(id) && isAttempt(id))
+    .sort()
+    .reverse();
+}
+
+/** Absolute. A run has a folder of its own in some of the sixteen. */
+export function localFolders(project: Project, runId: string): string[] {
+  return Object.keys(EVIDENCE_FOLDERS)
+    .map((folder) => join(project.evidenceRoot, folder, runId))
+    .filter((path) => existsSync(path));
+}
+
+export function hasLocalFolder(project: Project, runId: string): boolean {
+  return existsSync(runFolder(project, runId)) || localFolders(project, runId).length > 0;
+}
+
+/** Local runs and proofs, newest first. A run's folder is looked into only when it is reached. */
 export function* eachRunId(project: Project): Generator<string> {
+  const proved = new Set(listProofIds(project));
   const folder = runFolder(project, "");
-  if (!existsSync(folder)) return;
-  for (const name of readdirSync(folder).sort().reverse()) {
-    if (RUN_ID.test(name) && !isHusk(join(folder, name))) yield name;
+  for (const name of [...new Set([...proved, ...namesIn(folder)])].sort().reverse()) {
+    if (proved.has(name) || (isRunId(name) && !holdsOnlyLitter(join(folder, name)))) yield name;
   }
+}
+
+function namesIn(folder: string): string[] {
+  return statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : [];
 }
 
 /** Newest first. */
@@ -44,8 +78,8 @@ export function newestRunId(project: Project): string | undefined {
   return newest;
 }
 
-/** What git leaves of another branch's run when an ignored file keeps the folder there. */
-function isHusk(folder: string): boolean {
+/** What git leaves of another branch's format 1 run when an ignored file keeps the folder there. */
+function holdsOnlyLitter(folder: string): boolean {
   if (existsSync(join(folder, JOURNAL)) || !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return false;
   const entries = readdirSync(folder, { withFileTypes: true });
   return entries.length > 0 && entries.every(isLitter);

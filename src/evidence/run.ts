@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import type { ForgeContext } from "../../machines/forge/context.ts";
 import {
   advance,
   initialSnapshot,
@@ -13,9 +14,12 @@ import { hasCode } from "../errors.ts";
 import type { Project } from "../project/project.ts";
 import {
   appendLine,
+  artifactsOf,
   DamagedEvidenceError,
   type Entry,
   FORMAT_VERSION,
+  hashOfRow,
+  journalText,
   type Line,
   nextLine,
   parseJournal,
@@ -24,7 +28,12 @@ import {
 import { withLock } from "../process/lock.ts";
 import { readArtifact } from "./artifacts.ts";
 import { readFormat1 } from "./formats/v1/read.ts";
-import { JOURNAL, kindOfRun, runFolder } from "./run-ids.ts";
+import type { Proof } from "./formats/v2/proof-text.ts";
+import { describeChange, filesForProof, removeSupersededProofs } from "./proof/contents.ts";
+import { readProof, writeProof } from "./proof/proof-file.ts";
+import { hasLocalFolder, isAttempt, JOURNAL, kindOfRun, proofPath, runFolder } from "./run-ids.ts";
+
+type ChangeOfProof = Awaited<ReturnType<typeof describeChange>>;
 
 /** All that can be known of a run: its journal, folded through its machine. */
 export interface RunState<Context = unknown, Event = { type: string }> {
@@ -38,12 +47,18 @@ export interface RunState<Context = unknown, Event = { type: string }> {
   readonly status: RunStatus;
   /** SHA-256 by project-relative path. */
   readonly artifacts: ReadonlyMap<string, string>;
+  /** What its proof file holds, if it is COMPLETE and this checkout has one. */
+  readonly proof?: Proof;
+  /** Set when the run has no local folders, and so is read from its proof alone. */
+  readonly packedFiles?: ReadonlyMap<string, Buffer>;
 }
 
 export class Run<Context, Event extends { type: string }> implements RunState<Context, Event> {
   lines: Line<Event>[] = [];
   snapshot: Snapshot<Context>;
   artifacts = new Map<string, string>();
+  proof?: Proof;
+  packedFiles?: ReadonlyMap<string, Buffer>;
   /** For a run of an earlier format, whose snapshot no machine made. */
   private storedStatus?: RunStatus;
   private wholeBytes = 0;
@@ -101,13 +116,19 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
 
   /** Sends the event to the machine and makes it durable. False when the machine has moved on and does not take it. */
   append(entry: Entry<Event>): Promise<boolean> {
-    const path = join(runFolder(this.project, this.id), JOURNAL);
-    const appended = this.appending.then(() => {
+    const appended = this.appending.then(async () => {
+      if (this.packedFiles) return false;
+      const path = this.journalPath();
       if (!existsSync(path)) throw this.missingJournal();
-      return withLock(path, () => {
+      // Only attempts at a task have this event.
+      const completed = entry.event.type === "run.completed" ? (this.context as ForgeContext) : undefined;
+      const change = completed && (await describeChange(this.project, completed));
+      const taken = await withLock(path, () => {
         if (statSync(path).size !== this.wholeBytes + 1) this.catchUp();
-        return this.write(path, entry);
+        return this.write(path, entry, change);
       });
+      if (taken && completed) await removeSupersededProofs(this.project, completed);
+      return taken;
     });
     this.appending = appended.catch(() => undefined);
     return appended;
@@ -115,7 +136,9 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
 
   /** Takes in what other processes have appended. */
   catchUp(): void {
-    const text = this.readJournal();
+    const proof = isAttempt(this.id) ? readProof(this.project, this.id) : undefined;
+    this.packedFiles = proof && !hasLocalFolder(this.project, this.id) ? proof.files : undefined;
+    const text = proof && this.packedFiles ? journalText(proof.rows) : this.readJournal();
     const { lines, wholeBytes } = parseJournal(this.id, text);
     if (lines.length === 0 || lines[this.lines.length - 1]?.hash !== this.lines.at(-1)?.hash) {
       throw new DamagedEvidenceError(`The journal of run ${this.id} has lost lines.`);
@@ -126,6 +149,20 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
       throw new DamagedEvidenceError(`The journal of run ${this.id} goes on after its verdict.`);
     }
     this.wholeBytes = wholeBytes;
+    this.proof = proof && this.matching(proof);
+  }
+
+  /** Writes the proof of a completed attempt again, from its local folders. */
+  async restoreProof(this: Run<ForgeContext, Event>): Promise<void> {
+    this.saveProof(await describeChange(this.project, this.context), this.lines, []);
+  }
+
+  /** A proof is written just before the completing line, so a crash can leave the journal one line short of it. */
+  private matching(proof: Proof): Proof | undefined {
+    const isComplete = this.status === "COMPLETE";
+    const row = proof.rows.at(isComplete ? -1 : -2) ?? "";
+    if (hashOfRow(row) === this.lines.at(-1)?.hash) return isComplete ? proof : undefined;
+    throw new DamagedEvidenceError(`The journal of run ${this.id} is not the one that its proof file holds.`);
   }
 
   private foldOn(lines: Line[]): void {
@@ -133,12 +170,14 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
       const { data: event } = this.workflow.events.safeParse(line.event);
       const snapshot = event && advance(this.workflow, this.snapshot, event);
       if (!snapshot) throw this.impossibleEvent(line.seq);
-      this.take({ ...line, event }, snapshot);
+      this.lines.push({ ...line, event });
+      this.snapshot = snapshot;
     }
+    this.artifacts = artifactsOf(this.lines);
   }
 
   private readEarlierFormat(lines: Line[]): void {
-    for (const line of lines) this.noteArtifacts(line);
+    this.artifacts = artifactsOf(lines);
     const stored = lines.map(({ event }) => event);
     const report = Object.keys(lines.at(-1)?.artifacts ?? {}).find((path) => path.endsWith("/report.json"));
     const facts = readFormat1(kindOfRun(this.id), stored, () => readArtifact(this, report ?? "report.json").toString());
@@ -159,7 +198,7 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
     return true;
   }
 
-  private write(path: string, entry: Entry<Event>): boolean {
+  private write(path: string, entry: Entry<Event>, change?: ChangeOfProof): boolean {
     if (this.format < FORMAT_VERSION) return this.abandonEarlierFormat(path, entry);
     const row = nextLine(this.id, this.lines, entry, new Date().toISOString());
     // Read back as a later process will, so that no line is written that could not be folded again.
@@ -167,27 +206,31 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
     const event = this.workflow.events.parse(line.event);
     const snapshot = advance(this.workflow, this.snapshot, event);
     if (!snapshot) return false;
+    // The proof comes first, so that no crash leaves a COMPLETE without one. Any other line outdates what a crash left.
+    if (change) this.saveProof(change, [...this.lines, line], [row]);
+    else if (isAttempt(this.id)) rmSync(proofPath(this.project, this.id), { force: true });
     this.wholeBytes = appendLine(path, this.wholeBytes, row);
-    this.take({ ...line, event }, snapshot);
+    this.lines.push({ ...line, event });
+    this.snapshot = snapshot;
+    this.artifacts = artifactsOf(this.lines);
     return true;
   }
 
-  private take(line: Line<Event>, snapshot: Snapshot<Context>): void {
-    this.lines.push(line);
-    this.snapshot = snapshot;
-    this.noteArtifacts(line);
+  private saveProof(change: ChangeOfProof, lines: Line[], unwrittenRows: string[]): void {
+    const { id, project } = this;
+    const rows = [...this.readJournal().split("\n", this.lines.length), ...unwrittenRows];
+    const proof = { runId: id, ...change, rows, files: filesForProof({ id, project, artifacts: artifactsOf(lines) }) };
+    writeProof(project, proof);
+    this.proof = proof;
   }
 
-  private noteArtifacts({ artifacts = {} }: Line): void {
-    for (const [path, hash] of Object.entries(artifacts)) {
-      if (hash === null) this.artifacts.delete(path);
-      else this.artifacts.set(path, hash);
-    }
+  private journalPath(): string {
+    return join(runFolder(this.project, this.id), JOURNAL);
   }
 
   private readJournal(): string {
     try {
-      return readFileSync(join(runFolder(this.project, this.id), JOURNAL), "utf8");
+      return readFileSync(this.journalPath(), "utf8");
     } catch (error) {
       if (!hasCode(error, "ENOENT", "ENOTDIR", "EISDIR")) throw error;
       throw this.missingJournal();
