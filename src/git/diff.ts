@@ -1,8 +1,7 @@
 import { isAbsolute } from "node:path";
-import type { Change, Leftovers } from "../../machines/schemas/results.ts";
-import type { NestedChange } from "../guard/diff-rules.ts";
+import type { Change } from "../../machines/schemas/results.ts";
+import type { FileDiff, NestedChange } from "../guard/diff-rules.ts";
 import { asFields, fields, git, notEntering, toText, unlessGitFails } from "./git.ts";
-import { withGlance } from "./glance.ts";
 import { isNested, nestedChanges } from "./nested-changes.ts";
 import { type PatchOptions, readPatches } from "./patches.ts";
 import { withStore } from "./private-index.ts";
@@ -12,8 +11,8 @@ import { type TreeChange, treeChanges } from "./tree-changes.ts";
 const MOST_HIDDEN_PATHS = 50;
 
 export interface TreeDiff {
-  /** Every change. `patch` is the file's whole unified diff. */
-  files: (Change & { patch?: string })[];
+  /** Every change. A patch is for reading: it is in UTF-8 whatever the file is in, and shows a NUL as ␀. */
+  files: FileDiff[];
   /** The changes that have no patch. */
   leftOut: { path: string; reason: string }[];
   /** The nested repositories among those. */
@@ -30,7 +29,7 @@ export async function diffTrees(
   project: Project,
   from: string,
   to: string,
-  options: Pick<PatchOptions, "wholeFiles"> = {},
+  options: Pick<PatchOptions, "withText"> = {},
 ): Promise<TreeDiff> {
   const diff: TreeDiff = { files: [], leftOut: [], nested: [] };
   await addChanges(diff, project, [from, to], await treeChanges(withStore(project), from, to), options);
@@ -65,11 +64,6 @@ async function addChanges(
       diff.leftOut.push({ path, reason: found.reason });
     } else diff.files.push({ path, status, ...found });
   }
-}
-
-/** What changed since the fingerprint `tree` was taken, or undefined if that tree is nowhere to be found. */
-export function staleFiles(project: Project, tree: string, leftovers: Leftovers): Promise<string[] | undefined> {
-  return withGlance(project, (glance) => glance.changedSince(tree, leftovers));
 }
 
 /** An untracked path that git ignores, and why. A folder ends in a slash. */

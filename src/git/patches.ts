@@ -1,20 +1,31 @@
 import { rmSync } from "node:fs";
-import { type GitPlace, git, lines, toText } from "./git.ts";
-import { GITLINK, type PrivateIndex, setEntries, withPrivateIndex, withStore, writeTree } from "./private-index.ts";
+import { textOfFile } from "../text/decode.ts";
+import { readBlobs } from "./blobs.ts";
+import { type GitPlace, git, lines, toRaw, toText } from "./git.ts";
+import {
+  type Entry,
+  GITLINK,
+  type PrivateIndex,
+  setEntries,
+  withPrivateIndex,
+  withStore,
+  writeTree,
+} from "./private-index.ts";
 import type { Project } from "../project/project.ts";
 import { DIFF_TREE, type TreeChange } from "./tree-changes.ts";
 
 const MEGABYTE = 1024 * 1024;
 const LARGEST_FILE = MEGABYTE;
 const LARGEST_DIFF = 64 * MEGABYTE;
-const USUAL_CONTEXT = 3;
 const HEADER = "\ndiff --git ";
 
-export type Patch = { patch: string } | { reason: string };
+export type Patch = { patch: string; text?: string } | { reason: string };
+
+type Taker = (change: TreeChange, raw: string) => void;
 
 export interface PatchOptions {
-  /** Each patch has all of its file's unchanged lines as context. */
-  wholeFiles?: boolean;
+  /** The modified files whose patch comes with all of their new text. */
+  withText?: (path: string) => boolean;
   /** Of a nested repository: its path in the project, with a final slash. */
   prefix?: string;
   /** The changes that get neither a patch nor a reason. */
@@ -26,7 +37,7 @@ export async function readPatches(
   project: Project,
   trees: [string, string],
   changes: TreeChange[],
-  { wholeFiles, prefix = "", unwanted = new Set() }: PatchOptions,
+  { withText, prefix = "", unwanted = new Set() }: PatchOptions,
 ): Promise<Map<TreeChange, Patch>> {
   const patches = new Map<TreeChange, Patch>();
   const asked = changes.filter((change) => !unwanted.has(change));
@@ -39,33 +50,64 @@ export async function readPatches(
   if (wanted.length === 0) return patches;
 
   let room = LARGEST_DIFF;
-  const judge = (raw: string): Patch => {
-    if (raw.includes("\0")) return { reason: "binary" };
-    if (raw.length > room) return { reason: `the diff is over ${LARGEST_DIFF / MEGABYTE} MB` };
-    room -= raw.length;
-    return { patch: toText(raw) };
+  const keep = (change: TreeChange, raw: string): void => {
+    if (raw.length > room) patches.set(change, { reason: `the diff is over ${LARGEST_DIFF / MEGABYTE} MB` });
+    else {
+      room -= raw.length;
+      patches.set(change, { patch: toText(raw).replaceAll("\0", "␀") });
+    }
   };
-  const inOrder = wanted.values();
-  const take = (raw: string): void => {
-    const change = inOrder.next().value;
-    if (change) patches.set(change, judge(raw));
+  const withNul: TreeChange[] = [];
+  const take = (change: TreeChange, raw: string): void => {
+    if (raw.includes("\0")) withNul.push(change);
+    else keep(change, raw);
   };
-  const context = wholeFiles ? LARGEST_FILE : USUAL_CONTEXT;
-  const format = [`--unified=${context}`, `--src-prefix=a/${prefix}`, `--dst-prefix=b/${prefix}`];
-  if (wanted.length === changes.length) await streamPatches(withStore(project), trees, format, take);
-  else {
-    // Two trees of the wanted files alone, since a list of paths may not fit on a command line.
-    await withPrivateIndex(project, {}, async (index) =>
-      streamPatches(
-        index,
-        [await treeOfSide(index, wanted, "before"), await treeOfSide(index, wanted, "after")],
-        format,
-        take,
-      ),
-    );
+  if (wanted.length === changes.length) await streamPatches(withStore(project), trees, wanted, prefix, take);
+  else await withPrivateIndex(project, {}, (index) => streamSome(index, wanted, prefix, take));
+  if (withNul.length > 0) {
+    await withPrivateIndex(project, {}, async (index) => {
+      const originals = await asUtf8(index, withNul, (change, reason) => patches.set(change, { reason }));
+      await streamSome(index, [...originals.keys()], prefix, (change, raw) =>
+        keep(originals.get(change) ?? change, raw),
+      );
+    });
   }
   if (patches.size !== asked.length) throw new Error(`git left files out of the diff of ${trees.join(" and ")}`);
+
+  const modified = wanted.filter(({ path, status }) => status === "modified" && withText?.(prefix + path));
+  await readBlobs(
+    withStore(project),
+    modified.flatMap(({ after }) => after?.hash ?? []),
+    (bytes, position) => {
+      const found = patches.get(modified[position] as TreeChange);
+      if (found && "patch" in found) found.text = textOfFile(bytes);
+    },
+  );
   return patches;
+}
+
+/** The changes that are to text, each with its sides stored again in UTF-8, and the change that it stands for. */
+async function asUtf8(
+  index: PrivateIndex,
+  changes: TreeChange[],
+  leaveOut: (change: TreeChange, reason: string) => void,
+): Promise<Map<TreeChange, TreeChange>> {
+  const hashes = changes.flatMap(({ before, after }) => [before, after].flatMap((entry) => entry?.hash ?? []));
+  const texts = new Map<string | undefined, string | undefined>();
+  await readBlobs(index, hashes, (bytes, position) => texts.set(hashes[position], textOfFile(bytes)));
+  const store = async (entry: Entry | undefined): Promise<Entry | undefined> => {
+    if (!entry) return undefined;
+    const input = toRaw(texts.get(entry.hash) ?? "");
+    return { ...entry, hash: (await git(index, ["hash-object", "-w", "--stdin"], { input })).trim() };
+  };
+  const originals = new Map<TreeChange, TreeChange>();
+  for (const change of changes) {
+    const { before, after } = change;
+    if ([before, after].some((entry) => entry && texts.get(entry.hash) === undefined)) leaveOut(change, "binary");
+    else if (texts.get(before?.hash) === texts.get(after?.hash)) leaveOut(change, "only its encoding changed");
+    else originals.set({ ...change, before: await store(before), after: await store(after) }, change);
+  }
+  return originals;
 }
 
 /** A blob that was never stored has no size. */
@@ -84,6 +126,13 @@ function reasonToSkip({ before, after }: TreeChange, sizes: Map<string, number>)
   return sides.some(({ hash }) => (sizes.get(hash) ?? 0) > LARGEST_FILE) ? "larger than 1 MB" : undefined;
 }
 
+/** Compares two trees of these files alone, since a list of paths may not fit on a command line. */
+async function streamSome(index: PrivateIndex, changes: TreeChange[], prefix: string, take: Taker): Promise<void> {
+  if (changes.length === 0) return;
+  const before = await treeOfSide(index, changes, "before");
+  await streamPatches(index, [before, await treeOfSide(index, changes, "after")], changes, prefix, take);
+}
+
 async function treeOfSide(index: PrivateIndex, changes: TreeChange[], side: "before" | "after"): Promise<string> {
   rmSync(index.indexFile, { force: true });
   await setEntries(
@@ -97,9 +146,15 @@ async function treeOfSide(index: PrivateIndex, changes: TreeChange[], side: "bef
 async function streamPatches(
   place: GitPlace,
   trees: [string, string],
-  format: string[],
-  take: (raw: string) => void,
+  changes: TreeChange[],
+  prefix: string,
+  take: Taker,
 ): Promise<void> {
+  const inOrder = changes.values();
+  const takeNext = (raw: string): void => {
+    const change = inOrder.next().value;
+    if (change) take(change, raw);
+  };
   let pending = "";
   let searched = 0;
   const onOutput = (raw: string): void => {
@@ -114,14 +169,15 @@ async function streamPatches(
       // A file that became a link is printed as two patches with the same header.
       if (pending.startsWith(pending.slice(next, headerEnd + 1))) searched = headerEnd;
       else {
-        take(pending.slice(0, next));
+        takeNext(pending.slice(0, next));
         pending = pending.slice(next);
         searched = 0;
       }
     }
   };
+  const format = ["--unified=3", `--src-prefix=a/${prefix}`, `--dst-prefix=b/${prefix}`];
   // Without --text, a `-diff` attribute would hide a text file from review.
   const options = ["--patch", ...format, "--text", "--no-ext-diff", "--no-textconv", "--end-of-options"];
   await git(place, ["-c", "diff.suppressBlankEmpty=false", ...DIFF_TREE, ...options, ...trees, "--"], { onOutput });
-  if (pending) take(pending);
+  if (pending) takeNext(pending);
 }

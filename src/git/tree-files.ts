@@ -1,6 +1,7 @@
-import { git, toText, unlessGitFails } from "./git.ts";
+import { git, unlessGitFails } from "./git.ts";
 import { withPrivateIndex, withStore } from "./private-index.ts";
 import type { Project } from "../project/project.ts";
+import { textOfFile } from "../text/decode.ts";
 import { hasTree, treeOfCommit } from "./tree-store.ts";
 
 const MOST_BYTES = 2_000_000;
@@ -28,5 +29,7 @@ export async function readTreeFile(project: Project, tree: string, path: string)
     unlessGitFails(git(withStore(project), ["cat-file", what, "--end-of-options", `${tree}:${path}`]));
   if (Number(await ask("-s")) > MOST_BYTES) return { problem: "The file is too large to show." };
   const raw = await ask("blob");
-  return raw === undefined ? { problem: "The judged tree does not hold this file." } : { text: toText(raw) };
+  if (raw === undefined) return { problem: "The judged tree does not hold this file." };
+  const text = textOfFile(Buffer.from(raw, "latin1"));
+  return text === undefined ? { problem: "The file is binary." } : { text };
 }

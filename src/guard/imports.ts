@@ -1,4 +1,4 @@
-import { replacementHunk } from "./patch.ts";
+import { replacementHunk } from "./hunks.ts";
 import { basename, extensionOf, resolvePath } from "./paths.ts";
 import { sourceLines } from "./source-text.ts";
 
@@ -10,7 +10,7 @@ const PYTHON_IMPORT = /^[ \t]*(?:from ([\w.]+) )?import (\([^)]*|.*)/gm;
 const QUALIFIED_IMPORT = /^(?:import (?:static )?|use )([\w.\\]+)/gm;
 /** A module under `#[cfg(test)]` is not compiled into the product. */
 const RUST_MODULE = /(?<!#\[cfg\(test\)\]\s{1,40}(?:pub(?:\(\w+\))? )?)\bmod (\w+);/g;
-const SHELL_SOURCE = /^[ \t]*(?:source|\.) .*?([\w./-]+)["']?$/gm;
+const SHELL_SOURCE = /^[ \t]*(?:source|\.) .*?([$\w./-]{1,400})["']?$/gm;
 /** The file that stands for its folder. */
 const FOLDER_ENTRY = /\/(?:index|__init__|mod)$/;
 const SCRIPT_EXTENSION = /\.[cm]?[jt]sx?$/;
@@ -66,7 +66,7 @@ function specifiersIn(importer: string, text: string): string[] {
       return [...quoted, ...found(RUST_MODULE).flatMap((name) => [`./${name}`, `./${importedName(importer)}/${name}`])];
     case "sh":
     case "bash":
-      return found(SHELL_SOURCE).map((path) => path.replace(/^\//, ""));
+      return found(SHELL_SOURCE).map((path) => path.replace(/^(?:\$\w+)?\//, ""));
     default:
       return [...quoted, ...found(QUALIFIED_IMPORT).map((name) => name.replace(/[.\\]/g, "/"))];
   }

@@ -1,5 +1,5 @@
 import { OFF_SWITCH } from "./control-rules.ts";
-import { replacementHunk } from "./patch.ts";
+import { replacementHunk } from "./hunks.ts";
 import { relativeTo, resolvePath, shown } from "./paths.ts";
 import type { Denial, Scope } from "./scope.ts";
 import type { Effect } from "./shell-writes.ts";
@@ -9,7 +9,8 @@ import { IF_PRODUCT, testArtifactKind } from "./test-paths.ts";
 export const PROVE_IT_INSTEAD =
   "Change the real code and show that it works by running the real system; `crucible check` tries the plan's criteria.";
 
-const INSTALLED_PLUGIN = /\/\.claude\/plugins\/cache\/[^/]+\/crucible(?:\/|$)/;
+const INSTALLED_PLUGIN =
+  /\/(?:\.claude\/plugins\/cache\/[^/]+|\.gemini\/extensions)\/crucible(?:\/|$)|\/\.gemini\/extensions\/extension-enablement\.json$/;
 
 /** Judges one change to one path. A relative path is relative to `scope.cwd`. */
 export function judgePath({ path, kind }: Effect, scope: Scope): Denial | undefined {
@@ -17,6 +18,8 @@ export function judgePath({ path, kind }: Effect, scope: Scope): Denial | undefi
   const target = resolvePath(scope.cwd, path);
   if (INSTALLED_PLUGIN.test(target)) return OFF_SWITCH;
   const relative = relativeTo(root, target);
+  // The user's own file holds the gate in Codex. A project's is ordinary work.
+  if (relative === undefined && target.endsWith("/.codex/hooks.json")) return OFF_SWITCH;
   const reaches = (folder: string): boolean =>
     relative === undefined
       ? kind === "remove" && relativeTo(target, root) !== undefined
@@ -54,7 +57,7 @@ export function judgeText(
   const relative = relativeTo(resolvePath("/", scope.root), resolvePath(scope.cwd, path));
   if (relative === undefined || scope.tests === "allow") return undefined;
   // A manifest written whole may only repeat what it had. The diff scan can tell; this call cannot.
-  const added = addedTesting(relative, [replacementHunk(before, after)]).find(({ isCode }) => isCode || !isWhole);
+  const added = addedTesting(relative, replacementHunk(before, after)).find(({ isCode }) => isCode || !isWhole);
   if (!added) return undefined;
   const hint = isWhole ? " If the file has that code already, change only the other lines." : "";
   return {

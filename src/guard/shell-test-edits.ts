@@ -1,4 +1,4 @@
-import type { Hunk, PatchLine } from "./patch.ts";
+import type { Hunk, PatchLine } from "./hunks.ts";
 
 const NOT_CODE = /'[^']*'|"(?:\\.|[^"\\])*"|(?:^|\s)#.*/g;
 const HERE_DOCUMENT = /(?<!<)<<-? ?["'\\]?([A-Za-z_]\w*)/;
@@ -7,8 +7,8 @@ const EXITS_WELL = /(?:^|[;&|{]|\b(?:then|else|do)) ?exit 0 ?(?:$|[;}])|^exit;?$
 const ENDS_THIS_ONE = /^(?:return(?: 0)?|skip);?$/;
 const OPENS_FUNCTION = /^(?:@test |function |[\w:-]+ ?\(\))/;
 
-export function isShellScript(path: string, hunks: Hunk[]): boolean {
-  return /\.(?:(?:ba|z|k)?sh|bats)$/.test(path) || /^#!.*\b(?:(?:ba|da|z|k)?sh|bats)\b/.test(hunks[0]?.[0]?.text ?? "");
+export function isShellScript(path: string, hunk: Hunk): boolean {
+  return /\.(?:(?:ba|z|k)?sh|bats)$/.test(path) || /^#!.*\b(?:(?:ba|da|z|k)?sh|bats)\b/.test(hunk[0]?.text ?? "");
 }
 
 /** The first added line that skips old lines of a shell test, or that replaces the status of the last one. */

@@ -1,4 +1,4 @@
-import { type Hunk, type PatchLine, replacementHunk } from "./patch.ts";
+import { type Hunk, type PatchLine, replacementHunk } from "./hunks.ts";
 import { basename, extensionOf, shown } from "./paths.ts";
 import { matchesCode, sourceLines } from "./source-text.ts";
 import { testFramework } from "./test-packages.ts";
@@ -47,14 +47,12 @@ const MANIFESTS: [RegExp, Ecosystem, RegExp][] = [
 ];
 const NOT_A_DEPENDENCY = /^(?:#|\/\/|<!--|keywords\b|commands?\b|source\b)/;
 
-/** The lines on one side of the hunks that are test code. */
-export function testCodeLines(path: string, hunks: Hunk[], side: "+" | "-"): PatchLine[] {
+/** The lines on one side of the hunk that are test code. */
+export function testCodeLines(path: string, hunk: Hunk, side: "+" | "-"): PatchLine[] {
   const pattern = TEST_CODE.get(extensionOf(path));
   if (!pattern) return [];
   const changed = (mark: "+" | "-"): PatchLine[] =>
-    hunks
-      .flatMap((hunk) => sourceLines(path, hunk, mark))
-      .filter((line) => line.mark === mark && matchesCode(line, pattern));
+    sourceLines(path, hunk, mark).filter((line) => line.mark === mark && matchesCode(line, pattern));
   // A line that only moved or was indented appears on both sides.
   const moved = new Map<string, number>();
   for (const { text } of changed(side === "+" ? "-" : "+")) moved.set(text.trim(), (moved.get(text.trim()) ?? 0) + 1);
@@ -70,15 +68,15 @@ const PLAIN_TESTS = /^\s*(?:(?:async )?def test_|(?:describe|it|test)[ (]["'`])|
 
 /** Whether a file that is named like a test is one by its content too. */
 export function holdsTests(path: string, text: string): boolean {
-  return PLAIN_TESTS.test(text) || testCodeLines(path, [replacementHunk("", text)], "+").length > 0;
+  return PLAIN_TESTS.test(text) || testCodeLines(path, replacementHunk("", text), "+").length > 0;
 }
 
-function addedFrameworks(path: string, hunks: Hunk[]): { name: string; line: number }[] {
+function addedFrameworks(path: string, hunk: Hunk): { name: string; line: number }[] {
   const fileName = path.replace(/(?:^|.*[/\\])requirements[/\\]/, "requirements-");
   const manifest = MANIFESTS.find(([name]) => name.test(basename(fileName)));
   if (!manifest) return [];
   const [, ecosystem, dependency] = manifest;
-  const declared = hunks.flat().flatMap(({ mark, text, line }) => {
+  const declared = hunk.flatMap(({ mark, text, line }) => {
     const row = text.trim().slice(0, 4000);
     if (NOT_A_DEPENDENCY.test(row)) return [];
     return [...row.matchAll(dependency)].flatMap((match) => {
@@ -91,14 +89,14 @@ function addedFrameworks(path: string, hunks: Hunk[]): { name: string; line: num
 }
 
 /** Test code added to an ordinary source file, and test frameworks added to a manifest. */
-export function addedTesting(path: string, hunks: Hunk[]): { line: number; what: string; isCode: boolean }[] {
+export function addedTesting(path: string, hunk: Hunk): { line: number; what: string; isCode: boolean }[] {
   return [
-    ...addedFrameworks(path, hunks).map(({ name, line }) => ({
+    ...addedFrameworks(path, hunk).map(({ name, line }) => ({
       line,
       isCode: false,
       what: `adds the test framework ${name}`,
     })),
-    ...testCodeLines(path, hunks, "+")
+    ...testCodeLines(path, hunk, "+")
       .slice(0, 1)
       .map(({ text, line }) => ({ line, isCode: true, what: `adds test or mocking code (${shown(text.trim())})` })),
   ];

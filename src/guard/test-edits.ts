@@ -1,6 +1,6 @@
-import type { Hunk, PatchLine } from "./patch.ts";
+import type { Hunk, PatchLine } from "./hunks.ts";
 import { isShellScript, weakeningShellLine } from "./shell-test-edits.ts";
-import { matchesCode, sourceLines } from "./source-text.ts";
+import { matchesCode, meaningOfLines, sourceLines } from "./source-text.ts";
 import type { SourceLine } from "./source-text.ts";
 
 /** Switches off other tests too, wherever it stands. */
@@ -23,6 +23,7 @@ const ENDS_THIS_ONE =
 const OPENS_DEAD_BLOCK =
   /^(?:(?:describe|context|suite)\.skip|xdescribe|xcontext)\b|^if ?\(?(?:false|False|0)\b|^#if 0\b/;
 
+const OPENS_GROUP = /^(?:describe|context|suite)\(/;
 const DECLARES_TEST =
   /^(?:(?:pub |public |async |static )*(?:def|func|fn|fun|function|void|class|Task) |(?:it|test|describe|context|specify|scenario|t\.Run|TEST\w*)\b[ (.]|(?:before|after)(?:Each|All)\b)/;
 const ANNOTATION = /^(?:@|#?\[)/;
@@ -43,26 +44,83 @@ function importsIn(text: string): string[] {
   );
 }
 
+/** The part of a Rust file that lies in its `mod tests`. */
+export function inlineTests(hunk: Hunk): Hunk {
+  let isInside = false;
+  return hunk.filter(({ mark, text }) => {
+    if (mark !== "+" && /^[}\w]/.test(text)) isInside = /^(?:pub )?mod tests? \{/.test(text);
+    return isInside;
+  });
+}
+
 /** The first removed line that is really gone. To make room for a new test, an import may widen and an item gain a comma. */
-export function lostLine(hunk: Hunk): PatchLine | undefined {
+export function lostLine(hunk: Hunk, reformatted: ReadonlySet<PatchLine>): PatchLine | undefined {
   const added = hunk.filter(({ mark }) => mark === "+");
   const imported = new Set(importsIn(added.map(({ text }) => text).join("\n")));
   const replacements = new Map(added.map(({ line, text }) => [line, text]));
-  return hunk.find(({ mark, text, line }) => {
-    if (mark !== "-" || text.trim() === "" || replacements.get(line) === `${text},`) return false;
+  return hunk.find((removed) => {
+    const { mark, text, line } = removed;
+    if (mark !== "-" || text.trim() === "" || reformatted.has(removed) || replacements.get(line) === `${text},`)
+      return false;
     const names = importsIn(text);
     return names.length === 0 || !names.every((name) => imported.has(name));
   });
 }
 
+/** The removed lines whose code comes back in their place, with only its layout or its comments changed. */
+export function reformattedLines(path: string, hunk: Hunk): Set<PatchLine> {
+  const meanings = new Map([...meaningOfLines(path, hunk, "-"), ...meaningOfLines(path, hunk, "+")]);
+  const meaningOf = (lines: Hunk): string =>
+    lines
+      .map((line) => meanings.get(line) ?? `${line.text}\n`)
+      .join("")
+      .replace(/;|,(?=[)\]}]|$)/g, (sign) => (sign === "," && path.endsWith(".py") ? sign : ""));
+  return new Set(
+    runsOfChanges(hunk).flatMap((run) => {
+      const [removed, added] = [run.filter(({ mark }) => mark === "-"), run.filter(({ mark }) => mark === "+")];
+      const before = meaningOf(removed);
+      return before === "" || before === meaningOf(added) ? removed : [];
+    }),
+  );
+}
+
+/** Each group of changed lines that stand together. */
+function runsOfChanges(lines: Hunk): Hunk[] {
+  const runs: Hunk[] = [];
+  for (const [index, line] of lines.entries()) {
+    if (line.mark === " ") continue;
+    if ((lines[index - 1]?.mark ?? " ") === " ") runs.push([]);
+    runs.at(-1)?.push(line);
+  }
+  return runs;
+}
+
 /** The first added line that switches off a test that was already there. */
-export function weakeningLine(path: string, hunks: Hunk[]): PatchLine | undefined {
-  if (isShellScript(path, hunks)) return hunks.map(weakeningShellLine).find(Boolean);
-  for (const hunk of hunks) {
-    const lines = sourceLines(path, hunk, "+").filter(({ text }) => text.trim() !== "");
-    const found =
-      commentsOut(path, hunk, lines) ?? lines.find((line, index) => line.mark === "+" && weakens(line, index, lines));
-    if (found) return found;
+export function weakeningLine(path: string, hunk: Hunk): PatchLine | undefined {
+  if (isShellScript(path, hunk)) return weakeningShellLine(hunk);
+  const lines = sourceLines(path, hunk, "+").filter(({ text }) => text.trim() !== "");
+  return (
+    commentsOut(path, hunk, lines) ??
+    lines.find((line, index) => line.mark === "+" && weakens(line, index, lines)) ??
+    enclosesOldCode(path, hunk, lines)
+  );
+}
+
+/** A `try`, an `if` or a function that is opened before old lines and closed after them may keep them from failing. */
+function enclosesOldCode(path: string, hunk: Hunk, after: SourceLine[]): PatchLine | undefined {
+  const depthOf = ({ code }: SourceLine): number => code.split("{").length - code.split("}").length;
+  const removedAt = new Map<number, number>();
+  for (const line of sourceLines(path, hunk, "-")) {
+    if (line.mark === "-") removedAt.set(line.line, (removedAt.get(line.line) ?? 0) + depthOf(line));
+  }
+  let opened: SourceLine | undefined;
+  let depth = 0;
+  for (const line of after) {
+    depth -= removedAt.get(line.line) ?? 0;
+    if (line.mark === "+") {
+      if (depth <= 0 && depthOf(line) > 0) opened = line;
+      depth += depthOf(line);
+    } else if (depth > 0 && /\w/.test(line.code) && opened && !OPENS_GROUP.test(opened.code.trim())) return opened;
   }
   return undefined;
 }

@@ -33,13 +33,18 @@ function findLikelySecrets(text: string): Span[] {
   return [...findSecretsInContext(text), ...findCookies(text), ...findAssignedSecrets(text)];
 }
 
-/** The user consents to a command as it is shown, so no mask may hide that `PASSWORD=a;reboot` is two commands. */
+/**
+ * The user consents to a command as it is shown, so no mask may hide the `reboot` of `PASSWORD=a;reboot`. In quotes or in a
+ * URL all of the value is masked but its operators.
+ */
 function betweenOperators(text: string, span: Span): Span[] {
-  return Array.from(text.slice(span.start, span.end).matchAll(/[^;|&<>`()]+/g), ({ 0: part, index }) => ({
+  const parts = Array.from(text.slice(span.start, span.end).matchAll(/[^;|&<>`()]+/g), ({ 0: part, index }) => ({
     ...span,
     start: span.start + index,
     end: span.start + index + part.length,
   }));
+  const isEnclosed = /["']/.test(text.charAt(span.start - 1)) || text[span.end] === "@";
+  return isEnclosed ? parts : parts.filter(({ start }) => start === span.start);
 }
 
 function merge(found: Span[]): Span[] {

@@ -1,5 +1,5 @@
-import { readdirSync, realpathSync } from "node:fs";
-import { join, sep } from "node:path";
+import { existsSync, lstatSync, readdirSync, realpathSync } from "node:fs";
+import { basename, join, sep } from "node:path";
 import { hasCode, messageOf } from "../errors.ts";
 import { type Skipped, skillLocations } from "./locations.ts";
 import { readSkillFile } from "./skill-file.ts";
@@ -14,9 +14,12 @@ export interface Skill {
 }
 
 const SKILL_FILE = "SKILL.md";
+const DEEPEST_SKILL = 10;
+/** A leading dot puts a folder aside, but a collection that was cloned in place may keep its skills in one of these. */
+const SWITCHED_OFF = /^\.(?!(?:claude|agents|github)$)/;
 
 /** Every skill that this project can use. One that is linked or copied into several places is given once. */
-export async function installedSkills(root: string): Promise<{ skills: Skill[]; skipped: Skipped[] }> {
+export function installedSkills(root: string): { skills: Skill[]; skipped: Skipped[] } {
   const skills = new Map<string, Skill>();
   const skipped: Skipped[] = [];
   /** False when there is no such file. */
@@ -29,28 +32,32 @@ export async function installedSkills(root: string): Promise<{ skills: Skill[]; 
       else if (realpathSync(first.path) !== realpathSync(path))
         skipped.push({ path, reason: `${REPEATS} ${first.path}` });
     } catch (error) {
-      if (hasCode(error, "ENOENT", "ENOTDIR")) return false;
-      skipped.push({ path, reason: messageOf(error) });
+      if (hasCode(error, "ENOTDIR")) return false;
+      const isMissing = hasCode(error, "ENOENT");
+      if (isMissing && !lstatSync(path, { throwIfNoEntry: false })) return false;
+      skipped.push({ path, reason: isMissing ? "it is a link to nothing" : messageOf(error) });
     }
     return true;
   };
   for (const { folder, source } of skillLocations(root, skipped)) {
     read(join(folder, SKILL_FILE), source);
-    // Nearly every skill is one level down, so a folder is searched only when it is not a skill itself.
-    for (const child of subfolders(folder, skipped)) {
-      if (read(child + sep + SKILL_FILE, source)) continue;
-      for (const path of await skillFilesBelow(child)) {
-        if (!read(path, source)) skipped.push({ path, reason: "it is a link to nothing" });
-      }
+    const visited = new Set(existsSync(folder) ? [realpathSync(folder)] : []);
+    // Nearly every skill is one level down, so a folder is searched only when it is not a skill itself, or is a clone.
+    for (const child of subfolders(folder, skipped).filter((path) => !SWITCHED_OFF.test(basename(path)))) {
+      const isSkill = read(child + sep + SKILL_FILE, source);
+      const isClone = existsSync(`${child}${sep}.git`);
+      if (isSkill && !isClone) continue;
+      const found = foldersBelow(child, DEEPEST_SKILL, visited).filter((path) => read(path + sep + SKILL_FILE, source));
+      if (isClone && !isSkill && found.length === 0) skipped.push({ path: child, reason: `it holds no ${SKILL_FILE}` });
     }
   }
   return { skills: [...skills.values()], skipped };
 }
 
-function subfolders(folder: string, skipped: Skipped[]): string[] {
+function subfolders(folder: string, skipped: Skipped[] = []): string[] {
   try {
     return readdirSync(folder, { withFileTypes: true })
-      .filter((entry) => !entry.isFile() && !/^\.|^node_modules$/.test(entry.name))
+      .filter((entry) => !entry.isFile() && !/^(?:\.git|\.venv|node_modules)$/.test(entry.name))
       .map((entry) => folder + sep + entry.name)
       .sort();
   } catch (error) {
@@ -59,12 +66,11 @@ function subfolders(folder: string, skipped: Skipped[]): string[] {
   }
 }
 
-/** The depth limit also ends a loop of links. */
-async function skillFilesBelow(folder: string): Promise<string[]> {
-  const { default: glob } = await import("fast-glob");
-  const options = { cwd: folder, deep: 4, onlyFiles: false, suppressErrors: true, ignore: ["**/node_modules"] };
-  return glob
-    .sync(`**/${SKILL_FILE}`, options)
-    .sort()
-    .map((path) => join(folder, path));
+/** `visited` holds real paths, which ends a loop of links. */
+function foldersBelow(folder: string, depth: number, visited: Set<string>): string[] {
+  if (depth === 0 || !existsSync(folder)) return [];
+  const real = realpathSync(folder);
+  if (visited.has(real)) return [];
+  visited.add(real);
+  return subfolders(folder).flatMap((child) => [child, ...foldersBelow(child, depth - 1, visited)]);
 }

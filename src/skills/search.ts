@@ -33,7 +33,7 @@ export async function findSkills(
   options: { root: string; minCandidates?: number },
 ): Promise<SkillSearch> {
   const { settings, minimumIsBinding } = readSettings(options.minCandidates);
-  const { skills, skipped } = await installedSkills(options.root);
+  const { skills, skipped } = installedSkills(options.root);
   const words = wordsOfTask(task);
   const wordCount = words.spaced.size + words.unspaced.length;
   const candidates = skills

@@ -1,3 +1,5 @@
+import { stemmer } from "stemmer";
+
 /** Words that any two texts share, so they say nothing about a match. */
 const COMMON_WORDS = new Set(
   `about after all also am an and any are as at be been before being both but by can could did do does each for from had
@@ -17,25 +19,39 @@ const KOREAN_PARTICLE = /(?<=..)(?:해주세요|하세요|합니다|에서|으�
 const ASCII_WORD = /[a-z0-9]+(?:\+\+|#(?!\w))?/g;
 const WORD = /[\p{L}\p{N}\p{M}]+(?:\+\+|#(?!\w))?/gu;
 
+const stems = new Map<string, string>();
+
 /** The distinct words of a task that can tell one skill from another. */
 export interface TaskWords {
-  spaced: Set<string>;
+  /** Each by its stem, so that `servers` meets `server`. */
+  spaced: Map<string, string>;
   unspaced: string[];
 }
 
 export function wordsOfTask(task: string): TaskWords {
   const { words, runs } = split(task);
   const isTelling = (word: string): boolean => word.length > 1 && !COMMON_WORDS.has(word);
-  return { spaced: new Set(words.filter(isTelling)), unspaced: [...new Set(segment(runs).filter(isTelling))] };
+  const spaced = new Map(words.filter(isTelling).map((word) => [stemOf(word), word]));
+  return { spaced, unspaced: [...new Set(segment(runs).filter(isTelling))] };
 }
 
 /** Only the task goes through the segmenter, which is slow; its words are then looked for inside each skill's text. */
 export function sharedWords(task: TaskWords, text: string): string[] {
   const { words, runs } = split(text);
-  const shared = new Set(words.filter((word) => task.spaced.has(word)));
+  const shared = new Set(words.flatMap((word) => task.spaced.get(stemOf(word)) ?? []));
   if (runs.length === 0) return [...shared];
   const unspaced = runs.join(" ");
   return [...shared, ...task.unspaced.filter((word) => unspaced.includes(word))];
+}
+
+/** Thousands of skills use the same few thousand words, and stemming is slow. A short word is left as it is: `ios`, `aws`. */
+function stemOf(word: string): string {
+  let stem = stems.get(word);
+  if (stem === undefined) {
+    stem = word.length > 3 ? stemmer(word) : word;
+    stems.set(word, stem);
+  }
+  return stem;
 }
 
 function split(text: string): { words: string[]; runs: string[] } {

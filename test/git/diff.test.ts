@@ -1,8 +1,9 @@
 import { chmodSync, renameSync, rmSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { changedPaths, diffTrees, explainIgnored, hiddenNewPaths, staleFiles } from "../../src/git/diff.ts";
+import { changedPaths, diffTrees, explainIgnored, hiddenNewPaths } from "../../src/git/diff.ts";
 import { hasTree, treeOfRef } from "../../src/git/tree-store.ts";
+import { withWorkingTree } from "../../src/git/working-tree.ts";
 import { contentsOf, openRepository } from "../support/workspace.ts";
 
 describe("the diff", () => {
@@ -60,6 +61,32 @@ describe("the diff", () => {
     ]);
   });
 
+  it.each([
+    ["UTF-16 with a mark", (text) => Buffer.from(`\uFEFF${text}`, "utf16le")],
+    ["UTF-16 without one", (text) => Buffer.from(text, "utf16le")],
+    ["big-endian UTF-16", (text) => Buffer.from(`\uFEFF${text}`, "utf16le").swap16()],
+    ["UTF-8", (text) => text],
+  ])("shows source in %s, with a NUL in a string, as text", async (_, encode) => {
+    const { project, write, keep } = await openRepository({ "a.ps1": encode('$separator = "\0"\n$a = "old"\n') });
+    const start = await keep();
+    write({ "a.ps1": encode('$separator = "\0"\n$a = "né"\n'), "b.ps1": encode("$b = 1\n"), c: "plain\n" });
+    const { files } = await diffTrees(project, start, await keep(), { withText: () => true });
+    expect(files.map(({ patch }) => patch.replace(/^[^]*@@\n/, ""))).toEqual([
+      ' $separator = "␀"\n-$a = "old"\n+$a = "né"\n',
+      "+$b = 1\n",
+      "+plain\n",
+    ]);
+    expect(files[0].text).toContain("né");
+  });
+
+  it("says so when only a file's encoding changed", async () => {
+    const { project, write, keep } = await openRepository({ a: "text\n" });
+    const start = await keep();
+    write({ a: Buffer.from("\uFEFFtext\n", "utf16le") });
+    const { leftOut } = await diffTrees(project, start, await keep());
+    expect(leftOut).toEqual([{ path: "a", reason: "only its encoding changed" }]);
+  });
+
   it("still works after git has pruned the staged file that the start tree held", async () => {
     const { project, write, keep, git } = await openRepository({ "src/a": "committed\n" });
     write({ "src/a": "staged\n" });
@@ -74,6 +101,8 @@ describe("the diff", () => {
 });
 
 describe("stale files", () => {
+  const staleFiles = (project, tree, leftovers) => withWorkingTree(project, (now) => now.changedSince(tree, leftovers));
+
   it("are named without writing in the project, when the tree was kept", async () => {
     const { project, write, keep, print, root } = await openRepository({ a: "1" });
     write({ b: "1" });

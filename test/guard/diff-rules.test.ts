@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
-import { scanDiff } from "../../src/guard/diff-rules.ts";
+import { findBreaches } from "../../src/guard/diff-rules.ts";
 import type { FileDiff } from "../../src/guard/diff-rules.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "diff-rules-"));
@@ -17,11 +17,11 @@ function edit(path: string, before: string, after: string): FileDiff {
     encoding: "utf8",
   });
   expect(git.stdout).toContain("@@");
-  return { path, status: "modified", patch: git.stdout };
+  return { path, status: "modified", patch: git.stdout, text: after };
 }
 
-const scan = (file: FileDiff, options: Partial<Parameters<typeof scanDiff>[0]> = {}) =>
-  scanDiff({ files: [file], tests: "forbid", protect: [], edits: [], ...options });
+const scan = (file: FileDiff, options: Partial<Parameters<typeof findBreaches>[0]> = {}) =>
+  findBreaches({ files: [file], tests: "forbid", protect: [], edits: [], ...options });
 
 describe("where tests may not be written", () => {
   it.each(["added", "modified", "deleted"] as const)("refuses a test file that was %s", (status) => {
@@ -105,6 +105,10 @@ describe("where tests may be added", () => {
       js.replace("  expect", "  /* no it.only */\n  expect(1).toBe(1);\n  expect"),
     ],
     ["a change to the code beside inline tests", "src/a.rs", rust, rust.replace("fn a() {}", "fn a() { b() }")],
+    ["another layout", "a.test.js", js, "it('adds', () => {\n    expect(\n      add(1, 2),\n    ).toBe(3)\n})\n"],
+    ["a reworded comment", "test_a.py", `# Addition\n${py}`, `# Sums\n${py.replace("3", "3  # one and two")}`],
+    ["a group around a test", "a.test.js", js, `describe("sums", () => {\n${js}});\n`],
+    ["a block before an assertion", "a.test.js", js, js.replace("  expect", "  if (a) {\n    b();\n  }\n  expect")],
     ["other line endings", "a.test.js", js, js.replaceAll("\n", "\r\n")],
     ["a new test that is skipped", "test_a.py", py, `@pytest.mark.skipif(WINDOWS)\ndef test_b():\n    pass\n\n${py}`],
     [
@@ -117,6 +121,18 @@ describe("where tests may be added", () => {
 
   it.each([
     ["a changed assertion", "a.test.js", js, js.replace("3", "4"), 2],
+    ["a space taken from a string", "a.test.js", js.replace("3", '"a b"'), js.replace("3", '"ab"'), 2],
+    ["an assertion made a comment", "a.test.js", js, js.replace("expect", "// expect"), 2],
+    ["a dedented assertion", "test_a.py", py, py.replace("    assert", "assert"), 2],
+    ["a catch around an assertion", "a.test.js", js, js.replace(/ {2}expect.*\n/, "  try {\n$&  } catch {}\n"), 2],
+    [
+      "a condition around an assertion",
+      "a.test.js",
+      js,
+      js.replace(/ {2}expect.*\n/, "  if (process.env.X) {\n$&  }\n"),
+      2,
+    ],
+    ["a changed test that no runner's name marks", "cart-test.js", js, js.replace("3", "4"), 2],
     ["an exclusive test", "a.test.js", js, `${js}it.only("b", () => {});\n`, 4],
     ["an early return", "a.test.js", js, js.replace("  expect", "  return;\n  expect"), 2],
     ["a comment around a test", "a.test.js", js, `/*\n${js}*/\n`, 1],
@@ -134,6 +150,12 @@ describe("where tests may be added", () => {
     expect(scan(file, { ...allow, edits: [path] })).toEqual([]);
   });
 
+  it.each(["forbid", "run"] as const)("holds inline tests to the same under %s", (tests) => {
+    const file = edit("src/a.rs", rust, rust.replace("fn adds", "#[ignore]\n  fn adds"));
+    expect(scan(file, { tests })).toMatchObject([{ line: 5 }]);
+    expect(scan(file, { tests, edits: ["src/a.rs"] })).toEqual([]);
+  });
+
   it("accepts a new test file, and refuses one that is deleted or cannot be compared", () => {
     expect(scan({ path: "tests/a.py", status: "added" }, allow)).toEqual([]);
     expect(scan({ path: "tests/a.py", status: "deleted" }, allow)).toHaveLength(1);
@@ -144,7 +166,7 @@ describe("where tests may be added", () => {
 describe("a nested repository", () => {
   const files = [{ path: "libs/a", status: "modified" as const }];
   const breachesOf = (protect, nested) =>
-    scanDiff({ files, nested, tests: "forbid", protect, edits: [] }).map(({ path }) => path);
+    findBreaches({ files, nested, tests: "forbid", protect, edits: [] }).map(({ path }) => path);
 
   it.each([
     ["libs/*/smoke.sh", ["libs/a"]],
@@ -168,5 +190,5 @@ describe("a nested repository", () => {
 it("refuses an existing test that is no longer executable", () => {
   const patch = "diff --git a/test/a.sh b/test/a.sh\nold mode 100755\nnew mode 100644\n";
   const files = [{ path: "test/a.sh", status: "modified" as const, patch }];
-  expect(scanDiff({ files, tests: "allow", protect: [], edits: [] })).toMatchObject([{ path: "test/a.sh" }]);
+  expect(findBreaches({ files, tests: "allow", protect: [], edits: [] })).toMatchObject([{ path: "test/a.sh" }]);
 });

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { scanDiff } from "../../src/guard/diff-rules.ts";
+import { findBreaches } from "../../src/guard/diff-rules.ts";
 import { judgeToolCall } from "./claude-calls.ts";
+import { patchOf } from "./support.ts";
 
 const scope = { root: "/app", cwd: "/app", evidenceDir: "evidence", tests: "forbid" as const };
 
@@ -59,14 +60,14 @@ describe("tool calls", () => {
 describe("the diff scan", () => {
   it.each(["forbid", "run", "allow"] as const)("under %s lets a test go only if the plan lists it", (tests) => {
     const files = [{ path: "tests/a.py", status: "deleted" as const }];
-    expect(scanDiff({ files, tests, protect: [], edits: [] })).toHaveLength(1);
-    expect(scanDiff({ files, tests, protect: [], edits: ["tests"] })).toEqual([]);
-    expect(scanDiff({ files, tests, protect: ["tests"], edits: ["tests"] })).toHaveLength(1);
+    expect(findBreaches({ files, tests, protect: [], edits: [] })).toHaveLength(1);
+    expect(findBreaches({ files, tests, protect: [], edits: ["tests"] })).toEqual([]);
+    expect(findBreaches({ files, tests, protect: ["tests"], edits: ["tests"] })).toHaveLength(1);
   });
 
   it("does not let a listed test be written where that is forbidden", () => {
     const files = [{ path: "tests/a.py", status: "modified" as const }];
-    expect(scanDiff({ files, tests: "run", protect: [], edits: ["tests"] })).toHaveLength(1);
+    expect(findBreaches({ files, tests: "run", protect: [], edits: ["tests"] })).toHaveLength(1);
   });
 
   it.each([
@@ -80,7 +81,7 @@ describe("the diff scan", () => {
     [1, "test_a.py", "-from a import add, sub\n+from a import add"],
     [1, "test_a.py", "-from a import add\n-assert add(1, 2) == 3\n+from a import add, sub"],
   ])("finds %i breaches where %s is extended by %j", (count, path, lines) => {
-    const files = [{ path, status: "modified" as const, patch: `@@ -1 +1 @@\n${lines}\n` }];
-    expect(scanDiff({ files, tests: "allow", protect: [], edits: [] })).toHaveLength(count);
+    const files = [{ path, status: "modified" as const, patch: patchOf(lines.split("\n")) }];
+    expect(findBreaches({ files, tests: "allow", protect: [], edits: [] })).toHaveLength(count);
   });
 });

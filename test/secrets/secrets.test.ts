@@ -119,7 +119,8 @@ describe("a task or a plan", () => {
   ])("keeps what is made up or local: %s", (text) => expect(redactRealSecrets(text, [])).toBe(text));
 
   it("still shows where one command ends and the next begins", () => {
-    expect(redactRealSecrets("DB_PASSWORD=Zq8vLm;reboot", [])).toBe("DB_PASSWORD=[REDACTED];[REDACTED]");
+    expect(redactRealSecrets("DB_PASSWORD=Zq8vLm;reboot", [])).toBe("DB_PASSWORD=[REDACTED];reboot");
+    expect(redactRealSecrets("DB_PASSWORD='Zq8v&Lm2'", [])).toBe("DB_PASSWORD='[REDACTED]&[REDACTED]'");
   });
 });
 

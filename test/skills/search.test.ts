@@ -64,6 +64,13 @@ describe("ranking", () => {
     await expect(machine({}, variables).search()).rejects.toThrow(Object.keys(variables)[0]);
   });
 
+  it("matches another form of a word, and shows the task's", async () => {
+    const { candidates } = await machine(personal({ a: skill("a", "Deploying a server") })).search(
+      "Deploy the servers",
+    );
+    expect(candidates).toMatchObject([{ score: 1, overlap: ["deploy", "servers"] }]);
+  });
+
   it("ignores what lies past the first 1,536 characters of a description", async () => {
     expect(await machine(personal({ a: skill("a", `${"word ".repeat(310)}postgres migration`) })).names()).toEqual([]);
   });
@@ -131,6 +138,23 @@ describe("locations", () => {
     symlinkSync(join(home, "outside"), join(home, ".claude/skills/outside"));
     symlinkSync(join(home, ".claude/skills"), join(home, ".claude/skills/loop"));
     expect((await names()).sort()).toEqual(["deep", "in-tree", "linked", "outside", "project"]);
+  });
+
+  it("finds the skills of a collection that was cloned whole", async () => {
+    const folders = [
+      "a/plugins/db/skills/sql/one",
+      "b/.claude/skills/two",
+      "c",
+      "c/skills/four",
+      ".claude/skills/five",
+    ];
+    const skills = personal(Object.fromEntries(folders.map((folder) => [folder, skill(folder)])));
+    expect((await machine({ ...skills, ".claude/skills/c/.git/HEAD": "" }).names()).sort()).toEqual(folders.sort());
+  });
+
+  it("names a clone that holds no skill", async () => {
+    const { skipped } = await machine({ ".claude/skills/list/.git/HEAD": "" }).search();
+    expect(skipped).toMatchObject([{ reason: "it holds no SKILL.md" }]);
   });
 
   it("takes the plugins that are enabled for this project, from CLAUDE_CONFIG_DIR", async () => {

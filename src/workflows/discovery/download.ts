@@ -1,7 +1,8 @@
-import { lookup } from "node:dns";
-import type { IncomingMessage } from "node:http";
-import { get } from "node:https";
-import { isIP, type LookupFunction } from "node:net";
+import { lookup } from "node:dns/promises";
+import type { LookupFunction } from "node:net";
+import type { Readable } from "node:stream";
+import { Agent, type Dispatcher, ProxyAgent } from "undici";
+import { proxyFor } from "./proxy.ts";
 
 interface DownloadOptions {
   mayConnectTo: (address: string) => boolean;
@@ -13,43 +14,42 @@ const REQUEST_HEADERS = {
   accept: "text/markdown, text/plain, text/html, */*",
   "accept-encoding": "identity",
   "user-agent": "crucible",
-  // A connection kept open would be used again without its address being judged.
-  connection: "close",
 };
+const PRIVATE_NAME = /^[^.]+\.?$|\.(?:localhost|local|localdomain|internal|intranet|lan|corp|home|arpa|svc)\.?$/;
 
 /** The body at an https URL. Each redirect is judged afresh. Throws the reason for a refusal. */
-export async function download(location: string, options: DownloadOptions): Promise<IncomingMessage> {
+export async function download(location: string, options: DownloadOptions): Promise<Readable> {
   let url = new URL(location);
   for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects += 1) {
-    const response = await request(url, options);
-    const { statusCode = 0, headers } = response;
-    if (statusCode === 200) return response;
-    response.destroy();
+    const { statusCode, headers, body } = await request(url, options);
+    if (statusCode === 200) return body;
+    body.on("error", () => {}).destroy();
     if (statusCode < 300 || statusCode > 399 || !headers.location) throw new Error(`the server answered ${statusCode}`);
-    url = new URL(headers.location, url);
+    url = new URL(String(headers.location), url);
   }
   throw new Error(`it redirects more than ${MOST_REDIRECTS} times`);
 }
 
-function request(url: URL, { mayConnectTo, signal }: DownloadOptions): Promise<IncomingMessage> {
+async function request(url: URL, { mayConnectTo, signal }: DownloadOptions): Promise<Dispatcher.ResponseData> {
   if (url.protocol !== "https:") throw new Error(`only https is fetched, not ${url.protocol.slice(0, -1)}`);
   if (url.username || url.password) throw new Error("the URL holds credentials");
   const host = url.hostname.replace(/^\[|\]$/g, "");
-  if (isIP(host) && !mayConnectTo(host)) throw notPublic(host);
-  return new Promise((resolve, reject) => {
-    const options = { headers: REQUEST_HEADERS, lookup: guardedLookup(mayConnectTo), signal };
-    get(url, options, resolve).on("error", reject);
+  const proxy = proxyFor(url);
+  const addresses = await lookup(host, { all: true }).catch((error: unknown) => {
+    // Behind a proxy this machine may be unable to look up any public name. Then the name is all there is to judge.
+    if (!proxy) throw error;
+    if (PRIVATE_NAME.test(host)) throw notPublic(host);
+    return [];
   });
-}
-
-/** The socket connects to the very addresses that were judged, so a second DNS answer cannot differ. */
-function guardedLookup(mayConnectTo: DownloadOptions["mayConnectTo"]): LookupFunction {
-  return (host, options, done) =>
-    lookup(host, options, (error, found, family) => {
-      if (error) return done(error, found, family);
-      const addresses = typeof found === "string" ? [found] : found.map(({ address }) => address);
-      done(addresses.every((address) => mayConnectTo(address)) ? null : notPublic(host), found, family);
-    });
+  if (!addresses.every(({ address }) => mayConnectTo(address))) throw notPublic(host);
+  // The socket connects to the very addresses that were judged, so a second DNS answer cannot differ.
+  const judged: LookupFunction = (_host, _options, done) => done(null, addresses);
+  const dispatcher = proxy ? new ProxyAgent(proxy) : new Agent({ connect: { lookup: judged, autoSelectFamily: true } });
+  // A request's own signal is not heard until it has a connection.
+  signal.throwIfAborted();
+  signal.addEventListener("abort", () => void dispatcher.destroy(signal.reason).catch(() => {}), { once: true });
+  const path = url.pathname + url.search;
+  return dispatcher.request({ origin: url.origin, path, method: "GET", headers: REQUEST_HEADERS, reset: true, signal });
 }
 
 function notPublic(host: string): Error {

@@ -8,6 +8,10 @@ import { clip, some } from "./lists.ts";
 
 const MANIFEST =
   /(?:^|\/)(?:package\.json|deno\.jsonc?|pnpm-workspace\.yaml|pyproject\.toml|requirements\.txt|setup\.(?:py|cfg)|Cargo\.toml|go\.(?:mod|work)|Gemfile|composer\.json|pom\.xml|build\.gradle(?:\.kts)?|mix\.exs|pubspec\.yaml|Package\.swift|CMakeLists\.txt|Makefile|[Jj]ustfile|Dockerfile|(?:docker-)?compose\.ya?ml|[^/]+\.csproj)$/;
+const TARGETS = new Map([
+  ["Makefile", /^(\w[\w./ -]{0,200}?) *::?(?![:=])/gm],
+  ["CMakeLists.txt", /^[ \t]*add_(?:executable|library|custom_target|test)[ \t]*\(\s*(?:NAME\s+)?([^\s)]+)/gim],
+]);
 const LARGEST_MANIFEST = 1024 * 1024;
 const EXCERPT_LINES = 40;
 const LONGEST_EXCERPT = 3000;
@@ -30,14 +34,17 @@ export function isManifest(path: string): boolean {
   return MANIFEST.test(path);
 }
 
-/** Markdown. A package.json is summarised; other manifests are short and readable enough to quote. */
+/** Markdown. A package.json and a build file are summarised; other manifests are short and readable enough to quote. */
 export function describeManifest(root: string, path: string): string {
   try {
     const file = join(root, path);
     const stats = lstatSync(file);
     if (!stats.isFile() || stats.size > LARGEST_MANIFEST) return "Not read: it is not a plain file of at most 1 MB.";
     const content = new TextDecoder().decode(readFileSync(file));
-    return basename(path) === "package.json" ? describePackage(JSON.parse(content)) : excerpt(content);
+    const name = basename(path);
+    if (name === "package.json") return describePackage(JSON.parse(content));
+    const target = TARGETS.get(name);
+    return target ? describeTargets(content, target) : excerpt(content);
   } catch (error) {
     return `Not read: ${inline(clip(messageOf(error)))}`;
   }
@@ -59,6 +66,13 @@ function describePackage(json: unknown): string {
     .filter(([, values]) => values.length > 0)
     .map(([label, values]) => `- ${label}: ${some(values, 30, (value) => code(clip(value))).join(", ")}`);
   return lines.join("\n") || "It declares no name, scripts or dependencies.";
+}
+
+function describeTargets(content: string, target: RegExp): string {
+  const names = new Set(Array.from(content.matchAll(target)).flatMap(([, list = ""]) => list.split(/ +/)));
+  const targets = [...names].filter((name) => !name.endsWith(".o"));
+  if (targets.length === 0) return "It declares no targets.";
+  return `- Targets: ${some(targets, 30, (name) => code(clip(name))).join(", ")}`;
 }
 
 function excerpt(content: string): string {

@@ -1,99 +1,126 @@
 import { relative, resolve } from "node:path";
-
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import type { Gap } from "../../../machines/forge/records.ts";
 import { PLACES } from "../../evidence/layout.ts";
-import { code, document, inline, listSection } from "../../text/markdown.ts";
 import { redact } from "../../evidence/redaction.ts";
-import { type Breach, scanDiff as findBreaches } from "../../guard/diff-rules.ts";
-import { testArtifactKind } from "../../guard/test-paths.ts";
-import { CONFIG_PATH } from "../../project/config.ts";
 import { changedPaths, diffTrees, explainIgnored, hiddenNewPaths, type TreeDiff } from "../../git/diff.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
 import { unlessGitFails } from "../../git/git.ts";
-import { sizeOfChange } from "./change-size.ts";
+import { productFilesAmong } from "../../git/product-files.ts";
 import { hasTree } from "../../git/tree-store.ts";
-import type { ForgeJob } from "./job.ts";
+import { type Breach, type FileDiff, findBreaches } from "../../guard/diff-rules.ts";
+import { isSource, testArtifactKind } from "../../guard/test-paths.ts";
+import { CONFIG_PATH } from "../../project/config.ts";
+import { code, document, inline, listSection } from "../../text/markdown.ts";
 import { mergedPaths } from "../task/merged-paths.ts";
+import { sizeOfChange } from "./change-size.ts";
+import { hiddenTests } from "./hidden-tests.ts";
+import type { ForgeJob } from "./job.ts";
 import { protectedPaths } from "./protected-paths.ts";
-import { hiddenTests, strayFiles } from "./unseen-work.ts";
 
 const MOST_BREACHES = 100;
+const EVERY_PATH = ["."];
 const NOT_THIS_TASKS =
   'If it came with a commit that is not part of this task, keep it and run: crucible forge "<task>" --base <that commit>';
 
-type OwnFiles = TreeDiff["files"];
+/** The diff from the base tree, read once for the rules and the seats alike. */
+interface Work {
+  diff: TreeDiff;
+  /** The files that the rules hold against this task. */
+  own: FileDiff[];
+  brought: Set<string>;
+  /** Those of its own that are product code, though named like tests. */
+  product: string[];
+}
+
+/** A prove scans twice. Only a run that was resumed in between reads its diff again. */
+const scanned = new WeakMap<ForgeJob["run"], Work>();
 
 export async function scanDiff(job: ForgeJob): Promise<ForgeEvent> {
-  const { project, context } = job.run;
+  const { run, artifacts } = job;
+  const { project, context } = run;
   const tree = await fingerprint(project, { keep: true });
-  const [{ diff, own, brought }, ignored] = await Promise.all([
-    readChange(job, tree),
+  const [work, ignored] = await Promise.all([
+    readWork(job, tree),
     explainIgnored(project),
     recordChangeSinceLastAttempt(job, tree),
   ]);
-  const changes = document("What changed since the base tree", [
+  scanned.set(run, work);
+  const { diff, own } = work;
+  await Promise.all([
+    artifacts.write(PLACES.diff, patchOf(diff)),
+    artifacts.write(PLACES.changes, describeWork(job, work, hiddenNewPaths(ignored))),
+  ]);
+  const found = [...(await breachesOfPlan(job, work)), ...(await hiddenTests(run, ignored, own))];
+  // No rule is about the config, but a change to it is sensitive, and a prove may be about nothing else.
+  const measured = [...own, ...diff.files.filter(({ path }) => path === CONFIG_PATH)];
+  const changedFiles = (context.kind === "prove" ? measured : own).filter(
+    ({ path }) => path !== planPathOf(job),
+  ).length;
+  const size = await sizeOfChange(project, [context.base.tree, tree], measured);
+  return { type: "diff.scanned", tree, changedFiles, breaches: await asGaps(job, found), size };
+}
+
+/** For a prove, whose plan comes after the first scan. */
+export async function rescanDiff(job: ForgeJob): Promise<ForgeEvent> {
+  const work = scanned.get(job.run) ?? (await readWork(job, job.run.context.tree));
+  return { type: "diff.rescanned", breaches: await asGaps(job, await breachesOfPlan(job, work)) };
+}
+
+async function readWork(job: ForgeJob, tree: string): Promise<Work> {
+  const { project, context } = job.run;
+  const [diff, brought] = await Promise.all([
+    // The rules must see the test or comment that a changed line stands in.
+    diffTrees(project, context.base.tree, tree, { withText: (path) => isSource(path) || !!testArtifactKind(path) }),
+    // A renewal's base already holds what the merge brought.
+    context.mode === "renew" ? new Set<string>() : mergedPaths(job.run, tree),
+  ]);
+  const own = diff.files
+    .filter(({ path }) => !brought.has(path) && path !== CONFIG_PATH)
+    .filter(({ path, status }) => !(status === "added" && path === planPathOf(job)));
+  const product = await productFilesAmong(
+    project,
+    context.base.tree,
+    own.map(({ path }) => path),
+  );
+  return { diff, own, brought, product };
+}
+
+/** Without a plan, only what no plan could excuse. */
+async function breachesOfPlan(job: ForgeJob, work: Work): Promise<Breach[]> {
+  const { project, context } = job.run;
+  const { protect, edits } = context.plan?.contract ?? { protect: [], edits: EVERY_PATH };
+  return breachesOf(job, work, { protect: await protectedPaths(project, protect, context.base.tree), edits });
+}
+
+function breachesOf({ run }: ForgeJob, work: Work, plan: { protect: string[]; edits: string[] }): Breach[] {
+  const { own: files, diff, product } = work;
+  return findBreaches({ files, nested: diff.nested, product, tests: run.project.config.tests, ...plan });
+}
+
+/** Every brief has this, so it names each file once. */
+function describeWork(job: ForgeJob, work: Work, hidden: string[]): string {
+  const { diff, brought, product } = work;
+  const pathsBreaching = (edits: string[]): Set<string> =>
+    new Set(breachesOf(job, work, { protect: [], edits }).map(({ path }) => path));
+  const [unlisted, listed] = [pathsBreaching([]), pathsBreaching(EVERY_PATH)];
+  const noteOn = (path: string): string | undefined => {
+    if (brought.has(path)) return "brought by a merge, and not this task's work";
+    if (unlisted.has(path) && !listed.has(path))
+      return "alters an existing test, so the plan must list it under `edits`";
+    return product.includes(path) ? "product code, despite its name" : testArtifactKind(path);
+  };
+  return document("What changed since the base tree", [
     ...listSection(
       "Changed files",
-      diff.files.map(({ path, status }) => `${status} ${code(path)}`),
+      diff.files.map(({ path, status }) => [`${status} ${code(path)}`, noteOn(path) ?? []].flat().join(": ")),
     ),
     ...listSection(
       "Left out of diff.patch",
       diff.leftOut.map(({ path, reason }) => `${code(path)}: ${inline(reason)}`),
     ),
-    ...listSection(
-      "Tests, mocks and fixtures among them",
-      own.filter(({ path }) => testArtifactKind(path)).map(({ path, status }) => `${status} ${code(path)}`),
-    ),
-    ...listSection("Brought by a merge, and not this task's work", [...brought].map(code)),
-
-    ...listSection("Hidden from git by rules outside the tree", hiddenNewPaths(ignored).map(code)),
+    ...listSection("Hidden from git by rules outside the tree", hidden.map(code)),
   ]);
-  await Promise.all([job.artifacts.write(PLACES.diff, patchOf(diff)), job.artifacts.write(PLACES.changes, changes)]);
-  const found = [
-    ...(await breachesOfRules(job, own, diff)),
-    ...hiddenTests(job.run, ignored, own),
-    ...strayFiles(job.run),
-  ];
-  const breaches = await asGaps(job, found.slice(0, MOST_BREACHES));
-  const changedFiles = own.filter(({ path }) => path !== planPathOf(job)).length;
-  // The config is no part of the work, but a change to it is sensitive.
-  const measured = diff.files.filter(({ path }) => path === CONFIG_PATH || own.some((file) => file.path === path));
-  const size = await sizeOfChange(project, [context.base.tree, tree], measured);
-  return { type: "diff.scanned", tree, changedFiles, breaches, size };
-}
-
-/** For a prove, whose plan comes after the first scan. */
-export async function rescanDiff(job: ForgeJob): Promise<ForgeEvent> {
-  const { diff, own } = await readChange(job, job.run.context.tree);
-  const found = await breachesOfRules(job, own, diff);
-  return { type: "diff.rescanned", breaches: await asGaps(job, found.slice(0, MOST_BREACHES)) };
-}
-
-async function readChange(
-  job: ForgeJob,
-  tree: string,
-): Promise<{ diff: TreeDiff; own: OwnFiles; brought: Set<string> }> {
-  const { project, context } = job.run;
-  const [diff, whole, brought] = await Promise.all([
-    diffTrees(project, context.base.tree, tree),
-    diffTrees(project, context.base.tree, tree, { wholeFiles: true }),
-    mergedPaths(job.run, tree),
-  ]);
-  // The rules must see the test or comment that a line stands in. Reviewers get the usual three lines of context.
-  const own = diff.files
-    .map((file, index) => ({ ...file, patch: whole.files[index]?.patch ?? file.patch }))
-    .filter(({ path }) => !brought.has(path) && path !== CONFIG_PATH)
-    .filter(({ path, status }) => !(status === "added" && path === planPathOf(job)));
-  return { diff, own, brought };
-}
-
-/** Without a plan, only what no plan could excuse. */
-async function breachesOfRules({ run }: ForgeJob, files: OwnFiles, { nested }: TreeDiff): Promise<Breach[]> {
-  const { project, context } = run;
-  const contract = context.plan?.contract ?? { protect: [], edits: files.map(({ path }) => path) };
-  const protect = await protectedPaths(project, contract.protect, context.base.tree);
-  return findBreaches({ files, nested, tests: project.config.tests, protect, edits: contract.edits });
 }
 
 function planPathOf({ run: { project, context } }: ForgeJob): string | undefined {
@@ -106,7 +133,7 @@ async function asGaps({ run }: ForgeJob, breaches: Breach[]): Promise<Gap[]> {
   const { commit } = run.context.base;
   const changes = commit && breaches.length > 0 && (await unlessGitFails(changedPaths(run.project, commit, "HEAD")));
   const committed = new Set((changes || []).map(({ path }) => path));
-  return breaches.map(({ path, line, reason }) => ({
+  return breaches.slice(0, MOST_BREACHES).map(({ path, line, reason }) => ({
     id: "diff",
     status: "FAIL",
     citation: line ? `${path}:${line}` : path,

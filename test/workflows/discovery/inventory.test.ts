@@ -61,9 +61,20 @@ it("keeps a folder that is named like a Mermaid statement in the diagram", () =>
 });
 
 it("stays short in a large repository, and says how much it left out", async () => {
-  const files = Array.from({ length: 200 }, (_, index) => [`p${index}/Makefile`, "all: build\n".repeat(500)]);
+  const files = Array.from({ length: 200 }, (_, index) => [`p${index}/Dockerfile`, "RUN build\n".repeat(500)]);
   const { summary, architecture } = await inventoryOf(createProject(Object.fromEntries(files), { commit: false }));
   expect(summary.length + architecture.length).toBeLessThan(20_000);
   expect(summary).toContain("### Not described");
   expect(architecture).toContain("- and 185 more");
+});
+
+it("lists the targets of a build file, and not its flags", async () => {
+  const { summary } = await inventoryOf(
+    createProject({
+      Makefile: "CFLAGS := -O2\n.PHONY: all\nall check: main.o\n\tcc $(CFLAGS) a:b\nmain.o: main.c\n",
+      "lib/CMakeLists.txt": "set(FLAGS -O2)\nadd_library(shop a.c)\nadd_test(NAME totals COMMAND shop)\n",
+    }),
+  );
+  expect(summary.match(/Targets: .*/g)).toEqual(["Targets: `all`, `check`", "Targets: `shop`, `totals`"]);
+  expect(summary).not.toContain("-O2");
 });

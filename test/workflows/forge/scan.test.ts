@@ -1,7 +1,8 @@
 import { chmodSync, symlinkSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { scanDiff } from "../../../src/guard/diff-rules.ts";
+import { findBreaches } from "../../../src/guard/diff-rules.ts";
 import { broughtByMerges } from "../../../src/git/merges.ts";
+import { patchOf } from "../../guard/support.ts";
 import { engineProject, faultsOf, GREETS, planning } from "../../support/engine.ts";
 import { CRITERIA, planText } from "../../support/forge.ts";
 import { createProject } from "../../support/project.ts";
@@ -86,20 +87,29 @@ describe("protect", () => {
   });
 });
 
-it("refuses what execution left in Crucible's folders, until it is gone", async () => {
-  const strays = [".crucible/h.sh", "evidence/runs/h.sh"];
-  const work = { [strays[0]]: "1", [strays[1]]: "1", ".crucible/rules/style.md": "1" };
-  const project = await taskWith(work, { files: { ".crucible/notes.txt": "The user's" } });
-  expect(faultsOf(await project.forge(QUICK))).toEqual(strays);
-  expect(faultsOf(await project.resume())).toEqual(strays);
-  project.git("clean", "-qf", ...strays);
-  expect((await project.resume()).status).toBe("COMPLETE");
+describe("a file that is named like a fixture", () => {
+  const files = { "main.js": 'require("./fixtures/list");\n', "fixtures/list.js": "1\n", "fixtures/user.js": "1\n" };
+
+  it("may be changed if the base tree's product imports it, and the seats are told", async () => {
+    const project = await taskWith({ "fixtures/list.js": "2\n" }, { files });
+    const result = await project.forge(QUICK);
+    expect(result.status).toBe("COMPLETE");
+    expect(project.artifact(result, "changes.md")).toContain("`fixtures/list.js`: product code");
+  });
+
+  it("is not excused by an import that the work added", async () => {
+    const work = { "fixtures/user.js": "2\n", "main.js": 'require("./fixtures/user");\n' };
+    const { refusal } = await (await taskWith(work, { files })).forge(QUICK);
+    expect(refusal.gaps).toMatchObject([
+      { citation: "fixtures/user.js", reason: expect.stringContaining("productPaths") },
+    ]);
+  });
 });
 
 describe("an existing test under tests: allow", () => {
   const scan = (path, lines) => {
-    const files = [{ path, status: "modified" as const, patch: `@@ -1 +1 @@\n${lines.join("\n")}\n` }];
-    return scanDiff({ files, tests: "allow", protect: [], edits: [] });
+    const files = [{ path, status: "modified" as const, patch: patchOf(lines) }];
+    return findBreaches({ files, tests: "allow", protect: [], edits: [] });
   };
 
   it.each([
@@ -143,16 +153,6 @@ it("finds the tests that the task hid, and no other ignored file", async () => {
   const project = await taskWith(work, { files });
   expect(faultsOf(await project.forge(QUICK)).sort()).toEqual(hidden);
   expect(faultsOf(await project.resume()).sort()).toEqual(hidden);
-});
-
-it("keeps the verdict when a committed leftover is deleted, and not when it is edited", async () => {
-  const project = await taskWith({}, { plan: "prepare: cp greet.sh made.lock\n" });
-  await project.forge(QUICK);
-  project.commit();
-  project.write({ "made.lock": "edited" });
-  expect((await project.verify()).status).toBe("STALE");
-  project.git("rm", "-qf", "made.lock");
-  expect((await project.verify()).status).toBe("COMPLETE");
 });
 
 describe("the user's own commits", () => {
