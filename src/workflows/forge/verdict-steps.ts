@@ -2,7 +2,7 @@ import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import { engineRefusal, staleRefusal } from "../../../machines/forge/refusals.ts";
 import { indexRun } from "../../evidence/indexes.ts";
 import { PLACES } from "../../evidence/layout.ts";
-import { gateGaps } from "../../gate/gate.ts";
+import { gateFailures } from "../../gate/gate.ts";
 import { refusalText } from "../../gate/refusal-text.ts";
 import { buildReport, reportText } from "../../gate/report.ts";
 import { presentTree } from "./freshness.ts";
@@ -16,11 +16,13 @@ export async function indexEvidence({ run }: ForgeJob): Promise<ForgeEvent> {
 export async function runGate({ run, artifacts }: ForgeJob): Promise<ForgeEvent> {
   // The journal on disk is what `verify` will read, so that is what must hold.
   run.catchUp();
-  const gaps = gateGaps(run);
-  if (gaps.length > 0)
-    return refuse(engineRefusal("evidence", "completion-gate", "The evidence does not bear the verdicts out.", gaps));
   const { tree, changed } = await presentTree(run);
-  if (tree !== run.context.tree) return refuse(staleRefusal("completion-gate", changed));
+  const failures = gateFailures(run, { tree });
+  if (failures.some(({ code }) => code !== "fingerprint")) {
+    const gaps = failures.map(({ gap }) => gap);
+    return refuse(engineRefusal("evidence", "completion-gate", "The evidence does not bear the verdicts out.", gaps));
+  }
+  if (failures.length > 0) return refuse(staleRefusal("completion-gate", changed));
   await artifacts.writeVerbatim(PLACES.report, reportText(buildReport(run, "COMPLETE")));
   return { type: "run.completed" };
 }
