@@ -3,6 +3,8 @@ import { hasBefore } from "../../../machines/forge/conditions.ts";
 import { planOf } from "../../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import { readArtifact } from "../../evidence/artifacts.ts";
+import type { Pass } from "../../../machines/forge/records.ts";
+import type { ForgeState } from "../../evidence/current-run.ts";
 import { panelPlace } from "../../evidence/layout.ts";
 import { decisionText } from "../../gate/decision-text.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
@@ -24,12 +26,20 @@ export async function runBaseline(job: ForgeJob): Promise<ForgeEvent> {
   return { type: "baseline.ran", pass, tree };
 }
 
+/** Its captures, and the screenshots and logs beside them. */
+export function filesOfBaseline({ artifacts }: ForgeState, { results }: Pass): string[] {
+  const captures = results.map(({ capture }) => capture);
+  const folders = new Set(captures.map(posix.dirname).filter((folder) => folder.endsWith("/baseline")));
+  const beside = [...artifacts.keys()].filter((path) => folders.has(posix.dirname(path)));
+  return [...new Set([...captures, ...beside])];
+}
+
 /** The criteria and the base tree are those of an earlier attempt, so its baseline and plan review still hold. */
 export async function carryReviewOver({ run, artifacts }: ForgeJob): Promise<ForgeEvent> {
   const { frozen } = run.context.inherited;
   if (!frozen) throw new Error("There is no earlier review to carry over");
   const copies = new Map<string, string>();
-  for (const capture of new Set(frozen.baseline.results.map((result) => result.capture))) {
+  for (const capture of filesOfBaseline(run, frozen.baseline)) {
     const name = `baseline/${posix.basename(capture)}`;
     copies.set(capture, await artifacts.writeVerbatim(["validation-artifacts", name], readArtifact(run, capture)));
   }

@@ -1,6 +1,7 @@
 import type { ForgeStart } from "../../../machines/forge/events.ts";
 import { judgedChanges, planIsApproved, resultOf } from "../../../machines/forge/conditions.ts";
 import { rulingsOf } from "../../../machines/forge/rulings.ts";
+import { filesOfBaseline } from "../forge/baseline-steps.ts";
 import { hashOfCheck } from "../forge/criteria-step.ts";
 import { type ForgeContext, probeId } from "../../../machines/forge/context.ts";
 import type { Inheritance } from "../../../machines/forge/records.ts";
@@ -40,7 +41,7 @@ export function carryOverToNextAttempt(previous: ForgeState, mode: ForgeStart["m
   const notes = discovered && notePaths.every(isWhole) ? context.notes : undefined;
 
   const frozen = frozenAfter(context);
-  const frozenPaths = frozen ? [frozen.plan.path, ...frozen.baseline.results.map(({ capture }) => capture)] : [];
+  const frozenPaths = frozen ? [frozen.plan.path, ...filesOfBaseline(previous, frozen.baseline)] : [];
 
   const ownPlan = artifactPath(project, previous.id, PLACES.plan);
   const refusedPlan = ownPlan !== frozen?.plan.path && isWhole(ownPlan) ? ownPlan : undefined;
