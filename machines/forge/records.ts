@@ -118,6 +118,8 @@ const refusedFileSchema = z.object({
   since: z.string(),
   path: z.string(),
   before: z.object({ mode: z.string(), hash: z.string() }).optional(),
+  /** The blob that the attempt left. */
+  after: z.string().optional(),
 });
 
 export const sizeSchema = z.object({ paths: z.array(z.string()), lines: z.int() });
