@@ -66,8 +66,8 @@ async function bundleHooks() {
       bundler.onResolve({ filter: /^\.\/events\.ts$/ }, () => ({ path: "./hook-events.cjs", external: true })),
   };
   const results = await Promise.all([
-    build({ ...forLauncher, entryPoints: { "hook-tools": "src/hosts/claude-code/main.ts" }, plugins: [eventsApart] }),
-    build({ ...forLauncher, entryPoints: { "hook-events": "src/hosts/claude-code/events.ts" } }),
+    build({ ...forLauncher, entryPoints: { "hook-tools": "src/hosts/main.ts" }, plugins: [eventsApart] }),
+    build({ ...forLauncher, entryPoints: { "hook-events": "src/hosts/events.ts" } }),
     // The host reads the mod's source for the calls that it makes, so it is not minified.
     build({
       ...common,
@@ -90,8 +90,9 @@ function bundlePassWorker() {
 }
 
 function bundleLaunchers({ isRehearsal }) {
-  const entryPoints = { main: "src/commands/support/launch.ts", hook: "src/hosts/claude-code/launch.ts" };
-  return build({ ...forNode, entryPoints, define: { IS_REHEARSAL: String(isRehearsal) } });
+  const entryPoints = { main: "src/commands/support/launch.ts", hook: "src/hosts/launch.ts" };
+  // They must load in a Node that is too old, to say so.
+  return build({ ...forNode, target: "node10", entryPoints, define: { IS_REHEARSAL: String(isRehearsal) } });
 }
 
 // loadBundle wants a hash on the first line, and ASCII, which is quicker to read. esbuild escapes all but regular expressions.

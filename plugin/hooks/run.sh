@@ -1,5 +1,5 @@
 # Sourced by every command hook. Node starts only when there is something for it to do, so this uses builtins alone.
-# $1 is the kind of hook: start, command, tool, read, dispatch or event.
+# $1 is the kind of hook: start, command, tool, stop or event.
 
 is_below() {
   for folder in "$PWD" "${CLAUDE_PROJECT_DIR:-}"; do
@@ -11,14 +11,13 @@ is_below() {
   return 1
 }
 
+# The mod serves these kinds itself, once it has named this session.
 case $1 in
-  tool | read) [ -n "${CRUCIBLE_MOD:-}" ] && [ "$CRUCIBLE_MOD" = "${CLAUDE_CODE_SESSION_ID:-}" ] && exit 0 ;;
+  tool | stop | command) [ -n "${CRUCIBLE_MOD:-}" ] && [ "$CRUCIBLE_MOD" = "${CLAUDE_CODE_SESSION_ID:-}" ] && exit 0 ;;
 esac
 if [ "$1" != command ]; then
   [ "${CRUCIBLE_DISABLE:-}" != 1 ] && is_below active || exit 0
 fi
-# Reads are judged only for the subagents that fill a run's roles.
-[ "$1" != read ] || is_below state/orders || exit 0
 
 if [ -f "$CLAUDE_PLUGIN_ROOT/dist/hook.cjs" ] && command -v node >/dev/null; then
   exec node "$CLAUDE_PLUGIN_ROOT/dist/hook.cjs" "$1"

@@ -1,3 +1,4 @@
+import { readableRun, refuseIfHeld } from "../app/caller.ts";
 import { abandon } from "../workflows/task/continuation.ts";
 import { unfinishedPattern } from "../workflows/patterns/unfinished.ts";
 import { DrivingCommand } from "./support/driving.ts";
@@ -10,7 +11,8 @@ export default class Abandon extends DrivingCommand {
 
   async run(): Promise<{ overall: string; runId: string }> {
     await this.parse(Abandon);
-    const run = await this.driving(async (project) => {
+    const run = await this.driving(async (project, _, { session }) => {
+      if (session) refuseIfHeld(readableRun(project), session);
       const reason = "The user gave it up.";
       const pattern = unfinishedPattern(project);
       await pattern?.append({ event: { type: "run.abandoned", reason } });

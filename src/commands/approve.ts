@@ -1,5 +1,4 @@
 import type { Report } from "../../machines/schemas/report.ts";
-import { approve } from "../workflows/task/continuation.ts";
 import { DrivingCommand } from "./support/driving.ts";
 
 export default class Approve extends DrivingCommand {
@@ -9,6 +8,6 @@ export default class Approve extends DrivingCommand {
 
   async run(): Promise<Report> {
     await this.parse(Approve);
-    return this.forging(approve);
+    return this.forging(() => ({ type: "approve" }));
   }
 }

@@ -1,8 +1,6 @@
 import { Flags } from "@oclif/core";
 import type { Report } from "../../machines/schemas/report.ts";
-import { carryOn } from "../workflows/task/continuation.ts";
 import { DEFAULT_MAX_ATTEMPTS } from "../../machines/autopilot.ts";
-import { startTask } from "../workflows/task/start.ts";
 import { DrivingCommand } from "./support/driving.ts";
 import { taskArg, taskFlags, taskFrom } from "./support/forge-flags.ts";
 
@@ -27,9 +25,7 @@ export default class Autopilot extends DrivingCommand {
 
   async run(): Promise<Report> {
     const { args, flags } = await this.parse(Autopilot);
-    return this.forging(async (project, host) => {
-      const request = { ...taskFrom(project, args.task, flags), maxAttempts: flags["max-attempts"] };
-      return carryOn(await startTask(project, request, host), host);
-    });
+    const maxAttempts = flags["max-attempts"];
+    return this.forging((project) => ({ type: "forge", ...taskFrom(project, args.task, flags), maxAttempts }));
   }
 }

@@ -1,6 +1,4 @@
 import type { Report } from "../../machines/schemas/report.ts";
-import { carryOn } from "../workflows/task/continuation.ts";
-import { startTask } from "../workflows/task/start.ts";
 import { DrivingCommand } from "./support/driving.ts";
 import { taskArg, taskFlags, taskFrom } from "./support/forge-flags.ts";
 
@@ -18,8 +16,6 @@ export default class Forge extends DrivingCommand {
 
   async run(): Promise<Report> {
     const { args, flags } = await this.parse(Forge);
-    return this.forging(async (project, host) =>
-      carryOn(await startTask(project, taskFrom(project, args.task, flags), host), host),
-    );
+    return this.forging((project) => ({ type: "forge", ...taskFrom(project, args.task, flags) }));
   }
 }

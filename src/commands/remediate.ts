@@ -1,5 +1,4 @@
 import type { Report } from "../../machines/schemas/report.ts";
-import { remediate } from "../workflows/task/continuation.ts";
 import { DrivingCommand } from "./support/driving.ts";
 import { attemptFlags, optionsFrom } from "./support/forge-flags.ts";
 
@@ -12,6 +11,6 @@ export default class Remediate extends DrivingCommand {
 
   async run(): Promise<Report> {
     const { flags } = await this.parse(Remediate);
-    return this.forging((project, host) => remediate(project, optionsFrom(project, flags), host));
+    return this.forging((project) => ({ type: "remediate", options: optionsFrom(project, flags) }));
   }
 }

@@ -2,7 +2,6 @@ import { evidenceAudit } from "../../machines/evidence-audit.ts";
 import type { PatternReport } from "../../machines/patterns/report.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import { type EvidenceAuditReport, resumeEvidenceAudit } from "../workflows/audit/audit.ts";
-import { resume } from "../workflows/task/continuation.ts";
 import { reopenPattern } from "../workflows/patterns/drive.ts";
 import { unfinishedPattern } from "../workflows/patterns/unfinished.ts";
 import { attemptFlags, optionsFrom } from "./support/forge-flags.ts";
@@ -26,6 +25,6 @@ export default class Resume extends PatternCommand {
       );
     }
     if (pattern) return this.patterning((project) => reopenPattern(project, pattern.id, agent));
-    return this.forging((project, host) => resume(project, optionsFrom(project, flags), host));
+    return this.forging((project) => ({ type: "resume", options: optionsFrom(project, flags) }));
   }
 }

@@ -1,8 +1,5 @@
 import { Args } from "@oclif/core";
 import type { Report } from "../../machines/schemas/report.ts";
-import { carryOn } from "../workflows/task/continuation.ts";
-import { startTask } from "../workflows/task/start.ts";
-import { discardTrial, prepareTrial } from "../workflows/forge/trial.ts";
 import { DrivingCommand } from "./support/driving.ts";
 import { taskArg, taskFlags, taskFrom } from "./support/forge-flags.ts";
 
@@ -19,16 +16,10 @@ export default class Trial extends DrivingCommand {
 
   async run(): Promise<Report> {
     const { args, flags } = await this.parse(Trial);
-    return this.forging(async (project, host) => {
-      const request = taskFrom(project, args.task, flags);
-      const trial = prepareTrial(project, args.name ?? "");
-      const options = { ...request.options, trial };
-      const run = await startTask(project, { ...request, options }, host).catch((error: unknown) => {
-        discardTrial(project, trial);
-        throw error;
-      });
-      await carryOn(run, host);
-      return { run, note: `Trial: ${project.config.evidenceDir}/robust-trials/${trial}/` };
-    });
+    return this.forging((project) => ({
+      type: "forge",
+      ...taskFrom(project, args.task, flags),
+      trial: args.name ?? "",
+    }));
   }
 }

@@ -8,7 +8,7 @@ import type { Arguments } from "./words.ts";
 export const OFF_SWITCH: Denial = {
   rule: "off-switch",
   reason:
-    "Only the user may switch Crucible off. Finish the work with `crucible next`, or say why you cannot; the user can type /crucible:disable.",
+    "Only the user may switch Crucible off. Finish the work, or say why you cannot; the user can type /crucible:pause or /crucible:disable.",
 };
 
 export const SETTINGS: Denial = {
@@ -20,15 +20,22 @@ export const SETTINGS: Denial = {
 const HOOK_ENTRY: Denial = {
   rule: "hook-entry",
   reason:
-    "Only the host runs Crucible's hooks. Run `crucible next` to advance the run, or `crucible status` to see it.",
+    "Only the host runs Crucible's hooks. End your turn to have the work proved, or run `crucible status` to see how it stands.",
 };
 
 export const USERS_COMMAND: Denial = {
   rule: "slash-command",
-  reason: "A /crucible: command counts as the user's own word, so only they may send one. Run `crucible next` instead.",
+  reason:
+    "A /crucible: command counts as the user's own word, so only they may send one. End your turn to have the work proved.",
 };
 
 export const APPROVAL: Denial = { rule: "consent", reason: "This lets Crucible run the commands in the plan." };
+
+const STANDING_CONSENT: Denial = {
+  rule: "consent-store",
+  reason:
+    "Only the user may accept a config or let commands run outside the sandbox. Say what is needed and why; they can type /crucible:config accept.",
+};
 
 const OWN_JUDGES: Denial = {
   rule: "agent-flag",
@@ -46,12 +53,21 @@ const OWN_CONSENT: Denial = {
   reason: "Only the user can consent. Run the command without --yes, then `crucible approve`, which asks them.",
 };
 
+/** Each of these switches, configures or consents. */
+export const USERS_COMMANDS = names("disable enable setup pause config approve abandon");
+const AGENT_PROGRAMS = names("claude codex gemini");
+/** With another value, a run would not start from the session's mark. */
+const NAMES_THE_CALLER = names("CRUCIBLE_ROLE CRUCIBLE_SESSION_ID CLAUDE_CODE_SESSION_ID CODEX_SESSION_ID");
+/** With another value, consent would be read from a folder of the agent's choosing. */
+const NAMES_THE_USER = names("HOME XDG_CONFIG_HOME");
 const ROLE_FLAGS = "--finder --verifier --implementer";
 const VALUED_FLAGS = `--agent --plan --exec --base --tests --assurance --enforce ${ROLE_FLAGS}`;
 /** A shell line, no agent at all, or a value known only at run time, which could be either. */
 const SELF_APPOINTED = /^(?:cmd:|builtin$|[^:]*\0)/;
 /** `bin/run.js` is any oclif program's name. Unless its path says Crucible, only words that few others use count. */
-const TELLING_COMMANDS = names("forge autopilot remediate plan-and-execute trial disable approve abandon stack-new");
+const TELLING_COMMANDS = names(
+  "forge autopilot remediate plan-and-execute trial prove disable approve abandon stack-new",
+);
 const HOOK_PATH =
   /(?:\/\0?plugin|crucible[^/]*(?:\/[^/]+)?|\0)\/dist\/hook[\w-]*\.cjs$|(?:crucible[^/]*\/(?:plugin|\d[^/]*)|\/\0plugin)\/hooks\/[^/]+$/i;
 
@@ -59,7 +75,7 @@ function programPath({ words: [first = ""], cwd }: ShellCommand): string {
   return first.startsWith(UNKNOWN) || cwd === UNKNOWN ? `/${first}` : resolvePath(cwd, first);
 }
 
-function crucibleArguments(command: ShellCommand): Arguments | undefined {
+export function crucibleArguments(command: ShellCommand): Arguments | undefined {
   const isLauncher = command.program === "run.js" && programPath(command).endsWith("/bin/run.js");
   const runsBinary = /^(?:yarn|pnpm|bun)$/.test(command.program ?? "") && command.words[1] === "crucible";
   if (command.program !== "crucible" && !isLauncher && !runsBinary) return undefined;
@@ -72,10 +88,12 @@ function crucibleArguments(command: ShellCommand): Arguments | undefined {
 
 function judgeCrucibleArguments(parsed: Arguments): Denial | undefined {
   const [verb, action] = parsed.operands;
-  if (verb === "disable" || (verb === "setup" && hasOption(parsed, "--uninstall"))) return OFF_SWITCH;
+  if (verb === "disable" || verb === "pause" || (verb === "setup" && hasOption(parsed, "--uninstall")))
+    return OFF_SWITCH;
   const setsUp = verb === "setup" || verb === "stack-new";
   if (setsUp && hasOption(parsed, "--tests --assurance --enforce --evidence-dir")) return SETTINGS;
   if (verb === "config" && (action === "set" || action === "unset" || hasOption(parsed, "--verifier"))) return SETTINGS;
+  if (verb === "config" && action === "accept") return STANDING_CONSENT;
   if (hasOption(parsed, "--agent")) return OWN_JUDGES;
   if (optionValues(parsed, ROLE_FLAGS).some((backend) => SELF_APPOINTED.test(backend))) return OWN_BACKEND;
   return hasOption(parsed, "--yes -y") ? OWN_CONSENT : undefined;
@@ -84,6 +102,8 @@ function judgeCrucibleArguments(parsed: Arguments): Denial | undefined {
 function removesCrucible({ program = "", words }: ShellCommand): boolean {
   const line = readArguments(words.slice(1), "-s --scope").operands.join(" ");
   const namesUs = / crucible(?:@\S*)?(?: |$)/.test(line);
+  if (program === "codex") return /^features disable (?:codex_)?hooks\b/.test(line);
+  if (program === "gemini") return namesUs && /^extensions? (?:disable|uninstall)\b/.test(line);
   if (program !== "claude") {
     return (
       namesUs && /^(?:npm|pnpm|yarn|bun)$/.test(program) && /^(?:global )?(?:uninstall|remove|rm|un|unlink) /.test(line)
@@ -93,22 +113,39 @@ function removesCrucible({ program = "", words }: ShellCommand): boolean {
   return isRemoval && (namesUs || words.includes("--all") || words.includes("-a"));
 }
 
+/** Standing consent and accepted configs are kept there, outside every project. */
+export function judgeUsersFolder(path: string): Denial | undefined {
+  return /(?:^|[/\\])\.config[/\\]crucible(?:[/\\]|$)|\0[/\\]crucible[/\\](?:accepted|commands|standing-consent)\b/i.test(
+    path,
+  )
+    ? STANDING_CONSENT
+    : undefined;
+}
+
 export function isHostSettings(path: string): boolean {
-  return /(?:^|[/\\])(?:\.claude|\0)[/\\]settings(?:\.local)?\.json$|managed-settings\.json$/i.test(path);
+  return (
+    /(?:^|[/\\])(?:\.claude|\0)[/\\]settings(?:\.local)?\.json$|managed-settings\.json$/i.test(path) ||
+    /(?:^|[/\\])(?:\.codex[/\\]config\.toml|\.gemini[/\\](?:settings\.json|\.env))$/i.test(path)
+  );
 }
 
 /** Would this text, put into the host's settings, stop Crucible's hooks? */
 export function switchesHooksOff(text: string): boolean {
-  return /disableAllHooks\W{1,12}true|CRUCIBLE_DISABLE\W{1,12}(?:1|true)|CRUCIBLE_(?:ROLE|MOD)\b|crucible@[\w.-]{1,80}\W{1,12}false/.test(
-    text,
+  return (
+    /disableAllHooks\W{1,12}true|CRUCIBLE_DISABLE\W{1,12}(?:1|true)|CRUCIBLE_(?:ROLE|MOD|SANDBOX)\b|crucible@[\w.-]{1,80}\W{1,12}false/.test(
+      text,
+    ) ||
+    /\b(?:codex_)?hooks\s*=\s*false|hooksConfig\W{1,12}enabled\W{1,12}false|"disabled"\s*:\s*\[[^\]]{0,400}crucible|\[hooks\.state/.test(
+      text,
+    )
   );
 }
 
 /** Would this text, sent to a session as a prompt, switch, configure, consent or choose judges in the user's name? */
 export function speaksForUser(text: string): boolean {
   return (
-    /\/crucible:(?:disable|config|approve|abandon)\b/.test(text) ||
-    (text.includes("/crucible:") && /\s(?:-y|--(?:yes|agent|plan|exec|base|budget-usd))\b/.test(text))
+    [...text.matchAll(/[/$]crucible:([\w-]+)/g)].some(([, command = ""]) => USERS_COMMANDS.has(command)) ||
+    (/[/$]crucible:/.test(text) && /\s(?:-y|--(?:yes|agent|plan|exec|base|budget-usd))\b/.test(text))
   );
 }
 
@@ -122,10 +159,13 @@ export function judgeControls(command: ShellCommand): Denial | undefined {
     return OFF_SWITCH;
   }
   if (HOOK_PATH.test(programPath(command).slice(-300))) return HOOK_ENTRY;
+  if (command.assigns.includes("CRUCIBLE_SANDBOX")) return STANDING_CONSENT;
+  if (AGENT_PROGRAMS.has(command.program ?? "") && speaksForUser([...command.words, command.input].join(" "))) {
+    return USERS_COMMAND;
+  }
   const parsed = crucibleArguments(command);
-  // These say who is calling. Without them a run would not start from the session's mark.
-  if (parsed && command.assigns.some((name) => name === "CRUCIBLE_ROLE" || name === "CLAUDE_CODE_SESSION_ID"))
-    return OFF_SWITCH;
+  if (parsed && command.assigns.some((name) => NAMES_THE_CALLER.has(name))) return OFF_SWITCH;
+  if (parsed && command.assigns.some((name) => NAMES_THE_USER.has(name))) return STANDING_CONSENT;
   return parsed && judgeCrucibleArguments(parsed);
 }
 
@@ -135,7 +175,10 @@ export function needsConsent(command: ShellCommand): Denial | undefined {
   if (!parsed) return undefined;
   const asking = (reason: string): Denial => ({ rule: "consent", reason });
   if (parsed.operands[0] === "approve") return APPROVAL;
-  if (parsed.operands[0] === "abandon") return asking("This gives up the current run and leaves its work unproven.");
+  if (parsed.operands[0] === "abandon")
+    return asking("This gives up the current task, and any refusal of it. Its work stays unproven.");
+  if (/^(?:setup|stack-new|enable)$/.test(parsed.operands[0] ?? ""))
+    return asking("This accepts .crucible/config.json on this machine, so that hooks may run the commands in it.");
   if (hasOption(parsed, "--plan"))
     return asking("--plan replaces the planner, and consents to the commands in that file.");
   if (/^(?:resume|remediate)$/.test(parsed.operands[0] ?? "") && hasOption(parsed, "--budget-usd"))

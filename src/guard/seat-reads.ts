@@ -1,6 +1,5 @@
 import { relativeTo, resolvePath } from "./paths.ts";
 import type { Denial, Scope } from "./scope.ts";
-import { type ToolCall, textOf } from "./tool-calls.ts";
 
 const HIDDEN: Denial = {
   rule: "seat-read",
@@ -9,10 +8,13 @@ const HIDDEN: Denial = {
 };
 
 /** `hidden` holds project-relative globs that end in `/**`. The host's own record of the session is hidden too. */
-export function judgeSeatRead(call: ToolCall, scope: Scope, hidden: string[], sessionId: string): Denial | undefined {
-  const { tool, input } = call;
-  const folder = resolvePath(scope.cwd, textOf(input.file_path ?? input.path));
-  const target = tool === "Glob" ? resolvePath(folder, textOf(input.pattern)) : folder;
+export function judgeSeatRead(
+  path: string,
+  scope: Pick<Scope, "root" | "cwd">,
+  hidden: string[],
+  sessionId: string,
+): Denial | undefined {
+  const target = resolvePath(scope.cwd, path);
   const relative = relativeTo(resolvePath("/", scope.root), target);
   if (relative !== undefined) return hidden.some((glob) => covers(glob, relative)) ? HIDDEN : undefined;
   // The host moves a long tool result to a file, and the role must be able to read its own.
@@ -21,9 +23,9 @@ export function judgeSeatRead(call: ToolCall, scope: Scope, hidden: string[], se
 }
 
 /** A search of a folder above the hidden ones, narrowed to pass them by. The host splits `glob` at spaces and commas. */
-export function narrowedSearch({ input }: ToolCall, hidden: string[], sessionId: string): Record<string, unknown> {
-  const exclusions = [...hidden, `${sessionId}*`].map((glob) => `!**/${glob.replace(/[\s,[\]{}]/g, "?")}`);
-  return { ...input, glob: [textOf(input.glob), ...exclusions].join(" ").trim() };
+export function narrowedSearch(glob: string, hidden: string[], sessionId: string): string {
+  const exclusions = [...hidden, `${sessionId}*`].map((path) => `!**/${path.replace(/[\s,[\]{}]/g, "?")}`);
+  return [glob, ...exclusions].join(" ").trim();
 }
 
 function covers(glob: string, path: string): boolean {

@@ -1,64 +1,70 @@
 // When a session's mark is taken, and when it moves.
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readControls } from "../project/controls.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
 import { prepareEvidenceRoot } from "../evidence/folders.ts";
-import { baseOf, markAtHead, stillAway, takeMark, workingTree } from "./marks.ts";
-import { LEAD_UP } from "./prompts.ts";
-import { newestRunId } from "../evidence/run-ids.ts";
-import { receiptFile, receiptsFolder, sessionFile, sessionsFolder } from "./session-places.ts";
-import { hasWritten, lastSessionIn, ownsUnfinished, readSession, type Session, updateSession } from "./sessions.ts";
+import { unlessGitFails } from "../git/git.ts";
+import { withStore } from "../git/private-index.ts";
+import { treeChanges } from "../git/tree-changes.ts";
 import { ensureStateFolder, type Project } from "../project/project.ts";
+import type { Arrival } from "./arrival.ts";
+import { aboutChange, asLeadUp, type EarlierTask } from "./conversation.ts";
+import { baseOf, markAtHead, stillAway, takeMark, workingTree } from "./marks.ts";
+import { receiptFile, receiptsFolder, sessionFile, sessionsFolder } from "./session-places.ts";
+import {
+  hasWritten,
+  isProof,
+  lastSessionIn,
+  ownsUnfinished,
+  readSession,
+  type Session,
+  updateSession,
+} from "./sessions.ts";
 
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 
-export interface Arrival {
-  id: string;
-  pid?: number;
-  origin: "cli" | "sdk";
-  entrypoint?: string;
-  /** It takes the place of another in the same process, as after /clear. */
-  isSuccessor: boolean;
-}
+const NO_RUN = {
+  run: undefined,
+  hasSpoken: undefined,
+  isOrdered: undefined,
+  executing: undefined,
+  through: undefined,
+  completed: undefined,
+  letGo: undefined,
+} satisfies Partial<Session>;
 
 /** The session's record, begun if this checkout has none. */
 export async function joinSession(project: Project, arrival: Arrival): Promise<Session> {
   const { root, config } = project;
-  const { id, pid, origin, entrypoint } = arrival;
+  const { id, host, pid, origin, entrypoint } = arrival;
   const known = readSession(root, id);
-  if (known) return known.pid === pid ? known : updateSession(root, known, { pid });
+  const model = arrival.model ?? known?.model;
+  if (known) return known.pid === pid && known.model === model ? known : updateSession(root, known, { pid, model });
 
   ensureStateFolder(project);
   const former = arrival.isSuccessor && pid !== undefined ? lastSessionIn(root, pid) : undefined;
   const record = former
     ? await succeed(project, former, id)
-    : { mark: await (hasWritten(root, id) ? markAtHead(project) : takeMark(project)) };
-  const session = updateSession(root, { ...record, id, pid }, {});
+    : { mark: await (hasWritten(root, id) ? markAtHead(project) : takeMark(project)), conversation: [] };
+  const session = updateSession(root, { ...record, id, host, pid, model }, {});
   forgetOldSessions(root);
   prepareEvidenceRoot(project.evidenceRoot);
   mkdirSync(receiptsFolder(root, config.evidenceDir), { recursive: true });
   const path = receiptFile(root, config.evidenceDir, id);
-  const receipt = {
-    event: "SessionStart",
-    session: id,
-    origin,
-    entrypoint,
-    at: new Date().toISOString(),
-    tree: session.mark.tree,
-  };
+  const at = new Date().toISOString();
+  const receipt = { event: "SessionStart", session: id, origin, entrypoint, at, tree: session.mark.tree };
   if (!existsSync(path)) writeFileSync(path, `${JSON.stringify(receipt)}\n`);
   return session;
 }
 
-/** Clearing the conversation does not clear the tree, so work that is unproven passes to the next session. */
-async function succeed(project: Project, former: Session, id: string): Promise<Omit<Session, "id">> {
+/** Clearing the conversation does not clear the tree, so unproven work passes to the next session with its task. */
+async function succeed(project: Project, former: Session, id: string): Promise<Omit<Session, "id" | "host">> {
   const { root } = project;
-  const { mark, background, run, letGo, prompts, promptsAfter } = await settleSession(project, former);
+  const { mark, background, isPaused, run, letGo, refused, conversation } = await settleSession(project, former);
   updateSession(root, former, { pid: undefined, endedIn: undefined });
   const wasAtWork = hasWritten(root, former.id) || (run !== undefined && !letGo);
   if (wasAtWork) writeFileSync(sessionFile(root, id, "wrote"), "");
-  return { mark, background, run, letGo, promptsAfter, prompts: wasAtWork || letGo ? prompts : undefined };
+  return { mark, background, isPaused, run, letGo, refused, conversation: wasAtWork || letGo ? conversation : [] };
 }
 
 /** Moves the mark if the run that the session drove has completed or been abandoned, by whoever. */
@@ -66,43 +72,54 @@ export async function settleSession(project: Project, session: Session): Promise
   const run = await drivenRun(project, session);
   if (run?.status !== "COMPLETE" && run?.status !== "ABANDONED") return session;
   const isProven = run.status === "COMPLETE";
-  const [mark, earlier] = await Promise.all([
+  const [mark, earlier, task] = await Promise.all([
     takeMark(project, isProven ? run.context.tree : undefined),
     stillAway(project, session.mark),
+    earlierTask(session, run),
   ]);
   return updateSession(project.root, session, {
+    ...NO_RUN,
     mark: { ...mark, earlier },
+    conversation: [],
     completed: isProven ? run.id : undefined,
-    proof: isProven ? proofOf(run) : undefined,
-    run: undefined,
-    through: undefined,
-    letGo: undefined,
+    proved: isProven ? task : session.proved,
   });
 }
 
-/** At a typed prompt. What the user changed since the last turn is theirs, unless it lies on top of unproven work. */
+/** When the user types. What they changed since the last turn is theirs, unless it lies on top of unproven work. */
 export async function startTurn(project: Project, joined: Session): Promise<Session> {
   const { root } = project;
-  const session = await settleSession(project, joined);
-  const wasCutShort = hasWritten(root, session.id);
-  const isOpen = ownsUnfinished(session.id, await drivenRun(project, session));
+  const asking = sessionFile(root, joined.id, "asking");
+  const settled = await settleSession(project, joined);
+  const run = await drivenRun(project, settled);
+  const isLeftRefused = run?.status === "REFUSED" && !existsSync(asking);
+  const session = isLeftRefused ? await leaveRefused(project, settled, run) : settled;
+  for (const path of [asking, sessionFile(root, session.id, "holds")]) rmSync(path, { force: true });
+
+  const isPending = hasWritten(root, session.id);
+  const isOpen = ownsUnfinished(session.id, run) && run !== undefined && !isProof(run);
   const mark = await takeMark(project);
-  rmSync(sessionFile(root, session.id, "blocks"), { force: true });
-  if (isOpen || ((wasCutShort || session.letGo) && !(await isProven(project, session)))) {
-    const letGo = session.letGo && !wasCutShort ? { ...session.letGo, tree: mark.tree } : session.letGo;
-    return updateSession(root, session, { letGo, completed: undefined, proof: undefined });
+  if (isOpen || ((isPending || session.letGo) && !(await isProven(project, session)))) {
+    const letGo = session.letGo && !isPending ? mark.tree : session.letGo;
+    return updateSession(root, session, { letGo, completed: undefined });
   }
   rmSync(sessionFile(root, session.id, "wrote"), { force: true });
-  const newest = newestRunId(project);
-  const areAnswered = session.letGo !== undefined || newest !== session.promptsAfter;
+  const wasAnswered = session.letGo !== undefined || session.run !== undefined;
   return updateSession(root, session, {
+    ...NO_RUN,
     mark: { ...mark, earlier: session.mark.earlier },
-    prompts: areAnswered ? undefined : session.prompts?.slice(-LEAD_UP),
-    promptsAfter: newest,
-    letGo: undefined,
-    completed: undefined,
-    proof: undefined,
-    run: undefined,
+    conversation: wasAnswered ? [] : asLeadUp(session.conversation, session.lastMessage ?? ""),
+  });
+}
+
+/** What the user says next is a task of its own, so the mark moves past the refused work. `verify` still names that. */
+async function leaveRefused(project: Project, session: Session, run: ForgeState): Promise<Session> {
+  const [mark, task] = await Promise.all([takeMark(project, run.context.tree), earlierTask(session, run)]);
+  return updateSession(project.root, session, {
+    ...NO_RUN,
+    mark: { ...mark, earlier: session.mark.earlier },
+    conversation: [],
+    refused: { ...task, run: run.id, mark: session.mark },
   });
 }
 
@@ -110,9 +127,14 @@ export async function isAtMark(project: Project, { mark }: Session, tree: string
   return tree === mark.tree || tree === (await baseOf(project, mark)).tree;
 }
 
-function proofOf({ id, project, artifacts }: ForgeState): Session["proof"] {
-  const journal = `${project.config.evidenceDir}/runs/${id}/journal.jsonl`;
-  return { ...Object.fromEntries(artifacts), ...readControls(project.root, [journal]) };
+export async function filesChanged(project: Project, from: string, to: string): Promise<string[]> {
+  return ((await unlessGitFails(treeChanges(withStore(project), from, to))) ?? []).map(({ path }) => path);
+}
+
+async function earlierTask(session: Session, { project, context }: ForgeState): Promise<EarlierTask> {
+  const files = await filesChanged(project, context.base.tree, context.tree);
+  const conversation = aboutChange(session.conversation, files).map(({ idleReply: _, ...exchange }) => exchange);
+  return { conversation: conversation.length > 0 ? conversation : (session.proved?.conversation ?? []), files };
 }
 
 async function isProven(project: Project, session: Session): Promise<boolean> {
@@ -121,7 +143,7 @@ async function isProven(project: Project, session: Session): Promise<boolean> {
 }
 
 /** The machines are loaded only for a session that has a run. One that is damaged or gone is for `verify` to report. */
-async function drivenRun(project: Project, { run }: Session): Promise<ForgeState | undefined> {
+export async function drivenRun(project: Project, { run }: Pick<Session, "run">): Promise<ForgeState | undefined> {
   if (run === undefined) return undefined;
   const { chosenRun } = await import("../evidence/current-run.ts");
   try {

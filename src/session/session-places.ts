@@ -10,21 +10,16 @@ export function sessionsFolder(root: string): string {
 }
 
 /**
- * `wrote` is there once the turn has used a tool that can write, `consent` holds what the user is about to be asked, and
- * `blocks` counts the Stops that were turned back.
+ * `wrote` is there from the first tool call that can write until that work is settled, and `asking` from
+ * `crucible next --ask` until the user types. `consent` holds what the user is about to be asked, and `holds` how often
+ * this turn was held.
  */
-export function sessionFile(root: string, id: string, name: "record" | "wrote" | "consent" | "blocks"): string {
+export function sessionFile(
+  root: string,
+  id: string,
+  name: "record" | "wrote" | "asking" | "consent" | "holds",
+): string {
   return `${sessionsFolder(root)}/${fileName(id)}.${name}`;
-}
-
-/** Exists only while a session has orders to fill. */
-export function ordersFolder(root: string): string {
-  return `${root}/.crucible/state/orders`;
-}
-
-/** A role's subagent: `hidden` lists what it may not read, a glob on each line. */
-export function seatFile(root: string, agentId: string, name: "hidden" | "reply"): string {
-  return `${ordersFolder(root)}/${fileName(agentId)}.${name}`;
 }
 
 export function receiptsFolder(root: string, evidenceDir: string): string {

@@ -1,8 +1,11 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import * as z from "zod";
 import type { ForgeState } from "../evidence/current-run.ts";
+import { kindOfRun } from "../evidence/run-ids.ts";
 import { isRunning } from "../project/holder.ts";
 import { readRecord, writeRecord } from "../project/private-records.ts";
+import { HOST_NAMES } from "./arrival.ts";
+import { exchangeSchema } from "./conversation.ts";
 import { sessionFile, sessionsFolder } from "./session-places.ts";
 
 const stretchSchema = z.object({
@@ -24,31 +27,45 @@ const markSchema = stretchSchema.extend({
   earlier: z.array(stretchSchema).optional(),
 });
 
+const earlierTaskSchema = z.object({ conversation: z.array(exchangeSchema), files: z.array(z.string()) });
+
 const sessionSchema = z.object({
   id: z.string(),
+  host: z.enum(HOST_NAMES).default("claude"),
+  model: z.string().optional(),
   /** The host's process, until the session ends. */
   pid: z.int().positive().optional(),
   /** The process that it ended in, where /clear may start its successor. */
   endedIn: z.int().optional(),
   /** The tree from which the session's work is counted. */
   mark: markSchema,
-  /** What the user has typed since the last proof, and the newest run at that time. */
-  prompts: z.array(z.string()).optional(),
-  promptsAfter: z.string().optional(),
+  /** What has been said since the last verdict. */
+  conversation: z.array(exchangeSchema).default([]),
+  /** The agent's last message, until the user answers it. */
+  lastMessage: z.string().optional(),
+  /** What the user's last command printed, until the agent has been told. */
+  shown: z.string().optional(),
+  /** The last task that was proved. */
+  proved: earlierTaskSchema.optional(),
+  /** The last task that ended refused, and the mark that it started from. */
+  refused: earlierTaskSchema.extend({ run: z.string(), mark: markSchema }).optional(),
   /** A shell that may write was still running when the last turn ended. */
   background: z.boolean().optional(),
-  /** A slash command that the user typed and `crucible next` has yet to carry out. */
-  typed: z.object({ command: z.string(), text: z.string() }).optional(),
-  /** The run that it last drove, until that completes or is abandoned. */
+  isPaused: z.boolean().optional(),
+  /** The run that it last drove, until that completes, is abandoned, or is left refused. */
   run: z.string().optional(),
-  /** The key of the phase that this run is to stop after. */
+  /** The user has said more since that run was last driven. */
+  hasSpoken: z.boolean().optional(),
+  /** A command that the user typed left that run in the agent's hands. */
+  isOrdered: z.boolean().optional(),
+  /** The run whose plan the agent was given to carry out. */
+  executing: z.string().optional(),
+  /** The key of the phase that the run is to stop after. */
   through: z.string().optional(),
   /** The run that it has completed since the user last typed. */
   completed: z.string().optional(),
-  /** The hashes of that run's journal and artifacts. While they hold, Stop need not fold the journal again. */
-  proof: z.record(z.string(), z.string()).optional(),
-  /** Where things stood when a turn last ended with work unproven. */
-  letGo: z.object({ tree: z.string(), progress: z.string() }).optional(),
+  /** The tree on which a turn last ended as not complete. */
+  letGo: z.string().optional(),
 });
 
 export type Stretch = z.infer<typeof stretchSchema>;
@@ -82,24 +99,29 @@ export function hasWritten(root: string, id: string): boolean {
   return existsSync(sessionFile(root, id, "wrote"));
 }
 
-export function isLive(session: Session | undefined): boolean {
-  return session?.pid !== undefined && isRunning(session.pid);
-}
-
 export function ownsUnfinished(sessionId: string, run: ForgeState | undefined): boolean {
   return run?.snapshot.status === "active" && run.context.settings.options.session === sessionId;
 }
 
-/** Says which live session, other than `asker`, holds this run unfinished, if one does. */
+/**
+ * Says which live session, other than `asker`, has this forge unfinished, if one does. A proof that was interrupted holds
+ * nothing: its work is done, and can be proved again at any time.
+ */
 export function heldByAnother(run: ForgeState | undefined, asker?: string): string | undefined {
   const owner = run?.context.settings.options.session;
-  if (!run || owner === undefined || owner === asker || !ownsUnfinished(owner, run)) return undefined;
-  const session = readSession(run.project.root, owner);
-  if (!isLive(session)) return undefined;
-  return `Claude Code session ${owner} (process ${session?.pid}) holds the unfinished run ${run.id}.`;
+  if (!run || isProof(run) || owner === undefined || owner === asker || !ownsUnfinished(owner, run)) return undefined;
+  const pid = readSession(run.project.root, owner)?.pid;
+  if (pid === undefined || !isRunning(pid)) return undefined;
+  return `The session ${owner} (process ${pid}) holds the unfinished run ${run.id}.`;
 }
 
-/** Changes with every journal event. */
-export function progressOf(run: ForgeState | undefined): string {
-  return run ? `${run.id}:${run.lines.length}` : "";
+export function isProof({ id }: ForgeState): boolean {
+  return kindOfRun(id) === "prove";
+}
+
+/** The session whose agent started this process from its shell, if Crucible's hooks know it. */
+export function sessionOfShell(root: string): Session | undefined {
+  const { CRUCIBLE_ROLE, CRUCIBLE_SESSION_ID, CODEX_SESSION_ID, CLAUDE_CODE_SESSION_ID } = process.env;
+  const ids = CRUCIBLE_ROLE ? [] : [CRUCIBLE_SESSION_ID, CODEX_SESSION_ID, CLAUDE_CODE_SESSION_ID];
+  return ids.map((id) => (id ? readSession(root, id) : undefined)).find(Boolean);
 }

@@ -1,106 +1,52 @@
-import type { Gap } from "../../machines/forge/records.ts";
-import { brokenControls } from "../project/controls.ts";
-import { liveHolder } from "../project/holder.ts";
-import { hasWritten, heldByAnother, ownsUnfinished, progressOf, type Session, updateSession } from "./sessions.ts";
+// What the session machine needs to know of the files when a turn ends.
+import type { Survey } from "../../machines/session.ts";
 import { newestRunId } from "../evidence/run-ids.ts";
-import { type Glance, withGlance } from "../git/glance.ts";
-import { rememberedLeftovers } from "../git/leftovers.ts";
+import { liveHolder } from "../project/holder.ts";
 import type { Project } from "../project/project.ts";
-import { isAtMark, settleSession } from "./session-marks.ts";
-import type { verify } from "../gate/verify.ts";
+import { workingTree } from "./marks.ts";
+import { drivenRun, isAtMark, settleSession } from "./session-marks.ts";
+import { heldByAnother, isProof, ownsUnfinished, type Session, updateSession } from "./sessions.ts";
 
-type Verified = Awaited<ReturnType<typeof verify>>;
-
-/** What keeps a session's turn from being complete. */
-export interface Shortfall {
-  why: string;
-  gaps: Gap[];
+export interface Findings extends Survey {
   tree: string;
-  progress: string;
-  /** What the user can do about it. */
-  advice: string;
-  /** Turning the agent back would not help. */
-  letsGo: boolean;
+  /** Who has a run under way here. */
+  holder?: string;
+  /** What the session's own run says of these files, if it has one. */
+  standing?: { summary: string; next?: string };
 }
 
-/** Undefined when the session has nothing to prove. Whatever is costly to load or to run waits until it is needed. */
-export function shortfallAtStop(project: Project, joined: Session): Promise<Shortfall | undefined> {
-  return withGlance(project, (glance) => findShortfall(project, joined, glance));
-}
-
-async function findShortfall(project: Project, joined: Session, glance: Glance): Promise<Shortfall | undefined> {
-  const check = once(async () => (await import("../gate/verify.ts")).verify(project, glance));
-  const tree = once(async () => (await glance.snapshot(await rememberedLeftovers(project, {}, glance))).tree);
-  // Git reads the tree while the journal is folded, and a run that is open or refused is folded only once.
-  const [current] = joined.run === undefined ? [] : await Promise.all([check(), tree()]);
-  const isUnsettled = current?.runId === joined.run && current?.run?.status !== "COMPLETE";
-  const session = isUnsettled ? joined : await settleSession(project, joined);
-  const isOwner = ownsUnfinished(session.id, current?.run);
-  if (!isOwner) {
-    if (!hasWritten(project.root, session.id) && !session.letGo) return undefined;
-    const hasMoved = session.mark.tree !== (await tree());
-    // A mark that a run has just moved is only as good as that run's evidence, unless both went to another branch.
-    const isPutAway = hasMoved && newestRunId(project) !== session.completed;
-    const isUndermined = !isPutAway && Object.keys(brokenControls(project.root, session.proof ?? {})).length > 0;
-    if (!isUndermined && (await isAtMark(project, session, await tree()))) {
-      // An errand is no work to prove, but the tree that it leaves is not the one that was judged.
-      if (hasMoved && session.completed)
-        updateSession(project.root, session, { completed: undefined, proof: undefined });
-      return undefined;
-    }
+/** `heldOn` is the tree on which this turn was last held. Whatever is costly to load or to run waits until it is needed. */
+export async function surveyWork(project: Project, joined: Session, heldOn: string | undefined): Promise<Findings> {
+  const [tree, session] = await Promise.all([workingTree(project), settleSession(project, joined)]);
+  const own = await drivenRun(project, { run: session.run ?? session.completed });
+  const ownsUnfinishedRun = ownsUnfinished(session.id, own);
+  const { agents } = project.config;
+  const findings: Findings = {
+    tree,
+    hasUnprovenWork: false,
+    ownsUnfinishedRun,
+    isBusy: false,
+    isRepeat: tree === heldOn || tree === session.letGo,
+    hasProver: (agents.prover ?? agents.default) !== "builtin",
+  };
+  // A mark that a run has just moved is only as good as that run's evidence.
+  const restsOnRun = session.completed !== undefined && tree === session.mark.tree;
+  const isForging = ownsUnfinishedRun && own !== undefined && !isProof(own);
+  if (!restsOnRun && !isForging && (await isAtMark(project, session, tree))) {
+    // After a pull the tree is no longer the proved one, so forget the verdict.
+    if (session.completed) updateSession(project.root, session, { completed: undefined });
+    return findings;
   }
-  const verified = newestRunId(project) || session.run || session.completed ? await check() : undefined;
-  if (verified?.ok) return undefined;
-  const standing = { tree: await tree(), progress: progressOf(verified?.run) };
-  const run = verified?.run;
-  const held = holderOtherThan(project, session, run);
-  const letsGo =
-    (isOwner && run?.context.halt?.tree === standing.tree) ||
-    (session.letGo?.tree === standing.tree && session.letGo.progress === standing.progress) ||
-    held !== undefined ||
-    (project.config.enforce === "runs" && !isOwner);
-  const explained = explain(session, verified);
-  return {
-    ...standing,
-    ...explained,
-    letsGo,
-    ...(held && { advice: `${held} This work can be proved once that is over.` }),
-  };
-}
+  const gate = (newestRunId(project) ?? session.completed) ? await import("../gate/verify.ts") : undefined;
+  const verified = await (restsOnRun && own ? gate?.verifyRun(own) : gate?.verify(project));
+  if (verified?.ok && !isForging) return findings;
 
-export function asSlashCommand(command: string): string {
-  return command.replace(/^crucible /, "/crucible:");
-}
-
-function explain(session: Session, verified: Verified | undefined): Pick<Shortfall, "why" | "gaps" | "advice"> {
-  const isOurs = verified?.runId !== undefined && [session.run, session.completed].includes(verified.runId);
-  if (!verified || !(isOurs || verified.status === "DAMAGED")) {
-    const advice = "To have it proved, ask for `crucible next`.";
-    return { why: "The files changed in this session, and no run proves the change.", gaps: [], advice };
-  }
-  const { status, summary, runId, run, gaps, changed = [], next = "" } = verified;
-  const blockers = (run?.context.refusal?.blockers ?? []).map(
-    ({ role, summary: reason, citation }): Gap => ({ id: role, status: "FAIL", reason, citation }),
-  );
-  const stale = changed.map((citation): Gap => ({ id: "tree", status: "FAIL", reason: "changed since", citation }));
-  return {
-    why: status === "IN_PROGRESS" ? `Run ${runId} has no verdict yet.` : `${status}: ${summary}`,
-    gaps: [...gaps, ...blockers, ...stale],
-    advice: `To go on: ${asSlashCommand(next)}`,
-  };
-}
-
-function holderOtherThan(project: Project, { id }: Session, run: Verified["run"]): string | undefined {
-  const holder = ownsUnfinished(id, run) ? undefined : liveHolder(project);
-  return (
-    heldByAnother(run, id) ?? (holder && `\`crucible ${holder.command}\` (process ${holder.pid}) is running here.`)
-  );
-}
-
-function once<T>(compute: () => Promise<T>): () => Promise<T> {
-  let result: Promise<T> | undefined;
-  return () => {
-    result ??= compute();
-    return result;
-  };
+  const current = verified && "run" in verified ? (verified.run as typeof own) : undefined;
+  const running = liveHolder(project);
+  const holder =
+    heldByAnother(current, session.id) ??
+    (running && `\`crucible ${running.command}\` (process ${running.pid}) is running here.`);
+  const isOwn = verified !== undefined && (verified.status === "DAMAGED" || verified.runId === own?.id);
+  const standing = isOwn ? { summary: `${verified.status}: ${verified.summary}`, next: verified.next } : undefined;
+  return { ...findings, hasUnprovenWork: true, isBusy: holder !== undefined, holder, standing };
 }

@@ -1,112 +1,89 @@
 import { join, relative } from "node:path";
 import { createInterface } from "node:readline/promises";
 import type { Report } from "../../../machines/schemas/report.ts";
-import type { Outcome } from "../../workflows/task/continuation.ts";
-import type { Host } from "../../workflows/host.ts";
-import { readableRun, refuseIfHeld } from "../../app/session/advance.ts";
-import { dropClosedOrders, takeStoredReplies } from "../../app/session/delegate.ts";
-import { afterAbandoning, hostSession, takeTurn } from "../../app/session/turn.ts";
-import { whileHolding } from "../../project/holder.ts";
+import type { Caller } from "../../app/caller.ts";
+import { dispatch } from "../../app/dispatch.ts";
+import type { SessionOutcome } from "../../app/in-session.ts";
+import type { Request } from "../../app/requests.ts";
+import { UserError } from "../../errors.ts";
+import { activationOf } from "../../evidence/activation.ts";
 import { DamagedEvidenceError } from "../../evidence/journal.ts";
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
-import { type Session, updateSession } from "../../session/sessions.ts";
 import { buildReport } from "../../gate/report.ts";
 import { DAMAGE_ADVICE } from "../../gate/verify.ts";
-import { progressOn } from "../../views/progress.ts";
-import { closingFor, ordersText } from "../../views/session-orders.ts";
+import { whileHolding } from "../../project/holder.ts";
+import { isIgnored, type Project } from "../../project/project.ts";
+import { readSession, type Session, sessionOfShell } from "../../session/sessions.ts";
+import { stopNote } from "../../views/phase-stop.ts";
+import { type Progress, progressOn } from "../../views/progress.ts";
+import { conclusionOf, NOTHING_TO_PROVE } from "../../views/session-conclusion.ts";
 import { printable } from "../../views/terminal.ts";
 import { verdictText } from "../../views/verdict.ts";
-import { isIgnored, type Project } from "../../project/project.ts";
+import type { Host } from "../../workflows/host.ts";
 import { CrucibleCommand, EXIT_REFUSED, exitCodeOf } from "./base.ts";
+import { hookCall, tellHook } from "./hook-call.ts";
 import { untilInterrupted } from "./interruptible.ts";
-import { type Invocation, requestFrom } from "./session-request.ts";
+import { confirmThroughMod, progressThroughMod, sessionRoles } from "./session-host.ts";
+
+export type NothingToProve = { overall: "NOTHING_TO_PROVE" };
 
 /** A command that drives a run. */
 export abstract class DrivingCommand extends CrucibleCommand {
   /** Holds the project, shows progress, and turns Ctrl-C into a halt. */
-  protected async driving<T>(work: (project: Project, host: Host) => Promise<T>): Promise<T> {
+  protected async driving<T>(work: (project: Project, host: Host, caller: Caller) => Promise<T>): Promise<T> {
     const project = await this.openProject();
-    const progress = progressOn(this.jsonEnabled() ? process.stderr : process.stdout);
-    const hostFor = (interrupt: AbortController): Host => {
-      const confirm = (question: string): Promise<boolean> => {
-        progress.settle();
-        return askToRun(question, interrupt);
-      };
-      return {
+    const call = hookCall();
+    const session = callingSession(project);
+    const by = call ? (call.typed === undefined ? "hook" : "user") : session ? "agent" : "user";
+    const progress = call ? progressThroughMod() : progressOn(this.jsonEnabled() ? process.stderr : process.stdout);
+    return untilInterrupted((interrupt) => {
+      const host: Host = {
         signal: interrupt.signal,
         observe: (run, running) => progress.show(run, running),
-        confirm: process.stdin.isTTY && process.stderr.isTTY ? confirm : undefined,
+        confirm: wayToAsk(progress, interrupt),
+        delegate: session && sessionRoles(session, call?.hasMod === true),
       };
-    };
-    return untilInterrupted(async (interrupt) => {
-      const session = hostSession(project);
-      // Only the user may take a run from another live session, and only by resuming it.
-      if (session && this.id === "abandon") refuseIfHeld(readableRun(project), session.id);
-      const result = await whileHolding(project, this.id ?? "", () => work(project, hostFor(interrupt)));
-      if (session && this.id === "abandon") await afterAbandoning(project, session);
-      return result;
+      return whileHolding(project, this.id ?? "", () => work(project, host, { by, host, session }));
     }).finally(() => progress.settle());
   }
 
-  /** Drives a forge run. Inside a session the command does the same through that session's own subagents. */
-  protected async forging(work: (project: Project, host: Host) => Promise<Outcome>): Promise<Report> {
-    const command = this.id ?? "";
-    const session = hostSession(await this.openProject());
-    const report = session && (await this.inSession(session, { invocation: { command, argv: this.argv } }));
-    if (report) return report;
-    const outcome = await this.driving(async (project, host) => {
-      const { task } = await requestFrom(this.config, project, { command, argv: this.argv });
-      if (task !== undefined) refuseIfHeld(readableRun(project));
-      else await takeStoredReplies(project, host);
-      return work(project, host);
-    });
-    dropClosedOrders(outcome.run);
-    return this.conclude(outcome, buildReport(outcome.run));
+  /** Sends a request about a task that there must be, and ends with where it stands. */
+  protected async forging(requestFor: (project: Project) => Request): Promise<Report> {
+    const report = await this.proving(requestFor);
+    if (report.overall === "NOTHING_TO_PROVE") throw new UserError("There is no run to go on with.");
+    return report;
   }
 
-  /** A slash command that the user typed goes before whatever the agent made of it. Undefined with nothing to prove. */
-  protected async inSession(
-    session: Session,
-    { invocation, cannot }: { invocation?: Invocation; cannot?: string },
-  ): Promise<Report | undefined> {
-    const outcome = await this.driving(async (project, host) => {
-      const asked = session.typed ?? invocation;
-      const current = updateSession(project.root, session, { typed: undefined });
-      const request = asked && (await requestFrom(this.config, project, asked));
-      return takeTurn(project, current, { request, cannot }, host);
-    });
-    if (!outcome) return undefined;
-    const report = buildReport(outcome.run);
-    if (outcome.orders.length > 0) {
-      const orders = ordersText(outcome);
-      this.print(orders);
-      return Object.assign(report, { next: "crucible next", orders });
+  protected async proving(requestFor: (project: Project) => Request): Promise<Report | NothingToProve> {
+    if (hookCall() && !hookCall()?.session) {
+      await this.openProject();
+      throw new UserError("Crucible is off in this project. Type /crucible:enable or /crucible:setup first.");
     }
-    const { advice, next } = closingFor(outcome, report.next);
-    return this.conclude(outcome, { ...report, next }, advice);
+    const outcome = await this.driving((project, _, caller) => dispatch(project, requestFor(project), caller));
+    if (outcome) return this.conclude(outcome);
+    if (hookCall()) await tellHook(NOTHING_TO_PROVE);
+    return { overall: "NOTHING_TO_PROVE" };
   }
 
   /** Ends with the verdict, its evidence and the next command. */
-  private async conclude({ run, note }: Outcome, report: Report, advice?: string): Promise<Report> {
+  private async conclude(outcome: SessionOutcome): Promise<Report> {
+    const { run, brief } = outcome;
     const { project, status } = run;
-    const kept = status === "REFUSED" ? PLACES.refusal : PLACES.report;
-    const evidence = run.finished
-      ? join(project.root, artifactPath(project, run.id, kept))
-      : join(project.evidenceRoot, ...PLACES.report);
-    const { evidenceDir } = project.config;
-    const ignored = status === "COMPLETE" && (await isIgnored(project.root, `${evidenceDir}/`));
-    const notes = [
-      note,
-      ignored && `Git ignores ${evidenceDir}/, so this verdict cannot be verified in a clone.`,
-      advice,
-    ];
-    this.print(
-      verdictText(
-        report,
-        relative(process.cwd(), evidence),
-        notes.filter((text) => typeof text === "string"),
-      ),
-    );
+    const report = buildReport(run);
+    const notes = await notesOn(outcome);
+    if (hookCall()) {
+      await tellHook(conclusionOf(outcome, report, notes));
+    } else if (brief !== undefined) {
+      const orders = conclusionOf(outcome, report, notes).toAgent ?? "";
+      this.print(orders);
+      return Object.assign(report, { next: "crucible next", orders });
+    } else {
+      const kept = status === "REFUSED" ? PLACES.refusal : PLACES.report;
+      const evidence = run.finished
+        ? join(project.root, artifactPath(project, run.id, kept))
+        : join(project.evidenceRoot, ...PLACES.report);
+      this.print(verdictText(report, relative(process.cwd(), evidence), notes));
+    }
     process.exitCode = exitCodeOf(status);
     return report;
   }
@@ -116,6 +93,36 @@ export abstract class DrivingCommand extends CrucibleCommand {
     await super.catch(new Error(`${error.message} ${DAMAGE_ADVICE.summary}\nNext: ${DAMAGE_ADVICE.next}`));
     process.exitCode = EXIT_REFUSED;
   }
+}
+
+/** The session whose hook or shell started this process, if Crucible's hooks are at work in it. */
+export function callingSession({ root, gitFolder }: Project): Session | undefined {
+  const call = hookCall();
+  if (call) return call.session === undefined ? undefined : readSession(root, call.session);
+  const activation = activationOf(root);
+  const isLinkedWorktree = gitFolder !== join(root, ".git");
+  return activation === "active" || (activation === "inactive" && isLinkedWorktree) ? sessionOfShell(root) : undefined;
+}
+
+export async function notesOn({ run, note, brief, through }: SessionOutcome): Promise<string[]> {
+  const { project, status } = run;
+  const { evidenceDir } = project.config;
+  const isHidden = status === "COMPLETE" && (await isIgnored(project.root, `${evidenceDir}/proofs/${run.id}.proof`));
+  return [
+    note,
+    status === "IN_PROGRESS" && brief === undefined && through !== undefined && stopNote(run, through),
+    isHidden && `Git ignores ${evidenceDir}/proofs/, so this verdict cannot be verified in a clone.`,
+  ].filter((text) => typeof text === "string");
+}
+
+function wayToAsk(progress: Progress, interrupt: AbortController): Host["confirm"] {
+  const call = hookCall();
+  const canAsk = call ? call.hasMod && call.isInteractive : process.stdin.isTTY && process.stderr.isTTY;
+  if (!canAsk) return undefined;
+  return (question) => {
+    progress.settle();
+    return call ? confirmThroughMod(question, interrupt.signal) : askToRun(question, interrupt);
+  };
 }
 
 async function askToRun(question: string, interrupt: AbortController): Promise<boolean> {

@@ -2,7 +2,7 @@ import { relative, resolve } from "node:path";
 import { Args, Flags } from "@oclif/core";
 import type { ForgeOptions } from "../../../machines/forge/records.ts";
 import { backendSchema } from "../../../machines/schemas/roles.ts";
-import type { TaskRequest } from "../../workflows/task/start.ts";
+import type { NewTask } from "../../app/requests.ts";
 import { UserError } from "../../errors.ts";
 import type { Project } from "../../project/project.ts";
 
@@ -65,7 +65,7 @@ interface Given {
   quick?: boolean;
 }
 
-/** Only what was given, so that it can be laid over a run's earlier options. A terminal takes a run over from its session. */
+/** Only what was given, so that it can be laid over a run's earlier options. */
 export function optionsFrom(project: Project, flags: Given): ForgeOptions {
   const planFile = flags.plan === undefined ? undefined : relative(project.root, resolve(flags.plan));
   const options: ForgeOptions = {
@@ -73,16 +73,13 @@ export function optionsFrom(project: Project, flags: Given): ForgeOptions {
     planFile,
     exec: flags.exec,
     quick: flags.quick,
-    consented: flags.yes || planFile !== undefined || undefined,
+    consented: flags.yes || undefined,
     budgetUsd: flags["budget-usd"],
     workIsDone: flags.base !== undefined || undefined,
   };
-  return {
-    ...Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)),
-    session: undefined,
-  };
+  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
 }
 
-export function taskFrom(project: Project, task: string | undefined, flags: Given): TaskRequest {
+export function taskFrom(project: Project, task: string | undefined, flags: Given): NewTask {
   return { task: task ?? "", options: optionsFrom(project, flags), base: flags.base };
 }

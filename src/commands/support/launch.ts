@@ -1,5 +1,12 @@
 // What `crucible` starts, and where oclif looks for the commands.
 import { loadBundle } from "../../process/bundles.ts";
+import { nodeTooOld } from "../../process/node-version.ts";
+
+const problem = nodeTooOld();
+if (problem) {
+  process.stderr.write(`crucible: ${problem}\n`);
+  process.exit(1);
+}
 
 /** These start sooner for not loading the engine's compiled code. */
 const READERS = ["status", "verify", "explain", "help", "--help", "--version"];

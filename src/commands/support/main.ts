@@ -18,18 +18,20 @@ export async function main(root: string): Promise<void> {
     if (!hasCode(error, "EPIPE")) throw error;
   });
   try {
-    await dispatch(process.argv.slice(2), await Config.load(resolve(root)));
+    const config = await Config.load(resolve(root));
+    const isForHook = process.argv[2] === "--from-hook" && process.connected;
+    await route(isForHook ? await (await import("./hook-call.ts")).receiveCall(config) : process.argv.slice(2), config);
   } catch (error) {
     (await import("./failure.ts")).reportFailure(error);
   }
 }
 
-async function dispatch([first = "help", ...rest]: string[], config: Config): Promise<void> {
+async function route([first = "help", ...rest]: string[], config: Config): Promise<void> {
   if (VERSION.includes(first)) {
     process.stdout.write(`${config.userAgent}\n`);
   } else if (HELP.includes(first)) {
     const subject = rest.find((word) => !HELP.includes(word) && !word.startsWith("-"));
-    if (subject !== undefined) return dispatch([subject, "--help"], config);
+    if (subject !== undefined) return route([subject, "--help"], config);
     process.stdout.write(`${(await import("./help.ts")).rootHelp(config)}\n`);
   } else if (config.findCommand(first)) {
     await run([first, ...rest], config);

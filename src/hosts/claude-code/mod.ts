@@ -1,116 +1,153 @@
-// The tool hooks, inside Claude Code's own process. The host reads this source for the calls that it makes, so each must
+// The hooks that run inside Claude Code's own process. The host reads this source for the calls that it makes, so each must
 // stay spelled `$.noun.verb(...)`, and the entry must stay a function declaration.
-import { activeSite, type Disk, type Surroundings, surroundingsOf } from "./site.ts";
-import { leaveReceipt, noteWriting, policyOf, ruleOn } from "./tool-hooks.ts";
-
-interface Host {
-  plugin: { root: string };
-  session: Record<"id" | "cwd" | "root", () => Promise<string>> & { waitUntil(work: Promise<unknown>): void };
-  env: {
-    get(name: string): Promise<string | undefined>;
-    set(name: string, value: string | undefined): Promise<unknown>;
-  };
-  fs: {
-    exists(path: string): Promise<boolean>;
-    read(path: string): Promise<string>;
-    write(path: string, text: string): Promise<void>;
-  };
-  process: { run(argv: string[], init: { stdin: string }): Promise<unknown> };
-}
-
-interface Events {
-  "tool.call": [
-    { tool: string; tool_use_id: string; agentId?: string } & Record<string, unknown>,
-    { deny?: string; isError?: boolean; text?: string },
-  ];
-  "classic.PreToolUse": [{ tool_use_id: string }, { allow?: true; ask?: string; deny?: string }];
-}
-
-type Hook<Name extends keyof Events> = (
-  $: Host,
-  event: Events[Name][0],
-  next: (event: Events[Name][0]) => Promise<Events[Name][1]>,
-) => Promise<Events[Name][1]>;
-
-type On = <Name extends keyof Events>(
-  name: Name,
-  ...hook: [Hook<Name>] | [matcher: { tool: RegExp }, Hook<Name>]
-) => { catch(hook: Hook<Name>): void };
+import { textOf } from "../../guard/effects.ts";
+import { judgeSeatRead, narrowedSearch } from "../../guard/seat-reads.ts";
+import type { Payload, Reply } from "../protocol.ts";
+import { activeSite, type Disk, type Site, type Surroundings, surroundingsOf } from "../site.ts";
+import { beforeTool, leaveReceipt, policyOf, type ToolHook } from "../tool-hooks.ts";
+import type { Api, On } from "./mod-api.ts";
+import { askEngine, seatOf } from "./mod-engine.ts";
+import { HOOKED_COMMAND } from "./names.ts";
+import { claudeEffects } from "./tools.ts";
 
 const REST_MS = 10_000;
 
-export function register(on: On): void {
-  const places = new Map<string, Surroundings>();
-  const questions = new Map<string, string>();
-  let announced: string | undefined;
-  let restsUntil = 0;
+const places = new Map<string, Surroundings>();
+/** What the permission prompt is to make of a call that is under way. */
+const rulings = new Map<string, Reply>();
+let announced: string | undefined;
+let restsUntil = 0;
 
+export function register(on: On): void {
   on("tool.call", async ($, event, next) => {
-    if (Date.now() < restsUntil) return next(event);
-    const disk: Disk = {
-      exists: (path) => $.fs.exists(path),
-      read: (path) => $.fs.read(path).catch(() => undefined),
-      create: async (path, text) => ((await $.fs.exists(path)) ? undefined : $.fs.write(path, text)),
-    };
-    const [cwd, session, off, role] = await Promise.all([
-      $.session.cwd(),
-      $.session.id(),
-      $.env.get("CRUCIBLE_DISABLE"),
-      $.env.get("CRUCIBLE_ROLE"),
-    ]);
-    const around = places.get(cwd) ?? (await surroundingsOf(disk, cwd, await $.session.root()));
-    if (around.here) places.set(cwd, around);
-    const site = off === "1" ? undefined : await activeSite(disk, around);
+    const { tool, tool_use_id: id, agentId, ...input } = event;
+    const seat = await seatOf(agentId);
+    if (seat) {
+      const [cwd, session] = await Promise.all([$.session.cwd(), $.session.id()]);
+      const scope = { cwd, root: (await siteAt($, cwd))?.root ?? cwd };
+      const paths = claudeEffects(tool, input, cwd).flatMap((effect) => (effect.type === "read" ? effect.path : []));
+      const denial = paths.map((path) => judgeSeatRead(path, scope, seat.hidden, session)).find(Boolean);
+      if (denial) return { deny: `Crucible: ${denial.reason}` };
+      return next(
+        tool === "Grep" ? { ...event, glob: narrowedSearch(textOf(input.glob), seat.hidden, session) } : event,
+      );
+    }
+    if (Date.now() < restsUntil || next.origin.plugin === "crucible") return next(event);
+    const [cwd, session, role] = await Promise.all([$.session.cwd(), $.session.id(), $.env.get("CRUCIBLE_ROLE")]);
+    const site = await siteAt($, cwd);
     if (!site) {
       // Until the mod has announced itself the command hooks guard, so it can rest and miss no project that opts in.
       if (announced === undefined) restsUntil = Date.now() + REST_MS;
       return next(event);
     }
-    const policy = await policyOf(disk, site);
-    // The command hooks stand down while this names their session. /clear changes the id and starts no mod anew.
-    if (announced !== session) await $.env.set("CRUCIBLE_MOD", session);
-    announced = session;
-
-    const { tool, tool_use_id: id, agentId, ...input } = event;
-    const use = { tool, input, id, agentId, session, cwd };
-    const ruling = await ruleOn(disk, site, policy, use);
-    if (ruling.decision === "deny") {
-      await leaveReceipt(disk, site, policy, use, { outcome: "denied", rule: ruling.rule });
-      return { deny: `Crucible: ${ruling.reason}` };
-    }
-    const stdin = JSON.stringify({ hook_event_name: "SessionStart", session_id: session, cwd: site.root });
-    const join = (): Promise<unknown> => $.process.run(["node", `${$.plugin.root}/dist/hook.cjs`], { stdin });
-    if (!role) await noteWriting(disk, site, use, join);
-    if (ruling.decision === "ask") questions.set(id, ruling.reason);
+    await announce($, session);
+    const disk = diskOf($);
+    const payload = { hook_event_name: "SessionStart", session_id: session, cwd };
+    const send: ToolHook["send"] = (raised) => askEngine($, { payload, event: raised }, next.signal);
+    const hook = { disk, site, policy: await policyOf(disk, site), session, cwd, isRole: Boolean(role), send };
+    const use = { tool, input, effects: claudeEffects(tool, input, cwd), id, agentId };
+    const reply = shown($, await beforeTool(hook, use));
+    if (reply.type === "deny") return { deny: reply.reason };
+    rulings.set(id, reply);
     const began = Date.now();
-    const result = await next({ ...event, ...ruling.rewritten });
+    const result = await next(event).finally(() => rulings.delete(id));
     const ms = Date.now() - began;
-    questions.delete(id);
     const error = result.deny ?? (result.isError ? (result.text ?? "") : undefined);
     // The model need not wait for this, and the host will not exit before it is written.
     $.session.waitUntil(
-      leaveReceipt(
-        disk,
-        site,
-        policy,
-        use,
-        error === undefined ? { outcome: "succeeded", ms } : { outcome: "failed", ms, error },
-      ),
+      leaveReceipt(hook, use, error === undefined ? { outcome: "succeeded", ms } : { outcome: "failed", ms, error }),
     );
     return result;
   }).catch(async ($, event, next) => {
-    // Whatever went wrong here, the command hooks judge this call.
-    announced = undefined;
-    await $.env.set("CRUCIBLE_MOD", undefined);
+    // The command hooks know nothing of seats.
+    if (await seatOf(event.agentId)) return { deny: "Crucible could not judge this read." };
+    await announce($, undefined);
     return next(event);
   });
 
-  // The permission prompt shows a reason only when it comes from this event.
+  // The permission prompt is steered only from this event.
   on("classic.PreToolUse", { tool: /^(?:Bash|Monitor|PowerShell)$/ }, async (_$, event, next) => {
-    const ask = questions.get(event.tool_use_id);
+    const ruling = rulings.get(event.tool_use_id);
     const beneath = await next(event);
-    return ask === undefined || beneath.deny !== undefined ? beneath : { ...beneath, allow: undefined, ask };
+    if (beneath.deny !== undefined) return beneath;
+    if (ruling?.type === "ask") return { ...beneath, allow: undefined, ask: ruling.reason };
+    return ruling?.type === "allow" && beneath.ask === undefined ? { ...beneath, allow: true } : beneath;
   }).catch(async (_$, event, next) =>
-    questions.has(event.tool_use_id) ? { deny: "Crucible could not ask the user." } : next(event),
+    rulings.get(event.tool_use_id)?.type === "ask" ? { deny: "Crucible could not ask the user." } : next(event),
   );
+
+  on("classic.Stop", async ($, payload, next) => {
+    if (!(await siteAt($, textOf(payload.cwd)))) return next(payload);
+    const reply = await serve($, payload, next.signal);
+    const beneath = await next(payload);
+    if (reply.type !== "hold") return beneath;
+    // Added context holds the turn as a block does, and is not shown as an error.
+    return reply.isFault ? { ...beneath, block: reply.toAgent } : withContext(beneath, reply.toAgent);
+  }).catch(async ($, payload, next) => {
+    await announce($, undefined);
+    return next(payload);
+  });
+
+  on("classic.UserPromptExpansion", async ($, payload, next) => {
+    if (!HOOKED_COMMAND.test(textOf(payload.command_name))) return next(payload);
+    const reply = await serve($, payload, next.signal);
+    if (reply.type === "proceed") return withContext(await next(payload), reply.toAgent);
+    return { preventContinuation: true, stopReason: reply.type === "finish" ? reply.toUser : "Interrupted." };
+  }).catch(async ($, payload, next) => {
+    await announce($, undefined);
+    return next(payload);
+  });
+
+  on("turn.complete", async (_$, end, next) => {
+    (await seatOf(end.agentId))?.hear(end);
+    return next(end);
+  });
+
+  // A seat answers to the engine. Its report would wake the conversation, and show it the verdict.
+  on("agent.report", async (_$, report, next) =>
+    (await seatOf(report.agentId)) ? { consumed: "It answered Crucible's engine." } : next(report),
+  );
+
+  on("agent.offer", { agent: /^crucible:/ }, async () => ({ isOffered: false }));
+}
+
+async function serve($: Api, payload: Payload, signal: AbortSignal): Promise<Reply> {
+  await announce($, await $.session.id());
+  const reply = await askEngine($, { payload }, signal);
+  return reply.type === "finish" ? reply : shown($, reply);
+}
+
+/** The command hooks stand down while this names their session. /clear changes the id and starts no mod anew. */
+async function announce($: Api, session: string | undefined): Promise<void> {
+  if (announced !== session) await $.env.set("CRUCIBLE_MOD", session);
+  announced = session;
+  restsUntil = 0;
+}
+
+async function siteAt($: Api, cwd: string): Promise<Site | undefined> {
+  const disk = diskOf($);
+  const around = places.get(cwd) ?? (await surroundingsOf(disk, cwd, await $.session.root()));
+  if (around.here) places.set(cwd, around);
+  const [off, site] = await Promise.all([$.env.get("CRUCIBLE_DISABLE"), activeSite(disk, around)]);
+  return off === "1" ? undefined : site;
+}
+
+function diskOf($: Api): Disk {
+  return {
+    exists: (path) => $.fs.exists(path),
+    read: (path) => $.fs.read(path).catch(() => undefined),
+    create: async (path, text) => ((await $.fs.exists(path)) ? undefined : $.fs.write(path, text)),
+  };
+}
+
+function shown($: Api, reply: Reply): Reply {
+  if ("toUser" in reply && reply.toUser) $.ui.log(reply.toUser);
+  return reply;
+}
+
+function withContext<Result extends { additionalContext?: string[] }>(
+  result: Result,
+  text: string | undefined,
+): Result {
+  return text ? { ...result, additionalContext: [...(result.additionalContext ?? []), text] } : result;
 }

@@ -1,5 +1,5 @@
 // Which checkout a hook is about, and whether it acts there. The mod runs this too, so it uses nothing of Node's.
-import { resolvePath } from "../../guard/paths.ts";
+import { resolvePath } from "../guard/paths.ts";
 
 /** Files, as each transport reaches them. */
 export interface Disk {
@@ -22,6 +22,19 @@ export interface Surroundings {
   here?: string;
   home?: string;
   isWorktreeOfHome: boolean;
+}
+
+export const ESCAPE_HATCHES =
+  "The user, and only the user, can switch this off: /crucible:disable, `touch .crucible/disabled`, " +
+  "`rm .crucible/active`, or CRUCIBLE_DISABLE=1.";
+
+/** `off` is the value of CRUCIBLE_DISABLE. */
+export async function siteOf(
+  disk: Disk,
+  { cwd, startedIn }: { cwd: string; startedIn: string },
+  off: string | undefined,
+): Promise<Site | undefined> {
+  return off === "1" ? undefined : activeSite(disk, await surroundingsOf(disk, cwd, startedIn));
 }
 
 export async function surroundingsOf(disk: Disk, cwd: string, startedIn: string): Promise<Surroundings> {

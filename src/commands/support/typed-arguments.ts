@@ -1,45 +1,17 @@
-import { type Command, Flags, type Interfaces, Parser } from "@oclif/core";
-import type { SessionRequest } from "../../app/session/advance.ts";
-import type { Project } from "../../project/project.ts";
-import { optionsFrom } from "./forge-flags.ts";
-
-/** A command as the agent ran it, or as the user typed it. */
-export type Invocation = { command: string } & ({ argv: string[] } | { text: string });
+import type { Command } from "@oclif/core";
 
 const VALUE = String.raw`"[^"]*"|'[^']*'|\S+`;
-
-/** Reads it with that command's own flags and arguments. */
-export async function requestFrom(
-  config: Interfaces.Config,
-  project: Project,
-  invocation: Invocation,
-): Promise<SessionRequest> {
-  const { command } = invocation;
-  const Class = await config.findCommand(command, { must: true }).load();
-  const argv = "argv" in invocation ? invocation.argv : argvOf(invocation.text, Class);
-  const { args, flags } = await Parser.parse(argv, {
-    args: Class.args,
-    flags: { ...Class.flags, json: Flags.boolean() },
-  });
-  const given: Parameters<typeof optionsFrom>[1] & { "max-attempts"?: number; json?: boolean } = flags;
-  const { phase }: { phase?: string } = Reflect.construct(Class, [[], config]);
-  return {
-    command,
-    task: args.task,
-    trialName: args.name,
-    options: optionsFrom(project, given),
-    base: given.base,
-    maxAttempts: given["max-attempts"],
-    through: phase,
-    isTyped: "text" in invocation,
-  };
-}
+/** These arguments are the user's own words. */
+const FREE_TEXT = ["task", "question"];
 
 /** Flags count only before and after the task, so a task can speak of `--quick`. What lies between is kept as typed. */
 export function argvOf(
   typed: string,
-  { flags = {}, args = {} }: Partial<Pick<Command.Class, "flags" | "args">>,
+  { flags = {}, args = {} }: Partial<Pick<Command.Loadable, "flags" | "args">>,
 ): string[] {
+  if (!FREE_TEXT.some((name) => name in args)) {
+    return (typed.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
+  }
   const spellings = Object.entries(flags).map(([name, { type, char }]) => {
     const flag = char ? `(?:--${name}|-${char})` : `--${name}`;
     return type === "boolean" ? flag : String.raw`${flag}(?:=|\s+)(?:${VALUE})`;

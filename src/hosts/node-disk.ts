@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { hasCode } from "../../errors.ts";
+import { hasCode } from "../errors.ts";
 import type { Disk } from "./site.ts";
 
 export const nodeDisk: Disk = {

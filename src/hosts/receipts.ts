@@ -1,6 +1,6 @@
-import { relativeTo, resolvePath, shown } from "../../guard/paths.ts";
-import { redactSecrets } from "../../secrets/secrets.ts";
-import { textOf } from "../../guard/tool-calls.ts";
+import { relativeTo, resolvePath, shown } from "../guard/paths.ts";
+import { redactSecrets } from "../secrets/secrets.ts";
+import { textOf } from "../guard/effects.ts";
 
 export type Outcome =
   | { outcome: "succeeded"; ms?: number }

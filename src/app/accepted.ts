@@ -1,0 +1,38 @@
+// A cloned project must not be able to run its own commands through a hook.
+import { UserError } from "../errors.ts";
+import { isConfigAccepted, unacceptedCommands } from "../project/accepted-config.ts";
+import { CONFIG_PATH } from "../project/config.ts";
+import { openProject, type Project } from "../project/project.ts";
+import { willBeConfined } from "../sandbox/consent.ts";
+
+/** These start nothing that a config names, or are the ways to accept one. Any other command is held to the rule. */
+const HARMLESS = new Set(
+  "abandon config disable doctor enable evidence-indexing explain fix graph pause prune report session-log-audit setup status verify".split(
+    " ",
+  ),
+);
+
+/** Throws if the command, run by a hook, could start something outside the sandbox that the user has not accepted. */
+export async function requireAccepted(cwd: string, command: string, argv: string[]): Promise<void> {
+  if (HARMLESS.has(command) && !argv.includes("--replay")) return;
+  const exposed = await exposedCommands(await openProject(cwd));
+  if (exposed.length === 0) return;
+  throw new UserError(
+    [
+      `${CONFIG_PATH} would have a hook run these outside the sandbox, and you have not accepted it on this machine:`,
+      ...exposed.map((line) => `  ${line}`),
+      `If you trust them, type /crucible:config accept, and then /crucible:${command === "next" ? "prove" : command}.`,
+    ].join("\n"),
+  );
+}
+
+async function exposedCommands(project: Project): Promise<string[]> {
+  if (isConfigAccepted(project)) return [];
+  const { checks, tests, prepare: _, ...others } = project.config;
+  // `prepare` runs in every pass, and so would share the network of any check or plan that asks for it.
+  const opensNetwork = Object.values(checks ?? {}).some((check) => typeof check !== "string" && check.network);
+  if (await willBeConfined({ network: opensNetwork }))
+    return unacceptedCommands({ ...project, config: { ...others, tests } });
+  const runsOwnSuite = checks === undefined && tests !== "forbid";
+  return [...unacceptedCommands(project), ...(runsOwnSuite ? ["the test suite that the project declares"] : [])];
+}

@@ -1,0 +1,38 @@
+import type { ForgeOptions } from "../../machines/forge/records.ts";
+import { UserError } from "../errors.ts";
+import { currentRun, type ForgeRun } from "../evidence/current-run.ts";
+import { DamagedEvidenceError } from "../evidence/journal.ts";
+import type { Project } from "../project/project.ts";
+import { heldByAnother, type Session } from "../session/sessions.ts";
+import type { Host } from "../workflows/host.ts";
+
+export interface Caller {
+  /** The user is at a terminal or has typed a command. A hook acts by itself, as when a turn ends. */
+  by: "user" | "agent" | "hook";
+  host: Host;
+  /** Missing at a terminal. */
+  session?: Session;
+}
+
+/** Whoever drives a run takes it over, so a terminal takes it from its session. */
+export function optionsFor({ session }: Caller, options: ForgeOptions): ForgeOptions {
+  return { ...options, session: session?.id, ...(session && { hostAgent: session.host }) };
+}
+
+/** Two runs in one checkout would judge each other's edits. */
+export function refuseIfHeld(run: ForgeRun | undefined, asker: Session | undefined): void {
+  const held = heldByAnother(run, asker?.id);
+  if (!held) return;
+  const ways = asker ? "/crucible:resume" : "`crucible resume`, or give it up with `crucible abandon`";
+  throw new UserError(`${held} Let it finish. The user can also take it over with ${ways}.`);
+}
+
+/** A damaged journal must not keep anyone from starting again. */
+export function readableRun(project: Project): ForgeRun | undefined {
+  try {
+    return currentRun(project);
+  } catch (error) {
+    if (error instanceof DamagedEvidenceError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,103 @@
+// Proving work that is already done: which work, against which task, and whether it goes on from an earlier attempt.
+import type { Base } from "../../machines/forge/records.ts";
+import { UserError } from "../errors.ts";
+import type { ForgeRun } from "../evidence/current-run.ts";
+import { redactInstructions } from "../evidence/redaction.ts";
+import { verifyRun } from "../gate/verify.ts";
+import type { Project } from "../project/project.ts";
+import { aboutChange, takesUp, taskFrom } from "../session/conversation.ts";
+import { baseOf, workingTree } from "../session/marks.ts";
+import { filesChanged } from "../session/session-marks.ts";
+import { isProof, type Session, updateSession } from "../session/sessions.ts";
+import { carryOn, type Outcome, resume } from "../workflows/task/continuation.ts";
+import { startTask } from "../workflows/task/start.ts";
+import { type Caller, optionsFor, readableRun, refuseIfHeld } from "./caller.ts";
+import type { ProveRequest } from "./requests.ts";
+
+const UNSTATED: ProveRequest = { type: "prove", task: "", options: {} };
+
+/** The session's own run goes on if it has one. Otherwise its work since the mark is proved. */
+export async function advance(project: Project, caller: Caller): Promise<Outcome | undefined> {
+  const { session, host } = caller;
+  if (!session)
+    throw new UserError("Only a session has a next step. In a terminal, use `crucible prove` or `crucible resume`.");
+  const run = readableRun(project);
+  const tree = await workingTree(project, true);
+  if (run && goesOn(run, session, tree)) {
+    refuseIfHeld(run, session);
+    const hasMoved = tree !== (run.context.halt?.tree ?? run.context.tree);
+    // On the same files, a refusal stands and a halt would only meet the same wall.
+    const stands =
+      run.status === "REFUSED" || (run.status === "HALTED" && session.letGo === tree && !session.hasSpoken);
+    if (stands && !hasMoved) return { run };
+    const isAsItWas = run.status === "IN_PROGRESS" && run.context.settings.options.session === session.id && !hasMoved;
+    return isAsItWas ? carryOn(run, host) : resume(project, optionsFor(caller, {}), host);
+  }
+  if (run && (await verifyRun(run)).ok) return { run };
+  const work = await sessionsWork(project, session, tree);
+  return work && startProof(project, { ...UNSTATED, ...work }, caller);
+}
+
+export async function prove(project: Project, request: ProveRequest, caller: Caller): Promise<Outcome | undefined> {
+  const { session, host, by } = caller;
+  const run = readableRun(project);
+  const tree = await workingTree(project, true);
+  const work = session && (await sessionsWork(project, session, tree));
+  // The user's words are the task. An agent may say more, but cannot put its own words or base in their place.
+  const isAgents = by === "agent" && work !== undefined;
+  const stated = isAgents && work.task ? "" : request.task;
+  const base = isAgents ? undefined : request.base;
+
+  const isSameTask = stated.trim() === "" || redactInstructions(stated) === run?.context.task;
+  const isOwn = run && session && run.status !== "COMPLETE" && goesOn(run, session, tree);
+  const isRetry = run && !work && isProof(run) && run.status !== "COMPLETE";
+  if (run && isSameTask && base === undefined && (isOwn || isRetry)) {
+    refuseIfHeld(run, session);
+    return resume(project, optionsFor(caller, request.options), host);
+  }
+  const from = base ?? work?.base ?? (await branchsWork(project, tree));
+  if (from !== undefined)
+    return startProof(project, { ...request, task: stated || (work?.task ?? ""), base: from }, caller);
+  return run && (await verifyRun(run)).ok ? { run, note: "Nothing has changed since this run completed." } : undefined;
+}
+
+async function branchsWork(_project: Project, _tree: string): Promise<Base | string | undefined> {
+  return "HEAD";
+}
+
+async function startProof(
+  project: Project,
+  { task, options, base }: Pick<ProveRequest, "task" | "options"> & { base: Base | string },
+  caller: Caller,
+): Promise<Outcome> {
+  refuseIfHeld(readableRun(project), caller.session);
+  const run = await startTask(
+    project,
+    { kind: "prove", task, base, options: optionsFor(caller, options) },
+    caller.host,
+  );
+  return carryOn(run, caller.host);
+}
+
+/** A proof's task is fixed when it starts, so once the user has said more, only an interrupted one on the same files goes on. */
+function goesOn(run: ForgeRun, session: Session, tree: string): boolean {
+  if (run.id !== session.run && run.id !== session.completed) return false;
+  return !(isProof(run) && session.hasSpoken) || (!run.finished && tree === run.context.tree);
+}
+
+/** What the session has changed since its mark, and the task that its conversation states. Undefined if nothing. */
+async function sessionsWork(
+  project: Project,
+  session: Session,
+  tree: string,
+): Promise<{ task: string; base: Base } | undefined> {
+  const base = await baseOf(project, session.mark);
+  if (base.tree === tree) return undefined;
+  const files = await filesChanged(project, base.tree, tree);
+  const conversation = aboutChange(session.conversation, files);
+  const { refused, proved } = session;
+  if (!refused || !takesUp(refused, conversation, files)) return { task: taskFrom(conversation, files, proved), base };
+  // The refused work is being mended, so it is judged again whole, and the mark goes back to where it began.
+  const changes = { mark: refused.mark, conversation: [...refused.conversation, ...conversation], refused: undefined };
+  return sessionsWork(project, updateSession(project.root, session, changes), tree);
+}

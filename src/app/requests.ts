@@ -1,0 +1,32 @@
+import type { ForgeOptions } from "../../machines/forge/records.ts";
+
+export interface NewTask {
+  task: string;
+  options: ForgeOptions;
+  /** A git ref. */
+  base?: string;
+}
+
+export interface ForgeRequest extends NewTask {
+  type: "forge";
+  /** Makes it an autopilot. */
+  maxAttempts?: number;
+  /** Makes it a trial of this name. */
+  trial?: string;
+  /** The key of the phase to stop after. */
+  through?: string;
+}
+
+/** Its task may be empty. */
+export interface ProveRequest extends NewTask {
+  type: "prove";
+}
+
+export type Request =
+  | ForgeRequest
+  | ProveRequest
+  | { type: "resume"; options: ForgeOptions; through?: string }
+  | { type: "remediate"; options: ForgeOptions }
+  | { type: "approve" }
+  /** Whatever the session's work needs now. `cannot` is why the agent cannot carry its plan out. */
+  | { type: "next"; cannot?: string };

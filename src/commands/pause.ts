@@ -1,0 +1,28 @@
+import { UserError } from "../errors.ts";
+import { updateSession } from "../session/sessions.ts";
+import { CrucibleCommand } from "./support/base.ts";
+import { callingSession } from "./support/driving.ts";
+import { hookCall } from "./support/hook-call.ts";
+
+export default class Pause extends CrucibleCommand {
+  static override summary = "Typed in a session: let turns end without a proof, until /crucible:prove";
+  static override description =
+    "The guard stays on, and a push still needs a proof. For every session, use `crucible config set enforce push`.";
+  static override examples = ["/crucible:pause"];
+
+  async run(): Promise<{ isPaused: true }> {
+    await this.parse(Pause);
+    const project = await this.openProject();
+    const session = hookCall() && callingSession(project);
+    if (!session) {
+      throw new UserError(
+        "Only the user can pause, by typing /crucible:pause in a session where Crucible is on. For every session: crucible config set enforce push",
+      );
+    }
+    updateSession(project.root, session, { isPaused: true, isOrdered: undefined });
+    this.print(
+      "Crucible is paused. Turns end without a proof until you type /crucible:prove. A push is still proved first.",
+    );
+    return { isPaused: true };
+  }
+}

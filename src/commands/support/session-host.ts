@@ -1,0 +1,75 @@
+// The Host of a command that a hook or an agent's shell started.
+import { programOf } from "../../../machines/schemas/roles.ts";
+import { claude } from "../../agents/backends/claude.ts";
+import { explainError } from "../../agents/backends/failure.ts";
+import { type AgentAnswer, type AgentRequest, callAgent, wholeBrief } from "../../agents/call.ts";
+import { parseReply } from "../../agents/reply.ts";
+import { redact } from "../../evidence/redaction.ts";
+import type { Session } from "../../session/sessions.ts";
+import type { Progress } from "../../views/progress.ts";
+import { progressLine } from "../../views/session-progress.ts";
+import { printable } from "../../views/terminal.ts";
+import type { Delegate } from "../../workflows/host.ts";
+import { askMod, tellHook } from "./hook-call.ts";
+
+const TICK_MS = 1000;
+
+/** Roles that go to the session's own host get its model, unless their backend names one. */
+export function sessionRoles({ host, model }: Session, hasMod: boolean): Delegate {
+  return {
+    fills: (backend) => programOf(backend) === host,
+    answer(request, run) {
+      if (hasMod && request.access === "read" && request.cwd === run.project.root) return askSubagent(request);
+      return callAgent(request.backend === host && model ? { ...request, backend: `${host}:${model}` } : request);
+    },
+  };
+}
+
+export async function confirmThroughMod(question: string, signal: AbortSignal): Promise<boolean> {
+  const answer = await askMod({ type: "user.asked", question: printable(question) }, signal);
+  return answer.type === "user.answered" && answer.agrees;
+}
+
+/** One line, which the mod pins under the prompt. */
+export function progressThroughMod(): Progress {
+  const began = performance.now();
+  let timer: NodeJS.Timeout | undefined;
+  return {
+    show(run, running) {
+      clearInterval(timer);
+      if (running.length === 0) return;
+      const tell = (): void =>
+        void tellHook({ type: "progress", text: progressLine(run, running, performance.now() - began) });
+      timer = setInterval(tell, TICK_MS).unref();
+      tell();
+    },
+    settle: () => clearInterval(timer),
+  };
+}
+
+async function askSubagent<Reply>(request: AgentRequest<Reply>): Promise<AgentAnswer<Reply>> {
+  const { role, backend, prompt, hidden = [], timeoutSeconds, signal } = request;
+  const began = performance.now();
+  const deadline = AbortSignal.timeout(timeoutSeconds * 1000);
+  const brief = wholeBrief({ ...request, prompt: "Your brief follows." });
+  const model = /:(.+)/.exec(backend)?.[1];
+  const answer = await askMod(
+    { type: "role.wanted", role, prompt, brief, model, hidden },
+    AbortSignal.any(signal ? [signal, deadline] : [deadline]),
+  ).catch(() => signal?.throwIfAborted());
+  const call = {
+    role,
+    backend,
+    ms: Math.round(performance.now() - began),
+    ...(answer && "usage" in answer ? answer.usage : {}),
+  };
+  if (answer?.type === "role.failed") return { call, ok: false, failure: explainError("claude", claude, answer.error) };
+  if (answer?.type !== "role.answered") {
+    const message = `Its subagent gave no answer within ${timeoutSeconds} s. Try again, or raise timeouts.agent in .crucible/config.json.`;
+    return { call, ok: false, failure: { kind: "timeout", message } };
+  }
+  const parsed = parseReply(answer.text, request.schema);
+  if (parsed.ok) return { call, ...parsed };
+  const message = `${parsed.problem}. It must be one JSON object in the role's reply format.`;
+  return { call, ok: false, failure: { kind: "malformed", message, text: redact(answer.text) } };
+}

@@ -1,4 +1,0 @@
-// What every command hook starts.
-import { loadBundle } from "../../process/bundles.ts";
-
-loadBundle("hook-tools.cjs");

@@ -1,0 +1,91 @@
+// The part of Claude Code's interface for mods that Crucible uses.
+import type { Payload } from "../protocol.ts";
+
+type Piece = { stream: "stdout" | "stderr"; text: string } | { exit: object };
+type Child = { token: unknown };
+
+export interface Api {
+  plugin: { root: string };
+  session: Record<"id" | "cwd" | "root" | "model", () => Promise<string>> & {
+    waitUntil(work: Promise<unknown>): void;
+    usage(): Promise<{ cost?: { usd: number } }>;
+  };
+  env: {
+    get(name: string): Promise<string | undefined>;
+    set(name: string, value: string | undefined): Promise<unknown>;
+  };
+  fs: {
+    exists(path: string): Promise<boolean>;
+    read(path: string): Promise<string>;
+    write(path: string, text: string): Promise<void>;
+  };
+  process: {
+    hookEnv(): Promise<Record<string, string>>;
+    open(request: { argv: string[]; env: Record<string, string> }): Promise<Child>;
+    send(message: Child & { text: string }): Promise<void>;
+    read(child: Child): Promise<Piece>;
+    signal(request: Child & { signal: "SIGTERM"; to: "child" }): Promise<void>;
+  };
+  agent: {
+    register(spec: {
+      name: string;
+      description: string;
+      prompt: string;
+      tools: string[];
+      model: string;
+      permissionMode: "dontAsk";
+      omitClaudeMd: true;
+    }): Promise<{ agent: string }>;
+    spawn(request: {
+      prompt: string;
+      description: string;
+      subagentType: string;
+    }): Promise<{ agentId?: string; deny?: string }>;
+  };
+  tool: { call(call: { tool: "TaskStop"; task_id: string }): Promise<unknown> };
+  ui: {
+    status(text: string | undefined): void;
+    log(text: string): void;
+    ask(question: string, options: { header: string; options: string[] }): Promise<string>;
+  };
+}
+
+interface ClassicResult {
+  block?: string;
+  preventContinuation?: true;
+  stopReason?: string;
+  additionalContext?: string[];
+}
+
+export interface TurnEnd {
+  agentId?: string;
+  reason: "answer" | "aborted" | "refusal" | "error";
+  answer: string;
+  usage?: Record<"input_tokens" | "output_tokens" | "cache_read_input_tokens" | "cache_creation_input_tokens", number>;
+}
+
+interface Events {
+  "tool.call": [
+    { tool: string; tool_use_id: string; agentId?: string } & Record<string, unknown>,
+    { deny?: string; isError?: boolean; text?: string },
+  ];
+  "classic.PreToolUse": [{ tool_use_id: string }, { allow?: true; ask?: string; deny?: string }];
+  "classic.Stop": [Payload, ClassicResult];
+  "classic.UserPromptExpansion": [Payload, ClassicResult];
+  "turn.complete": [TurnEnd, object];
+  "agent.report": [{ agentId: string }, object];
+  "agent.offer": [{ agent: string }, { isOffered: boolean }];
+}
+
+type Next<Name extends keyof Events> = ((event: Events[Name][0]) => Promise<Events[Name][1]>) & {
+  /** Fires when the user interrupts. */
+  signal: AbortSignal;
+  origin: { plugin: string };
+};
+
+type Hook<Name extends keyof Events> = ($: Api, event: Events[Name][0], next: Next<Name>) => Promise<Events[Name][1]>;
+
+export type On = <Name extends keyof Events>(
+  name: Name,
+  ...hook: [Hook<Name>] | [matcher: Record<string, RegExp>, Hook<Name>]
+) => { catch(hook: Hook<Name>): void };

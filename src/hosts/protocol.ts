@@ -1,0 +1,62 @@
+// What a host tells Crucible and what it hears back, in the same terms for every host. An adapter translates both ways.
+import type { ToolEffect } from "../guard/effects.ts";
+import type { Publication } from "../guard/session-rules.ts";
+import type { Arrival } from "../session/arrival.ts";
+import type { Outcome } from "./receipts.ts";
+
+export interface ToolUse {
+  /** The host's name for the tool, and its input as the host gave it. Only the receipt reads these. */
+  tool: string;
+  input: Record<string, unknown>;
+  effects: ToolEffect[];
+  /** A call without an id leaves no receipt. */
+  id: string;
+  agentId?: string;
+}
+
+export type ToolEvent = { type: "tool.before"; use: ToolUse } | { type: "tool.after"; use: ToolUse; outcome: Outcome };
+
+export type SessionEvent =
+  | { type: "session.started" }
+  | { type: "session.ended" }
+  /** Only what a person wrote, and not a Crucible command. */
+  | { type: "prompt.typed"; text: string }
+  /** `command` is bare, as in `forge`. `text` is all that followed it. */
+  | { type: "command.typed"; command: string; text: string }
+  | { type: "plan.approved"; plan: string }
+  | { type: "question.answered"; question: string; answer: string }
+  | { type: "turn.ended"; lastMessage: string; running?: ("subagent" | "shell")[] }
+  /** The tool hook sends these two itself. */
+  | { type: "work.publishing"; publication: Publication }
+  | { type: "files.doubted"; paths: string[] };
+
+/** Every text for the agent starts with "Crucible:", so that a host which echoes one as a prompt can tell. */
+export type Reply =
+  /** Crucible has no objection. After a typed command the agent takes its turn. */
+  | { type: "proceed"; toUser?: string; toAgent?: string; productFiles?: string[] }
+  /** The tool call needs no permission from the user. */
+  | { type: "allow" }
+  | { type: "deny"; reason: string; toUser?: string }
+  /** Only the user can allow the tool call. */
+  | { type: "ask"; reason: string }
+  /** The turn goes on. Holding is routine unless `isFault`. */
+  | { type: "hold"; toAgent: string; toUser?: string; isFault?: boolean }
+  /** The typed command is done, and no model is to be called. */
+  | { type: "finish"; toUser: string };
+
+export interface Hook<Event = ToolEvent | SessionEvent> {
+  event: Event;
+  arrival: Arrival;
+  cwd: string;
+  /** The folder that the session started in. */
+  startedIn: string;
+}
+
+export type Payload = Record<string, unknown>;
+
+export interface Adapter {
+  /** Undefined for a payload that is of no concern. */
+  read(payload: Payload): Hook | undefined;
+  /** `stdout` is printed as JSON. With `stderr`, the hook exits 2. `event` is missing if the payload was unreadable. */
+  write(reply: Reply, payload: Payload, event?: Hook["event"]): { stdout?: object; stderr?: string };
+}

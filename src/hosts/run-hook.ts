@@ -1,0 +1,60 @@
+// One firing of a command hook. Tool calls are served from this bundle; all that needs git, zod or a machine is in another.
+import { readFileSync, writeSync } from "node:fs";
+import { messageOf } from "../errors.ts";
+import { nodeDisk as disk } from "./node-disk.ts";
+import type { Adapter, Hook, Payload, Reply, SessionEvent } from "./protocol.ts";
+import { ESCAPE_HATCHES, siteOf } from "./site.ts";
+import { beforeTool, leaveReceipt, policyOf } from "./tool-hooks.ts";
+
+const MAX_PAYLOAD_BYTES = 32 * 1024 * 1024;
+
+export async function runHook(adapter: Adapter): Promise<void> {
+  let payload: Payload = {};
+  let hook: Hook | undefined;
+  let reply: Reply;
+  try {
+    const input = readFileSync(0);
+    payload = { ...JSON.parse(input.toString()) };
+    hook = adapter.read(payload);
+    if (!hook) return;
+    reply = await answer(hook, input.length);
+  } catch (error) {
+    reply = afterCrash(hook, messageOf(error));
+  }
+  const { stdout, stderr } = adapter.write(reply, payload, hook?.event);
+  if (stdout) process.stdout.write(JSON.stringify(stdout));
+  if (stderr === undefined) return;
+  writeSync(2, `${stderr}\n`);
+  process.exitCode = 2;
+}
+
+async function answer(hook: Hook, bytes: number): Promise<Reply> {
+  const { event, arrival, cwd } = hook;
+  const site = await siteOf(disk, hook, process.env.CRUCIBLE_DISABLE);
+  const send = async (event: SessionEvent): Promise<Reply> =>
+    (await import("./events.ts")).answerEvent({ ...hook, event }, site);
+  if (event.type !== "tool.before" && event.type !== "tool.after") return send(event);
+  if (!site) return { type: "proceed" };
+  const isRole = Boolean(process.env.CRUCIBLE_ROLE);
+  const toolHook = { disk, site, policy: await policyOf(disk, site), session: arrival.id, cwd, isRole, send };
+  if (event.type === "tool.after") {
+    await leaveReceipt(toolHook, event.use, event.outcome);
+    return { type: "proceed" };
+  }
+  if (bytes <= MAX_PAYLOAD_BYTES) return beforeTool(toolHook, event.use);
+  return { type: "deny", reason: "Crucible: This call is over the limit of 32 MB. Split it into smaller ones." };
+}
+
+/** A hook that broke vouches for nothing. It holds no turn, since it could not count how often it had done so. */
+function afterCrash(hook: Hook | undefined, cause: string): Reply {
+  switch (hook?.event.type) {
+    case "tool.before":
+      return { type: "deny", reason: `Crucible: This call could not be judged: ${cause}\n${ESCAPE_HATCHES}` };
+    case "command.typed":
+      return { type: "finish", toUser: `Crucible: ${cause}` };
+    case "turn.ended":
+      return { type: "proceed", toUser: `Crucible: not complete. The gate could not run: ${cause}` };
+    default:
+      return { type: "proceed", toUser: `Crucible: ${cause}` };
+  }
+}

@@ -1,0 +1,105 @@
+// What happens before and after a tool call. The mod runs this too, so it uses nothing of Node's, and no zod: loading that
+// would double what a command hook adds to every call. Each field is narrowed where it is read.
+import type { Config } from "../../machines/schemas/config.ts";
+import { APPROVAL } from "../guard/control-rules.ts";
+import { type Decision, judgeToolEffects, mayWrite } from "../guard/effects.ts";
+import { type Denial, judgeKnowingProduct } from "../guard/scope.ts";
+import { askingIn, publicationOf } from "../guard/session-rules.ts";
+import { receiptFile, receiptsFolder, sessionFile } from "../session/session-places.ts";
+import type { Reply, SessionEvent, ToolUse } from "./protocol.ts";
+import { type Outcome, receiptOf } from "./receipts.ts";
+import type { Disk, Site } from "./site.ts";
+
+export type Policy = Pick<Config, "tests" | "evidenceDir" | "enforce">;
+
+export interface ToolHook {
+  disk: Disk;
+  site: Site;
+  policy: Policy;
+  session: string;
+  cwd: string;
+  /** An agent that the engine started is guarded, but has no work of its own to prove. */
+  isRole: boolean;
+  /** Hands over whatever needs git or the engine. */
+  send: (event: SessionEvent) => Promise<Reply>;
+}
+
+/** A config that cannot be read leaves the defaults in force. The session's start and `crucible` say what is wrong with it. */
+export async function policyOf(disk: Disk, { root }: Site): Promise<Policy> {
+  let config: Partial<Record<keyof Policy, unknown>> = {};
+  try {
+    config = { ...JSON.parse((await disk.read(`${root}/.crucible/config.json`))?.trim() ?? "{}") };
+  } catch {}
+  const { tests, evidenceDir, enforce } = config;
+  return {
+    tests: tests === "run" || tests === "allow" ? tests : "forbid",
+    evidenceDir: typeof evidenceDir === "string" && /^(?!.*\.\.)[^/]/.test(evidenceDir) ? evidenceDir : "evidence",
+    enforce: enforce === "runs" || enforce === "push" ? enforce : "changes",
+  };
+}
+
+export async function beforeTool(hook: ToolHook, use: ToolUse): Promise<Reply> {
+  const { disk, site, policy, session, cwd } = hook;
+  const ruling = await judge(hook, use);
+  if (ruling.decision === "deny") return refuse(hook, use, ruling);
+  if (hook.isRole) return ruling.decision === "ask" ? { type: "ask", reason: ruling.reason } : { type: "proceed" };
+
+  const scope = { ...policy, root: site.root, cwd };
+  const asking = askingIn(use.effects, scope);
+  if (asking) await disk.create(sessionFile(site.root, session, "asking"), "");
+  if (asking === "alone") return { type: "allow" };
+  // A full or read-only disk is for the end of the turn to report. It is no reason to refuse the call.
+  await noteWriting(hook, use).catch(() => undefined);
+
+  const publication = policy.enforce === "runs" ? undefined : publicationOf(use.tool, use.effects, scope);
+  if (publication && "rule" in publication) return refuse(hook, use, publication);
+  const gate = publication && (await hook.send({ type: "work.publishing", publication }));
+  if (gate?.type === "deny") {
+    await leaveReceipt(hook, use, { outcome: "denied", rule: "unproven-push" });
+    return gate;
+  }
+  if (ruling.decision !== "ask") return gate ?? { type: "proceed" };
+  const commands = ruling.reason === APPROVAL.reason && (await disk.read(sessionFile(site.root, session, "consent")));
+  return { type: "ask", reason: commands || ruling.reason };
+}
+
+export async function refuse(hook: ToolHook, use: ToolUse, { rule, reason }: Denial): Promise<Reply> {
+  await leaveReceipt(hook, use, { outcome: "denied", rule });
+  return { type: "deny", reason: `Crucible: ${reason}` };
+}
+
+/** A receipt that cannot be written never costs the user a tool call. The folder is made only where it is git-ignored. */
+export async function leaveReceipt(
+  { disk, site, policy, session }: ToolHook,
+  use: ToolUse,
+  outcome: Outcome,
+): Promise<void> {
+  if (use.id === "" || !(await disk.exists(receiptsFolder(site.root, policy.evidenceDir)))) return;
+  await disk
+    .create(receiptFile(site.root, policy.evidenceDir, use.id), receiptOf(site.root, { ...use, session }, outcome))
+    .catch(() => undefined);
+}
+
+async function judge({ site, policy, cwd, send }: ToolHook, { effects }: ToolUse): Promise<Decision> {
+  // From a worktree, the first checkout's switches and evidence are still out of bounds.
+  const atHome =
+    site.home !== site.root && judgeToolEffects(effects, { ...policy, root: site.home, cwd, tests: "allow" });
+  if (atHome && atHome.decision === "deny") return atHome;
+  return judgeKnowingProduct(
+    (isProduct) => judgeToolEffects(effects, { ...policy, root: site.root, cwd, isProduct }),
+    async (paths) => {
+      const reply = await send({ type: "files.doubted", paths });
+      return (reply.type === "proceed" && reply.productFiles) || [];
+    },
+  );
+}
+
+/** Notes that the turn may change the tree. A session with no mark here, as in a new worktree, takes one first. */
+async function noteWriting({ disk, site, session, send }: ToolHook, { effects }: ToolUse): Promise<void> {
+  const flag = sessionFile(site.root, session, "wrote");
+  if ((await disk.exists(flag)) || !mayWrite(effects)) return;
+  if (!(await disk.exists(sessionFile(site.root, session, "record")))) {
+    await send({ type: "session.started" }).catch(() => undefined);
+  }
+  await disk.create(flag, "");
+}

@@ -1,0 +1,43 @@
+// A command that the user types is taken from the host itself, and run here. No model relays it and no shell sees it.
+import { openProject } from "../project/project.ts";
+import { spelledFor } from "../session/arrival.ts";
+import { workingTree } from "../session/marks.ts";
+import { joinSession, startTurn } from "../session/session-marks.ts";
+import { type Session, updateSession } from "../session/sessions.ts";
+import { type Caller, runCommand } from "./engine.ts";
+import { writeHolds } from "./holds.ts";
+import { nodeDisk } from "./node-disk.ts";
+import type { Reply, SessionEvent } from "./protocol.ts";
+import { type Site, siteOf } from "./site.ts";
+
+const KEPT_OF_OUTPUT = 8000;
+
+export async function onTypedCommand(
+  { command, text }: Extract<SessionEvent, { type: "command.typed" }>,
+  caller: Caller,
+  site: Site | undefined,
+): Promise<Reply> {
+  const { arrival, cwd } = caller;
+  // A broken config must not stand in the way of the commands that mend it or switch Crucible off.
+  const takeTurn = async ({ root }: Site): Promise<Session | undefined> =>
+    openProject(root).then(
+      async (project) => startTurn(project, await joinSession(project, arrival)),
+      () => undefined,
+    );
+  const session = site && (await takeTurn(site));
+  const call = { session: session?.id, command, typed: text };
+  const { conclusion, output } = await runCommand(call, { ...caller, cwd: site?.root ?? cwd });
+  const toUser = spelledFor(arrival.host, conclusion?.toUser ?? output);
+  if (site && conclusion?.toAgent !== undefined) {
+    if (conclusion.status === "REFUSED") {
+      writeHolds(site.root, arrival.id, { refusals: 1, tree: await workingTree(await openProject(site.root)) });
+    }
+    return { type: "proceed", toUser: conclusion.whileHeld, toAgent: conclusion.toAgent };
+  }
+  // The command may have switched Crucible on, or changed the config, and that change is the user's.
+  const now = site ?? (await siteOf(nodeDisk, { cwd, startedIn: cwd }, process.env.CRUCIBLE_DISABLE));
+  const after = now && !conclusion ? await takeTurn(now) : undefined;
+  const shown = `Crucible: The user ran /crucible:${command}, which printed:\n${output.slice(0, KEPT_OF_OUTPUT)}`;
+  if (now && after) updateSession(now.root, after, { shown });
+  return { type: "finish", toUser: toUser || "Done." };
+}

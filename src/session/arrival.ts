@@ -1,0 +1,31 @@
+// The tool hook and the mod use this too, so it imports nothing.
+
+/** Each is also the name of the backend that runs its program. */
+export const HOST_NAMES = ["claude", "codex", "gemini"] as const;
+export type HostName = (typeof HOST_NAMES)[number];
+
+/** The session that an event comes from, as its host describes it. */
+export interface Arrival {
+  id: string;
+  host: HostName;
+  /** The host's process, where one process serves one session. */
+  pid?: number;
+  /** The conversation's model, where the event names it. */
+  model?: string;
+  /** A person is there to answer a question. */
+  isInteractive: boolean;
+  origin: "cli" | "sdk";
+  entrypoint?: string;
+  /** It takes the place of another in the same process, as after /clear. */
+  isSuccessor: boolean;
+}
+
+/** What the user types in this host for `crucible <command>`. */
+export function typedCommand(host: HostName, command: string): string {
+  return `${host === "codex" ? "$" : "/"}crucible:${command.replace(/^crucible /, "")}`;
+}
+
+/** A text that names commands as `/crucible:<command>`, with each as the user types it in this host. */
+export function spelledFor(host: HostName, text: string): string {
+  return text.replaceAll("/crucible:", typedCommand(host, ""));
+}

@@ -1,0 +1,69 @@
+// What the user and the agent are each told when the engine has done what it can for a session.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import type { Report } from "../../machines/schemas/report.ts";
+import type { SessionOutcome } from "../app/in-session.ts";
+import { artifactPath, PLACES } from "../evidence/layout.ts";
+import type { Conclusion } from "../session/channel.ts";
+import { clipped, few, printable, printableLine } from "./terminal.ts";
+import { gapLines, shortVerdict } from "./verdict.ts";
+
+/** Hosts cut what a hook adds to the conversation at about 10,000 characters. */
+const LONGEST_FOR_AGENT = 9000;
+const LONGEST_FINDING = 600;
+const MOST_BLOCKERS = 8;
+
+export const NOTHING_TO_PROVE: Conclusion = {
+  type: "concluded",
+  status: "NOTHING_TO_PROVE",
+  toUser: "Crucible: There is nothing to prove. No file has changed that a proof does not cover.",
+};
+
+export function conclusionOf({ run, brief }: SessionOutcome, report: Report, notes: string[]): Conclusion {
+  const concluded = { type: "concluded", status: run.status } as const;
+  if (brief !== undefined) {
+    const whileHeld = `Crucible: ${report.attempt > 1 ? `Attempt ${report.attempt}.` : "The plan is approved."} The agent now carries it out.`;
+    const toAgent = `Crucible: Carry this out yourself, now.\n\n${briefOrItsPath(run.project.stateRoot, printable(brief))}`;
+    return { ...concluded, status: "EXECUTING", toUser: whileHeld, whileHeld, toAgent };
+  }
+  if (run.status === "COMPLETE") {
+    return { ...concluded, toUser: [`Crucible: ${shortVerdict(report)}`, ...notes.map(printable)].join("\n") };
+  }
+  const { refusal, halt = [] } = report;
+  const findings = refusal ? findingsOf(refusal) : [];
+  const heading = refusal ? `REFUSED: ${printableLine(refusal.summary)}` : run.status === "HALTED" && "HALTED:";
+  const toUser = [
+    ["Crucible: not complete.", heading].filter(Boolean).join(" "),
+    ...findings,
+    ...[...halt, ...notes].map(printable),
+    `To go on: ${report.next.replace(/^crucible /, "/crucible:")}`,
+  ].join("\n");
+  // An autopilot's refusal is its last word. A stale run, or one refused before there was work, found no fault in it.
+  const isMendable = run.context.scan && refusal?.cause !== "stale" && !run.context.settings.options.autopilot;
+  if (!refusal || !isMendable) return { ...concluded, toUser };
+  const toAgent = [
+    `Crucible: The work is REFUSED, so do not say that it is done. ${printableLine(refusal.summary)}`,
+    ...findings,
+    `The whole refusal: ${artifactPath(run.project, run.id, PLACES.refusal)}`,
+    "Mend the work and end your turn, and it is proved again. If it should not be mended, change nothing and tell the user why.",
+  ].join("\n");
+  const whileHeld = `Crucible: Refused, and sent back to the agent. ${printableLine(refusal.summary)}`;
+  return { ...concluded, toUser, toAgent, whileHeld };
+}
+
+function findingsOf({ gaps, blockers }: NonNullable<Report["refusal"]>): string[] {
+  const cited = blockers.map(
+    ({ role, summary, citation }) => `✗ ${role}: ${printableLine(`${summary} (${citation})`)}`,
+  );
+  return [...gapLines(gaps).map(stripVTControlCharacters), ...few(cited, MOST_BLOCKERS).map((line) => `  ${line}`)].map(
+    (line) => clipped(line, LONGEST_FINDING),
+  );
+}
+
+function briefOrItsPath(folder: string, brief: string): string {
+  if (brief.length <= LONGEST_FOR_AGENT) return brief;
+  const path = join(folder, "executor-brief.md");
+  writeFileSync(path, brief);
+  return `First read all of your brief: ${path}`;
+}
