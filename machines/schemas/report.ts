@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { amendmentSchema, refusalSchema } from "../forge/records.ts";
+import { checkResultSchema } from "./results.ts";
 import { assuranceSchema, castSchema } from "./roles.ts";
 import { rulingSchema, severitySchema, voteSchema } from "./verdict.ts";
 
@@ -22,12 +23,14 @@ const outcomeSchema = z.object({
 const criterionSchema = outcomeSchema.extend({
   kind: z.enum(["change", "preserve"]),
   baseline: z.string().optional().describe("The capture from the base tree"),
+  baselineStatus: checkResultSchema.shape.status.optional(),
   flaky: z.boolean().optional().describe("It has both failed and passed on this tree, so it had to pass three times"),
 });
 
 const probeSchema = outcomeSchema.extend({
   ruling: rulingSchema.omit({ probe: true }).optional().describe("For one that failed"),
   regression: z.boolean().optional().describe("For one that failed: whether it passes on the base tree"),
+  baseline: z.string().optional().describe("For one that failed: the capture from the base tree"),
 });
 
 const findingSchema = z.object({

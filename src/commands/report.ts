@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import { Flags } from "@oclif/core";
 import type { Verification } from "../gate/verify.ts";
-import { gatherDossier } from "../views/report/dossier.ts";
+import { gatherReport } from "../views/report/report-data.ts";
 import { htmlReport } from "../views/report/html.ts";
 import { junitReport } from "../views/report/junit.ts";
 import { markdownReport } from "../views/report/markdown.ts";
@@ -43,10 +43,10 @@ export default class Report extends CrucibleCommand {
     const { out } = flags;
     const format = flags.format ?? FORMAT_OF_EXTENSION[extname(out ?? "").toLowerCase()] ?? "markdown";
     const project = await this.openProject();
-    const dossier = await gatherDossier(project, flags["run-id"]);
-    const content = await WRITERS[format](dossier);
-    const { status, runId } = dossier.standing;
-    const result = { status, runId, format, warnings: dossier.warnings };
+    const data = await gatherReport(project, flags["run-id"]);
+    const content = await WRITERS[format](data);
+    const { status, runId } = data.standing;
+    const result = { status, runId, format, warnings: data.warnings };
     if (out === undefined) {
       this.print(content.trimEnd());
       return { ...result, content };

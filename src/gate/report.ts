@@ -12,7 +12,7 @@ import { FORMAT_VERSION } from "../evidence/journal.ts";
 import { usageByPhase, usageOf } from "../evidence/usage.ts";
 import { nextCommand } from "./next-command.ts";
 
-type CheckOutcome = Omit<Report["probes"][number], "ruling" | "regression">;
+type CheckOutcome = Omit<Report["probes"][number], "ruling" | "regression" | "baseline">;
 
 /** `overall` is given by the step that writes a run's last line, since the report is one of that line's artifacts. */
 export function buildReport(run: ForgeState, overall: RunStatus = run.status): Report {
@@ -44,6 +44,7 @@ export function buildReport(run: ForgeState, overall: RunStatus = run.status): R
       ...outcomeOf(id, claim, context.validation),
       kind,
       baseline: resultOf(before, id)?.capture,
+      baselineStatus: resultOf(before, id)?.status,
       flaky: context.flaky?.includes(id) || undefined,
     })),
     probes: probesOf(context),
@@ -70,6 +71,7 @@ function probesOf(context: ForgeContext): Report["probes"] {
       status: ruled && ruled.ruling !== "defect" ? "OVERRULED" : outcome.status,
       ruling: ruled && { ruling: ruled.ruling, reason: ruled.reason },
       regression: isRegression(context, outcome.id),
+      baseline: resultOf(context.probingBefore, outcome.id)?.capture,
     };
   });
 }

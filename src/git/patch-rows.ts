@@ -15,6 +15,7 @@ export interface FilePatch {
   /** The first and last of its lines in the whole patch. */
   from: number;
   to: number;
+  hunks: StructuredPatch["hunks"];
   rows: PatchRow[];
 }
 
@@ -28,6 +29,7 @@ export function filePatches(patch: string): FilePatch[] {
     const from = to + 1;
     to += lines.length;
     const parsed = unlessMalformed(text);
+    const hunks = parsed?.hunks ?? [];
     const header = parsed ?? unlessMalformed(lines[0] ?? "");
     const name = (header?.isDelete ? header.oldFileName : header?.newFileName) ?? "";
     return {
@@ -35,7 +37,8 @@ export function filePatches(patch: string): FilePatch[] {
       status: header?.isCreate ? "added" : header?.isDelete ? "deleted" : "modified",
       from,
       to,
-      rows: rowsOf(lines, from, parsed?.hunks ?? []),
+      hunks,
+      rows: rowsOf(lines, from, hunks),
     };
   });
 }

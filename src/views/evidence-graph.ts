@@ -45,15 +45,16 @@ export function evidenceGraph(standing: Standing, run: ForgeState | undefined): 
 }
 
 function notesOn(run: ForgeState, { altered }: Standing): Map<string, Note> {
-  const { baseline, validation, probing, votes } = run.context;
+  const { baseline, before, validation, probing, votes } = run.context;
   const notes = new Map<string, Note>();
-  for (const { capture, status } of baseline?.results ?? []) notes.set(capture, { text: status });
+  for (const { capture, status } of [...(baseline?.results ?? []), ...(before?.results ?? [])])
+    notes.set(capture, { text: status });
   for (const { capture, status } of [...(validation?.results ?? []), ...(probing?.results ?? [])]) {
     notes.set(capture, { text: status, shade: status === "PASS" ? "good" : "bad" });
   }
-  for (const { panel, decision, holds, votes: cast } of panelsOf(buildReport(run), votes.appeal)) {
+  for (const { panel, decision, tone, votes: cast } of panelsOf(buildReport(run), votes.appeal)) {
     const path = (name: string): string => artifactPath(run.project, run.id, panelPlace(panel, name));
-    notes.set(path("decision.md"), { text: decision, shade: holds ? "good" : "bad" });
+    notes.set(path("decision.md"), { text: decision, shade: tone === "plain" ? undefined : tone });
     for (const vote of cast) {
       notes.set(path(`${vote.role}.json`), { text: vote.verdict, shade: dissents(panel, vote) ? "bad" : "good" });
     }

@@ -3,11 +3,11 @@ import { WORKFLOWS } from "../../machines/workflows.ts";
 import { DamagedEvidenceError } from "../evidence/journal.ts";
 import { redact } from "../evidence/redaction.ts";
 import { Run } from "../evidence/run.ts";
-import { kindOfRun, listRunIds } from "../evidence/run-ids.ts";
+import { isAttempt, kindOfRun, listRunIds } from "../evidence/run-ids.ts";
 import { usageOf } from "../evidence/usage.ts";
 import type { Project } from "../project/project.ts";
 import { unlessDamaged } from "./standing.ts";
-import { clipped, dollars, printableLine } from "./terminal.ts";
+import { dollars, fittedTo, printableLine } from "./terminal.ts";
 import { statusWord } from "./verdict.ts";
 
 export interface ListedRun {
@@ -24,7 +24,7 @@ export interface ListedRun {
 /** Runs of every kind, newest first. */
 export function listRuns(project: Project): ListedRun[] {
   const runs = listRunIds(project).map((runId) => describeRun(project, runId));
-  const current = runs.find(({ kind, status }) => kind === "forge" && status !== "ABANDONED");
+  const current = runs.find(({ runId, status }) => isAttempt(runId) && status !== "ABANDONED");
   return runs.map((run) => ({ ...run, current: run === current }));
 }
 
@@ -48,7 +48,7 @@ export function runListText(runs: readonly ListedRun[], width: number): string {
     const about = printableLine(`${costUsd > 0 ? dollars(costUsd) : ""} ${task ?? kind}`);
     const room = Math.max(20, width - idWidth - statusWidth - 6);
     const padding = " ".repeat(statusWidth - status.length);
-    return `${current ? "*" : " "} ${runId.padEnd(idWidth)}  ${statusWord(status)}${padding}  ${problem ?? clipped(about, room)}`;
+    return `${current ? "*" : " "} ${runId.padEnd(idWidth)}  ${statusWord(status)}${padding}  ${problem ?? fittedTo(room, about)}`;
   });
   const legend = "* is the current run. `crucible status` says whether its verdict still stands.";
   return [...rows, ...(runs.some(({ current }) => current) ? ["", legend] : [])].join("\n");

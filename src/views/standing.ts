@@ -2,7 +2,7 @@ import type { Gap } from "../../machines/forge/records.ts";
 import { presentTree } from "../workflows/forge/freshness.ts";
 import { chosenRun, type ForgeState } from "../evidence/current-run.ts";
 import { DamagedEvidenceError } from "../evidence/journal.ts";
-import { artifactGaps } from "../gate/gate.ts";
+import { artifactGaps } from "../gate/recorded-files.ts";
 import { RESUME_COMMAND } from "../gate/next-command.ts";
 import { DAMAGE_ADVICE, type Verification, verify, verifyRun } from "../gate/verify.ts";
 import type { Project } from "../project/project.ts";

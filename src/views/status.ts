@@ -5,10 +5,13 @@ import { type Holder, liveHolder } from "../project/holder.ts";
 import { redactDeep } from "../evidence/redaction.ts";
 import { buildReport } from "../gate/report.ts";
 import type { Project } from "../project/project.ts";
-import { assuranceLabel, type PanelResult, panelsOf, passedOf, whoSat } from "./panels.ts";
+import { type CheckGroup, checkGroupsOf } from "./check-groups.ts";
+import { minorFindingsOf, objectionsOf } from "./objections.ts";
+import { assuranceLabel, type PanelResult, panelsOf, passedOf, roleName, tallyOf } from "./panels.ts";
 import { type PhaseState, phaseStates } from "./phase-states.ts";
 import { type Standing, standingOf } from "./standing.ts";
-import { clipped, counted, dollars, duration, few, listed, printableLine, shortCitation, wrapped } from "./terminal.ts";
+import { clipped, counted, few, fittedTo, listed, printableLine, shortCitation, wrapped } from "./terminal.ts";
+import { caveatsOf, costOf, whereAndWhen } from "./trust.ts";
 import { statusWord } from "./verdict.ts";
 
 const LABEL_WIDTH = 13;
@@ -41,7 +44,7 @@ function whileUnfinished(holder: Holder | undefined, session: string | undefined
     return { summary: `\`crucible ${holder.command}\` is running as process ${holder.pid}.`, next: "crucible status" };
   }
   return {
-    summary: session ? "A Claude Code session owns this run." : "It has no verdict, and nothing is driving it.",
+    summary: session ? "An agent's session owns this run." : "It has no verdict, and nothing is driving it.",
   };
 }
 
@@ -72,25 +75,43 @@ export function statusText(status: Status, width: number): string {
 }
 
 function runRows(status: Status, report: Report, room: number): Row[] {
-  const { runId, task, attempt, probes, usage } = report;
-  const line = (text: string, taken = 0): string => clipped(printableLine(text), room - taken);
-  const problems = problemsOf(status, report).map((problem) => `${chalk.red("✗")} ${line(problem, 2)}`);
-  const cost = listed(
-    counted(usage.total.calls, "agent call"),
-    usage.total.costUsd > 0 && dollars(usage.total.costUsd),
-    duration(usage.total.ms),
-    usage.earlierAttemptsCostUsd > 0 && `${dollars(usage.earlierAttemptsCostUsd)} in earlier attempts`,
-  );
+  const { runId, task, attempt } = report;
+  const line = (text: string, taken = 0): string => fittedTo(room - taken, printableLine(text));
+  const marked = (mark: string, texts: string[]): string[] =>
+    few(texts, MOST_LISTED).flatMap((text, index) =>
+      wrapped(fittedTo(3 * room, printableLine(text)), room - 2).map(
+        (part, row) => `${row === 0 && index < MOST_LISTED ? mark : " "} ${part}`,
+      ),
+    );
+  const groups = checkGroupsOf(report);
   return [
     ["Task", [line(task)]],
-    ["Run", wrapped(`${runId}, attempt ${attempt}, assurance ${assuranceLabel(report)}`, room)],
+    [
+      "Run",
+      [`${runId}, attempt ${attempt}, assurance ${assuranceLabel(report)}`, whereAndWhen(report)].flatMap((text) =>
+        wrapped(printableLine(text), room),
+      ),
+    ],
     ["Phase", position(status) ? wrapped(position(status), room) : []],
     ["Code", freshnessLines(status).map((text) => line(text))],
-    ["Problems", few(problems, 3)],
-    ["Criteria", criteriaLines(report.msc, (text) => line(text, 2))],
-    ["Probes", probes.length > 0 ? [`${passedOf(probes)} passed`] : []],
-    ...panelsOf(report).map((panel): Row => [panel.title, voteLines(panel, room)]),
-    ["Cost", wrapped(cost, room)],
+    ["Problems", marked(chalk.red("✗"), problemsOf(status, report, groups))],
+    [
+      "Caveats",
+      marked(
+        chalk.yellow("!"),
+        caveatsOf(report).map(({ label, text }) => `${label}: ${text}`),
+      ),
+    ],
+    [
+      "Findings",
+      marked(
+        chalk.yellow("!"),
+        minorFindingsOf(report).map(({ subject, text }) => `${subject}: ${text}`),
+      ),
+    ],
+    ...groups.map((group): Row => [group.title, checkLines(group, (text) => line(text, 2))]),
+    ...panelsOf(report).map((panel): Row => [panel.title, voteLines(panel, report, room)]),
+    ["Cost", wrapped(costOf(report), room)],
   ];
 }
 
@@ -106,30 +127,34 @@ function freshnessLines({ fresh, changed = [] }: Status): string[] {
   return [`${counted(changed.length, "file")} changed since it was judged:`, ...few(changed, MOST_LISTED)];
 }
 
-/** Failing criteria have their own row. */
-function problemsOf({ gaps, altered }: Status, { msc, refusal }: Report): string[] {
-  const others = refusal?.cause === "criteria" ? gaps.filter((gap) => !msc.some(({ id }) => id === gap.id)) : gaps;
+/** A check that failed is in its own row. */
+function problemsOf({ gaps, altered }: Status, report: Report, groups: CheckGroup[]): string[] {
+  const failed = new Set(
+    groups.flatMap(({ checks }) => checks.filter(({ status }) => status === "FAIL").map(({ id }) => id)),
+  );
+  const others = gaps.filter(({ id }) => id !== "artifact" && !failed.has(id));
   return [
     ...altered.map(({ citation }) => `altered or missing: ${shortCitation(citation)}`),
-    ...others.filter(({ id }) => id !== "artifact").map(({ id, reason }) => `${id}: ${reason}`),
-    ...(refusal?.blockers ?? []).map(({ role, summary }) => `${role}: ${summary}`),
+    ...objectionsOf({ gaps: others, blockers: report.refusal?.blockers ?? [] }, report).map(
+      ({ subject, text }) => `${subject}: ${text}`,
+    ),
   ];
 }
 
-function criteriaLines(criteria: Report["msc"], line: (text: string) => string): string[] {
-  if (criteria.length === 0) return ["no plan yet"];
-  const failedFirst = criteria.toSorted((a, b) => Number(b.status === "FAIL") - Number(a.status === "FAIL"));
-  const lines = failedFirst.map(({ id, claim, status, reason }) => {
-    if (status === "FAIL") return `${chalk.red("✗")} ${line(`${id} ${reason}`)}`;
-    return `${status === "PASS" ? chalk.green("✓") : chalk.dim("·")} ${line(`${id} ${claim}`)}`;
+/** The claims of the criteria, and of other checks only those that failed. */
+function checkLines({ id: group, tally, checks }: CheckGroup, line: (text: string) => string): string[] {
+  const lines = checks.flatMap(({ id, claim, status, notes: [reason = claim] }) => {
+    if (status === "FAIL") return [`${chalk.red("✗")} ${line(`${id} ${reason}`)}`];
+    return group === "criteria"
+      ? [`${status === "PASS" ? chalk.green("✓") : chalk.dim("·")} ${line(`${id} ${claim}`)}`]
+      : [];
   });
-  const hasRun = criteria.some(({ citations }) => citations.length > 0);
-  return [hasRun ? `${passedOf(criteria)} passed` : `${criteria.length}, not run`, ...few(lines, MOST_LISTED)];
+  return [tally, ...few(lines, MOST_LISTED)];
 }
 
-function voteLines({ panel, decision, votes, holds }: PanelResult, room: number): string[] {
-  if (holds === undefined) return [chalk.dim(decision)];
-  const against = votes.filter((vote) => dissents(panel, vote)).map(({ role }) => role);
-  const tally = `${votes.length - against.length} of ${votes.length} in favour (${whoSat(votes)})`;
-  return wrapped(listed(decision, tally, against.length > 0 && `not ${against.join(" or ")}`), room);
+function voteLines(result: PanelResult, report: Report, room: number): string[] {
+  const { panel, decision, votes, tone } = result;
+  if (tone === "plain") return [chalk.dim(decision)];
+  const against = votes.filter((vote) => dissents(panel, vote)).map(({ role }) => roleName(role, report));
+  return wrapped(listed(decision, tallyOf(result), against.length > 0 && `against: ${against.join(" and ")}`), room);
 }

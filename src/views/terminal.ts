@@ -1,3 +1,4 @@
+import stringWidth from "string-width";
 import type { Usage } from "../../machines/schemas/report.ts";
 import { escapeUnreadable } from "../checks/readable.ts";
 
@@ -35,12 +36,19 @@ export function clipped(text: string, most: number): string {
   return text.length > most ? `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
 }
 
-/** Plain text as lines of at most `width` characters. A longer word, such as a path, stays whole on its own line. */
+/** As `clipped`, in a terminal's columns, of which a Japanese character or an emoji takes two. */
+export function fittedTo(columns: number, text: string): string {
+  let kept = clipped(text, columns);
+  for (let most = columns; stringWidth(kept) > columns && most > 1; ) kept = clipped(text, --most);
+  return kept;
+}
+
+/** Plain text as lines of at most `width` columns. A longer word, such as a path, stays whole on its own line. */
 export function wrapped(text: string, width: number): string[] {
   const lines: string[] = [];
   for (const word of text.split(" ")) {
     const last = lines.at(-1);
-    if (last !== undefined && last.length + 1 + word.length <= width) lines[lines.length - 1] = `${last} ${word}`;
+    if (last !== undefined && stringWidth(`${last} ${word}`) <= width) lines[lines.length - 1] = `${last} ${word}`;
     else lines.push(word);
   }
   return lines;
@@ -62,7 +70,7 @@ export function spending({ calls, costUsd }: Pick<Usage, "calls" | "costUsd">): 
 
 /** A recorded file's citation less the folders that every one has, such as `prd/…/task.txt:1`. */
 export function shortCitation(citation: string): string {
-  return citation.replace(/^(?:[^/]+\/)*?([^/]+)\/\d{8}T[\d.]+Z\//, "$1/…/");
+  return citation.replace(/^(?:[^/]+\/)*?([^/]+)\/\d{8}T[\d.]+Z(?:-[a-z]+)?\//, "$1/…/");
 }
 
 /** A backend less its shell line, if it has one. */
@@ -70,7 +78,9 @@ export function shortBackend(backend: string): string {
   return backend.startsWith("cmd:") ? "cmd" : backend;
 }
 
-export function toneOf(status: string): "good" | "bad" | "warn" {
+export type Tone = "good" | "bad" | "warn" | "plain";
+
+export function toneOf(status: string): Exclude<Tone, "plain"> {
   if (status === "COMPLETE") return "good";
   return status === "REFUSED" || status === "DAMAGED" ? "bad" : "warn";
 }

@@ -1,11 +1,15 @@
 import chalk from "chalk";
 import type { Gap, Refusal } from "../../machines/forge/records.ts";
 import type { Report } from "../../machines/schemas/report.ts";
-import { bySeverity } from "../../machines/schemas/verdict.ts";
 import { REMEDIES } from "../gate/refusal-text.ts";
 import type { Verification } from "../gate/verify.ts";
-import { counted, dollars, few, listed, printable, printableLine, toneOf } from "./terminal.ts";
+import { minorFindingsOf, objectionsOf } from "./objections.ts";
+import { passedOf } from "./panels.ts";
+import { clipped, counted, dollars, few, listed, printable, printableLine, shortCitation, toneOf } from "./terminal.ts";
+import { caveatsOf, judgedBy } from "./trust.ts";
 
+const MOST_IN_SHORT = 5;
+const LONGEST_LINE = 300;
 const MOST_LISTED = 10;
 const COLOURS = { good: "green", bad: "red", warn: "yellow" } as const;
 
@@ -15,15 +19,14 @@ export function statusWord(status: string): string {
 
 /** The last lines of a command that drove a run: what stands in the way, the verdict, the evidence, the next command. */
 export function verdictText(report: Report, evidence: string, notes: string[]): string {
-  const { overall, refusal, halt = [], leftovers, amendments } = report;
+  const { overall, refusal, halt = [] } = report;
   return [
     "",
-    ...(refusal ? refusalLines(refusal) : []),
+    `Task: ${line(report.task)}`,
+    ...(overall === "COMPLETE" ? [...claimLines(report, MOST_LISTED, chalk.green("✓")), judgedBy(report)] : []),
+    ...(refusal ? refusalLines(refusal, report) : []),
     ...halt.map(printable),
-    ...amendments.map(({ subject, reason }) => printableLine(`Amended: ${subject}. ${reason}`)),
-    ...(leftovers.length > 0
-      ? [printableLine(`Left behind by checks, and not counted as code: ${few(leftovers, MOST_LISTED).join(", ")}`)]
-      : []),
+    ...remarkLines(report, MOST_LISTED, chalk.yellow("!")),
     ...notes.map(printable),
     `${statusWord(overall)}  ${headline(report)}`,
     `Evidence: ${printableLine(evidence)}`,
@@ -31,10 +34,45 @@ export function verdictText(report: Report, evidence: string, notes: string[]): 
   ].join("\n");
 }
 
-/** The verdict in a few plain lines, for the end of a turn. */
+/** The verdict in a few lines without colour, for the end of a turn. */
 export function shortVerdict(report: Report): string {
-  const claims = report.msc.map(({ claim, status }) => `${status === "PASS" ? "✓" : "✗"} ${printableLine(claim)}`);
-  return [`${report.overall}  ${printableLine(report.task)}`, ...few(claims, MOST_LISTED), headline(report)].join("\n");
+  const { overall, refusal, halt = [] } = report;
+  const against = refusal
+    ? objectionsOf(refusal, report).map(({ subject, text }) => `✗ ${line(`${subject}: ${text}`)}`)
+    : [];
+  return [
+    `${overall}  ${line(report.task)}`,
+    ...(overall === "COMPLETE" ? claimLines(report, MOST_IN_SHORT, "✓") : []),
+    ...[...(refusal ? [refusal.summary] : []), ...halt].map(line),
+    ...indented(against, MOST_IN_SHORT),
+    ...remarkLines(report, MOST_IN_SHORT, "!"),
+    `${overall === "COMPLETE" ? `${judgedBy(report)} ` : ""}Cost: ${spent(report)}.`,
+  ].join("\n");
+}
+
+function line(text: string): string {
+  return clipped(printableLine(text), LONGEST_LINE);
+}
+
+function indented(lines: string[], most: number): string[] {
+  return few(lines, most).map((text) => `  ${text}`);
+}
+
+function claimLines({ msc }: Report, most: number, mark: string): string[] {
+  return indented(
+    msc.map(({ claim }) => `${mark} ${line(claim)}`),
+    most,
+  );
+}
+
+/** The caveats, and the findings that did not refuse the work. */
+function remarkLines(report: Report, most: number, mark: string): string[] {
+  const caveats = caveatsOf(report).map(({ label, text }) => `${mark} ${label}: ${line(text)}`);
+  const findings = minorFindingsOf(report).map(
+    ({ subject, text, citation }) =>
+      `${mark} ${subject}: ${line(text)}${citation && ` (${line(shortCitation(citation))})`}`,
+  );
+  return [...indented(caveats, most), ...indented(findings, most)];
 }
 
 export function verificationText({
@@ -56,22 +94,17 @@ export function verificationText({
 }
 
 export function gapLines(gaps: readonly Gap[]): string[] {
-  return few(
+  return indented(
     gaps.map(({ id, reason, citation }) => finding(id, reason, citation)),
     MOST_LISTED,
-  ).map((line) => `  ${line}`);
+  );
 }
 
-function refusalLines({ summary, gaps, blockers, cause }: Refusal): string[] {
-  const cited = [...blockers]
-    .sort(bySeverity)
-    .map(({ role, severity, summary: what, citation }) => finding(`${role} (${severity})`, what, citation));
-  return [
-    printableLine(summary),
-    ...gapLines(gaps),
-    ...few(cited, MOST_LISTED).map((line) => `  ${line}`),
-    REMEDIES[cause],
-  ];
+function refusalLines(refusal: Refusal, report: Report): string[] {
+  const objections = objectionsOf(refusal, report).map(({ subject, text, citation }) =>
+    finding(subject, text, citation),
+  );
+  return [printableLine(refusal.summary), ...indented(objections, 2 * MOST_LISTED), REMEDIES[refusal.cause]];
 }
 
 function finding(subject: string, reason: string, citation: string): string {
@@ -79,13 +112,16 @@ function finding(subject: string, reason: string, citation: string): string {
   return `${chalk.red("✗")} ${printableLine(subject)}: ${printableLine(reason)}${where}`;
 }
 
-function headline({ overall, refusal, msc, assurance, attempt, usage }: Report): string {
-  const { calls, costUsd } = usage.total;
+function headline(report: Report): string {
+  const { overall, refusal, msc, assurance, attempt } = report;
   return listed(
     refusal && `at ${refusal.phase}`,
-    overall === "COMPLETE" && `${msc.length} of ${msc.length} criteria passed, assurance ${assurance}`,
+    overall === "COMPLETE" && listed(msc.length > 0 && `${passedOf(msc)} criteria passed`, `assurance ${assurance}`),
     attempt > 1 && `attempt ${attempt}`,
-    counted(calls, "agent call"),
-    costUsd > 0 && dollars(costUsd),
+    spent(report),
   );
+}
+
+function spent({ usage: { total } }: Report): string {
+  return listed(counted(total.calls, "agent call"), total.costUsd > 0 && dollars(total.costUsd));
 }

@@ -1,10 +1,11 @@
 import { existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { UserError } from "../../errors.ts";
+import { git, unlessGitFails } from "../../git/git.ts";
 import { isInside } from "../../project/paths.ts";
 import { isIgnored, type Project } from "../../project/project.ts";
 
-/** Writes anywhere but among Crucible's or git's records. Says whether the file now counts as part of the code. */
+/** Writes anywhere but over a tracked file or among Crucible's or git's records. Says whether the file now counts as part of the code. */
 export async function writeReportFile(project: Project, out: string, content: string): Promise<{ isCode: boolean }> {
   const path = throughLinks(resolve(out));
   const records = [project.evidenceRoot, join(project.root, ".crucible"), project.gitFolder].map(throughLinks);
@@ -13,9 +14,18 @@ export async function writeReportFile(project: Project, out: string, content: st
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
     throw new UserError(`${out} is a folder. Name a file, such as ${join(out, "report.html")}.`);
   }
+  if (existsSync(path) && (await isTracked(path))) {
+    throw new UserError(`Git tracks ${out}, so it was not overwritten. Name a file that git does not track.`);
+  }
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(out, content);
   return { isCode: isInside(project.root, path) && !(await isIgnored(project.root, path)) };
+}
+
+/** By whichever repository holds it, which may be a submodule or another project. */
+async function isTracked(path: string): Promise<boolean> {
+  const listing = ["ls-files", "--", `:(literal,icase)${basename(path)}`];
+  return Boolean(await unlessGitFails(git({ root: dirname(path) }, listing)));
 }
 
 function throughLinks(path: string): string {

@@ -1,53 +1,55 @@
-import { usageOf } from "../../evidence/usage.ts";
+import { objectionsOf } from "../objections.ts";
 import { type PhaseState, phaseStates } from "../phase-states.ts";
-import { clipped, duration, listed, spending, toneOf } from "../terminal.ts";
-import type { RunRecord } from "./dossier.ts";
-import { badge, codeBlock, codeLine, notice, prose, section, some } from "./html-parts.ts";
-import { findings } from "./html-verdicts.ts";
+import { duration, listed, spending, toneOf } from "../terminal.ts";
+import { utc } from "../trust.ts";
+import { amendmentLines } from "./amendment-lines.ts";
+import { attemptsOf, type ShownAttempt } from "./attempts.ts";
+import { fileCards } from "./html-diff.ts";
+import { badge, excerptBlock, type Page, prose, type Section, some } from "./html-parts.ts";
+import { objectionList } from "./html-reviews.ts";
 import { type Content, type Markup, markup } from "./markup.ts";
 
 const MOST_ATTEMPTS = 20;
+const MOST_AMENDMENTS = 100;
+const ONE_AMENDMENT = 10_000;
+/** With more files than this, an attempt's list of them starts closed. */
+const MOST_LISTED_FILES = 6;
 
-export async function amendmentSection({ report: { amendments } }: RunRecord): Promise<Content> {
-  if (amendments.length === 0) return false;
-  const cards = await some(amendments, 50, ({ subject, reason, attempt, before, after }) => {
-    const change = [
-      codeLine("removed", "", `- ${clipped(before, 2000)}`),
-      codeLine("added", "", `+ ${after === "null" ? "(dropped)" : clipped(after, 2000)}`),
-    ];
-    return markup`<div class="card padded"><strong>${subject}, in attempt ${attempt}</strong>${prose(reason)}${codeBlock(subject, change)}</div>`;
-  });
-  return section(
-    "amendments",
-    "Amendments",
-    "Changes to criteria that had been frozen. Each needs all three oracles.",
-    cards,
+export async function amendmentSection({ report: { amendments } }: Page): Promise<Section | undefined> {
+  if (amendments.length === 0) return undefined;
+  const content = await some(
+    amendments,
+    MOST_AMENDMENTS,
+    (amendment) =>
+      markup`<div class="card padded"><strong>${amendment.subject}, in attempt ${amendment.attempt}</strong>${prose(amendment.reason)}${excerptBlock(amendmentLines(amendment), ONE_AMENDMENT)}</div>`,
   );
+  const lead =
+    "What the work had to meet was changed along the way. Check that each still asks for what the task wants.";
+  return { id: "amendments", title: "Amendments", lead, content };
 }
 
-export async function attemptSection(record: RunRecord): Promise<Content> {
-  const { run, attempts, report } = record;
-  if (report.earlierAttempts.length === 0) return false;
-  const all = [...report.earlierAttempts, { runId: run.id, status: report.overall, refusal: report.refusal }];
-  const cards = all.slice(-MOST_ATTEMPTS).map(async (attempt) => {
-    const { runId, status, refusal } = attempt;
-    const opened = [...attempts, run].find(({ id }) => id === runId);
-    const usage = opened && usageOf(opened.lines);
-    const tree = run.context.inherited.history.find((past) => past.runId === runId)?.tree;
-    return markup`<li class="${toneOf(status)}"><h3>Attempt ${all.indexOf(attempt) + 1} ${badge(toneOf(status), status)}</h3>
-<p class="more">${listed(runId, usage && duration(usage.ms), usage && spending(usage), opened === run && "this report")}</p>
-${!opened && notice("Its journal is missing or damaged. This is what the later run recorded of it.")}
-${refusal && [prose(refusal.summary), tree && (await findings(record, refusal, tree, 5))]}</li>`;
-  });
-  return section(
-    "attempts",
-    "Attempts",
-    all.length > MOST_ATTEMPTS && `The last ${MOST_ATTEMPTS} of ${all.length}.`,
-    markup`<ol class="attempts">${await Promise.all(cards)}</ol>`,
-  );
+export async function attemptSection(page: Page): Promise<Section | undefined> {
+  const attempts = attemptsOf(page);
+  if (attempts.length === 0) return undefined;
+  const items = await some(attempts.slice(-MOST_ATTEMPTS), MOST_ATTEMPTS, (attempt) => attemptItem(page, attempt));
+  const lead = attempts.length > MOST_ATTEMPTS && `The last ${MOST_ATTEMPTS} of ${attempts.length}.`;
+  return { id: "attempts", title: "Attempts", lead, content: markup`<ol class="attempts">${items}</ol>` };
 }
 
-export function timelineSection({ run }: RunRecord): Content {
+async function attemptItem(page: Page, attempt: ShownAttempt): Promise<Markup> {
+  const { number, runId, status, tree, change, files, amendments, refusal } = attempt;
+  const changed: Content =
+    files.length === 0
+      ? markup`<p>${change}.</p>`
+      : markup`<details class="files"${files.length <= MOST_LISTED_FILES && markup` open`}><summary>${change}</summary>${fileCards(page, files, false)}</details>`;
+  const isCurrent = runId === page.run.id;
+  return markup`<li class="${toneOf(status)}"><h3>Attempt ${number} ${badge(toneOf(status), status.toLowerCase())}</h3>
+<p class="more">${listed(`Run ${runId}`, isCurrent && "which this report is about")}</p>${changed}
+${amendments.length > 0 && markup`<p>Amended <a href="#${page.prefix}amendments">${amendments.map(({ subject }) => subject).join(", ")}</a>.</p>`}
+${refusal && [prose(refusal.summary), !isCurrent && (await objectionList(page, objectionsOf(refusal, page.report), tree))]}</li>`;
+}
+
+export function timelineSection({ run }: Page): Section {
   const spans = run.lines.map(({ at, ms = 0, phase }) => ({ phase, from: Date.parse(at) - ms, to: Date.parse(at) }));
   const start = Math.min(...spans.map(({ from }) => from));
   const whole = Math.max(1, Math.max(...spans.map(({ to }) => to)) - start);
@@ -64,11 +66,10 @@ export function timelineSection({ run }: RunRecord): Content {
     return markup`<tr class="${state}"><th scope="row"><span>${number}</span> ${title}</th>
 <td class="bars"><svg height="10" aria-hidden="true">${bars}</svg></td><td>${listed(said, took, spending(usage))}</td></tr>\n`;
   };
-  const lead = `Began at ${run.lines[0]?.at.slice(0, 19).replace("T", " ")} UTC, and spans ${duration(whole)}.`;
-  return section(
-    "timeline",
-    "Timeline",
-    lead,
-    markup`<div class="card padded"><table class="timeline">${phaseStates(run).map(row)}</table></div>`,
-  );
+  return {
+    id: "timeline",
+    title: "Timeline",
+    lead: `This attempt began at ${utc(run.lines[0]?.at ?? "")}, and spans ${duration(whole)}.`,
+    content: markup`<div class="card padded"><table class="timeline">${phaseStates(run).map(row)}</table></div>`,
+  };
 }

@@ -1,18 +1,37 @@
-import { clipped, counted, shortCitation } from "../terminal.ts";
+import { clipped, counted, type Tone } from "../terminal.ts";
+import { costOfLines, type Excerpt, type ExcerptLine, fitted, leftOut, piecesOf } from "./excerpt.ts";
 import { type Content, type Markup, markup } from "./markup.ts";
-import type { Excerpt, Sources } from "./sources.ts";
+import type { TaskReport } from "./report-data.ts";
 
-const CITATION_BUDGET = 4000;
-const MOST_PROSE = 4000;
+const MOST_PROSE = 8000;
+const ONE_CITATION = 60_000;
+/** For a citation without lines, and for all once the page's room for them is used up. */
+const SHORT_CITATION = 4000;
 
-export type Tone = "good" | "bad" | "warn" | "plain";
+/** What is left for each kind of content, in characters or bytes. It keeps a page of any run small enough to open. */
+export interface Room {
+  folds: number;
+  citations: number;
+  pictures: number;
+  diff: number;
+}
+
+/** One task's part of the page. */
+export interface Page extends TaskReport {
+  room: Room;
+  /** Starts the ids of its sections. */
+  prefix: string;
+}
+
+export interface Section {
+  id: string;
+  title: string;
+  lead?: Content;
+  content: Content;
+}
 
 export function badge(tone: Tone, label: string): Markup {
   return markup`<span class="badge ${tone}">${label.replaceAll("_", " ")}</span>`;
-}
-
-export function section(id: string, title: string, lead: Content, content: Content): Markup {
-  return markup`<section id="${id}"><h2>${title}</h2>${lead && markup`<p class="lead">${lead}</p>`}${content}</section>\n`;
 }
 
 export function prose(text: string): Markup {
@@ -34,27 +53,35 @@ export async function some<T>(
   return [shown, items.length > most && markup`<p class="more">${items.length - most} more not shown.</p>`];
 }
 
-/** It scrolls, so the keyboard must be able to reach it. */
-export function codeBlock(label: string, rows: Content): Markup {
-  return markup`<div class="code" tabindex="0" role="group" aria-label="${label}">${rows}</div>`;
+/** The lines that fit in `budget`. With `room`, the others are folded away between them, for as long as it lasts. */
+export function excerptBlock(excerpt: Excerpt, budget: number, room?: Room): Markup {
+  if ("problem" in excerpt) return notice(excerpt.problem);
+  const groups = fitted(excerpt, budget).map(({ fits, lines }) => {
+    if (fits) return lines.map(codeLine);
+    const cost = costOfLines(lines);
+    if (!room || cost > room.folds) return markup`<p class="gap">${leftOut(lines)}</p>`;
+    room.folds -= cost;
+    return markup`<details class="fold"><summary class="gap">${counted(lines.length, "more line")}</summary>${lines.map(codeLine)}</details>`;
+  });
+  return markup`<div class="code">${groups}</div>`;
 }
 
 /** The number is drawn by the stylesheet, so that copying the lines leaves it behind. */
-export function codeLine(kind: string, number: number | string, text: Content): Markup {
-  return markup`<div class="${kind}" data-n="${number}"><code>${text}</code></div>`;
-}
-
-function excerptBlock(label: string, excerpt: Excerpt): Content {
-  if ("problem" in excerpt) return notice(excerpt.problem);
-  const rows = excerpt.lines.map(({ number, text, cited }) => codeLine(cited ? "cited" : "", number, text));
-  const rest = excerpt.omitted > 0 && markup`<p class="more">${counted(excerpt.omitted, "more line")} not shown.</p>`;
-  return [codeBlock(label, rows), rest];
+function codeLine(line: ExcerptLine): Markup {
+  const pieces = piecesOf(line).map(({ text, kind }) => {
+    if (kind === "plain") return text;
+    return kind === "match" ? markup`<mark>${text}</mark>` : markup`<i>${text}</i>`;
+  });
+  const classes = [line.kind, line.cited && "cited"].filter(Boolean).join(" ");
+  return markup`<div class="${classes}" data-n="${line.number}"><code>${pieces}</code></div>`;
 }
 
 /** Opens to the cited lines. */
-export async function citation(sources: Sources, tree: string, cited: string): Promise<Content> {
+export async function citation({ sources, room }: Page, tree: string, cited: string): Promise<Content> {
   if (cited === "") return false;
-  const excerpt = await sources.cited(cited, tree, CITATION_BUDGET);
-  const label = clipped(cited, 500);
-  return markup`<details class="citation"><summary title="${label}"><code>${shortCitation(label)}</code></summary>${excerptBlock(label, excerpt)}</details>`;
+  const excerpt = await sources.cited(cited, tree);
+  const isRange = !("problem" in excerpt) && excerpt.some((line) => line.cited);
+  const budget = isRange && room.citations > 0 ? Math.min(ONE_CITATION, costOfLines(excerpt)) : SHORT_CITATION;
+  room.citations -= budget;
+  return markup`<details class="citation"><summary title="${clipped(cited, 500)}"><code>${clipped(sources.label(cited), 500)}</code></summary>${excerptBlock(excerpt, budget)}</details>`;
 }

@@ -4,7 +4,7 @@ export const STYLE = `
   --good: #11703a; --good-wash: #e4f6ea; --bad: #b3232a; --bad-wash: #fdebeb; --warn: #805400; --warn-wash: #fff4d3;
   --mono: ui-monospace, "SF Mono", Menlo, Consolas, "DejaVu Sans Mono", monospace;
 }
-@media (prefers-color-scheme: dark) {
+@media screen and (prefers-color-scheme: dark) {
   :root {
     --page: #0e1116; --card: #171b22; --sunk: #12161c; --line: #2d343f; --ink: #e4e8ee; --soft: #9aa4b2; --link: #83b1ff;
     --good: #63d68d; --good-wash: #13301f; --bad: #ff8f8b; --bad-wash: #3a1a1c; --warn: #f0c552; --warn-wash: #362b0e;
@@ -16,7 +16,8 @@ body {
   max-width: 72rem; margin: 0 auto; padding: 1.25rem 1.5rem 3rem; background: var(--page); color: var(--ink);
   font: 15px/1.5 system-ui, -apple-system, "Segoe UI", Roboto, sans-serif; overflow-wrap: anywhere;
 }
-h1, h2, h3, p, dl, dd, ol, figure { margin: 0; }
+a { color: var(--link); }
+h1, h2, h3, p, dl, dd, ol, ul, figure { margin: 0; }
 h1 { font-size: 1.35rem; line-height: 1.3; }
 h2 { font-size: 1.2rem; margin-bottom: .15rem; }
 h3 { font-size: .9rem; }
@@ -24,8 +25,9 @@ code { font: .8rem/1.55 var(--mono); }
 img { display: block; max-width: 100%; }
 :focus-visible { outline: 2px solid var(--link); outline-offset: -2px; }
 section { margin-top: 2rem; }
-footer { margin-top: 2.5rem; }
-footer, .more, .kind, .brand, dt { color: var(--soft); font-size: .8rem; }
+article + article, article > .verdict { margin-top: 2.5rem; }
+footer, .trees { margin-top: 1rem; }
+footer, .more, .brand, dt { color: var(--soft); font-size: .8rem; }
 .lead { color: var(--soft); }
 .prose { white-space: pre-wrap; }
 .good { --tone: var(--good); --wash: var(--good-wash); }
@@ -49,17 +51,22 @@ footer, .more, .kind, .brand, dt { color: var(--soft); font-size: .8rem; }
 .outcome { display: grid; gap: .35rem; padding: 1.1rem 1.5rem 1.25rem; }
 .status { display: flex; flex-wrap: wrap; align-items: center; gap: .1rem .9rem; }
 .status strong { color: var(--tone); font-size: 1.9rem; letter-spacing: .01em; }
-.status span { padding: .1rem .7rem; border: 1px solid var(--line); border-radius: 1rem; font-size: .85rem; font-weight: 600; }
+.status span { color: var(--tone); font-size: 1.1rem; font-weight: 600; }
+.judged { font-weight: 600; }
+.caveats { display: grid; gap: .3rem; margin-top: .3rem; padding: .65rem 1rem; border-radius: 8px; background: var(--warn-wash); list-style: none; }
+.caveats li { display: grid; grid-template-columns: 8.5rem 1fr; }
+.caveats a, .caveats b { color: var(--warn); font-weight: 700; }
+.tasks { display: grid; gap: .7rem; margin-top: .4rem; padding-left: 1.4rem; }
+.tasks > li > a { font-weight: 600; }
 .command { padding: .2rem .5rem; border: 1px solid var(--line); border-radius: 6px; background: var(--sunk); }
-dl { display: grid; grid-template-columns: repeat(4, 1fr); gap: 1px; border-top: 1px solid var(--line); background: var(--line); }
-dl div { padding: .7rem 1.5rem; background: var(--sunk); }
-dd { color: var(--soft); font-size: .85rem; }
-dd b { margin-right: .15rem; color: var(--ink); font-size: 1.2rem; }
+dl { display: flex; flex-wrap: wrap; gap: 1px; border-top: 1px solid var(--line); background: var(--line); }
+dl div { flex: 1 1 auto; padding: .7rem 1.5rem; background: var(--sunk); }
+dd { font-weight: 600; }
 nav {
   position: sticky; top: 0; z-index: 1; display: flex; margin-top: .75rem; overflow-x: auto;
   border-bottom: 1px solid var(--line); background: var(--page);
 }
-nav a { flex: none; padding: .6rem .75rem; color: var(--link); font-weight: 500; text-decoration: none; text-transform: capitalize; }
+nav a { flex: none; padding: .6rem .75rem; color: var(--link); font-weight: 500; text-decoration: none; }
 nav a:hover { text-decoration: underline; }
 
 summary { cursor: pointer; list-style: none; }
@@ -68,43 +75,62 @@ summary::before {
   content: ""; flex: none; width: .4rem; height: .4rem; border: solid var(--soft); border-width: 0 2px 2px 0; rotate: -45deg;
 }
 [open] > summary::before { rotate: 45deg; }
-.card > summary, .heading { display: flex; align-items: center; gap: .7rem; padding: .65rem 1rem; border-radius: 9px; }
-.card > summary:hover { background: var(--sunk); }
+.card > summary, .file > summary, .heading { display: flex; align-items: center; gap: .7rem; padding: .65rem 1rem; border-radius: 9px; }
+.card > summary:hover, .file > summary:hover { background: var(--sunk); }
 .heading { padding-left: 2.1rem; color: var(--soft); }
 .id { flex: none; max-width: 30%; color: var(--soft); font: 600 .8rem var(--mono); }
 .claim { flex: 1; font-weight: 600; }
+.tags { display: flex; flex: none; gap: .4rem; }
+.notes { padding: 0 1rem .65rem 2.1rem; font-size: .9rem; }
+.pair { display: grid; grid-template-columns: 1fr 1fr; gap: 1px; border-top: 1px solid var(--line); background: var(--line); }
+.pair figure { padding: .6rem 1rem .9rem; background: var(--sunk); }
+.pair figure:only-child { grid-column: 1 / 3; }
+figcaption { margin-bottom: .4rem; color: var(--soft); font-size: .8rem; }
+figcaption b { margin-right: .3rem; color: var(--ink); font-size: .9rem; }
+.shot { aspect-ratio: 16 / 10; width: 100%; max-width: 36rem; }
+.shot > summary { display: block; height: 100%; cursor: zoom-in; }
+.shot > summary::before { content: none; }
+.shot img { width: 100%; height: auto; aspect-ratio: 16 / 10; border: 1px solid var(--line); object-fit: contain; object-position: top; }
+@media screen {
+  .shot[open] > summary { position: fixed; inset: 0; z-index: 2; overflow: auto; background: var(--page); cursor: zoom-out; }
+  .shot[open] img { width: auto; max-width: none; aspect-ratio: auto; margin: auto; }
+}
 .sides { display: grid; grid-auto-flow: column; grid-auto-columns: 1fr; gap: 1px; border-top: 1px solid var(--line); background: var(--line); }
 .side { display: flex; flex-direction: column; background: var(--sunk); }
 .side h3 { display: flex; align-items: center; gap: .6rem; padding: .6rem 1rem .1rem; }
-.side > .more, .file > .more, .side figure { padding: .2rem 1rem .5rem; }
+.side > .more { padding: .2rem 1rem .5rem; }
 .side > .code { flex: 1; }
 
-.code { max-height: 26rem; padding: .35rem 0; overflow: auto; background: var(--sunk); tab-size: 4; }
-.code > div { display: flex; padding-right: .75rem; }
-.code > div::before {
+.code { padding: .35rem 0; background: var(--sunk); tab-size: 4; }
+.code div { display: flex; padding-right: .75rem; }
+.code div::before {
   content: attr(data-n); flex: none; min-width: 2.9rem; padding: 0 .75rem 0 .25rem; color: var(--soft); text-align: right;
   font: .72rem/1.24rem var(--mono);
 }
 .code code { min-height: 1.24rem; white-space: pre-wrap; }
-.code b, .hunk { color: var(--soft); font-weight: 400; }
-.output code { padding-left: .6rem; border-left: 2px solid var(--line); }
+.fact, .note, .code i { color: var(--soft); }
+mark { border-radius: 3px; background: var(--warn-wash); color: var(--ink); font-weight: 700; outline: 1px solid var(--warn); }
+.gap { display: flex; align-items: center; gap: .55rem; margin: .2rem 0; padding: .2rem 1rem; background: var(--line); font-size: .8rem; }
+.failure code { color: var(--bad); font-weight: 600; }
+.output code, .failure code { padding-left: .6rem; border-left: 2px solid var(--line); }
 .cited { background: var(--warn-wash); box-shadow: inset 3px 0 var(--warn); }
 .added { background: var(--good-wash); }
 .removed { background: var(--bad-wash); }
-.reason code { font-weight: 600; }
-.file > .code { max-height: 40rem; border-top: 1px solid var(--line); }
+.file + .file { border-top: 1px solid var(--line); }
+.file > summary { padding-block: .4rem; }
+.file > .code { border-top: 1px solid var(--line); }
 .counts { flex: none; font: .8rem var(--mono); }
 ins { color: var(--good); text-decoration: none; }
 del { color: var(--bad); text-decoration: none; }
 
-.citation > summary { display: flex; align-items: center; gap: .55rem; width: fit-content; padding: .25rem .3rem; color: var(--link); }
+.citation > summary, .files > summary { display: flex; align-items: center; gap: .55rem; width: fit-content; padding: .25rem .3rem; color: var(--link); }
 .citation > summary:hover { text-decoration: underline; }
 .citation > .code, .padded > .code { margin: .25rem 0 .4rem; border: 1px solid var(--line); border-radius: 6px; }
 section > .citation { margin-top: .5rem; }
-.seat { display: grid; grid-template-columns: 15rem 1fr; gap: .4rem 1.25rem; padding: .8rem 1rem; border-top: 1px solid var(--line); }
+.vote { display: grid; grid-template-columns: 15rem 1fr; gap: .4rem 1.25rem; padding: .8rem 1rem; border-top: 1px solid var(--line); }
 .who { display: flex; flex-wrap: wrap; align-content: start; align-items: center; gap: .1rem .6rem; }
-.who code { width: 100%; color: var(--soft); font-size: .72rem; }
-.finding { padding-left: .8rem; border-left: 3px solid var(--bad); }
+.who .more { width: 100%; }
+.finding { padding-left: .8rem; border-left: 3px solid var(--tone); }
 * + .finding { margin-top: .7rem; }
 .finding strong { font-size: .85rem; }
 
@@ -112,6 +138,7 @@ section > .citation { margin-top: .5rem; }
 .attempts li { position: relative; padding: 0 0 1.25rem 1.4rem; border-left: 2px solid var(--line); }
 .attempts li:last-child { padding-bottom: 0; border-color: transparent; }
 .attempts li::before { content: ""; position: absolute; top: 0; left: -.5rem; width: .9rem; height: .9rem; border-radius: 50%; background: var(--tone); }
+.attempts .card { margin: .1rem 0 .5rem; }
 .attempts h3 { display: flex; align-items: center; gap: .6rem; height: .9rem; margin-bottom: .4rem; font-size: 1rem; }
 .timeline { width: 100%; border-collapse: collapse; font-size: .85rem; }
 .timeline th, .timeline td { padding: .2rem 0; font-weight: 400; text-align: left; white-space: nowrap; }
@@ -124,23 +151,30 @@ section > .citation { margin-top: .5rem; }
 .timeline .refused th, .timeline .refused td:last-child { color: var(--bad); font-weight: 600; }
 .timeline .pending, .timeline .skipped { color: var(--soft); }
 
-@media (max-width: 46rem) {
+@media screen and (max-width: 46rem) {
   body { padding: 1rem .75rem 2rem; }
-  dl { grid-template-columns: 1fr 1fr; }
   dl div, .outcome { padding-inline: 1rem; }
-  dd b { display: block; }
+  .caveats li { display: block; }
   nav { position: static; flex-wrap: wrap; }
   nav a { padding: .45rem .5rem; }
   .sides { grid-auto-flow: row; }
-  .seat { grid-template-columns: 1fr; }
-  .kind { display: none; }
-  .code > div::before { min-width: 2.2rem; padding-right: .5rem; }
+  .vote { grid-template-columns: 1fr; }
+  .check > summary { flex-wrap: wrap; gap: .1rem .7rem; }
+  .check > summary .id { flex: 1; max-width: none; }
+  .check > summary .claim { order: 1; flex-basis: 100%; padding-left: 1.1rem; }
+  .pair figure { padding-inline: .5rem; }
+  .code div::before { min-width: 2.2rem; padding-right: .5rem; }
   .timeline tr { display: grid; grid-template-columns: 1fr auto; padding: .15rem 0; }
   .timeline .bars { grid-area: 2 / 1 / 3 / 3; padding: 0; }
   .timeline .pending .bars, .timeline .skipped .bars { display: none; }
 }
 @media print {
-  nav { display: none; }
-  .code, .file > .code { max-height: none; }
+  body { max-width: none; padding: 0; background: none; font-size: 12px; print-color-adjust: exact; }
+  html { font-size: 12px; }
+  nav, summary::before { display: none; }
+  .card { overflow: visible; }
+  .card::details-content, .file::details-content, .files::details-content, .task::details-content { content-visibility: visible; }
+  h2, h3, .lead, summary { break-after: avoid; }
+  .pair, .code div, .finding, .vote { break-inside: avoid; }
 }
 `;

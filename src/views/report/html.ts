@@ -1,24 +1,41 @@
 import { createHash } from "node:crypto";
-import { dissents } from "../../../machines/tallies.ts";
-import { assuranceLabel, passedOf, whoSat } from "../panels.ts";
-import { clipped, counted, dollars, duration, listed, toneOf } from "../terminal.ts";
-import { assuranceMeaning, type Dossier, type RunRecord, titleOf } from "./dossier.ts";
+import { checkGroupsOf } from "../check-groups.ts";
+import { minorFindingsOf } from "../objections.ts";
+import { assuranceLabel } from "../panels.ts";
+import { clipped, counted, type Tone, toneOf } from "../terminal.ts";
+import { type Caveat, caveatsOf, costOf, judgedBy, whereAndWhen } from "../trust.ts";
 import { checkSections } from "./html-checks.ts";
 import { diffSection } from "./html-diff.ts";
 import { amendmentSection, attemptSection, timelineSection } from "./html-history.ts";
-import { prose } from "./html-parts.ts";
+import { type Page, prose, type Room, type Section } from "./html-parts.ts";
+import { findingSection, refusalSection, reviewSection } from "./html-reviews.ts";
 import { STYLE } from "./html-style.ts";
-import { panelSection, refusalSection } from "./html-verdicts.ts";
 import { type Content, Markup, markup } from "./markup.ts";
+import { GLOSSARY, type ReportData, taskTitle, titleOf } from "./report-data.ts";
 
-const MOST_TASK = 20_000;
+const MOST_TASK = 100_000;
+const MOST_CAVEATS = 12;
+const ROOM: Room = { folds: 3_000_000, citations: 2_000_000, pictures: 24_000_000, diff: 4_000_000 };
 
 /** One file with no script. Its policy allows this stylesheet and embedded pictures, and nothing else. */
-export async function htmlReport(dossier: Dossier): Promise<string> {
-  const { standing, record } = dossier;
+export async function htmlReport(data: ReportData): Promise<string> {
+  const { standing, warnings, tasks } = data;
   const styleHash = createHash("sha256").update(STYLE).digest("base64");
-  const sections = Object.entries(record ? await sectionsOf(record) : {}).filter(([, content]) => content);
-  const links = sections.map(([id]) => markup`<a href="#${id}">${id}</a>`);
+  const pages = tasks.map((task, index): Page => {
+    const share = (key: keyof Room): number => ROOM[key] / tasks.length;
+    const room = {
+      folds: share("folds"),
+      citations: share("citations"),
+      pictures: share("pictures"),
+      diff: share("diff"),
+    };
+    return { ...task, room, prefix: tasks.length > 1 ? `task-${index + 1}-` : "" };
+  });
+  const articles: Content[] = [];
+  for (const [index, page] of pages.entries()) {
+    const opening = pages.length > 1 && taskCard(page, `Task ${index + 1} of ${pages.length}`);
+    articles.push(markup`<article id="${page.prefix}top">${opening}${await body(page)}</article>\n`);
+  }
   return markup`<!doctype html>
 <html lang="en">
 <head>
@@ -27,65 +44,100 @@ export async function htmlReport(dossier: Dossier): Promise<string> {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="color-scheme" content="light dark">
 <link rel="icon" href="data:,">
-<title>${standing.status}: ${titleOf(dossier)}</title>
+<title>${standing.status}: ${titleOf(data)}</title>
 <style>${new Markup(STYLE)}</style>
 </head>
 <body>
-${header(dossier)}
-${links.length > 0 && markup`<nav aria-label="Sections">${links}</nav>`}
+<header>
+${warnings.length > 0 && markup`<div class="warnings" role="alert">${warnings.map((warning) => markup`<p>${warning}</p>`)}</div>`}
+<p class="brand"><b>Crucible</b> ${pages.length <= 1 && standing.runId && `run ${standing.runId}`}</p>
+${verdictCard(data, pages)}
+</header>
 <main>
-${sections.map(([, content]) => content)}</main>
-<footer>${record && markup`Judged tree <code>${record.report.tree}</code>, from base <code>${record.report.baseTree}</code>.<br>`}
-This page is a copy, and proves nothing by itself. <code>crucible verify</code> checks the evidence in the repository.</footer>
+${articles}</main>
+<footer><p>${GLOSSARY}</p>
+<p>This page is a copy, and proves nothing by itself. <code>crucible verify</code> checks the evidence in the repository.</p></footer>
 </body>
 </html>\n`.source;
 }
 
-async function sectionsOf(record: RunRecord): Promise<Record<string, Content>> {
-  return {
-    refusal: await refusalSection(record),
-    ...checkSections(record),
-    diff: await diffSection(record),
-    verdicts: await panelSection(record),
-    amendments: await amendmentSection(record),
-    attempts: await attemptSection(record),
-    timeline: timelineSection(record),
-  };
+async function body(page: Page): Promise<Markup> {
+  const sections = [
+    await refusalSection(page),
+    await findingSection(page),
+    await amendmentSection(page),
+    ...checkSections(page),
+    await diffSection(page),
+    await reviewSection(page),
+    await attemptSection(page),
+    timelineSection(page),
+  ].filter((section) => section !== undefined);
+  const link = ({ id, title }: Section): Markup => markup`<a href="#${page.prefix}${id}">${title}</a>`;
+  const drawn = ({ id, title, lead, content }: Section): Markup =>
+    markup`<section id="${page.prefix}${id}"><h2>${title}</h2>${lead && markup`<p class="lead">${lead}</p>`}${content}</section>\n`;
+  const { runId, tree, baseTree } = page.report;
+  return markup`<nav aria-label="Sections">${sections.map(link)}</nav>
+${sections.map(drawn)}<p class="more trees">Run ${runId} judged the git tree <code>${tree}</code>, from <code>${baseTree}</code>.</p>`;
 }
 
-function header(dossier: Dossier): Markup {
-  const { standing, warnings, record } = dossier;
-  const { status, summary, runId, next } = standing;
-  const task = record?.report.task.trim() ?? "";
-  const tone = standing.ok && warnings.length > 0 ? "warn" : toneOf(status);
-  return markup`<header>
-${warnings.length > 0 && markup`<div class="warnings" role="alert">${warnings.map((warning) => markup`<p>${warning}</p>`)}</div>`}
-<p class="brand"><b>Crucible</b> ${runId && `run ${runId}`}</p>
-<div class="card verdict ${tone}"><div class="outcome">
-<p class="status"><strong>${status.replace("_", " ")}</strong>${record && markup` <span>${assuranceLabel(record.report)} assurance</span>`}</p>
-<h1>${titleOf(dossier)}</h1>${prose(summary)}
-${record && markup`<p class="lead">${assuranceMeaning(record.report)}</p>`}
-${task !== "" && task !== titleOf(dossier) && markup`<details class="citation"><summary>The whole task</summary><p class="prose">${clipped(task, MOST_TASK)}</p></details>`}
+function verdictCard(data: ReportData, pages: Page[]): Markup {
+  const { standing, warnings } = data;
+  const { status, summary, next } = standing;
+  const [only] = pages.length === 1 ? pages : [];
+  const count = data.caveats.length + pages.reduce((sum, { report }) => sum + caveatsOf(report).length, 0);
+  const tone: Tone = standing.ok && warnings.length + count > 0 ? "warn" : toneOf(status);
+  const tasks = pages.map(
+    (page) =>
+      markup`<li><a href="#${page.prefix}top">${taskTitle(page.report)}</a><p>${judgedBy(page.report)}</p>${caveatList(pageCaveats(page), page.prefix)}</li>`,
+  );
+  return markup`<div class="card verdict ${tone}"><div class="outcome">
+<p class="status"><strong>${status.replace("_", " ")}</strong>${count > 0 && markup` <span>with ${counted(count, "caveat")}</span>`}</p>
+<h1>${titleOf(data)}</h1>${prose(summary)}
+${only && about(only)}${caveatList([...data.caveats, ...(only ? pageCaveats(only) : [])], "")}
+${pages.length > 1 && markup`<ol class="tasks">${tasks}</ol>`}
 ${next && markup`<p>Next: <code class="command">${next}</code></p>`}</div>
-${record && figures(record)}</div>
-</header>`;
+${only && figures(only)}</div>`;
 }
 
-function figures({ report, panels }: RunRecord): Markup {
-  const { msc, attempt, usage } = report;
-  const { calls, costUsd, ms } = usage.total;
-  const hasRun = msc.some(({ citations }) => citations.length > 0);
-  const votes = panels
-    .filter(({ panel }) => panel === "consensus" || panel === "quorum")
-    .map(({ panel, title, votes: cast }) => {
-      if (cast.length === 0) return [title, "–", "not reached"];
-      const inFavour = cast.filter((vote) => !dissents(panel, vote)).length;
-      return [title, `${inFavour} of ${cast.length}`, `in favour (${whoSat(cast)})`];
-    });
-  const all = [
-    hasRun ? ["Criteria", passedOf(msc), "passed"] : ["Criteria", "–", "not run"],
-    ...votes,
-    [`Attempt ${attempt}`, duration(ms), listed(counted(calls, "agent call"), costUsd > 0 && dollars(costUsd))],
+function taskCard(page: Page, label: string): Markup {
+  const { report } = page;
+  return markup`<div class="card verdict plain"><div class="outcome"><p class="more">${label}, ${report.overall.toLowerCase().replace("_", " ")}</p>
+<h2>${taskTitle(report)}</h2>${about(page)}${caveatList(pageCaveats(page), page.prefix)}</div>${figures(page)}</div>`;
+}
+
+function about({ report }: Page): Markup {
+  const task = report.task.trim();
+  const whole = markup`<details class="citation task"><summary>The whole task</summary><p class="prose">${clipped(task, MOST_TASK)}</p></details>`;
+  return markup`${task !== taskTitle(report) && whole}<p class="judged">${judgedBy(report)}</p>
+<p class="lead">Judged ${whereAndWhen(report)}. Assurance: ${assuranceLabel(report)}${report.fullPanelsBecause && `, because ${report.fullPanelsBecause}`}.</p>`;
+}
+
+/** With a pointer to the findings, which are no caveat but belong on the first screen. */
+function pageCaveats({ report }: Page): Caveat[] {
+  const findings = minorFindingsOf(report);
+  const more = findings.length > 1 ? ` (and ${findings.length - 1} more)` : "";
+  const first = findings
+    .slice(0, 1)
+    .map(({ text }) => ({ label: "Findings", text: clipped(text, 200) + more, section: "findings" }));
+  return [...caveatsOf(report), ...first];
+}
+
+function caveatList(caveats: Caveat[], prefix: string): Content {
+  const item = ({ label, text, section }: Caveat): Markup =>
+    markup`<li>${section ? markup`<a href="#${prefix}${section}">${label}</a>` : markup`<b>${label}</b>`} <span>${clipped(text, 600)}</span></li>`;
+  const rest = caveats.slice(MOST_CAVEATS);
+  const labels = [...new Set(rest.map(({ label }) => label))].join(", ");
+  return [
+    caveats.length > 0 && markup`<ul class="caveats">${caveats.slice(0, MOST_CAVEATS).map(item)}</ul>`,
+    rest.length > 0 &&
+      markup`<details class="citation task"><summary>${rest.length} more: ${labels}</summary><ul class="caveats">${rest.map(item)}</ul></details>`,
   ];
-  return markup`<dl>${all.map(([name, value, note]) => markup`<div><dt>${name}</dt><dd><b>${value}</b> ${note}</dd></div>`)}</dl>`;
+}
+
+function figures({ report }: Page): Markup {
+  const all = [
+    ...checkGroupsOf(report).map(({ title, tally }) => [title, tally]),
+    [report.attempt > 1 ? `Cost of attempt ${report.attempt}` : "Cost", costOf(report)],
+  ];
+  return markup`<dl>${all.map(([name, value]) => markup`<div><dt>${name}</dt><dd>${value}</dd></div>`)}</dl>`;
 }

@@ -1,9 +1,13 @@
-import type { Report } from "../../../machines/schemas/report.ts";
-import { assuranceLabel, type PanelResult } from "../panels.ts";
+import { bySeverity } from "../../../machines/schemas/verdict.ts";
+import { dissents } from "../../../machines/tallies.ts";
+import { checkGroupsOf, type ShownCheck } from "../check-groups.ts";
+import { minorFindingsOf } from "../objections.ts";
+import { agentName, assuranceLabel, opinionsOf, type PanelResult, roleName } from "../panels.ts";
 import { clipped, printableLine } from "../terminal.ts";
-import { backendName, type Dossier, type RunRecord } from "./dossier.ts";
+import { caveatsOf, judgedBy, whereAndWhen } from "../trust.ts";
+import { excerptText } from "./excerpt.ts";
 import { type Markup, markup } from "./markup.ts";
-import { excerptOf } from "./sources.ts";
+import type { ReportData, TaskReport } from "./report-data.ts";
 
 const MOST_OUTPUT = 8000;
 const MOST_MESSAGE = 1000;
@@ -15,16 +19,16 @@ interface Case {
   output?: string;
 }
 
-/** A case for the verdict, each criterion, each probe and each panel. It is all green only while the verdict stands. */
-export function junitReport(dossier: Dossier): string {
-  const { record } = dossier;
-  const suites = Object.entries({
-    verdict: [verdictCase(dossier)],
-    criteria: record?.report.msc.map((criterion) => checkCase(record, criterion)) ?? [],
-    probes: record?.report.probes.map((probe) => checkCase(record, probe)) ?? [],
-    panels: record?.panels.map(panelCase) ?? [],
-  }).filter(([, cases]) => cases.length > 0);
-  const seconds = (record?.report.usage.total.ms ?? 0) / 1000;
+type Suite = [name: string, cases: Case[]];
+
+/** A case for the verdict, each check and each panel. It is all green only while the verdict stands. */
+export function junitReport(data: ReportData): string {
+  const { tasks } = data;
+  const suites: Suite[] = [
+    ["verdict", [verdictCase(data)]],
+    ...tasks.flatMap((task, index) => suitesOf(task, index < tasks.length - 1 ? `task-${index + 1}.` : "")),
+  ];
+  const seconds = tasks.reduce((sum, { report }) => sum + report.usage.total.ms, 0) / 1000;
   return markup`<?xml version="1.0" encoding="UTF-8"?>
 <testsuites name="crucible" ${counts(suites.flatMap(([, cases]) => cases))} time="${seconds}">
 ${suites.map(
@@ -33,36 +37,55 @@ ${cases.map((each) => testCase(name, each))}  </testsuite>\n`,
 )}</testsuites>\n`.source;
 }
 
-function verdictCase({ standing, warnings, record }: Dossier): Case {
-  const { ok, status, summary, runId, next } = standing;
-  const assurance = record && assuranceLabel(record.report);
-  const facts = Object.entries({ run: runId, assurance, next }).filter(([, value]) => value !== undefined);
+function suitesOf(task: TaskReport, prefix: string): Suite[] {
+  return [
+    ...checkGroupsOf(task.report).map(
+      ({ id, checks }): Suite => [prefix + id, checks.map((check) => checkCase(task, check))],
+    ),
+    [`${prefix}panels`, task.panels.map((panel) => panelCase(task, panel))],
+  ];
+}
+
+function verdictCase({ standing, warnings, caveats, tasks }: ReportData): Case {
+  const { ok, status, summary, next } = standing;
+  const facts = tasks.flatMap(({ report }) => [
+    `run: ${report.runId}, ${whereAndWhen(report)}`,
+    `task: ${clipped(printableLine(report.task), MOST_MESSAGE)}`,
+    `assurance: ${assuranceLabel(report)}. ${judgedBy(report)}`,
+    ...caveatsOf(report).map(({ label, text }) => `${label}: ${text}`),
+    ...minorFindingsOf(report).map(({ subject, text }) => `Finding by ${subject}: ${text}`),
+  ]);
   return {
     name: "The run is COMPLETE, whole, and about this code",
     outcome: ok && warnings.length === 0 ? "passed" : "failure",
     message: [`${status}:`, ...warnings, summary].join(" "),
-    output: [...warnings, ...facts.map(([name, value]) => `${name}: ${value}`)].join("\n"),
+    output: [
+      ...warnings,
+      ...caveats.map(({ label, text }) => `${label}: ${text}`),
+      ...facts,
+      ...(next ? [`next: ${next}`] : []),
+    ].join("\n"),
   };
 }
 
-function checkCase({ sources }: RunRecord, { id, claim, status, reason, citations }: Report["probes"][number]): Case {
+function checkCase({ sources }: TaskReport, { id, claim, status, notes, after }: ShownCheck): Case {
   const name = `${id}: ${claim}`;
-  const capture = citations[0] === undefined ? undefined : excerptOf(sources.artifact(citations[0]), MOST_OUTPUT);
-  if (capture && "problem" in capture) return { name, outcome: "failure", message: capture.problem };
-  const output = capture?.lines.map(({ text }) => text).join("\n");
-  const cut = capture?.omitted ? `\n[${capture.omitted} more lines in ${citations[0]}]` : "";
+  const capture = after.capture === undefined ? [] : sources.capture(after.capture);
+  if ("problem" in capture) return { name, outcome: "failure", message: capture.problem };
   const outcome = status === "PASS" ? "passed" : status === "FAIL" ? "failure" : "skipped";
-  const message = status === "OVERRULED" ? "The oracles found this probe wrong." : reason || "It was not run.";
-  return { name, outcome, message, output: output && output + cut };
+  return { name, outcome, message: notes.join(" ") || after.word, output: excerptText(capture, MOST_OUTPUT) };
 }
 
-/** Not a case for each seat: a quorum holds with one oracle against. */
-function panelCase({ title, decision, holds, votes }: PanelResult): Case {
-  const output = votes.flatMap(({ role, backend, verdict, summary, blockers }) => [
-    `${role}: ${verdict}, by ${backendName(backend)}. ${clipped(summary, MOST_MESSAGE)}`,
-    ...blockers.map((blocker) => `  ${blocker.severity}: ${blocker.summary} (${blocker.citation})`),
+/** Not a case for each vote: the auditors' approval holds with one of them against. */
+function panelCase({ report, sources }: TaskReport, result: PanelResult): Case {
+  const { panel, title, decision, tone } = result;
+  const output = opinionsOf(result).flatMap((vote) => [
+    `${roleName(vote.role, report)} (${agentName(vote)}) is ${dissents(panel, vote) ? "against" : "in favour"}. ${clipped(vote.summary, MOST_MESSAGE)}`,
+    ...vote.blockers
+      .toSorted(bySeverity)
+      .map(({ severity, summary, citation }) => `  ${severity}: ${summary} (${sources.label(citation)})`),
   ]);
-  const outcome = holds === undefined ? "skipped" : holds ? "passed" : "failure";
+  const outcome = tone === "plain" ? "skipped" : tone === "bad" ? "failure" : "passed";
   return { name: title, outcome, message: decision, output: clipped(output.join("\n"), MOST_OUTPUT) };
 }
 

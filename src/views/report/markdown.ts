@@ -1,16 +1,24 @@
-import type { Report } from "../../../machines/schemas/report.ts";
+import { dissents } from "../../../machines/tallies.ts";
+import { artifactPath, PLACES } from "../../evidence/layout.ts";
+import { countRows, type FilePatch } from "../../git/patch-rows.ts";
 import { code, fenced, inline, table } from "../../text/markdown.ts";
-import { assuranceLabel, passedOf } from "../panels.ts";
-import { clipped, counted, dollars, duration, listed, printable, shortCitation } from "../terminal.ts";
-import { assuranceMeaning, backendName, type Dossier, type RunRecord } from "./dossier.ts";
-import { excerptOf } from "./sources.ts";
+import { type CheckGroup, type CheckSide, checkGroupsOf } from "../check-groups.ts";
+import { findingsAsObjections, minorFindingsOf, type Objection, objectionsOf } from "../objections.ts";
+import { agentName, assuranceLabel, opinionsOf, roleName, unfilledNote } from "../panels.ts";
+import { clipped, counted, printable, type Tone } from "../terminal.ts";
+import { type Caveat, caveatsOf, costOf, judgedBy, whereAndWhen } from "../trust.ts";
+import { amendmentLines } from "./amendment-lines.ts";
+import { attemptsOf } from "./attempts.ts";
+import { excerptText } from "./excerpt.ts";
+import { GLOSSARY, type ReportData, type TaskReport, taskTitle, titleOf } from "./report-data.ts";
 
 /** GitHub takes 65,536 characters in a comment, and a character is at least a byte. */
 const MOST_BYTES = 65_000;
 /** Where GitHub would notify someone, or make a link to an issue or a site. A backslash does not stop it. */
 const AUTOLINK = /@|#(?=\d)|\bGH-(?=\d)|:(?=\/\/)|\bwww(?=\.)/gi;
 const WORD_JOINER = "\u2060";
-const MARKS = { PASS: "✅ pass", FAIL: "❌ fail", NOT_RUN: "not run", OVERRULED: "overruled" };
+const MARKS: Record<Tone, string> = { good: "✅ ", bad: "❌ ", warn: "⚠️ ", plain: "" };
+const MOST_CAPTURES = 5;
 
 /** How many items a list may have, and how many characters each text. */
 interface Limits {
@@ -18,13 +26,50 @@ interface Limits {
   text: number;
 }
 
-export function markdownReport(dossier: Dossier): string {
+export function markdownReport(data: ReportData): string {
   for (let limits = { items: 200, text: 2000 }; ; ) {
-    const blocks = [...opening(dossier, limits), ...(dossier.record ? body(dossier.record, limits) : [])];
-    const report = `${blocks.filter(Boolean).join("\n\n")}\n`;
+    const report = `${blocksOf(data, limits).filter(Boolean).join("\n\n")}\n`;
     if (Buffer.byteLength(report) <= MOST_BYTES) return report;
-    limits = { items: Math.floor(limits.items * 0.7), text: Math.max(100, Math.floor(limits.text / 2)) };
+    limits = { items: Math.floor(limits.items * 0.7), text: Math.max(100, Math.floor(limits.text * 0.6)) };
   }
+}
+
+function blocksOf(data: ReportData, limits: Limits): string[] {
+  const { standing, warnings, tasks } = data;
+  const count = data.caveats.length + tasks.reduce((sum, { report }) => sum + caveatsOf(report).length, 0);
+  const tone = !standing.ok || warnings.length > 0 ? "bad" : count > 0 ? "warn" : "good";
+  const opening = [
+    `## ${MARKS[tone]}Crucible: ${standing.status.replace("_", " ")}${count > 0 ? `, with ${counted(count, "caveat")}` : ""}`,
+    alert(
+      "CAUTION",
+      warnings.map((warning) => text(warning, { text: Math.max(300, limits.text) })),
+      "\n>\n",
+    ),
+    text(standing.summary, limits),
+    caveatBlock(data.caveats, limits),
+    standing.next ? `**Next:** ${literal(standing.next)}` : "",
+  ];
+  const closing = `---\n${GLOSSARY} Check this report with \`crucible verify\`; \`crucible report --format html\` has the output, the screenshots and the diff.`;
+  const [only] = tasks.length === 1 ? tasks : [];
+  if (only) return [...opening, ...trust(only, limits), ...details(only, limits), closing];
+  const each = tasks
+    .slice(0, limits.items)
+    .flatMap((task, index) => [
+      `### Task ${index + 1} of ${tasks.length}: ${text(taskTitle(task.report), limits)}`,
+      ...trust(task, limits),
+      ...folded(
+        `${task.report.overall}: checks, reviews and changes`,
+        details(task, limits),
+        task.report.overall !== "COMPLETE",
+      ),
+    ]);
+  return [
+    ...opening,
+    tasks.length > 0 ? `**${text(titleOf(data), limits)}**` : "",
+    ...each,
+    leftOutNote(tasks, limits),
+    closing,
+  ];
 }
 
 function text(words: string, limits: Pick<Limits, "text">): string {
@@ -32,115 +77,161 @@ function text(words: string, limits: Pick<Limits, "text">): string {
 }
 
 /** In a table, a pipe after a backslash would end the code and let the rest be read as Markdown. */
-function literal(words: string, most = 200): string {
-  return words && code(clipped(words, most).replaceAll("\\|", `\\${WORD_JOINER}|`));
+function literal(words: string): string {
+  return words && code(clipped(words, 200).replaceAll("\\|", `\\${WORD_JOINER}|`));
 }
 
-function opening({ standing, warnings, record }: Dossier, limits: Limits): string[] {
-  const { status, summary, ok } = standing;
-  const caution = warnings.map((warning) => `> ${text(warning, { text: Math.max(300, limits.text) })}`);
+function alert(kind: string, lines: string[], between = "\n"): string {
+  return lines.length > 0 ? `> [!${kind}]\n${lines.map((line) => `> ${line}`).join(between)}` : "";
+}
+
+/** The title is the report's own words, since Markdown's escapes do not hold inside HTML. */
+function folded(title: string, blocks: string[], isOpen = false): string[] {
+  return [`<details${isOpen ? " open" : ""}><summary>${title}</summary>`, ...blocks, "</details>"];
+}
+
+function leftOutNote(items: readonly unknown[], { items: most }: Limits): string {
+  return items.length > most ? `${items.length - most} more are left out to fit a comment.` : "";
+}
+
+function rows<T>(headers: string[], items: readonly T[], limits: Limits, row: (item: T) => string[]): string[] {
+  return items.length === 0 ? [] : [table(headers, items.slice(0, limits.items).map(row)), leftOutNote(items, limits)];
+}
+
+function section(title: string, blocks: string[]): string[] {
+  return blocks.some(Boolean) ? [`#### ${title}`, ...blocks] : [];
+}
+
+function trust({ report }: TaskReport, limits: Limits): string[] {
   return [
-    `## ${ok && warnings.length === 0 ? "✅" : "❌"} Crucible: ${status.replace("_", " ")}`,
-    caution.length > 0 ? `> [!CAUTION]\n${caution.join("\n>\n")}` : "",
-    text(summary, limits),
-    record ? `**Task:** ${text(record.report.task, limits)}` : "",
-    record ? `**Assurance: ${assuranceLabel(record.report)}.** ${assuranceMeaning(record.report)}` : "",
-    standing.next ? `**Next:** ${literal(standing.next)}` : "",
+    `**Task:** ${text(report.task, limits)}`,
+    `**${text(judgedBy(report), { text: 300 })}** Judged ${text(whereAndWhen(report), { text: 300 })}. Assurance: ${assuranceLabel(report)}.`,
+    caveatBlock(caveatsOf(report), limits),
   ];
 }
 
-function body(record: RunRecord, limits: Limits): string[] {
-  const { msc, probes, amendments, earlierAttempts, refusal, runId, attempt, tree, usage } = record.report;
-  const findings = [
-    ...(refusal?.gaps ?? []).map(({ id, reason, citation }) => [id, reason, citation] as const),
-    ...(refusal?.blockers ?? []).map(({ role, summary, citation }) => [role, summary, citation] as const),
-  ];
-  const footer = listed(
-    `Run ${code(runId)}`,
-    `attempt ${attempt}`,
-    `tree ${literal(tree.slice(0, 12))}`,
-    counted(usage.total.calls, "agent call"),
-    usage.total.costUsd > 0 && dollars(usage.total.costUsd),
-    duration(usage.total.ms),
+/** One of every kind stays, however little room there is. */
+function caveatBlock(caveats: Caveat[], limits: Limits): string {
+  const kept = caveats.filter(({ label }, index) => index < limits.items || caveats[index - 1]?.label !== label);
+  const lines = kept.map(({ label, text: words }) => `- **${label}:** ${text(words, limits)}`);
+  return alert(
+    "WARNING",
+    kept.length < caveats.length ? [...lines, `- and ${caveats.length - kept.length} more`] : lines,
   );
+}
+
+function details(task: TaskReport, limits: Limits): string[] {
+  const { report, run, sources } = task;
+  const patch = artifactPath(run.project, run.id, PLACES.diff);
+  const files = run.artifacts.has(patch) ? sources.patch(patch) : [];
+  const amendments = report.amendments
+    .slice(0, limits.items)
+    .flatMap((amendment) => [
+      `${text(amendment.subject, limits)}, in attempt ${amendment.attempt}: ${text(amendment.reason, limits)}`,
+      fenced(printable(excerptText(amendmentLines(amendment), 2 * limits.text)), "diff"),
+    ]);
   return [
-    ...section("What stands in the way", ["What", "Why", "Where"], findings, limits, ([id, reason, citation]) => [
-      text(id, limits),
-      text(reason, limits),
-      literal(citation),
-    ]),
-    ...checks(`Criteria: ${passedOf(msc)} passed`, msc, record, limits),
-    ...checks(`Probes: ${passedOf(probes)} passed`, probes, record, limits),
-    ...failingCaptures(record, limits),
-    ...panels(record, limits),
-    ...section("Amendments", ["Subject", "Reason", "Before", "After"], amendments, limits, (amendment) => [
-      text(amendment.subject, limits),
-      text(amendment.reason, limits),
-      literal(amendment.before, limits.text),
-      literal(amendment.after, limits.text),
-    ]),
-    ...section("Earlier attempts", ["Run", "Verdict", "Why"], earlierAttempts, limits, (earlier) => [
-      literal(earlier.runId),
-      earlier.status,
-      text(earlier.refusal?.summary ?? "", limits),
-    ]),
-    `---\n${footer}. Check it with \`crucible verify\`; \`crucible report --format html\` has the captures and the diff.`,
-  ];
-}
-
-function section<T>(
-  title: string,
-  headers: string[],
-  items: readonly T[],
-  { items: most }: Limits,
-  row: (item: T) => string[],
-): string[] {
-  if (items.length === 0) return [];
-  const more = items.length > most ? `${items.length - most} more are left out to fit a comment.` : "";
-  return [`### ${title}`, table(headers, items.slice(0, most).map(row)), more];
-}
-
-function checks(title: string, outcomes: Report["probes"], { run, altered }: RunRecord, limits: Limits): string[] {
-  const failedFirst = outcomes.toSorted((a, b) => Number(b.status === "FAIL") - Number(a.status === "FAIL"));
-  const hasBaseline = outcomes.some((outcome) => "kind" in outcome);
-  const headers = ["ID", "Claim", ...(hasBaseline ? ["Before"] : []), "After"];
-  return section(title, headers, failedFirst, limits, ({ id, claim, status, citations }) => {
-    const before = run.context.baseline?.results.find((result) => result.id === id);
-    const was = altered.has(before?.capture ?? "") ? "⚠️ altered" : (before?.status ?? "NOT_RUN").toLowerCase();
-    const now = altered.has(citations[0] ?? "") ? "⚠️ altered" : MARKS[status];
-    return [text(id, limits), text(claim, limits), ...(hasBaseline ? [was.replace("_", " ")] : []), now];
-  });
-}
-
-function failingCaptures({ report, sources }: RunRecord, limits: Limits): string[] {
-  const failed = [...report.msc, ...report.probes].filter(({ status }) => status === "FAIL");
-  return failed.slice(0, Math.min(5, limits.items)).flatMap(({ id, citations: [path = ""] }) => {
-    const capture = excerptOf(sources.artifact(path), 2 * limits.text);
-    if ("problem" in capture) return [];
-    const rest = capture.omitted > 0 ? [`[${counted(capture.omitted, "more line")}]`] : [];
-    const shown = printable([...capture.lines.map((line) => line.text), ...rest].join("\n"));
-    return [`<details><summary>What ${id} captured</summary>`, fenced(shown, "text"), "</details>"];
-  });
-}
-
-function panels(record: RunRecord, limits: Limits): string[] {
-  const headers = ["Seat", "Filled by", "Verdict", "Summary", "Cites"];
-  return record.panels.flatMap(({ title, decision, votes }) =>
-    section(
-      `${title}: ${decision}`,
-      headers,
-      votes,
-      limits,
-      ({ role, backend, verdict, summary, citations, blockers }) => [
-        role,
-        literal(backendName(backend)),
-        verdict,
-        text([summary, ...blockers.map((blocker) => `(${blocker.severity}: ${blocker.summary})`)].join(" "), limits),
-        citations
-          .slice(0, 3)
-          .map((citation) => literal(shortCitation(citation)))
-          .join(" "),
-      ],
+    ...section(
+      "Why it was refused",
+      objections(task, report.refusal ? objectionsOf(report.refusal, report) : [], limits),
     ),
+    ...section("Findings that did not refuse the work", objections(task, minorFindingsOf(report), limits)),
+    ...section("Amendments", [...amendments, leftOutNote(report.amendments, limits)]),
+    ...checkGroupsOf(report).flatMap((group) => checks(task, group, limits)),
+    ...reviews(task, limits),
+    ...("problem" in files
+      ? []
+      : section("Changes", changes(`${counted(files.length, "file")} changed`, files, limits))),
+    ...attempts(task, limits),
+    `Run ${code(report.runId)}, attempt ${report.attempt}, tree ${literal(report.tree.slice(0, 12))}: ${costOf(report)}.`,
+  ];
+}
+
+function objections({ sources }: TaskReport, all: Objection[], limits: Limits): string[] {
+  return rows(["What", "Why", "Where"], all, limits, ({ subject, text: why, citation }) => [
+    text(subject, limits),
+    text(why, limits),
+    literal(sources.label(citation)),
+  ]);
+}
+
+function checks(task: TaskReport, { title, tally, checks: all }: CheckGroup, limits: Limits): string[] {
+  const { sources, altered } = task;
+  const hasBefore = all.some(({ before }) => before);
+  const outcome = (side: CheckSide | undefined): string => {
+    if (!side) return "";
+    const pictures = sources.pictures(side.capture).size;
+    const word = altered.has(side.capture ?? "") ? "⚠️ altered" : MARKS[side.tone] + side.word;
+    return pictures > 0 ? `${word} (${counted(pictures, "screenshot")})` : word;
+  };
+  const headers = ["ID", "Claim", ...(hasBefore ? ["Before", "After"] : ["Result"])];
+  const listing = rows(headers, all, limits, ({ id, claim, notes, before, after }) => [
+    text(id, limits),
+    [claim, ...notes].map((part) => text(part, limits)).join(" — "),
+    ...(hasBefore ? [outcome(before)] : []),
+    outcome(after),
+  ]);
+  const failed = all.flatMap(({ id, status, after }) =>
+    status === "PASS" || !after.capture ? [] : [{ id, path: after.capture }],
   );
+  const captures = new Map(failed.toReversed().map(({ id, path }) => [path, id]));
+  const logs = [...(failed[0] ? sources.serviceLogs(failed[0].path) : [])].map(([name, path]) => [
+    path,
+    `the service ${name}`,
+  ]);
+  const outputs = [...[...captures].reverse().slice(0, MOST_CAPTURES), ...logs]
+    .slice(0, limits.items)
+    .flatMap(([path = "", name = ""]) => {
+      const lines = sources.capture(path);
+      if ("problem" in lines) return [];
+      return folded(`What ${name.replace(/[^\w ./-]/g, "")} printed`, [
+        fenced(printable(excerptText(lines, 2 * limits.text)), "text"),
+      ]);
+    });
+  return section(`${title}: ${tally}`, [...listing, ...outputs]);
+}
+
+function reviews({ panels, report, sources }: TaskReport, limits: Limits): string[] {
+  return panels.flatMap((result) => {
+    const votes = rows(["Who", "Vote", "Why", "Cites"], opinionsOf(result), limits, (vote) => {
+      const blockers = findingsAsObjections(
+        vote.blockers.map((blocker) => ({ ...blocker, role: vote.role })),
+        report,
+      );
+      const citations = [...blockers.map(({ citation }) => citation), ...vote.citations];
+      return [
+        text(`${roleName(vote.role, report)} (${agentName(vote)})`, limits),
+        dissents(result.panel, vote) ? "❌ against" : "in favour",
+        text([vote.summary, ...blockers.map((blocker) => blocker.text)].join(" — "), limits),
+        [...new Set(citations)]
+          .slice(0, 3)
+          .map((citation) => literal(sources.label(citation)))
+          .join(" "),
+      ];
+    });
+    return [
+      `#### ${result.title}: ${result.decision}`,
+      ...(votes.length > 0 ? [unfilledNote(result) ?? result.rule, ...votes] : []),
+    ];
+  });
+}
+
+function changes(title: string, files: FilePatch[], limits: Limits): string[] {
+  const listing = rows(["File", "Lines"], files, limits, (file) => [
+    literal(file.path),
+    `+${countRows(file, "added")} −${countRows(file, "removed")}`,
+  ]);
+  return files.length > 0 ? folded(title, listing) : [];
+}
+
+function attempts(task: TaskReport, limits: Limits): string[] {
+  const all = attemptsOf(task);
+  const each = all
+    .slice(Math.max(0, all.length - limits.items))
+    .flatMap(({ number, runId, status, change, files, refusal }) => [
+      `**Attempt ${number}: ${status}.** ${text(refusal?.summary ?? "", limits)}`,
+      ...(files.length > 0 ? changes(change, files, limits) : [`${change}.`]),
+      ...(refusal && runId !== task.run.id ? objections(task, objectionsOf(refusal, task.report), limits) : []),
+    ]);
+  return section("Attempts", [leftOutNote(all, limits), ...each]);
 }

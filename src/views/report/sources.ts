@@ -1,104 +1,178 @@
+import { basename, dirname } from "node:path/posix";
 import { readArtifact } from "../../evidence/artifacts.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { DamagedEvidenceError } from "../../evidence/journal.ts";
+import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { redact } from "../../evidence/redaction.ts";
-import { runFolder } from "../../evidence/run-ids.ts";
-import { parseCitation } from "../../gate/citations.ts";
+import { proofPath, runFolder } from "../../evidence/run-ids.ts";
+import { formatCitation, parseCitation } from "../../gate/citations.ts";
 import { git, lines, unlessGitFails } from "../../git/git.ts";
-import { isInFolders, ownFolders } from "../../project/project.ts";
+import { type FilePatch, filePatches } from "../../git/patch-rows.ts";
 import { byRawPath } from "../../git/snapshot.ts";
 import { type FileText, locateTree, readTreeFile } from "../../git/tree-files.ts";
+import { isInFolders, ownFolders } from "../../project/project.ts";
 import { unlessDamaged } from "../standing.ts";
-import { clipped } from "../terminal.ts";
+import { shortCitation } from "../terminal.ts";
+import { captureLines } from "./capture-lines.ts";
+import { around, type Excerpt, type ExcerptLine, linesOf, type Span } from "./excerpt.ts";
 
-const CONTEXT_LINES = 3;
-const MOST_LINE_LENGTH = 1000;
-/** Counted for each line, so that a budget also bounds the markup around very short ones. */
-const LINE_COST = 30;
+const PICTURE = /\.(?:png|jpe?g|gif|webp)$/i;
+const NOT_HERE = "The code as it was judged is not in this checkout, so the lines are not shown.";
 
-export interface ExcerptLine {
-  number: number;
-  text: string;
-  cited: boolean;
-}
-
-export type Excerpt = { lines: ExcerptLine[]; omitted: number } | { problem: string };
+type Problem = { problem: string };
 
 /** Reads what a task's attempts recorded or judged. A file that is not as it was then is never shown. */
 export class Sources {
   private readonly trees = new Map<string, Promise<string | undefined>>();
   private readonly files = new Map<string, Promise<FileText>>();
+  private readonly patches = new Map<string, FilePatch[] | Problem>();
 
-  /** `attempts` are the task's earlier runs that could be opened. */
+  /** `attempts` are the task's earlier runs that could be opened. A proof has none, but holds the files that matter of them. */
   constructor(
     private readonly run: ForgeState,
     private readonly attempts: readonly ForgeState[],
   ) {}
 
-  bytes(path: string): Buffer | { problem: string } {
+  bytes(path: string): Buffer | Problem {
     const owner = this.ownerOf(path);
-    if (!owner) return { problem: "No journal vouches for this file, so it is not shown." };
+    if (!owner) return { problem: "This file is not among the evidence that is here, so it is not shown." };
     const content = unlessDamaged(() => readArtifact(owner, path));
     return content instanceof DamagedEvidenceError ? { problem: `${content.message} It is not shown.` } : content;
   }
 
-  /** A recorded file, which was redacted when it was written. */
-  artifact(path: string): FileText {
-    const content = this.bytes(path);
-    return "problem" in content ? content : { text: content.toString() };
+  capture(path: string): Excerpt {
+    const file = this.artifact(path);
+    return "problem" in file ? file : captureLines(file.text);
+  }
+
+  patch(path: string): FilePatch[] | Problem {
+    return once(this.patches, path, () => {
+      const file = this.artifact(path);
+      return "problem" in file ? file : filePatches(file.text);
+    });
+  }
+
+  /** The path of an attempt's patch: from the attempt before it, or else from the base tree. */
+  patchOfAttempt(runId: string): string | undefined {
+    return [PLACES.sinceLastAttempt, PLACES.diff]
+      .map((place) => artifactPath(this.run.project, runId, place))
+      .find((path) => this.ownerOf(path));
+  }
+
+  /** The pictures that a check kept, by name. Their paths start like that of its capture. */
+  pictures(capture: string | undefined): Map<string, string> {
+    const prefix = capture?.replace(/\.txt$/, "--");
+    if (prefix === undefined) return new Map();
+    const paths = this.paths().filter((path) => path.startsWith(prefix) && PICTURE.test(path));
+    return new Map(paths.map((path) => [path.slice(prefix.length), path]));
+  }
+
+  /** The logs of the services that ran beside a check, by the service's name. */
+  serviceLogs(capture: string): Map<string, string> {
+    const beside = this.paths().filter((path) => dirname(path) === dirname(capture) && path !== capture);
+    return new Map(
+      beside.flatMap((path): [string, string][] => {
+        const name = /^_service-(.+)\.txt$/.exec(basename(path))?.[1];
+        return name === undefined ? [] : [[name, path]];
+      }),
+    );
+  }
+
+  /** A citation as a reader knows the place: one into a patch names the file and its lines. */
+  label(citation: string): string {
+    const { path, lines: range } = parseCitation(citation);
+    const files = range ? this.patchesIn(path, range) : [];
+    const [first] = files;
+    if (!range || !first) return shortCitation(citation);
+    const rows = first.rows.filter(({ at, line }) => line !== undefined && range.from <= at && at <= range.to);
+    const remaining = rows.filter(({ kind }) => kind !== "removed");
+    const numbered = remaining.length > 0 ? remaining : rows;
+    const [from, to] = [numbered[0]?.line, numbered.at(-1)?.line];
+    const place = formatCitation({ path: first.path, lines: from && to ? { from, to } : undefined });
+    const others = files.length > 1 ? ` and ${files.length - 1} more` : "";
+    return `${place}${others} (${numbered.length > remaining.length ? "removed" : "in the diff"})`;
   }
 
   /** The cited lines: of a recorded file, or of a source file as it was in `tree`. */
-  async cited(citation: string, tree: string, budget: number): Promise<Excerpt> {
+  async cited(citation: string, tree: string): Promise<Excerpt> {
     const { path, lines: range } = parseCitation(citation);
     const isEvidence = isInFolders(path, ownFolders(this.run.project)) || this.ownerOf(path) !== undefined;
-    const file = isEvidence
-      ? this.artifact(path)
-      : await once(this.files, `${tree}:${path}`, () => this.source(tree, path));
-    return excerptOf(file, budget, range);
+    const file = isEvidence ? this.artifact(path) : await this.source(tree, path);
+    if ("problem" in file) return (!isEvidence && this.linesInPatch(tree, path, range)) || file;
+    const all = this.linesOfRecord(path, file.text);
+    if (!range) return all;
+    return range.from > all.length ? { problem: "The file has no such line." } : around(all, range);
+  }
+
+  private linesOfRecord(path: string, text: string): ExcerptLine[] {
+    const isRecorded = this.ownerOf(path) !== undefined;
+    if (isRecorded && path.endsWith(".txt") && basename(path) !== PLACES.task[1]) return captureLines(text);
+    const files = this.patchesIn(path, { from: 1, to: Infinity });
+    const rows = new Map(files.flatMap((file) => file.rows).map((row) => [row.at, row]));
+    return linesOf(text).map((line, index) => {
+      if (files.length === 0) return { number: index + 1, text: line, rank: index };
+      const { kind = "note", line: number } = rows.get(index + 1) ?? {};
+      return { number: kind === "removed" ? undefined : number, kind, text: line, rank: index };
+    });
+  }
+
+  /** Where the judged tree is gone, as after a squash, the patch still has the lines that changed and their neighbours. */
+  private linesInPatch(tree: string, path: string, range: Span | undefined): ExcerptLine[] | undefined {
+    const { project, id, context } = this.run;
+    const earlier = context.inherited.history.find((attempt) => attempt.tree === tree);
+    const stored =
+      tree === context.tree ? artifactPath(project, id, PLACES.diff) : earlier && this.patchOfAttempt(earlier.runId);
+    const file = this.patchesIn(stored ?? "", { from: 1, to: Infinity }).find((patch) => patch.path === path);
+    const known = (file?.rows ?? [])
+      .filter(
+        ({ kind, line = 0 }) =>
+          (kind === "added" || kind === "context") && line >= (range?.from ?? 0) && line <= (range?.to ?? Infinity),
+      )
+      .map(({ line, text }, rank) => ({ number: line, text: text.slice(1), cited: range !== undefined, rank }));
+    return known.length > 0 ? known : undefined;
+  }
+
+  private patchesIn(path: string, range: Span): FilePatch[] {
+    const files = path.endsWith(".patch") && this.ownerOf(path) ? this.patch(path) : [];
+    return "problem" in files ? [] : files.filter(({ from, to }) => from <= range.to && range.from <= to);
+  }
+
+  /** Masked again, since this machine may know secrets that the one which wrote it did not. */
+  private artifact(path: string): FileText {
+    const content = this.bytes(path);
+    if ("problem" in content) return content;
+    return PICTURE.test(path) || content.includes(0)
+      ? { problem: "The file is not text." }
+      : { text: redact(content.toString()) };
+  }
+
+  private paths(): string[] {
+    return [...new Set([this.run, ...this.attempts].flatMap(({ artifacts }) => [...artifacts.keys()]))];
   }
 
   private ownerOf(path: string): ForgeState | undefined {
     return [this.run, ...this.attempts].find(({ artifacts }) => artifacts.has(path));
   }
 
-  private async source(tree: string, path: string): Promise<FileText> {
-    const located = await once(this.trees, tree, () => this.locate(tree));
-    if (!located) return { problem: "The code as it was judged is not in this checkout, so the lines are not shown." };
-    const file = await readTreeFile(this.run.project, located, path);
-    return "text" in file ? { text: redact(file.text) } : file;
+  private source(tree: string, path: string): Promise<FileText> {
+    return once(this.files, `${tree}:${path}`, async () => {
+      const located = await once(this.trees, tree, () => this.locate(tree));
+      const file = located ? await readTreeFile(this.run.project, located, path) : { problem: NOT_HERE };
+      return "text" in file ? { text: redact(file.text) } : file;
+    });
   }
 
   /** A clone keeps no trees, but may have the commit that the task began on, or one made with its evidence. */
   private async locate(tree: string): Promise<string | undefined> {
     const { project, id, context } = this.run;
-    const search = ["rev-list", "--max-count=3", "HEAD", "--", `:(literal)${runFolder(project, id)}`];
+    const evidence = [proofPath(project, id), runFolder(project, id)].map((path) => `:(literal)${path}`);
+    const search = ["rev-list", "--max-count=3", "HEAD", "--", ...evidence];
     const withEvidence = lines((await unlessGitFails(git(project, search))) ?? "");
-    const base = /^[\da-f]+$/.exec(context.base.commit ?? "") ?? [];
-    return locateTree(project, tree, [...withEvidence, "HEAD", ...base], byRawPath(context.leftovers));
+    const known = [context.head?.commit, context.base.commit].flatMap(
+      (commit) => /^[\da-f]+$/.exec(commit ?? "") ?? [],
+    );
+    return locateTree(project, tree, [...withEvidence, "HEAD", ...known], byRawPath(context.leftovers));
   }
-}
-
-/** The lines in `range` with a few around them, or else the file from its start, for as long as `budget` lasts. */
-export function excerptOf(file: FileText, budget: number, range?: { from: number; to: number }): Excerpt {
-  if ("problem" in file) return file;
-  if (file.text.includes("\0")) return { problem: "The file is not text." };
-  const all = file.text.replace(/\r?\n$/, "").split(/\r?\n/);
-  if (range && range.from > all.length) return { problem: "The file has no such line." };
-  const first = Math.max(1, (range?.from ?? 1) - CONTEXT_LINES);
-  const last = Math.min(all.length, (range?.to ?? Infinity) + CONTEXT_LINES);
-  const kept: Omit<ExcerptLine, "cited">[] = [];
-  let left = budget;
-  for (let number = first; number <= last && (left > 0 || number <= (range?.from ?? 1)); number++) {
-    const text = clipped(redact(all[number - 1]?.slice(0, 16 * MOST_LINE_LENGTH) ?? ""), MOST_LINE_LENGTH);
-    kept.push({ number, text });
-    left -= text.length + LINE_COST;
-  }
-  const isCited = (number: number): boolean => range !== undefined && number >= range.from && number <= range.to;
-  return {
-    lines: kept.map((line) => ({ ...line, cited: isCited(line.number) })),
-    omitted: last - first + 1 - kept.length,
-  };
 }
 
 function once<T>(known: Map<string, T>, key: string, make: () => T): T {

@@ -38,7 +38,7 @@ export async function implement(job: PatternJob): Promise<PatternEvent> {
 /** It may choose any installed skill. The ranked ones are listed first, in case the list is cut. */
 async function askAgy(job: PatternJob, ranked: Skill[]): Promise<Skill[] | Miss | undefined> {
   const { project, context } = job.run;
-  const { skills: installed } = await installedSkills(project.root);
+  const { skills: installed } = installedSkills(project.root);
   const skills = [...ranked, ...installed.filter(({ path }) => !ranked.some((skill) => skill.path === path))];
   if (skills.length === 0) return undefined;
   const reply = await askOrMiss(job, {

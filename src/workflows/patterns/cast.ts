@@ -1,12 +1,12 @@
 import type { PatternCast, Request } from "../../../machines/patterns/request.ts";
 import type { Config } from "../../../machines/schemas/config.ts";
-import { BUILTIN, programOf } from "../../../machines/schemas/roles.ts";
+import { BUILTIN } from "../../../machines/schemas/roles.ts";
 import { isInstalled } from "../../agents/call.ts";
 import { UserError } from "../../errors.ts";
+import { type AgentChoice, backendFor, requireBackend } from "../cast.ts";
 
 /** The backends that the user named for one run. */
-export interface Choices {
-  agent?: string;
+export interface Choices extends AgentChoice {
   finder?: string;
   implementer?: string;
   verifier?: string[];
@@ -15,12 +15,14 @@ export interface Choices {
 type Kind = Pick<Request, "command" | "contest">;
 
 export function castFor({ agents, verifier }: Config, { command, contest }: Kind, choices: Choices): PatternCast {
-  const anAgent = (backend?: string): string | undefined => (backend === BUILTIN ? undefined : backend);
-  const lead = choices.agent ?? anAgent(agents.default) ?? "claude";
+  // A pattern has nothing that `builtin` could do, so such a setting is for forges alone.
+  const config = { agents: Object.fromEntries(Object.entries(agents).filter(([, backend]) => backend !== BUILTIN)) };
+  const lead = backendFor(config, choices);
   const named = choices.verifier ?? (command === "bench" ? benchVendors(verifier) : [verifier]);
   return {
     finder: choices.finder ?? lead,
-    implementer: choices.implementer ?? (contest ? "codex" : (choices.agent ?? anAgent(agents.executor) ?? lead)),
+    implementer:
+      choices.implementer ?? (contest ? "codex" : (choices.agent ?? backendFor(config, choices, "executor"))),
     judge: lead,
     verifiers: [...new Set(named.flatMap(backendsMeant))],
   };
@@ -34,10 +36,8 @@ export function requirePatternCast(cast: PatternCast, { command, contest }: Kind
     contest === true && (["judge", "--agent"] as const),
   ].filter((role) => role !== false);
   for (const [role, flag] of needed) {
-    const backend = cast[role];
-    if (backend !== BUILTIN && isInstalled(backend)) continue;
-    const need = backend === BUILTIN ? "an agent" : `the program \`${programOf(backend)}\`, which is not on PATH`;
-    throw new UserError(`The ${role} needs ${need}. Name one that is installed with ${flag}.`);
+    if (cast[role] === BUILTIN) throw new UserError(`The ${role} needs an agent. Name one with ${flag}.`);
+    requireBackend(role, cast[role], flag);
   }
 }
 

@@ -67,7 +67,6 @@ export async function reopenPattern(project: Project, id: string, agent: string 
   const workflow = PATTERNS.find(({ kind }) => kind === kindOfRun(id));
   if (!workflow) throw new Error(`Run ${id} is no pattern`);
   const run = Run.open(workflow, project, id);
-  await hideEnvFiles(project);
   const { request } = run.context;
   const cast = { ...castOf(run) };
   if (agent !== undefined) {

@@ -143,7 +143,7 @@ git add -A; git commit -qm mine\n${EDIT}`;
       implementer: inTurn(`echo half > app.js; ${signalCrucible(project, signal)}; sleep 2`, EDIT),
     });
     const [git, TMPDIR] = [contentsOf(join(project.root, ".git")), scratchFolder()];
-    const checkouts = () => readdirSync(TMPDIR).filter((name) => name.startsWith("crucible-checkout"));
+    const checkouts = () => readdirSync(TMPDIR).filter((name) => name.startsWith("crucible-scratch"));
     const args = ["build", TASK, "--codex-impl", "--implementer", project.agent.backend, ...project.cast];
     const { exitCode } = await project.crucible(args, { env: { TMPDIR } });
     expect([exitCode, checkouts().length > 0]).toEqual(signal === "INT" ? [3, false] : [undefined, true]);

@@ -1,38 +1,40 @@
-import { forge } from "../../../machines/forge/machine.ts";
+import type { Gap } from "../../../machines/forge/records.ts";
 import type { Report } from "../../../machines/schemas/report.ts";
-import type { Assurance } from "../../../machines/schemas/roles.ts";
+import { hideEnvFiles } from "../../evidence/env-files.ts";
+import { openAttempt } from "../../evidence/attempts.ts";
 import { currentRun, type ForgeState } from "../../evidence/current-run.ts";
 import { DamagedEvidenceError } from "../../evidence/journal.ts";
 import { redact, redactDeep } from "../../evidence/redaction.ts";
-import { Run } from "../../evidence/run.ts";
 import { buildReport } from "../../gate/report.ts";
 import { UserError } from "../../errors.ts";
 import type { Project } from "../../project/project.ts";
-import { isAssurancePlanned, type PanelResult, panelsOf } from "../panels.ts";
+import { type PanelResult, panelsOf } from "../panels.ts";
 import { type Standing, standingOf, unlessDamaged } from "../standing.ts";
 import { clipped, counted, few } from "../terminal.ts";
+import type { Caveat } from "../trust.ts";
 import { Sources } from "./sources.ts";
 
 const MOST_NAMED = 10;
 
-const ASSURANCE_MEANINGS: Record<Assurance, string> = {
-  independent: "Agents fill all six final seats, each in a fresh context.",
-  partial: "Agents fill some of the six final seats. The others only make mechanical checks.",
-  mechanical: "No agent sits on the final panels. Nobody judges whether the criteria meet the task.",
-};
+/** For the words that a report quotes from Crucible's files and from agents. */
+export const GLOSSARY =
+  "In Crucible's own files an auditor is an “oracle”, a place on a panel is a “seat”, and “builtin” is an automatic check in place of an agent.";
 
 /** All that a report in any format is made from. */
-export interface Dossier {
+export interface ReportData {
   standing: Standing;
   /** Why the verdict cannot be taken at its word today. Every format puts these first. */
   warnings: string[];
-  /** Absent when the journal is damaged: nothing in it is then repeated. */
-  record?: RunRecord;
+  /** Those of the branch as a whole. Each task has its own. */
+  caveats: Caveat[];
+  /** Oldest first. There is none when the journal is damaged: nothing in it is then repeated. */
+  tasks: TaskReport[];
 }
 
-export interface RunRecord {
+/** A task, by its last attempt. */
+export interface TaskReport {
   run: ForgeState;
-  /** The earlier attempts whose journals still hold, oldest first. */
+  /** The earlier attempts whose journals are here and still hold, oldest first. */
   attempts: ForgeState[];
   /** Redacted, as are the panels. */
   report: Report;
@@ -42,23 +44,40 @@ export interface RunRecord {
   sources: Sources;
 }
 
-export async function gatherDossier(project: Project, runId: string | undefined): Promise<Dossier> {
-  const { standing, run } = await standingOf(project, runId);
+export async function gatherReport(project: Project, runId: string | undefined): Promise<ReportData> {
+  const [{ standing, run }] = await Promise.all([standingOf(project, runId), hideEnvFiles(project)]);
   if (standing.status === "NO_RUN") throw new UserError(`${standing.summary} Start one with \`${standing.next}\`.`);
-  if (!run) return { standing, warnings: ["The journal is damaged, so nothing that it says is shown."] };
-  const report = redactDeep(buildReport(run));
-  const attempts = report.earlierAttempts
-    .map((attempt) => unlessDamaged((): ForgeState => Run.open(forge, project, attempt.runId)))
-    .filter((attempt): attempt is ForgeState => !(attempt instanceof DamagedEvidenceError));
-  const panels = panelsOf(report, redactDeep(run.context.votes.appeal));
-  const altered = new Set(standing.altered.map(({ citation }) => citation));
+  if (!run) {
+    return {
+      standing,
+      warnings: ["The journal is damaged, so nothing that it says is shown."],
+      caveats: [],
+      tasks: [],
+    };
+  }
   const superseded = runId === undefined ? [] : supersession(project, runId);
   const warnings = [...warningsOf(standing, run), ...superseded];
   return {
     // A next command would act on the current run.
     standing: redactDeep(superseded.length > 0 ? { ...standing, next: undefined } : standing),
     warnings: warnings.map((warning) => redact(warning)),
-    record: { run, attempts, report, panels, altered, sources: new Sources(run, attempts) },
+    caveats: [],
+    tasks: [taskReport(run, standing.altered)],
+  };
+}
+
+function taskReport(run: ForgeState, altered: Gap[]): TaskReport {
+  const report = redactDeep(buildReport(run));
+  const attempts = report.earlierAttempts
+    .map(({ runId }) => unlessDamaged((): ForgeState => openAttempt(run.project, runId)))
+    .filter((attempt): attempt is ForgeState => !(attempt instanceof DamagedEvidenceError));
+  return {
+    run,
+    attempts,
+    report,
+    panels: panelsOf(report, redactDeep(run.context.votes.appeal)),
+    altered: new Set(altered.map(({ citation }) => citation)),
+    sources: new Sources(run, attempts),
   };
 }
 
@@ -84,17 +103,13 @@ function supersession(project: Project, runId: string): string[] {
   return current && current.id > runId ? [`Superseded: the current run is ${current.id} (${current.status}).`] : [];
 }
 
+export function titleOf({ tasks }: ReportData): string {
+  const last = tasks.at(-1)?.report;
+  if (!last) return "Damaged evidence";
+  return tasks.length === 1 ? taskTitle(last) : `${tasks.length} tasks on ${last.branch ?? "this branch"}`;
+}
+
 /** The first line of the task. */
-export function titleOf({ record }: Dossier): string {
-  return clipped(record?.report.task.trim().split(/\r?\n/)[0] ?? "Damaged evidence", 160);
-}
-
-export function assuranceMeaning(report: Report): string {
-  const meaning = ASSURANCE_MEANINGS[report.assurance];
-  return isAssurancePlanned(report) ? `The final panels have not both voted. As planned: ${meaning}` : meaning;
-}
-
-/** A `cmd:` backend's line may be a whole script. */
-export function backendName(backend: string): string {
-  return clipped(backend, 60);
+export function taskTitle({ task }: Report): string {
+  return clipped(task.trim().split(/\r?\n/)[0] ?? "", 160);
 }

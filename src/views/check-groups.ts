@@ -1,0 +1,107 @@
+import type { Report } from "../../machines/schemas/report.ts";
+import { passedOf } from "./panels.ts";
+import type { Tone } from "./terminal.ts";
+
+/** How a check came out on one tree. */
+export interface CheckSide {
+  word: string;
+  tone: Tone;
+  capture?: string;
+}
+
+/** A criterion, a probe or one of the project's own checks, as every view shows it. */
+export interface ShownCheck {
+  id: string;
+  claim: string;
+  status: Report["probes"][number]["status"];
+  /** Why it did not pass, and whatever else a reader must know of it. */
+  notes: string[];
+  before?: CheckSide;
+  after: CheckSide;
+}
+
+export interface CheckGroup {
+  id: string;
+  title: string;
+  /** Such as `2 of 3 passed`. */
+  tally: string;
+  explanation: string;
+  /** Those that did not pass come first. */
+  checks: ShownCheck[];
+}
+
+const OUTCOMES: Record<ShownCheck["status"], CheckSide> = {
+  FAIL: { word: "fail", tone: "bad" },
+  OVERRULED: { word: "failed, overruled", tone: "warn" },
+  NOT_RUN: { word: "not run", tone: "plain" },
+  PASS: { word: "pass", tone: "good" },
+};
+
+const RULINGS = { wrong: "The probe was ruled wrong", minor: "Ruled real but minor", defect: "Ruled a defect" };
+
+/** The groups that have any checks. */
+export function checkGroupsOf(report: Report): CheckGroup[] {
+  const writer = report.kind === "prove" ? "The agent that wrote the criteria" : "Another agent";
+  return [
+    group(
+      "criteria",
+      "Criteria",
+      "Crucible ran each on the code before the change and after it. One that shows the change must fail before; one that guards old behaviour must pass both times.",
+      report.msc.map((criterion) => criterionCheck(criterion, report)),
+    ),
+    group(
+      "probes",
+      "Probes",
+      `${writer} wrote these to try to break the finished work.`,
+      report.probes.map(probeCheck),
+    ),
+  ].filter(({ checks }) => checks.length > 0);
+}
+
+function group(id: string, title: string, explanation: string, checks: ShownCheck[]): CheckGroup {
+  const place = ({ status }: ShownCheck): number => Object.keys(OUTCOMES).indexOf(status);
+  const hasRun = checks.some(({ after }) => after.capture !== undefined);
+  const tally = hasRun ? `${passedOf(checks)} passed` : `${checks.length}, not run`;
+  return { id, title, tally, explanation, checks: checks.toSorted((a, b) => place(a) - place(b)) };
+}
+
+function shown(
+  { id, claim, status, reason, citations: [capture] }: Report["probes"][number],
+  ...notes: (string | false | undefined)[]
+): ShownCheck {
+  return {
+    id,
+    claim,
+    status,
+    notes: [reason, ...notes].filter((note): note is string => Boolean(note)),
+    after: { ...OUTCOMES[status], capture },
+  };
+}
+
+function criterionCheck(criterion: Report["msc"][number], { beforeUnknown }: Report): ShownCheck {
+  const { kind, baseline: capture, baselineStatus = "NOT_RUN", flaky } = criterion;
+  const was = OUTCOMES[baselineStatus].word;
+  const before = (): CheckSide => {
+    if (beforeUnknown.length > 0) return { word: "not known", tone: "warn" };
+    if (baselineStatus === "NOT_RUN") return OUTCOMES.NOT_RUN;
+    const isExpected = baselineStatus === (kind === "change" ? "FAIL" : "PASS");
+    return isExpected ? { word: `${was}, as it must`, tone: "plain" } : { word: `${was}, but must not`, tone: "bad" };
+  };
+  const check = shown(
+    criterion,
+    flaky && "It has both failed and passed on this code, so it had to pass three times in a row.",
+  );
+  return { ...check, before: { ...before(), capture } };
+}
+
+function probeCheck(probe: Report["probes"][number]): ShownCheck {
+  const { ruling, regression, baseline: capture } = probe;
+  const check = shown(
+    probe,
+    regression && "A regression: it passed before the change.",
+    ruling && `${RULINGS[ruling.ruling]}: ${ruling.reason}`,
+  );
+  return regression === undefined
+    ? check
+    : { ...check, before: { word: regression ? "pass" : "fail", tone: "plain", capture } };
+}

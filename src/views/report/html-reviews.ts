@@ -1,0 +1,74 @@
+import type { Panel, Vote } from "../../../machines/schemas/verdict.ts";
+import { dissents } from "../../../machines/tallies.ts";
+import { REMEDIES } from "../../gate/refusal-text.ts";
+import { findingsAsObjections, minorFindingsOf, type Objection, objectionsOf } from "../objections.ts";
+import { agentName, opinionsOf, type PanelResult, roleName, unfilledNote } from "../panels.ts";
+import { clipped } from "../terminal.ts";
+import { badge, citation, type Page, prose, type Section, some } from "./html-parts.ts";
+import { type Content, type Markup, markup } from "./markup.ts";
+
+const MOST_OBJECTIONS = 60;
+const MOST_CITED = 30;
+
+export async function refusalSection(page: Page): Promise<Section | undefined> {
+  const { report } = page;
+  if (!report.refusal) return undefined;
+  const objections = objectionsOf(report.refusal, report);
+  const list = await objectionList(page, objections, report.tree);
+  const content = objections.length > 0 && markup`<div class="card padded">${list}</div>`;
+  return { id: "refusal", title: "Why it was refused", lead: REMEDIES[report.refusal.cause], content };
+}
+
+export async function findingSection(page: Page): Promise<Section | undefined> {
+  const findings = minorFindingsOf(page.report);
+  if (findings.length === 0) return undefined;
+  const content = markup`<div class="card padded">${await objectionList(page, findings, page.report.tree)}</div>`;
+  return { id: "findings", title: "Findings", lead: "Found in review, and not enough to refuse the work.", content };
+}
+
+/** Each with what it cites in `tree`. */
+export function objectionList(page: Page, objections: Objection[], tree: string): Promise<Content> {
+  return some(
+    objections,
+    MOST_OBJECTIONS,
+    async ({ subject, text, citation: cited, tone }) =>
+      markup`<div class="finding ${tone}"><strong>${subject}</strong>${prose(text)}${await citation(page, tree, cited)}</div>`,
+  );
+}
+
+export async function reviewSection(page: Page): Promise<Section> {
+  const lead =
+    "Each agent starts afresh, and sees neither the author's own account nor the others on its panel. Open a citation to read its lines.";
+  const content = await some(page.panels, page.panels.length, (panel) => panelCard(page, panel));
+  return { id: "reviews", title: "Reviews", lead, content };
+}
+
+async function panelCard(page: Page, result: PanelResult): Promise<Markup> {
+  const { panel, title, rule, decision, tone } = result;
+  const opinions = opinionsOf(result);
+  const heading = markup`<span class="claim">${title}</span>${badge(tone, decision)}`;
+  if (opinions.length === 0) return markup`<div class="card"><div class="heading">${heading}</div></div>\n`;
+  const tree = treeJudgedBy(page, panel);
+  const votes = await some(opinions, opinions.length, (vote) => voteRow(page, panel, vote, tree));
+  const isOpen = panel !== "plan" || tone === "bad";
+  return markup`<details class="card"${isOpen && markup` open`}><summary>${heading}</summary><p class="notes lead">${unfilledNote(result) ?? rule}</p>${votes}</details>\n`;
+}
+
+/** A plan review sat before the work, and may have been carried over from an earlier attempt. */
+function treeJudgedBy({ run, attempts }: Page, panel: Panel): string {
+  const closings = [...attempts, run]
+    .flatMap(({ lines }) => lines)
+    .flatMap(({ event }) => (event.type === "panel.closed" && event.panel === panel ? [event.tree] : []));
+  return closings.at(-1) ?? (panel === "plan" ? run.context.base.tree : run.context.tree);
+}
+
+async function voteRow(page: Page, panel: Panel, vote: Vote, tree: string): Promise<Markup> {
+  const blockers = findingsAsObjections(
+    vote.blockers.map((blocker) => ({ ...blocker, role: vote.role })),
+    page.report,
+  );
+  const outcome = dissents(panel, vote) ? badge("bad", "against") : badge("good", "in favour");
+  return markup`<div class="vote"><div class="who"><h3>${roleName(vote.role, page.report)}</h3>${outcome}
+<span class="more" title="${clipped(vote.backend, 200)}">${agentName(vote)}</span></div><div>${prose(vote.summary)}
+${await some(vote.citations, MOST_CITED, (cited) => citation(page, tree, cited))}${await objectionList(page, blockers, tree)}</div></div>\n`;
+}

@@ -1,0 +1,144 @@
+import type { Amendment } from "../../machines/forge/records.ts";
+import type { Report } from "../../machines/schemas/report.ts";
+import { dissents } from "../../machines/tallies.ts";
+import { finalPanelsOf, isAgent, roleName, whoVoted } from "./panels.ts";
+import { counted, dollars, duration, few, listed } from "./terminal.ts";
+
+const MOST_NAMED = 5;
+
+/** Something that makes a verdict weaker than its word. */
+export interface Caveat {
+  label: string;
+  text: string;
+  /** The section of a report that has the details. */
+  section?: string;
+}
+
+/** Who reviewed the work, in a sentence for a reader who knows nothing of Crucible. */
+export function judgedBy(report: Report): string {
+  const panels = finalPanelsOf(report);
+  if (panels.every(({ votes }) => votes.length === 0))
+    return "Nobody has reviewed the work: the run did not get that far.";
+  const agents = panels.flatMap(({ votes }) => votes.filter(isAgent));
+  const against = dissenters(report).length;
+  if (agents.length === 0) return "No agent reviewed the work. Only its checks ran.";
+  if (agents.length === 1) {
+    return `One AI agent (${whoVoted(agents)}) reviewed the work, and ${against > 0 ? "refused" : "approved"} it.`;
+  }
+  const outcome = against === 0 ? "all in favour" : `${agents.length - against} in favour, ${against} against`;
+  return `${agents.length} AI agents (${whoVoted(agents)}) reviewed the work separately: ${outcome}.`;
+}
+
+/** The gravest kinds first. */
+export function caveatsOf(report: Report): Caveat[] {
+  return [
+    ...reviewCaveats(report),
+    ...report.amendments.map(amendmentCaveat),
+    ...probeCaveats(report),
+    ...criteriaCaveats(report),
+    ...sandboxCaveats(report),
+  ];
+}
+
+function dissenters(report: Report): string[] {
+  return finalPanelsOf(report).flatMap(({ panel, votes }) =>
+    votes.filter((vote) => isAgent(vote) && dissents(panel, vote)).map(({ role }) => roleName(role, report)),
+  );
+}
+
+function reviewCaveats(report: Report): Caveat[] {
+  if (report.overall !== "COMPLETE") return [];
+  const section = "reviews";
+  if (report.assurance === "mechanical") {
+    return [{ label: "Not reviewed", text: "Nobody judged whether the checks match the task.", section }];
+  }
+  return dissenters(report).map((who) => ({ label: "Outvoted", text: `${who} was against the work.`, section }));
+}
+
+/** A criterion of an earlier task is named by that task's run and its id. */
+function amendmentCaveat({ subject, after, reason, attempt }: Amendment): Caveat {
+  const section = "amendments";
+  if (subject.includes("/")) {
+    return {
+      label: "Retired",
+      text: `${subject}, a criterion of an earlier task, no longer applies. ${reason}`,
+      section,
+    };
+  }
+  const what = after === "null" ? "dropped" : "changed";
+  return {
+    label: "Amended",
+    text: `${subject} was ${what} in attempt ${attempt}, after work on it had begun. ${reason}`,
+    section,
+  };
+}
+
+function probeCaveats({ probes }: Report): Caveat[] {
+  return probes
+    .filter(({ status }) => status === "OVERRULED")
+    .map(({ id, claim, ruling, regression }) => ({
+      label: "Overruled",
+      text: `${id} (${claim}) failed${regression ? ", though it passed before the change" : ""}. ${
+        ruling?.ruling === "minor"
+          ? "The fault was ruled real but minor."
+          : `The probe was ruled wrong. ${ruling?.reason ?? ""}`
+      }`.trim(),
+      section: "probes",
+    }));
+}
+
+function criteriaCaveats({ overall, msc, beforeUnknown }: Report): Caveat[] {
+  const section = "criteria";
+  const flaky = msc.filter((criterion) => criterion.flaky).map(({ id }) => id);
+  return [
+    overall === "COMPLETE" &&
+      msc.length === 0 && { label: "No criteria", text: "Only prose changed, so it was read and not run." },
+    flaky.length > 0 && { label: "Flaky", text: `${named(flaky)} both failed and passed on this same code.`, section },
+    beforeUnknown.length > 0 && {
+      label: "Before unknown",
+      text: `${named(beforeUnknown)} changed and the old dependencies are gone, so nothing shows that the criteria failed before the change.`,
+      section,
+    },
+  ].filter((caveat) => caveat !== false);
+}
+
+function sandboxCaveats({ passes }: Report): Caveat[] {
+  const outside = passes.filter(({ sandboxed }) => !sandboxed).map(({ name }) => name);
+  const which = outside.length === passes.length ? "The checks" : `Some checks (${named(outside)})`;
+  return [
+    outside.length > 0 && {
+      label: "No sandbox",
+      text: `${which} ran with the user's own access to files and servers.`,
+    },
+    passes.some(({ sandboxed, network }) => sandboxed && network) && {
+      label: "Network open",
+      text: "The checks could reach servers other than their own.",
+    },
+  ].filter((caveat) => caveat !== false);
+}
+
+function named(names: string[]): string {
+  return few(names, MOST_NAMED).join(", ");
+}
+
+/** Which code was judged, and when. The commit is the one that was checked out, with the work on top of it or in it. */
+export function whereAndWhen({ branch, commit, at }: Report): string {
+  return listed(
+    branch !== null && `on branch ${branch}`,
+    commit ? `at commit ${commit.slice(0, 10)}` : "before any commit",
+    utc(at),
+  );
+}
+
+export function utc(time: string): string {
+  return `${time.slice(0, 16).replace("T", " ")} UTC`;
+}
+
+export function costOf({ usage: { total, earlierAttemptsCostUsd } }: Report): string {
+  return listed(
+    counted(total.calls, "agent call"),
+    total.costUsd > 0 && dollars(total.costUsd),
+    duration(total.ms),
+    earlierAttemptsCostUsd > 0 && `${dollars(earlierAttemptsCostUsd)} in earlier attempts`,
+  );
+}
