@@ -1,9 +1,29 @@
-import { headCommit } from "../git/git.ts";
+import { readFileSync, statSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import pLimit, { type LimitFunction } from "p-limit";
+import type { Contract } from "../../machines/schemas/plan.ts";
+import { hideEnvFiles } from "../evidence/env-files.ts";
+import { processSecrets } from "../evidence/redaction.ts";
+import { toRaw } from "../git/git.ts";
+import { pluginRoot } from "../project/installation.ts";
 import type { Project } from "../project/project.ts";
-import { scratchEnvironment, withScratchCheckout } from "../sandbox/scratch-checkout.ts";
-import { type Pass, type PassOptions, runPass } from "./pass.ts";
+import type { SandboxKind } from "../sandbox/confinement.ts";
+import { type Contents, contentsOf } from "../sandbox/contents.ts";
+import { type FrozenPlace, suitsOverlay, withFrozenPlace } from "../sandbox/frozen-place.ts";
+import { findSandbox } from "../sandbox/kind.ts";
+import { LAUNCHERS } from "../sandbox/launchers.ts";
+import { findLiveCode } from "../sandbox/live-code.ts";
+import { relocateDeep } from "../sandbox/relocation.ts";
+import type { Pass, PassOptions } from "./pass.ts";
+import { runInWorker, type WorkerOutcome } from "./pass-worker-client.ts";
+import { SurroundingsError } from "./surroundings-error.ts";
 
-export interface FrozenPassOptions extends Omit<PassOptions, "root"> {
+const USES_BASE = /\$\{?BASE\b|\$\(BASE\)|(?:env\.|["'])BASE\b/;
+/** Where the usual task runners keep the commands that a check calls by name. */
+const TASK_FILES = ["package.json", "Makefile", "justfile"];
+const LARGEST_SCRIPT = 256 * 1024;
+
+export interface FrozenPassOptions extends Omit<PassOptions, "root" | "scratch"> {
   /** The kept tree that the checks run on. */
   tree: string;
   /** The kept tree from before the change, whose copy is `$BASE`. Without it, `$BASE` is a copy of `tree`. */
@@ -15,18 +35,93 @@ export interface FrozenPass extends Pass {
   sandboxed: boolean;
 }
 
+const turnsOnHostNetwork = new Map<string, LimitFunction>();
+
 /** One pass of the checks on a copy of `tree`, with the git-ignored files as they are now. */
-export async function runFrozenPass(
+export async function runFrozenPass(project: Project, options: FrozenPassOptions): Promise<FrozenPass> {
+  const contract = withProjectPrepare(project, options.contract);
+  const [{ kind }, contents] = await Promise.all([
+    findSandbox(),
+    contentsOf(project, options.tree),
+    hideEnvFiles(project),
+  ]);
+  const run = (): Promise<Pass> => runOnCopy(project, { ...options, contract }, kind, contents);
+  if ((kind === "overlay" || kind === "bind") && !contract.network) return { ...(await run()), sandboxed: true };
+  // Side by side, two passes would meet on one port or in one database.
+  const takeTurn = turnsOnHostNetwork.get(project.root) ?? pLimit(1);
+  turnsOnHostNetwork.set(project.root, takeTurn);
+  return { ...(await takeTurn(run)), sandboxed: kind !== "none" };
+}
+
+function withProjectPrepare({ config }: Project, contract: Contract): Contract {
+  const [first, second] = [config.prepare, contract.prepare];
+  if (first === undefined || second === undefined || first.trim() === second.trim()) {
+    return { ...contract, prepare: second ?? first };
+  }
+  return { ...contract, prepare: `(\n${first}\n)\n${second}` };
+}
+
+async function runOnCopy(
   project: Project,
   { tree, baseTree = tree, ...options }: FrozenPassOptions,
-): Promise<FrozenPass> {
-  const commit = await headCommit(project);
-  return withScratchCheckout(project, { tree, commit }, async (root) => {
-    const run = async (base: string): Promise<FrozenPass> => {
-      const env = { ...scratchEnvironment(project, root), ...options.env, BASE: base };
-      return { ...(await runPass({ ...options, root, env })), sandboxed: false };
-    };
-    const usesBase = /\bBASE\b/.test(JSON.stringify(options.contract));
-    return usesBase ? withScratchCheckout(project, { tree: baseTree, commit }, run) : run(root);
-  });
+  best: SandboxKind,
+  contents: Contents,
+): Promise<Pass> {
+  const { contract, signal } = options;
+  const words = wordsOf(contract);
+  const baseContents = usesBase(project, contract, words, contents) ? await contentsOf(project, baseTree) : undefined;
+  const isMoved = LAUNCHERS[best].form === "moved" || baseContents !== undefined;
+  const liveCode = findLiveCode(project, { contents, words, isMoved });
+  if (liveCode) throw new SurroundingsError(liveCode);
+
+  const request = {
+    contents,
+    baseContents,
+    script: join(pluginRoot(), "dist/pass-worker.cjs"),
+    network: contract.network,
+    signal,
+  };
+  const runIn = (kind: SandboxKind): Promise<WorkerOutcome> =>
+    withFrozenPlace(project, { ...request, kind }, (place) => runInPlace(project, options, place));
+  if (best === "overlay" && suitsOverlay(project, contents)) {
+    const outcome = await runIn("overlay");
+    // An overlay keeps what is written in memory. A build that fills it is run again on disk.
+    if (outcome.type === "done" && !outcome.isDiskFull) return outcome.pass;
+  }
+  const outcome = await runIn(best === "overlay" ? "bind" : best);
+  if (outcome.type === "done") return outcome.pass;
+  throw new SurroundingsError(`The checks could not be started: ${outcome.message}`);
+}
+
+async function runInPlace(
+  project: Project,
+  { signal, store, onResult, ...data }: Omit<FrozenPassOptions, "tree">,
+  { root, base, scratch, renamed, launcher }: FrozenPlace,
+): Promise<WorkerOutcome> {
+  // A command may name the project by its absolute path.
+  const contract = relocateDeep(data.contract, { from: project.root, to: root });
+  const env = { ...data.env, ...(base && { BASE: base }) };
+  const start = { options: { ...data, contract, root, scratch, env }, secrets: processSecrets(), renamed };
+  const run = (): Promise<WorkerOutcome> => runInWorker(launcher(), start, { signal, store, onResult });
+  const outcome = await run();
+  // A socket or temporary file that was to be mounted may have gone just then.
+  return outcome.type === "not-started" ? run() : outcome;
+}
+
+function wordsOf({ prepare, services, criteria }: Contract): string[] {
+  const lines = [prepare, ...[...Object.values(services), ...criteria].map((one) => ("run" in one ? one.run : ""))];
+  return [...new Set(lines.join("\n").match(/[^\s"'`;&|()<>=]+/g))];
+}
+
+/** A second copy can be costly, so it is made only if the plan, or a script that it names, mentions it. */
+function usesBase({ root }: Project, contract: Contract, words: string[], { files }: Contents): boolean {
+  if (USES_BASE.test(JSON.stringify(contract))) return true;
+  const scripts = [...TASK_FILES, ...words].map((word) => relative(root, resolve(root, word)));
+  return scripts
+    .filter((path) => files.has(toRaw(path)))
+    .map((path) => join(root, path))
+    .some((file) => {
+      const stats = statSync(file, { throwIfNoEntry: false });
+      return stats?.isFile() && stats.size <= LARGEST_SCRIPT && USES_BASE.test(readFileSync(file, "utf8"));
+    });
 }

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { findSandbox } from "./kind.ts";
+import { findSandbox, isSandboxSwitchedOff } from "./kind.ts";
 
 /** Outside every project, so that no clone can bring it along. */
 export function standingConsentPath(): string {
@@ -9,7 +9,7 @@ export function standingConsentPath(): string {
 }
 
 export function hasStandingConsent(): boolean {
-  return process.env.CRUCIBLE_SANDBOX === "off" || existsSync(standingConsentPath());
+  return isSandboxSwitchedOff() || existsSync(standingConsentPath());
 }
 
 export function setStandingConsent(isGiven: boolean): void {

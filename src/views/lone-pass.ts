@@ -1,13 +1,12 @@
 import chalk from "chalk";
 import type { LonePass } from "../workflows/checking/lone-pass.ts";
-import { clipped, counted, few, printable, printableLine } from "./terminal.ts";
+import { clipped, counted, printable, printableLine } from "./terminal.ts";
 
 const LINES_AT_EACH_END = 25;
 const LONGEST_LINE = 500;
-const MOST_NAMED = 10;
 
 /** A line for each check, the capture of each that failed, and the count. */
-export function lonePassText({ results, altered, leftoversMovedTo }: LonePass): string {
+export function lonePassText({ results, sandboxed }: LonePass): string {
   const passed = results.filter(({ status }) => status === "PASS").length;
   const lines = results.flatMap(({ id, claim, status, capture, output = "" }, index) => {
     const title = `${id}  ${printableLine(claim)}`;
@@ -19,15 +18,8 @@ export function lonePassText({ results, altered, leftoversMovedTo }: LonePass): 
       ...(isRepeat ? [] : excerpt(output)),
     ];
   });
-  const changed = printableLine(few(altered, MOST_NAMED).join(", "));
-  return [
-    ...lines,
-    ...(changed
-      ? [`${chalk.red("✗")} The checks changed ${changed}. If that is only output, add it to .gitignore.`]
-      : []),
-    ...(leftoversMovedTo ? [`New files that the checks left behind are now in ${leftoversMovedTo}/.`] : []),
-    `${passed} of ${counted(results.length, "check")} passed.`,
-  ].join("\n");
+  const where = sandboxed ? "" : " They ran on a copy, with no sandbox.";
+  return [...lines, `${passed} of ${counted(results.length, "check")} passed.${where}`].join("\n");
 }
 
 function excerpt(capture: string): string[] {

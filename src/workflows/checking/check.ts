@@ -1,10 +1,12 @@
 import { resolve } from "node:path";
 import type { Contract } from "../../../machines/schemas/plan.ts";
-import type { Leftovers } from "../../../machines/schemas/results.ts";
 import { readPlan } from "../../checks/plan.ts";
-import { currentRun } from "../../evidence/current-run.ts";
+import { currentRun, type ForgeState } from "../../evidence/current-run.ts";
 import { UserError } from "../../errors.ts";
+import { headCommit } from "../../git/git.ts";
+import { treeOfRef } from "../../git/tree-store.ts";
 import type { Project } from "../../project/project.ts";
+import { unconsentedCommands } from "../forge/consent.ts";
 import { planScope, readPlanFile, runnableContract } from "../forge/plan-file.ts";
 import { type LonePass, runLonePass } from "./lone-pass.ts";
 
@@ -12,27 +14,30 @@ import { type LonePass, runLonePass } from "./lone-pass.ts";
 export class RefusedPlanError extends UserError {}
 
 /** Tries criteria and records nothing. It takes no hold on the project, because an executor calls it during a run. */
-export function check(
+export async function check(
   project: Project,
   { planFile, ids }: { planFile?: string; ids: string[] },
   signal: AbortSignal,
 ): Promise<LonePass> {
-  const { contract, leftovers } = consentedContract(project, planFile);
+  const { contract, baseTree } = await consentedContract(project, planFile);
   const known = contract.criteria.map(({ id }) => id);
   const unknown = ids.find((id) => !known.includes(id));
   if (unknown !== undefined) {
     throw new UserError(`The plan has no criterion ${JSON.stringify(unknown)}. It has ${known.join(", ")}.`);
   }
   const criteria = contract.criteria.filter(({ id }) => ids.length === 0 || ids.includes(id));
-  return runLonePass(project, { ...contract, criteria }, { signal, leftovers });
+  return runLonePass(project, { ...contract, criteria }, { signal, baseTree });
 }
 
-/** The plan that the user named, or else the current run's once they have agreed to its commands. */
-export function consentedContract(
+/** The plan that the user named, or else the current run's, if its commands are sandboxed or agreed to. */
+export async function consentedContract(
   project: Project,
   planFile: string | undefined,
-): { contract: Contract; leftovers: Leftovers } {
-  if (planFile !== undefined) return { contract: contractIn(project, planFile), leftovers: {} };
+): Promise<{ contract: Contract; baseTree: string | undefined }> {
+  if (planFile !== undefined) {
+    const contract = contractIn(project, planFile);
+    return { contract, baseTree: (await headCommit(project)) ? (await treeOfRef(project, "HEAD")).tree : undefined };
+  }
   const run = currentRun(project);
   const plan = run?.context.plan ?? run?.context.inherited.frozen?.plan;
   if (!run || !plan) {
@@ -40,12 +45,22 @@ export function consentedContract(
       `${run ? `Run ${run.id} has no plan` : "There is no run in this project"}, so there are no criteria. Name a plan with --plan FILE.`,
     );
   }
-  if (!run.context.settings.options.consented) {
+  const contract = runnableContract(project, plan);
+  if (!(await mayRun(run, contract))) {
     throw new UserError(
-      `A model wrote ${plan.path}, and its commands have no consent yet. Read it, then: crucible approve`,
+      `A model wrote ${plan.path}, and its commands would run ${contract.network ? "with the network open" : "with no sandbox"}. ` +
+        `Read it, then consent with \`crucible approve\`, or by naming it: --plan ${plan.path}`,
     );
   }
-  return { contract: runnableContract(project, plan), leftovers: run.context.leftovers };
+  return { contract, baseTree: run.context.base.tree };
+}
+
+async function mayRun({ project, status, context }: ForgeState, contract: Contract): Promise<boolean> {
+  // Bubblewrap cannot start inside an agent's own sandbox, which then confines these commands as it does the agent's.
+  const isExecutors =
+    process.env.CRUCIBLE_ROLE === "executor" && status === "IN_PROGRESS" && context.baseline !== undefined;
+  if (isExecutors && !contract.network) return true;
+  return (await unconsentedCommands(project, contract)).length === 0;
 }
 
 function contractIn(project: Project, planFile: string): Contract {

@@ -5,7 +5,7 @@ import { indexRun } from "../../evidence/indexes.ts";
 import { newRunId } from "../../evidence/run-ids.ts";
 import type { Project } from "../../project/project.ts";
 import { consentedContract } from "./check.ts";
-import { type LonePass, leavingNoTrace, runLonePass } from "./lone-pass.ts";
+import { type LonePass, runLonePass } from "./lone-pass.ts";
 
 export interface Validation extends LonePass {
   id: string;
@@ -19,16 +19,14 @@ export async function validate(
   planFile: string | undefined,
   signal: AbortSignal,
 ): Promise<Validation> {
-  const { contract, leftovers } = consentedContract(project, planFile);
+  const { contract, baseTree } = await consentedContract(project, planFile);
   prepareEvidenceRoot(project.evidenceRoot);
   const id = newRunId(project, "validate");
   const artifacts = new ArtifactWriter({ id, project, artifacts: new Map() });
   const store = (name: string, content: string | Uint8Array): Promise<string> =>
     artifacts.writeVerbatim(["validation-artifacts", name], content);
   try {
-    const pass = await leavingNoTrace(project, leftovers, () =>
-      runLonePass(project, contract, { signal, leftovers, store }),
-    );
+    const pass = await runLonePass(project, contract, { signal, baseTree, store });
     const results = pass.results.map((result) => ({ ...result, output: undefined }));
     const summary = JSON.stringify({ id, ...pass, results, sha256: artifacts.hashes }, null, 2);
     const evidence = posix.dirname(await artifacts.write(["validation-artifacts", "_results.json"], `${summary}\n`));

@@ -1,0 +1,87 @@
+import { spawn } from "node:child_process";
+import { basename, dirname } from "node:path";
+import { UserError } from "../errors.ts";
+import { endStrays, PASS_MARK } from "../process/strays.ts";
+import type { Launcher } from "../sandbox/confinement.ts";
+import type { PassOptions } from "./pass.ts";
+import type { FromWorker, ToWorker, WorkerStart } from "./pass-worker-messages.ts";
+import { SurroundingsError } from "./surroundings-error.ts";
+
+/** Longer than the worker gives its services to stop. */
+const GRACE_MS = 6000;
+const LONGEST_MESSAGE = 2000;
+const ERRORS = { surroundings: SurroundingsError, user: UserError, engine: Error };
+
+type Callbacks = Pick<PassOptions, "signal" | "store" | "onResult">;
+
+/** A worker that did not start has run nothing, so it is safe to try again. */
+export type WorkerOutcome = Extract<FromWorker, { type: "done" }> | { type: "not-started"; message: string };
+
+/** Runs a pass in a worker. It settles only when the worker has ended. */
+export async function runInWorker(
+  { prefix, script = "", env }: Launcher,
+  start: Omit<WorkerStart, "env">,
+  { signal, store, onResult }: Callbacks,
+): Promise<WorkerOutcome> {
+  signal?.throwIfAborted();
+  const { root, scratch = "" } = start.options;
+  const mark = basename(dirname(scratch));
+  const [command = "", ...args] = [...prefix, process.execPath, script];
+  const worker = spawn(command, args, {
+    cwd: root,
+    // The user's options for Node are for the checks, and reach them by the first message.
+    env: { ...env, NODE_OPTIONS: undefined, [PASS_MARK]: mark },
+    stdio: ["ignore", "ignore", "pipe", "ipc"],
+    serialization: "advanced",
+    detached: true,
+  });
+  let complaints = "";
+  let hasStarted = false;
+  let outcome: WorkerOutcome | undefined;
+  let failure: { error: unknown } | undefined;
+  let killing: NodeJS.Timeout | undefined;
+  const send = (message: ToWorker): void => void worker.send(message, () => {});
+  const stop = (): void => {
+    send({ type: "abort" });
+    killing ??= setTimeout(() => worker.kill("SIGKILL"), GRACE_MS);
+  };
+
+  async function receive(message: FromWorker): Promise<void> {
+    if (message.type === "ready") {
+      hasStarted = true;
+      send({ type: "start", ...start, env });
+    } else if (message.type === "store") send({ type: "stored", path: await store(message.name, message.content) });
+    else if (message.type === "keepOutput") return;
+    else if (message.type === "result") onResult?.(message.result);
+    else if (message.type === "failed") throw new ERRORS[message.blame](message.message);
+    else outcome = message;
+  }
+
+  let received = Promise.resolve();
+  worker.on("message", (message: FromWorker) => {
+    received = received
+      .then(() => (failure || signal?.aborted ? undefined : receive(message)))
+      .catch((error: unknown) => {
+        failure = { error };
+        stop();
+      });
+  });
+  worker.stderr
+    ?.setEncoding("utf8")
+    .on("data", (text: string) => (complaints = (complaints + text).slice(-LONGEST_MESSAGE)));
+  worker.on("error", (error) => (complaints += error.message));
+  signal?.addEventListener("abort", stop);
+  const ending = await new Promise((resolve) => worker.once("close", (code, killedBy) => resolve(killedBy ?? code)));
+  await received;
+  signal?.removeEventListener("abort", stop);
+  clearTimeout(killing);
+  if (!outcome) endStrays(mark);
+  signal?.throwIfAborted();
+  if (failure) throw failure.error;
+  if (outcome) return outcome;
+  const message = complaints.trim() || `it ended with ${String(ending)}`;
+  if (!hasStarted) return { type: "not-started", message };
+  throw new SurroundingsError(
+    `The process that runs the checks ended before they did: ${message}. A check may have killed it, or memory ran out.`,
+  );
+}

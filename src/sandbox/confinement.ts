@@ -1,0 +1,38 @@
+import { join } from "node:path";
+import type { FrozenCopy } from "./frozen-copy.ts";
+
+/** `overlay` and `bind` are bubblewrap with and without overlays, and `profile` is macOS's `sandbox-exec`. */
+export type SandboxKind = "overlay" | "bind" | "profile" | "none";
+
+/** What one sandbox lets a program do. Paths are free of links. */
+export interface Confinement {
+  liveRoot: string;
+  copy: FrozenCopy;
+  /** The copy that `$BASE` names. */
+  base?: FrozenCopy | undefined;
+  /** Every kept copy is below this. */
+  copiesFolder: string;
+  scratch: string;
+  /** A new folder for the sandbox's own files. */
+  own: string;
+  /** Folders outside the project that its ignored links lead to. */
+  linked: string[];
+  /** A script that must be readable, wherever it is installed. */
+  script?: string;
+  network: boolean;
+}
+
+/** How to start a program in a sandbox. */
+export interface Launcher {
+  /** Goes before the program's name. */
+  prefix: string[];
+  /** Where the sandbox shows `Confinement.script`. */
+  script?: string | undefined;
+  env: Record<string, string>;
+}
+
+/** These tools fail when their cache is read-only, as it is without an overlay. */
+export function cachesIn(folder: string): Record<string, string> {
+  const names = ["CCACHE_DIR", "GOCACHE", "npm_config_cache", "UV_CACHE_DIR"];
+  return Object.fromEntries(names.map((name) => [name, join(folder, name.toLowerCase())]));
+}

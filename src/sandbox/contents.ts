@@ -1,0 +1,132 @@
+import { UserError } from "../errors.ts";
+import { fields, git, resolveRevision, unlessGitFails } from "../git/git.ts";
+import { GITLINK, withStore } from "../git/private-index.ts";
+import { repositoryAt } from "../git/working-files.ts";
+import { ignoredPaths, ownFolders, type Project, type Repository } from "../project/project.ts";
+
+/** The project's repository or one nested in it, with the tree that the copy has there. Paths are raw. */
+export interface Part {
+  repository: Repository;
+  /** Empty for the project's own. Otherwise it ends in a slash. */
+  prefix: string;
+  tree: string;
+  /** The commit that a clean nested repository is at. */
+  commit?: string;
+  /** From the part's own top level. */
+  files: string[];
+  /** Changes when git would write the same blobs differently. */
+  attributes: string;
+}
+
+/** All that a copy holds. Paths are raw, and from the project's top level. */
+export interface Contents {
+  parts: Part[];
+  files: Set<string>;
+  /** The folders that hold the tree's files, and those of nested repositories. */
+  folders: Set<string>;
+  /** The outermost git-ignored files and folders, which are taken from the live project. */
+  ignored: Set<string>;
+  /** The folders above those. */
+  aboveIgnored: Set<string>;
+  /** Crucible's own folders, which are left out even from within an ignored one. */
+  hidden: string[];
+}
+
+export function parentOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}
+
+export function childOf(folder: string, name: string): string {
+  return folder ? `${folder}/${name}` : name;
+}
+
+function addParents(folders: Set<string>, path: string): void {
+  for (let folder = parentOf(path); folder && !folders.has(folder); folder = parentOf(folder)) folders.add(folder);
+}
+
+/** With no slash at the end. Git also lists what is in a folder that holds nothing but ignored files. */
+export async function outermostIgnored(root: string): Promise<string[]> {
+  const outermost: string[] = [];
+  let folder: string | undefined;
+  for (const path of await ignoredPaths(root)) {
+    if (folder && path.startsWith(folder)) continue;
+    folder = path.endsWith("/") ? path : undefined;
+    outermost.push(folder?.slice(0, -1) ?? path);
+  }
+  return outermost;
+}
+
+export async function contentsOf(project: Project, tree: string): Promise<Contents> {
+  const hidden = ownFolders(project);
+  const contents: Contents = {
+    parts: [],
+    files: new Set(),
+    folders: new Set(),
+    ignored: new Set(),
+    aboveIgnored: new Set(),
+    hidden,
+  };
+  const ignored = await addPart(project, contents, { repository: project, prefix: "", tree });
+  const isHidden = (path: string): boolean => hidden.some((folder) => `${path}/`.startsWith(`${folder}/`));
+  // Bytecode would make Python take the folder of a package that this tree lacks for an empty package.
+  const isOrphan = (path: string): boolean => path.endsWith("/__pycache__") && !contents.folders.has(parentOf(path));
+  return withIgnored(
+    contents,
+    ignored.filter((path) => !isHidden(path) && !contents.files.has(path) && !isOrphan(path)),
+  );
+}
+
+/** The same tree, with just these ignored paths. */
+export function withIgnored(contents: Contents, paths: string[]): Contents {
+  const aboveIgnored = new Set<string>();
+  for (const path of paths) addParents(aboveIgnored, path);
+  return { ...contents, ignored: new Set(paths), aboveIgnored };
+}
+
+/** Adds a part and those nested in it, and gives their ignored paths. */
+async function addPart(
+  project: Project,
+  contents: Contents,
+  origin: Omit<Part, "files" | "attributes">,
+): Promise<string[]> {
+  const { repository, prefix, tree } = origin;
+  const place = { ...withStore(project), root: repository.root };
+  const [listing, ignoredHere] = await Promise.all([
+    unlessGitFails(git(place, ["ls-tree", "-r", "-z", "--end-of-options", tree])),
+    outermostIgnored(repository.root),
+  ]);
+  if (listing === undefined) {
+    throw new UserError(`The tree ${tree} is not stored in this checkout. Start again with --base REF.`);
+  }
+  const part: Part = { ...origin, files: [], attributes: "" };
+  contents.parts.push(part);
+  let ignored = ignoredHere.map((path) => prefix + path);
+  for (const line of fields(listing)) {
+    const tab = line.indexOf("\t");
+    const path = line.slice(tab + 1);
+    addParents(contents.folders, prefix + path);
+    if (line.startsWith(GITLINK)) {
+      contents.folders.add(prefix + path);
+      const nested = await nestedPart(project, prefix + path, line.slice(`${GITLINK} commit `.length, tab));
+      if (nested) ignored = ignored.concat(await addPart(project, contents, nested));
+    } else {
+      part.files.push(path);
+      contents.files.add(prefix + path);
+      if (path.endsWith(".gitattributes")) part.attributes += line;
+    }
+  }
+  return ignored;
+}
+
+/** `hash` is a commit, or the tree of a repository with edits. A submodule that was never fetched stays empty. */
+async function nestedPart(
+  project: Project,
+  path: string,
+  hash: string,
+): Promise<Omit<Part, "files" | "attributes"> | undefined> {
+  const repository = await repositoryAt(project.root, path);
+  const tree =
+    repository && (await resolveRevision({ ...withStore(project), root: repository.root }, `${hash}^{tree}`));
+  if (!repository || !tree) return undefined;
+  return { repository, prefix: `${path}/`, tree, ...(tree !== hash && { commit: hash }) };
+}

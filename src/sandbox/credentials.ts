@@ -1,0 +1,98 @@
+import { accessSync, constants, readFileSync, realpathSync, statSync } from "node:fs";
+import { homedir, userInfo } from "node:os";
+import { join } from "node:path";
+
+/** Below the home folder. */
+const CREDENTIALS = [
+  ".aws",
+  ".azure",
+  ".cargo/credentials",
+  ".cargo/credentials.toml",
+  ".claude.json",
+  ".claude/.credentials.json",
+  ".codex/auth.json",
+  ".config/chromium",
+  ".config/gcloud",
+  ".config/gh",
+  ".config/git/credentials",
+  ".config/glab-cli",
+  ".config/google-chrome",
+  ".config/op",
+  ".docker/config.json",
+  ".gem/credentials",
+  ".gemini/.env",
+  ".gemini/oauth_creds.json",
+  ".git-credentials",
+  ".gnupg",
+  ".kube",
+  ".local/share/keyrings",
+  ".mozilla",
+  ".my.cnf",
+  ".netrc",
+  ".npmrc",
+  ".oci",
+  ".password-store",
+  ".pgpass",
+  ".pypirc",
+  ".ssh",
+  ".terraform.d/credentials.tfrc.json",
+  ".vault-token",
+  "Library/Keychains",
+];
+/** The credentials that a variable has moved, with the path below the variable's. */
+const MOVED_CREDENTIALS = {
+  AWS_SHARED_CREDENTIALS_FILE: "",
+  CARGO_HOME: "credentials.toml",
+  CLAUDE_CONFIG_DIR: ".credentials.json",
+  CODEX_HOME: "auth.json",
+  DOCKER_CONFIG: "config.json",
+  GH_CONFIG_DIR: "",
+  GNUPGHOME: "",
+};
+const NPM_SECRET = /^.*(?:_auth|_password|:\/\/[^/\s]+@).*$/gim;
+
+export interface Credential {
+  /** Free of links. */
+  path: string;
+  isFolder: boolean;
+  /** What a check may see in place of a file. */
+  harmless(): string;
+}
+
+/** The credential files and folders that this user has. */
+export function findCredentials(): Credential[] {
+  const moved = Object.entries(MOVED_CREDENTIALS).flatMap(([name, below]) => {
+    const value = process.env[name];
+    return value ? [join(value, below)] : [];
+  });
+  const atHome = homeFolders().flatMap((home) => CREDENTIALS.map((path) => join(home, path)));
+  const found = [...atHome, ...moved].flatMap(credentialAt);
+  return [...new Map(found.map((credential) => [credential.path, credential])).values()];
+}
+
+/** ssh goes by the account's home folder, whatever HOME says. */
+function homeFolders(): string[] {
+  try {
+    return [...new Set([homedir(), userInfo().homedir])];
+  } catch {
+    return [homedir()];
+  }
+}
+
+function credentialAt(named: string): Credential[] {
+  try {
+    const stats = statSync(named, { throwIfNoEntry: false });
+    if (!stats?.isFile() && !stats?.isDirectory()) return [];
+    const path = realpathSync(named);
+    // npm keeps its registry's address, which a check needs, in the same file as its tokens.
+    const harmless = (): string => {
+      if (named.endsWith(".npmrc")) return readFileSync(path, "utf8").replace(NPM_SECRET, "");
+      return named.endsWith(".json") ? "{}" : "";
+    };
+    accessSync(path, constants.R_OK);
+    return [{ path, isFolder: stats.isDirectory(), harmless }];
+  } catch {
+    // What this user cannot read, no check can.
+    return [];
+  }
+}

@@ -1,0 +1,85 @@
+// make, Cargo and Python's bytecode go by modification times, and the git-ignored build output was made from the live
+// files. So a file that equals the live one gets the live one's time, and any other gets the present time.
+import { lutimesSync } from "node:fs";
+import { posix } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { hasCode } from "../errors.ts";
+import { fileAt } from "../git/git.ts";
+import { statOf } from "../git/working-files.ts";
+import type { Checkout } from "./checkout.ts";
+import { parentOf } from "./contents.ts";
+
+/** How a part's tree stands to the live files. Paths are raw. */
+export interface LiveComparison {
+  /** Touched in the live folder since the last comparison, or new to the tree. */
+  touched: string[];
+  /** The files from which the build output cannot have been made. */
+  unbuilt: string[];
+}
+
+export async function compareWithLive(
+  live: Checkout,
+  { isNewTree, hasOutput, hidden }: { isNewTree: boolean; hasOutput: boolean; hidden: string[] },
+): Promise<LiveComparison> {
+  if (isNewTree) await live.readTree();
+  const [touched, extra] = await Promise.all([live.touched(), hasOutput ? live.extra(hidden) : []]);
+  if (touched.length > 0) await live.refresh();
+  const differing = touched.length > 0 ? await live.touched() : [];
+  return { touched, unbuilt: [...differing, ...builtAlongWith(extra, live.part.files)] };
+}
+
+/**
+ * A program that was linked with a source which this tree lacks is newer than all that remain, so make would keep it.
+ * These are the nearest files of each such source's type, or those in the nearest folder if it has a type of its own.
+ */
+function builtAlongWith(extra: string[], files: string[]): string[] {
+  if (extra.length === 0) return [];
+  const keyOf = (folder: string, path: string): string => `${folder}\0${posix.extname(path)}`;
+  const types = new Set(extra.map((path) => posix.extname(path)));
+  const alike = files.filter((path) => types.has(posix.extname(path)));
+  const holdingType = new Set(alike.flatMap((path) => foldersAbove(path).map((folder) => keyOf(folder, path))));
+  const nearest = new Set<string>();
+  const withoutLike: string[] = [];
+  for (const path of extra) {
+    const folder = foldersAbove(path).find((above) => holdingType.has(keyOf(above, path)));
+    if (folder === undefined) withoutLike.push(path);
+    else nearest.add(keyOf(folder, path));
+  }
+  const holdingFiles = new Set(withoutLike.length > 0 ? files.map(parentOf) : []);
+  const neighbours = new Set(withoutLike.map((path) => foldersAbove(path).find((above) => holdingFiles.has(above))));
+  return [
+    ...alike.filter((path) => foldersAbove(path).some((folder) => nearest.has(keyOf(folder, path)))),
+    ...(neighbours.size > 0 ? files.filter((path) => neighbours.has(parentOf(path))) : []),
+  ];
+}
+
+/** The nearest first, and the top level last. */
+function foldersAbove(path: string): string[] {
+  const folder = parentOf(path);
+  return folder ? [folder, ...foldersAbove(folder)] : [""];
+}
+
+export async function setFileTimes(copy: Checkout, asLive: Iterable<string>, unbuilt: string[]): Promise<void> {
+  const { root } = copy.part.repository;
+  for (const path of asLive) {
+    const live = statOf(root, path);
+    if (live) setTime(copy, path, live.mtimeMs);
+  }
+  // Python takes bytecode for current if its source has the same size and was written in the same second.
+  const second = Math.floor(Date.now() / 1000);
+  const looksTheSame = (path: string): boolean => {
+    const live = path.endsWith(".py") ? statOf(root, path) : undefined;
+    return Math.floor((live?.mtimeMs ?? 0) / 1000) === second && live?.size === statOf(copy.root, path)?.size;
+  };
+  if (unbuilt.some(looksTheSame)) await sleep(1005 - (Date.now() % 1000));
+  const now = Date.now();
+  for (const path of unbuilt) setTime(copy, path, now);
+}
+
+function setTime({ root }: Checkout, path: string, ms: number): void {
+  try {
+    lutimesSync(fileAt(root, path), ms / 1000, ms / 1000);
+  } catch (error) {
+    if (!hasCode(error, "ENOENT", "ENOTDIR")) throw error;
+  }
+}

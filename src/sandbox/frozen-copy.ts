@@ -1,0 +1,147 @@
+import { existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import * as z from "zod";
+import { toText } from "../git/git.ts";
+import { removeFolder } from "../process/scratch-folders.ts";
+import { readRecord, writeRecord } from "../project/private-records.ts";
+import type { Project } from "../project/project.ts";
+import { Checkout } from "./checkout.ts";
+import { type Contents, withIgnored } from "./contents.ts";
+import { compareWithLive, type LiveComparison, setFileTimes } from "./file-times.ts";
+import { type BorrowedObjects, borrowObjects, type GitFiles, readGitFiles, writeGitFolder } from "./git-folder.ts";
+import { withKeptFolder } from "./kept-folders.ts";
+import { writeMask } from "./mask.ts";
+import { type MirrorTimes, mirror } from "./mirror.ts";
+
+/**
+ * A `layer` is never written to, and gets the ignored files from an overlay. The others have copies of them: a `mounted`
+ * one is seen at the project's real path, and a `moved` one where it is stored.
+ */
+export type CopyForm = "layer" | "mounted" | "moved";
+
+export interface FrozenCopy {
+  /** Where the files are stored. */
+  folder: string;
+  /** Where the checks see them. */
+  root: string;
+  /** What lies under a `layer`, from the top down. */
+  underneath: string[];
+  borrowed: BorrowedObjects[];
+}
+
+interface CopyRequest {
+  contents: Contents;
+  form: CopyForm;
+  signal?: AbortSignal | undefined;
+}
+
+/** What a kept folder held when it was last filled. It is absent during an update, so a killed one starts afresh. */
+const recordSchema = z.object({
+  attributes: z.string(),
+  parts: z.record(z.string(), z.object({ tree: z.string(), unbuilt: z.array(z.string()) })),
+  mirrored: z.object({ began: z.number(), ended: z.number() }),
+});
+type CopyRecord = z.infer<typeof recordSchema>;
+
+interface PartOfCopy {
+  copy: Checkout;
+  live: Checkout;
+  before: CopyRecord["parts"][string] | undefined;
+  isNewTree: boolean;
+}
+
+const recordIn = (kept: string): string => join(kept, "record.json");
+
+/** Lends `use` a copy of a tree. It is kept afterwards, so that the next one costs only the difference. */
+export function withFrozenCopy<T>(
+  project: Project,
+  request: CopyRequest,
+  use: (copy: FrozenCopy) => Promise<T>,
+): Promise<T> {
+  const isReady = (kept: string): boolean =>
+    readRecord(recordIn(kept), recordSchema)?.parts[""]?.tree === request.contents.parts[0]?.tree;
+  return withKeptFolder({ root: project.root, purpose: request.form, isReady }, async (kept) =>
+    use(await fillFolder(project, request, kept)),
+  );
+}
+
+/** Makes a copy in `kept`, or brings the one that is there up to date. */
+export async function fillFolder(project: Project, request: CopyRequest, kept: string): Promise<FrozenCopy> {
+  const { contents, form } = request;
+  const folder = join(kept, "copy", basename(project.root) || "project");
+  const root = form === "moved" ? folder : project.root;
+  const indexFolder = join(kept, "indexes");
+  const attributes = contents.parts.map((part) => part.attributes).join("");
+  const record = readRecord(recordIn(kept), recordSchema);
+  const last = record?.attributes === attributes && isFreeOfLinks(folder, contents) ? record : undefined;
+  rmSync(recordIn(kept), { force: true });
+  if (!last) await Promise.all([removeFolder(dirname(folder)), removeFolder(indexFolder)]);
+  for (const needed of [folder, indexFolder]) mkdirSync(needed, { recursive: true });
+
+  const parts = contents.parts.map((part): PartOfCopy => {
+    const checkoutAt = (top: string): Checkout => new Checkout(project, part, { top, indexFolder });
+    const before = last?.parts[part.prefix];
+    return { copy: checkoutAt(folder), live: checkoutAt(project.root), before, isNewTree: before?.tree !== part.tree };
+  });
+  const hasOutput = contents.ignored.size > 0;
+  const [written, comparisons, gitFiles] = await whenAllEnd([
+    writeFiles(project, request, { parts, folder, root, last }),
+    whenAllEnd(
+      parts.map(({ live, isNewTree }) => compareWithLive(live, { isNewTree, hasOutput, hidden: contents.hidden })),
+    ),
+    Promise.all(contents.parts.map(readGitFiles)),
+  ]);
+
+  const objectFolders = contents.parts.map(({ repository }) => repository.objectFolder);
+  const borrowed = borrowObjects([join(project.stateRoot, "objects"), ...objectFolders], join(kept, "objects"));
+  const next: CopyRecord = { attributes, parts: {}, mirrored: written.mirrored };
+  for (const [index, { copy, before }] of parts.entries()) {
+    const { touched, unbuilt } = comparisons[index] as LiveComparison;
+    const retimed = new Set([...touched, ...(before?.unbuilt ?? []), ...(written.restored.get(copy) ?? [])]);
+    await setFileTimes(copy, retimed, unbuilt);
+    if (retimed.size + unbuilt.length > 0) await copy.refresh();
+    writeGitFolder(copy, gitFiles[index] as GitFiles, borrowed);
+    next.parts[copy.part.prefix] = { tree: copy.part.tree, unbuilt };
+  }
+  writeRecord(recordIn(kept), next);
+  const underneath = form === "layer" && hasOutput ? [writeMask(project.root, contents, kept), project.root] : [];
+  return { folder, root, underneath, borrowed };
+}
+
+/** A check may have left a link where a repository's folder was, and git would write through it. */
+function isFreeOfLinks(folder: string, { parts }: Contents): boolean {
+  const isFree = (path: string): boolean =>
+    existsSync(path) ? realpathSync(path) === path : path !== folder && isFree(dirname(path));
+  return parts.every(({ prefix }) => isFree(join(folder, toText(prefix), ".")));
+}
+
+/** Brings the files to the tree, and undoes what the last pass wrote. */
+async function writeFiles(
+  project: Project,
+  { contents, form, signal }: CopyRequest,
+  { parts, folder, root, last }: { parts: PartOfCopy[]; folder: string; root: string; last: CopyRecord | undefined },
+): Promise<{ mirrored: MirrorTimes; restored: Map<Checkout, string[]> }> {
+  const restored = new Map<Checkout, string[]>();
+  const wasWritable = last !== undefined && form !== "layer";
+  for (const { copy, before, isNewTree } of parts) {
+    if (wasWritable && before) restored.set(copy, await copy.touched());
+    if (isNewTree || restored.get(copy)?.length) await copy.writeTree();
+  }
+  if (last && !wasWritable && !parts.some(({ isNewTree }) => isNewTree)) return { mirrored: last.mirrored, restored };
+  const mirrored = await mirror({
+    contents: form === "layer" ? withIgnored(contents, []) : contents,
+    folders: { from: project.root, to: folder },
+    move: { from: project.root, to: root },
+    last: last?.mirrored,
+    signal,
+  });
+  return { mirrored, restored };
+}
+
+/** Like `Promise.all`, but a failure waits for the rest: none may still be writing when the folder is lent again. */
+async function whenAllEnd<const T extends readonly unknown[]>(
+  work: T,
+): Promise<{ -readonly [K in keyof T]: Awaited<T[K]> }> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}

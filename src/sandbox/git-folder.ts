@@ -1,0 +1,78 @@
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { fields, git, headCommit, lines, quoted, toRaw, unlessGitFails } from "../git/git.ts";
+import type { Repository } from "../project/project.ts";
+import type { Checkout } from "./checkout.ts";
+import type { Part } from "./contents.ts";
+
+/** What decides how git reads the files and whom it names. With no remote, a check that pushes reaches nothing. */
+const CARRIED_SETTINGS =
+  "^(core\\.(autocrlf|eol|filemode|ignorecase|precomposeunicode|symlinks)|extensions\\.objectformat|(filter|user)\\..*)$";
+const CARRIED_FILES = ["shallow", "info/exclude", "info/attributes"];
+
+/** Raw text, by file name. */
+export type GitFiles = Record<string, string>;
+
+/** A folder of objects that the copy's repository reads through `link`. In a sandbox it is mounted there. */
+export interface BorrowedObjects {
+  folder: string;
+  link: string;
+}
+
+/** The folder that a repository's worktrees share. */
+export function commonFolderOf({ gitFolder }: Repository): string {
+  const pointer = join(gitFolder, "commondir");
+  return existsSync(pointer) ? resolve(gitFolder, readFileSync(pointer, "utf8").trim()) : gitFolder;
+}
+
+/** The user's branches, tags and settings, as the files of a repository of its own. */
+export async function readGitFiles({ repository, commit }: Part): Promise<GitFiles> {
+  const place = { root: repository.root };
+  const [listing, settings = ""] = await Promise.all([
+    git(place, ["for-each-ref", "--format=%(HEAD)%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes"]),
+    unlessGitFails(git(place, ["config", "--local", "--includes", "-z", "--get-regexp", CARRIED_SETTINGS])),
+  ]);
+  const refs = lines(listing);
+  const branch = refs.find((line) => line.startsWith("*"))?.split(" ")[1];
+  const head = commit ?? (branch ? `ref: ${branch}` : await headCommit(place));
+  const version = settings.includes("extensions.objectformat") ? 1 : 0;
+  return {
+    HEAD: `${head ?? "ref: refs/heads/unborn"}\n`,
+    "packed-refs": refs.map((line) => `${line.slice(1)}\n`).join(""),
+    config: [`core.repositoryformatversion\n${version}`, "gc.auto\n0", ...fields(settings)].map(asSetting).join(""),
+  };
+}
+
+/** `entry` is a key, a line break and a value, or a key alone for "true". */
+function asSetting(entry: string): string {
+  const [, section, subsection, name, value = "true"] =
+    /^([^.]+)(?:\.(.*))?\.([^.\n]+)(?:\n([^]*))?$/.exec(entry) ?? [];
+  return `[${section}${subsection === undefined ? "" : ` ${quoted(subsection)}`}]\n\t${name} = ${quoted(value)}\n`;
+}
+
+/** Links to the object folders, from a place that a sandbox can mount them at: the copy hides their real one. */
+export function borrowObjects(folders: string[], linkFolder: string): BorrowedObjects[] {
+  rmSync(linkFolder, { recursive: true, force: true });
+  mkdirSync(linkFolder);
+  return folders.filter(existsSync).map((folder, number) => {
+    const link = join(linkFolder, String(number));
+    symlinkSync(folder, link);
+    return { folder, link };
+  });
+}
+
+/** Makes the copy a repository with the user's history, in which the whole tree is staged. */
+export function writeGitFolder(copy: Checkout, files: GitFiles, borrowed: BorrowedObjects[]): void {
+  const folder = join(copy.root, ".git");
+  for (const name of ["refs/heads", "objects/info", "info"]) mkdirSync(join(folder, name), { recursive: true });
+  const alternates = toRaw(borrowed.map(({ link }) => `${quoted(link)}\n`).join(""));
+  for (const [name, text] of Object.entries({ ...files, "objects/info/alternates": alternates })) {
+    writeFileSync(join(folder, name), text, "latin1");
+  }
+  const common = commonFolderOf(copy.part.repository);
+  for (const name of CARRIED_FILES.filter((one) => existsSync(join(common, one)))) {
+    writeFileSync(join(folder, name), readFileSync(join(common, name)));
+  }
+  // Git rereads the files that are as new as the index, so the index keeps its time.
+  cpSync(copy.indexFile, join(folder, "index"), { preserveTimestamps: true });
+}

@@ -1,0 +1,12 @@
+import { bubblewrapLauncher } from "./bubblewrap.ts";
+import type { Confinement, Launcher, SandboxKind } from "./confinement.ts";
+import type { CopyForm } from "./frozen-copy.ts";
+import { profileLauncher } from "./macos-profile.ts";
+
+/** For each kind of sandbox, the copy that it needs and how a program is started in it. */
+export const LAUNCHERS: Record<SandboxKind, { form: CopyForm; launcherFor(confinement: Confinement): Launcher }> = {
+  overlay: { form: "layer", launcherFor: (confinement) => bubblewrapLauncher(confinement, { overlays: true }) },
+  bind: { form: "mounted", launcherFor: (confinement) => bubblewrapLauncher(confinement, { overlays: false }) },
+  profile: { form: "moved", launcherFor: profileLauncher },
+  none: { form: "moved", launcherFor: ({ script }) => ({ prefix: [], script, env: {} }) },
+};

@@ -1,0 +1,56 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { type Confinement, cachesIn, type Launcher } from "./confinement.ts";
+import { findCredentials } from "./credentials.ts";
+
+/** The compiler's caches, which the system keeps for each user and no variable moves. */
+const SYSTEM_CACHES = '(regex #"^/private/var/folders/[^/]+/[^/]+/(C/|T/xcrun_db)")';
+
+export function profileLauncher(confinement: Confinement): Launcher {
+  const temporary = join(confinement.own, "tmp");
+  mkdirSync(temporary);
+  const listing = confinement.network
+    ? ""
+    : execFileSync("/usr/sbin/netstat", ["-an", "-p", "tcp"], { encoding: "utf8" });
+  return {
+    prefix: ["/usr/bin/sandbox-exec", "-p", profileOf(confinement, listeningPorts(listing))],
+    script: confinement.script,
+    env: { ...cachesIn(confinement.own), TMPDIR: temporary },
+  };
+}
+
+/** From `netstat -an`, where a port follows its address after a dot. */
+export function listeningPorts(listing: string): number[] {
+  const lines = listing.matchAll(/^tcp\S* +\d+ +\d+ +\S+\.(\d+) +\S+ +LISTEN/gm);
+  return [...new Set(Array.from(lines, ([, port]) => Number(port)))];
+}
+
+/**
+ * macOS has neither mounts nor network namespaces. So a write outside the pass's folders fails, and loopback is open
+ * except for the ports that were in use when the pass began. The last rule that matches decides.
+ */
+export function profileOf({ copy, base, scratch, own, network }: Confinement, portsInUse: number[]): string {
+  const below = (paths: string[]): string => paths.map((path) => `(subpath ${JSON.stringify(path)})`).join(" ");
+  const writable = below([copy.folder, ...(base ? [base.folder] : []), scratch, own]);
+  // npm stops at a settings file that it may not read.
+  const credentials = findCredentials()
+    .map(({ path }) => path)
+    .filter((path) => !path.endsWith("/.npmrc"));
+  const connections = [
+    "(deny network-outbound)",
+    `(allow network-outbound (remote ip "localhost:*") ${writable})`,
+    ...portsInUse.map((port) => `(deny network-outbound (remote ip "localhost:${port}"))`),
+  ];
+  return [
+    "(version 1)",
+    "(allow default)",
+    "(deny file-write*)",
+    `(allow file-write* ${writable} (subpath "/dev") ${SYSTEM_CACHES})`,
+    "(deny signal)",
+    "(allow signal (target same-sandbox))",
+    "(deny appleevent-send lsopen)",
+    ...(credentials.length > 0 ? [`(deny file-read-data ${below(credentials)})`] : []),
+    ...(network ? [] : connections),
+  ].join("\n");
+}

@@ -1,0 +1,180 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { chmodSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, truncateSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { openProject } from "../../src/project/project.ts";
+import { contentsOf } from "../support/workspace.ts";
+import { frozenProject, KINDS } from "./support.ts";
+
+const LISTING = "find . -name .git -prune -o ! -type d -print | LC_ALL=C sort | xargs";
+const hasMake = spawnSync("make", ["--version"]).status === 0;
+
+describe.each(KINDS)("with the sandbox %s", (kind) => {
+  it("holds the tree and today's ignored files, and nothing of Crucible's", async ({ skip }) => {
+    const files = { ".gitignore": "*.local\nbuild\n", "src/kept": "old", gone: "", ".crucible/config.json": "{}" };
+    const { run, keep, write, at } = await frozenProject(kind, skip, files, { folder: "Pat Doe/my app, (v2): é" });
+    const base = await keep();
+    rmSync(at("gone"));
+    write({ "src/kept": "new", "src/added": "", "more/added": "", "more/a.local": "", "src/b.local": "" });
+    write({ "build/out": "today", "evidence/runs/journal": "" });
+    const shared = "./.crucible/config.json ./.gitignore ./build/out";
+    expect(await run(`${LISTING}; cat src/kept build/out`, { tree: base })).toBe(
+      `${shared} ./gone ./more/a.local ./src/b.local ./src/kept\noldtoday`,
+    );
+    expect(await run(`${LISTING}; cat src/kept build/out`)).toBe(
+      `${shared} ./more/a.local ./more/added ./src/added ./src/b.local ./src/kept\nnewtoday`,
+    );
+  });
+
+  it("undoes all that the last pass wrote, and never writes to the project", async ({ skip }) => {
+    const files = { ".gitignore": "deps\n.env\n", "src/a": "a", b: "b", "deps/lib/x": "x", "deps/y": "y", ".env": "e" };
+    const { run, keep, root } = await frozenProject(kind, skip, files);
+    await keep();
+    const before = contentsOf(root);
+    const state = `${LISTING}; cat src/a b deps/lib/x deps/y .env; git status --porcelain`;
+    const first = await run(state);
+    await run(`rm -rf src .env deps/lib .git; echo B > b; echo -n Y > deps/y; mkfifo pipe
+      mkdir -p cache/deep; touch cache/deep/z; chmod 500 cache/deep; ln -s "$SCRATCH" src`);
+    expect(await run(state)).toBe(first);
+    expect(contentsOf(root)).toEqual(before);
+  });
+
+  it("follows the ignored files from one pass to the next", async ({ skip }) => {
+    const files = { ".gitignore": "deps\n", "deps/same": "1", "deps/edited": "1", "deps/gone": "1" };
+    const { run, write, at } = await frozenProject(kind, skip, files);
+    utimesSync(at("deps/edited"), 5, 5);
+    await run("true");
+    write({ "deps/edited": "2", "deps/added": "3" });
+    utimesSync(at("deps/edited"), 5, 5);
+    rmSync(at("deps/gone"));
+    expect(await run("grep . deps/* | xargs")).toBe("deps/added:3 deps/edited:2 deps/same:1");
+  });
+
+  it("has a repository of its own, with the history and no remote", async ({ skip }) => {
+    const { run, git, write, root, keep } = await frozenProject(kind, skip, { a: "1" });
+    git("tag", "-am", "first", "v1");
+    git("remote", "add", "origin", root);
+    write({ draft: "x" });
+    await keep();
+    const before = contentsOf(root);
+    process.env.GIT_DIR = join(root, ".git");
+    const line = "git describe; git branch --show-current; git status --porcelain; git remote; git show :draft";
+    expect(await run(`${line}; git commit -qm more; git gc -q --prune=now`)).toBe("v1\nmain\nA  draft\nx");
+    expect(contentsOf(root)).toEqual(before);
+  });
+
+  it("holds nested repositories as the tree has them, with their ignored files", async ({ skip }) => {
+    const { run, write, nest, keep } = await frozenProject(kind, skip);
+    write({ "clean/x": "old", "clean/.gitignore": "built", "dirty/x": "committed" });
+    nest("clean");
+    nest("dirty");
+    write({ "dirty/x": "edited" });
+    const base = await keep();
+    write({ "clean/x": "new", "clean/y": "", "clean/built": "built", "dirty/x": "new", "later/x": "" });
+    nest("later");
+    const line = "ls | xargs; ls clean | xargs; git -C clean log --format=%s; cat clean/x dirty/x";
+    expect(await run(line)).toBe("clean dirty later\nbuilt x y\nnested\nnewnew");
+    expect(await run(line, { tree: base })).toBe("clean dirty\nbuilt x\nnested\noldedited");
+  });
+
+  it("runs the old code of a workspace whose links are absolute", async ({ skip }) => {
+    const files = { ".gitignore": "node_modules\n.env\n", "packages/lib/value": "old" };
+    const { run, keep, write, at, root } = await frozenProject(kind, skip, files);
+    const base = await keep();
+    write({ "packages/lib/value": "new", ".env": `LIB='${root}/packages/lib'\n` });
+    mkdirSync(at("node_modules"));
+    symlinkSync("../packages/lib", at("node_modules/relative"));
+    symlinkSync(at("packages/lib"), at("node_modules/absolute"));
+    const line = `. ./.env; cat node_modules/*/value "$LIB/value" '${root}/packages/lib/value'`;
+    expect(await run(line, { tree: base })).toBe("oldoldoldold");
+  });
+
+  it("gives the copy before the change as $BASE", async ({ skip }) => {
+    const files = { ".gitignore": ".env\n", value: "old", "compare.sh": 'cat "$BASE/value" value' };
+    const { run, keep, write, root } = await frozenProject(kind, skip, files);
+    const baseTree = await keep();
+    write({ value: "new", ".env": `FILE=${root}/value\n` });
+    expect(await run('cd "$BASE"; . ./.env; cat "$FILE"; git log --format=%s', { baseTree })).toBe("oldstart");
+    expect(await run("sh compare.sh", { baseTree })).toBe("oldnew");
+  });
+
+  it("makes make rebuild what differs from the live files, and nothing else", async ({ skip }) => {
+    skip(!hasMake, "make is not installed");
+    const Makefile =
+      "all: $(patsubst %.in,%.out,$(wildcard *.in))\n\t@cat $^ > all\n%.out: %.in\n\t@cp $< $@; echo made $@\n";
+    const files = { ".gitignore": "*.out\nall\n", Makefile, "a.in": "a", "b.in": "old" };
+    const { run, keep, write, root } = await frozenProject(kind, skip, files);
+    const base = await keep();
+    write({ "b.in": "new" });
+    execFileSync("make", { cwd: root });
+    expect(await run("make -s; cat all", { tree: base })).toBe("made b.out\naold");
+    expect(await run("make -s; cat all")).toBe("anew");
+    const withoutC = await keep();
+    write({ "c.in": "c" });
+    execFileSync("make", { cwd: root });
+    expect(await run("make -s > /dev/null; cat all", { tree: withoutC })).toBe("anew");
+    expect(await run("make -s; cat all")).toBe("anewc");
+  });
+});
+
+it("follows the time of a file that was edited, built and then put back", async ({ skip }) => {
+  const { run, write, at } = await frozenProject("none", skip, { ".gitignore": "out\n", source: "1" });
+  utimesSync(at("source"), 100, 100);
+  write({ out: "made from another source" });
+  expect(await run("test source -nt out || echo current")).toBe("current");
+  write({ source: "1" });
+  utimesSync(at("out"), 200, 200);
+  expect(await run("test source -nt out && echo stale")).toBe("stale");
+});
+
+it("works in a linked worktree", async ({ skip }) => {
+  const { run, git, outside, project, write } = await frozenProject("overlay", skip, { a: "main" });
+  git("worktree", "add", "-qb", "side", join(outside, "side"));
+  Object.assign(project, await openProject(join(outside, "side")));
+  write({ "../side/a": "side" });
+  expect(await run("git branch --show-current; git show HEAD:a; cat a")).toBe("side\nmainside");
+});
+
+it("works with no commit, a local filter and a huge file", async ({ skip }) => {
+  const files = { ".gitattributes": "secret filter=rot", secret: "plain", "data/huge": "" };
+  const { run, git, at, write } = await frozenProject("none", skip, files, { commit: false });
+  for (const way of ["clean", "smudge"]) git("config", `filter.rot.${way}`, 'tr "a-z" n-za-m');
+  truncateSync(at("data/huge"), 33 * 1024 * 1024);
+  const line = "touch secret; git diff --name-only; cat secret; wc -c < data/huge | xargs";
+  expect(await run(line)).toBe("plain34603008");
+  write({ later: "" });
+  expect(await run(line)).toBe("plain34603008");
+});
+
+it("leaves out the evidence from within an ignored folder", async ({ skip }) => {
+  const files = { ".gitignore": "build\n", ".crucible/config.json": '{"evidenceDir":"build/proof"}' };
+  const { run, write } = await frozenProject("overlay", skip, files);
+  write({ "build/out": "", "build/proof/journal": "" });
+  expect(await run("ls build")).toBe("out");
+  process.env.CRUCIBLE_SANDBOX = "off";
+  expect(await run("ls build")).toBe("out");
+});
+
+it("passes over an ignored folder that it cannot read", async ({ skip }) => {
+  const { run, at } = await frozenProject("none", skip, { ".gitignore": "data\n", "data/volume/x": "", "data/y": "y" });
+  chmodSync(at("data/volume"), 0);
+  expect(await run("cat data/y").finally(() => chmodSync(at("data/volume"), 0o755))).toBe("y");
+});
+
+it("keeps its copies and the project's state from other users", async ({ skip }) => {
+  const { run, home, project, keep } = await frozenProject("none", skip, { a: "" });
+  await keep();
+  chmodSync(project.stateRoot, 0o755);
+  await run("true");
+  const copies = join(home, ".cache/crucible/copies");
+  const folders = [project.stateRoot, copies, join(copies, readdirSync(copies)[0])];
+  expect(folders.map((folder) => statSync(folder).mode & 0o777)).toEqual([0o700, 0o700, 0o700]);
+});
+
+it("names the fix when the tree is gone", async ({ skip }) => {
+  const { run, write, keep, project } = await frozenProject("none", skip);
+  write({ draft: "x" });
+  const tree = await keep();
+  rmSync(project.stateRoot, { recursive: true });
+  await expect(run("true", { tree })).rejects.toThrow("--base");
+});
