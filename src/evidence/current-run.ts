@@ -1,32 +1,119 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
 import type { ForgeContext } from "../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../machines/forge/events.ts";
-import { attemptWorkflow } from "../../machines/attempts.ts";
 import { UserError } from "../errors.ts";
+import { isAncestor, type Position, readPosition } from "../git/trunk.ts";
+import { holdsChange } from "../git/tree-changes.ts";
+import { withStore } from "../git/private-index.ts";
 import type { Project } from "../project/project.ts";
-import { Run, type RunState } from "./run.ts";
-import { eachRunId, kindOfRun, listRunIds } from "./run-ids.ts";
+import { openAttempt } from "./attempts.ts";
+import { isClosed } from "./closed-tasks.ts";
+import { runIdsIn } from "./committed-runs.ts";
+import { DamagedEvidenceError } from "./journal.ts";
+import type { Run, RunState } from "./run.ts";
+import { eachRunId, isAttempt, JOURNAL, listRunIds, proofPath, runFolder } from "./run-ids.ts";
 
 export type ForgeRun = Run<ForgeContext, ForgeEvent>;
 export type ForgeState = RunState<ForgeContext, ForgeEvent>;
 
-/** Newest first, each opened only when it is reached. Throws `DamagedEvidenceError` at one that does not fold. */
+/** As much of a journal's first line as says where the run was made. Format 1 does not say. */
+const startSchema = z.object({
+  event: z.object({
+    head: z.object({ branch: z.string().nullable(), commit: z.string().nullable() }),
+    inherited: z.object({ history: z.array(z.object({ runId: z.string() })) }),
+  }),
+});
+
+type Start = z.infer<typeof startSchema>["event"];
+
+/** Every attempt in this checkout, newest first, each opened only when it is reached. One that does not fold throws. */
 export function* forgeRuns(project: Project): Generator<ForgeRun> {
-  for (const id of eachRunId(project)) {
-    const workflow = attemptWorkflow(kindOfRun(id));
-    if (workflow) yield Run.open(workflow, project, id);
+  for (const id of eachRunId(project)) if (isAttempt(id)) yield openAttempt(project, id);
+}
+
+/** The newest run of this branch that is not abandoned. A damaged one throws: an older verdict never stands in for it. */
+export function currentRun(project: Project): ForgeRun | undefined {
+  const [current] = runsOfBranch(project);
+  return current;
+}
+
+/** The run that the user named, or else the current one. */
+export function chosenRun(project: Project, runId: string | undefined): ForgeRun | undefined {
+  if (runId === undefined) return currentRun(project);
+  if (isAttempt(runId) && listRunIds(project).includes(runId)) return openAttempt(project, runId);
+  throw new UserError(`There is no forge run ${JSON.stringify(runId)}. \`crucible status --all\` lists the runs.`);
+}
+
+/** For what must go on although a run is damaged, such as starting again. */
+export function unlessDamaged<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof DamagedEvidenceError) return undefined;
+    throw error;
   }
 }
 
-/** The newest forge run that is not abandoned. A damaged one throws: an older verdict never stands in for it. */
-export function currentRun(project: Project): ForgeRun | undefined {
-  for (const run of forgeRuns(project)) if (run.status !== "ABANDONED") return run;
-  return undefined;
+/** The runs that could be current, best first: the branch's own, newest first, and then those that came with the trunk. */
+export function* runsOfBranch(project: Project): Generator<ForgeRun> {
+  if (!existsSync(project.evidenceRoot)) return;
+  const position = readPosition(project);
+  const inTrunk = position.forkPoint ? runIdsIn(project, position.forkPoint) : new Set<string>();
+  const passedOver = new Set<string>();
+  const passOver = (history: Start["inherited"]["history"]): void => {
+    for (const { runId } of history) if (!existsSync(proofPath(project, runId))) passedOver.add(runId);
+  };
+  function* unlessPassedOver(id: string): Generator<ForgeRun> {
+    if (passedOver.has(id)) return;
+    const run = openAttempt(project, id);
+    if (run.status === "ABANDONED") return;
+    if (isClosed(project, id) || hasLeftWithItsProof(run)) passOver(run.context.inherited.history);
+    else yield run;
+  }
+
+  const ofTrunk: string[] = [];
+  for (const id of eachRunId(project)) {
+    if (!isAttempt(id)) continue;
+    // A run with no proof file is in no commit, and so stays in the checkout when the branch changes.
+    const start = inTrunk.has(id) || existsSync(proofPath(project, id)) ? undefined : startOf(project, id);
+    const home = start ? homeOf(project, start, position, ofTrunk) : inTrunk.has(id) ? "trunk" : "branch";
+    if (home === "branch") yield* unlessPassedOver(id);
+    else if (home === "trunk") ofTrunk.push(id);
+    else passOver(start?.inherited.history ?? []);
+  }
+  for (const id of ofTrunk) yield* unlessPassedOver(id);
 }
 
-/** The forge run that the user named, or else the current one. */
-export function chosenRun(project: Project, runId: string | undefined): ForgeRun | undefined {
-  if (runId === undefined) return currentRun(project);
-  const workflow = attemptWorkflow(kindOfRun(runId));
-  if (workflow && listRunIds(project).includes(runId)) return Run.open(workflow, project, runId);
-  throw new UserError(`There is no forge run ${JSON.stringify(runId)}. \`crucible status --all\` lists the runs.`);
+function homeOf(
+  project: Project,
+  { head: made }: Start,
+  { head, branches, trunk, forkPoint }: Position,
+  newerOfTrunk: string[],
+): "branch" | "trunk" | "elsewhere" {
+  if (made.branch === head.branch && made.branch !== null) {
+    const hasLandedSince = newerOfTrunk.some((id) => startOf(project, id)?.head.branch === made.branch);
+    return hasLandedSince ? "trunk" : "branch";
+  }
+  const tip = branches.get(made.branch ?? "") ?? made.commit;
+  if (tip && !(head.commit && isAncestor(project, tip, head.commit))) return "elsewhere";
+  if (!forkPoint || !tip) return "branch";
+  return made.branch === trunk?.name || isAncestor(project, tip, forkPoint) ? "trunk" : "branch";
+}
+
+/** Its proof went into a stash, or a commit that is not checked out. If the work is still here, the proof was lost instead. */
+function hasLeftWithItsProof({ project, status, format, context, proof }: ForgeRun): boolean {
+  if (status !== "COMPLETE" || format === 1 || proof) return false;
+  return !holdsChange(withStore(project), context.base.tree, context.tree);
+}
+
+/** Undefined also where the journal cannot be read, which is for `openAttempt` to report. */
+function startOf(project: Project, id: string): Start | undefined {
+  try {
+    const journal = readFileSync(join(runFolder(project, id), JOURNAL));
+    return startSchema.parse(JSON.parse(journal.toString("utf8", 0, journal.indexOf("\n")))).event;
+  } catch {
+    return undefined;
+  }
 }

@@ -2,12 +2,11 @@ import { assuranceShortfall, finalPanels, unmetConditions } from "../../machines
 import type { Gap } from "../../machines/forge/records.ts";
 import type { Config } from "../../machines/schemas/config.ts";
 import { dissents } from "../../machines/tallies.ts";
-import { readArtifact } from "../evidence/artifacts.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
-import { DamagedEvidenceError } from "../evidence/journal.ts";
-import type { RunState } from "../evidence/run.ts";
-import { parseCitation, resolveCitation } from "./citations.ts";
+import { artifactGaps, recordedCitationProblem } from "./recorded-files.ts";
 import { citationsOf, citesOwnArtifact } from "./votes.ts";
+
+export { artifactGaps };
 
 /** What a run is held to. */
 export interface Standard {
@@ -42,27 +41,11 @@ function journalGaps({ context }: ForgeState): Gap[] {
   return unmetConditions(context).map((reason) => ({ id: "journal", status: "FAIL", citation: "", reason }));
 }
 
-/** Every recorded file is still there, byte for byte. */
-export function artifactGaps(run: RunState): Gap[] {
-  return [...run.artifacts.keys()].flatMap((path): Gap[] => {
-    try {
-      readArtifact(run, path);
-      return [];
-    } catch (error) {
-      if (!(error instanceof DamagedEvidenceError)) throw error;
-      return [{ id: "artifact", status: "FAIL", citation: path, reason: error.message }];
-    }
-  });
-}
-
 /** Each final approval rests on this run's evidence. Citations of code were resolved when the verdict arrived. */
 function citationGaps(run: ForgeState): Gap[] {
   return finalPanels(run.context).flatMap((panel) =>
     (run.context.votes[panel] ?? []).flatMap((vote) => {
-      const problems = citationsOf(vote)
-        .filter((citation) => run.artifacts.has(parseCitation(citation).path))
-        .map((citation) => resolveCitation(run.project.root, citation))
-        .flatMap((resolution) => (resolution.ok ? [] : [resolution.problem]));
+      const problems = citationsOf(vote).flatMap((citation) => recordedCitationProblem(run, citation) ?? []);
       if (!dissents(panel, vote) && !citesOwnArtifact(run, vote))
         problems.push("the approval cites no artifact of this run");
       return problems.map((reason): Gap => ({ id: vote.role, status: "FAIL", citation: "", reason }));

@@ -7,6 +7,7 @@ import { FORMAT_VERSION } from "../evidence/journal.ts";
 
 export const START_COMMAND = 'crucible forge "<task>"';
 export const RESUME_COMMAND = "crucible resume";
+export const FIX_COMMAND = "crucible fix";
 
 export function factsOf({ context, status, format }: ForgeState): AttemptFacts {
   return {

@@ -3,11 +3,11 @@ import type { Gap } from "../../machines/forge/records.ts";
 import type { Assurance } from "../../machines/schemas/roles.ts";
 import type { RunStatus } from "../../machines/workflow.ts";
 import { currentRun, type ForgeState } from "../evidence/current-run.ts";
-import { DamagedEvidenceError } from "../evidence/journal.ts";
+import { DamagedEvidenceError, FORMAT_VERSION } from "../evidence/journal.ts";
 import { type WorkingTree, withWorkingTree } from "../git/working-tree.ts";
 import type { Project } from "../project/project.ts";
 import { gateFailures } from "./gate.ts";
-import { nextCommand, RESUME_COMMAND, START_COMMAND } from "./next-command.ts";
+import { FIX_COMMAND, nextCommand, RESUME_COMMAND, START_COMMAND } from "./next-command.ts";
 
 export interface Verification {
   ok: boolean;
@@ -23,8 +23,8 @@ export interface Verification {
 }
 
 export const DAMAGE_ADVICE = {
-  summary: "Restore it from git, or prove the work again.",
-  next: `${START_COMMAND} --base <ref before the work>`,
+  summary: `\`${FIX_COMMAND}\` repairs it where a whole copy is left. Otherwise restore it from git, or prove the work again.`,
+  next: 'crucible prove "<task>" --base <ref before the work>',
 };
 
 /** Whether the current run is COMPLETE, whole, and about the code as it is now. */
@@ -40,7 +40,7 @@ export async function verify(
     const summary = `${error.message} ${DAMAGE_ADVICE.summary}`;
     return { ok: false, status: "DAMAGED", summary, gaps: [], next: DAMAGE_ADVICE.next };
   }
-  if (run) return { ...(await verifyRun(run, workingTree)), run };
+  if (run) return { ...(await unlessOnRefusedWork(run, await verifyRun(run, workingTree))), run };
   const summary = `There is no run in ${project.config.evidenceDir}/, so nothing is proven.`;
   return { ok: false, status: "NO_RUN", summary, gaps: [], next: START_COMMAND };
 }
@@ -66,7 +66,7 @@ export async function verifyRun(run: ForgeState, workingTree?: WorkingTree): Pro
       status: "DAMAGED",
       summary: "The evidence no longer bears the verdict out.",
       gaps,
-      next: RESUME_COMMAND,
+      next: run.format < FORMAT_VERSION ? RESUME_COMMAND : FIX_COMMAND,
     };
   }
   if (failures.length > 0) {
@@ -81,4 +81,23 @@ export async function verifyRun(run: ForgeState, workingTree?: WorkingTree): Pro
     };
   }
   return { ...about, ok: true, status, summary: "The evidence is whole, and is about the code as it is now.", gaps };
+}
+
+/** A task may complete on top of refused work, but the project as a whole is then not proven. */
+async function unlessOnRefusedWork(run: ForgeState, verification: Verification): Promise<Verification> {
+  if (!verification.ok || !run.context.inherited.refusedFiles?.length) return verification;
+  const { refusedUnder } = await import("./branch/refused-files.ts");
+  const gaps = (await refusedUnder(run)).map(
+    ({ path, runId }): Gap => ({
+      id: "refused",
+      status: "FAIL",
+      citation: path,
+      reason: `${path} holds work that run ${runId} refused`,
+    }),
+  );
+  if (gaps.length === 0) return verification;
+  const summary =
+    "The latest task is complete, but it was done on top of refused work. Revert those files and `crucible resume`, " +
+    "prove them, or keep them unproven with `crucible abandon`.";
+  return { ...verification, ok: false, status: "REFUSED", summary, gaps, next: DAMAGE_ADVICE.next };
 }

@@ -48,6 +48,21 @@ export function mergeContents(
   return unlessGitFails(git(index, ["merge-file", "--stdout", ...files]));
 }
 
+/** The file with both changes. Undefined where they conflict, or where one side has no such file. */
+export async function mergeVersions(
+  index: PrivateIndex,
+  ours: Version | undefined,
+  base: Version | undefined,
+  theirs: Version | undefined,
+): Promise<Version | undefined> {
+  if (isSameVersion(ours, base)) return theirs;
+  if (!ours || !base || !theirs) return undefined;
+  const [a, b, c] = await Promise.all([ours, base, theirs].map((version) => contentOf(index, version)));
+  const content =
+    a === undefined || b === undefined || c === undefined ? undefined : await mergeContents(index, [a, b, c]);
+  return content === undefined ? undefined : withContent(ours.mode === base.mode ? theirs : ours, content);
+}
+
 /** Keeps `tree` with other versions at these raw paths. `index` must be one that keeps. */
 export async function treeWith(
   index: PrivateIndex,
@@ -56,8 +71,9 @@ export async function treeWith(
 ): Promise<string> {
   if (versions.size === 0) return tree;
   const nothing = { mode: "0", hash: "0".repeat(tree.length) };
+  // Removals first, since a file may take the place of a folder.
   const ordered = [...versions].sort(([, a], [, b]) => Number(a !== undefined) - Number(b !== undefined));
-  for (const [, { content } = {} as Partial<Version>] of ordered) {
+  for (const content of [...versions.values()].map((version) => version?.content)) {
     if (content !== undefined) await git(index, ["hash-object", "-w", "--stdin"], { input: content });
   }
   await onIndex(index, ["read-tree", tree]);

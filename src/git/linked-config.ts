@@ -1,16 +1,27 @@
 import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { CONFIG_PATH } from "../project/config.ts";
-import { git, toRaw } from "./git.ts";
+import { isIgnored, type Project } from "../project/project.ts";
+import { git } from "./git.ts";
 import type { Entry, PrivateIndex } from "./private-index.ts";
 
 /** Git would record only the link to a config that is kept elsewhere. This is an entry with the config's own content. */
 export async function linkedConfig(index: PrivateIndex): Promise<Entry | undefined> {
-  const file = join(index.root, CONFIG_PATH);
+  const target = targetElsewhere(index.root);
+  if (target === undefined) return undefined;
+  const hash = await git(index, ["hash-object", "-w", "--no-filters", "--", target]);
+  return { mode: "100644", hash: hash.trim(), path: CONFIG_PATH };
+}
+
+/** Whether commits say what the config was. They do not where it is ignored, or reached through a link. */
+export async function isConfigInGit({ root }: Project): Promise<boolean> {
+  const isLink = lstatSync(join(root, CONFIG_PATH), { throwIfNoEntry: false })?.isSymbolicLink();
+  return !isLink && targetElsewhere(root) === undefined && !(await isIgnored(root, CONFIG_PATH));
+}
+
+function targetElsewhere(root: string): string | undefined {
+  const file = join(root, CONFIG_PATH);
   if (!existsSync(file)) return undefined;
   const target = realpathSync(file);
-  const isElsewhere = lstatSync(dirname(file)).isSymbolicLink() || !target.startsWith(`${realpathSync(index.root)}/`);
-  if (!isElsewhere) return undefined;
-  const hash = await git(index, ["hash-object", "-w", "--no-filters", "--", target]);
-  return { mode: "100644", hash: hash.trim(), path: toRaw(CONFIG_PATH) };
+  return lstatSync(dirname(file)).isSymbolicLink() || !target.startsWith(`${realpathSync(root)}/`) ? target : undefined;
 }

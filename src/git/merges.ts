@@ -2,18 +2,9 @@ import { fields, git, headCommit, lines, toText, unlessGitFails } from "./git.ts
 import { withStore } from "./private-index.ts";
 import type { Project } from "../project/project.ts";
 import { treeChanges } from "./tree-changes.ts";
+import { type Move, readReflog } from "./reflog.ts";
 import type { Base } from "./tree-store.ts";
-
-const TRUNKS = ["refs/heads/main", "refs/heads/master", "refs/remotes/origin/HEAD"];
-const WRITTEN_HERE = /^(?:commit|cherry-pick|revert|am)\b|^[^:]*\((?:pick|continue|edit|fixup|reword|squash)\)/;
-const MOVES_ONTO = /^(?:pull|merge)\b.*: Fast-forward|^(?:pull|rebase)\b.* \(start\): /;
-const MERGES_IN = /^(?:pull|merge)\b.*: Merge made by|^commit \(merge\)/;
-
-/** A line of HEAD's reflog. */
-interface Move {
-  hash: string;
-  action: string;
-}
+import { readPosition } from "./trunk.ts";
 
 interface Commit {
   hash: string;
@@ -30,7 +21,7 @@ interface Commit {
  * - A foreign commit since the base changed it, and no other commit did, not even by resolving a conflict.
  *
  * A commit is foreign when another author wrote it and the reflog does not show it being made in this checkout, or when
- * it came from the upstream, the trunk or a branch that holds an earlier task's evidence. In doubt it is the task's: a
+ * it came from the upstream or the trunk. In doubt it is the task's: a
  * squash, an unfinished merge or a side branch of the user's own excuses nothing.
  */
 export async function broughtByMerges(project: Project, base: Base, now: string): Promise<string[]> {
@@ -52,14 +43,23 @@ export async function broughtByMerges(project: Project, base: Base, now: string)
   return changed.map(({ path }) => path).filter((path) => brought.has(path) && !own.has(path));
 }
 
+/** The foreign commits that HEAD has gained since `base`, each before its parents. */
+export async function foreignCommits(project: Project, base: string): Promise<string[]> {
+  const commits = await commitsSince(project, base, "HEAD");
+  if (commits.length === 0) return [];
+  return commits.filter(await foreignTest(project, commits, `${base}..HEAD`)).map(({ hash }) => hash);
+}
+
 async function commitsSince(project: Project, base: string, head: string): Promise<Commit[]> {
-  const hashes = await unlessGitFails(git(project, ["rev-list", "--end-of-options", `${base}..${head}`, "--"]));
+  const hashes = await unlessGitFails(
+    git(project, ["rev-list", "--topo-order", "--end-of-options", `${base}..${head}`, "--"]),
+  );
   return describeCommits(project, hashes ?? "");
 }
 
 /** Every path that a commit made in this checkout has changed, as far back as the reflog goes. */
 export async function pathsCommittedHere(project: Project): Promise<string[]> {
-  const hashes = [...writtenIn(await movesOfHead(project))].map((hash) => `${hash}\n`).join("");
+  const hashes = [...writtenIn(await readReflog(project, "HEAD"))].map((hash) => `${hash}\n`).join("");
   return (await describeCommits(project, hashes)).flatMap(({ paths }) => paths);
 }
 
@@ -79,91 +79,43 @@ async function describeCommits(project: Project, hashes: string): Promise<Commit
 }
 
 async function foreignTest(project: Project, commits: Commit[], range: string): Promise<(commit: Commit) => boolean> {
-  const [identity, moves, merged] = await Promise.all([
+  const { head, trunk } = readPosition(project);
+  const [identity, moves, offTrunk, unpublished] = await Promise.all([
     unlessGitFails(git(project, ["var", "GIT_AUTHOR_IDENT"])),
-    movesOfHead(project),
-    mergedWork(project, commits, range),
+    readReflog(project, "HEAD"),
+    listCommits(project, range, "--not", ...(trunk?.refs ?? [])),
+    listCommits(project, range, "--not", "--remotes"),
   ]);
   const user = /<(.*)>/.exec(toText(identity ?? ""))?.[1]?.toLowerCase();
   const writtenHere = writtenIn(moves);
-  const pulled = await pulledWork(project, commits, range, moves);
-  return ({ hash, author }) => merged.has(hash) || pulled.has(hash) || (author !== user && !writtenHere.has(hash));
-}
+  const inRange = new Set(commits.map(({ hash }) => hash));
+  const isOnTrunk = (hash: string): boolean => inRange.has(hash) && !offTrunk.has(hash);
+  const isOnSideBranch = head.branch !== null && head.branch !== trunk?.name;
 
-/** Newest first. */
-async function movesOfHead(project: Project): Promise<Move[]> {
-  const log = ["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--"];
-  return lines((await unlessGitFails(git(project, log))) ?? "").map((line) => {
-    const [, hash = "", action = ""] = /^(\w+) (.*)/s.exec(line) ?? [];
-    return { hash, action };
-  });
+  const arrived = new Set<string>();
+  const add = async (tip: string, before: string, except?: Set<string>): Promise<void> => {
+    for (const hash of await listCommits(project, tip, `^${before}`)) if (!except?.has(hash)) arrived.add(hash);
+  };
+  // A merge of the trunk into the task's branch shows in any clone. A pull or a rebase shows only in the reflog.
+  for (const {
+    hash,
+    parents: [ours = "", theirs = ""],
+  } of commits) {
+    if (offTrunk.has(hash) && isOnTrunk(theirs)) await add(theirs, ours);
+  }
+  for (const [position, { arrival, isPull }] of moves.entries()) {
+    const before = moves[position + 1]?.hash;
+    if (!before || !arrival || !inRange.has(arrival)) continue;
+    if (isOnSideBranch && isOnTrunk(arrival)) await add(arrival, before);
+    else if (isPull || !unpublished.has(arrival)) await add(arrival, before, writtenHere);
+  }
+  return ({ hash, author }) => arrived.has(hash) || (author !== user && !writtenHere.has(hash));
 }
 
 function writtenIn(moves: Move[]): Set<string> {
-  return new Set(moves.filter(({ action }) => WRITTEN_HERE.test(action)).map(({ hash }) => hash));
+  return new Set(moves.filter(({ kind }) => kind === "wrote" || kind === "copied").map(({ hash }) => hash));
 }
 
-async function listCommits(project: Project, ...revisions: string[]): Promise<string[]> {
-  return lines(await git(project, ["rev-list", "--ignore-missing", ...revisions, "--"]));
-}
-
-/**
- * The commits that a pull, merge or rebase brought from the trunk to another branch, or from a remote if they were not
- * made here. One that also brought the newest evidence may be the task's own work coming back, and excuses nothing.
- */
-async function pulledWork(project: Project, commits: Commit[], range: string, moves: Move[]): Promise<Set<string>> {
-  const byHash = new Map(commits.map((commit) => [commit.hash, commit]));
-  const arrivals = moves.flatMap(({ hash, action }, position) => {
-    const before = moves[position + 1]?.hash;
-    const tip = MOVES_ONTO.test(action) ? hash : MERGES_IN.test(action) && byHash.get(hash)?.parents[1];
-    return before && tip && byHash.has(tip) ? [{ tip, before, isPull: action.startsWith("pull") }] : [];
-  });
-  if (arrivals.length === 0) return new Set();
-  const [branch, offTrunk, unpublished] = await Promise.all([
-    unlessGitFails(git(project, ["symbolic-ref", "--quiet", "HEAD"])),
-    listCommits(project, range, "--not", ...TRUNKS),
-    listCommits(project, range, "--not", "--remotes"),
-  ]);
-  const isOnSideBranch = branch !== undefined && !TRUNKS.includes(branch.trim());
-  const writtenHere = writtenIn(moves);
-  const newestJournal = commits
-    .flatMap(({ paths }) => paths)
-    .filter((path) => path.startsWith(`${project.config.evidenceDir}/runs/`) && path.endsWith("Z/journal.jsonl"))
-    .sort()
-    .at(-1);
-
-  const pulled: string[][] = [];
-  for (const { tip, before, isPull } of arrivals) {
-    const came = await listCommits(project, tip, `^${before}`);
-    if (newestJournal && came.some((hash) => byHash.get(hash)?.paths.includes(newestJournal))) continue;
-    if (isOnSideBranch && !offTrunk.includes(tip)) pulled.push(came);
-    else if (isPull || !unpublished.includes(tip)) pulled.push(came.filter((hash) => !writtenHere.has(hash)));
-  }
-  return new Set(pulled.flat());
-}
-
-/** The commits that came with a merge of the trunk into the task's branch, or of an earlier task's branch. */
-async function mergedWork(project: Project, commits: Commit[], range: string): Promise<Set<string>> {
-  const merges = commits.filter(({ parents }) => parents.length === 2);
-  if (merges.length === 0) return new Set();
-  const offTrunk = new Set(await listCommits(project, range, "--not", ...TRUNKS));
-  const inRange = new Set(commits.map(({ hash }) => hash));
-  const isOnTrunk = (hash: string): boolean => inRange.has(hash) && !offTrunk.has(hash);
-
-  const sides: string[][] = [];
-  for (const { hash, parents } of merges) {
-    const [ours = "", theirs = ""] = parents;
-    const other = offTrunk.has(hash) && isOnTrunk(theirs) ? theirs : await earlierTask(project, ours, theirs);
-    if (other) sides.push(await listCommits(project, other, `^${other === ours ? theirs : ours}`));
-  }
-  return new Set(sides.flat());
-}
-
-/** If each side has runs that the other lacks, the side without the newest run. Run ids sort by time. */
-async function earlierTask(project: Project, ours: string, theirs: string): Promise<string | undefined> {
-  const runs = `${project.config.evidenceDir}/runs`;
-  const changes = (await unlessGitFails(treeChanges(project, `${ours}:${runs}`, `${theirs}:${runs}`))) ?? [];
-  const journals = changes.filter(({ path, status }) => path.endsWith("/journal.jsonl") && status !== "modified");
-  if (new Set(journals.map(({ status }) => status)).size < 2) return undefined;
-  return journals.at(-1)?.status === "added" ? ours : theirs;
+async function listCommits(project: Project, ...revisions: string[]): Promise<Set<string>> {
+  return new Set(lines(await git(project, ["rev-list", "--ignore-missing", ...revisions, "--"])));
 }

@@ -23,7 +23,7 @@ export interface Entry {
 
 export const GITLINK = "160000";
 
-function storeOf(project: Project): string {
+export function storeOf(project: Project): string {
   return join(project.stateRoot, "objects");
 }
 

@@ -1,5 +1,7 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Change } from "../../machines/schemas/results.ts";
-import { fields, type GitPlace, git, toText } from "./git.ts";
+import { fields, type GitPlace, git, gitNow, toText } from "./git.ts";
 import type { Entry } from "./private-index.ts";
 
 /** A path that differs between two trees, with its entry in each tree that has it. */
@@ -8,11 +10,34 @@ export interface TreeChange extends Change {
   after?: Entry;
 }
 
+const FILES_SAMPLED = 5;
+
 export const DIFF_TREE = ["diff-tree", "-r", "--no-renames", "--ignore-submodules=none"];
+
+export function rawPathOf({ before, after }: TreeChange): string {
+  return (after ?? before)?.path ?? "";
+}
 
 export async function treeChanges(place: GitPlace, from: string, to: string): Promise<TreeChange[]> {
   if (from === to) return [];
-  const output = fields(await git(place, [...DIFF_TREE, "-z", "--raw", "--end-of-options", from, to, "--"]));
+  return parseChanges(await git(place, listing(from, to)));
+}
+
+/** Whether the working files hold any of the change between two trees. False too where one of those is gone. */
+export function holdsChange(place: GitPlace, from: string, to: string): boolean {
+  return parseChanges(gitNow(place, listing(from, to)) ?? "")
+    .slice(0, FILES_SAMPLED)
+    .some(({ path, after }) =>
+      after ? gitNow(place, ["hash-object", "--", path])?.trim() === after.hash : !existsSync(join(place.root, path)),
+    );
+}
+
+function listing(from: string, to: string): string[] {
+  return [...DIFF_TREE, "-z", "--raw", "--end-of-options", from, to, "--"];
+}
+
+function parseChanges(raw: string): TreeChange[] {
+  const output = fields(raw);
   const changes: TreeChange[] = [];
   for (let position = 0; position < output.length; position += 2) {
     const [summary = "", path = ""] = output.slice(position, position + 2);

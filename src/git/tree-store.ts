@@ -45,16 +45,16 @@ export async function commitOf(project: Project, ref: string): Promise<string> {
   throw new UserError(`"${ref}" names no commit here. ${advice}`);
 }
 
-/** The newest commit that `commit` and `tip` share, if they are related. `ref` is what the user called `tip`. */
-export async function mergeBase(
-  project: Project,
-  ref: string,
-  tip: string,
-  commit = "HEAD",
-): Promise<string | undefined> {
-  const shared = (await unlessGitFails(git(project, ["merge-base", tip, commit])))?.trim();
-  if (shared || !(await isShallow(project))) return shared;
-  throw new UserError(`The commit where this work left ${ref} is not here. ${DEEPEN}`);
+/** The newest commit that HEAD and `tip` share, if they are related. `ref` is what the user called `tip`. */
+export async function mergeBase(project: Project, ref: string, tip: string): Promise<string | undefined> {
+  const shared = (await unlessGitFails(git(project, ["merge-base", tip, "HEAD"])))?.trim();
+  if (!shared) await requireHistory(project, ref);
+  return shared;
+}
+
+/** For where HEAD and `ref` seem to share no commit, which in a shallow clone says nothing. */
+export async function requireHistory(project: Project, ref: string): Promise<void> {
+  if (await isShallow(project)) throw new UserError(`The commit where this work left ${ref} is not here. ${DEEPEN}`);
 }
 
 async function isShallow(project: Project): Promise<boolean> {

@@ -1,21 +1,14 @@
-import { statSync, writeFileSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { fingerprint } from "../git/fingerprint.ts";
 import { git, headCommit, lines, unlessGitFails } from "../git/git.ts";
 
-import {
-  type Entry,
-  onIndex,
-  type PrivateIndex,
-  setEntries,
-  withPrivateIndex,
-  withStore,
-  writeTree,
-} from "../git/private-index.ts";
+import { mergeVersions, treeWith, type Version } from "../git/file-versions.ts";
+import { withPrivateIndex, withStore, writeTree } from "../git/private-index.ts";
 import { isInFolders, ownFolders, type Project } from "../project/project.ts";
-import { type TreeChange, treeChanges } from "../git/tree-changes.ts";
-import { type Base, pinTree, removal, treeOfRef } from "../git/tree-store.ts";
-import { ownCommits, stashedSince, type Version, versionsIn } from "./own-commits.ts";
+import { rawPathOf, type TreeChange, treeChanges } from "../git/tree-changes.ts";
+import { type Base, treeOfRef } from "../git/tree-store.ts";
+import { ownCommits, stashedSince, type Written, writtenBy } from "./own-commits.ts";
 import type { Mark, Stretch } from "./sessions.ts";
 
 /** By raw path. */
@@ -47,7 +40,7 @@ export async function markAtHead(project: Project): Promise<Mark> {
 }
 
 /**
- * The mark, moved by git's errands: what pulls, merges and checkouts have brought, and what was uncommitted at the mark
+ * The mark, moved by what pulls, merges and checkouts have brought, and by what was uncommitted at the mark
  * and has been put away in a stash or on a branch. A file in which the session committed something new stays its own.
  */
 export async function baseOf(project: Project, mark: Mark): Promise<Base> {
@@ -66,7 +59,7 @@ export async function baseOf(project: Project, mark: Mark): Promise<Base> {
   for (const [stretch, hashes] of commits) {
     if (hashes.length === 0) continue;
     const given = stretch === mark ? uncommitted : await changesBetween(project, stretch.commit, stretch.tree);
-    for (const version of await versionsIn(project, hashes)) {
+    for (const version of await writtenBy(project, hashes)) {
       if (!isAmong(given, version)) own.add(version.path);
       else if (stretch === mark) putAway.add(version.path);
     }
@@ -78,23 +71,16 @@ export async function baseOf(project: Project, mark: Mark): Promise<Base> {
   const dirty = touched.length > 0 ? await changesBetween(project, head, await workingTree(project, true)) : undefined;
 
   const tree = await withPrivateIndex(project, { keep: true }, async (index) => {
-    const entries = new Map<string, Entry | undefined>();
-    for (const [path, { before, after }] of brought) if (!own.has(path)) entries.set(path, entryFor(after, before));
+    const versions = new Map<string, Version | undefined>();
+    for (const [path, { after }] of brought) if (!own.has(path)) versions.set(path, after);
     for (const [path, { before, after }] of touched) {
-      const theirs = brought.get(path);
-      if (!theirs) entries.set(path, dirty?.has(path) ? undefined : entryFor(before, after));
-      else if (dirty?.has(path) && before && after && theirs.after) {
-        entries.set(path, (await merged(index, after, before, theirs.after)) ?? theirs.after);
-      }
+      const theirs = brought.get(path)?.after;
+      if (!brought.has(path) && !dirty?.has(path)) versions.set(path, before);
+      // As a stash that is popped leaves it.
+      else if (theirs && dirty?.has(path))
+        versions.set(path, (await mergeVersions(index, after, before, theirs)) ?? theirs);
     }
-    await onIndex(index, ["read-tree", mark.tree]);
-    await setEntries(
-      index,
-      [...entries.values()].filter((entry) => entry !== undefined),
-    );
-    const moved = await writeTree(index);
-    await pinTree(index, moved);
-    return moved;
+    return treeWith(index, mark.tree, versions);
   });
   return { tree, commit: own.size === 0 && putAway.size === 0 ? head : mark.commit };
 }
@@ -116,30 +102,10 @@ function stampOfLogs({ gitFolder, objectFolder }: Project): string {
 
 async function changesBetween(project: Project, from: string | null, to: string): Promise<Changes | undefined> {
   const changes = from === null ? undefined : await unlessGitFails(treeChanges(withStore(project), from, to));
-  const named = changes?.map((change) => [(change.after ?? change.before)?.path ?? "", change] as const);
+  const named = changes?.map((change) => [rawPathOf(change), change] as const);
   return named && new Map(named.filter(([path]) => !isInFolders(path, ownFolders(project))));
 }
 
-function isAmong(changes: Changes | undefined, { path, hash }: Version): boolean {
+function isAmong(changes: Changes | undefined, { path, hash }: Written): boolean {
   return changes?.has(path) === true && changes.get(path)?.after?.hash === hash;
-}
-
-function entryFor(wanted: Entry | undefined, replaced: Entry | undefined): Entry | undefined {
-  return wanted ?? (replaced && removal(replaced));
-}
-
-/** The file with both changes, as a stash that is popped leaves it. Undefined where they conflict. */
-async function merged(index: PrivateIndex, ours: Entry, base: Entry, theirs: Entry): Promise<Entry | undefined> {
-  const merge = async (): Promise<Entry> => {
-    const files: string[] = [];
-    for (const { hash } of [ours, base, theirs]) {
-      const file = `${index.indexFile}-${files.length}`;
-      writeFileSync(file, await git(index, ["cat-file", "blob", hash]), "latin1");
-      files.push(file);
-    }
-    const input = await git(index, ["merge-file", "--stdout", ...files]);
-    const hash = (await git(index, ["hash-object", "-w", "--stdin"], { input })).trim();
-    return { ...(ours.mode === base.mode ? theirs : ours), hash };
-  };
-  return unlessGitFails(merge());
 }

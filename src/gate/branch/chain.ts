@@ -1,5 +1,5 @@
 // Whether proved patches lead from one version of a file to another.
-import { applyPatch, type StructuredPatch } from "diff";
+import { applyPatch, reversePatch, type StructuredPatch } from "diff";
 import { contentOf, isSameVersion, mergeContents, type Version, withContent } from "../../git/file-versions.ts";
 import type { PrivateIndex } from "../../git/private-index.ts";
 
@@ -15,8 +15,8 @@ export interface Link {
   runId: string;
   before?: Version;
   after?: Version;
-  /** Raw. None for a file that is binary or too large. */
-  patch?: StructuredPatch;
+  /** Raw. None for a file that is binary or too large. Most files are settled by their hashes, and never need these. */
+  hunks(): StructuredPatch["hunks"];
 }
 
 export interface Chain {
@@ -79,9 +79,27 @@ async function nearestOf(chains: Chain[], goal: Version | undefined, read: Reade
 /** Whether the file is as if the link had never been made. */
 export async function isUndone(index: PrivateIndex, link: Link, present: Version | undefined): Promise<boolean> {
   if (isSameVersion(present, link.before)) return true;
-  if (!present || !link.before || !link.after || !link.patch || present.hash === link.after.hash) return false;
+  if (!present || !link.before || !link.after || present.hash === link.after.hash) return false;
+  const hunks = link.hunks();
   const content = await contentOf(index, present);
-  return content !== undefined && link.patch.hunks.every((hunk) => isAbsent(content, hunk.lines));
+  return content !== undefined && hunks.length > 0 && hunks.every((hunk) => isAbsent(content, hunk.lines));
+}
+
+/** The file without the link's change. Where later changes are in the way, it is the file from before the link. */
+export async function undo(
+  index: PrivateIndex,
+  link: Link,
+  present: Version | undefined,
+): Promise<Version | undefined> {
+  if (!link.before) return undefined;
+  const content = present ? await contentOf(index, present) : "";
+  const { hunks } = reversePatch(patchOf(link));
+  const undone =
+    content !== undefined && hunks.length > 0
+      ? patched(content, { ...link, hunks: () => hunks }, LOOSE_CONTEXT)
+      : undefined;
+  if (undone !== undefined) return withContent(link.before, undone);
+  return (await contentOf(index, link.before)) === undefined ? present : link.before;
 }
 
 function isAbsent(content: string, hunk: string[]): boolean {
@@ -119,8 +137,9 @@ function reader(index: PrivateIndex, links: Link[]): Reader {
   return read;
 }
 
-function resultOf({ after, patch }: Link, before: string | undefined): string | undefined {
-  const content = before === undefined ? undefined : patched(before, patch, 0);
+function resultOf(link: Link, before: string | undefined): string | undefined {
+  const { after } = link;
+  const content = before === undefined ? undefined : patched(before, link, 0);
   return after && content !== undefined && withContent(after, content).hash === after.hash ? content : undefined;
 }
 
@@ -131,14 +150,14 @@ async function endsAfter(
   read: Reader,
   merger: PrivateIndex | undefined,
 ): Promise<(Version | undefined)[]> {
-  const { before, after, patch } = link;
+  const { before, after } = link;
   if (isSameVersion(present, before) || isSameVersion(present, after)) return [after];
   if (!present || !before || !after || ![present, before, after].every(({ mode }) => mode.startsWith("100"))) return [];
   const mode = before.mode === after.mode ? present.mode : after.mode;
   if (before.hash === after.hash) return [{ ...present, mode }];
   if (before.hash === present.hash) return [{ ...after, mode }];
 
-  const ours = patch && (await read(present));
+  const ours = link.hunks().length > 0 ? await read(present) : undefined;
   if (ours === undefined) return [];
   const base = merger && (await read(before));
   const theirs = resultOf(link, base);
@@ -146,12 +165,16 @@ async function endsAfter(
     merger && base !== undefined && theirs !== undefined
       ? await mergeContents(merger, [ours, base, theirs])
       : undefined;
-  return [merged, patched(ours, patch, LOOSE_CONTEXT)].flatMap((content) =>
+  return [merged, patched(ours, link, LOOSE_CONTEXT)].flatMap((content) =>
     content === undefined ? [] : withContent({ ...present, mode }, content),
   );
 }
 
-function patched(content: string, patch: StructuredPatch | undefined, fuzzFactor: number): string | undefined {
-  const result = patch && applyPatch(content, patch, { fuzzFactor, autoConvertLineEndings: false });
+function patched(content: string, link: Link, fuzzFactor: number): string | undefined {
+  const result = applyPatch(content, patchOf(link), { fuzzFactor, autoConvertLineEndings: false });
   return result === false ? undefined : result;
+}
+
+function patchOf(link: Link): StructuredPatch {
+  return { oldFileName: "", newFileName: "", oldHeader: "", newHeader: "", hunks: link.hunks() };
 }

@@ -16,12 +16,16 @@ import { fingerprint } from "../../git/fingerprint.ts";
 import { readHead } from "../../git/trunk.ts";
 import { requireUsersConfig } from "../../project/executor-config.ts";
 import type { Project } from "../../project/project.ts";
-import { hasTree, treeOfRef } from "../../git/tree-store.ts";
+import { treeOfRef } from "../../git/tree-store.ts";
 import type { Host } from "../host.ts";
 import { ATTEMPT_WORKFLOWS } from "../../../machines/attempts.ts";
 import { hideEnvFiles } from "../../evidence/env-files.ts";
 import { taskFromCommits } from "../prove/task-from-commits.ts";
 import { optionsOf, requireCast, settingsFor } from "../forge/cast.ts";
+import { ensureUnpacked } from "../../evidence/proof/unpack.ts";
+import { refusedFilesForNewTask } from "../../gate/branch/refused-files.ts";
+import { uncoveredBase } from "../../gate/branch/uncovered-base.ts";
+import { attemptBase } from "./attempt-base.ts";
 import { acrossConfigChanges } from "./dissent.ts";
 import { type CarryOver, carryOverToNewTask, carryOverToNextAttempt } from "./inheritance.ts";
 import { refuse } from "../forge/job.ts";
@@ -36,7 +40,7 @@ export interface TaskRequest {
   /** A prove may leave it empty. */
   task: string;
   options: ForgeOptions;
-  /** A git ref, or a tree that was kept. By default the working tree as it is now. */
+  /** A git ref, or a tree that was kept. By default the working tree as it is now, less for a prove what no proof covers. */
   base?: string | Base;
   /** Makes this the first attempt of an autopilot. */
   maxAttempts?: number;
@@ -48,7 +52,7 @@ export async function startTask(
   { kind = "forge", task: stated, options, base: ref, maxAttempts }: TaskRequest,
   host: Host,
 ): Promise<ForgeRun> {
-  const [base] = await Promise.all([typeof ref === "string" ? treeOfRef(project, ref) : ref, hideEnvFiles(project)]);
+  const [base] = await Promise.all([baseOfTask(project, kind, ref), hideEnvFiles(project)]);
   const task = kind === "prove" && stated.trim() === "" ? await taskFromCommits(project, base?.commit ?? null) : stated;
   if (task.trim() === "")
     throw new UserError('There is no task. Say what is to be done: crucible forge "Add a /healthz endpoint"');
@@ -57,24 +61,39 @@ export async function startTask(
   const id = newRunId(project, kind);
   const autopilot = maxAttempts === undefined ? undefined : { id: `${id.replace(/-.*/, "")}-autopilot`, maxAttempts };
   const start = { id, kind, task, base, mode: "forge" as const, options: { ...options, autopilot } };
-  return openJournal(project, { ...start, ...carryOverToNewTask(project, redactInstructions(task)) }, host);
+  const { inherited, adopted } = carryOverToNewTask(project, redactInstructions(task));
+  const refused = await refusedFilesForNewTask(project);
+  const refusedFiles = refused.length > 0 ? refused : undefined;
+  return openJournal(project, { ...start, inherited: { ...inherited, refusedFiles }, adopted }, host);
 }
 
-/** Opens the journal of the attempt after `previous`, under the project's present config, and by default of its kind and base. */
+/** Opens the journal of the attempt after `previous`, under the project's present config. */
 export async function startAttempt(
   previous: ForgeState,
-  mode: "remediate" | "recheck" | "renew",
+  asked: "remediate" | "recheck",
   changes: ForgeOptions,
   host: Host,
-  { kind = previous.context.kind, base }: { kind?: AttemptKind; base?: Base } = {},
 ): Promise<ForgeRun> {
   const { project, context } = previous;
-  await hideEnvFiles(project);
+  await Promise.all([hideEnvFiles(project), ensureUnpacked(previous)]);
+  const { base, change } = await attemptBase(previous, asked);
+  const [kind, mode] = change === "renewed" ? (["prove", "renew"] as const) : [context.kind, asked];
   const workIsDone = context.settings.options.workIsDone || context.scan !== undefined;
   const options = { ...optionsOf(previous), autopilot: undefined, workIsDone, ...changes };
-  const start = { id: newRunId(project, kind), kind, task: context.task, mode, options };
-  const from = base ?? (await recoverBase(project, context.base));
-  return openJournal(project, { ...start, ...carryOverToNextAttempt(previous, mode), base: from }, host);
+  const { inherited, adopted } = carryOverToNextAttempt(previous, mode);
+  const start = { id: newRunId(project, kind), kind, task: context.task, mode, options, base, adopted };
+  const renews = change === "anew" ? undefined : inherited.renews;
+  return openJournal(project, { ...start, inherited: { ...inherited, renews } }, host);
+}
+
+async function baseOfTask(project: Project, kind: AttemptKind, given: TaskRequest["base"]): Promise<Base | undefined> {
+  if (typeof given === "string") return treeOfRef(project, given);
+  if (given || kind === "forge") return given;
+  const base = await uncoveredBase(project);
+  if (base.tree !== (await fingerprint(project))) return base;
+  throw new UserError(
+    "There is nothing to prove: no change here lacks a proof. To judge commits that are on the trunk already, give --base <ref before the work>.",
+  );
 }
 
 type Opening = CarryOver &
@@ -115,9 +134,10 @@ async function openJournal(project: Project, opening: Opening, host: Host): Prom
   return run;
 }
 
-/** A prove's other seats are looked for once the diff shows that it needs them. */
+/** A prove's other seats, and every seat of a renewal, are looked for once the diff shows that it needs them. */
 function rolesNeeded(start: Parameters<typeof needsExecution>[0]): ForgeRole[] {
   const { kind, mode, inherited } = start;
+  if (mode === "renew") return [];
   const reusesPlan = inherited.frozen !== undefined && (mode === "recheck" || kind === "prove");
   const roles =
     kind === "prove" ? (["prover", "executor", JUDGE] as const) : FORGE_ROLES.filter((role) => role !== "prover");
@@ -137,14 +157,4 @@ function lintPlanFile(project: Project, planFile: string): Refusal | undefined {
     throw new UserError(`${planFile} is not a valid plan:\n${reading.errors.map((error) => `  ${error}`).join("\n")}`);
   const gaps = reading.errors.map((reason) => ({ id: "plan", status: "FAIL" as const, citation: planFile, reason }));
   return engineRefusal("plan", "planning", "The plan cannot be accepted.", gaps);
-}
-
-/** Another clone lacks this checkout's kept trees, but has the commit that the task started from. */
-async function recoverBase(project: Project, base: Base): Promise<Base> {
-  if (await hasTree(project, base.tree)) return base;
-  const rebuilt = base.commit === null ? undefined : await treeOfRef(project, base.commit).catch(() => undefined);
-  if (rebuilt) return rebuilt;
-  throw new UserError(
-    'The tree that this task started from is not in this clone. Prove the work with: crucible prove "<task>" --base <ref before the work>',
-  );
 }

@@ -1,0 +1,31 @@
+import type { Version } from "../../git/file-versions.ts";
+import type { PrivateIndex } from "../../git/private-index.ts";
+import { rawPathOf, treeChanges } from "../../git/tree-changes.ts";
+import { type Search, searchChains } from "./chain.ts";
+import { linksTo, type Proof } from "./proofs.ts";
+
+export interface FileCoverage extends Search {
+  path: string;
+  rawPath: string;
+  present: Version | undefined;
+}
+
+/** Each file that differs between two trees. It is covered if a chain of the proofs leads `toGoal`. */
+export async function coverageOf(
+  index: PrivateIndex,
+  from: string,
+  to: string,
+  proofs: Proof[],
+): Promise<FileCoverage[]> {
+  const files: FileCoverage[] = [];
+  for (const change of await treeChanges(index, from, to)) {
+    const rawPath = rawPathOf(change);
+    const search = await searchChains(index, change.before, linksTo(rawPath, proofs), change.after);
+    files.push({ ...search, path: change.path, rawPath, present: change.after });
+  }
+  return files;
+}
+
+export function uncoveredAmong(files: FileCoverage[]): FileCoverage[] {
+  return files.filter(({ toGoal }) => !toGoal);
+}

@@ -1,0 +1,94 @@
+import { existsSync } from "node:fs";
+import type { Contract } from "../../../machines/schemas/plan.ts";
+import { openAttempt } from "../../evidence/attempts.ts";
+import { reveal } from "../../evidence/concealment.ts";
+import { type ForgeState, unlessDamaged } from "../../evidence/current-run.ts";
+import { listProofIds, runFolder } from "../../evidence/run-ids.ts";
+import { versionsIn } from "../../git/file-versions.ts";
+import { gitNow } from "../../git/git.ts";
+import { type PrivateIndex, withPrivateIndex } from "../../git/private-index.ts";
+import { readPosition } from "../../git/trunk.ts";
+import type { Project } from "../../project/project.ts";
+import { isUndone } from "./chain.ts";
+import { attemptIdsOf, type Proof, proofIdsSince, readProofs, taskIdOf } from "./proofs.ts";
+
+/** Other sessions' tasks may lie between those of one session, but not without end. */
+const MOST_OF_OTHERS = 10;
+
+export interface TaskCriteria {
+  /** The task's latest proof. */
+  runId: string;
+  task: string;
+  /** As it can be run, and so not to be written into the evidence. */
+  contract: Contract;
+}
+
+/** What the other tasks of the run's branch hold it to. On the trunk, those are its session's and those that it was merged with. */
+export async function earlierCriteria(run: ForgeState): Promise<TaskCriteria[]> {
+  const { project, context } = run;
+  const { forkPoint } = readPosition(project);
+  const ids = forkPoint
+    ? proofIdsSince(project, forkPoint)
+    : [...new Set([...ofSession(run), ...mergedWith(run)])].sort();
+  if (ids.length === 0) return [];
+  const { proofs } = await readProofs(project, ids, []);
+  const all = await withPrivateIndex(project, {}, (index) => criteriaInForce(index, proofs, context.base.tree));
+  return all.filter(({ runId }) => !attemptIdsOf(run).includes(runId));
+}
+
+/** Each task's criteria, less those that another retired. A task that `tree` has undone altogether has none. */
+export async function criteriaInForce(index: PrivateIndex, proofs: Proof[], tree: string): Promise<TaskCriteria[]> {
+  const tasks = new Map<string, Proof[]>();
+  for (const proof of proofs) tasks.set(taskIdOf(proof.run), [...(tasks.get(taskIdOf(proof.run)) ?? []), proof]);
+  const versionOf = await versionsIn(index, tree);
+  const standing: ForgeState[] = [];
+  for (const ofTask of tasks.values()) {
+    const links = ofTask.flatMap((proof) => [...proof.links]);
+    let isStanding = false;
+    for (const [path, link] of links) isStanding ||= !(await isUndone(index, link, versionOf(path)));
+    if (isStanding) standing.push(...ofTask.slice(-1).map(({ run }) => run));
+  }
+  const retired = new Set(
+    standing.flatMap(({ context }) => context.plan?.amendments.map(({ subject }) => subject) ?? []),
+  );
+  return standing.flatMap((run) => {
+    const { task, plan } = run.context;
+    const contract = plan && reveal(run.project, plan.contract);
+    const criteria = contract?.criteria.filter(
+      ({ id }) => !attemptIdsOf(run).some((runId) => retired.has(`${runId}/${id}`)),
+    );
+    return contract && criteria?.length ? [{ runId: run.id, task, contract: { ...contract, criteria } }] : [];
+  });
+}
+
+function ofSession({ project, context }: ForgeState): string[] {
+  const { session } = context.settings.options;
+  if (session === undefined) return [];
+  const own: string[] = [];
+  let others = 0;
+  for (const id of listProofIds(project).sort().reverse()) {
+    if (sessionOf(project, id) === session) own.push(id);
+    else if (++others === MOST_OF_OTHERS) break;
+  }
+  return own;
+}
+
+function sessionOf(project: Project, id: string): string | undefined {
+  const run = existsSync(runFolder(project, id)) ? unlessDamaged(() => openAttempt(project, id)) : undefined;
+  return run?.context.settings.options.session;
+}
+
+/** For a renewal: the tasks that met this one here. Those that the remote has already are the trunk's. */
+function mergedWith({ project, context }: ForgeState): string[] {
+  const first = context.inherited.history.find(({ status }) => status === "COMPLETE");
+  if (!context.inherited.renews || !first) return [];
+  const published = gitNow(project, ["merge-base", "HEAD", "@{upstream}"])?.trim() ?? null;
+  const began = baseCommitOf(project, first.runId) ?? context.base.commit;
+  const unpublished = new Set(proofIdsSince(project, published));
+  return proofIdsSince(project, began).filter((id) => unpublished.has(id));
+}
+
+function baseCommitOf(project: Project, runId: string): string | undefined {
+  const commit = unlessDamaged(() => openAttempt(project, runId))?.context.base.commit;
+  return commit && gitNow(project, ["cat-file", "-e", "--end-of-options", commit]) !== undefined ? commit : undefined;
+}

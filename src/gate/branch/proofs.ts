@@ -1,0 +1,132 @@
+import type { StructuredPatch } from "diff";
+import type { Gap } from "../../../machines/forge/records.ts";
+import { type Config, configSchema, testsPolicySchema } from "../../../machines/schemas/config.ts";
+import { runIdsIn } from "../../evidence/committed-runs.ts";
+import type { ForgeState } from "../../evidence/current-run.ts";
+import { DamagedEvidenceError } from "../../evidence/journal.ts";
+import { isFromAnotherProject, type ProofSummary, proofSummary } from "../../evidence/proof/summary.ts";
+import { listProofIds } from "../../evidence/run-ids.ts";
+import { git, toRaw, unlessGitFails } from "../../git/git.ts";
+import { filePatches } from "../../git/patch-rows.ts";
+import { rawPathOf } from "../../git/tree-changes.ts";
+import { isConfigInGit } from "../../git/linked-config.ts";
+import { testArtifactKind } from "../../guard/test-paths.ts";
+import { CONFIG_PATH, parseConfig } from "../../project/config.ts";
+import type { Project } from "../../project/project.ts";
+import { gateFailures } from "../gate.ts";
+import type { Link } from "./chain.ts";
+
+export interface Proof {
+  run: ForgeState;
+  /** What it did to each file, by raw path. */
+  links: Map<string, Link>;
+}
+
+/** A proof that covers nothing. One that cannot be opened has no run. */
+export interface RejectedProof {
+  runId: string;
+  run?: ForgeState;
+  status: "DAMAGED" | "STALE";
+  gaps: Gap[];
+}
+
+/** A task goes by the id of its first attempt. */
+export function taskIdOf({ id, context }: ForgeState): string {
+  return context.inherited.history[0]?.runId ?? id;
+}
+
+/** The task's attempts up to this one. */
+export function attemptIdsOf({ id, context }: ForgeState): string[] {
+  return [...context.inherited.history.map(({ runId }) => runId), id];
+}
+
+/** The proofs in the working folder that `commit` does not hold, oldest first. */
+export function proofIdsSince(project: Project, commit: string | null): string[] {
+  const earlier = commit === null ? new Set() : runIdsIn(project, commit);
+  return listProofIds(project)
+    .filter((id) => !earlier.has(id))
+    .sort();
+}
+
+/** Opens these proofs, and puts each to the gate under every one of the configs. */
+export async function readProofs(
+  project: Project,
+  ids: string[],
+  configs: Config[],
+): Promise<{ proofs: Proof[]; rejected: RejectedProof[] }> {
+  const proofs: Proof[] = [];
+  const rejected: RejectedProof[] = [];
+  const damaged = (runId: string, reason: string): RejectedProof => ({
+    runId,
+    status: "DAMAGED",
+    gaps: [{ id: "proof", status: "FAIL", citation: "", reason }],
+  });
+  for (const runId of ids) {
+    try {
+      const summary = proofSummary(project, runId);
+      const { run } = summary;
+      const failures = gateFailures(run, { configs });
+      const gaps = [...failures.map(({ gap }) => gap), ...testsPolicyGaps(summary, configs)];
+      const status = failures.some(({ kind }) => kind === "damage") ? "DAMAGED" : "STALE";
+      if (await isFromAnotherProject(project, summary)) {
+        rejected.push(damaged(runId, `The proof of run ${runId} was made in another repository.`));
+      } else if (gaps.length > 0) rejected.push({ runId, run, status, gaps });
+      else proofs.push({ run, links: linksOf(summary) });
+    } catch (error) {
+      if (!(error instanceof DamagedEvidenceError)) throw error;
+      rejected.push(damaged(runId, error.message));
+    }
+  }
+  return { proofs, rejected };
+}
+
+/** A branch cannot lower its own bar, so the config that it started from binds it too. */
+export async function configsSince(project: Project, commit: string | null): Promise<Config[]> {
+  if (commit === null || !(await isConfigInGit(project))) return [project.config];
+  const raw = await unlessGitFails(git(project, ["cat-file", "blob", `${commit}:${CONFIG_PATH}`]));
+  return [configOrDefaults(raw), project.config];
+}
+
+export function linksTo(path: string, proofs: Proof[]): Link[] {
+  return proofs.flatMap(({ links }) => links.get(path) ?? []);
+}
+
+/** The branch may be the one that repairs an invalid config. */
+function configOrDefaults(raw = "{}"): Config {
+  try {
+    return (
+      parseConfig(JSON.parse(new TextDecoder().decode(Buffer.from(raw, "latin1")))).config ?? configSchema.parse({})
+    );
+  } catch {
+    return configSchema.parse({});
+  }
+}
+
+/** A proof made under `tests: allow` has not been asked whether its tests may be there. */
+function testsPolicyGaps({ run, changes }: ProofSummary, configs: Config[]): Gap[] {
+  const { allow } = testsPolicySchema.enum;
+  const strict = configs.find(({ tests }) => tests !== allow);
+  if (!strict || run.context.settings.config.tests !== allow) return [];
+  return changes
+    .filter(({ path, after }) => after && testArtifactKind(path))
+    .map(({ path }) => ({
+      id: "tests",
+      status: "FAIL",
+      citation: path,
+      reason: `it was proved under "tests": "allow", and the project's policy is "${strict.tests}"`,
+    }));
+}
+
+function linksOf({ runId, changes, patch }: ProofSummary): Map<string, Link> {
+  let patches: Map<string, StructuredPatch["hunks"]> | undefined;
+  const hunksOf = (path: string): StructuredPatch["hunks"] | undefined => {
+    patches ??= new Map(filePatches(patch).map((file) => [file.path, file.hunks]));
+    return patches.get(path)?.map((hunk) => ({ ...hunk, lines: hunk.lines.map(toRaw) }));
+  };
+  return new Map(
+    changes.map((change) => {
+      const { path, before, after } = change;
+      return [rawPathOf(change), { runId, before, after, hunks: () => hunksOf(path) ?? [] }];
+    }),
+  );
+}

@@ -1,0 +1,140 @@
+// Work that was refused stays refused, whatever completes on top of it.
+import { existsSync } from "node:fs";
+import type { RefusedFile } from "../../../machines/forge/records.ts";
+import { openAttempt } from "../../evidence/attempts.ts";
+import { isClosed } from "../../evidence/closed-tasks.ts";
+import { type ForgeState, runsOfBranch, unlessDamaged } from "../../evidence/current-run.ts";
+import { eachRunId, isAttempt, listProofIds, proofPath } from "../../evidence/run-ids.ts";
+import { isSameVersion, type Version, versionsIn } from "../../git/file-versions.ts";
+import { git, toRaw, unlessGitFails } from "../../git/git.ts";
+import { broughtByMerges } from "../../git/merges.ts";
+import { type PrivateIndex, withPrivateIndex } from "../../git/private-index.ts";
+import { takeSnapshot } from "../../git/snapshot.ts";
+import { type TreeChange, treeChanges } from "../../git/tree-changes.ts";
+import { readPosition } from "../../git/trunk.ts";
+import { CONFIG_PATH } from "../../project/config.ts";
+import { ownFolders, type Project } from "../../project/project.ts";
+import { searchChains } from "./chain.ts";
+import { linksTo, proofIdsSince, readProofs, taskIdOf } from "./proofs.ts";
+
+/** How many of the checkout's latest runs are searched for refused work that has come back, as from a stash. */
+const RUNS_SEARCHED = 12;
+
+/** Those that the branch's latest verdict knows of or left, and that are neither reverted, covered nor abandoned. */
+export async function refusedFiles(project: Project): Promise<RefusedFile[]> {
+  return outstanding(
+    project,
+    unlessDamaged(() => latestVerdict(project)),
+    [],
+  );
+}
+
+/** What a new task must record, so that its proof tells a clone of them. */
+export async function refusedFilesForNewTask(project: Project): Promise<RefusedFile[]> {
+  const latest = unlessDamaged(() => latestVerdict(project));
+  const earlier = latestAttempts(project)
+    .filter((id) => id !== latest?.id && !existsSync(proofPath(project, id)))
+    .flatMap((id) => unlessDamaged(() => openAttempt(project, id)) ?? []);
+  const closed = earlier.filter(({ id }) => isClosed(project, id)).map(taskIdOf);
+  const refused = earlier.filter((run) => run.status === "REFUSED" && !closed.includes(taskIdOf(run)));
+  return outstanding(project, latest, refused);
+}
+
+/** Those that a completed run's task found in place. */
+export function refusedUnder(run: ForgeState): Promise<RefusedFile[]> {
+  return outstanding(run.project, run, []);
+}
+
+function latestAttempts(project: Project): string[] {
+  const ids: string[] = [];
+  for (const id of eachRunId(project)) if (isAttempt(id) && ids.push(id) === RUNS_SEARCHED) break;
+  return ids;
+}
+
+function latestVerdict(project: Project): ForgeState | undefined {
+  for (const run of runsOfBranch(project)) if (run.status === "COMPLETE" || run.status === "REFUSED") return run;
+  return undefined;
+}
+
+async function outstanding(
+  project: Project,
+  latest: ForgeState | undefined,
+  earlier: ForgeState[],
+): Promise<RefusedFile[]> {
+  const recorded = latest?.context.inherited.refusedFiles?.filter(({ runId }) => !isClosed(project, runId)) ?? [];
+  if (recorded.length === 0 && latest?.status !== "REFUSED" && earlier.length === 0) return [];
+  return withPrivateIndex(project, {}, async (index) => {
+    const { tree } = await takeSnapshot(index, { folders: ownFolders(project), leftovers: new Map() });
+    const present = await versionsIn(index, tree);
+    const suspects = [...recorded];
+    if (latest?.status === "REFUSED") {
+      suspects.push(...(await leftBy(index, latest, tree)).map((change) => recordOf(latest, change)));
+    }
+    for (const run of earlier) {
+      const changes = (await unlessGitFails(treeChanges(index, run.context.base.tree, run.context.tree))) ?? [];
+      const cameBack = changes.filter(({ after }) => after && isSameVersion(after, present(after.path)));
+      const own = cameBack.length > 0 ? await leftBy(index, run, tree) : [];
+      const known = new Set(suspects.map(({ path }) => path));
+      const found = own.filter(({ path }) => !known.has(path) && cameBack.some((change) => change.path === path));
+      suspects.push(...found.map((change) => recordOf(run, change)));
+    }
+    return stillRefused(project, index, suspects, present);
+  });
+}
+
+async function leftBy(index: PrivateIndex, { project, context }: ForgeState, now: string): Promise<TreeChange[]> {
+  // A refusal over the settings comes before the executor's work is looked at, so all that is there now is that work.
+  const tree = context.refusal?.cause === "controls" && !context.scan ? now : context.tree;
+  const changes = (await unlessGitFails(treeChanges(index, context.base.tree, tree))) ?? [];
+  const brought = new Set(changes.length > 0 ? await broughtByMerges(project, context.base, tree) : []);
+  const { planFile } = context.settings.options;
+  return changes.filter(({ path }) => path !== CONFIG_PATH && path !== planFile && !brought.has(path));
+}
+
+function recordOf(run: ForgeState, { path, before, after }: TreeChange): RefusedFile {
+  const earlier = before && { mode: before.mode, hash: before.hash };
+  return { runId: run.id, since: taskIdOf(run), path, before: earlier, after: after?.hash };
+}
+
+/** A file is cleared when proofs alone lead to it: from before the refused work, or from where the branch left the trunk. */
+async function stillRefused(
+  project: Project,
+  index: PrivateIndex,
+  suspects: RefusedFile[],
+  present: (rawPath: string) => Version | undefined,
+): Promise<RefusedFile[]> {
+  const changed = suspects.filter(({ path, before }) => !isSameVersion(before, present(toRaw(path))));
+  if (changed.length === 0) return [];
+  const { forkPoint } = readPosition(project);
+  const ofBranch = new Set(forkPoint ? proofIdsSince(project, forkPoint) : []);
+  const wanted = listProofIds(project).filter((id) => ofBranch.has(id) || changed.some(({ since }) => id >= since));
+  const { proofs } = await readProofs(project, wanted.sort(), [project.config]);
+  const atForkPoint = forkPoint && (await versionsIn(index, forkPoint));
+
+  const refused: RefusedFile[] = [];
+  for (const file of changed) {
+    const path = toRaw(file.path);
+    const links = linksTo(path, proofs);
+    const leads = async (start: Version | undefined, isLink: (runId: string) => boolean): Promise<boolean> => {
+      const chosen = links.filter(({ runId }) => isLink(runId));
+      return (await searchChains(index, start, chosen, present(path))).toGoal !== undefined;
+    };
+    if (await leads(file.before, (id) => id >= file.since)) continue;
+    const isCovered = atForkPoint && (await leads(atForkPoint(path), (id) => ofBranch.has(id)));
+    if (!isCovered || (await hasReached(project, file, forkPoint, atForkPoint(path)))) refused.push(file);
+  }
+  return refused;
+}
+
+/** Refused work that was committed to the trunk is in every later branch, and is still refused there. */
+async function hasReached(
+  project: Project,
+  file: RefusedFile,
+  commit: string,
+  there: Version | undefined,
+): Promise<boolean> {
+  if (there?.hash === file.after) return true;
+  if (file.after === undefined) return false;
+  const log = ["log", "-1", "--format=%H", `--find-object=${file.after}`, commit, "--", `:(literal)${file.path}`];
+  return Boolean(await unlessGitFails(git(project, log)));
+}

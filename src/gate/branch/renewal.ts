@@ -1,0 +1,98 @@
+// What is left to judge of a completed task after a rebase, a merge or a squash.
+import type { Base } from "../../../machines/forge/records.ts";
+import { runIdsIn } from "../../evidence/committed-runs.ts";
+import type { ForgeState } from "../../evidence/current-run.ts";
+import { contentOf, isSameVersion, treeWith, type Version, versionsIn } from "../../git/file-versions.ts";
+import { fingerprint } from "../../git/fingerprint.ts";
+import { git, lines, resolveRevision, toRaw, unlessGitFails } from "../../git/git.ts";
+import { broughtByMerges, foreignCommits } from "../../git/merges.ts";
+import { type PrivateIndex, withPrivateIndex } from "../../git/private-index.ts";
+import { rawPathOf, treeChanges } from "../../git/tree-changes.ts";
+import { treeOfCommit } from "../../git/tree-store.ts";
+import { isAncestor, type Position, readPosition } from "../../git/trunk.ts";
+import { type Link, searchChains } from "./chain.ts";
+import { attemptIdsOf, configsSince, linksTo, proofIdsSince, readProofs } from "./proofs.ts";
+
+/**
+ * The present tree, with each file that neither the proofs nor the trunk account for put back to what they lead to. The
+ * diff from it is empty after a clean rebase. Undefined where no history has moved, and the code was simply edited.
+ */
+export async function renewalBase(run: ForgeState): Promise<Base | undefined> {
+  const { project, context } = run;
+  const position = readPosition(project);
+  const commit = position.forkPoint ?? (await trunkBefore(run, position));
+  if (!commit) return undefined;
+  const [tree, configs] = await Promise.all([fingerprint(project, { keep: true }), configsSince(project, commit)]);
+  const { proofs } = await readProofs(project, proofIdsSince(project, commit), configs);
+  const taskProofs = proofs.filter((proof) => attemptIdsOf(run).includes(proof.run.id));
+  const taskPaths = new Set(taskProofs.flatMap(({ links }) => [...links.keys()]));
+  const brought = position.forkPoint ? [] : await broughtByMerges(project, { ...context.base, commit }, tree);
+
+  return withPrivateIndex(project, { keep: true }, async (index) => {
+    const from = await treeOfCommit(project, index, commit);
+    const [atStart, present] = [await versionsIn(index, from), await versionsIn(index, tree)];
+    // Another clone lacks the judged tree. There, whatever differs from the trunk has to be accounted for.
+    const sinceJudged = (await unlessGitFails(treeChanges(index, context.tree, tree)))?.map(rawPathOf);
+    const changed = sinceJudged ?? [
+      ...new Set([...(await treeChanges(index, from, tree)).map(rawPathOf), ...taskPaths]),
+    ];
+    const others = new Set(brought.map(toRaw).filter((path) => !taskPaths.has(path)));
+
+    const expected = new Map<string, Version | undefined>();
+    for (const path of changed.filter((one) => !others.has(one))) {
+      const version = await expectedVersion(
+        index,
+        atStart(path),
+        present(path),
+        linksTo(path, proofs),
+        linksTo(path, taskProofs),
+      );
+      if (!isSameVersion(version, present(path))) expected.set(path, version);
+    }
+    const hasMoved = !context.base.commit || !isAncestor(project, commit, context.base.commit);
+    if (!hasMoved && sinceJudged && expected.size === changed.length) return undefined;
+    return { tree: await treeWith(index, tree, expected), commit };
+  });
+}
+
+/** Where the task's branch left the trunk, or where the trunk stood before the task came into it. */
+export async function commitBeforeTask(run: ForgeState): Promise<string | undefined> {
+  const position = readPosition(run.project);
+  return position.forkPoint ?? trunkBefore(run, position);
+}
+
+/** A file that has lost the task's change is covered, yet the task's patch is no longer what was judged. */
+async function expectedVersion(
+  index: PrivateIndex,
+  start: Version | undefined,
+  present: Version | undefined,
+  links: Link[],
+  ofTask: Link[],
+): Promise<Version | undefined> {
+  const search = await searchChains(index, start, links, present);
+  if (!search.toGoal) return (await search.nearest()).end;
+  const last = ofTask.at(-1);
+  if (!last || search.toGoal.runIds.includes(last.runId)) return present;
+  if (search.longest.runIds.includes(last.runId)) return search.longest.end;
+  return !last.after || (await contentOf(index, last.after)) !== undefined ? last.after : present;
+}
+
+/** On the trunk: its newest commit that is neither the task's nor has the task in it. */
+async function trunkBefore(run: ForgeState, { head }: Position): Promise<string | undefined> {
+  const { project, context } = run;
+  const began = context.base.commit && (await resolveRevision(project, `${context.base.commit}^{commit}`));
+  const proofs = attemptIdsOf(run).map((id) => `:(literal)${project.config.evidenceDir}/proofs/${id}.proof`);
+  const log = ["rev-list", "--first-parent", "HEAD", "--", ...proofs];
+  const landing = lines((await unlessGitFails(git(project, log))) ?? "").at(-1);
+  if (!began || (context.head && context.head.branch !== head.branch)) {
+    return landing ? resolveRevision(project, `${landing}^`) : (head.commit ?? undefined);
+  }
+  const lacksTask = (commit: string): boolean => {
+    const held = runIdsIn(project, commit);
+    return !attemptIdsOf(run).some((id) => held.has(id));
+  };
+  const later = new Set(
+    landing ? [landing, ...lines(await git(project, ["rev-list", "--ancestry-path", `${landing}..HEAD`]))] : [],
+  );
+  return (await foreignCommits(project, began)).find((commit) => !later.has(commit) && lacksTask(commit)) ?? began;
+}

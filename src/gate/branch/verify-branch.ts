@@ -1,0 +1,49 @@
+import type { Gap } from "../../../machines/forge/records.ts";
+import { UserError } from "../../errors.ts";
+import type { Project } from "../../project/project.ts";
+import { FIX_COMMAND } from "../next-command.ts";
+import type { Verification } from "../verify.ts";
+import { type BranchStanding, standingAgainst } from "./standing.ts";
+
+export type BranchVerification = Verification & Omit<BranchStanding, "proofs" | "tip">;
+
+/** Whether the branch's own proofs cover every file that it changed since it left `ref`. */
+export async function verifyBranch(
+  project: Project,
+  ref: string,
+): Promise<{ verification: BranchVerification; standing: BranchStanding }> {
+  const standing = await standingAgainst(project, ref);
+  const { proofs: _proofs, tip: _tip, ...facts } = standing;
+  if (facts.changed.length === 0) {
+    throw new UserError(`Nothing has changed since this branch left ${ref}, so there is nothing to verify.`);
+  }
+  return { verification: { ...verdictOn(standing, ref), ...facts }, standing };
+}
+
+function verdictOn({ tasks, changed, uncovered, refused }: BranchStanding, ref: string): Verification {
+  const gaps = uncovered.map(
+    (path): Gap =>
+      refused.includes(path)
+        ? { id: "refused", status: "FAIL", citation: path, reason: `${path} holds work that was refused` }
+        : { id: "uncovered", status: "MISSING", citation: path, reason: `no proof covers the change to ${path}` },
+  );
+  if (tasks.some(({ status }) => status === "DAMAGED")) {
+    const summary = "A proof of this branch is damaged. Restore it from git, or remove it and prove that work again.";
+    return { ok: false, status: "DAMAGED", summary, gaps, next: FIX_COMMAND };
+  }
+  if (gaps.length === 0) {
+    const summary = `This branch's proofs cover every file that it changed since it left ${ref}.`;
+    return { ok: true, status: "COMPLETE", summary, gaps };
+  }
+  const share = `${uncovered.length} of the ${changed.length} changed since ${ref}`;
+  const cause = tasks.some(({ status }) => status === "STALE")
+    ? ` The config of ${ref} binds it as well as its own.`
+    : "";
+  return {
+    ok: false,
+    status: "REFUSED",
+    summary: `Not every file is covered: ${share}.${cause}`,
+    gaps,
+    next: "crucible prove",
+  };
+}

@@ -1,0 +1,64 @@
+// What the next attempt at a task is measured from, once history may have moved under it.
+import type { Base } from "../../../machines/forge/records.ts";
+import { openAttempt } from "../../evidence/attempts.ts";
+import { type ForgeState, unlessDamaged } from "../../evidence/current-run.ts";
+import { UserError } from "../../errors.ts";
+import { commitBeforeTask, renewalBase } from "../../gate/branch/renewal.ts";
+import { gateFailures } from "../../gate/gate.ts";
+import { mergeVersions, treeWith, type Version, versionsIn } from "../../git/file-versions.ts";
+import { git, unlessGitFails } from "../../git/git.ts";
+import { withPrivateIndex } from "../../git/private-index.ts";
+import { rawPathOf, treeChanges } from "../../git/tree-changes.ts";
+import { hasTree, treeOfRef } from "../../git/tree-store.ts";
+import { readPosition } from "../../git/trunk.ts";
+import { isInFolders, ownFolders, type Project } from "../../project/project.ts";
+
+export interface AttemptBase {
+  base: Base;
+  /** `renewed`: the base holds the work that was proved. `anew`: it no longer does, though the last attempt's did. */
+  change?: "renewed" | "anew";
+}
+
+export async function attemptBase(previous: ForgeState, mode: "remediate" | "recheck"): Promise<AttemptBase> {
+  const { project, context } = previous;
+  const { renews } = context.inherited;
+  const proved =
+    previous.status === "COMPLETE" ? previous : renews && unlessDamaged(() => openAttempt(project, renews.runId));
+  if (proved && gateFailures(proved).length === 0) {
+    const base = mode === "recheck" ? await renewalBase(proved) : undefined;
+    if (base) return { base, change: "renewed" };
+  } else if (renews) {
+    // The verdict that was renewed is damaged, or now falls short of the config, so all of the work is judged again.
+    const commit = await commitBeforeTask(proved ?? previous);
+    if (commit) return { base: await treeOfRef(project, commit), change: "anew" };
+  }
+  return { base: await alongWithTrunk(project, await recovered(project, context.base)) };
+}
+
+/** Another clone lacks this checkout's kept trees, but has the commit that the task started from. */
+async function recovered(project: Project, base: Base): Promise<Base> {
+  if (await hasTree(project, base.tree)) return base;
+  const rebuilt = base.commit === null ? undefined : await treeOfRef(project, base.commit).catch(() => undefined);
+  if (rebuilt) return rebuilt;
+  throw new UserError(
+    'The tree that this task started from is not in this clone. Prove the work with: crucible prove "<task>" --base <ref before the work>',
+  );
+}
+
+/** After a rebase or a merge of the trunk, the base gains what the trunk did, so that the diff is still the task's own. */
+async function alongWithTrunk(project: Project, base: Base): Promise<Base> {
+  const { forkPoint } = readPosition(project);
+  const before =
+    forkPoint && base.commit && (await unlessGitFails(git(project, ["merge-base", base.commit, forkPoint])))?.trim();
+  if (!forkPoint || !before || before === forkPoint) return base;
+  return withPrivateIndex(project, { keep: true }, async (index) => {
+    const inBase = await versionsIn(index, base.tree);
+    const moved = new Map<string, Version | undefined>();
+    for (const change of await treeChanges(index, before, forkPoint)) {
+      const path = rawPathOf(change);
+      if (isInFolders(path, ownFolders(project))) continue;
+      moved.set(path, (await mergeVersions(index, inBase(path), change.before, change.after)) ?? change.after);
+    }
+    return { tree: await treeWith(index, base.tree, moved), commit: forkPoint };
+  });
+}
