@@ -22,6 +22,8 @@ const serviceName = z.string().regex(/^[A-Za-z][\w-]{0,63}$/, "expected a letter
 
 const serviceSchema = z.strictObject({
   run: shellLine,
+  /** `change`: it cannot start until the work is done. */
+  kind: z.enum(["change", "preserve"]).optional(),
   port: z.int().min(1).max(65_535).optional(),
   ready: z
     .union([urlPath, z.strictObject({ run: shellLine })], "expected a path, or a shell line under run")
@@ -83,6 +85,8 @@ export const contractSchema = z.strictObject({
   prepare: shellLine.optional(),
   needs: z.array(variableName).default([]),
   protect: z.array(z.string().min(1)).default([]),
+  /** Paths that do not exist, and that the work must not create. */
+  absent: z.array(z.string().min(1)).optional(),
   edits: z.array(z.string().min(1)).default([]),
   refactor: z.boolean().default(false),
   /** Opens the network and the host's sockets to the checks. */

@@ -35,12 +35,8 @@ function claimName(id: string, path: string, usedNames: Set<string>): string {
   return name;
 }
 
-/** The files that a criterion's `artifacts` name. `usedNames` holds the pass's file names in lower case. */
-export function* collectArtifacts(
-  check: RunCriterion,
-  context: PassContext,
-  usedNames: Set<string>,
-): Generator<Artifact> {
+/** The files that a criterion's `artifacts` name. */
+export function* collectArtifacts(check: RunCriterion, context: PassContext): Generator<Artifact> {
   const seen = new Set<string>();
   for (const glob of check.artifacts ?? []) {
     const cwd = SCRATCH_PREFIX.test(glob) ? context.scratch : locate(check.cwd ?? ".", context);
@@ -60,7 +56,7 @@ export function* collectArtifacts(
       }
       try {
         const content = readArtifact(path, context);
-        yield { source, content, name: claimName(check.id, redact(source, context.secrets), usedNames) };
+        yield { source, content, name: claimName(check.id, redact(source, context.secrets), context.usedNames) };
       } catch (error) {
         yield { source, problem: messageOf(error) };
       }

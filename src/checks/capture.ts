@@ -1,11 +1,22 @@
+import { sha256 } from "../hash.ts";
+import { makeRoomFor } from "../process/memory.ts";
 import type { ProcessResult } from "../process/processes.ts";
-import { cleanText, escapeUnreadable, oneLine, UNREADABLE } from "./readable.ts";
+import { partsToKeep } from "./cut.ts";
+import type { PassContext } from "./pass-context.ts";
+import { cleanText, escapeUnreadable, oneLine } from "./readable.ts";
+import type { Trouble } from "../../machines/schemas/troubles.ts";
+import type { SuiteReport } from "./suites/test-result.ts";
 
-/** Text that the engine did not write. `droppedBytes` followed it but were not kept. */
+/** Text that the engine did not write. `droppedBytes` followed it, of which only the `tail` was kept. */
 export interface Section {
   title: string;
   text: string;
   droppedBytes?: number;
+  tail?: string | undefined;
+  /** What the check looked for, which a cut must not hide. */
+  sought?: RegExp[];
+  /** The plan wrote it, and a reader needs all of it. */
+  isWhole?: boolean;
 }
 
 /** What one step saw, and each way in which that fell short. */
@@ -13,41 +24,64 @@ export interface Observation {
   facts: [name: string, value: string][];
   sections: Section[];
   faults: string[];
+  trouble?: Trouble["code"] | undefined;
+  report?: SuiteReport | undefined;
 }
 
-const MAX_LINES = 250_000;
-const MAX_UNREADABLE = 4096;
-/** A secret that a truncation cut in two can no longer be recognised, so the end before the cut goes too. */
+/** Characters of each section. Captures go into briefs and into the proof, and a failure needs more said of it. */
+export const ROOM = { failure: 6000, pass: 2500, summary: 600 };
+
+/** A secret that a truncation cut in two can no longer be recognised, so what lies next to the cut goes too. */
 const CUT_MARGIN = 4096;
+const NOT_READ = "[what came between was not read]";
 
-function indexOfMatch(text: string, pattern: RegExp, count: number): number {
-  let seen = 0;
-  for (const match of text.matchAll(pattern)) if (++seen === count) return match.index;
-  return text.length;
+function cleanSection({ text, droppedBytes = 0, tail = "" }: Section, secrets: readonly string[]): string {
+  makeRoomFor(text.length * 2);
+  if (droppedBytes === 0) return cleanText(text, secrets);
+  if (tail !== "" && Buffer.byteLength(tail) >= droppedBytes) return cleanText(text + tail, secrets);
+  return `${cleanText(text, secrets).slice(0, -CUT_MARGIN)}\n${NOT_READ}\n${cleanText(tail, secrets).slice(CUT_MARGIN)}`;
 }
 
-function renderSection({ title, text, droppedBytes = 0 }: Section, secrets: readonly string[]): string {
+function quoted(text: string): string {
+  return `| ${escapeUnreadable(text.replace(/\n$/, "")).replaceAll("\n", "\n| ")}`;
+}
+
+async function renderSection(section: Section, room: number, { secrets, keepOutput }: PassContext): Promise<string> {
+  const { title, text, droppedBytes = 0, sought, isWhole } = section;
   if (text === "") return `${title}: empty`;
-  const clean = cleanText(text, secrets).replace(/\n$/, "");
-  const end = Math.min(
-    droppedBytes > 0 ? clean.length - CUT_MARGIN : clean.length,
-    indexOfMatch(clean, /\n/g, MAX_LINES),
-    indexOfMatch(clean, UNREADABLE, MAX_UNREADABLE),
-  );
-  const shown = escapeUnreadable(clean.slice(0, Math.max(0, end)));
-  const heading = text.includes("\x1b[") ? `${title} (colour codes removed):` : `${title}:`;
-  const omitted = droppedBytes + Buffer.byteLength(clean.slice(Math.max(0, end)));
-  const notice = omitted > 0 ? `\n${title} truncated: at least ${omitted} more bytes are not shown` : "";
-  return `${heading}\n| ${shown.replaceAll("\n", "\n| ")}${notice}`;
+  const clean = cleanSection(section, secrets);
+  const parts = partsToKeep(clean, isWhole ? Infinity : room, sought);
+  const body = parts.flatMap(({ start, end }, index) => {
+    const gap = start - (parts[index - 1]?.end ?? 0);
+    return [
+      ...(gap > 0 ? [`... ${gap} characters cut`] : []),
+      ...(end > start ? [quoted(clean.slice(start, end))] : []),
+    ];
+  });
+  const notes = [
+    ...(text.includes("\x1b[") ? ["colour codes removed"] : []),
+    ...(droppedBytes > 0 ? ["over 10 MB, of which the start was judged"] : []),
+  ];
+  if (parts.length > 1 && keepOutput) {
+    makeRoomFor(clean.length * 2);
+    const name = `${sha256(clean).slice(0, 12)}.txt`;
+    await keepOutput(name, clean);
+    notes.push(`all of it: .crucible/state/output/${name}`);
+  }
+  const capture = [`${title}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}:`, ...body].join("\n");
+  // A slice would keep all of the output alive for as long as the capture.
+  return Buffer.from(capture).toString();
 }
 
 /** Every line that the engine did not write starts with `| `, so that no output can pose as a fact. */
-export function renderCapture(
+export async function renderCapture(
   { facts, sections }: Pick<Observation, "facts" | "sections">,
-  secrets: readonly string[],
-): string {
-  const head = facts.map(([name, value]) => `${name}: ${oneLine(value, secrets)}`);
-  return `${[...head, ...sections.map((section) => renderSection(section, secrets))].join("\n")}\n`;
+  room: number,
+  context: PassContext,
+): Promise<string> {
+  const lines = facts.map(([name, value]) => `${name}: ${oneLine(value, context.secrets)}`);
+  for (const section of sections) lines.push(await renderSection(section, room, context));
+  return `${lines.join("\n")}\n`;
 }
 
 export function exitStatusOf({ timedOut, exitCode, signal }: ProcessResult): string {
@@ -55,17 +89,24 @@ export function exitStatusOf({ timedOut, exitCode, signal }: ProcessResult): str
   return exitCode === undefined ? `none (ended by ${signal})` : String(exitCode);
 }
 
-export function observeProcess(line: string, result: ProcessResult): Pick<Observation, "facts" | "sections"> {
+export function observeProcess(
+  line: string,
+  result: ProcessResult,
+  sought: { stdout?: RegExp[]; stderr?: RegExp[] } = {},
+): Pick<Observation, "facts" | "sections"> {
+  const streams = (["stdout", "stderr"] as const).map((title) => ({
+    title,
+    text: result[title],
+    droppedBytes: result.droppedBytes[title],
+    tail: result.tails?.[title],
+    sought: sought[title],
+  }));
   return {
     facts: [
       ["exit status", exitStatusOf(result)],
       ["duration", `${result.ms} ms`],
     ],
-    sections: [
-      { title: "command", text: line },
-      { title: "stdout", text: result.stdout, droppedBytes: result.droppedBytes.stdout },
-      { title: "stderr", text: result.stderr, droppedBytes: result.droppedBytes.stderr },
-    ],
+    sections: [{ title: "command", text: line, isWhole: true }, ...streams],
   };
 }
 

@@ -4,7 +4,7 @@ import type { FileCriterion } from "../../machines/schemas/plan.ts";
 import { messageOf } from "../errors.ts";
 import { MAX_STREAM_BYTES } from "../process/processes.ts";
 import { failedBecause, type Observation } from "./capture.ts";
-import { judgingAfter, textFaults } from "./matchers.ts";
+import { judgingAfter, soughtBy, textFaults } from "./matchers.ts";
 import { leadsOutside, locate, type PassContext } from "./pass-context.ts";
 
 async function observeFile({ file, expect = {} }: FileCriterion, context: PassContext): Promise<Observation> {
@@ -29,7 +29,7 @@ async function observeFile({ file, expect = {} }: FileCriterion, context: PassCo
   const droppedBytes = Math.max(0, stats.size - MAX_STREAM_BYTES);
   const judging = judgingAfter(0, context.timeoutSeconds, context);
   const faults = await textFaults(file, expect.content, { text, truncated: droppedBytes > 0 }, judging);
-  return { facts, sections: [{ title: "content", text, droppedBytes }], faults };
+  return { facts, sections: [{ title: "content", text, droppedBytes, sought: soughtBy(expect.content) }], faults };
 }
 
 export async function runFileCheck(check: FileCriterion, context: PassContext): Promise<Observation> {

@@ -3,9 +3,13 @@ import { redact } from "../evidence/redaction.ts";
 import { messageOf } from "../errors.ts";
 import { failedBecause, type Observation, type Section } from "./capture.ts";
 import { exchange, type LoopbackRequest, type LoopbackResponse } from "./loopback.ts";
-import { type Judging, jsonFaults, judgingAfter, type Observed, textFaults } from "./matchers.ts";
+import { isRecord, type Judging, jsonFaults, judgingAfter, type Observed, soughtBy, textFaults } from "./matchers.ts";
 import { expand, type PassContext } from "./pass-context.ts";
 import { excerpt } from "./readable.ts";
+
+const SOUGHT_KEYS = 4;
+/** They say how the response travelled, and nothing about the work. */
+const TRANSPORT_HEADERS = new Set(["date", "connection", "keep-alive", "transfer-encoding"]);
 
 /** `fill` is applied to each piece of text, so a value that it brings into a JSON body is escaped. */
 function requestOf({ http }: HttpCriterion, fill: (text: string) => string): Required<Omit<LoopbackRequest, "port">> {
@@ -29,11 +33,17 @@ function headerLines(headers: NodeJS.Dict<string | string[]>): string[] {
 function requestSection(check: HttpCriterion): Section {
   const { method, path, headers, body } = requestOf(check, (text) => text);
   const lines = [`${method} ${path}`, ...headerLines(headers), ...(body === undefined ? [] : ["", body])];
-  return { title: "request", text: lines.join("\n") };
+  return { title: "request", text: lines.join("\n"), isWhole: true };
 }
 
-function jsonBodyFaults(expected: unknown, { text, truncated }: Observed, secrets: string[]): string[] {
+function soughtKeys(json: unknown): RegExp[] {
+  const keys = isRecord(json) ? Object.keys(json).slice(0, SOUGHT_KEYS) : [];
+  return keys.flatMap((key) => soughtBy({ contains: JSON.stringify(key) }));
+}
+
+function jsonBodyFaults(expected: unknown, { text, truncated, undecodable }: Observed, secrets: string[]): string[] {
   if (expected === undefined) return [];
+  if (undecodable) return [`expected a JSON body, but it cannot be decoded: ${undecodable}`];
   if (truncated) return ["expected a JSON body, got one over 10 MB"];
   let actual: unknown;
   try {
@@ -77,6 +87,11 @@ export async function runHttpCheck(check: HttpCriterion, context: PassContext): 
   if (typeof response === "string")
     return failedBecause(`expected a response from ${service}, but ${response}`, [sent]);
   const ms = Math.round(performance.now() - started);
+  const asked = Object.keys(check.expect.headers ?? {}).map((name) => name.toLowerCase());
+  const headers = Object.entries(response.headers).filter(
+    ([name]) => asked.includes(name) || !TRANSPORT_HEADERS.has(name),
+  );
+  const sought = [...soughtBy(check.expect.body), ...soughtKeys(check.expect.json)];
   return {
     facts: [
       ["service", `${service}, port ${port}`],
@@ -85,8 +100,8 @@ export async function runHttpCheck(check: HttpCriterion, context: PassContext): 
     ],
     sections: [
       sent,
-      { title: "headers", text: headerLines(response.headers).join("\n") },
-      { title: "body", text: response.body.text, droppedBytes: response.body.truncated ? 1 : 0 },
+      { title: "headers", text: headerLines(Object.fromEntries(headers)).join("\n") },
+      { title: "body", text: response.body.text, droppedBytes: response.body.truncated ? 1 : 0, sought },
     ],
     faults: await responseFaults(check, response, judgingAfter(ms, timeoutSeconds, context)),
   };

@@ -1,9 +1,8 @@
 import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
-import { MAX_STREAM_BYTES } from "../process/processes.ts";
-import { readAtMost } from "../process/streams.ts";
 import type { Observed } from "./matchers.ts";
+import { readBody } from "./response-body.ts";
 
 export interface LoopbackRequest {
   port: number;
@@ -19,7 +18,14 @@ export interface LoopbackResponse {
   body: Observed;
 }
 
+interface Limits {
+  timeoutMs: number;
+  signal: AbortSignal | undefined;
+}
+
 const CONNECT_MS = 5000;
+/** What curl sends. Many servers answer 404 or 406 to a request that accepts nothing. */
+const USUAL_HEADERS = { accept: "*/*", "user-agent": "crucible" };
 
 /** A service may listen on either address, whichever `localhost` means here. */
 async function connectTo(port: number): Promise<Socket | undefined> {
@@ -51,13 +57,42 @@ export async function freePort(taken: readonly (number | undefined)[]): Promise<
   }
 }
 
-/** One request on its own connection, so no proxy is asked and no redirect is followed. */
-export async function exchange(
+/** A local service's certificate is its own, so it is not verified. Gives nothing if the port does not speak TLS. */
+async function connectOverTls(port: number): Promise<Socket | undefined> {
+  const [socket, tls] = await Promise.all([connectTo(port), import("node:tls")]);
+  if (!socket) return undefined;
+  const secure = tls.connect({ socket, servername: "localhost", rejectUnauthorized: false });
+  try {
+    await once(secure, "secureConnect", { signal: AbortSignal.timeout(CONNECT_MS) });
+    return secure;
+  } catch {
+    secure.destroy();
+    return undefined;
+  }
+}
+
+/**
+ * One request on its own connection, so no proxy is asked and no redirect is followed. A server that speaks TLS drops a
+ * plain request or answers 400, and only one that completes a handshake is asked a second time.
+ */
+export async function exchange(sent: LoopbackRequest, limits: Limits): Promise<LoopbackResponse> {
+  const socket = await connectTo(sent.port);
+  if (!socket) throw new Error(`nothing listens on port ${sent.port}`);
+  const started = performance.now();
+  const plain = exchangeOn(socket, sent, limits);
+  const mayWantTls = await plain.then(
+    ({ status, body }) => status === 400 && /HTTPS|SSL|TLS/.test(body.text),
+    () => !limits.signal?.aborted && performance.now() - started < limits.timeoutMs,
+  );
+  const secure = mayWantTls ? await connectOverTls(sent.port) : undefined;
+  return secure ? exchangeOn(secure, sent, limits) : plain;
+}
+
+async function exchangeOn(
+  socket: Socket,
   { port, path, method = "GET", headers = {}, body }: LoopbackRequest,
-  { timeoutMs, signal }: { timeoutMs: number; signal: AbortSignal | undefined },
+  { timeoutMs, signal }: Limits,
 ): Promise<LoopbackResponse> {
-  const socket = await connectTo(port);
-  if (!socket) throw new Error(`nothing listens on port ${port}`);
   let late: Error | undefined;
   const deadline = setTimeout(() => {
     late = new Error(`the response did not end within ${timeoutMs / 1000} s`);
@@ -67,16 +102,18 @@ export async function exchange(
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const length = body === undefined ? {} : { "content-length": Buffer.byteLength(body) };
       const target = { host: "localhost", port, defaultPort: 80, method, path: path.replace(/[^!-~]+/g, encodeURI) };
-      request({ ...target, headers: { ...length, ...headers }, signal, createConnection: () => socket }, resolve)
+      request(
+        { ...target, headers: { ...USUAL_HEADERS, ...length, ...headers }, signal, createConnection: () => socket },
+        resolve,
+      )
         .on("error", reject)
         .on("close", () => reject(new Error("the connection was closed")))
         .end(body);
     });
-    const { bytes, truncated } = await readAtMost(response, MAX_STREAM_BYTES);
+    const received = await readBody(response);
     // A body that ends with its connection looks complete when the deadline or an abort cuts it.
     signal?.throwIfAborted();
     if (late) throw late;
-    const received = { text: bytes.toString(), truncated };
     return { status: response.statusCode ?? 0, headers: response.headersDistinct, body: received };
   } catch (error) {
     throw late ?? error;

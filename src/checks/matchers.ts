@@ -1,19 +1,24 @@
 import type { Matcher } from "../../machines/schemas/plan.ts";
 import { redactDeep } from "../evidence/redaction.ts";
 import type { PassContext } from "./pass-context.ts";
-import { excerpt, shorten } from "./readable.ts";
+import { excerpt, shorten, withoutColour } from "./readable.ts";
 import { testWithin } from "./regex.ts";
 
 /** What a check saw. When `truncated`, `text` is only its start. */
 export interface Observed {
   text: string;
   truncated: boolean;
+  /** Why `text` is not what a person would see, so that no matcher can judge it. */
+  undecodable?: string;
 }
 
 /** What is left of a check's time, and what its reasons must not show. */
 export type Judging = Pick<PassContext, "secrets" | "signal"> & { timeoutMs: number };
 
 type Answer = boolean | "truncated" | "slow";
+
+const NAMES_CONTROL = /\\(?:x[01]|u00[01]|0\d|c[A-Z])/i;
+const NAMES_COLOUR = /\x1b|\[[\d;]+m|\\\[\S{0,12}m/;
 
 /** A command that used nearly all its time is still judged. */
 const LEAST_JUDGING_MS = 2000;
@@ -49,6 +54,28 @@ async function answer(matcher: Matcher, observed: Observed, judging: Judging): P
   return !observed.truncated && lessFinalNewline(observed.text) === lessFinalNewline(matcher.equals);
 }
 
+function textOf(matcher: Matcher): string {
+  if (typeof matcher === "string") return matcher;
+  if ("not" in matcher) return textOf(matcher.not);
+  return "contains" in matcher ? matcher.contains : matcher.equals;
+}
+
+/** What the matcher looks for, whether it is to be there or not. */
+export function soughtBy(matcher: Matcher | undefined): RegExp[] {
+  if (typeof matcher === "string") return [new RegExp(matcher, "m")];
+  if (matcher === undefined || "equals" in matcher) return [];
+  return "not" in matcher ? soughtBy(matcher.not) : [new RegExp(matcher.contains.replace(/[^\w\s]/g, "\\$&"))];
+}
+
+/** Text as a person sees it. A matcher that names a colour code, a CR or a BOM is about them, and sees them. */
+function asSeenBy(matcher: Matcher, text: string): string {
+  const written = textOf(matcher);
+  const isAboutControls = NAMES_CONTROL.test(written);
+  const plain = isAboutControls || NAMES_COLOUR.test(written) ? text : withoutColour(text);
+  const unmarked = /\uFEFF|\\uFEFF/i.test(written) ? plain : plain.replace(/^\uFEFF/, "");
+  return isAboutControls || /\r|\\r/.test(written) ? unmarked : unmarked.replaceAll("\r\n", "\n");
+}
+
 /** Why `observed` falls short of the matcher, if it does. What cannot be decided falls short. */
 export async function textFaults(
   subject: string,
@@ -57,13 +84,15 @@ export async function textFaults(
   judging: Judging,
 ): Promise<string[]> {
   if (matcher === undefined) return [];
-  const result = await answer(matcher, observed, judging);
-  if (result === true) return [];
   const expected = `expected ${subject} ${describeMatcher(matcher, judging.secrets)}`;
+  if (observed.undecodable) return [`${expected}, but it cannot be decoded: ${observed.undecodable}`];
+  const text = asSeenBy(matcher, observed.text);
+  const result = await answer(matcher, { ...observed, text }, judging);
+  if (result === true) return [];
   if (result === "slow") return [`${expected}, but the regular expression did not finish in time`];
   if (result === "truncated") return [`${expected}, but it is over 10 MB and its start does not settle that`];
-  const unseen = /\x1b\[|\r\n|^\uFEFF/.test(observed.text) ? " (less its colour codes, CRs or BOM)" : "";
-  return [`${expected}, got ${excerpt(observed.text, judging.secrets)}${unseen}`];
+  const unseen = /\x1b\[|\r\n|^\uFEFF/.test(text) ? " (less its colour codes, CRs or BOM)" : "";
+  return [`${expected}, got ${excerpt(text, judging.secrets)}${unseen}`];
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {

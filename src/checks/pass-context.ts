@@ -1,31 +1,28 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { isInside } from "../project/paths.ts";
+import type { PassOptions } from "./pass-options.ts";
 
 /** What the steps of one pass share. */
-export interface PassContext {
+export interface PassContext extends Pick<PassOptions, "store" | "keepOutput" | "readsTests"> {
   /** Both are real paths, free of links. */
   root: string;
   scratch: string;
   ports: Map<string, number>;
-  /** `SCRATCH`, each `PORT_<NAME>` and each of `needs`. */
+  /** `SCRATCH`, `BASE`, each `PORT_<NAME>` and each of `needs`. */
   variables: Record<string, string>;
-  /** What a shell line gets on top of the user's environment: `variables`, and those of a scratch checkout. */
+  /** What a shell line gets on top of the user's environment: `variables`, and those of the copy. */
   env: Record<string, string>;
+  /** The line that ran first, and may have installed programs. */
+  prepare: string;
+  /** The names of the files that the pass stores, in lower case. */
+  usedNames: Set<string>;
   secrets: string[];
   timeoutSeconds: number;
   signal: AbortSignal | undefined;
 }
 
 export const SCRATCH_PREFIX = /^\$(?:SCRATCH|\{SCRATCH\})(?:\/+|$)/;
-
-export function portVariable(service: string): string {
-  return `PORT_${service.toUpperCase().replaceAll("-", "_")}`;
-}
-
-export function underBash(line: string): { command: string; args: string[] } {
-  return { command: "bash", args: ["-eo", "pipefail", "-c", "--", line] };
-}
 
 /** Fills in the pass's own variables where no shell would. Any other `$` stays as it is. */
 export function expand(text: string, { variables }: PassContext): string {

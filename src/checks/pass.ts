@@ -1,82 +1,88 @@
 import { realpath } from "node:fs/promises";
-import type { Contract, Criterion } from "../../machines/schemas/plan.ts";
+import { portVariable } from "../../machines/blame.ts";
+import type { Criterion } from "../../machines/schemas/plan.ts";
 import type { CheckResult } from "../../machines/schemas/results.ts";
+import type { Trouble } from "../../machines/schemas/troubles.ts";
 import { redactDeep } from "../evidence/redaction.ts";
 import { withScratchFolder } from "../process/scratch-folders.ts";
-import { collectArtifacts } from "./artifacts.ts";
-import { type Observation, renderCapture } from "./capture.ts";
-import { runFileCheck } from "./file-check.ts";
-import { runHttpCheck } from "./http-check.ts";
-import { type PassContext, portVariable } from "./pass-context.ts";
+import { type Observation, ROOM, renderCapture } from "./capture.ts";
+import { kindOf } from "./kinds.ts";
+import type { PassContext } from "./pass-context.ts";
+import type { PassOptions } from "./pass-options.ts";
 import { oneLine } from "./readable.ts";
-import { runShellCheck } from "./run-check.ts";
+import { runPrepare } from "./run-check.ts";
 import { assignPorts, type RunningService, startService } from "./services.ts";
+import type { SuiteReport } from "./suites/test-result.ts";
 import { SurroundingsError } from "./surroundings-error.ts";
 
-export interface PassOptions {
-  contract: Contract;
-  root: string;
-  /** Added to the user's environment. */
-  env?: Record<string, string>;
-  /** For `prepare`, for each service to become ready, and for each check without a `timeout` of its own. */
-  timeoutSeconds: number;
-  signal?: AbortSignal | undefined;
-  /** Stores one file of evidence and returns its project-relative path. */
-  store: (name: string, content: string | Uint8Array) => Promise<string>;
-  onResult?: ((result: CheckResult) => void) | undefined;
-}
+export type { PassOptions };
 
 export interface Pass {
   results: CheckResult[];
   /** Why `prepare` or a service failed. Every result is then NOT_RUN, with that step's capture. */
   setupFailure?: string;
+  /** What kept a step from its work, from which the blame is worked out. */
+  troubles?: Trouble[];
+  /** By criterion, under `readsTests`. */
+  reports?: Record<string, SuiteReport>;
 }
 
 interface OpenPass extends PassOptions {
   context: PassContext;
   services: RunningService[];
-  usedNames: Set<string>;
-}
-
-interface SetupFailure {
-  reason: string;
-  capture: string;
+  troubles: Trouble[];
+  reports: Record<string, SuiteReport>;
 }
 
 const FAULTS_IN_REASON = 3;
+const LOOPBACK_HOSTS = "localhost,127.0.0.1,::1";
 
-async function createContext(
-  { contract, root, env, timeoutSeconds, signal }: PassOptions,
-  scratch: string,
-): Promise<PassContext> {
+/** A proxy would be asked for its own loopback, and not the pass's. */
+function proxyExceptions(): Record<string, string> {
+  const { no_proxy: lower, NO_PROXY: upper } = process.env;
+  if (!Object.keys(process.env).some((name) => /^(?:https?|all)_proxy$/i.test(name))) return {};
+  const extended = (hosts = ""): string => (hosts === "*" ? hosts : `${hosts && `${hosts},`}${LOOPBACK_HOSTS}`);
+  return { no_proxy: extended(lower || upper), NO_PROXY: extended(upper || lower) };
+}
+
+async function createContext(options: PassOptions, scratch: string): Promise<PassContext> {
+  const { contract, env, timeoutSeconds, signal, store, keepOutput, readsTests } = options;
   const missing = contract.needs.filter((name) => !process.env[name]).join(", ");
   if (missing)
     throw new SurroundingsError(`The plan needs ${missing} in the environment. Export a value and try again.`);
   const ports = await assignPorts(contract.services);
-  const realRoot = await realpath(root);
   const needs = Object.fromEntries(contract.needs.map((name) => [name, process.env[name] ?? ""]));
   const portVariables = Object.fromEntries([...ports].map(([name, port]) => [portVariable(name), String(port)]));
-  const variables = { ...needs, ...portVariables, SCRATCH: scratch };
-  const secrets = Object.values(needs);
-  return { root: realRoot, scratch, ports, variables, env: { ...env, ...variables }, secrets, timeoutSeconds, signal };
+  const variables = { ...needs, ...portVariables, ...(env?.BASE && { BASE: env.BASE }), SCRATCH: scratch };
+  return {
+    root: await realpath(options.root),
+    scratch,
+    ports,
+    variables,
+    env: { ...proxyExceptions(), ...env, ...variables },
+    prepare: contract.prepare ?? "",
+    usedNames: new Set(contract.criteria.map(({ id }) => `${id}.txt`.toLowerCase())),
+    secrets: Object.values(needs),
+    timeoutSeconds,
+    signal,
+    store,
+    keepOutput,
+    readsTests,
+  };
 }
 
-function conclude(
-  heading: Observation["facts"],
+/** Stores a step's capture as `name`. The reason is empty if the step passed. */
+async function conclude(
+  { name, heading, roomIfPassed }: { name: string; heading: Observation["facts"]; roomIfPassed: number },
   seen: Observation,
-  secrets: string[],
-): { reason: string; text: string } {
-  const reason = oneLine(seen.faults.slice(0, FAULTS_IN_REASON).join("; "), secrets);
-  const outcome: Observation["facts"] = reason
-    ? [
-        ["outcome", "FAIL"],
-        ["reason", reason],
-      ]
-    : [["outcome", "PASS"]];
-  return {
-    reason,
-    text: renderCapture({ facts: [...heading, ...outcome, ...seen.facts], sections: seen.sections }, secrets),
-  };
+  context: PassContext,
+): Promise<{ reason: string; capture: string }> {
+  const reason = oneLine(seen.faults.slice(0, FAULTS_IN_REASON).join("; "), context.secrets);
+  const facts: Observation["facts"] = [...heading, ["outcome", reason ? "FAIL" : "PASS"]];
+  if (reason) facts.push(["reason", reason]);
+  const shown = { facts: [...facts, ...seen.facts], sections: seen.sections };
+  const text = await renderCapture(shown, reason ? ROOM.failure : roomIfPassed, context);
+  return { reason, capture: await context.store(name, text) };
 }
 
 /** Stops the services, last first, and only then stores their logs, which may fail. Gives the last one's path. */
@@ -88,41 +94,39 @@ async function stopServices({ services, store }: OpenPass): Promise<string> {
   return lastPath;
 }
 
-async function setUp(pass: OpenPass): Promise<SetupFailure | undefined> {
+async function setUp(pass: OpenPass): Promise<Trouble | undefined> {
   const { contract, context } = pass;
   if (contract.prepare !== undefined) {
-    const seen = await runShellCheck({ run: contract.prepare }, context);
-    const { reason, text } = conclude([["step", "prepare"]], seen, context.secrets);
-    const capture = await pass.store("_prepare.txt", text);
-    if (reason) return { reason: `prepare failed: ${reason}`, capture };
+    const seen = await runPrepare(contract.prepare, context);
+    const heading: Observation["facts"] = [["step", "prepare"]];
+    const { reason, capture } = await conclude(
+      { name: "_prepare.txt", heading, roomIfPassed: ROOM.summary },
+      seen,
+      context,
+    );
+    if (reason)
+      return {
+        code: seen.trouble ?? "does-not-start",
+        subject: "prepare",
+        reason: `prepare failed: ${reason}`,
+        capture,
+      };
   }
   for (const [name, definition] of Object.entries(contract.services)) {
     const service = await startService(name, definition, context);
     pass.services.push(service);
     const failure = await service.awaitReady();
-    if (failure) return { reason: oneLine(failure, context.secrets), capture: await stopServices(pass) };
+    if (!failure) continue;
+    const reason = oneLine(failure.reason, context.secrets);
+    return { code: failure.code, subject: `services.${name}`, reason, capture: await stopServices(pass) };
   }
   return undefined;
 }
 
-async function observe(criterion: Criterion, { context, store, usedNames }: OpenPass): Promise<Observation> {
-  if ("http" in criterion) return runHttpCheck(criterion, context);
-  if ("file" in criterion) return runFileCheck(criterion, context);
-  const seen = await runShellCheck(criterion, context);
-  for (const artifact of collectArtifacts(criterion, context, usedNames)) {
-    const fate =
-      "problem" in artifact
-        ? `is not kept: ${artifact.problem}`
-        : `is kept as ${await store(artifact.name, artifact.content)}`;
-    seen.facts.push(["artifact", `${artifact.source} ${fate}`]);
-  }
-  return seen;
-}
-
 async function runCriterion(criterion: Criterion, pass: OpenPass): Promise<CheckResult> {
   const { id, kind, claim, expect } = criterion;
-  const { secrets } = pass.context;
-  const seen = await observe(criterion, pass);
+  const { context } = pass;
+  const seen = await kindOf(criterion).observe(criterion, context);
   for (const service of pass.services) {
     const death = await service.death();
     if (death === undefined) continue;
@@ -130,37 +134,43 @@ async function runCriterion(criterion: Criterion, pass: OpenPass): Promise<Check
     if (seen.faults.length > 0) seen.faults.splice(1, 0, `${death} (see _service-${service.name}.txt)`);
     else seen.facts.push(["note", death]);
   }
-  const expected = { ...("run" in criterion && { exit: 0 }), ...("file" in criterion && { exists: true }), ...expect };
-  seen.facts.unshift(["expected", JSON.stringify(redactDeep(expected, secrets))]);
-  const { reason, text } = conclude(
-    [
-      ["check", `${id} (${kind})`],
-      ["claim", claim],
-    ],
-    seen,
-    secrets,
-  );
-  return { id, status: reason ? "FAIL" : "PASS", reason, capture: await pass.store(`${id}.txt`, text) };
+  const expected = { ...kindOf(criterion).implied, ...expect };
+  seen.facts.unshift(["expected", JSON.stringify(redactDeep(expected, context.secrets))]);
+  const heading: Observation["facts"] = [
+    ["check", `${id} (${kind})`],
+    ["claim", claim],
+  ];
+  const roomIfPassed = seen.report ? ROOM.summary : ROOM.pass;
+  const { reason, capture } = await conclude({ name: `${id}.txt`, heading, roomIfPassed }, seen, context);
+  if (seen.trouble) pass.troubles.push({ code: seen.trouble, subject: id, reason, capture });
+  if (seen.report) pass.reports[id] = seen.report;
+  return { id, status: reason ? "FAIL" : "PASS", reason, capture };
 }
 
 async function runIn(scratch: string, options: PassOptions): Promise<Pass> {
   const { contract, signal, onResult } = options;
   signal?.throwIfAborted();
-  const usedNames = new Set(contract.criteria.map(({ id }) => `${id}.txt`.toLowerCase()));
-  const pass: OpenPass = { ...options, context: await createContext(options, scratch), services: [], usedNames };
+  const context = await createContext(options, scratch);
+  const pass: OpenPass = { ...options, context, services: [], troubles: [], reports: {} };
   try {
     const failure = await setUp(pass);
     const results: CheckResult[] = [];
     for (const criterion of contract.criteria) {
       signal?.throwIfAborted();
       const result: CheckResult = failure
-        ? { id: criterion.id, status: "NOT_RUN", ...failure }
+        ? { id: criterion.id, status: "NOT_RUN", reason: failure.reason, capture: failure.capture }
         : await runCriterion(criterion, pass);
       results.push(result);
       onResult?.(result);
     }
     await stopServices(pass);
-    return { results, ...(failure && { setupFailure: failure.reason }) };
+    const troubles = failure ? [failure] : pass.troubles;
+    return {
+      results,
+      ...(failure && { setupFailure: failure.reason }),
+      ...(troubles.length > 0 && { troubles }),
+      ...(options.readsTests && { reports: pass.reports }),
+    };
   } finally {
     for (const service of pass.services.reverse()) await service.stop();
   }
@@ -168,5 +178,6 @@ async function runIn(scratch: string, options: PassOptions): Promise<Pass> {
 
 /** One pass of the checks: a new `$SCRATCH`, `prepare`, the services, then the criteria in order. */
 export function runPass(options: PassOptions): Promise<Pass> {
+  if (options.scratch !== undefined) return runIn(options.scratch, options);
   return withScratchFolder((scratch) => runIn(scratch, options));
 }

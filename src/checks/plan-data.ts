@@ -13,7 +13,7 @@ const MAX_DEPTH = 40;
 
 const JSON_KEYS = /^criteria\/\d+\/(?:expect\/json|http\/body)$/;
 const NUMBER_KEYS = /^(?:services\/[^/]+\/port|criteria\/\d+\/(?:timeout|expect\/(?:status|exit)))$/;
-const BOOLEAN_KEYS = /^(?:refactor|criteria\/\d+\/expect\/exists)$/;
+const BOOLEAN_KEYS = /^(?:refactor|network|criteria\/\d+\/expect\/exists)$/;
 
 /** Aliases can make a few lines stand for gigabytes, or for a cycle, so the data is measured before it is copied. */
 function requireBounded(data: unknown): void {

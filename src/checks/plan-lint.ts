@@ -1,17 +1,21 @@
 import { join, resolve } from "node:path";
+import { portVariable } from "../../machines/blame.ts";
 import type { TestsPolicy } from "../../machines/schemas/config.ts";
 import type { Contract, Criterion } from "../../machines/schemas/plan.ts";
 import { commandsOf, shellSyntaxErrors } from "../guard/shell.ts";
 import { judgeShell } from "../guard/shell-rules.ts";
 import { isInside } from "../project/paths.ts";
-import { locate, portVariable, SCRATCH_PREFIX } from "./pass-context.ts";
+import { kindOf } from "./kinds.ts";
+import { locate, SCRATCH_PREFIX } from "./pass-context.ts";
 import { quote } from "./readable.ts";
-import { expectationFaults, weakShellFaults } from "./weak-checks.ts";
+import { earlyEndFaults, expectationFaults, weakShellFaults } from "./weak-checks.ts";
 
 export interface PlanScope {
   root: string;
   evidenceDir: string;
   tests: TestsPolicy;
+  /** Whether a path that is named like a test or a fixture is product code all the same. */
+  isProduct?: (path: string) => boolean;
 }
 
 export interface ShellLine {
@@ -51,13 +55,17 @@ export function shellFaults(
     ...scope,
     cwd: locate(check?.cwd ?? ".", { root: scope.root, scratch: SOME_SCRATCH }),
   });
-  return [...(breach ? [`${quote(run)}: ${breach.reason}`] : []), ...(check ? weakShellFaults({ ...check, run }) : [])];
+  return [
+    ...(breach ? [`${quote(run)}: ${breach.reason}`] : []),
+    ...(check ? weakShellFaults({ ...check, run }) : []),
+    ...earlyEndFaults(run),
+  ];
 }
 
 function pathFault(path: string, from: string, { root, evidenceDir }: PlanScope): string | undefined {
   const roots = { root, scratch: SOME_SCRATCH };
   const target = SCRATCH_PREFIX.test(path) ? locate(path, roots) : resolve(locate(from, roots), path);
-  // An absolute path would still name the working tree when the checks run in a clone.
+  // An absolute path would still name the working tree when the checks run on a copy.
   if (/^(?:\/|~\/|[A-Za-z]:[\\/])/.test(path) || !(isInside(root, target) || isInside(SOME_SCRATCH, target))) {
     return `expected a relative path inside the project, got ${quote(path)}. Example: src/app.js`;
   }
@@ -66,7 +74,7 @@ function pathFault(path: string, from: string, { root, evidenceDir }: PlanScope)
     : undefined;
 }
 
-function pathFaults({ protect, edits, criteria }: Contract, scope: PlanScope): string[] {
+function pathFaults({ protect, absent = [], edits, criteria }: Contract, scope: PlanScope): string[] {
   const judge = (key: string, paths: (string | undefined)[], from = "."): string[] =>
     paths.flatMap((path) => {
       const fault = path && pathFault(path, from, scope);
@@ -75,14 +83,12 @@ function pathFaults({ protect, edits, criteria }: Contract, scope: PlanScope): s
   return [
     ...judge("protect", protect),
     ...judge("edits", edits),
-    ...criteria.flatMap((check) => {
-      if ("http" in check) return [];
-      if ("file" in check) return judge(`${check.id}.file`, [check.file]);
-      return [
-        ...judge(`${check.id}.cwd`, [check.cwd]),
-        ...judge(`${check.id}.artifacts`, check.artifacts ?? [], check.cwd),
-      ];
-    }),
+    ...judge("absent", absent),
+    ...criteria.flatMap((check) =>
+      kindOf(check)
+        .paths(check)
+        .flatMap(({ key, path, from }) => judge(`${check.id}.${key}`, [path], from)),
+    ),
   ];
 }
 

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { type Contract, CRITERION_SCHEMAS, contractSchema, MAX_CRITERIA } from "../../machines/schemas/plan.ts";
 import { describeIssues } from "../text/schema-errors.ts";
+import { KIND_NAMES, KINDS, type KindName } from "./kinds.ts";
 import { isRecord } from "./matchers.ts";
 import { quote, shorten } from "./readable.ts";
 
@@ -10,6 +11,9 @@ const EXAMPLES = new Map(
     prepare: "npm run build",
     needs: "[PAYMENTS_KEY]",
     protect: "[scripts/smoke.sh]",
+    absent: "[src/legacy.js]",
+    network: "true",
+    retire: '{ "20270102T103430.302Z/MSC-1": The task changes this total }',
     edits: "[test/api.test.js]",
     refactor: "true",
     services: "{ app: { run: node server.js } }",
@@ -45,22 +49,14 @@ const EXAMPLES = new Map(
   }),
 );
 
-const EXPECT_EXAMPLES = {
-  run: "{ exit: 0, stdout: { contains: ready }, stderr: { not: Warning } }",
-  http: "{ status: 200, json: { status: ok }, body: ok, headers: { content-type: json } }",
-  file: "{ exists: true, content: { contains: /healthz } }",
-};
-
-type Variant = keyof typeof CRITERION_SCHEMAS;
-const VARIANTS = Object.keys(CRITERION_SCHEMAS) as Variant[];
 const MAX_UNKNOWN_KEYS = 10;
 const KEYS = [...EXAMPLES.keys()];
 
 const outlineSchema = contractSchema.extend({ criteria: z.array(z.unknown()).min(1).max(MAX_CRITERIA) });
 
-function exampleFor(path: PropertyKey[], variant: Variant | undefined): string {
-  const key = path.findLast((step) => EXAMPLES.has(String(step))) ?? (variant && "expect");
-  if (key === "expect") return `expect: ${EXPECT_EXAMPLES[variant ?? "run"]}`;
+function exampleFor(path: PropertyKey[], kind: KindName | undefined): string {
+  const key = path.findLast((step) => EXAMPLES.has(String(step))) ?? (kind && "expect");
+  if (key === "expect") return `expect: ${KINDS[kind ?? "run"].example}`;
   return `${String(key ?? "criteria")}: ${EXAMPLES.get(String(key ?? "criteria"))}`;
 }
 
@@ -71,19 +67,19 @@ function sharpen(issue: z.core.$ZodIssue): z.core.$ZodIssue {
   return isUnquoted ? { ...issue, message: 'expected text, which needs quotes if it starts with "["' } : issue;
 }
 
-function explain(issue: z.core.$ZodIssue, variant: Variant | undefined): string[] {
+function explain(issue: z.core.$ZodIssue, kind: KindName | undefined): string[] {
   return describeIssues(new z.ZodError([sharpen(issue)]), KEYS).map((sentence) => {
     if (issue.code === "unrecognized_keys") {
       const meant = /did you mean "(\w+)"/.exec(sentence)?.[1];
-      return `${sentence}. Example: ${exampleFor(meant ? [meant] : issue.path, variant)}`;
+      return `${sentence}. Example: ${exampleFor(meant ? [meant] : issue.path, kind)}`;
     }
     const came = issue.input === undefined ? "" : `; got ${quote(issue.input)}`;
-    return `${sentence}${came}. Example: ${exampleFor(issue.path, variant)}`;
+    return `${sentence}${came}. Example: ${exampleFor(issue.path, kind)}`;
   });
 }
 
-function faultsAgainst(schema: z.ZodType, data: unknown, variant?: Variant): string[] {
-  return schema.safeParse(data, { reportInput: true }).error?.issues.flatMap((issue) => explain(issue, variant)) ?? [];
+function faultsAgainst(schema: z.ZodType, data: unknown, kind?: KindName): string[] {
+  return schema.safeParse(data, { reportInput: true }).error?.issues.flatMap((issue) => explain(issue, kind)) ?? [];
 }
 
 function criterionFaults(criterion: unknown, index: number): string[] {
@@ -91,19 +87,19 @@ function criterionFaults(criterion: unknown, index: number): string[] {
   if (!isRecord(criterion))
     return [`${place}: expected keys, got ${quote(criterion)}. Example: ${exampleFor([], undefined)}`];
   const name = typeof criterion.id === "string" && criterion.id ? shorten(criterion.id) : place;
-  const [variant, second] = VARIANTS.filter((key) => key in criterion);
-  if (variant === undefined || second !== undefined) {
+  const [kind, second] = KIND_NAMES.filter((key) => key in criterion);
+  if (kind === undefined || second !== undefined) {
     const came = quote(Object.keys(criterion));
     return [
       `${name}: expected exactly one of run, http and file, got ${came}. Example: ${exampleFor(["run"], undefined)}`,
     ];
   }
-  return faultsAgainst(CRITERION_SCHEMAS[variant], criterion, variant).map((fault) =>
+  return faultsAgainst(CRITERION_SCHEMAS[kind], criterion, kind).map((fault) =>
     fault.startsWith("unknown key") ? `${name}: ${fault}` : `${name}.${fault}`,
   );
 }
 
-/** The contract, or each way in which the data is not one. A criterion is held to the variant that its keys choose. */
+/** The contract, or each way in which the data is not one. A criterion is held to the kind that its keys choose. */
 export function parseContract(data: Record<string, unknown>): Contract | string[] {
   const criteria = Array.isArray(data.criteria) ? data.criteria.slice(0, MAX_CRITERIA) : [];
   const faults = [...faultsAgainst(outlineSchema, data), ...criteria.flatMap(criterionFaults)];

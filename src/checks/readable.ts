@@ -2,14 +2,18 @@ import { stripVTControlCharacters } from "node:util";
 import { redact, redactDeep } from "../evidence/redaction.ts";
 
 /** Bytes that were no text, and characters that move the cursor, break a line or reorder one. */
-export const UNREADABLE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffd]/g;
+const UNREADABLE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffd]/g;
 const EXCERPT_LENGTH = 120;
 /** Enough to recognise a secret that starts within an excerpt. */
 const EXCERPT_REACH = 16_384;
 
+export function withoutColour(text: string): string {
+  return text.includes("\x1b") ? stripVTControlCharacters(text) : text;
+}
+
 /** Colour codes go first, since one may sit in the middle of a secret. */
 export function cleanText(text: string, secrets: readonly string[]): string {
-  return redact(stripVTControlCharacters(text), secrets).replaceAll("\r\n", "\n");
+  return redact(withoutColour(text), secrets).replaceAll("\r\n", "\n");
 }
 
 export function escapeUnreadable(text: string): string {
@@ -30,16 +34,6 @@ export function shorten(text: string): string {
 /** The start of `text` in quotes. It is redacted before it is cut or escaped, which would disguise a secret. */
 export function excerpt(text: string, secrets: readonly string[]): string {
   return text === "" ? "nothing" : JSON.stringify(shorten(cleanText(text.slice(0, EXCERPT_REACH), secrets)));
-}
-
-/** The line of a program's output that most likely says why it failed. */
-export function tellingLine(output: string, secrets: readonly string[]): string {
-  const lines = cleanText(output.slice(0, EXCERPT_REACH * 4), secrets)
-    .trim()
-    .split("\n");
-  return JSON.stringify(
-    shorten((lines.find((line) => /error(?: \[\w+\])?:/i.test(line)) ?? lines.at(-1) ?? "").trim()),
-  );
 }
 
 /** A value from a plan, as an error shows it. */

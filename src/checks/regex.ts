@@ -9,13 +9,15 @@ const SEARCH_IN_WORKER = `
 
 let searchScope: Record<string, unknown> | undefined;
 
-/** Tests on this thread, and gives `undefined` unless the answer comes at once. */
-export function testQuickly(pattern: RegExp, text: string): boolean | undefined {
+/** Where the pattern first matches, or -1. It searches on this thread, and gives `undefined` unless that is quick. */
+export function searchQuickly(pattern: RegExp, text: string): number | undefined {
   searchScope ??= createContext();
   try {
-    return runInContext("pattern.test(text)", Object.assign(searchScope, { pattern, text }), { timeout: QUICK_MS });
+    return runInContext("text.search(pattern)", Object.assign(searchScope, { pattern, text }), { timeout: QUICK_MS });
   } catch {
     return undefined;
+  } finally {
+    searchScope.text = "";
   }
 }
 
@@ -25,8 +27,8 @@ export async function testWithin(
   text: string,
   { timeoutMs, signal }: { timeoutMs: number; signal: AbortSignal | undefined },
 ): Promise<boolean | undefined> {
-  const quick = testQuickly(pattern, text);
-  if (quick !== undefined) return quick;
+  const quick = searchQuickly(pattern, text);
+  if (quick !== undefined) return quick >= 0;
   const worker = new Worker(SEARCH_IN_WORKER, { eval: true, execArgv: [], workerData: { pattern, text } });
   const deadline = setTimeout(() => worker.emit("error", new Error("deadline")), timeoutMs);
   try {

@@ -1,16 +1,21 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Contract, Service } from "../../machines/schemas/plan.ts";
+import type { Trouble } from "../../machines/schemas/troubles.ts";
 import { type RunningProcess, runProcess, startProcess } from "../process/processes.ts";
-import { exitStatusOf, observeProcess, renderCapture } from "./capture.ts";
+import { underBash } from "./bash.ts";
+import { exitStatusOf, observeProcess, ROOM, renderCapture } from "./capture.ts";
 import { acceptsConnections, exchange, freePort } from "./loopback.ts";
-import { type PassContext, underBash } from "./pass-context.ts";
-import { tellingLine } from "./readable.ts";
+import { tellingLine } from "./failure-lines.ts";
+import type { PassContext } from "./pass-context.ts";
 import { SurroundingsError } from "./surroundings-error.ts";
+import { lacksProgram, startTrouble } from "./troubles.ts";
+
+type NotReady = Pick<Trouble, "code" | "reason">;
 
 export interface RunningService {
   name: string;
   /** Resolves to why the service did not become ready, if it did not. */
-  awaitReady(): Promise<string | undefined>;
+  awaitReady(): Promise<NotReady | undefined>;
   /** How the service ended, if it has. */
   death(): Promise<string | undefined>;
   /** Stops the service and gives its capture. */
@@ -45,31 +50,31 @@ async function askReady(
   { ready }: Service,
   port: number,
   timeoutMs: number,
-  { root, env, secrets, signal }: PassContext,
-): Promise<string | undefined> {
-  if (ready === undefined)
-    return (await acceptsConnections(port)) ? undefined : `nothing listens on its $PORT, ${port}`;
-  if (typeof ready === "string") {
-    // A 404 counts: before the change, the path may not exist yet.
-    return exchange({ port, path: ready }, { timeoutMs, signal }).then(
-      ({ status }) => (status < 500 ? undefined : `${ready} answers ${status}`),
-      () => `${ready} does not answer on port ${port}`,
-    );
+  { root, env, secrets, signal, prepare }: PassContext,
+): Promise<NotReady | undefined> {
+  if (typeof ready === "object") {
+    const call = await underBash(ready.run);
+    const result = await runProcess({ ...call, cwd: root, env: { ...env, PORT: String(port) }, timeoutMs, signal });
+    if (result.exitCode === 0) return undefined;
+    const reason = `its ready command has exit status ${exitStatusOf(result)}: ${tellingLine(result, secrets) || "no output"}`;
+    return { code: lacksProgram(ready.run, result, prepare) ? "no-program" : "does-not-start", reason };
   }
-  const withPort = { ...env, PORT: String(port) };
-  const result = await runProcess({ ...underBash(ready.run), cwd: root, env: withPort, timeoutMs, signal });
-  if (result.exitCode === 0) return undefined;
-  return `its ready command has exit status ${exitStatusOf(result)}: ${tellingLine(result.stderr, secrets)}`;
+  if (!(await acceptsConnections(port)))
+    return { code: "not-listening", reason: `nothing listens on its $PORT, ${port}` };
+  if (ready === undefined) return undefined;
+  // A 404 counts: before the change, the path may not exist yet.
+  const reason = await exchange({ port, path: ready }, { timeoutMs, signal }).then(
+    ({ status }) => (status < 500 ? undefined : `${ready} answers ${status}`),
+    () => `${ready} does not answer on port ${port}`,
+  );
+  return reason === undefined ? undefined : { code: "does-not-start", reason };
 }
 
 async function describeDeath(name: string, running: RunningProcess, secrets: string[]): Promise<string | undefined> {
   if (!running.hasExited()) return undefined;
   const result = await running.finished;
-  const cause =
-    result.exitCode === 0
-      ? "a service must stay in the foreground"
-      : tellingLine(result.stderr || result.stdout, secrets);
-  return `service ${name} ended with exit status ${exitStatusOf(result)}: ${cause}`;
+  const cause = result.exitCode === 0 ? "a service must stay in the foreground" : tellingLine(result, secrets);
+  return `service ${name} ended with exit status ${exitStatusOf(result)}${cause && `: ${cause}`}`;
 }
 
 export async function startService(name: string, service: Service, context: PassContext): Promise<RunningService> {
@@ -77,32 +82,50 @@ export async function startService(name: string, service: Service, context: Pass
   const port = context.ports.get(name) ?? 0;
   // `prepare` may have taken minutes since the port was last seen free.
   await requireFree(name, port);
-  const running = startProcess({ ...underBash(service.run), cwd: root, env: { ...env, PORT: String(port) } });
+  const call = await underBash(service.run);
+  // Some servers take the end of their input for the order to stop.
+  const running = startProcess({ ...call, cwd: root, env: { ...env, PORT: String(port) }, holdStdin: true });
   const death = (): Promise<string | undefined> => describeDeath(name, running, secrets);
-  let notReady: string | undefined;
+  let notReady: NotReady | undefined;
 
-  async function poll(): Promise<string | undefined> {
+  /** A watcher stays alive when the program that it runs has crashed, and the crash is then the cause. */
+  async function overdue({ code, reason }: NotReady): Promise<NotReady> {
+    const error = tellingLine(await running.stop(), secrets, { sure: true });
+    const late = `service ${name} was not ready within ${timeoutSeconds} s: ${reason}`;
+    return error ? { code: "does-not-start", reason: `${late}. It printed ${error}` } : { code, reason: late };
+  }
+
+  async function poll(): Promise<NotReady | undefined> {
     const deadline = performance.now() + timeoutSeconds * 1000;
     for (let pause = FIRST_POLL_MS; ; pause = Math.min(pause * 1.2, LONGEST_POLL_MS)) {
       const timeoutMs = Math.min(ATTEMPT_MS, Math.max(1000, deadline - performance.now()));
       const why = await askReady(service, port, timeoutMs, context);
       signal?.throwIfAborted();
-      if (why === undefined || running.hasExited()) return death();
-      if (performance.now() >= deadline) return `service ${name} was not ready within ${timeoutSeconds} s: ${why}`;
+      const reason = await death();
+      if (reason !== undefined) {
+        return { code: startTrouble(service.run, await running.finished, { root, setting: context.prepare }), reason };
+      }
+      if (why === undefined || why.code === "no-program") return why;
+      if (performance.now() >= deadline) return overdue(why);
       await sleep(pause);
     }
   }
 
   async function stop(): Promise<string> {
-    const outcome = notReady ?? (await death()) ?? "ran until the pass stopped it";
+    const failure = notReady?.reason ?? (await death());
     const { facts, sections } = observeProcess(service.run, await running.stop());
+    const heading: typeof facts = [
+      ["service", `${name}, port ${port}`],
+      ["outcome", failure ?? "ran until the pass stopped it"],
+    ];
     return renderCapture(
-      { facts: [["service", `${name}, port ${port}`], ["outcome", outcome], ...facts], sections },
-      secrets,
+      { facts: [...heading, ...(failure ? facts : [])], sections },
+      failure ? ROOM.failure : ROOM.pass,
+      context,
     );
   }
 
-  async function awaitReady(): Promise<string | undefined> {
+  async function awaitReady(): Promise<NotReady | undefined> {
     notReady = await poll();
     return notReady;
   }

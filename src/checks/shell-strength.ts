@@ -125,3 +125,39 @@ function unheededIn(statements: Clause[], decidesStatus: boolean): string[] {
 export function unheededNegations(script: string): string[] {
   return unheededIn(parseClauses(script), true);
 }
+
+/** `$?` is read, and not merely to make sure of a success. */
+const READS_STATUS = /\$\{?(?:\?|PIPESTATUS\b)(?!\}?"? +(?:-eq|==?|-ne|!=) +"?0\b)/;
+const SETS_ERREXIT = /^(?:set|shopt) .*(?:([-+])[a-z]*e[a-z]*\b|([-+])o +errexit)/;
+
+function firstCommandOf(node: Clause): Clause {
+  return node.type === "chain" || node.type === "pipeline" ? firstCommandOf(node.parts[0] ?? node) : node;
+}
+
+function readsStatus(node: Clause): boolean {
+  const { type, text } = firstCommandOf(node);
+  // In a compound or a substitution, `$?` may be that of a command within it.
+  const own = type === "command" ? text.replace(/'[^']*'|\\\$|\$\([^]*/g, "") : (/^[^;\n]*/.exec(text)?.[0] ?? "");
+  return READS_STATUS.test(own);
+}
+
+function endsScriptOnFailure(node: Clause): boolean {
+  if (node.background) return false;
+  return node.type === "pipeline" ? !node.negated : node.type === "command" && canFail(node);
+}
+
+function unreadIn(statements: Clause[], shell: { exitsOnError: boolean }): string[] {
+  return statements.flatMap((node, index) => {
+    if (node.type === "loop" || node.type === "group") return unreadIn(node.body, shell);
+    if (node.type === "if") return node.branches.flatMap((branch) => unreadIn(branch, shell));
+    const [, short, long] = SETS_ERREXIT.exec(node.text) ?? [];
+    if (short ?? long) shell.exitsOnError = (short ?? long) === "-";
+    const next = statements[index + 1];
+    return shell.exitsOnError && next && endsScriptOnFailure(node) && readsStatus(next) ? [node.text] : [];
+  });
+}
+
+/** Each command whose status the next one reads, although under -e that is reached only after a success. */
+export function unreadStatuses(script: string): string[] {
+  return unreadIn(parseClauses(script), { exitsOnError: true });
+}

@@ -1,13 +1,15 @@
 import type { Criterion, Matcher, RunCriterion } from "../../machines/schemas/plan.ts";
 import { messageOf } from "../errors.ts";
-import { isRecord } from "./matchers.ts";
+import { kindOf } from "./kinds.ts";
 import { quote } from "./readable.ts";
-import { testQuickly } from "./regex.ts";
-import { alwaysSucceeds, observesNothing, unheededNegations } from "./shell-strength.ts";
+import { searchQuickly } from "./regex.ts";
+import { alwaysSucceeds, observesNothing, unheededNegations, unreadStatuses } from "./shell-strength.ts";
 
 /** Whether the pattern matches at the very end of `text`, and so in every text that ends alike. */
 function matchesAtEnd(source: string, text: string): boolean {
-  return !/\(\?<[=!]|\\[bB]/.test(source) && testQuickly(new RegExp(`(?![^])(?:${source})`, "m"), text) === true;
+  return (
+    !/\(\?<[=!]|\\[bB]/.test(source) && searchQuickly(new RegExp(`(?![^])(?:${source})`, "m"), text) === text.length
+  );
 }
 
 function regexFault(source: string, endsWithNewline: boolean): string | undefined {
@@ -35,20 +37,6 @@ function matcherFault(key: string, matcher: Matcher, negated = false): string | 
     : undefined;
 }
 
-function matchersOf(criterion: Criterion): [key: string, matcher: Matcher | undefined][] {
-  if ("file" in criterion) return [["content", criterion.expect?.content]];
-  if ("run" in criterion)
-    return [
-      ["stdout", criterion.expect?.stdout],
-      ["stderr", criterion.expect?.stderr],
-    ];
-  const { body, headers = {} } = criterion.expect;
-  return [
-    ["body", body],
-    ...Object.entries(headers).map(([name, matcher]): [string, Matcher] => [`headers.${name}`, matcher]),
-  ];
-}
-
 /** How a shell check, whose syntax is sound, could pass whatever the code does. */
 export function weakShellFaults({ run, expect = {} }: Pick<RunCriterion, "run" | "expect">): string[] {
   if (observesNothing(run)) {
@@ -65,21 +53,21 @@ export function weakShellFaults({ run, expect = {} }: Pick<RunCriterion, "run" |
   );
 }
 
+/** How any shell line could end before it has done what it means to. */
+export function earlyEndFaults(run: string): string[] {
+  return unreadStatuses(run).map(
+    (line) =>
+      `if ${quote(line)} fails, bash -e ends the script before $? is read. Write: status=0; command || status=$?`,
+  );
+}
+
 /** Each expectation that cannot fail, or cannot pass, as `key: why`. */
 export function expectationFaults(criterion: Criterion): string[] {
-  const faults = matchersOf(criterion).flatMap(([key, matcher]) => {
+  const kind = kindOf(criterion);
+  const faults = Object.entries(kind.matchers(criterion)).flatMap(([key, matcher]) => {
     const fault = matcher === undefined ? undefined : matcherFault(key, matcher);
     return fault === undefined ? [] : [`expect.${key}: ${fault}`];
   });
-  if ("http" in criterion) {
-    const { status, json, body, headers = {} } = criterion.expect;
-    const asksOfJson = json !== undefined && !(isRecord(json) && Object.keys(json).length === 0);
-    if (status === undefined && body === undefined && !asksOfJson && Object.keys(headers).length === 0) {
-      faults.push("expect: any response would pass. Example: expect: { status: 200, json: { status: ok } }");
-    }
-  }
-  if ("file" in criterion && criterion.expect?.exists === false && criterion.expect.content !== undefined) {
-    faults.push("expect: a file that does not exist has no content. Keep either exists: false or content");
-  }
-  return faults;
+  const fault = kind.expectationFault(criterion);
+  return fault === undefined ? faults : [...faults, `expect: ${fault}`];
 }

@@ -1,9 +1,11 @@
 import { readlinkSync } from "node:fs";
 import { basename, dirname, join, posix, relative, resolve } from "node:path";
+import { closest } from "fastest-levenshtein";
+import type { Contract } from "../../../machines/schemas/plan.ts";
 import { quote } from "../../checks/readable.ts";
-import { isGlob, pathMatcher } from "../../guard/plan-paths.ts";
+import { isGlob, pathMatcher, reachesInto } from "../../../machines/plan-paths.ts";
 import { fields, git, toRaw, toText } from "../../git/git.ts";
-import { withStore } from "../../git/private-index.ts";
+import { GITLINK, withStore } from "../../git/private-index.ts";
 import { isIgnored, type Project } from "../../project/project.ts";
 import { statOf } from "../../git/working-files.ts";
 
@@ -19,13 +21,64 @@ export async function protectedPaths(project: Project, protect: string[], baseTr
   };
   const named = [...protect, ...protect.flatMap(follow)];
   if (!named.some((entry) => isGlob(entry) || statOf(root, toRaw(entry))?.isDirectory())) return named;
-  const links = fields(await git(withStore(project), ["ls-tree", "-r", "-z", baseTree]))
-    .filter((entry) => entry.startsWith(LINK_MODE))
-    .map((entry) => toText(entry.slice(entry.indexOf("\t") + 1)));
+  const links = (await listTree(project, baseTree)).filter(({ mode }) => mode === LINK_MODE).map(({ path }) => path);
   return [...named, ...links.filter(pathMatcher(named)).flatMap(follow)];
 }
 
-/** One fault for each plain path whose changes no diff could show. One that does not exist must not be made. */
+async function listTree(project: Project, tree: string): Promise<{ mode: string; path: string }[]> {
+  return fields(toText(await git(withStore(project), ["ls-tree", "-r", "-z", tree]))).map((entry) => ({
+    mode: entry.slice(0, entry.indexOf(" ")),
+    path: entry.slice(entry.indexOf("\t") + 1),
+  }));
+}
+
+/** The entry as it was most likely meant: a file or a folder, or the same wildcard under another folder. */
+function nearestName(entry: string, paths: string[]): string | undefined {
+  const [, named = "", wildcard = ""] = /^(?:\.\/)?([^*?{]*?)\/?((?:(?<=\/)|^)[^/]*[*?{].*)?$/.exec(entry) ?? [];
+  const folders = new Set(paths.map((path) => posix.dirname(path)));
+  for (const folder of folders) folders.add(posix.dirname(folder));
+  folders.delete(".");
+  const sameName = paths.filter((path) => posix.basename(path) === posix.basename(named));
+  const moved = wildcard && named && !folders.has(named) && folders.size > 0;
+  if (moved) return `${closest(named, [...folders])}/${wildcard}`;
+  return paths.length === 0 ? undefined : closest(entry, sameName.length > 0 ? sameName : [...paths, ...folders]);
+}
+
+/** A misspelt `protect` entry would guard nothing, and an `absent` one that exists could never hold. */
+export async function guardedPathFaults(
+  project: Project,
+  { protect, absent = [] }: Pick<Contract, "protect" | "absent">,
+  baseTree: string,
+): Promise<string[]> {
+  if (protect.length + absent.length === 0) return [];
+  const { root } = project;
+  const listing = await listTree(project, baseTree);
+  const paths = listing.map(({ path }) => path);
+  const nested = listing.filter(({ mode }) => mode === GITLINK).map(({ path }) => path);
+  const matchOf = (entry: string): string | undefined =>
+    paths.find(pathMatcher([entry, ...stepsTo(root, entry).slice(-1).filter(isInProject)]));
+  // No tree lists what is in a nested repository.
+  const isNested = (entry: string): boolean =>
+    nested.some((folder) => reachesInto(entry, folder)) && (isGlob(entry) || statOf(root, toRaw(entry)) !== undefined);
+  const faults: string[] = [];
+  for (const entry of protect) {
+    const unseen = await protectFaults(project, [entry]);
+    faults.push(...unseen);
+    if (unseen.length > 0 || matchOf(entry) !== undefined || isNested(entry)) continue;
+    const nearest = nearestName(entry, paths);
+    const hint = nearest === undefined ? "" : ` The nearest name is ${quote(nearest)}.`;
+    faults.push(`protect: ${quote(entry)} matches no file.${hint} A path that must not be created goes under "absent"`);
+  }
+  for (const entry of absent) {
+    const match = matchOf(entry);
+    if (match === undefined) continue;
+    const advice = 'To keep it as it is, use "protect". To have it deleted, use a file criterion with exists: false';
+    faults.push(`absent: ${quote(entry)} matches ${quote(match)}, which exists already. ${advice}`);
+  }
+  return faults;
+}
+
+/** One fault for each plain path whose changes no diff could show. */
 export async function protectFaults({ root }: Project, protect: string[]): Promise<string[]> {
   const faultOf = async (entry: string): Promise<string | undefined> => {
     const target = stepsTo(root, entry).at(-1) ?? entry;

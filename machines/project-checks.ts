@@ -1,0 +1,79 @@
+import { pathMatcher } from "./plan-paths.ts";
+import type { ProjectCheckResult, ProjectChecks, Regression, Tests } from "./schemas/project-checks.ts";
+import type { CheckResult } from "./schemas/results.ts";
+
+export interface ProjectChecksJudgement {
+  /** One for each check, with the id `checks.<name>`. A FAIL refuses the work, and a NOT_RUN does not. */
+  results: CheckResult[];
+  /** A sentence for each group of tests that `edits` excuses, which the seats and the verdict must show. */
+  excused: string[];
+  /** What else they should know: failures on both trees, flaky tests, and that "before" is not known. */
+  notes: string[];
+}
+
+const REGRESSIONS_IN_REASON = 3;
+const FILES_IN_REMEDY = 3;
+
+const CHANGES: Record<Regression["change"], string> = {
+  failed: "failed twice",
+  skipped: "passed before, and now skipped",
+  gone: "passed before, and no longer run",
+  unfinished: "finished before, and now twice ran out of time",
+};
+
+function listed({ count, names }: Tests): string {
+  if (count === 0) return "the check";
+  const more = count > names.length ? [`${count - names.length} more`] : [];
+  const shown = [...names.map((name) => JSON.stringify(name)), ...more].join(", ");
+  return `${count} ${count === 1 ? "test" : "tests"}${names.length > 0 ? ` (${shown})` : ""}`;
+}
+
+function describe({ change, tests, withBaseTests, quote }: Regression): string {
+  const setting = withBaseTests ? "with the base tree's tests and runner settings, " : "";
+  return `${setting}${listed(tests)} ${CHANGES[change]}${quote ? `: ${quote}` : ""}`;
+}
+
+function reasonFor(regressions: Regression[]): string {
+  const more = regressions.length > REGRESSIONS_IN_REASON ? ["and more"] : [];
+  const what = [...regressions.slice(0, REGRESSIONS_IN_REASON).map(describe), ...more].join("; ");
+  const files = [...new Set(regressions.flatMap(({ excusedBy }) => excusedBy.slice(0, 1)))].slice(0, FILES_IN_REMEDY);
+  return files.length === 0 ? what : `${what}. If the task makes that obsolete, list ${files.join(", ")} under edits`;
+}
+
+function notesOn({ name, failingOnBoth, newAndFailing, flaky }: ProjectCheckResult): string[] {
+  return [
+    ...(failingOnBoth ? [`${name}: ${listed(failingOnBoth)} failed both before and after the change`] : []),
+    ...(newAndFailing ? [`${name}: ${listed(newAndFailing)} failed, and did not run before the change`] : []),
+    ...(flaky ? [`${name}: ${listed(flaky)} both passed and failed on the same code`] : []),
+  ];
+}
+
+/** Before there is a plan, only a test that fails on the work as it stands, or that no `edits` could name, refuses. */
+function awaitsPlan({ change, withBaseTests, excusedBy }: Regression): boolean {
+  return excusedBy.length > 0 && (withBaseTests || change === "skipped" || change === "gone");
+}
+
+/** Holds the results to a plan's `edits`, which are `undefined` while there is no plan. */
+export function judgeProjectChecks(
+  { checks, lostLockfiles }: ProjectChecks,
+  edits: string[] | undefined,
+): ProjectChecksJudgement {
+  const isListed = pathMatcher(edits ?? []);
+  const isExcused = edits ? ({ excusedBy }: Regression): boolean => excusedBy.some(isListed) : awaitsPlan;
+  const results = checks.map(({ name, capture, regressions, notRun }): CheckResult => {
+    const id = `checks.${name}`;
+    const standing = regressions.filter((regression) => !isExcused(regression));
+    if (standing[0]) return { id, status: "FAIL", reason: reasonFor(standing), capture: standing[0].capture };
+    return { id, status: notRun ? "NOT_RUN" : "PASS", reason: notRun?.remedy ?? "", capture };
+  });
+  const excused = checks.flatMap(({ name, regressions }) =>
+    regressions.filter(isExcused).map((regression) => {
+      const files = edits ? regression.excusedBy.filter(isListed) : regression.excusedBy;
+      const excuse = edits ? "Excused by edits" : "This refuses the work unless edits lists one of";
+      return `${name}: ${describe(regression)}. ${excuse}: ${files.slice(0, FILES_IN_REMEDY).join(", ")}`;
+    }),
+  );
+  const unknown = `"Before" is not known: ${lostLockfiles.join(", ")} changed and the old dependencies are gone, so what fails on both trees may have passed with them`;
+  const notes = [...checks.flatMap(notesOn), ...(checks.length > 0 && lostLockfiles.length > 0 ? [unknown] : [])];
+  return { results, excused, notes };
+}

@@ -1,0 +1,68 @@
+import type { ProcessResult } from "../process/processes.ts";
+import { cleanText, shorten, withoutColour } from "./readable.ts";
+
+/** From the surest sign of a failure to the weakest: a runner's mark, an error's message, a word. */
+const FAILURE_SIGNS = [
+  /^[ \t]*(?:not ok\b(?!.*# TODO)|--- FAIL|FAIL(?:ED|URE)?\b|[✖✗✕×] |● (?!Console))|\.\.\. (?:FAILED|FAIL|ERROR)$|^ +\d+ failing$/gm,
+  /(?:error|exception)(?: ?\[\w+\]| TS\d+)?: |^E {3}|^ +\d+:\d+ +error |\b(?:panic|fatal): |panicked at|: (?:command )?not found|No such file or directory|Permission denied|unbound variable|Segmentation fault/gim,
+  /\b(?:fail(?:s|ed|ure|ing)?|errors?|mismatch|expected|cannot|refused)\b/gi,
+];
+/** A test that passes may well be about errors, and a tally may count none. */
+const NO_FAILURE =
+  /^\s*(?:ok\b|[✓✔√] |# Subtest|--- PASS|=== RUN|PASS\b|> )|\.\.\. ok$|\bPASSED\b|\b(?:fail 0|0 (?:failed|errors))\b/;
+const LONGEST_LINE = 400;
+/** Enough to recognise a secret that starts before a line, as a private key does. */
+const SECRET_REACH = 16_384;
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** The line at `index`, or the part of a long line that is near it. */
+export function lineAround(text: string, index: number): Span {
+  const from = Math.max(0, index - LONGEST_LINE / 4);
+  const ahead = text.slice(index, index + LONGEST_LINE);
+  const length = ahead.indexOf("\n");
+  return {
+    start: from + text.slice(from, index).lastIndexOf("\n") + 1,
+    end: index + (length < 0 ? ahead.length : length),
+  };
+}
+
+function* linesWith(sign: RegExp, text: string): Generator<Span> {
+  const search = new RegExp(sign);
+  for (let match = search.exec(text); match; match = search.exec(text)) {
+    const line = lineAround(text, match.index);
+    search.lastIndex = Math.max(search.lastIndex, line.end);
+    if (!NO_FAILURE.test(text.slice(line.start, line.end))) yield line;
+  }
+}
+
+/** The lines that speak of a failure, the surest first. `text` has no colour codes. */
+export function* failureLines(text: string): Generator<Span> {
+  for (const sign of FAILURE_SIGNS) yield* linesWith(sign, text);
+}
+
+function quoted(text: string, { start, end }: Span, secrets: readonly string[]): string {
+  const line = text.slice(start, end).trim();
+  const around = cleanText(text.slice(Math.max(0, start - SECRET_REACH), end + SECRET_REACH), secrets);
+  if (around.includes(line)) return JSON.stringify(shorten(line));
+  const clean = FAILURE_SIGNS.flatMap((sign) => [...linesWith(sign, around)].slice(0, 1));
+  const shown = clean[0] ?? lineAround(around, around.trimEnd().length);
+  return JSON.stringify(shorten(around.slice(shown.start, shown.end).trim()));
+}
+
+/** In quotes, the line that most likely says why a program failed: failing that its last, unless it is to be `sure`. */
+export function tellingLine(
+  { stdout, stderr, tails }: Pick<ProcessResult, "stdout" | "stderr" | "tails">,
+  secrets: readonly string[],
+  { sure = false } = {},
+): string {
+  const streams = [tails?.stderr, stderr, tails?.stdout, stdout].map((text = "") => withoutColour(text).trimEnd());
+  for (const sign of FAILURE_SIGNS.slice(0, sure ? -1 : undefined)) {
+    for (const text of streams) for (const line of linesWith(sign, text)) return quoted(text, line, secrets);
+  }
+  const text = sure ? undefined : streams.find(Boolean);
+  return text === undefined ? "" : quoted(text, lineAround(text, text.length), secrets);
+}

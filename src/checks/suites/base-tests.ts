@@ -1,0 +1,105 @@
+// The judged tree with the base tree's tests and runner settings put back, so that the work cannot be its own examiner.
+import { posix } from "node:path";
+import { fields, git, toRaw, toText } from "../../git/git.ts";
+import { type Entry, onIndex, setEntries, withPrivateIndex, withStore, writeTree } from "../../git/private-index.ts";
+import { productFilesAmong } from "../../git/product-files.ts";
+import { DIFF_TREE, type TreeChange, treeChanges } from "../../git/tree-changes.ts";
+import { readTreeFile } from "../../git/tree-files.ts";
+import { removal } from "../../git/tree-store.ts";
+import { testArtifactKind } from "../../guard/test-paths.ts";
+import type { Project } from "../../project/project.ts";
+import { linesReachedBy, restorerFor } from "./runner-settings.ts";
+
+export interface Work {
+  project: Project;
+  baseTree: string;
+  tree: string;
+  changes: TreeChange[];
+}
+
+/** One file to put back. A `rewritten` test lost lines, so any plan must list it. */
+export interface Restoration {
+  path: string;
+  role: "settings" | "rewritten" | "extended";
+  entry: Entry;
+  /** The content, where it is not that of `entry`. */
+  text?: string;
+}
+
+/** A build file or a module may name such a test, and would not compile without it. */
+const BUILT_BY_NAME = /\.(?:rs|c|cc|cpp|cxx|h|hpp|zig|hs|swift)$/;
+
+export async function workBetween(project: Project, baseTree: string, tree: string): Promise<Work> {
+  return { project, baseTree, tree, changes: await treeChanges(withStore(project), baseTree, tree) };
+}
+
+export async function textIn(project: Project, tree: string, path: string): Promise<string> {
+  const file = await readTreeFile(project, tree, path);
+  return "text" in file ? file.text : "";
+}
+
+function undoing({ path, before, after }: TreeChange, role: Restoration["role"]): Restoration[] {
+  const entry = before ?? (after && removal(after));
+  return entry ? [{ path, role, entry }] : [];
+}
+
+async function pathsThatLostLines({ project, baseTree, tree }: Work): Promise<Set<string>> {
+  const counts = fields(toText(await git(withStore(project), [...DIFF_TREE, "-z", "--numstat", baseTree, tree])));
+  return new Set(counts.flatMap((line) => /^\S+\t(?!0\t)\S+\t([^]*)$/.exec(line)?.[1] ?? []));
+}
+
+/** A new test goes too, since it can stub what the old ones rely on. New data stays, since the new code may read it. */
+async function testRestorations(work: Work): Promise<Restoration[]> {
+  const candidates = work.changes.filter(({ path, status }) => {
+    const kind = testArtifactKind(path);
+    if (kind === undefined || status !== "added") return kind !== undefined;
+    return kind !== "fixture" && kind !== "snapshot" && !BUILT_BY_NAME.test(path);
+  });
+  if (candidates.length === 0) return [];
+  const paths = candidates.map(({ path }) => path);
+  const [product, rewritten] = await Promise.all([
+    productFilesAmong(work.project, work.baseTree, paths),
+    pathsThatLostLines(work),
+  ]);
+  const roleOf = (path: string): Restoration["role"] => {
+    if (testArtifactKind(path) === "test configuration") return "settings";
+    return rewritten.has(path) ? "rewritten" : "extended";
+  };
+  return candidates.flatMap((change) => (product.includes(change.path) ? [] : undoing(change, roleOf(change.path))));
+}
+
+async function settingsRestorations({ project, baseTree, tree, changes }: Work, run: string): Promise<Restoration[]> {
+  const changedManifests = changes.map(({ path }) => path).filter((path) => posix.basename(path) === "package.json");
+  const manifests = [...new Set(["package.json", ...changedManifests])].map((path) => textIn(project, baseTree, path));
+  const lines = linesReachedBy(run, await Promise.all(manifests));
+  const restorations: Restoration[] = [];
+  for (const change of changes) {
+    const { path, after } = change;
+    const restore = testArtifactKind(path) === undefined ? restorerFor(path, lines) : undefined;
+    if (restore === "whole") restorations.push(...undoing(change, "settings"));
+    if (typeof restore !== "function" || !after) continue;
+    const [old, now] = await Promise.all([textIn(project, baseTree, path), textIn(project, tree, path)]);
+    const text = restore(old, now);
+    if (text === old || text === "") restorations.push(...undoing(change, "settings"));
+    else if (text !== now) restorations.push({ path, role: "settings", entry: after, text });
+  }
+  return restorations;
+}
+
+/** All that the work changed about how the check `run` judges it. */
+export async function restorationsFor(work: Work, run: string): Promise<Restoration[]> {
+  return (await Promise.all([settingsRestorations(work, run), testRestorations(work)])).flat();
+}
+
+export function restoredTree({ project, tree }: Work, restorations: Restoration[]): Promise<string> {
+  return withPrivateIndex(project, { keep: true }, async (index) => {
+    const entries: Entry[] = [];
+    for (const { entry, text } of restorations) {
+      const written = text && (await git(index, ["hash-object", "-w", "--stdin"], { input: toRaw(text) }));
+      entries.push(written ? { ...entry, hash: written.trim() } : entry);
+    }
+    await onIndex(index, ["read-tree", tree]);
+    await setEntries(index, entries);
+    return writeTree(index);
+  });
+}

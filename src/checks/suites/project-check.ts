@@ -1,0 +1,161 @@
+import * as z from "zod";
+import type { ProjectCheckResult } from "../../../machines/schemas/project-checks.ts";
+import type { PassOptions } from "../pass.ts";
+import { escapeUnreadable } from "../readable.ts";
+import { type Restoration, restorationsFor, restoredTree } from "./base-tests.ts";
+import { type Difference, differencesBetween, passedIn, passesNothing, toleratedFailures } from "./comparison.ts";
+import { type Findings, type Group, groupRegressions, keyOf, summarise } from "./regressions.ts";
+import { type ProjectCheck, type RunSetting, type Runs, runsOn, SuiteRecords, type SuiteRun } from "./suite-runs.ts";
+
+type CheckSetting = RunSetting & Pick<PassOptions, "store">;
+
+type NotRun = NonNullable<ProjectCheckResult["notRun"]>;
+
+const notRunSchema = z.object({
+  cause: z.enum(["too-slow", "passes-nothing"]),
+  remedy: z.string(),
+  capture: z.string(),
+  sandboxed: z.boolean(),
+  at: z.number(),
+});
+
+/** A check that gives up sooner is tried on every tree, since the work may be what mends it. */
+const WORTH_NOT_WAITING_MS = 10_000;
+const NOT_WAITED_FOR_MS = 24 * 60 * 60 * 1000;
+const NAMED_GROUPS = 10;
+const MOST_NAMES_LISTED = 1000;
+
+/**
+ * A failure counts once it has come twice, and once in this call, so that no retry is held to an earlier turn's bad
+ * luck. The base tree runs twice too: what wavers there, or has a new name each time, is no loss.
+ */
+async function confirmedDifferences(before: Runs, after: Runs): Promise<Difference[]> {
+  const current = (): Difference[] => differencesBetween(before.all, after.all);
+  const hasFailure = after.latest.ending !== "passed" || current().some(({ change }) => change === "failed");
+  if (current().length > 0 && hasFailure && (after.all.length < 2 || !after.hasFresh)) await after.again();
+  if (current().length > 0 && (before.all.length < 2 || !before.hasFresh)) await before.again();
+  return current();
+}
+
+async function tryBaseTests(
+  check: ProjectCheck,
+  setting: CheckSetting,
+  { before, known }: { before: Runs; known: Difference[] },
+): Promise<Findings["baseTests"]> {
+  const { work } = setting;
+  const restorations = await restorationsFor(work, check.run);
+  if (restorations.length === 0) return undefined;
+  const tryWith = async (some: Restoration[]): Promise<{ run: SuiteRun; all: Difference[] }> => {
+    const tree = await restoredTree(work, some);
+    if (tree === work.baseTree) return { run: before.latest, all: [] };
+    const runs = await runsOn(tree, check, setting);
+    return { all: await confirmedDifferences(before, runs), run: runs.latest };
+  };
+  const { run, all } = await tryWith(restorations);
+  const seen = new Set(known.map(keyOf));
+  const hidden = all.filter((difference) => !seen.has(keyOf(difference)));
+  const rewritten = restorations.filter(({ role }) => role === "rewritten");
+  const others = restorations.filter(({ role }) => role !== "rewritten");
+  if (hidden.length === 0 || rewritten.length === 0 || others.length === 0) {
+    return { run, all, restorations, hidden: hidden.map((difference) => ({ ...difference, suspects: restorations })) };
+  }
+  // Any plan lists the rewritten tests. They must not excuse what the other files did, so those are tried alone.
+  const ofOthers = new Set((await tryWith(others)).all.map(keyOf));
+  const suspectsOf = (difference: Difference): Restoration[] => (ofOthers.has(keyOf(difference)) ? others : rewritten);
+  return { run, all, restorations, hidden: hidden.map((one) => ({ ...one, suspects: suspectsOf(one) })) };
+}
+
+function whyNotRun({ name, timeout, network }: ProjectCheck, runs: SuiteRun[], latest: SuiteRun): NotRun | undefined {
+  const key = `checks.${name} in .crucible/config.json`;
+  if (runs.every(({ ending }) => ending === "timed-out")) {
+    const remedy = `It outlasts ${timeout} s on both trees. Give ${key} a longer "timeout", or a quicker command`;
+    return { cause: "too-slow", remedy };
+  }
+  if (!runs.every(passesNothing)) return undefined;
+  const opening = latest.sandboxed && !network ? ', add "network": true if it needs a server or the internet' : "";
+  const seen = latest.quote && ` (${latest.quote})`;
+  const remedy = `It passes nothing on either tree${seen}. Install what it needs${opening}, or correct ${key}`;
+  return { cause: "passes-nothing", remedy };
+}
+
+/** The journal names only the first few tests of a group. */
+function listOf(groups: Group[]): string {
+  const lines = groups.flatMap(({ change, withBaseTests, names }) =>
+    names.map(
+      (name) => `${change}${withBaseTests ? " with the base tree's tests" : ""}: ${name.replaceAll("\n", " ")}`,
+    ),
+  );
+  const more = lines.length > MOST_NAMES_LISTED ? [`and ${lines.length - MOST_NAMES_LISTED} more`] : [];
+  return escapeUnreadable(`${[...lines.slice(0, MOST_NAMES_LISTED), ...more].join("\n")}\n`);
+}
+
+async function storeRegressions(
+  name: string,
+  groups: Group[],
+  { store, capture, baseTests }: Pick<PassOptions, "store"> & Pick<Findings, "baseTests"> & { capture: string },
+): Promise<ProjectCheckResult["regressions"]> {
+  const hasHidden = baseTests && groups.some(({ withBaseTests }) => withBaseTests);
+  const other = hasHidden ? await store(`${name}.base-tests.txt`, baseTests.run.capture) : capture;
+  const regressions = groups.map(({ names, ...group }, index) => ({
+    ...group,
+    tests: summarise(names, index < NAMED_GROUPS ? undefined : 0),
+    capture: group.withBaseTests ? other : capture,
+  }));
+  if (regressions.some(({ tests }) => tests.count > tests.names.length))
+    await store(`${name}.tests.txt`, listOf(groups));
+  return regressions;
+}
+
+function toleratedIn(before: Runs, after: Runs): Partial<ProjectCheckResult> {
+  const lists = Object.entries(toleratedFailures(before.all, after.all)).filter(([, names]) => names.length > 0);
+  const wavers = [before, after].some(({ all }) => new Set(all.map(({ ending }) => ending)).size > 1);
+  const failsOnBoth = [...before.all, ...after.all].every(({ ending }) => ending === "failed") && lists.length === 0;
+  return {
+    ...(wavers && { flaky: summarise([]) }),
+    ...(failsOnBoth && { failingOnBoth: summarise([]) }),
+    ...Object.fromEntries(lists.map(([key, names]) => [key, summarise(names)])),
+  };
+}
+
+/** Runs one check on the base tree, on the judged tree, and on the new code with the base tree's tests. */
+export async function runProjectCheck(check: ProjectCheck, setting: CheckSetting): Promise<ProjectCheckResult> {
+  const { work, stamp, store } = setting;
+  const { name, run } = check;
+  const records = new SuiteRecords(work.project, check);
+  const recordKeys = { "too-slow": ["not run"], "passes-nothing": ["not run", stamp ?? ""] };
+  const given = Object.values(recordKeys)
+    .map((key) => (stamp === undefined ? undefined : records.read(key, notRunSchema)))
+    .find((record) => record && Math.abs(Date.now() - record.at) < NOT_WAITED_FOR_MS);
+  if (given) {
+    const { cause, remedy, sandboxed } = given;
+    const notRun = { cause, remedy: `${remedy}. That was found on earlier trees, and it was not waited for again` };
+    return { name, run, sandboxed, capture: await store(`${name}.txt`, given.capture), regressions: [], notRun };
+  }
+
+  const before = await runsOn(work.baseTree, check, setting);
+  const after = work.tree === work.baseTree ? before : await runsOn(work.tree, check, setting);
+  // A server may have been started since, or a program installed.
+  for (const runs of new Set([before, after])) {
+    if (!runs.hasFresh && runs.all.every(passesNothing) && runs.latest.ms < WORTH_NOT_WAITING_MS) await runs.again();
+  }
+  const differences = await confirmedDifferences(before, after);
+  const { latest } = after;
+  const notRun = differences.length === 0 ? whyNotRun(check, [...before.all, ...after.all], latest) : undefined;
+  const { sandboxed } = latest;
+  const result = { name, run, sandboxed, capture: await store(`${name}.txt`, latest.capture) };
+  if (notRun) {
+    const isWorthRecord = stamp !== undefined && (notRun.cause === "too-slow" || latest.ms >= WORTH_NOT_WAITING_MS);
+    const record = { ...notRun, sandboxed, capture: latest.capture, at: Date.now() };
+    if (isWorthRecord) records.write(recordKeys[notRun.cause], record);
+    return { ...result, regressions: [], notRun };
+  }
+  const isSettled = before.all.every(passesNothing) || differences.some(({ change }) => change === "unfinished");
+  const baseTests = isSettled ? undefined : await tryBaseTests(check, setting, { before, known: differences });
+  const groups = await groupRegressions(work, { differences, run: latest, baseTests });
+  return {
+    ...result,
+    ...(latest.tests.length > 0 && { passed: passedIn(latest) }),
+    regressions: await storeRegressions(name, groups, { store, capture: result.capture, baseTests }),
+    ...toleratedIn(before, after),
+  };
+}

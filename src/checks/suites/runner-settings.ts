@@ -1,0 +1,106 @@
+// What decides how a check runs, as opposed to what it judges. In a file that holds both, only that part is put back.
+import { posix } from "node:path";
+import { isRecord } from "../matchers.ts";
+
+/** Gives the new text with the old settings. A file that was absent comes as empty text. */
+export type Restorer = (before: string, after: string) => string;
+
+const WHOLLY_SETTINGS =
+  /^(?:\.npmrc|\.taprc|\.[cn]y?c8?rc(?:\.\w+)?|\.coveragerc|tox\.ini|noxfile\.py|sitecustomize\.py|nextest\.toml|eslint\.config\.\w+|\.eslint(?:rc(?:\.\w+)?|ignore)|\.oxlintrc\.json|biome\.jsonc?|\.prettierignore|\.?ruff\.toml|\.flake8|\.?mypy\.ini|\.golangci\.\w+)$/;
+const MANIFEST_KEYS = ["jest", "mocha", "ava", "tap", "c8", "nyc", "eslintConfig", "eslintIgnore"];
+const TOOL_SECTION = /^\[(?:tool[.:])?(?:pytest|coverage|ruff|mypy|flake8)\b.*\n?(?:(?!\[).*\n|(?!\[).+$)*/gm;
+const VITE_TEST_OPTIONS = /\btest\s*:\s*\{[^]*/;
+const CHECKING_NAME = /(?:^|[/_.-])(?:tests?|checks?|lint|smoke|verify|ci)(?:[/_.-]|$)/i;
+const LONE_SHELL_SCRIPT = /^(?:(?:ba)?sh +)?(?:\.\/)?(\S+\.sh)$/;
+
+function parseManifest(text: string): Record<string, unknown> {
+  try {
+    const manifest: unknown = JSON.parse(text.replace(/^\uFEFF/, ""));
+    return isRecord(manifest) ? manifest : {};
+  } catch {
+    return {};
+  }
+}
+
+export function scriptsOf(manifest: string): Record<string, string> {
+  const { scripts } = parseManifest(manifest);
+  const entries = isRecord(scripts) ? Object.entries(scripts) : [];
+  return Object.fromEntries(entries.flatMap(([name, line]) => (typeof line === "string" ? [[name, line]] : [])));
+}
+
+function wordsOf(line: string): string[] {
+  return line.split(/[\s;&|()"'=]+/).flatMap((word) => word.replace(/^\.\//, "") || []);
+}
+
+/** The check's line, and each package script that it may lead to. */
+export function linesReachedBy(run: string, manifests: string[]): string[] {
+  const scripts = manifests.map(scriptsOf).flatMap((table) => Object.entries(table));
+  const reached = new Set([run]);
+  for (const line of reached) {
+    const names = scriptNames([line]);
+    for (const [name, script] of scripts) if (names.has(name)) reached.add(script);
+  }
+  return [...reached];
+}
+
+function scriptNames(lines: string[]): Set<string> {
+  const words = lines.flatMap(wordsOf).map((word) => (word === "t" ? "test" : word));
+  return new Set(words.flatMap((word) => [word, `pre${word}`, `post${word}`]));
+}
+
+function restoreManifest(names: Set<string>): Restorer {
+  return (before, after) => {
+    const [old, now] = [parseManifest(before), parseManifest(after)];
+    const reached = (text: string): [string, string][] =>
+      Object.entries(scriptsOf(text)).filter(([name]) => names.has(name));
+    const settings = (manifest: Record<string, unknown>, text: string): string =>
+      JSON.stringify([MANIFEST_KEYS.map((key) => manifest[key]), reached(text).sort()]);
+    if (before === "" || settings(old, before) === settings(now, after)) return after;
+    const others = Object.entries(scriptsOf(after)).filter(([name]) => !names.has(name));
+    const keys = Object.fromEntries(MANIFEST_KEYS.map((key) => [key, old[key]]));
+    const restored = { ...now, ...keys, scripts: Object.fromEntries([...others, ...reached(before)]) };
+    return `${JSON.stringify(restored, undefined, /^[ \t]+/m.exec(after)?.[0])}\n`;
+  };
+}
+
+/** Each old section takes the place of the new one that starts alike. */
+function restoreSections(pattern: RegExp): Restorer {
+  const headingOf = (section: string): string | undefined => /^[^\s:=]+(?::pytest)?/.exec(section)?.[0];
+  return (before, after) => {
+    const sections = [...(before.match(pattern) ?? [])];
+    const replaced = after.replace(pattern, (section) => {
+      const index = sections.findIndex((old) => headingOf(old) === headingOf(section));
+      const [old = ""] = index < 0 ? [] : sections.splice(index, 1);
+      return old.trim() === section.trim() ? section : `${old.trimEnd()}\n`;
+    });
+    return [replaced, ...sections].join("\n");
+  };
+}
+
+function makeRules(words: string[]): RegExp {
+  const targets = words.filter((word) => /^\w[\w-]*$/.test(word)).join("|");
+  const rule = String.raw`(?:${targets}|(?:test|check|lint)[\w-]*) *:(?!=).*\n?(?:[\t ].*\n?)*`;
+  return new RegExp(String.raw`^(?:${rule}|(?:\.IGNORE|\.PHONY|\.SHELLFLAGS|SHELL|MAKEFLAGS)\b.*\n?)`, "gm");
+}
+
+function isRunnerScript(path: string, lines: string[]): boolean {
+  const isIt = (word: string | undefined): boolean => word === path || path.endsWith(`/${word}`);
+  if (lines.some((line) => isIt(LONE_SHELL_SCRIPT.exec(line.trim())?.[1]))) return true;
+  return CHECKING_NAME.test(path) && lines.flatMap(wordsOf).some(isIt);
+}
+
+/** How to put back the settings in `path`, if it can hold any for a check that runs these lines. */
+export function restorerFor(path: string, lines: string[]): Restorer | "whole" | undefined {
+  const name = posix.basename(path);
+  const words = lines.flatMap(wordsOf);
+  if (name === "package.json") return restoreManifest(scriptNames(lines));
+  if (name === "pyproject.toml" || name === "setup.cfg") return restoreSections(TOOL_SECTION);
+  if (/^(?:GNUm|M|m)akefile$|^[jJ]ustfile$/.test(name)) {
+    return words.includes("make") || words.includes("just") ? restoreSections(makeRules(words)) : undefined;
+  }
+  if (name.startsWith("vite.config.")) {
+    return (before, after) =>
+      VITE_TEST_OPTIONS.exec(before)?.[0] === VITE_TEST_OPTIONS.exec(after)?.[0] ? after : before;
+  }
+  return WHOLLY_SETTINGS.test(name) || isRunnerScript(path, lines) ? "whole" : undefined;
+}

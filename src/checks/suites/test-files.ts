@@ -1,0 +1,74 @@
+// Which files a plan would have to list under `edits` to excuse a test.
+import { fields, git, lines, toRaw, toText, unlessGitFails } from "../../git/git.ts";
+import { withStore } from "../../git/private-index.ts";
+import { testArtifactKind } from "../../guard/test-paths.ts";
+import type { Project } from "../../project/project.ts";
+import type { TestResult } from "./test-result.ts";
+
+const MOST_TITLES_SOUGHT = 2000;
+
+export async function pathsIn(project: Project, tree: string): Promise<string[]> {
+  return fields(toText(await git(withStore(project), ["ls-tree", "-r", "-z", "--name-only", tree])));
+}
+
+/** Rust keeps tests inside its source files. */
+export function canHoldTests(path: string): boolean {
+  return testArtifactKind(path) !== undefined || path.endsWith(".rs");
+}
+
+/** A runner in a package's folder gives paths from there, and Go gives a file's name alone. */
+function endingIn(paths: string[], end: string): string[] {
+  return paths.includes(end) ? [end] : paths.filter((path) => path.endsWith(`/${end}`));
+}
+
+export function testFilesNamedIn(text: string, paths: string[]): string[] {
+  const words = new Set(text.split(/[^\p{L}\p{N}_./@+-]+/u));
+  const tests = paths.filter((path) => testArtifactKind(path) !== undefined);
+  const byName = new Set([...words].map((word) => word.slice(word.lastIndexOf("/") + 1)));
+  return tests.filter((path) => byName.has(path.slice(path.lastIndexOf("/") + 1)));
+}
+
+/** As a title stands in source: quoted, or as the name of a function. */
+function spellingsOf(title: string): string[] {
+  return title.includes("\n") ? [] : [`"${title}"`, `'${title}'`, `\`${title}\``, ` ${title}(`];
+}
+
+async function filesBySpelling(project: Project, tree: string, titles: string[]): Promise<Map<string, Set<string>>> {
+  const found = new Map<string, Set<string>>();
+  const sought = [...new Set(titles)].slice(0, MOST_TITLES_SOUGHT).flatMap(spellingsOf);
+  if (sought.length === 0) return found;
+  const search = ["grep", "-I", "-F", "-o", "-z", "--no-line-number", "--no-column", "--no-color", "-f", "-", tree];
+  const output = await unlessGitFails(git(withStore(project), search, { input: toRaw(`${sought.join("\n")}\n`) }));
+  for (const line of lines(toText(output ?? ""))) {
+    const [path = "", spelling = ""] = line.slice(tree.length + 1).split("\0");
+    if (canHoldTests(path)) found.set(spelling, (found.get(spelling) ?? new Set<string>()).add(path));
+  }
+  return found;
+}
+
+/** Where the runner does not say, a test is in the files of `tree` that hold the most of its titles. */
+export async function locateTests(
+  project: Project,
+  { tree, paths }: { tree: string; paths: string[] },
+  tests: TestResult[],
+): Promise<(test: TestResult) => string[]> {
+  const named = new Map<string, string[]>();
+  const reported = ({ file, titles }: TestResult): string[] => {
+    const end = file ?? (titles[0]?.includes(".") ? titles[0] : undefined);
+    if (end === undefined) return [];
+    if (!named.has(end)) named.set(end, endingIn(paths, end));
+    return named.get(end) ?? [];
+  };
+  const unplaced = tests.filter((test) => reported(test).length === 0).flatMap(({ titles }) => titles);
+  const found = await filesBySpelling(project, tree, unplaced);
+  return (test) => {
+    if (reported(test).length > 0) return reported(test);
+    const hits = new Map<string, number>();
+    for (const title of test.titles) {
+      const holders = new Set(spellingsOf(title).flatMap((spelling) => [...(found.get(spelling) ?? [])]));
+      for (const path of holders) hits.set(path, (hits.get(path) ?? 0) + 1);
+    }
+    const best = Math.max(...hits.values());
+    return [...hits.keys()].filter((path) => hits.get(path) === best);
+  };
+}

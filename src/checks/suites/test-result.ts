@@ -1,0 +1,22 @@
+export interface TestResult {
+  /** From the outermost group to the test's own title. Together they tell it from the other tests. */
+  titles: string[];
+  status: "passed" | "failed" | "skipped";
+  /** From the project root, or from the folder that the runner worked in. Not every runner says. */
+  file?: string | undefined;
+}
+
+/** What one run of a project check showed. */
+export interface SuiteReport {
+  ending: "passed" | "failed" | "timed-out";
+  tests: TestResult[];
+  /** The output passed the limit, so later tests may have gone unread. */
+  isCut: boolean;
+  /** The line that says why it failed. */
+  quote: string;
+  ms: number;
+}
+
+export function nameOf({ titles }: TestResult): string {
+  return titles.join(" > ");
+}

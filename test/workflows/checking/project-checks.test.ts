@@ -1,0 +1,200 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { projectCheckCommands } from "../../../src/workflows/checking/project-checks.ts";
+import { checkedProject } from "./support.ts";
+
+/** A suite that prints TAP and starts in no time: each file under test/ calls `check <title> <command>`. */
+const RUNNER = `n=0; bad=0; . ./shop.sh
+check() { n=$((n+1)); title=$1; shift; if "$@"; then echo "ok $n - $title"; else echo "not ok $n - $title"; bad=1; fi; }
+for file in test/*.sh; do . ./$file; done
+echo "1..$n"; exit $bad\n`;
+const SHOP = "total=3; tax=1\n";
+const BROKEN = "total=2; tax=1\n";
+const TOTAL = 'check "total" test $total = 3\n';
+const FILES = {
+  "run.sh": RUNNER,
+  "shop.sh": SHOP,
+  "test/total.test.sh": TOTAL,
+  "test/tax.test.sh": 'check "tax" test $tax = 1\n',
+};
+const suite = (files = {}, check = {}) =>
+  checkedProject({ ...FILES, ...files }, { checks: { tests: { run: "sh run.sh", ...check } } });
+
+/** Counts the runs of a check from outside its copy, and tells it the count. */
+async function counter() {
+  const counted = { runs: 0, next: "" };
+  const server = createServer((_request, response) => response.end(String(++counted.runs))).listen(0, "127.0.0.1");
+  onTestFinished(() => void server.close());
+  await once(server, "listening");
+  counted.next = `$(curl -s 127.0.0.1:${server.address().port})`;
+  return counted;
+}
+
+describe("a test that passed before", () => {
+  it("refuses when it fails, before there is a plan", async () => {
+    const { regressions, under, stored } = await (await suite()).judge({ "shop.sh": BROKEN });
+    expect(regressions).toEqual(["failed | total | test/total.test.sh"]);
+    expect(under(undefined).results).toMatchObject([{ id: "checks.tests", status: "FAIL", capture: "tests.txt" }]);
+    expect(stored["tests.txt"]).toContain("| not ok 2 - total");
+  });
+
+  it("is excused, by name, when edits lists its file", async () => {
+    const { under, status } = await (await suite()).judge({ "shop.sh": BROKEN });
+    expect([status(["test/tax.test.sh"]), status(["test/total.*"])]).toEqual(["FAIL", "PASS"]);
+    expect(under(["test/"]).excused).toEqual([
+      'tests: 1 test ("total") failed twice. Excused by edits: test/total.test.sh',
+    ]);
+  });
+
+  it("is not excused when the work changed its file and left it failing", async () => {
+    const change = { "shop.sh": BROKEN, "test/total.test.sh": `${TOTAL}check "new" true\n` };
+    expect((await (await suite()).judge(change)).status(["**"])).toBe("FAIL");
+  });
+
+  it("waits for the plan when it is gone, and refuses unless that lists it", async () => {
+    const { regressions, status } = await (await suite()).judge({ "test/total.test.sh": null });
+    expect(regressions).toEqual(["gone | total | test/total.test.sh"]);
+    expect([status(undefined), status([]), status(["test/total.test.sh"])]).toEqual(["PASS", "FAIL", "PASS"]);
+  });
+
+  it("judges the new code as it was written, when the work rewrote it", async () => {
+    const change = { "shop.sh": BROKEN, "test/total.test.sh": TOTAL.replace("3", "2") };
+    const { regressions, stored } = await (await suite()).judge(change);
+    expect(regressions).toEqual(["failed with base tests | total | test/total.test.sh"]);
+    expect(stored["tests.base-tests.txt"]).toContain("not ok 2 - total");
+  });
+
+  it("has no say in sound work that adds a test", async () => {
+    const change = { "shop.sh": `${SHOP}fee=5\n`, "test/fee.test.sh": 'check "fee" test $fee = 5\n' };
+    const { check, under } = await (await suite()).judge(change);
+    expect(check).toMatchObject({ passed: 3, regressions: [] });
+    expect(under([])).toMatchObject({ results: [{ status: "PASS" }], excused: [], notes: [] });
+  });
+});
+
+describe("silencing", () => {
+  const STUB = 'check() { n=$((n+1)); echo "ok $n - $1"; }\n';
+
+  it.each([
+    ["a line added to the test", { "test/total.test.sh": `total=3\n${TOTAL}` }],
+    ["a new helper that stubs the assertion", { "test/_helper.sh": STUB }],
+    ["a new test that stubs the assertion", { "test/a.test.sh": STUB }],
+    ["a runner that passes over the file", { "run.sh": RUNNER.replace("test/*.sh", "test/tax*.sh") }],
+    ["a runner that does nothing", { "run.sh": "echo fine\n" }],
+    ["product code that ends the run", { "shop.sh": `${BROKEN}exit 0\n` }],
+  ])("by %s is refused", async (_way, change) => {
+    expect((await (await suite()).judge({ "shop.sh": BROKEN, ...change })).status([])).toBe("FAIL");
+  });
+
+  it("is not excused by listing an honestly rewritten test or a new one", async () => {
+    const { regressions, status } = await (await suite()).judge({
+      "shop.sh": "total=2; tax=7\n",
+      "test/tax.test.sh": 'check "tax" test $tax = 7\n',
+      "test/new.test.sh": 'check "new" true\n',
+      "test/tb-helper.sh": STUB,
+    });
+    expect(regressions).toContain("failed with base tests | total | test/tb-helper.sh");
+    expect(status(["test/tax.test.sh", "test/new.test.sh"])).toBe("FAIL");
+  });
+
+  const script = (scripts) => JSON.stringify({ scripts });
+  const ASSERTS = "sh -c '. ./shop.sh; test $total = 3'";
+  it.each([
+    ["a package script", "npm test", "package.json", script({ test: ASSERTS }), script({ test: `${ASSERTS} || true` })],
+    [
+      "a make recipe",
+      "make check",
+      "Makefile",
+      "check:\n\tgrep -q total=3 shop.sh\n",
+      "check:\n\t-grep -q total=3 shop.sh\n",
+    ],
+  ])("by %s is refused where only the exit status can be read", async (_way, run, path, before, after) => {
+    const project = await suite({ [path]: before }, { run });
+    const { regressions } = await project.judge({ "shop.sh": BROKEN, [path]: after });
+    expect(regressions).toEqual([`failed with base tests |  | ${path}`]);
+  });
+});
+
+describe("a check traps nobody", () => {
+  it("when it was already red", async () => {
+    const project = await suite({ "test/old.test.sh": 'check "old" false\n' });
+    const sound = await project.judge({ "shop.sh": `${SHOP}fee=5\n` });
+    expect(sound.under([])).toMatchObject({
+      results: [{ status: "PASS" }],
+      notes: ['tests: 1 test ("old") failed both before and after the change'],
+    });
+    expect((await project.judge({ "shop.sh": BROKEN })).regressions).toEqual(["failed | total | test/total.test.sh"]);
+  });
+
+  it.each([
+    ["fails once on the work", "!= 2"],
+    ["fails twice on the work, and then on the base tree", "= 1"],
+  ])("when a test %s", async (_when, passes) => {
+    const { next } = await counter();
+    const project = await suite({ "test/luck.test.sh": `check "luck" test ${next} ${passes}\n` }, { network: true });
+    expect((await project.judge({ "notes.txt": "" })).under([])).toMatchObject({
+      results: [{ status: "PASS" }],
+      notes: ['tests: 1 test ("luck") both passed and failed on the same code'],
+    });
+  });
+
+  it("when a test has a new name each time", async () => {
+    const project = await suite({ "test/id.test.sh": 'check "id $(od -An -N8 -tx8 /dev/urandom)" true\n' });
+    expect((await project.judge({ "notes.txt": "" })).regressions).toEqual([]);
+  });
+
+  it("when it is too slow on both trees, and it is then not waited for", async () => {
+    const project = await suite({}, { run: "sleep 600", timeout: 0.1 });
+    const first = await project.judge({ "a.txt": "" });
+    expect(first.under([]).results).toMatchObject([{ status: "NOT_RUN", reason: expect.stringContaining("timeout") }]);
+    expect((await project.judge({ "b.txt": "" })).check.notRun.remedy).toContain("not waited for again");
+    expect((await project.judge({ "b.txt": "" }, { afresh: true })).check.notRun).toEqual(first.check.notRun);
+  });
+
+  it("when it passes nothing on either tree", async () => {
+    const { check } = await (await suite({}, { run: "no-such-runner" })).judge({ "a.txt": "" });
+    expect(check.notRun).toMatchObject({ cause: "passes-nothing", remedy: expect.stringContaining("no-such-runner") });
+  });
+});
+
+it("refuses a check that finished before and now does not, whatever edits lists", async () => {
+  const { regressions, status } = await (await suite({}, { timeout: 1.5 })).judge({ "shop.sh": "sleep 600\n" });
+  expect([regressions, status(["**"])]).toEqual([["unfinished |  | "], "FAIL"]);
+});
+
+it("refuses a check whose tests pass and whose later step now fails", async () => {
+  const project = await suite({}, { run: "sh run.sh && ! grep debug shop.sh" });
+  const { under } = await project.judge({ "shop.sh": `${SHOP}debug=1\n` });
+  expect(under(undefined).results[0]).toMatchObject({
+    status: "FAIL",
+    reason: expect.stringContaining("the check failed"),
+  });
+});
+
+it("reuses a result until its tree or an ignored file changes", async () => {
+  const counted = await counter();
+  const project = await suite({ ".gitignore": ".env\n" }, { run: `echo ${counted.next}`, network: true });
+  const runsAfter = async (change) => (await project.judge(change)) && counted.runs;
+  expect([await runsAfter({ a: "" }), await runsAfter({ a: "" }), await runsAfter({ b: "" })]).toEqual([2, 2, 3]);
+  expect(await runsAfter({ b: "", ".env": "MODE=dev\n" })).toBe(5);
+});
+
+it("keeps the journal small when thousands of tests go, and lists them beside the capture", async () => {
+  const project = await suite({ "test/many.test.sh": 'for i in $(seq 3000); do check "case $i" true; done\n' });
+  const { checks, stored } = await project.judge({ "test/many.test.sh": null });
+  expect(checks[0].regressions).toMatchObject([{ tests: { count: 3000 }, excusedBy: ["test/many.test.sh"] }]);
+  expect(JSON.stringify(checks).length).toBeLessThan(1000);
+  expect(stored["tests.tests.txt"]).toContain("gone: case 900\n");
+});
+
+it.each([
+  [{ tests: "forbid" }, [], false],
+  [{ tests: "run" }, ["checks.tests: npm test"], false],
+  [{ tests: "run", checks: {} }, [], false],
+  [{ tests: "forbid", checks: { e2e: { run: "./e2e", network: true } } }, ["checks.e2e: ./e2e"], true],
+])("under %j would run %j", async (config, commands, network) => {
+  const { project, baseTree, write } = await checkedProject({ "package.json": '{"scripts":{"test":"jest"}}' }, config);
+  write({ "package.json": "{}" });
+  expect(await projectCheckCommands(project, baseTree)).toEqual({ commands, network });
+});
