@@ -1,5 +1,4 @@
 import { StringDecoder } from "node:string_decoder";
-import { startsPrivateKey } from "../secrets/private-keys.ts";
 import { findSecrets, maskSpans, redactSecrets, redactRealSecrets } from "../secrets/secrets.ts";
 import { secretsOfEnvironment } from "../secrets/variables.ts";
 
@@ -67,7 +66,8 @@ export class Redactor {
     if (end <= sent) return "";
     const recent = text.slice(Math.max(0, end - REACH), end);
     const spans = findSecrets(text, processSecrets());
-    const mayGoOn = !recent.endsWith("\n") || startsPrivateKey(recent);
+    // The next piece may continue a line, or the lines of a private key.
+    const mayGoOn = !recent.endsWith("\n") || spans.some((span) => span.end > end - NAME_REACH);
     this.sent = mayGoOn ? recent.length : Math.min(recent.length, NAME_REACH);
     this.text = text.slice(end - this.sent);
     return maskSpans(text, spans, sent, end);

@@ -1,4 +1,4 @@
-import { OFF_SWITCH } from "./control-rules.ts";
+import { judgeUsersFolder, OFF_SWITCH } from "./control-rules.ts";
 import { replacementHunk } from "./hunks.ts";
 import { relativeTo, resolvePath, shown } from "./paths.ts";
 import type { Denial, Scope } from "./scope.ts";
@@ -17,6 +17,8 @@ export function judgePath({ path, kind }: Effect, scope: Scope): Denial | undefi
   const root = resolvePath("/", scope.root);
   const target = resolvePath(scope.cwd, path);
   if (INSTALLED_PLUGIN.test(target)) return OFF_SWITCH;
+  const ofUser = judgeUsersFolder(target);
+  if (ofUser) return ofUser;
   const relative = relativeTo(root, target);
   // The user's own file holds the gate in Codex. A project's is ordinary work.
   if (relative === undefined && target.endsWith("/.codex/hooks.json")) return OFF_SWITCH;

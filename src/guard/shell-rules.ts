@@ -28,7 +28,8 @@ export function judgeShell(line: string, scope: Scope): Denial | undefined {
 
 /** The same, for a line that has been read already. */
 export function judgeReading(line: string, { commands, tooDeep }: Reading, scope: Scope): Denial | undefined {
-  if (commands.some(({ program }) => program === "claude") && speaksForUser(line)) return USERS_COMMAND;
+  if (commands.some(({ program = "" }) => /^(?:claude|codex|gemini)$/.test(program)) && speaksForUser(line))
+    return USERS_COMMAND;
   const mentionsSwitch = switchesHooksOff(line);
   for (const command of commands) {
     const denial = judgeControls(command) ?? judgeEffects(command, scope, mentionsSwitch) ?? judgeTests(command, scope);

@@ -1,4 +1,4 @@
-import type { Span } from "./secret-shapes.ts";
+import type { Span } from "./rules.ts";
 
 const LOCAL_HOST = /^(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\]|host\.docker\.internal|[\w.-]+\.localhost)$/i;
 const HOST =

@@ -1,16 +1,5 @@
-import { MASK, type Span } from "./secret-shapes.ts";
+import { endOf, MASK, type Rule, type Span } from "./rules.ts";
 
-const HEADER = /-----BEGIN(?:[A-Z0-9 +]|%20){1,32}PRIVATE(?:[ +]|%20)KEY(?: BLOCK)?-----|Private-Lines: \d+/g;
-/** What shows that a run of base64 is a private key. */
-const ENCODED = new RegExp(
-  [
-    // A header inside it, at each of the three places in a group of bytes.
-    "UFJJVkFURSBLRVkt|BSSVZBVEUgS0VZL|QUklWQVRFIEtFWS",
-    // A key without its header: PKCS #8 and PKCS #1 for RSA, two forms of P-256, Ed25519, OpenSSH.
-    "IBADANBgkqhkiG9w0BAQEFAAS|IBAAKCA[QYg]EA|MHcCAQEEI|MIGHAgEAMBMG|MC4CAQAwBQYDK2|b3BlbnNzaC1rZXktdjE",
-  ].join("|"),
-  "g",
-);
 /** Room for a log prefix or an encrypted key's headers between two lines of a key. */
 const WIDEST_GAP_IN_KEY = 200;
 const LONGEST_LINE = 8192;
@@ -19,22 +8,27 @@ const FOOTER_AHEAD = /^(?:[\s"',+|-]|\\+[nr"]|%0[AD]){0,16}-----END/;
 const WORDS =
   /-----(?:END|BEGIN)|\[REDACTED\]|((?:[A-Za-z0-9/]|\\+\/|%2[BF])(?:[A-Za-z0-9+/=]|\\+\/|%2[BF]|%3D){0,8192})|\\+(?:u\w{4}|.)|%0[AD]/g;
 
-/** Whether the lines that follow this text may be the rest of a key. */
-export function startsPrivateKey(text: string): boolean {
-  return text.search(HEADER) >= 0 || text.search(ENCODED) >= 0;
-}
+const afterHeader: Rule["read"] = (text, header, spans) => addLines(spans, text, endOf(header), WIDEST_GAP_IN_KEY);
+const aroundMark: Rule["read"] = (text, mark, spans) =>
+  Math.max(endOf(mark), addLines(spans, text, startOfRun(text, mark.index), 0));
 
-/** Masks a key's base64 line by line, so a key that was cut short is caught and code that names a header is not. */
-export function findPrivateKeys(text: string): Span[] {
-  const spans: Span[] = [];
-  const isCovered = (index: number): boolean => index < (spans.at(-1)?.end ?? 0);
-  for (const header of text.matchAll(HEADER)) addLines(spans, text, header.index + header[0].length, WIDEST_GAP_IN_KEY);
-  const withHeaders = spans.splice(0);
-  for (const { index } of text.matchAll(ENCODED)) {
-    if (!isCovered(index)) addLines(spans, text, startOfRun(text, index), 0);
-  }
-  return [...withHeaders, ...spans];
-}
+/** A key's base64 is masked line by line, so a key that was cut short is caught and code that names a header is not. */
+export const PRIVATE_KEY_RULES: Rule[] = [
+  {
+    keywords: "BEGIN",
+    rest: /(?<=-{5}BEGIN)(?:[A-Z0-9 +]|%20){1,32}PRIVATE(?:[ +]|%20)KEY(?: BLOCK)?-----/,
+    read: afterHeader,
+  },
+  { keywords: "Private-Lines:", rest: / \d+/, read: afterHeader },
+  // A header that is itself in base64, at each of the three places in a group of bytes
+  { keywords: "UFJJVkFURSBLRVkt BSSVZBVEUgS0VZL QUklWQVRFIEtFWS", rest: /(?:)/, read: aroundMark },
+  // A key without its header: PKCS #8 and PKCS #1 for RSA, two forms of P-256, Ed25519, OpenSSH
+  {
+    keywords: "IBADANBgkqhkiG9w0BAQEFAAS IBAAKCA MHcCAQEEI MIGHAgEAMBMG MC4CAQAwBQYDK2 b3BlbnNzaC1rZXktdjE",
+    rest: /(?:)/,
+    read: aroundMark,
+  },
+];
 
 function startOfRun(text: string, index: number): number {
   let start = index;
@@ -44,16 +38,16 @@ function startOfRun(text: string, index: number): number {
   return before === "" ? start : start + (/^u[\da-f]{4}/.test(text.slice(start, start + 5)) ? 5 : 1);
 }
 
-/** `gap` is how much other text may stand between two lines, besides the line break. */
-function addLines(spans: Span[], text: string, from: number, gap: number): void {
+/** `gap` is how much other text may stand between two lines, besides the line break. Returns where the key ends. */
+function addLines(spans: Span[], text: string, from: number, gap: number): number {
   let end = from;
   let afterFullLine = false;
   WORDS.lastIndex = from;
   for (let word = WORDS.exec(text); word && word.index - end <= WIDEST_GAP_IN_KEY; word = WORDS.exec(text)) {
-    if (word[0].startsWith("-") || word[0] === MASK) return;
+    if (word[0].startsWith("-") || word[0] === MASK) break;
     if (!word[1]) continue;
     const isNextLine = ONLY_LINE_BREAK.test(text.slice(end, word.index));
-    if (!isNextLine && word.index - end > gap) return;
+    if (!isNextLine && word.index - end > gap) break;
     const isFullLine = looksLikeKeyMaterial(word[1]);
     const isBeforeFooter = FOOTER_AHEAD.test(text.slice(WORDS.lastIndex, WORDS.lastIndex + 48));
     const isLastLine = isNextLine && /[A-Z=]/.test(word[1]) && (afterFullLine || isBeforeFooter);
@@ -61,8 +55,9 @@ function addLines(spans: Span[], text: string, from: number, gap: number): void 
     // With no footer to come, only a line of the usual width is followed by more.
     afterFullLine = isFullLine && (gap > 0 || word[1].length === 64 || word[1].length === 76);
     end = WORDS.lastIndex;
-    spans.push({ start: word.index, end });
+    spans.push({ start: word.index, end, isCertain: true });
   }
+  return end;
 }
 
 function looksLikeKeyMaterial(word: string): boolean {

@@ -1,8 +1,8 @@
 import { isOrdinaryText } from "./ordinary-text.ts";
-import { isPlaceholder, MASK, type Span } from "./secret-shapes.ts";
+import { endOf, MASK, type Rule, type Span } from "./rules.ts";
+import { isPlaceholder } from "./secret-shapes.ts";
 import { SEPARATORS, SIGN } from "./separators.ts";
 
-const END_OF_NAME = /(?:pass(?:word|wd|phrase)?|pwd|secret|token|key(?:_base)?|credentials?|auth)(?![\w(,;.-])/gi;
 const SECRET_NAME =
   /(?:pass(?:word|wd|phrase)|[_.-]pass|requirepass|masterauth|\w_pwd|secret|token|credentials?|(?<![a-z])auth|(?:api|access|account|private|secret|signing|encryption|master|license|auth|app|client)[_.-]?key(?:_base)?)$/i;
 /** STRIPE_KEY is a secret and STORAGE_KEY is not; only the value tells them apart. */
@@ -26,22 +26,19 @@ const MEMBER_PATH = /^[@$]?[A-Za-z_][\w$]{0,63}(?:(?:[?!]?\.|::|->)[A-Za-z_#$][\
 const IDENTIFIER = /^[@*:!]?[A-Za-z_$][\w$]*[!?.:]?$/;
 
 /** Values given to a secret's name in a shell line, a config file, JSON, XML or code. */
-export function findAssignedSecrets(text: string): Span[] {
-  const spans: Span[] = [];
-  let judgedUpTo = 0;
-  for (const match of text.matchAll(END_OF_NAME)) {
-    if (match.index < judgedUpTo) continue;
-    const nameEnd = match.index + match[0].length;
+export const ASSIGNMENT_RULE: Rule = {
+  keywords: "password passwd passphrase pass pwd secret token key_base key credentials credential auth",
+  rest: /(?![\w(,;.-])/i,
+  read(text, match, spans) {
+    const nameEnd = endOf(match);
     const name = nameEndingAt(text, nameEnd);
-    if (!SECRET_NAME.test(name) && !OTHER_KEY.test(name) && name !== "Pwd") continue;
+    if (!SECRET_NAME.test(name) && !OTHER_KEY.test(name) && name !== "Pwd") return nameEnd;
     const value = valueApart(text, name, nameEnd) ?? assignedValue(text, name, nameEnd);
-    if (!value) continue;
+    if (value?.isSecret) spans.push(value.span);
     // A harmless word may hold another assignment, but reading a long one again and again would take quadratic time.
-    if (value.isSecret || value.span.end - value.span.start > 256) judgedUpTo = value.span.end;
-    if (value.isSecret) spans.push(value.span);
-  }
-  return spans;
-}
+    return value && (value.isSecret || value.span.end - value.span.start > 256) ? value.span.end : nameEnd;
+  },
+};
 
 type Value = { span: Span; isSecret: boolean };
 

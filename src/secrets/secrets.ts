@@ -1,10 +1,13 @@
 import { isForLocalService, isMadeUp } from "./made-up.ts";
-import { findPrivateKeys } from "./private-keys.ts";
-import { findAssignedSecrets } from "./secret-assignments.ts";
-import { findCookies, findSecretsInContext, findVendorTokens, MASK, type Span } from "./secret-shapes.ts";
+import { PRIVATE_KEY_RULES } from "./private-keys.ts";
+import { finderOf, MASK, type Span } from "./rules.ts";
+import { ASSIGNMENT_RULE } from "./secret-assignments.ts";
+import { SHAPE_RULES } from "./secret-shapes.ts";
 
 /** Replacing a shorter value would hit ordinary text, and show what the value is by where the masks fall. */
 const SHORTEST_KNOWN_VALUE = 6;
+
+let findByRules: ((text: string) => Span[]) | undefined;
 
 /** Masks every secret. The text keeps its number of lines, JSON stays JSON, and a second pass changes nothing. */
 export function redactSecrets(text: string, knownValues: readonly string[] = []): string {
@@ -13,24 +16,23 @@ export function redactSecrets(text: string, knownValues: readonly string[] = [])
 
 /** For text that must still work when it is run: a password stays if it is plainly made up, or is for a local service. */
 export function redactRealSecrets(text: string, knownValues: readonly string[]): string {
-  const real = findLikelySecrets(text).filter(
-    (span) => !isMadeUp(text.slice(span.start, span.end)) && !isForLocalService(text, span),
-  );
-  const spans = [...findSureSecrets(text, knownValues), ...real.flatMap((span) => betweenOperators(text, span))];
+  const spans = findAll(text, knownValues).flatMap((span) => {
+    if (span.isCertain) return [span];
+    return isMadeUp(text.slice(span.start, span.end)) || isForLocalService(text, span)
+      ? []
+      : betweenOperators(text, span);
+  });
   return maskSpans(text, merge(spans), 0, text.length);
 }
 
 /** Where the secrets are: in order, apart, and none across a line break. */
 export function findSecrets(text: string, knownValues: readonly string[]): Span[] {
-  return merge([...findSureSecrets(text, knownValues), ...findLikelySecrets(text)]);
+  return merge(findAll(text, knownValues));
 }
 
-function findSureSecrets(text: string, knownValues: readonly string[]): Span[] {
-  return [...findKnownValues(text, knownValues), ...findPrivateKeys(text), ...findVendorTokens(text)];
-}
-
-function findLikelySecrets(text: string): Span[] {
-  return [...findSecretsInContext(text), ...findCookies(text), ...findAssignedSecrets(text)];
+function findAll(text: string, knownValues: readonly string[]): Span[] {
+  findByRules ??= finderOf([...SHAPE_RULES, ...PRIVATE_KEY_RULES, ASSIGNMENT_RULE]);
+  return [...findKnownValues(text, knownValues), ...findByRules(text)];
 }
 
 /**
@@ -73,7 +75,7 @@ function findKnownValues(text: string, values: readonly string[]): Span[] {
   const spans: Span[] = [];
   for (const spelling of new Set(values.flatMap(spellingsOf))) {
     for (let start = text.indexOf(spelling); start >= 0; start = text.indexOf(spelling, start + spelling.length)) {
-      spans.push({ start, end: start + spelling.length });
+      spans.push({ start, end: start + spelling.length, isCertain: true });
     }
   }
   return spans;

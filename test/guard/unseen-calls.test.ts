@@ -19,7 +19,7 @@ const LINES = {
     cd evidence && unzip -l a.zip  ·  cd evidence && wget -qO- localhost  ·  helm install test ./chart  ·  hatch run docs:build
     echo 'import pytest' >> NOTES.md  ·  echo flask >> requirements.txt  ·  rails g model test_result
     crucible review --verifier codex --verifier gemini:flash --finder claude  ·  crucible build x --implementer "codex:$MODEL"
-    crucible review --verifier both  ·  crucible build "support cmd:x"  ·  crucible stack-new --ci github`,
+    crucible review --verifier both  ·  crucible build "support cmd:x"`,
   "test-run": `
     pytest -v  ·  ctest -V  ·  npx turbo run lint test  ·  npm run coverage  ·  npm run cy:run  ·  npx lerna exec -- jest
     bun src/a.test.ts  ·  python -m tests.test_api  ·  python -m robot suites  ·  poe test  ·  pdm run test  ·  hatch run test:cov

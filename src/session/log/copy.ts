@@ -1,9 +1,11 @@
 import { closeSync, openSync, readSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { Redactor } from "../../evidence/redaction.ts";
+import { MASK } from "../../secrets/rules.ts";
 
 /** Strings much larger than this are given memory of their own, which is slow. */
 const READ_BYTES = 64 * 1024;
 const LONGEST_LINE = 8 * 1024 * 1024;
+const NEWLINE = 10;
 
 /** Gets each line as it is stored, without its newline, or undefined if it is too long. */
 type LineReader = (line: string | undefined) => void;
@@ -14,7 +16,7 @@ export function copyRedacted(source: string, target: string, onLine: LineReader)
   const input = openSync(source, "r");
   const output = openSync(unfinished, "w", 0o600);
   try {
-    copyLines(input, (text) => writeFileSync(output, text), onLine);
+    copyLines(input, (data) => writeFileSync(output, data), onLine);
     // Renaming over a file makes some file systems write the whole copy out first.
     rmSync(target, { force: true });
     renameSync(unfinished, target);
@@ -25,11 +27,10 @@ export function copyRedacted(source: string, target: string, onLine: LineReader)
   }
 }
 
-function copyLines(input: number, write: (text: string) => void, onLine: LineReader): void {
+function copyLines(input: number, write: (data: Buffer | string) => void, onLine: LineReader): void {
   const redactor = new Redactor();
   let line: string | undefined = "";
   const take = (text: string): void => {
-    write(text);
     for (const [index, part] of text.split("\n").entries()) {
       if (index > 0) {
         onLine(line);
@@ -38,8 +39,27 @@ function copyLines(input: number, write: (text: string) => void, onLine: LineRea
       line = line === undefined || line.length + part.length > LONGEST_LINE ? undefined : line + part;
     }
   };
-  const buffer = Buffer.allocUnsafe(READ_BYTES);
-  for (let read = 0; (read = readSync(input, buffer)) > 0; ) take(redactor.write(buffer.subarray(0, read)));
-  take(redactor.end());
+  let startsLine = true;
+  for (const piece of piecesOf(input)) {
+    const text = redactor.write(piece);
+    const endsLine = piece.at(-1) === NEWLINE;
+    // Whole lines with nothing masked are stored as they came, which saves encoding them again.
+    write(startsLine && endsLine && !text.includes(MASK) ? piece : text);
+    take(text);
+    startsLine = endsLine;
+  }
+  const rest = redactor.end();
+  write(rest);
+  take(rest);
   if (line !== "") onLine(line);
+}
+
+/** Each ends with a line where it can, and is valid until the next is asked for. */
+function* piecesOf(input: number): Generator<Buffer> {
+  const buffer = Buffer.allocUnsafe(READ_BYTES);
+  for (let position = 0, read = 0; (read = readSync(input, buffer, 0, READ_BYTES, position)) > 0; ) {
+    const length = buffer.lastIndexOf(NEWLINE, read - 1) + 1 || read;
+    yield buffer.subarray(0, length);
+    position += length;
+  }
 }
