@@ -1,5 +1,6 @@
 import { lowestAssurance, requiredAssurance } from "../assurance.ts";
 import type { CheckResult } from "../schemas/results.ts";
+import { judgeProjectChecks, type ProjectChecksJudgement } from "../project-checks.ts";
 import type { Config } from "../schemas/config.ts";
 import { ASSURANCES, type Assurance, assuranceOf, BUILTIN, meetsAssurance } from "../schemas/roles.ts";
 import type { Panel } from "../schemas/verdict.ts";
@@ -101,9 +102,35 @@ export function mayGoWithoutChecks(context: ForgeContext): boolean {
   return context.kind === "prove" && paths?.every(isProse) === true && assuranceOfRun(context) !== "mechanical";
 }
 
+export function projectJudgement({ projectChecks, plan }: ForgeContext): ProjectChecksJudgement {
+  return judgeProjectChecks(projectChecks ?? { checks: [], lostLockfiles: [] }, plan?.contract.edits);
+}
+
+/** Without a plan, only what no plan could excuse. */
+export function failingProjectChecks(context: ForgeContext): Gap[] {
+  return projectJudgement(context).results.flatMap((result) =>
+    result.status === "FAIL" ? gapOf(result.id, result) : [],
+  );
+}
+
+/** The criteria of earlier proofs that fail, and that the plan does not retire. */
+export function failingEarlierCriteria({ earlier = [], plan }: ForgeContext): Gap[] {
+  return earlier
+    .filter(({ id, status }) => status !== "PASS" && !plan?.amendments.some(({ subject }) => subject === id))
+    .map((result) => ({
+      ...gapOf(result.id, result),
+      reason: `an earlier task proved "${result.claim}", but now ${result.reason}`,
+    }));
+}
+
 /** Everything that validation holds against the work, short of the probes. */
 export function validationGaps(context: ForgeContext): Gap[] {
-  return [...failingCriteria(context), ...passingBefore(context, context.before)];
+  return [
+    ...failingCriteria(context),
+    ...failingProjectChecks(context),
+    ...failingEarlierCriteria(context),
+    ...passingBefore(context, context.before),
+  ];
 }
 
 /** The panel that rules on failed probes. */

@@ -1,12 +1,13 @@
 import { produce } from "immer";
 import type { ChangeSize } from "../assurance.ts";
 import type { Halt } from "../lifecycle.ts";
+import type { ProjectChecks } from "../schemas/project-checks.ts";
 import type { Probe } from "../schemas/replies.ts";
 import type { Leftovers } from "../schemas/results.ts";
 import type { SeatRole } from "../schemas/roles.ts";
 import type { Panel, Vote } from "../schemas/verdict.ts";
 import type { ForgeEvent, ForgeStart } from "./events.ts";
-import type { Controls, Gap, Notes, Pass, Plan, Refusal, Script } from "./records.ts";
+import type { Controls, EarlierResult, Gap, Notes, Pass, Plan, Refusal, Script } from "./records.ts";
 
 /** The facts of one attempt, forge or prove. */
 export interface ForgeContext extends Omit<ForgeStart, "type"> {
@@ -27,6 +28,8 @@ export interface ForgeContext extends Omit<ForgeStart, "type"> {
   handover?: string;
   /** Once this is set, `tree` is the tree under judgement and no longer follows the working tree. */
   scan?: { changedFiles: number; breaches: Gap[]; size?: ChangeSize };
+  projectChecks?: ProjectChecks;
+  earlier?: EarlierResult[];
   validation?: Pass;
   /** The criteria on the base tree, with the same ignored files as `validation`, if those are not the baseline's. */
   before?: Pass;
@@ -137,6 +140,9 @@ export function record(context: ForgeContext, event: ForgeEvent): ForgeContext {
         break;
       case "seats.filled":
         draft.settings = event.settings;
+        break;
+      case "project.checked":
+        Object.assign(draft, { projectChecks: event.projectChecks, earlier: event.earlier });
         break;
       case "criteria.ran": {
         const { pass, before, changedIgnored, flaky } = event;

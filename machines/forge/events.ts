@@ -1,11 +1,13 @@
 import * as z from "zod";
 import { lifecycleEvents } from "../lifecycle.ts";
+import { projectChecksSchema } from "../schemas/project-checks.ts";
 import { probeSchema } from "../schemas/replies.ts";
 import { seatRoleSchema } from "../schemas/roles.ts";
 import { panelSchema, voteSchema } from "../schemas/verdict.ts";
 import {
   baseSchema,
   controlsSchema,
+  earlierResultSchema,
   gapSchema,
   inheritanceSchema,
   passSchema,
@@ -61,6 +63,11 @@ export const forgeEventSchema = z.discriminatedUnion("type", [
   /** A prove scans before it has a plan, and again for the plan's `protect` and `edits`. */
   z.object({ type: z.literal("diff.rescanned"), breaches: z.array(gapSchema) }),
   z.object({ type: z.literal("seats.filled"), settings: settingsSchema }),
+  z.object({
+    type: z.literal("project.checked"),
+    projectChecks: projectChecksSchema,
+    earlier: z.array(earlierResultSchema),
+  }),
   z.object({
     type: z.literal("criteria.ran"),
     pass: passSchema,

@@ -11,6 +11,7 @@ import {
   consensus,
   executing,
   onRejectedPlan,
+  PROJECT_CHECKS,
   quorum,
   refusing,
   scanning,
@@ -136,8 +137,9 @@ const validation: ForgeStateConfig = {
     artifacts: ["validation-artifacts/<run>/<id>.txt", "validation-artifacts/<run>/probes/"],
     refusal: "a project check or a criterion fails, or a probe that the oracles uphold",
   },
-  initial: "checking",
+  initial: "checkingProject",
   states: {
+    checkingProject: { meta: PROJECT_CHECKS, on: { "project.checked": { target: "checking", actions: "record" } } },
     checking: {
       meta: { title: "Run the criteria", step: "runCriteria" },
       on: {

@@ -79,6 +79,9 @@ export const passSchema = z.object({
   lostDependencies: z.array(z.string()).optional(),
 });
 
+/** A criterion of one of the branch's earlier proofs, whose id is `<run>/<id>`. Only a failure has a capture. */
+export const earlierResultSchema = checkResultSchema.extend({ claim: z.string() });
+
 /** A blocker's script, and what it did on the work. */
 export const scriptSchema = z.object({ role: seatRoleSchema, probe: probeSchema, result: checkResultSchema });
 
@@ -161,6 +164,7 @@ export type Notes = z.infer<typeof notesSchema>;
 export type Amendment = z.infer<typeof amendmentSchema>;
 export type Plan = z.infer<typeof planSchema>;
 export type Pass = z.infer<typeof passSchema>;
+export type EarlierResult = z.infer<typeof earlierResultSchema>;
 export type Script = z.infer<typeof scriptSchema>;
 export type Gap = z.infer<typeof gapSchema>;
 export type Refusal = z.infer<typeof refusalSchema>;

@@ -1,6 +1,12 @@
 import { bySeverity, type Panel, type Vote } from "../schemas/verdict.ts";
 import { dissents } from "../tallies.ts";
-import { failingCriteria, passingBefore, rulingPanel } from "./conditions.ts";
+import {
+  failingCriteria,
+  failingEarlierCriteria,
+  failingProjectChecks,
+  passingBefore,
+  rulingPanel,
+} from "./conditions.ts";
 import { upheldProbes } from "./rulings.ts";
 import type { ForgeContext } from "./context.ts";
 import type { Gap, Refusal } from "./records.ts";
@@ -38,10 +44,20 @@ export function diffRefusal({ kind, scan, plan }: ForgeContext): Refusal {
 }
 
 export function criteriaRefusal(context: ForgeContext): Refusal {
-  const gaps = failingCriteria(context);
-  if (gaps.length === 0) return bothTreesRefusal(context);
-  const summary = `${gaps.length} of ${context.plan?.contract.criteria.length} criteria did not pass.`;
+  const own = failingCriteria(context);
+  if (own.length === 0) return regressionsOf(context).length > 0 ? checksRefusal(context) : bothTreesRefusal(context);
+  const summary = `${own.length} of ${context.plan?.contract.criteria.length} criteria did not pass.`;
+  const gaps = [...own, ...regressionsOf(context)];
   return engineRefusal("criteria", "validation", context.validation?.setupFailure ?? summary, gaps);
+}
+
+export function checksRefusal(context: ForgeContext): Refusal {
+  const phase = context.plan ? "validation" : "scan";
+  return engineRefusal("checks", phase, "The change breaks something that worked before.", regressionsOf(context));
+}
+
+function regressionsOf(context: ForgeContext): Gap[] {
+  return [...failingProjectChecks(context), ...failingEarlierCriteria(context)];
 }
 
 /** The baseline failed and the same tree passes now, so what made the difference is outside git. */

@@ -8,6 +8,7 @@ import {
   baselineFaults,
   diffIsClean,
   failingProbes,
+  failingProjectChecks,
   hasEnoughSeats,
   hasOneJudge,
   validationGaps,
@@ -23,6 +24,7 @@ import { type ForgeContext, record } from "./context.ts";
 import type { ForgeEvent } from "./events.ts";
 import type { Refusal } from "./records.ts";
 import {
+  checksRefusal,
   criteriaRefusal,
   diffRefusal,
   discoveryRefusal,
@@ -47,6 +49,7 @@ export type ForgeStepName =
   | "scanDiff"
   | "rescanDiff"
   | "fillSeats"
+  | "checkProject"
   | "runCriteria"
   | "proposeProbes"
   | "runProbes"
@@ -89,6 +92,7 @@ export const forgeSetup = setup({
     hasOneJudge: ({ context }) => hasOneJudge(context),
     judgeMayAskForChecks: ({ context }) => judgeMayAskForChecks(context),
     keepsFailing: once(keepsFailing),
+    projectChecksMayPass: once((context) => failingProjectChecks(context).length === 0),
     criteriaPass: once((context) => validationGaps(context).length === 0),
     probesPass: once((context) => failingProbes(context).length === 0),
     ...seatGuards,
@@ -111,6 +115,7 @@ export const forgeSetup = setup({
     refuseDiscovery: assign(refusing(discoveryRefusal)),
     refusePlan: assign(refusing(planRefusal)),
     refuseDiff: assign(refusing(diffRefusal)),
+    refuseChecks: assign(refusing(checksRefusal)),
     refuseCriteria: assign(refusing(criteriaRefusal)),
     refusePanel: assign(({ context, event }) => {
       assertEvent(event, "panel.closed");

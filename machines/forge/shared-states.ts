@@ -73,6 +73,11 @@ export function scanning(passed: string): Record<string, ForgeStateConfig> {
   };
 }
 
+export const PROJECT_CHECKS = {
+  title: "Run the project's checks and earlier tasks' criteria",
+  step: "checkProject",
+} as const;
+
 export function consensus(phase: string): ForgeStateConfig {
   return {
     ...panel("consensus", "#quorum"),

@@ -9,6 +9,7 @@ import {
   consensus,
   executing,
   onRejectedPlan,
+  PROJECT_CHECKS,
   quorum,
   refusing,
   scanning,
@@ -33,7 +34,18 @@ const scan: ForgeStateConfig = {
     refusal: "the diff is empty or breaks the Iron Rule, or a project check fails in a way that no plan could excuse",
   },
   initial: "scanning",
-  states: scanning("#planning"),
+  states: {
+    ...scanning("checkingProject"),
+    checkingProject: {
+      meta: PROJECT_CHECKS,
+      on: {
+        "project.checked": [
+          { guard: "projectChecksMayPass", target: "#planning", actions: "record" },
+          { target: "#refusing", actions: ["record", "refuseChecks"] },
+        ],
+      },
+    },
+  },
 };
 
 const planning: ForgeStateConfig = {

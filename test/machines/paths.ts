@@ -73,10 +73,7 @@ export function fatalEvents(panels) {
     "a breach": scanned(1, { breaches: [gap] }),
     "a broken test": checked([regression]),
     "a deleted test": checked([{ ...regression, change: "gone", excusedBy: ["a.test.js"] }]),
-    "an earlier criterion": checked(
-      [],
-      [{ runId: "1", claim: "", id: "1/a", status: "FAIL", reason: "", capture: "" }],
-    ),
+    "an earlier criterion": checked([], [{ claim: "", id: "1/a", status: "FAIL", reason: "", capture: "" }]),
     "a failing criterion": ran("criteria.ran", { change: "FAIL", preserve: "PASS" }),
     "a criterion left out": ran("criteria.ran", { change: "PASS" }),
     "a pass on both trees": { type: "criteria.ran", pass: passing, before: passing },

@@ -19,6 +19,8 @@ export interface BriefRequest {
   retry?: string;
   /** For the skill-discoverer: the ranking as Markdown. */
   ranking?: string;
+  /** For the planner: the criteria of the branch's earlier proofs. */
+  earlier?: { id: string; claim: string }[];
 }
 
 const RETRY = `The last reply to this brief could not be used, for the reason below. Give a whole new reply without that fault. \
@@ -31,7 +33,7 @@ export function briefFor(run: ForgeState, request: BriefRequest): string {
   return composeBrief(body, [...closing, { title: "You are asked once more", text: RETRY, exhibits }]);
 }
 
-function outlineFor(run: ForgeState, { role, panel, ranking }: BriefRequest): Outline {
+function outlineFor(run: ForgeState, { role, panel, ranking, earlier }: BriefRequest): Outline {
   switch (role) {
     case "codebase-analyst":
       return analystOutline(run);
@@ -42,7 +44,7 @@ function outlineFor(run: ForgeState, { role, panel, ranking }: BriefRequest): Ou
     case "prover":
       return proverOutline(run);
     case "planner":
-      return plannerOutline(run);
+      return plannerOutline(run, earlier);
     case "executor":
       return executorOutline(run);
     case "validator":

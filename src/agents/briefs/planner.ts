@@ -3,6 +3,7 @@ import type { Section } from "./compose.ts";
 import { type Exhibit, listExhibit } from "./exhibit.ts";
 import { ifRecorded, notesSection, type Outline, refusalSections, taskSection } from "./materials.ts";
 import { PLAN_FORMAT } from "./plan-format.ts";
+import { RETIRING } from "./project.ts";
 import { testsSection } from "./rules.ts";
 import { toolsSection } from "./tools.ts";
 
@@ -43,7 +44,7 @@ export const PLAN_REPLY = `- \`plan\`: the whole text of the plan file, starting
 export const AMENDMENTS_REPLY = `- \`amendments\`: empty unless you change something frozen. Then one entry for each, with its \`subject\` (the criterion's id, \
 \`prepare\`, \`services.<name>\`, \`protect\` or \`edits\`) and the \`reason\` why the frozen form was wrong.`;
 
-export function plannerOutline(run: ForgeState): Outline {
+export function plannerOutline(run: ForgeState, earlier: { id: string; claim: string }[] = []): Outline {
   const { settings, inherited } = run.context;
   const workIsDone = settings.options.workIsDone && !inherited.frozen;
   return {
@@ -55,6 +56,14 @@ export function plannerOutline(run: ForgeState): Outline {
       PLAN_FORMAT,
       toolsSection(),
       { title: "What happens to your plan", text: BASELINE },
+      {
+        title: "Criteria of earlier tasks",
+        text: RETIRING,
+        exhibits: listExhibit(
+          "criteria",
+          earlier.map(({ id, claim }) => `${id}: ${claim}`),
+        ),
+      },
       ...refusalSections(run),
       { title: "The frozen plan", text: DELTA, exhibits: frozenPlan(run), weight: 6 },
       { title: "The refused plan", text: REFUSED_PLAN, exhibits: toCopy(run, inherited.refusedPlan), weight: 3 },

@@ -5,6 +5,7 @@ import { listExhibit } from "./exhibit.ts";
 import { changeSections, ifRecorded, type Outline, refusalSections, taskSection } from "./materials.ts";
 import { PLAN_FORMAT } from "./plan-format.ts";
 import { AMENDMENTS_REPLY, correctionSections, frozenPlan, PLAN_REPLY } from "./planner.ts";
+import { failedEarlierSection, projectChecksSection, RETIRING } from "./project.ts";
 import { testsSection } from "./rules.ts";
 import { toolsSection } from "./tools.ts";
 import { keptProbesSection, PROBE_FORMAT } from "./validator.ts";
@@ -39,6 +40,8 @@ export function proverOutline(run: ForgeState): Outline {
       taskSection(run),
       ...changeSections(run),
       testsSection(run.context.settings.config.tests),
+      projectChecksSection(run, "planner"),
+      failedEarlierSection(run, RETIRING),
       { title: "What happens to your plan", text: WHAT_HAPPENS },
       PLAN_FORMAT,
       { title: "The probe format", text: PROBE_FORMAT },

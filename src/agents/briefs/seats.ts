@@ -22,6 +22,7 @@ import {
   taskSection,
   validationSection,
 } from "./materials.ts";
+import { failedEarlierSection, projectChecksSection } from "./project.ts";
 import { testsSection, verdictSection } from "./rules.ts";
 import * as ask from "./seat-questions.ts";
 
@@ -99,6 +100,11 @@ function workReview(run: ForgeState, panel: Panel): Section[] {
     },
     baselineSection(run, before),
     validationSection(run),
+    projectChecksSection(run, "seat"),
+    failedEarlierSection(
+      run,
+      "The plan retires them by amendment. See that this task is meant to replace what each claims.",
+    ),
     {
       title: "Flaky criteria",
       text: "These failed on exactly these files in an earlier attempt, and have now passed three times in a row. Consider whether the work itself is unreliable.",

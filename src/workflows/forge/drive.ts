@@ -19,6 +19,7 @@ import { getConsent } from "./consent.ts";
 import { runCriteria } from "./criteria-step.ts";
 import { closePanel, openPanel, runScripts } from "./panel-steps.ts";
 import { proposeProbes, runProbes } from "./probe-steps.ts";
+import { checkProject } from "./project-step.ts";
 import { askSeat } from "./seat-step.ts";
 import { fillSeats } from "./seating-step.ts";
 import { hideNeeds } from "./plan-file.ts";
@@ -45,6 +46,7 @@ const STEPS = Object.fromEntries(
     scanDiff,
     rescanDiff,
     fillSeats,
+    checkProject,
     runCriteria,
     proposeProbes,
     runProbes,

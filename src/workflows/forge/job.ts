@@ -3,8 +3,8 @@ import type { ForgeContext } from "../../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import type { Refusal } from "../../../machines/forge/records.ts";
 import { BUILTIN, type ForgeRole } from "../../../machines/schemas/roles.ts";
-import type { Panel } from "../../../machines/schemas/verdict.ts";
-import { briefFor } from "../../agents/briefs/forge.ts";
+
+import { type BriefRequest, briefFor } from "../../agents/briefs/forge.ts";
 import { promptFor } from "../../agents/prompts.ts";
 import { reveal } from "../../evidence/concealment.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
@@ -34,7 +34,7 @@ export function askRole<Reply>(
   job: ForgeJob,
   role: ForgeRole,
   schema: z.ZodType<Reply>,
-  about: { panel?: Panel; ranking?: string } = {},
+  about: Omit<BriefRequest, "role" | "retry"> = {},
 ): Promise<Reply> {
   const { run } = job;
   haltIfOverBudget(run);

@@ -23,13 +23,19 @@ export function passOnWork(job: ForgeJob, contract: Contract, prefix: string): P
 
 export async function passOnBase(job: ForgeJob, contract: Contract, prefix: string): Promise<Pass> {
   const { project, context } = job.run;
-  const sinceMs = context.kind === "forge" && !context.settings.options.workIsDone ? startOfTask(job.run) : undefined;
+  const sinceMs = startOfWork(job.run);
   const [pass, ignored, lost] = await Promise.all([
     passOn(job, context.base.tree, contract, prefix),
     ignoredStamp(project),
     lockfilesWithLostDependencies(project, { baseTree: context.base.tree, tree: context.tree, sinceMs }),
   ]);
   return { ...pass, ignored, lostDependencies: lost.length > 0 ? lost : undefined };
+}
+
+/** Not known for work that was done before its task began. */
+export function startOfWork(run: ForgeState): number | undefined {
+  const { kind, settings } = run.context;
+  return kind === "forge" && !settings.options.workIsDone ? startOfTask(run) : undefined;
 }
 
 /** In milliseconds. A run's id is the time at which it began. */

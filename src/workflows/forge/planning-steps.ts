@@ -2,7 +2,8 @@ import { posix } from "node:path";
 import { amendmentsBetween } from "../../../machines/forge/amendments.ts";
 import { attemptOf } from "../../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
-import type { Amendment } from "../../../machines/forge/records.ts";
+import { earlierTasks } from "./project-step.ts";
+import type { Amendment, EarlierResult } from "../../../machines/forge/records.ts";
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import { type Probe, plannerReplySchema } from "../../../machines/schemas/replies.ts";
 import { lintProbes, readPlan } from "../../checks/plan.ts";
@@ -17,6 +18,8 @@ import { askRole, type ForgeJob } from "./job.ts";
 import { hideNeeds, planScope, readPlanFile } from "./plan-file.ts";
 import { withInheritedProbes } from "./probe-steps.ts";
 import { protectFaults } from "./protected-paths.ts";
+
+type Claim = Pick<EarlierResult, "id" | "claim">;
 
 export interface Draft {
   text: string;
@@ -33,7 +36,16 @@ export async function draftPlan(job: ForgeJob): Promise<ForgeEvent> {
   const { mode, drafts, inherited } = run.context;
   const { frozen } = inherited;
   if (mode === "recheck" && frozen && drafts === 0) return lintDraft(job, frozenDraft(run, frozen.plan.path));
-  return lintDraft(job, draftInFile(run) ?? draftOfReply(await askRole(job, "planner", plannerReplySchema)));
+  const earlier = await earlierClaims(run);
+  const asked = (): Promise<Draft> => askRole(job, "planner", plannerReplySchema, { earlier }).then(draftOfReply);
+  return lintDraft(job, draftInFile(run) ?? (await asked()), earlier);
+}
+
+/** A forge plans before it runs the earlier tasks' criteria, so it looks them up. */
+async function earlierClaims(run: ForgeState): Promise<Claim[]> {
+  return (await earlierTasks(run)).flatMap(({ runId, contract }) =>
+    contract.criteria.map(({ id, claim }) => ({ id: `${runId}/${id}`, claim: redact(claim) })),
+  );
 }
 
 export function frozenDraft(run: ForgeState, path: string): Draft {
@@ -43,14 +55,21 @@ export function frozenDraft(run: ForgeState, path: string): Draft {
 export function draftInFile({ project, context }: ForgeState): Draft | undefined {
   const { planFile } = context.settings.options;
   if (planFile === undefined) return undefined;
-  return { text: readPlanFile(project, planFile), reasonFor: () => `Changed in ${planFile}.` };
+  return {
+    text: readPlanFile(project, planFile),
+    reasonFor: (subject) => (subject.includes("/") ? undefined : `Changed in ${planFile}.`),
+  };
 }
 
 export function draftOfReply(reply: { plan: string; amendments: { subject: string; reason: string }[] }): Draft {
   return { text: reply.plan, reasonFor: (subject) => reply.amendments.find((one) => one.subject === subject)?.reason };
 }
 
-export async function lintDraft(job: ForgeJob, draft: Draft): Promise<ForgeEvent> {
+export async function lintDraft(
+  job: ForgeJob,
+  draft: Draft,
+  earlier: Claim[] = job.run.context.earlier ?? [],
+): Promise<ForgeEvent> {
   const { run, artifacts } = job;
   const { project, context } = run;
   const reading = readPlan(draft.text, planScope(project));
@@ -69,6 +88,13 @@ export async function lintDraft(job: ForgeJob, draft: Draft): Promise<ForgeEvent
       attempt: attemptOf(context),
     }),
   );
+  const isRetired = (id: string): boolean => frozen?.amendments.some(({ subject }) => subject === id) === true;
+  const retirements = earlier.flatMap(({ id, claim }): Amendment[] => {
+    const reason = isRetired(id) ? undefined : (contract.retire?.[id] ?? draft.reasonFor(id));
+    return reason
+      ? [{ subject: id, before: claim, after: "null", reason: redact(reason), attempt: attemptOf(context) }]
+      : [];
+  });
   const newlyProtected = contract.protect.filter((entry) => !frozen?.contract.protect.includes(entry));
   const faults = [
     ...amendments.filter(({ reason }) => reason === "").map(unstated),
@@ -78,7 +104,12 @@ export async function lintDraft(job: ForgeJob, draft: Draft): Promise<ForgeEvent
   if (faults.length > 0) return { type: "plan.rejected", path, faults };
 
   await artifacts.writeVerbatim(PLACES.requirements, requirementsText(run, contract));
-  const plan = { path, hash: sha256(text), contract, amendments: [...(frozen?.amendments ?? []), ...amendments] };
+  const plan = {
+    path,
+    hash: sha256(text),
+    contract,
+    amendments: [...(frozen?.amendments ?? []), ...amendments, ...retirements],
+  };
   const probes = context.kind === "prove" ? withInheritedProbes(run, draft.probes ?? []) : undefined;
   return { type: "plan.drafted", plan, probes };
 }

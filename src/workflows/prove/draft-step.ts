@@ -1,4 +1,4 @@
-import { mayGoWithoutChecks } from "../../../machines/forge/conditions.ts";
+import { failingEarlierCriteria, mayGoWithoutChecks } from "../../../machines/forge/conditions.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import { planSchema } from "../../../machines/forge/records.ts";
 import { proverReplySchema } from "../../../machines/schemas/replies.ts";
@@ -19,7 +19,9 @@ export async function draftProof(job: ForgeJob): Promise<ForgeEvent> {
   const kept = isFirstDraft && frozen?.plan.contract.criteria.length ? frozenDraft(run, frozen.plan.path) : undefined;
   const given = context.mode === "remediate" ? (draftInFile(run) ?? kept) : (kept ?? draftInFile(run));
   if (given) return lintDraft(job, given);
-  if (isFirstDraft && mayGoWithoutChecks(context)) return planForProse(job);
+  // Only the prover can retire an earlier task's criterion that the new prose no longer meets.
+  if (isFirstDraft && mayGoWithoutChecks(context) && failingEarlierCriteria(context).length === 0)
+    return planForProse(job);
   const reply = await askRole(job, "prover", proverReplySchema);
   return lintDraft(job, { ...draftOfReply(reply), probes: reply.probes });
 }
