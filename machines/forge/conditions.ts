@@ -1,6 +1,7 @@
 import { lowestAssurance, requiredAssurance } from "../assurance.ts";
 import type { CheckResult } from "../schemas/results.ts";
 import { judgeProjectChecks, type ProjectChecksJudgement } from "../project-checks.ts";
+import { type PlanFault, planFaultsInBaseline } from "../blame.ts";
 import type { Config } from "../schemas/config.ts";
 import { ASSURANCES, type Assurance, assuranceOf, BUILTIN, meetsAssurance } from "../schemas/roles.ts";
 import type { Panel } from "../schemas/verdict.ts";
@@ -64,7 +65,12 @@ export function baselineFaults(context: ForgeContext): Gap[] {
     if (kind !== "preserve" || result.status !== "FAIL" || baseline?.lostDependencies) return [];
     return [{ ...gapOf(id, result), reason: `it is marked preserve but fails before the change: ${result.reason}` }];
   });
-  return [...passingBefore(context, baseline), ...unsound];
+  const broken = plan && baseline && !baseline.lostDependencies ? planFaultsInBaseline(plan.contract, baseline) : [];
+  return [...broken.map(gapOfPlanFault), ...passingBefore(context, baseline), ...unsound];
+}
+
+export function gapOfPlanFault({ subject, reason, capture }: PlanFault): Gap {
+  return { id: subject, status: "FAIL", citation: capture, reason };
 }
 
 export function mayCorrectPlan({ drafts, proverRequest, settings }: ForgeContext): boolean {

@@ -4,6 +4,7 @@ import { contractSchema } from "../schemas/plan.ts";
 import { probeSchema } from "../schemas/replies.ts";
 import { checkResultSchema } from "../schemas/results.ts";
 import { assuranceSchema, castSchema, seatRoleSchema } from "../schemas/roles.ts";
+import { troubleSchema } from "../schemas/troubles.ts";
 import { panelSchema, severitySchema, voteSchema } from "../schemas/verdict.ts";
 
 /** What the user asked for on the command line. Later attempts keep it. */
@@ -72,6 +73,7 @@ export const planSchema = z.object({
 export const passSchema = z.object({
   results: z.array(checkResultSchema),
   setupFailure: z.string().optional(),
+  troubles: z.array(troubleSchema).optional(),
   sandboxed: z.boolean().optional(),
   /** Stands for the git-ignored files that came along. */
   ignored: z.string().optional(),

@@ -4,11 +4,13 @@ import {
   failingCriteria,
   failingEarlierCriteria,
   failingProjectChecks,
+  gapOfPlanFault,
   passingBefore,
   rulingPanel,
 } from "./conditions.ts";
 import { upheldProbes } from "./rulings.ts";
-import type { ForgeContext } from "./context.ts";
+import { planFaultsInValidation } from "../blame.ts";
+import { type ForgeContext, planOf } from "./context.ts";
 import type { Gap, Refusal } from "./records.ts";
 
 const NAMED_FILES = 20;
@@ -32,7 +34,9 @@ export function discoveryRefusal({ discoveryGaps }: ForgeContext): Refusal {
 
 export function planRefusal({ kind, correction, baseline }: ForgeContext): Refusal {
   const phase = baseline && kind === "forge" ? "plan-review" : "planning";
-  const summary = baseline ? "The plan's criteria do not tell before from after." : "The plan cannot be accepted.";
+  const summary = baseline
+    ? "The plan's checks do not work, or do not tell before from after."
+    : "The plan cannot be accepted.";
   return engineRefusal("plan", phase, summary, correction?.faults);
 }
 
@@ -44,6 +48,16 @@ export function diffRefusal({ kind, scan, plan }: ForgeContext): Refusal {
 }
 
 export function criteriaRefusal(context: ForgeContext): Refusal {
+  const { validation = {}, baseline } = context;
+  const planFaults = planFaultsInValidation(planOf(context).contract, validation, baseline).map(gapOfPlanFault);
+  if (planFaults.length > 0) {
+    return engineRefusal(
+      "plan",
+      "validation",
+      "The plan's own commands cannot work, whatever the code does.",
+      planFaults,
+    );
+  }
   const own = failingCriteria(context);
   if (own.length === 0) return regressionsOf(context).length > 0 ? checksRefusal(context) : bothTreesRefusal(context);
   const summary = `${own.length} of ${context.plan?.contract.criteria.length} criteria did not pass.`;

@@ -19,7 +19,7 @@ import {
   planIsApproved,
   unmetConditions,
 } from "./conditions.ts";
-import { judgeMayAskForChecks, keepsFailing } from "../prove/conditions.ts";
+import { failuresOf, judgeMayAskForChecks, keepsFailing } from "../prove/conditions.ts";
 import { type ForgeContext, record } from "./context.ts";
 import type { ForgeEvent } from "./events.ts";
 import type { Refusal } from "./records.ts";
@@ -108,10 +108,9 @@ export const forgeSetup = setup({
         draft.correction = { faults: baselineFaults(context) };
       }),
     ),
-    noteFailures: assign(({ context }) => {
-      const { gaps } = context.validation ? criteriaRefusal(context) : diffRefusal(context);
-      return { proverRequest: { cause: "failure" as const, gaps, drafts: context.drafts } };
-    }),
+    noteFailures: assign(({ context }) => ({
+      proverRequest: { cause: "failure" as const, gaps: failuresOf(context), drafts: context.drafts },
+    })),
     refuseDiscovery: assign(refusing(discoveryRefusal)),
     refusePlan: assign(refusing(planRefusal)),
     refuseDiff: assign(refusing(diffRefusal)),

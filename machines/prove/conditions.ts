@@ -1,4 +1,5 @@
-import { validationGaps } from "../forge/conditions.ts";
+import type { Gap } from "../forge/records.ts";
+import { criteriaRefusal, diffRefusal } from "../forge/refusals.ts";
 import type { ForgeContext } from "../forge/context.ts";
 import { BUILTIN } from "../schemas/roles.ts";
 
@@ -13,6 +14,11 @@ export function judgeMayAskForChecks(context: ForgeContext): boolean {
   return mayAskProver(context) && !context.askedAgain;
 }
 
+/** What validation is about to refuse the work for. */
+export function failuresOf(context: ForgeContext): Gap[] {
+  return (context.validation ? criteriaRefusal(context) : diffRefusal(context)).gaps;
+}
+
 /**
  * A check that fails in two attempts running may be wrong, and only the prover can amend it. It looks once for each tree,
  * so that nobody can ask until it gives in.
@@ -21,6 +27,5 @@ export function keepsFailing(context: ForgeContext): boolean {
   const { history, reconsidered } = context.inherited;
   if (!mayAskProver(context) || reconsidered === context.tree) return false;
   const before = history.at(-1)?.refusal?.gaps ?? [];
-  const gaps = [...(context.scan?.breaches ?? []), ...(context.validation ? validationGaps(context) : [])];
-  return gaps.some(({ id }) => before.some((gap) => gap.id === id));
+  return failuresOf(context).some(({ id }) => before.some((gap) => gap.id === id));
 }

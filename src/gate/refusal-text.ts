@@ -5,7 +5,7 @@ import { RESUME_COMMAND } from "./next-command.ts";
 
 export const REMEDIES: Record<Refusal["cause"], string> = {
   discovery: "Make the missing source or skills available, or lower the minimum that was set.",
-  plan: "Correct the plan. Its criteria must cover the task, and each `change` criterion must fail before the change. If the work is already done, start again with `crucible forge --base <ref before the work>`.",
+  plan: "Correct the plan. Its commands must work, its criteria must cover the task, and each `change` criterion must fail before the change. If the work was there before the task began, use `crucible prove --base <ref before the work>`.",
   diff: "Undo what is listed, and make the change in the product's own code.",
   checks:
     "Change the code until the project's checks pass as they did before. A test that the task makes obsolete goes under the plan's `edits`.",
