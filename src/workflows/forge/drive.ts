@@ -3,7 +3,7 @@ import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import { engineRefusal } from "../../../machines/forge/refusals.ts";
 import type { ForgeRun } from "../../evidence/current-run.ts";
 import { DamagedEvidenceError } from "../../evidence/journal.ts";
-import { artifactGaps } from "../../gate/gate.ts";
+import { artifactGaps } from "../../gate/recorded-files.ts";
 import { publishViews } from "../../gate/shared-views.ts";
 import { UserError } from "../../errors.ts";
 import type { Host } from "../host.ts";

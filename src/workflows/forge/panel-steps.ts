@@ -6,7 +6,7 @@ import { reveal } from "../../evidence/concealment.ts";
 import { indexRun, unindexedFolders } from "../../evidence/indexes.ts";
 import { panelPlace } from "../../evidence/layout.ts";
 import { decisionText } from "../../gate/decision-text.ts";
-import { artifactGaps } from "../../gate/gate.ts";
+import { artifactGaps } from "../../gate/recorded-files.ts";
 import { decisionOf } from "../../gate/report.ts";
 import { unseal } from "../../gate/votes.ts";
 import { standingRefusal } from "../task/dissent.ts";

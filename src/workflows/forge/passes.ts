@@ -4,6 +4,7 @@ import type { Probe } from "../../../machines/schemas/replies.ts";
 import { runFrozenPass } from "../../checks/frozen-pass.ts";
 import { reveal } from "../../evidence/concealment.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
+import { baseForProvedTask } from "../../gate/branch/without-task.ts";
 import { ignoredStamp } from "../../sandbox/ignored-files.ts";
 import { lockfilesWithLostDependencies } from "../../sandbox/lockfiles.ts";
 import { planOf } from "../../../machines/forge/context.ts";
@@ -47,9 +48,12 @@ export function startOfTask({ id, context }: ForgeState): number {
 async function passOn(job: ForgeJob, tree: string, contract: Contract, prefix: string): Promise<Pass> {
   if (contract.criteria.length === 0) return { results: [] };
   const { project, context } = job.run;
+  const { renews } = context.inherited;
+  // A renewal's base tree holds the work, and `$BASE` must not.
+  const withoutWork = renews && (await baseForProvedTask(project, { runId: renews.runId, contract }, context.tree));
   return runFrozenPass(project, {
     tree,
-    baseTree: context.base.tree,
+    baseTree: withoutWork ?? context.base.tree,
     contract,
     timeoutSeconds: project.config.timeouts.check,
     signal: job.signal,

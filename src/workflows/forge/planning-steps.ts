@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { amendmentsBetween } from "../../../machines/forge/amendments.ts";
 import { attemptOf } from "../../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
-import { earlierTasks } from "./project-step.ts";
+import { earlierCriteria } from "../../gate/branch/earlier-criteria.ts";
 import type { Amendment, EarlierResult } from "../../../machines/forge/records.ts";
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import { type Probe, plannerReplySchema } from "../../../machines/schemas/replies.ts";
@@ -43,7 +43,7 @@ export async function draftPlan(job: ForgeJob): Promise<ForgeEvent> {
 
 /** A forge plans before it runs the earlier tasks' criteria, so it looks them up. */
 async function earlierClaims(run: ForgeState): Promise<Claim[]> {
-  return (await earlierTasks(run)).flatMap(({ runId, contract }) =>
+  return (await earlierCriteria(run)).flatMap(({ runId, contract }) =>
     contract.criteria.map(({ id, claim }) => ({ id: `${runId}/${id}`, claim: redact(claim) })),
   );
 }

@@ -1,8 +1,7 @@
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import type { EarlierResult } from "../../../machines/forge/records.ts";
 import { runFrozenPass } from "../../checks/frozen-pass.ts";
-import { reveal } from "../../evidence/concealment.ts";
-import type { ForgeState } from "../../evidence/current-run.ts";
+import { baseForProvedTask } from "../../gate/branch/without-task.ts";
 import { earlierCriteria, type TaskCriteria } from "../../gate/branch/earlier-criteria.ts";
 import { runProjectChecks } from "../checking/project-checks.ts";
 import { requireConsent } from "./consent.ts";
@@ -14,7 +13,7 @@ import { hideNeeds } from "./plan-file.ts";
 export async function checkProject(job: ForgeJob): Promise<ForgeEvent> {
   const { run, signal, artifacts } = job;
   const { project, context } = run;
-  const tasks = await earlierTasks(run);
+  const tasks = await earlierCriteria(run);
   await requireConsent(job, ...tasks.map(({ contract }) => contract));
   const projectChecks = await runProjectChecks(project, {
     baseTree: context.base.tree,
@@ -28,15 +27,6 @@ export async function checkProject(job: ForgeJob): Promise<ForgeEvent> {
   return { type: "project.checked", projectChecks, earlier };
 }
 
-/** Ready to run. A criterion that compares with `$BASE` speaks of its own task's change, and so of no later one. */
-export async function earlierTasks(run: ForgeState): Promise<TaskCriteria[]> {
-  return (await earlierCriteria(run)).flatMap((task) => {
-    const contract = reveal(run.project, task.contract);
-    const criteria = contract.criteria.filter((criterion) => !/\bBASE\b/.test(JSON.stringify(criterion)));
-    return criteria.length > 0 ? [{ ...task, contract: { ...contract, criteria } }] : [];
-  });
-}
-
 /** Only a failure's capture is kept, or each proof would grow with the number before it. */
 async function runEarlier(
   { run, signal, artifacts }: ForgeJob,
@@ -47,7 +37,7 @@ async function runEarlier(
   const files = new Map<string, string | Uint8Array>();
   const { results } = await runFrozenPass(project, {
     tree: context.tree,
-    baseTree: context.base.tree,
+    baseTree: await baseForProvedTask(project, { runId, contract }, context.tree),
     contract,
     timeoutSeconds: project.config.timeouts.check,
     signal,

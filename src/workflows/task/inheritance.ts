@@ -6,11 +6,11 @@ import { hashOfCheck } from "../forge/criteria-step.ts";
 import { type ForgeContext, probeId } from "../../../machines/forge/context.ts";
 import type { Inheritance } from "../../../machines/forge/records.ts";
 import type { Probe } from "../../../machines/schemas/replies.ts";
-import { type ForgeState, forgeRuns } from "../../evidence/current-run.ts";
-import { DamagedEvidenceError } from "../../evidence/journal.ts";
+import { type ForgeState, forgeRuns, unlessDamaged } from "../../evidence/current-run.ts";
+
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { parseCitation } from "../../gate/citations.ts";
-import { artifactGaps } from "../../gate/gate.ts";
+import { artifactGaps } from "../../gate/recorded-files.ts";
 import type { Project } from "../../project/project.ts";
 import { dissentAfter } from "./dissent.ts";
 import { spentUsd } from "../forge/job.ts";
@@ -112,11 +112,5 @@ function failuresAfter({ plan, validation, tree, inherited: { failures } }: Forg
 
 /** Abandoned or not. A damaged journal must not keep the user from starting again. */
 function latestRun(project: Project): ForgeState | undefined {
-  try {
-    const [latest] = forgeRuns(project);
-    return latest;
-  } catch (error) {
-    if (error instanceof DamagedEvidenceError) return undefined;
-    throw error;
-  }
+  return unlessDamaged(() => forgeRuns(project).next().value ?? undefined);
 }
