@@ -27,6 +27,8 @@ export function amendmentsBetween(frozen: Contract, next: Contract): Omit<Amendm
   ];
   if (frozen.protect.some((glob) => !next.protect.includes(glob)))
     compared.push(["protect", frozen.protect, next.protect]);
+  if (frozen.absent?.some((glob) => !next.absent?.includes(glob)))
+    compared.push(["absent", frozen.absent, next.absent]);
   if (next.edits.some((path) => !frozen.edits.includes(path))) compared.push(["edits", frozen.edits, next.edits]);
   return compared
     .map(([subject, before, after]) => ({ subject, before: canonical(before), after: canonical(after) }))

@@ -8,7 +8,6 @@ import {
   baselineFaults,
   diffIsClean,
   failingProbes,
-  failingProjectChecks,
   hasEnoughSeats,
   hasOneJudge,
   validationGaps,
@@ -19,7 +18,7 @@ import {
   planIsApproved,
   unmetConditions,
 } from "./conditions.ts";
-import { failuresOf, judgeMayAskForChecks, keepsFailing } from "../prove/conditions.ts";
+import { failuresOf, judgeMayAskForChecks, keepsFailing, projectChecksMayPass } from "../prove/conditions.ts";
 import { type ForgeContext, record } from "./context.ts";
 import type { ForgeEvent } from "./events.ts";
 import type { Refusal } from "./records.ts";
@@ -92,7 +91,7 @@ export const forgeSetup = setup({
     hasOneJudge: ({ context }) => hasOneJudge(context),
     judgeMayAskForChecks: ({ context }) => judgeMayAskForChecks(context),
     keepsFailing: once(keepsFailing),
-    projectChecksMayPass: once((context) => failingProjectChecks(context).length === 0),
+    projectChecksMayPass: once(projectChecksMayPass),
     criteriaPass: once((context) => validationGaps(context).length === 0),
     probesPass: once((context) => failingProbes(context).length === 0),
     ...seatGuards,

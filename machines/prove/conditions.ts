@@ -1,3 +1,5 @@
+import { failingProjectChecks } from "../forge/conditions.ts";
+import { judgeProjectChecks } from "../project-checks.ts";
 import type { Gap } from "../forge/records.ts";
 import { criteriaRefusal, diffRefusal } from "../forge/refusals.ts";
 import type { ForgeContext } from "../forge/context.ts";
@@ -12,6 +14,19 @@ function mayAskProver({ kind, proverRequest, plan, drafts, inherited, settings }
 
 export function judgeMayAskForChecks(context: ForgeContext): boolean {
   return mayAskProver(context) && !context.askedAgain;
+}
+
+/**
+ * Whether to go on to a plan although a project check may have failed. A plan that costs no call is always worth reading,
+ * since its `edits` may excuse the test. One from the prover is only after the same check has refused the work once.
+ */
+export function projectChecksMayPass(context: ForgeContext): boolean {
+  const { inherited, settings, projectChecks } = context;
+  const failing = failingProjectChecks(context);
+  if (!projectChecks || failing.length === 0) return true;
+  if (judgeProjectChecks(projectChecks, ["**"]).results.some(({ status }) => status === "FAIL")) return false;
+  if (inherited.frozen?.plan.contract.criteria.length || settings.options.planFile !== undefined) return true;
+  return failing.every(({ id }) => inherited.history.at(-1)?.refusal?.gaps.some((gap) => gap.id === id));
 }
 
 /** What validation is about to refuse the work for. */

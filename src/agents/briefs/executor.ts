@@ -64,7 +64,7 @@ export function executorOutline(run: ForgeState): Outline {
       {
         title: "Protected paths",
         text: "Adding, changing or deleting a file that matches one of these refuses the run.",
-        exhibits: listExhibit("protect", plan?.contract.protect ?? []),
+        exhibits: listExhibit("protect", [...(plan?.contract.protect ?? []), ...(plan?.contract.absent ?? [])]),
       },
       { title: "How to work", text: rulesOfWork(config.evidenceDir) },
     ],

@@ -50,15 +50,16 @@ that needs one, such as a migration, goes in a criterion or at the start of a la
 - \`network: true\`: only if a check needs the internet, Docker or a database that is already running. Without it, checks \
 reach nothing but the plan's services. With it, the user is asked first.
 - \`needs\`: names of environment variables that the user must supply. Their values are redacted; an unset one halts the run.
-- \`protect\`: globs that the change must leave alone. List any script or data that a check trusts, never what the work must edit.
-- \`edits\`: existing tests, fixtures and snapshots that the work will change, move or delete, where the rule on tests is \
-\`allow\`; under any rule, those that the task asks to delete. Search the tests for every name and output that the task changes: one that is not listed can only be added to. A \
-criterion that runs a new test file fails on the base tree whatever the test asserts, so pair it with one that runs the program.
+- \`protect\`: existing files, folders or globs that the change must leave alone, such as a script or data that a check trusts. \
+\`absent\`: paths that it must not create.
+- \`edits\`: existing tests, fixtures, snapshots and test settings that the work changes, moves, deletes or makes obsolete. \
+Search the tests for every name and output that the task changes: one that is not listed can only be added to, and must \
+still pass. The project's own suite runs by itself, so make no criterion of it.
 - \`refactor: true\`: required when no criterion is a \`change\`, and right only if the task changes no behaviour.
 - \`services\`: by name, started in order and stopped for you. \`run\` stays in the foreground and listens on \`$PORT\`, a free \
 port, which everything else knows as \`$PORT_<NAME>\`. Set \`port: 8000\` only if the program cannot be told a port. It is \
 ready when the port accepts, or by \`ready: /path\` or \`ready: { run: <shell line> }\`. Never call a server that the plan \
-does not start. A service has no \`cwd\` or \`env\`: write \`cd web && MODE=dev exec node server.js\`.
+does not start. It must start on the base tree too, unless it has \`kind: change\`. A service has no \`cwd\` or \`env\`: write \`cd web && MODE=dev exec node server.js\`.
 - \`criteria\`: 1 to ${MAX_CRITERIA}. Each has a unique \`id\` (MSC-1, MSC-2, ...), a \`claim\` of one observable outcome, a \`kind\` \
 (\`change\` or \`preserve\`), and exactly one of these checks:
   - \`run\`: a shell script, with optional \`cwd\`, \`env\`, \`timeout\` (seconds) and \`artifacts\` (globs of files to keep as \
@@ -70,7 +71,8 @@ no cookie or token, so use \`run\` for a request that depends on another.
 
 \`stdout\`, \`stderr\`, \`body\`, \`content\` and each header take a matcher: \`{ contains: text }\`, \`{ equals: text }\` (less one \
 final newline), \`{ not: <matcher> }\`, or a bare string. A bare string is a JavaScript regular expression that may match \
-anywhere, with ^ and $ at every line, so prefer \`equals\` or \`contains\` for literal text.
+anywhere, with ^ and $ at every line, so prefer \`equals\` or \`contains\` for literal text. A capture keeps only the ends \
+of a long output, so print what matters.
 
 The body has \`## Steps\`, for an executor who has not seen the code yet, and \`## Required Skills\`, which gives the name and \
 path of each skill from discovery that suits the task, or "None." Never name a skill that discovery did not find.

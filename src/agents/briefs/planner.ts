@@ -42,7 +42,7 @@ every fault and give your whole reply again. Do not drop a part of the task, or 
 export const PLAN_REPLY = `- \`plan\`: the whole text of the plan file, starting with its "---" line, with no code fence around it.`;
 
 export const AMENDMENTS_REPLY = `- \`amendments\`: empty unless you change something frozen. Then one entry for each, with its \`subject\` (the criterion's id, \
-\`prepare\`, \`services.<name>\`, \`protect\` or \`edits\`) and the \`reason\` why the frozen form was wrong.`;
+\`prepare\`, \`services.<name>\`, \`protect\`, \`absent\` or \`edits\`) and the \`reason\` why the frozen form was wrong.`;
 
 export function plannerOutline(run: ForgeState, earlier: { id: string; claim: string }[] = []): Outline {
   const { settings, inherited } = run.context;

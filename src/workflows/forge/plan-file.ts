@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Plan } from "../../../machines/forge/records.ts";
+import { pathMatcher } from "../../../machines/plan-paths.ts";
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import type { PlanScope } from "../../checks/plan-lint.ts";
 import { reveal } from "../../evidence/concealment.ts";
@@ -9,7 +10,7 @@ import { messageOf, UserError } from "../../errors.ts";
 import type { Project } from "../../project/project.ts";
 
 export function planScope({ root, config }: Project): PlanScope {
-  return { root, evidenceDir: config.evidenceDir, tests: config.tests };
+  return { root, evidenceDir: config.evidenceDir, tests: config.tests, isProduct: pathMatcher(config.productPaths) };
 }
 
 export function readPlanFile(project: Project, planFile: string): string {

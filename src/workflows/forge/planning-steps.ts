@@ -17,7 +17,7 @@ import { code, document, fenced, inline, table } from "../../text/markdown.ts";
 import { askRole, type ForgeJob } from "./job.ts";
 import { hideNeeds, planScope, readPlanFile } from "./plan-file.ts";
 import { withInheritedProbes } from "./probe-steps.ts";
-import { protectFaults } from "./protected-paths.ts";
+import { guardedPathFaults } from "./protected-paths.ts";
 
 type Claim = Pick<EarlierResult, "id" | "claim">;
 
@@ -29,7 +29,7 @@ export interface Draft {
 }
 
 /** What a run records before it has a plan, and so keeps when the plan is set aside. */
-const OF_THE_DIFF = /^(?:diff\.patch|changes\.md|since-last-attempt\.patch|project\/.*|earlier\/.*)$/;
+const OF_THE_DIFF = /^(?:diff\.patch|changes\.md|since-last-attempt\.patch|checks\/.*|earlier\/.*)$/;
 
 export async function draftPlan(job: ForgeJob): Promise<ForgeEvent> {
   const { run } = job;
@@ -95,10 +95,11 @@ export async function lintDraft(
       ? [{ subject: id, before: claim, after: "null", reason: redact(reason), attempt: attemptOf(context) }]
       : [];
   });
-  const newlyProtected = contract.protect.filter((entry) => !frozen?.contract.protect.includes(entry));
+  const added = (key: "protect" | "absent"): string[] =>
+    (contract[key] ?? []).filter((entry) => !frozen?.contract[key]?.includes(entry));
   const faults = [
     ...amendments.filter(({ reason }) => reason === "").map(unstated),
-    ...(await protectFaults(project, newlyProtected)),
+    ...(await guardedPathFaults(project, { protect: added("protect"), absent: added("absent") }, context.base.tree)),
     ...probeFaults,
   ];
   if (faults.length > 0) return { type: "plan.rejected", path, faults };

@@ -20,7 +20,7 @@ export async function checkProject(job: ForgeJob): Promise<ForgeEvent> {
     tree: context.tree,
     sinceMs: startOfWork(run),
     signal,
-    store: (name, content) => artifacts.writeVerbatim(["validation-artifacts", `project/${name}`], content),
+    store: (name, content) => artifacts.writeVerbatim(["validation-artifacts", `checks/${name}`], content),
   });
   const earlier: EarlierResult[] = [];
   for (const task of tasks) earlier.push(...(await runEarlier(job, task)));

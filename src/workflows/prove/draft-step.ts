@@ -1,4 +1,8 @@
-import { failingEarlierCriteria, mayGoWithoutChecks } from "../../../machines/forge/conditions.ts";
+import {
+  failingEarlierCriteria,
+  failingProjectChecks,
+  mayGoWithoutChecks,
+} from "../../../machines/forge/conditions.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import { planSchema } from "../../../machines/forge/records.ts";
 import { proverReplySchema } from "../../../machines/schemas/replies.ts";
@@ -19,9 +23,9 @@ export async function draftProof(job: ForgeJob): Promise<ForgeEvent> {
   const kept = isFirstDraft && frozen?.plan.contract.criteria.length ? frozenDraft(run, frozen.plan.path) : undefined;
   const given = context.mode === "remediate" ? (draftInFile(run) ?? kept) : (kept ?? draftInFile(run));
   if (given) return lintDraft(job, given);
-  // Only the prover can retire an earlier task's criterion that the new prose no longer meets.
-  if (isFirstDraft && mayGoWithoutChecks(context) && failingEarlierCriteria(context).length === 0)
-    return planForProse(job);
+  // Only the prover can excuse a test, or retire an earlier task's criterion, that the new prose no longer meets.
+  const breaksNothing = failingProjectChecks(context).length + failingEarlierCriteria(context).length === 0;
+  if (isFirstDraft && mayGoWithoutChecks(context) && breaksNothing) return planForProse(job);
   const reply = await askRole(job, "prover", proverReplySchema);
   return lintDraft(job, { ...draftOfReply(reply), probes: reply.probes });
 }
