@@ -85,7 +85,7 @@ function runRows(status: Status, report: Report, room: number): Row[] {
     );
   const groups = checkGroupsOf(report);
   return [
-    ["Task", [line(task)]],
+    ["Task", wrapped(fittedTo(2 * room, printableLine(task)), room).map((text) => line(text))],
     [
       "Run",
       [`${runId}, attempt ${attempt}, assurance ${assuranceLabel(report)}`, whereAndWhen(report)].flatMap((text) =>

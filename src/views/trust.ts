@@ -78,10 +78,10 @@ function probeCaveats({ probes }: Report): Caveat[] {
     .filter(({ status }) => status === "OVERRULED")
     .map(({ id, claim, ruling, regression }) => ({
       label: "Overruled",
-      text: `${id} (${claim}) failed${regression ? ", though it passed before the change" : ""}. ${
+      text: `An extra check, “${claim}” (${id}), failed${regression ? ", though it passed before the change" : ""}. ${
         ruling?.ruling === "minor"
           ? "The fault was ruled real but minor."
-          : `The probe was ruled wrong. ${ruling?.reason ?? ""}`
+          : `The check was ruled wrong: ${ruling?.reason ?? ""}`
       }`.trim(),
       section: "probes",
     }));
@@ -121,13 +121,10 @@ function named(names: string[]): string {
   return few(names, MOST_NAMED).join(", ");
 }
 
-/** Which code was judged, and when. The commit is the one that was checked out, with the work on top of it or in it. */
+/** Which code was judged, and when. The work may not have been committed, so the commit alone does not name it. */
 export function whereAndWhen({ branch, commit, at }: Report): string {
-  return listed(
-    branch !== null && `on branch ${branch}`,
-    commit ? `at commit ${commit.slice(0, 10)}` : "before any commit",
-    utc(at),
-  );
+  const base = commit ? `working files at commit ${commit.slice(0, 10)}` : "before any commit";
+  return listed(utc(at), branch !== null && `branch ${branch}`, base);
 }
 
 export function utc(time: string): string {
@@ -135,10 +132,6 @@ export function utc(time: string): string {
 }
 
 export function costOf({ usage: { total, earlierAttemptsCostUsd } }: Report): string {
-  return listed(
-    counted(total.calls, "agent call"),
-    total.costUsd > 0 && dollars(total.costUsd),
-    duration(total.ms),
-    earlierAttemptsCostUsd > 0 && `${dollars(earlierAttemptsCostUsd)} in earlier attempts`,
-  );
+  const own = listed(counted(total.calls, "agent call"), total.costUsd > 0 && dollars(total.costUsd), duration(total.ms));
+  return earlierAttemptsCostUsd > 0 ? `${own} (earlier attempts: ${dollars(earlierAttemptsCostUsd)})` : own;
 }

@@ -1,6 +1,6 @@
 import { runInNewContext } from "node:vm";
 import { isRecord } from "../../checks/matchers.ts";
-import { type ExcerptLine, linesOf } from "./excerpt.ts";
+import { type ExcerptLine, linesOf, ROUTINE } from "./excerpt.ts";
 
 const OUTPUT = "| ";
 const EXPECTED = "expected: ";
@@ -10,6 +10,9 @@ const FAILURE =
 /** A test that passes may have "error" in its name, and a summary may count no failures. */
 const SUCCESS = /^\W*(?:ok\b|pass(?:ed)?\b|subtest:)|^\s*[✓✔]|(?:\.\.\. ok|PASSED\b.*)$|\b0 (?:fail|error)|\bfail 0\b/i;
 const LINES_AFTER_FAILURE = 8;
+/** Of an output with more lines than this, only the ends are shown for their own sake. */
+const LONG_OUTPUT = 40;
+const [FIRST_LINES, LAST_LINES] = [5, 12];
 
 /**
  * A capture's lines, ranked for a reader: the engine's facts and what the check looked for, then failures and the end of each
@@ -28,7 +31,7 @@ export function captureLines(capture: string): ExcerptLine[] {
   const expected = lines.find(({ kind, text }) => kind === "fact" && text.startsWith(EXPECTED));
   const patterns = patternsOf(parsed(expected?.text.slice(EXPECTED.length) ?? "{}"));
   for (const { title, output } of outputsOf(lines)) {
-    for (const [index, line] of output.entries()) line.rank = 1 + Math.min(index / 2, (output.length - 1 - index) / 5);
+    rankEnds(output);
     if (/^(?:command|request)\b/.test(title)) continue;
     rankFailures(output);
     markMatches(output, patterns);
@@ -43,6 +46,13 @@ function outputsOf(lines: ExcerptLine[]): { title: string; output: ExcerptLine[]
     else outputs.at(-1)?.output.push(line);
   }
   return outputs.filter(({ output }) => output.length > 0);
+}
+
+function rankEnds(output: ExcerptLine[]): void {
+  for (const [index, line] of output.entries()) {
+    const depth = Math.min(index / FIRST_LINES, (output.length - 1 - index) / LAST_LINES);
+    line.rank = depth >= 1 && output.length > LONG_OUTPUT ? ROUTINE : 1 + 2 * depth;
+  }
 }
 
 /** The first failures come first, each with the lines that explain it. */

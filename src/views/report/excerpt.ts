@@ -8,6 +8,9 @@ const KEPT_AROUND = 160;
 const MOST_MATCHES = 4;
 const CONTEXT_LINES = 3;
 
+/** The rank of a line that is not worth showing even where there is room. */
+export const ROUTINE = Number.MAX_SAFE_INTEGER;
+
 export interface Span {
   from: number;
   to: number;
@@ -46,7 +49,7 @@ export function fitted(lines: readonly ExcerptLine[], budget: number): LineGroup
   const kept = new Set<ExcerptLine>();
   let left = budget;
   for (const line of lines.toSorted((a, b) => a.rank - b.rank)) {
-    if (left <= 0) break;
+    if (left <= 0 || line.rank === ROUTINE) break;
     left -= costOfLines([line]);
     kept.add(line);
   }

@@ -5,7 +5,7 @@ import { utc } from "../trust.ts";
 import { amendmentLines } from "./amendment-lines.ts";
 import { attemptsOf, type ShownAttempt } from "./attempts.ts";
 import { fileCards } from "./html-diff.ts";
-import { badge, excerptBlock, type Page, prose, type Section, some } from "./html-parts.ts";
+import { badge, citation, excerptBlock, type Page, prose, type Section, some } from "./html-parts.ts";
 import { objectionList } from "./html-reviews.ts";
 import { type Content, type Markup, markup } from "./markup.ts";
 
@@ -42,11 +42,13 @@ async function attemptItem(page: Page, attempt: ShownAttempt): Promise<Markup> {
     files.length === 0
       ? markup`<p>${change}.</p>`
       : markup`<details class="files"${files.length <= MOST_LISTED_FILES && markup` open`}><summary>${change}</summary>${fileCards(page, files, false)}</details>`;
+  const logs = [...page.sources.serviceLogs(refusal?.gaps[0]?.citation ?? "").values()];
   const isCurrent = runId === page.run.id;
   return markup`<li class="${toneOf(status)}"><h3>Attempt ${number} ${badge(toneOf(status), status.toLowerCase())}</h3>
 <p class="more">${listed(`Run ${runId}`, isCurrent && "which this report is about")}</p>${changed}
 ${amendments.length > 0 && markup`<p>Amended <a href="#${page.prefix}amendments">${amendments.map(({ subject }) => subject).join(", ")}</a>.</p>`}
-${refusal && [prose(refusal.summary), !isCurrent && (await objectionList(page, objectionsOf(refusal, page.report), tree))]}</li>`;
+${refusal && prose(refusal.summary)}
+${refusal && !isCurrent && [await objectionList(page, objectionsOf(refusal, page.report), tree), await some(logs, logs.length, (log) => citation(page, tree, log))]}</li>`;
 }
 
 export function timelineSection({ run }: Page): Section {

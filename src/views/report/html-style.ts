@@ -173,7 +173,7 @@ section > .citation { margin-top: .5rem; }
   html { font-size: 12px; }
   nav, summary::before { display: none; }
   .card { overflow: visible; }
-  .card::details-content, .file::details-content, .files::details-content, .task::details-content { content-visibility: visible; }
+  .card::details-content, section > .card > .file::details-content, .files::details-content, .task::details-content { content-visibility: visible; }
   h2, h3, .lead, summary { break-after: avoid; }
   .pair, .code div, .finding, .vote { break-inside: avoid; }
 }

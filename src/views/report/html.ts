@@ -92,7 +92,7 @@ function verdictCard(data: ReportData, pages: Page[]): Markup {
   );
   return markup`<div class="card verdict ${tone}"><div class="outcome">
 <p class="status"><strong>${status.replace("_", " ")}</strong>${count > 0 && markup` <span>with ${counted(count, "caveat")}</span>`}</p>
-<h1>${titleOf(data)}</h1>${prose(summary)}
+<h1>${titleOf(data)}</h1>${only && wholeTask(only)}${prose(summary)}
 ${only && about(only)}${caveatList([...data.caveats, ...(only ? pageCaveats(only) : [])], "")}
 ${pages.length > 1 && markup`<ol class="tasks">${tasks}</ol>`}
 ${next && markup`<p>Next: <code class="command">${next}</code></p>`}</div>
@@ -102,14 +102,19 @@ ${only && figures(only)}</div>`;
 function taskCard(page: Page, label: string): Markup {
   const { report } = page;
   return markup`<div class="card verdict plain"><div class="outcome"><p class="more">${label}, ${report.overall.toLowerCase().replace("_", " ")}</p>
-<h2>${taskTitle(report)}</h2>${about(page)}${caveatList(pageCaveats(page), page.prefix)}</div>${figures(page)}</div>`;
+<h2>${taskTitle(report)}</h2>${wholeTask(page)}${about(page)}${caveatList(pageCaveats(page), page.prefix)}</div>${figures(page)}</div>`;
+}
+
+function wholeTask({ report }: Page): Content {
+  const task = report.task.trim();
+  const whole = markup`<details class="citation task"><summary>The whole task</summary><p class="prose">${clipped(task, MOST_TASK)}</p></details>`;
+  return task !== taskTitle(report) && whole;
 }
 
 function about({ report }: Page): Markup {
-  const task = report.task.trim();
-  const whole = markup`<details class="citation task"><summary>The whole task</summary><p class="prose">${clipped(task, MOST_TASK)}</p></details>`;
-  return markup`${task !== taskTitle(report) && whole}<p class="judged">${judgedBy(report)}</p>
-<p class="lead">Judged ${whereAndWhen(report)}. Assurance: ${assuranceLabel(report)}${report.fullPanelsBecause && `, because ${report.fullPanelsBecause}`}.</p>`;
+  const why = report.kind === "prove" && report.fullPanelsBecause && `, because ${report.fullPanelsBecause}`;
+  return markup`<p class="judged">${judgedBy(report)}</p>
+<p class="lead">Judged ${whereAndWhen(report)}. Assurance: ${assuranceLabel(report)}${why}.</p>`;
 }
 
 /** With a pointer to the findings, which are no caveat but belong on the first screen. */

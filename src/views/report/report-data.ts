@@ -18,7 +18,7 @@ const MOST_NAMED = 10;
 
 /** For the words that a report quotes from Crucible's files and from agents. */
 export const GLOSSARY =
-  "In Crucible's own files an auditor is an “oracle”, a place on a panel is a “seat”, and “builtin” is an automatic check in place of an agent.";
+  "Assurance says how many agents reviewed the work: six (independent), fewer (partial) or none (mechanical). In Crucible's own files an auditor is an “oracle”, a place on a panel is a “seat”, and “builtin” is an automatic check in place of an agent.";
 
 /** All that a report in any format is made from. */
 export interface ReportData {

@@ -13,7 +13,7 @@ import { judgeBrief } from "../../agents/briefs/patterns/build.ts";
 import { JUDGE_PROMPT } from "../../agents/briefs/patterns/prompts.ts";
 import { readArtifact } from "../../evidence/artifacts.ts";
 import { redact } from "../../evidence/redaction.ts";
-import { GitError, headCommit } from "../../git/git.ts";
+import { GitError } from "../../git/git.ts";
 import { ensureStateFolder } from "../../project/project.ts";
 import { withScratchCheckout } from "../../sandbox/scratch-checkout.ts";
 import { exactPatch, transplant, treeOfCheckout } from "../../git/transplant.ts";
@@ -26,7 +26,7 @@ const BINARY_CONTENT = /(?<=\nGIT binary patch\n)[\s\S]*/;
 export async function compete(job: PatternJob): Promise<PatternEvent> {
   const { project, context } = job.run;
   const item = judgeReplySchema.shape.winner.parse(job.order.item);
-  const base = { tree: context.request.target.from ?? "", commit: await headCommit(project) };
+  const base = { tree: context.request.target.from ?? "" };
   const candidate = await withScratchCheckout(project, base, async (root): Promise<Candidate | Miss> => {
     const account = await askImplementer(job, root);
     if (isMiss(account)) return account;

@@ -8,7 +8,6 @@ import { indexRun } from "../../evidence/indexes.ts";
 import { redact, redactInstructions } from "../../evidence/redaction.ts";
 import { Run } from "../../evidence/run.ts";
 import { kindOfRun, newRunId } from "../../evidence/run-ids.ts";
-import { headCommit } from "../../git/git.ts";
 import type { Project } from "../../project/project.ts";
 import { withScratchCheckout } from "../../sandbox/scratch-checkout.ts";
 import type { Host } from "../host.ts";
@@ -84,5 +83,5 @@ async function withTargetOnDisk({ project, context }: PatternRun, use: (root: st
   if (!target.staged) return use(project.root);
   const [tree, working] = await Promise.all([presentTree(project, target), presentTree(project, { staged: false })]);
   if (tree === working || tree === target.from) return use(project.root);
-  return withScratchCheckout(project, { tree, commit: await headCommit(project) }, use);
+  return withScratchCheckout(project, { tree }, use);
 }
