@@ -33,6 +33,13 @@ const probeSchema = outcomeSchema.extend({
   baseline: z.string().optional().describe("For one that failed: the capture from the base tree"),
 });
 
+const projectCheckSchema = outcomeSchema.extend({
+  claim: z.string().describe("Its command"),
+  testsPassed: z.int().optional(),
+  excused: z.array(z.string()).describe("The tests that no longer pass and that the plan's `edits` excuses"),
+  notes: z.array(z.string()).describe("Failures on both trees, and flaky tests"),
+});
+
 const findingSchema = z.object({
   role: z.string(),
   severity: severitySchema,
@@ -54,6 +61,7 @@ export const reportSchema = z.object({
   branch: z.string().nullable(),
   commit: z.string().nullable().describe("HEAD when the attempt began"),
   task: z.string(),
+  renews: z.string().optional().describe("The run whose verdict this one carries over a rebase, merge or squash"),
   attempt: z.int(),
   assurance: assuranceSchema,
   cast: castSchema.describe("Who filled each role"),
@@ -70,6 +78,8 @@ export const reportSchema = z.object({
     .describe("Changed lockfiles whose old dependencies are gone, so the base tree's results show nothing"),
   msc: z.array(criterionSchema),
   probes: z.array(probeSchema),
+  projectChecks: z.array(projectCheckSchema),
+  earlierCriteria: z.array(outcomeSchema).describe("Those of earlier tasks, as `<run>/<id>`, less the retired ones"),
   findings: z.array(findingSchema).describe("What seats found that did not refuse the work"),
   amendments: z.array(amendmentSchema),
   plan_review: oraclesSchema,

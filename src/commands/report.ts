@@ -22,19 +22,28 @@ interface Result extends Pick<Verification, "status" | "runId"> {
 }
 
 export default class Report extends CrucibleCommand {
-  static override summary = "Write a run's evidence as HTML, Markdown or JUnit XML";
+  static override summary = "Write the evidence of this branch's tasks as HTML, Markdown or JUnit XML";
   static override description =
     "The HTML is one offline file, and the Markdown fits a pull request comment. A report on stale or altered evidence says so at the top. Exits 0 whatever the verdict is.";
   static override examples = [
     "crucible report --out ../report.html",
-    "crucible report --format markdown | gh pr comment --body-file -",
+    "crucible report --base main --format markdown | gh pr comment --body-file -",
     "crucible report --format junit --run-id 20270102T091002.553Z",
   ];
   static override flags = {
     format: Flags.option({ options: ["html", "markdown", "junit"] as const })({
       description: "By default html for an --out that ends in .html, junit for .xml, and otherwise markdown",
     }),
-    out: Flags.string({ description: "Write to this file in place of stdout", helpValue: "FILE" }),
+    out: Flags.string({
+      description: "Write to this file, which git must not track, in place of stdout",
+      helpValue: "FILE",
+    }),
+    base: Flags.string({
+      description:
+        "Report on the branch's whole change since it left this git ref, with the verdict of `verify --base`",
+      helpValue: "REF",
+      exclusive: ["run-id"],
+    }),
     "run-id": runIdFlag,
   };
 
@@ -43,7 +52,7 @@ export default class Report extends CrucibleCommand {
     const { out } = flags;
     const format = flags.format ?? FORMAT_OF_EXTENSION[extname(out ?? "").toLowerCase()] ?? "markdown";
     const project = await this.openProject();
-    const data = await gatherReport(project, flags["run-id"]);
+    const data = await gatherReport(project, { runId: flags["run-id"], base: flags.base });
     const content = await WRITERS[format](data);
     const { status, runId } = data.standing;
     const result = { status, runId, format, warnings: data.warnings };

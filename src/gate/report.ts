@@ -3,12 +3,12 @@ import { assuranceOfRun, finalPanels, resultOf } from "../../machines/forge/cond
 import { attemptOf, type ForgeContext, probeId } from "../../machines/forge/context.ts";
 import { findingsOf, isRegression, rulingsOf } from "../../machines/forge/rulings.ts";
 import type { Pass } from "../../machines/forge/records.ts";
+import { judgeProjectChecks } from "../../machines/project-checks.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import type { Panel, Vote } from "../../machines/schemas/verdict.ts";
 import { tallyHolds } from "../../machines/tallies.ts";
 import type { RunStatus } from "../../machines/workflow.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
-import { FORMAT_VERSION } from "../evidence/journal.ts";
 import { usageByPhase, usageOf } from "../evidence/usage.ts";
 import { nextCommand } from "./next-command.ts";
 
@@ -22,7 +22,7 @@ export function buildReport(run: ForgeState, overall: RunStatus = run.status): R
   const { config } = context.settings;
   const size = config.assurance === "scaled" ? context.scan?.size : undefined;
   return {
-    formatVersion: FORMAT_VERSION,
+    formatVersion: run.format,
     overall,
     runId: run.id,
     kind: context.kind,
@@ -30,6 +30,7 @@ export function buildReport(run: ForgeState, overall: RunStatus = run.status): R
     branch: context.head?.branch ?? null,
     commit: context.head?.commit ?? context.base.commit,
     task: context.task,
+    renews: inherited.renews?.runId,
     attempt: attemptOf(context),
     assurance: assuranceOfRun(context),
     cast: context.settings.cast,
@@ -39,7 +40,7 @@ export function buildReport(run: ForgeState, overall: RunStatus = run.status): R
     finalPanels: finalPanels(context),
     fullPanelsBecause: size && reasonForFullPanels(size, config.sensitive),
     passes: passesOf(context),
-    beforeUnknown: before?.lostDependencies ?? [],
+    beforeUnknown: before?.lostDependencies ?? context.projectChecks?.lostLockfiles ?? [],
     msc: (plan?.contract.criteria ?? []).map(({ id, claim, kind }) => ({
       ...outcomeOf(id, claim, context.validation),
       kind,
@@ -48,6 +49,8 @@ export function buildReport(run: ForgeState, overall: RunStatus = run.status): R
       flaky: context.flaky?.includes(id) || undefined,
     })),
     probes: probesOf(context),
+    projectChecks: projectChecksOf(context),
+    earlierCriteria: earlierCriteriaOf(context),
     findings: findingsOf(context),
     amendments: plan?.amendments ?? [],
     plan_review: panelReport("plan", votes.plan),
@@ -76,11 +79,40 @@ function probesOf(context: ForgeContext): Report["probes"] {
   });
 }
 
-function passesOf({ plan, baseline, before, validation, probing }: ForgeContext): Report["passes"] {
+function projectChecksOf({ projectChecks, plan }: ForgeContext): Report["projectChecks"] {
+  return (projectChecks?.checks ?? []).map((check) => {
+    const { results, excused, notes } = judgeProjectChecks(
+      { checks: [check], lostLockfiles: [] },
+      plan?.contract.edits,
+    );
+    return { ...outcomeOf(results[0]?.id ?? "", check.run, { results }), testsPassed: check.passed, excused, notes };
+  });
+}
+
+function earlierCriteriaOf({ earlier = [], plan }: ForgeContext): Report["earlierCriteria"] {
+  return earlier
+    .filter(({ id }) => !plan?.amendments.some(({ subject }) => subject === id))
+    .map((result) => outcomeOf(result.id, result.claim, { results: [result] }));
+}
+
+function passesOf({
+  plan,
+  baseline,
+  before,
+  validation,
+  probing,
+  projectChecks,
+  settings,
+}: ForgeContext): Report["passes"] {
   const network = plan?.contract.network ?? false;
-  return Object.entries({ baseline, before, criteria: validation, probes: probing }).flatMap(([name, pass]) =>
+  const ofPlan = Object.entries({ baseline, before, criteria: validation, probes: probing }).flatMap(([name, pass]) =>
     pass?.results.length ? [{ name, sandboxed: pass.sandboxed === true, network }] : [],
   );
+  const ofProject = (projectChecks?.checks ?? []).map(({ name, sandboxed }) => {
+    const named = settings.config.checks?.[name];
+    return { name: `checks.${name}`, sandboxed, network: typeof named === "object" && named.network === true };
+  });
+  return [...ofPlan, ...ofProject];
 }
 
 export function reportText(report: Report): string {
@@ -113,6 +145,6 @@ function outcomeOf(id: string, claim: string, pass: Pass | undefined): CheckOutc
     claim,
     status: result?.status ?? "NOT_RUN",
     reason: result?.reason ?? "",
-    citations: result ? [result.capture] : [],
+    citations: result?.capture ? [result.capture] : [],
   };
 }

@@ -1,6 +1,6 @@
 import type { Report } from "../../machines/schemas/report.ts";
 import { passedOf } from "./panels.ts";
-import type { Tone } from "./terminal.ts";
+import { counted, type Tone } from "./terminal.ts";
 
 /** How a check came out on one tree. */
 export interface CheckSide {
@@ -55,12 +55,31 @@ export function checkGroupsOf(report: Report): CheckGroup[] {
       `${writer} wrote these to try to break the finished work.`,
       report.probes.map(probeCheck),
     ),
+    group(
+      "project",
+      "Project checks",
+      "The project's own commands, compared with the code before the change. Only what the change breaks counts against it.",
+      report.projectChecks.map((check) =>
+        shown(
+          check,
+          check.testsPassed !== undefined && `${counted(check.testsPassed, "test")} passed.`,
+          ...check.excused,
+          ...check.notes,
+        ),
+      ),
+    ),
+    group(
+      "earlier",
+      "Earlier tasks",
+      "What earlier tasks proved must still hold.",
+      report.earlierCriteria.map((criterion) => shown(criterion)),
+    ),
   ].filter(({ checks }) => checks.length > 0);
 }
 
 function group(id: string, title: string, explanation: string, checks: ShownCheck[]): CheckGroup {
   const place = ({ status }: ShownCheck): number => Object.keys(OUTCOMES).indexOf(status);
-  const hasRun = checks.some(({ after }) => after.capture !== undefined);
+  const hasRun = checks.some(({ status }) => status !== "NOT_RUN");
   const tally = hasRun ? `${passedOf(checks)} passed` : `${checks.length}, not run`;
   return { id, title, tally, explanation, checks: checks.toSorted((a, b) => place(a) - place(b)) };
 }
@@ -78,7 +97,7 @@ function shown(
   };
 }
 
-function criterionCheck(criterion: Report["msc"][number], { beforeUnknown }: Report): ShownCheck {
+function criterionCheck(criterion: Report["msc"][number], { beforeUnknown, renews }: Report): ShownCheck {
   const { kind, baseline: capture, baselineStatus = "NOT_RUN", flaky } = criterion;
   const was = OUTCOMES[baselineStatus].word;
   const before = (): CheckSide => {
@@ -91,7 +110,8 @@ function criterionCheck(criterion: Report["msc"][number], { beforeUnknown }: Rep
     criterion,
     flaky && "It has both failed and passed on this code, so it had to pass three times in a row.",
   );
-  return { ...check, before: { ...before(), capture } };
+  // The base tree of a renewal already holds the work.
+  return renews && capture === undefined ? check : { ...check, before: { ...before(), capture } };
 }
 
 function probeCheck(probe: Report["probes"][number]): ShownCheck {

@@ -14,7 +14,7 @@ import { clipped, counted, few, fittedTo, listed, printableLine, shortCitation, 
 import { caveatsOf, costOf, whereAndWhen } from "./trust.ts";
 import { statusWord } from "./verdict.ts";
 
-const LABEL_WIDTH = 13;
+const LABEL_WIDTH = 16;
 const MOST_LISTED = 5;
 const MOST_SUMMARY = 500;
 

@@ -17,16 +17,19 @@ export interface Caveat {
 /** Who reviewed the work, in a sentence for a reader who knows nothing of Crucible. */
 export function judgedBy(report: Report): string {
   const panels = finalPanelsOf(report);
+  if (panels.length === 0)
+    return `Nothing differs from what run ${report.renews} had reviewed, so only the checks ran again.`;
   if (panels.every(({ votes }) => votes.length === 0))
     return "Nobody has reviewed the work: the run did not get that far.";
+  const work = report.renews ? `what changed since run ${report.renews}` : "the work";
   const agents = panels.flatMap(({ votes }) => votes.filter(isAgent));
   const against = dissenters(report).length;
-  if (agents.length === 0) return "No agent reviewed the work. Only its checks ran.";
+  if (agents.length === 0) return `No agent reviewed ${work}. Only the checks ran.`;
   if (agents.length === 1) {
-    return `One AI agent (${whoVoted(agents)}) reviewed the work, and ${against > 0 ? "refused" : "approved"} it.`;
+    return `One AI agent (${whoVoted(agents)}) reviewed ${work}, and ${against > 0 ? "refused" : "approved"} it.`;
   }
   const outcome = against === 0 ? "all in favour" : `${agents.length - against} in favour, ${against} against`;
-  return `${agents.length} AI agents (${whoVoted(agents)}) reviewed the work separately: ${outcome}.`;
+  return `${agents.length} AI agents (${whoVoted(agents)}) reviewed ${work} separately: ${outcome}.`;
 }
 
 /** The gravest kinds first. */
@@ -35,6 +38,7 @@ export function caveatsOf(report: Report): Caveat[] {
     ...reviewCaveats(report),
     ...report.amendments.map(amendmentCaveat),
     ...probeCaveats(report),
+    ...projectCaveats(report),
     ...criteriaCaveats(report),
     ...sandboxCaveats(report),
   ];
@@ -87,12 +91,22 @@ function probeCaveats({ probes }: Report): Caveat[] {
     }));
 }
 
+function projectCaveats({ projectChecks }: Report): Caveat[] {
+  const section = "project";
+  const notRun = projectChecks.filter(({ status }) => status === "NOT_RUN");
+  return [
+    ...projectChecks.flatMap(({ excused }) => excused.map((text) => ({ label: "Excused", text, section }))),
+    ...notRun.map(({ id, reason }) => ({ label: "Not run", text: `${id}: ${reason}`, section })),
+    ...projectChecks.flatMap(({ notes }) => notes.map((text) => ({ label: "Not counted", text, section }))),
+  ];
+}
+
 function criteriaCaveats({ overall, msc, beforeUnknown }: Report): Caveat[] {
   const section = "criteria";
   const flaky = msc.filter((criterion) => criterion.flaky).map(({ id }) => id);
   return [
     overall === "COMPLETE" &&
-      msc.length === 0 && { label: "No criteria", text: "Only prose changed, so it was read and not run." },
+      msc.length === 0 && { label: "No criteria", text: "Only prose changed, so the task has no checks of its own." },
     flaky.length > 0 && { label: "Flaky", text: `${named(flaky)} both failed and passed on this same code.`, section },
     beforeUnknown.length > 0 && {
       label: "Before unknown",
@@ -132,6 +146,10 @@ export function utc(time: string): string {
 }
 
 export function costOf({ usage: { total, earlierAttemptsCostUsd } }: Report): string {
-  const own = listed(counted(total.calls, "agent call"), total.costUsd > 0 && dollars(total.costUsd), duration(total.ms));
+  const own = listed(
+    counted(total.calls, "agent call"),
+    total.costUsd > 0 && dollars(total.costUsd),
+    duration(total.ms),
+  );
   return earlierAttemptsCostUsd > 0 ? `${own} (earlier attempts: ${dollars(earlierAttemptsCostUsd)})` : own;
 }

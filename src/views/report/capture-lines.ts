@@ -1,14 +1,11 @@
-import { runInNewContext } from "node:vm";
-import { isRecord } from "../../checks/matchers.ts";
-import { type ExcerptLine, linesOf, ROUTINE } from "./excerpt.ts";
+import { failureLines } from "../../checks/failure-lines.ts";
+import { isRecord, soughtBy } from "../../checks/matchers.ts";
+import { searchQuickly } from "../../checks/regex.ts";
+import { type ExcerptLine, LONGEST_LINE, linesOf, ROUTINE } from "./excerpt.ts";
 
 const OUTPUT = "| ";
 const EXPECTED = "expected: ";
-const SEARCH_MS = 200;
-const FAILURE =
-  /\b(?:not ok|fail(?:s|ed|ure|ing)?|fatal|panic(?:ked)?|traceback|uncaught)\b|(?:error|exception)\b|[✗✖×]/i;
-/** A test that passes may have "error" in its name, and a summary may count no failures. */
-const SUCCESS = /^\W*(?:ok\b|pass(?:ed)?\b|subtest:)|^\s*[✓✔]|(?:\.\.\. ok|PASSED\b.*)$|\b0 (?:fail|error)|\bfail 0\b/i;
+const MOST_FAILURES = 50;
 const LINES_AFTER_FAILURE = 8;
 /** Of an output with more lines than this, only the ends are shown for their own sake. */
 const LONG_OUTPUT = 40;
@@ -28,13 +25,14 @@ export function captureLines(capture: string): ExcerptLine[] {
       rank: 0,
     };
   });
-  const expected = lines.find(({ kind, text }) => kind === "fact" && text.startsWith(EXPECTED));
-  const patterns = patternsOf(parsed(expected?.text.slice(EXPECTED.length) ?? "{}"));
+  const facts = lines.filter(({ kind }) => kind === "fact").map(({ text }) => text);
+  const sought = soughtIn(facts.find((fact) => fact.startsWith(EXPECTED))?.slice(EXPECTED.length) ?? "{}");
   for (const { title, output } of outputsOf(lines)) {
     rankEnds(output);
     if (/^(?:command|request)\b/.test(title)) continue;
-    rankFailures(output);
-    markMatches(output, patterns);
+    const text = output.map((line) => line.text).join("\n");
+    rankFailures(output, text, !facts.includes("outcome: PASS"));
+    markMatches(output, text, sought);
   }
   return lines;
 }
@@ -55,70 +53,67 @@ function rankEnds(output: ExcerptLine[]): void {
   }
 }
 
-/** The first failures come first, each with the lines that explain it. */
-function rankFailures(output: ExcerptLine[]): void {
+/** The surest failures come first, each with the lines that explain it. In a check that passed, none is coloured. */
+function rankFailures(output: ExcerptLine[], text: string, isColoured: boolean): void {
   let seen = 0;
-  for (const [index, line] of output.entries()) {
-    const found = FAILURE.exec(line.text);
-    if (!found || SUCCESS.test(line.text.slice(0, 500))) continue;
-    line.kind = "failure";
-    if (found.index > 100) line.matches = [{ from: found.index, to: found.index + found[0].length }];
-    const rank = 1 + seen++ / 4;
+  for (const { start, end } of failureLines(text)) {
+    if (seen++ === MOST_FAILURES) return;
+    const { index, line, column } = placeOf(output, start);
+    if (!line) continue;
+    if (isColoured) line.kind = "failure";
+    if (line.text.length > LONGEST_LINE) (line.matches ??= []).push({ from: column, to: column + end - start });
     for (let offset = -1; offset <= LINES_AFTER_FAILURE; offset++) {
       const near = output[index + offset];
-      if (near) near.rank = Math.min(near.rank, rank + Math.abs(offset) / 5);
+      if (near) near.rank = Math.min(near.rank, 1 + (seen - 1) / 4 + Math.abs(offset) / 5);
     }
   }
 }
 
-function markMatches(output: ExcerptLine[], patterns: string[]): void {
-  if (patterns.length === 0) return;
-  for (const match of firstMatches(patterns, output.map(({ text }) => text).join("\n"))) {
-    let start = 0;
-    const line = output.find(({ text }) => (start += text.length + 1) > match.index);
-    if (!line) continue;
-    const from = match.index - (start - line.text.length - 1);
+function markMatches(output: ExcerptLine[], text: string, sought: RegExp[]): void {
+  for (const pattern of sought) {
+    // A model wrote the pattern, so it is run to its end only once it is known to be quick.
+    const match = (searchQuickly(pattern, text) ?? -1) < 0 ? null : pattern.exec(text);
+    const { line, column } = placeOf(output, match?.index ?? 0);
+    if (!match?.[0] || !line) continue;
     line.rank = 0;
-    line.matches = [...(line.matches ?? []), { from, to: Math.min(line.text.length, from + match[0].length) }];
+    (line.matches ??= []).unshift({ from: column, to: Math.min(line.text.length, column + match[0].length) });
   }
 }
 
-/** A model wrote the patterns, so one may never finish, or be none once its secrets are masked. Nothing is marked then. */
-function firstMatches(patterns: string[], text: string): RegExpExecArray[] {
+/** The line and column of an offset into the lines' joined text. */
+function placeOf(output: ExcerptLine[], offset: number): { index: number; line?: ExcerptLine; column: number } {
+  let column = offset;
+  for (const [index, line] of output.entries()) {
+    if (column <= line.text.length) return { index, line, column };
+    column -= line.text.length + 1;
+  }
+  return { index: -1, column };
+}
+
+/** What a criterion's `expect` speaks of. Masking a secret can leave it unreadable, and nothing is marked then. */
+function soughtIn(expected: string): RegExp[] {
   try {
-    const search = "patterns.map((source) => new RegExp(source, 'm').exec(text)).filter((match) => match?.[0])";
-    return runInNewContext(search, { patterns, text }, { timeout: SEARCH_MS });
+    return patternsOf(JSON.parse(expected));
   } catch {
     return [];
   }
 }
 
-/** The regular expressions that find what a criterion's `expect` speaks of. */
-function patternsOf(expected: unknown): string[] {
-  if (typeof expected === "string") return [expected];
+function patternsOf(expected: unknown): RegExp[] {
+  if (typeof expected === "string") return soughtBy(expected);
   if (!isRecord(expected)) return [];
   return Object.entries(expected).flatMap(([key, value]) => {
     if (key === "json") return jsonPatterns(value);
-    return (key === "contains" || key === "equals") && typeof value === "string"
-      ? [escaped(value.trimEnd())]
-      : patternsOf(value);
+    const isLiteral = (key === "contains" || key === "equals") && typeof value === "string";
+    return isLiteral ? soughtBy({ contains: value.trimEnd() }) : patternsOf(value);
   });
 }
 
-function jsonPatterns(value: unknown, key?: string): string[] {
+function jsonPatterns(value: unknown, key?: string): RegExp[] {
   if (Array.isArray(value)) return value.flatMap((item) => jsonPatterns(item));
   if (isRecord(value)) return Object.entries(value).flatMap(([name, inner]) => jsonPatterns(inner, name));
-  return [`${key === undefined ? "" : `${escaped(JSON.stringify(key))}\\s*:\\s*`}${escaped(JSON.stringify(value))}`];
-}
-
-function escaped(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-}
-
-function parsed(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
+  const parts = (key === undefined ? [value] : [key, value]).flatMap((part) =>
+    soughtBy({ contains: JSON.stringify(part) }),
+  );
+  return [new RegExp(parts.map(({ source }) => source).join("\\s*:\\s*"))];
 }

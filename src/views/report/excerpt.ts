@@ -2,7 +2,7 @@ import { counted } from "../terminal.ts";
 
 /** Counted for each line, so that a budget also bounds the markup around very short ones. */
 const LINE_COST = 60;
-const LONGEST_LINE = 1000;
+export const LONGEST_LINE = 1000;
 /** What is kept of a longer line: at each end, and on each side of a match. */
 const KEPT_AROUND = 160;
 const MOST_MATCHES = 4;
@@ -88,7 +88,7 @@ export function piecesOf({ text, matches = [] }: ExcerptLine): { text: string; k
     }
   };
   let done = 0;
-  for (const { from, to } of matches.toSorted((a, b) => a.from - b.from).slice(0, MOST_MATCHES)) {
+  for (const { from, to } of matches.slice(0, MOST_MATCHES).sort((a, b) => a.from - b.from)) {
     if (from < done) continue;
     plain(text.slice(done, from));
     done = Math.min(to, from + 2 * KEPT_AROUND);

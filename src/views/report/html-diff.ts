@@ -15,6 +15,7 @@ export async function diffSection(page: Page): Promise<Section | undefined> {
   if (!run.artifacts.has(path)) return undefined;
   const files = sources.patch(path);
   if ("problem" in files) return { id: "diff", title: "Diff", content: notice(files.problem) };
+  if (report.renews && run.context.scan?.changedFiles === 0) return undefined;
   const withoutPatch = (run.context.scan?.changedFiles ?? 0) - files.length;
   const rows = files.reduce((sum, file) => sum + file.rows.length, 0);
   return {

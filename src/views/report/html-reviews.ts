@@ -36,7 +36,8 @@ export function objectionList(page: Page, objections: Objection[], tree: string)
   );
 }
 
-export async function reviewSection(page: Page): Promise<Section> {
+export async function reviewSection(page: Page): Promise<Section | undefined> {
+  if (page.panels.length === 0) return undefined;
   const lead =
     "Each agent starts afresh, and sees neither the author's own account nor the others on its panel. Open a citation to read its lines.";
   const content = await some(page.panels, page.panels.length, (panel) => panelCard(page, panel));

@@ -56,7 +56,8 @@ footer, .more, .brand, dt { color: var(--soft); font-size: .8rem; }
 .caveats { display: grid; gap: .3rem; margin-top: .3rem; padding: .65rem 1rem; border-radius: 8px; background: var(--warn-wash); list-style: none; }
 .caveats li { display: grid; grid-template-columns: 8.5rem 1fr; }
 .caveats a, .caveats b { color: var(--warn); font-weight: 700; }
-.tasks { display: grid; gap: .7rem; margin-top: .4rem; padding-left: 1.4rem; }
+.tasks { display: grid; gap: .7rem; margin-top: .4rem; padding: 0; list-style: none; }
+.tasks > li { padding-top: .7rem; border-top: 1px solid var(--line); }
 .tasks > li > a { font-weight: 600; }
 .command { padding: .2rem .5rem; border: 1px solid var(--line); border-radius: 6px; background: var(--sunk); }
 dl { display: flex; flex-wrap: wrap; gap: 1px; border-top: 1px solid var(--line); background: var(--line); }

@@ -2,16 +2,16 @@ import { createHash } from "node:crypto";
 import { checkGroupsOf } from "../check-groups.ts";
 import { minorFindingsOf } from "../objections.ts";
 import { assuranceLabel } from "../panels.ts";
-import { clipped, counted, type Tone, toneOf } from "../terminal.ts";
+import { clipped, toneOf } from "../terminal.ts";
 import { type Caveat, caveatsOf, costOf, judgedBy, whereAndWhen } from "../trust.ts";
 import { checkSections } from "./html-checks.ts";
 import { diffSection } from "./html-diff.ts";
 import { amendmentSection, attemptSection, timelineSection } from "./html-history.ts";
-import { type Page, prose, type Room, type Section } from "./html-parts.ts";
+import { badge, type Page, prose, type Room, type Section } from "./html-parts.ts";
 import { findingSection, refusalSection, reviewSection } from "./html-reviews.ts";
 import { STYLE } from "./html-style.ts";
 import { type Content, Markup, markup } from "./markup.ts";
-import { GLOSSARY, type ReportData, taskTitle, titleOf } from "./report-data.ts";
+import { GLOSSARY, headlineOf, type ReportData, taskTitle, titleOf } from "./report-data.ts";
 
 const MOST_TASK = 100_000;
 const MOST_CAVEATS = 12;
@@ -32,8 +32,8 @@ export async function htmlReport(data: ReportData): Promise<string> {
     return { ...task, room, prefix: tasks.length > 1 ? `task-${index + 1}-` : "" };
   });
   const articles: Content[] = [];
-  for (const [index, page] of pages.entries()) {
-    const opening = pages.length > 1 && taskCard(page, `Task ${index + 1} of ${pages.length}`);
+  for (const page of pages) {
+    const opening = pages.length > 1 && taskCard(page);
     articles.push(markup`<article id="${page.prefix}top">${opening}${await body(page)}</article>\n`);
   }
   return markup`<!doctype html>
@@ -81,17 +81,15 @@ ${sections.map(drawn)}<p class="more trees">Run ${runId} judged the git tree <co
 }
 
 function verdictCard(data: ReportData, pages: Page[]): Markup {
-  const { standing, warnings } = data;
-  const { status, summary, next } = standing;
+  const { summary, next } = data.standing;
+  const { status, caveats, tone } = headlineOf(data);
   const [only] = pages.length === 1 ? pages : [];
-  const count = data.caveats.length + pages.reduce((sum, { report }) => sum + caveatsOf(report).length, 0);
-  const tone: Tone = standing.ok && warnings.length + count > 0 ? "warn" : toneOf(status);
   const tasks = pages.map(
     (page) =>
-      markup`<li><a href="#${page.prefix}top">${taskTitle(page.report)}</a><p>${judgedBy(page.report)}</p>${caveatList(pageCaveats(page), page.prefix)}</li>`,
+      markup`<li><p class="more">${page.label} ${outcomeBadge(page)}</p><a href="#${page.prefix}top">${taskTitle(page.report)}</a><p>${judgedBy(page.report)}</p>${caveatList(pageCaveats(page), page.prefix)}</li>`,
   );
   return markup`<div class="card verdict ${tone}"><div class="outcome">
-<p class="status"><strong>${status.replace("_", " ")}</strong>${count > 0 && markup` <span>with ${counted(count, "caveat")}</span>`}</p>
+<p class="status"><strong>${status}</strong> <span>${caveats}</span></p>
 <h1>${titleOf(data)}</h1>${only && wholeTask(only)}${prose(summary)}
 ${only && about(only)}${caveatList([...data.caveats, ...(only ? pageCaveats(only) : [])], "")}
 ${pages.length > 1 && markup`<ol class="tasks">${tasks}</ol>`}
@@ -99,10 +97,14 @@ ${next && markup`<p>Next: <code class="command">${next}</code></p>`}</div>
 ${only && figures(only)}</div>`;
 }
 
-function taskCard(page: Page, label: string): Markup {
-  const { report } = page;
-  return markup`<div class="card verdict plain"><div class="outcome"><p class="more">${label}, ${report.overall.toLowerCase().replace("_", " ")}</p>
+function taskCard(page: Page): Markup {
+  const { label, report } = page;
+  return markup`<div class="card verdict plain"><div class="outcome"><p class="more">${label} ${outcomeBadge(page)}</p>
 <h2>${taskTitle(report)}</h2>${wholeTask(page)}${about(page)}${caveatList(pageCaveats(page), page.prefix)}</div>${figures(page)}</div>`;
+}
+
+function outcomeBadge({ report, altered }: Page): Markup {
+  return altered.size > 0 ? badge("bad", "altered") : badge(toneOf(report.overall), report.overall.toLowerCase());
 }
 
 function wholeTask({ report }: Page): Content {

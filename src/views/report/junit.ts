@@ -26,7 +26,7 @@ export function junitReport(data: ReportData): string {
   const { tasks } = data;
   const suites: Suite[] = [
     ["verdict", [verdictCase(data)]],
-    ...tasks.flatMap((task, index) => suitesOf(task, index < tasks.length - 1 ? `task-${index + 1}.` : "")),
+    ...tasks.flatMap((task, index) => suitesOf(task, index < tasks.length - 1 ? `${task.report.runId}.` : "")),
   ];
   const seconds = tasks.reduce((sum, { report }) => sum + report.usage.total.ms, 0) / 1000;
   return markup`<?xml version="1.0" encoding="UTF-8"?>
@@ -42,8 +42,8 @@ function suitesOf(task: TaskReport, prefix: string): Suite[] {
     ...checkGroupsOf(task.report).map(
       ({ id, checks }): Suite => [prefix + id, checks.map((check) => checkCase(task, check))],
     ),
-    [`${prefix}panels`, task.panels.map((panel) => panelCase(task, panel))],
-  ];
+    [`${prefix}panels`, task.panels.map((panel) => panelCase(task, panel))] satisfies Suite,
+  ].filter(([, cases]) => cases.length > 0);
 }
 
 function verdictCase({ standing, warnings, caveats, tasks }: ReportData): Case {

@@ -5,12 +5,12 @@ import { code, fenced, inline, table } from "../../text/markdown.ts";
 import { type CheckGroup, type CheckSide, checkGroupsOf } from "../check-groups.ts";
 import { findingsAsObjections, minorFindingsOf, type Objection, objectionsOf } from "../objections.ts";
 import { agentName, assuranceLabel, opinionsOf, roleName, unfilledNote } from "../panels.ts";
-import { clipped, counted, printable, type Tone } from "../terminal.ts";
+import { clipped, counted, listed, printable, type Tone } from "../terminal.ts";
 import { type Caveat, caveatsOf, costOf, judgedBy, whereAndWhen } from "../trust.ts";
 import { amendmentLines } from "./amendment-lines.ts";
 import { attemptsOf } from "./attempts.ts";
 import { excerptText } from "./excerpt.ts";
-import { GLOSSARY, type ReportData, type TaskReport, taskTitle, titleOf } from "./report-data.ts";
+import { GLOSSARY, headlineOf, type ReportData, type TaskReport, titleOf } from "./report-data.ts";
 
 /** GitHub takes 65,536 characters in a comment, and a character is at least a byte. */
 const MOST_BYTES = 65_000;
@@ -36,10 +36,9 @@ export function markdownReport(data: ReportData): string {
 
 function blocksOf(data: ReportData, limits: Limits): string[] {
   const { standing, warnings, tasks } = data;
-  const count = data.caveats.length + tasks.reduce((sum, { report }) => sum + caveatsOf(report).length, 0);
-  const tone = !standing.ok || warnings.length > 0 ? "bad" : count > 0 ? "warn" : "good";
+  const { status, caveats, tone } = headlineOf(data);
   const opening = [
-    `## ${MARKS[tone]}Crucible: ${standing.status.replace("_", " ")}${count > 0 ? `, with ${counted(count, "caveat")}` : ""}`,
+    `## ${MARKS[standing.ok ? tone : "bad"]}Crucible: ${listed(status, caveats)}`,
     alert(
       "CAUTION",
       warnings.map((warning) => text(warning, { text: Math.max(300, limits.text) })),
@@ -54,8 +53,8 @@ function blocksOf(data: ReportData, limits: Limits): string[] {
   if (only) return [...opening, ...trust(only, limits), ...details(only, limits), closing];
   const each = tasks
     .slice(0, limits.items)
-    .flatMap((task, index) => [
-      `### Task ${index + 1} of ${tasks.length}: ${text(taskTitle(task.report), limits)}`,
+    .flatMap((task) => [
+      `### ${task.label}`,
       ...trust(task, limits),
       ...folded(
         `${task.report.overall}: checks, reviews and changes`,

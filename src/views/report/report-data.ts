@@ -1,20 +1,25 @@
-import type { Gap } from "../../../machines/forge/records.ts";
+import { finalPanels } from "../../../machines/forge/conditions.ts";
 import type { Report } from "../../../machines/schemas/report.ts";
 import { hideEnvFiles } from "../../evidence/env-files.ts";
 import { openAttempt } from "../../evidence/attempts.ts";
 import { currentRun, type ForgeState } from "../../evidence/current-run.ts";
 import { DamagedEvidenceError } from "../../evidence/journal.ts";
-import { redact, redactDeep } from "../../evidence/redaction.ts";
+import { redactDeep } from "../../evidence/redaction.ts";
+import { taskIdOf } from "../../gate/branch/proofs.ts";
+import { type BranchStanding, branchStanding } from "../../gate/branch/standing.ts";
+import { verifyBranch } from "../../gate/branch/verify-branch.ts";
+import { artifactGaps } from "../../gate/recorded-files.ts";
 import { buildReport } from "../../gate/report.ts";
 import { UserError } from "../../errors.ts";
 import type { Project } from "../../project/project.ts";
 import { type PanelResult, panelsOf } from "../panels.ts";
 import { type Standing, standingOf, unlessDamaged } from "../standing.ts";
-import { clipped, counted, few } from "../terminal.ts";
-import type { Caveat } from "../trust.ts";
+import { clipped, counted, few, type Tone, toneOf } from "../terminal.ts";
+import { type Caveat, caveatsOf } from "../trust.ts";
 import { Sources } from "./sources.ts";
 
-const MOST_NAMED = 10;
+const MOST_NAMED = 20;
+const DAMAGED_JOURNAL = "The journal is damaged, so nothing that it says is shown.";
 
 /** For the words that a report quotes from Crucible's files and from agents. */
 export const GLOSSARY =
@@ -27,12 +32,14 @@ export interface ReportData {
   warnings: string[];
   /** Those of the branch as a whole. Each task has its own. */
   caveats: Caveat[];
-  /** Oldest first. There is none when the journal is damaged: nothing in it is then repeated. */
+  /** Oldest first, each followed by its renewals. There is none when the journal is damaged: nothing in it is then repeated. */
   tasks: TaskReport[];
 }
 
-/** A task, by its last attempt. */
+/** A task by its last attempt, or a renewal of its verdict. */
 export interface TaskReport {
+  /** Such as `Task 2 of 3`. */
+  label: string;
   run: ForgeState;
   /** The earlier attempts whose journals are here and still hold, oldest first. */
   attempts: ForgeState[];
@@ -44,49 +51,95 @@ export interface TaskReport {
   sources: Sources;
 }
 
-export async function gatherReport(project: Project, runId: string | undefined): Promise<ReportData> {
-  const [{ standing, run }] = await Promise.all([standingOf(project, runId), hideEnvFiles(project)]);
-  if (standing.status === "NO_RUN") throw new UserError(`${standing.summary} Start one with \`${standing.next}\`.`);
-  if (!run) {
-    return {
-      standing,
-      warnings: ["The journal is damaged, so nothing that it says is shown."],
-      caveats: [],
-      tasks: [],
-    };
+/** Of the named run, or else of every task of the branch: since it left `base`, by default the trunk. */
+export async function gatherReport(
+  project: Project,
+  { runId, base }: { runId?: string; base?: string } = {},
+): Promise<ReportData> {
+  const [current] = await Promise.all([standingOf(project, runId), hideEnvFiles(project)]);
+  const { standing, run } = current;
+  if (base !== undefined) {
+    const { verification, standing: branch } = await verifyBranch(project, base);
+    return masked({
+      standing: { ...verification, altered: [] },
+      warnings: rejectedProofs(branch),
+      caveats: branchCaveats(branch),
+      tasks: taskReports(project, branch, run?.status === "COMPLETE" ? undefined : run),
+    });
   }
+  if (standing.status === "NO_RUN") throw new UserError(`${standing.summary} Start one with \`${standing.next}\`.`);
+  if (!run) return { standing, warnings: [DAMAGED_JOURNAL], caveats: [], tasks: [] };
+  const branch = runId === undefined ? await branchStanding(project) : undefined;
   const superseded = runId === undefined ? [] : supersession(project, runId);
-  const warnings = [...warningsOf(standing, run), ...superseded];
-  return {
+  return masked({
     // A next command would act on the current run.
-    standing: redactDeep(superseded.length > 0 ? { ...standing, next: undefined } : standing),
-    warnings: warnings.map((warning) => redact(warning)),
-    caveats: [],
-    tasks: [taskReport(run, standing.altered)],
-  };
+    standing: superseded.length > 0 ? { ...standing, next: undefined } : standing,
+    warnings: [...warningsOf(standing, run), ...superseded, ...(branch ? rejectedProofs(branch, run.id) : [])],
+    caveats: branch && run.status === "COMPLETE" ? branchCaveats(branch) : [],
+    tasks: taskReports(project, branch, run),
+  });
 }
 
-function taskReport(run: ForgeState, altered: Gap[]): TaskReport {
+function masked({ tasks, ...rest }: ReportData): ReportData {
+  return { ...redactDeep(rest), tasks };
+}
+
+function branchCaveats({ uncovered, refused }: BranchStanding): Caveat[] {
+  const unproven = uncovered.filter((path) => !refused.includes(path));
+  return [
+    refused.length > 0 && { label: "Refused work", text: `It is still in ${named(refused)}.` },
+    unproven.length > 0 && { label: "Not proven", text: `No proof covers this branch's change to ${named(unproven)}.` },
+  ].filter((caveat) => caveat !== false);
+}
+
+function rejectedProofs({ tasks }: BranchStanding, except?: string): string[] {
+  return tasks
+    .filter(({ runId, status }) => status !== "COMPLETE" && runId !== except)
+    .map(({ runId, status, gaps }) => `The proof of run ${runId} is ${status}, and does not count: ${gaps[0]?.reason}`);
+}
+
+function taskReports(
+  project: Project,
+  branch: BranchStanding | undefined,
+  current: ForgeState | undefined,
+): TaskReport[] {
+  const proved = (branch?.tasks ?? []).flatMap(({ runId }) => opened(project, runId));
+  const latest = new Map([...proved, ...(current ? [current] : [])].map((run) => [taskIdOf(run), run]));
+  return [...latest.values()].flatMap((last, index) =>
+    withRenewed(last).map((run) => {
+      const task = latest.size > 1 ? `Task ${index + 1} of ${latest.size}` : "The task";
+      return taskReport(run, run.context.inherited.renews ? `${task}, renewed after a rebase or merge` : task);
+    }),
+  );
+}
+
+/** A renewal holds only what differs, so the run that it renews comes first. Earlier renewals that judged nothing are left out. */
+function withRenewed(run: ForgeState): ForgeState[] {
+  const { renews } = run.context.inherited;
+  const earlier = renews ? opened(run.project, renews.runId).flatMap(withRenewed) : [];
+  return [...earlier.filter(({ context }) => finalPanels(context).length > 0), run];
+}
+
+function opened(project: Project, runId: string): ForgeState[] {
+  const run = unlessDamaged(() => openAttempt(project, runId));
+  return run instanceof DamagedEvidenceError ? [] : [run];
+}
+
+function taskReport(run: ForgeState, label: string): TaskReport {
   const report = redactDeep(buildReport(run));
-  const attempts = report.earlierAttempts
-    .map(({ runId }) => unlessDamaged((): ForgeState => openAttempt(run.project, runId)))
-    .filter((attempt): attempt is ForgeState => !(attempt instanceof DamagedEvidenceError));
+  const attempts = report.earlierAttempts.flatMap(({ runId }) => opened(run.project, runId));
   return {
+    label,
     run,
     attempts,
     report,
     panels: panelsOf(report, redactDeep(run.context.votes.appeal)),
-    altered: new Set(altered.map(({ citation }) => citation)),
+    altered: new Set(artifactGaps(run).map(({ citation }) => citation)),
     sources: new Sources(run, attempts),
   };
 }
 
 function warningsOf({ altered, fresh, changed = [], gaps }: Standing, run: ForgeState): string[] {
-  const named = (paths: string[]): string =>
-    few(
-      paths.map((path) => clipped(path, 200)),
-      MOST_NAMED,
-    ).join(", ");
   const unmet = run.status === "COMPLETE" ? gaps.filter(({ id }) => id !== "artifact") : [];
   return [
     altered.length > 0 &&
@@ -97,16 +150,39 @@ function warningsOf({ altered, fresh, changed = [], gaps }: Standing, run: Forge
   ].filter((warning) => warning !== false);
 }
 
+function named(paths: string[]): string {
+  return few(
+    paths.map((path) => clipped(path, 200)),
+    MOST_NAMED,
+  ).join(", ");
+}
+
 function supersession(project: Project, runId: string): string[] {
   const current = unlessDamaged(() => currentRun(project));
   if (current instanceof DamagedEvidenceError) return ["Superseded: a later run exists, and its journal is damaged."];
   return current && current.id > runId ? [`Superseded: the current run is ${current.id} (${current.status}).`] : [];
 }
 
-export function titleOf({ tasks }: ReportData): string {
+export function titleOf({ standing, tasks }: ReportData): string {
   const last = tasks.at(-1)?.report;
-  if (!last) return "Damaged evidence";
-  return tasks.length === 1 ? taskTitle(last) : `${tasks.length} tasks on ${last.branch ?? "this branch"}`;
+  if (!last) return standing.status === "DAMAGED" ? "Damaged evidence" : "Nothing on this branch is proven";
+  const count = new Set(tasks.map(({ run }) => taskIdOf(run))).size;
+  return count === 1 ? taskTitle(last) : `${count} tasks on ${last.branch ?? "this branch"}`;
+}
+
+/** The status with the number of caveats, which a renewal repeats, and the tone that the two deserve. */
+export function headlineOf({ standing, warnings, caveats, tasks }: ReportData): {
+  status: string;
+  caveats: string;
+  tone: Tone;
+} {
+  const all = [...caveats, ...tasks.flatMap(({ report }) => caveatsOf(report))];
+  const count = new Set(all.map(({ text }) => text)).size;
+  return {
+    status: standing.status.replace("_", " "),
+    caveats: count > 0 && standing.ok ? `with ${counted(count, "caveat")}` : "",
+    tone: standing.ok && warnings.length + count > 0 ? "warn" : toneOf(standing.status),
+  };
 }
 
 /** The first line of the task. */
