@@ -11,10 +11,16 @@ is_below() {
   return 1
 }
 
-# The mod serves these kinds itself, once it has named this session.
-case $1 in
-  tool | stop | command) [ -n "${CRUCIBLE_MOD:-}" ] && [ "$CRUCIBLE_MOD" = "${CLAUDE_CODE_SESSION_ID:-}" ] && exit 0 ;;
-esac
+# Once the mod has named this session it serves three kinds itself, and leaves its reply here to be printed.
+if [ -n "${CRUCIBLE_MOD:-}" ] && [ "$CRUCIBLE_MOD" = "${CLAUDE_CODE_SESSION_ID:-}" ]; then
+  case $1 in
+    tool) exit 0 ;;
+    stop | command)
+      printf '%s' "${CRUCIBLE_MOD_REPLY:-}"
+      exit 0
+      ;;
+  esac
+fi
 if [ "$1" != command ]; then
   [ "${CRUCIBLE_DISABLE:-}" != 1 ] && is_below active || exit 0
 fi

@@ -1,7 +1,7 @@
 // Runs a command of the CLI for a hook.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import type { Arrival } from "../session/arrival.ts";
 import type { Conclusion, EngineMessage, HookCall } from "../session/channel.ts";
@@ -28,8 +28,9 @@ export async function runCommand(
   call: Omit<HookCall, "hasMod" | "isInteractive">,
   { arrival, cwd, mod }: Caller,
 ): Promise<CommandResult> {
+  const launcher = join(dirname(process.argv[1] ?? ""), "../bin/crucible");
   // In a group of its own, it outlives a hook that is killed, and takes the closing of the channel as an interrupt.
-  const child = spawn(process.execPath, [join(__dirname, "../bin/crucible"), "--from-hook"], {
+  const child = spawn(process.execPath, [launcher, "--from-hook"], {
     cwd,
     detached: true,
     stdio: ["ignore", "pipe", "pipe", "ipc"],

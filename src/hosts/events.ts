@@ -60,7 +60,7 @@ export async function answerEvent(hook: Hook<SessionEvent>, site: Site | undefin
 
 /**
  * Serves one event for Claude Code's mod, in lines of JSON. The first holds the host's payload, and the event where the
- * mod raised it. The last that goes back is the reply. Those between are the engine's.
+ * mod raised it. The last that goes back is the reply, also as a command hook would print it. Those between are the engine's.
  */
 export async function serveMod(adapter: Adapter): Promise<void> {
   const input = createInterface({ input: process.stdin });
@@ -70,7 +70,7 @@ export async function serveMod(adapter: Adapter): Promise<void> {
   const hook = adapter.read(payload);
   const site = hook && (await siteOf(nodeDisk, hook, process.env.CRUCIBLE_DISABLE));
   const reply = hook ? await answerEvent({ ...hook, event: event ?? hook.event }, site, mod) : PROCEED;
-  tell({ type: "reply", reply });
+  tell({ type: "reply", reply, ...adapter.write(reply, payload, hook?.event) });
   process.stdin.destroy();
 }
 

@@ -110,7 +110,7 @@ function replyTo(ending: Ending, { findings, result }: Steps): Reply {
       return telling(result ? result.output : `${summary}\nTo go on: ${next.replace(/^crucible /, "/crucible:")}`);
     case "executing":
     case "mending":
-      return { type: "hold", toAgent, toUser: result?.conclusion?.whileHeld };
+      return { type: "hold", toAgent };
     case "unprovable": {
       const way =
         'No agent is cast as prover. Prove the work with `crucible forge "<task>" --plan FILE`, or say that it is unproven.';

@@ -6,7 +6,7 @@ type Child = { token: unknown };
 
 export interface Api {
   plugin: { root: string };
-  session: Record<"id" | "cwd" | "root" | "model", () => Promise<string>> & {
+  session: Record<"id" | "cwd" | "root", () => Promise<string>> & {
     waitUntil(work: Promise<unknown>): void;
     usage(): Promise<{ cost?: { usd: number } }>;
   };
@@ -50,11 +50,8 @@ export interface Api {
   };
 }
 
-interface ClassicResult {
+export interface ClassicResult {
   block?: string;
-  preventContinuation?: true;
-  stopReason?: string;
-  additionalContext?: string[];
 }
 
 export interface TurnEnd {

@@ -12,6 +12,13 @@ interface Seat {
   hear: (end: TurnEnd) => void;
 }
 
+export interface Served {
+  type: "reply";
+  reply: Reply;
+  stdout?: object;
+  stderr?: string;
+}
+
 const AGREE = "Run them";
 
 /** The subagents that fill roles, by id. One is kept after its end, since the host reports on it later. */
@@ -30,7 +37,7 @@ export async function askEngine(
   $: Api,
   opening: { payload: Payload; event?: SessionEvent },
   signal: AbortSignal,
-): Promise<Reply> {
+): Promise<Served> {
   const argv = ["node", `${$.plugin.root}/dist/hook.cjs`, "mod"];
   const { token } = await $.process.open({ argv, env: await $.process.hookEnv() });
   const send = (message: object): Promise<void> => $.process.send({ token, text: `${JSON.stringify(message)}\n` });
@@ -45,9 +52,9 @@ export async function askEngine(
     send(message).catch(() => undefined);
   };
   const meter = { spent: undefined };
-  let reply: Reply | undefined;
-  const hear = (message: EngineMessage | { type: "reply"; reply: Reply }): void => {
-    if (message.type === "reply") reply = message.reply;
+  let served: Served | undefined;
+  const hear = (message: EngineMessage | Served): void => {
+    if (message.type === "reply") served = message;
     if (message.type === "progress") $.ui.status(message.text);
     if (message.type === "withdrawn") void stop(message.id);
     if (message.type === "role.wanted") atWork.set(message.id, startSeat($, message, meter, answer));
@@ -70,8 +77,8 @@ export async function askEngine(
     $.ui.status(undefined);
     await Promise.all([...atWork.keys()].map(stop));
   }
-  if (reply) return reply;
-  if (signal.aborted) return { type: "deny", reason: "Crucible: Interrupted." };
+  if (served) return served;
+  if (signal.aborted) return { type: "reply", reply: { type: "deny", reason: "Crucible: Interrupted." } };
   throw new Error("The hook's process ended without a reply.");
 }
 

@@ -5,7 +5,7 @@ import { judgeSeatRead, narrowedSearch } from "../../guard/seat-reads.ts";
 import type { Payload, Reply } from "../protocol.ts";
 import { activeSite, type Disk, type Site, type Surroundings, surroundingsOf } from "../site.ts";
 import { beforeTool, leaveReceipt, policyOf, type ToolHook } from "../tool-hooks.ts";
-import type { Api, On } from "./mod-api.ts";
+import type { Api, ClassicResult, On } from "./mod-api.ts";
 import { askEngine, seatOf } from "./mod-engine.ts";
 import { HOOKED_COMMAND } from "./names.ts";
 import { claudeEffects } from "./tools.ts";
@@ -43,10 +43,14 @@ export function register(on: On): void {
     await announce($, session);
     const disk = diskOf($);
     const payload = { hook_event_name: "SessionStart", session_id: session, cwd };
-    const send: ToolHook["send"] = (raised) => askEngine($, { payload, event: raised }, next.signal);
+    const send: ToolHook["send"] = async (raised) =>
+      (await askEngine($, { payload, event: raised }, next.signal)).reply;
     const hook = { disk, site, policy: await policyOf(disk, site), session, cwd, isRole: Boolean(role), send };
     const use = { tool, input, effects: claudeEffects(tool, input, cwd), id, agentId };
-    const reply = shown($, await beforeTool(hook, use));
+    const reply = await beforeTool(hook, use);
+    // The host takes one line at a time, and puts the plugin's name before it.
+    const told = "toUser" in reply ? reply.toUser?.replace(/^Crucible: /, "") : undefined;
+    for (const line of told?.split("\n") ?? []) $.ui.log(line);
     if (reply.type === "deny") return { deny: reply.reason };
     rulings.set(id, reply);
     const began = Date.now();
@@ -78,11 +82,7 @@ export function register(on: On): void {
 
   on("classic.Stop", async ($, payload, next) => {
     if (!(await siteAt($, textOf(payload.cwd)))) return next(payload);
-    const reply = await serve($, payload, next.signal);
-    const beneath = await next(payload);
-    if (reply.type !== "hold") return beneath;
-    // Added context holds the turn as a block does, and is not shown as an error.
-    return reply.isFault ? { ...beneath, block: reply.toAgent } : withContext(beneath, reply.toAgent);
+    return serve($, payload, next.signal, () => next(payload));
   }).catch(async ($, payload, next) => {
     await announce($, undefined);
     return next(payload);
@@ -90,9 +90,7 @@ export function register(on: On): void {
 
   on("classic.UserPromptExpansion", async ($, payload, next) => {
     if (!HOOKED_COMMAND.test(textOf(payload.command_name))) return next(payload);
-    const reply = await serve($, payload, next.signal);
-    if (reply.type === "proceed") return withContext(await next(payload), reply.toAgent);
-    return { preventContinuation: true, stopReason: reply.type === "finish" ? reply.toUser : "Interrupted." };
+    return serve($, payload, next.signal, () => next(payload));
   }).catch(async ($, payload, next) => {
     await announce($, undefined);
     return next(payload);
@@ -111,10 +109,18 @@ export function register(on: On): void {
   on("agent.offer", { agent: /^crucible:/ }, async () => ({ isOffered: false }));
 }
 
-async function serve($: Api, payload: Payload, signal: AbortSignal): Promise<Reply> {
+/** A mod cannot show a message of several lines. So the reply is left for the command hook beneath, which only prints it. */
+async function serve(
+  $: Api,
+  payload: Payload,
+  signal: AbortSignal,
+  beneath: () => Promise<ClassicResult>,
+): Promise<ClassicResult> {
   await announce($, await $.session.id());
-  const reply = await askEngine($, { payload }, signal);
-  return reply.type === "finish" ? reply : shown($, reply);
+  const { stdout, stderr } = await askEngine($, { payload }, signal);
+  if (stdout) await $.env.set("CRUCIBLE_MOD_REPLY", JSON.stringify(stdout));
+  const result = await beneath().finally(() => stdout && $.env.set("CRUCIBLE_MOD_REPLY", undefined));
+  return stderr === undefined ? result : { ...result, block: stderr };
 }
 
 /** The command hooks stand down while this names their session. /clear changes the id and starts no mod anew. */
@@ -138,16 +144,4 @@ function diskOf($: Api): Disk {
     read: (path) => $.fs.read(path).catch(() => undefined),
     create: async (path, text) => ((await $.fs.exists(path)) ? undefined : $.fs.write(path, text)),
   };
-}
-
-function shown($: Api, reply: Reply): Reply {
-  if ("toUser" in reply && reply.toUser) $.ui.log(reply.toUser);
-  return reply;
-}
-
-function withContext<Result extends { additionalContext?: string[] }>(
-  result: Result,
-  text: string | undefined,
-): Result {
-  return text ? { ...result, additionalContext: [...(result.additionalContext ?? []), text] } : result;
 }
