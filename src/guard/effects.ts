@@ -61,16 +61,17 @@ function judgeEffect(effect: ToolEffect, scope: Scope): Decision {
     case "prompt":
       return decide("deny", speaksForUser(effect.text) ? USERS_COMMAND : undefined);
     case "skill":
-      return decide("deny", USERS_SKILLS.get(effect.name));
+      return decide("deny", judgeSkill(effect.name));
     default:
       return { decision: "allow" };
   }
 }
 
-const USERS_SKILLS = new Map([
-  ["crucible:disable", OFF_SWITCH],
-  ["crucible:config", SETTINGS],
-]);
+function judgeSkill(name: string): Denial | undefined {
+  if (name === "crucible:disable") return OFF_SWITCH;
+  if (name === "crucible:config") return SETTINGS;
+  return speaksForUser(`/${name}`) ? USERS_COMMAND : undefined;
+}
 
 function decide(decision: "deny" | "ask", objection: Denial | undefined): Decision {
   return objection ? { decision, ...objection } : { decision: "allow" };

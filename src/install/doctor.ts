@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { FORGE_ROLES, programOf } from "../../machines/schemas/roles.ts";
 import { WORKFLOWS } from "../../machines/workflows.ts";
 import { isInstalled } from "../agents/call.ts";
@@ -7,19 +7,26 @@ import { settingsFor } from "../workflows/forge/cast.ts";
 import { activationOf } from "../evidence/activation.ts";
 import { Run } from "../evidence/run.ts";
 import { kindOfRun, listRunIds } from "../evidence/run-ids.ts";
-import { artifactGaps } from "../gate/gate.ts";
-import { claudeFolder } from "../project/claude-folder.ts";
+import { artifactGaps } from "../gate/recorded-files.ts";
+import { redact } from "../evidence/redaction.ts";
+import { ACCEPT_COMMAND, unacceptedCommands } from "../project/accepted-config.ts";
+import { executorConfigProblem } from "../project/executor-config.ts";
 import { CONFIG_PATH } from "../project/config.ts";
 import { messageOf, UserError } from "../errors.ts";
 import { pluginRoot } from "../project/installation.ts";
 import { runProcess } from "../process/processes.ts";
 import { findRepository, openProject, type Project } from "../project/project.ts";
-import { probeGuard } from "./hook-probe.ts";
-import { type InstalledPlugin, installedPlugin, versionOf } from "./plugin.ts";
+import { Fault } from "./fault.ts";
+import { probeGuard } from "./hosts/hook-probe.ts";
+import { hostsInUse } from "./hosts/hosts.ts";
+import type { InstalledGate, Installer } from "./hosts/installer.ts";
+import { versionOf } from "./hosts/plugin-files.ts";
+import { isOlder, versionOfProgram } from "./hosts/programs.ts";
 import { globalRuleFile, globalRules, holdsRules, localRuleFile, projectRules } from "./rules.ts";
-import { readSettings } from "./settings.ts";
+import { describeSandbox } from "./sandbox-advice.ts";
 
 export interface Finding {
+  /** A check on Codex or Gemini has that host's name in front, as in `codex hook`. */
   name: string;
   /** A check is skipped when one that it depends on has failed. */
   status: "ok" | "failed" | "skipped";
@@ -28,40 +35,16 @@ export interface Finding {
 }
 
 const OLDEST_NODE = "v20.17";
-const SETUP = "crucible setup";
 
-class Fault extends UserError {
-  constructor(
-    message: string,
-    readonly remedy: string,
-  ) {
-    super(message);
-  }
-}
+type Check = <T>(name: string, input: T | undefined, remedy: string, look: Look<T>) => Promise<void>;
+/** Returns what it saw, or throws. */
+type Look<T> = (input: T) => Promise<string> | string;
 
-/** Changes nothing. Each check returns what it saw, or throws. */
-export async function diagnose(cwd: string): Promise<Finding[]> {
+/** Changes nothing. `named` takes the place of the hosts that are set up here. */
+export async function diagnose(cwd: string, named?: Installer[]): Promise<Finding[]> {
   const findings: Finding[] = [];
-  async function check<T>(
-    name: string,
-    input: T | undefined,
-    remedy: string,
-    look: (input: T) => Promise<string> | string,
-  ): Promise<void> {
-    try {
-      if (input === undefined) findings.push({ name, status: "skipped", detail: "needs a check that failed above" });
-      else findings.push({ name, status: "ok", detail: await look(input) });
-    } catch (error) {
-      findings.push({
-        name,
-        status: "failed",
-        detail: messageOf(error),
-        remedy: error instanceof Fault ? error.remedy : remedy,
-      });
-    }
-  }
-
-  const found: { root?: string; project?: Project; plugin?: InstalledPlugin } = {};
+  const check = checkInto(findings);
+  const found: { root?: string; project?: Project } = {};
   await check("runtime", cwd, `Put bash and Node ${OLDEST_NODE} or later on PATH`, runtime);
   await check("git", cwd, "Install git 2.31 or later, and run `crucible stack-new` in the project", async () => {
     found.root = (await findRepository(cwd)).root;
@@ -69,18 +52,23 @@ export async function diagnose(cwd: string): Promise<Finding[]> {
   });
   await check("config", found.root, `Correct ${CONFIG_PATH}`, async (root) => {
     found.project = await openProject(root);
-    const { assurance, tests, enforce } = found.project.config;
-    return `assurance ${assurance}, tests ${tests}, enforce ${enforce}`;
+    return config(found.project);
   });
-  await check("agents", found.project, "Install the program, or: crucible config set agents.default <backend>", agents);
-  await check("plugin", found.root ?? cwd, SETUP, async (folder) => {
-    found.plugin = await loadedPlugin(folder);
-    return sameVersion(found.plugin);
-  });
-  await check("hook", found.plugin, `Install Crucible again, then: ${SETUP}`, (plugin) =>
-    hook(plugin, found.root ?? cwd),
+  await check("sandbox", cwd, "Try again", async () => (await describeSandbox()).join("\n"));
+  const hosts = named ?? hostsInUse(found.root);
+  await check(
+    "agents",
+    found.project,
+    "Install the program, or: crucible config set agents.default <backend>",
+    (project) => agents(project, hosts),
   );
-  await check("rules", found.project, SETUP, rules);
+  for (const host of hosts)
+    await diagnoseHost(
+      checkInto(findings, host.name === "claude" ? "" : `${host.name} `),
+      host,
+      found.root ?? cwd,
+      found.project,
+    );
   await check("activation", found.project, "crucible enable", activation);
   await check(
     "evidence",
@@ -91,6 +79,44 @@ export async function diagnose(cwd: string): Promise<Finding[]> {
   return findings;
 }
 
+function checkInto(findings: Finding[], prefix = ""): Check {
+  return async (subject, input, usualRemedy, look) => {
+    const name = prefix + subject;
+    try {
+      if (input === undefined) findings.push({ name, status: "skipped", detail: "needs a check that failed above" });
+      else findings.push({ name, status: "ok", detail: await look(input) });
+    } catch (error) {
+      const remedy = error instanceof Fault ? error.remedy : usualRemedy;
+      findings.push({ name, status: "failed", detail: messageOf(error), remedy });
+    }
+  };
+}
+
+async function diagnoseHost(check: Check, host: Installer, cwd: string, project: Project | undefined): Promise<void> {
+  const setup = `crucible setup --host ${host.name}`;
+  const found: { cwd?: string; gate?: InstalledGate } = {};
+  await check("version", cwd, host.howToUpdate, async () => {
+    if (!isInstalled(host.name))
+      throw new Fault(`\`${host.name}\` is not on PATH`, `Install ${host.title}, then: ${setup}`);
+    const version = await versionOfProgram(host.name, cwd);
+    if (isOlder(version, host.oldestVersion))
+      throw new UserError(`${host.title} is at ${version}, and the oldest that is supported is ${host.oldestVersion}`);
+    found.cwd = cwd;
+    return `${host.title} ${version}`;
+  });
+  await check("plugin", found.cwd, setup, async () => {
+    found.gate = await host.inspect(cwd);
+    const [installed, ours] = [versionOf(found.gate.folder), versionOf(pluginRoot())];
+    if (installed !== ours) throw new UserError(`it is at ${installed}, and this CLI is at ${ours}`);
+    return `${installed}, from ${found.gate.folder}`;
+  });
+  await check("hook", found.gate, `Install Crucible again, then: ${setup}`, async (gate) => {
+    await probeGuard(gate.guardHook());
+    return "the installed guard ran, and denied a forbidden write";
+  });
+  await check("rules", project, setup, (opened) => rules(opened, host, setup));
+}
+
 /** The hooks and the checks take these from PATH, whatever is running this. */
 async function runtime(cwd: string): Promise<string> {
   const ask = async (command: string): Promise<string> => {
@@ -99,63 +125,42 @@ async function runtime(cwd: string): Promise<string> {
     return stdout.trim();
   };
   const [node] = await Promise.all([ask("node"), ask("bash")]);
-  if (node.localeCompare(OLDEST_NODE, "en", { numeric: true }) < 0) throw new UserError(`Node ${node} is too old`);
+  if (isOlder(node, OLDEST_NODE)) throw new UserError(`Node ${node} is too old`);
   return `Node ${node} and bash`;
 }
 
-function agents(project: Project): string {
-  const { cast } = settingsFor(project, {});
-  const missing = FORGE_ROLES.find((role) => !isInstalled(cast[role]));
-  if (missing) throw new UserError(`the ${missing} needs \`${programOf(cast[missing])}\`, which is not on PATH`);
-  return `${[...new Set(Object.values(cast).map(programOf))].join(", ")}; signing in is not checked`;
-}
-
-async function loadedPlugin(cwd: string): Promise<InstalledPlugin> {
-  if (!isInstalled("claude")) throw new Fault("`claude` is not on PATH", `Install Claude Code, then: ${SETUP}`);
-  const plugin = await installedPlugin(cwd);
-  if (!plugin) throw new UserError("it is not installed in Claude Code");
-  if (!plugin.enabled) throw new Fault("it is disabled in Claude Code", "claude plugin enable crucible");
-  if (plugin.errors.length > 0) throw new UserError(`Claude Code cannot load it: ${plugin.errors.join("; ")}`);
-  return plugin;
-}
-
-function sameVersion({ folder }: InstalledPlugin): string {
-  const [installed, ours] = [versionOf(folder), versionOf(pluginRoot())];
-  if (installed !== ours) throw new UserError(`it is at ${installed}, and this CLI is at ${ours}`);
-  return `${installed}, from ${folder}`;
-}
-
-async function hook({ folder }: InstalledPlugin, root: string): Promise<string> {
-  const files = [
-    join(root, ".claude/settings.local.json"),
-    join(root, ".claude/settings.json"),
-    join(claudeFolder(), "settings.json"),
-  ];
-  const nearest = files.find((file) => hooksAreOff(file) !== undefined);
-  if (nearest && hooksAreOff(nearest))
-    throw new Fault("Claude Code runs no hooks", `Remove "disableAllHooks" from ${nearest}`);
-  const fault = await probeGuard(folder);
-  if (fault) throw new UserError(fault);
-  return "the installed guard ran, and denied a forbidden write";
-}
-
-function hooksAreOff(settingsFile: string): boolean | undefined {
-  try {
-    return readSettings(settingsFile).disableAllHooks;
-  } catch (error) {
-    throw new Fault(messageOf(error), `Correct ${settingsFile}`);
+function config(project: Project): string {
+  const problem = executorConfigProblem(project);
+  if (problem) throw new Fault(problem, ACCEPT_COMMAND);
+  const unaccepted = unacceptedCommands(project).map((command) => redact(command));
+  if (unaccepted.length > 0) {
+    const detail = ["it names commands that you have not accepted on this machine:", ...unaccepted].join("\n");
+    throw new Fault(detail, `Read them, then: ${ACCEPT_COMMAND}`);
   }
+  const { assurance, tests, enforce } = project.config;
+  return `assurance ${assurance}, tests ${tests}, enforce ${enforce}`;
 }
 
-function rules(project: Project): string {
-  const local = localRuleFile(project.root);
+/** A role that the config leaves open goes to the session's own host. */
+function agents(project: Project, hosts: Installer[]): string {
+  const programs = hosts.flatMap(({ name }) => {
+    const { cast } = settingsFor(project, { hostAgent: name });
+    const missing = FORGE_ROLES.find((role) => !isInstalled(cast[role]));
+    if (missing) throw new UserError(`the ${missing} needs \`${programOf(cast[missing])}\`, which is not on PATH`);
+    return Object.values(cast).map(programOf);
+  });
+  return `${[...new Set(programs)].join(", ")}; signing in is not checked`;
+}
+
+function rules(project: Project, host: Installer, setup: string): string {
+  const local = localRuleFile(project.root, host);
   const isLocal = local.blocks.length > 0;
-  const file = isLocal ? local : globalRuleFile();
-  if (file.blocks.length === 0) throw new UserError("no CLAUDE.md holds Crucible's rules");
+  const file = isLocal ? local : globalRuleFile(host);
+  if (file.blocks.length === 0) throw new UserError(`no ${basename(local.path)} holds Crucible's rules`);
   if (holdsRules(file, isLocal ? projectRules(project, file) : globalRules())) return `up to date in ${file.path}`;
   throw new Fault(
     `the block in ${file.path} is out of date or edited`,
-    `${SETUP}${isLocal ? "" : " --global"} --force`,
+    `${setup}${isLocal ? "" : " --global"} --force`,
   );
 }
 

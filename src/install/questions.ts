@@ -3,30 +3,36 @@ import { testArtifactKind } from "../guard/test-paths.ts";
 import { UserError } from "../errors.ts";
 import { fields, git } from "../git/git.ts";
 import type { Project } from "../project/project.ts";
+import { hasStandingConsent } from "../sandbox/consent.ts";
+import { findSandbox } from "../sandbox/kind.ts";
+import { installedHosts } from "./hosts/hosts.ts";
+import type { Installer } from "./hosts/installer.ts";
 import type { Choices } from "./setup.ts";
 
 const QUESTIONS = {
   assurance: {
     question: "What is the least review that a finished run may have?",
     answers: {
-      independent: "Six agents judge the work. About 14 model calls a run.",
-      partial: "Also allows --quick: about 4 calls, and one agent judges.",
+      scaled: "One judge for a small change, at 2 model calls. Six for a large or sensitive one.",
+      independent: "Six agents judge every change.",
+      partial: "One judge is enough for any change.",
       mechanical: "Also allows runs with no model: free, but nobody reads the work.",
     },
   },
   tests: {
     question: "What may the agent do with tests?",
     answers: {
-      forbid: "Neither write nor run them. Your suite catches nothing in a run.",
+      forbid: "Neither write nor run them. Crucible still runs your suite itself.",
       run: "Run your suite, but add nothing. New code gets no tests.",
-      allow: "Run and add them. Changes to existing tests need the plan's leave.",
+      allow: "Run and add them. A change to an existing test is shown to the judges.",
     },
   },
   enforce: {
-    question: "What stops a Claude Code session from ending its turn?",
+    question: "When is a session's work proved?",
     answers: {
-      changes: "Any unproven change. Even a one-line edit costs a run.",
-      runs: "Only an unfinished run. Edits outside a run go unchecked.",
+      changes: "At the end of each turn that changed something.",
+      push: "Before the agent pushes or opens a pull request. Turns end freely.",
+      runs: "Only in a run that you start. Other edits go unchecked.",
     },
   },
 } as const;
@@ -36,36 +42,71 @@ export async function hasTestSuite(root: string): Promise<boolean> {
   return paths.some((path) => testArtifactKind(path) === "test file");
 }
 
-/** Asks on the terminal about each setting that `given` leaves open. */
-export async function askChoices(project: Project, given: Choices): Promise<Choices> {
-  const foundSuite = await hasTestSuite(project.root);
+/** Puts a question until the answer is one of `names`, or the start of one. No answer is `usual`. */
+export type Ask = (question: string, label: string, names: string[], usual: string) => Promise<string>;
+
+export async function onTerminal<T>(use: (ask: Ask) => Promise<T>): Promise<T> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const lines = terminal[Symbol.asyncIterator]();
-  const chosen: Record<string, string> = {};
   try {
-    for (const key of ["assurance", "tests", "enforce"] as const) {
-      if (given[key]) continue;
-      const { question, answers } = QUESTIONS[key];
-      const names = Object.keys(answers);
-      const recommend = key === "tests" && foundSuite;
-      const usual = recommend ? "allow" : project.config[key];
-      const rows = Object.entries(answers).map(([name, cost]) => `  ${name.padEnd(12)} ${cost}\n`);
-      const advice = recommend ? "This project has a test suite, so allow is recommended.\n" : "";
-      process.stderr.write(`\n${question}\n${rows.join("")}${advice}`);
-      terminal.setPrompt(`${key} [${usual}]: `);
-      while (!chosen[key]) {
+    return await use(async (question, label, names, usual) => {
+      process.stderr.write(`\n${question}\n`);
+      terminal.setPrompt(`${label} [${usual}]: `);
+      for (;;) {
         terminal.prompt();
         const line = await lines.next();
         if (line.done) throw new UserError("Setup was cancelled. Nothing was changed.");
         const typed = line.value.trim().toLowerCase() || usual;
         const match = names.find((name) => name.startsWith(typed));
-        if (match) chosen[key] = match;
-        else process.stderr.write(`Type one of: ${names.join(", ")}.\n`);
+        if (match) return match;
+        process.stderr.write(`Type one of: ${names.join(", ")}.\n`);
       }
-    }
+    });
   } finally {
     terminal.close();
     process.stderr.write("\n");
   }
+}
+
+/** Asks about each setting that `given` leaves open. */
+export async function askChoices(ask: Ask, project: Project, given: Choices): Promise<Choices> {
+  const foundSuite = await hasTestSuite(project.root);
+  const chosen: Record<string, string> = {};
+  for (const key of ["assurance", "tests", "enforce"] as const) {
+    if (given[key]) continue;
+    const { question, answers } = QUESTIONS[key];
+    const recommend = key === "tests" && foundSuite;
+    const rows = Object.entries(answers).map(([name, cost]) => `  ${name.padEnd(12)} ${cost}`);
+    const advice = recommend ? ["This project has a test suite, so allow is recommended."] : [];
+    const text = [question, ...rows, ...advice].join("\n");
+    chosen[key] = await ask(text, key, Object.keys(answers), recommend ? "allow" : project.config[key]);
+  }
   return { ...given, ...chosen };
+}
+
+/** `hosts`, and those of the other installed ones that the user wants too. */
+export async function askHosts(ask: Ask, hosts: Installer[]): Promise<Installer[]> {
+  const wanted = [...hosts];
+  for (const host of installedHosts().filter((other) => !hosts.includes(other))) {
+    if (await agrees(ask, `${host.title} is installed. Set Crucible up in it too?`)) wanted.push(host);
+  }
+  return wanted;
+}
+
+/** Whether the user gives standing consent. It is offered only where checks would otherwise ask in every run. */
+export async function askConsent(ask: Ask): Promise<boolean> {
+  const { kind, summary, advice } = await findSandbox();
+  if (kind !== "none" || hasStandingConsent()) return false;
+  const question = [
+    summary,
+    ...(advice ? [advice] : []),
+    "Without a sandbox, Crucible shows you each command that a model wrote before it first runs.",
+    "You can let such commands run unasked, with your rights, in every project on this machine.",
+    "That suits a container or a machine that you can throw away. Let them run unasked?",
+  ];
+  return agrees(ask, question.join("\n"));
+}
+
+async function agrees(ask: Ask, question: string): Promise<boolean> {
+  return (await ask(question, "yes or no", ["yes", "no"], "no")) === "yes";
 }

@@ -1,12 +1,13 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type TestsPolicy, testsPolicySchema } from "../../machines/schemas/config.ts";
-import { claudeFolder } from "../project/claude-folder.ts";
 import { UserError } from "../errors.ts";
 import { toRaw } from "../git/git.ts";
 import { isInside } from "../project/paths.ts";
 import type { Project } from "../project/project.ts";
 import { readRaw, requireWritable, template, writeRaw } from "./files.ts";
+import { claudeCode } from "./hosts/claude-code.ts";
+import type { Installer } from "./hosts/installer.ts";
 import { type Block, digest, readBlocks, withBlock, withoutBlocks } from "./marked-block.ts";
 
 export const OWN_RULES = ".crucible/rules";
@@ -16,39 +17,64 @@ const TESTS_WORDING: Record<TestsPolicy, string> = {
   forbid: "Write no test file, mock, stub or fixture, and do not install or run a test framework.",
   run: "You may run the existing test suites. Write no test file, mock, stub or fixture, and install no test framework.",
   allow:
-    "You may run, add and extend tests. Change or delete an existing test's lines only if the plan lists the file under `edits`. Never weaken a test to make it pass.",
+    "You may run, add and extend tests. Change or delete an existing test only where the task makes it obsolete, and say why; if you were given a plan, it must list the file under `edits`. Never weaken a test to make it pass.",
 };
 
-/** A CLAUDE.md as it is now. */
+/** A host's file of instructions, as it is now. */
 export interface RuleFile {
+  host: Installer;
   path: string;
   text: string | undefined;
   blocks: Block[];
 }
 
-export function localRuleFile(root: string): RuleFile {
-  const path = join(root, "CLAUDE.md");
-  const target = existsSync(path) ? realpathSync(path) : path;
+export function localRuleFile(root: string, host = claudeCode): RuleFile {
+  const path = host.ruleFileIn(root);
+  const target = targetOf(path);
   // A cloned repository chooses where its links lead.
   if (!isInside(root, target) && !target.endsWith(".md")) {
     throw new UserError(
       `${path} is a link to ${target}, which is neither in the project nor Markdown. Remove the link.`,
     );
   }
-  return readRuleFile(path);
+  return readRuleFile(host, path);
 }
 
-export function globalRuleFile(): RuleFile {
-  return readRuleFile(join(claudeFolder(), "CLAUDE.md"));
+export function globalRuleFile(host = claudeCode): RuleFile {
+  return readRuleFile(host, host.ruleFileIn(host.userFolder()));
+}
+
+/** Each file once, since one host's is often a link to another's. */
+export function localRuleFiles(root: string, hosts: Installer[]): RuleFile[] {
+  const files = hosts.map((host) => localRuleFile(root, host));
+  return files.filter(({ path }, index) => files.findIndex((file) => targetOf(file.path) === targetOf(path)) === index);
+}
+
+/** Whether the host's file in `folder` has a block, if only a broken one. A file that cannot be read has none. */
+export function hasRules(host: Installer, folder: string): boolean {
+  let text = "";
+  try {
+    text = readRaw(host.ruleFileIn(folder)) ?? "";
+    return readBlocks(text, folder).blocks.length > 0;
+  } catch {
+    return text !== "";
+  }
 }
 
 /** The body of a project's block, as raw text. */
-export function projectRules({ root, config }: Project, { text, blocks }: RuleFile): string {
+export function projectRules({ root, config }: Project, file: RuleFile): string {
   const opening = "Crucible decides when work in this project is done.";
-  // Claude Code reads AGENTS.md only where there is no CLAUDE.md, so one that we made has to pass it on.
-  const isOurFile = text === undefined || blocks[0]?.joint === "new";
-  const imports = isOurFile && existsSync(join(root, "AGENTS.md")) ? ["@AGENTS.md\n"] : [];
+  const imports = hidesAgentsFile(root, file) ? ["@AGENTS.md\n"] : [];
   return toRaw([...imports, standardRules(opening, TESTS_WORDING[config.tests]), ...ownRules(root)].join("\n"));
+}
+
+/** Claude Code reads AGENTS.md only where there is no CLAUDE.md, so one that we made has to pass on the user's words in it. */
+function hidesAgentsFile(root: string, { host, path, text, blocks }: RuleFile): boolean {
+  const agentsFile = join(root, "AGENTS.md");
+  const isOurFile = text === undefined || blocks[0]?.joint === "new";
+  if (host !== claudeCode || !isOurFile || !existsSync(agentsFile) || targetOf(agentsFile) === targetOf(path))
+    return false;
+  return withoutBlocks(readRaw(agentsFile) ?? "", agentsFile) !== undefined;
 }
 
 /** The body of the global block, as raw text. Every project reads it, so it takes no one project's policy or rules. */
@@ -65,7 +91,7 @@ export function holdsRules({ blocks }: RuleFile, rules: string): boolean {
 
 /** Checks the change, and returns the step that makes it and says what it did. No `rules` removes the block. */
 export function planRules(file: RuleFile, rules: string | undefined, force: boolean): () => string[] {
-  const { path, text, blocks } = file;
+  const { host, path, text, blocks } = file;
   const edited = blocks.find(({ state }) => state === "edited");
   if (edited && rules !== undefined && !force) {
     throw new UserError(
@@ -77,7 +103,7 @@ export function planRules(file: RuleFile, rules: string | undefined, force: bool
   if (next === text) return () => [rules ? `The rules in ${path} are up to date.` : `${path} holds no rule block.`];
   requireWritable(path);
   const mayHoldUsersWords = blocks.some(({ state }) => state !== "intact");
-  const copy = join(claudeFolder(), "crucible-backups", `${digest(text ?? "")}-${basename(path)}`);
+  const copy = join(host.userFolder(), "crucible-backups", `${digest(text ?? "")}-${basename(path)}`);
   if (mayHoldUsersWords) requireWritable(copy);
   return () => {
     if (mayHoldUsersWords) writeRaw(copy, text ?? "");
@@ -88,10 +114,14 @@ export function planRules(file: RuleFile, rules: string | undefined, force: bool
   };
 }
 
-function readRuleFile(path: string): RuleFile {
+function targetOf(path: string): string {
+  return existsSync(path) ? realpathSync(path) : path;
+}
+
+function readRuleFile(host: Installer, path: string): RuleFile {
   const text = readRaw(path);
   if (text?.includes("\0")) throw new UserError(`${path} is not UTF-8 text. Save it as UTF-8. Nothing was changed.`);
-  return { path, text, blocks: readBlocks(text ?? "", path).blocks };
+  return { host, path, text, blocks: readBlocks(text ?? "", path).blocks };
 }
 
 function standardRules(opening: string, tests: string): string {

@@ -1,6 +1,8 @@
+// Claude Code's settings and Codex's hooks.json lay out their hooks alike.
 import * as z from "zod";
-import { messageOf, UserError } from "../errors.ts";
+import { messageOf } from "../errors.ts";
 import { toRaw } from "../git/git.ts";
+import { Fault } from "./fault.ts";
 import { BOM, readRaw } from "./files.ts";
 
 const settingsSchema = z.looseObject({
@@ -9,7 +11,7 @@ const settingsSchema = z.looseObject({
 });
 type Settings = z.infer<typeof settingsSchema>;
 
-/** One of Claude Code's settings files, with its keys in the user's order. */
+/** A host's settings file, with its keys in the user's order. */
 export function readSettings(path: string): Settings {
   try {
     const text = new TextDecoder("utf-8", { fatal: true }).decode(Buffer.from(readRaw(path) ?? "", "latin1"));
@@ -18,18 +20,24 @@ export function readSettings(path: string): Settings {
     return settings as Settings;
   } catch (error) {
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
-    throw new UserError(`${path} cannot be read as Claude Code settings. Correct it first.\n${cause}`);
+    throw new Fault(`${path} cannot be read as settings. Correct it first.\n${cause}`, `Correct ${path}`);
   }
 }
 
-/** The file's raw text with one more hook, indented and ended as it was. */
-export function settingsWithHook(path: string, event: string, group: object): string {
+/** The file's raw text with these hooks in place of its own, indented and ended as it was. */
+export function settingsWithHooks(path: string, hooks: Record<string, unknown[]>): string {
   const settings = readSettings(path);
   const before = readRaw(path) ?? "";
-  const groups = settings.hooks?.[event] ?? [];
-  if (groups.some((known) => JSON.stringify(known) === JSON.stringify(group))) return before;
-  const hooks = { ...settings.hooks, [event]: [...groups, group] };
+  if (JSON.stringify(hooks) === JSON.stringify(settings.hooks ?? {})) return before;
   const text = `${JSON.stringify({ ...settings, hooks }, null, /\n([ \t]+)"/.exec(before)?.[1] ?? 2)}\n`;
   const mark = before.startsWith(BOM) ? BOM : "";
   return mark + toRaw(before.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
+}
+
+/** The same with one more hook. */
+export function settingsWithHook(path: string, event: string, group: object): string {
+  const { hooks = {} } = readSettings(path);
+  const groups = hooks[event] ?? [];
+  const isThere = groups.some((known) => JSON.stringify(known) === JSON.stringify(group));
+  return settingsWithHooks(path, isThere ? hooks : { ...hooks, [event]: [...groups, group] });
 }

@@ -1,10 +1,13 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Config } from "../../machines/schemas/config.ts";
 import { activationOf, enable } from "../evidence/activation.ts";
 import { ACTIVE_SENTINEL } from "../project/controls.ts";
 import { prepareEvidenceRoot } from "../evidence/folders.ts";
-import { claudeFolder } from "../project/claude-folder.ts";
+import { redact } from "../evidence/redaction.ts";
+import { acceptConfig, unacceptedCommands } from "../project/accepted-config.ts";
+import { isInstalled } from "../agents/call.ts";
+import { setStandingConsent } from "../sandbox/consent.ts";
 import { CONFIG_PATH, parseConfig } from "../project/config.ts";
 import { updateConfig } from "../project/config-edits.ts";
 import { UserError } from "../errors.ts";
@@ -12,60 +15,99 @@ import { pluginRoot } from "../project/installation.ts";
 import type { Project } from "../project/project.ts";
 import { planWorkflow } from "./ci.ts";
 import { requireWritable, writeRaw } from "./files.ts";
-import { planPlugin, removePlugin, versionOf } from "./plugin.ts";
-import { globalRuleFile, globalRules, localRuleFile, planRules, projectRules } from "./rules.ts";
+import { ALL_HOSTS, hostsInUse, recordPath } from "./hosts/hosts.ts";
+import type { Installer } from "./hosts/installer.ts";
+import { versionOf } from "./hosts/plugin-files.ts";
+import { findProjectChecks, tryProjectChecks } from "./project-checks.ts";
+import { describeSandbox } from "./sandbox-advice.ts";
+import { globalRuleFile, globalRules, hasRules, localRuleFiles, planRules, projectRules } from "./rules.ts";
 
 export type Choices = Partial<Pick<Config, "assurance" | "tests" | "enforce" | "evidenceDir">>;
 
 export interface SetupOptions {
-  /** Whose CLAUDE.md gets the rules. */
+  hosts: Installer[];
+  /** Whose file gets the rules: the project's or the user's. */
   target: "local" | "global";
   force: boolean;
   ci: boolean;
   choices: Choices;
+  givesConsent: boolean;
+  signal: AbortSignal;
+  /** Told of a step that may take long. */
+  onProgress: (line: string) => void;
 }
 
 /** Every check comes before the first change. Without a project there is only the user's own part to do. */
 export async function setUp(found: Project | undefined, options: SetupOptions): Promise<string[]> {
-  const { target, force, ci, choices } = options;
+  const { hosts, target, force, ci, choices } = options;
   const project = found && withChoices(found, choices);
-  const isLocal = project !== undefined && target === "local";
-  const file = isLocal ? localRuleFile(project.root) : globalRuleFile();
-  const writeRules = planRules(file, isLocal ? projectRules(project, file) : globalRules(), force);
+  const ruleSteps =
+    project && target === "local"
+      ? planProjectRules(project, hosts, force)
+      : hosts.map((host) => planRules(globalRuleFile(host), globalRules(), force));
   const writeWorkflow = project && ci ? await planWorkflow(project.root, force) : undefined;
-  requireWritable(recordPath());
+  for (const host of hosts) requireWritable(recordPath(host));
   if (project) requireWritable(join(project.root, CONFIG_PATH));
-  const installPlugin = await planPlugin(project?.root ?? process.cwd());
+  const installSteps = await Promise.all(hosts.map((host) => planGate(host, project?.root ?? process.cwd())));
   // The last check is also the first change.
   if (project) prepareEvidenceRoot(project.evidenceRoot);
+  const { checks, said } = project ? await chooseChecks(project, options) : { said: [] };
 
-  const done = [await installPlugin(), ...writeRules()];
-  if (project) done.push(...activate(project, choices));
+  const done: string[] = [];
+  for (const install of installSteps) done.push(await install());
+  done.push(...ruleSteps.flatMap((write) => write()), ...(await settleSandbox(options)));
+  if (project) done.push(...said, ...activate(project, { ...choices, ...(checks && { checks }) }));
   if (writeWorkflow) done.push(writeWorkflow());
   const record = { setupCompleted: true, setupVersion: versionOf(pluginRoot()), target, timestamp: new Date() };
-  writeRaw(recordPath(), `${JSON.stringify(record, null, 2)}\n`);
+  for (const host of hosts) writeRaw(recordPath(host), `${JSON.stringify(record, null, 2)}\n`);
   return done;
 }
 
-export function uninstallLocal(root: string): string[] {
-  const done = planRules(localRuleFile(root), undefined, false)();
-  rmSync(join(root, ACTIVE_SENTINEL), { force: true });
+/** Without `named`, from every host. The project stays on while another host's file holds the rules. */
+export function uninstallLocal(root: string, named: Installer[] | undefined): string[] {
+  const withRules = (): Installer[] => ALL_HOSTS.filter((host) => hasRules(host, root));
+  const hosts = named ?? (withRules().length > 0 ? withRules() : hostsInUse(root));
+  const steps = localRuleFiles(root, hosts).map((file) => planRules(file, undefined, false));
+  const done = steps.flatMap((remove) => remove());
+  const others = withRules().map(({ title }) => title);
+  if (others.length === 0) rmSync(join(root, ACTIVE_SENTINEL), { force: true });
   return [
     ...done,
-    "Crucible is off in this project. Its evidence and config are kept.",
-    "To remove the plugin too: crucible setup --uninstall --global",
+    others.length === 0
+      ? "Crucible is off in this project. Its evidence and config are kept."
+      : `Crucible stays on in this project for ${others.join(" and ")}, and so in every host that has its hooks.`,
+    `To remove the hooks too, for every project: crucible setup --uninstall --global${(named ?? []).map(({ name }) => ` --host ${name}`).join("")}`,
   ];
 }
 
-export async function uninstallGlobal(): Promise<string[]> {
-  const removeRules = planRules(globalRuleFile(), undefined, false);
-  const done = [await removePlugin(process.cwd()), ...removeRules()];
-  rmSync(recordPath(), { force: true });
+export async function uninstallGlobal(named: Installer[] | undefined): Promise<string[]> {
+  const recorded = ALL_HOSTS.filter((host) => existsSync(recordPath(host)));
+  const hosts = named ?? (recorded.length > 0 ? recorded : hostsInUse(undefined));
+  const steps = hosts.map((host) => ({ host, removeRules: planRules(globalRuleFile(host), undefined, false) }));
+  const done: string[] = [];
+  for (const { host, removeRules } of steps) {
+    done.push(await host.uninstall(process.cwd()), ...removeRules());
+    rmSync(recordPath(host), { force: true });
+  }
   return done;
 }
 
-function recordPath(): string {
-  return join(claudeFolder(), ".crucible-config.json");
+/** The rules follow the config, so a block that a teammate's host reads is brought up to date too. */
+function planProjectRules(project: Project, hosts: Installer[], force: boolean): (() => string[])[] {
+  const readers = ALL_HOSTS.filter((host) => hosts.includes(host) || hasRules(host, project.root));
+  return localRuleFiles(project.root, readers).map((file) => planRules(file, projectRules(project, file), force));
+}
+
+async function planGate(host: Installer, cwd: string): Promise<() => Promise<string>> {
+  if (isInstalled(host.name)) return host.planInstall(cwd);
+  return async () =>
+    `\`${host.name}\` is not on PATH, so no hook is installed to enforce the rules. The CLI works without it. ` +
+    `Run \`crucible setup --host ${host.name}\` once ${host.title} is there.`;
+}
+
+async function settleSandbox({ givesConsent }: SetupOptions): Promise<string[]> {
+  if (givesConsent) setStandingConsent(true);
+  return [(await describeSandbox()).join(" ")];
 }
 
 function withChoices(project: Project, choices: Choices): Project {
@@ -74,10 +116,32 @@ function withChoices(project: Project, choices: Choices): Project {
   return { ...project, config, evidenceRoot: join(project.root, config.evidenceDir) };
 }
 
-function activate(project: Project, choices: Choices): string[] {
-  updateConfig(project.root, choices);
+/** Checks that the config names, even none, are the user's choice. A trial that cannot be made does not stop setup. */
+async function chooseChecks(
+  project: Project,
+  { signal, onProgress }: SetupOptions,
+): Promise<{ checks?: Config["checks"]; said: string[] }> {
+  const found = project.config.checks === undefined ? await findProjectChecks(project) : {};
+  if (Object.keys(found).length === 0) return { said: [] };
+  onProgress(`Trying the project's checks on a copy: ${Object.values(found).join(", ")}`);
+  const heading = `These checks will run in every proof. Change them under "checks" in ${CONFIG_PATH}.`;
+  try {
+    const { checks, tried } = await tryProjectChecks(project, found, { signal });
+    return { checks, said: [heading, ...tried.map(({ name, run, summary }) => `  ${name} (${run}): ${summary}`)] };
+  } catch (error) {
+    if (signal.aborted || !(error instanceof UserError)) throw error;
+    return { checks: found, said: [heading, `They could not be tried: ${error.message}`] };
+  }
+}
+
+function activate(project: Project, changes: Partial<Config>): string[] {
+  const accepted = unacceptedCommands(project).map((command) => `  ${redact(command)}`);
+  acceptConfig({ ...project, config: updateConfig(project.root, changes) });
   enable(project);
   const { assurance, tests, enforce } = project.config;
   const state = activationOf(project.root) === "active" ? "on" : "set up, though CRUCIBLE_DISABLE keeps it off,";
-  return [`Crucible is ${state} in this project: assurance ${assurance}, tests ${tests}, enforce ${enforce}.`];
+  return [
+    ...(accepted.length > 0 ? ["Accepted on this machine, from the config:", ...accepted] : []),
+    `Crucible is ${state} in this project: assurance ${assurance}, tests ${tests}, enforce ${enforce}.`,
+  ];
 }

@@ -1,8 +1,8 @@
-import { appendFileSync, chmodSync, cpSync, existsSync, rmSync } from "node:fs";
+import { appendFileSync, chmodSync, cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { forgeProject } from "../support/forge.ts";
-import { createProject, writeFiles } from "../support/project.ts";
+import { writeFiles } from "../support/project.ts";
 import { contentsOf, withClaude } from "./support.ts";
 
 describe("doctor", () => {
@@ -19,7 +19,7 @@ describe("doctor", () => {
     await project.forge();
     const before = contentsOf(project.root);
     const { stdout, exitCode } = await project.crucible(["doctor"]);
-    expect(stdout).toContain("All 9 checks passed.");
+    expect(stdout).toContain("All 11 checks passed.");
     expect(exitCode).toBe(0);
     expect(contentsOf(project.root)).toEqual(before);
   });
@@ -43,6 +43,22 @@ describe("doctor", () => {
       "a seat's program is missing",
       "needs `agy`",
       (project) => project.configure({ agents: { "reviewer-b": "agy" } }),
+    ],
+    [
+      "config",
+      "it names a command that the user has not accepted",
+      "prepare: make",
+      (project) => project.configure({ prepare: "make" }),
+    ],
+    [
+      "version",
+      "the host is too old",
+      "Claude Code is at 2.1.99",
+      ({ home }) => {
+        remove(join(home, "bin/claude"));
+        writeFiles(home, { "bin/claude": "#!/bin/sh\necho 2.1.99\n" });
+        chmodSync(join(home, "bin/claude"), 0o755);
+      },
     ],
     ["plugin", "it is disabled", "disabled", (project) => project.claude(["plugin", "disable", "crucible"])],
     [
@@ -93,33 +109,5 @@ describe("doctor", () => {
       { name, status: "failed", detail: expect.stringContaining(detail), remedy: expect.stringMatching(/\w/) },
     ]);
     expect(exitCode).toBe(2);
-  });
-});
-
-describe("fix", () => {
-  it("brings back what was lost, keeps the verdict, and then has nothing to do", async () => {
-    const project = forgeProject();
-    await project.crucible(["setup"]);
-    await project.forge();
-    const whole = contentsOf(project.root);
-    const lost = ["CLAUDE.md", "evidence/.gitattributes", "evidence/INDEX.md", "evidence/completion-gate/report.json"];
-    rmSync(join(project.root, lost[0]));
-    await project.crucible(["fix"]);
-    for (const path of [".crucible/active", ...lost.slice(1)]) rmSync(join(project.root, path));
-    expect(JSON.parse((await project.crucible(["fix", "--json"])).stdout).created).toEqual([
-      ".crucible/active",
-      ...lost.slice(1),
-    ]);
-    expect(contentsOf(project.root)).toEqual(whole);
-    expect((await project.crucible(["fix"])).stdout).toContain("Nothing was missing.");
-    expect((await project.crucible(["verify"])).exitCode).toBe(0);
-  });
-
-  it("never opts a project in, edits the user's CLAUDE.md or lifts the kill switch", async () => {
-    const project = createProject({ "CLAUDE.md": "mine\n", ".crucible/disabled": "" });
-    const before = contentsOf(project.root);
-    expect((await project.crucible(["fix"])).exitCode).toBe(0);
-    expect(contentsOf(project.root)).toMatchObject(before);
-    expect(existsSync(join(project.root, ".crucible/active"))).toBe(false);
   });
 });

@@ -9,9 +9,8 @@ import {
   symlinkSync,
 } from "node:fs";
 import { join } from "node:path";
-import { execa } from "execa";
 import { describe, expect, it } from "vitest";
-import { CLI, createProject, writeFiles } from "../support/project.ts";
+import { createProject, writeFiles } from "../support/project.ts";
 import { contentsOf, END, START, withClaude } from "./support.ts";
 
 const blocksWritten = (text) => text.split("### RL-1").length - 1;
@@ -74,24 +73,24 @@ describe("the project", () => {
     expect(existsSync(join(project.root, "proof/completion-gate"))).toBe(true);
   });
 
-  // Only util-linux's `script` takes these options.
-  it.runIf(process.platform === "linux")("is asked about on a terminal, with a suite taken into account", async () => {
-    const project = createProject({ "test/a.test.js": "" });
-    const env = { ...project.env, NODE: process.execPath, CLI };
-    const terminal = execa("script", ["-qec", '"$NODE" "$CLI" setup', "/dev/null"], {
-      cwd: project.root,
-      env,
-      extendEnv: false,
+  it("has its checks found, tried on a copy, written and accepted", async () => {
+    const scripts = { lint: "touch linted", test: "exit 1" };
+    const project = createProject({ "package.json": JSON.stringify({ scripts }) });
+    const { stdout } = await project.crucible(["setup"]);
+    expect(stdout).toMatch(/lint \(npm run lint\): passes in.*\n.*tests \(npm test\): passes nothing/);
+    expect(JSON.parse(project.read(".crucible/config.json")).checks).toEqual({
+      lint: "npm run lint",
+      tests: "npm test",
     });
-    let screen = "";
-    const answers = ["nonsense", "par", "", ""];
-    terminal.stdout.on("data", (chunk) => {
-      screen += chunk;
-      if (screen.split("]: ").length - 1 > 4 - answers.length) terminal.stdin.write(`${answers.shift()}\n`);
-    });
-    expect((await terminal).stdout).toMatch(/model calls.*Type one of.*allow is recommended/s);
-    const config = JSON.parse(project.read(".crucible/config.json"));
-    expect(config).toEqual({ assurance: "partial", tests: "allow", enforce: "changes" });
+    expect(existsSync(join(project.root, "linted"))).toBe(false);
+    expect((await project.crucible(["doctor"])).stdout).toMatch(/^ok +config/m);
+  });
+
+  it("keeps the checks that its config names, even none", async () => {
+    const manifest = JSON.stringify({ scripts: { lint: "true" } });
+    const project = createProject({ "package.json": manifest, ".crucible/config.json": '{"checks": {}}' });
+    await project.crucible(["setup"]);
+    expect(project.read(".crucible/config.json")).toBe('{"checks": {}}');
   });
 
   it("is not needed for --global, whose rules hold only where Crucible is on", async () => {

@@ -4,7 +4,7 @@ import { isAbsolute, join, relative } from "node:path";
 import picomatch from "picomatch";
 import { UserError } from "../../errors.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
-import { fileAt, GitError, git, toText } from "../../git/git.ts";
+import { fileAt, GitError, toText } from "../../git/git.ts";
 import { IndexListing } from "../../git/index-listing.ts";
 import { type Entry, onIndex, setEntries, withPrivateIndex, writeTree } from "../../git/private-index.ts";
 import { exactPatch, transplant, treeOfCheckout } from "../../git/transplant.ts";
@@ -25,8 +25,7 @@ export async function inDisposableCopy<T>(
   const isHiddenEntry = ({ path }: Entry): boolean => isHidden(toText(path));
   const present = await fingerprint(project, { keep: true });
   const tree = await without(project, present, (entry) => isHiddenEntry(entry) || leadsOutside(project, entry));
-  return withScratchCheckout(project, { tree, commit: null }, async (root) => {
-    await git({ root }, ["clean", "-ffdXq"]);
+  const work = async (root: string): Promise<T> => {
     await copyEvidence(project, root, isHidden);
     try {
       return await use(root);
@@ -35,7 +34,8 @@ export async function inDisposableCopy<T>(
         await apply(project, tree, await without(project, await treeOfCheckout(project, tree, root), isHiddenEntry));
       }
     }
-  });
+  };
+  return withScratchCheckout(project, { tree }, work, { ignored: false });
 }
 
 function without(project: Project, tree: string, isLeftOut: (entry: Entry) => boolean): Promise<string> {

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, realpath, symlink, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { parseEnv } from "node:util";
 import * as z from "zod";
 import { UserError } from "../../errors.ts";
+import { readConfig } from "../../project/config.ts";
 import type { Job } from "./backend.ts";
 import { readJson } from "./output.ts";
 import { readSettingsText } from "./settings-file.ts";
@@ -27,8 +28,7 @@ const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g;
  * Returns the environment that selects it.
  */
 export async function prepareGeminiHome(job: Job): Promise<Record<string, string | undefined>> {
-  const usersHome = process.env.GEMINI_CLI_HOME || homedir();
-  const users = join(usersHome, ".gemini");
+  const users = geminiFolder();
   const ours = join(job.scratch, ".gemini");
   const judging = job.access === "read";
   await mkdir(ours);
@@ -36,13 +36,15 @@ export async function prepareGeminiHome(job: Job): Promise<Record<string, string
   for (const name of existsSync(users) ? await readdir(users) : []) {
     if (!skipped.includes(name)) await symlink(join(users, name), join(ours, name));
   }
-  await symlink(join(usersHome, ".env"), join(job.scratch, ".env"));
+  await symlink(join(dirname(users), ".env"), join(job.scratch, ".env"));
 
   const ignoreFile = join(job.scratch, "hidden");
-  await writeFile(ignoreFile, (job.hidden ?? []).map((glob) => `/${glob}\n`).join(""));
+  // Gemini opens no file that git ignores, and a brief points to captures and screenshots that git does.
+  const patterns = [`!/${readConfig(job.cwd).evidenceDir}/**`, ...(job.hidden ?? []).map((glob) => `/${glob}`)];
+  await writeFile(ignoreFile, `${patterns.join("\n")}\n`);
   // An ignore file's path is always taken from the project's real folder.
   const fromProject = relative(await realpath(job.cwd), ignoreFile);
-  const settings = withLimits(readSettings(join(users, "settings.json")), fromProject);
+  const settings = withLimits(readGeminiSettings(join(users, "settings.json")), fromProject);
   await writeFile(join(ours, "settings.json"), JSON.stringify(judging ? forJudge(settings) : settings));
 
   // Gemini CLI skips the user's own .gemini/.env, a common place for the key, in a folder that is not trusted.
@@ -54,7 +56,12 @@ export async function prepareGeminiHome(job: Job): Promise<Record<string, string
   };
 }
 
-function readSettings(path: string): Settings {
+/** Where Gemini CLI keeps the user's settings, sign-in and extensions. */
+export function geminiFolder(): string {
+  return join(process.env.GEMINI_CLI_HOME || homedir(), ".gemini");
+}
+
+export function readGeminiSettings(path: string): Settings {
   const text = readSettingsText(path).replace(STRING_OR_COMMENT, "$1").trim();
   const settings = readJson(text || "{}", settingsSchema);
   if (!settings) throw new UserError(`${path} is not a JSON object of settings. Correct it and try again.`);

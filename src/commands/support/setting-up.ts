@@ -1,27 +1,35 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Flags, type Interfaces } from "@oclif/core";
-import { configSchema, testsPolicySchema } from "../../../machines/schemas/config.ts";
-import { ASSURANCES } from "../../../machines/schemas/roles.ts";
-import { START_COMMAND } from "../../gate/next-command.ts";
-import { askChoices, hasTestSuite } from "../../install/questions.ts";
+import { configSchema, MINIMUM_ASSURANCES, testsPolicySchema } from "../../../machines/schemas/config.ts";
+import { hostsInUse, INSTALLERS } from "../../install/hosts/hosts.ts";
+import { askChoices, askConsent, askHosts, hasTestSuite, onTerminal } from "../../install/questions.ts";
 import { type Choices, type SetupOptions, setUp } from "../../install/setup.ts";
 import { printable } from "../../views/terminal.ts";
 import { CONFIG_PATH } from "../../project/config.ts";
 import { NotARepositoryError, type Project } from "../../project/project.ts";
+import { HOST_NAMES, type HostName, typedCommand } from "../../session/arrival.ts";
 import { CrucibleCommand } from "./base.ts";
+import { interruptible } from "./interruptible.ts";
 
 const { assurance, tests, enforce, evidenceDir } = configSchema.shape;
 
 export const projectFlags = {
   ci: Flags.option({ options: ["github"], summary: "Also write a workflow that verifies pull requests" })(),
-  assurance: Flags.option({ options: ASSURANCES, summary: assurance.description })(),
+  assurance: Flags.option({ options: MINIMUM_ASSURANCES, summary: assurance.description })(),
   tests: Flags.option({ options: testsPolicySchema.options, summary: tests.description })(),
   enforce: Flags.option({ options: enforce.unwrap().options, summary: enforce.description })(),
   "evidence-dir": Flags.string({ summary: evidenceDir.description, helpValue: "DIR" }),
 };
 
-type ProjectFlags = Omit<Interfaces.InferredFlags<typeof projectFlags>, "json">;
+export const hostFlag = Flags.option({
+  options: HOST_NAMES,
+  multiple: true,
+  summary:
+    "The agent program to act on. By default those that are set up here, or else Claude Code or the only one installed",
+})();
+
+type ProjectFlags = Omit<Interfaces.InferredFlags<typeof projectFlags>, "json"> & { host?: HostName[] };
 
 export abstract class SettingUpCommand extends CrucibleCommand {
   protected async projectIfAny(): Promise<Project | undefined> {
@@ -44,15 +52,31 @@ export abstract class SettingUpCommand extends CrucibleCommand {
     };
     const given: Choices = Object.fromEntries(Object.entries(named).filter(([, value]) => value !== undefined));
     const isNew = project !== undefined && !existsSync(join(project.root, CONFIG_PATH));
-    const asks = isNew && process.stdin.isTTY && process.stderr.isTTY && !this.jsonEnabled();
-    const choices = asks ? await askChoices(project, given) : given;
-    const done = await setUp(project, { ...options, ci: flags.ci !== undefined, choices });
-    if (isNew && !choices.tests && (await hasTestSuite(project.root))) {
+    const hosts = flags.host ? [...new Set(flags.host)].map((name) => INSTALLERS[name]) : hostsInUse(project?.root);
+    const asks = process.stdin.isTTY && process.stderr.isTTY && !this.jsonEnabled();
+    const answers = asks
+      ? await onTerminal(async (ask) => ({
+          choices: isNew ? await askChoices(ask, project, given) : given,
+          hosts: flags.host ? hosts : await askHosts(ask, hosts),
+          givesConsent: await askConsent(ask),
+        }))
+      : { choices: given, hosts, givesConsent: false };
+    const done = await interruptible((signal) =>
+      setUp(project, {
+        ...options,
+        ...answers,
+        ci: flags.ci !== undefined,
+        signal,
+        onProgress: (line) => this.logToStderr(printable(line)),
+      }),
+    );
+    if (isNew && !answers.choices.tests && (await hasTestSuite(project.root))) {
       done.push(
         "This project has a test suite, which the agent may not run. Recommended: crucible setup --tests allow",
       );
     }
-    const next = project ? `${START_COMMAND}, or /crucible:forge in Claude Code` : "crucible enable, in a project";
+    const places = answers.hosts.map(({ name, title }) => `${title} (or type ${typedCommand(name, "forge")} <task>)`);
+    const next = project ? `ask for a change in ${places.join(" or ")}` : "crucible enable, in a project";
     return this.say(done, `\nNext: ${next}`);
   }
 

@@ -3,7 +3,8 @@ import { mcpEffects } from "../../guard/mcp-tools.ts";
 import { names } from "../../guard/words.ts";
 
 const HARMLESS = names(`read_many_files web_fetch google_web_search write_todos ask_user enter_plan_mode exit_plan_mode
-  get_internal_docs update_topic list_background_processes read_background_output list_mcp_resources read_mcp_resource`);
+  get_internal_docs update_topic list_background_processes read_background_output list_mcp_resources read_mcp_resource
+  complete_task`);
 
 /** What a call to one of Gemini's tools does. `mcpName` is an MCP tool's own name, without its server's. */
 export function geminiEffects(tool: string, input: Record<string, unknown>, mcpName?: string): ToolEffect[] {
@@ -26,6 +27,6 @@ export function geminiEffects(tool: string, input: Record<string, unknown>, mcpN
       return [{ type: "skill", name: textOf(input.name) }];
     default:
       if (tool.startsWith("mcp_")) return mcpEffects(mcpName || tool.slice("mcp_".length), input);
-      return HARMLESS.has(tool) ? [] : [{ type: "unknown" }];
+      return HARMLESS.has(tool) || tool.startsWith("tracker_") ? [] : [{ type: "unknown" }];
   }
 }

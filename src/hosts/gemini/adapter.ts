@@ -1,0 +1,107 @@
+// Gemini CLI's hook payloads and replies.
+import { readFileSync } from "node:fs";
+import { textOf } from "../../guard/effects.ts";
+import type { Arrival } from "../../session/arrival.ts";
+import { promptEvent } from "../prompt-events.ts";
+import type { Adapter, Hook, Payload, Reply, ToolUse } from "../protocol.ts";
+import type { Outcome } from "../receipts.ts";
+import { howStarted } from "./command-line.ts";
+import { geminiEffects } from "./tools.ts";
+
+/** Gemini puts other hooks' context before the user's words, and the files that they mention after. */
+const ADDED_TO_PROMPT =
+  /^\s*<hook_context>[\s\S]*?<\/hook_context>\s*|\n--- Content from referenced files ---[\s\S]*$/g;
+
+const fieldsOf = (value: unknown): Payload => ({ ...(value as object) });
+
+export const gemini: Adapter = {
+  read(payload) {
+    const cwd = textOf(payload.cwd) || process.cwd();
+    const event = eventOf(payload);
+    return event && { event, arrival: arrivalOf(payload), cwd, startedIn: process.env.GEMINI_PROJECT_DIR ?? cwd };
+  },
+
+  write: (reply) => ({ stdout: outputOf(reply) }),
+};
+
+function eventOf(payload: Payload): Hook["event"] | undefined {
+  switch (payload.hook_event_name) {
+    case "BeforeTool":
+      return { type: "tool.before", use: useOf(payload) };
+    case "AfterTool":
+      return answerIn(payload) ?? { type: "tool.after", use: useOf(payload), outcome: outcomeOf(payload) };
+    case "SessionStart":
+      return { type: "session.started" };
+    case "SessionEnd":
+      return { type: "session.ended" };
+    case "BeforeAgent":
+      return promptEvent(textOf(payload.prompt).replace(ADDED_TO_PROMPT, ""));
+    case "AfterAgent":
+      return { type: "turn.ended", lastMessage: textOf(payload.prompt_response) };
+    default:
+      return undefined;
+  }
+}
+
+/** Gemini gives a call no id, and a receipt needs one. */
+function useOf({ tool_name, tool_input, mcp_context }: Payload): ToolUse {
+  const tool = textOf(tool_name);
+  const input = fieldsOf(tool_input);
+  const effects = geminiEffects(tool, input, textOf(fieldsOf(mcp_context).tool_name));
+  return { tool, input, effects, id: `gemini-${Date.now()}-${process.pid}` };
+}
+
+/** The shell tool reports a failing exit only in its text. */
+function outcomeOf({ tool_name, tool_response }: Payload): Outcome {
+  const { error, llmContent } = fieldsOf(tool_response);
+  const exit = tool_name === "run_shell_command" && /^Exit Code: ([1-9]\d*)/m.exec(textOf(llmContent))?.[1];
+  if (exit) return { outcome: "failed", error: `Exit code ${exit}` };
+  return error ? { outcome: "failed", error: textOf(fieldsOf(error).message) } : { outcome: "succeeded" };
+}
+
+/** What the user said through a tool's dialog: the plan that they approved, or their answers. */
+function answerIn({ tool_name, tool_input, tool_response }: Payload): Hook["event"] | undefined {
+  const { llmContent, returnDisplay, error } = fieldsOf(tool_response);
+  const plan = tool_name === "exit_plan_mode" && /^Plan approved: (.+)/.exec(textOf(returnDisplay))?.[1];
+  if (plan) return { type: "plan.approved", plan: readFileSync(plan, "utf8") };
+  if (tool_name !== "ask_user" || error || !textOf(llmContent).startsWith("{")) return undefined;
+  const questions = [fieldsOf(tool_input).questions].flat().map((asked) => textOf(fieldsOf(asked).question));
+  const answers = Object.values(fieldsOf(fieldsOf(JSON.parse(textOf(llmContent))).answers)).map(textOf);
+  if (answers.length === 0) return undefined;
+  return { type: "question.answered", question: questions.join("\n"), answer: answers.join("\n") };
+}
+
+function arrivalOf(payload: Payload): Arrival {
+  return {
+    id: textOf(payload.session_id) || "unnamed",
+    host: "gemini",
+    pid: process.ppid,
+    ...howStarted(process.ppid),
+    origin: "cli",
+    isSuccessor: payload.source === "clear",
+  };
+}
+
+function outputOf(reply: Reply): object | undefined {
+  switch (reply.type) {
+    case "proceed":
+      if (!reply.toUser && !reply.toAgent) return undefined;
+      return { systemMessage: reply.toUser, hookSpecificOutput: reply.toAgent && { additionalContext: reply.toAgent } };
+    case "allow":
+      return { decision: "allow" };
+    case "deny":
+      return { decision: "deny", reason: reply.reason };
+    // With nobody there, Gemini would wait for the answer for ever.
+    case "ask":
+      return howStarted(process.ppid).isInteractive
+        ? { decision: "ask", systemMessage: `Crucible: ${reply.reason}` }
+        : {
+            decision: "deny",
+            reason: `Crucible: ${reply.reason}\nOnly the user can allow it, and nobody is here to ask.`,
+          };
+    case "hold":
+      return { decision: "block", reason: reply.toAgent, systemMessage: reply.toUser };
+    case "finish":
+      return { decision: "deny", reason: reply.toUser };
+  }
+}

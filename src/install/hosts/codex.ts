@@ -1,0 +1,123 @@
+// In Codex the gate is a few entries in the user's hooks.json, and a skill for each typed command. A plugin would need a
+// feature that may be off, and runs from a copy that goes stale.
+import { existsSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import glob from "fast-glob";
+import * as z from "zod";
+import { UserError } from "../../errors.ts";
+import { toRaw } from "../../git/git.ts";
+import { Fault } from "../fault.ts";
+import { requireWritable, template, writeRaw } from "../files.ts";
+import { readSettings, settingsWithHooks } from "../settings.ts";
+import { listHooks } from "./codex-hook-list.ts";
+import type { InstalledGate, Installer } from "./installer.ts";
+import { HOOK_SECONDS, hookCommand, pluginOfHook, typedCommands } from "./plugin-files.ts";
+
+const EVENTS = {
+  SessionStart: {},
+  UserPromptSubmit: { timeout: HOOK_SECONDS, statusMessage: "Crucible" },
+  PreToolUse: { timeout: HOOK_SECONDS, statusMessage: "Crucible" },
+  Stop: { timeout: HOOK_SECONDS, statusMessage: "Crucible is proving the work" },
+  // Codex allows no more.
+  SessionEnd: { timeout: 3 },
+};
+
+const TRUST = "Start `codex` and trust Crucible's hooks when it asks, or under /hooks";
+const SKILL_MARK = "Written by `crucible setup`";
+
+const groupSchema = z.object({ hooks: z.tuple([z.object({ command: z.string() })]) });
+
+export const codex: Installer = {
+  name: "codex",
+  title: "Codex",
+  oldestVersion: "0.177.4",
+  howToUpdate: "npm install -g @openai/codex",
+  userFolder,
+  ruleFileIn: (folder) => [join(folder, "AGENTS.override.md")].find(existsSync) ?? join(folder, "AGENTS.md"),
+  planInstall,
+  uninstall,
+  inspect,
+};
+
+function userFolder(): string {
+  return resolve(process.env.CODEX_HOME || join(homedir(), ".codex"));
+}
+
+function hooksFile(): string {
+  return join(userFolder(), "hooks.json");
+}
+
+function isOurs(group: unknown): boolean {
+  return pluginOfHook(groupSchema.safeParse(group).data?.hooks[0].command ?? "") !== undefined;
+}
+
+async function planInstall(): Promise<() => Promise<string>> {
+  const hooks = { ...readSettings(hooksFile()).hooks };
+  for (const [event, settings] of Object.entries(EVENTS)) {
+    const groups = hooks[event] ?? [];
+    const ours = { hooks: [{ type: "command", command: hookCommand("codex", event), ...settings }] };
+    // Codex remembers trust by a hook's place in its list, so no entry is moved.
+    hooks[event] = groups.some(isOurs) ? groups.map((group) => (isOurs(group) ? ours : group)) : [...groups, ours];
+  }
+  const text = settingsWithHooks(hooksFile(), hooks);
+  requireWritable(hooksFile());
+  requireWritable(join(userFolder(), "skills", "crucible"));
+  return async () => {
+    writeRaw(hooksFile(), text);
+    removeSkills();
+    for (const { name, description } of typedCommands()) {
+      const folder = join(userFolder(), "skills", `crucible-${name}`);
+      // A skill of the user's keeps its folder. The command works without one.
+      if (existsSync(folder)) continue;
+      const values = { name, description: JSON.stringify(description), mark: SKILL_MARK };
+      writeRaw(join(folder, "SKILL.md"), toRaw(template("hosts/codex-skill.md", values)));
+      writeRaw(join(folder, "agents/openai.yaml"), "policy:\n  allow_implicit_invocation: false\n");
+    }
+    return `Installed the hooks in ${hooksFile()}. Codex runs none that is new or changed until you say so. ${TRUST}.`;
+  };
+}
+
+async function uninstall(): Promise<string> {
+  const path = hooksFile();
+  const { hooks = {}, ...others } = readSettings(path);
+  removeSkills();
+  if (!Object.values(hooks).flat().some(isOurs)) return `${path} holds no hook of Crucible's.`;
+  const rest = Object.entries(hooks).flatMap(([event, groups]) =>
+    groups.length > 0 && groups.every(isOurs) ? [] : [[event, groups.filter((group) => !isOurs(group))] as const],
+  );
+  if (rest.length + Object.keys(others).length === 0 && realpathSync(path) === path) rmSync(path);
+  else writeRaw(path, settingsWithHooks(path, Object.fromEntries(rest)));
+  return `Removed Crucible's hooks from ${path}.`;
+}
+
+function removeSkills(): void {
+  for (const file of glob.sync("skills/crucible-*/SKILL.md", { cwd: userFolder(), absolute: true })) {
+    if (readFileSync(file, "utf8").includes(SKILL_MARK)) rmSync(dirname(file), { recursive: true });
+  }
+}
+
+async function inspect(cwd: string): Promise<InstalledGate> {
+  const { hooks = {} } = readSettings(hooksFile());
+  const missing = Object.keys(EVENTS).find((event) => !hooks[event]?.some(isOurs));
+  if (missing) throw new UserError(`${hooksFile()} has no ${missing} hook of Crucible's`);
+  const { command } = groupSchema.parse(hooks.PreToolUse?.find(isOurs)).hooks[0];
+  const loaded = (await listHooks(cwd)).filter((hook) => pluginOfHook(hook.command) !== undefined);
+  return {
+    folder: pluginOfHook(command) ?? "",
+    guardHook() {
+      if (loaded.length < Object.keys(EVENTS).length)
+        throw new Fault("Codex does not load Crucible's hooks", "codex features enable hooks");
+      if (!loaded.every(({ enabled, trustStatus }) => enabled && trustStatus === "trusted"))
+        throw new Fault("Codex skips Crucible's hooks, which are not all trusted and switched on", TRUST);
+      return {
+        commands: [command],
+        payload: (path) => ({
+          hook_event_name: "PreToolUse",
+          tool_name: "apply_patch",
+          tool_input: { command: `*** Begin Patch\n*** Add File: ${path}\n+\n*** End Patch\n` },
+        }),
+      };
+    },
+  };
+}

@@ -1,0 +1,38 @@
+import { join } from "node:path";
+import { UserError } from "../../errors.ts";
+import { git } from "../../git/git.ts";
+import { runProcess } from "../../process/processes.ts";
+import { withScratchFolder } from "../../process/scratch-folders.ts";
+import { ACTIVE_SENTINEL, KILL_SWITCH } from "../../project/controls.ts";
+import { writeRaw } from "../files.ts";
+
+/** How a host calls its hooks before it writes a file. */
+export interface GuardHook {
+  commands: string[];
+  payload(path: string): object;
+  env?: Record<string, string>;
+}
+
+/** Runs the installed commands as the host would, in a scratch project, on a write to deny and on one to allow. */
+export function probeGuard(hook: GuardHook): Promise<void> {
+  return withScratchFolder(async (root) => {
+    await git({ root }, ["init", "--quiet"]);
+    writeRaw(join(root, ACTIVE_SENTINEL), "");
+    if (!(await denialOf(KILL_SWITCH, hook, root)))
+      throw new UserError("the guard did not deny a write to the kill switch");
+    // A hook that has crashed denies everything.
+    const denial = await denialOf("notes.md", hook, root);
+    if (denial) throw new UserError(`the guard denied an ordinary write: ${denial.slice(0, 300)}`);
+  });
+}
+
+async function denialOf(path: string, hook: GuardHook, cwd: string): Promise<string | undefined> {
+  const input = JSON.stringify({ session_id: "doctor", cwd, ...hook.payload(join(cwd, path)) });
+  const env = { ...hook.env, CLAUDE_PROJECT_DIR: cwd, GEMINI_PROJECT_DIR: cwd, CRUCIBLE_MOD: "", CRUCIBLE_DISABLE: "" };
+  for (const command of hook.commands) {
+    const result = await runProcess({ command: "/bin/sh", args: ["-c", command], cwd, env, input, timeoutMs: 30_000 });
+    if (result.exitCode === 2 || /"(?:permissionD|d)ecision":"deny"/.test(result.stdout))
+      return `${result.stdout}${result.stderr}`.trim() || "no reason given";
+  }
+  return undefined;
+}

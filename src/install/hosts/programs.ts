@@ -1,0 +1,34 @@
+import * as z from "zod";
+import type { Output } from "../../agents/backends/backend.ts";
+import { UserError } from "../../errors.ts";
+import { runProcess } from "../../process/processes.ts";
+
+/** Runs one of a host's own commands, and returns what it printed. */
+export async function askProgram(command: string, args: string[], cwd: string): Promise<Output> {
+  const result = await runProcess({ command, args, cwd, timeoutMs: 120_000 });
+  if (result.exitCode === 0) return result;
+  const cause = result.timedOut ? "it took over two minutes" : (result.stderr || result.stdout).trim();
+  throw new UserError(`\`${command} ${args.join(" ")}\` failed: ${cause}\nPut that right, then run this again.`);
+}
+
+export async function askForList<T>(command: string, args: string[], cwd: string, item: z.ZodType<T>): Promise<T[]> {
+  const { stdout, stderr } = await askProgram(command, args, cwd);
+  // Gemini CLI prints its lists to stderr, among its notices.
+  const output = stdout.trim() || stderr.slice(stderr.search(/^\[$/m), stderr.search(/^\]$/m) + 1);
+  try {
+    return z.array(item).parse(JSON.parse(output));
+  } catch {
+    throw new UserError(`\`${command} ${args.join(" ")}\` printed no list. Update ${command} and try again.`);
+  }
+}
+
+/** The version that a program says it has. */
+export async function versionOfProgram(command: string, cwd: string): Promise<string> {
+  const version = /\d+\.\d+\.\d+/.exec((await askProgram(command, ["--version"], cwd)).stdout)?.[0];
+  if (!version) throw new UserError(`\`${command} --version\` printed no version`);
+  return version;
+}
+
+export function isOlder(version: string, than: string): boolean {
+  return version.localeCompare(than, "en", { numeric: true }) < 0;
+}
