@@ -1,4 +1,4 @@
-// Forges a wrong change and then the right one in a scratch copy of the example service. No model is called.
+// In a scratch copy of the example service: forges a wrong change and the right one, then proves work done by hand. No model is called.
 import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -31,6 +31,23 @@ writeFileSync(
   '{ "assurance": "mechanical", "agents": { "default": "builtin" } }\n',
 );
 execFileSync("git", ["init", "--quiet"], { cwd });
+writeFileSync(
+  join(cwd, "uptime-plan.md"),
+  `---
+services:
+  app: { run: node server.js }
+criteria:
+  - id: MSC-1
+    claim: GET /healthz gives the uptime
+    kind: change
+    http: { service: app, path: /healthz }
+    expect: { json: { status: ok }, body: '"uptime":\\d' }
+---
+## Required Skills
+
+None.
+`,
+);
 const server = readFileSync(join(cwd, "server.js"), "utf8");
 mkdirSync(join(cwd, "changes"));
 for (const [name, status] of Object.entries({ wrong: "up", right: "ok" })) {
@@ -50,10 +67,19 @@ crucible(0, "remediate", "--exec", "cp changes/right.js server.js");
 heading("4. Anyone with the repository can check the verdict");
 crucible(0, "verify");
 
+heading("5. Work that is already done needs no forge: prove it");
+const author = ["-c", "user.name=Demo", "-c", "user.email=demo@example.com", "-c", "commit.gpgsign=false"];
+execFileSync("git", ["add", "--all"], { cwd });
+execFileSync("git", [...author, "commit", "--quiet", "--no-verify", "--message", TASK], { cwd });
+const healthy = readFileSync(join(cwd, "server.js"), "utf8");
+writeFileSync(join(cwd, "server.js"), healthy.replace('status: "ok"', "$&, uptime: process.uptime()"));
+crucible(0, "prove", "Report the uptime in /healthz", "--plan", "uptime-plan.md");
+
 console.log(`
 This run's assurance is ${chalk.bold(report().assurance)}: the checks ran for real, but no model sat on the panels.
 The project and its evidence are in ${cwd}
 
 For a real task, with Claude Code signed in, install Crucible and run it in your own repository:
   npm install --global .
-  crucible forge "${TASK}"`);
+  crucible setup     # every change that the agent makes is then proved
+  crucible prove     # or prove the work that is there now`);

@@ -3,7 +3,7 @@ import { sittingOf } from "../seats.ts";
 import type { ForgeStateConfig } from "./setup.ts";
 
 /** The mechanical half, the seats at once, their blockers' scripts, and the tally, which leads to `passed` or a refusal. */
-export function panel(name: Panel, passed: string): ForgeStateConfig {
+export function panel(name: Panel, passed: string, whileSitting: ForgeStateConfig["on"] = {}): ForgeStateConfig {
   return {
     initial: "opening",
     states: {
@@ -13,6 +13,7 @@ export function panel(name: Panel, passed: string): ForgeStateConfig {
       },
       sitting: {
         ...sittingOf(name),
+        on: whileSitting,
         onDone:
           name === "plan" ? "closing" : [{ guard: "scriptsAreDue", target: "demonstrating" }, { target: "closing" }],
       },

@@ -113,7 +113,7 @@ export function panelRefusal(context: ForgeContext, panel: Panel, votes: readonl
   );
   const common = { phase: PHASE_OF_PANEL[panel], triggeredBy, blockers: blockers.sort(bySeverity) };
   const upheld = panel === rulingPanel(context) ? upheldProbes(context) : [];
-  if (upheld.length > 0) {
+  if (panel === "appeal" || upheld.length > 0) {
     return { ...common, cause: "probe", summary: `A probe failed, and ${triggeredBy} upheld it.`, gaps: upheld };
   }
   const shown = (context.scripts ?? [])

@@ -130,7 +130,9 @@ const validation: ForgeStateConfig = {
 };
 
 const judgement: ForgeStateConfig = {
-  ...panel("judge", "#completion-gate"),
+  ...panel("judge", "#completion-gate", {
+    "checks.requested": { guard: "judgeMayAskForChecks", target: "#planning.shelving", actions: "record" },
+  }),
   id: "judgement",
   meta: {
     phase: "4",
@@ -138,7 +140,6 @@ const judgement: ForgeStateConfig = {
     artifacts: ["final-oracle-evidence-audit/<run>/decision.md"],
     refusal: "the judge finds a defect, or upholds a failed probe",
   },
-  on: { "checks.requested": { guard: "judgeMayAskForChecks", target: "#planning.shelving", actions: "record" } },
 };
 
 const machine = forgeSetup.createMachine({

@@ -14,6 +14,7 @@ import { didYouMean } from "./support/suggestion.ts";
 const BORROWERS: Record<string, string[]> = {
   forge: ["remediate", "resume", "trial", "plan-and-execute", "approve", "abandon", "next", ...PHASE_COMMANDS],
   review: ["ship"],
+  session: ["pause"],
   activation: ["enable", "disable", "setup", "stack-new"],
 };
 

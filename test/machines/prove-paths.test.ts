@@ -58,11 +58,7 @@ describe("a prove completes only through every guard, in order,", () => {
     const start = started("prove", "remediate", { frozen });
     const { completions } = explore(prove, { ...COMMON, start, ask: { type: "checks.requested", request: "More" } });
     const round = `(bad draft,shelf,){0,2}draft,carried over,${PROBED}`;
-    expectOnly(
-      completions,
-      `start,handover,work,diff,checks,${round},(open,(oracle-auditor-3,)?ask,shelf,${round},)?${JUDGED}`,
-      8,
-    );
+    expectOnly(completions, `start,handover,work,diff,checks,${round},(open,ask,shelf,${round},)?${JUDGED}`, 8);
     expect(completions.some((names) => names.includes("ask"))).toBe(true);
   });
 

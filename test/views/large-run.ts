@@ -42,7 +42,10 @@ criteria:
 ${Array.from({ length: 21 }, (_, n) => `  - { id: PART-${n}, claim: Part ${n} of the basket is priced in cents, kind: change, file: src/part-${n}.js, expect: { content: cents } }\n`).join("")}`;
 
 const source = (name, lines) =>
-  Array.from({ length: lines }, (_, n) => `export const ${name}${n + 1} = (cents) => Math.round(cents * ${n + 1}) / 100; // in whole cents\n`).join("");
+  Array.from(
+    { length: lines },
+    (_, n) => `export const ${name}${n + 1} = (cents) => Math.round(cents * ${n + 1}) / 100; // in whole cents\n`,
+  ).join("");
 
 const blocker = (severity, summary, citation) => ({ severity, summary, citation });
 
@@ -53,7 +56,13 @@ const blocker = (severity, summary, citation) => ({ severity, summary, citation 
 export async function largeRun(afterEachAttempt = async (_project) => {}) {
   const parts = Array.from({ length: 36 }, (_, n) => [`src/part-${n}.js`, source("price", 35)]);
   const project = await engineProject({
-    files: { "draw.cjs": DRAW, "import.sh": IMPORT, "server.cjs": server(""), "theme.txt": "b3232a\n", "total.txt": "0\n" },
+    files: {
+      "draw.cjs": DRAW,
+      "import.sh": IMPORT,
+      "server.cjs": server(""),
+      "theme.txt": "b3232a\n",
+      "total.txt": "0\n",
+    },
     roles: {
       planner: byTurn(
         planning(criteria("^1250$")),
@@ -79,7 +88,9 @@ export async function largeRun(afterEachAttempt = async (_project) => {}) {
       ),
       "reviewer-a": (call) => {
         const patch = `evidence/validation-artifacts/${call.run.id}/diff.patch`;
-        const nits = [1, 2, 3, 4, 5].map((n) => blocker("minor", `The name price${n} says little.`, `src/part-0.js:${n}`));
+        const nits = [1, 2, 3, 4, 5].map((n) =>
+          blocker("minor", `The name price${n} says little.`, `src/part-0.js:${n}`),
+        );
         const critical = blocker("critical", "The stored total has no currency.", "total.txt:1");
         return call.turn === 1
           ? { verdict: "FAIL", summary: "Not yet.", citations: [call.cited], blockers: [...nits, critical] }
@@ -87,7 +98,9 @@ export async function largeRun(afterEachAttempt = async (_project) => {}) {
       },
     },
   });
-  await project.forge({ task: "Price the basket in cents\n\nStore the total, report it in the API, and make the bar green." });
+  await project.forge({
+    task: "Price the basket in cents\n\nStore the total, report it in the API, and make the bar green.",
+  });
   for (const _ of [2, 3]) {
     await afterEachAttempt(project);
     await project.remediate();

@@ -1,6 +1,8 @@
 import type { AnyStateMachine } from "xstate";
 import { activationMachine } from "../../../machines/activation.ts";
 import { WORKFLOWS } from "../../../machines/workflows.ts";
+import { attemptWorkflow } from "../../../machines/attempts.ts";
+import { sessionMachine } from "../../../machines/session.ts";
 import { activationOf } from "../../evidence/activation.ts";
 import { currentRun } from "../../evidence/current-run.ts";
 import { DamagedEvidenceError } from "../../evidence/journal.ts";
@@ -14,6 +16,7 @@ const ACTIVATION = "activation";
 
 export const MACHINES = new Map<string, AnyStateMachine>([
   ...WORKFLOWS.map(({ kind, machine }) => [kind, machine] as const),
+  ["session", sessionMachine],
   [ACTIVATION, activationMachine],
 ]);
 
@@ -58,7 +61,10 @@ function positionIn(name: string, project: Project): Position | undefined {
 }
 
 function presentRun(kind: string, project: Project): RunState | undefined {
-  if (kind === "forge") return currentRun(project);
+  if (attemptWorkflow(kind)) {
+    const run = currentRun(project);
+    return run?.context.kind === kind ? run : undefined;
+  }
   const workflow = WORKFLOWS.find((candidate) => candidate.kind === kind);
   const newest = listRunIds(project).find((id) => kindOfRun(id) === kind);
   return workflow && newest !== undefined ? Run.open(workflow, project, newest) : undefined;
