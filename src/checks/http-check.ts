@@ -63,9 +63,9 @@ async function responseFaults(
   const faults = wrongStatus ? [`expected status ${expect.status}, got ${response.status}`] : [];
   for (const [name, matcher] of Object.entries(expect.headers ?? {})) {
     const text = response.headers[name.toLowerCase()]?.join("\n") ?? "";
-    // Only with its name before it is a header such as a cookie recognised as a secret.
-    const sensitive = redact(`${name}: ${text}`) !== `${name}: ${text}`;
-    const secrets = sensitive ? [...judging.secrets, ...text.split("\n")] : judging.secrets;
+    // Only with its name before it is a header's value recognised as a secret.
+    const masked = redact(`${name}: ${text}`);
+    const secrets = [...judging.secrets, ...text.split(/[\n;]/).filter((part) => !masked.includes(part))];
     faults.push(...(await textFaults(`header ${name}`, matcher, { text, truncated: false }, { ...judging, secrets })));
   }
   return faults.concat(

@@ -218,6 +218,33 @@ it("lists every shell line for consent", () => {
   ]);
 });
 
+describe("a status that is read after a command", () => {
+  it.each([
+    "./a; status=$?; test $status = 2",
+    "out=$(./a 2>&1)\nif [ $? -eq 2 ]; then ./b; fi",
+    './a | cat\necho "exit ${PIPESTATUS[0]}"; ./b',
+    "for n in 1 2; do set +e; ./a; set -e; ./b; [[ $? = 1 ]]; done",
+  ])("is refused in %j, where -e never gets that far", (line) => {
+    expect(errorsOf(shell(line))).toContain("bash -e ends the script before $? is read");
+  });
+
+  it.each([
+    "status=0; ./a || status=$?; test $status = 2",
+    "set +e; ./a; status=$?; set -e; test $status = 2",
+    "./a; test $? -eq 0",
+    "./a; ./b || status=$?; test $status = 1",
+    "./a; out=$(./b || echo $?); test $out = 1",
+    "./a; trap 'echo $?' EXIT; ./b",
+    "./a\nif ./b; then exit 1; else test $? = 2; fi",
+  ])("is taken in %j", (line) => {
+    expect(errorsOf(shell(line))).toBe("");
+  });
+});
+
+it("reads network as a truth value", () => {
+  expect(readPlan(plan("run: ./a", "network: true"), scope).contract.network).toBe(true);
+});
+
 describe("for any input", () => {
   const settings = { seed: 7, numRuns: 500 };
 
@@ -227,17 +254,20 @@ describe("for any input", () => {
       fc.constantFrom(..."!&*#:-[]{}|>'\"\n\t$(\\".split(""), "---", "<<: ", "? "),
     );
     const damage = fc.array(fc.tuple(fc.nat(2000), fc.nat(12), piece), { minLength: 1, maxLength: 3 });
+    let accepted = 0;
     fc.assert(
       fc.property(fc.constantFrom(...examples), damage, (example, edits) => {
         const edit = (text, [at, length, insert]) =>
           text.slice(0, at % text.length) + insert + text.slice((at % text.length) + length);
         const reading = readPlan(edits.reduce(edit, example), scope);
+        accepted += Number(reading.ok);
         if (reading.ok)
           expect(contractSchema.parse(JSON.parse(JSON.stringify(reading.contract)))).toEqual(reading.contract);
         else expect(reading.errors.map((error) => /^.+$/.test(error))).toEqual(reading.errors.map(() => true));
       }),
       settings,
     );
+    expect(accepted).toBeGreaterThan(settings.numRuns / 20);
   });
 
   it("an unquoted matcher is refused or means what was written", () => {
@@ -262,7 +292,7 @@ describe("for any input", () => {
         const written = words.join(" ");
         const reading = readPlan(plan(`file: a\nexpect:\n  content:\n    contains: ${written}`), scope);
         if (reading.ok) expect(reading.contract.criteria[0].expect.content).toEqual({ contains: written });
-        else expect(reading.errors).not.toEqual([]);
+        else expect(written, "only YAML's own signs are a reason to refuse").toMatch(/[#!*~-]|:(?: |$)|^null$/);
       }),
       settings,
     );

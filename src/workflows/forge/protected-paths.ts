@@ -62,9 +62,9 @@ export async function guardedPathFaults(
     nested.some((folder) => reachesInto(entry, folder)) && (isGlob(entry) || statOf(root, toRaw(entry)) !== undefined);
   const faults: string[] = [];
   for (const entry of protect) {
-    const unseen = await protectFaults(project, [entry]);
-    faults.push(...unseen);
-    if (unseen.length > 0 || matchOf(entry) !== undefined || isNested(entry)) continue;
+    const unseen = await whyUnseen(root, entry);
+    if (unseen) faults.push(`protect: ${quote(entry)} ${unseen}. Compare it in a criterion`);
+    if (unseen || matchOf(entry) !== undefined || isNested(entry)) continue;
     const nearest = nearestName(entry, paths);
     const hint = nearest === undefined ? "" : ` The nearest name is ${quote(nearest)}.`;
     faults.push(`protect: ${quote(entry)} matches no file.${hint} A path that must not be created goes under "absent"`);
@@ -78,19 +78,15 @@ export async function guardedPathFaults(
   return faults;
 }
 
-/** One fault for each plain path whose changes no diff could show. */
-export async function protectFaults({ root }: Project, protect: string[]): Promise<string[]> {
-  const faultOf = async (entry: string): Promise<string | undefined> => {
-    const target = stepsTo(root, entry).at(-1) ?? entry;
-    if (!isInProject(target)) return "leads out of the project, where no change is seen. Compare it in a criterion";
-    if (target === "." || !statOf(root, toRaw(target))) return undefined;
-    // Asked in its own folder, which may belong to a nested repository.
-    const isUnseen = await isIgnored(dirname(join(root, target)), `./${basename(target)}`);
-    return isUnseen ? "is ignored by git, so no change to it is seen. Compare it in a criterion" : undefined;
-  };
-  const plain = protect.filter((entry) => !isGlob(entry));
-  const faults = await Promise.all(plain.map(faultOf));
-  return plain.flatMap((entry, index) => (faults[index] ? [`protect: ${quote(entry)} ${faults[index]}`] : []));
+/** Why no diff could show a change to the path, if that is so. */
+async function whyUnseen(root: string, entry: string): Promise<string | undefined> {
+  if (isGlob(entry)) return undefined;
+  const target = stepsTo(root, entry).at(-1) ?? entry;
+  if (!isInProject(target)) return "leads out of the project, where no change is seen";
+  if (target === "." || !statOf(root, toRaw(target))) return undefined;
+  // Asked in its own folder, which may belong to a nested repository.
+  const isUnseen = await isIgnored(dirname(join(root, target)), `./${basename(target)}`);
+  return isUnseen ? "is ignored by git, so no change to it is seen" : undefined;
 }
 
 /** Each link on the way to `path`, and then where it ends, which need not exist. All are relative to `root`. */
