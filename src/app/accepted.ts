@@ -2,7 +2,7 @@
 import { UserError } from "../errors.ts";
 import { isConfigAccepted, unacceptedCommands } from "../project/accepted-config.ts";
 import { CONFIG_PATH } from "../project/config.ts";
-import { openProject, type Project } from "../project/project.ts";
+import type { Project } from "../project/project.ts";
 import { willBeConfined } from "../sandbox/consent.ts";
 
 /** These start nothing that a config names, or are the ways to accept one. Any other command is held to the rule. */
@@ -12,10 +12,13 @@ const HARMLESS = new Set(
   ),
 );
 
-/** Throws if the command, run by a hook, could start something outside the sandbox that the user has not accepted. */
-export async function requireAccepted(cwd: string, command: string, argv: string[]): Promise<void> {
-  if (HARMLESS.has(command) && !argv.includes("--replay")) return;
-  const exposed = await exposedCommands(await openProject(cwd));
+export function mayStartCommands(command: string, argv: string[]): boolean {
+  return !HARMLESS.has(command) || argv.includes("--replay");
+}
+
+/** Throws if a hook that ran the command could start something outside the sandbox that the user has not accepted. */
+export async function requireAccepted(project: Project, command: string): Promise<void> {
+  const exposed = await exposedCommands(project);
   if (exposed.length === 0) return;
   throw new UserError(
     [
@@ -29,7 +32,6 @@ export async function requireAccepted(cwd: string, command: string, argv: string
 async function exposedCommands(project: Project): Promise<string[]> {
   if (isConfigAccepted(project)) return [];
   const { checks, tests, prepare: _, ...others } = project.config;
-  // `prepare` runs in every pass, and so would share the network of any check or plan that asks for it.
   const opensNetwork = Object.values(checks ?? {}).some((check) => typeof check !== "string" && check.network);
   if (await willBeConfined({ network: opensNetwork }))
     return unacceptedCommands({ ...project, config: { ...others, tests } });

@@ -3,6 +3,7 @@ import type { Base } from "../../machines/forge/records.ts";
 import { UserError } from "../errors.ts";
 import type { ForgeRun } from "../evidence/current-run.ts";
 import { redactInstructions } from "../evidence/redaction.ts";
+import { uncoveredBase } from "../gate/branch/uncovered-base.ts";
 import { verifyRun } from "../gate/verify.ts";
 import type { Project } from "../project/project.ts";
 import { aboutChange, takesUp, taskFrom } from "../session/conversation.ts";
@@ -43,10 +44,10 @@ export async function prove(project: Project, request: ProveRequest, caller: Cal
   const run = readableRun(project);
   const tree = await workingTree(project, true);
   const work = session && (await sessionsWork(project, session, tree));
-  // The user's words are the task. An agent may say more, but cannot put its own words or base in their place.
-  const isAgents = by === "agent" && work !== undefined;
-  const stated = isAgents && work.task ? "" : request.task;
-  const base = isAgents ? undefined : request.base;
+  // The user's words are the task. An agent cannot put its own words or base in their place.
+  const isBound = by === "agent" && (work !== undefined || session?.refused !== undefined);
+  const stated = isBound && work?.task !== "" ? "" : request.task;
+  const base = isBound ? undefined : request.base;
 
   const isSameTask = stated.trim() === "" || redactInstructions(stated) === run?.context.task;
   const isOwn = run && session && run.status !== "COMPLETE" && goesOn(run, session, tree);
@@ -55,21 +56,14 @@ export async function prove(project: Project, request: ProveRequest, caller: Cal
     refuseIfHeld(run, session);
     return resume(project, optionsFor(caller, request.options), host);
   }
-  const from = base ?? work?.base ?? (await branchsWork(project, tree));
-  if (from !== undefined)
+  const from = base ?? work?.base ?? (await uncoveredBase(project));
+  if (typeof from === "string" || from.tree !== tree) {
     return startProof(project, { ...request, task: stated || (work?.task ?? ""), base: from }, caller);
+  }
   return run && (await verifyRun(run)).ok ? { run, note: "Nothing has changed since this run completed." } : undefined;
 }
 
-async function branchsWork(_project: Project, _tree: string): Promise<Base | string | undefined> {
-  return "HEAD";
-}
-
-async function startProof(
-  project: Project,
-  { task, options, base }: Pick<ProveRequest, "task" | "options"> & { base: Base | string },
-  caller: Caller,
-): Promise<Outcome> {
+async function startProof(project: Project, { task, options, base }: ProveRequest, caller: Caller): Promise<Outcome> {
   refuseIfHeld(readableRun(project), caller.session);
   const run = await startTask(
     project,

@@ -1,10 +1,10 @@
-import type { ForgeOptions } from "../../machines/forge/records.ts";
+import type { Base, ForgeOptions } from "../../machines/forge/records.ts";
 
 export interface NewTask {
   task: string;
   options: ForgeOptions;
-  /** A git ref. */
-  base?: string;
+  /** A git ref, or a tree that was kept. */
+  base?: string | Base;
 }
 
 export interface ForgeRequest extends NewTask {

@@ -1,24 +1,41 @@
 import { readableRun, refuseIfHeld } from "../app/caller.ts";
-import { abandon } from "../workflows/task/continuation.ts";
+import type { Project } from "../project/project.ts";
+import { giveUp } from "../session/session-marks.ts";
+import { few, printableLine } from "../views/terminal.ts";
 import { unfinishedPattern } from "../workflows/patterns/unfinished.ts";
+import { type Abandoned, abandonTask } from "../workflows/task/abandon.ts";
 import { DrivingCommand } from "./support/driving.ts";
 
+const REASON = "The user gave it up.";
+const MOST_LISTED = 10;
+
 export default class Abandon extends DrivingCommand {
-  static override summary = "Give up the unfinished run";
+  static override summary = "Give up the unfinished run, or close a refused task";
   static override description =
-    "Its evidence and your files stay as they are. The run before it becomes the current one.";
+    "Its evidence and your files stay as they are, and the run before it becomes the current one. After a task that completed on top of refused work, it closes that refusal.";
   static override examples = ["crucible abandon"];
 
-  async run(): Promise<{ overall: string; runId: string }> {
+  async run(): Promise<{ overall: "ABANDONED"; runId: string; files: string[] }> {
     await this.parse(Abandon);
-    const run = await this.driving(async (project, _, { session }) => {
-      if (session) refuseIfHeld(readableRun(project), session);
-      const reason = "The user gave it up.";
+    return this.driving(async (project, _, { session }) => {
       const pattern = unfinishedPattern(project);
-      await pattern?.append({ event: { type: "run.abandoned", reason } });
-      return pattern ?? abandon(project, reason);
+      await pattern?.append({ event: { type: "run.abandoned", reason: REASON } });
+      if (session && !pattern) refuseIfHeld(readableRun(project), session);
+      const abandoned = pattern
+        ? { runIds: [pattern.id], files: [], isShared: false }
+        : await abandonTask(project, REASON);
+      if (session && !pattern) await giveUp(project, session);
+      this.print(abandonedText(project, abandoned));
+      return { overall: "ABANDONED", runId: abandoned.runIds[0] ?? "", files: abandoned.files };
     });
-    this.print(`Run ${run.id} is abandoned. Your files are as it left them.`);
-    return { overall: run.status, runId: run.id };
   }
+}
+
+function abandonedText({ config }: Project, { runIds, files, isShared }: Abandoned): string {
+  const left = few(files.map(printableLine), MOST_LISTED).map((path) => `  ${path}`);
+  return [
+    ...runIds.map((id) => `Run ${id} is abandoned. Your files are as it left them.`),
+    ...(left.length > 0 ? ["These stay unproven, and `crucible verify --base` still names them:", ...left] : []),
+    ...(isShared ? [`Commit the note in ${config.evidenceDir}/proofs/, so that clones know.`] : []),
+  ].join("\n");
 }

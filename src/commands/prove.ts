@@ -1,7 +1,12 @@
 import { Args, Flags } from "@oclif/core";
 import type { Report } from "../../machines/schemas/report.ts";
+import { clearForPublishing } from "../app/publishing.ts";
 import { UserError } from "../errors.ts";
-import { DrivingCommand } from "./support/driving.ts";
+import { buildReport } from "../gate/report.ts";
+import type { Publication } from "../guard/session-rules.ts";
+import { conclusionOf, publishingConclusion } from "../views/session-conclusion.ts";
+import { DrivingCommand, notesOn } from "./support/driving.ts";
+import { hookCall, tellHook } from "./support/hook-call.ts";
 import { attemptFlags, optionsFrom } from "./support/forge-flags.ts";
 
 const { exec: _, ...provingFlags } = attemptFlags;
@@ -31,8 +36,10 @@ export default class Prove extends DrivingCommand {
     }),
   };
 
-  async run(): Promise<Report> {
+  async run(): Promise<Report | undefined> {
     const { args, flags } = await this.parse(Prove);
+    const publication = hookCall()?.publication;
+    if (publication) return this.beforePublishing(publication);
     const { base } = flags;
     const report = await this.proving((project) => ({
       type: "prove",
@@ -44,5 +51,13 @@ export default class Prove extends DrivingCommand {
     throw new UserError(
       "There is nothing to prove: no file has changed that a proof does not cover. To judge commits, give --base REF.",
     );
+  }
+
+  private async beforePublishing(publication: Publication): Promise<undefined> {
+    const { outcome, obstacle } = await this.driving((project, _, caller) =>
+      clearForPublishing(project, publication, caller),
+    );
+    const proof = outcome && conclusionOf(outcome, buildReport(outcome.run), await notesOn(outcome));
+    await tellHook(publishingConclusion(proof, obstacle));
   }
 }

@@ -1,18 +1,15 @@
 import type { Publication } from "../guard/session-rules.ts";
 import { openProject } from "../project/project.ts";
-import { spelledFor } from "../session/arrival.ts";
 import { joinSession } from "../session/session-marks.ts";
 import { type Caller, runCommand } from "./engine.ts";
 import type { Reply } from "./protocol.ts";
 
 /** Before a push or a pull request: the work is proved first, and the call goes ahead only with its proof. */
 export async function onPublishing(publication: Publication, caller: Caller): Promise<Reply> {
-  const { id, host } = await joinSession(await openProject(caller.cwd), caller.arrival);
+  const { id } = await joinSession(await openProject(caller.cwd), caller.arrival);
   const { conclusion, output } = await runCommand({ session: id, command: "prove", publication }, caller);
-  const unproved = `Crucible: This was not pushed, because the work could not be proved. Tell the user: ${output}`;
+  const unproved = `Crucible: Nothing was pushed, because the work could not be proved. Tell the user: ${output}`;
   const reason = conclusion ? conclusion.toAgent : unproved;
-  const toUser = conclusion?.toUser ? spelledFor(host, conclusion.toUser) : undefined;
-  return reason === undefined
-    ? { type: "proceed", toUser }
-    : { type: "deny", reason: spelledFor(host, reason), toUser };
+  const toUser = conclusion?.toUser || undefined;
+  return reason === undefined ? { type: "proceed", toUser } : { type: "deny", reason, toUser };
 }

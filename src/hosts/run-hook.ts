@@ -1,6 +1,7 @@
 // One firing of a command hook. Tool calls are served from this bundle; all that needs git, zod or a machine is in another.
 import { readFileSync, writeSync } from "node:fs";
 import { messageOf } from "../errors.ts";
+import { type HostName, typedCommand } from "../session/arrival.ts";
 import { nodeDisk as disk } from "./node-disk.ts";
 import type { Adapter, Hook, Payload, Reply, SessionEvent } from "./protocol.ts";
 import { ESCAPE_HATCHES, siteOf } from "./site.ts";
@@ -21,7 +22,7 @@ export async function runHook(adapter: Adapter): Promise<void> {
   } catch (error) {
     reply = afterCrash(hook, messageOf(error));
   }
-  const { stdout, stderr } = adapter.write(reply, payload, hook?.event);
+  const { stdout, stderr } = adapter.write(hook ? spelledFor(hook.arrival.host, reply) : reply, payload, hook?.event);
   if (stdout) process.stdout.write(JSON.stringify(stdout));
   if (stderr === undefined) return;
   writeSync(2, `${stderr}\n`);
@@ -43,6 +44,13 @@ async function answer(hook: Hook, bytes: number): Promise<Reply> {
   }
   if (bytes <= MAX_PAYLOAD_BYTES) return beforeTool(toolHook, event.use);
   return { type: "deny", reason: "Crucible: This call is over the limit of 32 MB. Split it into smaller ones." };
+}
+
+/** Texts name commands as `/crucible:<command>`, which is not what the user types in every host. */
+function spelledFor(host: HostName, reply: Reply): Reply {
+  const spell = (text: unknown): unknown =>
+    typeof text === "string" ? text.replaceAll("/crucible:", typedCommand(host, "")) : text;
+  return Object.fromEntries(Object.entries(reply).map(([key, value]) => [key, spell(value)])) as Reply;
 }
 
 /** A hook that broke vouches for nothing. It holds no turn, since it could not count how often it had done so. */

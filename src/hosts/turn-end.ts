@@ -3,7 +3,6 @@ import { join } from "node:path";
 import type { Ending, Proof } from "../../machines/session.ts";
 import { messageOf } from "../errors.ts";
 import { openProject } from "../project/project.ts";
-import { spelledFor } from "../session/arrival.ts";
 import { joinSession } from "../session/session-marks.ts";
 import { receiptFile, sessionFile } from "../session/session-places.ts";
 import { hasWritten, type Mark, readSession, type Session, updateSession } from "../session/sessions.ts";
@@ -32,13 +31,13 @@ const GATE_FOLDERS = ["runs", "completion-gate", "proofs"];
 
 export async function onTurnEnd({ lastMessage, running = [] }: TurnEnd, caller: Caller, site: Site): Promise<Reply> {
   const { root, home } = site;
-  const { id, host } = caller.arrival;
+  const { id } = caller.arrival;
   const { evidenceDir } = await policyOf(nodeDisk, site);
   const known = readSession(root, id);
   const isSetUp = [root, home].some((at) => GATE_FOLDERS.some((name) => existsSync(join(at, evidenceDir, name))));
   if (!isSetUp && (known?.run ?? known?.completed) === undefined) {
     const warning = `Crucible checks nothing until ${evidenceDir}/completion-gate/ exists. Type /crucible:enable to make it.`;
-    return { type: "proceed", toUser: spelledFor(host, warning) };
+    return { type: "proceed", toUser: warning };
   }
   // The host wakes the agent when the subagent finishes, and that turn's end is the one to judge.
   if (running.includes("subagent")) return { type: "proceed" };
@@ -56,7 +55,7 @@ export async function onTurnEnd({ lastMessage, running = [] }: TurnEnd, caller: 
     writeHolds(root, id, { ...holds, hasCrashed: true });
     return { type: "hold", toAgent: `${text}\nNext: crucible doctor\n${ESCAPE_HATCHES}`, isFault: true };
   });
-  return "toUser" in reply && reply.toUser ? { ...reply, toUser: spelledFor(host, reply.toUser) } : reply;
+  return reply;
 }
 
 async function judgeTurn(root: string, caller: Caller, holds: Holds, isShellRunning: boolean): Promise<Reply> {

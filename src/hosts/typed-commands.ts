@@ -1,6 +1,5 @@
 // A command that the user types is taken from the host itself, and run here. No model relays it and no shell sees it.
 import { openProject } from "../project/project.ts";
-import { spelledFor } from "../session/arrival.ts";
 import { workingTree } from "../session/marks.ts";
 import { joinSession, startTurn } from "../session/session-marks.ts";
 import { type Session, updateSession } from "../session/sessions.ts";
@@ -27,7 +26,7 @@ export async function onTypedCommand(
   const session = site && (await takeTurn(site));
   const call = { session: session?.id, command, typed: text };
   const { conclusion, output } = await runCommand(call, { ...caller, cwd: site?.root ?? cwd });
-  const toUser = spelledFor(arrival.host, conclusion?.toUser ?? output);
+  const toUser = conclusion?.toUser ?? output;
   if (site && conclusion?.toAgent !== undefined) {
     if (conclusion.status === "REFUSED") {
       writeHolds(site.root, arrival.id, { refusals: 1, tree: await workingTree(await openProject(site.root)) });

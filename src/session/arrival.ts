@@ -24,8 +24,3 @@ export interface Arrival {
 export function typedCommand(host: HostName, command: string): string {
   return `${host === "codex" ? "$" : "/"}crucible:${command.replace(/^crucible /, "")}`;
 }
-
-/** A text that names commands as `/crucible:<command>`, with each as the user types it in this host. */
-export function spelledFor(host: HostName, text: string): string {
-  return text.replaceAll("/crucible:", typedCommand(host, ""));
-}

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } f
 import { join } from "node:path";
 import type { ForgeState } from "../evidence/current-run.ts";
 import { prepareEvidenceRoot } from "../evidence/folders.ts";
+import type { Verification } from "../gate/verify.ts";
 import { unlessGitFails } from "../git/git.ts";
 import { withStore } from "../git/private-index.ts";
 import { treeChanges } from "../git/tree-changes.ts";
@@ -123,6 +124,12 @@ async function leaveRefused(project: Project, session: Session, run: ForgeState)
   });
 }
 
+/** After the user gave the session's task up. Its files stay, and are no longer the session's to prove. */
+export async function giveUp(project: Project, session: Session): Promise<void> {
+  const mark = session.run === undefined ? session.mark : await takeMark(project);
+  updateSession(project.root, session, { ...NO_RUN, mark, conversation: [], refused: undefined });
+}
+
 export async function isAtMark(project: Project, { mark }: Session, tree: string): Promise<boolean> {
   return tree === mark.tree || tree === (await baseOf(project, mark)).tree;
 }
@@ -138,8 +145,13 @@ async function earlierTask(session: Session, { project, context }: ForgeState): 
 }
 
 async function isProven(project: Project, session: Session): Promise<boolean> {
-  if (await isAtMark(project, session, await workingTree(project))) return true;
-  return (await (await import("../gate/verify.ts")).verify(project)).ok;
+  return (await isAtMark(project, session, await workingTree(project))) || (await verifyLatest(project)).ok;
+}
+
+/** As `verify`, but a task that completed on top of refused work counts: that work was another task's. */
+export async function verifyLatest(project: Project): Promise<Verification & { run?: ForgeState }> {
+  const verified = await (await import("../gate/verify.ts")).verify(project);
+  return { ...verified, ok: verified.ok || (verified.status === "REFUSED" && verified.run?.status === "COMPLETE") };
 }
 
 /** The machines are loaded only for a session that has a run. One that is damaged or gone is for `verify` to report. */

@@ -4,7 +4,7 @@ import { newestRunId } from "../evidence/run-ids.ts";
 import { liveHolder } from "../project/holder.ts";
 import type { Project } from "../project/project.ts";
 import { workingTree } from "./marks.ts";
-import { drivenRun, isAtMark, settleSession } from "./session-marks.ts";
+import { drivenRun, isAtMark, settleSession, verifyLatest } from "./session-marks.ts";
 import { heldByAnother, isProof, ownsUnfinished, type Session, updateSession } from "./sessions.ts";
 
 export interface Findings extends Survey {
@@ -37,14 +37,12 @@ export async function surveyWork(project: Project, joined: Session, heldOn: stri
     if (session.completed) updateSession(project.root, session, { completed: undefined });
     return findings;
   }
-  const gate = (newestRunId(project) ?? session.completed) ? await import("../gate/verify.ts") : undefined;
-  const verified = await (restsOnRun && own ? gate?.verifyRun(own) : gate?.verify(project));
+  const verified = (newestRunId(project) ?? session.completed) ? await verifyLatest(project) : undefined;
   if (verified?.ok && !isForging) return findings;
 
-  const current = verified && "run" in verified ? (verified.run as typeof own) : undefined;
   const running = liveHolder(project);
   const holder =
-    heldByAnother(current, session.id) ??
+    heldByAnother(verified?.run, session.id) ??
     (running && `\`crucible ${running.command}\` (process ${running.pid}) is running here.`);
   const isOwn = verified !== undefined && (verified.status === "DAMAGED" || verified.runId === own?.id);
   const standing = isOwn ? { summary: `${verified.status}: ${verified.summary}`, next: verified.next } : undefined;

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Report } from "../../machines/schemas/report.ts";
 import type { SessionOutcome } from "../app/in-session.ts";
+import type { Obstacle } from "../app/publishing.ts";
 import { artifactPath, PLACES } from "../evidence/layout.ts";
 import type { Conclusion } from "../session/channel.ts";
 import { clipped, few, printable, printableLine } from "./terminal.ts";
@@ -13,6 +14,7 @@ import { gapLines, shortVerdict } from "./verdict.ts";
 const LONGEST_FOR_AGENT = 9000;
 const LONGEST_FINDING = 600;
 const MOST_BLOCKERS = 8;
+const MOST_FILES = 10;
 
 export const NOTHING_TO_PROVE: Conclusion = {
   type: "concluded",
@@ -50,6 +52,30 @@ export function conclusionOf({ run, brief }: SessionOutcome, report: Report, not
   ].join("\n");
   const whileHeld = `Crucible: Refused, and sent back to the agent. ${printableLine(refusal.summary)}`;
   return { ...concluded, toUser, toAgent, whileHeld };
+}
+
+/** `toAgent` is why the push may not go ahead, if it may not. `proof` is the run that was driven for it. */
+export function publishingConclusion(proof: Conclusion | undefined, obstacle: Obstacle | undefined): Conclusion {
+  const conclusion = proof ?? { ...NOTHING_TO_PROVE, toUser: "" };
+  if (!obstacle) return conclusion;
+  const toUser = proof?.status === "COMPLETE" ? proof.toUser : "";
+  return { ...conclusion, toUser, toAgent: `Crucible: Nothing was pushed. ${obstacleText(obstacle, proof)}` };
+}
+
+function obstacleText({ cause, paths }: Obstacle, proof: Conclusion | undefined): string {
+  const files = few(paths.map(printableLine), MOST_FILES).join(", ");
+  switch (cause) {
+    case "proofFailed":
+      return (proof?.toAgent ?? `Tell the user that the work is ${proof?.toUser}`).replace("Crucible: ", "");
+    case "proofUncommitted":
+      return `The work is proved, but the commits lack its proof. Commit ${files} with the other files in that folder, and push again.`;
+    case "refused":
+      return `These files hold work that was refused: ${files}. Tell the user. They can have it mended, or type /crucible:prove.`;
+    case "notCheckedOut":
+      return `No proof covers ${files} in what would be pushed. Check that branch out, and push again to have it proved.`;
+    case "uncommitted":
+      return `No proof covers ${files} as they would be pushed. Commit the files as they are now, then push in a command of its own.`;
+  }
 }
 
 function findingsOf({ gaps, blockers }: NonNullable<Report["refusal"]>): string[] {

@@ -1,7 +1,9 @@
 // This process's end of the channel, when a hook started it.
 import { once } from "node:events";
 import type { Interfaces } from "@oclif/core";
+import { mayStartCommands, requireAccepted } from "../../app/accepted.ts";
 import { UserError } from "../../errors.ts";
+import { openProject } from "../../project/project.ts";
 import {
   type Answer,
   answerSchema,
@@ -29,7 +31,9 @@ export async function receiveCall(config: Interfaces.Config): Promise<string[]> 
   const command = config.findCommand(received.command);
   if (!command) throw new UserError(`There is no command ${JSON.stringify(received.command)}.`);
   const argv = argvOf(received.typed ?? "", command);
-  await (await import("../../app/accepted.ts")).requireAccepted(process.cwd(), command.id, argv);
+  // A push that needs no proof starts nothing, so its gate asks this only when it must.
+  if (!received.publication && mayStartCommands(command.id, argv))
+    await requireAccepted(await openProject(process.cwd()), command.id);
   return [command.id, ...argv];
 }
 
