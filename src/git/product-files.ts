@@ -1,6 +1,6 @@
-import { importedName, importsOf } from "../guard/imports.ts";
+import { importedName, importFinder } from "../guard/imports.ts";
 import { basename } from "../guard/paths.ts";
-import { pathMatcher } from "../guard/plan-paths.ts";
+import { pathMatcher } from "../../machines/plan-paths.ts";
 import { holdsTests } from "../guard/test-code.ts";
 import { isRunnersName, isSource, testArtifactKind } from "../guard/test-paths.ts";
 import type { Project } from "../project/project.ts";
@@ -51,13 +51,14 @@ async function importedByProduct(
     if (!holdsTests(path, text)) wanted.push(path);
   });
   while (wanted.length > 0) {
-    const targets = wanted;
+    const importsOf = importFinder(wanted);
+    const importers = await sourcesNaming(project, tree, wanted);
     wanted = [];
-    await readFiles(project, tree, await sourcesNaming(project, tree, targets), (path, text) => {
+    await readFiles(project, tree, importers, (path, text) => {
+      const imported = importsOf(path, text);
+      if (imported.length === 0) return;
       const isPlain = isNamed(path) || !(testArtifactKind(path) || TOOLING.test(path));
       if (!isPlain && holdsTests(path, text)) return;
-      const imported = targets.filter(importsOf(path, text));
-      if (imported.length === 0) return;
       importsByFile.set(path, [...(importsByFile.get(path) ?? []), ...imported]);
       if (isPlain) product.add(path);
       else if (!seen.has(path)) wanted.push(path);

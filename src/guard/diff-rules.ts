@@ -3,7 +3,7 @@ import type { Change } from "../../machines/schemas/results.ts";
 import type { Hunk } from "./hunks.ts";
 import { readPatch } from "./patch.ts";
 import { basename, shown } from "./paths.ts";
-import { pathMatcher, reachesInto } from "./plan-paths.ts";
+import { pathMatcher, reachesInto } from "../../machines/plan-paths.ts";
 import { addedTesting, holdsTests, testCodeLines } from "./test-code.ts";
 import { inlineTests, lostLine, reformattedLines, weakeningLine } from "./test-edits.ts";
 import { IF_PRODUCT, isSource, testArtifactKind } from "./test-paths.ts";

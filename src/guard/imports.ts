@@ -20,38 +20,60 @@ export function importedName(path: string): string {
   return basename(spellingsOf(path).at(-1) ?? path);
 }
 
-/** Tells which paths the source file imports. A build's aliases are not known, so `@/a/b` fits any path that ends in `a/b`. */
-export function importsOf(importer: string, text: string): (path: string) => boolean {
-  const folder = resolvePath("/", `${importer}/..`);
-  const specifiers = specifiersIn(importer, text).map((specifier) => specifier.replace(SCRIPT_EXTENSION, ""));
-  const isScript = SCRIPT_EXTENSION.test(importer);
-  const fits = (specifier: string, spelling: string): boolean => {
-    const isAliased = /^[@~#$]/.test(specifier);
-    // In JavaScript a bare word is a package, even beside a folder of that name.
-    if (isScript && !isAliased && !/[/.]/.test(specifier)) return false;
-    if (resolvePath(folder, specifier) === spelling) return true;
-    if (specifier.startsWith(".")) return false;
-    const tail = `/${specifier.replace(/^(?:[@~#$]\/?|\/)/, "")}`;
-    if (importer.endsWith(".go")) return tail.endsWith(spelling) && /^[^/]+\./.test(specifier);
-    return (
-      spelling === tail ||
-      ((isAliased || specifier.includes("/")) && spelling.toLowerCase().endsWith(tail.toLowerCase()))
-    );
+/** Gives a function that tells which of `paths` a source file imports. */
+export function importFinder(paths: string[]): (importer: string, text: string) => string[] {
+  const byName = new Map<string, string[]>();
+  for (const path of paths) {
+    for (const spelling of spellingsOf(path)) {
+      for (const name of [spelling, ...endingsOf(spelling).map(anywhere)])
+        byName.set(name, [...(byName.get(name) ?? []), path]);
+    }
+  }
+  const find = (importer: string, written: string, code: string): string[] => {
+    const names = specifiersIn(importer, written, code).flatMap((specifier) => namesMeantBy(importer, specifier));
+    return [...new Set(names.flatMap((name) => byName.get(name) ?? []))];
   };
-  return (path) => spellingsOf(path).some((spelling) => specifiers.some((specifier) => fits(specifier, spelling)));
+  return (importer, text) => {
+    // Blanking comments and strings is slow, so it is done only for a file that seems to import one.
+    const likely = find(importer, text, text);
+    const lines = likely.length > 0 ? sourceLines(importer, replacementHunk("", text), "+") : [];
+    if (lines.length === 0) return likely;
+    return find(importer, lines.map((line) => line.text).join("\n"), lines.map((line) => line.code).join("\n"));
+  };
+}
+
+function namesMeantBy(importer: string, written: string): string[] {
+  const specifier = written.replace(SCRIPT_EXTENSION, "");
+  const isAliased = /^[@~#$]/.test(specifier);
+  // In JavaScript a bare word is a package, even beside a folder of that name.
+  if (SCRIPT_EXTENSION.test(importer) && !isAliased && !/[/.]/.test(specifier)) return [];
+  const beside = resolvePath(`/${importer}/..`, specifier);
+  if (specifier.startsWith(".")) return [beside];
+  const fromRoot = `/${specifier.replace(/^(?:[@~#$]\/?|\/)/, "")}`;
+  // A Go package is named by its module's address and then its folder.
+  if (importer.endsWith(".go")) return endingsOf(fromRoot).slice(1);
+  return [beside, isAliased || specifier.includes("/") ? anywhere(fromRoot) : fromRoot];
+}
+
+/** A build's aliases and source roots are not known, so `@/a/b` may mean any path that ends in `a/b`. */
+function anywhere(ending: string): string {
+  return `**${ending.toLowerCase()}`;
+}
+
+/** `/a/b` and `/b`, for `/a/b`. */
+function endingsOf(path: string): string[] {
+  return Array.from(path.matchAll(/\//g), ({ index }) => path.slice(index));
 }
 
 /** The names that an import may give the file, from the longest. Each starts with a slash. */
 function spellingsOf(path: string): string[] {
   if (path.endsWith(".go")) return path.endsWith("_test.go") ? [] : [resolvePath("/", `${path}/..`)];
-  const bare = `/${path.replace(/\.\w+$/, "")}`;
+  const bare = `/${path.replace(/(?<=[^/])\.\w+$/, "")}`;
   return [`/${path}`, bare, bare.replace(FOLDER_ENTRY, "")];
 }
 
-function specifiersIn(importer: string, text: string): string[] {
-  const lines = sourceLines(importer, replacementHunk("", text), "+");
-  const written = lines.length > 0 ? lines.map((line) => line.text).join("\n") : text;
-  const code = lines.length > 0 ? lines.map((line) => line.code).join("\n") : text;
+/** `code` is `written` with its comments and strings blanked out. */
+function specifiersIn(importer: string, written: string, code: string): string[] {
   const found = (pattern: RegExp, source = code): string[] =>
     [...source.matchAll(pattern)].flatMap(({ 0: whole, 1: name = whole, index }) =>
       code[index] === " " && source !== code ? [] : [name],

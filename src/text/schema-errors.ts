@@ -1,3 +1,4 @@
+import { distance } from "fastest-levenshtein";
 import type * as z from "zod";
 
 type Issue = z.core.$ZodIssue;
@@ -46,27 +47,12 @@ function at(path: PropertyKey[], text: string): string {
 
 function didYouMean(word: string, choices: string[]): string {
   if (choices.includes(word)) return "";
-  const allowed = Math.max(1, Math.floor(word.length / 3));
+  // Two swapped letters are two edits.
+  const allowed = Math.max(2, Math.floor(word.length / 3));
   const [closest] = choices
     .filter((choice) => Math.abs(choice.length - word.length) <= allowed)
-    .map((choice) => ({ choice, edits: editsBetween(word.toLowerCase(), choice.toLowerCase()) }))
+    .map((choice) => ({ choice, edits: distance(word.toLowerCase(), choice.toLowerCase()) }))
     .filter(({ edits }) => edits <= allowed)
     .sort((a, b) => a.edits - b.edits);
   return closest ? ` (did you mean "${closest.choice}"?)` : "";
-}
-
-/** Edit distance, in which two swapped neighbours count as one slip. */
-function editsBetween(a: string, b: string): number {
-  const rows: number[][] = [];
-  const cost = (i: number, j: number): number => rows[i]?.[j] ?? Number.POSITIVE_INFINITY;
-  for (let i = 0; i <= a.length; i++) {
-    const row = [i];
-    rows.push(row);
-    for (let j = 1; j <= b.length; j++) {
-      const replaced = cost(i - 1, j - 1) + (a[i - 1] === b[j - 1] ? 0 : 1);
-      const swapped = a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? cost(i - 2, j - 2) + 1 : replaced;
-      row.push(Math.min(cost(i - 1, j) + 1, cost(i, j - 1) + 1, replaced, swapped));
-    }
-  }
-  return cost(a.length, b.length);
 }

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { productFilesAmong } from "../../src/git/product-files.ts";
-import { importsOf } from "../../src/guard/imports.ts";
+import { importFinder } from "../../src/guard/imports.ts";
 import { judgeKnowingProduct } from "../../src/guard/scope.ts";
 import { judgeShell } from "../../src/guard/shell-rules.ts";
 import { testArtifactKind } from "../../src/guard/test-paths.ts";
@@ -34,16 +34,17 @@ describe("an import", () => {
     ["app/a.rb", 'require_relative "fixtures/list"', "app/fixtures/list.rb"],
     ["app/A.php", "use App\\Fixtures\\Season;", "app/Fixtures/Season.php"],
     ["run.sh", '. "$HERE/fixtures/list.sh"', "fixtures/list.sh"],
-  ])("is found in %s: %j", (importer, text, path) => expect(importsOf(importer, text)(path)).toBe(true));
+  ])("is found in %s: %j", (importer, text, path) => expect(importFinder([path])(importer, text)).toEqual([path]));
 
   it.each([
     ["a.js", '// require("./fixtures/list")\nlog(`import "./fixtures/list"`)', "fixtures/list.js"],
     ["a.js", 'require("./list")', "fixtures/list.js"],
+    ["a.js", 'open("/")', "fixtures/.gitignore"],
     ["a.js", 'require("mocks")', "mocks/index.js"],
     ["a.py", '"""\nimport fixtures.list\n"""', "fixtures/list.py"],
     ["src/lib.rs", "#[cfg(test)]\nmod tests;", "src/tests.rs"],
     ["main.go", 'import "example.com/app/pkg"', "pkg/a_test.go"],
-  ])("is not found in %s: %j", (importer, text, path) => expect(importsOf(importer, text)(path)).toBe(false));
+  ])("is not found in %s: %j", (importer, text, path) => expect(importFinder([path])(importer, text)).toEqual([]));
 });
 
 describe("product files", () => {

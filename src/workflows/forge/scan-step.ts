@@ -89,8 +89,11 @@ async function readWork(job: ForgeJob, tree: string): Promise<Work> {
 /** Without a plan, only what no plan could excuse. */
 async function breachesOfPlan(job: ForgeJob, work: Work): Promise<Breach[]> {
   const { project, context } = job.run;
-  const { protect, edits } = context.plan?.contract ?? { protect: [], edits: EVERY_PATH };
-  return breachesOf(job, work, { protect: await protectedPaths(project, protect, context.base.tree), edits });
+  const { protect, absent = [], edits } = context.plan?.contract ?? { protect: [], edits: EVERY_PATH };
+  return breachesOf(job, work, {
+    protect: await protectedPaths(project, [...protect, ...absent], context.base.tree),
+    edits,
+  });
 }
 
 function breachesOf({ run }: ForgeJob, work: Work, plan: { protect: string[]; edits: string[] }): Breach[] {
