@@ -4,6 +4,7 @@ import { BUILTIN } from "../../../machines/schemas/roles.ts";
 import { briefFor } from "../../agents/briefs/forge.ts";
 import { promptFor } from "../../agents/prompts.ts";
 import { readControls } from "../../project/controls.ts";
+import { hideEnvFiles } from "../../evidence/env-files.ts";
 import { PLACES } from "../../evidence/layout.ts";
 import { redact } from "../../evidence/redaction.ts";
 import { CONFIG_PATH } from "../../project/config.ts";
@@ -37,6 +38,8 @@ export function execute(job: ForgeJob): Promise<ForgeEvent> {
     const log = await (backend.startsWith(EXEC_PREFIX)
       ? runShellLine(job, backend.slice(EXEC_PREFIX.length))
       : askExecutor(job, backend));
+    // The executor may have written a new .env file, and printed one of its values.
+    await hideEnvFiles(job.run.project);
     await job.artifacts.write(PLACES.executionLog, log);
     const handover = backend.startsWith(EXEC_PREFIX) ? undefined : redact(log).trim().slice(0, HANDOVER_CHARACTERS);
     return { type: "work.finished", handover };
