@@ -7,7 +7,7 @@ import { processSecrets } from "../evidence/redaction.ts";
 import { toRaw } from "../git/git.ts";
 import { pluginRoot } from "../project/installation.ts";
 import type { Project } from "../project/project.ts";
-import type { SandboxKind } from "../sandbox/confinement.ts";
+import { type SandboxKind, STARTS_TRIED } from "../sandbox/confinement.ts";
 import { type Contents, contentsOf } from "../sandbox/contents.ts";
 import { type FrozenPlace, suitsOverlay, withFrozenPlace } from "../sandbox/frozen-place.ts";
 import { findSandbox } from "../sandbox/kind.ts";
@@ -17,17 +17,18 @@ import { relocateDeep } from "../sandbox/relocation.ts";
 import type { Pass, PassOptions } from "./pass.ts";
 import { runInWorker, type WorkerOutcome } from "./pass-worker-client.ts";
 import { SurroundingsError } from "./surroundings-error.ts";
+import { keepWholeOutput } from "./whole-output.ts";
 
 const USES_BASE = /\$\{?BASE\b|\$\(BASE\)|(?:env\.|["'])BASE\b/;
 /** Where the usual task runners keep the commands that a check calls by name. */
 const TASK_FILES = ["package.json", "Makefile", "justfile"];
 const LARGEST_SCRIPT = 256 * 1024;
 
-export interface FrozenPassOptions extends Omit<PassOptions, "root" | "scratch"> {
+export interface FrozenPassOptions extends Omit<PassOptions, "root" | "scratch" | "keepOutput"> {
   /** The kept tree that the checks run on. */
   tree: string;
-  /** The kept tree from before the change, whose copy is `$BASE`. Without it, `$BASE` is a copy of `tree`. */
-  baseTree?: string | undefined;
+  /** The kept tree from before the change, whose copy is `$BASE`. By default it is `tree`. A function is called only if need be. */
+  baseTree?: string | (() => Promise<string>) | undefined;
 }
 
 export interface FrozenPass extends Pass {
@@ -69,7 +70,9 @@ async function runOnCopy(
 ): Promise<Pass> {
   const { contract, signal } = options;
   const words = wordsOf(contract);
-  const baseContents = usesBase(project, contract, words, contents) ? await contentsOf(project, baseTree) : undefined;
+  const baseContents = usesBase(project, contract, words, contents)
+    ? await contentsOf(project, typeof baseTree === "string" ? baseTree : await baseTree())
+    : undefined;
   const isMoved = LAUNCHERS[best].form === "moved" || baseContents !== undefined;
   const liveCode = findLiveCode(project, { contents, words, isMoved });
   if (liveCode) throw new SurroundingsError(liveCode);
@@ -102,10 +105,11 @@ async function runInPlace(
   const contract = relocateDeep(data.contract, { from: project.root, to: root });
   const env = { ...data.env, ...(base && { BASE: base }) };
   const start = { options: { ...data, contract, root, scratch, env }, secrets: processSecrets(), renamed };
-  const run = (): Promise<WorkerOutcome> => runInWorker(launcher(), start, { signal, store, onResult });
-  const outcome = await run();
-  // A socket or temporary file that was to be mounted may have gone just then.
-  return outcome.type === "not-started" ? run() : outcome;
+  const keepOutput = (name: string, text: string): Promise<void> => keepWholeOutput(project, name, text);
+  for (let tries = 1; ; tries++) {
+    const outcome = await runInWorker(launcher(), start, { signal, store, keepOutput, onResult });
+    if (outcome.type === "done" || tries === STARTS_TRIED) return outcome;
+  }
 }
 
 function wordsOf({ prepare, services, criteria }: Contract): string[] {

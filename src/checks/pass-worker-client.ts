@@ -12,7 +12,7 @@ const GRACE_MS = 6000;
 const LONGEST_MESSAGE = 2000;
 const ERRORS = { surroundings: SurroundingsError, user: UserError, engine: Error };
 
-type Callbacks = Pick<PassOptions, "signal" | "store" | "onResult">;
+type Callbacks = Pick<PassOptions, "signal" | "store" | "keepOutput" | "onResult">;
 
 /** A worker that did not start has run nothing, so it is safe to try again. */
 export type WorkerOutcome = Extract<FromWorker, { type: "done" }> | { type: "not-started"; message: string };
@@ -21,7 +21,7 @@ export type WorkerOutcome = Extract<FromWorker, { type: "done" }> | { type: "not
 export async function runInWorker(
   { prefix, script = "", env }: Launcher,
   start: Omit<WorkerStart, "env">,
-  { signal, store, onResult }: Callbacks,
+  { signal, store, keepOutput, onResult }: Callbacks,
 ): Promise<WorkerOutcome> {
   signal?.throwIfAborted();
   const { root, scratch = "" } = start.options;
@@ -51,7 +51,7 @@ export async function runInWorker(
       hasStarted = true;
       send({ type: "start", ...start, env });
     } else if (message.type === "store") send({ type: "stored", path: await store(message.name, message.content) });
-    else if (message.type === "keepOutput") return;
+    else if (message.type === "keepOutput") await keepOutput?.(message.name, message.text);
     else if (message.type === "result") onResult?.(message.result);
     else if (message.type === "failed") throw new ERRORS[message.blame](message.message);
     else outcome = message;

@@ -45,6 +45,7 @@ async function work({ options, env, secrets, renamed }: WorkerStart): Promise<Fr
       ...options,
       signal: stopping.signal,
       store,
+      keepOutput: (name, text) => send({ type: "keepOutput", name, text }),
       onResult: (result) => void send({ type: "result", result }),
     });
     const { bavail, blocks } = statfsSync(".");

@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readlinkSync, type Stats, statSync, writeFileSync } from "node:fs";
+import { lstatSync, readdirSync, readlinkSync, type Stats, statfsSync, statSync, writeFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
 import { isInside } from "../project/paths.ts";
@@ -33,6 +33,10 @@ const OPEN_AT_HOME = [".cache", ".config", ".local", ".local/share", ".local/sta
 const PROGRAMS_IN_RUN = ["/run/current-system", "/run/opengl-driver"];
 /** Each is a mount of its own, so of a crowded folder only the newest are shown. */
 const MOST_ENTRIES = 200;
+/** These come and go all the time. */
+const OWN_TEMPORARY = /^crucible-(?:scratch|index)-/;
+/** By the numbers that `statfs` gives: ext4, XFS, Btrfs and tmpfs. Some others cannot be a layer of an overlay. */
+const LAYER_FILE_SYSTEMS = [0xef53, 0x58465342, 0x9123683e, 0x01021994];
 
 /** bubblewrap's arguments, and which parts of the host they leave as they are. A later mount covers an earlier one. */
 class Mounts {
@@ -111,28 +115,31 @@ function writtenFolders({ liveRoot, linked }: Confinement, overlays: boolean): s
 
 function overlayAround(mounts: Mounts, folder: string, hostMounts: string[]): void {
   if (!hasMountBelow(folder, hostMounts)) return mounts.overlay(folder);
-  rebuild(mounts, folder, (child) => {
-    // Not every kind of file system can be a layer.
-    if (hostMounts.includes(child) || lstatSync(child).uid !== process.getuid?.()) mounts.showHost(child);
-    else overlayAround(mounts, child, hostMounts);
+  rebuild(mounts, folder, (child, { uid }) => {
+    const canBeLayer = !hostMounts.includes(child) || LAYER_FILE_SYSTEMS.includes(statfsSync(child).type);
+    if (canBeLayer && uid === process.getuid?.()) overlayAround(mounts, child, hostMounts);
+    else mounts.showHost(child);
   });
 }
 
 /** Makes `folder` an empty one in memory, and puts its entries back. */
-function rebuild(mounts: Mounts, folder: string, showFolder: (path: string) => void): void {
+function rebuild(mounts: Mounts, folder: string, showFolder: (path: string, stats: Stats) => void): void {
   mounts.add(folder, "--tmpfs");
-  for (const { path, stats } of newestEntries(folder)) {
-    if (stats.isSymbolicLink()) mounts.args.push("--symlink", readlinkSync(path), path);
-    else if (stats.isDirectory()) showFolder(path);
+  for (const { path, stats, target } of newestEntries(folder)) {
+    if (target !== undefined) mounts.args.push("--symlink", target, path);
+    else if (stats.isDirectory()) showFolder(path, stats);
     else if (stats.isFile()) mounts.showHost(path);
   }
 }
 
-function newestEntries(folder: string): { path: string; stats: Stats }[] {
-  const entries = readdirSync(folder).flatMap((name) => {
+/** Folders first. A link has a `target`. */
+function newestEntries(folder: string): { path: string; stats: Stats; target: string | undefined }[] {
+  const names = readdirSync(folder).filter((name) => !OWN_TEMPORARY.test(name));
+  const entries = names.flatMap((name) => {
     const path = join(folder, name);
     try {
-      return [{ path, stats: lstatSync(path) }];
+      const stats = lstatSync(path);
+      return [{ path, stats, target: stats.isSymbolicLink() ? readlinkSync(path) : undefined }];
     } catch {
       // It has just gone, or is a mount that no longer answers.
       return [];

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { toText } from "../git/git.ts";
+import { storeOf } from "../git/private-index.ts";
 import { removeFolder } from "../process/scratch-folders.ts";
 import { readRecord, writeRecord } from "../project/private-records.ts";
 import type { Project } from "../project/project.ts";
@@ -93,7 +94,7 @@ export async function fillFolder(project: Project, request: CopyRequest, kept: s
   ]);
 
   const objectFolders = contents.parts.map(({ repository }) => repository.objectFolder);
-  const borrowed = borrowObjects([join(project.stateRoot, "objects"), ...objectFolders], join(kept, "objects"));
+  const borrowed = borrowObjects([storeOf(project), ...objectFolders], join(kept, "objects"));
   const next: CopyRecord = { attributes, parts: {}, mirrored: written.mirrored };
   for (const [index, { copy, before }] of parts.entries()) {
     const { touched, unbuilt } = comparisons[index] as LiveComparison;

@@ -1,47 +1,82 @@
 import { createHash } from "node:crypto";
-import { lstatSync, readdirSync, type Stats } from "node:fs";
+import { lstatSync, readdirSync, type Stats, statSync } from "node:fs";
 import { hasCode } from "../errors.ts";
-import { fileAt, toText } from "../git/git.ts";
-import { ignoredPaths, isInFolders, ownFolders, type Project } from "../project/project.ts";
+import { fields, fileAt, git, notEntering, toText } from "../git/git.ts";
+import { GITLINK } from "../git/private-index.ts";
+import { repositoryAt } from "../git/working-files.ts";
+import { isInFolders, ownFolders, type Project } from "../project/project.ts";
+import { outermostIgnored, parentOf } from "./contents.ts";
+
+/** Worktrees often share one of these through a link. Any other linked folder may be a whole disk of data. */
+const DEPENDENCIES = /(?:^|\/)(?:node_modules|vendor|\.?venv)$/;
+const NESTED_REPOSITORY = new RegExp(`^${GITLINK} \\w+ \\d\\t([^]+)$|^([^]+)/$`);
 
 /** Takes a raw path. */
 type Visitor = (path: string, stats: Stats) => void;
 
-/** Raw paths, with no slash at the end. A folder that is ignored as a whole is one path. */
+/** The outermost git-ignored paths, also those in nested repositories. Raw. */
 export async function ignoredEntries(project: Project): Promise<string[]> {
   const own = ownFolders(project);
-  const paths = (await ignoredPaths(project.root)).map((path) => path.replace(/\/$/, ""));
-  return paths.filter((path) => !isInFolders(path, own));
+  return (await entriesIn(project.root, own)).filter((path) => !isInFolders(path, own));
+}
+
+async function entriesIn(root: string, skipped: string[]): Promise<string[]> {
+  const skips = skipped.map((folder) => notEntering(toText(folder)));
+  let [entries, listing] = await Promise.all([
+    outermostIgnored(root),
+    git({ root }, ["ls-files", "-z", "--stage", "--others", "--exclude-standard", ...skips]),
+  ]);
+  for (const line of fields(listing)) {
+    const [, tracked, path = tracked] = NESTED_REPOSITORY.exec(line) ?? [];
+    const nested = path === undefined ? undefined : await repositoryAt(root, path);
+    if (nested) entries = entries.concat((await entriesIn(nested.root, [])).map((name) => `${path}/${name}`));
+  }
+  return entries;
 }
 
 /** Visits a folder before what it holds. What cannot be read, or has just gone, is passed over. */
-function walk(root: string, path: string, visit: Visitor): void {
-  try {
-    const stats = lstatSync(fileAt(root, path));
-    visit(path, stats);
-    if (!stats.isDirectory()) return;
-    for (const name of readdirSync(fileAt(root, path), "latin1")) walk(root, `${path}/${name}`, visit);
-  } catch (error) {
-    if (!hasCode(error, "ENOENT", "ENOTDIR", "EACCES", "EPERM")) throw error;
-  }
+function walk(project: Project, entries: string[], visit: Visitor): void {
+  const own = ownFolders(project);
+  const enter = (path: string, isOutermost: boolean): void => {
+    try {
+      const file = fileAt(project.root, path);
+      let stats = lstatSync(file);
+      visit(path, stats);
+      if (isOutermost && stats.isSymbolicLink()) {
+        stats = statSync(file);
+        if (stats.isDirectory() && !DEPENDENCIES.test(path)) return;
+        visit(path, stats);
+      }
+      const names = stats.isDirectory() ? readdirSync(file, "latin1") : [];
+      for (const name of names) if (!own.includes(`${path}/${name}`)) enter(`${path}/${name}`, false);
+    } catch (error) {
+      if (!hasCode(error, "ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP")) throw error;
+    }
+  };
+  for (const entry of entries) enter(entry, true);
 }
 
 /** Differs whenever a git-ignored file has been written, added or removed. No file is read. */
 export async function ignoredStamp(project: Project): Promise<string> {
   const hash = createHash("sha256");
-  for (const entry of await ignoredEntries(project)) {
-    walk(project.root, entry, (path, { size, ctimeMs }) => hash.update(`${path}\0${size} ${ctimeMs}\0`));
-  }
+  walk(project, await ignoredEntries(project), (path, stats) => {
+    hash.update(stats.isDirectory() ? `${path}\0` : `${path}\0${stats.size} ${stats.ctimeMs}\0`);
+  });
   return hash.digest("hex");
 }
 
-/** The git-ignored files that were written after `sinceMs`, the latest first. No program can set a change time back. */
+/** The git-ignored files that were written after `sinceMs`, the latest first. A folder stands for a file removed from it. */
 export async function ignoredChangedSince(project: Project, sinceMs: number): Promise<string[]> {
-  const changed: { path: string; at: number }[] = [];
-  for (const entry of await ignoredEntries(project)) {
-    walk(project.root, entry, (path, stats) => {
-      if (!stats.isDirectory() && stats.ctimeMs > sinceMs) changed.push({ path, at: stats.ctimeMs });
-    });
-  }
-  return changed.sort((one, other) => other.at - one.at).map(({ path }) => toText(path));
+  return changedAmong(project, await ignoredEntries(project), sinceMs);
+}
+
+/** By change time, which no program can set back. */
+export function changedAmong(project: Project, entries: string[], sinceMs: number): string[] {
+  const changed = new Map<string, number>();
+  walk(project, entries, (path, stats) => {
+    if (stats.ctimeMs <= sinceMs) return;
+    changed.delete(`${parentOf(path)}/`);
+    changed.set(stats.isDirectory() ? `${path}/` : path, stats.ctimeMs);
+  });
+  return [...changed].sort(([, one], [, other]) => other - one).map(([path]) => toText(path));
 }

@@ -1,11 +1,36 @@
-import { basename } from "node:path";
+import { posix } from "node:path";
+import { git, toRaw, unlessGitFails } from "../git/git.ts";
 import { withStore } from "../git/private-index.ts";
-import { treeChanges } from "../git/tree-changes.ts";
+import { type TreeChange, treeChanges } from "../git/tree-changes.ts";
+import { statOf } from "../git/working-files.ts";
 import type { Project } from "../project/project.ts";
+import { changedAmong, ignoredEntries } from "./ignored-files.ts";
 
-/** Cargo, Go and Bundler keep every version side by side, so theirs are not here. */
-const LOCKFILE =
-  /^(?:package-lock\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-lock\.yaml|bun\.lockb?|composer\.lock|(?:uv|poetry|pdm|Pipfile|mix|Podfile)\.lock|requirements[\w.-]*\.txt)$/;
+/** In npm's lockfile with its spacing removed: at the top, and in the package whose path is empty. */
+const OWN_VERSION = /(?<=(?:^|"":)\{"name":"[^"]*"),"version":"[^"]*"/g;
+
+interface Ecosystem {
+  lockfile: RegExp;
+  /** The ignored folders in which one version of each dependency takes the place of another. */
+  installed: RegExp;
+  /** Whether that folder is as often outside the project. */
+  mayBeElsewhere?: boolean;
+}
+
+/** Cargo, Go and Bundler keep every version side by side, unless the project vendors its dependencies. */
+const ECOSYSTEMS: Ecosystem[] = [
+  {
+    lockfile: /^(?:package-lock\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-lock\.yaml|bun\.lockb?|deno\.lock)$/,
+    installed: /(?:^|\/)(?:node_modules|\.pnp\.c?js)$/,
+  },
+  {
+    lockfile:
+      /^(?:(?:uv|poetry|pdm|pixi|Pipfile)\.lock|pylock\.toml|(?:requirements|constraints)[\w.-]*\.(?:txt|lock))$/,
+    installed: /(?:^|\/)(?:\.?v?env|\.pixi|__pypackages__)(?:\/lib)?$/,
+    mayBeElsewhere: true,
+  },
+  { lockfile: /\.lock$|^go\.sum$/, installed: /(?:^|\/)(?:vendor|vendor\/bundle|deps|Pods|\.dart_tool)$/ },
+];
 
 /**
  * The lockfiles that the work changed and whose old dependencies are no longer installed. If there is one, a pass on
@@ -13,8 +38,33 @@ const LOCKFILE =
  */
 export async function lockfilesWithLostDependencies(
   project: Project,
-  { baseTree, tree }: { baseTree: string; tree: string; sinceMs?: number | undefined },
+  { baseTree, tree, sinceMs }: { baseTree: string; tree: string; sinceMs?: number | undefined },
 ): Promise<string[]> {
-  const changes = await treeChanges(withStore(project), baseTree, tree);
-  return changes.map(({ path }) => path).filter((path) => LOCKFILE.test(basename(path)));
+  const lost: string[] = [];
+  let ignored: string[] | undefined;
+  for (const change of await treeChanges(withStore(project), baseTree, tree)) {
+    const ecosystem = ECOSYSTEMS.find(({ lockfile }) => lockfile.test(posix.basename(change.path)));
+    if (!ecosystem || !(await changesDependencies(project, change))) continue;
+    ignored ??= await ignoredEntries(project);
+    const folder = toRaw(change.path).replace(/[^/]*$/, "");
+    const isNear = (path: string): boolean => path.startsWith(folder) || folder.startsWith(path.replace(/[^/]*$/, ""));
+    const isFolder = (path: string): boolean => !statOf(project.root, path)?.isFile() || path.includes(".pnp.");
+    const installed = ignored.filter((path) => ecosystem.installed.test(path) && isNear(path) && isFolder(path));
+    const isReplaced = sinceMs === undefined || changedAmong(project, installed, sinceMs).length > 0;
+    if (installed.length > 0 ? isReplaced : ecosystem.mayBeElsewhere) lost.push(change.path);
+  }
+  return lost;
+}
+
+/** Neither new spacing, a comment, nor the project's own new version installs anything. */
+async function changesDependencies(project: Project, { path, before, after }: TreeChange): Promise<boolean> {
+  if (!before || !after) return true;
+  const [one, other] = await Promise.all(
+    [before, after].map(async ({ hash }) => {
+      const text = (await unlessGitFails(git(withStore(project), ["cat-file", "blob", hash]))) ?? hash;
+      const bare = text.replace(/^\s*#.*$/gm, "").replace(/\s+/g, "");
+      return path.endsWith(".json") ? bare.replace(OWN_VERSION, "") : bare;
+    }),
+  );
+  return one !== other;
 }

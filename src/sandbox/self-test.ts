@@ -5,12 +5,12 @@ import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { hasCode, messageOf } from "../errors.ts";
 import { withScratchFolder } from "../process/scratch-folders.ts";
-import type { Confinement, SandboxKind } from "./confinement.ts";
+import { type Confinement, type SandboxKind, STARTS_TRIED } from "./confinement.ts";
 import { copiesFolder } from "./kept-folders.ts";
 import { LAUNCHERS } from "./launchers.ts";
 import { whiteoutIn } from "./mask.ts";
 
-const TIMEOUT_MS = 20_000;
+const TIMEOUT_MS = 10_000;
 const ATTEMPTS = 'echo > "$1/written"; (: <> "/dev/tcp/127.0.0.1/$2") && echo > "$3/connected"; echo > "$3/ran"';
 
 export interface SelfTestFailure {
@@ -30,14 +30,27 @@ export async function selfTest(kind: SandboxKind): Promise<SelfTestFailure | und
   try {
     await once(server, "listening");
     const { port } = server.address() as AddressInfo;
-    const [confined, free] = await Promise.all([attempt(kind, port), attempt("none", port)]);
+    const [confined, free] = await Promise.all([attemptAgain(kind, port), attempt("none", port)]);
     const reason = faultOf(confined, free);
     return reason === undefined ? undefined : { isMissing: false, reason };
   } catch (error) {
-    const isMissing = hasCode(error, "ENOENT") && /^spawn .*(?:bwrap|sandbox-exec)$/.test(Object(error).syscall);
-    return { isMissing, reason: messageOf(error) };
+    return { isMissing: isMissing(error), reason: messageOf(error) };
   } finally {
     server.close();
+  }
+}
+
+function isMissing(error: unknown): boolean {
+  return hasCode(error, "ENOENT") && Object(error).syscall === "spawn bwrap";
+}
+
+async function attemptAgain(kind: SandboxKind, port: number): Promise<Attempted> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await attempt(kind, port);
+    } catch (error) {
+      if (isMissing(error) || tries === STARTS_TRIED) throw error;
+    }
   }
 }
 

@@ -1,16 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, readdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, rmSync } from "node:fs";
 import { expect, it } from "vitest";
 import { engineProject, faultsOf, planning } from "../support/engine.ts";
-import { scratchFolder, writeFiles } from "../support/project.ts";
+import { scratchFolder } from "../support/project.ts";
 import { contentsOf } from "../support/workspace.ts";
 import { planningAsInManual, refusedThenComplete } from "./support.ts";
-
-const DEBIAN_POSTGRES = "/usr/lib/postgresql";
-const postgres = (existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES) : [])
-  .map((version) => join(DEBIAN_POSTGRES, version, "bin"))
-  .find((folder) => existsSync(join(folder, "initdb")));
 
 it("proves a login followed by an authorised request", async () => {
   const server = (routes) => ({
@@ -40,50 +34,6 @@ require("node:http").createServer(async (request, response) => {
   });
 });
 
-/** PostgreSQL will not run as root, so for root these two stand in front of it and run it as nobody. */
-function unprivileged(programs) {
-  const folder = scratchFolder();
-  for (const name of ["initdb", "postgres"]) {
-    const line = `chmod 777 "$SCRATCH"; cd /; exec setpriv --reuid=65534 --regid=65534 --clear-groups ${programs}/${name} "$@"`;
-    writeFiles(folder, { [name]: `#!/bin/sh\n${line}\n` });
-    chmodSync(join(folder, name), 0o755);
-  }
-  return folder;
-}
-
-it("proves a migration against a real PostgreSQL", async ({ skip }) => {
-  skip(
-    postgres === undefined,
-    `PostgreSQL is not under ${DEBIAN_POSTGRES}. Install it with: apt-get install postgresql`,
-  );
-  const files = {
-    "migrations/001-users.sql": "create table users (name text not null);\n",
-    "migrate.sh": `set -e
-sql() { psql "$DATABASE_URL" -v ON_ERROR_STOP=1 -Atq "$@"; }
-sql -c 'create table if not exists applied (file text)'
-for file; do
-  test -n "$(sql -c "select 1 from applied where file = '$file'")" || sql -1 -f "$file" -c "insert into applied values ('$file')"
-done
-`,
-  };
-  const project = await engineProject({
-    files,
-    roles: { planner: planningAsInManual("A migration against PostgreSQL") },
-  });
-  process.env.PATH = [...(process.getuid() === 0 ? [unprivileged(postgres)] : []), postgres, process.env.PATH].join(
-    ":",
-  );
-  const completed = await refusedThenComplete(project, {
-    task: "Give every user a plan, free by default",
-    // Sound on an empty database, and fatal on one with a row in it.
-    wrong: { "migrations/002-plan.sql": "alter table users add plan text not null;\n" },
-    faults: ["migrates", "backfilled"],
-    right: { "migrations/002-plan.sql": "alter table users add plan text not null default 'free';\n" },
-  });
-  expect(project.artifact(completed, "baseline/backfilled.txt")).toContain('column "plan" does not exist');
-  expect(project.artifact(completed, "_service-db.txt")).toContain("ready to accept connections");
-});
-
 it("proves a pure refactor, and takes no work for none", async () => {
   const sum = "const sum = process.argv.slice(2).reduce((a, b) => a + Number(b), 0);\n";
   const files = { "total.js": `${sum}console.log(sum >= 100 ? sum - 10 : sum);\n` };
@@ -110,13 +60,13 @@ it("proves a Python project whose checks leave bytecode behind", async () => {
   - { id: digits, claim: Digits stay, kind: preserve, run: python3 -m slugs 'Top 10', expect: { stdout: ^top-10$ } }
 `);
   const project = await engineProject({ files, roles: { planner } });
-  const { run } = await refusedThenComplete(project, {
+  await refusedThenComplete(project, {
     task: "Drop punctuation from slugs",
     wrong: slug('"-".join(re.findall("[a-z]+", title.lower()))'),
     faults: ["digits"],
     right: slug('"-".join(re.findall("[a-z0-9]+", title.lower()))'),
   });
-  expect(Object.keys(run.context.leftovers)).toContainEqual(expect.stringMatching(/^slugs\/__pycache__\/text\./));
+  expect(project.exists("slugs/__pycache__")).toBe(false);
   project.commit();
   expect((await project.verify()).ok).toBe(true);
 });

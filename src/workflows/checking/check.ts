@@ -1,8 +1,10 @@
 import { resolve } from "node:path";
 import type { Contract } from "../../../machines/schemas/plan.ts";
+import type { FrozenPassOptions } from "../../checks/frozen-pass.ts";
 import { readPlan } from "../../checks/plan.ts";
 import { currentRun, type ForgeState } from "../../evidence/current-run.ts";
 import { UserError } from "../../errors.ts";
+import { fingerprint } from "../../git/fingerprint.ts";
 import { headCommit } from "../../git/git.ts";
 import { treeOfRef } from "../../git/tree-store.ts";
 import type { Project } from "../../project/project.ts";
@@ -33,10 +35,10 @@ export async function check(
 export async function consentedContract(
   project: Project,
   planFile: string | undefined,
-): Promise<{ contract: Contract; baseTree: string | undefined }> {
+): Promise<{ contract: Contract; baseTree: FrozenPassOptions["baseTree"] }> {
   if (planFile !== undefined) {
     const contract = contractIn(project, planFile);
-    return { contract, baseTree: (await headCommit(project)) ? (await treeOfRef(project, "HEAD")).tree : undefined };
+    return { contract, baseTree: () => lastCommitted(project) };
   }
   const run = currentRun(project);
   const plan = run?.context.plan ?? run?.context.inherited.frozen?.plan;
@@ -53,6 +55,11 @@ export async function consentedContract(
     );
   }
   return { contract, baseTree: run.context.base.tree };
+}
+
+async function lastCommitted(project: Project): Promise<string> {
+  const commit = await headCommit(project);
+  return commit ? (await treeOfRef(project, commit)).tree : fingerprint(project, { keep: true });
 }
 
 async function mayRun({ project, status, context }: ForgeState, contract: Contract): Promise<boolean> {

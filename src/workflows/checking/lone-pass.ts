@@ -1,6 +1,6 @@
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import type { CheckResult } from "../../../machines/schemas/results.ts";
-import { runFrozenPass } from "../../checks/frozen-pass.ts";
+import { type FrozenPassOptions, runFrozenPass } from "../../checks/frozen-pass.ts";
 import type { PassOptions } from "../../checks/pass.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
 import type { Project } from "../../project/project.ts";
@@ -19,10 +19,9 @@ export interface LonePass {
 interface LonePassOptions {
   signal: AbortSignal;
   /** The kept tree whose copy is `$BASE`. */
-  baseTree?: string | undefined;
+  baseTree?: FrozenPassOptions["baseTree"];
   /** Without it the captures are only held in memory, and a result's `capture` is a bare name. */
   store?: PassOptions["store"];
-  leftovers?: unknown;
 }
 
 /** Runs a contract's criteria on a copy of the code as it is now. */
@@ -53,12 +52,4 @@ export async function runLonePass(
     output: captures.get(result.capture),
   }));
   return { ok: results.every(({ status }) => status === "PASS"), tree, sandboxed: pass.sandboxed, results };
-}
-
-export function leavingNoTrace(
-  _project: Project,
-  _leftovers: unknown,
-  passes: () => Promise<LonePass>,
-): Promise<LonePass> {
-  return passes();
 }

@@ -128,16 +128,17 @@ globalThis.Date = class extends Date {
   });
 });
 
-it("goes on in the same attempt after Ctrl-C during checks that had left files", async () => {
+it("goes on in the same attempt after Ctrl-C during the checks", async () => {
   const project = mechanicalProject();
-  const wait =
-    "if grep -q goodbye greet.sh; then date >> visits; [ -e ../waiting ] || { touch ../waiting; sleep 600; }; fi";
+  project.env.CRUCIBLE_SANDBOX = "off";
+  const waiting = join(project.outside, "waiting");
+  const wait = `if grep -q goodbye greet.sh; then date >> visits; [ -e ${waiting} ] || { touch ${waiting}; sleep 600; }; fi`;
   const forging = project.prove(RIGHT, alsoRunning(wait));
-  await vi.waitUntil(() => existsSync(join(project.outside, "waiting")), { timeout: 60_000 });
+  await vi.waitUntil(() => existsSync(waiting), { timeout: 60_000 });
   forging.kill("SIGINT");
   expectExit(await forging, 3);
   expectExit(await project.crucible(["resume"]), 0);
-  expect([project.runs().length, project.report().leftovers]).toEqual([1, ["visits"]]);
+  expect([project.runs().length, existsSync(join(project.root, "visits"))]).toEqual([1, false]);
 });
 
 it("verifies, and proves a later edit, after the kept trees were cleared", async () => {
