@@ -32,6 +32,15 @@ export type Line<Event = { type: string }> = Omit<z.infer<typeof lineSchema>, "e
 /** Evidence that no crash of ours can explain. */
 export class DamagedEvidenceError extends Error {}
 
+export function unlessDamaged<T>(read: () => T): T | DamagedEvidenceError {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof DamagedEvidenceError) return error;
+    throw error;
+  }
+}
+
 export class NewerFormatError extends UserError {
   constructor(runId: string, format: number) {
     super(

@@ -51,6 +51,14 @@ export function localFolders(project: Project, runId: string): string[] {
     .filter((path) => existsSync(path));
 }
 
+/** The run in whose folder a project-relative path lies. A proof may come from anyone, so no step may lead out of it. */
+export function runOfArtifact({ config }: Project, path: string): string | undefined {
+  const [folder = "", runId = "", ...names] = path.slice(config.evidenceDir.length + 1).split("/");
+  const isPlain = names.length > 0 && names.every((name) => !/^\.{0,2}$|^\.git$|\0/i.test(name));
+  const isInEvidence = path.startsWith(`${config.evidenceDir}/`) && Object.hasOwn(EVIDENCE_FOLDERS, folder);
+  return isInEvidence && isRunId(runId) && isPlain ? runId : undefined;
+}
+
 export function hasLocalFolder(project: Project, runId: string): boolean {
   return existsSync(runFolder(project, runId)) || localFolders(project, runId).length > 0;
 }

@@ -1,6 +1,6 @@
 import type { Gap } from "../../machines/forge/records.ts";
 import { isLeftOut, readArtifact } from "../evidence/artifacts.ts";
-import { DamagedEvidenceError, FORMAT_VERSION } from "../evidence/journal.ts";
+import { FORMAT_VERSION, unlessDamaged } from "../evidence/journal.ts";
 import type { RunState } from "../evidence/run.ts";
 import { isAttempt } from "../evidence/run-ids.ts";
 import { parseCitation } from "./citations.ts";
@@ -9,7 +9,8 @@ import { parseCitation } from "./citations.ts";
 export function artifactGaps(run: RunState): Gap[] {
   const gaps = [...run.artifacts.keys()].flatMap((path): Gap[] => {
     // A note cannot stand in for a file that the proof does keep.
-    const content = isLeftOut(run, path) && !run.proof?.files.has(path) ? undefined : contentOrDamage(run, path);
+    const content =
+      isLeftOut(run, path) && !run.proof?.files.has(path) ? undefined : unlessDamaged(() => readArtifact(run, path));
     return content instanceof Error
       ? [{ id: "artifact", status: "FAIL", citation: path, reason: content.message }]
       : [];
@@ -27,18 +28,9 @@ export function lacksProof({ id, format, status, proof }: RunState): boolean {
 /** Why a citation of one of the run's recorded files does not hold. Damage to the file is `artifactGaps`' to report. */
 export function recordedCitationProblem(run: RunState, text: string): string | undefined {
   const { path, lines = { from: 1, to: 1 } } = parseCitation(text);
-  const content = run.artifacts.has(path) ? contentOrDamage(run, path) : undefined;
+  const content = run.artifacts.has(path) ? unlessDamaged(() => readArtifact(run, path)) : undefined;
   if (content === undefined || content instanceof Error) return undefined;
   const lineCount = content.toString("latin1").replace(/\n$/, "").split("\n").length;
   const holds = content.length > 0 && lines.from >= 1 && lines.from <= lines.to && lines.to <= lineCount;
   return holds ? undefined : `the citation ${JSON.stringify(text.slice(0, 300))} names no line of that file`;
-}
-
-function contentOrDamage(run: RunState, path: string): Buffer | DamagedEvidenceError {
-  try {
-    return readArtifact(run, path);
-  } catch (error) {
-    if (error instanceof DamagedEvidenceError) return error;
-    throw error;
-  }
 }

@@ -1,8 +1,10 @@
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { sha256 } from "../../src/hash.ts";
 import { alsoRunning, RIGHT, say } from "../support/forge.ts";
-import { type Bench, compare, inNodeStarts } from "./measure.ts";
-import { type Project, projectIn, range, sourceFiles } from "./projects.ts";
+import { type Bench, compare, inNodeStarts, type Job, time } from "./measure.ts";
+import { GREETING, type Project, projectIn, range, sourceFiles } from "./projects.ts";
+import { sessionIn } from "./sessions.ts";
 
 const afresh = (project: Project) => project.forge({ reset: () => removeEveryRun(project) });
 
@@ -55,6 +57,64 @@ export function* flood({ scratch, rounds }: Bench) {
     const job = project.prove(RIGHT, { prints: "COMPLETE" }, alsoRunning(script));
     yield { name: "Forge, a check that prints so many MB", size, ...inNodeStarts(job, rounds(1)) };
   }
+}
+
+/** The proofs are committed on the trunk. A clone has them alone, and the machine that made them has their folders too. */
+export function* committedTasks({ scratch, rounds }: Bench) {
+  const size = 1000;
+  const projects = [size, 1].map((tasks) => {
+    const project = projectIn(scratch, `tasks-${tasks}`);
+    time(project.forge());
+    addEarlierProofs(project, tasks - 1);
+    project.commit();
+    return project;
+  });
+  for (const [where, command] of Object.entries({ "as proofs alone": "prune", unpacked: "fix" })) {
+    const [many, one] = projects.map((project) => {
+      time(project.crucible([command]));
+      return everydayJobs(project, command);
+    });
+    for (const name of Object.keys(many)) {
+      const { of, ...measured } = compare(many[name], { one: one[name] }, rounds(name === "forge" ? 5 : 15));
+      const [ratio, unit] = [measured.ms / of.one, "of the same with one task"];
+      yield { name: `${name}, committed tasks ${where}`, size, ...measured, ratio, unit, limit: 1.2 };
+    }
+    for (const { forge: job } of [many, one]) job.reset();
+    for (const project of projects) project.run("git", "checkout", "-q", "greet.sh");
+  }
+}
+
+const proofIds = ({ root }: Project) =>
+  readdirSync(join(root, "evidence/proofs"))
+    .flatMap((name) => /^.*(?=\.proof$)/.exec(name) ?? [])
+    .sort();
+
+/** Copies the project's only proof to earlier ids. The reader works each journal's hashes out from the new id. */
+function addEarlierProofs(project: Project, count: number) {
+  const [id] = proofIds(project);
+  const pathOf = (runId) => join(project.root, `evidence/proofs/${runId}.proof`);
+  const body = readFileSync(pathOf(id), "utf8").replace(/end \w+\n$/, "");
+  for (const index of range(count)) {
+    const earlier = new Date(Date.UTC(2020, 0, 1, index)).toISOString().replace(/[-:]/g, "");
+    const copy = body.replaceAll(id, earlier);
+    writeFileSync(pathOf(earlier), `${copy}end ${sha256(copy)}\n`);
+  }
+}
+
+function everydayJobs(project: Project, sessionId: string): Record<string, Job> {
+  const last = proofIds(project).at(-1);
+  project.write(GREETING);
+  const session = sessionIn(project, sessionId);
+  session.useTool();
+  project.run("sh", "-c", RIGHT);
+  const removeLaterRuns = () => {
+    for (const id of proofIds(project).filter((one) => one > last)) project.run("sh", "-c", `rm -r evidence/*/${id}*`);
+  };
+  return {
+    "`status`": project.crucible(["status"], { prints: "COMPLETE" }),
+    Stop: session.stop(),
+    forge: project.forge({ reset: removeLaterRuns }),
+  };
 }
 
 const FINDINGS = 12;

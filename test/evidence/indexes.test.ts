@@ -1,11 +1,13 @@
 import { mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { prepareEvidenceRoot } from "../../src/evidence/folders.ts";
 import { indexAll, indexRun, unindexedFolders } from "../../src/evidence/indexes.ts";
 import { scratchFolder, writeFiles } from "../support/project.ts";
 
 function evidenceWith(...paths: string[]) {
   const root = scratchFolder();
+  prepareEvidenceRoot(root);
   writeFiles(root, Object.fromEntries(paths.map((path) => [path, "artifact"])));
   const read = (path: string) => readFileSync(join(root, path), "utf8");
   return { root, read, items: (folder: string) => read(`${folder}/INDEX.md`).match(/^- .*/gm) };

@@ -4,7 +4,7 @@ import { expect, it } from "vitest";
 import { WORKFLOWS } from "../../machines/workflows.ts";
 import { Run } from "../../src/evidence/run.ts";
 import { kindOfRun, listRunIds } from "../../src/evidence/run-ids.ts";
-import { artifactGaps } from "../../src/gate/gate.ts";
+import { artifactGaps } from "../../src/gate/recorded-files.ts";
 import { openProject } from "../../src/project/project.ts";
 import { createProject, REPOSITORY } from "../support/project.ts";
 

@@ -8,7 +8,7 @@ import type { Project } from "../../project/project.ts";
 import { type ArtifactOwner, isLeftOut, readArtifact } from "../artifacts.ts";
 import type { Proof } from "../formats/v2/proof-text.ts";
 import { isBinary } from "../formats/v2/write-proof.ts";
-import { DamagedEvidenceError } from "../journal.ts";
+import { unlessDamaged } from "../journal.ts";
 import { proofPath } from "../run-ids.ts";
 import { readProof } from "./proof-file.ts";
 
@@ -71,11 +71,7 @@ export async function removeSupersededProofs(project: Project, { base, inherited
 }
 
 function baseOfProof(project: Project, runId: string): string | undefined {
-  try {
-    const [start] = readProof(project, runId)?.rows ?? [];
-    return start && startSchema.safeParse(JSON.parse(start)).data?.event.base.tree;
-  } catch (error) {
-    if (error instanceof DamagedEvidenceError) return undefined;
-    throw error;
-  }
+  const proof = unlessDamaged(() => readProof(project, runId));
+  const start = proof instanceof Error ? undefined : proof?.rows[0];
+  return start && startSchema.safeParse(JSON.parse(start)).data?.event.base.tree;
 }

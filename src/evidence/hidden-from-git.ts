@@ -1,0 +1,101 @@
+import { existsSync } from "node:fs";
+import { dirname, isAbsolute, join, posix } from "node:path";
+import { asFields, fields, git, lines, toRaw, toText, unlessGitFails } from "../git/git.ts";
+import { onIndex, setEntries, withPrivateIndex } from "../git/private-index.ts";
+import { CONFIG_PATH } from "../project/config.ts";
+import type { Project } from "../project/project.ts";
+import { PROOF_FOLDER } from "./folders.ts";
+
+export interface Obstacle {
+  problem: string;
+  remedy: string;
+}
+
+/** What a clone needs. `folder` is Crucible's own, and `file` is in it. */
+interface Needed {
+  name: string;
+  folder: string;
+  file: string;
+}
+
+/** Why `git add` would not take the proofs or the config, so that a clone could not verify the work. */
+export async function hiddenFromGit(project: Project): Promise<Obstacle[]> {
+  const { evidenceDir } = project.config;
+  const needed = [
+    { name: "the proofs", folder: evidenceDir, file: `${evidenceDir}/${PROOF_FOLDER}/new.proof` },
+    { name: "the config", folder: dirname(CONFIG_PATH), file: CONFIG_PATH },
+  ];
+  const found = await Promise.all([
+    ...needed.map((one) => byIgnoreRule(project, one)),
+    bySparseCheckout(project, needed),
+  ]);
+  return found.filter((obstacle) => obstacle !== undefined);
+}
+
+async function byIgnoreRule(project: Project, { name, folder, file }: Needed): Promise<Obstacle | undefined> {
+  const folders = folder.split("/").map((_, depth, names) => `${names.slice(0, depth + 1).join("/")}/`);
+  // Inside the evidence folder, its own rules come last and so decide.
+  const paths = file === CONFIG_PATH ? [...folders, file] : folders;
+  // A final slash tells git that a missing path is a folder, but makes it apply an existing folder's own rules to it.
+  const asked = paths.map((path) => (existsSync(join(project.root, path)) ? path.replace(/\/$/, "") : path));
+  const input = asFields(asked.map((path) => toRaw(`./${path}`)));
+  const answer = await unlessGitFails(
+    git(project, ["check-ignore", "-z", "-v", "-n", "--no-index", "--stdin"], { input }),
+  );
+  const rules = fields(toText(answer ?? ""));
+  const first = paths.findIndex((_, index) => /^[^!]/.test(rules[4 * index + 2] ?? ""));
+  if (first === -1 || (file === CONFIG_PATH && (await git(project, ["ls-files", "--", file])) !== "")) return undefined;
+
+  const [source = "", line, pattern] = rules.slice(4 * first);
+  const rulesFile = !isAbsolute(source) && posix.basename(source) === ".gitignore" ? source : ".gitignore";
+  const exceptions = paths.slice(first).flatMap((path) => {
+    const rule = `/${literalPattern(posix.relative(posix.dirname(rulesFile), path))}${path.endsWith("/") ? "/" : ""}`;
+    // The rest of a folder of the user's must stay ignored.
+    return path.length <= folder.length ? [`!${rule}`, `${rule}*`] : [`!${rule}`];
+  });
+  return {
+    problem: `git ignores ${name}, by the rule ${pattern} in ${source}:${line}`,
+    remedy: `Add these lines at the end of ${rulesFile}: ${exceptions.join("  ")}`,
+  };
+}
+
+async function bySparseCheckout(project: Project, needed: Needed[]): Promise<Obstacle | undefined> {
+  const isOn = async (key: string): Promise<boolean> =>
+    (await unlessGitFails(git(project, ["config", "--type=bool", key])))?.trim() === "true";
+  if (!(await isOn("core.sparseCheckout"))) return undefined;
+  const isCone = await isOn("core.sparseCheckoutCone");
+  const files = needed.map(({ file }) => file);
+  const included = await (isCone ? inCone(project, files) : inSparsePatterns(project, files));
+  const outside = needed.filter(({ file }) => !included.includes(file));
+  if (outside.length === 0) return undefined;
+  const folders = outside.map(({ folder }) => JSON.stringify(isCone ? folder : `/${folder}/`));
+  return {
+    problem: `the sparse checkout leaves out ${outside.map(({ name }) => name).join(" and ")}`,
+    remedy: `git sparse-checkout add ${folders.join(" ")}`,
+  };
+}
+
+async function inCone(project: Project, files: string[]): Promise<string[]> {
+  const cone = lines(toText(await git(project, ["sparse-checkout", "list"])));
+  return files.filter((file) => cone.some((folder) => file.startsWith(`${folder}/`)));
+}
+
+/** Git matches patterns only against entries of an index, so the files are entered in a private one. */
+function inSparsePatterns(project: Project, files: string[]): Promise<string[]> {
+  return withPrivateIndex(project, {}, async (index) => {
+    const hash = (await git(project, ["hash-object", "--stdin"], { input: "" })).trim();
+    await setEntries(
+      index,
+      files.map((file) => ({ mode: "100644", hash, path: toRaw(file) })),
+    );
+    const patterns = join(project.gitFolder, "info", "sparse-checkout");
+    return fields(
+      toText(await onIndex(index, ["ls-files", "-z", "--cached", "--ignored", `--exclude-from=${patterns}`])),
+    );
+  });
+}
+
+/** A path as a pattern of an ignore file that matches it alone. */
+export function literalPattern(path: string): string {
+  return path.replace(/[\\*?[]/g, "\\$&");
+}

@@ -1,0 +1,136 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import yaml from "js-yaml";
+import * as z from "zod";
+import { prepareEvidenceRoot, prepareProofFolder } from "../evidence/folders.ts";
+import { hiddenFromGit, literalPattern, type Obstacle } from "../evidence/hidden-from-git.ts";
+import { FORMATTER_SETTINGS } from "../evidence/tool-settings.ts";
+import { toRaw, toText } from "../git/git.ts";
+import type { Project } from "../project/project.ts";
+import { BOM, isTaken, readRaw, requireWritable, writeRaw } from "./files.ts";
+
+const PRE_COMMIT = ".pre-commit-config.yaml";
+const BIOME_CONFIGS = ["biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc"];
+const preCommitSchema = z.looseObject({ exclude: z.string().optional() });
+
+/** A tool that the project uses and that would touch the evidence. Without `raw`, only the user can mend that. */
+interface Exposure {
+  tool: string;
+  /** Project-relative. */
+  file: string;
+  /** What the file should hold, one character for each byte. */
+  raw?: string;
+  byHand?: string;
+}
+
+/** Checks now, and returns the change to make. That returns a line for each thing that it did or that the user must do. */
+export function planOtherTools(project: Project): () => Promise<string[]> {
+  const edits = exposures(project).flatMap(({ tool, file, raw }) => (raw === undefined ? [] : [{ tool, file, raw }]));
+  for (const { file } of edits) requireWritable(join(project.root, file));
+  return async () => {
+    prepareEvidenceRoot(project.evidenceRoot);
+    prepareProofFolder(project.evidenceRoot);
+    for (const { file, raw } of edits) writeRaw(join(project.root, file), raw);
+    return [
+      ...edits.map(({ tool, file }) => `Wrote ${file}, so that ${tool} leaves the evidence alone.`),
+      ...(await otherToolObstacles(project)).map(({ problem, remedy }) => `Still to do, because ${problem}. ${remedy}`),
+    ];
+  };
+}
+
+/** Whatever would keep the evidence from reaching a clone as it was written. */
+export async function otherToolObstacles(project: Project): Promise<Obstacle[]> {
+  const exposed = exposures(project).map(({ tool, byHand }) => ({
+    problem: `${tool} would go through ${project.config.evidenceDir}/`,
+    remedy: byHand ?? "crucible setup",
+  }));
+  return [...(await hiddenFromGit(project)), ...exposed];
+}
+
+function exposures(project: Project): Exposure[] {
+  const { root } = project;
+  const names = readdirSync(root);
+  const declared = ["package.json", PRE_COMMIT].map((name) => readRaw(join(root, name)) ?? "").join("\n");
+  const uses = (tool: RegExp, config: RegExp): boolean =>
+    tool.test(declared) || names.some((name) => config.test(name));
+  const usesCli2 = uses(/markdownlint-cli2/, /^\.markdownlint-cli2\./);
+  return [
+    uses(/\bprettier\b/, /^\.prettier|^prettier\.config\./) && inIgnoreFile(project, "Prettier", ".prettierignore"),
+    uses(/markdownlint-cli\b/, usesCli2 ? /^\.markdownlintignore$/ : /^\.markdownlint/) &&
+      inIgnoreFile(project, "markdownlint", ".markdownlintignore"),
+    usesCli2 && inOwnSettings(project, "markdownlint-cli2", ".markdownlint-cli2.jsonc"),
+    toBiome(project, declared),
+    names.includes(PRE_COMMIT) && toPreCommit(project),
+  ].filter((exposure) => exposure !== false);
+}
+
+/** The config is listed too: it is part of the fingerprint, so formatting it on commit would make a verdict stale. */
+function inIgnoreFile({ root, config }: Project, tool: string, file: string): Exposure | false {
+  const raw = readRaw(join(root, file)) ?? "";
+  const listed = raw
+    .replace(BOM, "")
+    .split("\n")
+    .map((line) => line.trim().replace(/^\/|\/(?:\*\*)?$/g, ""));
+  const missing = [toRaw(literalPattern(config.evidenceDir)), ".crucible"].filter((folder) => !listed.includes(folder));
+  return (
+    missing.length > 0 && {
+      tool,
+      file,
+      raw: withLines(
+        raw,
+        missing.map((folder) => `/${folder}/`),
+      ),
+    }
+  );
+}
+
+function inOwnSettings(
+  { root, config }: Project,
+  tool: string,
+  name: keyof typeof FORMATTER_SETTINGS,
+): Exposure | false {
+  const file = `${config.evidenceDir}/${name}`;
+  return !isTaken(join(root, file)) && { tool, file, raw: FORMATTER_SETTINGS[name] };
+}
+
+function toBiome(project: Project, declared: string): Exposure | false {
+  const file = BIOME_CONFIGS.find((name) => isTaken(join(project.root, name)));
+  if (file === undefined) return false;
+  const settings = toText(readRaw(join(project.root, file)) ?? "");
+  // Before version 2, Biome read no settings in a subfolder.
+  if (!/biomejs\.dev\/schemas\/1\.|"@biomejs\/biome":\s*"[~^]?1\./.test(settings + declared)) {
+    return inOwnSettings(project, "Biome", "biome.jsonc");
+  }
+  const { evidenceDir } = project.config;
+  const byHand = `Add "${evidenceDir}/**" to files.ignore in ${file}`;
+  return !settings.includes(evidenceDir) && { tool: "Biome", file, byHand };
+}
+
+/** A proof survives the hooks that fix white space, but not a spelling fixer, and screenshots can make it a large file. */
+function toPreCommit({ root, config }: Project): Exposure | false {
+  const raw = readRaw(join(root, PRE_COMMIT)) ?? "";
+  const before = preCommitSettings(raw);
+  const folder = config.evidenceDir.replace(/[$()+.[\]^{|} #]/g, "\\$&");
+  if (before?.exclude?.includes(`${folder}/`)) return false;
+  const exclude = [before?.exclude, `^${folder}/`].filter(Boolean).join("|");
+  const line = toRaw(`exclude: '${exclude.replaceAll("'", "''")}'`);
+  const edited =
+    before?.exclude === undefined ? withLines(raw, [line]) : raw.replace(/^exclude:[^\r\n#]*(?=\r?$)/m, () => line);
+  const about = { tool: "pre-commit", file: PRE_COMMIT };
+  if (before && isDeepStrictEqual(preCommitSettings(edited), { ...before, exclude })) return { ...about, raw: edited };
+  return { ...about, byHand: `Add |^${folder}/ to the top-level exclude in ${PRE_COMMIT}` };
+}
+
+function preCommitSettings(raw: string): z.infer<typeof preCommitSchema> | undefined {
+  try {
+    return preCommitSchema.parse(yaml.safeLoad(toText(raw)));
+  } catch {
+    return undefined;
+  }
+}
+
+function withLines(raw: string, added: string[]): string {
+  const lineEnd = raw.includes("\r\n") ? "\r\n" : "\n";
+  return raw + (raw === "" || raw.endsWith("\n") ? "" : lineEnd) + added.map((line) => line + lineEnd).join("");
+}

@@ -1,0 +1,50 @@
+import { cpSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll } from "vitest";
+import { openAttempt } from "../../src/evidence/attempts.ts";
+import { openProject } from "../../src/project/project.ts";
+import { byTurn, engineProject, GREETS, greeting } from "../support/engine.ts";
+import { createProject, REPOSITORY } from "../support/project.ts";
+
+let forged: { folder: string; refused: string; run: string } | undefined;
+afterAll(() => forged && rmSync(forged.folder, { recursive: true }));
+
+/** A task that was refused once and then completed. It is forged once for each test file, and copied. */
+export async function provedProject() {
+  const project = await engineProject({
+    files: {
+      "greet.sh": GREETS.hello,
+      ".gitattributes": "*.sh -text\n",
+      "package.json": '{"name":"a","version":"1.0.0"}',
+    },
+    roles: { executor: byTurn(greeting("wrong"), greeting("right")) },
+    commit: !forged,
+  });
+  if (forged) cpSync(forged.folder, project.root, { recursive: true });
+  else {
+    const [refused, run] = [(await project.forge()).run.id, (await project.remediate()).run.id];
+    forged = { folder: mkdtempSync(join(tmpdir(), "crucible-test-")), refused, run };
+    cpSync(project.root, forged.folder, { recursive: true });
+  }
+  const [refused, run] = [forged.refused, forged.run].map((id) => openAttempt(project.project, id));
+  return { ...project, refused, run, proof: `evidence/proofs/${run.id}.proof` };
+}
+
+/** Commits the work, and opens a fresh clone of it. */
+export async function cloneOf(original, ...flags) {
+  original.commit();
+  const clone = createProject({}, { commit: false });
+  const root = join(clone.outside, "clone");
+  original.git("clone", "-q", ...flags, original.root, root);
+  const crucible = (args) => clone.crucible(args, { cwd: root });
+  return { root, project: await openProject(root), crucible, at: (path) => join(root, path) };
+}
+
+export const FORMAT_1 = {
+  refused: "20270102T103430.302Z",
+  complete: "20270102T103430.735Z",
+  copyInto: (root) => cpSync(join(REPOSITORY, "test/samples/format-1"), root, { recursive: true }),
+};
+
+export const proofsIn = (root) => readdirSync(join(root, "evidence/proofs")).filter((name) => name.endsWith(".proof"));

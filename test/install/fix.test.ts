@@ -1,0 +1,82 @@
+import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { expect, it } from "vitest";
+import { verify } from "../../src/gate/verify.ts";
+import { fix } from "../../src/install/fix.ts";
+import { cloneOf, provedProject } from "../evidence/support.ts";
+import { openRepository } from "../support/workspace.ts";
+
+const NOTHING = { created: [], movedAside: [], problems: [] };
+const statusOf = async ({ project }) => (await verify(project)).status;
+
+it("unpacks in a clone the very files that the run recorded, out of git's sight", async () => {
+  const original = await provedProject();
+  const clone = await cloneOf(original);
+  const recorded = [...original.run.artifacts.keys(), `evidence/runs/${original.run.id}/journal.jsonl`];
+  expect((await fix(clone.project)).created).toEqual(expect.arrayContaining(recorded));
+  for (const path of recorded) expect(readFileSync(clone.at(path), "utf8")).toBe(original.read(path));
+  expect(original.git("-C", clone.root, "status", "--porcelain")).toBe("");
+  expect(await statusOf(clone)).toBe("COMPLETE");
+  expect(await fix(clone.project)).toEqual(NOTHING);
+});
+
+it("moves an altered local file aside, and unpacks it and a deleted one again", async () => {
+  const project = await provedProject();
+  const { id } = project.run;
+  appendFileSync(project.at(`evidence/validation-artifacts/${id}/MSC-1.txt`), "my note\n");
+  rmSync(project.at(`evidence/runs/${id}`), { recursive: true });
+  expect(await statusOf(project)).toBe("DAMAGED");
+  const { movedAside } = await fix(project.project);
+  expect(movedAside.map(project.read)).toEqual([expect.stringContaining("my note")]);
+  expect(await statusOf(project)).toBe("COMPLETE");
+});
+
+it("writes an altered or deleted proof again from the local folders", async () => {
+  const project = await provedProject();
+  const text = project.read(project.proof);
+  for (const spoil of [(path) => appendFileSync(path, "x\n"), rmSync]) {
+    spoil(project.at(project.proof));
+    expect(await statusOf(project)).not.toBe("COMPLETE");
+    await fix(project.project);
+    expect(project.read(project.proof)).toBe(text);
+  }
+});
+
+it("leaves an altered proof in place when nothing whole is left to write it from, and says so", async () => {
+  const original = await provedProject();
+  const clone = await cloneOf(original);
+  rmSync(original.at(`evidence/prd/${original.run.id}/task.txt`));
+  for (const { project, at } of [original, clone]) {
+    writeFileSync(at(original.proof), "spoilt\n");
+    expect((await fix(project)).problems).toEqual([expect.stringContaining(`Restore ${original.proof} from git`)]);
+    expect(readFileSync(at(original.proof), "utf8")).toBe("spoilt\n");
+  }
+});
+
+it("writes lost views and settings again", async () => {
+  const project = await provedProject();
+  await fix(project.project);
+  const lost = [
+    "evidence/.gitignore",
+    "evidence/INDEX.md",
+    "evidence/completion-gate/report.json",
+    "evidence/proofs/.npmignore",
+  ];
+  const whole = lost.map(project.read);
+  for (const path of lost) rmSync(project.at(path));
+  expect((await fix(project.project)).created).toEqual(lost);
+  expect(lost.map(project.read)).toEqual(whole);
+});
+
+it("brings back the rules from the sentinel, and the sentinel from the rules", async () => {
+  const { project, at } = await openRepository({ ".crucible/active": "" });
+  expect((await fix(project)).created).toContain("CLAUDE.md");
+  rmSync(at(".crucible/active"));
+  expect((await fix(project)).created).toEqual([".crucible/active"]);
+});
+
+it("never opts a project in, edits the user's CLAUDE.md or lifts the kill switch", async () => {
+  const { project, at, git } = await openRepository({ "CLAUDE.md": "mine\n", ".crucible/disabled": "" });
+  await fix(project);
+  expect(git("status", "--porcelain")).toBe("");
+  expect(existsSync(at(".crucible/active"))).toBe(false);
+});
