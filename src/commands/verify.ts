@@ -26,7 +26,7 @@ export default class Verify extends CrucibleCommand {
   static override flags = {
     base: Flags.string({ description: "Verify the branch's whole change since it left this ref", helpValue: "REF" }),
     replay: Flags.boolean({
-      description: "Also run the criteria again: the run's with its probes, or the branch's with the project's checks",
+      description: "Also run the criteria and the project's checks again. Giving it is consent to their commands",
     }),
   };
 

@@ -56,7 +56,7 @@ export async function verifyRun(run: ForgeState, workingTree?: WorkingTree): Pro
     return { ...about, status, summary, gaps: context.refusal?.gaps ?? [], next: nextCommand(run, status) };
   }
   if (!workingTree) return withWorkingTree(project, (own) => verifyRun(run, own));
-  const { tree } = await workingTree.snapshot(context.leftovers);
+  const tree = await workingTree.fingerprint(context.leftovers);
   const failures = gateFailures(run, { tree });
   // `changed` says the same as the fingerprint's gap, and names the files.
   const gaps = failures.filter(({ code }) => code !== "fingerprint").map(({ gap }) => gap);

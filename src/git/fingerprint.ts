@@ -1,16 +1,20 @@
 import type { Leftovers } from "../../machines/schemas/results.ts";
-import { withPrivateIndex } from "./private-index.ts";
 import { ownFolders, type Project } from "../project/project.ts";
+import { type PrivateIndex, withPrivateIndex } from "./private-index.ts";
 import { byRawPath, takeSnapshot } from "./snapshot.ts";
 
 /**
- * The git tree hash of all that git does not ignore, less Crucible's own folders and the leftovers of checks. Nothing is
- * written in `.git`. With `keep` the tree can later be compared or checked out; without it the project is only read.
+ * The git tree hash of all that git does not ignore, less Crucible's own folders. Nothing is written in `.git`. With `keep`
+ * the tree can later be compared or checked out; without it the project is only read.
  */
 export function fingerprint(
   project: Project,
-  { leftovers = {}, keep = false }: { leftovers?: Leftovers; keep?: boolean } = {},
+  { leftovers, keep = false }: { leftovers?: Leftovers; keep?: boolean } = {},
 ): Promise<string> {
-  const omissions = { folders: ownFolders(project), leftovers: byRawPath(leftovers) };
-  return withPrivateIndex(project, { keep }, async (index) => (await takeSnapshot(index, omissions)).tree);
+  return withPrivateIndex(project, { keep }, (index) => fingerprintOn(project, index, leftovers));
+}
+
+/** The same, as a tree that can be read for as long as `index` lasts. It must be empty. */
+export function fingerprintOn(project: Project, index: PrivateIndex, leftovers: Leftovers = {}): Promise<string> {
+  return takeSnapshot(index, { folders: ownFolders(project), leftovers: byRawPath(leftovers) });
 }

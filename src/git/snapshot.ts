@@ -28,37 +28,26 @@ const PLACEHOLDER =
   /^\.(?:bashrc|bash_profile|zshrc|zprofile|profile|gitconfig|gitmodules|ripgreprc|mcp\.json|vscode|idea|claude\/(?:settings(?:\.local)?\.json|commands|agents|skills|hooks))$/;
 
 /** What a snapshot leaves out. Paths are raw. */
-export interface Omissions {
+interface Omissions {
   /** Crucible's own, the evidence folder first. A nested repository has none. */
   folders: string[];
-  /** Each is left out while it is untracked, or has this hash. */
+  /** What the checks of a format 1 run left behind. Each is left out while it is untracked, or has this hash. */
   leftovers: Map<string, string>;
-  /** Picks further untracked paths to leave out. */
-  isNewLeftover?: (path: string) => boolean;
-}
-
-/** Paths are raw, and include those in nested repositories. */
-export interface Snapshot {
-  tree: string;
-  untracked: string[];
-  /** The leftovers that were found and left out. */
-  omitted: string[];
 }
 
 export function byRawPath(leftovers: Leftovers): Map<string, string> {
   return new Map(Object.entries(leftovers).map(([path, hash]) => [toRaw(path), hash]));
 }
 
-/** Brings a copy of the user's index up to the working tree, reading only the files that may differ. */
-export async function takeSnapshot(index: PrivateIndex, omissions: Omissions): Promise<Snapshot> {
-  const { folders, leftovers, isNewLeftover } = omissions;
+/** Brings a copy of the user's index up to the working tree, reading only the files that may differ. Returns its tree. */
+export async function takeSnapshot(index: PrivateIndex, { folders, leftovers }: Omissions): Promise<string> {
   const changes = await findWorkingChanges(index, folders[0]);
   const { listing, deleted, suspect } = changes;
   const untracked = changes.untracked.filter(
     (path) => path !== CONFIG_PATH && !isInFolders(path, folders) && !isPlaceholder(index, path),
   );
   const omitted = new Set([
-    ...untracked.filter((path) => leftovers.has(path) || isNewLeftover?.(path)),
+    ...untracked.filter((path) => leftovers.has(path)),
     ...(await unchangedTrackedLeftovers(index, changes, leftovers)),
   ]);
   const paths = new Set([...suspect, ...untracked]);
@@ -86,20 +75,16 @@ export async function takeSnapshot(index: PrivateIndex, omissions: Omissions): P
     if (entry && !(stats?.isDirectory() && entry.mode === GITLINK)) entries.push(removal(entry));
   }
 
-  const found = await pLimit(NESTED_AT_ONCE).map(subfolders, (path) => nestedSnapshot(index, path, omissions));
+  const found = await pLimit(NESTED_AT_ONCE).map(subfolders, (path) => nestedEntry(index, path, leftovers));
   const nested = found.filter((one) => one !== undefined);
-  await setEntries(index, [...entries, ...nested.map(({ entry }) => entry)]);
+  await setEntries(index, [...entries, ...nested]);
   await addFiles(index, small, { content: index.keep });
   await addFiles(index, huge, { content: false });
   const config = folders.length > 0 ? await linkedConfig(index) : undefined;
   if (config) await setEntries(index, [config]);
   const tree = await writeTree(index);
   if (index.keep) await pinTree(index, tree);
-  return {
-    tree,
-    untracked: [...untracked, ...nested.flatMap((one) => one.untracked)],
-    omitted: [...omitted, ...nested.flatMap((one) => one.omitted)],
-  };
+  return tree;
 }
 
 function isPlaceholder({ root }: PrivateIndex, path: string): boolean {
@@ -126,28 +111,23 @@ async function unchangedTrackedLeftovers(
 }
 
 /** A clean nested repository is entered by its commit, as git would; any other by its own tree, so that edits show. */
-async function nestedSnapshot(
+async function nestedEntry(
   outer: PrivateIndex,
   path: string,
-  { leftovers, isNewLeftover }: Omissions,
-): Promise<(Omit<Snapshot, "tree"> & { entry: Entry }) | undefined> {
+  leftovers: Map<string, string>,
+): Promise<Entry | undefined> {
   const repository = await repositoryAt(outer.root, path);
   if (!repository) return undefined;
   const prefix = `${path}/`;
   const inside = [...leftovers].filter(([name]) => name.startsWith(prefix));
   const index = privateIndex(repository, { ...outer, indexFile: `${dirname(outer.indexFile)}/${randomUUID()}` });
-  const [{ tree, untracked, omitted }, head] = await Promise.all([
+  const [tree, head] = await Promise.all([
     takeSnapshot(index, {
       folders: [],
       leftovers: new Map(inside.map(([name, hash]) => [name.slice(prefix.length), hash])),
-      isNewLeftover: (name) => isNewLeftover?.(prefix + name) ?? false,
     }),
     unlessGitFails(git(index, ["rev-parse", "HEAD", "HEAD^{tree}"])),
   ]);
   const [commit = "", committedTree] = lines(head ?? "");
-  return {
-    entry: { mode: GITLINK, hash: tree === committedTree ? commit : tree, path },
-    untracked: untracked.map((name) => prefix + name),
-    omitted: omitted.map((name) => prefix + name),
-  };
+  return { mode: GITLINK, hash: tree === committedTree ? commit : tree, path };
 }

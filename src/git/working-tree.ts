@@ -1,8 +1,9 @@
 import type { Leftovers } from "../../machines/schemas/results.ts";
 import { git, lines, unlessGitFails } from "./git.ts";
 import { type PrivateIndex, privateIndex, withPrivateIndex } from "./private-index.ts";
-import { ownFolders, type Project } from "../project/project.ts";
-import { byRawPath, type Snapshot, takeSnapshot } from "./snapshot.ts";
+import type { Project } from "../project/project.ts";
+import { fingerprintOn } from "./fingerprint.ts";
+import { byRawPath } from "./snapshot.ts";
 import { treeChanges } from "./tree-changes.ts";
 import { treeOfCommit } from "./tree-store.ts";
 
@@ -10,8 +11,9 @@ const COMMITS_SEARCHED = 10;
 
 /** One look at the working tree, shared by the questions of one decision. The project is only read. */
 export interface WorkingTree {
-  /** Its `tree` is the fingerprint. Only a verdict of format 1 has leftovers. */
-  snapshot(leftovers?: Leftovers): Promise<Snapshot>;
+  /** Only a verdict of format 1 has leftovers. */
+  fingerprint(leftovers?: Leftovers): Promise<string>;
+  snapshot(leftovers?: Leftovers): Promise<{ tree: string }>;
   /** What changed since the fingerprint `tree` was taken, or undefined if that tree is nowhere to be found. */
   changedSince(tree: string, leftovers?: Leftovers): Promise<string[] | undefined>;
 }
@@ -19,25 +21,28 @@ export interface WorkingTree {
 /** Nothing that was seen outlives `use`, which must not itself change the working tree. */
 export function withWorkingTree<T>(project: Project, use: (workingTree: WorkingTree) => Promise<T>): Promise<T> {
   return withPrivateIndex(project, {}, (shared) => {
-    const taken = new Map<string, Promise<Snapshot>>();
-    const snapshot = (leftovers: Leftovers = {}): Promise<Snapshot> => {
+    const taken = new Map<string, Promise<string>>();
+    const fingerprint = (leftovers: Leftovers = {}): Promise<string> => {
       const key = JSON.stringify(Object.entries(leftovers).sort(([a], [b]) => (a < b ? -1 : 1)));
       const index = privateIndex(project, { ...shared, indexFile: `${shared.indexFile}-${taken.size}` });
-      const result =
-        taken.get(key) ?? takeSnapshot(index, { folders: ownFolders(project), leftovers: byRawPath(leftovers) });
+      const result = taken.get(key) ?? fingerprintOn(project, index, leftovers);
       taken.set(key, result);
       return result;
     };
     const changedSince: WorkingTree["changedSince"] = async (tree, leftovers = {}) => {
-      const now = await snapshot(leftovers);
+      const now = await fingerprint(leftovers);
       const compare = async (): Promise<string[] | undefined> =>
-        (await unlessGitFails(treeChanges(shared, tree, now.tree)))?.map(({ path }) => path);
+        (await unlessGitFails(treeChanges(shared, tree, now)))?.map(({ path }) => path);
       return (
         (await compare()) ?? ((await rebuildFromHistory(project, shared, tree, leftovers)) ? compare() : undefined)
       );
     };
     // Git must be done with the folder before it is removed.
-    return use({ snapshot, changedSince }).finally(() => Promise.allSettled(taken.values()));
+    return use({
+      fingerprint,
+      snapshot: async (leftovers) => ({ tree: await fingerprint(leftovers) }),
+      changedSince,
+    }).finally(() => Promise.allSettled(taken.values()));
   });
 }
 

@@ -11,6 +11,8 @@ import { isTaken, readRaw, requireWritable, template, writeRaw } from "./files.t
 const WORKFLOW = ".github/workflows/crucible.yml";
 const FOLDER = ".crucible/ci";
 const ARCHIVE = `${FOLDER}/crucible.tgz`;
+const VERIFIES_ONE_RUN =
+  "It does not run `verify --base`, so it checks one run and not the whole branch. Delete it and run this again for one that does.";
 const PINNED_HASH = /(?<=CRUCIBLE_SHA256: ["']?)[0-9a-f]{64}/;
 
 /**
@@ -22,8 +24,9 @@ export async function planWorkflow(root: string, force: boolean): Promise<() => 
   if (existing !== undefined && !PINNED_HASH.test(existing)) {
     throw new UserError(`${WORKFLOW} exists and is not Crucible's. Rename it. Nothing was changed.`);
   }
+  const advice = existing === undefined || existing.includes("verify --base") ? "" : ` ${VERIFIES_ONE_RUN}`;
   if (existing !== undefined && isTaken(join(root, ARCHIVE)) && !force) {
-    return () => `${WORKFLOW} is there already. Add --force to give it this version of Crucible.`;
+    return () => `${WORKFLOW} is there already. Add --force to give it this version of Crucible.${advice}`;
   }
   for (const path of [WORKFLOW, `${FOLDER}/.gitignore`]) {
     requireWritable(join(root, path));
@@ -38,7 +41,7 @@ export async function planWorkflow(root: string, force: boolean): Promise<() => 
     writeRaw(join(root, FOLDER, ".gitignore"), "!*.tgz\n");
     writeRaw(join(root, FOLDER, ".gitattributes"), "*.tgz binary -filter\n");
     writeRaw(join(root, WORKFLOW), existing?.replace(PINNED_HASH, hash) ?? template("ci/github.yml", { hash }));
-    return `Wrote ${WORKFLOW} and ${ARCHIVE}, the copy of Crucible that it runs. Commit both.`;
+    return `Wrote ${WORKFLOW} and ${ARCHIVE}, the copy of Crucible that it runs. Commit both.${advice}`;
   };
 }
 

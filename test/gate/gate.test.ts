@@ -1,7 +1,7 @@
 import { rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
-import { gateGaps } from "../../src/gate/gate.ts";
+import { gateFailures, gateGaps } from "../../src/gate/gate.ts";
 import { writeFiles } from "../support/project.ts";
 import { EARLIER, OWN, soundRun, votesOf } from "./sound-run.ts";
 
@@ -12,7 +12,7 @@ it("finds no gap in a sound run", () => {
 });
 
 it("names a panel that never sat", () => {
-  expect(gapsOf(soundRun({ quorum: undefined }))).toEqual(["journal: the oracles did not reach their quorum"]);
+  expect(gapsOf(soundRun({ quorum: undefined }))).toEqual(["journal: the final seats did not approve the work"]);
 });
 
 it("names an altered artifact, though nobody cites it", () => {
@@ -37,7 +37,7 @@ it.each([
 ])("holds each approval in the %s to this run's evidence", (panel, role) => {
   const citing = (...citations) => gapsOf(soundRun({ [panel]: votesOf(panel, { citations }) }));
   expect(citing("app.js:1")).toEqual([`${role}: the approval cites no artifact of this run`]);
-  expect(citing(`${OWN}:3`)).toEqual([`${role}: the citation "${OWN}:3" goes past the file's last line, 2`]);
+  expect(citing(`${OWN}:3`)).toEqual([`${role}: the citation "${OWN}:3" names no line of that file`]);
   expect(citing(OWN, "since-deleted.js:1")).toEqual([]);
 });
 
@@ -51,4 +51,19 @@ it("holds the run to the assurance that the project requires now", () => {
   expect(gapsOf(run)).toEqual(["assurance: the run's assurance is partial, and the project requires independent"]);
   run.project.config.assurance = "partial";
   expect(gapsOf(run)).toEqual([]);
+});
+
+it("holds the run to the strictest of several configs", () => {
+  const run = soundRun({ quorum: votesOf("quorum", { backend: "builtin" }) });
+  run.context.settings.config.assurance = "partial";
+  const codes = (...levels) =>
+    gateFailures(run, { configs: levels.map((assurance) => ({ assurance })) }).map(({ code }) => code);
+  expect([codes("partial", "mechanical"), codes("partial", "independent")]).toEqual([[], ["assurance"]]);
+});
+
+it("takes another fingerprint for an outdated verdict, not for damage", () => {
+  const run = soundRun();
+  run.context.tree = "judged";
+  expect(gateFailures(run, { tree: "judged" })).toEqual([]);
+  expect(gateFailures(run, { tree: "edited" })).toMatchObject([{ code: "fingerprint", kind: "outdated" }]);
 });

@@ -23,7 +23,7 @@ it("does not pass a project with no run", async () => {
 });
 
 it("passes a complete run only while its code, its evidence and the required assurance stand", async () => {
-  const project = await engineProject();
+  const project = await engineProject({ config: { assurance: "independent" } });
   const { run } = await project.forge();
   const { write, read, at } = project;
   expect(await project.verify()).toMatchObject({ ok: true, status: "COMPLETE", runId: run.id, gaps: [] });

@@ -240,11 +240,34 @@ describe("the user's repository", () => {
     await expect(print()).rejects.toThrow("a.up");
   });
 
-  it.skipIf(process.getuid() === 0)("stops at a folder that cannot be read", async () => {
-    const { at, print } = await openRepository(FILES);
-    mkdirSync(at("closed"), { mode: 0 });
-    await expect(print()).rejects.toThrow("closed");
-    chmodSync(at("closed"), 0o700);
+  it("goes on past folders that cannot be read, though git tracks a file in one", async () => {
+    const { at, write, outside, crucible } = await openRepository({ ...FILES, "volume/.gitkeep": "" });
+    write({ "closed/data": "x", "volume/data": "x", a: "edited" });
+    // Nothing is closed to root, so it runs as nobody.
+    const user = process.getuid() === 0 ? { uid: 65_534, gid: 65_534 } : {};
+    if (user.uid) execFileSync("chown", ["-R", "65534:65534", outside]);
+    for (const folder of ["closed", "volume"]) chmodSync(at(folder), 0);
+    const { all } = await crucible(["verify", "--base", "HEAD", "--json"], user);
+    for (const folder of ["closed", "volume"]) chmodSync(at(folder), 0o700);
+    expect(all).toMatch(/"changed": \[\s*"a"\s*\]/);
+  });
+
+  it.each([".crucible", ".crucible/config.json"])("counts the config behind a link at %s", async (link) => {
+    const { at, write, print, outside } = await openRepository(FILES);
+    write({ "../shared/.crucible/config.json": "{}" });
+    mkdirSync(join(at(link), ".."), { recursive: true });
+    symlinkSync(join(outside, "shared", link), at(link));
+    const before = await print();
+    write({ "../shared/.crucible/config.json": '{"tests":"allow"}' });
+    expect(await print()).not.toBe(before);
+  });
+
+  it("leaves out the empty files that Claude Code's sandbox mounts over, until they have content", async () => {
+    const { write, print, headTree } = await openRepository(FILES);
+    write({ ".bashrc": "", ".claude/settings.json": "" });
+    expect(await print()).toBe(headTree());
+    write({ ".claude/settings.json": "{}" });
+    expect(await print()).not.toBe(headTree());
   });
 });
 

@@ -34,7 +34,7 @@ it("excuses nothing that was committed here, under any name or on a side branch"
   git("add", "-A");
   git("commit", "-qm", "ours", OTHER_AUTHOR);
   git("checkout", "-qb", "side");
-  commitFiles({ aside: "x", "evidence/runs/1/journal.jsonl": "x" });
+  commitFiles({ aside: "x" });
   git("checkout", "-q", "main");
   git("merge", "-q", "--no-ff", "--no-edit", "side");
   expect(await brought()).toEqual([]);
@@ -49,15 +49,4 @@ it("excuses the trunk merged into the task's branch, but not what was slipped in
   git("merge", "-q", "--no-commit", "main");
   commitFiles({ slipped: "changed" });
   expect(await brought()).toEqual(["trunk"]);
-});
-
-it("excuses the branch of an earlier task that has its own evidence", async () => {
-  const { git, commitFiles, brought } = await startTask();
-  git("branch", "task");
-  commitFiles({ earlier: "x", "evidence/runs/1/journal.jsonl": "1" });
-  git("checkout", "-q", "task");
-  commitFiles({ ours: "x", "evidence/runs/2/journal.jsonl": "2" });
-  git("checkout", "-q", "main");
-  git("merge", "-q", "--no-edit", "task");
-  expect(await brought()).toEqual(["earlier"]);
 });

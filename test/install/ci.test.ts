@@ -4,7 +4,7 @@ import { execa } from "execa";
 import yaml from "js-yaml";
 import { expect, it } from "vitest";
 import { sha256 } from "../../src/hash.ts";
-import { forgeProject } from "../support/forge.ts";
+import { mechanicalProject, TASK } from "../support/forge.ts";
 import { createProject, scratchFolder, writeFiles } from "../support/project.ts";
 
 const WORKFLOW = ".github/workflows/crucible.yml";
@@ -13,7 +13,7 @@ const actionlint = process.env.PATH.split(":")
   .find(existsSync);
 
 /** Runs the workflow's shell steps in a fresh clone, as a runner would. Returns the failed steps and the summary. */
-async function runWorkflow(project) {
+async function runWorkflow(project, base) {
   const runner = scratchFolder();
   const [cwd, paths, summary] = ["clone", "path", "summary"].map((name) => join(runner, name));
   writeFiles(runner, { path: "", summary: "" });
@@ -26,6 +26,7 @@ async function runWorkflow(project) {
     const env = {
       ...project.env,
       ...step.env,
+      CRUCIBLE_BASE: base,
       HOME: runner,
       PATH,
       RUNNER_TEMP: runner,
@@ -44,17 +45,37 @@ async function runWorkflow(project) {
   return { failed, summary: readFileSync(summary, "utf8") };
 }
 
-it("passes in a fresh clone of a completed project, and fails with a report after one more edit", async () => {
-  const project = forgeProject({ files: { ".gitignore": "*.tgz\n" } });
+async function provedBranch() {
+  const project = mechanicalProject({ files: { ".gitignore": "*.tgz\n" } });
   await project.crucible(["setup", "--ci", "github"]);
-  await project.forge();
   project.commit();
-  expect(await runWorkflow(project)).toEqual({ failed: [], summary: expect.stringContaining("COMPLETE") });
+  project.git("checkout", "-qb", "topic");
+  await project.prove();
+  project.commit();
+  return project;
+}
+
+it("fails a pull request with a file that no proof covers, and names it in the summary", async () => {
+  const project = await provedBranch();
   project.write({ "later.txt": "one more edit\n" });
   project.commit();
-  expect(await runWorkflow(project)).toEqual({
-    failed: ["crucible verify --replay: 2"],
-    summary: expect.stringMatching(/stale/i),
+  expect(await runWorkflow(project, "origin/main")).toEqual({
+    failed: ['crucible verify --base "$CRUCIBLE_BASE" --replay: 2'],
+    summary: expect.stringContaining("later.txt"),
+  });
+});
+
+it("passes a merge queue's squash onto a trunk that has moved, and lists the task", async () => {
+  const project = await provedBranch();
+  project.git("checkout", "-q", "main");
+  project.write({ "theirs.txt": "unproved, but the trunk's\n" });
+  project.commit();
+  project.git("checkout", "-q", "--detach");
+  project.git("merge", "-q", "--squash", "topic");
+  project.commit();
+  expect(await runWorkflow(project, project.git("rev-parse", "main"))).toEqual({
+    failed: [],
+    summary: expect.stringContaining(TASK),
   });
 });
 

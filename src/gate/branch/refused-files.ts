@@ -9,11 +9,11 @@ import { isSameVersion, type Version, versionsIn } from "../../git/file-versions
 import { git, toRaw, unlessGitFails } from "../../git/git.ts";
 import { broughtByMerges } from "../../git/merges.ts";
 import { type PrivateIndex, withPrivateIndex } from "../../git/private-index.ts";
-import { takeSnapshot } from "../../git/snapshot.ts";
+import { fingerprintOn } from "../../git/fingerprint.ts";
 import { type TreeChange, treeChanges } from "../../git/tree-changes.ts";
 import { readPosition } from "../../git/trunk.ts";
 import { CONFIG_PATH } from "../../project/config.ts";
-import { ownFolders, type Project } from "../../project/project.ts";
+import type { Project } from "../../project/project.ts";
 import { searchChains } from "./chain.ts";
 import { linksTo, proofIdsSince, readProofs, taskIdOf } from "./proofs.ts";
 
@@ -64,7 +64,7 @@ async function outstanding(
   const recorded = latest?.context.inherited.refusedFiles?.filter(({ runId }) => !isClosed(project, runId)) ?? [];
   if (recorded.length === 0 && latest?.status !== "REFUSED" && earlier.length === 0) return [];
   return withPrivateIndex(project, {}, async (index) => {
-    const { tree } = await takeSnapshot(index, { folders: ownFolders(project), leftovers: new Map() });
+    const tree = await fingerprintOn(project, index);
     const present = await versionsIn(index, tree);
     const suspects = [...recorded];
     if (latest?.status === "REFUSED") {

@@ -4,10 +4,10 @@ import type { Gap } from "../../../machines/forge/records.ts";
 import type { Assurance } from "../../../machines/schemas/roles.ts";
 import { UserError } from "../../errors.ts";
 import { withPrivateIndex } from "../../git/private-index.ts";
-import { takeSnapshot } from "../../git/snapshot.ts";
+import { fingerprintOn } from "../../git/fingerprint.ts";
 import { commitOf, mergeBase, treeOfCommit } from "../../git/tree-store.ts";
 import { readPosition } from "../../git/trunk.ts";
-import { ownFolders, type Project } from "../../project/project.ts";
+import type { Project } from "../../project/project.ts";
 import { coverageOf, uncoveredAmong } from "./coverage.ts";
 import { configsSince, type Proof, proofIdsSince, type RejectedProof, readProofs, taskIdOf } from "./proofs.ts";
 import { refusedFiles } from "./refused-files.ts";
@@ -54,7 +54,7 @@ export async function standingAgainst(project: Project, ref: string): Promise<Br
     await configsSince(project, tip),
   );
   const files = await withPrivateIndex(project, {}, async (index) => {
-    const { tree } = await takeSnapshot(index, { folders: ownFolders(project), leftovers: new Map() });
+    const tree = await fingerprintOn(project, index);
     return coverageOf(index, await treeOfCommit(project, index, base), tree, proofs);
   });
   const uncovered = uncoveredAmong(files).map(({ path }) => path);

@@ -22,8 +22,6 @@ export function activeAutopilot({ project, context }: ForgeState): AutopilotRun 
   return pilot?.finished ? undefined : pilot;
 }
 
-export { activeAutopilot as autopilotOf };
-
 /** Opens the journal of the autopilot that a first attempt names. A kill between the two journals leaves that to `resume`. */
 export function startAutopilot({ project, context }: ForgeState): void {
   const named = context.settings.options.autopilot;

@@ -13,7 +13,7 @@ it("refuses every attempt while the executor's change to the config stands", asy
     expect(await again()).toMatchObject({
       status: "REFUSED",
       attempt: 1,
-      note: expect.stringContaining("not been undone"),
+      note: expect.stringContaining("crucible config accept"),
     });
   }
   project.configure({});
@@ -100,13 +100,13 @@ it("refuses a quick run whose one oracle blocks, though two builtin seats approv
 });
 
 it("starts no quick run below the project's minimum, and fills every seat once the minimum is raised", async () => {
-  const project = await engineProject();
+  const project = await engineProject({ config: { assurance: "independent" } });
   await expect(project.forge({ quick: true })).rejects.toThrow('"assurance" in .crucible/config.json');
   expect(project.exists("evidence")).toBe(false);
   project.configure({ assurance: "partial" });
   await project.forge({ quick: true });
   expect(await project.verify()).toMatchObject({ ok: true, assurance: "partial" });
-  project.configure({});
+  project.configure({ assurance: "independent" });
   await project.resume();
   expect(await project.verify()).toMatchObject({ ok: true, assurance: "independent" });
 });

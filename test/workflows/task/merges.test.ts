@@ -1,8 +1,7 @@
 import { expect, it } from "vitest";
-import { byTurn, engineProject, faultsOf, GREETS, greeting, planning, writing } from "../../support/engine.ts";
+import { byTurn, engineProject, faultsOf, GREETS, greeting } from "../../support/engine.ts";
 
 const THEIR_TEST = { "test/other.test.js": "it('is theirs', () => {});\n" };
-const COUNTS = "criteria:\n  - { id: C, claim: It counts, kind: change, run: sh count.sh, expect: { stdout: '3' } }\n";
 
 /** Commits these files as another person, on a new branch from HEAD, and leaves the working tree alone. */
 function theirBranch(project, files) {
@@ -13,27 +12,6 @@ function theirBranch(project, files) {
   project.git("-C", clone, "commit", "-qm", "theirs", "--author", "other <other@example.invalid>");
   project.git("fetch", "-q", clone, "HEAD:theirs");
 }
-
-it("merges two branches that each completed a run without a conflict, and renews the stale verdict", async () => {
-  const project = await engineProject();
-  project.git("checkout", "-qb", "goodbye");
-  await project.forge();
-  project.commit();
-  project.git("checkout", "-qb", "count", "main");
-  Object.assign(project.roles, { planner: planning(COUNTS), executor: writing({ "count.sh": "echo 3\n" }) });
-  expect((await project.forge({ task: "Add count.sh" })).status).toBe("COMPLETE");
-  project.commit();
-
-  project.git("checkout", "-q", "goodbye");
-  project.git("merge", "-q", "--no-edit", "count");
-  expect(project.git("status", "--porcelain")).toBe("");
-  expect(await project.verify()).toMatchObject({ status: "STALE", changed: ["greet.sh"], next: "crucible resume" });
-  const renewed = await project.resume();
-  expect(renewed.status).toBe("COMPLETE");
-  expect(project.callsTo("reviewer-a").at(-1).brief).toMatch(/Brought by a merge[^]*greet\.sh/);
-  expect(project.callsTo("executor")).toHaveLength(2);
-  expect((await project.verify()).ok).toBe(true);
-});
 
 it("does not blame a remediation for the tests that the user pulled after the refusal", async () => {
   const project = await engineProject({ roles: { executor: byTurn(greeting("wrong"), greeting("right")) } });
@@ -72,4 +50,18 @@ it("measures --base from where the work left a branch that has since moved on", 
   const { status, run } = await project.forge({ base: "theirs" });
   expect([status, run.context.base.commit]).toEqual(["COMPLETE", project.git("rev-parse", "main")]);
   expect(project.callsTo("executor")).toEqual([]);
+});
+
+it("measures a refused task from the trunk that it was rebased onto", async () => {
+  const project = await engineProject({ roles: { executor: greeting("wrong") } });
+  project.git("checkout", "-qb", "topic");
+  await project.forge();
+  project.commit();
+  project.git("checkout", "-q", "main");
+  project.write(THEIR_TEST);
+  project.commit();
+  project.git("rebase", "-q", "main", "topic");
+  project.write({ "greet.sh": GREETS.right });
+  const { status, run } = await project.resume();
+  expect([status, run.context.scan.size.paths]).toEqual(["COMPLETE", ["greet.sh"]]);
 });

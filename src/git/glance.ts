@@ -1,1 +1,0 @@
-export { type WorkingTree as Glance, withWorkingTree as withGlance } from "./working-tree.ts";

@@ -1,0 +1,49 @@
+import { rmSync } from "node:fs";
+import { expect, it } from "vitest";
+import { currentRun } from "../../src/evidence/current-run.ts";
+import { branchProject } from "../gate/branch/support.ts";
+
+const current = ({ project }) => currentRun(project)?.id;
+
+it("leaves a refused run with the branch that holds its work", async () => {
+  const project = await branchProject({ branch: "main" });
+  const ofTrunk = await project.committedTask({ "a.md": "one\n" });
+  project.git("checkout", "-qb", "topic");
+  const refused = await project.committedTask({ "b.md": "two\n" }, { refuse: true });
+  project.git("checkout", "-qb", "other", "main");
+  expect(current(project)).toBe(ofTrunk.run.id);
+  project.git("checkout", "-qb", "further", "topic");
+  expect(current(project)).toBe(refused.run.id);
+});
+
+it("takes a refused run along to a branch that is made for its uncommitted work", async () => {
+  const project = await branchProject({ branch: "main" });
+  const { run } = await project.task({ "a.md": "one\n" }, { refuse: true });
+  project.git("checkout", "-qb", "topic");
+  expect(current(project)).toBe(run.id);
+});
+
+it("passes over a completed run whose work and proof were committed elsewhere", async () => {
+  const project = await branchProject({ branch: "main" });
+  await project.task({ "a.md": "one\n" });
+  project.git("checkout", "-qb", "topic");
+  project.commit();
+  project.git("checkout", "-q", "main");
+  expect(current(project)).toBeUndefined();
+});
+
+it("takes a lost proof for damage while the work is still there", async () => {
+  const project = await branchProject();
+  const { run } = await project.task({ "a.md": "one\n" });
+  rmSync(project.at(`evidence/proofs/${run.id}.proof`));
+  expect(await project.verify()).toMatchObject({ status: "DAMAGED", next: "crucible fix" });
+});
+
+it("does not go back to a refusal once the branch's later task has reached the trunk", async () => {
+  const project = await branchProject();
+  await project.task({ "a.md": "one\n" }, { refuse: true });
+  project.git("checkout", "-q", "a.md");
+  const { run } = await project.committedTask({ "b.md": "two\n" });
+  project.git("branch", "-f", "main");
+  expect(current(project)).toBe(run.id);
+});

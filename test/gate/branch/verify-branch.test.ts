@@ -1,0 +1,106 @@
+import { chmodSync, rmSync } from "node:fs";
+import { expect, it } from "vitest";
+import { unprovenInPush } from "../../../src/gate/branch/push.ts";
+import { expectExit } from "../../support/forge.ts";
+import { branchProject, page, prints } from "./support.ts";
+
+it("covers a file that two tasks changed in turn, and lists both", async () => {
+  const project = await branchProject();
+  await project.committedTask({ "a.md": page({ 3: "one" }), "new.md": "new\n" });
+  await project.task({ "a.md": page({ 3: "two" }) });
+  expect(await project.verifyBase()).toMatchObject({
+    ok: true,
+    changed: ["a.md", "new.md"],
+    tasks: [1, 2].map((number) => ({ task: `Task ${number}`, status: "COMPLETE", assurance: "partial" })),
+  });
+});
+
+it("names every uncovered file, however many there are", async () => {
+  const project = await branchProject();
+  const names = Array.from({ length: 12 }, (_, index) => `file-${index}.txt`);
+  project.write(Object.fromEntries(names.map((name) => [name, name])));
+  expectExit(await project.crucible(["verify", "--base", "main"]), 2, ...names, "crucible prove");
+});
+
+it("does not cover a change of mode that no proof made", async () => {
+  const project = await branchProject();
+  await project.task({ "a.md": page({ 3: "one" }) });
+  chmodSync(project.at("a.md"), 0o755);
+  expect((await project.verifyBase()).uncovered).toEqual(["a.md"]);
+});
+
+it("has prove judge only the hand edit that lies between two proofs", async () => {
+  const project = await branchProject();
+  await project.committedTask({ "a.md": page({ 3: "one" }) });
+  project.write({ "a.md": page({ 3: "one", 10: "by hand" }) });
+  await project.committedTask({ "a.md": page({ 3: "one", 10: "by hand", 17: "two" }) });
+  expect((await project.verifyBase()).uncovered).toEqual(["a.md"]);
+  const patch = project.artifact(await project.proveTheRest(), "diff.patch");
+  expect(patch.match(/^[+-][^+-].*/gm)).toEqual(["-line 10", "+by hand"]);
+  expect((await project.verifyBase()).ok).toBe(true);
+  await expect(project.proveTheRest()).rejects.toThrow("nothing to prove");
+});
+
+it("takes a branch that changed nothing for bad input", async () => {
+  const project = await branchProject();
+  expectExit(await project.crucible(["verify", "--base", "main"]), 1, "Nothing has changed");
+});
+
+it("tells a shallow clone to deepen", async () => {
+  const project = await branchProject();
+  await project.committedTask({ "a.md": page({ 3: "one" }) });
+  project.onTrunk({ "b.md": "moved\n" });
+  const shallow = project.freshClone("--depth", "1", "--no-single-branch");
+  await expect(project.verifyBase("origin/main", shallow)).rejects.toThrow("git fetch --unshallow");
+  expectExit(await project.crucible(["forge", "Do it", "--base", "origin/main"], { cwd: shallow }), 1, "shallow clone");
+});
+
+it("holds a proof to the base's config, though the branch has lowered its own", async () => {
+  const project = await branchProject({ config: { sensitive: ["a.md"] } });
+  project.configure({ sensitive: [] });
+  await project.task({ "a.md": page({ 3: "one" }) });
+  project.configure({ sensitive: ["a.md"] });
+  project.commit();
+  project.configure({ sensitive: [] });
+  expect(await project.verifyBase()).toMatchObject({
+    uncovered: [".crucible/config.json", "a.md"],
+    tasks: [{ status: "STALE", gaps: [{ id: "assurance" }] }],
+  });
+});
+
+it("does not let a branch allow its own tests", async () => {
+  const project = await branchProject();
+  project.configure({ tests: "allow" });
+  await project.task({ "x.sh": "echo 1\n", "test/x.test.js": "it('x', () => {});\n" }, { plan: prints("x.sh", 1) });
+  expect((await project.verifyBase()).tasks).toMatchObject([{ status: "STALE", gaps: [{ id: "tests" }] }]);
+});
+
+it("fails on an edited proof in a clone", async () => {
+  const project = await branchProject();
+  const { run } = await project.task({ "a.md": page({ 3: "one" }) });
+  const proof = `evidence/proofs/${run.id}.proof`;
+  project.write({ [proof]: project.read(proof).replace("+one", "+two"), "a.md": page({ 3: "two" }) });
+  project.commit();
+  expect(await project.verifyBase("origin/main", project.freshClone())).toMatchObject({ ok: false, status: "DAMAGED" });
+});
+
+it("replays a project check that the branch dropped from its config", async () => {
+  const project = await branchProject({ config: { checks: { kept: "grep 'line 3$' a.md" }, sensitive: [] } });
+  await project.task(
+    { "a.md": page({ 3: "one" }), ".crucible/config.json": '{"sensitive":[]}', "x.sh": "echo 1\n" },
+    { plan: prints("x.sh", 1) },
+  );
+  expect((await project.verifyBase()).ok).toBe(true);
+  expectExit(await project.crucible(["verify", "--base", "main", "--replay"]), 2, "✗ checks.kept");
+});
+
+it("tells a push what is uncovered, and which proof was left out of the commit", async () => {
+  const project = await branchProject();
+  const { run } = await project.task({ "a.md": page({ 3: "one" }) });
+  rmSync(project.at("b.md"));
+  project.git("commit", "-qam", "work");
+  expect(await unprovenInPush(project.project)).toMatchObject({
+    uncovered: ["b.md"],
+    uncommittedProofs: [`evidence/proofs/${run.id}.proof`],
+  });
+});
