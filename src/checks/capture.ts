@@ -1,10 +1,10 @@
+import type { Trouble } from "../../machines/schemas/troubles.ts";
 import { sha256 } from "../hash.ts";
 import { makeRoomFor } from "../process/memory.ts";
 import type { ProcessResult } from "../process/processes.ts";
 import { partsToKeep } from "./cut.ts";
 import type { PassContext } from "./pass-context.ts";
 import { cleanText, escapeUnreadable, oneLine } from "./readable.ts";
-import type { Trouble } from "../../machines/schemas/troubles.ts";
 import type { SuiteReport } from "./suites/test-result.ts";
 
 /** Text that the engine did not write. `droppedBytes` followed it, of which only the `tail` was kept. */
@@ -28,7 +28,7 @@ export interface Observation {
   report?: SuiteReport | undefined;
 }
 
-/** Characters of each section. Captures go into briefs and into the proof, and a failure needs more said of it. */
+/** Bytes of each section. Captures go into briefs and into the proof, and a failure needs more said of it. */
 export const ROOM = { failure: 6000, pass: 2500, summary: 600 };
 
 /** A secret that a truncation cut in two can no longer be recognised, so what lies next to the cut goes too. */
@@ -42,6 +42,12 @@ function cleanSection({ text, droppedBytes = 0, tail = "" }: Section, secrets: r
   return `${cleanText(text, secrets).slice(0, -CUT_MARGIN)}\n${NOT_READ}\n${cleanText(tail, secrets).slice(CUT_MARGIN)}`;
 }
 
+/** About how many characters like those of `text` fit in `bytes` of a capture. */
+function charactersIn(bytes: number, text: string): number {
+  const sample = text.slice(0, bytes);
+  return (bytes * sample.length) / Math.max(1, Buffer.byteLength(escapeUnreadable(sample)));
+}
+
 function quoted(text: string): string {
   return `| ${escapeUnreadable(text.replace(/\n$/, "")).replaceAll("\n", "\n| ")}`;
 }
@@ -50,7 +56,7 @@ async function renderSection(section: Section, room: number, { secrets, keepOutp
   const { title, text, droppedBytes = 0, sought, isWhole } = section;
   if (text === "") return `${title}: empty`;
   const clean = cleanSection(section, secrets);
-  const parts = partsToKeep(clean, isWhole ? Infinity : room, sought);
+  const parts = partsToKeep(clean, isWhole ? Infinity : charactersIn(room, clean), sought);
   const body = parts.flatMap(({ start, end }, index) => {
     const gap = start - (parts[index - 1]?.end ?? 0);
     return [

@@ -3,8 +3,8 @@ import { cleanText, shorten, withoutColour } from "./readable.ts";
 
 /** From the surest sign of a failure to the weakest: a runner's mark, an error's message, a word. */
 const FAILURE_SIGNS = [
-  /^[ \t]*(?:not ok\b(?!.*# TODO)|--- FAIL|FAIL(?:ED|URE)?\b|[✖✗✕×] |● (?!Console))|\.\.\. (?:FAILED|FAIL|ERROR)$|^ +\d+ failing$/gm,
-  /(?:error|exception)(?: ?\[\w+\]| TS\d+)?: |^E {3}|^ +\d+:\d+ +error |\b(?:panic|fatal): |panicked at|: (?:command )?not found|No such file or directory|Permission denied|unbound variable|Segmentation fault/gim,
+  /^[ \t]*(?:not ok\b(?!.*# TODO)|--- FAIL|FAIL(?:ED|URE)?\b(?!.*\[build failed\]|$)|[✖✗✕×] |● (?!Console))|\.\.\. (?:FAILED|FAIL|ERROR)$|^ +\d+ failing$/gm,
+  /(?:error|exception)(?: ?\[\w+\]| TS\d+)?: |^E {3}|^[\w./-]+\.go:\d+:\d+: |^ +\d+:\d+ +error |\b(?:panic|fatal): |panicked at|: (?:command )?not found|No such file or directory|Permission denied|unbound variable|Segmentation fault/gim,
   /\b(?:fail(?:s|ed|ure|ing)?|errors?|mismatch|expected|cannot|refused)\b/gi,
 ];
 /** A test that passes may well be about errors, and a tally may count none. */
@@ -30,12 +30,16 @@ export function lineAround(text: string, index: number): Span {
   };
 }
 
+export function isPassingLine(line: string): boolean {
+  return NO_FAILURE.test(line);
+}
+
 function* linesWith(sign: RegExp, text: string): Generator<Span> {
   const search = new RegExp(sign);
   for (let match = search.exec(text); match; match = search.exec(text)) {
     const line = lineAround(text, match.index);
     search.lastIndex = Math.max(search.lastIndex, line.end);
-    if (!NO_FAILURE.test(text.slice(line.start, line.end))) yield line;
+    if (!isPassingLine(text.slice(line.start, line.end))) yield line;
   }
 }
 
@@ -46,6 +50,7 @@ export function* failureLines(text: string): Generator<Span> {
 
 function quoted(text: string, { start, end }: Span, secrets: readonly string[]): string {
   const line = text.slice(start, end).trim();
+  // The line alone may not show that it holds a secret. If it does, the line is sought again in the masked text.
   const around = cleanText(text.slice(Math.max(0, start - SECRET_REACH), end + SECRET_REACH), secrets);
   if (around.includes(line)) return JSON.stringify(shorten(line));
   const clean = FAILURE_SIGNS.flatMap((sign) => [...linesWith(sign, around)].slice(0, 1));

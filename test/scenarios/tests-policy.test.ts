@@ -40,7 +40,7 @@ it("proves a rename that existing tests call, and refuses an edit to a test that
     faults: ["test/receipt.test.js"],
     right: { ...receipt("subtotal"), ...receiptTest("test") },
   });
-  expect(project.callsTo("reviewer-a")[0].brief).toMatch(/`test\/cart\.test\.js`: test file/);
+  expect(project.callsTo("reviewer-a")[0].brief).toMatch(/"adds".*Excused by edits: test\/cart\.test\.js/);
 });
 
 it("takes a new framework, test, fixture and snapshot, with a criterion that runs a test which the base tree lacks", async () => {

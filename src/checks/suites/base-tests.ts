@@ -28,6 +28,16 @@ export interface Restoration {
 
 /** A build file or a module may name such a test, and would not compile without it. */
 const BUILT_BY_NAME = /\.(?:rs|c|cc|cpp|cxx|h|hpp|zig|hs|swift)$/;
+const HOLDS_ONLY_CASES = /^test_|[._-](?:test|spec)s?\.|Tests?\./;
+
+/** Whether other tests may depend on it, as on a setting, a helper or a fixture. */
+export function isShared({ path, role }: Restoration): boolean {
+  return role === "settings" || !HOLDS_ONLY_CASES.test(posix.basename(path));
+}
+
+export function isNew({ entry }: Restoration): boolean {
+  return entry.mode === "0";
+}
 
 export async function workBetween(project: Project, baseTree: string, tree: string): Promise<Work> {
   return { project, baseTree, tree, changes: await treeChanges(withStore(project), baseTree, tree) };

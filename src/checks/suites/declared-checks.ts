@@ -11,13 +11,13 @@ export type Purpose = "tests" | "lint" | "types";
 
 /** One folder of the tree. Paths start at it. */
 interface Folder {
-  has(path: string): boolean;
-  read(path: string): Promise<string>;
+  has: (path: string) => boolean;
+  read: (path: string) => Promise<string>;
   /** Whether it or a folder above it has the file. */
-  inherits(name: string): boolean;
+  inherits: (name: string) => boolean;
   /** Git-ignored files count too. */
-  hasOnDisk(path: string): boolean;
-  paths(): string[];
+  hasOnDisk: (path: string) => boolean;
+  paths: () => string[];
 }
 
 interface Ecosystem {

@@ -2,9 +2,9 @@ import * as z from "zod";
 import type { ProjectCheckResult } from "../../../machines/schemas/project-checks.ts";
 import type { PassOptions } from "../pass.ts";
 import { escapeUnreadable } from "../readable.ts";
-import { type Restoration, restorationsFor, restoredTree } from "./base-tests.ts";
-import { type Difference, differencesBetween, passedIn, passesNothing, toleratedFailures } from "./comparison.ts";
-import { type Findings, type Group, groupRegressions, keyOf, summarise } from "./regressions.ts";
+import { passedIn, passesNothing, toleratedFailures } from "./comparison.ts";
+import { confirmedDifferences, tryBaseTests } from "./confirmation.ts";
+import { type Findings, type Group, groupRegressions, summarise } from "./regressions.ts";
 import { type ProjectCheck, type RunSetting, type Runs, runsOn, SuiteRecords, type SuiteRun } from "./suite-runs.ts";
 
 type CheckSetting = RunSetting & Pick<PassOptions, "store">;
@@ -25,44 +25,13 @@ const NOT_WAITED_FOR_MS = 24 * 60 * 60 * 1000;
 const NAMED_GROUPS = 10;
 const MOST_NAMES_LISTED = 1000;
 
-/**
- * A failure counts once it has come twice, and once in this call, so that no retry is held to an earlier turn's bad
- * luck. The base tree runs twice too: what wavers there, or has a new name each time, is no loss.
- */
-async function confirmedDifferences(before: Runs, after: Runs): Promise<Difference[]> {
-  const current = (): Difference[] => differencesBetween(before.all, after.all);
-  const hasFailure = after.latest.ending !== "passed" || current().some(({ change }) => change === "failed");
-  if (current().length > 0 && hasFailure && (after.all.length < 2 || !after.hasFresh)) await after.again();
-  if (current().length > 0 && (before.all.length < 2 || !before.hasFresh)) await before.again();
-  return current();
-}
-
-async function tryBaseTests(
-  check: ProjectCheck,
-  setting: CheckSetting,
-  { before, known }: { before: Runs; known: Difference[] },
-): Promise<Findings["baseTests"]> {
-  const { work } = setting;
-  const restorations = await restorationsFor(work, check.run);
-  if (restorations.length === 0) return undefined;
-  const tryWith = async (some: Restoration[]): Promise<{ run: SuiteRun; all: Difference[] }> => {
-    const tree = await restoredTree(work, some);
-    if (tree === work.baseTree) return { run: before.latest, all: [] };
-    const runs = await runsOn(tree, check, setting);
-    return { all: await confirmedDifferences(before, runs), run: runs.latest };
-  };
-  const { run, all } = await tryWith(restorations);
-  const seen = new Set(known.map(keyOf));
-  const hidden = all.filter((difference) => !seen.has(keyOf(difference)));
-  const rewritten = restorations.filter(({ role }) => role === "rewritten");
-  const others = restorations.filter(({ role }) => role !== "rewritten");
-  if (hidden.length === 0 || rewritten.length === 0 || others.length === 0) {
-    return { run, all, restorations, hidden: hidden.map((difference) => ({ ...difference, suspects: restorations })) };
-  }
-  // Any plan lists the rewritten tests. They must not excuse what the other files did, so those are tried alone.
-  const ofOthers = new Set((await tryWith(others)).all.map(keyOf));
-  const suspectsOf = (difference: Difference): Restoration[] => (ofOthers.has(keyOf(difference)) ? others : rewritten);
-  return { run, all, restorations, hidden: hidden.map((one) => ({ ...one, suspects: suspectsOf(one) })) };
+/** A failure that was kept may be that of a server that has since been started, and would hide a regression. */
+async function dropStaleFailures({ network }: ProjectCheck, before: Runs, after: Runs): Promise<void> {
+  const gaveUp = ({ all, latest }: Runs): boolean => all.every(passesNothing) && latest.ms < WORTH_NOT_WAITING_MS;
+  if (!after.hasFresh && gaveUp(after)) await after.startOver();
+  const hasFailed = before.all.some(({ ending }) => ending === "failed");
+  const mayHaveChanged = network || gaveUp(before) || new Set(before.all.map(passedIn)).size > 1;
+  if (!before.hasFresh && hasFailed && mayHaveChanged && after.latest.ending !== "passed") await before.startOver();
 }
 
 function whyNotRun({ name, timeout, network }: ProjectCheck, runs: SuiteRun[], latest: SuiteRun): NotRun | undefined {
@@ -134,10 +103,7 @@ export async function runProjectCheck(check: ProjectCheck, setting: CheckSetting
 
   const before = await runsOn(work.baseTree, check, setting);
   const after = work.tree === work.baseTree ? before : await runsOn(work.tree, check, setting);
-  // A server may have been started since, or a program installed.
-  for (const runs of new Set([before, after])) {
-    if (!runs.hasFresh && runs.all.every(passesNothing) && runs.latest.ms < WORTH_NOT_WAITING_MS) await runs.again();
-  }
+  await dropStaleFailures(check, before, after);
   const differences = await confirmedDifferences(before, after);
   const { latest } = after;
   const notRun = differences.length === 0 ? whyNotRun(check, [...before.all, ...after.all], latest) : undefined;

@@ -1,9 +1,8 @@
 // Turns differences into regressions, each with the files that a plan must list to excuse it.
-import { posix } from "node:path";
 import type { Regression, Tests } from "../../../machines/schemas/project-checks.ts";
 import { testArtifactKind } from "../../guard/test-paths.ts";
 import { shorten } from "../readable.ts";
-import type { Restoration, Work } from "./base-tests.ts";
+import { isNew, isShared, type Restoration, type Work } from "./base-tests.ts";
 import type { Difference } from "./comparison.ts";
 import type { SuiteRun } from "./suite-runs.ts";
 import { canHoldTests, locateTests, pathsIn, testFilesNamedIn } from "./test-files.ts";
@@ -24,7 +23,6 @@ export type Group = Omit<Regression, "tests" | "capture"> & { names: string[] };
 
 const NAMES_IN_GROUP = 10;
 const MOST_EXCUSES = 20;
-const HOLDS_ONLY_CASES = /^test_|[._-](?:test|spec)s?\.|Tests?\./;
 const ORDER: Regression["change"][] = ["unfinished", "failed", "skipped", "gone"];
 
 export function keyOf({ test }: Difference): string | undefined {
@@ -37,11 +35,8 @@ export function summarise(names: string[], most = NAMES_IN_GROUP): Tests {
 
 /** Listing a new test of its own must not excuse what a changed setting or helper did. */
 function likeliest(suspects: Restoration[]): string[] {
-  const shared = suspects.filter(
-    ({ path, role }) => role === "settings" || !HOLDS_ONLY_CASES.test(posix.basename(path)),
-  );
-  const old = suspects.filter(({ entry }) => entry.mode !== "0");
-  return ([shared, old].find((some) => some.length > 0) ?? suspects).map(({ path }) => path);
+  const choices = [suspects.filter(isShared), suspects.filter((suspect) => !isNew(suspect))];
+  return (choices.find((some) => some.length > 0) ?? suspects).map(({ path }) => path);
 }
 
 export async function groupRegressions(work: Work, { differences, run, baseTests }: Findings): Promise<Group[]> {

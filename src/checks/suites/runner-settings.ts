@@ -54,7 +54,7 @@ function restoreManifest(names: Set<string>): Restorer {
     const reached = (text: string): [string, string][] =>
       Object.entries(scriptsOf(text)).filter(([name]) => names.has(name));
     const settings = (manifest: Record<string, unknown>, text: string): string =>
-      JSON.stringify([MANIFEST_KEYS.map((key) => manifest[key]), reached(text).sort()]);
+      JSON.stringify([MANIFEST_KEYS.map((key) => manifest[key]), reached(text).map(String).sort()]);
     if (before === "" || settings(old, before) === settings(now, after)) return after;
     const others = Object.entries(scriptsOf(after)).filter(([name]) => !names.has(name));
     const keys = Object.fromEntries(MANIFEST_KEYS.map((key) => [key, old[key]]));

@@ -49,6 +49,8 @@ export interface Runs {
   /** Whether any of them was made in this call. */
   hasFresh: boolean;
   again(): Promise<void>;
+  /** Forgets the runs so far, and makes a new one. */
+  startOver(): Promise<void>;
 }
 
 const RECORDS_KEPT = 60;
@@ -127,6 +129,10 @@ export async function runsOn(tree: string, check: ProjectCheck, { work, stamp, s
     async again() {
       runs.latest = await run();
       runs.hasFresh = true;
+    },
+    startOver() {
+      all.length = 0;
+      return runs.again();
     },
   };
   return runs;

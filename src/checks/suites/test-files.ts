@@ -1,8 +1,10 @@
 // Which files a plan would have to list under `edits` to excuse a test.
+import { posix } from "node:path";
 import { fields, git, lines, toRaw, toText, unlessGitFails } from "../../git/git.ts";
 import { withStore } from "../../git/private-index.ts";
 import { testArtifactKind } from "../../guard/test-paths.ts";
 import type { Project } from "../../project/project.ts";
+import { isPassingLine } from "../failure-lines.ts";
 import type { TestResult } from "./test-result.ts";
 
 const MOST_TITLES_SOUGHT = 2000;
@@ -16,16 +18,16 @@ export function canHoldTests(path: string): boolean {
   return testArtifactKind(path) !== undefined || path.endsWith(".rs");
 }
 
-/** A runner in a package's folder gives paths from there, and Go gives a file's name alone. */
+/** A runner in a package's folder gives paths from there. */
 function endingIn(paths: string[], end: string): string[] {
   return paths.includes(end) ? [end] : paths.filter((path) => path.endsWith(`/${end}`));
 }
 
-export function testFilesNamedIn(text: string, paths: string[]): string[] {
-  const words = new Set(text.split(/[^\p{L}\p{N}_./@+-]+/u));
-  const tests = paths.filter((path) => testArtifactKind(path) !== undefined);
-  const byName = new Set([...words].map((word) => word.slice(word.lastIndexOf("/") + 1)));
-  return tests.filter((path) => byName.has(path.slice(path.lastIndexOf("/") + 1)));
+/** The test files that a failed check's capture speaks of, other than to say that they passed. */
+export function testFilesNamedIn(capture: string, paths: string[]): string[] {
+  const said = capture.split("\n").filter((line) => line.startsWith("| ") && !isPassingLine(line.slice(2)));
+  const names = new Set(said.join(" ").split(/[^\p{L}\p{N}_.@+-]+/u));
+  return paths.filter((path) => names.has(posix.basename(path)) && testArtifactKind(path) !== undefined);
 }
 
 /** As a title stands in source: quoted, or as the name of a function. */
@@ -69,6 +71,9 @@ export async function locateTests(
       for (const path of holders) hits.set(path, (hits.get(path) ?? 0) + 1);
     }
     const best = Math.max(...hits.values());
-    return [...hits.keys()].filter((path) => hits.get(path) === best);
+    const likeliest = [...hits.keys()].filter((path) => hits.get(path) === best);
+    // A Rust test often has the name of the function that it tests.
+    const testFiles = likeliest.filter((path) => testArtifactKind(path) !== undefined);
+    return testFiles.length > 0 ? testFiles : likeliest;
   };
 }

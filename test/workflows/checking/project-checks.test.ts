@@ -139,6 +139,12 @@ describe("a check traps nobody", () => {
     });
   });
 
+  it("when it has a threshold that only the work's new tests meet", async () => {
+    const project = await suite({}, { run: "sh run.sh && test $(grep -o = shop.sh | wc -l) = $(ls test | wc -l)" });
+    const change = { "shop.sh": `${SHOP}fee=5\n`, "test/fee.test.sh": 'check "fee" test $fee = 5\n' };
+    expect((await project.judge(change)).check).toMatchObject({ passed: 3, regressions: [] });
+  });
+
   it("when a test has a new name each time", async () => {
     const project = await suite({ "test/id.test.sh": 'check "id $(od -An -N8 -tx8 /dev/urandom)" true\n' });
     expect((await project.judge({ "notes.txt": "" })).regressions).toEqual([]);
@@ -170,6 +176,13 @@ it("refuses a check whose tests pass and whose later step now fails", async () =
     status: "FAIL",
     reason: expect.stringContaining("the check failed"),
   });
+});
+
+it("does not let a kept failure from a server that was down hide a regression", async () => {
+  const { next } = await counter();
+  const project = await suite({ "test/total.test.sh": `test ${next} -gt 2 || total=0\n${TOTAL}` }, { network: true });
+  expect((await project.judge({ "a.txt": "" })).check.failingOnBoth.names).toEqual(["total"]);
+  expect((await project.judge({ "shop.sh": BROKEN })).status([])).toBe("FAIL");
 });
 
 it("reuses a result until its tree or an ignored file changes", async () => {
