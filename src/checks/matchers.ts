@@ -1,7 +1,7 @@
 import type { Matcher } from "../../machines/schemas/plan.ts";
 import { redactDeep } from "../evidence/redaction.ts";
 import type { PassContext } from "./pass-context.ts";
-import { excerpt, shorten, withoutColour } from "./readable.ts";
+import { excerpt, shorten, withoutColour, withPlainLineEnds } from "./readable.ts";
 import { testWithin } from "./regex.ts";
 
 /** What a check saw. When `truncated`, `text` is only its start. */
@@ -73,7 +73,7 @@ function asSeenBy(matcher: Matcher, text: string): string {
   const isAboutControls = NAMES_CONTROL.test(written);
   const plain = isAboutControls || NAMES_COLOUR.test(written) ? text : withoutColour(text);
   const unmarked = /\uFEFF|\\uFEFF/i.test(written) ? plain : plain.replace(/^\uFEFF/, "");
-  return isAboutControls || /\r|\\r/.test(written) ? unmarked : unmarked.replaceAll("\r\n", "\n");
+  return isAboutControls || /\r|\\r/.test(written) ? unmarked : withPlainLineEnds(unmarked);
 }
 
 /** Why `observed` falls short of the matcher, if it does. What cannot be decided falls short. */

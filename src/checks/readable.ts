@@ -1,19 +1,37 @@
 import { stripVTControlCharacters } from "node:util";
 import { redact, redactDeep } from "../evidence/redaction.ts";
+import { makeRoomFor } from "../process/memory.ts";
 
 /** Bytes that were no text, and characters that move the cursor, break a line or reorder one. */
 const UNREADABLE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffd]/g;
+const PIECE_LENGTH = 32_768;
 const EXCERPT_LENGTH = 120;
 /** Enough to recognise a secret that starts within an excerpt. */
 const EXCERPT_REACH = 16_384;
 
+/** A replacement holds several times its text while it works, so a long text is changed some lines at a time. */
+function inPieces(text: string, change: (lines: string) => string): string {
+  const pieces: string[] = [];
+  for (let start = 0; start < text.length; ) {
+    const end = text.indexOf("\n", start + PIECE_LENGTH) + 1 || text.length;
+    pieces.push(change(text.slice(start, end)));
+    start = end;
+  }
+  makeRoomFor(text.length * 2);
+  return pieces.join("");
+}
+
 export function withoutColour(text: string): string {
-  return text.includes("\x1b") ? stripVTControlCharacters(text) : text;
+  return text.includes("\x1b") ? inPieces(text, stripVTControlCharacters) : text;
+}
+
+export function withPlainLineEnds(text: string): string {
+  return text.includes("\r\n") ? inPieces(text, (lines) => lines.replaceAll("\r\n", "\n")) : text;
 }
 
 /** Colour codes go first, since one may sit in the middle of a secret. */
 export function cleanText(text: string, secrets: readonly string[]): string {
-  return redact(withoutColour(text), secrets).replaceAll("\r\n", "\n");
+  return withPlainLineEnds(redact(withoutColour(text), secrets));
 }
 
 export function escapeUnreadable(text: string): string {
