@@ -42,8 +42,8 @@ it("never covers a source file that is saved while the checks run", async ({ ski
   await useSandbox("none", project, skip);
   // Through this link the check plays the user's editor.
   const editor = join(project.outside, "editor");
-  symlinkSync(project.at("greet.sh"), editor);
-  const save = `if grep -q goodbye greet.sh; then echo 'echo farewell' > ${editor}; fi`;
+  symlinkSync(project.root, editor);
+  const save = `if grep -q goodbye greet.sh; then (cd ${editor}; echo 'echo farewell' > greet.sh); fi`;
   project.roles.planner = planning(alsoRunning(save));
   const { status } = await project.forge();
   expect([status, project.read("greet.sh"), (await project.verify()).ok]).toEqual([
