@@ -5,7 +5,6 @@ import type { Contract } from "../../machines/schemas/plan.ts";
 import { hideEnvFiles } from "../evidence/env-files.ts";
 import { processSecrets } from "../evidence/redaction.ts";
 import { toRaw } from "../git/git.ts";
-import { pluginRoot } from "../project/installation.ts";
 import type { Project } from "../project/project.ts";
 import { type SandboxKind, STARTS_TRIED } from "../sandbox/confinement.ts";
 import { type Contents, contentsOf } from "../sandbox/contents.ts";
@@ -15,7 +14,7 @@ import { LAUNCHERS } from "../sandbox/launchers.ts";
 import { findLiveCode } from "../sandbox/live-code.ts";
 import { relocateDeep } from "../sandbox/relocation.ts";
 import type { Pass, PassOptions } from "./pass.ts";
-import { runInWorker, type WorkerOutcome } from "./pass-worker-client.ts";
+import { runInWorker, type WorkerOutcome, workerFolder } from "./pass-worker-client.ts";
 import { SurroundingsError } from "./surroundings-error.ts";
 import { keepWholeOutput } from "./whole-output.ts";
 
@@ -80,7 +79,7 @@ async function runOnCopy(
   const request = {
     contents,
     baseContents,
-    script: join(pluginRoot(), "dist/pass-worker.cjs"),
+    programFolder: workerFolder(),
     network: contract.network,
     signal,
   };

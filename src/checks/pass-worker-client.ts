@@ -1,12 +1,16 @@
 import { spawn } from "node:child_process";
-import { basename, dirname } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { UserError } from "../errors.ts";
 import { endStrays, PASS_MARK } from "../process/strays.ts";
+import { pluginRoot } from "../project/installation.ts";
 import type { Launcher } from "../sandbox/confinement.ts";
 import type { PassOptions } from "./pass.ts";
 import type { FromWorker, ToWorker, WorkerStart } from "./pass-worker-messages.ts";
 import { SurroundingsError } from "./surroundings-error.ts";
 
+const WORKER = "pass-worker.cjs";
 /** Longer than the worker gives its services to stop. */
 const GRACE_MS = 6000;
 const LONGEST_MESSAGE = 2000;
@@ -17,20 +21,26 @@ type Callbacks = Pick<PassOptions, "signal" | "store" | "keepOutput" | "onResult
 /** A worker that did not start has run nothing, so it is safe to try again. */
 export type WorkerOutcome = Extract<FromWorker, { type: "done" }> | { type: "not-started"; message: string };
 
+/** Beside this bundle, or in the last build when this runs from its sources. */
+export function workerFolder(): string {
+  const here = dirname(fileURLToPath(import.meta.url));
+  return existsSync(join(here, WORKER)) ? here : join(pluginRoot(), "dist");
+}
+
 /** Runs a pass in a worker. It settles only when the worker has ended. */
 export async function runInWorker(
-  { prefix, script = "", env }: Launcher,
+  { prefix, programFolder = "", env }: Launcher,
   start: Omit<WorkerStart, "env">,
   { signal, store, keepOutput, onResult }: Callbacks,
 ): Promise<WorkerOutcome> {
   signal?.throwIfAborted();
   const { root, scratch = "" } = start.options;
   const mark = basename(dirname(scratch));
-  const [command = "", ...args] = [...prefix, process.execPath, script];
+  const [command = "", ...args] = [...prefix, process.execPath, join(programFolder, WORKER)];
   const worker = spawn(command, args, {
     cwd: root,
-    // The user's options for Node are for the checks, and reach them by the first message.
-    env: { ...env, NODE_OPTIONS: undefined, [PASS_MARK]: mark },
+    // These two would slow or disturb the worker. They are for the checks, and reach them by the first message.
+    env: { ...env, NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined, [PASS_MARK]: mark },
     stdio: ["ignore", "ignore", "pipe", "ipc"],
     serialization: "advanced",
     detached: true,

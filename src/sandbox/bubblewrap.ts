@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readlinkSync, type Stats, statfsSync, statSync, writeFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { basename, delimiter, dirname, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { isInside } from "../project/paths.ts";
 import { type Confinement, cachesIn, type Launcher } from "./confinement.ts";
 import { findCredentials } from "./credentials.ts";
@@ -81,8 +81,8 @@ export function bubblewrapLauncher(confinement: Confinement, { overlays }: { ove
   mounts.add(copiesFolder, "--tmpfs");
   if (base) mounts.add(base.root, "--bind", base.folder);
   for (const { folder, link } of [...copy.borrowed, ...(base?.borrowed ?? [])]) mounts.add(link, "--ro-bind", folder);
-  const script = confinement.script && join(copiesFolder, basename(confinement.script));
-  if (script) mounts.add(script, "--ro-bind", String(confinement.script));
+  const programFolder = confinement.programFolder && join(copiesFolder, "program");
+  if (programFolder) mounts.add(programFolder, "--ro-bind", String(confinement.programFolder));
   mounts.add(scratch, "--bind", scratch);
 
   for (const socket of socketFiles(hostMounts)) {
@@ -91,7 +91,11 @@ export function bubblewrapLauncher(confinement: Confinement, { overlays }: { ove
   }
   hideCredentials(mounts, own);
   const prefix = ["bwrap", ...ISOLATION, ...(network ? [] : ["--unshare-net"]), ...mounts.args];
-  return { prefix: [...prefix, "--chdir", copy.root, "--"], script, env: overlays ? {} : cachesIn(copiesFolder) };
+  return {
+    prefix: [...prefix, "--chdir", copy.root, "--"],
+    programFolder,
+    env: overlays ? {} : cachesIn(copiesFolder),
+  };
 }
 
 /** The host's daemons have their sockets in /run. */

@@ -20,8 +20,8 @@ export interface Confinement {
   own: string;
   /** Folders outside the project that its ignored links lead to. */
   linked: string[];
-  /** A script that must be readable, wherever it is installed. */
-  script?: string;
+  /** Holds the program that is to run. It may be in the project, where the copy would hide it. */
+  programFolder?: string;
   network: boolean;
 }
 
@@ -29,8 +29,8 @@ export interface Confinement {
 export interface Launcher {
   /** Goes before the program's name. */
   prefix: string[];
-  /** Where the sandbox shows `Confinement.script`. */
-  script?: string | undefined;
+  /** Where the sandbox shows `Confinement.programFolder`. */
+  programFolder?: string | undefined;
   env: Record<string, string>;
 }
 

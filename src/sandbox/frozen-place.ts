@@ -34,7 +34,7 @@ interface PlaceRequest {
   contents: Contents;
   /** Of the copy that `$BASE` names, if the checks use one. */
   baseContents: Contents | undefined;
-  script: string;
+  programFolder: string;
   network: boolean;
   signal: AbortSignal | undefined;
 }
@@ -72,7 +72,7 @@ export function withFrozenPlace<T>(
 
 function placeOf(
   project: Project,
-  { kind, contents, script, network }: PlaceRequest,
+  { kind, contents, programFolder, network }: PlaceRequest,
   { copy, base, temporary }: { copy: FrozenCopy; base: FrozenCopy | undefined; temporary: string },
 ): FrozenPlace {
   const [scratch, own] = [join(temporary, "scratch"), join(temporary, "own")];
@@ -88,7 +88,7 @@ function placeOf(
     .filter(existsSync);
   const folders = { liveRoot: project.root, copiesFolder: copiesFolder(project.root), scratch, own, linked };
   const launcher = (): Launcher => {
-    const launch = LAUNCHERS[kind].launcherFor({ ...folders, copy, base, script, network });
+    const launch = LAUNCHERS[kind].launcherFor({ ...folders, copy, base, programFolder, network });
     return { ...launch, env: { ...environmentIn(project, copy, kind), ...launch.env } };
   };
   return { root: copy.root, base: base?.root, scratch, renamed, launcher };

@@ -8,5 +8,5 @@ export const LAUNCHERS: Record<SandboxKind, { form: CopyForm; launcherFor(confin
   overlay: { form: "layer", launcherFor: (confinement) => bubblewrapLauncher(confinement, { overlays: true }) },
   bind: { form: "mounted", launcherFor: (confinement) => bubblewrapLauncher(confinement, { overlays: false }) },
   profile: { form: "moved", launcherFor: profileLauncher },
-  none: { form: "moved", launcherFor: ({ script }) => ({ prefix: [], script, env: {} }) },
+  none: { form: "moved", launcherFor: ({ programFolder }) => ({ prefix: [], programFolder, env: {} }) },
 };

@@ -15,7 +15,7 @@ export function profileLauncher(confinement: Confinement): Launcher {
     : execFileSync("/usr/sbin/netstat", ["-an", "-p", "tcp"], { encoding: "utf8" });
   return {
     prefix: ["/usr/bin/sandbox-exec", "-p", profileOf(confinement, listeningPorts(listing))],
-    script: confinement.script,
+    programFolder: confinement.programFolder,
     env: { ...cachesIn(confinement.own), TMPDIR: temporary },
   };
 }

@@ -4,6 +4,7 @@ import { type FrozenPassOptions, runFrozenPass } from "../../checks/frozen-pass.
 import type { PassOptions } from "../../checks/pass.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
 import type { Project } from "../../project/project.ts";
+import { findSandbox } from "../../sandbox/kind.ts";
 import { hideNeeds } from "../forge/plan-file.ts";
 
 /** A pass of the checks that belongs to no journal, and so decides nothing. */
@@ -32,7 +33,8 @@ export async function runLonePass(
 ): Promise<LonePass> {
   hideNeeds(contract);
   const captures = new Map<string, string>();
-  const tree = await fingerprint(project, { keep: true });
+  // The self-test runs meanwhile, and its answer is remembered.
+  const [tree] = await Promise.all([fingerprint(project, { keep: true }), findSandbox()]);
   const pass = await runFrozenPass(project, {
     tree,
     baseTree,
