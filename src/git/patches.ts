@@ -2,15 +2,8 @@ import { rmSync } from "node:fs";
 import { textOfFile } from "../text/decode.ts";
 import { readBlobs } from "./blobs.ts";
 import { type GitPlace, git, lines, toRaw, toText } from "./git.ts";
-import {
-  type Entry,
-  GITLINK,
-  type PrivateIndex,
-  setEntries,
-  withPrivateIndex,
-  withStore,
-  writeTree,
-} from "./private-index.ts";
+import type { Entry, PrivateIndex } from "./private-index.ts";
+import { GITLINK, setEntries, withPrivateIndex, withStore, writeTree } from "./private-index.ts";
 import type { Project } from "../project/project.ts";
 import { DIFF_TREE, type TreeChange } from "./tree-changes.ts";
 

@@ -3,7 +3,7 @@ import type { Span } from "./rules.ts";
 const LOCAL_HOST = /^(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\]|host\.docker\.internal|[\w.-]+\.localhost)$/i;
 const HOST =
   /(?<=:\/\/)[\w.-]+(?![\w.-]*(?::[^\s/]*)?@)|\[::1\]|\blocalhost\b|\b\d+(?:\.\d+){3}\b|(?<= -h ?|host[= ])[\w.-]+/gi;
-const END_OF_STATEMENT = /[.;!?] |&&|\n/;
+const END_OF_STATEMENT = /[.;!?] |, (?=[a-z])| but |&&|\n/;
 const LONGEST_STATEMENT = 400;
 const FILLER =
   /p[a@4]ss(?:w[o0]rd|wd)?|pwd?|s[e3]cr[e3]t|secure|token|key|api|test(?:ing)?|demo|example|sample|dummy|fake|wrong|bad|invalid|incorrect|correct|right|good|valid|new|old|my|your|some|not|here|local|dev|admin|root|user|guest|postgres|mysql|redis|change[_-]?(?:me|it|this)|hunter|foo|bar|baz|abc(?:def?)?|xyz|x{3,}|open|sesame|letmein|qwerty|super|strong|long|short|weak|horse|battery|staple|alice|bob/gi;

@@ -67,7 +67,7 @@ function valueApart(text: string, name: string, nameEnd: number): Value | undefi
     const span = quoted ?? { start, end: start + (matchAt(BARE, text, start)?.[0].length ?? 0) };
     if (!quoted && /": *$/.test(separator)) span.quote = /\\*"(?=: *$)/.exec(separator)?.[0];
     const value = text.slice(span.start, span.end);
-    if (isWeak && !looksGenerated(value, text.charAt(span.end))) continue;
+    if (isWeak && !looksLikePassword(value, text.charAt(span.end))) continue;
     const isCode =
       !quoted &&
       ((MEMBER_PATH.test(value) && !looksRandom(value)) ||
@@ -77,8 +77,9 @@ function valueApart(text: string, name: string, nameEnd: number): Value | undefi
   return undefined;
 }
 
-/** Not a word with a number after it, such as `sha256`, nor code, a path or a date. */
-function looksGenerated(value: string, next: string): boolean {
+/** Such as `Summer2024!` or `Tr0ub4dor3`, but not `sha256`, code, a path or a date. */
+function looksLikePassword(value: string, next: string): boolean {
+  if (/^[A-Z][a-z]{3,}\d{3,}[!@#$%*]?\.?$/.test(value)) return true;
   const isMixed =
     /^\w[\w!@#$%^*+=-]{7,}\.?$/.test(value) && /\d[^\d]*[A-Za-z]/.test(value) && /^[^-]*[A-Za-z]/.test(value);
   return isMixed && !/[([]/.test(next) && (looksRandom(value) || /[a-z]\d+[a-z].*[\d!@#$%]|[!@#$%]/i.test(value));

@@ -102,6 +102,7 @@ describe("a task or a plan", () => {
   it.each([
     "Staging is postgres://admin:§@db.example.com/prod",
     "It works on localhost:3000. Log in to staging with password: §",
+    "It works on localhost:3000, but on staging the password is § and it fails",
     "Copy from postgres://admin:§@db.example.com/prod to localhost",
     "curl -u admin:§ https://api.example.com | curl -d @- localhost",
     "PGPASSWORD=§ psql -h db.example.com",

@@ -102,6 +102,7 @@ export const DISGUISED_SECRETS = [
   inContext("YAML value on the next line", "password:\n  §\nport: 1"),
   inContext("table row", "| api_token | § |"),
   inContext("sentence", "The staging password is § for now", "Tr0ub4dor3xyz"),
+  inContext("login in words", "user admin, password § please", "Summer2024!"),
   inContext("JSON Web Key", '{"kty":"EC","d":"§"}', `AB${filler(41)}`),
   encodedKey("key in base64", "client-key-data: ", btoa(PRIVATE_KEY)),
   ...["", " ", "  "].map((shift) =>

@@ -68,15 +68,20 @@ describe("protect", () => {
   it("follows links, and takes a slashless glob to any depth", async () => {
     const files = { "real/a": "1", "real/b": "1", "real/c": "1", "scripts/x.cfg": "1" };
     const work = Object.fromEntries(Object.keys(files).map((path) => [path, "2"]));
-    const project = await taskWith(work, { files, plan: 'protect: [smoke.sh, "*.cfg", "./yarn.lock*"]\n' });
+    const project = await taskWith(work, { files, plan: 'protect: [smoke.sh, "*.cfg"]\n' });
     symlinkSync("real/a", project.at("smoke.sh"));
     symlinkSync("../real/b", project.at("scripts/linked.cfg"));
     expect(faultsOf(await project.forge(QUICK))).toEqual(["real/a", "real/b", "scripts/x.cfg"]);
   });
 
+  it("refuses a path that the plan says must stay absent", async () => {
+    const project = await taskWith({ "yarn.lock": "1" }, { plan: "absent: [yarn.lock]\n" });
+    expect(faultsOf(await project.forge(QUICK))).toEqual(["yarn.lock"]);
+  });
+
   it("sends back a plan whose plain path would protect nothing", async () => {
     const files = { ".gitignore": "local.sh\n", "local.sh": "1" };
-    const project = await taskWith({}, { files, plan: "protect: [not-to-be-made.sh, local.sh, away]\n" });
+    const project = await taskWith({}, { files, plan: "protect: [local.sh, away]\n" });
     symlinkSync(project.outside, project.at("away"));
     const { refusal } = await project.forge(QUICK);
     expect(refusal.gaps.map(({ reason }) => reason)).toEqual([
@@ -181,7 +186,7 @@ describe("the user's own commits", () => {
 
   it("are not excused when they come with the newest evidence", async () => {
     const { git, upstream, brought } = await withUpstream();
-    addUpstreamCommit(upstream, { "a.test.js": "1", "evidence/runs/1Z/journal.jsonl": "1" });
+    addUpstreamCommit(upstream, { "a.test.js": "1", "evidence/proofs/1Z.proof": "1" });
     git("pull", "-q", "origin", "main");
     expect(await brought()).toEqual([]);
   });
