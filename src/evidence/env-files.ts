@@ -1,7 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { parseEnv } from "node:util";
 import { hasCode } from "../errors.ts";
-import { fields, fileAt, git, unlessGitFails } from "../git/git.ts";
+import { fileAt } from "../git/git.ts";
+import { ignoredPaths } from "../project/project.ts";
 import { secretsOfEnvFile } from "../secrets/variables.ts";
 import { textOfFile } from "../text/decode.ts";
 import { registerSecrets } from "./redaction.ts";
@@ -10,13 +11,12 @@ import { registerSecrets } from "./redaction.ts";
 const ENV_FILE = /(?:^|\/)(?:\.env(?:rc|[.-](?!example$|sample$|template$)[^/]+)?|[^/]+\.env|\.dev\.vars)$/;
 const LARGEST_BYTES = 1024 * 1024;
 
-/** From here on, nothing that this process writes shows the values in the project's git-ignored `.env` files. */
-export async function hideEnvFiles({ root }: { root: string }): Promise<void> {
-  const listing = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
-  let output = "";
-  // Git lists all that it can read before it fails on a folder that it cannot.
-  await unlessGitFails(git({ root }, listing, { onOutput: (raw) => (output += raw) }));
-  for (const path of fields(output).filter((name) => ENV_FILE.test(name))) {
+/**
+ * From here on, nothing that this process writes shows the values in the project's git-ignored `.env` files. A caller that
+ * has the answer of `ignoredPaths` gives it as `ignored`, which saves a walk of the tree.
+ */
+export async function hideEnvFiles({ root }: { root: string }, ignored?: string[]): Promise<void> {
+  for (const path of (ignored ?? (await ignoredPaths(root))).filter((name) => ENV_FILE.test(name))) {
     registerSecrets(secretsOfEnvFile(parseEnv(readIfPossible(fileAt(root, path)))));
   }
 }

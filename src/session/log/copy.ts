@@ -3,7 +3,7 @@ import { Redactor } from "../../evidence/redaction.ts";
 import { MASK } from "../../secrets/rules.ts";
 
 /** Strings much larger than this are given memory of their own, which is slow. */
-const READ_BYTES = 64 * 1024;
+const READ_BYTES = 32 * 1024;
 const LONGEST_LINE = 8 * 1024 * 1024;
 const NEWLINE = 10;
 

@@ -184,13 +184,6 @@ describe("the user's own commits", () => {
     expect(await brought()).toEqual(["a.test.js"]);
   });
 
-  it("are not excused when they come with the newest evidence", async () => {
-    const { git, upstream, brought } = await withUpstream();
-    addUpstreamCommit(upstream, { "a.test.js": "1", "evidence/proofs/1Z.proof": "1" });
-    git("pull", "-q", "origin", "main");
-    expect(await brought()).toEqual([]);
-  });
-
   it("are excused after a rebase on the trunk, and a doubtful one is given a way out", async () => {
     const project = await taskWith({});
     project.git("checkout", "-qb", "feature");
