@@ -1,43 +1,58 @@
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { WORKFLOWS } from "../../machines/workflows.ts";
 import { Run } from "../../src/evidence/run.ts";
 import { kindOfRun, listRunIds } from "../../src/evidence/run-ids.ts";
 import { artifactGaps } from "../../src/gate/recorded-files.ts";
+import { verify } from "../../src/gate/verify.ts";
+import { fix } from "../../src/install/fix.ts";
 import { openProject } from "../../src/project/project.ts";
-import { createProject, REPOSITORY } from "../support/project.ts";
+import { expectExit } from "../support/forge.ts";
+import { REPOSITORY } from "../support/project.ts";
+import { openRepository } from "../support/workspace.ts";
 
 const SAMPLES = join(REPOSITORY, "test/samples");
 
-it.each(readdirSync(SAMPLES))("evidence stored in %s opens whole, verifies and replays", async (sample) => {
-  const { root, commit, crucible, write } = createProject();
-  cpSync(join(SAMPLES, sample), root, { recursive: true });
-  commit();
+async function committed(sample: string) {
+  const repository = await openRepository();
+  cpSync(join(SAMPLES, sample), repository.root, { recursive: true });
+  repository.commit();
+  const project = await openProject(repository.root);
+  const workflowOf = (id) => WORKFLOWS.find(({ kind }) => kind === kindOfRun(id));
+  return { ...repository, project, runs: () => listRunIds(project).map((id) => Run.open(workflowOf(id), project, id)) };
+}
 
-  const project = await openProject(root);
-  const runs = listRunIds(project).map((id) =>
-    Run.open(
-      WORKFLOWS.find(({ kind }) => kind === kindOfRun(id)),
-      project,
-      id,
-    ),
-  );
-  expect(runs.map(({ workflow, status }) => `${workflow.kind} ${status}`)).toEqual([
+// Each is a completed project as a release left it, with a server.js.
+describe.each(readdirSync(SAMPLES))("the evidence in %s", (sample) => {
+  it("opens whole, in the format that it is named for", async () => {
+    const runs = (await committed(sample)).runs();
+    expect(new Set(runs.map(({ format }) => `format-${format}`))).toEqual(new Set([sample]));
+    expect(runs.flatMap(artifactGaps)).toEqual([]);
+  });
+
+  it("verifies, replays and reports, and stays as it is", async () => {
+    const { crucible, project, git } = await committed(sample);
+    expectExit(await crucible(["verify", "--replay"]), 0);
+    const { task } = (await verify(project)).run.context;
+    expectExit(await crucible(["report", "--format", "html"]), 0, task);
+    expect(await fix(project)).toMatchObject({ movedAside: [], problems: [] });
+    expect((await verify(project)).status).toBe("COMPLETE");
+    expect(git("status", "--porcelain", "--untracked-files=no")).toBe("");
+  });
+
+  it("names the file that makes it stale", async () => {
+    const { write, project } = await committed(sample);
+    write({ "server.js": "// edited\n" });
+    expect(await verify(project)).toMatchObject({ status: "STALE", changed: ["server.js"] });
+  });
+});
+
+it("gives every kind of run in format-1 its verdict", async () => {
+  expect((await committed("format-1")).runs().map(({ workflow, status }) => `${workflow.kind} ${status}`)).toEqual([
     "review COMPLETE",
     "forge COMPLETE",
     "autopilot COMPLETE",
     "forge REFUSED",
   ]);
-  expect(runs.flatMap(artifactGaps)).toEqual([]);
-  expect(JSON.parse((await crucible(["verify", "--replay", "--json"])).stdout)).toMatchObject({
-    ok: true,
-    assurance: "independent",
-  });
-
-  write({ "server.js": "// edited\n" });
-  expect(JSON.parse((await crucible(["verify", "--json"])).stdout)).toMatchObject({
-    status: "STALE",
-    changed: ["server.js"],
-  });
 });
