@@ -73,13 +73,15 @@ export function prepareEvidenceRoot(evidenceRoot: string): void {
     has(".gitignore") && readFileSync(join(evidenceRoot, ".gitignore"), "utf8").includes(FORMAT_1_RULES);
   // Under format 1's committed rules, a new file here would be committed too.
   if (!holdsFormat1) writeMissing(evidenceRoot, LOCAL_SETTINGS);
-  for (const folder of Object.keys(EVIDENCE_FOLDERS).filter(has)) {
-    const path = join(evidenceRoot, folder, ".gitignore");
-    if (!existsSync(path)) replaceFile(path, folderRules(holdsFormat1 ? format1Runs(evidenceRoot) : []));
-  }
+  const missing = Object.keys(EVIDENCE_FOLDERS)
+    .filter(has)
+    .map((folder) => join(evidenceRoot, folder, ".gitignore"))
+    .filter((path) => !existsSync(path));
+  const rules = folderRules(holdsFormat1 && missing.length > 0 ? format1Runs(evidenceRoot) : []);
+  for (const path of missing) replaceFile(path, rules);
 }
 
-/** Adds the files that are committed beside the proofs. Until there is something to commit, they would only be in a merge's way. */
+/** Adds the files that are committed beside the proofs. Call it only when a commit is due: untracked, they would stop a merge. */
 export function prepareProofFolder(evidenceRoot: string): void {
   mkdirSync(join(evidenceRoot, PROOF_FOLDER), { recursive: true });
   writeMissing(join(evidenceRoot, PROOF_FOLDER), PROOF_FOLDER_SETTINGS);

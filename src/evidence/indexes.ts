@@ -107,7 +107,8 @@ function writeIndexes(evidenceRoot: string, { path, entries }: Folder): number {
     "INDEX.md": `# Index of ${title}\n\n${listed.map((entry) => listItem(entry, path)).join("\n") || "Nothing yet."}`,
   };
   for (const { name, file, before } of indexes) {
-    const content = `${INDEX_MARK}\n\n${documents[name]}\n`;
+    // Format 1 committed these, so a change to their text would show in every project that has such runs.
+    const content = `${INDEX_MARK}\n${documents[name]}\n`;
     if (content !== before) replaceFile(file, content);
   }
   return listed.filter((entry) => !entry.isDirectory()).length;
