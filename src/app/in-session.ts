@@ -57,6 +57,11 @@ export async function inSession(
     observe(run, running) {
       // As soon as there is a journal, so that a crash cannot leave a run that the session does not know of.
       if (run.id !== session.run) session = updateSession(root, session, { run: run.id, completed: undefined });
+      // Should the user interrupt, the next turn's end must not start on the same files again unasked.
+      if (caller.by !== "agent" && running.length > 0) {
+        const { tree } = (run as ForgeState).context;
+        if (tree !== session.letGo) session = updateSession(root, session, { letGo: tree });
+      }
       caller.host.observe?.(run, running);
     },
   };

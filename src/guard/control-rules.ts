@@ -55,7 +55,6 @@ const OWN_CONSENT: Denial = {
 
 /** Each of these switches, configures or consents. */
 export const USERS_COMMANDS = names("disable enable setup pause config approve abandon");
-const AGENT_PROGRAMS = names("claude codex gemini");
 /** With another value, a run would not start from the session's mark. */
 const NAMES_THE_CALLER = names("CRUCIBLE_ROLE CRUCIBLE_SESSION_ID CLAUDE_CODE_SESSION_ID CODEX_SESSION_ID");
 /** With another value, consent would be read from a folder of the agent's choosing. */
@@ -160,9 +159,6 @@ export function judgeControls(command: ShellCommand): Denial | undefined {
   }
   if (HOOK_PATH.test(programPath(command).slice(-300))) return HOOK_ENTRY;
   if (command.assigns.includes("CRUCIBLE_SANDBOX")) return STANDING_CONSENT;
-  if (AGENT_PROGRAMS.has(command.program ?? "") && speaksForUser([...command.words, command.input].join(" "))) {
-    return USERS_COMMAND;
-  }
   const parsed = crucibleArguments(command);
   if (parsed && command.assigns.some((name) => NAMES_THE_CALLER.has(name))) return OFF_SWITCH;
   if (parsed && command.assigns.some((name) => NAMES_THE_USER.has(name))) return STANDING_CONSENT;

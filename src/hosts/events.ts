@@ -26,7 +26,7 @@ export async function answerEvent(hook: Hook<SessionEvent>, site: Site | undefin
   const join = async (): Promise<Session> => joinSession(await openProject(site.root), arrival);
   const note = (session: Session, exchange: Exchange): void => {
     const conversation = withExchange(session.conversation, exchange);
-    updateSession(site.root, session, { conversation, hasSpoken: true, lastMessage: undefined, shown: undefined });
+    updateSession(site.root, session, { conversation, hasSpoken: true, lastMessage: undefined });
   };
   switch (event.type) {
     case "turn.ended":
@@ -47,7 +47,7 @@ export async function answerEvent(hook: Hook<SessionEvent>, site: Site | undefin
       const project = await openProject(site.root);
       const session = await startTurn(project, await joinSession(project, arrival));
       note(session, { text: event.text, question: questionIn(session.lastMessage ?? "") });
-      return { type: "proceed", toAgent: session.shown };
+      return PROCEED;
     }
     case "plan.approved":
       note(await join(), { text: event.plan, isPlan: true });

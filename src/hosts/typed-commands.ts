@@ -2,14 +2,12 @@
 import { openProject } from "../project/project.ts";
 import { workingTree } from "../session/marks.ts";
 import { joinSession, startTurn } from "../session/session-marks.ts";
-import { type Session, updateSession } from "../session/sessions.ts";
+import type { Session } from "../session/sessions.ts";
 import { type Caller, runCommand } from "./engine.ts";
 import { writeHolds } from "./holds.ts";
 import { nodeDisk } from "./node-disk.ts";
 import type { Reply, SessionEvent } from "./protocol.ts";
 import { type Site, siteOf } from "./site.ts";
-
-const KEPT_OF_OUTPUT = 8000;
 
 export async function onTypedCommand(
   { command, text }: Extract<SessionEvent, { type: "command.typed" }>,
@@ -35,8 +33,6 @@ export async function onTypedCommand(
   }
   // The command may have switched Crucible on, or changed the config, and that change is the user's.
   const now = site ?? (await siteOf(nodeDisk, { cwd, startedIn: cwd }, process.env.CRUCIBLE_DISABLE));
-  const after = now && !conclusion ? await takeTurn(now) : undefined;
-  const shown = `Crucible: The user ran /crucible:${command}, which printed:\n${output.slice(0, KEPT_OF_OUTPUT)}`;
-  if (now && after) updateSession(now.root, after, { shown });
+  if (now && !conclusion) await takeTurn(now);
   return { type: "finish", toUser: toUser || "Done." };
 }

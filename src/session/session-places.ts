@@ -10,6 +10,7 @@ export function sessionsFolder(root: string): string {
 }
 
 /**
+ * The record is a `.json` file, so that pruning keeps the trees that it names.
  * `wrote` is there from the first tool call that can write until that work is settled, and `asking` from
  * `crucible next --ask` until the user types. `consent` holds what the user is about to be asked, and `holds` how often
  * this turn was held.
@@ -19,7 +20,7 @@ export function sessionFile(
   id: string,
   name: "record" | "wrote" | "asking" | "consent" | "holds",
 ): string {
-  return `${sessionsFolder(root)}/${fileName(id)}.${name}`;
+  return `${sessionsFolder(root)}/${fileName(id)}.${name === "record" ? "json" : name}`;
 }
 
 export function receiptsFolder(root: string, evidenceDir: string): string {

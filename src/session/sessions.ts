@@ -43,8 +43,6 @@ const sessionSchema = z.object({
   conversation: z.array(exchangeSchema).default([]),
   /** The agent's last message, until the user answers it. */
   lastMessage: z.string().optional(),
-  /** What the user's last command printed, until the agent has been told. */
-  shown: z.string().optional(),
   /** The last task that was proved. */
   proved: earlierTaskSchema.optional(),
   /** The last task that ended refused, and the mark that it started from. */
@@ -80,7 +78,7 @@ export function readSession(root: string, id: string): Session | undefined {
 export function lastSessionIn(root: string, pid: number): Session | undefined {
   const folder = sessionsFolder(root);
   return (existsSync(folder) ? readdirSync(folder) : [])
-    .filter((name) => name.endsWith(".record"))
+    .filter((name) => name.endsWith(".json"))
     .map((name) => `${folder}/${name}`)
     .map((path) => ({ path, at: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
     .sort((a, b) => b.at - a.at)

@@ -7,12 +7,13 @@ import type { SessionOutcome } from "../../app/in-session.ts";
 import type { Request } from "../../app/requests.ts";
 import { UserError } from "../../errors.ts";
 import { activationOf } from "../../evidence/activation.ts";
+import { hiddenFromGit } from "../../evidence/hidden-from-git.ts";
 import { DamagedEvidenceError } from "../../evidence/journal.ts";
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { buildReport } from "../../gate/report.ts";
 import { DAMAGE_ADVICE } from "../../gate/verify.ts";
 import { whileHolding } from "../../project/holder.ts";
-import { isIgnored, type Project } from "../../project/project.ts";
+import type { Project } from "../../project/project.ts";
 import { readSession, type Session, sessionOfShell } from "../../session/sessions.ts";
 import { stopNote } from "../../views/phase-stop.ts";
 import { type Progress, progressOn } from "../../views/progress.ts";
@@ -106,12 +107,11 @@ export function callingSession({ root, gitFolder }: Project): Session | undefine
 
 export async function notesOn({ run, note, brief, through }: SessionOutcome): Promise<string[]> {
   const { project, status } = run;
-  const { evidenceDir } = project.config;
-  const isHidden = status === "COMPLETE" && (await isIgnored(project.root, `${evidenceDir}/proofs/${run.id}.proof`));
+  const hidden = status === "COMPLETE" ? await hiddenFromGit(project) : [];
   return [
     note,
     status === "IN_PROGRESS" && brief === undefined && through !== undefined && stopNote(run, through),
-    isHidden && `Git ignores ${evidenceDir}/proofs/, so this verdict cannot be verified in a clone.`,
+    ...hidden.map(({ problem, remedy }) => `A clone cannot verify this, because ${problem}. ${remedy}`),
   ].filter((text) => typeof text === "string");
 }
 

@@ -26,7 +26,7 @@ export async function receiveCall(config: Interfaces.Config): Promise<string[]> 
   const [message] = await once(process, "message");
   received = hookCallSchema.parse(message);
   // The host ends a hook that the user interrupts. To the engine that is Ctrl-C.
-  process.once("disconnect", () => process.kill(process.pid, "SIGINT"));
+  process.once("disconnect", () => process.emit("SIGINT") || process.exit(1));
   process.channel?.unref();
   const command = config.findCommand(received.command);
   if (!command) throw new UserError(`There is no command ${JSON.stringify(received.command)}.`);

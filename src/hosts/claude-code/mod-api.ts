@@ -8,6 +8,7 @@ export interface Api {
   plugin: { root: string };
   session: Record<"id" | "cwd" | "root", () => Promise<string>> & {
     waitUntil(work: Promise<unknown>): void;
+    messages(of: { agentId: string; last: number }): Promise<{ text: string }[] | { deny: string }>;
     usage(): Promise<{ cost?: { usd: number } }>;
   };
   env: {
@@ -42,7 +43,8 @@ export interface Api {
       subagentType: string;
     }): Promise<{ agentId?: string; deny?: string }>;
   };
-  tool: { call(call: { tool: "TaskStop"; task_id: string }): Promise<unknown> };
+  clock: { after(ms: number, work: () => void): unknown };
+  tool: { call(call: { tool: "TaskStop"; task_id: string }): Promise<{ deny?: string }> };
   ui: {
     status(text: string | undefined): void;
     log(text: string): void;
@@ -69,6 +71,7 @@ interface Events {
   "classic.PreToolUse": [{ tool_use_id: string }, { allow?: true; ask?: string; deny?: string }];
   "classic.Stop": [Payload, ClassicResult];
   "classic.UserPromptExpansion": [Payload, ClassicResult];
+  "command.run": [{ command: string; args: string }, { text?: string }];
   "turn.complete": [TurnEnd, object];
   "agent.report": [{ agentId: string }, object];
   "agent.offer": [{ agent: string }, { isOffered: boolean }];

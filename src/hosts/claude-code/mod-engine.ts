@@ -20,6 +20,9 @@ export interface Served {
 }
 
 const AGREE = "Run them";
+const LONGEST_IN_DIALOG = 700;
+const STOP_TRIES = 5;
+const STOP_AGAIN_MS = 200;
 
 /** The subagents that fill roles, by id. One is kept after its end, since the host reports on it later. */
 const seats = new Map<string, Seat>();
@@ -44,12 +47,11 @@ export async function askEngine(
   const atWork = new Map<number, Promise<string | undefined>>();
   const stop = async (id: number): Promise<void> => {
     const agentId = await atWork.get(id);
-    if (atWork.delete(id) && agentId) await $.tool.call({ tool: "TaskStop", task_id: agentId }).catch(() => undefined);
+    if (atWork.delete(id) && agentId) await stopSeat($, agentId, STOP_TRIES);
   };
-  const interrupt = (): void => void $.process.signal({ token, signal: "SIGTERM", to: "child" }).catch(() => undefined);
   const answer = (message: Answer): void => {
     atWork.delete(message.id);
-    send(message).catch(() => undefined);
+    if (!signal.aborted) send(message).catch(() => undefined);
   };
   const meter = { spent: undefined };
   let served: Served | undefined;
@@ -62,7 +64,6 @@ export async function askEngine(
       void agrees($, message.question).then((agrees) => answer({ type: "user.answered", id: message.id, agrees }));
     }
   };
-  signal.addEventListener("abort", interrupt);
   try {
     await send(opening);
     let unread = "";
@@ -72,10 +73,16 @@ export async function askEngine(
       unread = lines.pop() ?? "";
       for (const line of lines) hear(JSON.parse(line));
     }
+  } catch (error) {
+    if (!signal.aborted) throw error;
   } finally {
-    signal.removeEventListener("abort", interrupt);
-    $.ui.status(undefined);
-    await Promise.all([...atWork.keys()].map(stop));
+    // A timer's calls outlive a hook that was interrupted.
+    $.clock.after(0, () => {
+      $.ui.status(undefined);
+      if (!served) $.process.signal({ token, signal: "SIGTERM", to: "child" }).catch(() => undefined);
+      if (signal.aborted) $.ui.log("Not complete: the proof was interrupted. To go on: /crucible:prove");
+      for (const id of atWork.keys()) void stop(id);
+    });
   }
   if (served) return served;
   if (signal.aborted) return { type: "reply", reply: { type: "deny", reason: "Crucible: Interrupted." } };
@@ -89,12 +96,18 @@ function startSeat(
   meter: { spent: number | undefined },
   answer: (answer: Answer) => void,
 ): Promise<string | undefined> {
-  const hear = async ({ reason, answer: text, usage }: TurnEnd): Promise<void> => {
+  const hear = async ({ agentId = "", reason, answer: text, usage }: TurnEnd): Promise<void> => {
     const costUsd = await spentSince($, meter);
     const inputTokens = usage && usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens;
     const spent = { inputTokens, outputTokens: usage?.output_tokens, costUsd };
     if (reason === "answer") answer({ type: "role.answered", id, text, usage: spent });
-    else answer({ type: "role.failed", id, error: text || `its subagent ended with ${reason}`, usage: spent });
+    else
+      answer({
+        type: "role.failed",
+        id,
+        error: (await lastWords($, agentId)) || `its subagent ended with ${reason}`,
+        usage: spent,
+      });
   };
   const start = async (): Promise<string> => {
     if (meter.spent === undefined) await spentSince($, meter);
@@ -125,6 +138,18 @@ function startSeat(
   return started.finally(() => spawning.delete(started));
 }
 
+/** While the host is still winding an interrupted turn up, it refuses every call. */
+async function stopSeat($: Api, agentId: string, tries: number): Promise<void> {
+  const result = await $.tool.call({ tool: "TaskStop", task_id: agentId }).catch(() => undefined);
+  if (result?.deny !== undefined && tries > 1) $.clock.after(STOP_AGAIN_MS, () => void stopSeat($, agentId, tries - 1));
+}
+
+/** The end of a turn does not say which error ended it. The subagent's last message does. */
+async function lastWords($: Api, agentId: string): Promise<string | undefined> {
+  const messages = await $.session.messages({ agentId, last: 1 }).catch(() => []);
+  return Array.isArray(messages) ? messages[0]?.text : undefined;
+}
+
 /** The host prices only the whole session. The conversation waits while roles work, so what is added is theirs. */
 async function spentSince($: Api, meter: { spent: number | undefined }): Promise<number | undefined> {
   const total = (await $.session.usage()).cost?.usd;
@@ -134,7 +159,17 @@ async function spentSince($: Api, meter: { spent: number | undefined }): Promise
   return meter.spent - before;
 }
 
-async function agrees($: Api, question: string): Promise<boolean> {
-  const options = { header: CONSENT_HEADER, options: [AGREE, "Not now"] };
-  return (await $.ui.ask(`${question}\n\nRun these commands?`, options).catch(() => undefined)) === AGREE;
+/** The dialog takes only a short text and may not open at all. The commands must be seen either way, and seen whole. */
+async function agrees($: Api, commands: string): Promise<boolean> {
+  const list = (): void => {
+    for (const line of commands.match(/.{1,1000}/gu) ?? []) $.ui.log(line);
+  };
+  const fits = commands.length <= LONGEST_IN_DIALOG;
+  if (!fits) list();
+  const question = fits ? `${commands}\n\nRun these commands?` : "Run the commands that are listed above?";
+  const choice = await $.ui
+    .ask(question, { header: CONSENT_HEADER, options: [AGREE, "Not now"] })
+    .catch(() => undefined);
+  if (fits && choice !== AGREE) list();
+  return choice === AGREE;
 }

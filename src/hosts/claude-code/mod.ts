@@ -6,7 +6,7 @@ import type { Payload, Reply } from "../protocol.ts";
 import { activeSite, type Disk, type Site, type Surroundings, surroundingsOf } from "../site.ts";
 import { beforeTool, leaveReceipt, policyOf, type ToolHook } from "../tool-hooks.ts";
 import type { Api, ClassicResult, On } from "./mod-api.ts";
-import { askEngine, seatOf } from "./mod-engine.ts";
+import { askEngine, type Served, seatOf } from "./mod-engine.ts";
 import { HOOKED_COMMAND } from "./names.ts";
 import { claudeEffects } from "./tools.ts";
 
@@ -17,6 +17,8 @@ const places = new Map<string, Surroundings>();
 const rulings = new Map<string, Reply>();
 let announced: string | undefined;
 let restsUntil = 0;
+/** What a typed command has left for the agent, until the host expands it. */
+let toExpand: Served | undefined;
 
 export function register(on: On): void {
   on("tool.call", async ($, event, next) => {
@@ -48,9 +50,7 @@ export function register(on: On): void {
     const hook = { disk, site, policy: await policyOf(disk, site), session, cwd, isRole: Boolean(role), send };
     const use = { tool, input, effects: claudeEffects(tool, input, cwd), id, agentId };
     const reply = await beforeTool(hook, use);
-    // The host takes one line at a time, and puts the plugin's name before it.
-    const told = "toUser" in reply ? reply.toUser?.replace(/^Crucible: /, "") : undefined;
-    for (const line of told?.split("\n") ?? []) $.ui.log(line);
+    if ("toUser" in reply && reply.toUser) for (const line of unsigned(reply.toUser).split("\n")) $.ui.log(line);
     if (reply.type === "deny") return { deny: reply.reason };
     rulings.set(id, reply);
     const began = Date.now();
@@ -82,15 +82,32 @@ export function register(on: On): void {
 
   on("classic.Stop", async ($, payload, next) => {
     if (!(await siteAt($, textOf(payload.cwd)))) return next(payload);
-    return serve($, payload, next.signal, () => next(payload));
+    return handOn($, await serve($, payload, next.signal), () => next(payload));
   }).catch(async ($, payload, next) => {
     await announce($, undefined);
     return next(payload);
   });
 
+  // Answered here, a command shows as its own output, and not as a prompt that a hook stopped.
+  on("command.run", { command: /^crucible:/ }, async ($, event, next) => {
+    if (!HOOKED_COMMAND.test(event.command)) return next(event);
+    const [session_id, cwd] = await Promise.all([$.session.id(), $.session.cwd()]);
+    const typed = { command_name: event.command, command_args: event.args };
+    const served = await serve($, { hook_event_name: "UserPromptExpansion", session_id, cwd, ...typed }, next.signal);
+    if (served.reply.type !== "proceed")
+      return { text: served.reply.type === "finish" ? unsigned(served.reply.toUser) : undefined };
+    toExpand = served;
+    return next(event);
+  }).catch(async ($, event, next) => {
+    await announce($, undefined);
+    return next(event);
+  });
+
   on("classic.UserPromptExpansion", async ($, payload, next) => {
     if (!HOOKED_COMMAND.test(textOf(payload.command_name))) return next(payload);
-    return serve($, payload, next.signal, () => next(payload));
+    const served = toExpand ?? (await serve($, payload, next.signal));
+    toExpand = undefined;
+    return handOn($, served, () => next(payload));
   }).catch(async ($, payload, next) => {
     await announce($, undefined);
     return next(payload);
@@ -109,15 +126,22 @@ export function register(on: On): void {
   on("agent.offer", { agent: /^crucible:/ }, async () => ({ isOffered: false }));
 }
 
+async function serve($: Api, payload: Payload, signal: AbortSignal): Promise<Served> {
+  await announce($, await $.session.id());
+  return askEngine($, { payload }, signal);
+}
+
+/** The host puts the plugin's name before what a mod says. */
+function unsigned(text: string): string {
+  return text.replace(/^Crucible: /, "");
+}
+
 /** A mod cannot show a message of several lines. So the reply is left for the command hook beneath, which only prints it. */
-async function serve(
+async function handOn(
   $: Api,
-  payload: Payload,
-  signal: AbortSignal,
+  { stdout, stderr }: Served,
   beneath: () => Promise<ClassicResult>,
 ): Promise<ClassicResult> {
-  await announce($, await $.session.id());
-  const { stdout, stderr } = await askEngine($, { payload }, signal);
   if (stdout) await $.env.set("CRUCIBLE_MOD_REPLY", JSON.stringify(stdout));
   const result = await beneath().finally(() => stdout && $.env.set("CRUCIBLE_MOD_REPLY", undefined));
   return stderr === undefined ? result : { ...result, block: stderr };

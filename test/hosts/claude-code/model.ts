@@ -8,7 +8,8 @@ export const write = (file_path, content) => ({ tool: "Write", input: { file_pat
 export const read = (file_path) => ({ tool: "Read", input: { file_path } });
 
 /** Every key is given, since claude holds a program's reply to the strict schema. */
-export function replyOf(role, { body }) {
+export function replyOf(role, { body, firstMessage }) {
+  const cited = /evidence\/[\w-]+\/\d{8}T[\w.-]+\/(?:changes|plan)\.md/.exec(firstMessage)?.[0];
   const schema = body.tools.find(({ name }) => name === "StructuredOutput")?.input_schema.properties ?? {};
   const empty = Object.entries<{ type }>(schema).map(([key, { type }]) => [
     key,
@@ -16,7 +17,7 @@ export function replyOf(role, { body }) {
   ]);
   const verdict = role.startsWith("reviewer") ? "PASS" : "APPROVE";
   const said = /^(?:reviewer|oracle)/.test(role)
-    ? { verdict, summary: "It does what was asked", citations: ["greet.sh:1"], blockers: [] }
+    ? { verdict, summary: "It does what was asked", citations: [cited], blockers: [] }
     : { planner: { plan: planText() }, prover: { summary: "Two criteria", plan: planText(), probes: [] } }[role];
   return { ...Object.fromEntries(empty), ...(said ?? { summary: "Nothing to add" }) };
 }

@@ -14,7 +14,7 @@ export const hasTmux = spawnSync("tmux", ["-V"]).status === 0;
 const POLL_MS = 100;
 const QUIET_POLLS = 6;
 const DEADLINE_MS = 60_000;
-const DIALOG = /Do you want to|Would you like to proceed|Enter to select/;
+const DIALOG = /Do you want to|Would you like to proceed|enter to select/i;
 const AT_WORK = /esc to interrupt|\w…(?: \(|$)/m;
 
 export async function openTerminal(
