@@ -6,13 +6,13 @@ import { printable } from "../views/terminal.ts";
 import { UserError } from "../errors.ts";
 import { git } from "../git/git.ts";
 import { isInside } from "../project/paths.ts";
-import { projectFlags, SettingUpCommand } from "./support/setting-up.ts";
+import { hostFlag, projectFlags, SettingUpCommand } from "./support/setting-up.ts";
 
 export default class StackNew extends SettingUpCommand {
   static override summary = "Bootstrap this folder as a Crucible project";
   static override description = "Runs `git init` if there is no repository yet, and then does all that `setup` does.";
   static override examples = ["crucible stack-new", "crucible stack-new --tests allow --ci github"];
-  static override flags = projectFlags;
+  static override flags = { host: hostFlag, ...projectFlags };
 
   async run(): Promise<{ done: string[] }> {
     const { flags } = await this.parse(StackNew);

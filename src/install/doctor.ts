@@ -22,6 +22,7 @@ import { hostsInUse } from "./hosts/hosts.ts";
 import type { InstalledGate, Installer } from "./hosts/installer.ts";
 import { versionOf } from "./hosts/plugin-files.ts";
 import { isOlder, versionOfProgram } from "./hosts/programs.ts";
+import { otherToolObstacles } from "./other-tools.ts";
 import { globalRuleFile, globalRules, holdsRules, localRuleFile, projectRules } from "./rules.ts";
 import { describeSandbox } from "./sandbox-advice.ts";
 
@@ -69,6 +70,7 @@ export async function diagnose(cwd: string, named?: Installer[]): Promise<Findin
       found.root ?? cwd,
       found.project,
     );
+  await check("other tools", found.project, "crucible setup", otherTools);
   await check("activation", found.project, "crucible enable", activation);
   await check(
     "evidence",
@@ -162,6 +164,13 @@ function rules(project: Project, host: Installer, setup: string): string {
     `the block in ${file.path} is out of date or edited`,
     `${setup}${isLocal ? "" : " --global"} --force`,
   );
+}
+
+async function otherTools(project: Project): Promise<string> {
+  const obstacles = await otherToolObstacles(project);
+  if (obstacles.length === 0) return "git sees the proofs and the config, and no formatter would touch them";
+  const remedies = new Set(obstacles.map(({ remedy }) => remedy));
+  throw new Fault(obstacles.map(({ problem }) => problem).join("\n"), [...remedies].join("\n"));
 }
 
 function activation(project: Project): string {

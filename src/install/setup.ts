@@ -18,6 +18,7 @@ import { requireWritable, writeRaw } from "./files.ts";
 import { ALL_HOSTS, hostsInUse, recordPath } from "./hosts/hosts.ts";
 import type { Installer } from "./hosts/installer.ts";
 import { versionOf } from "./hosts/plugin-files.ts";
+import { planOtherTools } from "./other-tools.ts";
 import { findProjectChecks, tryProjectChecks } from "./project-checks.ts";
 import { describeSandbox } from "./sandbox-advice.ts";
 import { globalRuleFile, globalRules, hasRules, localRuleFiles, planRules, projectRules } from "./rules.ts";
@@ -46,6 +47,7 @@ export async function setUp(found: Project | undefined, options: SetupOptions): 
       ? planProjectRules(project, hosts, force)
       : hosts.map((host) => planRules(globalRuleFile(host), globalRules(), force));
   const writeWorkflow = project && ci ? await planWorkflow(project.root, force) : undefined;
+  const settleOtherTools = project && planOtherTools(project);
   for (const host of hosts) requireWritable(recordPath(host));
   if (project) requireWritable(join(project.root, CONFIG_PATH));
   const installSteps = await Promise.all(hosts.map((host) => planGate(host, project?.root ?? process.cwd())));
@@ -57,6 +59,7 @@ export async function setUp(found: Project | undefined, options: SetupOptions): 
   for (const install of installSteps) done.push(await install());
   done.push(...ruleSteps.flatMap((write) => write()), ...(await settleSandbox(options)));
   if (project) done.push(...said, ...activate(project, { ...choices, ...(checks && { checks }) }));
+  if (settleOtherTools) done.push(...(await settleOtherTools()));
   if (writeWorkflow) done.push(writeWorkflow());
   const record = { setupCompleted: true, setupVersion: versionOf(pluginRoot()), target, timestamp: new Date() };
   for (const host of hosts) writeRaw(recordPath(host), `${JSON.stringify(record, null, 2)}\n`);

@@ -19,7 +19,7 @@ describe("doctor", () => {
     await project.forge();
     const before = contentsOf(project.root);
     const { stdout, exitCode } = await project.crucible(["doctor"]);
-    expect(stdout).toContain("All 11 checks passed.");
+    expect(stdout).toContain("All 12 checks passed.");
     expect(exitCode).toBe(0);
     expect(contentsOf(project.root)).toEqual(before);
   });
@@ -86,6 +86,7 @@ describe("doctor", () => {
       (project) => project.write({ ".claude/settings.local.json": '{"disableAllHooks": true}' }),
     ],
     ["rules", "the policy has changed since", "out of date", (project) => project.configure({ tests: "allow" })],
+    ["other tools", "git ignores the proofs", "evidence", (project) => project.write({ ".gitignore": "evidence/\n" })],
     [
       "activation",
       "the kill switch is set",

@@ -37,7 +37,7 @@ function eventOf(payload: Payload): Hook["event"] | undefined {
     case "UserPromptSubmit": {
       const prompt = textOf(payload.prompt);
       const plan = prompt === PLAN_APPROVAL && proposedPlan(textOf(payload.transcript_path));
-      return promptEvent(plan ? `${prompt}\n\n${plan}` : prompt);
+      return promptEvent(plan ? `${prompt}\n\n${plan}` : prompt, "codex");
     }
     case "Stop":
       return { type: "turn.ended", lastMessage: textOf(payload.last_assistant_message) };
@@ -77,6 +77,6 @@ function outputOf(reply: Reply, hookEventName: string): object | undefined {
     case "hold":
       return { decision: "block", reason: reply.toAgent, systemMessage: reply.toUser };
     case "finish":
-      return { decision: "block", reason: reply.toUser };
+      return { continue: false, stopReason: reply.toUser };
   }
 }

@@ -3,8 +3,8 @@ import { mcpEffects } from "../../guard/mcp-tools.ts";
 import { names } from "../../guard/words.ts";
 import { patchWrites } from "./apply-patch.ts";
 
-const HARMLESS = names(`update_plan request_user_input web_search tool_search wait list_mcp_resources
-  list_mcp_resource_templates read_mcp_resource`);
+const HARMLESS = names(`update_plan request_user_input request_user_input_async send_message_to_user_async web_search
+  tool_search wait clocksleep list_agent_models list_mcp_resources list_mcp_resource_templates read_mcp_resource`);
 
 /** What a call to one of Codex's tools does. Its hooks call every shell tool Bash. */
 export function codexEffects(tool: string, input: Record<string, unknown>): ToolEffect[] {

@@ -5,6 +5,7 @@ import type { Arrival } from "../../session/arrival.ts";
 import { promptEvent } from "../prompt-events.ts";
 import type { Adapter, Hook, Payload, Reply, ToolUse } from "../protocol.ts";
 import type { Outcome } from "../receipts.ts";
+import { exitOnCancellation } from "./cancellation.ts";
 import { howStarted } from "./command-line.ts";
 import { geminiEffects } from "./tools.ts";
 
@@ -18,6 +19,7 @@ export const gemini: Adapter = {
   read(payload) {
     const cwd = textOf(payload.cwd) || process.cwd();
     const event = eventOf(payload);
+    if (payload.transcript_path) exitOnCancellation(textOf(payload.transcript_path));
     return event && { event, arrival: arrivalOf(payload), cwd, startedIn: process.env.GEMINI_PROJECT_DIR ?? cwd };
   },
 
@@ -35,7 +37,7 @@ function eventOf(payload: Payload): Hook["event"] | undefined {
     case "SessionEnd":
       return { type: "session.ended" };
     case "BeforeAgent":
-      return promptEvent(textOf(payload.prompt).replace(ADDED_TO_PROMPT, ""));
+      return promptEvent(textOf(payload.prompt).replace(ADDED_TO_PROMPT, ""), "gemini");
     case "AfterAgent":
       return { type: "turn.ended", lastMessage: textOf(payload.prompt_response) };
     default:
@@ -102,6 +104,6 @@ function outputOf(reply: Reply): object | undefined {
     case "hold":
       return { decision: "block", reason: reply.toAgent, systemMessage: reply.toUser };
     case "finish":
-      return { decision: "deny", reason: reply.toUser };
+      return { continue: false, stopReason: reply.toUser };
   }
 }
