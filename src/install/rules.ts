@@ -28,7 +28,7 @@ export interface RuleFile {
   blocks: Block[];
 }
 
-export function localRuleFile(root: string, host = claudeCode): RuleFile {
+export function localRuleFile(root: string, host: Installer): RuleFile {
   const path = host.ruleFileIn(root);
   const target = targetOf(path);
   // A cloned repository chooses where its links lead.
@@ -40,7 +40,7 @@ export function localRuleFile(root: string, host = claudeCode): RuleFile {
   return readRuleFile(host, path);
 }
 
-export function globalRuleFile(host = claudeCode): RuleFile {
+export function globalRuleFile(host: Installer): RuleFile {
   return readRuleFile(host, host.ruleFileIn(host.userFolder()));
 }
 
