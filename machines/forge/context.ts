@@ -31,7 +31,7 @@ export interface ForgeContext extends Omit<ForgeStart, "type"> {
   projectChecks?: ProjectChecks;
   earlier?: EarlierResult[];
   validation?: Pass;
-  /** The criteria on the base tree, with the same ignored files as `validation`, if those are not the baseline's. */
+  /** The criteria on the base tree, run again beside `validation` unless the baseline is as fresh. */
   before?: Pass;
   changedIgnored?: string[];
   /** The criteria that have both failed and passed on this tree. */

@@ -71,7 +71,7 @@ export const forgeEventSchema = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("criteria.ran"),
     pass: passSchema,
-    /** The base tree's pass, where the ignored files are no longer those of the baseline. */
+    /** The base tree's pass, made again unless nothing can have changed since the baseline. */
     before: passSchema.optional(),
     /** The ignored files that changed during the task, if a `change` criterion now passes on both trees. */
     changedIgnored: z.array(z.string()).optional(),

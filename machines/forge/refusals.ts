@@ -82,7 +82,7 @@ function bothTreesRefusal(context: ForgeContext): Refusal {
   const summary = [
     "A criterion now passes without the diff, so the diff is not what makes it pass.",
     ...(changedIgnored.length > 0 ? [named] : []),
-    "Undo any edit to an ignored file, and make the change in tracked code. If they are build output, rebuild them in `prepare`.",
+    "Undo any edit to an ignored file or outside the project, and make the change in tracked code. If they are build output, rebuild them in `prepare`.",
   ].join(" ");
   return engineRefusal("criteria", "validation", summary, passingBefore(context, context.before));
 }

@@ -153,6 +153,18 @@ export function expectExit(result, exitCode, ...phrases) {
   for (const phrase of phrases) expect(result.all).toMatch(phrase);
 }
 
+/** Waits until no process has the project's scratch HOME, as all that Crucible starts do. A zombie has no environment. */
+export async function expectNoProcess({ home }) {
+  const hasHome = (pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/environ`, "latin1").includes(`HOME=${home}\0`);
+    } catch {
+      return false;
+    }
+  };
+  if (existsSync("/proc")) await vi.waitFor(() => expect(readdirSync("/proc").filter(hasHome)).toEqual([]), 30_000);
+}
+
 /** Waits until no process holds this FIFO open. Unlike a process id, that is not fooled by a zombie. */
 export async function expectNoReader(fifo) {
   const open = () => closeSync(openSync(fifo, constants.O_WRONLY | constants.O_NONBLOCK));

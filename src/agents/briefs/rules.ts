@@ -16,7 +16,7 @@ replaces with a double.`,
 
 export const SHELL_RULES = `Scripts run in order from the root of a throwaway copy of the project, git-ignored files included, \
 under \`bash -eo pipefail\`. \`$SCRATCH\` is an empty folder, and \`$BASE\` is a copy of the project before the change, for \
-comparing output or speed. Use relative paths. Install nothing, and touch nothing outside the copy and \`$SCRATCH\`.
+comparing output or speed. Use relative paths. Install nothing, and write nowhere but in the copy and \`$SCRATCH\`.
 - Under \`-e\`, a command that is meant to fail ends the script. Keep its status: \`status=0; out=$(cmd 2>&1) || status=$?\`.
 - \`! cmd\`, and a failure left of \`&&\`, are ignored unless they are on the last line. Add \`|| exit 1\`.
 - Under \`pipefail\`, \`cmd | head\` and \`cmd | grep -q\` can fail by closing the pipe early. Keep the output in a variable first.

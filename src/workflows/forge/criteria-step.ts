@@ -1,5 +1,11 @@
 import { canonical } from "../../../machines/forge/amendments.ts";
-import { hasBefore, passingBefore, resultOf } from "../../../machines/forge/conditions.ts";
+import {
+  hasBefore,
+  keepsFrozenContract,
+  needsExecution,
+  passingBefore,
+  resultOf,
+} from "../../../machines/forge/conditions.ts";
 import { planOf } from "../../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import type { Pass } from "../../../machines/forge/records.ts";
@@ -21,12 +27,7 @@ export async function runCriteria(job: ForgeJob): Promise<ForgeEvent> {
   const first = await passOnWork(job, contract, "");
   const flaky = flakyIn(job, first);
   const pass = flaky.length > 0 ? await repeated(job, contract, first) : first;
-  // Before and after must differ by the diff alone, and the baseline may have had other ignored files.
-  const isDue =
-    hasBefore(context) &&
-    pass.results.length > 0 &&
-    allPass(pass) &&
-    (await ignoredStamp(project)) !== context.baseline?.ignored;
+  const isDue = hasBefore(context) && pass.results.length > 0 && allPass(pass) && !(await baselineIsCurrent(job));
   const before = isDue ? await passOnBase(job, contract, "before/") : undefined;
   const isIdle = passingBefore(context, before).length > 0;
   const changed = isIdle ? await ignoredChangedSince(project, startOfTask(job.run)) : undefined;
@@ -37,6 +38,12 @@ export async function runCriteria(job: ForgeJob): Promise<ForgeEvent> {
     changedIgnored: changed?.slice(0, MOST_NAMED),
     flaky: flaky.length > 0 ? flaky : undefined,
   };
+}
+
+/** Before and after must differ by the diff alone. Any work since the baseline may have changed what git does not see. */
+async function baselineIsCurrent({ run: { project, context } }: ForgeJob): Promise<boolean> {
+  if (keepsFrozenContract(context) || (context.kind === "forge" && needsExecution(context))) return false;
+  return (await ignoredStamp(project)) === context.baseline?.ignored;
 }
 
 /** The same for a check under another id or claim. */

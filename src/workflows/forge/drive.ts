@@ -19,6 +19,7 @@ import { getConsent } from "./consent.ts";
 import { runCriteria } from "./criteria-step.ts";
 import { closePanel, openPanel, runScripts } from "./panel-steps.ts";
 import { proposeProbes, runProbes } from "./probe-steps.ts";
+import { pruneStateWhenDue } from "../../evidence/private-state.ts";
 import { checkProject } from "./project-step.ts";
 import { askSeat } from "./seat-step.ts";
 import { fillSeats } from "./seating-step.ts";
@@ -72,6 +73,7 @@ export async function driveForge(run: ForgeRun, host: Host): Promise<void> {
     if (!(error instanceof UserError)) throw error;
   });
   await recordTrial(run);
+  if (run.finished) await pruneStateWhenDue(run.project);
 }
 
 function catchingRefusals(step: ForgeStep): ForgeStep {

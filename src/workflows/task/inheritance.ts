@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { ForgeStart } from "../../../machines/forge/events.ts";
 import { judgedChanges, planIsApproved, resultOf } from "../../../machines/forge/conditions.ts";
 import { rulingsOf } from "../../../machines/forge/rulings.ts";
@@ -49,10 +50,12 @@ export function carryOverToNextAttempt(previous: ForgeState, mode: ForgeStart["m
   const status = previous.status === "COMPLETE" ? "COMPLETE" : "REFUSED";
   const history: Inheritance["history"] = [...context.inherited.history, { runId: previous.id, status, tree, refusal }];
   const isRenewal = mode === "renew" && status === "COMPLETE";
+  const serviceLogs = [...previous.artifacts.keys()].filter((path) => path.includes("/_service-") && isWhole(path));
   // A proof holds only its own journal, so what each earlier attempt changed and failed must be among its files.
   const ofHistory = history.flatMap(({ runId, refusal: { gaps = [], blockers = [] } = {} }) => [
     [PLACES.sinceLastAttempt, PLACES.diff].map((place) => artifactPath(project, runId, place)).find(isWhole),
     ...[...gaps, ...blockers].map(({ citation }) => parseCitation(citation).path).filter(isWhole),
+    ...gaps.flatMap(({ citation }) => serviceLogs.filter((log) => posix.dirname(log) === posix.dirname(citation))),
   ]);
   const relied = new Set([...(notes ? notePaths : []), ...frozenPaths.filter(isWhole), refusedPlan, ...ofHistory]);
   return {

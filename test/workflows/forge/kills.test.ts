@@ -1,5 +1,5 @@
 // CRUCIBLE_KILLS=200 for the full measure, and CRUCIBLE_KILL_SEED for other moments.
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
@@ -9,11 +9,11 @@ import { currentRun } from "../../../src/evidence/current-run.ts";
 import { Run } from "../../../src/evidence/run.ts";
 import { JOURNAL, kindOfRun, listRunIds, runFolder } from "../../../src/evidence/run-ids.ts";
 import { openProject } from "../../../src/project/project.ts";
-import { expectExit, expectNoReader } from "../../support/forge.ts";
+import { expectExit, expectNoProcess } from "../../support/forge.ts";
 import { scratchFolder } from "../../support/project.ts";
 import { EXIT_CODES, SCENARIOS, stage } from "./scenarios.ts";
 
-const KILLS = Number(process.env.CRUCIBLE_KILLS ?? 9);
+const KILLS = Number(process.env.CRUCIBLE_KILLS ?? 11);
 const SEED = Number(process.env.CRUCIBLE_KILL_SEED ?? 1);
 const MOST_KILLS_IN_A_RUN = 3;
 
@@ -59,7 +59,7 @@ async function survive(scenario, plan) {
     const running = project.crucible(listRunIds(opened).length > 0 ? ["resume"] : project.args, { env: { TMPDIR } });
     if (plan[kills]) await killAt(plan[kills], running, opened);
     const result = await running;
-    await expectNoReader(project.fifo);
+    await expectNoProcess(project);
     if (result.signal !== "SIGKILL") {
       expectExit(result, EXIT_CODES[scenario.status]);
       break;
@@ -71,7 +71,8 @@ async function survive(scenario, plan) {
   if (scenario.delivers) expect(project.read(scenario.delivers[0])).toMatch(scenario.delivers[1]);
   if (!scenario.vendor) {
     expectExit(await project.crucible(["verify"]), EXIT_CODES[scenario.status], scenario.status);
-    expect(project.report().leftovers).toEqual(["build.out", "greeted.out"]);
+    expect(project.git("status", "--porcelain")).not.toContain(".out");
+    expect(readdirSync(TMPDIR)).toEqual([]);
     expect(project.report().msc[0].status).toBe(scenario.status === "COMPLETE" ? "PASS" : "FAIL");
   }
   if (scenario.attempts) expect(project.runs()).toHaveLength(scenario.attempts);

@@ -1,17 +1,17 @@
 // One small job for each command that keeps a journal, with the verdict that it must reach however it is disturbed.
-import { execFileSync } from "node:child_process";
+
 import { join } from "node:path";
 import { claim, finds, numbered, refute, UPHOLD } from "../patterns/support.ts";
 import { CRITERIA, forgeProject, planText, RIGHT, say, scriptedAgent, TASK, WRONG } from "../../support/forge.ts";
 
 const DONE = say({ status: "done", summary: "Done" });
 const SERVER = 'require("node:http").createServer((_, reply) => reply.end("up")).listen(process.env.PORT);\n';
-/** Leaves a process that ends only when its group is killed, and that holds a FIFO open until then. */
-const LINGER = 'sleep 600 3<> "$HOME/alive" > /dev/null 2>&1 &';
-const LITTERING = `prepare: '${LINGER} echo built >> build.out'
+/** Leaves a process that ends only when its group is killed. */
+const LINGER = "sleep 600 > /dev/null 2>&1 &";
+const LITTERING = `prepare: 'sleep 600 > /dev/null 2>&1 & echo built >> build.out'
 ${CRITERIA}  - { id: MSC-3, claim: It runs, kind: preserve, run: "sh greet.sh world | tee -a greeted.out", expect: { stdout: world } }
 `;
-const SERVING = `services: { app: { run: 'exec node server.cjs 3<> "$HOME/alive"' } }
+const SERVING = `services: { app: { run: exec node server.cjs } }
 ${LITTERING}  - { id: MSC-4, claim: It serves, kind: preserve, http: { service: app, path: / }, expect: { body: up } }
 `;
 const planning = (frontMatter) => say({ plan: planText(frontMatter) });
@@ -42,6 +42,21 @@ export const SCENARIOS = {
     status: "COMPLETE",
     lines: 29,
     attempts: 1,
+  },
+  prove: {
+    args: ["prove", TASK, "--yes"],
+    roles: { prover: say({ plan: planText(SERVING), probes: [{ claim: "It names", run: "sh greet.sh x | grep x" }] }) },
+    work: { "greet.sh": 'echo goodbye "$1"\n' },
+    status: "COMPLETE",
+    lines: 13,
+    attempts: 1,
+  },
+  "refused prove": {
+    args: ["prove", TASK, "--yes"],
+    roles: { prover: planning(LITTERING) },
+    work: { "greet.sh": 'echo farewell "$1"\n' },
+    status: "REFUSED",
+    lines: 8,
   },
   "refused forge": {
     args: ["forge", TASK, "--yes"],
@@ -81,13 +96,24 @@ export const SCENARIOS = {
 export const EXIT_CODES = { COMPLETE: 0, REFUSED: 2 };
 
 /** A project for the scenario, in which the user has staged, unstaged and untracked work of their own. */
-export function stage({ args, roles, vendor }: { args: string[]; roles: object; vendor?: object }) {
+export function stage({
+  args,
+  roles,
+  vendor,
+  work = {},
+}: {
+  args: string[];
+  roles: object;
+  vendor?: object;
+  work?: object;
+}) {
   const project = forgeProject({ roles, files: { "app.js": numbered(2), "server.cjs": SERVER } });
-  const fifo = join(project.home, "alive");
-  execFileSync("mkfifo", [fifo]);
+
   const lingering = ({ backend }) => backend.replace("cmd:", `cmd:${LINGER} `);
   const lead = lingering(project.agent);
   project.configure({ agents: { default: lead } });
+  project.commit("Name the agent");
+  project.write(work);
   project.write({ "app.js": numbered(20) });
   project.git("add", "app.js");
   project.write({ "app.js": numbered(30), "notes.txt": "My own notes\n" });
@@ -95,7 +121,6 @@ export function stage({ args, roles, vendor }: { args: string[]; roles: object; 
   if (args.includes("--codex-impl")) cast.push("--implementer", lead);
   return {
     ...project,
-    fifo,
     args: [...args, ...cast],
     usersWork: () => [project.read("app.js"), project.read("notes.txt"), project.git("ls-files", "--stage")],
   };
