@@ -13,7 +13,7 @@ import { moveAside, unpack } from "../evidence/proof/unpack.ts";
 import { hasLocalFolder, listProofIds, proofPath } from "../evidence/run-ids.ts";
 import { lacksProof } from "../gate/recorded-files.ts";
 import { publishViews } from "../gate/shared-views.ts";
-import { verifyRun } from "../gate/verify.ts";
+import { verify, verifyRun } from "../gate/verify.ts";
 import { ACTIVE_SENTINEL, KILL_SWITCH } from "../project/controls.ts";
 import type { Project } from "../project/project.ts";
 import { writeRaw } from "./files.ts";
@@ -38,9 +38,9 @@ export async function fix(project: Project): Promise<Repairs> {
   prepareEvidenceRoot(evidenceRoot);
   mkdirSync(join(evidenceRoot, "completion-gate"), { recursive: true });
   if (listProofIds(project).length > 0) prepareProofFolder(evidenceRoot);
-  mendOptingIn(project);
   for (const id of listProofIds(project).reverse()) await noting(repairs, () => mendRun(project, id, repairs));
   await noting(repairs, () => mendCurrentRun(project, repairs.movedAside.length > 0));
+  await noting(repairs, () => mendOptingIn(project));
   const folders = ownPaths(project).filter((path) => path.endsWith("/") && !path.endsWith(`/${PROOF_FOLDER}/`));
   if (folders.some((folder) => INDEX_FILES.some((name) => !has(folder + name)))) await indexAll(evidenceRoot);
   prepareEvidenceRoot(evidenceRoot);
@@ -48,14 +48,16 @@ export async function fix(project: Project): Promise<Repairs> {
 }
 
 /** The rules and the sentinel each show that the project opted in, so either brings the other back. */
-function mendOptingIn(project: Project): void {
+async function mendOptingIn(project: Project): Promise<void> {
   const { root } = project;
   const isActive = existsSync(join(root, ACTIVE_SENTINEL));
   if (ALL_HOSTS.some((host) => hasRules(host, root))) {
     if (!isActive && !existsSync(join(root, KILL_SWITCH))) writeRaw(join(root, ACTIVE_SENTINEL), "");
     return;
   }
-  for (const file of isActive ? localRuleFiles(root, hostsInUse(root)) : []) {
+  // A verdict that stands was given without a rules file, so none was lost, and a new one would make it stale.
+  if (!isActive || (await verify(project)).ok) return;
+  for (const file of localRuleFiles(root, hostsInUse(root))) {
     if (file.text !== undefined || hasRules(file.host, file.host.userFolder())) continue;
     planRules(file, projectRules(project, file), false)();
   }

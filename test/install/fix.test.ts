@@ -80,3 +80,10 @@ it("never opts a project in, edits the user's CLAUDE.md or lifts the kill switch
   expect(git("status", "--porcelain")).toBe("");
   expect(existsSync(at(".crucible/active"))).toBe(false);
 });
+
+it("adds no rules file that would make a standing verdict stale", async () => {
+  const project = await provedProject();
+  project.write({ ".crucible/active": "" });
+  await fix(project.project);
+  expect(await statusOf(project)).toBe("COMPLETE");
+});
