@@ -58,7 +58,9 @@ export function* indexing({ scratch, rounds }: Bench) {
         for (const path of filesBelow(join(project.root, "evidence")).filter(isIndex)) rmSync(path);
       };
       const job = project.crucible(["evidence-indexing"], { reset, prints: "Indexed" });
-      yield { name: `Indexing, ${shape}`, size, limit: 44, ...inNodeStarts(job, rounds(5)) };
+      // Small runs leave 20,000 folders at the larger size, and there the file system alone sets the time.
+      const limit = shape === "as small runs leave them" && size === 50_000 ? undefined : 44;
+      yield { name: `Indexing, ${shape}`, size, limit, ...inNodeStarts(job, rounds(5)) };
     }
   }
 }
