@@ -9,7 +9,8 @@ import { broughtByMerges, foreignCommits } from "../../git/merges.ts";
 import { type PrivateIndex, withPrivateIndex } from "../../git/private-index.ts";
 import { rawPathOf, treeChanges } from "../../git/tree-changes.ts";
 import { treeOfCommit } from "../../git/tree-store.ts";
-import { isAncestor, type Position, readPosition } from "../../git/trunk.ts";
+import { type Position, readPosition } from "../../git/trunk.ts";
+import { isInFolders, ownFolders } from "../../project/project.ts";
 import { type Link, searchChains } from "./chain.ts";
 import { attemptIdsOf, configsSince, linksTo, proofIdsSince, readProofs } from "./proofs.ts";
 
@@ -28,14 +29,19 @@ export async function renewalBase(run: ForgeState): Promise<Base | undefined> {
   const taskPaths = new Set(taskProofs.flatMap(({ links }) => [...links.keys()]));
   const brought = position.forkPoint ? [] : await broughtByMerges(project, { ...context.base, commit }, tree);
 
+  const shared = context.base.commit && (await unlessGitFails(git(project, ["merge-base", context.base.commit, commit])));
+  const began = shared ? shared.trim() : undefined;
+
   return withPrivateIndex(project, { keep: true }, async (index) => {
     const from = await treeOfCommit(project, index, commit);
     const [atStart, present] = [await versionsIn(index, from), await versionsIn(index, tree)];
+    const pathsBetween = async (a: string | undefined, b: string): Promise<string[] | undefined> =>
+      a === undefined ? undefined : (await unlessGitFails(treeChanges(index, a, b)))?.map(rawPathOf);
+    const sinceJudged = await pathsBetween(context.tree, tree);
+    // A file can be as it was judged and still have changed: resolving a conflict that way undoes the trunk's work in it.
+    const byTrunk = (await pathsBetween(began, commit))?.filter((path) => !isInFolders(path, ownFolders(project)));
     // Another clone lacks the judged tree. There, whatever differs from the trunk has to be accounted for.
-    const sinceJudged = (await unlessGitFails(treeChanges(index, context.tree, tree)))?.map(rawPathOf);
-    const changed = sinceJudged ?? [
-      ...new Set([...(await treeChanges(index, from, tree)).map(rawPathOf), ...taskPaths]),
-    ];
+    const changed = [...new Set([...(sinceJudged ?? (await pathsBetween(from, tree)) ?? []), ...(sinceJudged && byTrunk ? byTrunk : taskPaths)])];
     const others = new Set(brought.map(toRaw).filter((path) => !taskPaths.has(path)));
 
     const expected = new Map<string, Version | undefined>();
@@ -49,10 +55,15 @@ export async function renewalBase(run: ForgeState): Promise<Base | undefined> {
       );
       if (!isSameVersion(version, present(path))) expected.set(path, version);
     }
-    const hasMoved = !context.base.commit || !isAncestor(project, commit, context.base.commit);
-    if (!hasMoved && sinceJudged && expected.size === changed.length) return undefined;
+    if (began === commit && sinceJudged && expected.size === changed.length) return undefined;
     return { tree: await treeWith(index, tree, expected), commit };
   });
+}
+
+/** Whether history has moved so that the code, though as it was judged, is now another change than the one that was. */
+export async function isPatchChanged(run: ForgeState): Promise<boolean> {
+  const base = await renewalBase(run);
+  return base !== undefined && base.tree !== run.context.tree;
 }
 
 /** Where the task's branch left the trunk, or where the trunk stood before the task came into it. */

@@ -7,6 +7,7 @@ import { readControls } from "../../project/controls.ts";
 import { CONFIG_PATH } from "../../project/config.ts";
 import { executorConfigProblem } from "../../project/executor-config.ts";
 import { currentRun, type ForgeRun } from "../../evidence/current-run.ts";
+import { isPatchChanged } from "../../gate/branch/renewal.ts";
 import { factsOf, START_COMMAND } from "../../gate/next-command.ts";
 import { publishViews } from "../../gate/shared-views.ts";
 import { verifyRun } from "../../gate/verify.ts";
@@ -112,8 +113,8 @@ async function follow(run: ForgeRun, request: Request, changes: ForgeOptions, ho
 }
 
 async function act(run: ForgeRun, request: Request, changes: ForgeOptions, host: Host): Promise<Outcome> {
-  const verification = await verifyRun(run);
-  const action = nextAction({ ...factsOf(run), bringsWork: givesWork(changes), stands: verification.ok }, request);
+  const stands = (await verifyRun(run)).ok && !(request === "resume" && (await isPatchChanged(run)));
+  const action = nextAction({ ...factsOf(run), bringsWork: givesWork(changes), stands }, request);
   switch (action.type) {
     case "continue":
       return continueRun(run, changes, host);
