@@ -1,6 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import * as z from "zod";
+import { existsSync } from "node:fs";
 import type { ForgeContext } from "../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../machines/forge/events.ts";
 import { UserError } from "../errors.ts";
@@ -12,21 +10,12 @@ import { openAttempt } from "./attempts.ts";
 import { isClosed } from "./closed-tasks.ts";
 import { runIdsIn } from "./committed-runs.ts";
 import { DamagedEvidenceError } from "./journal.ts";
+import { type Start, startOf } from "./journal-start.ts";
 import type { Run, RunState } from "./run.ts";
-import { eachRunId, isAttempt, JOURNAL, listRunIds, proofPath, runFolder } from "./run-ids.ts";
+import { eachRunId, isAttempt, listRunIds, proofPath } from "./run-ids.ts";
 
 export type ForgeRun = Run<ForgeContext, ForgeEvent>;
 export type ForgeState = RunState<ForgeContext, ForgeEvent>;
-
-/** As much of a journal's first line as says where the run was made. Format 1 does not say. */
-const startSchema = z.object({
-  event: z.object({
-    head: z.object({ branch: z.string().nullable(), commit: z.string().nullable() }),
-    inherited: z.object({ history: z.array(z.object({ runId: z.string() })) }),
-  }),
-});
-
-type Start = z.infer<typeof startSchema>["event"];
 
 /** Every attempt in this checkout, newest first, each opened only when it is reached. One that does not fold throws. */
 export function* forgeRuns(project: Project): Generator<ForgeRun> {
@@ -47,7 +36,7 @@ export function chosenRun(project: Project, runId: string | undefined): ForgeRun
 }
 
 /** For what must go on although a run is damaged, such as starting again. */
-export function unlessDamaged<T>(read: () => T): T | undefined {
+export function ifWhole<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
@@ -55,6 +44,8 @@ export function unlessDamaged<T>(read: () => T): T | undefined {
     throw error;
   }
 }
+
+export { ifWhole as unlessDamaged };
 
 /** The runs that could be current, best first: the branch's own, newest first, and then those that came with the trunk. */
 export function* runsOfBranch(project: Project): Generator<ForgeRun> {
@@ -106,14 +97,4 @@ function homeOf(
 function hasLeftWithItsProof({ project, status, format, context, proof }: ForgeRun): boolean {
   if (status !== "COMPLETE" || format === 1 || proof) return false;
   return !holdsChange(withStore(project), context.base.tree, context.tree);
-}
-
-/** Undefined also where the journal cannot be read, which is for `openAttempt` to report. */
-function startOf(project: Project, id: string): Start | undefined {
-  try {
-    const journal = readFileSync(join(runFolder(project, id), JOURNAL));
-    return startSchema.parse(JSON.parse(journal.toString("utf8", 0, journal.indexOf("\n")))).event;
-  } catch {
-    return undefined;
-  }
 }

@@ -6,8 +6,6 @@ import type { ForgeState } from "../evidence/current-run.ts";
 import { artifactGaps, recordedCitationProblem } from "./recorded-files.ts";
 import { citationsOf, citesOwnArtifact } from "./votes.ts";
 
-export { artifactGaps };
-
 /** What a run is held to. */
 export interface Standard {
   /** The fingerprint of the code now. Without it, the run is judged apart from any checkout. */

@@ -3,6 +3,7 @@ import type { Gap } from "../../machines/forge/records.ts";
 import type { Assurance } from "../../machines/schemas/roles.ts";
 import type { RunStatus } from "../../machines/workflow.ts";
 import { currentRun, type ForgeState } from "../evidence/current-run.ts";
+import { hiddenFromGit } from "../evidence/hidden-from-git.ts";
 import { DamagedEvidenceError, FORMAT_VERSION } from "../evidence/journal.ts";
 import { type WorkingTree, withWorkingTree } from "../git/working-tree.ts";
 import type { Project } from "../project/project.ts";
@@ -41,7 +42,8 @@ export async function verify(
     return { ok: false, status: "DAMAGED", summary, gaps: [], next: DAMAGE_ADVICE.next };
   }
   if (run) return { ...(await unlessOnRefusedWork(run, await verifyRun(run, workingTree))), run };
-  const summary = `There is no run in ${project.config.evidenceDir}/, so nothing is proven.`;
+  const hidden = (await hiddenFromGit(project)).map(({ problem, remedy }) => ` Note that ${problem}. ${remedy}`);
+  const summary = `There is no run in ${project.config.evidenceDir}/, so nothing is proven.${hidden.join("")}`;
   return { ok: false, status: "NO_RUN", summary, gaps: [], next: START_COMMAND };
 }
 

@@ -1,6 +1,8 @@
 // Whether proved patches lead from one version of a file to another.
 import { applyPatch, reversePatch, type StructuredPatch } from "diff";
 import { contentOf, isSameVersion, mergeContents, type Version, withContent } from "../../git/file-versions.ts";
+import { toRaw } from "../../git/git.ts";
+import type { FilePatch } from "../../git/patch-rows.ts";
 import type { PrivateIndex } from "../../git/private-index.ts";
 
 /** Any of the proofs may have been reverted since, so every subset is a chain. This bounds the search. */
@@ -170,9 +172,13 @@ async function endsAfter(
   );
 }
 
-function patched(content: string, link: Link, fuzzFactor: number): string | undefined {
+export function patched(content: string, link: Link, fuzzFactor: number): string | undefined {
   const result = applyPatch(content, patchOf(link), { fuzzFactor, autoConvertLineEndings: false });
   return result === false ? undefined : result;
+}
+
+export function rawHunks({ hunks }: FilePatch): StructuredPatch["hunks"] {
+  return hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.map(toRaw) }));
 }
 
 function patchOf(link: Link): StructuredPatch {

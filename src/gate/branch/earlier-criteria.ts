@@ -1,9 +1,9 @@
-import { existsSync } from "node:fs";
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import { openAttempt } from "../../evidence/attempts.ts";
 import { reveal } from "../../evidence/concealment.ts";
-import { type ForgeState, unlessDamaged } from "../../evidence/current-run.ts";
-import { listProofIds, runFolder } from "../../evidence/run-ids.ts";
+import { type ForgeState, ifWhole } from "../../evidence/current-run.ts";
+import { startOf } from "../../evidence/journal-start.ts";
+import { listProofIds } from "../../evidence/run-ids.ts";
 import { versionsIn } from "../../git/file-versions.ts";
 import { gitNow } from "../../git/git.ts";
 import { type PrivateIndex, withPrivateIndex } from "../../git/private-index.ts";
@@ -67,15 +67,10 @@ function ofSession({ project, context }: ForgeState): string[] {
   const own: string[] = [];
   let others = 0;
   for (const id of listProofIds(project).sort().reverse()) {
-    if (sessionOf(project, id) === session) own.push(id);
+    if (startOf(project, id)?.settings.options.session === session) own.push(id);
     else if (++others === MOST_OF_OTHERS) break;
   }
   return own;
-}
-
-function sessionOf(project: Project, id: string): string | undefined {
-  const run = existsSync(runFolder(project, id)) ? unlessDamaged(() => openAttempt(project, id)) : undefined;
-  return run?.context.settings.options.session;
 }
 
 /** For a renewal: the tasks that met this one here. Those that the remote has already are the trunk's. */
@@ -89,6 +84,6 @@ function mergedWith({ project, context }: ForgeState): string[] {
 }
 
 function baseCommitOf(project: Project, runId: string): string | undefined {
-  const commit = unlessDamaged(() => openAttempt(project, runId))?.context.base.commit;
+  const commit = ifWhole(() => openAttempt(project, runId))?.context.base.commit;
   return commit && gitNow(project, ["cat-file", "-e", "--end-of-options", commit]) !== undefined ? commit : undefined;
 }

@@ -1,20 +1,24 @@
+import { existsSync } from "node:fs";
 import type { StructuredPatch } from "diff";
 import type { Gap } from "../../../machines/forge/records.ts";
-import { type Config, configSchema, testsPolicySchema } from "../../../machines/schemas/config.ts";
+import { type Config, configSchema } from "../../../machines/schemas/config.ts";
+import { openAttempt } from "../../evidence/attempts.ts";
 import { runIdsIn } from "../../evidence/committed-runs.ts";
-import type { ForgeState } from "../../evidence/current-run.ts";
+import { type ForgeState, ifWhole } from "../../evidence/current-run.ts";
+import { isFormat1 } from "../../evidence/journal-start.ts";
 import { DamagedEvidenceError } from "../../evidence/journal.ts";
 import { isFromAnotherProject, type ProofSummary, proofSummary } from "../../evidence/proof/summary.ts";
-import { listProofIds } from "../../evidence/run-ids.ts";
-import { git, toRaw, unlessGitFails } from "../../git/git.ts";
-import { filePatches } from "../../git/patch-rows.ts";
+import { isAttempt, listRunIds, proofPath } from "../../evidence/run-ids.ts";
+import { git, toText, unlessGitFails } from "../../git/git.ts";
+import { type FilePatch, filePatches } from "../../git/patch-rows.ts";
 import { rawPathOf } from "../../git/tree-changes.ts";
 import { isConfigInGit } from "../../git/linked-config.ts";
 import { testArtifactKind } from "../../guard/test-paths.ts";
 import { CONFIG_PATH, parseConfig } from "../../project/config.ts";
 import type { Project } from "../../project/project.ts";
 import { gateFailures } from "../gate.ts";
-import type { Link } from "./chain.ts";
+import { type Link, rawHunks } from "./chain.ts";
+import { format1Links } from "./format-1-links.ts";
 
 export interface Proof {
   run: ForgeState;
@@ -43,9 +47,15 @@ export function attemptIdsOf({ id, context }: ForgeState): string[] {
 /** The proofs in the working folder that `commit` does not hold, oldest first. */
 export function proofIdsSince(project: Project, commit: string | null): string[] {
   const earlier = commit === null ? new Set() : runIdsIn(project, commit);
-  return listProofIds(project)
-    .filter((id) => !earlier.has(id))
-    .sort();
+  return listRunIds(project)
+    .filter((id) => isAttempt(id) && !earlier.has(id) && isProof(project, id))
+    .reverse();
+}
+
+/** A completed run of format 1 counts as one. */
+export function isProof(project: Project, id: string): boolean {
+  if (existsSync(proofPath(project, id))) return true;
+  return isFormat1(project, id) && ifWhole(() => openAttempt(project, id))?.status === "COMPLETE";
 }
 
 /** Opens these proofs, and puts each to the gate under every one of the configs. */
@@ -63,15 +73,19 @@ export async function readProofs(
   });
   for (const runId of ids) {
     try {
-      const summary = proofSummary(project, runId);
-      const { run } = summary;
+      const summary = isFormat1(project, runId) ? undefined : proofSummary(project, runId);
+      const run = summary?.run ?? openAttempt(project, runId);
       const failures = gateFailures(run, { configs });
-      const gaps = [...failures.map(({ gap }) => gap), ...testsPolicyGaps(summary, configs)];
-      const status = failures.some(({ kind }) => kind === "damage") ? "DAMAGED" : "STALE";
-      if (await isFromAnotherProject(project, summary)) {
+      if (failures.some(({ kind }) => kind === "damage")) {
+        rejected.push({ runId, run, status: "DAMAGED", gaps: failures.map(({ gap }) => gap) });
+      } else if (summary && (await isFromAnotherProject(project, summary))) {
         rejected.push(damaged(runId, `The proof of run ${runId} was made in another repository.`));
-      } else if (gaps.length > 0) rejected.push({ runId, run, status, gaps });
-      else proofs.push({ run, links: linksOf(summary) });
+      } else {
+        const proof = { run, links: summary ? linksOf(summary) : await format1Links(run) };
+        const gaps = [...failures.map(({ gap }) => gap), ...testsPolicyGaps(proof, configs)];
+        if (gaps.length > 0) rejected.push({ runId, run, status: "STALE", gaps });
+        else proofs.push(proof);
+      }
     } catch (error) {
       if (!(error instanceof DamagedEvidenceError)) throw error;
       rejected.push(damaged(runId, error.message));
@@ -103,13 +117,13 @@ function configOrDefaults(raw = "{}"): Config {
 }
 
 /** A proof made under `tests: allow` has not been asked whether its tests may be there. */
-function testsPolicyGaps({ run, changes }: ProofSummary, configs: Config[]): Gap[] {
-  const { allow } = testsPolicySchema.enum;
-  const strict = configs.find(({ tests }) => tests !== allow);
-  if (!strict || run.context.settings.config.tests !== allow) return [];
-  return changes
-    .filter(({ path, after }) => after && testArtifactKind(path))
-    .map(({ path }) => ({
+function testsPolicyGaps({ run, links }: Proof, configs: Config[]): Gap[] {
+  const strict = configs.find(({ tests }) => tests !== "allow");
+  if (!strict || run.context.settings.config.tests !== "allow") return [];
+  return [...links]
+    .flatMap(([path, { after }]) => (after ? toText(path) : []))
+    .filter((path) => testArtifactKind(path))
+    .map((path) => ({
       id: "tests",
       status: "FAIL",
       citation: path,
@@ -118,15 +132,16 @@ function testsPolicyGaps({ run, changes }: ProofSummary, configs: Config[]): Gap
 }
 
 function linksOf({ runId, changes, patch }: ProofSummary): Map<string, Link> {
-  let patches: Map<string, StructuredPatch["hunks"]> | undefined;
-  const hunksOf = (path: string): StructuredPatch["hunks"] | undefined => {
-    patches ??= new Map(filePatches(patch).map((file) => [file.path, file.hunks]));
-    return patches.get(path)?.map((hunk) => ({ ...hunk, lines: hunk.lines.map(toRaw) }));
+  let files: Map<string, FilePatch> | undefined;
+  const hunksOf = (path: string): StructuredPatch["hunks"] => {
+    files ??= new Map(filePatches(patch).map((file) => [file.path, file]));
+    const file = files.get(path);
+    return file ? rawHunks(file) : [];
   };
   return new Map(
     changes.map((change) => {
       const { path, before, after } = change;
-      return [rawPathOf(change), { runId, before, after, hunks: () => hunksOf(path) ?? [] }];
+      return [rawPathOf(change), { runId, before, after, hunks: () => hunksOf(path) }];
     }),
   );
 }

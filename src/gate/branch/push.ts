@@ -1,4 +1,7 @@
+import { relative } from "node:path";
 import { runIdsIn } from "../../evidence/committed-runs.ts";
+import { isFormat1 } from "../../evidence/journal-start.ts";
+import { proofPath, runFolder } from "../../evidence/run-ids.ts";
 import { git, unlessGitFails } from "../../git/git.ts";
 import { withPrivateIndex } from "../../git/private-index.ts";
 import { commitOf, treeOfCommit } from "../../git/tree-store.ts";
@@ -42,7 +45,7 @@ export async function unprovenInPush(project: Project, ref = "HEAD"): Promise<Un
       uncovered: uncoveredAmong(files).map(({ path }) => path),
       uncommittedProofs: [...new Set(needed)]
         .filter((id) => !committed.has(id))
-        .map((id) => `${project.config.evidenceDir}/proofs/${id}.proof`),
+        .map((id) => relative(project.root, (isFormat1(project, id) ? runFolder : proofPath)(project, id))),
     };
   });
 }

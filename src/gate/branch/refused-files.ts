@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import type { RefusedFile } from "../../../machines/forge/records.ts";
 import { openAttempt } from "../../evidence/attempts.ts";
 import { isClosed } from "../../evidence/closed-tasks.ts";
-import { type ForgeState, runsOfBranch, unlessDamaged } from "../../evidence/current-run.ts";
+import { type ForgeState, runsOfBranch, ifWhole } from "../../evidence/current-run.ts";
 import { eachRunId, isAttempt, listProofIds, proofPath } from "../../evidence/run-ids.ts";
 import { isSameVersion, type Version, versionsIn } from "../../git/file-versions.ts";
 import { git, toRaw, unlessGitFails } from "../../git/git.ts";
@@ -24,17 +24,17 @@ const RUNS_SEARCHED = 12;
 export async function refusedFiles(project: Project): Promise<RefusedFile[]> {
   return outstanding(
     project,
-    unlessDamaged(() => latestVerdict(project)),
+    ifWhole(() => latestVerdict(project)),
     [],
   );
 }
 
 /** What a new task must record, so that its proof tells a clone of them. */
 export async function refusedFilesForNewTask(project: Project): Promise<RefusedFile[]> {
-  const latest = unlessDamaged(() => latestVerdict(project));
+  const latest = ifWhole(() => latestVerdict(project));
   const earlier = latestAttempts(project)
     .filter((id) => id !== latest?.id && !existsSync(proofPath(project, id)))
-    .flatMap((id) => unlessDamaged(() => openAttempt(project, id)) ?? []);
+    .flatMap((id) => ifWhole(() => openAttempt(project, id)) ?? []);
   const closed = earlier.filter(({ id }) => isClosed(project, id)).map(taskIdOf);
   const refused = earlier.filter((run) => run.status === "REFUSED" && !closed.includes(taskIdOf(run)));
   return outstanding(project, latest, refused);

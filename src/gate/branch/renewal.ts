@@ -29,7 +29,8 @@ export async function renewalBase(run: ForgeState): Promise<Base | undefined> {
   const taskPaths = new Set(taskProofs.flatMap(({ links }) => [...links.keys()]));
   const brought = position.forkPoint ? [] : await broughtByMerges(project, { ...context.base, commit }, tree);
 
-  const shared = context.base.commit && (await unlessGitFails(git(project, ["merge-base", context.base.commit, commit])));
+  const shared =
+    context.base.commit && (await unlessGitFails(git(project, ["merge-base", context.base.commit, commit])));
   const began = shared ? shared.trim() : undefined;
 
   return withPrivateIndex(project, { keep: true }, async (index) => {
@@ -41,7 +42,12 @@ export async function renewalBase(run: ForgeState): Promise<Base | undefined> {
     // A file can be as it was judged and still have changed: resolving a conflict that way undoes the trunk's work in it.
     const byTrunk = (await pathsBetween(began, commit))?.filter((path) => !isInFolders(path, ownFolders(project)));
     // Another clone lacks the judged tree. There, whatever differs from the trunk has to be accounted for.
-    const changed = [...new Set([...(sinceJudged ?? (await pathsBetween(from, tree)) ?? []), ...(sinceJudged && byTrunk ? byTrunk : taskPaths)])];
+    const changed = [
+      ...new Set([
+        ...(sinceJudged ?? (await pathsBetween(from, tree)) ?? []),
+        ...(sinceJudged && byTrunk ? byTrunk : taskPaths),
+      ]),
+    ];
     const others = new Set(brought.map(toRaw).filter((path) => !taskPaths.has(path)));
 
     const expected = new Map<string, Version | undefined>();

@@ -1,11 +1,10 @@
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import { openAttempt } from "../../evidence/attempts.ts";
-import { listProofIds } from "../../evidence/run-ids.ts";
 import { treeWith, type Version, versionsIn } from "../../git/file-versions.ts";
 import { withPrivateIndex } from "../../git/private-index.ts";
 import type { Project } from "../../project/project.ts";
 import { undo } from "./chain.ts";
-import { attemptIdsOf, readProofs } from "./proofs.ts";
+import { attemptIdsOf, isProof, readProofs } from "./proofs.ts";
 
 /**
  * The `$BASE` for a proved task's criteria on a later tree: that tree less the task's patch, so that the two still differ by
@@ -17,9 +16,8 @@ export async function baseForProvedTask(
   tree: string,
 ): Promise<string | undefined> {
   if (!/\bBASE\b/.test(JSON.stringify(contract))) return undefined;
-  const attempts = attemptIdsOf(openAttempt(project, runId));
-  const ids = listProofIds(project).filter((id) => attempts.includes(id));
-  const { proofs } = await readProofs(project, ids.sort().reverse(), []);
+  const ids = attemptIdsOf(openAttempt(project, runId)).filter((id) => isProof(project, id));
+  const { proofs } = await readProofs(project, ids.reverse(), []);
   // An attempt that renews none holds all of the task's change up to then.
   const whole = proofs.findIndex(({ run }) => !run.context.inherited.renews);
   return withPrivateIndex(project, { keep: true }, async (index) => {

@@ -1,7 +1,7 @@
 // What the next attempt at a task is measured from, once history may have moved under it.
 import type { Base } from "../../../machines/forge/records.ts";
 import { openAttempt } from "../../evidence/attempts.ts";
-import { type ForgeState, unlessDamaged } from "../../evidence/current-run.ts";
+import { type ForgeState, ifWhole } from "../../evidence/current-run.ts";
 import { UserError } from "../../errors.ts";
 import { commitBeforeTask, renewalBase } from "../../gate/branch/renewal.ts";
 import { gateFailures } from "../../gate/gate.ts";
@@ -23,7 +23,7 @@ export async function attemptBase(previous: ForgeState, mode: "remediate" | "rec
   const { project, context } = previous;
   const { renews } = context.inherited;
   const proved =
-    previous.status === "COMPLETE" ? previous : renews && unlessDamaged(() => openAttempt(project, renews.runId));
+    previous.status === "COMPLETE" ? previous : renews && ifWhole(() => openAttempt(project, renews.runId));
   if (proved && gateFailures(proved).length === 0) {
     const base = mode === "recheck" ? await renewalBase(proved) : undefined;
     if (base) return { base, change: "renewed" };

@@ -84,19 +84,6 @@ export async function approve(project: Project, host: Host): Promise<Outcome> {
   return resume(project, { ...giveConsent(run), session: undefined }, host);
 }
 
-export async function abandon(project: Project, reason: string): Promise<ForgeRun> {
-  const run = requireCurrentRun(project);
-  if (hasVerdict(run))
-    throw new UserError(
-      `Run ${run.id} is ${run.status}, and a verdict cannot be abandoned. Start the next task with: ${START_COMMAND}`,
-    );
-  const event = { type: "run.abandoned", reason } as const;
-  await activeAutopilot(run)?.append({ event });
-  await run.append({ event });
-  await publishViews(project, currentRun(project));
-  return run;
-}
-
 export function requireCurrentRun(project: Project): ForgeRun {
   const run = currentRun(project);
   if (!run) throw new UserError(`There is no run in this project. Start one with: ${START_COMMAND}`);

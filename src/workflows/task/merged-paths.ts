@@ -1,14 +1,12 @@
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
-import { forge } from "../../../machines/forge/machine.ts";
-import type { ForgeState } from "../../evidence/current-run.ts";
-import { DamagedEvidenceError } from "../../evidence/journal.ts";
-import { Run } from "../../evidence/run.ts";
+import { openAttempt } from "../../evidence/attempts.ts";
+import { type ForgeState, ifWhole } from "../../evidence/current-run.ts";
 import { changedPaths } from "../../git/diff.ts";
 import { unlessGitFails } from "../../git/git.ts";
 import { broughtByMerges } from "../../git/merges.ts";
 
 /** Two trees, between which all that changed is the task's own work. */
-type Stretch = [from: string, to: string];
+type TreePair = [from: string, to: string];
 
 /**
  * The paths that a person's merge or pull brought while the task was open. Whoever wrote it, what was there when the task
@@ -18,29 +16,25 @@ export async function mergedPaths(run: ForgeState, tree: string): Promise<Set<st
   const { project, context } = run;
   const brought = new Set(await broughtByMerges(project, context.base, tree));
   if (brought.size === 0) return brought;
-  const earlier = context.inherited.history.flatMap((attempt) => earlierStretches(run, attempt.runId, attempt.tree));
-  for (const [from, to] of [...earlier, ...ownStretches(run, tree)]) {
+  const earlier = context.inherited.history.flatMap((attempt) => ofEarlierAttempt(run, attempt.runId, attempt.tree));
+  for (const [from, to] of [...earlier, ...ownWork(run, tree)]) {
     // Another clone lacks the trees that were never committed.
     for (const { path } of (await unlessGitFails(changedPaths(project, from, to))) ?? []) brought.delete(path);
   }
   return brought;
 }
 
-function earlierStretches({ project, context }: ForgeState, runId: string, tree: string): Stretch[] {
-  try {
-    return ownStretches(Run.open(forge, project, runId), tree);
-  } catch (error) {
-    if (error instanceof DamagedEvidenceError) return [[context.base.tree, tree]];
-    throw error;
-  }
+function ofEarlierAttempt({ project, context }: ForgeState, runId: string, tree: string): TreePair[] {
+  const attempt = ifWhole(() => openAttempt(project, runId));
+  return attempt ? ownWork(attempt, tree) : [[context.base.tree, tree]];
 }
 
-function ownStretches({ context, lines }: ForgeState, last: string): Stretch[] {
+function ownWork({ context, lines }: ForgeState, last: string): TreePair[] {
   const events = lines.map(({ event }) => event);
   const handedOver = events.findIndex(({ type }) => type === "work.started");
   const offered = context.inherited.history.length === 0 ? treesIn(events).slice(0, 1) : [];
   const executed = handedOver === -1 ? [] : treesIn(events.slice(0, handedOver)).slice(-1);
-  return [...offered.map((to): Stretch => [context.base.tree, to]), ...executed.map((from): Stretch => [from, last])];
+  return [...offered.map((to): TreePair => [context.base.tree, to]), ...executed.map((from): TreePair => [from, last])];
 }
 
 function treesIn(events: ForgeEvent[]): string[] {
