@@ -13,7 +13,6 @@ const COMMITS_SEARCHED = 10;
 export interface WorkingTree {
   /** Only a verdict of format 1 has leftovers. */
   fingerprint(leftovers?: Leftovers): Promise<string>;
-  snapshot(leftovers?: Leftovers): Promise<{ tree: string }>;
   /** What changed since the fingerprint `tree` was taken, or undefined if that tree is nowhere to be found. */
   changedSince(tree: string, leftovers?: Leftovers): Promise<string[] | undefined>;
 }
@@ -38,11 +37,7 @@ export function withWorkingTree<T>(project: Project, use: (workingTree: WorkingT
       );
     };
     // Git must be done with the folder before it is removed.
-    return use({
-      fingerprint,
-      snapshot: async (leftovers) => ({ tree: await fingerprint(leftovers) }),
-      changedSince,
-    }).finally(() => Promise.allSettled(taken.values()));
+    return use({ fingerprint, changedSince }).finally(() => Promise.allSettled(taken.values()));
   });
 }
 

@@ -8,8 +8,8 @@ import { withPrivateIndex, withStore, writeTree } from "../git/private-index.ts"
 import { isInFolders, ownFolders, type Project } from "../project/project.ts";
 import { rawPathOf, type TreeChange, treeChanges } from "../git/tree-changes.ts";
 import { type Base, treeOfRef } from "../git/tree-store.ts";
-import { ownCommits, stashedSince, type Written, writtenBy } from "./own-commits.ts";
-import type { Mark, Stretch } from "./sessions.ts";
+import { ownCommits, stashedSince, type Turn, type Written, writtenBy } from "./own-commits.ts";
+import type { Mark } from "./sessions.ts";
 
 /** By raw path. */
 type Changes = Map<string, TreeChange>;
@@ -56,12 +56,12 @@ export async function baseOf(project: Project, mark: Mark): Promise<Base> {
 
   const own = new Set<string>();
   const putAway = new Set<string>();
-  for (const [stretch, hashes] of commits) {
+  for (const [turn, hashes] of commits) {
     if (hashes.length === 0) continue;
-    const given = stretch === mark ? uncommitted : await changesBetween(project, stretch.commit, stretch.tree);
+    const given = turn === mark ? uncommitted : await changesBetween(project, turn.commit, turn.tree);
     for (const version of await writtenBy(project, hashes)) {
       if (!isAmong(given, version)) own.add(version.path);
-      else if (stretch === mark) putAway.add(version.path);
+      else if (turn === mark) putAway.add(version.path);
     }
   }
   for (const version of uncommitted.size > 0 ? await stashedSince(project, mark) : []) {
@@ -85,11 +85,11 @@ export async function baseOf(project: Project, mark: Mark): Promise<Base> {
   return { tree, commit: own.size === 0 && putAway.size === 0 ? head : mark.commit };
 }
 
-/** The earlier stretches, without those whose commits have come into HEAD and so been dealt with. */
-export async function stillAway(project: Project, mark: Mark): Promise<Stretch[] | undefined> {
+/** The earlier turns, without those whose commits have come into HEAD and so been dealt with. */
+export async function stillAway(project: Project, mark: Mark): Promise<Turn[] | undefined> {
   const head = mark.earlier && mark.commit && (await headCommit(project));
   const commits = head && head !== mark.commit ? await unlessGitFails(ownCommits(project, mark, head)) : undefined;
-  return mark.earlier?.filter((stretch) => !commits?.get(stretch)?.length);
+  return mark.earlier?.filter((turn) => !commits?.get(turn)?.length);
 }
 
 /** Changes with any commit, checkout or stash, and costs no process. */

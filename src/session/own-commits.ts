@@ -2,7 +2,9 @@
 import { fields, git, lines } from "../git/git.ts";
 import { readReflog } from "../git/reflog.ts";
 import type { Project } from "../project/project.ts";
-import type { Mark, Stretch } from "./sessions.ts";
+import type { Mark } from "./sessions.ts";
+
+export type Turn = NonNullable<Mark["earlier"]>[number];
 
 /** A file as a commit left it. The path is raw, and a deleted file has no hash. */
 export interface Written {
@@ -10,12 +12,8 @@ export interface Written {
   hash?: string;
 }
 
-/** The commits of the mark itself and of each earlier stretch that HEAD has gained. Undefined without a reflog to tell. */
-export async function ownCommits(
-  project: Project,
-  mark: Mark,
-  head: string,
-): Promise<Map<Stretch, string[]> | undefined> {
+/** The commits of the mark itself and of each earlier turn that HEAD has gained. Undefined without a reflog to tell. */
+export async function ownCommits(project: Project, mark: Mark, head: string): Promise<Map<Turn, string[]> | undefined> {
   const [ofHead, ofBranches, ofRemotes] = await Promise.all([
     readReflog(project, "HEAD"),
     readReflog(project, "--branches"),
@@ -36,13 +34,13 @@ export async function ownCommits(
   const input = `${[head, mark.commit, ...fetched].join("\n^")}\n`;
   const log = ["log", "--no-show-signature", "--no-merges", "--format=%H %at", "--ignore-missing", "--stdin"];
   const gained = lines(await git(project, log, { input })).map((line) => line.split(" "));
-  const during = ({ at, until = Infinity, seen = [] }: Stretch): string[] =>
+  const during = ({ at, until = Infinity, seen = [] }: Turn): string[] =>
     gained.flatMap(([hash = "", time]) =>
       at <= Number(time) && Number(time) <= until && !seen.includes(hash) ? [hash] : [],
     );
   return new Map([
     [mark, [...new Set([...logged, ...during(mark)])]],
-    ...(mark.earlier ?? []).map((stretch): [Stretch, string[]] => [stretch, during(stretch)]),
+    ...(mark.earlier ?? []).map((turn): [Turn, string[]] => [turn, during(turn)]),
   ]);
 }
 

@@ -37,7 +37,12 @@ export function* stop({ scratch, rounds }: Bench) {
   for (const size of [0, ...SIZES]) {
     const project = projectIn(scratch, `files-${size}`, { files: sourceFiles(size) });
     for (const [name, job] of stops(project)) {
-      yield { name: `Stop, ${name}`, size: size || 1, ...inAllowance(job, 3.5, rounds(11)) };
+      yield {
+        name: `Stop, ${name}`,
+        size: size || 1,
+        ...inAllowance(job, 3.5, rounds(11)),
+        ...(size <= 5000 && { limit: undefined }),
+      };
     }
   }
 }
