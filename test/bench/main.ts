@@ -7,11 +7,14 @@ import { activationOf } from "../../src/evidence/activation.ts";
 import { prepareEvidenceRoot } from "../../src/evidence/folders.ts";
 import { openProject } from "../../src/project/project.ts";
 import { writeFiles } from "../support/project.ts";
-import { flood, forge, largeForge, verifiers } from "./forges.ts";
+import { daily } from "./daily.ts";
+import { passBuilds, passStart } from "./passes.ts";
+import { prove } from "./proofs.ts";
+import { committedTasks, flood, forge, largeForge, verifiers } from "./forges.ts";
 import { hooks } from "./hook-overhead.ts";
 import { indexing, log, skills } from "./libraries.ts";
 import type { Figure, Row } from "./measure.ts";
-import { history, start, stop, untidy, verify } from "./repositories.ts";
+import { start, stop, untidy, verify } from "./repositories.ts";
 
 const ROWS: Record<string, Row> = {
   start,
@@ -19,14 +22,18 @@ const ROWS: Record<string, Row> = {
   stop,
   untidy,
   forge,
+  prove,
   "large-forge": largeForge,
-  history,
+  history: committedTasks,
+  "pass-start": passStart,
+  "pass-builds": passBuilds,
   skills,
   indexing,
   log,
   flood,
   verifiers,
   hooks,
+  daily,
 };
 const MOST_MB = 200;
 

@@ -79,7 +79,7 @@ export function sourceFiles(count: number, { perFolder = 50, depth = 2 } = {}) {
 
 export const runIds = ({ root }: Project) =>
   readdirSync(join(root, "evidence/runs"))
-    .filter((name) => name.endsWith("Z"))
+    .filter((name) => /Z(?:-prove)?$/.test(name))
     .sort();
 
 export function filesBelow(folder: string) {

@@ -60,6 +60,7 @@ it("resolves to the project's one readable file or not at all, whatever the text
   const path = fc
     .tuple(fc.array(part, { maxLength: 4 }), fc.constantFrom("/", "\\"))
     .map(([parts, slash]) => parts.join(slash));
+  const accepted = new Set();
   const property = fc.property(
     fc.oneof(
       path,
@@ -70,11 +71,13 @@ it("resolves to the project's one readable file or not at all, whatever the text
     (text, suffix) => {
       const resolution = resolveCitation(root, text + suffix);
       if (!resolution.ok) return;
+      accepted.add(text);
       expect(resolution.citation.path).toMatch(/^(up\/app\/)*src\/a\.js$/);
       expect(resolveCitation(root, formatCitation(resolution.citation))).toEqual(resolution);
     },
   );
   fc.assert(property, { ...SEEDED, numRuns: 3000 });
+  expect(accepted.size).toBeGreaterThan(5);
 });
 
 it.each([" ./src/a.js:2-2 ", "src\\a.js:2", "<root>/src/a.js:2"])("gives %j its plain form", (text) => {

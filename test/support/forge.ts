@@ -153,16 +153,21 @@ export function expectExit(result, exitCode, ...phrases) {
   for (const phrase of phrases) expect(result.all).toMatch(phrase);
 }
 
-/** Waits until no process has the project's scratch HOME, as all that Crucible starts do. A zombie has no environment. */
-export async function expectNoProcess({ home }) {
-  const hasHome = (pid) => {
+/** The command lines of the processes that have the project's scratch HOME, as all that Crucible starts do. Linux only. */
+export function processesOf({ home }) {
+  return readdirSync("/proc").flatMap((pid) => {
     try {
-      return readFileSync(`/proc/${pid}/environ`, "latin1").includes(`HOME=${home}\0`);
+      // A zombie has no environment.
+      if (!readFileSync(`/proc/${pid}/environ`, "latin1").includes(`HOME=${home}\0`)) return [];
+      return readFileSync(`/proc/${pid}/cmdline`, "latin1").replaceAll("\0", " ").trim();
     } catch {
-      return false;
+      return [];
     }
-  };
-  if (existsSync("/proc")) await vi.waitFor(() => expect(readdirSync("/proc").filter(hasHome)).toEqual([]), 30_000);
+  });
+}
+
+export async function expectNoProcess(project) {
+  if (existsSync("/proc")) await vi.waitFor(() => expect(processesOf(project)).toEqual([]), 30_000);
 }
 
 /** Waits until no process holds this FIFO open. Unlike a process id, that is not fooled by a zombie. */

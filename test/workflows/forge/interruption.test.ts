@@ -1,4 +1,4 @@
-import { existsSync, utimesSync } from "node:fs";
+import { existsSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, it, vi } from "vitest";
@@ -9,7 +9,8 @@ import {
   alsoRunning,
   CRITERIA,
   expectExit,
-  expectNoReader,
+  expectNoProcess,
+  processesOf,
   forgeProject,
   journalOf,
   mechanicalProject,
@@ -82,24 +83,27 @@ it("still refuses when it is killed on the way to a refusal, and takes over the 
   await killedAfter(16, project, ["forge", TASK, "--plan", project.plan(), "--exec", WRONG]);
   expect(journalOf(project).at(-1).event.type).toBe("diff.scanned");
   expect((await killedAfter(2, project, ["resume"])).signal).toBe("SIGKILL");
-  expect(journalOf(project).at(-1).event.type).toBe("criteria.ran");
+  expect(journalOf(project).at(-1).event.type).toBe("project.checked");
   expectExit(await project.crucible(["resume"]), 2, "MSC-1");
   expect(project.runs()).toHaveLength(1);
 });
 
-it.each([
+it.runIf(existsSync("/proc")).each([
   ["SIGINT", 3],
   ["SIGKILL", undefined],
 ] as const)("leaves no process behind on %s during a check, and resume finishes", async (signal, exitCode) => {
   const project = mechanicalProject({ files: { "wait.sh": "true\n" } });
-  const wait = "[ -e ../alive ] || { mkfifo ../alive; exec 3<> ../alive; touch ../waiting; sleep 600; }";
+  const hold = join(project.outside, "hold");
+  writeFileSync(hold, "");
+  const wait = `[ ! -e ${hold} ] || sleep 600`;
   const plan = project.plan(alsoRunning("sh wait.sh"));
   const forging = project.forge("--plan", plan, "--exec", `${RIGHT}; echo '${wait}' > wait.sh`);
-  await vi.waitFor(() => expect(existsSync(join(project.outside, "waiting"))).toBe(true), { timeout: 60_000 });
+  await vi.waitFor(() => expect(processesOf(project)).toContain("sleep 600"), { timeout: 60_000 });
   if (signal === "SIGINT") expectExit(await project.crucible(["resume"]), 1, `process ${forging.pid}`);
   forging.kill(signal);
   expectExit(await forging, exitCode);
-  await expectNoReader(join(project.outside, "alive"));
+  await expectNoProcess(project);
+  rmSync(hold);
   expectExit(await project.crucible(["resume"]), 0);
   expect(project.runs()).toHaveLength(1);
 });
