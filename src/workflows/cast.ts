@@ -13,7 +13,13 @@ export interface AgentChoice {
 
 /** The config's word on the role comes first, then `--agent`, the config's default, and the session's own host. */
 export function backendFor({ agents }: Pick<Config, "agents">, choice: AgentChoice, role?: ForgeRole): string {
-  return (role && agents[role]) ?? choice.agent ?? agents.default ?? choice.hostAgent ?? "claude";
+  return (role && agents[role]) ?? choice.agent ?? agents.default ?? choice.hostAgent ?? installedHost();
+}
+
+/** Claude Code, or else the only host that is installed. */
+function installedHost(): string {
+  const others = isInstalled("claude") ? [] : ["codex", "gemini"].filter(isInstalled);
+  return (others.length === 1 && others[0]) || "claude";
 }
 
 /** Stops a run before it starts if nothing can answer for this role. `ways` says how to choose another backend. */
