@@ -7,7 +7,7 @@ import { hashOfCheck } from "../forge/criteria-step.ts";
 import { type ForgeContext, probeId } from "../../../machines/forge/context.ts";
 import type { Inheritance } from "../../../machines/forge/records.ts";
 import type { Probe } from "../../../machines/schemas/replies.ts";
-import { type ForgeState, forgeRuns, unlessDamaged } from "../../evidence/current-run.ts";
+import { type ForgeState, forgeRuns, ifWhole } from "../../evidence/current-run.ts";
 
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { parseCitation } from "../../gate/citations.ts";
@@ -115,5 +115,5 @@ function failuresAfter({ plan, validation, tree, inherited: { failures } }: Forg
 
 /** Abandoned or not. A damaged journal must not keep the user from starting again. */
 function latestRun(project: Project): ForgeState | undefined {
-  return unlessDamaged(() => forgeRuns(project).next().value ?? undefined);
+  return ifWhole(() => forgeRuns(project).next().value ?? undefined);
 }
