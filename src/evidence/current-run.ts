@@ -45,8 +45,6 @@ export function ifWhole<T>(read: () => T): T | undefined {
   }
 }
 
-export { ifWhole as unlessDamaged };
-
 /** The runs that could be current, best first: the branch's own, newest first, and then those that came with the trunk. */
 export function* runsOfBranch(project: Project): Generator<ForgeRun> {
   if (!existsSync(project.evidenceRoot)) return;

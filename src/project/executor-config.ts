@@ -45,8 +45,13 @@ export function executorConfigProblem(project: Checkout): string | undefined {
 export function requireUsersConfig(project: Checkout): void {
   const problem = executorConfigProblem(project);
   if (problem) throw new UserError(problem);
+  stopWatching(project);
+}
+
+/** For when no executor is at work. If the config is as it was, later changes to it are the user's. */
+export function stopWatching(project: Checkout): void {
   const { expected, written } = recordOf(project);
-  if (expected !== undefined) writeRecord(recordPath(project), { written });
+  if (expected === stateOfConfig(project)) writeRecord(recordPath(project), { written });
 }
 
 /** Makes the present config the user's own. */

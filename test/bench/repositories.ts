@@ -1,7 +1,7 @@
-// Start-up, and the work that grows with a repository or with its history.
+// Start-up, and the work that grows with a repository or with a branch.
 import { alsoRunning, RIGHT, WRONG } from "../support/forge.ts";
-import { type Bench, compare, inAllowance, inNodeStarts, type Job, time } from "./measure.ts";
-import { addEarlierRuns, GREETING, type Project, projectIn, removeRunsAfter, runIds, sourceFiles } from "./projects.ts";
+import { type Bench, inAllowance, inNodeStarts, type Job, time } from "./measure.ts";
+import { GREETING, type Project, projectIn, range, sourceFiles } from "./projects.ts";
 import { sessionIn } from "./sessions.ts";
 
 const SIZES = [5000, 50_000];
@@ -83,35 +83,26 @@ export function* untidy({ scratch, rounds }: Bench) {
   }
 }
 
-export function* history({ scratch, rounds }: Bench) {
-  for (const size of [100, 1000]) {
-    const [many, one] = [size, 0].map((earlier) => {
-      const project = projectIn(scratch, `runs-${size}-${earlier}`);
-      time(project.forge());
-      addEarlierRuns(project, earlier);
-      return project;
-    });
-    for (const kept of ["untracked", "committed"]) {
-      if (kept === "committed") for (const project of [many, one]) project.commit();
-      const [withMany, withOne] = [many, one].map((project) => jobsAfterRun(project, kept));
-      for (const name of Object.keys(withMany)) {
-        const { of, ...measured } = compare(withMany[name], { one: withOne[name] }, rounds(name === "forge" ? 5 : 15));
-        const [ratio, unit] = [measured.ms / of.one, "of the same with one run"];
-        yield { name: `${name}, earlier runs ${kept}`, size, ...measured, ratio, unit, limit: 1.2 };
-      }
+/** A branch whose tasks all changed one file, rebased onto a trunk that changed it too. */
+export function* branch({ scratch, rounds }: Bench) {
+  for (const size of [2, 20]) {
+    const slots = range(size + 1).map((slot) => `slot ${slot} empty\n\n`);
+    const project = projectIn(scratch, `tasks-${size}`, { files: { slots: slots.join("") } });
+    const fill = (slot) => `sed -i.bak 's/^slot ${slot} empty/slot ${slot} full/' slots && rm slots.bak`;
+    project.run("git", "branch", "-M", "main");
+    project.run("git", "checkout", "-qb", "topic");
+    for (const slot of range(size)) {
+      const criterion = `{ id: C, claim: It is full, kind: change, file: slots, expect: { content: slot ${slot} full } }`;
+      time(project.prove(fill(slot), {}, `criteria:\n  - ${criterion}\n`));
     }
+    project.commit();
+    project.run("git", "checkout", "-q", "main");
+    project.run("sh", "-c", fill(size));
+    project.commit();
+    project.run("git", "rebase", "-q", "main", "topic");
+    const job = (more: Partial<Job>) => inNodeStarts(project.crucible(["verify", "--base", "main"], more), rounds(7));
+    yield { name: "`verify --base`, rebased", size, ...job({ prints: "cover every file" }) };
+    project.run("sh", "-c", "echo by hand >> slots");
+    yield { name: "`verify --base`, rebased and edited", size, ...job({ exit: 2, prints: "slots" }) };
   }
-}
-
-function jobsAfterRun(project: Project, id: string): Record<string, Job> {
-  const last = runIds(project).at(-1) ?? "";
-  project.write(GREETING);
-  const session = sessionIn(project, id);
-  session.useTool();
-  project.run("sh", "-c", RIGHT);
-  return {
-    "`status`": project.crucible(["status"], { prints: "COMPLETE" }),
-    Stop: session.stop(),
-    forge: project.forge({ reset: () => removeRunsAfter(project, last) }),
-  };
 }

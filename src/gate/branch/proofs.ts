@@ -71,6 +71,13 @@ export async function readProofs(
     status: "DAMAGED",
     gaps: [{ id: "proof", status: "FAIL", citation: "", reason }],
   });
+  // Finding the root walks all of the history, and a branch's proofs nearly always share one.
+  const byRoot = new Map<string | null, Promise<boolean>>();
+  const isForeign = (summary: ProofSummary): Promise<boolean> => {
+    const answer = byRoot.get(summary.rootCommit) ?? isFromAnotherProject(project, summary);
+    byRoot.set(summary.rootCommit, answer);
+    return answer;
+  };
   for (const runId of ids) {
     try {
       const summary = isFormat1(project, runId) ? undefined : proofSummary(project, runId);
@@ -78,7 +85,7 @@ export async function readProofs(
       const failures = gateFailures(run, { configs });
       if (failures.some(({ kind }) => kind === "damage")) {
         rejected.push({ runId, run, status: "DAMAGED", gaps: failures.map(({ gap }) => gap) });
-      } else if (summary && (await isFromAnotherProject(project, summary))) {
+      } else if (summary && (await isForeign(summary))) {
         rejected.push(damaged(runId, `The proof of run ${runId} was made in another repository.`));
       } else {
         const proof = { run, links: summary ? linksOf(summary) : await format1Links(run) };

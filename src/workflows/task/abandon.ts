@@ -4,6 +4,7 @@ import { UserError } from "../../errors.ts";
 import { refusedFiles } from "../../gate/branch/refused-files.ts";
 import { START_COMMAND } from "../../gate/next-command.ts";
 import { publishViews } from "../../gate/shared-views.ts";
+import { stopWatching } from "../../project/executor-config.ts";
 import type { Project } from "../../project/project.ts";
 import { activeAutopilot } from "./autopilot.ts";
 import { requireCurrentRun } from "./continuation.ts";
@@ -32,6 +33,7 @@ export async function abandonTask(project: Project, reason: string): Promise<Aba
   await activeAutopilot(run)?.append({ event });
   if (hasVerdict) for (const runId of runIds) closeTask(project, runId, { isShared });
   else await run.append({ event });
+  stopWatching(project);
   await publishViews(project, currentRun(project));
   return { runIds, files: [...new Set(left.map(({ path }) => path))], isShared };
 }

@@ -5,7 +5,7 @@ import { nextAction, type Request } from "../../../machines/next-action.ts";
 import { openOrders } from "../../../machines/workflow.ts";
 import { readControls } from "../../project/controls.ts";
 import { CONFIG_PATH } from "../../project/config.ts";
-import { executorConfigProblem } from "../../project/executor-config.ts";
+import { executorConfigProblem, requireUsersConfig } from "../../project/executor-config.ts";
 import { currentRun, type ForgeRun } from "../../evidence/current-run.ts";
 import { isPatchChanged } from "../../gate/branch/renewal.ts";
 import { factsOf, START_COMMAND } from "../../gate/next-command.ts";
@@ -129,6 +129,8 @@ async function continueRun(run: ForgeRun, changes: ForgeOptions, host: Host): Pr
 /** Brings an unfinished run up to date with the user's settings, or refuses it if the code it was judging has changed. */
 async function reopen(run: ForgeRun, changes: ForgeOptions): Promise<void> {
   const { project, context } = run;
+  // A run that was cut short during execution looks at the config itself, and is refused.
+  if (context.scan || !context.controls) requireUsersConfig(project);
   // Giving a plan is consent, which must not pass to the commands of another.
   if (context.plan && changes.planFile !== undefined && changes.planFile !== context.settings.options.planFile) {
     throw new UserError(

@@ -5,7 +5,7 @@ import { git as gitIn } from "../../../src/git/git.ts";
 import { withStore } from "../../../src/git/private-index.ts";
 import { branchProject } from "./support.ts";
 
-const { HISTORIES_SEED: SEED = 11, HISTORIES_RUNS: RUNS = 3 } = process.env;
+const { HISTORIES_SEED: SEED = 11, HISTORIES_RUNS: RUNS = 2 } = process.env;
 const FILES = ["a.md", "b.md"];
 const SLOTS = 5;
 

@@ -15,6 +15,15 @@ it("carries a proof across a rebase that changed the lines around its own, in a 
   expect(await project.verifyBase("origin/main", project.freshClone())).toMatchObject({ ok: true });
 });
 
+it("carries a proof in a file with a BOM, CRLF, accents and no final newline", async () => {
+  const text = (changes) => ({ "é.md": `\ufeff${page(changes).replaceAll("\n", "\r\n").trimEnd()}` });
+  const project = await branchProject({ files: text({}) });
+  await project.committedTask(text({ 2: "première", 20: "dernière" }));
+  project.onTrunk(text({ 4: "près", 18: "près aussi" }));
+  project.git("rebase", "-q", "main");
+  expect(await project.verifyBase("origin/main", project.freshClone())).toMatchObject({ ok: true, changed: ["é.md"] });
+});
+
 it("renews the verdict after a clean rebase with no call", async () => {
   const project = await branchProject();
   project.write({ "notes.txt": "there before the task\n" });
