@@ -5,13 +5,13 @@ import { afterAll, beforeAll, beforeEach, expect, it, onTestFinished } from "vit
 import { describeArchitecture } from "../../src/workflows/discovery/architecture.ts";
 import { label } from "../../src/text/mermaid-label.ts";
 import { flowchart } from "../../src/views/mermaid.ts";
-import { CRITERIA, forgeProject, RIGHT, TASK, verdict, WRONG } from "../support/forge.ts";
-import { REPOSITORY } from "../support/project.ts";
-import { citing, programOnPath, tamper, threeAttemptProject } from "./support.ts";
+import { forgeProject, RIGHT, verdict, WRONG } from "../support/forge.ts";
+import { REPOSITORY, writeFiles } from "../support/project.ts";
+import { largeRun } from "./large-run.ts";
+import { citing, programOnPath, reportsOf, tamper } from "./support.ts";
 
 const executablePath = programOnPath("chromium") ?? programOnPath("chromium-browser");
 const HOSTILE = `</code></title><img src="x.png" id=injected><script>document.title="ran"</script> ]]> & '`;
-const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 let browser;
 
 beforeAll(async () => {
@@ -27,10 +27,14 @@ async function newPage() {
   return page;
 }
 
-/** Opens the project's report, which must load nothing, log nothing and fit a phone. */
 async function openReport(project) {
-  await project.crucible(["report", "--out", "../report.html"]);
-  const url = pathToFileURL(join(project.outside, "report.html")).href;
+  return openHtml(project, (await project.crucible(["report", "--format", "html"])).stdout);
+}
+
+/** The page must load nothing, log nothing and fit a phone. */
+async function openHtml({ outside }, html) {
+  writeFiles(outside, { "report.html": html });
+  const url = pathToFileURL(join(outside, "report.html")).href;
   const page = await newPage();
   const events = [];
   page.on("request", (request) => events.push(request.url()));
@@ -46,13 +50,11 @@ it("shows a complete run, with citations that open by click and by keyboard", as
   const project = forgeProject({
     roles: { "reviewer-a": citing("PASS", "greet.sh:1"), "oracle-auditor-1": citing("APPROVE", "greet.sh:1") },
   });
-  const picture = `  - { id: SHOT, claim: It draws, kind: preserve, run: echo ${PIXEL} | base64 -d > $SCRATCH/shot.png; sh greet.sh x, expect: { stdout: x }, artifacts: [$SCRATCH/shot.png] }\n`;
-  await project.forge("--plan", project.plan(CRITERIA + picture));
+  await project.forge();
   const page = await openReport(project);
-  expect(await page.locator(".status").innerText()).toMatch(/COMPLETE\s+independent assurance/);
-  expect(await page.locator("img").evaluateAll((images) => images.map((image) => image.naturalWidth))).toEqual([1, 1]);
+  expect(await page.locator(".status").innerText()).toMatch(/^COMPLETE/);
 
-  const [planReview, reviewers] = await page.locator("#verdicts > details").all();
+  const [planReview, reviewers] = await page.locator("#reviews > details").all();
   const shown = (panel) => panel.locator(".cited:visible").allInnerTexts();
   expect(await shown(reviewers)).toEqual([]);
   await reviewers.getByText("greet.sh:1").click();
@@ -81,7 +83,7 @@ it("keeps markup in a refused run's task, capture, diff and verdict as text, in 
   await project.crucible(["forge", HOSTILE, "--yes", "--exec", change]);
   const page = await openReport(project);
   expect(await page.title()).toBe(`REFUSED: ${HOSTILE}`);
-  for (const part of ["h1", "#refusal", "#criteria", "#diff", "#verdicts"]) {
+  for (const part of ["h1", "#refusal", "#criteria", "#diff", "#reviews"]) {
     expect(await page.locator(part).innerText()).toContain(HOSTILE);
   }
   expect(await page.locator("script, img").count()).toBe(0);
@@ -103,13 +105,47 @@ it("keeps markup in a refused run's task, capture, diff and verdict as text, in 
   });
 });
 
-it("shows three attempts, each citing the code that it judged", async () => {
-  const project = threeAttemptProject();
-  await project.crucible(["autopilot", TASK, "--yes"]);
-  const page = await openReport(project);
-  expect(await page.locator("#attempts .badge").allInnerTexts()).toEqual(["REFUSED", "REFUSED", "COMPLETE"]);
-  await page.locator("#attempts").getByText("greet.sh:1").click();
-  expect(await page.locator(".cited:visible").allInnerTexts()).toEqual(['echo goodbye "$1" darn']);
+it("shows all that matters of a large run, from its proof alone", async () => {
+  const project = await largeRun();
+  project.commit();
+  const page = await openHtml(project, (await reportsOf(await project.clone())).html);
+  const texts = (selector) => page.locator(selector).allInnerTexts();
+  const open = (section, text) => page.locator(`${section} summary`, { hasText: text }).first().click();
+  expect(await page.locator(".verdict").innerText()).toMatch(
+    /COMPLETE\s+with \d caveats[^]*Amended TOTAL[^]*Overruled/,
+  );
+
+  const shots = await page.locator(".shot img").all();
+  const boxes = await Promise.all(shots.map((shot) => shot.boundingBox()));
+  expect(boxes.map(({ y }) => y)).toEqual([boxes[0].y, boxes[0].y]);
+  await shots[0].click();
+  expect((await shots[0].boundingBox()).width).toBeGreaterThanOrEqual(1280);
+  await shots[0].click();
+
+  await open("#criteria", "The API reports");
+  await open("#criteria", "All 5000 rows");
+  expect(await texts("mark:visible")).toEqual(expect.arrayContaining(['"total":1250', "ok 2500 - totals"]));
+  expect(await texts(".failure:visible")).toContain("not ok 2500 - totals add up");
+
+  await open("#reviews", "src/basket.js:150-290");
+  expect(await texts(".cited:visible")).toHaveLength(141);
+  expect(await texts("#reviews summary")).toContain("src/basket.js:13-15 (in the diff)");
+
+  expect(await texts("#attempts h3 .badge")).toEqual(["refused", "refused", "complete"]);
+  expect(await texts("#attempts .files > summary")).toEqual([
+    "39 files changed since the task began",
+    "2 files changed since attempt 1",
+    "1 file changed since attempt 2",
+  ]);
+  expect((await texts("#attempts li:nth-child(2) .finding strong"))[0]).toBe("Reviewer A (critical)");
+  await open("#attempts", "total.txt:1");
+  expect(await texts("#attempts .cited:visible")).toEqual(["1250"]);
+  await open("#attempts", "_service-shop.txt");
+  expect(await page.locator("#attempts").innerText()).toContain("\nTypeError: rows.sum is not a function");
+
+  expect(await page.locator("#diff").innerText()).not.toContain("total301");
+  await page.emulateMedia({ media: "print" });
+  expect(await page.locator("#diff").innerText()).toContain("total301");
 });
 
 it("draws only diagrams that Mermaid parses, with odd names as text", async () => {

@@ -21,7 +21,7 @@ it("is green while the verdict stands, and opens with a warning once it does not
   await project.forge();
   const [runId] = project.runs();
   const junit = await report(project, "junit");
-  expect(junit).toContain("oracle-auditor-2: BLOCK");
+  expect(junit).toContain("Auditor 2 (custom command) is against");
   expect(failures(junit)).toBe(0);
 
   project.write({ "later.txt": "x" });
@@ -97,23 +97,31 @@ it("stays within bounds with a huge task, capture and diff, and many criteria", 
   const noisy =
     "  - { id: LAST, claim: Noisy, kind: change, run: sh greet.sh; seq 200000, expect: { stdout: goodbye } }\n";
   const plan = project.plan(CRITERIA + many.join("") + noisy);
-  await project.crucible(["forge", "word ".repeat(15_000), "--plan", plan, "--exec", `${WRONG}; seq 40000 > big.txt`]);
+  await project.crucible(["forge", "word ".repeat(15_000), "--plan", plan, "--exec", `${WRONG}; seq 100000 > big.txt`]);
   const markdown = await report(project, "markdown");
   expect(Buffer.byteLength(markdown)).toBeLessThanOrEqual(65_000);
-  expect(markdown).toMatch(/\| LAST \| Noisy \| fail \| ❌ fail \|/);
+  expect(markdown).toMatch(/\| LAST \| Noisy .* \| fail, as it must \| ❌ fail \|/);
   const html = await report(project, "html");
-  expect(html.length).toBeLessThan(1_000_000);
-  expect(html).toMatch(/\d+ more lines in diff\.patch/);
-  expect(html).toMatch(/\d+ more lines in validation-artifacts\/…\/LAST\.txt/);
+  expect(html.length).toBeLessThan(6_000_000);
+  expect(html).toMatch(/big\.txt[^]*\d+ lines left out/);
+  expect(html).toContain("+echo farewell");
   expect(failures(await report(project, "junit"))).toBe(3);
 });
 
-it("writes --out anywhere but in the evidence, and says when the file makes the verdict stale", async () => {
+it("writes --out anywhere but in the evidence or over a tracked file, and says when the file makes the verdict stale", async () => {
   const project = forgeProject({ files: { ".gitignore": "build/\n" } });
   await project.forge("--exec", RIGHT);
   const journal = `evidence/runs/${project.runs()[0]}/journal.jsonl`;
   symlinkSync(join(project.root, journal), join(project.outside, "link.html"));
-  for (const out of [journal, "evidence/report.html", "../link.html", ".crucible/config.json"]) {
+  symlinkSync(join(project.root, "greet.sh"), join(project.outside, "tracked.html"));
+  for (const out of [
+    journal,
+    "evidence/report.html",
+    "../link.html",
+    ".crucible/config.json",
+    "greet.sh",
+    "../tracked.html",
+  ]) {
     expect((await project.crucible(["report", "--out", out])).exitCode).toBe(1);
   }
   expect(existsSync(join(project.root, "evidence/report.html"))).toBe(false);

@@ -1,4 +1,7 @@
+import stringWidth from "string-width";
 import { expect, it } from "vitest";
+import { readStatus, statusText } from "../../src/views/status.ts";
+import { engineProject, GREETS } from "../support/engine.ts";
 import { forgeProject, RIGHT, TASK, WRONG } from "../support/forge.ts";
 import { CLI, scratchFolder } from "../support/project.ts";
 import { tamper, threeAttemptProject } from "./support.ts";
@@ -14,7 +17,7 @@ it("follows a verdict from none through complete and stale to damaged", async ()
   expect(await status(project)).toMatch(/^NO_RUN .*\nNext: crucible forge/);
   await project.forge();
   const screen = await status(project);
-  expect(screen).toMatch(/^COMPLETE[^]*unchanged since[^]*2 of 2 passed[^]*UNANIMOUS PASS, 3 of 3[^]*14 agent calls/);
+  expect(screen).toMatch(/^COMPLETE[^]*unchanged since[^]*2 of 2 passed[^]*approved, 3 of 3 agents[^]*14 agent calls/);
   expect(screen.split("\n").length).toBeLessThan(24);
   expect(screen.split("\n").filter((line) => line.length > 80)).toEqual([]);
 
@@ -54,9 +57,18 @@ it("calls an assurance planned until the final panels have voted, and then says 
   await project.crucible(["resume"]);
   const [screen, html, markdown, junit] = [await status(project), ...(await reports())];
   expect(screen + html + markdown + junit).not.toContain("planned");
-  expect(screen).toMatch(/^COMPLETE[^]*Reviewers .*in favour \(3 builtin\)\nOracles .*\(2 builtin, 1 cmd\)/);
-  expect(html).toContain("in favour (3 builtin)");
-  expect(junit).toContain("reviewer-a: PASS, by builtin.");
+  expect(screen).toMatch(/^COMPLETE[^]*Reviewers +no agent reviewed\nAuditors +approved, 1 of 1 agent in favour/);
+  expect(html).toContain("One AI agent (custom command) reviewed the work, and approved it.");
+  expect(junit).toContain('name="Reviewers"><skipped message="no agent reviewed"/>');
+});
+
+it("fits a task in wide characters to the terminal's columns", async () => {
+  const project = await engineProject();
+  project.write({ "greet.sh": GREETS.right });
+  await project.prove({ task: "挨拶を別れの言葉に変える".repeat(20) });
+  const rows = statusText(await readStatus(project.project), 80).split("\n");
+  expect(Math.max(...rows.map((row) => stringWidth(row)))).toBeLessThanOrEqual(80);
+  expect(rows[1]).toContain("挨拶を別れの言葉に変える");
 });
 
 it("names the process that is driving a run", async () => {

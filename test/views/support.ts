@@ -1,5 +1,11 @@
 import { appendFileSync, existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { openProject } from "../../src/project/project.ts";
+import { htmlReport } from "../../src/views/report/html.ts";
+import { junitReport } from "../../src/views/report/junit.ts";
+import { markdownReport } from "../../src/views/report/markdown.ts";
+import { gatherReport } from "../../src/views/report/report-data.ts";
+import { readStatus, statusText } from "../../src/views/status.ts";
 import { forgeProject, inTurn, RIGHT, say, verdict, WRONG } from "../support/forge.ts";
 
 export function programOnPath(name) {
@@ -7,6 +13,14 @@ export function programOnPath(name) {
     .split(delimiter)
     .map((folder) => join(folder, name))
     .find((path) => existsSync(path));
+}
+
+/** Every view of a project's verdict, made in this process. */
+export async function reportsOf({ root }, choice = {}) {
+  const project = await openProject(root);
+  const data = await gatherReport(project, choice);
+  const status = statusText(await readStatus(project), 1000);
+  return { html: await htmlReport(data), markdown: markdownReport(data), junit: junitReport(data), status };
 }
 
 export function tamper(project, path) {
