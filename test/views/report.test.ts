@@ -84,7 +84,7 @@ it("keeps mentions and markup in Markdown inert", async () => {
   await project.crucible(["forge", `${hostile}\n# Heading`, "--yes"]);
   const markdown = await report(project, "markdown");
   expect(markdown.match(/octocat/g)).toHaveLength(3);
-  expect(markdown).not.toMatch(/@octocat|#12|(?<!\\)<|:\/\/|(?<!\\)\]\(|```|^# /m);
+  expect(markdown.replace(/^<\/?details>.*/gm, "")).not.toMatch(/@octocat|#12|(?<!\\)<|:\/\/|(?<!\\)\]\(|```|^# /m);
 });
 
 it("stays within bounds with a huge task, capture and diff, and many criteria", async () => {

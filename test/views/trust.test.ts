@@ -11,7 +11,7 @@ async function openings(project, { run }) {
   const report = buildReport(run);
   return [
     html.slice(html.indexOf("<header>"), html.indexOf("</header>")),
-    markdown.split("####")[0],
+    markdown.split("#### Criteria")[0],
     junit.split("</testcase>")[0],
     status,
     verdictText(report, "", []),

@@ -5,6 +5,8 @@ import { type ExcerptLine, LONGEST_LINE, linesOf, ROUTINE } from "./excerpt.ts";
 
 const OUTPUT = "| ";
 const EXPECTED = "expected: ";
+/** How the engine marks where it cut an output. */
+const CUT = "... ";
 const MOST_FAILURES = 50;
 const LINES_AFTER_FAILURE = 8;
 /** Of an output with more lines than this, only the ends are shown for their own sake. */
@@ -17,13 +19,9 @@ const [FIRST_LINES, LAST_LINES] = [5, 12];
  */
 export function captureLines(capture: string): ExcerptLine[] {
   const lines = linesOf(capture).map((text, index): ExcerptLine => {
-    const isOutput = text.startsWith(OUTPUT.trim());
-    return {
-      number: index + 1,
-      text: isOutput ? text.slice(OUTPUT.length) : text,
-      kind: isOutput ? "output" : "fact",
-      rank: 0,
-    };
+    const about = { number: index + 1, rank: 0 };
+    if (text.startsWith(OUTPUT.trim())) return { ...about, kind: "output", text: text.slice(OUTPUT.length) };
+    return { ...about, kind: text.startsWith(CUT) ? "note" : "fact", text };
   });
   const facts = lines.filter(({ kind }) => kind === "fact").map(({ text }) => text);
   const sought = soughtIn(facts.find((fact) => fact.startsWith(EXPECTED))?.slice(EXPECTED.length) ?? "{}");
@@ -49,6 +47,7 @@ function outputsOf(lines: ExcerptLine[]): { title: string; output: ExcerptLine[]
 function rankEnds(output: ExcerptLine[]): void {
   for (const [index, line] of output.entries()) {
     const depth = Math.min(index / FIRST_LINES, (output.length - 1 - index) / LAST_LINES);
+    if (line.kind === "note") continue;
     line.rank = depth >= 1 && output.length > LONG_OUTPUT ? ROUTINE : 1 + 2 * depth;
   }
 }

@@ -17,6 +17,7 @@ import { captureLines } from "./capture-lines.ts";
 import { around, type Excerpt, type ExcerptLine, linesOf, type Span } from "./excerpt.ts";
 
 const PICTURE = /\.(?:png|jpe?g|gif|webp)$/i;
+const NO_OUTPUT = "\nstdout: empty\nstderr: empty\n";
 const NOT_HERE = "The code as it was judged is not in this checkout, so the lines are not shown.";
 
 type Problem = { problem: string };
@@ -67,13 +68,15 @@ export class Sources {
     return new Map(paths.map((path) => [path.slice(prefix.length), path]));
   }
 
-  /** The logs of the services that ran beside a check, by the service's name. */
+  /** The logs of the services that ran beside a check, by the service's name, less those that printed nothing. */
   serviceLogs(capture: string): Map<string, string> {
     const beside = this.paths().filter((path) => dirname(path) === dirname(capture) && path !== capture);
     return new Map(
       beside.flatMap((path): [string, string][] => {
         const name = /^_service-(.+)\.txt$/.exec(basename(path))?.[1];
-        return name === undefined ? [] : [[name, path]];
+        if (name === undefined) return [];
+        const log = this.artifact(path);
+        return "text" in log && log.text.endsWith(NO_OUTPUT) ? [] : [[name, path]];
       }),
     );
   }
