@@ -1,12 +1,11 @@
 import type { RunStatus } from "../../machines/workflow.ts";
 import { WORKFLOWS } from "../../machines/workflows.ts";
-import { DamagedEvidenceError } from "../evidence/journal.ts";
+import { DamagedEvidenceError, unlessDamaged } from "../evidence/journal.ts";
 import { redact } from "../evidence/redaction.ts";
 import { Run } from "../evidence/run.ts";
 import { isAttempt, kindOfRun, listRunIds } from "../evidence/run-ids.ts";
 import { usageOf } from "../evidence/usage.ts";
 import type { Project } from "../project/project.ts";
-import { unlessDamaged } from "./standing.ts";
 import { dollars, fittedTo, printableLine } from "./terminal.ts";
 import { statusWord } from "./verdict.ts";
 

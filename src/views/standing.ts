@@ -1,7 +1,7 @@
 import type { Gap } from "../../machines/forge/records.ts";
 import { presentTree } from "../workflows/forge/freshness.ts";
 import { chosenRun, type ForgeState } from "../evidence/current-run.ts";
-import { DamagedEvidenceError } from "../evidence/journal.ts";
+import { DamagedEvidenceError, unlessDamaged } from "../evidence/journal.ts";
 import { artifactGaps } from "../gate/recorded-files.ts";
 import { RESUME_COMMAND } from "../gate/next-command.ts";
 import { DAMAGE_ADVICE, type Verification, verify, verifyRun } from "../gate/verify.ts";
@@ -42,14 +42,4 @@ async function verifyNamed(project: Project, runId: string): ReturnType<typeof v
     return { ok: false, status: "DAMAGED", summary, runId, gaps: [], next: DAMAGE_ADVICE.next };
   }
   return run ? { ...(await verifyRun(run)), run } : verify(project);
-}
-
-/** For a view, damage is something to show. */
-export function unlessDamaged<T>(read: () => T): T | DamagedEvidenceError {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof DamagedEvidenceError) return error;
-    throw error;
-  }
 }

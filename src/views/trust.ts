@@ -1,5 +1,6 @@
 import type { Amendment } from "../../machines/forge/records.ts";
 import type { Report } from "../../machines/schemas/report.ts";
+import { programOf } from "../../machines/schemas/roles.ts";
 import { dissents } from "../../machines/tallies.ts";
 import { finalPanelsOf, isAgent, roleName, whoVoted } from "./panels.ts";
 import { counted, dollars, duration, few, listed } from "./terminal.ts";
@@ -25,11 +26,13 @@ export function judgedBy(report: Report): string {
   const agents = panels.flatMap(({ votes }) => votes.filter(isAgent));
   const against = dissenters(report).length;
   if (agents.length === 0) return `No agent reviewed ${work}. Only the checks ran.`;
+  // Nothing says what a shell line runs.
+  const noun = agents.some(({ backend }) => programOf(backend) === "cmd") ? "agent" : "AI agent";
   if (agents.length === 1) {
-    return `One AI agent (${whoVoted(agents)}) reviewed ${work}, and ${against > 0 ? "refused" : "approved"} it.`;
+    return `One ${noun} (${whoVoted(agents)}) reviewed ${work}, and ${against > 0 ? "refused" : "approved"} it.`;
   }
   const outcome = against === 0 ? "all in favour" : `${agents.length - against} in favour, ${against} against`;
-  return `${agents.length} AI agents (${whoVoted(agents)}) reviewed ${work} separately: ${outcome}.`;
+  return `${counted(agents.length, noun)} (${whoVoted(agents)}) reviewed ${work} separately: ${outcome}.`;
 }
 
 /** The gravest kinds first. */

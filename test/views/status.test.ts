@@ -58,7 +58,7 @@ it("calls an assurance planned until the final panels have voted, and then says 
   const [screen, html, markdown, junit] = [await status(project), ...(await reports())];
   expect(screen + html + markdown + junit).not.toContain("planned");
   expect(screen).toMatch(/^COMPLETE[^]*Reviewers +no agent reviewed\nAuditors +approved, 1 of 1 agent in favour/);
-  expect(html).toContain("One AI agent (custom command) reviewed the work, and approved it.");
+  expect(html).toContain("One agent (custom command) reviewed the work, and approved it.");
   expect(junit).toContain('name="Reviewers"><skipped message="no agent reviewed"/>');
 });
 

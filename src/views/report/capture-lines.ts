@@ -24,13 +24,13 @@ export function captureLines(capture: string): ExcerptLine[] {
     return { ...about, kind: text.startsWith(CUT) ? "note" : "fact", text };
   });
   const facts = lines.filter(({ kind }) => kind === "fact").map(({ text }) => text);
-  const sought = soughtIn(facts.find((fact) => fact.startsWith(EXPECTED))?.slice(EXPECTED.length) ?? "{}");
+  const expected = facts.find((fact) => fact.startsWith(EXPECTED))?.slice(EXPECTED.length) ?? "{}";
   for (const { title, output } of outputsOf(lines)) {
     rankEnds(output);
-    if (/^(?:command|request)\b/.test(title)) continue;
+    if (title === "command" || title === "request") continue;
     const text = output.map((line) => line.text).join("\n");
     rankFailures(output, text, !facts.includes("outcome: PASS"));
-    markMatches(output, text, sought);
+    markMatches(output, text, soughtIn(title, expected));
   }
   return lines;
 }
@@ -38,7 +38,7 @@ export function captureLines(capture: string): ExcerptLine[] {
 function outputsOf(lines: ExcerptLine[]): { title: string; output: ExcerptLine[] }[] {
   const outputs = [{ title: "", output: [] as ExcerptLine[] }];
   for (const line of lines) {
-    if (line.kind === "fact") outputs.push({ title: line.text, output: [] });
+    if (line.kind === "fact") outputs.push({ title: /^\w*/.exec(line.text)?.[0] ?? "", output: [] });
     else outputs.at(-1)?.output.push(line);
   }
   return outputs.filter(({ output }) => output.length > 0);
@@ -89,10 +89,11 @@ function placeOf(output: ExcerptLine[], offset: number): { index: number; line?:
   return { index: -1, column };
 }
 
-/** What a criterion's `expect` speaks of. Masking a secret can leave it unreadable, and nothing is marked then. */
-function soughtIn(expected: string): RegExp[] {
+/** What a criterion's `expect` says of one output. Masking a secret can leave it unreadable, and nothing is marked then. */
+function soughtIn(title: string, expected: string): RegExp[] {
   try {
-    return patternsOf(JSON.parse(expected));
+    const { [title]: matcher, json }: Record<string, unknown> = JSON.parse(expected);
+    return [...patternsOf(matcher), ...(title === "body" && json !== undefined ? jsonPatterns(json) : [])];
   } catch {
     return [];
   }
@@ -102,7 +103,6 @@ function patternsOf(expected: unknown): RegExp[] {
   if (typeof expected === "string") return soughtBy(expected);
   if (!isRecord(expected)) return [];
   return Object.entries(expected).flatMap(([key, value]) => {
-    if (key === "json") return jsonPatterns(value);
     const isLiteral = (key === "contains" || key === "equals") && typeof value === "string";
     return isLiteral ? soughtBy({ contains: value.trimEnd() }) : patternsOf(value);
   });

@@ -52,6 +52,7 @@ footer, .more, .brand, dt { color: var(--soft); font-size: .8rem; }
 .status { display: flex; flex-wrap: wrap; align-items: center; gap: .1rem .9rem; }
 .status strong { color: var(--tone); font-size: 1.9rem; letter-spacing: .01em; }
 .status span { color: var(--tone); font-size: 1.1rem; font-weight: 600; }
+.task > .prose { margin: 0 0 .4rem .4rem; padding-left: .8rem; border-left: 3px solid var(--line); }
 .judged { font-weight: 600; }
 .caveats { display: grid; gap: .3rem; margin-top: .3rem; padding: .65rem 1rem; border-radius: 8px; background: var(--warn-wash); list-style: none; }
 .caveats li { display: grid; grid-template-columns: 8.5rem 1fr; }
@@ -110,7 +111,7 @@ figcaption b { margin-right: .3rem; color: var(--ink); font-size: .9rem; }
 }
 .code code { min-height: 1.24rem; white-space: pre-wrap; }
 .fact, .note, .code i { color: var(--soft); }
-mark { border-radius: 3px; background: var(--warn-wash); color: var(--ink); font-weight: 700; outline: 1px solid var(--warn); }
+mark { border-radius: 3px; background: var(--warn-wash); color: var(--ink); font-weight: 700; box-shadow: 0 2px var(--warn); }
 .gap { display: flex; align-items: center; gap: .55rem; margin: .2rem 0; padding: .2rem 1rem; background: var(--line); font-size: .8rem; }
 .failure code { color: var(--bad); font-weight: 600; }
 .output code, .failure code { padding-left: .6rem; border-left: 2px solid var(--line); }
@@ -176,6 +177,8 @@ section > .citation { margin-top: .5rem; }
   .card { overflow: visible; }
   .card::details-content, section > .card > .file::details-content, .files::details-content, .task::details-content { content-visibility: visible; }
   h2, h3, .lead, summary { break-after: avoid; }
-  .pair, .code div, .finding, .vote { break-inside: avoid; }
+  .side { display: block; }
+  .sides, .pair { background: none; }
+  .pair, .finding, .vote, .timeline { break-inside: avoid; }
 }
 `;

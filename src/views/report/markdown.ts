@@ -5,7 +5,7 @@ import { code, fenced, inline, table } from "../../text/markdown.ts";
 import { type CheckGroup, type CheckSide, checkGroupsOf } from "../check-groups.ts";
 import { findingsAsObjections, minorFindingsOf, type Objection, objectionsOf } from "../objections.ts";
 import { agentName, assuranceLabel, opinionsOf, roleName, unfilledNote } from "../panels.ts";
-import { clipped, counted, listed, printable, type Tone } from "../terminal.ts";
+import { clipped, counted, few, listed, printable, type Tone } from "../terminal.ts";
 import { type Caveat, caveatsOf, costOf, judgedBy, whereAndWhen } from "../trust.ts";
 import { amendmentLines } from "./amendment-lines.ts";
 import { attemptsOf } from "./attempts.ts";
@@ -19,18 +19,25 @@ const AUTOLINK = /@|#(?=\d)|\bGH-(?=\d)|:(?=\/\/)|\bwww(?=\.)/gi;
 const WORD_JOINER = "\u2060";
 const MARKS: Record<Tone, string> = { good: "✅ ", bad: "❌ ", warn: "⚠️ ", plain: "" };
 const MOST_CAPTURES = 5;
+const MOST_WARNINGS = 15;
 
 /** How many items a list may have, and how many characters each text. */
 interface Limits {
   items: number;
   text: number;
+  /** Tasks are dropped only once nothing else is left to drop. */
+  tasks: number;
 }
 
 export function markdownReport(data: ReportData): string {
-  for (let limits = { items: 200, text: 2000 }; ; ) {
+  for (let limits = { items: 200, text: 2000, tasks: data.tasks.length }; ; ) {
     const report = `${blocksOf(data, limits).filter(Boolean).join("\n\n")}\n`;
     if (Buffer.byteLength(report) <= MOST_BYTES) return report;
-    limits = { items: Math.floor(limits.items * 0.7), text: Math.max(100, Math.floor(limits.text * 0.6)) };
+    limits = {
+      items: Math.floor(limits.items * 0.7),
+      text: Math.max(100, Math.floor(limits.text * 0.6)),
+      tasks: Math.floor(limits.tasks * (limits.items > 0 ? 1 : 0.7)),
+    };
   }
 }
 
@@ -41,7 +48,7 @@ function blocksOf(data: ReportData, limits: Limits): string[] {
     `## ${MARKS[standing.ok ? tone : "bad"]}Crucible: ${listed(status, caveats)}`,
     alert(
       "CAUTION",
-      warnings.map((warning) => text(warning, { text: Math.max(300, limits.text) })),
+      few(warnings, MOST_WARNINGS).map((warning) => text(warning, { text: Math.max(300, limits.text) })),
       "\n>\n",
     ),
     text(standing.summary, limits),
@@ -51,22 +58,17 @@ function blocksOf(data: ReportData, limits: Limits): string[] {
   const closing = `---\n${GLOSSARY} Check this report with \`crucible verify\`; \`crucible report --format html\` has the output, the screenshots and the diff.`;
   const [only] = tasks.length === 1 ? tasks : [];
   if (only) return [...opening, ...trust(only, limits), ...details(only, limits), closing];
-  const each = tasks
-    .slice(0, limits.items)
-    .flatMap((task) => [
-      `### ${task.label}`,
-      ...trust(task, limits),
-      ...folded(
-        `${task.report.overall}: checks, reviews and changes`,
-        details(task, limits),
-        task.report.overall !== "COMPLETE",
-      ),
-    ]);
+  const each = tasks.slice(tasks.length - limits.tasks).flatMap((task) => {
+    const { overall } = task.report;
+    const more =
+      limits.items > 0 ? folded("Checks, reviews and changes", details(task, limits), overall !== "COMPLETE") : [];
+    return [`### ${task.label}: ${overall.replace("_", " ")}`, ...trust(task, limits), ...more];
+  });
   return [
     ...opening,
     tasks.length > 0 ? `**${text(titleOf(data), limits)}**` : "",
     ...each,
-    leftOutNote(tasks, limits),
+    leftOutNote(tasks, { items: limits.tasks }),
     closing,
   ];
 }
@@ -89,7 +91,7 @@ function folded(title: string, blocks: string[], isOpen = false): string[] {
   return [`<details${isOpen ? " open" : ""}><summary>${title}</summary>`, ...blocks, "</details>"];
 }
 
-function leftOutNote(items: readonly unknown[], { items: most }: Limits): string {
+function leftOutNote(items: readonly unknown[], { items: most }: Pick<Limits, "items">): string {
   return items.length > most ? `${items.length - most} more are left out to fit a comment.` : "";
 }
 

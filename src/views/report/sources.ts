@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path/posix";
 import { readArtifact } from "../../evidence/artifacts.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
-import { DamagedEvidenceError } from "../../evidence/journal.ts";
+import { DamagedEvidenceError, unlessDamaged } from "../../evidence/journal.ts";
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { redact } from "../../evidence/redaction.ts";
 import { proofPath, runFolder } from "../../evidence/run-ids.ts";
@@ -11,7 +11,6 @@ import { type FilePatch, filePatches } from "../../git/patch-rows.ts";
 import { byRawPath } from "../../git/snapshot.ts";
 import { type FileText, locateTree, readTreeFile } from "../../git/tree-files.ts";
 import { isInFolders, ownFolders } from "../../project/project.ts";
-import { unlessDamaged } from "../standing.ts";
 import { shortCitation } from "../terminal.ts";
 import { captureLines } from "./capture-lines.ts";
 import { around, type Excerpt, type ExcerptLine, linesOf, type Span } from "./excerpt.ts";
