@@ -31,5 +31,5 @@ it("leaves the consent prompt in view on a narrow terminal, and draws again once
   const screen = () => expect.poll(() => tmux("capture-pane", "-p").trimEnd(), { timeout: 100_000, interval: 200 });
   await screen().toMatch(/Run them\? \[y\/N\]$/);
   tmux("send-keys", "y", "Enter");
-  await screen().toMatch(/\[y\/N\] y\nRun .*\n(?:✓ .*\ds\n){11}\nCOMPLETE[^]*Next: crucible verify$/);
+  await screen().toMatch(/\[y\/N\] y\nRun .*\n(?:✓ .*\ds\n){11}\nTask: [^]*\nCOMPLETE[^]*Next: crucible verify$/);
 });
