@@ -8,6 +8,7 @@ import { indexRun } from "../../evidence/indexes.ts";
 import { redact, redactInstructions } from "../../evidence/redaction.ts";
 import { Run } from "../../evidence/run.ts";
 import { kindOfRun, newRunId } from "../../evidence/run-ids.ts";
+import { requireUsersConfig } from "../../project/executor-config.ts";
 import type { Project } from "../../project/project.ts";
 import { withScratchCheckout } from "../../sandbox/scratch-checkout.ts";
 import type { Host } from "../host.ts";
@@ -39,6 +40,7 @@ export async function startPattern(
   wish: Omit<Request, "cast">,
   choices: Choices,
 ): Promise<PatternRun> {
+  requireUsersConfig(project);
   const cast = castFor(project.config, wish, choices);
   requirePatternCast(cast, wish);
   prepareEvidenceRoot(project.evidenceRoot);
