@@ -1,15 +1,16 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, readFileSync, utimesSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, utimesSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
+import { execa } from "execa";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { SurroundingsError } from "../../src/checks/surroundings-error.ts";
 import { hasStandingConsent, needsConsent, setStandingConsent } from "../../src/sandbox/consent.ts";
 import { findSandbox } from "../../src/sandbox/kind.ts";
 import { listeningPorts, profileOf } from "../../src/sandbox/macos-profile.ts";
 import { planText } from "../support/forge.ts";
-import { writeFiles } from "../support/project.ts";
+import { CLI, writeFiles } from "../support/project.ts";
 import { openRepository } from "../support/workspace.ts";
 import { frozenProject, KINDS, pathWithBubblewrap, SANDBOXES } from "./support.ts";
 
@@ -135,6 +136,31 @@ it("takes a full copy when an overlay of this project cannot be mounted", async 
   const refusing = 'case "$*" in *"/mask --overlay-src"*) exit 1;; esac\nexec "$REAL" "$@"';
   process.env.PATH = pathWithBubblewrap(outside, refusing);
   expect(await run("cat deps")).toBe("copied");
+});
+
+it("runs a pass again on disk when it has filled the overlay's memory", async ({ skip }) => {
+  const { run, outside } = await frozenProject("overlay", skip);
+  const cramped = `case "$*" in *--tmp-overlay*pass-worker*) ;; *) exec "$REAL" "$@";; esac
+for word; do shift; [ "$word" != --chdir ] || set -- "$@" --size 8192 --tmpfs "$PWD"; set -- "$@" "$word"; done
+exec "$REAL" "$@"`;
+  process.env.PATH = pathWithBubblewrap(outside, cramped);
+  expect(await run("head -c 100000 /dev/zero > built; wc -c < built")).toBe("100000");
+});
+
+it("overlays a home folder that holds the project and a mount", async ({ skip }) => {
+  const { outside, home, env } = await frozenProject("overlay", skip, { ".gitignore": "deps", deps: "x" });
+  const root = join(home, "app");
+  renameSync(join(outside, "project"), root);
+  const line = "rm -r ~/.app/db ~/volume/db deps; touch ~/new; grep -c ' overlay ' /proc/mounts";
+  const criteria = `criteria: [{ id: A, claim: It clears, kind: change, run: "${line}", expect: { stdout: "[1-9]" } }]\n`;
+  writeFiles(outside, { "plan.md": planText(criteria), "home/.app/db": "mine ", "home/volume/db": "" });
+  const script =
+    'mount -t tmpfs tmpfs ~/volume; echo too > ~/volume/db; node "$0" check --plan ../../plan.md; cat ~/.app/db ~/volume/db';
+  const { stdout } = await execa("unshare", ["-rm", "sh", "-ec", script, CLI], { cwd: root, env, extendEnv: false });
+  expect([stdout.split("\n").slice(-2), existsSync(join(home, "new"))]).toEqual([
+    ["1 of 1 check passed.", "mine too"],
+    false,
+  ]);
 });
 
 it("removes the copies of projects that are gone or were left alone for a week", async ({ skip }) => {
