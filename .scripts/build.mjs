@@ -84,13 +84,16 @@ async function bundleHooks() {
   return results;
 }
 
-// It starts for every pass, alone in a sandbox, so it is a plain script that needs no launcher.
 function bundlePassWorker() {
-  return build({ ...forNode, entryPoints: ["src/checks/pass-worker.ts"], supported: { "dynamic-import": false } });
+  return build({ ...forLauncher, entryPoints: { pass: "src/checks/pass-worker.ts" } });
 }
 
 function bundleLaunchers({ isRehearsal }) {
-  const entryPoints = { main: "src/commands/support/launch.ts", hook: "src/hosts/launch.ts" };
+  const entryPoints = {
+    main: "src/commands/support/launch.ts",
+    hook: "src/hosts/launch.ts",
+    "pass-worker": "src/checks/pass-worker-launch.ts",
+  };
   // They must load in a Node that is too old, to say so.
   return build({ ...forNode, target: "node10", entryPoints, define: { IS_REHEARSAL: String(isRehearsal) } });
 }
@@ -136,7 +139,7 @@ function publish() {
 try {
   const results = (await Promise.all([bundleCli(), bundleHooks(), bundlePassWorker()])).flat();
   writeFileSync(`${stage}/THIRD-PARTY-NOTICES.txt`, noticesFor(results.map(({ metafile }) => metafile)));
-  for (const name of ["cli", "hook-tools", "hook-events"]) stamp(`${stage}/${name}.cjs`);
+  for (const name of ["cli", "hook-tools", "hook-events", "pass"]) stamp(`${stage}/${name}.cjs`);
   cpSync("templates", `${stage}/templates`, { recursive: true });
   await bundleLaunchers({ isRehearsal: false });
   await writeManifest();

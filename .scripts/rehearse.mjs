@@ -29,8 +29,14 @@ export function rehearse(dist) {
 
 function play(dist, home) {
   const cwd = join(home, "project");
-  const options = { cwd, env: { PATH: process.env.PATH, HOME: home }, stdio: "pipe", timeout: 60_000 };
-  const node = (args, input) => execFileSync(process.execPath, args, { ...options, input });
+  const options = {
+    cwd,
+    env: { PATH: process.env.PATH, HOME: home, XDG_CACHE_HOME: join(home, "cache") },
+    stdio: "pipe",
+    timeout: 60_000,
+  };
+  const node = (args, input, env) =>
+    execFileSync(process.execPath, args, { ...options, input, env: { ...options.env, ...env } });
   const crucible = (...args) => node([join(home, "crucible.cjs"), ...args]);
   const hook = (event, fields) =>
     node([join(dist, "hook.cjs")], JSON.stringify({ hook_event_name: event, session_id: "one", cwd, ...fields }));
@@ -44,6 +50,8 @@ function play(dist, home) {
 
   hook("SessionStart");
   crucible("forge", "Greet", "--agent", "builtin", "--plan", "../plan.md", "--exec", "echo 'echo hello' > greet.sh");
+  // In a sandbox, the worker of a pass could not keep its compiled code.
+  node([join(home, "crucible.cjs"), "check"], "", { CRUCIBLE_SANDBOX: "off" });
   crucible("status");
   crucible("explain");
   hook("PreToolUse", { tool_name: "Bash", tool_input: { command: 'cd src && make "$GOAL" 2>&1 | tail > log' } });

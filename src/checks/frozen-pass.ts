@@ -19,6 +19,8 @@ import { SurroundingsError } from "./surroundings-error.ts";
 import { keepWholeOutput } from "./whole-output.ts";
 
 const USES_BASE = /\$\{?BASE\b|\$\(BASE\)|(?:env\.|["'])BASE\b/;
+/** A script may have a variable of that name for its own purpose, such as an address. */
+const SETS_OWN_BASE = /\bBASE\s*[:?]?=(?!\s*\S*BASE)|"BASE":/;
 /** Where the usual task runners keep the commands that a check calls by name. */
 const TASK_FILES = ["package.json", "Makefile", "justfile"];
 const LARGEST_SCRIPT = 256 * 1024;
@@ -26,7 +28,7 @@ const LARGEST_SCRIPT = 256 * 1024;
 export interface FrozenPassOptions extends Omit<PassOptions, "root" | "scratch" | "keepOutput"> {
   /** The kept tree that the checks run on. */
   tree: string;
-  /** The kept tree from before the change, whose copy is `$BASE`. By default it is `tree`. A function is called only if need be. */
+  /** The kept tree whose copy is `$BASE`, or how to get it if it is needed. By default it is `tree`. */
   baseTree?: string | (() => Promise<string>) | undefined;
 }
 
@@ -40,11 +42,8 @@ const turnsOnHostNetwork = new Map<string, LimitFunction>();
 /** One pass of the checks on a copy of `tree`, with the git-ignored files as they are now. */
 export async function runFrozenPass(project: Project, options: FrozenPassOptions): Promise<FrozenPass> {
   const contract = withProjectPrepare(project, options.contract);
-  const [{ kind }, contents] = await Promise.all([
-    findSandbox(),
-    contentsOf(project, options.tree),
-    hideEnvFiles(project),
-  ]);
+  const [{ kind }, contents] = await Promise.all([findSandbox(), contentsOf(project, options.tree)]);
+  await hideEnvFiles(project, contents.listed);
   const run = (): Promise<Pass> => runOnCopy(project, { ...options, contract }, kind, contents);
   if ((kind === "overlay" || kind === "bind") && !contract.network) return { ...(await run()), sandboxed: true };
   // Side by side, two passes would meet on one port or in one database.
@@ -83,19 +82,19 @@ async function runOnCopy(
     network: contract.network,
     signal,
   };
-  const runIn = (kind: SandboxKind): Promise<WorkerOutcome> =>
-    withFrozenPlace(project, { ...request, kind }, (place) => runInPlace(project, options, place));
+  const attempt = (kind: SandboxKind): Promise<WorkerOutcome> =>
+    withFrozenPlace(project, { ...request, kind }, (place) => runAt(project, options, place));
   if (best === "overlay" && suitsOverlay(project, contents)) {
-    const outcome = await runIn("overlay");
+    const outcome = await attempt("overlay");
     // An overlay keeps what is written in memory. A build that fills it is run again on disk.
     if (outcome.type === "done" && !outcome.isDiskFull) return outcome.pass;
   }
-  const outcome = await runIn(best === "overlay" ? "bind" : best);
+  const outcome = await attempt(best === "overlay" ? "bind" : best);
   if (outcome.type === "done") return outcome.pass;
   throw new SurroundingsError(`The checks could not be started: ${outcome.message}`);
 }
 
-async function runInPlace(
+async function runAt(
   project: Project,
   { signal, store, onResult, ...data }: Omit<FrozenPassOptions, "tree">,
   { root, base, scratch, renamed, launcher }: FrozenPlace,
@@ -118,13 +117,15 @@ function wordsOf({ prepare, services, criteria }: Contract): string[] {
 
 /** A second copy can be costly, so it is made only if the plan, or a script that it names, mentions it. */
 function usesBase({ root }: Project, contract: Contract, words: string[], { files }: Contents): boolean {
-  if (USES_BASE.test(JSON.stringify(contract))) return true;
+  const mentions = (text: string): boolean => USES_BASE.test(text) && !SETS_OWN_BASE.test(text);
+  const steps = [contract.prepare ?? "", ...Object.values(contract.services), ...contract.criteria];
+  if (steps.some((step) => mentions(JSON.stringify(step).replaceAll("\\n", "\n")))) return true;
   const scripts = [...TASK_FILES, ...words].map((word) => relative(root, resolve(root, word)));
   return scripts
     .filter((path) => files.has(toRaw(path)))
     .map((path) => join(root, path))
     .some((file) => {
       const stats = statSync(file, { throwIfNoEntry: false });
-      return stats?.isFile() && stats.size <= LARGEST_SCRIPT && USES_BASE.test(readFileSync(file, "utf8"));
+      return stats?.isFile() && stats.size <= LARGEST_SCRIPT && mentions(readFileSync(file, "utf8"));
     });
 }

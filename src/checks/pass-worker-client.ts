@@ -35,7 +35,7 @@ export async function runInWorker(
 ): Promise<WorkerOutcome> {
   signal?.throwIfAborted();
   const { root, scratch = "" } = start.options;
-  const mark = basename(dirname(scratch));
+  const mark = basename(scratch);
   const [command = "", ...args] = [...prefix, process.execPath, join(programFolder, WORKER)];
   const worker = spawn(command, args, {
     cwd: root,

@@ -4,6 +4,7 @@ import { delimiter, dirname, join } from "node:path";
 import { isInside } from "../project/paths.ts";
 import { type Confinement, cachesIn, type Launcher } from "./confinement.ts";
 import { findCredentials } from "./credentials.ts";
+import { placesForCopies } from "./kept-folders.ts";
 import { hasMountBelow, mountPoints, realPathOf, socketFiles } from "./linux-host.ts";
 
 const ISOLATION = [
@@ -64,7 +65,7 @@ class Mounts {
 }
 
 export function bubblewrapLauncher(confinement: Confinement, { overlays }: { overlays: boolean }): Launcher {
-  const { copy, base, copiesFolder, scratch, own, network } = confinement;
+  const { copy, base, scratch, own, network } = confinement;
   const hostMounts = mountPoints();
   const mounts = new Mounts();
   mounts.showHost("/");
@@ -78,10 +79,12 @@ export function bubblewrapLauncher(confinement: Confinement, { overlays }: { ove
 
   if (overlays) mounts.overlay(copy.root, [copy.folder, ...copy.underneath]);
   else mounts.add(copy.root, "--bind", copy.folder);
-  mounts.add(copiesFolder, "--tmpfs");
+  // Other projects' copies are hidden. The empty folder also gives this pass's own mounts a place.
+  for (const folder of placesForCopies().flatMap(realPathOf)) mounts.add(folder, "--tmpfs");
+  const spare = dirname(copy.folder);
   if (base) mounts.add(base.root, "--bind", base.folder);
   for (const { folder, link } of [...copy.borrowed, ...(base?.borrowed ?? [])]) mounts.add(link, "--ro-bind", folder);
-  const programFolder = confinement.programFolder && join(copiesFolder, "program");
+  const programFolder = confinement.programFolder && join(spare, "program");
   if (programFolder) mounts.add(programFolder, "--ro-bind", String(confinement.programFolder));
   mounts.add(scratch, "--bind", scratch);
 
@@ -94,7 +97,7 @@ export function bubblewrapLauncher(confinement: Confinement, { overlays }: { ove
   return {
     prefix: [...prefix, "--chdir", copy.root, "--"],
     programFolder,
-    env: overlays ? {} : cachesIn(copiesFolder),
+    env: overlays ? {} : cachesIn(spare),
   };
 }
 

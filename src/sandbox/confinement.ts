@@ -13,8 +13,6 @@ export interface Confinement {
   copy: FrozenCopy;
   /** The copy that `$BASE` names. */
   base?: FrozenCopy | undefined;
-  /** Every kept copy is below this. */
-  copiesFolder: string;
   scratch: string;
   /** A new folder for the sandbox's own files. */
   own: string;

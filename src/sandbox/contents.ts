@@ -24,6 +24,8 @@ export interface Contents {
   files: Set<string>;
   /** The folders that hold the tree's files, and those of nested repositories. */
   folders: Set<string>;
+  /** The git-ignored paths as git lists them, with a slash after each folder. */
+  listed: string[];
   /** The outermost git-ignored files and folders, which are taken from the live project. */
   ignored: Set<string>;
   /** The folders above those. */
@@ -45,10 +47,10 @@ function addParents(folders: Set<string>, path: string): void {
 }
 
 /** With no slash at the end. Git also lists what is in a folder that holds nothing but ignored files. */
-export async function outermostIgnored(root: string): Promise<string[]> {
+export function outermostOf(listed: string[]): string[] {
   const outermost: string[] = [];
   let folder: string | undefined;
-  for (const path of await ignoredPaths(root)) {
+  for (const path of listed) {
     if (folder && path.startsWith(folder)) continue;
     folder = path.endsWith("/") ? path : undefined;
     outermost.push(folder?.slice(0, -1) ?? path);
@@ -62,17 +64,18 @@ export async function contentsOf(project: Project, tree: string): Promise<Conten
     parts: [],
     files: new Set(),
     folders: new Set(),
+    listed: [],
     ignored: new Set(),
     aboveIgnored: new Set(),
     hidden,
   };
-  const ignored = await addPart(project, contents, { repository: project, prefix: "", tree });
+  contents.listed = await addPart(project, contents, { repository: project, prefix: "", tree });
   const isHidden = (path: string): boolean => hidden.some((folder) => `${path}/`.startsWith(`${folder}/`));
   // Bytecode would make Python take the folder of a package that this tree lacks for an empty package.
   const isOrphan = (path: string): boolean => path.endsWith("/__pycache__") && !contents.folders.has(parentOf(path));
   return withIgnored(
     contents,
-    ignored.filter((path) => !isHidden(path) && !contents.files.has(path) && !isOrphan(path)),
+    outermostOf(contents.listed).filter((path) => !isHidden(path) && !contents.files.has(path) && !isOrphan(path)),
   );
 }
 
@@ -93,7 +96,7 @@ async function addPart(
   const place = { ...withStore(project), root: repository.root };
   const [listing, ignoredHere] = await Promise.all([
     unlessGitFails(git(place, ["ls-tree", "-r", "-z", "--end-of-options", tree])),
-    outermostIgnored(repository.root),
+    ignoredPaths(repository.root),
   ]);
   if (listing === undefined) {
     throw new UserError(`The tree ${tree} is not stored in this checkout. Start again with --base REF.`);

@@ -78,7 +78,7 @@ export async function setFileTimes(copy: Checkout, asLive: Iterable<string>, unb
 
 function setTime({ root }: Checkout, path: string, ms: number): void {
   try {
-    lutimesSync(fileAt(root, path), ms / 1000, ms / 1000);
+    lutimesSync(fileAt(root, path), new Date(), ms / 1000);
   } catch (error) {
     if (!hasCode(error, "ENOENT", "ENOTDIR")) throw error;
   }

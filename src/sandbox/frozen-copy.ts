@@ -51,6 +51,8 @@ interface PartOfCopy {
   isNewTree: boolean;
 }
 
+const TRUSTED_MS = 10 * 60 * 1000;
+
 const recordIn = (kept: string): string => join(kept, "record.json");
 
 /** Lends `use` a copy of a tree. It is kept afterwards, so that the next one costs only the difference. */
@@ -61,8 +63,9 @@ export function withFrozenCopy<T>(
 ): Promise<T> {
   const isReady = (kept: string): boolean =>
     readRecord(recordIn(kept), recordSchema)?.parts[""]?.tree === request.contents.parts[0]?.tree;
-  return withKeptFolder({ root: project.root, purpose: request.form, isReady }, async (kept) =>
-    use(await fillFolder(project, request, kept)),
+  return withKeptFolder(
+    { root: project.root, purpose: request.form, isSeen: request.form === "moved", isReady },
+    async (kept) => use(await fillFolder(project, request, kept)),
   );
 }
 
@@ -81,8 +84,9 @@ export async function fillFolder(project: Project, request: CopyRequest, kept: s
 
   const parts = contents.parts.map((part): PartOfCopy => {
     const checkoutAt = (top: string): Checkout => new Checkout(project, part, { top, indexFolder });
-    const before = last?.parts[part.prefix];
-    return { copy: checkoutAt(folder), live: checkoutAt(project.root), before, isNewTree: before?.tree !== part.tree };
+    const [copy, live] = [checkoutAt(folder), checkoutAt(project.root)];
+    const before = existsSync(copy.indexFile) && existsSync(live.indexFile) ? last?.parts[part.prefix] : undefined;
+    return { copy, live, before, isNewTree: before?.tree !== part.tree };
   });
   const hasOutput = contents.ignored.size > 0;
   const [written, comparisons, gitFiles] = await whenAllEnd([
@@ -123,12 +127,13 @@ async function writeFiles(
   { parts, folder, root, last }: { parts: PartOfCopy[]; folder: string; root: string; last: CopyRecord | undefined },
 ): Promise<{ mirrored: MirrorTimes; restored: Map<Checkout, string[]> }> {
   const restored = new Map<Checkout, string[]>();
-  const wasWritable = last !== undefined && form !== "layer";
+  // No check writes to a layer, but a program that clears caches may have been here.
+  const isIntact = last !== undefined && form === "layer" && Date.now() - last.mirrored.ended < TRUSTED_MS;
   for (const { copy, before, isNewTree } of parts) {
-    if (wasWritable && before) restored.set(copy, await copy.touched());
+    if (!isIntact && before) restored.set(copy, await copy.touched());
     if (isNewTree || restored.get(copy)?.length) await copy.writeTree();
   }
-  if (last && !wasWritable && !parts.some(({ isNewTree }) => isNewTree)) return { mirrored: last.mirrored, restored };
+  if (isIntact && !parts.some(({ isNewTree }) => isNewTree)) return { mirrored: last.mirrored, restored };
   const mirrored = await mirror({
     contents: form === "layer" ? withIgnored(contents, []) : contents,
     folders: { from: project.root, to: folder },

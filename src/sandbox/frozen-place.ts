@@ -1,14 +1,13 @@
-import { accessSync, constants, existsSync, mkdirSync } from "node:fs";
+import { accessSync, constants, existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileAt, toText } from "../git/git.ts";
 import { statOf } from "../git/working-files.ts";
 import { withScratchFolder } from "../process/scratch-folders.ts";
 import { isInside } from "../project/paths.ts";
 import type { Project } from "../project/project.ts";
-import type { Launcher, SandboxKind } from "./confinement.ts";
+import type { Confinement, Launcher, SandboxKind } from "./confinement.ts";
 import type { Contents } from "./contents.ts";
 import { type FrozenCopy, withFrozenCopy } from "./frozen-copy.ts";
-import { copiesFolder } from "./kept-folders.ts";
 import { LAUNCHERS } from "./launchers.ts";
 import { hasMountBelow, mountPoints, realPathOf } from "./linux-host.ts";
 import { relocate } from "./relocation.ts";
@@ -62,7 +61,9 @@ export function withFrozenPlace<T>(
 ): Promise<T> {
   const { kind, contents, baseContents, signal } = request;
   const withCopies = (copy: FrozenCopy, base?: FrozenCopy): Promise<T> =>
-    withScratchFolder((temporary) => use(placeOf(project, request, { copy, base, temporary })));
+    withScratchFolder((scratch) =>
+      withScratchFolder((own) => use(placeOf(project, request, { copy, base, scratch, own }))),
+    );
   return withFrozenCopy(project, { contents, form: LAUNCHERS[kind].form, signal }, (copy) => {
     if (!baseContents) return withCopies(copy);
     // Never an overlay: the absolute paths in its ignored files would lead to the code after the change.
@@ -73,10 +74,9 @@ export function withFrozenPlace<T>(
 function placeOf(
   project: Project,
   { kind, contents, programFolder, network }: PlaceRequest,
-  { copy, base, temporary }: { copy: FrozenCopy; base: FrozenCopy | undefined; temporary: string },
+  folders: Pick<Confinement, "copy" | "base" | "scratch" | "own">,
 ): FrozenPlace {
-  const [scratch, own] = [join(temporary, "scratch"), join(temporary, "own")];
-  for (const folder of [scratch, own]) mkdirSync(folder);
+  const { copy, base, scratch } = folders;
   const overlaid = kind === "overlay" ? [...contents.ignored] : [];
   const inProject = (path: string): string => join(project.root, toText(path));
   const linked = overlaid
@@ -86,9 +86,8 @@ function placeOf(
     .filter((path) => path.endsWith("node_modules"))
     .map((path) => join(inProject(path), ".vite"))
     .filter(existsSync);
-  const folders = { liveRoot: project.root, copiesFolder: copiesFolder(project.root), scratch, own, linked };
   const launcher = (): Launcher => {
-    const launch = LAUNCHERS[kind].launcherFor({ ...folders, copy, base, programFolder, network });
+    const launch = LAUNCHERS[kind].launcherFor({ ...folders, liveRoot: project.root, linked, programFolder, network });
     return { ...launch, env: { ...environmentIn(project, copy, kind), ...launch.env } };
   };
   return { root: copy.root, base: base?.root, scratch, renamed, launcher };

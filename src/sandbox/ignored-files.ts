@@ -4,8 +4,8 @@ import { hasCode } from "../errors.ts";
 import { fields, fileAt, git, notEntering, toText } from "../git/git.ts";
 import { GITLINK } from "../git/private-index.ts";
 import { repositoryAt } from "../git/working-files.ts";
-import { isInFolders, ownFolders, type Project } from "../project/project.ts";
-import { outermostIgnored, parentOf } from "./contents.ts";
+import { ignoredPaths, isInFolders, ownFolders, type Project } from "../project/project.ts";
+import { outermostOf, parentOf } from "./contents.ts";
 
 /** Worktrees often share one of these through a link. Any other linked folder may be a whole disk of data. */
 const DEPENDENCIES = /(?:^|\/)(?:node_modules|vendor|\.?venv)$/;
@@ -23,7 +23,7 @@ export async function ignoredEntries(project: Project): Promise<string[]> {
 async function entriesIn(root: string, skipped: string[]): Promise<string[]> {
   const skips = skipped.map((folder) => notEntering(toText(folder)));
   let [entries, listing] = await Promise.all([
-    outermostIgnored(root),
+    ignoredPaths(root).then(outermostOf),
     git({ root }, ["ls-files", "-z", "--stage", "--others", "--exclude-standard", ...skips]),
   ]);
   for (const line of fields(listing)) {

@@ -28,16 +28,25 @@ const FREE = `${LEASE}free`;
 const HELD = `${LEASE}${OWNER}`;
 const PROJECT = "project";
 
-/** Where this user's copies are kept. It is never inside the project, since the two are layers of one overlay. */
-export function copiesFolder(root?: string): string {
-  const candidates = [
-    join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "crucible", "copies"),
-    join(tmpdir(), `crucible-copies-${process.getuid?.()}`),
-  ];
-  const found = candidates.find((folder) => !(root && isInside(root, folder)) && makePrivate(folder));
+/** The folders in which this user's copies may be, the first choice first. */
+export function placesForCopies(): string[] {
+  const cache =
+    process.env.XDG_CACHE_HOME || join(homedir(), process.platform === "darwin" ? "Library/Caches" : ".cache");
+  const shared = ["/var/tmp", tmpdir()].map((folder) => join(folder, `crucible-copies-${process.getuid?.()}`));
+  return [join(cache, "crucible", "copies"), ...shared];
+}
+
+/**
+ * Never inside the project, since the two are layers of one overlay. A copy whose own path the checks see avoids a
+ * folder such as `.cache`: some programs, Express among them, refuse a file that has one in its path.
+ */
+export function copiesFolder({ root, isSeen }: { root?: string; isSeen?: boolean } = {}): string {
+  const places = placesForCopies().filter((folder) => !(root && isInside(root, folder)));
+  const preferred = isSeen ? places.slice(0, -1).filter((folder) => !folder.includes("/.")) : [];
+  const found = [...preferred, ...places].find(makePrivate);
   if (found) return realpathSync(found);
   throw new UserError(
-    `Checks run on a copy of the project, and there is no place for one. Set XDG_CACHE_HOME to a folder of yours outside the project. Tried: ${candidates.join(", ")}`,
+    "Checks run on a copy of the project, and there is no place for one. Set XDG_CACHE_HOME to a folder of yours outside the project.",
   );
 }
 
@@ -54,6 +63,8 @@ function makePrivate(folder: string): boolean {
 
 interface Wanted {
   root: string;
+  /** Whether the checks will see the folder's own path. */
+  isSeen: boolean;
   /** Folders of one purpose are never lent for another. */
   purpose: string;
   /** Picks among the free folders. */
@@ -62,7 +73,7 @@ interface Wanted {
 
 /** Lends `use` a folder that lasts from one pass to the next, and that nobody else has meanwhile. */
 export async function withKeptFolder<T>(wanted: Wanted, use: (folder: string) => Promise<T>): Promise<T> {
-  const parent = copiesFolder(wanted.root);
+  const parent = copiesFolder(wanted);
   const prefix = `${sha256(`${wanted.purpose} ${wanted.root}`).slice(0, 12)}-`;
   const names = readdirSync(parent);
   const own = names.filter((name) => name.startsWith(prefix)).map((name) => join(parent, name));

@@ -9,7 +9,7 @@ const SYSTEM_CACHES = '(regex #"^/private/var/folders/[^/]+/[^/]+/(C/|T/xcrun_db
 
 export function profileLauncher(confinement: Confinement): Launcher {
   const temporary = join(confinement.own, "tmp");
-  mkdirSync(temporary);
+  mkdirSync(temporary, { recursive: true });
   const listing = confinement.network
     ? ""
     : execFileSync("/usr/sbin/netstat", ["-an", "-p", "tcp"], { encoding: "utf8" });

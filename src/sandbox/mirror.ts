@@ -126,16 +126,14 @@ function visitEntry(walk: Walk, path: string, source: Stats | undefined): void {
   else if (source?.isSymbolicLink()) ifReadable(() => symlinkSync(linkTarget(walk, path), file));
 }
 
+/** A link is never current: it is as quick to make as to compare. */
 function isCurrent({ last, move }: Walk, source: Stats, present: Stats): boolean {
-  if (!last || source.ctimeMs >= last.began || present.ctimeMs > last.ended || source.mode !== present.mode)
-    return false;
-  // A link may have come with a renamed folder, and is quicker to make than to compare.
-  const mayDifferInSize = move.from !== move.to && source.size <= LARGEST_RELOCATED;
-  return (
-    source.isFile() &&
-    Math.abs(source.mtimeMs - present.mtimeMs) < 0.01 &&
-    (mayDifferInSize || source.size === present.size)
-  );
+  const isUntouched = last !== undefined && source.ctimeMs < last.began && present.ctimeMs <= last.ended;
+  // A file that came with a renamed folder has an old change time.
+  const mayBeRelocated = move.from !== move.to && source.size <= LARGEST_RELOCATED;
+  const looksAlike =
+    Math.abs(source.mtimeMs - present.mtimeMs) < 0.01 && (mayBeRelocated || source.size === present.size);
+  return isUntouched && source.isFile() && source.mode === present.mode && looksAlike;
 }
 
 function remove(file: Buffer): void {
@@ -173,7 +171,7 @@ async function copyOne({ folders, move }: Walk, path: string, stats: Stats): Pro
       await writeFile(target, relocated, "latin1");
       await chmod(target, stats.mode);
     } else await copyFile(source, target, constants.COPYFILE_FICLONE);
-    await utimes(target, stats.atimeMs / 1000, stats.mtimeMs / 1000);
+    await utimes(target, new Date(), stats.mtimeMs / 1000);
   } catch (error) {
     if (!hasCode(error, ...UNREADABLE) || existsSync(target)) throw error;
   }

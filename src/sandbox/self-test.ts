@@ -88,7 +88,6 @@ function trialConfinement(kind: SandboxKind, temporary: string, kept: string): C
   return {
     liveRoot,
     copy: { folder, root: liveRoot, underneath: [liveRoot], borrowed: [] },
-    copiesFolder: copiesFolder(),
     scratch: made(temporary, "scratch"),
     own: made(temporary, "own"),
     linked: [],

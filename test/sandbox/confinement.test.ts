@@ -99,7 +99,7 @@ describe.each(KINDS)("with the sandbox %s", (kind) => {
 it.for(["overlay", "none"])(
   "leaves nothing after kill -9 that the next pass does not clear, with %s",
   async (kind, { skip }) => {
-    const { crucible, outside, home, run } = await frozenProject(kind, skip, { a: "" });
+    const { crucible, outside, run } = await frozenProject(kind, skip, { a: "" });
     const { command, running } = sleeper();
     const TMPDIR = (process.env.TMPDIR = join(outside, "tmp"));
     mkdirSync(TMPDIR);
@@ -111,7 +111,7 @@ it.for(["overlay", "none"])(
     await checking;
     await expect.poll(running, { timeout: 30_000 }).toEqual([]);
     await run("true");
-    expect([readdirSync(TMPDIR), readdirSync(join(home, ".cache/crucible/copies")).length]).toEqual([[], 1]);
+    expect([readdirSync(TMPDIR), readdirSync(join(outside, "cache/crucible/copies")).length]).toEqual([[], 1]);
   },
 );
 
@@ -165,7 +165,7 @@ it("overlays a home folder that holds the project and a mount", async ({ skip })
 
 it("removes the copies of projects that are gone or were left alone for a week", async ({ skip }) => {
   const { run, outside } = await frozenProject("none", skip);
-  const copies = join(outside, "home/.cache/crucible/copies");
+  const copies = join(outside, "cache/crucible/copies");
   const roots = { gone: join(outside, "gone"), old: outside, recent: outside };
   for (const [name, root] of Object.entries(roots)) writeFiles(join(copies, name), { project: root, "lease-free": "" });
   utimesSync(join(copies, "old"), 0, 0);

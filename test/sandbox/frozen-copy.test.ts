@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { chmodSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { openProject } from "../../src/project/project.ts";
 import { contentsOf } from "../support/workspace.ts";
 import { frozenProject, KINDS } from "./support.ts";
@@ -127,6 +127,28 @@ it("follows the time of a file that was edited, built and then put back", async 
   expect(await run("test source -nt out && echo stale")).toBe("stale");
 });
 
+it("shows the checks no hidden folder in the path of their copy", async ({ skip }) => {
+  const { run } = await frozenProject("none", skip);
+  delete process.env.XDG_CACHE_HOME;
+  const root = await run("pwd");
+  rmSync(join(root, "../.."), { recursive: true });
+  expect(root).not.toContain("/.");
+});
+
+it("makes no second copy for a script that has a BASE of its own", async ({ skip }) => {
+  const { run } = await frozenProject("none", skip);
+  expect(await run('printenv B""ASE || true\nBASE=http://localhost\necho "$BASE"')).toBe("http://localhost");
+});
+
+it("mends a copy from which files were cleared", async ({ skip }) => {
+  const { run, outside } = await frozenProject("overlay", skip, { a: "a" });
+  await run("true");
+  const copies = join(outside, "cache/crucible/copies");
+  rmSync(join(copies, readdirSync(copies)[0], "copy/project/a"));
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 60 * 60 * 1000 });
+  expect(await run("cat a").finally(() => vi.useRealTimers())).toBe("a");
+});
+
 it("works in a linked worktree", async ({ skip }) => {
   const { run, git, outside, project, write } = await frozenProject("overlay", skip, { a: "main" });
   git("worktree", "add", "-qb", "side", join(outside, "side"));
@@ -162,11 +184,11 @@ it("passes over an ignored folder that it cannot read", async ({ skip }) => {
 });
 
 it("keeps its copies and the project's state from other users", async ({ skip }) => {
-  const { run, home, project, keep } = await frozenProject("none", skip, { a: "" });
+  const { run, outside, project, keep } = await frozenProject("none", skip, { a: "" });
   await keep();
   chmodSync(project.stateRoot, 0o755);
   await run("true");
-  const copies = join(home, ".cache/crucible/copies");
+  const copies = join(outside, "cache/crucible/copies");
   const folders = [project.stateRoot, copies, join(copies, readdirSync(copies)[0])];
   expect(folders.map((folder) => statSync(folder).mode & 0o777)).toEqual([0o700, 0o700, 0o700]);
 });

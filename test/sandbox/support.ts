@@ -24,6 +24,7 @@ exec "$REAL" "$@"`;
 
 /** Makes this process use one kind of sandbox, or skips the test where that kind does not work. */
 export async function useSandbox(kind, { outside }, skip) {
+  process.env.XDG_CACHE_HOME = join(outside, "cache");
   if (kind === "none") process.env.CRUCIBLE_SANDBOX = "off";
   if (kind === "bind") process.env.PATH = pathWithBubblewrap(outside, WITHOUT_OVERLAYS);
   const found = await findSandbox();
