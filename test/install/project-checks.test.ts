@@ -38,6 +38,7 @@ it.each([
       "tests-ml": "cd ml && python3 -m pytest",
     },
   ],
+  ["bare node:test files", { "a.test.mjs": 'import "node:test";' }, { tests: "node --test" }],
   ["a Makefile", { Makefile: "check: all\n\t./t\n" }, { tests: "make check" }],
   [
     "bare unittest files",

@@ -34,7 +34,7 @@ function most(row: Tally[] | undefined, status: TestResult["status"]): number {
   return row ? Math.max(...row.map((tally) => tally[status])) : 0;
 }
 
-export function hasFailingTest({ tests }: SuiteReport): boolean {
+function hasFailingTest({ tests }: SuiteReport): boolean {
   return tests.some(({ status }) => status === "failed");
 }
 

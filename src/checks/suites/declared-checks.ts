@@ -63,6 +63,11 @@ async function nodeCommand(folder: Folder, purpose: Purpose): Promise<string | u
   return undefined;
 }
 
+async function bareNodeCommand(folder: Folder, purpose: Purpose): Promise<string | undefined> {
+  const test = purpose === "tests" ? folder.paths().find((path) => /\.test\.[cm]?js$/.test(path)) : undefined;
+  return test !== undefined && (await folder.read(test)).includes("node:test") ? "node --test" : undefined;
+}
+
 async function pythonCommand(folder: Folder, purpose: Purpose): Promise<string | undefined> {
   const python = [".venv/bin/python", "venv/bin/python"].find(folder.hasOnDisk) ?? "python3";
   const settings = (await Promise.all(PYTHON_SETTINGS.map(folder.read))).join("\n");
@@ -170,8 +175,11 @@ export async function declaredChecks(
     }
   }
   if (checks.size > 0) return Object.fromEntries([...checks].slice(0, MAX_CHECKS));
-  // Python needs no manifest.
+  // The runners that come with Python and Node need no manifest.
   const root = openFolder(project, tree, paths, ".");
-  const line = (await makeCommand(root, purpose)) ?? (await pythonCommand(root, purpose));
+  const line =
+    (await makeCommand(root, purpose)) ??
+    (await pythonCommand(root, purpose)) ??
+    (await bareNodeCommand(root, purpose));
   return line === undefined ? {} : { [purpose]: line };
 }
