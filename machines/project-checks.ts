@@ -70,7 +70,9 @@ export function judgeProjectChecks(
     regressions.filter(isExcused).map((regression) => {
       const files = edits ? regression.excusedBy.filter(isListed) : regression.excusedBy;
       const excuse = edits ? "Excused by edits" : "This refuses the work unless edits lists one of";
-      return `${name}: ${describe(regression)}. ${excuse}: ${files.slice(0, FILES_IN_REMEDY).join(", ")}`;
+      const { count, names } = regression.tests;
+      const rest = count > names.length ? `. ${name}.tests.txt, beside the capture, names the rest` : "";
+      return `${name}: ${describe(regression)}. ${excuse}: ${files.slice(0, FILES_IN_REMEDY).join(", ")}${rest}`;
     }),
   );
   const unknown = `"Before" is not known: ${lostLockfiles.join(", ")} changed and the old dependencies are gone, so what fails on both trees may have passed with them`;

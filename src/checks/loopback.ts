@@ -27,18 +27,20 @@ const CONNECT_MS = 5000;
 /** What curl sends. Many servers answer 404 or 406 to a request that accepts nothing. */
 const USUAL_HEADERS = { accept: "*/*", "user-agent": "crucible" };
 
+async function onceOpen(socket: Socket, event: string): Promise<Socket | undefined> {
+  try {
+    await once(socket, event, { signal: AbortSignal.timeout(CONNECT_MS) });
+    return socket;
+  } catch {
+    socket.destroy();
+    return undefined;
+  }
+}
+
 /** A service may listen on either address, whichever `localhost` means here. */
 async function connectTo(port: number): Promise<Socket | undefined> {
-  for (const host of ["127.0.0.1", "::1"]) {
-    const socket = connect({ host, port });
-    try {
-      await once(socket, "connect", { signal: AbortSignal.timeout(CONNECT_MS) });
-      return socket;
-    } catch {
-      socket.destroy();
-    }
-  }
-  return undefined;
+  const open = (host: string): Promise<Socket | undefined> => onceOpen(connect({ host, port }), "connect");
+  return (await open("127.0.0.1")) ?? open("::1");
 }
 
 export async function acceptsConnections(port: number): Promise<boolean> {
@@ -60,15 +62,9 @@ export async function freePort(taken: readonly (number | undefined)[]): Promise<
 /** A local service's certificate is its own, so it is not verified. Gives nothing if the port does not speak TLS. */
 async function connectOverTls(port: number): Promise<Socket | undefined> {
   const [socket, tls] = await Promise.all([connectTo(port), import("node:tls")]);
-  if (!socket) return undefined;
-  const secure = tls.connect({ socket, servername: "localhost", rejectUnauthorized: false });
-  try {
-    await once(secure, "secureConnect", { signal: AbortSignal.timeout(CONNECT_MS) });
-    return secure;
-  } catch {
-    secure.destroy();
-    return undefined;
-  }
+  return (
+    socket && onceOpen(tls.connect({ socket, servername: "localhost", rejectUnauthorized: false }), "secureConnect")
+  );
 }
 
 /**

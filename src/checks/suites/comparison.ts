@@ -49,7 +49,9 @@ export function passesNothing(run: SuiteReport): boolean {
 /** What held in every run `before`, and in no run `after`. */
 export function differencesBetween(before: SuiteReport[], after: SuiteReport[]): Difference[] {
   const ranOn = after.every(({ ending }) => ending === "timed-out");
-  if (ranOn && before.every(({ ending }) => ending !== "timed-out")) return [{ change: "unfinished" }];
+  // A suite that could not even start before may simply be a slow one.
+  if (ranOn && before.every((run) => run.ending !== "timed-out" && !passesNothing(run)))
+    return [{ change: "unfinished" }];
   const wasGreen = before.every(({ ending }) => ending === "passed");
   const isUnreadToTheEnd = ranOn || [...before, ...after].every(({ isCut }) => isCut);
   const [old, now] = [tallies(before), tallies(after)];

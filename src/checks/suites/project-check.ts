@@ -34,13 +34,13 @@ async function dropStaleFailures({ network }: ProjectCheck, before: Runs, after:
   if (!before.hasFresh && hasFailed && mayHaveChanged && after.latest.ending !== "passed") await before.startOver();
 }
 
-function whyNotRun({ name, timeout, network }: ProjectCheck, runs: SuiteRun[], latest: SuiteRun): NotRun | undefined {
+function whyNotRun({ name, timeout, network }: ProjectCheck, before: Runs, { all, latest }: Runs): NotRun | undefined {
   const key = `checks.${name} in .crucible/config.json`;
-  if (runs.every(({ ending }) => ending === "timed-out")) {
-    const remedy = `It outlasts ${timeout} s on both trees. Give ${key} a longer "timeout", or a quicker command`;
+  if (all.every(({ ending }) => ending === "timed-out")) {
+    const remedy = `It outlasts ${timeout} s, and did no better on the base tree. Give ${key} a longer "timeout", or a quicker command`;
     return { cause: "too-slow", remedy };
   }
-  if (!runs.every(passesNothing)) return undefined;
+  if (![...before.all, ...all].every(passesNothing)) return undefined;
   const opening = latest.sandboxed && !network ? ', add "network": true if it needs a server or the internet' : "";
   const seen = latest.quote && ` (${latest.quote})`;
   const remedy = `It passes nothing on either tree${seen}. Install what it needs${opening}, or correct ${key}`;
@@ -106,7 +106,7 @@ export async function runProjectCheck(check: ProjectCheck, setting: CheckSetting
   await dropStaleFailures(check, before, after);
   const differences = await confirmedDifferences(before, after);
   const { latest } = after;
-  const notRun = differences.length === 0 ? whyNotRun(check, [...before.all, ...after.all], latest) : undefined;
+  const notRun = differences.length === 0 ? whyNotRun(check, before, after) : undefined;
   const { sandboxed } = latest;
   const result = { name, run, sandboxed, capture: await store(`${name}.txt`, latest.capture) };
   if (notRun) {

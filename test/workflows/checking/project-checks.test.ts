@@ -158,6 +158,14 @@ describe("a check traps nobody", () => {
     expect((await project.judge({ "b.txt": "" }, { afresh: true })).check.notRun).toEqual(first.check.notRun);
   });
 
+  it("when the work mends a suite that could not start, and it turns out to be slow", async () => {
+    const project = await suite({}, { run: "test -e mended && sleep 600", timeout: 1 });
+    expect((await project.judge({ mended: "" })).check).toMatchObject({
+      regressions: [],
+      notRun: { cause: "too-slow" },
+    });
+  });
+
   it("when it passes nothing on either tree", async () => {
     const { check } = await (await suite({}, { run: "no-such-runner" })).judge({ "a.txt": "" });
     expect(check.notRun).toMatchObject({ cause: "passes-nothing", remedy: expect.stringContaining("no-such-runner") });
