@@ -14,13 +14,14 @@ import { committedTasks, flood, forge, largeForge, verifiers } from "./forges.ts
 import { hooks } from "./hook-overhead.ts";
 import { indexing, log, skills } from "./libraries.ts";
 import type { Figure, Row } from "./measure.ts";
-import { start, stop, untidy, verify } from "./repositories.ts";
+import { branch, start, stop, untidy, verify } from "./repositories.ts";
 
 const ROWS: Record<string, Row> = {
   start,
   verify,
   stop,
   untidy,
+  branch,
   forge,
   prove,
   "large-forge": largeForge,
