@@ -17,25 +17,41 @@ export function wholeCaptures(run: ForgeState, results: readonly CheckResult[] =
   return capturePaths(run, results).map((path) => fileExhibit(path, () => readArtifact(run, path).toString()));
 }
 
-/** For checks that the brief has already spelled out: what came of each, under the file's own line numbers. */
+const SAID_ELSEWHERE = /^(?:claim|expected|command|duration):/;
+
+/** For checks that the brief has already spelled out: what came of each. */
 export function outcomesIn(run: ForgeState, results: readonly CheckResult[] = []): Exhibit[] {
+  return fieldsOf(run, results, (field) => !SAID_ELSEWHERE.test(field));
+}
+
+/** For checks whose failure is expected: why each failed, without its output. */
+export function reasonsIn(run: ForgeState, results: readonly CheckResult[] = []): Exhibit[] {
+  return fieldsOf(
+    run,
+    results,
+    (field) => !SAID_ELSEWHERE.test(field) && !/^(?:stdout|stderr|headers|body)\b/.test(field),
+  );
+}
+
+/** For probes that passed: what each claims and printed, without its script. */
+export function claimsIn(run: ForgeState, results: readonly CheckResult[] = []): Exhibit[] {
+  return fieldsOf(run, results, (field) => field.startsWith("claim:") || !SAID_ELSEWHERE.test(field));
+}
+
+/** Some of each capture, under the file's own line numbers. A line that starts with a bar belongs to the field above it. */
+function fieldsOf(run: ForgeState, results: readonly CheckResult[], isWanted: (field: string) => boolean): Exhibit[] {
   return capturePaths(run, results).map((path) => {
     let numbers: number[] = [];
     const read = (): string => {
       const lines = linesOf(readArtifact(run, path).toString());
-      numbers = linesOfOutcome(lines);
+      let isShown = true;
+      numbers = lines.flatMap((line, index) => {
+        if (!line.startsWith("|")) isShown = isWanted(line);
+        return isShown ? [index + 1] : [];
+      });
       return numbers.map((number) => lines[number - 1]).join("\n");
     };
     return { path, read, lineNumber: (index) => numbers[index] };
-  });
-}
-
-/** A line that starts with a bar belongs to the field above it. */
-function linesOfOutcome(lines: string[]): number[] {
-  let isRepeated = false;
-  return lines.flatMap((line, index) => {
-    if (!line.startsWith("|")) isRepeated = /^(?:claim|expected|command|duration):/.test(line);
-    return isRepeated ? [] : [index + 1];
   });
 }
 

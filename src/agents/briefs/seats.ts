@@ -9,9 +9,9 @@ import { approvalOf } from "../../../machines/tallies.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { code } from "../../text/markdown.ts";
-import { outcomesIn, screenshotSection, wholeCaptures } from "./captures.ts";
+import { claimsIn, outcomesIn, reasonsIn, screenshotSection, wholeCaptures } from "./captures.ts";
 import type { Section } from "./compose.ts";
-import { listExhibit } from "./exhibit.ts";
+import { type Exhibit, listExhibit } from "./exhibit.ts";
 import {
   amendmentExhibits,
   changeSections,
@@ -60,7 +60,7 @@ function planReview(run: ForgeState): Section[] {
       exhibits: amendmentExhibits(amendments),
       weight: 3,
     },
-    { ...baselineSection(run, context.baseline?.results), weight: 3 },
+    { ...baselineSection(run, outcomesIn(run, context.baseline?.results)), weight: 3 },
   ];
 }
 
@@ -98,7 +98,7 @@ function workReview(run: ForgeState, panel: Panel): Section[] {
       exhibits: patchAt(run, PLACES.sinceLastAttempt),
       weight: 2,
     },
-    baselineSection(run, before),
+    baselineSection(run, reasonsIn(run, before)),
     validationSection(run),
     projectChecksSection(run, "seat"),
     failedEarlierSection(
@@ -112,8 +112,8 @@ function workReview(run: ForgeState, panel: Panel): Section[] {
     },
     {
       title: "Probes that passed",
-      text: "Further checks, which were written to find faults in the work.",
-      exhibits: wholeCaptures(
+      text: "Further checks, which were written to find faults in the work. Each file also holds its script.",
+      exhibits: claimsIn(
         run,
         context.probing?.results.filter(({ status }) => status === "PASS"),
       ),
@@ -159,7 +159,7 @@ function ruledProbesSection(run: ForgeState): Section {
   };
 }
 
-function baselineSection(run: ForgeState, results: CheckResult[] | undefined): Section {
+function baselineSection(run: ForgeState, exhibits: Exhibit[]): Section {
   const { setupFailure, lostDependencies } = run.context.before ?? run.context.baseline ?? {};
   const ordinary =
     "Crucible ran the criteria on the base tree, the project without the work. A `change` criterion is meant to fail here.";
@@ -167,7 +167,7 @@ function baselineSection(run: ForgeState, results: CheckResult[] | undefined): S
 itself is what makes it start.`;
   const unknown = `How things were before is not known: the work changed a lockfile, and the old dependencies are gone, so the base \
 tree ran with the new ones. Judge from the diff whether it is what makes the criteria pass.`;
-  const exhibits = outcomesIn(run, results);
+
   const title = "Captures before the change";
   if (lostDependencies)
     return { title, text: unknown, exhibits: [...listExhibit("lockfiles", lostDependencies), ...exhibits] };
