@@ -5,9 +5,11 @@ import { WORKFLOWS } from "../../machines/workflows.ts";
 import { isInstalled } from "../agents/call.ts";
 import { settingsFor } from "../workflows/forge/cast.ts";
 import { activationOf } from "../evidence/activation.ts";
+import { currentRun } from "../evidence/current-run.ts";
+import { NewerFormatError } from "../evidence/journal.ts";
 import { Run } from "../evidence/run.ts";
 import { kindOfRun, listRunIds } from "../evidence/run-ids.ts";
-import { artifactGaps } from "../gate/recorded-files.ts";
+import { artifactGaps, lacksProof } from "../gate/recorded-files.ts";
 import { redact } from "../evidence/redaction.ts";
 import { ACCEPT_COMMAND, unacceptedCommands } from "../project/accepted-config.ts";
 import { executorConfigProblem } from "../project/executor-config.ts";
@@ -36,6 +38,7 @@ export interface Finding {
 }
 
 const OLDEST_NODE = "v20.17";
+const UPDATE = "Update Crucible";
 
 type Check = <T>(name: string, input: T | undefined, remedy: string, look: Look<T>) => Promise<void>;
 /** Returns what it saw, or throws. */
@@ -72,12 +75,7 @@ export async function diagnose(cwd: string, named?: Installer[]): Promise<Findin
     );
   await check("other tools", found.project, "crucible setup", otherTools);
   await check("activation", found.project, "crucible enable", activation);
-  await check(
-    "evidence",
-    found.project,
-    "Restore the files from git. If they are gone for good, remove that run's folder from runs/ and prove the work again",
-    evidence,
-  );
+  await check("evidence", found.project, "crucible fix", evidence);
   return findings;
 }
 
@@ -88,7 +86,7 @@ function checkInto(findings: Finding[], prefix = ""): Check {
       if (input === undefined) findings.push({ name, status: "skipped", detail: "needs a check that failed above" });
       else findings.push({ name, status: "ok", detail: await look(input) });
     } catch (error) {
-      const remedy = error instanceof Fault ? error.remedy : usualRemedy;
+      const remedy = error instanceof Fault ? error.remedy : error instanceof NewerFormatError ? UPDATE : usualRemedy;
       findings.push({ name, status: "failed", detail: messageOf(error), remedy });
     }
   };
@@ -96,17 +94,18 @@ function checkInto(findings: Finding[], prefix = ""): Check {
 
 async function diagnoseHost(check: Check, host: Installer, cwd: string, project: Project | undefined): Promise<void> {
   const setup = `crucible setup --host ${host.name}`;
-  const found: { cwd?: string; gate?: InstalledGate } = {};
-  await check("version", cwd, host.howToUpdate, async () => {
-    if (!isInstalled(host.name))
-      throw new Fault(`\`${host.name}\` is not on PATH`, `Install ${host.title}, then: ${setup}`);
-    const version = await versionOfProgram(host.name, cwd);
-    if (isOlder(version, host.oldestVersion))
+  const isThere = isInstalled(host.name);
+  const found: { isTooOld?: boolean; gate?: InstalledGate } = {};
+  if (isThere) {
+    await check("version", cwd, host.howToUpdate, async () => {
+      const version = await versionOfProgram(host.name, cwd);
+      found.isTooOld = isOlder(version, host.oldestVersion);
+      if (!found.isTooOld) return `${host.title} ${version}`;
       throw new UserError(`${host.title} is at ${version}, and the oldest that is supported is ${host.oldestVersion}`);
-    found.cwd = cwd;
-    return `${host.title} ${version}`;
-  });
-  await check("plugin", found.cwd, setup, async () => {
+    });
+  }
+  await check("plugin", found.isTooOld ? undefined : cwd, setup, async () => {
+    if (!isThere) throw new Fault(`\`${host.name}\` is not on PATH`, `Install ${host.title}, then: ${setup}`);
     found.gate = await host.inspect(cwd);
     const [installed, ours] = [versionOf(found.gate.folder), versionOf(pluginRoot())];
     if (installed !== ours) throw new UserError(`it is at ${installed}, and this CLI is at ${ours}`);
@@ -189,8 +188,11 @@ function evidence(project: Project): string {
   const ids = listRunIds(project);
   for (const id of ids) {
     const workflow = WORKFLOWS.find(({ kind }) => kind === kindOfRun(id));
-    if (!workflow) throw new Fault(`run ${id} is of a kind that this version does not know`, "Update Crucible");
-    const [gap] = artifactGaps(Run.open(workflow, project, id));
+    if (!workflow) throw new Fault(`run ${id} is of a kind that this version does not know`, UPDATE);
+    const run = Run.open(workflow, project, id);
+    // Local folders stay when the branch changes, and the proof goes with its branch.
+    if (lacksProof(run) && id !== currentRun(project)?.id) continue;
+    const [gap] = artifactGaps(run);
     if (gap) throw new UserError(gap.reason);
   }
   return ids.length === 0 ? "no runs yet" : `every journal and hash holds (runs: ${ids.length})`;

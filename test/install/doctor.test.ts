@@ -24,6 +24,15 @@ describe("doctor", () => {
     expect(contentsOf(project.root)).toEqual(before);
   });
 
+  it("does not miss the proof of a run that is on another branch", async () => {
+    const project = forgeProject();
+    project.git("checkout", "-qb", "feature");
+    await project.forge();
+    project.commit();
+    project.git("checkout", "-q", "main");
+    expect((await project.crucible(["doctor"])).stdout).toMatch(/^ok +evidence .*runs: 1/m);
+  });
+
   it.each([
     [
       "runtime",

@@ -64,7 +64,7 @@ function outputOf(reply: Reply, hookEventName: string): object | undefined {
     case "proceed":
       if (!reply.toUser && !reply.toAgent) return undefined;
       return { systemMessage: reply.toUser, ...(reply.toAgent && specific({ additionalContext: reply.toAgent })) };
-    // The hook has noted `crucible next --ask` already, and Crucible cannot start within Codex's sandbox.
+    // The hook has noted `crucible next --ask` already, and Codex's shell may have no `crucible` on its PATH.
     case "allow":
       return specific({ permissionDecision: "allow", updatedInput: { command: "echo Ask now, and end your turn." } });
     case "deny":
