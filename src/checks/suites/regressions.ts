@@ -51,6 +51,11 @@ export async function groupRegressions(work: Work, { differences, run, baseTests
   const settings = (baseTests?.restorations ?? []).filter(({ role }) => role === "settings").map(({ path }) => path);
   const withBaseTests = new Map(baseTests?.all.map((difference) => [keyOf(difference), difference.change]));
   const named = testFilesNamedIn(run.capture, paths);
+  // Most runners fail when they find no test, so work that deletes the last one cannot leave the check passing.
+  const lost = differences.flatMap(({ test }) => (test ? [filesOf(test)] : []));
+  const suite = lost.length > 0 ? lost.flat() : paths.filter((path) => testArtifactKind(path) === "test file");
+  const isEmptied =
+    run.tests.length === 0 && suite.length > 0 && suite.every((path) => changed.get(path) === "deleted");
 
   const groups = new Map<string, Group>();
   const add = ({ test }: Difference, group: Omit<Group, "names">): void => {
@@ -63,6 +68,8 @@ export async function groupRegressions(work: Work, { differences, run, baseTests
     const own = test ? filesOf(test) : [];
     const isSilenced = withBaseTests.get(keyOf(difference)) === "failed" && own.length > 0 && own.every(isUntouched);
     if (change === "unfinished") add(difference, { change, withBaseTests: false, excusedBy: [] });
+    else if (isEmptied && !test)
+      add(difference, { change: "gone", withBaseTests: false, excusedBy: [...new Set(suite)] });
     else if (change === "failed" || isSilenced) {
       // The work could have updated a test in a file that it changed, so one that still fails there is not obsolete.
       const excusedBy = (own.length > 0 ? own : named).filter(isUntouched);

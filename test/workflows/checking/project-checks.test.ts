@@ -145,6 +145,11 @@ describe("a check traps nobody", () => {
     expect((await project.judge(change)).check).toMatchObject({ passed: 3, regressions: [] });
   });
 
+  it("when the work deletes its last test, and the runner fails for lack of one", async () => {
+    const { status } = await (await suite()).judge({ "test/total.test.sh": null, "test/tax.test.sh": null });
+    expect([status(undefined), status(["test/tax.test.sh"]), status(["test"])]).toEqual(["PASS", "FAIL", "PASS"]);
+  });
+
   it("when a test has a new name each time", async () => {
     const project = await suite({ "test/id.test.sh": 'check "id $(od -An -N8 -tx8 /dev/urandom)" true\n' });
     expect((await project.judge({ "notes.txt": "" })).regressions).toEqual([]);
