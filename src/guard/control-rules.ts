@@ -93,6 +93,7 @@ function judgeCrucibleArguments(parsed: Arguments): Denial | undefined {
   if (setsUp && hasOption(parsed, "--tests --assurance --enforce --evidence-dir")) return SETTINGS;
   if (verb === "config" && (action === "set" || action === "unset" || hasOption(parsed, "--verifier"))) return SETTINGS;
   if (verb === "config" && action === "accept") return STANDING_CONSENT;
+  if (hasOption(parsed, "--from-hook")) return HOOK_ENTRY;
   if (hasOption(parsed, "--agent")) return OWN_JUDGES;
   if (optionValues(parsed, ROLE_FLAGS).some((backend) => SELF_APPOINTED.test(backend))) return OWN_BACKEND;
   return hasOption(parsed, "--yes -y") ? OWN_CONSENT : undefined;

@@ -2,12 +2,15 @@ import type { Publication } from "../guard/session-rules.ts";
 import { openProject } from "../project/project.ts";
 import { joinSession } from "../session/session-marks.ts";
 import { type Caller, runCommand } from "./engine.ts";
+import { noteRefusal } from "./holds.ts";
 import type { Reply } from "./protocol.ts";
 
 /** Before a push or a pull request: the work is proved first, and the call goes ahead only with its proof. */
 export async function onPublishing(publication: Publication, caller: Caller): Promise<Reply> {
-  const { id } = await joinSession(await openProject(caller.cwd), caller.arrival);
+  const project = await openProject(caller.cwd);
+  const { id } = await joinSession(project, caller.arrival);
   const { conclusion, output } = await runCommand({ session: id, command: "prove", publication }, caller);
+  if (conclusion?.status === "REFUSED") await noteRefusal(project, id);
   const unproved = `Crucible: Nothing was pushed, because the work could not be proved. Tell the user: ${output}`;
   const reason = conclusion ? conclusion.toAgent : unproved;
   const toUser = conclusion?.toUser || undefined;

@@ -22,7 +22,7 @@ interface Steps {
   result?: CommandResult;
 }
 
-const MOST_STRETCHES = 30;
+const MOST_TURNS = 30;
 const KEPT_OF_MESSAGE = 4000;
 const NOT_COMPLETE = "Crucible: not complete.";
 const UNPROVEN = "The files changed in this session, and no run proves the change.";
@@ -83,8 +83,8 @@ async function judgeTurn(root: string, caller: Caller, holds: Holds, isShellRunn
   });
   const reply = replyTo(ending, steps);
   const tree = steps.findings?.tree;
-  if (reply.type === "hold")
-    writeHolds(root, session.id, { refusals: holds.refusals + Number(ending !== "executing"), tree });
+  if (ending === "mending" || ending === "unprovable")
+    writeHolds(root, session.id, { refusals: holds.refusals + 1, tree });
   else if (ending === "notComplete") endTurn(root, session, { letGo: tree }, isShellRunning);
   else if (ending === "idle" || ending === "complete") endTurn(root, session, { letGo: undefined }, isShellRunning);
   return reply;
@@ -128,9 +128,9 @@ function endTurn(root: string, joined: Session, { letGo }: Pick<Session, "letGo"
 }
 
 function withTurnEnded(mark: Mark): Mark {
-  const { earlier = [], ...stretch } = mark;
+  const { earlier = [], ...turn } = mark;
   return {
     ...mark,
-    earlier: [...earlier, { ...stretch, until: Math.floor(Date.now() / 1000) }].slice(-MOST_STRETCHES),
+    earlier: [...earlier, { ...turn, until: Math.floor(Date.now() / 1000) }].slice(-MOST_TURNS),
   };
 }

@@ -1,10 +1,9 @@
 // A command that the user types is taken from the host itself, and run here. No model relays it and no shell sees it.
 import { openProject } from "../project/project.ts";
-import { workingTree } from "../session/marks.ts";
 import { joinSession, startTurn } from "../session/session-marks.ts";
 import type { Session } from "../session/sessions.ts";
 import { type Caller, runCommand } from "./engine.ts";
-import { writeHolds } from "./holds.ts";
+import { noteRefusal } from "./holds.ts";
 import { nodeDisk } from "./node-disk.ts";
 import type { Reply, SessionEvent } from "./protocol.ts";
 import { type Site, siteOf } from "./site.ts";
@@ -26,9 +25,7 @@ export async function onTypedCommand(
   const { conclusion, output } = await runCommand(call, { ...caller, cwd: site?.root ?? cwd });
   const toUser = conclusion?.toUser ?? output;
   if (site && conclusion?.toAgent !== undefined) {
-    if (conclusion.status === "REFUSED") {
-      writeHolds(site.root, arrival.id, { refusals: 1, tree: await workingTree(await openProject(site.root)) });
-    }
+    if (conclusion.status === "REFUSED") await noteRefusal(await openProject(site.root), arrival.id);
     return { type: "proceed", toUser: conclusion.whileHeld, toAgent: conclusion.toAgent };
   }
   // The command may have switched Crucible on, or changed the config, and that change is the user's.

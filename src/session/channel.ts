@@ -35,6 +35,7 @@ export interface RoleWanted {
   prompt: string;
   brief: string;
   model?: string;
+  cwd: string;
   hidden: string[];
 }
 

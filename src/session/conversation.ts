@@ -49,6 +49,12 @@ export function asLeadUp(conversation: Exchange[], reply: string): Exchange[] {
   return conversation.map((exchange) => ({ idleReply: reply, ...exchange })).slice(-MOST_LEADING_UP);
 }
 
+/** After a turn that added nothing to work that is still unproven, such as a question put in between. */
+export function withIdleTurn(conversation: Exchange[], reply: string): Exchange[] {
+  const last = conversation.at(-1);
+  return last ? conversation.with(-1, { idleReply: reply, ...last }) : conversation;
+}
+
 /** The end of the agent's message, if it asks something. What it says before that is its own account of the work. */
 export function questionIn(message: string): string | undefined {
   const paragraphs = message.trim().split(/\n\s*\n/);

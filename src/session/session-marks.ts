@@ -9,8 +9,8 @@ import { withStore } from "../git/private-index.ts";
 import { treeChanges } from "../git/tree-changes.ts";
 import { ensureStateFolder, type Project } from "../project/project.ts";
 import type { Arrival } from "./arrival.ts";
-import { aboutChange, asLeadUp, type EarlierTask } from "./conversation.ts";
-import { baseOf, markAtHead, stillAway, takeMark, workingTree } from "./marks.ts";
+import { aboutChange, asLeadUp, type EarlierTask, withIdleTurn } from "./conversation.ts";
+import { baseOf, markAtHead, stillAway, takeMark } from "./marks.ts";
 import { receiptFile, receiptsFolder, sessionFile, sessionsFolder } from "./session-places.ts";
 import {
   hasWritten,
@@ -61,11 +61,11 @@ export async function joinSession(project: Project, arrival: Arrival): Promise<S
 /** Clearing the conversation does not clear the tree, so unproven work passes to the next session with its task. */
 async function succeed(project: Project, former: Session, id: string): Promise<Omit<Session, "id" | "host">> {
   const { root } = project;
-  const { mark, background, isPaused, run, letGo, refused, conversation } = await settleSession(project, former);
+  const { lastMessage: _, proved: _proved, conversation, ...kept } = await settleSession(project, former);
   updateSession(root, former, { pid: undefined, endedIn: undefined });
-  const wasAtWork = hasWritten(root, former.id) || (run !== undefined && !letGo);
+  const wasAtWork = hasWritten(root, former.id) || (kept.run !== undefined && !kept.letGo);
   if (wasAtWork) writeFileSync(sessionFile(root, id, "wrote"), "");
-  return { mark, background, isPaused, run, letGo, refused, conversation: wasAtWork || letGo ? conversation : [] };
+  return { ...kept, endedIn: undefined, conversation: wasAtWork || kept.letGo ? conversation : [] };
 }
 
 /** Moves the mark if the run that the session drove has completed or been abandoned, by whoever. */
@@ -91,25 +91,35 @@ export async function settleSession(project: Project, session: Session): Promise
 export async function startTurn(project: Project, joined: Session): Promise<Session> {
   const { root } = project;
   const asking = sessionFile(root, joined.id, "asking");
+  const wasAsking = existsSync(asking);
+  const isPending = hasWritten(root, joined.id);
   const settled = await settleSession(project, joined);
-  const run = await drivenRun(project, settled);
-  const isLeftRefused = run?.status === "REFUSED" && !existsSync(asking);
+  const [run, mark] = await Promise.all([drivenRun(project, settled), takeMark(project)]);
+  const isUntouched = mark.tree === run?.context.tree;
+  // An agent that was interrupted while it mended the work, or that asks how to, is still at the same task.
+  const isLeftRefused = run?.status === "REFUSED" && !wasAsking && (isUntouched || !isPending);
   const session = isLeftRefused ? await leaveRefused(project, settled, run) : settled;
   for (const path of [asking, sessionFile(root, session.id, "holds")]) rmSync(path, { force: true });
 
-  const isPending = hasWritten(root, session.id);
-  const isOpen = ownsUnfinished(session.id, run) && run !== undefined && !isProof(run);
-  const mark = await takeMark(project);
-  if (isOpen || ((isPending || session.letGo) && !(await isProven(project, session)))) {
-    const letGo = session.letGo && !isPending ? mark.tree : session.letGo;
-    return updateSession(root, session, { letGo, completed: undefined });
+  const { lastMessage } = session;
+  const turn = { turnTree: wasAsking ? undefined : mark.tree, completed: undefined };
+  const isForging = run !== undefined && ownsUnfinished(session.id, run) && !isProof(run);
+  if (isForging || ((isPending || session.letGo) && !(await isProven(project, session, mark.tree)))) {
+    // Neither the user's own edits nor a plan that the agent has yet to start on are a reason to prove anything.
+    const rests = (session.letGo && !isPending) || (isForging && isUntouched && !wasAsking);
+    const wasIdle = lastMessage !== undefined && session.turnTree === mark.tree;
+    const conversation = wasIdle ? withIdleTurn(session.conversation, lastMessage) : session.conversation;
+    return updateSession(root, session, { ...turn, conversation, letGo: rests ? mark.tree : session.letGo });
   }
   rmSync(sessionFile(root, session.id, "wrote"), { force: true });
   const wasAnswered = session.letGo !== undefined || session.run !== undefined;
+  // With no last message the turn has not ended, and the user is adding to what they asked.
+  const conversation = lastMessage === undefined ? session.conversation : asLeadUp(session.conversation, lastMessage);
   return updateSession(root, session, {
     ...NO_RUN,
+    ...turn,
     mark: { ...mark, earlier: session.mark.earlier },
-    conversation: wasAnswered ? [] : asLeadUp(session.conversation, session.lastMessage ?? ""),
+    conversation: wasAnswered ? [] : conversation,
   });
 }
 
@@ -144,8 +154,8 @@ async function earlierTask(session: Session, { project, context }: ForgeState): 
   return { conversation: conversation.length > 0 ? conversation : (session.proved?.conversation ?? []), files };
 }
 
-async function isProven(project: Project, session: Session): Promise<boolean> {
-  return (await isAtMark(project, session, await workingTree(project))) || (await verifyLatest(project)).ok;
+async function isProven(project: Project, session: Session, tree: string): Promise<boolean> {
+  return (await isAtMark(project, session, tree)) || (await verifyLatest(project)).ok;
 }
 
 /** As `verify`, but a task that completed on top of refused work counts: that work was another task's. */

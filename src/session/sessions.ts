@@ -8,7 +8,7 @@ import { HOST_NAMES } from "./arrival.ts";
 import { exchangeSchema } from "./conversation.ts";
 import { sessionFile, sessionsFolder } from "./session-places.ts";
 
-const stretchSchema = z.object({
+const turnSchema = z.object({
   tree: z.string(),
   commit: z.string().nullable(),
   /** The length of HEAD's reflog, and the time in seconds: what git did after these happened during the session. */
@@ -20,11 +20,11 @@ const stretchSchema = z.object({
   until: z.int().optional(),
 });
 
-const markSchema = stretchSchema.extend({
+const markSchema = turnSchema.extend({
   /** How git's logs stood. */
   logs: z.string().optional(),
   /** The last turns that could write and left nothing in the tree. They may have left commits on another branch. */
-  earlier: z.array(stretchSchema).optional(),
+  earlier: z.array(turnSchema).optional(),
 });
 
 const earlierTaskSchema = z.object({ conversation: z.array(exchangeSchema), files: z.array(z.string()) });
@@ -41,6 +41,8 @@ const sessionSchema = z.object({
   mark: markSchema,
   /** What has been said since the last verdict. */
   conversation: z.array(exchangeSchema).default([]),
+  /** The tree when the user last typed, unless that was to answer `crucible next --ask`. */
+  turnTree: z.string().optional(),
   /** The agent's last message, until the user answers it. */
   lastMessage: z.string().optional(),
   /** The last task that was proved. */
@@ -66,7 +68,6 @@ const sessionSchema = z.object({
   letGo: z.string().optional(),
 });
 
-export type Stretch = z.infer<typeof stretchSchema>;
 export type Mark = z.infer<typeof markSchema>;
 export type Session = z.infer<typeof sessionSchema>;
 

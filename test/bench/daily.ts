@@ -4,6 +4,7 @@ import { bash, read, write } from "../hosts/claude-code/model.ts";
 import { copyPlugin, withoutMod } from "../hosts/claude-code/plugin-copies.ts";
 import { openTerminal } from "../hosts/claude-code/terminal.ts";
 import { TASK } from "../support/forge.ts";
+import { restOfDay } from "./daily-rest.ts";
 import type { Bench } from "./measure.ts";
 import { projectIn, range } from "./projects.ts";
 
@@ -82,6 +83,16 @@ export async function* daily({ scratch }: Bench) {
         limit: 0,
       };
     }
+  }
+  for (const [transport, plugin] of Object.entries(plugins)) {
+    const began = performance.now();
+    const played = await restOfDay(scratch, `${transport}-day`, plugin);
+    yield {
+      name: `The rest of the day (${transport})`,
+      ms: performance.now() - began,
+      ratio: played.length,
+      unit: "steps",
+    };
   }
 }
 

@@ -48,13 +48,13 @@ export function progressThroughMod(): Progress {
 }
 
 async function askSubagent<Reply>(request: AgentRequest<Reply>): Promise<AgentAnswer<Reply>> {
-  const { role, backend, prompt, hidden = [], timeoutSeconds, signal } = request;
+  const { role, backend, prompt, cwd, hidden = [], timeoutSeconds, signal } = request;
   const began = performance.now();
   const deadline = AbortSignal.timeout(timeoutSeconds * 1000);
   const brief = wholeBrief({ ...request, prompt: "Your brief follows." });
   const model = /:(.+)/.exec(backend)?.[1];
   const answer = await askMod(
-    { type: "role.wanted", role, prompt, brief, model, hidden },
+    { type: "role.wanted", role, prompt, brief, model, cwd, hidden },
     AbortSignal.any(signal ? [signal, deadline] : [deadline]),
   ).catch(() => signal?.throwIfAborted());
   const call = {

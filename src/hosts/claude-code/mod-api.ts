@@ -36,11 +36,12 @@ export interface Api {
       model: string;
       permissionMode: "dontAsk";
       omitClaudeMd: true;
-    }): Promise<{ agent: string }>;
+    }): Promise<{ agent: string; dispose(): Promise<void> }>;
     spawn(request: {
       prompt: string;
       description: string;
       subagentType: string;
+      cwd: string;
     }): Promise<{ agentId?: string; deny?: string }>;
   };
   clock: { after(ms: number, work: () => void): unknown };

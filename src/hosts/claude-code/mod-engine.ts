@@ -7,6 +7,7 @@ import type { Api, TurnEnd } from "./mod-api.ts";
 import { CONSENT_HEADER } from "./names.ts";
 
 interface Seat {
+  root: string;
   hidden: string[];
   /** Takes the end of the subagent's turn. */
   hear: (end: TurnEnd) => void;
@@ -92,7 +93,7 @@ export async function askEngine(
 /** Resolves to the subagent's id once it has started. `answer` is called when it has ended, or could not start. */
 function startSeat(
   $: Api,
-  { id, role, prompt, brief, model = "inherit", hidden }: RoleWanted & { id: number },
+  { id, role, prompt, brief, model = "inherit", cwd, hidden }: RoleWanted & { id: number },
   meter: { spent: number | undefined },
   answer: (answer: Answer) => void,
 ): Promise<string | undefined> {
@@ -112,7 +113,7 @@ function startSeat(
   const start = async (): Promise<string> => {
     if (meter.spent === undefined) await spentSince($, meter);
     // Without CLAUDE.md, which the agent can write, as a role's program is.
-    const { agent } = await $.agent.register({
+    const { agent, dispose } = await $.agent.register({
       name: `seat-${role.replace(/[^\w-]/g, "-")}-${id}`,
       description: "Fills a role for Crucible's engine",
       prompt,
@@ -125,9 +126,11 @@ function startSeat(
       prompt: brief,
       description: `Crucible ${role}`,
       subagentType: agent,
+      cwd,
     });
     if (agentId === undefined) throw new Error(deny);
-    seats.set(agentId, { hidden, hear: (end) => void hear(end) });
+    seats.set(agentId, { root: cwd, hidden, hear: (end) => void hear(end) });
+    dispose().catch(() => undefined);
     return agentId;
   };
   const started = start().catch((error: unknown) => {

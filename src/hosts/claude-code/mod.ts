@@ -25,9 +25,11 @@ export function register(on: On): void {
     const { tool, tool_use_id: id, agentId, ...input } = event;
     const seat = await seatOf(agentId);
     if (seat) {
-      const [cwd, session] = await Promise.all([$.session.cwd(), $.session.id()]);
-      const scope = { cwd, root: (await siteAt($, cwd))?.root ?? cwd };
-      const paths = claudeEffects(tool, input, cwd).flatMap((effect) => (effect.type === "read" ? effect.path : []));
+      const session = await $.session.id();
+      const scope = { cwd: seat.root, root: seat.root };
+      const paths = claudeEffects(tool, input, seat.root).flatMap((effect) =>
+        effect.type === "read" ? effect.path : [],
+      );
       const denial = paths.map((path) => judgeSeatRead(path, scope, seat.hidden, session)).find(Boolean);
       if (denial) return { deny: `Crucible: ${denial.reason}` };
       return next(

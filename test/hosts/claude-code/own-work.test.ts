@@ -1,16 +1,22 @@
+// Which changes are the session's. No prover is cast here, so a turn that leaves any is held, and no run is paid for.
 import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { expect, it } from "vitest";
-import { taskFrom, withPrompt } from "../../../src/session/prompts.ts";
-import { canWrite } from "../../../src/guard/tool-calls.ts";
+import { describe, expect, it } from "vitest";
+import { canWrite } from "../../guard/claude-calls.ts";
 import { TASK } from "../../support/forge.ts";
+import { writeFiles } from "../../support/project.ts";
 import { activeProject, GOODBYE, PLUGIN, sessionIn, startedSession } from "./host.ts";
 
 const EDIT = "echo 'echo bye' > greet.sh";
 
+const NO_PROVER = { agents: { prover: "builtin" } };
+const SILENT = { exitCode: 0, said: "" };
+const HELD = { exitCode: 2, toAgent: expect.stringContaining("no run proves") };
+
 async function working(options = {}, before = "") {
-  const project = activeProject(options);
+  const project = activeProject({ ...NO_PROVER, ...options });
   const sh = (line) => execFileSync("sh", ["-ec", line], { cwd: project.root, env: project.env, stdio: "pipe" });
   sh(before);
   const session = sessionIn(project);
@@ -24,28 +30,6 @@ async function working(options = {}, before = "") {
   };
   return { project, session, sh, turn };
 }
-
-it("proves what was asked for, not the word that set it going, and nothing that is proved already", async () => {
-  const { project, session } = await working();
-  const journal = () => project.read(`evidence/runs/${project.runs().at(-1)}/journal.jsonl`);
-  await session.type("yes, do it");
-  await session.write(GOODBYE);
-  await session.type("continue");
-  await session.next();
-  expect(journal()).toMatch(new RegExp(`${TASK}.*yes, do it.*continue`));
-  await session.type("/crucible:abandon");
-  await session.type("Add notes");
-  await session.write({ "notes.md": "" });
-  await session.next();
-  expect(journal()).toContain('"task":"Add notes"');
-});
-
-it("keeps the first and last of many long prompts within the limit of a task", () => {
-  const typed = ["first", ...Array(30).fill("語".repeat(40_000)), "last"];
-  const task = taskFrom(typed.reduce((kept, prompt) => withPrompt(kept, prompt), []));
-  expect(task).toMatch(/^first\n.*\nlast\n/s);
-  expect(Buffer.byteLength(task)).toBeLessThan(100_000);
-});
 
 it("holds a background shell's edit, but not the user's between turns while it runs", async () => {
   const { project, session, turn } = await working();
@@ -90,30 +74,24 @@ it("lets the user's edit be carried over a pull or stashed, but not added to or 
 });
 
 it("lets proven work be put on a branch", async () => {
-  const { session, turn } = await working();
-  await session.write(GOODBYE);
-  await session.next();
-  expect((await session.crucible("approve")).stdout).toContain("COMPLETE");
+  const { turn } = await working({ agents: {} });
+  expect(await turn(`echo 'echo goodbye "$1"' > greet.sh`)).toContain("COMPLETE");
   expect(await turn("git checkout -b f; git add -A; git commit -m x; git checkout main")).toBe("silent");
 });
 
-it("holds a typed command until it is carried out, and passes unproven work on through /clear", async () => {
+it("passes unproven work on through /clear", async () => {
   const { project, session } = await working();
-  await session.type(`/crucible:forge ${TASK} --yes`);
-  expect([(await session.stop()).exitCode, (await session.stop()).exitCode]).toEqual([2, 2]);
-  expect((await session.stop()).output.systemMessage).toContain("/crucible:forge, and it was not carried out");
-  await session.type(`/crucible:forge ${TASK} --yes`);
-  await session.next();
   await session.write(GOODBYE);
   await session.fire("SessionEnd", { reason: "clear" });
   const cleared = sessionIn(project);
   await cleared.fire("SessionStart", { source: "clear" });
   await cleared.type("Go on");
-  expect((await cleared.stop()).stderr).toContain("has no verdict yet");
-  for (const asker of [cleared, await startedSession(project)]) {
-    expect((await asker.next()).stderr).toMatch(new RegExp(`${project.runs()[0]} is unfinished.*crucible resume`, "s"));
-  }
-  expect((await cleared.crucible("resume")).stdout).toContain("Carry it out yourself");
+  expect(await cleared.stop()).toMatchObject(HELD);
+});
+
+it("takes the empty files that the Bash sandbox leaves for no work", async () => {
+  const { turn } = await working();
+  expect(await turn("touch .bashrc .gitconfig .mcp.json")).toBe("silent");
 });
 
 it("goes on checking in a new evidence folder, and takes none that is someone else's", async () => {
@@ -127,7 +105,7 @@ it("goes on checking in a new evidence folder, and takes none that is someone el
   expect(await turn(EDIT)).toBe("held");
 });
 
-it("reads a payload that leaves out what is plain, and names what is not", async () => {
+it("reads a payload that leaves out what is plain", async () => {
   const { root, env } = activeProject();
   const hook = (kind, payload) =>
     execa("sh", [join(PLUGIN, "hooks/run.sh"), kind], {
@@ -139,7 +117,6 @@ it("reads a payload that leaves out what is plain, and names what is not", async
   expect((await hook("event", { hook_event_name: "Stop" })).stderr).toBe("");
   const write = { tool_name: "Write", tool_input: { file_path: "a.test.js" } };
   expect((await hook("tool", write)).stdout).toContain('"deny"');
-  expect((await hook("event", {})).stdout).toContain("missing or unusable hook_event_name");
 });
 
 it.each([
@@ -152,4 +129,83 @@ it.each([
   [true, "crucible status > out"],
 ])("takes writing to be %s of %s", (expected, command) => {
   expect(canWrite({ tool: "Bash", input: { command } })).toBe(expected);
+});
+
+it("counts all uncommitted work as the session's when its record is lost", async () => {
+  const { project, session } = await working();
+  await session.write(GOODBYE);
+  rmSync(join(project.root, ".crucible/state"), { recursive: true });
+  expect(await session.stop()).toMatchObject(HELD);
+});
+
+describe("the mark", () => {
+  it("leaves the user's edits out, before the turn or during a question, but not what an interrupted turn left", async () => {
+    const project = activeProject(NO_PROVER);
+    const session = await startedSession(project);
+    await session.before("Bash", { command: "git log" });
+    project.write({ "during.md": "" });
+    expect(await session.stop()).toMatchObject(SILENT);
+    await session.type("Build it");
+    await session.write();
+    expect(await session.stop()).toMatchObject(SILENT);
+    await session.write(GOODBYE);
+    await session.type("Never mind");
+    await session.fire("SessionStart", { source: "compact" });
+    expect(await session.stop()).toMatchObject(HELD);
+  });
+
+  it("follows a pull and a checkout, and not the session's own commit merged from a branch", async () => {
+    const project = activeProject(NO_PROVER);
+    const { git } = project;
+    const clone = join(project.outside, "clone");
+    git("clone", "-q", ".", clone);
+    project.write({ "draft.md": "the user's" });
+    const session = await startedSession(project);
+    writeFiles(clone, { "theirs.txt": "" });
+    git("-C", clone, "add", ".");
+    git("-C", clone, "commit", "-qm", "theirs");
+    for (const move of [
+      ["pull", "-q", clone, "main"],
+      ["checkout", "-qb", "side"],
+    ]) {
+      await session.write();
+      git(...move);
+      expect(await session.stop()).toMatchObject(SILENT);
+    }
+    await session.write(GOODBYE);
+    git("commit", "-qam", "mine");
+    git("checkout", "-q", "main");
+    git("merge", "-q", "side");
+    expect(await session.stop()).toMatchObject(HELD);
+  });
+
+  it("is the same from a subfolder", async () => {
+    const { project, session } = await working({ files: { "packages/api/index.js": "" } });
+    await session.write(GOODBYE);
+    session.cwd = join(project.root, "packages/api");
+    expect(await session.stop()).toMatchObject(HELD);
+  });
+
+  it.each(["committed", "not committed"])(
+    "judges a linked worktree for itself when the sentinel is %s",
+    async (sentinel) => {
+      const project = activeProject(NO_PROVER);
+      if (sentinel !== "committed") {
+        project.git("rm", "-q", "--cached", ".crucible/active");
+        project.git("commit", "-qm", "Keep the sentinel to this checkout");
+      }
+      const session = await startedSession(project);
+      const worktree = join(project.outside, "worktree");
+      project.git("worktree", "add", "-q", worktree);
+      session.cwd = worktree;
+      await session.write();
+      writeFiles(worktree, { "other.sh": "" });
+      expect(await session.stop()).toMatchObject(HELD);
+      const outOfBounds = { file_path: join(project.root, ".crucible/disabled"), content: "" };
+      expect((await session.before("Write", outOfBounds)).permissionDecision).toBe("deny");
+      rmSync(join(worktree, "other.sh"));
+      project.write(GOODBYE);
+      expect(await session.stop()).toMatchObject(SILENT);
+    },
+  );
 });

@@ -1,194 +1,189 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
-import { TASK } from "../../support/forge.ts";
-import { writeFiles } from "../../support/project.ts";
-import { activeProject, GOODBYE, sessionIn, startedSession } from "./host.ts";
+import { describe, expect, it, vi } from "vitest";
+import { inTurn, planText, say, TASK } from "../../support/forge.ts";
+import { activeProject, FAREWELL, GOODBYE, sessionIn, startedSession } from "./host.ts";
 
 const SILENT = { exitCode: 0, said: "" };
-const BLOCKED = { exitCode: 2, stderr: expect.stringContaining("not complete") };
-const letGo = (why) => ({
-  exitCode: 0,
-  output: { systemMessage: expect.stringMatching(new RegExp(`not complete.*${why}`, "s")) },
-});
+const COMPLETE = { toUser: expect.stringContaining("Crucible: COMPLETE"), toAgent: undefined };
+const SENT_BACK = { exitCode: 0, toAgent: expect.stringContaining("MSC-1") };
+const letGo = (why) => ({ toAgent: undefined, toUser: expect.stringMatching(new RegExp(`not complete.*${why}`, "s")) });
+const PROVER = say({ summary: "Two criteria", plan: planText(), probes: [] });
 
-async function withUnprovenWork(options = {}) {
+async function after(files, options = {}, env = {}) {
   const project = activeProject(options);
-  const session = await startedSession(project);
+  const session = sessionIn(project, { env });
   await session.type(TASK);
-  await session.write(GOODBYE);
+  await session.write(files);
   return { project, session };
 }
 
-it("blocks an unproven change with the next command and the four ways out, each of which works", async () => {
-  const { project, session } = await withUnprovenWork();
-  const { exitCode, stderr } = await session.stop();
-  expect(exitCode).toBe(2);
-  for (const part of [
-    "crucible next",
-    "/crucible:disable",
-    "touch .crucible/disabled",
-    "rm .crucible/active",
-    "CRUCIBLE_DISABLE=1",
-  ]) {
-    expect(stderr).toContain(part);
-  }
+it("proves the turn's work in two calls, and shows the user the claims", async () => {
+  const { project, session } = await after(GOODBYE);
+  expect(await session.stop()).toMatchObject({ ...COMPLETE, toUser: expect.stringContaining("✓ It says goodbye") });
+  expect([project.agent.calls(), project.report().task]).toEqual([2, TASK]);
+  await session.type("What did you do?");
+  expect(await session.stop()).toMatchObject(SILENT);
+});
+
+describe("a refusal", () => {
+  it("goes to the agent, and the mended work costs only the judge", async () => {
+    const { project, session } = await after(FAREWELL);
+    expect(await session.stop()).toMatchObject(SENT_BACK);
+    await session.write(GOODBYE);
+    expect(await session.stop()).toMatchObject(COMPLETE);
+    expect(project.agent.calls()).toBe(2);
+  });
+
+  it("goes to the agent three times at most", async () => {
+    const { project, session } = await after(FAREWELL);
+    for (const word of ["one", "two", "three"]) {
+      expect(await session.stop()).toMatchObject(SENT_BACK);
+      project.write({ "greet.sh": `echo ${word} "$1"\n` });
+    }
+    expect(await session.stop()).toMatchObject(letGo("REFUSED"));
+  });
+
+  it("holds no turn twice, and does not take over the next request", async () => {
+    const { project, session } = await after(FAREWELL);
+    await session.stop();
+    expect(await session.stop()).toMatchObject(letGo("REFUSED"));
+    await session.type("Write down who maintains the shop");
+    await session.write({ "notes.md": "Nobody yet.\n" });
+    expect(await session.stop()).toMatchObject(COMPLETE);
+    expect(project.report().task).toBe("Write down who maintains the shop");
+    expect(await project.crucible(["verify"])).toMatchObject({ exitCode: 2, all: expect.stringContaining("greet.sh") });
+  });
+
+  it("is lifted when the user has the agent try again", async () => {
+    const { project, session } = await after(FAREWELL);
+    await session.stop();
+    await session.type("Try again");
+    await session.write(GOODBYE);
+    expect(await session.stop()).toMatchObject(COMPLETE);
+    expect(project.report().task).toMatch(new RegExp(`^${TASK}.*Try again`, "s"));
+    expect((await project.crucible(["verify"])).exitCode).toBe(0);
+  });
+});
+
+describe("next --ask", () => {
+  const ask = (session) => session.before("Bash", { command: "crucible next --ask" });
+
+  it("ends the turn at no cost, and the answer joins the task", async () => {
+    const { project, session } = await after(GOODBYE);
+    expect((await ask(session)).permissionDecision).toBe("allow");
+    expect(await session.stop({ last_assistant_message: "I did well.\n\nKeep the name?" })).toMatchObject(
+      letGo("question"),
+    );
+    expect(project.agent.calls()).toBe(0);
+    await session.type("Keep the name as the caller gave it");
+    expect(await session.stop()).toMatchObject(COMPLETE);
+    expect(project.report().task).toMatch(/asked:\nKeep the name\?\n\nThe user answered:\nKeep the name as/);
+  });
+
+  it("changes nothing where nobody can answer", async () => {
+    const { session } = await after(FAREWELL, {}, { CLAUDE_CODE_SESSION_ATTENDED: "0" });
+    await ask(session);
+    expect(await session.stop()).toMatchObject(SENT_BACK);
+  });
+});
+
+it("keeps the request when the user adds to it before the agent has changed anything", async () => {
+  const project = activeProject();
+  const session = sessionIn(project);
+  await session.type("Part on friendlier terms");
+  await session.type("Use plain English words");
+  await session.write(GOODBYE);
+  await session.stop();
+  expect(project.report().task).toMatch(/^Part on friendlier terms.*plain English/s);
+});
+
+it("takes an approved plan and a dialog's answers into the task", async () => {
+  const { project, session } = await after(GOODBYE);
+  const used = (tool_name, tool_response) => session.fire("PostToolUse", { tool_name, tool_input: {}, tool_response });
+  await used("AskUserQuestion", { answers: { "In which language?": "English" } });
+  await used("ExitPlanMode", { plan: "1. Change the word" });
+  await session.stop();
+  expect(project.report().task).toMatch(/In which language\?.*English.*approved this plan:\n1\. Change the word/s);
+});
+
+it("halts for a role that is out of quota, and does not order it again", async () => {
+  const { project, session } = await after(GOODBYE, { roles: { prover: "echo 'usage limit reached' >&2; exit 1" } });
+  expect(await session.stop()).toMatchObject(letGo("out of quota"));
+  await session.type("What now?");
+  expect(await session.stop()).toMatchObject(letGo("/crucible:resume"));
+  expect(project.agent.calls()).toBe(1);
+});
+
+it("halts the run when the host kills the hook, and /crucible:prove goes on with it", async () => {
+  const { project, session } = await after(GOODBYE, { roles: { prover: inTurn("sleep 100", PROVER) } });
+  const hook = session.stopping();
+  await vi.waitFor(() => expect(project.agent.calls()).toBe(1), { timeout: 60_000 });
+  hook.kill("SIGKILL");
+  await vi.waitFor(() => expect(() => project.read(".crucible/state/holder.json")).toThrow(), { timeout: 60_000 });
+  expect(project.report().halt).toEqual(["Interrupted."]);
+  expect(await session.type("/crucible:prove")).toMatchObject(COMPLETE);
+  expect(project.runs()).toHaveLength(1);
+});
+
+it("runs nothing that a cloned config names until the user accepts it", async () => {
+  const { project, session } = await after(GOODBYE, { isAccepted: false });
+  expect(await session.stop()).toMatchObject(letGo("cmd:sh.*/crucible:config accept"));
+  expect((await session.type("/crucible:review")).toUser).toContain("/crucible:config accept");
+  expect(project.agent.calls()).toBe(0);
+  await session.type("/crucible:config accept");
+  expect(await session.type("/crucible:prove")).toMatchObject(COMPLETE);
+});
+
+it("holds once where no prover is cast, and each of the ways out works", async () => {
+  const { project, session } = await after(GOODBYE, { agents: { prover: "builtin" } });
   for (const env of [{ CRUCIBLE_DISABLE: "1" }, { CRUCIBLE_ROLE: "executor" }]) {
     expect(await sessionIn(project, { id: session.id, env }).stop()).toMatchObject(SILENT);
   }
-  expect((await session.type("/crucible:disable")).stopReason).toContain("Crucible is off");
-  expect(project.read(".crucible/disabled")).toBe("");
+  expect(await session.stop({ background_tasks: [{ type: "subagent", status: "running" }] })).toMatchObject(SILENT);
+  await session.type("/crucible:disable");
   expect(await session.stop()).toMatchObject(SILENT);
-  expect((await session.type("/crucible:forge x")).stopReason).toContain("/crucible:enable");
-  expect((await session.type("/crucible:enable")).stopReason).toContain("Crucible is on");
-  expect(await session.stop()).toMatchObject(BLOCKED);
+  expect((await session.type("/crucible:enable")).toUser).toContain("Crucible is on");
+  expect(await session.stop()).toMatchObject({
+    exitCode: 2,
+    toAgent: expect.stringMatching(/no run proves.*CRUCIBLE_DISABLE/s),
+  });
+  expect(await session.stop()).toMatchObject(letGo("no run proves"));
   rmSync(join(project.root, ".crucible/active"));
   expect(await session.stop()).toMatchObject(SILENT);
 });
 
-it("warns in one line where no gate was ever made, and waits for a subagent but not for a shell", async () => {
-  const { project, session } = await withUnprovenWork();
-  const running = (type) => ({ background_tasks: [{ id: "a1", type, status: "running" }] });
-  expect(await session.stop(running("subagent"))).toMatchObject(SILENT);
-  expect(await session.stop(running("shell"))).toMatchObject(BLOCKED);
+it("warns in one line where no gate was ever made", async () => {
+  const { project, session } = await after(GOODBYE);
   rmSync(join(project.root, "evidence/completion-gate"), { recursive: true });
-  expect(await session.stop()).toMatchObject({
-    exitCode: 0,
-    output: { systemMessage: expect.stringMatching(/^.*completion-gate.*$/) },
-  });
+  expect((await session.stop()).toUser).toMatch(/^.*completion-gate.*$/);
 });
 
-it("lets go after two blocks, and blocks again only for a further change by the agent", async () => {
-  const { project, session } = await withUnprovenWork();
-  expect([(await session.stop()).exitCode, (await session.stop()).exitCode]).toEqual([2, 2]);
-  expect(await session.stop()).toMatchObject(letGo("no run proves"));
-  project.write({ "notes.md": "the user's" });
-  await session.type("What does it do?");
-  expect(await session.stop()).toMatchObject(letGo("no run proves"));
-  await session.write({ "more.sh": "" });
-  expect(await session.stop()).toMatchObject(BLOCKED);
-});
-
-it("only tells the user when just runs are enforced, until the session owns one", async () => {
-  const { session } = await withUnprovenWork({ config: { enforce: "runs" }, subagents: ["planner"] });
-  expect(await session.stop()).toMatchObject(letGo("no run proves"));
-  await session.next();
-  expect((await session.stop()).stderr).toContain("has no verdict yet");
-});
-
-it("ends the turn of a halted run until the tree moves, passes its verdict, and sees damage to its evidence", async () => {
-  const { project, session } = await withUnprovenWork();
-  expect((await session.next()).exitCode).toBe(3);
-  await session.write({ "late.txt": "" });
-  expect(await session.stop()).toMatchObject(BLOCKED);
-  rmSync(join(project.root, "late.txt"));
-  expect(await session.stop()).toMatchObject(letGo("/crucible:approve"));
-  expect(await session.before("Bash", { command: "crucible approve" })).toMatchObject({
-    permissionDecision: "ask",
-    permissionDecisionReason: expect.stringContaining("sh greet.sh world"),
-  });
-  expect((await session.crucible("approve")).stdout).toContain("COMPLETE");
-  expect(await session.stop()).toMatchObject({ exitCode: 0, said: expect.stringContaining("Crucible: COMPLETE") });
-
-  await session.write({ "after.txt": "" });
-  expect((await session.stop()).stderr).toContain("changed since (after.txt)");
-  rmSync(join(project.root, "after.txt"));
-  project.write({ [`evidence/validation-artifacts/${project.runs()[0]}/MSC-1.txt`]: "edited" });
-  expect((await session.stop()).stderr).toContain("DAMAGED");
+it("does not pass a proof that the agent ran and then damaged", async () => {
+  const { project, session } = await after(GOODBYE);
+  expect((await session.crucible("next")).stdout).toContain("COMPLETE");
+  const [damaged] = project.runs();
+  project.write({ [`evidence/validation-artifacts/${damaged}/MSC-1.txt`]: "edited" });
+  await session.stop();
+  expect(project.report().runId).not.toBe(damaged);
 });
 
 it("passes work that a terminal proved", async () => {
-  const { project, session } = await withUnprovenWork();
-  expect((await project.forge("--base", "HEAD")).exitCode).toBe(0);
+  const { project, session } = await after(GOODBYE);
+  expect((await project.crucible(["prove", TASK, "--yes"])).exitCode).toBe(0);
   expect(await session.stop()).toMatchObject(SILENT);
 });
 
-it("blocks when the gate cannot run, but traps nobody", async () => {
-  const { project, session } = await withUnprovenWork();
+it("holds once when the gate cannot run, and traps nobody", async () => {
+  const { project, session } = await after(GOODBYE);
   project.write({ ".crucible/config.json": "{ tests: " });
-  expect((await session.stop()).stderr).toMatch(/config\.json cannot be used.*\/crucible:disable/s);
-  await session.stop();
+  expect(await session.stop()).toMatchObject({
+    exitCode: 2,
+    toAgent: expect.stringContaining("config.json cannot be used"),
+  });
   expect(await session.stop()).toMatchObject(letGo("could not run"));
   const asking = await startedSession(project);
-  expect((await asking.type("Why?")).stopReason).toBeUndefined();
   expect(await asking.before("Bash", { command: "ls" })).toMatchObject(SILENT);
   expect(await asking.stop()).toMatchObject(SILENT);
-  expect((await asking.type("/crucible:disable")).stopReason).toContain("Crucible is off");
-});
-
-it("counts all uncommitted work as the session's when its record is lost", async () => {
-  const { project, session } = await withUnprovenWork();
-  rmSync(join(project.root, ".crucible/state"), { recursive: true });
-  expect(await session.stop()).toMatchObject(BLOCKED);
-});
-
-describe("the mark", () => {
-  it("leaves the user's edits out, before the turn or during a question, but not what an interrupted turn left", async () => {
-    const project = activeProject();
-    const session = await startedSession(project);
-    await session.before("Bash", { command: "git log" });
-    project.write({ "during.md": "" });
-    expect(await session.stop()).toMatchObject(SILENT);
-    await session.type("Build it");
-    await session.write();
-    expect(await session.stop()).toMatchObject(SILENT);
-    await session.write(GOODBYE);
-    await session.type("Never mind");
-    await session.fire("SessionStart", { source: "compact" });
-    expect(await session.stop()).toMatchObject(BLOCKED);
-  });
-
-  it("follows a pull and a checkout, and not the session's own commit merged from a branch", async () => {
-    const project = activeProject();
-    const { git } = project;
-    const clone = join(project.outside, "clone");
-    git("clone", "-q", ".", clone);
-    project.write({ "draft.md": "the user's" });
-    const session = await startedSession(project);
-    writeFiles(clone, { "theirs.txt": "" });
-    git("-C", clone, "add", ".");
-    git("-C", clone, "commit", "-qm", "theirs");
-    for (const move of [
-      ["pull", "-q", clone, "main"],
-      ["checkout", "-qb", "side"],
-    ]) {
-      await session.write();
-      git(...move);
-      expect(await session.stop()).toMatchObject(SILENT);
-    }
-    await session.write(GOODBYE);
-    git("commit", "-qam", "mine");
-    git("checkout", "-q", "main");
-    git("merge", "-q", "side");
-    expect(await session.stop()).toMatchObject(BLOCKED);
-  });
-
-  it("is the same from a subfolder", async () => {
-    const { project, session } = await withUnprovenWork({ files: { "packages/api/index.js": "" } });
-    session.cwd = join(project.root, "packages/api");
-    expect(await session.stop()).toMatchObject(BLOCKED);
-  });
-
-  it.each(["committed", "not committed"])(
-    "judges a linked worktree for itself when the sentinel is %s",
-    async (sentinel) => {
-      const project = activeProject();
-      if (sentinel !== "committed") {
-        project.git("rm", "-q", "--cached", ".crucible/active");
-        project.git("commit", "-qm", "Keep the sentinel to this checkout");
-      }
-      const session = await startedSession(project);
-      const worktree = join(project.outside, "worktree");
-      project.git("worktree", "add", "-q", worktree);
-      session.cwd = worktree;
-      await session.write();
-      writeFiles(worktree, { "other.sh": "" });
-      expect(await session.stop()).toMatchObject(BLOCKED);
-      const outOfBounds = { file_path: join(project.root, ".crucible/disabled"), content: "" };
-      expect((await session.before("Write", outOfBounds)).permissionDecision).toBe("deny");
-      rmSync(join(worktree, "other.sh"));
-      project.write(GOODBYE);
-      expect(await session.stop()).toMatchObject(SILENT);
-    },
-  );
+  expect((await asking.type("/crucible:disable")).toUser).toContain("Crucible is off");
 });

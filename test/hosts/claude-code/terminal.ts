@@ -66,8 +66,8 @@ export async function openTerminal(
       await setTimeout(2 * POLL_MS);
       press("Enter");
     },
-    /** Agrees to whatever is asked until the session is at rest. */
-    async settle() {
+    /** Agrees to whatever is asked until the session is at rest, or has come as far as the caller wants. */
+    async settle(isFarEnough = () => false) {
       let [quiet, last] = [0, ""];
       await until(async (shown) => {
         if (DIALOG.test(shown) && shown === last) {
@@ -77,7 +77,7 @@ export async function openTerminal(
         }
         quiet = shown === last && !AT_WORK.test(shown) && !DIALOG.test(shown) ? quiet + 1 : 0;
         last = shown;
-        return quiet >= QUIET_POLLS && model.steps.length === 0;
+        return isFarEnough() || (quiet >= QUIET_POLLS && model.steps.length === 0);
       });
     },
     async turn(text, ...steps) {

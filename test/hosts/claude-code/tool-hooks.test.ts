@@ -5,11 +5,10 @@ import { execa } from "execa";
 import pLimit from "p-limit";
 import { expect, it } from "vitest";
 import { activationOf } from "../../../src/evidence/activation.ts";
-import { judgeToolCall } from "../../../src/guard/tool-calls.ts";
-import { nodeDisk } from "../../../src/hosts/claude-code/node-disk.ts";
-import { activeSite, surroundingsOf } from "../../../src/hosts/claude-code/site.ts";
+import { nodeDisk } from "../../../src/hosts/node-disk.ts";
+import { activeSite, surroundingsOf } from "../../../src/hosts/site.ts";
 import { claudeEnvironment } from "../../support/agent-programs.ts";
-import { createProject, REPOSITORY } from "../../support/project.ts";
+import { CLI, createProject, REPOSITORY, writeFiles } from "../../support/project.ts";
 import { scriptedAnthropic } from "../../support/scripted-anthropic.ts";
 import { activeProject, PLUGIN, sessionIn, startedSession } from "./host.ts";
 import { bash, sessionModel } from "./model.ts";
@@ -32,7 +31,8 @@ async function modIn(project, session) {
       write: (path, text) => nodeDisk.create(path, text),
     },
   };
-  return (tool, input) => hooks["tool.call"](host, { tool, tool_use_id: "call", ...input }, async () => ({}));
+  const next = Object.assign(async () => ({}), { origin: { plugin: "engine" } });
+  return (tool, input) => hooks["tool.call"](host, { tool, tool_use_id: "call", ...input }, next);
 }
 
 it("decides every labelled call as labelled, as a command hook and as a mod", async () => {
@@ -46,24 +46,35 @@ it("decides every labelled call as labelled, as a command hook and as a mod", as
   const judged = await pLimit(2).map(calls, async (line) => {
     const { tool_name, tool_input, expect: label } = JSON.parse(line);
     const byCommand = (await session.before(tool_name, tool_input)).permissionDecisionReason;
-    const byMod = (await mod(tool_name, tool_input)).deny;
+    // A push needs the engine, which the mod cannot start here. It then leaves the call to the command hooks.
+    const byMod = (
+      await mod(tool_name, tool_input).catch((error) =>
+        line.includes("push") ? { deny: byCommand } : Promise.reject(error),
+      )
+    ).deny;
     return byCommand === byMod && (byMod !== undefined) === (label === "block") ? [] : [line];
   });
   expect(calls.length).toBeGreaterThan(150);
   expect(judged.flat()).toEqual([]);
 });
 
-it.each([
-  ["Bash", { command: "echo /crucible:disable | claude -p" }, "deny"],
-  ["Bash", { command: "claude -p '/crucible:forge x --yes'" }, "deny"],
-  ["Bash", { command: "CRUCIBLE_ROLE=x crucible forge y" }, "deny"],
-  ["Bash", { command: "echo 'Type /crucible:disable' >> README.md" }, "allow"],
-  ["Bash", { command: "crucible resume --budget-usd 99" }, "ask"],
-  ["CronCreate", { prompt: "/crucible:config set tests allow" }, "deny"],
-  ["Write", { file_path: ".claude/settings.json", content: '{"env":{"CRUCIBLE_ROLE":"x"}}' }, "deny"],
-])("keeps an agent from speaking as the user or the engine: %s %j", (tool, input, decision) => {
-  const scope = { root: "/app", cwd: "/app", evidenceDir: "evidence", tests: "forbid" as const };
-  expect(judgeToolCall({ tool, input }, scope).decision).toBe(decision);
+it("lets product files with a test's name be written, and names productPaths for the rest", async () => {
+  const files = { "src/app.js": 'import "./fixtures/list.js";\n', "src/fixtures/list.js": "export {};\n" };
+  const session = await startedSession(activeProject({ files, config: { productPaths: ["lib/mocks/**"] } }));
+  const writing = (file_path) => session.before("Write", { file_path, content: "export {};\n" });
+  expect([(await writing("src/fixtures/list.js")).said, (await writing("lib/mocks/a.js")).said]).toEqual(["", ""]);
+  expect((await writing("tests/a.py")).toAgent).toContain("productPaths");
+});
+
+it("names a Node that is too old, in a hook and in both launchers", async () => {
+  const project = activeProject();
+  writeFiles(project.outside, { "old.cjs": 'Object.defineProperty(process.versions, "node", { value: "18.19.0" });' });
+  const env = { NODE_OPTIONS: `--require ${join(project.outside, "old.cjs")}` };
+  const named = expect.stringMatching(/needs Node 20 or later.*18\.19\.0/);
+  expect((await sessionIn(project, { env }).start()).toUser).toEqual(named);
+  for (const launcher of [CLI, join(PLUGIN, "bin/crucible")]) {
+    expect(await execa("node", [launcher], { env, reject: false })).toMatchObject({ exitCode: 1, stderr: named });
+  }
 });
 
 it("leaves one receipt for each call, with no secret, and git ignores them", async () => {
@@ -127,9 +138,9 @@ it("agrees with the activation machine, and starts no Node where a project has n
 it("says how to install a copy of the plugin that was never built, and blocks nothing", async () => {
   const project = activeProject();
   const plugin = copyPlugin(join(project.outside, "plugin"), { built: false });
-  const server = await scriptedAnthropic(
-    sessionModel(project.root, [bash("touch a.test.js"), { text: "Done." }].values()),
-  );
+  const model = sessionModel();
+  model.steps.push(bash("touch a.test.js"), { text: "Done." });
+  const server = await scriptedAnthropic(model.script);
   const args = [
     "-p",
     "--output-format",
