@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { join, relative } from "node:path";
 import glob from "fast-glob";
-import { UserError } from "../errors.ts";
 import { openAttempt } from "../evidence/attempts.ts";
 import { currentRun } from "../evidence/current-run.ts";
 import { INDEX_FILES, PROOF_FOLDER, prepareEvidenceRoot, prepareProofFolder } from "../evidence/folders.ts";
@@ -14,6 +13,7 @@ import { hasLocalFolder, listProofIds, proofPath } from "../evidence/run-ids.ts"
 import { lacksProof } from "../gate/recorded-files.ts";
 import { publishViews } from "../gate/shared-views.ts";
 import { verify, verifyRun } from "../gate/verify.ts";
+import { GitError } from "../git/git.ts";
 import { ACTIVE_SENTINEL, KILL_SWITCH } from "../project/controls.ts";
 import type { Project } from "../project/project.ts";
 import { writeRaw } from "./files.ts";
@@ -71,17 +71,16 @@ async function mendRun(project: Project, id: string, { movedAside }: Repairs): P
     return;
   }
   const path = relative(project.root, proofPath(project, id));
-  const beyondRepair = new DamagedEvidenceError(`${proof.message} Restore ${path} from git, or prove the work again.`);
-  if (!hasLocalFolder(project, id)) throw beyondRepair;
+  if (!hasLocalFolder(project, id)) throw beyondRepair(proof, proof.message, path);
   const aside = moveAside(project, path);
   try {
     const run = openAttempt(project, id);
-    if (!lacksProof(run)) throw beyondRepair;
+    if (!lacksProof(run)) throw proof;
     await run.restoreProof();
     movedAside.push(aside);
   } catch (error) {
     renameSync(join(project.root, aside), join(project.root, path));
-    throw error instanceof DamagedEvidenceError || error instanceof UserError ? beyondRepair : error;
+    throw beyondRepair(error, proof.message, path);
   }
 }
 
@@ -89,10 +88,24 @@ async function mendCurrentRun(project: Project, wasMended: boolean): Promise<voi
   const run = currentRun(project);
   if (!run) return;
   const hadNoProof = lacksProof(run);
-  if (hadNoProof) await run.restoreProof();
+  if (hadNoProof) {
+    await run.restoreProof().catch((error: unknown) => {
+      throw beyondRepair(
+        error,
+        `The proof file of run ${run.id} is missing.`,
+        relative(project.root, proofPath(project, run.id)),
+      );
+    });
+  }
   if (wasMended || hadNoProof || !existsSync(join(project.evidenceRoot, ...PLACES.report))) {
     await publishViews(project, run, await verifyRun(run));
   }
+}
+
+/** Writing a proof again takes whole local folders, and the kept trees of the checkout that made it. */
+function beyondRepair(cause: unknown, problem: string, path: string): unknown {
+  if (!(cause instanceof DamagedEvidenceError || cause instanceof GitError)) return cause;
+  return new DamagedEvidenceError(`${problem} Restore ${path} from git, or prove the work again.`);
 }
 
 /** One run that cannot be mended does not keep the others from it. */

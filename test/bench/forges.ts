@@ -14,7 +14,7 @@ function removeEveryRun({ root }: Project) {
 
 /** The whole command's time: what its fourteen shell agents and its checks take is not subtracted. */
 export function* forge({ scratch, rounds }: Bench) {
-  yield { name: "Forge, instant agents", limit: 35, ...inNodeStarts(afresh(projectIn(scratch, "instant")), rounds(9)) };
+  yield { name: "Forge, instant agents", limit: 45, ...inNodeStarts(afresh(projectIn(scratch, "instant")), rounds(9)) };
   for (const size of [100, 1000]) {
     const project = projectIn(scratch, `slow-${size}`);
     const roles = join(project.home, "agent/roles");

@@ -62,7 +62,7 @@ it("keeps format 1 runs that are not committed yet in git's sight, and no later 
   const before = untracked(project);
   await record(project, "r1");
   const added = [".gitattributes", ".npmignore", "r1.proof"].map((path) => `evidence/proofs/${path}`);
-  expect(untracked(project)).toEqual([...before, ...added].sort());
+  expect(new Set(untracked(project))).toEqual(new Set([...before, ...added]));
 });
 
 it.each([

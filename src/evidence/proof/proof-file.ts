@@ -1,4 +1,6 @@
-import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { UserError } from "../../errors.ts";
 import type { Project } from "../../project/project.ts";
 import { prepareProofFolder } from "../folders.ts";
 import type { Proof } from "../formats/v2/proof-text.ts";
@@ -23,6 +25,9 @@ export function readProof(project: Project, runId: string): Proof | undefined {
 /** All or nothing, and on the disk when it returns. */
 export function writeProof(project: Project, proof: Proof): void {
   const bytes = Buffer.from(proofText(proof));
+  if (bytes.length > MOST_PROOF_BYTES) {
+    throw new UserError(`The proof of run ${proof.runId} would be over the limit of 256 MB. Split the task.`);
+  }
   // Read back as a clone will, so that no proof is committed that could not be opened there.
   if (parseProof(proof.runId, bytes).rows.at(-1) !== proof.rows.at(-1)) {
     throw new Error(`The proof of run ${proof.runId} would not give its journal back`);
@@ -33,4 +38,10 @@ export function writeProof(project: Project, proof: Proof): void {
   rmSync(unfinished, { force: true });
   writeFileSync(unfinished, bytes, { flush: true });
   renameSync(unfinished, path);
+  const folder = openSync(dirname(path), "r");
+  try {
+    fsyncSync(folder);
+  } finally {
+    closeSync(folder);
+  }
 }

@@ -30,7 +30,7 @@ const bodyOf = (text) => text.split("\n").slice(0, -2);
 
 const awkward = fc.string({
   unit: fc.constantFrom(
-    ...'a \t\r\n\0\\"|$/~語',
+    ...'a \t\r\n\0\\"|$/~語'.split(""),
     "\u00a0",
     "\u2028",
     "\u202e",
@@ -74,7 +74,9 @@ const SAMPLE = proofOf(
 
 it("gives back the journal and every file, byte for byte", () => {
   fc.assert(
-    fc.property(proofs, (proof) => void expect(read(proofText(proof))).toEqual(proof)),
+    fc.property(proofs, (proof) => {
+      expect(read(proofText(proof))).toEqual(proof);
+    }),
     SEEDED,
   );
 });
@@ -98,7 +100,9 @@ it.each([
   ["blank lines at the end", (text) => `${text}\n\n`],
 ])("is the same proof with %s", (_, resave) => {
   fc.assert(
-    fc.property(proofs, (proof) => void expect(read(resave(proofText(proof)))).toEqual(proof)),
+    fc.property(proofs, (proof) => {
+      expect(read(resave(proofText(proof)))).toEqual(proof);
+    }),
     { ...SEEDED, numRuns: 30 },
   );
 });

@@ -131,7 +131,7 @@ describe("a file that is too large for it", () => {
     const { run } = await original.forge();
     const shot = [...run.artifacts.keys()].find((path) => path.endsWith("shot.png"));
     const clone = await cloneOf(original);
-    for (const step of [() => {}, () => fix(clone.project)]) {
+    for (const step of [async () => {}, () => fix(clone.project)]) {
       await step();
       expect(() => readArtifact(openAttempt(clone.project, run.id), shot)).toThrow(NotInProofError);
       expect(await statusOf(clone)).toBe("COMPLETE");
