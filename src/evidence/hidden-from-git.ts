@@ -6,7 +6,7 @@ import { CONFIG_PATH } from "../project/config.ts";
 import type { Project } from "../project/project.ts";
 import { PROOF_FOLDER } from "./folders.ts";
 
-export interface Obstacle {
+export interface EvidenceObstacle {
   problem: string;
   remedy: string;
 }
@@ -19,7 +19,7 @@ interface Needed {
 }
 
 /** Why `git add` would not take the proofs or the config, so that a clone could not verify the work. */
-export async function hiddenFromGit(project: Project): Promise<Obstacle[]> {
+export async function hiddenFromGit(project: Project): Promise<EvidenceObstacle[]> {
   const { evidenceDir } = project.config;
   const needed = [
     { name: "the proofs", folder: evidenceDir, file: `${evidenceDir}/${PROOF_FOLDER}/new.proof` },
@@ -32,7 +32,7 @@ export async function hiddenFromGit(project: Project): Promise<Obstacle[]> {
   return found.filter((obstacle) => obstacle !== undefined);
 }
 
-async function byIgnoreRule(project: Project, { name, folder, file }: Needed): Promise<Obstacle | undefined> {
+async function byIgnoreRule(project: Project, { name, folder, file }: Needed): Promise<EvidenceObstacle | undefined> {
   const folders = folder.split("/").map((_, depth, names) => `${names.slice(0, depth + 1).join("/")}/`);
   // Inside the evidence folder, its own rules come last and so decide.
   const paths = file === CONFIG_PATH ? [...folders, file] : folders;
@@ -59,7 +59,7 @@ async function byIgnoreRule(project: Project, { name, folder, file }: Needed): P
   };
 }
 
-async function bySparseCheckout(project: Project, needed: Needed[]): Promise<Obstacle | undefined> {
+async function bySparseCheckout(project: Project, needed: Needed[]): Promise<EvidenceObstacle | undefined> {
   const isOn = async (key: string): Promise<boolean> =>
     (await unlessGitFails(git(project, ["config", "--type=bool", key])))?.trim() === "true";
   if (!(await isOn("core.sparseCheckout"))) return undefined;

@@ -28,7 +28,7 @@ import {
 import { withLock } from "../process/lock.ts";
 import { readArtifact } from "./artifacts.ts";
 import { readFormat1 } from "./formats/v1/read.ts";
-import type { Proof } from "./formats/v2/proof-text.ts";
+import type { ProofContents } from "./formats/v2/proof-text.ts";
 import { describeChange, filesForProof, removeSupersededProofs } from "./proof/contents.ts";
 import { readProof, writeProof } from "./proof/proof-file.ts";
 import { hasLocalFolder, isAttempt, JOURNAL, kindOfRun, proofPath, runFolder } from "./run-ids.ts";
@@ -48,7 +48,7 @@ export interface RunState<Context = unknown, Event = { type: string }> {
   /** SHA-256 by project-relative path. */
   readonly artifacts: ReadonlyMap<string, string>;
   /** What its proof file holds, if it is COMPLETE and this checkout has one. */
-  readonly proof?: Proof;
+  readonly proof?: ProofContents;
   /** Set when the run has no local folders, and so is read from its proof alone. */
   readonly packedFiles?: ReadonlyMap<string, Buffer>;
 }
@@ -57,7 +57,7 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
   lines: Line<Event>[] = [];
   snapshot: Snapshot<Context>;
   artifacts = new Map<string, string>();
-  proof?: Proof;
+  proof?: ProofContents;
   packedFiles?: ReadonlyMap<string, Buffer>;
   /** For a run of an earlier format, whose snapshot no machine made. */
   private storedStatus?: RunStatus;
@@ -158,7 +158,7 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
   }
 
   /** A proof is written just before the completing line, so a crash can leave the journal one line short of it. */
-  private matching(proof: Proof): Proof | undefined {
+  private matching(proof: ProofContents): ProofContents | undefined {
     const isComplete = this.status === "COMPLETE";
     const row = proof.rows.at(isComplete ? -1 : -2) ?? "";
     if (hashOfRow(row) === this.lines.at(-1)?.hash) return isComplete ? proof : undefined;

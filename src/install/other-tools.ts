@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import yaml from "js-yaml";
 import * as z from "zod";
 import { prepareEvidenceRoot, prepareProofFolder } from "../evidence/folders.ts";
-import { hiddenFromGit, literalPattern, type Obstacle } from "../evidence/hidden-from-git.ts";
+import { hiddenFromGit, literalPattern, type EvidenceObstacle } from "../evidence/hidden-from-git.ts";
 import { FORMATTER_SETTINGS } from "../evidence/tool-settings.ts";
 import { toRaw, toText } from "../git/git.ts";
 import type { Project } from "../project/project.ts";
@@ -40,7 +40,7 @@ export function planOtherTools(project: Project): () => Promise<string[]> {
 }
 
 /** Whatever would keep the evidence from reaching a clone as it was written. */
-export async function otherToolObstacles(project: Project): Promise<Obstacle[]> {
+export async function otherToolObstacles(project: Project): Promise<EvidenceObstacle[]> {
   const exposed = exposures(project).map(({ tool, byHand }) => ({
     problem: `${tool} would go through ${project.config.evidenceDir}/`,
     remedy: byHand ?? "crucible setup",

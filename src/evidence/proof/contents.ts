@@ -6,7 +6,7 @@ import { withStore } from "../../git/private-index.ts";
 import { treeChanges } from "../../git/tree-changes.ts";
 import type { Project } from "../../project/project.ts";
 import { type ArtifactOwner, isLeftOut, readArtifact } from "../artifacts.ts";
-import type { Proof } from "../formats/v2/proof-text.ts";
+import type { ProofContents } from "../formats/v2/proof-text.ts";
 import { isBinary } from "../formats/v2/write-proof.ts";
 import { unlessDamaged } from "../journal.ts";
 import { proofPath } from "../run-ids.ts";
@@ -23,7 +23,7 @@ const startSchema = z.object({ event: z.object({ base: z.object({ tree: z.string
 export async function describeChange(
   project: Project,
   { base, tree }: ForgeContext,
-): Promise<Pick<Proof, "changes" | "rootCommit">> {
+): Promise<Pick<ProofContents, "changes" | "rootCommit">> {
   const [changes, roots] = await Promise.all([treeChanges(withStore(project), base.tree, tree), rootCommits(project)]);
   return { changes, rootCommit: roots?.at(-1) ?? null };
 }

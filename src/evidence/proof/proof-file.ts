@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { UserError } from "../../errors.ts";
 import type { Project } from "../../project/project.ts";
 import { prepareProofFolder } from "../folders.ts";
-import type { Proof } from "../formats/v2/proof-text.ts";
+import type { ProofContents } from "../formats/v2/proof-text.ts";
 import { parseProof } from "../formats/v2/read-proof.ts";
 import { proofText } from "../formats/v2/write-proof.ts";
 import { DamagedEvidenceError } from "../journal.ts";
@@ -12,7 +12,7 @@ import { proofPath } from "../run-ids.ts";
 const MOST_PROOF_BYTES = 256 * 1024 * 1024;
 
 /** Undefined if the run has no proof file in this checkout. */
-export function readProof(project: Project, runId: string): Proof | undefined {
+export function readProof(project: Project, runId: string): ProofContents | undefined {
   const path = proofPath(project, runId);
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) return undefined;
@@ -23,7 +23,7 @@ export function readProof(project: Project, runId: string): Proof | undefined {
 }
 
 /** All or nothing, and on the disk when it returns. */
-export function writeProof(project: Project, proof: Proof): void {
+export function writeProof(project: Project, proof: ProofContents): void {
   const bytes = Buffer.from(proofText(proof));
   if (bytes.length > MOST_PROOF_BYTES) {
     throw new UserError(`The proof of run ${proof.runId} would be over the limit of 256 MB. Split the task.`);

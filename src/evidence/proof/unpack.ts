@@ -4,7 +4,7 @@ import { sha256 } from "../../hash.ts";
 import { ensureStateFolder, type Project } from "../../project/project.ts";
 import { NOT_IN_PROOF_SUFFIX, readPlainFile } from "../artifacts.ts";
 import { prepareEvidenceRoot } from "../folders.ts";
-import type { Proof } from "../formats/v2/proof-text.ts";
+import type { ProofContents } from "../formats/v2/proof-text.ts";
 import { indexRun } from "../indexes.ts";
 import { artifactsOf, DamagedEvidenceError, journalText, parseJournal } from "../journal.ts";
 import type { RunState } from "../run.ts";
@@ -20,7 +20,7 @@ export async function ensureUnpacked({ id, project, proof, packedFiles }: RunSta
 }
 
 /** Makes the run's local folders hold what its proof does. Nothing is deleted: returns where it moved the files that differed. */
-export function unpack(project: Project, proof: Proof): string[] {
+export function unpack(project: Project, proof: ProofContents): string[] {
   const journal = journalText(proof.rows);
   const artifacts = artifactsOf(parseJournal(proof.runId, journal).lines);
   const movedAside: string[] = [];
@@ -45,7 +45,7 @@ export function unpack(project: Project, proof: Proof): string[] {
   return movedAside;
 }
 
-function ownerOf(project: Project, { runId }: Proof, path: string): string {
+function ownerOf(project: Project, { runId }: ProofContents, path: string): string {
   const owner = runOfArtifact(project, path);
   if (owner !== undefined) return owner;
   throw new DamagedEvidenceError(

@@ -48,7 +48,8 @@ class ForgeFold {
   private awaited: EventType[];
   private panel: StoredPanel = "plan";
 
-  constructor({ type: _, ...start }: EventOf<"run.started">) {
+  constructor(first: EventOf<"run.started">) {
+    const { type: _, ...start } = first;
     const { notes } = start.inherited;
     this.context = { ...start, notes: { ...notes }, discoveryGaps: [], drafts: 0, sealed: {}, votes: {} };
     this.awaited = notes ? DRAFTING : DISCOVERY;

@@ -1,7 +1,7 @@
 import type { TreeChange } from "../../../git/tree-changes.ts";
 
 /** What a proof file holds. docs/evidence.md describes its lines. */
-export interface Proof {
+export interface ProofContents {
   runId: string;
   /** The first commit of the history that the work was done in, where that was known. */
   rootCommit: string | null;

@@ -5,7 +5,7 @@ import { toRaw } from "../../../git/git.ts";
 import type { Entry } from "../../../git/private-index.ts";
 import { sha256 } from "../../../hash.ts";
 import { chainedRow, DamagedEvidenceError, hashOfRow, NewerFormatError } from "../../journal.ts";
-import { HEADING, indented, NO_FINAL_NEWLINE, PROOF_FORMAT, type Proof } from "./proof-text.ts";
+import { HEADING, indented, NO_FINAL_NEWLINE, PROOF_FORMAT, type ProofContents } from "./proof-text.ts";
 import { SharedJsonReader } from "./shared-json.ts";
 
 const path = z.string();
@@ -39,7 +39,7 @@ interface StoredFile {
 }
 
 /** Throws `DamagedEvidenceError` unless these are the bytes of run `runId`'s proof, whatever became of their line ends. */
-export function parseProof(runId: string, bytes: Buffer): Proof {
+export function parseProof(runId: string, bytes: Buffer): ProofContents {
   const damaged = (problem: string): Error => new DamagedEvidenceError(`The proof file of run ${runId} ${problem}.`);
   const lines = new TextDecoder().decode(bytes).split(/\r\n?|\n/);
   while (lines.at(-1) === "") lines.pop();
@@ -61,7 +61,7 @@ export function parseProof(runId: string, bytes: Buffer): Proof {
 
 class ProofReader {
   private readonly files = new Map<string, Buffer>();
-  readonly proof: Proof = { runId: "", rootCommit: null, changes: [], rows: [], files: this.files };
+  readonly proof: ProofContents = { runId: "", rootCommit: null, changes: [], rows: [], files: this.files };
   /** How many lines have been read, which is also the number of the last of them. */
   position = 1;
   private readonly json = new SharedJsonReader();

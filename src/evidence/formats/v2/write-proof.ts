@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { toRaw } from "../../../git/git.ts";
 import type { TreeChange } from "../../../git/tree-changes.ts";
 import { sha256 } from "../../../hash.ts";
-import { HEADING, indented, NO_FINAL_NEWLINE, PROOF_FORMAT, type Proof } from "./proof-text.ts";
+import { HEADING, indented, NO_FINAL_NEWLINE, PROOF_FORMAT, type ProofContents } from "./proof-text.ts";
 import { SharedJsonWriter } from "./shared-json.ts";
 
 /** What editors and fixers take for a line end or strip, and what makes a terminal or a diff view show other text. */
@@ -11,7 +11,7 @@ const BASE64_LINE = /.{1,120}/g;
 /** The files that Crucible itself derives from the journal, as opposed to what a check saved. */
 const OWN_JSON = /\/(?:report|(?:reviewer|oracle)-[\w-]+)\.json$/;
 
-export function proofText(proof: Proof): string {
+export function proofText(proof: ProofContents): string {
   const writer = new ProofWriter(proof.files);
   writer.lines.push(`${HEADING} ${PROOF_FORMAT}`);
   writer.record("run", proof.runId, proof.rootCommit);
@@ -26,7 +26,7 @@ class ProofWriter {
   private readonly json = new SharedJsonWriter();
   private readonly lineOfContent = new Map<string, number>();
 
-  constructor(private readonly files: Proof["files"]) {}
+  constructor(private readonly files: ProofContents["files"]) {}
 
   record(keyword: string, ...values: unknown[]): void {
     this.lines.push(`${keyword} ${quoted(values).slice(1, -1)}`);
