@@ -1,5 +1,5 @@
 // Start-up, and the work that grows with a repository or with a branch.
-import { alsoRunning, RIGHT, WRONG } from "../support/forge.ts";
+import { RIGHT, WRONG } from "../support/forge.ts";
 import { type Bench, inAllowance, inNodeStarts, type Job, time } from "./measure.ts";
 import { GREETING, type Project, projectIn, range, sourceFiles } from "./projects.ts";
 import { sessionIn } from "./sessions.ts";
@@ -35,7 +35,9 @@ export function* verify({ scratch, rounds }: Bench) {
 
 export function* stop({ scratch, rounds }: Bench) {
   for (const size of [0, ...SIZES]) {
-    const project = projectIn(scratch, `files-${size}`, { files: sourceFiles(size) });
+    // With no prover Stop only decides, which is what these rows measure.
+    const config = { agents: { default: "builtin" } };
+    const project = projectIn(scratch, `files-${size}`, { files: sourceFiles(size), config });
     for (const [name, job] of stops(project)) {
       yield {
         name: `Stop, ${name}`,
@@ -60,13 +62,13 @@ function* stops(project: Project): Generator<[string, Job]> {
   yield ["after a question", sessionIn(project, "asks").stop()];
   yield ["nothing changed", after(() => {})];
   yield ["unproven change", after(edit, BLOCKED)];
-  yield ["its run completed", after((env) => time(project.prove(RIGHT, { env })), { prints: "COMPLETE" })];
-  yield ["a terminal proved it", after(() => time(project.forge()))];
+  yield ["its run completed", after((env) => time(project.prove(RIGHT, { env })))];
+  yield ["a terminal proved it", after(() => time(project.prove()))];
   yield ["change since an earlier run", after(edit, BLOCKED)];
   yield ["its run was refused", after((env) => time(project.prove(WRONG, { env, exit: 2 })), BLOCKED)];
 }
 
-/** Three files to a folder, ten folders down, one file in fifty edited or new, and one that a check left. */
+/** Three files to a folder, ten folders down, one file in fifty edited or new. */
 export function* untidy({ scratch, rounds }: Bench) {
   for (const size of SIZES) {
     const files = sourceFiles(size, { perFolder: 3, depth: 10 });
@@ -77,7 +79,7 @@ export function* untidy({ scratch, rounds }: Bench) {
     );
     const session = sessionIn(project, "one");
     session.useTool();
-    time(project.prove(RIGHT, {}, alsoRunning("date > left-behind.log")));
+    time(project.prove());
     yield { name: "`verify`, deep and dirty", size, ...inAllowance(project.crucible(["verify"]), 6, rounds(7)) };
     yield { name: "Stop, deep and dirty", size, ...inAllowance(session.stop(), 3.5, rounds(7)) };
   }

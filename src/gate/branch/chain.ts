@@ -48,20 +48,26 @@ export async function searchChains(
     return { toGoal: direct, longest: direct, nearest: async () => direct };
   }
   const read = reader(index, links);
-  let chains: Chain[] = [{ end: start, runIds: [] }];
-  let toGoal = [direct, ...chains].find(({ end }) => isSameVersion(end, goal));
-  for (const link of links) {
-    const next: Chain[] = [];
-    for (const [position, chain] of chains.entries()) {
-      const ends = await endsAfter(chain.end, link, read, position < MOST_MERGED ? index : undefined);
-      next.push(...ends.map((end) => ({ end, runIds: [...chain.runIds, link.runId] })), chain);
+  const follow = async (most: number): Promise<Search> => {
+    let chains: Chain[] = [{ end: start, runIds: [] }];
+    let toGoal = [direct, ...chains].find(({ end }) => isSameVersion(end, goal));
+    for (const link of links) {
+      const next: Chain[] = [];
+      for (const [position, chain] of chains.entries()) {
+        const ends = await endsAfter(chain.end, link, read, position < MOST_MERGED ? index : undefined);
+        next.push(...ends.map((end) => ({ end, runIds: [...chain.runIds, link.runId] })), chain);
+      }
+      toGoal = next.find(({ end }) => isSameVersion(end, goal)) ?? toGoal;
+      chains = next
+        .filter(({ end }, at) => next.findIndex((other) => isSameVersion(other.end, end)) === at)
+        .slice(0, most);
     }
-    toGoal = next.find(({ end }) => isSameVersion(end, goal)) ?? toGoal;
-    chains = next.filter(({ end }, at) => next.findIndex((other) => isSameVersion(other.end, end)) === at);
-    chains.length = Math.min(chains.length, MOST_CHAINS);
-  }
-  const longest = chains[0] ?? direct;
-  return { toGoal, longest, nearest: async () => toGoal ?? (await nearestOf(chains, goal, read)) ?? longest };
+    const longest = chains[0] ?? direct;
+    return { toGoal, longest, nearest: async () => toGoal ?? (await nearestOf(chains, goal, read)) ?? longest };
+  };
+  // Usually nothing was reverted, and the chain that takes every link is the one.
+  const greedy = links.length > 1 ? await follow(1) : undefined;
+  return greedy?.toGoal?.runIds.length === links.length ? greedy : follow(MOST_CHAINS);
 }
 
 async function nearestOf(chains: Chain[], goal: Version | undefined, read: Reader): Promise<Chain | undefined> {
