@@ -5,7 +5,7 @@ import { escapeUnreadable } from "../readable.ts";
 import { passedIn, passesNothing, toleratedFailures } from "./comparison.ts";
 import { confirmedDifferences, tryBaseTests } from "./confirmation.ts";
 import { type Findings, type Group, groupRegressions, summarise } from "./regressions.ts";
-import { type ProjectCheck, type RunSetting, type Runs, runsOn, SuiteRecords, type SuiteRun } from "./suite-runs.ts";
+import { type ProjectCheck, type RunSetting, type Runs, runsOn, SuiteRecords } from "./suite-runs.ts";
 
 type CheckSetting = RunSetting & Pick<PassOptions, "store">;
 
