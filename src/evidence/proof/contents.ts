@@ -37,10 +37,13 @@ export async function rootCommits(project: Project): Promise<string[] | undefine
   return shallow.trim() === "true" ? undefined : lines(roots ?? "");
 }
 
-/** The recorded files that go into the proof whole. Where not all pictures fit, those of the finished work come first. */
+/**
+ * The recorded files that go into the proof whole. Where not all pictures fit, those of the finished work come first.
+ * `before/` comes next, since a report shows it in place of `baseline/`.
+ */
 export function filesForProof(run: ArtifactOwner): Map<string, Buffer> {
   const rank = (path: string): number =>
-    (path.includes(`/${run.id}/`) ? 0 : 2) + (/\/(?:baseline|before)\//.test(path) ? 1 : 0);
+    (path.includes(`/${run.id}/`) ? 0 : 3) + ["/before/", "/baseline/"].findIndex((folder) => path.includes(folder));
   const files = new Map<string, Buffer>();
   const binaries = new Set<string | undefined>();
   let room = MOST_BINARY_BYTES;

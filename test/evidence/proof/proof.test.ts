@@ -140,15 +140,17 @@ describe("a file that is too large for it", () => {
     expect(await statusOf(original)).toBe("DAMAGED");
   });
 
-  it("is a picture from before the change sooner than one from after, or a documentation source", async () => {
+  it("is a documentation source, or the picture that a report needs least", async () => {
     const { project } = await openRepository();
     const writer = new ArtifactWriter({ id: ID, project, artifacts: new Map() });
-    for (const name of ["baseline/a.png", "a.png", "b.png"]) {
+    for (const name of ["baseline/a.png", "before/a.png", "a.png"]) {
       await writer.writeVerbatim(["validation-artifacts", name], randomBytes(1_500_000));
     }
     await writer.writeVerbatim(["documentation-research", "source-1.txt"], "Someone else's words");
     const kept = filesForProof({ id: ID, project, artifacts: new Map(Object.entries(writer.hashes)) });
-    expect([...kept.keys()]).toEqual(["a.png", "b.png"].map((name) => `evidence/validation-artifacts/${ID}/${name}`));
+    expect([...kept.keys()]).toEqual(
+      ["a.png", "before/a.png"].map((name) => `evidence/validation-artifacts/${ID}/${name}`),
+    );
   });
 });
 
