@@ -12,6 +12,7 @@ import { PATTERN_REPORT, patternFiles } from "../../views/patterns-files.ts";
 import { patternText } from "../../views/patterns-text.ts";
 import { sarifOf } from "../../views/sarif.ts";
 import type { Project } from "../../project/project.ts";
+import { shellWord } from "../../shell-word.ts";
 import { exitCodeOf } from "./base.ts";
 import { DrivingCommand } from "./driving.ts";
 import { writeReportFile } from "./report-file.ts";
@@ -55,8 +56,4 @@ export abstract class PatternCommand extends DrivingCommand {
       given.sarif,
     );
   }
-}
-
-function shellWord(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
