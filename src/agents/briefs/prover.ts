@@ -46,7 +46,8 @@ export function proverOutline(run: ForgeState): Outline {
       PLAN_FORMAT,
       { title: "The probe format", text: PROBE_FORMAT },
       toolsSection(),
-      ...refusalSections(run, 1),
+      // Where a check keeps failing, this attempt's capture says all that the last one's did.
+      ...(run.context.proverRequest?.cause === "failure" ? [] : refusalSections(run, 1)),
       { title: "The frozen plan", text: FROZEN, exhibits: frozenPlan(run), weight: 6 },
       keptProbesSection(run),
       requestSection(run),

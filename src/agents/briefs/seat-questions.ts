@@ -21,13 +21,15 @@ export const RULING_RULES = `The author of these probes could not try them, and 
 - wrong: its script is broken, it relies on a tool or state that is not there, or it expects what the task neither states nor \
 plainly implies.
 - minor: the failure is real, but a careful maintainer would merge the change anyway. That is so when it takes an input that \
-someone would have to contrive, or when the fault was there before and the task is not about it. The user is told of it.
-- defect: a careful maintainer would hold the change for it, because people who use the program in an ordinary way would \
-meet it. Ordinary includes documented features, the cases that the task names, and what a task's "all" or "never" plainly covers.
+someone would have to contrive; when the fault was there before and the task is not about it; or when the old behaviour was an \
+accident that nothing promised, and the new one is a fair reading of the task and the documentation. The user is told of it.
+- defect: a careful maintainer would hold the change for it, because it fails people who use the program as they were told \
+they could. What they were told is the task, the project's documentation and tests, and any standard that it follows.
 
-Ask who would meet the failure, doing what, and how much it would cost them. A regression weighs more than a failure that \
-was there before, but one that nobody would meet is still minor. That the criteria passed is no argument against a probe, and \
-one that never ran because \`prepare\` or a service failed has not been shown wrong.`;
+So find the promise that the failure breaks, and say who relies on it. Nearly every change alters the result for some input, so \
+a regression is not a defect by that fact alone. But a crash, lost data or a wrong answer in ordinary use needs no written \
+promise. That the criteria passed is no argument against a probe, and one that never ran because \`prepare\` or a service \
+failed has not been shown wrong.`;
 
 export const WORK_QUESTION = `You are judging finished work: does this change do what the task asks, and does the evidence show it? The \
 task is the measure; the plan is only someone's reading of it. The project's files are the work as it now stands, so open \
