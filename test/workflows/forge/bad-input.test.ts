@@ -49,7 +49,7 @@ it("leaves a project's own evidence folder alone, and works in the one that evid
 
 it("keeps a file that the work put in the evidence folder, and still gives the verdict", async () => {
   const project = mechanicalProject();
-  expectExit(await project.prove(`${WRONG}; echo mine > evidence/notes.md`), 2, "evidence/notes.md");
+  expectExit(await project.prove(`${WRONG}; echo mine > evidence/notes.md`), 2, "MSC-1");
   expect(project.report().overall).toBe("REFUSED");
   expectExit(await project.crucible(["resume"]), 1, "notes.md");
   expect(project.read("evidence/notes.md")).toBe("mine\n");

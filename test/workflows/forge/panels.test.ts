@@ -48,7 +48,7 @@ it("counts no reply that is malformed or badly cited, says what was wrong, and h
 
 it("refuses when two reviewers of three pass, and does not ask again on the same code", async () => {
   const project = forgeProject({ roles: { "reviewer-b": inTurn(objection("FAIL"), verdict("PASS")) } });
-  expectExit(await project.forge(), 2, "reviewer-b (major): It misses the point", "at consensus");
+  expectExit(await project.forge(), 2, "Reviewer B (major): It misses the point", "at consensus");
   const calls = project.agent.calls();
   expectExit(await project.crucible(["resume"]), 2, "stands");
   expect(project.agent.calls()).toBe(calls);
