@@ -144,7 +144,7 @@ export function rulingPanel(context: ForgeContext): Panel {
   return hasOneJudge(context) ? "judge" : "appeal";
 }
 
-export function probesHold(context: ForgeContext): boolean {
+function probesHold(context: ForgeContext): boolean {
   if (context.probes === undefined) return false;
   const panel = rulingPanel(context);
   return failingProbes(context).length === 0 || tallyHolds(panel, context.votes[panel]);

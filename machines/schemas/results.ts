@@ -14,9 +14,6 @@ const changeSchema = z.object({
   status: z.enum(["added", "modified", "deleted"]),
 });
 
-/** Untracked files that checks left behind, each with the git hash it last had. */
-export const leftoversSchema = z.record(z.string(), z.string());
-
 /** What one agent call cost. A backend that does not report a figure leaves it out. */
 export const callSchema = z.object({
   role: z.string(),
@@ -29,5 +26,6 @@ export const callSchema = z.object({
 
 export type CheckResult = z.infer<typeof checkResultSchema>;
 export type Change = z.infer<typeof changeSchema>;
-export type Leftovers = z.infer<typeof leftoversSchema>;
+/** In format 1: the untracked files that checks left behind, each with the git hash it last had. */
+export type Leftovers = Record<string, string>;
 export type Call = z.infer<typeof callSchema>;

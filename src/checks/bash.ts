@@ -1,3 +1,4 @@
+import { shellWord } from "../shell-word.ts";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 
@@ -46,7 +47,7 @@ export function watchForFailure(
   const path = join(folder, ".crucible-failure");
   const note = 'printf "%s %s" "$((LINENO - crucible_first + 1))" "$BASH_COMMAND" > "$crucible_note"';
   const trap = `trap 'if [[ $- == *e* && $BASH_SUBSHELL == 0 ]]; then ${note}; fi 2>/dev/null' ERR`;
-  const opening = `crucible_note='${path.replaceAll("'", String.raw`'\''`)}' crucible_first=$LINENO; set -E; ${trap}; `;
+  const opening = `crucible_note=${shellWord(path)} crucible_first=$LINENO; set -E; ${trap}; `;
 
   function read(): FailedCommand | undefined {
     if (!existsSync(path)) return undefined;

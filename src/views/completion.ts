@@ -1,3 +1,5 @@
+import { shellWord } from "../shell-word.ts";
+
 export interface CompletedFlag {
   name: string;
   description: string;
@@ -20,12 +22,12 @@ function bash(commands: CompletedCommand[]): string {
   const values = commands.flatMap(({ name, flags }) =>
     flags.flatMap(({ name: flag, takes }) => {
       if (takes === "nothing") return [];
-      return `    ${name}:--${flag}) ${typeof takes === "string" ? "return" : `words=${quoted(takes.join(" "))}`} ;;`;
+      return `    ${name}:--${flag}) ${typeof takes === "string" ? "return" : `words=${shellWord(takes.join(" "))}`} ;;`;
     }),
   );
   const words = commands.map(
     ({ name, flags, words: args }) =>
-      `    ${name}:*) words=${quoted([...args, ...flags.map((flag) => `--${flag.name}`)].join(" "))} ;;`,
+      `    ${name}:*) words=${shellWord([...args, ...flags.map((flag) => `--${flag.name}`)].join(" "))} ;;`,
   );
   return `_crucible() {
   local typed=\${COMP_WORDS[COMP_CWORD]} before=\${COMP_WORDS[COMP_CWORD-1]} command=\${COMP_WORDS[1]} words=
@@ -34,7 +36,7 @@ function bash(commands: CompletedCommand[]): string {
   if [ "$typed" = = ]; then typed=; elif [ "$before" = = ]; then before=\${COMP_WORDS[COMP_CWORD-2]}; fi
   [ "$COMP_CWORD" -gt 1 ] || command=
   case "$command:$before" in
-    :*) words=${quoted(commands.map(({ name }) => name).join(" "))} ;;
+    :*) words=${shellWord(commands.map(({ name }) => name).join(" "))} ;;
 ${[...values, ...words].join("\n")}
   esac
   COMPREPLY=($(compgen -W "$words" -- "$typed"))
@@ -50,13 +52,13 @@ function zsh(commands: CompletedCommand[]): string {
   };
   const cases = commands.map(({ name, flags, words }) => {
     const specs = [...flags.map(specOf), `*:argument:${words.length > 0 ? `(${words.join(" ")})` : "_files"}`];
-    return `    ${name}) _arguments ${specs.map(quoted).join(" ")} ;;`;
+    return `    ${name}) _arguments ${specs.map(shellWord).join(" ")} ;;`;
   });
   return `#compdef crucible
 _crucible() {
   if (( CURRENT == 2 )); then
     local -a names=(
-${commands.map(({ name, summary }) => `      ${quoted(`${name}:${summary}`)}`).join("\n")}
+${commands.map(({ name, summary }) => `      ${shellWord(`${name}:${summary}`)}`).join("\n")}
     )
     _describe command names
     return
@@ -87,8 +89,4 @@ function fish(commands: CompletedCommand[]): string {
   test "$words[2]" = $argv[1]
 end
 ${lines.join("\n")}`;
-}
-
-function quoted(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
 }

@@ -116,11 +116,3 @@ function rechained(journal: string, id: string) {
     });
   return `${rows.join("\n")}\n`;
 }
-
-export function removeRunsAfter(project: Project, last: string) {
-  const evidence = join(project.root, "evidence");
-  const folders = readdirSync(evidence, { withFileTypes: true }).filter((entry) => entry.isDirectory());
-  for (const id of runIds(project).filter((one) => one > last)) {
-    for (const { name } of folders) rmSync(join(evidence, name, id), { recursive: true, force: true });
-  }
-}

@@ -23,7 +23,7 @@ const pass = (statuses) => ({
 });
 export const baseline = pass({ change: "FAIL", preserve: "PASS" });
 const passing = pass({ change: "PASS", preserve: "PASS" });
-export const ran = (type, statuses) => ({ type, pass: pass(statuses), tree });
+const ran = (type, statuses) => ({ type, pass: pass(statuses), tree });
 export const votes = (panel, ...changes) =>
   seatsOf(panel).map((role, index) => ({ role, backend: "claude", verdict: approvalOf(panel), ...changes[index] }));
 export const closed = (panel, ...changes) => ({

@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { approve, carryOn, remediate, resume } from "../../src/workflows/task/continuation.ts";
+import { dispatch } from "../../src/app/dispatch.ts";
+import { carryOn, remediate, resume } from "../../src/workflows/task/continuation.ts";
 import { startTask } from "../../src/workflows/task/start.ts";
 import { wholeBrief } from "../../src/agents/backends/reply-format.ts";
 import { verify } from "../../src/gate/verify.ts";
@@ -124,7 +125,7 @@ export async function engineProject({
     prove: (request = {}, host = {}) => starting("prove")({ base: "HEAD", ...request }, host),
     resume: (changes = {}, host = {}) => command((project, driver) => resume(project, changes, driver), host),
     remediate: (changes = {}, host = {}) => command((project, driver) => remediate(project, changes, driver), host),
-    approve: () => command(approve),
+    approve: () => command((project, host) => dispatch(project, { type: "approve" }, { host, by: "user" })),
     verify: async () => verify(await openProject(repository.root)),
     artifact: ({ run }, name) => repository.read(`evidence/validation-artifacts/${run.id}/${name}`),
   };

@@ -1,4 +1,4 @@
-import { closeSync, constants, existsSync, mkdirSync, openSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
 import { FINAL_SEATS } from "../../machines/schemas/roles.ts";
@@ -168,10 +168,4 @@ export function processesOf({ home }) {
 
 export async function expectNoProcess(project) {
   if (existsSync("/proc")) await vi.waitFor(() => expect(processesOf(project)).toEqual([]), 30_000);
-}
-
-/** Waits until no process holds this FIFO open. Unlike a process id, that is not fooled by a zombie. */
-export async function expectNoReader(fifo) {
-  const open = () => closeSync(openSync(fifo, constants.O_WRONLY | constants.O_NONBLOCK));
-  await vi.waitFor(() => expect(open).toThrow("ENXIO"), { timeout: 30_000 });
 }

@@ -29,7 +29,14 @@ function pathOf(run: ForgeState, place: Place): string {
 
 export function taskSection(run: ForgeState): Section {
   const [stored] = ifRecorded(run, pathOf(run, PLACES.task));
-  return { title: "The task", exhibits: [{ path: stored?.path, read: () => run.context.task }], whole: true };
+  const text =
+    "Committing, pushing and opening a pull request come after the verdict, and are no part of what is judged.";
+  return {
+    title: "The task",
+    text: /commit|push|pull request|\bPR\b/i.test(run.context.task) ? text : undefined,
+    exhibits: [{ path: stored?.path, read: () => run.context.task }],
+    whole: true,
+  };
 }
 
 export function notesSection(run: ForgeState, kinds: Exclude<keyof Notes, "skillsFound">[]): Section {

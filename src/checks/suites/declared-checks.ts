@@ -1,4 +1,5 @@
 // The checks that a tree's own manifests declare.
+import { shellWord } from "../../shell-word.ts";
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { testArtifactKind } from "../../guard/test-paths.ts";
@@ -81,7 +82,7 @@ async function pythonCommand(folder: Folder, purpose: Purpose): Promise<string |
   if (!source.includes("unittest")) return `${python} -m pytest`;
   const start = posix.dirname(test);
   const isFound = start === "." || folder.has(`${start}/__init__.py`);
-  return `${python} -m unittest discover -v${isFound ? "" : ` -s ${shellWord(start)}`}`;
+  return `${python} -m unittest discover -v${isFound ? "" : ` -s ${pathWord(start)}`}`;
 }
 
 async function makeCommand(folder: Folder, purpose: Purpose): Promise<string | undefined> {
@@ -128,8 +129,9 @@ const ECOSYSTEMS: Ecosystem[] = [
   },
 ];
 
-function shellWord(text: string): string {
-  return /^\w[\w./@-]*$/.test(text) ? text : `'./${text.replaceAll("'", String.raw`'\''`)}'`;
+/** A leading ./ keeps an odd name from being read as a flag. */
+function pathWord(path: string): string {
+  return shellWord(/^\w/.test(path) ? path : `./${path}`);
 }
 
 function openFolder(project: Project, tree: string, all: Set<string>, name: string): Folder {

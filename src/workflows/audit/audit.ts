@@ -7,6 +7,7 @@ import type { RunStatus } from "../../../machines/workflow.ts";
 import { reveal } from "../../evidence/concealment.ts";
 import { chosenRun, type ForgeRun } from "../../evidence/current-run.ts";
 import { prepareEvidenceRoot } from "../../evidence/folders.ts";
+import { ensureUnpacked } from "../../evidence/proof/unpack.ts";
 import { indexRun } from "../../evidence/indexes.ts";
 import { artifactPath } from "../../evidence/layout.ts";
 import { Run } from "../../evidence/run.ts";
@@ -48,7 +49,7 @@ export async function auditEvidence(
   host: Host,
   { runId, agent }: { runId?: string; agent?: string } = {},
 ): Promise<EvidenceAuditReport> {
-  const subject = finishedRun(project, runId);
+  const subject = await finishedRun(project, runId);
   const event = { type: "run.started", subject: subject.id, ...(await sittingFor(subject, agent, host)) } as const;
   prepareEvidenceRoot(project.evidenceRoot);
   return driveAudit(
@@ -65,7 +66,7 @@ export async function resumeEvidenceAudit(
   { auditId, agent }: { auditId: string; agent?: string },
 ): Promise<EvidenceAuditReport> {
   const audit = Run.open(evidenceAudit, project, auditId);
-  const subject = finishedRun(project, audit.context.subject);
+  const subject = await finishedRun(project, audit.context.subject);
   if (!audit.finished) {
     const sitting = await sittingFor(subject, agent ?? reveal(project, audit.context.agent), host);
     await audit.append({ event: { type: "run.resumed", ...sitting } });
@@ -73,10 +74,11 @@ export async function resumeEvidenceAudit(
   return driveAudit(audit, subject, host);
 }
 
-function finishedRun(project: Project, runId: string | undefined): ForgeRun {
+/** With its files on disk, where the oracles can read and cite them. */
+async function finishedRun(project: Project, runId: string | undefined): Promise<ForgeRun> {
   const run = chosenRun(project, runId);
   if (!run) throw new UserError(`There is no run to audit. Start one with: ${START_COMMAND}`);
-  if (run.status === "COMPLETE" || run.status === "REFUSED") return run;
+  if (run.status === "COMPLETE" || run.status === "REFUSED") return ensureUnpacked(run).then(() => run);
   throw new UserError(
     `Run ${run.id} is ${run.status}, so it has no verdict to audit. Next: ${nextCommand(run, run.status)}`,
   );

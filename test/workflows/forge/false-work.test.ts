@@ -74,7 +74,10 @@ it("lets no server that was already running answer a check", async () => {
   const { port } = server.address() as AddressInfo;
   const check = onlyCheck("http: { service: app, path: / }, expect: { status: 200, body: goodbye }");
   const project = mechanicalProject();
-  const forged = await project.prove(RIGHT, `network: true\nservices:\n  app: { run: sleep 60, port: ${port} }\n${check}`);
+  const forged = await project.prove(
+    RIGHT,
+    `network: true\nservices:\n  app: { run: sleep 60, port: ${port} }\n${check}`,
+  );
   expectExit(forged, 3, String(port), "Next: crucible resume");
   expect(requests).toBe(0);
 });
