@@ -10,6 +10,7 @@ import { isInstalled } from "../agents/call.ts";
 import { setStandingConsent } from "../sandbox/consent.ts";
 import { CONFIG_PATH, parseConfig } from "../project/config.ts";
 import { updateConfig } from "../project/config-edits.ts";
+import { requireUsersConfig } from "../project/executor-config.ts";
 import { UserError } from "../errors.ts";
 import { pluginRoot } from "../project/installation.ts";
 import type { Project } from "../project/project.ts";
@@ -38,10 +39,27 @@ export interface SetupOptions {
   onProgress: (line: string) => void;
 }
 
+/** The project's checks, and what to tell the user of them. */
+interface Trial {
+  checks: Config["checks"];
+  said: string[];
+}
+
 /** Every check comes before the first change. Without a project there is only the user's own part to do. */
 export async function setUp(found: Project | undefined, options: SetupOptions): Promise<string[]> {
-  const { hosts, target, force, ci, choices } = options;
-  const project = found && withChoices(found, choices);
+  const project = found && withChoices(found, options.choices);
+  const carryOut = await planSetup(project, options);
+  const trial = project && (await tryChecks(project, options));
+  // A trial can take minutes, and what the user wrote to these files meanwhile must not be lost.
+  return (trial ? await planSetup(project, options) : carryOut)(trial);
+}
+
+async function planSetup(
+  project: Project | undefined,
+  { hosts, target, force, ci, choices, givesConsent }: SetupOptions,
+): Promise<(trial: Trial | undefined) => Promise<string[]>> {
+  // Setup would run that config's `prepare`, and accept its commands.
+  if (project) requireUsersConfig(project);
   const ruleSteps =
     project && target === "local"
       ? planProjectRules(project, hosts, force)
@@ -53,17 +71,20 @@ export async function setUp(found: Project | undefined, options: SetupOptions): 
   const installSteps = await Promise.all(hosts.map((host) => planGate(host, project?.root ?? process.cwd())));
   // The last check is also the first change.
   if (project) prepareEvidenceRoot(project.evidenceRoot);
-  const { checks, said } = project ? await chooseChecks(project, options) : { said: [] };
 
-  const done: string[] = [];
-  for (const install of installSteps) done.push(await install());
-  done.push(...ruleSteps.flatMap((write) => write()), ...(await settleSandbox(options)));
-  if (project) done.push(...said, ...activate(project, { ...choices, ...(checks && { checks }) }));
-  if (settleOtherTools) done.push(...(await settleOtherTools()));
-  if (writeWorkflow) done.push(writeWorkflow());
-  const record = { setupCompleted: true, setupVersion: versionOf(pluginRoot()), target, timestamp: new Date() };
-  for (const host of hosts) writeRaw(recordPath(host), `${JSON.stringify(record, null, 2)}\n`);
-  return done;
+  return async (trial) => {
+    const done: string[] = [];
+    for (const install of installSteps) done.push(await install());
+    done.push(...ruleSteps.flatMap((write) => write()));
+    if (givesConsent) setStandingConsent(true);
+    done.push(...(await describeSandbox()), ...(trial?.said ?? []));
+    if (project) done.push(...activate(project, trial ? { ...choices, checks: trial.checks } : choices));
+    if (settleOtherTools) done.push(...(await settleOtherTools()));
+    if (writeWorkflow) done.push(writeWorkflow());
+    const record = { setupCompleted: true, setupVersion: versionOf(pluginRoot()), target, timestamp: new Date() };
+    for (const host of hosts) writeRaw(recordPath(host), `${JSON.stringify(record, null, 2)}\n`);
+    return done;
+  };
 }
 
 /** Without `named`, from every host. The project stays on while another host's file holds the rules. */
@@ -108,11 +129,6 @@ async function planGate(host: Installer, cwd: string): Promise<() => Promise<str
     `Run \`crucible setup --host ${host.name}\` once ${host.title} is there.`;
 }
 
-async function settleSandbox({ givesConsent }: SetupOptions): Promise<string[]> {
-  if (givesConsent) setStandingConsent(true);
-  return [(await describeSandbox()).join(" ")];
-}
-
 function withChoices(project: Project, choices: Choices): Project {
   const { config, faults } = parseConfig({ ...project.config, ...choices });
   if (!config) throw new UserError(faults.join("\n"));
@@ -120,12 +136,9 @@ function withChoices(project: Project, choices: Choices): Project {
 }
 
 /** Checks that the config names, even none, are the user's choice. A trial that cannot be made does not stop setup. */
-async function chooseChecks(
-  project: Project,
-  { signal, onProgress }: SetupOptions,
-): Promise<{ checks?: Config["checks"]; said: string[] }> {
+async function tryChecks(project: Project, { signal, onProgress }: SetupOptions): Promise<Trial | undefined> {
   const found = project.config.checks === undefined ? await findProjectChecks(project) : {};
-  if (Object.keys(found).length === 0) return { said: [] };
+  if (Object.keys(found).length === 0) return undefined;
   onProgress(`Trying the project's checks on a copy: ${Object.values(found).join(", ")}`);
   const heading = `These checks will run in every proof. Change them under "checks" in ${CONFIG_PATH}.`;
   try {

@@ -12,7 +12,7 @@ const lines = readFileSync(new URL("../guard/iron-rule.jsonl", import.meta.url),
 
 const marked = (mark: string, text: string) => text.split("\n").map((line) => mark + line);
 
-function throughCodex(tool: string, input: any) {
+function throughCodex(tool, input) {
   if (tool === "Bash") return codexEffects("Bash", input);
   const section =
     tool === "Write"
@@ -26,7 +26,7 @@ function throughCodex(tool: string, input: any) {
   return codexEffects("apply_patch", { command: ["*** Begin Patch", ...section, "*** End Patch", ""].join("\n") });
 }
 
-function throughGemini(tool: string, input: any) {
+function throughGemini(tool, input) {
   if (tool === "Bash") return geminiEffects("run_shell_command", input);
   if (tool !== "NotebookEdit") return geminiEffects(tool === "Write" ? "write_file" : "replace", input);
   return geminiEffects("replace", { file_path: input.notebook_path, old_string: "", new_string: input.new_source });

@@ -1,15 +1,16 @@
-import { existsSync } from "node:fs";
+import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, it } from "vitest";
 import { codexEnvironment, geminiEnvironment } from "../support/agent-programs.ts";
-import { CLI, createProject } from "../support/project.ts";
+import { CLI, createProject, writeFiles } from "../support/project.ts";
 
 const NO_SERVER = "http://127.0.0.1:1";
 
 /** Runs setup on a terminal, on a machine whose sandbox does not work. Questions past `answers` get the usual answer. */
 async function setUpOnTerminal(project, answers, env = project.env) {
-  await execa("install", ["-D", "/bin/false", join(project.home, "bin/bwrap")]);
+  writeFiles(project.home, { "bin/bwrap": "#!/bin/sh\nexit 1\n" });
+  chmodSync(join(project.home, "bin/bwrap"), 0o755);
   const terminal = execa("script", ["-qec", '"$NODE" "$CLI" setup', "/dev/null"], {
     cwd: project.root,
     env: { ...env, PATH: `${project.home}/bin:${env.PATH}`, NODE: process.execPath, CLI },

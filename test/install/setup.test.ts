@@ -86,6 +86,15 @@ describe("the project", () => {
     expect((await project.crucible(["doctor"])).stdout).toMatch(/^ok +config/m);
   });
 
+  it("keeps what the user writes to the rule file while its checks are tried", async () => {
+    const manifest = JSON.stringify({ scripts: { lint: "true" } });
+    const project = createProject({ "package.json": manifest, "CLAUDE.md": "before\n" });
+    const setup = project.crucible(["setup"]);
+    setup.stderr.once("data", () => project.write({ "CLAUDE.md": "meanwhile\n" }));
+    await setup;
+    expect(project.read("CLAUDE.md")).toMatch(/^meanwhile\n.*RL-1/s);
+  });
+
   it("keeps the checks that its config names, even none", async () => {
     const manifest = JSON.stringify({ scripts: { lint: "true" } });
     const project = createProject({ "package.json": manifest, ".crucible/config.json": '{"checks": {}}' });
