@@ -20,7 +20,8 @@ export function readSettings(path: string): Settings {
     return settings as Settings;
   } catch (error) {
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
-    throw new Fault(`${path} cannot be read as settings. Correct it first.\n${cause}`, `Correct ${path}`);
+    const kind = path.endsWith("hooks.json") ? "Codex hooks" : "Claude Code settings";
+    throw new Fault(`${path} cannot be read as ${kind}. Correct it first.\n${cause}`, `Correct ${path}`);
   }
 }
 

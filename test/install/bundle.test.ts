@@ -9,7 +9,7 @@ const DIST = join(REPOSITORY, "plugin/dist");
 
 test("the build keeps compiled code for each bundle, and for both uses of the CLI", () => {
   const uses = readdirSync(join(DIST, "compiled")).map((name) => name.split("-")[1]);
-  expect(uses.sort()).toEqual(["any", "any", "driving", "reading"]);
+  expect(uses.sort()).toEqual(["any", "any", "any", "driving", "reading"]);
 });
 
 test("a copy of the plugin runs without the code that another Node compiled", async () => {

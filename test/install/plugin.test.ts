@@ -7,10 +7,10 @@ import { withClaude } from "./support.ts";
 
 const words = (text) => text.trim().split(/\s+/);
 const COMMANDS = words(`
-  forge autopilot remediate resume trial plan-and-execute validate approve abandon
+  forge prove pause autopilot remediate resume trial plan-and-execute validate approve abandon
   codebase-analysis documentation-research skill-enrichment planning oracle-review validation evidence-indexing
   reviewer-consensus completion-gate review ship build audit bench config status explain graph report verify doctor
-  session-log-audit setup stack-new enable disable fix skill-new agent-new rule-new hook-new command-new`);
+  session-log-audit setup stack-new enable disable fix prune skill-new agent-new rule-new hook-new command-new`);
 const CLI_ONLY = ["next", "check"];
 const SKILLS = words(`
   codebase-analysis documentation-research skill-enrichment planning validation evidence-indexing session-log-audit
@@ -26,15 +26,20 @@ it("has every command in the CLI", () => {
 
 it("offers every slash command and skill in the real claude", async () => {
   const project = await withClaude(createProject());
-  const loaded = await project.session("/crucible:setup --tests 'allow'", "--plugin-dir", project.plugin);
+  const loaded = await project.session("hello", "--plugin-dir", project.plugin);
   expect(loaded.plugin_errors ?? []).toEqual([]);
   expect(COMMANDS.filter((name) => !loaded.slash_commands.includes(`crucible:${name}`))).toEqual([]);
   expect(SKILLS.filter((name) => !loaded.skills.includes(`crucible:${name}`))).toEqual([]);
   const [{ firstMessage }] = project.requests;
-  expect(firstMessage).toContain("Run `crucible setup` with the Bash tool");
-  expect(firstMessage).toContain("--tests 'allow'");
   expect(firstMessage).toContain("- crucible:status: ");
   expect(firstMessage).not.toMatch(/- crucible:(?:enable|disable|setup|config|approve)\b/);
+});
+
+it("carries out a typed setup with no model", async () => {
+  const project = await withClaude(createProject());
+  await project.session("/crucible:setup --tests allow", "--plugin-dir", project.plugin);
+  expect(project.read("CLAUDE.md")).toContain("You may run, add and extend tests");
+  expect(project.requests).toEqual([]);
 });
 
 it("gives the model the skill where the user gets a command of the same name", async () => {
