@@ -24,9 +24,9 @@ export async function answerEvent(hook: Hook<SessionEvent>, site: Site | undefin
   if (!site) return PROCEED;
   const caller = { arrival, cwd: site.root, mod };
   const join = async (): Promise<Session> => joinSession(await openProject(site.root), arrival);
-  const note = (session: Session, exchange: Exchange): void => {
+  const note = (session: Session, exchange: Exchange, root = site.root): void => {
     const conversation = withExchange(session.conversation, exchange);
-    updateSession(site.root, session, { conversation, hasSpoken: true, lastMessage: undefined });
+    updateSession(root, session, { conversation, hasSpoken: true, lastMessage: undefined });
   };
   switch (event.type) {
     case "turn.ended":
@@ -44,9 +44,12 @@ export async function answerEvent(hook: Hook<SessionEvent>, site: Site | undefin
     case "prompt.typed": {
       // One host sends the reason for a hold back as if the user had typed it.
       if (event.text.startsWith("Crucible: ")) return PROCEED;
-      const project = await openProject(site.root);
-      const session = await startTurn(project, await joinSession(project, arrival));
-      note(session, { text: event.text, question: questionIn(session.lastMessage ?? "") });
+      // A session in a worktree may go back to its first checkout before the turn ends.
+      for (const root of new Set([site.root, site.home])) {
+        const project = await openProject(root);
+        const session = await startTurn(project, await joinSession(project, arrival));
+        note(session, { text: event.text, question: questionIn(session.lastMessage ?? "") }, root);
+      }
       return PROCEED;
     }
     case "plan.approved":

@@ -41,7 +41,10 @@ export async function onTurnEnd({ lastMessage, running = [] }: TurnEnd, caller: 
   }
   // The host wakes the agent when the subagent finishes, and that turn's end is the one to judge.
   if (running.includes("subagent")) return { type: "proceed" };
-  if (known) updateSession(root, known, { lastMessage: lastMessage.slice(-KEPT_OF_MESSAGE) });
+  for (const at of new Set([root, home])) {
+    const record = at === root ? known : readSession(at, id);
+    if (record) updateSession(at, record, { lastMessage: lastMessage.slice(-KEPT_OF_MESSAGE) });
+  }
 
   // Its record may be lost, or it may have come from another checkout with its writing done.
   const isLate = !known && (hasWritten(home, id) || existsSync(receiptFile(root, evidenceDir, id)));

@@ -21,6 +21,9 @@ export interface EarlierTask {
   files: string[];
 }
 
+export const HOW_TO_READ =
+  "(This is the conversation in order. A later part overrides an earlier one, and a question asks for no change.)";
+
 /** Three bytes to a character at most, so this always fits the limit of a task. */
 const LONGEST_TASK = 33_000;
 const ROOM_FOR_HEADINGS = 3000;
@@ -93,11 +96,9 @@ export function taskFrom(conversation: Exchange[], files: string[], proved?: Ear
   const fit = fitting([...conversation, ...context].flatMap(({ text, question = "" }) => [text, question]));
   const told = (exchanges: Exchange[]): string =>
     exchanges.map((exchange, position) => sectionOf(exchange, position, fit)).join("\n\n");
-  const note =
-    "(This is the conversation in order. A later part overrides an earlier one, and a question asks for no change.)";
   return [
     told(conversation),
-    conversation.length > 1 && note,
+    conversation.length > 1 && HOW_TO_READ,
     context.length > 0 && `For context, this follows a task that is already proved:\n${told(context)}`,
   ]
     .filter(Boolean)

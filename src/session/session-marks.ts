@@ -46,7 +46,7 @@ export async function joinSession(project: Project, arrival: Arrival): Promise<S
   const former = arrival.isSuccessor && pid !== undefined ? lastSessionIn(root, pid) : undefined;
   const record = former
     ? await succeed(project, former, id)
-    : { mark: await (hasWritten(root, id) ? markAtHead(project) : takeMark(project)), conversation: [] };
+    : { mark: await (hasWritten(root, id) ? markAtHead(project) : takeMark(project)), ...broughtAlong(project, id) };
   const session = updateSession(root, { ...record, id, host, pid, model }, {});
   forgetOldSessions(root);
   prepareEvidenceRoot(project.evidenceRoot);
@@ -56,6 +56,12 @@ export async function joinSession(project: Project, arrival: Arrival): Promise<S
   const receipt = { event: "SessionStart", session: id, origin, entrypoint, at, tree: session.mark.tree };
   if (!existsSync(path)) writeFileSync(path, `${JSON.stringify(receipt)}\n`);
   return session;
+}
+
+/** A session that moves into a linked worktree has a new mark there, but is still at the task that it was given. */
+function broughtAlong({ objectFolder }: Project, id: string): Pick<Session, "conversation" | "isPaused"> {
+  const atHome = readSession(join(objectFolder, "../.."), id);
+  return { conversation: atHome?.conversation ?? [], isPaused: atHome?.isPaused };
 }
 
 /** Clearing the conversation does not clear the tree, so unproven work passes to the next session with its task. */

@@ -7,6 +7,7 @@ import type { SessionOutcome } from "../app/in-session.ts";
 import type { Obstacle } from "../app/publishing.ts";
 import { artifactPath, PLACES } from "../evidence/layout.ts";
 import type { Conclusion } from "../session/channel.ts";
+import { HOW_TO_READ } from "../session/conversation.ts";
 import { clipped, few, printable, printableLine } from "./terminal.ts";
 import { gapLines, shortVerdict } from "./verdict.ts";
 
@@ -30,7 +31,11 @@ export function conclusionOf({ run, brief }: SessionOutcome, report: Report, not
     return { ...concluded, status: "EXECUTING", toUser: whileHeld, whileHeld, toAgent };
   }
   if (run.status === "COMPLETE") {
-    return { ...concluded, toUser: [`Crucible: ${shortVerdict(report)}`, ...notes.map(printable)].join("\n") };
+    const task = report.task.replace(HOW_TO_READ, "");
+    return {
+      ...concluded,
+      toUser: [`Crucible: ${shortVerdict({ ...report, task })}`, ...notes.map(printable)].join("\n"),
+    };
   }
   const { refusal, halt = [] } = report;
   const findings = refusal ? findingsOf(refusal) : [];

@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { inTurn, planText, say, TASK } from "../../support/forge.ts";
+import { writeFiles } from "../../support/project.ts";
 import { activeProject, FAREWELL, GOODBYE, sessionIn, startedSession } from "./host.ts";
 
 const SILENT = { exitCode: 0, said: "" };
@@ -96,6 +97,15 @@ it("keeps the request when the user adds to it before the agent has changed anyt
   await session.write(GOODBYE);
   await session.stop();
   expect(project.report().task).toMatch(/^Part on friendlier terms.*plain English/s);
+});
+
+it("takes the task along into a worktree", async () => {
+  const { project, session } = await after({});
+  session.cwd = join(project.outside, "worktree");
+  project.git("worktree", "add", "-q", session.cwd);
+  await session.write();
+  writeFiles(session.cwd, GOODBYE);
+  expect((await session.stop()).toUser).toContain(`COMPLETE  ${TASK}`);
 });
 
 it("takes an approved plan and a dialog's answers into the task", async () => {

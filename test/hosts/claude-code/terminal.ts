@@ -15,7 +15,7 @@ const POLL_MS = 100;
 const QUIET_POLLS = 6;
 const DEADLINE_MS = 60_000;
 const DIALOG = /Do you want to|Would you like to proceed|enter to select/i;
-const AT_WORK = /esc to interrupt|\w…(?: \(|$)/m;
+const AT_WORK = /esc to interrupt|^\S \S+…/m;
 
 export async function openTerminal(
   { root, home },
@@ -72,7 +72,8 @@ export async function openTerminal(
       await until(async (shown) => {
         if (DIALOG.test(shown) && shown === last) {
           terminal.dialogs.push(shown);
-          press("Enter");
+          // A plan's first choice would switch to auto mode.
+          press(/1\. .*auto mode/.test(shown) ? "2" : "Enter");
           await until((now) => now !== shown);
         }
         quiet = shown === last && !AT_WORK.test(shown) && !DIALOG.test(shown) ? quiet + 1 : 0;
