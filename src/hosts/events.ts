@@ -1,10 +1,12 @@
 // Every event but a plain tool call. Each handler is loaded only when its event comes.
 import "./no-jit.ts";
+import { rmSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { openProject } from "../project/project.ts";
 import { type Exchange, questionIn, withExchange } from "../session/conversation.ts";
 import { joinSession, startTurn } from "../session/session-marks.ts";
-import { readSession, type Session, updateSession } from "../session/sessions.ts";
+import { sessionFile } from "../session/session-places.ts";
+import { lastMessageOf, readSession, type Session, updateSession } from "../session/sessions.ts";
 import type { Mod } from "./engine.ts";
 import { nodeDisk } from "./node-disk.ts";
 import type { Adapter, Hook, Reply, SessionEvent } from "./protocol.ts";
@@ -26,7 +28,8 @@ export async function answerEvent(hook: Hook<SessionEvent>, site: Site | undefin
   const join = async (): Promise<Session> => joinSession(await openProject(site.root), arrival);
   const note = (session: Session, exchange: Exchange, root = site.root): void => {
     const conversation = withExchange(session.conversation, exchange);
-    updateSession(root, session, { conversation, hasSpoken: true, lastMessage: undefined });
+    updateSession(root, session, { conversation, hasSpoken: true });
+    rmSync(sessionFile(root, session.id, "said"), { force: true });
   };
   switch (event.type) {
     case "turn.ended":
@@ -48,7 +51,7 @@ export async function answerEvent(hook: Hook<SessionEvent>, site: Site | undefin
       for (const root of new Set([site.root, site.home])) {
         const project = await openProject(root);
         const session = await startTurn(project, await joinSession(project, arrival));
-        note(session, { text: event.text, question: questionIn(session.lastMessage ?? "") }, root);
+        note(session, { text: event.text, question: questionIn(lastMessageOf(root, session.id) ?? "") }, root);
       }
       return PROCEED;
     }

@@ -12,6 +12,7 @@ export const nodeDisk: Disk = {
       return undefined;
     }
   },
+  write: async (path, text) => writeFileSync(path, text, { mode: 0o600 }),
   async create(path, text) {
     mkdirSync(dirname(path), { recursive: true });
     try {

@@ -2,6 +2,7 @@
 import { readFileSync, writeSync } from "node:fs";
 import { messageOf } from "../errors.ts";
 import { type HostName, typedCommand } from "../session/arrival.ts";
+import { endsIdle } from "./idle-turn.ts";
 import { nodeDisk as disk } from "./node-disk.ts";
 import type { Adapter, Hook, Payload, Reply, SessionEvent } from "./protocol.ts";
 import { ESCAPE_HATCHES, siteOf } from "./site.ts";
@@ -34,6 +35,8 @@ async function answer(hook: Hook, bytes: number): Promise<Reply> {
   const site = await siteOf(disk, hook, process.env.CRUCIBLE_DISABLE);
   const send = async (event: SessionEvent): Promise<Reply> =>
     (await import("./events.ts")).answerEvent({ ...hook, event }, site);
+  if (event.type === "turn.ended" && site && (await endsIdle(disk, site, arrival.id, event.lastMessage)))
+    return { type: "proceed" };
   if (event.type !== "tool.before" && event.type !== "tool.after") return send(event);
   if (!site) return { type: "proceed" };
   const isRole = Boolean(process.env.CRUCIBLE_ROLE);

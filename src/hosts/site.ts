@@ -6,6 +6,7 @@ export interface Disk {
   exists(path: string): Promise<boolean>;
   /** Undefined for what cannot be read as a file. */
   read(path: string): Promise<string | undefined>;
+  write(path: string, text: string): Promise<void>;
   /** Makes the file and its folders, and leaves one that is there already. */
   create(path: string, text: string): Promise<void>;
 }

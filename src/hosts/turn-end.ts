@@ -1,5 +1,4 @@
 import { existsSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import type { Ending, Proof } from "../../machines/session.ts";
 import { messageOf } from "../errors.ts";
 import { openProject } from "../project/project.ts";
@@ -9,6 +8,7 @@ import { hasWritten, type Mark, readSession, type Session, updateSession } from 
 import type { Findings } from "../session/stop.ts";
 import type { Caller, CommandResult } from "./engine.ts";
 import { type Holds, readHolds, writeHolds } from "./holds.ts";
+import { isGateSetUp } from "./idle-turn.ts";
 import { nodeDisk } from "./node-disk.ts";
 import type { Reply, SessionEvent } from "./protocol.ts";
 import { ESCAPE_HATCHES, type Site } from "./site.ts";
@@ -23,28 +23,21 @@ interface Steps {
 }
 
 const MOST_TURNS = 30;
-const KEPT_OF_MESSAGE = 4000;
 const NOT_COMPLETE = "Crucible: not complete.";
 const UNPROVEN = "The files changed in this session, and no run proves the change.";
-/** Any of these shows that the gate was set up. A clone has only the proofs. */
-const GATE_FOLDERS = ["runs", "completion-gate", "proofs"];
 
-export async function onTurnEnd({ lastMessage, running = [] }: TurnEnd, caller: Caller, site: Site): Promise<Reply> {
+export async function onTurnEnd({ running = [] }: TurnEnd, caller: Caller, site: Site): Promise<Reply> {
   const { root, home } = site;
   const { id } = caller.arrival;
   const { evidenceDir } = await policyOf(nodeDisk, site);
   const known = readSession(root, id);
-  const isSetUp = [root, home].some((at) => GATE_FOLDERS.some((name) => existsSync(join(at, evidenceDir, name))));
+  const isSetUp = await isGateSetUp(nodeDisk, site, evidenceDir);
   if (!isSetUp && (known?.run ?? known?.completed) === undefined) {
     const warning = `Crucible checks nothing until ${evidenceDir}/completion-gate/ exists. Type /crucible:enable to make it.`;
     return { type: "proceed", toUser: warning };
   }
   // The host wakes the agent when the subagent finishes, and that turn's end is the one to judge.
   if (running.includes("subagent")) return { type: "proceed" };
-  for (const at of new Set([root, home])) {
-    const record = at === root ? known : readSession(at, id);
-    if (record) updateSession(at, record, { lastMessage: lastMessage.slice(-KEPT_OF_MESSAGE) });
-  }
 
   // Its record may be lost, or it may have come from another checkout with its writing done.
   const isLate = !known && (hasWritten(home, id) || existsSync(receiptFile(root, evidenceDir, id)));
@@ -63,7 +56,8 @@ export async function onTurnEnd({ lastMessage, running = [] }: TurnEnd, caller: 
 
 async function judgeTurn(root: string, caller: Caller, holds: Holds, isShellRunning: boolean): Promise<Reply> {
   const { arrival } = caller;
-  const project = await openProject(root);
+  // The machine loads while git answers.
+  const [project, { endingOf }] = await Promise.all([openProject(root), import("../../machines/session.ts")]);
   const session = await joinSession(project, arrival);
   const turn = {
     enforce: project.config.enforce,
@@ -73,7 +67,7 @@ async function judgeTurn(root: string, caller: Caller, holds: Holds, isShellRunn
     refusals: holds.refusals,
   };
   const steps: Steps = {};
-  const ending = await (await import("../../machines/session.ts")).endingOf(turn, {
+  const ending = await endingOf(turn, {
     async survey() {
       steps.findings = await (await import("../session/stop.ts")).surveyWork(project, session, holds.tree);
       return steps.findings;

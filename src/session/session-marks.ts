@@ -15,6 +15,7 @@ import { receiptFile, receiptsFolder, sessionFile, sessionsFolder } from "./sess
 import {
   hasWritten,
   isProof,
+  lastMessageOf,
   lastSessionIn,
   ownsUnfinished,
   readSession,
@@ -67,7 +68,7 @@ function broughtAlong({ objectFolder }: Project, id: string): Pick<Session, "con
 /** Clearing the conversation does not clear the tree, so unproven work passes to the next session with its task. */
 async function succeed(project: Project, former: Session, id: string): Promise<Omit<Session, "id" | "host">> {
   const { root } = project;
-  const { lastMessage: _, proved: _proved, conversation, ...kept } = await settleSession(project, former);
+  const { proved: _, conversation, ...kept } = await settleSession(project, former);
   updateSession(root, former, { pid: undefined, endedIn: undefined });
   const wasAtWork = hasWritten(root, former.id) || (kept.run !== undefined && !kept.letGo);
   if (wasAtWork) writeFileSync(sessionFile(root, id, "wrote"), "");
@@ -107,7 +108,7 @@ export async function startTurn(project: Project, joined: Session): Promise<Sess
   const session = isLeftRefused ? await leaveRefused(project, settled, run) : settled;
   for (const path of [asking, sessionFile(root, session.id, "holds")]) rmSync(path, { force: true });
 
-  const { lastMessage } = session;
+  const lastMessage = lastMessageOf(root, session.id);
   const turn = { turnTree: wasAsking ? undefined : mark.tree, completed: undefined };
   const isForging = run !== undefined && ownsUnfinished(session.id, run) && !isProof(run);
   if (isForging || ((isPending || session.letGo) && !(await isProven(project, session, mark.tree)))) {

@@ -11,6 +11,7 @@ export function sessionsFolder(root: string): string {
 
 /**
  * The record is a `.json` file, so that pruning keeps the trees that it names.
+ * `said` holds the agent's last message until the user answers it.
  * `wrote` is there from the first tool call that can write until that work is settled, and `asking` from
  * `crucible next --ask` until the user types. `consent` holds what the user is about to be asked, and `holds` how often
  * this turn was held.
@@ -18,7 +19,7 @@ export function sessionsFolder(root: string): string {
 export function sessionFile(
   root: string,
   id: string,
-  name: "record" | "wrote" | "asking" | "consent" | "holds",
+  name: "record" | "said" | "wrote" | "asking" | "consent" | "holds",
 ): string {
   return `${sessionsFolder(root)}/${fileName(id)}.${name === "record" ? "json" : name}`;
 }

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import * as z from "zod";
 import type { ForgeState } from "../evidence/current-run.ts";
 import { kindOfRun } from "../evidence/run-ids.ts";
@@ -43,8 +43,6 @@ const sessionSchema = z.object({
   conversation: z.array(exchangeSchema).default([]),
   /** The tree when the user last typed, unless that was to answer `crucible next --ask`. */
   turnTree: z.string().optional(),
-  /** The agent's last message, until the user answers it. */
-  lastMessage: z.string().optional(),
   /** The last task that was proved. */
   proved: earlierTaskSchema.optional(),
   /** The last task that ended refused, and the mark that it started from. */
@@ -92,6 +90,12 @@ export function updateSession(root: string, session: Session, changes: Partial<S
   const updated = { ...(readSession(root, session.id) ?? session), ...changes };
   writeRecord(sessionFile(root, session.id, "record"), updated);
   return updated;
+}
+
+/** Missing from when the user types until the agent ends its turn. */
+export function lastMessageOf(root: string, id: string): string | undefined {
+  const path = sessionFile(root, id, "said");
+  return existsSync(path) ? readFileSync(path, "utf8") : undefined;
 }
 
 export function hasWritten(root: string, id: string): boolean {

@@ -2,6 +2,7 @@
 // stay spelled `$.noun.verb(...)`, and the entry must stay a function declaration.
 import { textOf } from "../../guard/effects.ts";
 import { judgeSeatRead, narrowedSearch } from "../../guard/seat-reads.ts";
+import { endsIdle } from "../idle-turn.ts";
 import type { Payload, Reply } from "../protocol.ts";
 import { activeSite, type Disk, type Site, type Surroundings, surroundingsOf } from "../site.ts";
 import { beforeTool, leaveReceipt, policyOf, type ToolHook } from "../tool-hooks.ts";
@@ -83,7 +84,10 @@ export function register(on: On): void {
   );
 
   on("classic.Stop", async ($, payload, next) => {
-    if (!(await siteAt($, textOf(payload.cwd)))) return next(payload);
+    const [site, session] = await Promise.all([siteAt($, textOf(payload.cwd)), $.session.id()]);
+    if (!site) return next(payload);
+    await announce($, session);
+    if (await endsIdle(diskOf($), site, session, textOf(payload.last_assistant_message))) return next(payload);
     return handOn($, await serve($, payload, next.signal), () => next(payload));
   }).catch(async ($, payload, next) => {
     await announce($, undefined);
@@ -168,6 +172,7 @@ function diskOf($: Api): Disk {
   return {
     exists: (path) => $.fs.exists(path),
     read: (path) => $.fs.read(path).catch(() => undefined),
+    write: (path, text) => $.fs.write(path, text),
     create: async (path, text) => ((await $.fs.exists(path)) ? undefined : $.fs.write(path, text)),
   };
 }

@@ -1,0 +1,38 @@
+// Most turns change nothing, and end here with no git and no machine. The mod runs this too, so it uses nothing of Node's.
+import { sessionFile } from "../session/session-places.ts";
+import type { Disk, Site } from "./site.ts";
+import { policyOf } from "./tool-hooks.ts";
+
+const KEPT_OF_MESSAGE = 4000;
+/** Any of these shows that the gate was set up. A clone has only the proofs. */
+const GATE_FOLDERS = ["completion-gate", "proofs", "runs"];
+
+/** Keeps the agent's last message for the user's answer, and says whether there is nothing more to do. */
+export async function endsIdle(disk: Disk, site: Site, session: string, lastMessage: string): Promise<boolean> {
+  const { root, home } = site;
+  const [record, hasWritten, policy] = await Promise.all([
+    disk.read(sessionFile(root, session, "record")),
+    disk.exists(sessionFile(root, session, "wrote")),
+    policyOf(disk, site),
+  ]);
+  if (record === undefined) return false;
+  const kept = lastMessage.slice(-KEPT_OF_MESSAGE);
+  for (const at of new Set([root, home]))
+    await disk.write(sessionFile(at, session, "said"), kept).catch(() => undefined);
+  return !hasWritten && isAtRest(record) && (await isGateSetUp(disk, site, policy.evidenceDir));
+}
+
+export async function isGateSetUp(disk: Disk, { root, home }: Site, evidenceDir: string): Promise<boolean> {
+  const folders = [root, home].flatMap((at) => GATE_FOLDERS.map((name) => `${at}/${evidenceDir}/${name}`));
+  for (const folder of folders) if (await disk.exists(folder)) return true;
+  return false;
+}
+
+function isAtRest(record: string): boolean {
+  try {
+    const { run, letGo, background } = JSON.parse(record);
+    return !run && !letGo && !background;
+  } catch {
+    return false;
+  }
+}
