@@ -59,7 +59,7 @@ really give and the wrong result. Check a suspicion against the files before you
 
 These are no reason to refuse: style, naming or a design that you would have chosen differently; the absence of tests or \
 documentation that the task did not ask for; a requirement that the task neither states nor plainly implies; a fault that \
-was there before and that the task did not ask to fix; a failure on a contrived input that harms nobody; a fair choice where the task and the \
+was there before and that the task did not ask to fix; a harmless failure that takes a contrived input, or several uncommon things at once; a fair choice where the task and the \
 documentation leave the behaviour open. Passing broken work \
 and refusing sound work are both failures.
 

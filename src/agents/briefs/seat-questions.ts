@@ -26,8 +26,10 @@ accident that nothing promised, and the new one is a fair reading of the task an
 - defect: a careful maintainer would hold the change for it, because it fails people who use the program as they were told \
 they could. What they were told is the task, the project's documentation and tests, and any standard that it follows.
 
-So find the promise that the failure breaks, and say who relies on it. Nearly every change alters the result for some input, so \
-a regression is not a defect by that fact alone. But a crash, lost data or a wrong answer in ordinary use needs no written \
+So find the promise that the failure breaks, say who relies on it, and count what must coincide for them to meet it. A failure \
+that needs two or more uncommon things at once is minor even where the letter of the task covers it, unless it loses data or \
+opens a security hole: refusing costs the user a whole new attempt, and a finding still tells them. Nearly every change alters the result for some input, so \
+a regression is not a defect by that fact alone. But a crash, lost data or a wrong answer in everyday use needs no written \
 promise. That the criteria passed is no argument against a probe, and one that never ran because \`prepare\` or a service \
 failed has not been shown wrong.`;
 
