@@ -2,7 +2,7 @@
 import type { Refusal } from "./forge/records.ts";
 import type { RunStatus } from "./workflow.ts";
 
-/** `next` leaves the choice to Crucible. The other two are the commands of those names. */
+/** `next` leaves the choice to Crucible, as an autopilot does. The other two are the commands of those names. */
 export type Request = "next" | "resume" | "remediate";
 
 export interface AttemptFacts {

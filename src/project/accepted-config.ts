@@ -16,7 +16,7 @@ const recordSchema = z.object({ commands: z.array(z.string()) });
 type Configured = Repository & { config: Config };
 
 /** All that a config can make Crucible start or allow, each as a line to show the user. */
-export function commandsOf({ agents, verifier, prepare, checks = {}, executorTools }: Config): string[] {
+function commandsOf({ agents, verifier, prepare, checks = {}, executorTools }: Config): string[] {
   const backends = [...Object.values(agents), verifier].filter((backend) => backend.startsWith("cmd:"));
   return [
     ...new Set(backends),

@@ -1,5 +1,6 @@
 // A week of a team's work on the npm package `ms`, whose commit hook runs Prettier over the whole repository.
 import { chmodSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { branchProject } from "../gate/branch/support.ts";
@@ -7,7 +8,7 @@ import { planning } from "../support/engine.ts";
 import { expectExit } from "../support/forge.ts";
 import { REPOSITORY } from "../support/project.ts";
 
-const PRETTIER = `"${process.execPath}" "${join(REPOSITORY, "node_modules/prettier/bin/prettier.cjs")}" --log-level warn --write .`;
+const PRETTIER = `"${process.execPath}" "${createRequire(import.meta.url).resolve("prettier/bin/prettier.cjs")}" --log-level warn --write .`;
 const PACKAGE = ["index.js", "package.json", "readme.md", "license.md"];
 
 /** A plan whose one criterion is what `ms` returns for this argument. */
@@ -29,7 +30,7 @@ it("costs a team calls and files only for new work and for a resolved conflict",
     expect(read(file)).toContain(old);
     return { [file]: read(file).replace(old, text) };
   };
-  const prove = async (edits, plan = undefined) => {
+  const prove = async (edits, plan?: string) => {
     write(edits);
     project.roles.prover = planning(plan);
     const outcome = await project.proveTheRest();

@@ -21,7 +21,7 @@ export interface Link {
   hunks(): StructuredPatch["hunks"];
 }
 
-export interface Chain {
+interface Chain {
   end: Version | undefined;
   /** The proofs that it is made of, oldest first. */
   runIds: string[];

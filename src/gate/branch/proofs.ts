@@ -11,6 +11,9 @@ import { isFromAnotherProject, type ProofSummary, proofSummary } from "../../evi
 import { isAttempt, listRunIds, proofPath } from "../../evidence/run-ids.ts";
 import { git, toText, unlessGitFails } from "../../git/git.ts";
 import { type FilePatch, filePatches } from "../../git/patch-rows.ts";
+import { versionsIn } from "../../git/file-versions.ts";
+import { withPrivateIndex } from "../../git/private-index.ts";
+import { renamedTo } from "../../git/renames.ts";
 import { rawPathOf } from "../../git/tree-changes.ts";
 import { isConfigInGit } from "../../git/linked-config.ts";
 import { testArtifactKind } from "../../guard/test-paths.ts";
@@ -56,6 +59,31 @@ export function proofIdsSince(project: Project, commit: string | null): string[]
 export function isProof(project: Project, id: string): boolean {
   if (existsSync(proofPath(project, id))) return true;
   return isFormat1(project, id) && ifWhole(() => openAttempt(project, id))?.status === "COMPLETE";
+}
+
+/** The proofs that `commit` does not hold, with their files under the names that those have in it. */
+export async function proofsSince(
+  project: Project,
+  commit: string | null,
+  { after = "", configAt = commit }: { after?: string; configAt?: string | null } = {},
+): Promise<{ proofs: Proof[]; rejected: RejectedProof[] }> {
+  const ids = proofIdsSince(project, commit).filter((id) => id > after);
+  if (ids.length === 0) return { proofs: [], rejected: [] };
+  const found = await readProofs(project, ids, await configsSince(project, configAt));
+  if (commit === null) return found;
+  const versionOf = await withPrivateIndex(project, {}, (index) => versionsIn(index, commit));
+  for (const { run, links } of found.proofs) {
+    const since = run.context.base.commit;
+    if (since === null || since === commit) continue;
+    const missing = [...links].filter(([path, { before }]) => before && !versionOf(path));
+    for (const [path, link] of missing) {
+      const renamed = await renamedTo(project, path, since, commit);
+      if (renamed === undefined || links.has(renamed)) continue;
+      links.delete(path);
+      links.set(renamed, link);
+    }
+  }
+  return found;
 }
 
 /** Opens these proofs, and puts each to the gate under every one of the configs. */

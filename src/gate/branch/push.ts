@@ -8,7 +8,7 @@ import { commitOf, treeOfCommit } from "../../git/tree-store.ts";
 import { readPosition } from "../../git/trunk.ts";
 import type { Project } from "../../project/project.ts";
 import { coverageOf, uncoveredAmong } from "./coverage.ts";
-import { configsSince, proofIdsSince, readProofs } from "./proofs.ts";
+import { proofsSince } from "./proofs.ts";
 
 export interface UnprovenInPush {
   /** The commit that the pushed work is counted from. None where the remote has nothing of this history. */
@@ -30,7 +30,7 @@ export async function unprovenInPush(project: Project, ref = "HEAD"): Promise<Un
   const base = (await unlessGitFails(git(project, ["merge-base", "--end-of-options", commit, ...others])))?.trim();
   if (!base) return { uncovered: [], uncommittedProofs: [] };
 
-  const { proofs } = await readProofs(project, proofIdsSince(project, base), await configsSince(project, base));
+  const { proofs } = await proofsSince(project, base);
   const committed = runIdsIn(project, commit);
   return withPrivateIndex(project, {}, async (index) => {
     const [from, to] = [await treeOfCommit(project, index, base), await treeOfCommit(project, index, commit)];

@@ -12,7 +12,7 @@ import { treeOfCommit } from "../../git/tree-store.ts";
 import { type Position, readPosition } from "../../git/trunk.ts";
 import { isInFolders, ownFolders } from "../../project/project.ts";
 import { type Link, searchChains } from "./chain.ts";
-import { attemptIdsOf, configsSince, linksTo, proofIdsSince, readProofs } from "./proofs.ts";
+import { attemptIdsOf, linksTo, proofsSince } from "./proofs.ts";
 
 /**
  * The present tree, with each file that neither the proofs nor the trunk account for put back to what they lead to. The
@@ -23,8 +23,7 @@ export async function renewalBase(run: ForgeState): Promise<Base | undefined> {
   const position = readPosition(project);
   const commit = position.forkPoint ?? (await trunkBefore(run, position));
   if (!commit) return undefined;
-  const [tree, configs] = await Promise.all([fingerprint(project, { keep: true }), configsSince(project, commit)]);
-  const { proofs } = await readProofs(project, proofIdsSince(project, commit), configs);
+  const [tree, { proofs }] = await Promise.all([fingerprint(project, { keep: true }), proofsSince(project, commit)]);
   const taskProofs = proofs.filter((proof) => attemptIdsOf(run).includes(proof.run.id));
   const taskPaths = new Set(taskProofs.flatMap(({ links }) => [...links.keys()]));
   const brought = position.forkPoint ? [] : await broughtByMerges(project, { ...context.base, commit }, tree);

@@ -9,10 +9,10 @@ import { commitOf, mergeBase, treeOfCommit } from "../../git/tree-store.ts";
 import { readPosition } from "../../git/trunk.ts";
 import type { Project } from "../../project/project.ts";
 import { coverageOf, uncoveredAmong } from "./coverage.ts";
-import { configsSince, type Proof, proofIdsSince, type RejectedProof, readProofs, taskIdOf } from "./proofs.ts";
+import { type Proof, proofsSince, type RejectedProof, taskIdOf } from "./proofs.ts";
 import { refusedFiles } from "./refused-files.ts";
 
-export interface BranchTask {
+interface BranchTask {
   /** Its latest proof, and all of them, oldest first. */
   runId: string;
   runIds: string[];
@@ -48,11 +48,7 @@ export async function standingAgainst(project: Project, ref: string): Promise<Br
   const tip = await commitOf(project, ref);
   const base = await mergeBase(project, ref, tip);
   if (!base) throw new UserError(`HEAD and ${ref} have no commit in common, so there is no change between them.`);
-  const { proofs, rejected } = await readProofs(
-    project,
-    proofIdsSince(project, base),
-    await configsSince(project, tip),
-  );
+  const { proofs, rejected } = await proofsSince(project, base, { configAt: tip });
   const files = await withPrivateIndex(project, {}, async (index) => {
     const tree = await fingerprintOn(project, index);
     return coverageOf(index, await treeOfCommit(project, index, base), tree, proofs);

@@ -7,7 +7,7 @@ import { requireHistory } from "../../git/tree-store.ts";
 import { readPosition } from "../../git/trunk.ts";
 import type { Project } from "../../project/project.ts";
 import { coverageOf, uncoveredAmong } from "./coverage.ts";
-import { configsSince, proofIdsSince, readProofs } from "./proofs.ts";
+import { proofsSince } from "./proofs.ts";
 
 interface Scope {
   /** Where the work is counted from. By default where the branch left the trunk, and on the trunk HEAD. */
@@ -20,11 +20,11 @@ interface Scope {
  * The present tree, less whatever no proof covers. The diff from it is what is left to prove, and a proof of that diff
  * continues each file's chain.
  */
-export async function uncoveredBase(project: Project, { mark, since = "" }: Scope = {}): Promise<Base> {
+export async function uncoveredBase(project: Project, { mark, since }: Scope = {}): Promise<Base> {
   const [from, tree] = await Promise.all([mark ?? startOfWork(project), fingerprint(project, { keep: true })]);
-  const ids = proofIdsSince(project, from.commit).filter((id) => id > since);
-  if (ids.length === 0 || from.tree === tree) return from;
-  const { proofs } = await readProofs(project, ids, await configsSince(project, from.commit));
+  if (from.tree === tree) return from;
+  const { proofs } = await proofsSince(project, from.commit, { after: since });
+  if (proofs.length === 0) return from;
   return withPrivateIndex(project, { keep: true }, async (index) => {
     const proved = new Map<string, Version | undefined>();
     for (const file of uncoveredAmong(await coverageOf(index, from.tree, tree, proofs))) {

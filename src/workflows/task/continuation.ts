@@ -13,7 +13,6 @@ import { publishViews } from "../../gate/shared-views.ts";
 import { verifyRun } from "../../gate/verify.ts";
 import { UserError } from "../../errors.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
-import { awaitsConsent, giveConsent } from "../forge/consent.ts";
 import type { Project } from "../../project/project.ts";
 import type { Host } from "../host.ts";
 import { activeAutopilot, driveAutopilot, startAutopilot } from "./autopilot.ts";
@@ -50,11 +49,6 @@ export async function carryOn(run: ForgeRun, host: Host, changes: ForgeOptions =
   return noting({ run: last, note }, unpricedCalls(last));
 }
 
-/** Whatever follows the current run: it is continued, repaired or proved again. */
-export function advance(project: Project, changes: ForgeOptions, host: Host): Promise<Outcome> {
-  return follow(requireCurrentRun(project), "next", changes, host);
-}
-
 /** Continues what is unfinished. After a refusal or a later edit, proves the tree as it is in a new attempt. */
 export async function resume(project: Project, changes: ForgeOptions, host: Host): Promise<Outcome> {
   const run = requireCurrentRun(project);
@@ -74,14 +68,6 @@ export async function remediate(project: Project, changes: ForgeOptions, host: H
   }
   await activeAutopilot(run)?.append({ event: { type: "run.abandoned", reason: "The user went on by hand." } });
   return follow(run, "remediate", changes, host);
-}
-
-export async function approve(project: Project, host: Host): Promise<Outcome> {
-  const run = requireCurrentRun(project);
-  if (!awaitsConsent(run)) {
-    throw new UserError(`Run ${run.id} is not waiting for consent. See where it stands with: crucible status`);
-  }
-  return resume(project, { ...giveConsent(run), session: undefined }, host);
 }
 
 export function requireCurrentRun(project: Project): ForgeRun {

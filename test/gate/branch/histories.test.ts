@@ -20,11 +20,9 @@ const edit = fc.record({
   slot: fc.nat(SLOTS - 1),
   lines: fc.integer({ min: 1, max: 3 }),
 });
+const KINDS = "task task task hand refusal revert revert commit proveTheRest rebase rebase merge squash sideBranch";
 const step = fc.record({
-  kind: fc.constantFrom(
-    ...["task", "task", "task", "hand", "refusal", "revert", "revert", "commit", "proveTheRest"],
-    ...["rebase", "rebase", "merge", "squash", "sideBranch"],
-  ),
+  kind: fc.constantFrom(...KINDS.split(" ")),
   edits: fc.array(edit, { minLength: 1, maxLength: 2 }),
 });
 

@@ -24,6 +24,19 @@ it("carries a proof in a file with a BOM, CRLF, accents and no final newline", a
   expect(await project.verifyBase("origin/main", project.freshClone())).toMatchObject({ ok: true, changed: ["é.md"] });
 });
 
+it("carries a proof to the name that the trunk gave its file", async () => {
+  const project = await branchProject({ files: { "b.md": "another file\n" } });
+  await project.committedTask({ "a.md": page({ 10: "one" }) });
+  project.git("checkout", "-q", "main");
+  for (const [from, to] of ["ac", "cd"]) {
+    project.git("mv", `${from}.md`, `${to}.md`);
+    project.commit();
+  }
+  project.git("rebase", "-q", "main", "topic");
+  expect(await project.verifyBase("origin/main", project.freshClone())).toMatchObject({ ok: true, changed: ["d.md"] });
+  expect((await project.cost(project.resume)).calls).toBe(0);
+});
+
 it("renews the verdict after a clean rebase with no call", async () => {
   const project = await branchProject();
   project.write({ "notes.txt": "there before the task\n" });

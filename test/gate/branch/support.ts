@@ -21,7 +21,10 @@ export async function branchProject({ files = {}, config = {}, branch = "topic" 
   let count = 0;
 
   /** Makes these edits, and has them alone judged. */
-  const task = async (edits, { plan = undefined, refuse = false, ...options } = {}) => {
+  const task = async (
+    edits,
+    { plan, refuse = false, ...options }: { plan?: string; refuse?: boolean; session?: string } = {},
+  ) => {
     const base = await project.base();
     write(edits);
     Object.assign(roles, { prover: planning(plan), [JUDGE]: refuse ? objecting(["judge"]) : approving });
