@@ -29,6 +29,8 @@ const COPIES_AT_ONCE = 8;
 const MOST_OF_FREE_SPACE = 0.8;
 /** Builds write to these, so where one is a link to a shared folder, the folder is copied. */
 const WRITTEN_BY_BUILDS = /(?:^|\/)(?:node_modules|target|vendor)$/;
+/** rustc checks this cache by content, and rejects one that was made at another path. So a moved copy keeps its own. */
+const RUSTC_CACHE = /(?:^|\/)target\/(?:[^/]+\/){1,2}incremental$/;
 const UNREADABLE = ["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP"];
 
 /** When the last mirroring began and ended. A file that has not changed since, on either side, is left alone. */
@@ -86,13 +88,13 @@ function ifReadable<T>(read: () => T): T | undefined {
 }
 
 function visitFolder(walk: Walk, folder: string, isIgnored: boolean): void {
-  const { contents, folders } = walk;
+  const { contents, folders, move } = walk;
   const live = isIgnored
     ? ifReadable(() => readdirSync(fileAt(folders.from, folder), "latin1"))
     : walk.leads.get(folder);
   for (const name of new Set([...readdirSync(fileAt(folders.to, folder), "latin1"), ...(live ?? [])])) {
     const path = childOf(folder, name);
-    if (contents.files.has(path)) continue;
+    if (contents.files.has(path) || (isIgnored && move.from !== move.to && RUSTC_CACHE.test(path))) continue;
     const isTaken = (isIgnored || contents.ignored.has(path)) && !contents.hidden.includes(path);
     visitEntry(walk, path, isTaken ? sourceOf(walk, path) : undefined);
   }

@@ -1,5 +1,6 @@
 // What a frozen copy and its sandbox add to a pass of the checks.
 import { spawnSync } from "node:child_process";
+import { mkdirSync, realpathSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { planText } from "../support/forge.ts";
@@ -13,7 +14,7 @@ const SANDBOXES = { "": {}, ", no sandbox": { CRUCIBLE_SANDBOX: "off" } };
 function checking(project: Project, run: string, prints: string, env = {}): Job {
   const criterion = { id: "A", claim: "It builds", kind: "change", run, expect: { stdout: { contains: prints } } };
   writeFiles(project.home, { "plan.md": planText(`criteria: [${JSON.stringify(criterion)}]\n`) });
-  const more = { env: { ...project.env, ...env }, prints: "1 of 1" };
+  const more = { env: { ...project.env, XDG_CACHE_HOME: join(project.home, "cache"), ...env }, prints: "1 of 1" };
   return project.crucible(["check", "--plan", join(project.home, "plan.md")], more);
 }
 
@@ -65,44 +66,65 @@ function* incremental(
   }
 }
 
-export function* passBuilds({ scratch, rounds }: Bench) {
-  const cargo = spawnSync("sh", ["-c", "command -v cargo"], { encoding: "utf8" }).stdout.trim();
-  if (cargo) {
-    const modules = range(150).map((index) => `part${index}`);
-    const structs = range(20).map(
-      (index) => `#[derive(Debug, Clone, Default, PartialEq, Hash)]\npub struct S${index}(Vec<String>, u64);\n`,
-    );
-    const uses = range(20).map((index) => `format!("{:?}", S${index}::default().clone()).len()`);
-    const main = (count) =>
-      `${modules.map((name) => `mod ${name};`).join("\n")}\nfn main() { println!("built {}", ${count} + ${modules.map((name) => `${name}::size()`).join(" + ")}); }\n`;
-    const files = {
-      ...Object.fromEntries(
-        modules.map((name) => [
-          `src/${name}.rs`,
-          `${structs.join("")}pub fn size() -> usize { ${uses.join(" + ")} }\n`,
-        ]),
-      ),
-      "src/main.rs": main(0),
-      "Cargo.toml": '[package]\nname = "app"\nversion = "1.0.0"\nedition = "2021"\n',
-      ".gitignore": "target\n",
-    };
-    const project = projectIn(scratch, "cargo", { files });
-    const env = {
-      PATH: `${project.env.PATH}:${dirname(cargo)}`,
-      RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), ".rustup"),
-    };
-    const edit = (count) => project.write({ "src/main.rs": main(count) });
-    yield* incremental("Incremental Cargo pass", project, "cargo run -q --offline", edit, rounds(5), env);
-  } else console.error("cargo is not installed, so its row is left out.");
+function located(program: string) {
+  const path = spawnSync("sh", ["-c", `command -v ${program}`], { encoding: "utf8" }).stdout.trim();
+  if (!path) console.error(`${program} is not installed, so its row is left out.`);
+  return path;
+}
 
-  const imports = `import mermaid from ${JSON.stringify(join(REPOSITORY, "node_modules/mermaid"))};`;
-  const page = (count) => ({ "main.js": `${imports}\nmermaid.run({ count: ${count} });\n` });
+export function* passBuilds(bench: Bench) {
+  yield* cargoPass(bench);
+  yield* vitePass(bench);
+}
+
+function* cargoPass({ scratch, rounds }: Bench) {
+  const cargo = located("cargo");
+  if (!cargo) return;
+  const modules = range(60).map((index) => `part${index}`);
+  const structs = range(20).map(
+    (index) => `#[derive(Debug, Clone, Default, PartialEq, Hash)]\npub struct S${index}(Vec<String>, u64);\n`,
+  );
+  const uses = range(20).map((index) => `format!("{:?}", S${index}::default().clone()).len()`);
+  const main = (count) =>
+    `${modules.map((name) => `mod ${name};`).join("\n")}\nfn main() { println!("built {}", ${count} + ${modules.map((name) => `${name}::size()`).join(" + ")}); }\n`;
+  const files = {
+    ...Object.fromEntries(
+      modules.map((name) => [`src/${name}.rs`, `${structs.join("")}pub fn size() -> usize { ${uses.join(" + ")} }\n`]),
+    ),
+    "src/main.rs": main(0),
+    "Cargo.toml": '[package]\nname = "app"\nversion = "1.0.0"\nedition = "2021"\n',
+    ".gitignore": "target\n",
+  };
+  const project = projectIn(scratch, "cargo", { files });
+  const env = {
+    PATH: `${project.env.PATH}:${dirname(cargo)}`,
+    RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), ".rustup"),
+  };
+  const edit = (count) => project.write({ "src/main.rs": main(count) });
+  yield* incremental("Incremental Cargo pass", project, "cargo run -q --offline", edit, rounds(5), env);
+}
+
+/** The development server with a warm cache of one large dependency, and a page load in Chromium. */
+function* vitePass({ scratch, rounds }: Bench) {
+  if (!located("chromium")) return;
+  const page = (count) => ({
+    "main.js": `import mermaid from "mermaid";\ndocument.body.append("bui" + "lt", ${count}, typeof mermaid);\n`,
+  });
   const files = {
     ...page(0),
-    "index.html": '<script type="module" src="/main.js"></script>',
-    ".gitignore": "dist\nnode_modules\n",
+    "index.html": '<body><script type="module" src="/main.js"></script></body>',
+    "package.json": "{}",
+    ".gitignore": "node_modules\n",
+    "load.sh": `${join(REPOSITORY, "node_modules/.bin/vite")} --host 127.0.0.1 > "$HOME/vite.log" &
+trap 'kill $!' EXIT
+until address=$(grep -o 'http://[0-9.:]*' "$HOME/vite.log"); do kill -0 $!; sleep 0.02; done
+chromium --headless --no-sandbox --disable-background-networking --dump-dom "$address"
+rm "$HOME/vite.log"
+`,
   };
   const project = projectIn(scratch, "vite", { files });
-  const line = `${join(REPOSITORY, "node_modules/.bin/vite")} build`;
-  yield* incremental("Vite pass", project, line, (count) => project.write(page(count)), rounds(5));
+  mkdirSync(join(project.root, "node_modules"));
+  symlinkSync(realpathSync(join(REPOSITORY, "node_modules/mermaid")), join(project.root, "node_modules/mermaid"));
+  const edit = (count) => project.write(page(count));
+  yield* incremental("Vite in Chromium", project, "bash -e load.sh", edit, rounds(5), { NO_COLOR: "1" });
 }
