@@ -36,7 +36,7 @@ export async function runInWorker(
   signal?.throwIfAborted();
   const { root, scratch = "" } = start.options;
   const mark = basename(scratch);
-  const [command = "", ...args] = [...prefix, process.execPath, join(programFolder, WORKER)];
+  const [command, ...args] = [...prefix, process.execPath, join(programFolder, WORKER)];
   const worker = spawn(command, args, {
     cwd: root,
     // These two would slow or disturb the worker. They are for the checks, and reach them by the first message.

@@ -2,7 +2,7 @@ import type { CheckResult } from "../../machines/schemas/results.ts";
 import type { Pass, PassOptions } from "./pass.ts";
 
 /** The options that are data. The engine's callbacks are reached by messages. */
-export type PassData = Omit<PassOptions, "signal" | "store" | "keepOutput" | "onResult">;
+type PassData = Omit<PassOptions, "signal" | "store" | "keepOutput" | "onResult">;
 
 export interface WorkerStart {
   options: PassData;

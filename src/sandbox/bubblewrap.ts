@@ -5,7 +5,8 @@ import { isInside } from "../project/paths.ts";
 import { type Confinement, cachesIn, type Launcher } from "./confinement.ts";
 import { findCredentials } from "./credentials.ts";
 import { placesForCopies } from "./kept-folders.ts";
-import { hasMountBelow, mountPoints, realPathOf, socketFiles } from "./linux-host.ts";
+import { hasMountBelow, mountPoints, socketFiles } from "./linux-host.ts";
+import { realPathOf } from "./real-path.ts";
 
 const ISOLATION = [
   ["--unshare-user-try", "--unshare-pid", "--unshare-ipc"],

@@ -56,7 +56,7 @@ export interface Credential {
   path: string;
   isFolder: boolean;
   /** What a check may see in place of a file. */
-  harmless(): string;
+  harmless: () => string;
 }
 
 /** The credential files and folders that this user has. */

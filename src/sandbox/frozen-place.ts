@@ -9,7 +9,8 @@ import type { Confinement, Launcher, SandboxKind } from "./confinement.ts";
 import type { Contents } from "./contents.ts";
 import { type FrozenCopy, withFrozenCopy } from "./frozen-copy.ts";
 import { LAUNCHERS } from "./launchers.ts";
-import { hasMountBelow, mountPoints, realPathOf } from "./linux-host.ts";
+import { hasMountBelow, mountPoints } from "./linux-host.ts";
+import { realPathOf } from "./real-path.ts";
 import { relocate } from "./relocation.ts";
 
 /** Set for a git hook or alias, these would point a check's git at the user's repository. */
@@ -25,7 +26,7 @@ export interface FrozenPlace {
   /** The folders of a lower layer that a tool will rename. */
   renamed: string[];
   /** `env` is the whole environment. It looks at the machine anew each time. */
-  launcher(): Launcher;
+  launcher: () => Launcher;
 }
 
 interface PlaceRequest {

@@ -22,16 +22,17 @@ export async function ignoredEntries(project: Project): Promise<string[]> {
 
 async function entriesIn(root: string, skipped: string[]): Promise<string[]> {
   const skips = skipped.map((folder) => notEntering(toText(folder)));
-  let [entries, listing] = await Promise.all([
+  const [own, listing] = await Promise.all([
     ignoredPaths(root).then(outermostOf),
     git({ root }, ["ls-files", "-z", "--stage", "--others", "--exclude-standard", ...skips]),
   ]);
+  const entries = [own];
   for (const line of fields(listing)) {
     const [, tracked, path = tracked] = NESTED_REPOSITORY.exec(line) ?? [];
     const nested = path === undefined ? undefined : await repositoryAt(root, path);
-    if (nested) entries = entries.concat((await entriesIn(nested.root, [])).map((name) => `${path}/${name}`));
+    if (nested) entries.push((await entriesIn(nested.root, [])).map((name) => `${path}/${name}`));
   }
-  return entries;
+  return entries.flat();
 }
 
 /** Visits a folder before what it holds. What cannot be read, or has just gone, is passed over. */

@@ -68,7 +68,7 @@ interface Wanted {
   /** Folders of one purpose are never lent for another. */
   purpose: string;
   /** Picks among the free folders. */
-  isReady(folder: string): boolean;
+  isReady: (folder: string) => boolean;
 }
 
 /** Lends `use` a folder that lasts from one pass to the next, and that nobody else has meanwhile. */

@@ -1,6 +1,7 @@
 // What the kernel says of this machine's mounts and sockets.
-import { lstatSync, readFileSync, realpathSync } from "node:fs";
+import { lstatSync, readFileSync } from "node:fs";
 import { isInside } from "../project/paths.ts";
+import { realPathOf } from "./real-path.ts";
 
 export function mountPoints(): string[] {
   const unescape = (_: string, octal: string): string => String.fromCharCode(Number.parseInt(octal, 8));
@@ -20,13 +21,4 @@ export function socketFiles(mounts: string[]): string[] {
   return [...new Set([...named].flatMap(realPathOf))].filter((path) =>
     lstatSync(path, { throwIfNoEntry: false })?.isSocket(),
   );
-}
-
-/** Nothing, for a path that is missing or out of this user's reach. */
-export function realPathOf(path: string | undefined): string[] {
-  try {
-    return path?.startsWith("/") ? [realpathSync.native(path)] : [];
-  } catch {
-    return [];
-  }
 }

@@ -8,7 +8,7 @@ import { isInside } from "../project/paths.ts";
 import type { Project } from "../project/project.ts";
 import type { Contents } from "./contents.ts";
 import { commonFolderOf } from "./git-folder.ts";
-import { realPathOf } from "./linux-host.ts";
+import { realPathOf } from "./real-path.ts";
 
 const EDITABLE_INSTALL = /\.(?:pth|egg-link)$|^_.*editable.*\.py$/;
 const ABSOLUTE_PATH = /^\/.*$|(?<=')\/[^'\n]*(?=')|(?<=")\/[^"\n]*(?=")/gm;

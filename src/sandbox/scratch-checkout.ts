@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { toText } from "../git/git.ts";
-import type { Base } from "../git/tree-store.ts";
 import { withScratchFolder } from "../process/scratch-folders.ts";
 import type { Project } from "../project/project.ts";
 import { contentsOf, withIgnored } from "./contents.ts";
@@ -16,7 +15,7 @@ const DEPENDENCIES =
  */
 export async function withScratchCheckout<T>(
   project: Project,
-  { tree }: Pick<Base, "tree"> & Partial<Base>,
+  { tree }: { tree: string },
   use: (root: string) => Promise<T>,
   { ignored = true }: { ignored?: boolean } = {},
 ): Promise<T> {

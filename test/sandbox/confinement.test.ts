@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, utimesSync } from "node:fs";
 import { createServer } from "node:net";
@@ -70,7 +70,8 @@ describe.each(SANDBOXES)("the sandbox %s", (kind) => {
         tree,
         plan: { services: { app: { run, port } } },
       });
-    const both = await Promise.all([serving(base, "old"), serving(await keep(), "new")]);
+    const tree = await keep();
+    const both = await Promise.all([serving(base, "old"), serving(tree, "new")]);
     expect(both.map(({ statuses }) => statuses)).toEqual([["PASS"], ["PASS"]]);
   });
 });
@@ -149,6 +150,7 @@ exec "$REAL" "$@"`;
 
 it("overlays a home folder that holds the project and a mount", async ({ skip }) => {
   const { outside, home, env } = await frozenProject("overlay", skip, { ".gitignore": "deps", deps: "x" });
+  skip(spawnSync("unshare", ["-rm", "true"]).status !== 0, "unshare cannot make a mount here");
   const root = join(home, "app");
   renameSync(join(outside, "project"), root);
   const line = "rm -r ~/.app/db ~/volume/db deps; touch ~/new; grep -c ' overlay ' /proc/mounts";

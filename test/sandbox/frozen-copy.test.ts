@@ -1,13 +1,24 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { chmodSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, truncateSync, utimesSync } from "node:fs";
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+  utimesSync,
+} from "node:fs";
 import { join } from "node:path";
+import fc from "fast-check";
 import { describe, expect, it, vi } from "vitest";
 import { openProject } from "../../src/project/project.ts";
 import { contentsOf } from "../support/workspace.ts";
 import { frozenProject, KINDS } from "./support.ts";
 
 const LISTING = "find . -name .git -prune -o ! -type d -print | LC_ALL=C sort | xargs";
-const hasMake = spawnSync("make", ["--version"]).status === 0;
+const hasMake = spawnSync("sh", ["-c", "command -v make"]).status === 0;
 
 describe.each(KINDS)("with the sandbox %s", (kind) => {
   it("holds the tree and today's ignored files, and nothing of Crucible's", async ({ skip }) => {
@@ -89,6 +100,29 @@ describe.each(KINDS)("with the sandbox %s", (kind) => {
     expect(await run(line, { tree: base })).toBe("oldoldoldold");
   });
 
+  it("holds what it should after any sequence of edits", async ({ skip }) => {
+    const { run, keep, write, at, root } = await frozenProject(kind, skip, { ".gitignore": "x\n" });
+    const path = fc.array(fc.constantFrom("a", "b", "x"), { minLength: 1, maxLength: 3 });
+    const edit = fc.record({ path, makes: fc.constantFrom("file", "file", "link", "nothing"), text: fc.nat(9) });
+    const described =
+      "find . -name .git -prune -o -name .crucible -prune -o ! -type d -print | LC_ALL=C sort | while read -r f; do echo $f $(readlink $f || cat $f); done";
+    const sequence = fc.sample(fc.array(edit, { minLength: 3, maxLength: 6 }), {
+      seed: 7,
+      numRuns: 5,
+    });
+    for (const edits of sequence) {
+      for (const { path: names, makes, text } of edits) {
+        const inTheWay = names.map((_, index) => names.slice(0, index + 1).join("/"));
+        const blocking = inTheWay.find((one) => !lstatSync(at(one), { throwIfNoEntry: false })?.isDirectory());
+        rmSync(at(blocking ?? names.join("/")), { recursive: true, force: true });
+        if (makes !== "nothing") write({ [names.join("/")]: String(text) });
+        if (makes === "link") execFileSync("ln", ["-sf", `target-${text}`, at(names.join("/"))]);
+      }
+      const live = execFileSync("sh", ["-c", described], { cwd: root, encoding: "utf8" }).trim();
+      expect(await run(`${described}; rm -rf a/* b/x x/a; ln -sfn "$SCRATCH" b`, { tree: await keep() })).toBe(live);
+    }
+  });
+
   it("gives the copy before the change as $BASE", async ({ skip }) => {
     const files = { ".gitignore": ".env\n", value: "old", "compare.sh": 'cat "$BASE/value" value' };
     const { run, keep, write, root } = await frozenProject(kind, skip, files);
@@ -106,12 +140,12 @@ describe.each(KINDS)("with the sandbox %s", (kind) => {
     const { run, keep, write, root } = await frozenProject(kind, skip, files);
     const base = await keep();
     write({ "b.in": "new" });
-    execFileSync("make", { cwd: root });
+    execFileSync("sh", ["-c", "make"], { cwd: root });
     expect(await run("make -s; cat all", { tree: base })).toBe("made b.out\naold");
     expect(await run("make -s; cat all")).toBe("anew");
     const withoutC = await keep();
     write({ "c.in": "c" });
-    execFileSync("make", { cwd: root });
+    execFileSync("sh", ["-c", "make"], { cwd: root });
     expect(await run("make -s > /dev/null; cat all", { tree: withoutC })).toBe("anew");
     expect(await run("make -s; cat all")).toBe("anewc");
   });

@@ -20,7 +20,7 @@ it.for([
 ])("halts without a sandbox when %s leads to the live folder", async ([name, content], { skip }) => {
   const { run, root, outside } = await frozenProject("none", skip, { "src/app/x.py": "" }, { folder: "my app" });
   activate(outside, name, content(root));
-  await expect(run("true")).rejects.toThrow(new RegExp(`live folder's code.*${name}`));
+  await expect(run("true")).rejects.toThrow(new RegExp(`live folder's code.*${String(name)}`));
   process.env.PYTHONPATH = join(root, "src");
   expect(await run('echo "${PYTHONPATH#"$PWD"}"')).toBe("/src");
 });

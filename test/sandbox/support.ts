@@ -19,7 +19,7 @@ export function pathWithBubblewrap(folder, script, path = process.env.PATH) {
 }
 
 /** As bubblewrap behaved before 0.11. */
-export const WITHOUT_OVERLAYS = `case " $* " in *" --overlay-src "*) echo "bwrap: Unknown option --overlay-src" >&2; exit 1;; esac
+const WITHOUT_OVERLAYS = `case " $* " in *" --overlay-src "*) echo "bwrap: Unknown option --overlay-src" >&2; exit 1;; esac
 exec "$REAL" "$@"`;
 
 /** Makes this process use one kind of sandbox, or skips the test where that kind does not work. */

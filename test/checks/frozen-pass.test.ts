@@ -1,0 +1,45 @@
+import { expect, it } from "vitest";
+import { SurroundingsError } from "../../src/checks/surroundings-error.ts";
+import { frozenProject } from "../sandbox/support.ts";
+
+it("runs the project's prepare before the plan's, and the same line only once", async ({ skip }) => {
+  const config = { prepare: "echo project >> log; cd /" };
+  const { run } = await frozenProject("none", skip, { ".crucible/config.json": JSON.stringify(config) });
+  expect(await run("cat log", { plan: { prepare: "echo plan >> log" } })).toBe("project\nplan");
+  expect(await run("cat log", { plan: config })).toBe("project");
+});
+
+it("masks in the worker the values of an ignored .env", async ({ skip }) => {
+  const { pass } = await frozenProject("none", skip, { ".gitignore": ".env", ".env": "SIGNING=q8Zr41xKfw02\n" });
+  const { stored } = await pass([{ run: "cut -d= -f2 .env; echo shown" }]);
+  expect(stored["C1.txt"]).toMatch(/^\| .+\n\| shown$/m);
+  expect(stored["C1.txt"]).not.toContain("q8Zr41xKfw02");
+});
+
+it("gives the checks the user's options for Node", async ({ skip }) => {
+  const { run } = await frozenProject("none", skip);
+  process.env.NODE_OPTIONS = "--require ./only-for-the-checks.cjs";
+  expect(await run('echo "$NODE_OPTIONS"')).toBe("--require ./only-for-the-checks.cjs");
+});
+
+it("halts for the worker's reason when the machine is not as the plan needs it", async ({ skip }) => {
+  const { run } = await frozenProject("none", skip);
+  const failure = await run("true", { plan: { needs: ["ABSENT_TOKEN"] } }).catch((error) => error);
+  expect([failure instanceof SurroundingsError, failure.message]).toEqual([
+    true,
+    expect.stringContaining("ABSENT_TOKEN"),
+  ]);
+});
+
+it("stops with the error of a capture that cannot be stored", async ({ skip }) => {
+  const { pass } = await frozenProject("none", skip);
+  const store = () => Promise.reject(new Error("The disk is full"));
+  await expect(pass([{ run: "true" }, { run: "sleep 600" }], { store })).rejects.toThrow("The disk is full");
+});
+
+it("lets passes that share the machine's network take turns", async ({ skip }) => {
+  const { run, outside, keep } = await frozenProject("none", skip);
+  const tree = await keep();
+  const alone = () => run(`mkdir '${outside}/port'; sleep 0.2; rmdir '${outside}/port'; echo alone`, { tree });
+  expect(await Promise.all([alone(), alone()])).toEqual(["alone", "alone"]);
+});
