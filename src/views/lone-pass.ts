@@ -18,8 +18,8 @@ export function lonePassText({ results, sandboxed }: LonePass): string {
       ...(isRepeat ? [] : excerpt(output)),
     ];
   });
-  const where = sandboxed ? "" : " They ran on a copy, with no sandbox.";
-  return [...lines, `${passed} of ${counted(results.length, "check")} passed.${where}`].join("\n");
+  const notice = sandboxed ? [] : ["The checks ran on a copy, with no sandbox."];
+  return [...lines, ...notice, `${passed} of ${counted(results.length, "check")} passed.`].join("\n");
 }
 
 function excerpt(capture: string): string[] {

@@ -137,5 +137,5 @@ it("keeps memory and the capture bounded when a check prints a gigabyte", async 
   const { capture, megabytes } = JSON.parse(stdout);
   expect(megabytes).toBeLessThan(300);
   expect(capture.length).toBeLessThan(20_000);
-  expect(capture).toMatch(/^stdout truncated: at least 99999\d{4} more bytes/m);
+  expect(capture).toMatch(/^stdout \(over 10 MB/m);
 });
