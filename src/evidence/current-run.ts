@@ -9,7 +9,7 @@ import type { Project } from "../project/project.ts";
 import { openAttempt } from "./attempts.ts";
 import { isClosed } from "./closed-tasks.ts";
 import { runIdsIn } from "./committed-runs.ts";
-import { DamagedEvidenceError } from "./journal.ts";
+import { DamagedEvidenceError, unlessDamaged } from "./journal.ts";
 import { type Start, startOf } from "./journal-start.ts";
 import type { Run, RunState } from "./run.ts";
 import { eachRunId, isAttempt, listRunIds, proofPath } from "./run-ids.ts";
@@ -37,12 +37,8 @@ export function chosenRun(project: Project, runId: string | undefined): ForgeRun
 
 /** For what must go on although a run is damaged, such as starting again. */
 export function ifWhole<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof DamagedEvidenceError) return undefined;
-    throw error;
-  }
+  const result = unlessDamaged(read);
+  return result instanceof DamagedEvidenceError ? undefined : result;
 }
 
 /** The runs that could be current, best first: the branch's own, newest first, and then those that came with the trunk. */

@@ -8,7 +8,8 @@ import { planning } from "../support/engine.ts";
 import { expectExit } from "../support/forge.ts";
 import { REPOSITORY } from "../support/project.ts";
 
-const PRETTIER = `"${process.execPath}" "${createRequire(import.meta.url).resolve("prettier/bin/prettier.cjs")}" --log-level warn --write .`;
+const require = createRequire(import.meta.url);
+const PRETTIER = `"${process.execPath}" "${require.resolve("prettier/bin/prettier.cjs")}" --log-level warn --write .`;
 const PACKAGE = ["index.js", "package.json", "readme.md", "license.md"];
 
 /** A plan whose one criterion is what `ms` returns for this argument. */

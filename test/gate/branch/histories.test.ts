@@ -5,7 +5,7 @@ import { git as gitIn } from "../../../src/git/git.ts";
 import { withStore } from "../../../src/git/private-index.ts";
 import { branchProject } from "./support.ts";
 
-const { HISTORIES_SEED: SEED = 11, HISTORIES_RUNS: RUNS = 2 } = process.env;
+const { HISTORIES_SEED: SEED = 11, HISTORIES_RUNS: RUNS = 3 } = process.env;
 const FILES = ["a.md", "b.md"];
 const SLOTS = 5;
 
@@ -25,6 +25,12 @@ const step = fc.record({
   kind: fc.constantFrom(...KINDS.split(" ")),
   edits: fc.array(edit, { minLength: 1, maxLength: 2 }),
 });
+
+/** So that even a short run has patches to carry. */
+const IN_ONE_FILE = ["task", "rebase", "sideBranch", "hand", "revert"].map((kind, slot) => ({
+  kind,
+  edits: [{ file: "a.md", slot, lines: 2 }],
+}));
 
 /** Whether some of the patches, in order, lead from `slots` to `goal`. A lenient patch may find part of its work done. */
 function leads(slots, patches, goal, isLenient) {
@@ -127,7 +133,7 @@ it("covers a file exactly when proved patches alone lead to it, whatever git did
   const seen = [];
   await fc.assert(
     fc.asyncProperty(fc.array(step, { minLength: 7, maxLength: 10 }), (steps) => play(steps, seen)),
-    { seed: Number(SEED), numRuns: Number(RUNS), unbiased: true, endOnFailure: true },
+    { seed: Number(SEED), numRuns: Number(RUNS), examples: [[IN_ONE_FILE]], unbiased: true, endOnFailure: true },
   );
   expect(new Set(seen)).toEqual(new Set([true, false]));
 }, 3_000_000);
