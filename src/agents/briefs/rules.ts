@@ -54,8 +54,8 @@ export function verdictSection({ yes, no, example, hasWork, rules }: VerdictForm
   return {
     title: "Your verdict",
     text: `Answer ${no} for any defect that a careful maintainer would hold the change for, whatever your emphasis, and do not \
-count on another seat to catch it. You must be able to point to it and say who would meet it, such as by an input that people \
-really give and the wrong result. Check a suspicion against the files before you raise it.
+count on another seat to catch it. You must be able to point to it and say who would meet it: an input that people really \
+give, the wrong result, and what in the task, the documentation or the tests promised otherwise. Check a suspicion against the files before you raise it.
 
 These are no reason to refuse: style, naming or a design that you would have chosen differently; the absence of tests or \
 documentation that the task did not ask for; a requirement that the task neither states nor plainly implies; a fault that \

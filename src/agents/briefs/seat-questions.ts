@@ -16,22 +16,21 @@ the task because one more case could be added, or because its inputs could be ha
 export const APPEAL_QUESTION = `Every criterion passed, but further probes failed. Rule on each of them. Answer BLOCK if any shows a \
 defect, and otherwise APPROVE. Others will judge the rest of the work.`;
 
-export const RULING_RULES = `The author of these probes could not try them, and was asked to be inventive. Give each a ruling:
+export const RULING_RULES = `The author of these probes could not try them, and was asked to be inventive. Sound changes fail such \
+probes all the time, since nearly every change alters the result for some input. Give each a ruling:
 
 - wrong: its script is broken, it relies on a tool or state that is not there, or it expects what the task neither states nor \
 plainly implies.
-- minor: the failure is real, but a careful maintainer would merge the change anyway. That is so when it takes an input that \
-someone would have to contrive; when the fault was there before and the task is not about it; or when the old behaviour was an \
-accident that nothing promised, and the new one is a fair reading of the task and the documentation. The user is told of it.
-- defect: a careful maintainer would hold the change for it, because it fails people who use the program as they were told \
-they could. What they were told is the task, the project's documentation and tests, and any standard that it follows.
+- defect: a careful maintainer would hold the change for it. Either the task's own request fails for someone who uses the \
+program as documented; or the change breaks behaviour that the project's documentation or tests promise; or it newly crashes, \
+loses data or opens a security hole in everyday use. Name the promise, by its words, and the harm.
+- minor: any other real failure. The maintainer would merge, and open an issue. Such are a change to behaviour that no \
+document or test describes, however natural the input; a blemish that still lets the feature serve its purpose; a fault that \
+was there before; and whatever takes a contrived input, or several rare things at once.
 
-So find the promise that the failure breaks, say who relies on it, and count what must coincide for them to meet it. A failure \
-that needs two or more uncommon things at once is minor even where the letter of the task covers it, unless it loses data or \
-opens a security hole: refusing costs the user a whole new attempt, and a finding still tells them. Nearly every change alters the result for some input, so \
-a regression is not a defect by that fact alone. But a crash, lost data or a wrong answer in everyday use needs no written \
-promise. That the criteria passed is no argument against a probe, and one that never ran because \`prepare\` or a service \
-failed has not been shown wrong.`;
+A minor ruling hides nothing, because the user reads your reason in the verdict, while a defect costs them a whole new attempt. \
+That the criteria passed is no argument against a probe, and one that never ran because \`prepare\` or a service failed has \
+not been shown wrong.`;
 
 export const WORK_QUESTION = `You are judging finished work: does this change do what the task asks, and does the evidence show it? The \
 task is the measure; the plan is only someone's reading of it. The project's files are the work as it now stands, so open \
