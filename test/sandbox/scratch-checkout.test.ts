@@ -21,14 +21,8 @@ it("holds exactly the tree", async () => {
 });
 
 it("has the ignored dependencies and no build output, or no ignored file at all", async () => {
-  const files = {
-    ".gitignore": "*\n!.gitignore\n",
-    "node_modules/x": "",
-    "dist/x": "",
-    ".env": "",
-    "py/pyvenv.cfg": "",
-  };
-  const { project, base } = await openRepository(files);
+  const { project, base, write } = await openRepository({ ".gitignore": "*\n!.gitignore\n" });
+  write({ "node_modules/x": "", "dist/x": "", ".env": "", "py/pyvenv.cfg": "" });
   const listed = async (options) =>
     withScratchCheckout(project, await base(), async (root) => readdirSync(root).sort(), options);
   expect(await listed({})).toEqual([".env", ".git", ".gitignore", "node_modules", "py"]);
