@@ -90,8 +90,9 @@ async function sessionsWork(
   const files = await filesChanged(project, base.tree, tree);
   const conversation = aboutChange(session.conversation, files);
   const { refused, proved } = session;
-  if (!refused || !takesUp(refused, conversation, files)) return { task: taskFrom(conversation, files, proved), base };
-  // The refused work is being mended, so it is judged again whole, and the mark goes back to where it began.
+  if (!refused || !(tree === refused.mark.tree || takesUp(refused, conversation, files)))
+    return { task: taskFrom(conversation, files, proved), base };
+  // The refused work is being mended or undone, so it is judged again whole, and the mark goes back to where it began.
   const changes = { mark: refused.mark, conversation: [...refused.conversation, ...conversation], refused: undefined };
   return sessionsWork(project, updateSession(project.root, session, changes), tree);
 }

@@ -8,7 +8,9 @@ export default class Pause extends CrucibleCommand {
   static override summary = "Typed in a session: let turns end without a proof, until /crucible:prove";
   static override description =
     "The guard stays on, and a push still needs a proof. For every session, use `crucible config set enforce push`.";
-  static override examples = ["/crucible:pause"];
+  static override examples = [
+    { description: "Typed as /crucible:pause. A terminal has no turns to pause", command: "crucible pause" },
+  ];
 
   async run(): Promise<{ isPaused: true }> {
     await this.parse(Pause);

@@ -54,7 +54,7 @@ const OWN_CONSENT: Denial = {
 };
 
 /** Each of these switches, configures or consents. */
-export const USERS_COMMANDS = names("disable enable setup pause config approve abandon");
+const USERS_COMMANDS = names("disable enable setup pause config approve abandon");
 /** With another value, a run would not start from the session's mark. */
 const NAMES_THE_CALLER = names("CRUCIBLE_ROLE CRUCIBLE_SESSION_ID CLAUDE_CODE_SESSION_ID CODEX_SESSION_ID");
 /** With another value, consent would be read from a folder of the agent's choosing. */

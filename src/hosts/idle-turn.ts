@@ -1,4 +1,5 @@
 // Most turns change nothing, and end here with no git and no machine. The mod runs this too, so it uses nothing of Node's.
+import { redactSecrets } from "../secrets/secrets.ts";
 import { sessionFile } from "../session/session-places.ts";
 import type { Disk, Site } from "./site.ts";
 import { policyOf } from "./tool-hooks.ts";
@@ -16,7 +17,7 @@ export async function endsIdle(disk: Disk, site: Site, session: string, lastMess
     policyOf(disk, site),
   ]);
   if (record === undefined) return false;
-  const kept = lastMessage.slice(-KEPT_OF_MESSAGE);
+  const kept = redactSecrets(lastMessage.slice(-2 * KEPT_OF_MESSAGE)).slice(-KEPT_OF_MESSAGE);
   for (const at of new Set([root, home]))
     await disk.write(sessionFile(at, session, "said"), kept).catch(() => undefined);
   return !hasWritten && isAtRest(record) && (await isGateSetUp(disk, site, policy.evidenceDir));

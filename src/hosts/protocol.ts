@@ -14,7 +14,7 @@ export interface ToolUse {
   agentId?: string;
 }
 
-export type ToolEvent = { type: "tool.before"; use: ToolUse } | { type: "tool.after"; use: ToolUse; outcome: Outcome };
+type ToolEvent = { type: "tool.before"; use: ToolUse } | { type: "tool.after"; use: ToolUse; outcome: Outcome };
 
 export type SessionEvent =
   | { type: "session.started" }

@@ -1,5 +1,7 @@
 import type { Publication } from "../guard/session-rules.ts";
+import { executorConfigProblem } from "../project/executor-config.ts";
 import { openProject } from "../project/project.ts";
+import { hasAgentsConfig } from "../session/agents-config.ts";
 import { joinSession } from "../session/session-marks.ts";
 import { type Caller, runCommand } from "./engine.ts";
 import { noteRefusal } from "./holds.ts";
@@ -8,7 +10,11 @@ import type { Reply } from "./protocol.ts";
 /** Before a push or a pull request: the work is proved first, and the call goes ahead only with its proof. */
 export async function onPublishing(publication: Publication, caller: Caller): Promise<Reply> {
   const project = await openProject(caller.cwd);
-  const { id } = await joinSession(project, caller.arrival);
+  const session = await joinSession(project, caller.arrival);
+  const { id } = session;
+  if (await hasAgentsConfig(project, session)) {
+    return { type: "deny", reason: `Crucible: Nothing was pushed. Tell the user: ${executorConfigProblem(project)}` };
+  }
   const { conclusion, output } = await runCommand({ session: id, command: "prove", publication }, caller);
   if (conclusion?.status === "REFUSED") await noteRefusal(project, id);
   const unproved = `Crucible: Nothing was pushed, because the work could not be proved. Tell the user: ${output}`;

@@ -63,7 +63,7 @@ export async function beforeTool(hook: ToolHook, use: ToolUse): Promise<Reply> {
   return { type: "ask", reason: commands || ruling.reason };
 }
 
-export async function refuse(hook: ToolHook, use: ToolUse, { rule, reason }: Denial): Promise<Reply> {
+async function refuse(hook: ToolHook, use: ToolUse, { rule, reason }: Denial): Promise<Reply> {
   await leaveReceipt(hook, use, { outcome: "denied", rule });
   return { type: "deny", reason: `Crucible: ${reason}` };
 }

@@ -1,7 +1,8 @@
 import { existsSync, rmSync } from "node:fs";
-import type { Ending, Proof } from "../../machines/session.ts";
+import type { Ending, Proof, Turn } from "../../machines/session.ts";
 import { messageOf } from "../errors.ts";
 import { openProject } from "../project/project.ts";
+import { hasAgentsConfig } from "../session/agents-config.ts";
 import { joinSession } from "../session/session-marks.ts";
 import { receiptFile, sessionFile } from "../session/session-places.ts";
 import { hasWritten, type Mark, readSession, type Session, updateSession } from "../session/sessions.ts";
@@ -45,13 +46,12 @@ export async function onTurnEnd({ running = [] }: TurnEnd, caller: Caller, site:
   if (!hasWritten(root, id) && !known?.run && !known?.letGo) return { type: "proceed" };
 
   const holds = readHolds(root, id);
-  const reply = await judgeTurn(root, caller, holds, running.includes("shell")).catch((error: unknown): Reply => {
+  return judgeTurn(root, caller, holds, running.includes("shell")).catch((error: unknown): Reply => {
     const text = `${NOT_COMPLETE} The gate could not run: ${messageOf(error)}`;
     if (holds.hasCrashed) return { type: "proceed", toUser: `${text}\nTry /crucible:doctor.` };
     writeHolds(root, id, { ...holds, hasCrashed: true });
     return { type: "hold", toAgent: `${text}\nNext: crucible doctor\n${ESCAPE_HATCHES}`, isFault: true };
   });
-  return reply;
 }
 
 async function judgeTurn(root: string, caller: Caller, holds: Holds, isShellRunning: boolean): Promise<Reply> {
@@ -59,8 +59,8 @@ async function judgeTurn(root: string, caller: Caller, holds: Holds, isShellRunn
   // The machine loads while git answers.
   const [project, { endingOf }] = await Promise.all([openProject(root), import("../../machines/session.ts")]);
   const session = await joinSession(project, arrival);
-  const turn = {
-    enforce: project.config.enforce,
+  const turn: Turn = {
+    enforce: (await hasAgentsConfig(project, session)) ? "changes" : project.config.enforce,
     isPaused: session.isPaused === true,
     isOrdered: session.isOrdered === true,
     isAsking: arrival.isInteractive && existsSync(sessionFile(root, session.id, "asking")),
@@ -108,8 +108,8 @@ function replyTo(ending: Ending, { findings, result }: Steps): Reply {
     case "mending":
       return { type: "hold", toAgent };
     case "unprovable": {
-      const way =
-        'No agent is cast as prover. Prove the work with `crucible forge "<task>" --plan FILE`, or say that it is unproven.';
+      const command = findings?.standing?.next ?? "crucible prove --plan FILE";
+      const way = `No agent is cast as prover. Prove the work with \`${command}\`, or say that it is unproven.`;
       return { type: "hold", toAgent: `${NOT_COMPLETE} ${summary}\nNext: ${way}\n${ESCAPE_HATCHES}`, isFault: true };
     }
   }

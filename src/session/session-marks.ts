@@ -7,9 +7,11 @@ import type { Verification } from "../gate/verify.ts";
 import { unlessGitFails } from "../git/git.ts";
 import { withStore } from "../git/private-index.ts";
 import { treeChanges } from "../git/tree-changes.ts";
+import { CONFIG_PATH } from "../project/config.ts";
+import { readControls } from "../project/controls.ts";
 import { ensureStateFolder, type Project } from "../project/project.ts";
 import type { Arrival } from "./arrival.ts";
-import { aboutChange, asLeadUp, type EarlierTask, withIdleTurn } from "./conversation.ts";
+import { asLeadUp, type EarlierTask, withIdleTurn } from "./conversation.ts";
 import { baseOf, markAtHead, stillAway, takeMark } from "./marks.ts";
 import { receiptFile, receiptsFolder, sessionFile, sessionsFolder } from "./session-places.ts";
 import {
@@ -48,7 +50,7 @@ export async function joinSession(project: Project, arrival: Arrival): Promise<S
   const record = former
     ? await succeed(project, former, id)
     : { mark: await (hasWritten(root, id) ? markAtHead(project) : takeMark(project)), ...broughtAlong(project, id) };
-  const session = updateSession(root, { ...record, id, host, pid, model }, {});
+  const session = updateSession(root, { config: stateOfConfig(project), ...record, id, host, pid, model }, {});
   forgetOldSessions(root);
   prepareEvidenceRoot(project.evidenceRoot);
   mkdirSync(receiptsFolder(root, config.evidenceDir), { recursive: true });
@@ -109,7 +111,7 @@ export async function startTurn(project: Project, joined: Session): Promise<Sess
   for (const path of [asking, sessionFile(root, session.id, "holds")]) rmSync(path, { force: true });
 
   const lastMessage = lastMessageOf(root, session.id);
-  const turn = { turnTree: wasAsking ? undefined : mark.tree, completed: undefined };
+  const turn = { turnTree: wasAsking ? undefined : mark.tree, config: stateOfConfig(project), completed: undefined };
   const isForging = run !== undefined && ownsUnfinished(session.id, run) && !isProof(run);
   if (isForging || ((isPending || session.letGo) && !(await isProven(project, session, mark.tree)))) {
     // Neither the user's own edits nor a plan that the agent has yet to start on are a reason to prove anything.
@@ -151,14 +153,19 @@ export async function isAtMark(project: Project, { mark }: Session, tree: string
   return tree === mark.tree || tree === (await baseOf(project, mark)).tree;
 }
 
+export function stateOfConfig({ root }: Project): string | undefined {
+  return readControls(root, [CONFIG_PATH])[CONFIG_PATH];
+}
+
 export async function filesChanged(project: Project, from: string, to: string): Promise<string[]> {
   return ((await unlessGitFails(treeChanges(withStore(project), from, to))) ?? []).map(({ path }) => path);
 }
 
 async function earlierTask(session: Session, { project, context }: ForgeState): Promise<EarlierTask> {
   const files = await filesChanged(project, context.base.tree, context.tree);
-  const conversation = aboutChange(session.conversation, files).map(({ idleReply: _, ...exchange }) => exchange);
-  return { conversation: conversation.length > 0 ? conversation : (session.proved?.conversation ?? []), files };
+  const said = session.conversation.filter(({ text }) => context.task.includes(text));
+  const conversation = said.map(({ idleReply: _, ...exchange }) => exchange);
+  return { conversation: conversation.length > 0 ? conversation : [{ text: context.task }], files };
 }
 
 async function isProven(project: Project, session: Session, tree: string): Promise<boolean> {

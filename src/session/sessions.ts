@@ -43,6 +43,8 @@ const sessionSchema = z.object({
   conversation: z.array(exchangeSchema).default([]),
   /** The tree when the user last typed, unless that was to answer `crucible next --ask`. */
   turnTree: z.string().optional(),
+  /** The config's hash when the user last typed. */
+  config: z.string().optional(),
   /** The last task that was proved. */
   proved: earlierTaskSchema.optional(),
   /** The last task that ended refused, and the mark that it started from. */

@@ -47,10 +47,9 @@ export async function restOfDay(scratch: string, name: string, plugin: string): 
   const steps = {
     async "plan mode"() {
       await terminal.turn("/plan");
-      const planning = ({ firstMessage, body }) =>
-        /\/[^\s"`]*\/plans\/[\w-]+\.md/.exec(firstMessage + JSON.stringify(body))?.[0];
       await terminal.turn("Think about a new greeting", { text: "I will." });
-      const file = planning(terminal.mainRequests().at(-1));
+      const [, name] = /\/plans\/([\w-]+\.md)/.exec(JSON.stringify(terminal.mainRequests().at(-1).body));
+      const file = join(project.home, ".claude/plans", name);
       await terminal.turn(
         "Plan it",
         write(file, "1. Add hi.sh\n"),

@@ -1,4 +1,5 @@
 // What Crucible adds to six jobs of an ordinary day, in the real interactive `claude`, beside the same job without it.
+import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { bash, read, write } from "../hosts/claude-code/model.ts";
 import { copyPlugin, withoutMod } from "../hosts/claude-code/plugin-copies.ts";
@@ -61,6 +62,10 @@ const JOBS = [
 ];
 
 export async function* daily({ scratch }: Bench) {
+  if (spawnSync("tmux", ["-V"]).status !== 0) {
+    console.error("The row daily needs tmux, and is skipped.");
+    return;
+  }
   const plugins = {
     mod: copyPlugin(join(scratch, "mod")),
     "mods off": withoutMod(copyPlugin(join(scratch, "commands"))),

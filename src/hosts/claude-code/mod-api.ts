@@ -36,7 +36,7 @@ export interface Api {
       model: string;
       permissionMode: "dontAsk";
       omitClaudeMd: true;
-    }): Promise<{ agent: string; dispose(): Promise<void> }>;
+    }): Promise<{ agent: string; dispose: () => Promise<void> }>;
     spawn(request: {
       prompt: string;
       description: string;

@@ -8,7 +8,7 @@ export const write = (file_path, content) => ({ tool: "Write", input: { file_pat
 export const read = (file_path) => ({ tool: "Read", input: { file_path } });
 
 /** Every key is given, since claude holds a program's reply to the strict schema. */
-export function replyOf(role, { body, firstMessage }) {
+function replyOf(role, { body, firstMessage }) {
   const cited = /evidence\/[\w-]+\/\d{8}T[\w.-]+\/(?:changes|plan)\.md/.exec(firstMessage)?.[0];
   const schema = body.tools.find(({ name }) => name === "StructuredOutput")?.input_schema.properties ?? {};
   const empty = Object.entries<{ type }>(schema).map(([key, { type }]) => [

@@ -56,6 +56,14 @@ describe("a refusal", () => {
     expect(await project.crucible(["verify"])).toMatchObject({ exitCode: 2, all: expect.stringContaining("greet.sh") });
   });
 
+  it("needs no proof to be undone", async () => {
+    const { project, session } = await after(FAREWELL);
+    await session.stop();
+    await session.type("Put the first greeting back, please");
+    await session.write({ "greet.sh": 'echo hello "$1"\n' });
+    expect([(await session.stop()).said, project.runs().length]).toEqual(["", 1]);
+  });
+
   it("is lifted when the user has the agent try again", async () => {
     const { project, session } = await after(FAREWELL);
     await session.stop();
@@ -143,6 +151,13 @@ it("runs nothing that a cloned config names until the user accepts it", async ()
   expect(project.agent.calls()).toBe(0);
   await session.type("/crucible:config accept");
   expect(await session.type("/crucible:prove")).toMatchObject(COMPLETE);
+});
+
+it("is not loosened by a config that the agent wrote behind the guard's back", async () => {
+  const { project, session } = await after(FAREWELL);
+  project.configure({ enforce: "push" });
+  expect(await session.stop()).toMatchObject(letGo("config.json was changed"));
+  expect(project.runs()).toEqual([]);
 });
 
 it("holds once where no prover is cast, and each of the ways out works", async () => {

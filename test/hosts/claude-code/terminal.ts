@@ -9,8 +9,6 @@ import { writeFiles } from "../../support/project.ts";
 import { scriptedAnthropic } from "../../support/scripted-anthropic.ts";
 import { roleOf, sessionModel } from "./model.ts";
 
-export const hasTmux = spawnSync("tmux", ["-V"]).status === 0;
-
 const POLL_MS = 100;
 const QUIET_POLLS = 6;
 const DEADLINE_MS = 60_000;
@@ -49,6 +47,7 @@ export async function openTerminal(
       await setTimeout(POLL_MS);
     }
   }
+  const met = new Set<string>();
   const terminal = {
     ...model,
     screen,
@@ -70,11 +69,15 @@ export async function openTerminal(
     async settle(isFarEnough = () => false) {
       let [quiet, last] = [0, ""];
       await until(async (shown) => {
-        if (DIALOG.test(shown) && shown === last) {
-          terminal.dialogs.push(shown);
+        const dialog = DIALOG.exec(shown)?.[0];
+        if (dialog && shown === last) {
+          // A key that comes as the dialog opens is ignored, so one dialog may be met more than once.
+          const id = `${model.heard.length} ${dialog}`;
+          if (!met.has(id)) terminal.dialogs.push(shown);
+          met.add(id);
           // A plan's first choice would switch to auto mode.
           press(/1\. .*auto mode/.test(shown) ? "2" : "Enter");
-          await until((now) => now !== shown);
+          await setTimeout(5 * POLL_MS);
         }
         quiet = shown === last && !AT_WORK.test(shown) && !DIALOG.test(shown) ? quiet + 1 : 0;
         last = shown;

@@ -49,7 +49,7 @@ it("decides every labelled call as labelled, as a command hook and as a mod", as
     // A push needs the engine, which the mod cannot start here. It then leaves the call to the command hooks.
     const byMod = (
       await mod(tool_name, tool_input).catch((error) =>
-        line.includes("push") ? { deny: byCommand } : Promise.reject(error),
+        /push|pr create/.test(line) ? { deny: byCommand } : Promise.reject(error),
       )
     ).deny;
     return byCommand === byMod && (byMod !== undefined) === (label === "block") ? [] : [line];

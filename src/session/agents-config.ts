@@ -1,0 +1,18 @@
+// The guard denies writes to the config, but cannot see them all. One that got through must not loosen the session's gate.
+import { CONFIG_PATH } from "../project/config.ts";
+import { endExecution, executorConfigProblem } from "../project/executor-config.ts";
+import type { Project } from "../project/project.ts";
+import { baseOf, workingTree } from "./marks.ts";
+import { filesChanged, stateOfConfig } from "./session-marks.ts";
+import { hasWritten, type Session, updateSession } from "./sessions.ts";
+
+/** Whether the config is one that an agent wrote. A change in this turn that no pull brought is recorded as such. */
+export async function hasAgentsConfig(project: Project, session: Session): Promise<boolean> {
+  const config = stateOfConfig(project);
+  if (session.config !== undefined && session.config !== config && hasWritten(project.root, session.id)) {
+    const [base, tree] = await Promise.all([baseOf(project, session.mark), workingTree(project, true)]);
+    if ((await filesChanged(project, base.tree, tree)).includes(CONFIG_PATH)) endExecution(project, session.config);
+    updateSession(project.root, session, { config });
+  }
+  return executorConfigProblem(project) !== undefined;
+}
