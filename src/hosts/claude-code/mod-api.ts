@@ -81,7 +81,6 @@ interface Events {
 type Next<Name extends keyof Events> = ((event: Events[Name][0]) => Promise<Events[Name][1]>) & {
   /** Fires when the user interrupts. */
   signal: AbortSignal;
-  origin: { plugin: string };
 };
 
 type Hook<Name extends keyof Events> = ($: Api, event: Events[Name][0], next: Next<Name>) => Promise<Events[Name][1]>;

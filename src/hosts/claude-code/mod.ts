@@ -37,7 +37,7 @@ export function register(on: On): void {
         tool === "Grep" ? { ...event, glob: narrowedSearch(textOf(input.glob), seat.hidden, session) } : event,
       );
     }
-    if (Date.now() < restsUntil || next.origin.plugin === "crucible") return next(event);
+    if (Date.now() < restsUntil) return next(event);
     const [cwd, session, role] = await Promise.all([$.session.cwd(), $.session.id(), $.env.get("CRUCIBLE_ROLE")]);
     const site = await siteAt($, cwd);
     if (!site) {

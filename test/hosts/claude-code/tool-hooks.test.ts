@@ -31,8 +31,7 @@ async function modIn(project, session) {
       write: (path, text) => nodeDisk.create(path, text),
     },
   };
-  const next = Object.assign(async () => ({}), { origin: { plugin: "engine" } });
-  return (tool, input) => hooks["tool.call"](host, { tool, tool_use_id: "call", ...input }, next);
+  return (tool, input) => hooks["tool.call"](host, { tool, tool_use_id: "call", ...input }, async () => ({}));
 }
 
 it("decides every labelled call as labelled, as a command hook and as a mod", async () => {
