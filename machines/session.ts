@@ -47,7 +47,7 @@ interface SessionContext {
 
 export const sessionMachine = setup({
   types: { context: {} as SessionContext, events: {} as SessionEvent, meta: {} as StateMeta },
-  actions: { record: assign(({ event: { type: _, ...facts } }) => facts) },
+  actions: { record: assign(({ event }) => event) },
   guards: {
     proofIsPostponed: ({ context: { turn } }) => !turn?.isOrdered && (turn?.isPaused || turn?.enforce === "push"),
     nothingIsUnproven: ({ context }) => !context.survey?.hasUnprovenWork,

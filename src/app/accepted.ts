@@ -1,16 +1,14 @@
 // A cloned project must not be able to run its own commands through a hook.
 import { UserError } from "../errors.ts";
+import { names } from "../guard/words.ts";
 import { isConfigAccepted, unacceptedCommands } from "../project/accepted-config.ts";
 import { CONFIG_PATH } from "../project/config.ts";
 import type { Project } from "../project/project.ts";
 import { willBeConfined } from "../sandbox/consent.ts";
 
 /** These start nothing that a config names, or are the ways to accept one. Any other command is held to the rule. */
-const HARMLESS = new Set(
-  "abandon config disable doctor enable evidence-indexing explain fix graph pause prune report session-log-audit setup status verify".split(
-    " ",
-  ),
-);
+const HARMLESS = names(`abandon config disable doctor enable evidence-indexing explain fix graph pause prune report
+  session-log-audit setup status verify`);
 
 export function mayStartCommands(command: string, argv: string[]): boolean {
   return !HARMLESS.has(command) || argv.includes("--replay");

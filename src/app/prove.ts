@@ -1,5 +1,6 @@
 // Proving work that is already done: which work, against which task, and whether it goes on from an earlier attempt.
 import type { Base } from "../../machines/forge/records.ts";
+import { faultsTheWork } from "../../machines/next-action.ts";
 import { UserError } from "../errors.ts";
 import type { ForgeRun } from "../evidence/current-run.ts";
 import { redactInstructions } from "../evidence/redaction.ts";
@@ -27,9 +28,10 @@ export async function advance(project: Project, caller: Caller): Promise<Outcome
   if (run && goesOn(run, session, tree)) {
     refuseIfHeld(run, session);
     const hasMoved = tree !== (run.context.halt?.tree ?? run.context.tree);
-    // On the same files, a refusal stands and a halt would only meet the same wall.
-    const stands =
-      run.status === "REFUSED" || (run.status === "HALTED" && session.letGo === tree && !session.hasSpoken);
+    // On the same files, a refusal of the work stands and a halt would only meet the same wall.
+    const stands = run.finished
+      ? faultsTheWork(run.context.refusal?.cause)
+      : run.status === "HALTED" && session.letGo === tree && !session.hasSpoken;
     if (stands && !hasMoved) return { run };
     const isAsItWas = run.status === "IN_PROGRESS" && run.context.settings.options.session === session.id && !hasMoved;
     return isAsItWas ? carryOn(run, host) : resume(project, optionsFor(caller, {}), host);

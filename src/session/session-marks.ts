@@ -164,7 +164,7 @@ export async function filesChanged(project: Project, from: string, to: string): 
 async function earlierTask(session: Session, { project, context }: ForgeState): Promise<EarlierTask> {
   const files = await filesChanged(project, context.base.tree, context.tree);
   const said = session.conversation.filter(({ text }) => context.task.includes(text));
-  const conversation = said.map(({ idleReply: _, ...exchange }) => exchange);
+  const conversation = said.map((exchange) => ({ ...exchange, idleReply: undefined }));
   return { conversation: conversation.length > 0 ? conversation : [{ text: context.task }], files };
 }
 
