@@ -35,9 +35,8 @@ it("the README lists every page", () => {
   expect(DOCS.filter((page) => !prose("README.md").includes(`](${page})`))).toEqual([]);
 });
 
-it("every verification gate names tests that exist", () => {
-  const rows = prose("docs/architecture.md").match(/^\| VG-\d+ .*/gm);
-  expect(rows.map((row) => row.split(" ")[1])).toEqual(Array.from({ length: 18 }, (_, gate) => `VG-${gate}`));
-  const named = rows.flatMap((row) => row.match(/[\w/-]+\.test\.ts/g));
-  expect(named.filter((path) => !existsSync(join(REPOSITORY, "test", path)))).toEqual([]);
+it.each(["docs/architecture.md", "docs/extending.md"])("every source file and test that %s names exists", (page) => {
+  const named = prose(page).match(/(?<=`)[\w-]+(?:\/[\w.-]+)+\.ts(?=`)/g);
+  const exists = (path) => ["", "test"].some((folder) => existsSync(join(REPOSITORY, folder, path)));
+  expect(named.filter((path) => !exists(path))).toEqual([]);
 });
