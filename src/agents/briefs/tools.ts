@@ -14,7 +14,7 @@ function browserAdvice(browser: string | undefined): string {
   if (browser === undefined)
     return "No browser is on the PATH. Check a page over HTTP, unless the project brings its own.";
   const flags = `--headless --no-sandbox --disable-gpu --user-data-dir="$SCRATCH/profile" --virtual-time-budget=5000`;
-  return `For what a user sees on a page, drive the browser: \`${browser} ${flags} --dump-dom URL 2>/dev/null\` prints the page after its \
+  return `For what a user sees on a page, drive the browser: \`${browser} ${flags} --dump-dom "http://localhost:$PORT_APP/" 2>/dev/null\` prints the page after its \
 scripts have run, and \`--screenshot="$SCRATCH/page.png" --window-size=1280,800\` in place of \`--dump-dom\` takes a picture. \
 Keep that with \`artifacts: ['$SCRATCH/page.png']\`, and the judges will look at it. To click or type, use Playwright or \
 Puppeteer if the project has one.`;
