@@ -3,7 +3,7 @@ import { amendmentsBetween } from "../../../machines/forge/amendments.ts";
 import { attemptOf } from "../../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import { earlierCriteria } from "../../gate/branch/earlier-criteria.ts";
-import type { Amendment, EarlierResult } from "../../../machines/forge/records.ts";
+import type { Amendment, EarlierResult, Plan } from "../../../machines/forge/records.ts";
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import { type Probe, plannerReplySchema } from "../../../machines/schemas/replies.ts";
 import { lintProbes, readPlan } from "../../checks/plan.ts";
@@ -26,6 +26,8 @@ export interface Draft {
   /** Why something frozen was changed. An agent must say; a plan file speaks for itself. */
   reasonFor: (subject: string) => string | undefined;
   probes?: Probe[];
+  /** A format 1 plan has the network although its text does not say so. */
+  network?: boolean;
 }
 
 /** What a run records before it has a plan, and so keeps when the plan is set aside. */
@@ -35,7 +37,7 @@ export async function draftPlan(job: ForgeJob): Promise<ForgeEvent> {
   const { run } = job;
   const { mode, drafts, inherited } = run.context;
   const { frozen } = inherited;
-  if (mode === "recheck" && frozen && drafts === 0) return lintDraft(job, frozenDraft(run, frozen.plan.path));
+  if (mode === "recheck" && frozen && drafts === 0) return lintDraft(job, frozenDraft(run, frozen.plan));
   const earlier = await earlierClaims(run);
   const asked = (): Promise<Draft> => askRole(job, "planner", plannerReplySchema, { earlier }).then(draftOfReply);
   return lintDraft(job, draftInFile(run) ?? (await asked()), earlier);
@@ -48,8 +50,9 @@ async function earlierClaims(run: ForgeState): Promise<Claim[]> {
   );
 }
 
-export function frozenDraft(run: ForgeState, path: string): Draft {
-  return { text: reveal(run.project, readArtifact(run, path).toString()), reasonFor: () => undefined };
+export function frozenDraft(run: ForgeState, { path, contract }: Plan): Draft {
+  const text = reveal(run.project, readArtifact(run, path).toString());
+  return { text, reasonFor: () => undefined, network: contract.network };
 }
 
 export function draftInFile({ project, context }: ForgeState): Draft | undefined {
@@ -79,7 +82,8 @@ export async function lintDraft(
   const probeFaults = lintProbes(draft.probes ?? [], planScope(project));
   if (!reading.ok) return { type: "plan.rejected", path, faults: [...reading.errors, ...probeFaults] };
 
-  const contract = conceal(project, reading.contract, redactInstructions);
+  const network = draft.network ?? reading.contract.network;
+  const contract = conceal(project, { ...reading.contract, network }, redactInstructions);
   const frozen = context.inherited.frozen?.plan;
   const amendments = (frozen ? amendmentsBetween(frozen.contract, contract) : []).map(
     (change): Amendment => ({

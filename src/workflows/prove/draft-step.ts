@@ -20,7 +20,7 @@ export async function draftProof(job: ForgeJob): Promise<ForgeEvent> {
   const { context } = run;
   const { frozen } = context.inherited;
   const isFirstDraft = context.drafts === 0;
-  const kept = isFirstDraft && frozen?.plan.contract.criteria.length ? frozenDraft(run, frozen.plan.path) : undefined;
+  const kept = isFirstDraft && frozen?.plan.contract.criteria.length ? frozenDraft(run, frozen.plan) : undefined;
   const given = context.mode === "remediate" ? (draftInFile(run) ?? kept) : (kept ?? draftInFile(run));
   if (given) return lintDraft(job, given);
   // Only the prover can excuse a test, or retire an earlier task's criterion, that the new prose no longer meets.
