@@ -5,7 +5,7 @@ import type { Project } from "../project/project.ts";
 import { EVIDENCE_FOLDERS, isLitter, PROOF_FOLDER } from "./folders.ts";
 
 export const JOURNAL = "journal.jsonl";
-const PROOF_SUFFIX = ".proof";
+export const PROOF_SUFFIX = ".proof";
 
 /** The time, and for any workflow but the forge, its kind: the current run can be found from names alone. */
 const RUN_ID = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d\.\d{3})Z(?:-([a-z]+))?$/;

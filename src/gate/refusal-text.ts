@@ -3,7 +3,7 @@ import type { Report } from "../../machines/schemas/report.ts";
 import { code, document, fenced, inline, table } from "../text/markdown.ts";
 import { RESUME_COMMAND } from "./next-command.ts";
 
-export const REMEDIES: Record<Refusal["cause"], string> = {
+const REMEDIES: Record<Refusal["cause"], string> = {
   discovery: "Make the missing source or skills available, or lower the minimum that was set.",
   plan: "Correct the plan. Its commands must work, its criteria must cover the task, and each `change` criterion must fail before the change. If the work was there before the task began, use `crucible prove --base <ref before the work>`.",
   diff: "Undo what is listed, and make the change in the product's own code.",
@@ -16,6 +16,18 @@ export const REMEDIES: Record<Refusal["cause"], string> = {
   controls: "Put Crucible's own settings back as they were. Every attempt is refused until then.",
   evidence: "Nothing need be redone: prove the code again, and leave the evidence folder to Crucible.",
 };
+
+const NO_NETWORK =
+  "The checks ran in a sandbox with no network. If one needs the internet, a running database or Docker, add `network: true` to the plan.";
+
+export function remedyFor({ cause, gaps }: Refusal, { passes }: Report): string {
+  if (cause === "diff" && gaps.length === 0) return "Make the change, or give the task up with `crucible abandon`.";
+  const isOverCheck = ["plan", "criteria", "probe"].includes(cause) && gaps.length > 0;
+  const wasOffline = passes.some(
+    ({ name, sandboxed, network }) => sandboxed && !network && !name.startsWith("checks."),
+  );
+  return isOverCheck && wasOffline ? `${REMEDIES[cause]} ${NO_NETWORK}` : REMEDIES[cause];
+}
 
 export function refusalText(report: Report, refusal: Refusal, at: string): string {
   const gaps = refusal.gaps.map(({ id, status, citation, reason }) => [
@@ -40,7 +52,7 @@ export function refusalText(report: Report, refusal: Refusal, at: string): strin
     blockers.join("\n") || "None.",
     ...(report.earlierAttempts.length > 0 ? attemptsSection(report, refusal) : []),
     "## Recommended remediation",
-    REMEDIES[refusal.cause],
+    remedyFor(refusal, report),
     "## How to retry",
     fenced(commands, "sh"),
     "In Claude Code, use `/crucible:remediate` or `/crucible:resume`.",

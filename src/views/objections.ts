@@ -1,6 +1,7 @@
 import type { Refusal } from "../../machines/forge/records.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import { bySeverity } from "../../machines/schemas/verdict.ts";
+import { parseCitation } from "../gate/citations.ts";
 import { roleName } from "./panels.ts";
 import type { Tone } from "./terminal.ts";
 
@@ -36,8 +37,20 @@ export function findingsAsObjections(findings: Report["findings"], report: Repor
 /** What was found and did not refuse the work, less what the refusal already lists. */
 export function minorFindingsOf(report: Report): Objection[] {
   const refused = new Set(report.refusal?.blockers.map(({ summary }) => summary));
-  return findingsAsObjections(
-    report.findings.filter(({ summary }) => !refused.has(summary)),
-    report,
-  );
+  const findings = report.findings
+    .filter(({ summary }) => !refused.has(summary))
+    .map((finding) => {
+      const probe = report.probes.find(
+        ({ ruling, citations }) =>
+          ruling?.ruling === "minor" && citations.includes(parseCitation(finding.citation).path),
+      );
+      return probe
+        ? { ...finding, summary: `${finding.summary.replace(/[^.!?]$/, "$&.")} ${failureOfProbe(probe)}` }
+        : finding;
+    });
+  return findingsAsObjections(findings, report);
+}
+
+export function failureOfProbe({ id, claim, regression }: Report["probes"][number]): string {
+  return `An extra check, “${claim}” (${id}), failed${regression ? ", though it passed before the change" : ""}.`;
 }

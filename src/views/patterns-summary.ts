@@ -44,7 +44,11 @@ function verdictSentence(verdict: ReportedVerdict, [yes, no] = ["refuted it", "c
 export function findingNotes({ removed, earlier, verdicts }: ReportedFinding): string[] {
   return [
     ...(removed ? ["The change removed this line."] : []),
-    ...(earlier ? [`Run ${earlier.runId} confirmed it, and it stands until its code is fixed.`] : []),
+    ...(earlier
+      ? [
+          `Run ${earlier.runId} confirmed it, and it stands until its code is fixed. If it is wrong, \`crucible abandon\` dismisses it.`,
+        ]
+      : []),
     ...verdicts.map((verdict) => verdictSentence(verdict)),
   ];
 }

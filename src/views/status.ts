@@ -156,5 +156,8 @@ function voteLines(result: PanelResult, report: Report, room: number): string[] 
   const { panel, decision, votes, tone } = result;
   if (tone === "plain") return [chalk.dim(decision)];
   const against = votes.filter((vote) => dissents(panel, vote)).map(({ role }) => roleName(role, report));
-  return wrapped(listed(decision, tallyOf(result), against.length > 0 && `against: ${against.join(" and ")}`), room);
+  return wrapped(
+    listed(decision, tallyOf(result), votes.length > 1 && against.length > 0 && `against: ${against.join(" and ")}`),
+    room,
+  );
 }

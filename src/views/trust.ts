@@ -2,6 +2,7 @@ import type { Amendment } from "../../machines/forge/records.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import { programOf } from "../../machines/schemas/roles.ts";
 import { dissents } from "../../machines/tallies.ts";
+import { failureOfProbe } from "./objections.ts";
 import { finalPanelsOf, isAgent, roleName, whoVoted } from "./panels.ts";
 import { counted, dollars, duration, few, listed } from "./terminal.ts";
 
@@ -80,16 +81,13 @@ function amendmentCaveat({ subject, after, reason, attempt }: Amendment): Caveat
   };
 }
 
+/** A probe that was ruled real but minor is a finding instead. */
 function probeCaveats({ probes }: Report): Caveat[] {
   return probes
-    .filter(({ status }) => status === "OVERRULED")
-    .map(({ id, claim, ruling, regression }) => ({
+    .filter(({ status, ruling }) => status === "OVERRULED" && ruling?.ruling !== "minor")
+    .map((probe) => ({
       label: "Overruled",
-      text: `An extra check, “${claim}” (${id}), failed${regression ? ", though it passed before the change" : ""}. ${
-        ruling?.ruling === "minor"
-          ? "The fault was ruled real but minor."
-          : `The check was ruled wrong: ${ruling?.reason ?? ""}`
-      }`.trim(),
+      text: `${failureOfProbe(probe)} The check was ruled wrong: ${probe.ruling?.reason ?? ""}`.trim(),
       section: "probes",
     }));
 }

@@ -1,10 +1,13 @@
 import chalk from "chalk";
 import type { Gap, Refusal } from "../../machines/forge/records.ts";
 import type { Report } from "../../machines/schemas/report.ts";
-import { REMEDIES } from "../gate/refusal-text.ts";
+import type { ForgeState } from "../evidence/current-run.ts";
+import { PROOF_SUFFIX } from "../evidence/run-ids.ts";
+import { remedyFor } from "../gate/refusal-text.ts";
 import type { Verification } from "../gate/verify.ts";
 import { minorFindingsOf, objectionsOf } from "./objections.ts";
 import { passedOf } from "./panels.ts";
+import { Sources } from "./report/sources.ts";
 import { clipped, counted, dollars, few, listed, printable, printableLine, shortCitation, toneOf } from "./terminal.ts";
 import { caveatsOf, judgedBy } from "./trust.ts";
 
@@ -15,6 +18,19 @@ const COLOURS = { good: "green", bad: "red", warn: "yellow" } as const;
 
 export function statusWord(status: string): string {
   return chalk[COLOURS[toneOf(status)]].bold(status);
+}
+
+/** The report for a reader in a terminal: a citation into a patch names the changed file and its lines. */
+export function withFileCitations(report: Report, run: ForgeState): Report {
+  const sources = new Sources(run, []);
+  const named = <T extends { citation: string }>(item: T): T =>
+    item.citation.includes(".patch:") ? { ...item, citation: sources.label(item.citation) } : item;
+  const { refusal, findings } = report;
+  return {
+    ...report,
+    findings: findings.map(named),
+    refusal: refusal && { ...refusal, blockers: refusal.blockers.map(named) },
+  };
 }
 
 /** The last lines of a command that drove a run: what stands in the way, the verdict, the evidence, the next command. */
@@ -29,7 +45,7 @@ export function verdictText(report: Report, evidence: string, notes: string[]): 
     ...remarkLines(report, MOST_LISTED, chalk.yellow("!")),
     ...notes.map(printable),
     `${statusWord(overall)}  ${headline(report)}`,
-    `Evidence: ${printableLine(evidence)}`,
+    `Evidence: ${printableLine(evidence)}${evidence.endsWith(PROOF_SUFFIX) ? " (commit it with the work)" : ""}`,
     `Next: ${chalk.bold(report.next)}`,
   ].join("\n");
 }
@@ -104,7 +120,7 @@ function refusalLines(refusal: Refusal, report: Report): string[] {
   const objections = objectionsOf(refusal, report).map(({ subject, text, citation }) =>
     finding(subject, text, citation),
   );
-  return [printableLine(refusal.summary), ...indented(objections, 2 * MOST_LISTED), REMEDIES[refusal.cause]];
+  return [printableLine(refusal.summary), ...indented(objections, 2 * MOST_LISTED), remedyFor(refusal, report)];
 }
 
 function finding(subject: string, reason: string, citation: string): string {

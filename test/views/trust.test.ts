@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { buildReport } from "../../src/gate/report.ts";
-import { shortVerdict, verdictText } from "../../src/views/verdict.ts";
+import { caveatsOf } from "../../src/views/trust.ts";
+import { shortVerdict, verdictText, withFileCitations } from "../../src/views/verdict.ts";
 import { approving, engineProject, GREETS, planning } from "../support/engine.ts";
 import { CRITERIA, planText } from "../support/forge.ts";
 import { reportsOf } from "./support.ts";
@@ -46,7 +47,7 @@ it("names the judge, the branch, the commit and the time", async () => {
   }
 });
 
-it("opens with a probe that failed and was ruled minor, and with the finding", async () => {
+it("opens with a probe that was ruled minor, once, as a finding", async () => {
   const rulings = [{ probe: "PROBE-1", ruling: "minor", reason: "Nobody greets an empty name" }];
   const { project, outcome } = await proved({
     roles: {
@@ -55,8 +56,38 @@ it("opens with a probe that failed and was ruled minor, and with the finding", a
     },
   });
   const all = await openings(project, outcome);
-  for (const opening of all) expect(opening).toMatch(/Overruled.*though it passed before the change/);
-  for (const opening of all) expect(opening).toContain("Nobody greets an empty name");
+  for (const opening of all) expect(opening).toMatch(/Nobody greets an empty name.*though\s+it\s+passed/s);
+  expect(all.join()).not.toContain("Overruled");
+});
+
+it("names the changed file where a blocker cites the patch", async () => {
+  const blocking = (call) => {
+    const citation = `evidence/validation-artifacts/${call.run.id}/diff.patch:7`;
+    return { ...approving(call), verdict: "BLOCK", blockers: [{ severity: "major", summary: "Rude", citation }] };
+  };
+  const { run } = (await proved({ roles: { "oracle-auditor-3": blocking } })).outcome;
+  expect(verdictText(withFileCitations(buildReport(run), run), "", [])).toContain("greet.sh:1 (in the diff)");
+});
+
+it("gives each weakness of a verdict its own caveat, and a sound verdict none", async () => {
+  const report = buildReport((await proved({ config: { assurance: "independent" } })).outcome.run);
+  const sound = { ...report, passes: [{ name: "criteria", sandboxed: true, network: false }] };
+  const [first, ...others] = sound.oracle_quorum.votes;
+  const amendment = { before: "{}", after: "null", reason: "It is obsolete", attempt: 1 };
+  const check = { id: "X", claim: "", status: "PASS", reason: "", citations: [] };
+  const weaknesses = {
+    Outvoted: { oracle_quorum: { decision: "APPROVED", votes: [{ ...first, verdict: "BLOCK" }, ...others] } },
+    Amended: { amendments: [{ ...amendment, subject: "MSC-1" }] },
+    Retired: { amendments: [{ ...amendment, subject: `${report.runId}/MSC-1` }] },
+    Overruled: { probes: [{ ...check, status: "OVERRULED", ruling: { ruling: "wrong", reason: "A typo" } }] },
+    "Not counted": { projectChecks: [{ ...check, excused: [], notes: ["One test fails on both trees"] }] },
+    "No criteria": { msc: [] },
+    Flaky: { msc: [{ ...sound.msc[0], flaky: true }] },
+    "Before unknown": { beforeUnknown: ["package-lock.json"] },
+    "Network open": { passes: [{ name: "criteria", sandboxed: true, network: true }] },
+  };
+  const labels = (changes) => caveatsOf({ ...sound, ...changes }).map(({ label }) => label);
+  expect([{}, ...Object.values(weaknesses)].map(labels)).toEqual([[], ...Object.keys(weaknesses).map((one) => [one])]);
 });
 
 it("opens with the tests that were excused and the checks that did not run", async () => {

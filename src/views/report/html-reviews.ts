@@ -1,6 +1,6 @@
 import type { Panel, Vote } from "../../../machines/schemas/verdict.ts";
 import { dissents } from "../../../machines/tallies.ts";
-import { REMEDIES } from "../../gate/refusal-text.ts";
+import { remedyFor } from "../../gate/refusal-text.ts";
 import { findingsAsObjections, minorFindingsOf, type Objection, objectionsOf } from "../objections.ts";
 import { agentName, opinionsOf, type PanelResult, roleName, unfilledNote } from "../panels.ts";
 import { clipped } from "../terminal.ts";
@@ -16,7 +16,7 @@ export async function refusalSection(page: Page): Promise<Section | undefined> {
   const objections = objectionsOf(report.refusal, report);
   const list = await objectionList(page, objections, report.tree);
   const content = objections.length > 0 && markup`<div class="card padded">${list}</div>`;
-  return { id: "refusal", title: "Why it was refused", lead: REMEDIES[report.refusal.cause], content };
+  return { id: "refusal", title: "Why it was refused", lead: remedyFor(report.refusal, report), content };
 }
 
 export async function findingSection(page: Page): Promise<Section | undefined> {

@@ -67,7 +67,7 @@ export async function gatherReport(
       tasks: taskReports(project, branch, run?.status === "COMPLETE" ? undefined : run),
     });
   }
-  if (standing.status === "NO_RUN") throw new UserError(`${standing.summary} Start one with \`${standing.next}\`.`);
+  if (standing.status === "NO_RUN") throw new UserError(`There is no run to report on. ${standing.summary}`);
   if (!run) return { standing, warnings: [DAMAGED_JOURNAL], caveats: [], tasks: [] };
   const branch = runId === undefined ? await branchStanding(project) : undefined;
   const superseded = runId === undefined ? [] : supersession(project, runId);

@@ -39,13 +39,23 @@ export function rememberConfirmed(run: PatternState): void {
     files: changeOf(run).files.map(({ path }) => path),
     findings,
   };
-  const others = confirmations(run.project).map((earlier) => ({
-    ...earlier,
-    findings: earlier.findings.filter(({ id }) => !outdated.has(id)),
-  }));
+  const others = without(outdated, confirmations(run.project));
   let count = 0;
   const kept = [own, ...others].filter(({ findings: { length } }) => length > 0 && (count += length) <= MOST_KEPT);
   writeRecord(recordPath(run.project), kept);
+}
+
+/** The user's way past a finding that was confirmed wrongly. Returns how many of the run's findings stood until now. */
+export function dismissConfirmed({ project, context }: PatternState): number {
+  const reported = new Set(findingsOf(context.search).map(({ id }) => id));
+  const known = confirmations(project);
+  const dismissed = known.flatMap(({ findings }) => findings).filter(({ id }) => reported.has(id));
+  if (dismissed.length > 0) writeRecord(recordPath(project), without(reported, known));
+  return dismissed.length;
+}
+
+function without(ids: Set<string>, known: Confirmation[]): Confirmation[] {
+  return known.map((earlier) => ({ ...earlier, findings: earlier.findings.filter(({ id }) => !ids.has(id)) }));
 }
 
 /** The findings that earlier runs confirmed in the run's target, and whose lines are still there. */

@@ -1,6 +1,8 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { openProject } from "../../../src/project/project.ts";
+import { abandonPattern } from "../../../src/workflows/patterns/unfinished.ts";
 import { forgeProject, inTurn, RIGHT } from "../../support/forge.ts";
 import { CLI, writeFiles } from "../../support/project.ts";
 import { claim, fail, finds, numbered, patternProject, refute, UPHOLD } from "./support.ts";
@@ -78,6 +80,12 @@ describe("a confirmed finding", () => {
     project.agent.cast({ finder: finds(claim(9)) });
     expect(await project.run("ship")).toMatchObject({ go: false, confirmed: [{ earlier: { runId: first.runId } }] });
     expect(project.vendors[0].calls()).toBe(1);
+  });
+
+  test("stands no longer once the user abandons the ship that it held", async () => {
+    const { project } = await confirmedBy(["ship"], 9, UPHOLD);
+    expect(await abandonPattern(await openProject(project.root), "")).toMatchObject({ dismissed: 1 });
+    expect((await project.run("ship")).go).toBe(true);
   });
 
   test("follows its line, and stands when the verifier is down", async () => {
