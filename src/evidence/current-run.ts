@@ -1,18 +1,26 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { ForgeContext } from "../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../machines/forge/events.ts";
 import { UserError } from "../errors.ts";
+import { gitNow } from "../git/git.ts";
+import { filePatches } from "../git/patch-rows.ts";
+import { wasRenamed } from "../git/reflog.ts";
 import { isAncestor, type Position, readPosition } from "../git/trunk.ts";
-import { holdsChange } from "../git/tree-changes.ts";
+import { resultsOfChange } from "../git/tree-changes.ts";
 import { withStore } from "../git/private-index.ts";
 import type { Project } from "../project/project.ts";
+import { readPlace } from "./artifacts.ts";
 import { openAttempt } from "./attempts.ts";
 import { isClosed } from "./closed-tasks.ts";
 import { runIdsIn } from "./committed-runs.ts";
 import { DamagedEvidenceError, unlessDamaged } from "./journal.ts";
 import { type Start, startOf } from "./journal-start.ts";
+import { PLACES } from "./layout.ts";
 import type { Run, RunState } from "./run.ts";
 import { eachRunId, isAttempt, listRunIds, proofPath } from "./run-ids.ts";
+
+const FILES_SAMPLED = 5;
 
 export type ForgeRun = Run<ForgeContext, ForgeEvent>;
 export type ForgeState = RunState<ForgeContext, ForgeEvent>;
@@ -54,7 +62,7 @@ export function* runsOfBranch(project: Project): Generator<ForgeRun> {
     if (passedOver.has(id)) return;
     const run = openAttempt(project, id);
     if (run.status === "ABANDONED") return;
-    if (isClosed(project, id) || hasLeftWithItsProof(run)) passOver(run.context.inherited.history);
+    if (isClosed(project, id) || hasLeft(run, position)) passOver(run.context.inherited.history);
     else yield run;
   }
 
@@ -87,8 +95,30 @@ function homeOf(
   return made.branch === trunk?.name || isAncestor(project, tip, forkPoint) ? "trunk" : "branch";
 }
 
-/** Its proof went into a stash, or a commit that is not checked out. If the work is still here, the proof was lost instead. */
-function hasLeftWithItsProof({ project, status, format, context, proof }: ForgeRun): boolean {
-  if (status !== "COMPLETE" || format === 1 || proof) return false;
-  return !holdsChange(withStore(project), context.base.tree, context.tree);
+/**
+ * A run's local folders stay when its work goes: with its proof into a stash or a commit that is not checked out, or with
+ * a branch that was deleted. If the work is still here, the run still counts, and a missing proof is damage.
+ */
+function hasLeft(run: ForgeRun, { head, branches }: Position): boolean {
+  const { project, status, format, context, proof } = run;
+  if (format === 1 || proof) return false;
+  const branch = context.head?.branch;
+  const isBranchDeleted = !!branch && branch !== head.branch && !branches.has(branch) && !wasRenamed(project, branch);
+  return (status === "COMPLETE" || isBranchDeleted) && !isWorkHere(run);
+}
+
+/** By a few of the files that it changed. Where the kept trees are gone, the patch still has the start of their hashes. */
+function isWorkHere(run: ForgeRun): boolean {
+  const { project, context } = run;
+  const results =
+    resultsOfChange(withStore(project), context.base.tree, context.tree) ??
+    filePatches(ifWhole(() => readPlace(run, PLACES.diff)) ?? "").map(({ path, blobs }) => ({
+      path,
+      hash: blobs.after,
+    }));
+  return results
+    .slice(0, FILES_SAMPLED)
+    .some(({ path, hash }) =>
+      hash ? gitNow(project, ["hash-object", "--", path])?.startsWith(hash) : !existsSync(join(project.root, path)),
+    );
 }

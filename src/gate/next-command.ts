@@ -6,6 +6,7 @@ import type { ForgeState } from "../evidence/current-run.ts";
 import { FORMAT_VERSION } from "../evidence/journal.ts";
 
 export const START_COMMAND = 'crucible forge "<task>"';
+export const PROVE_COMMAND = "crucible prove";
 export const RESUME_COMMAND = "crucible resume";
 export const FIX_COMMAND = "crucible fix";
 

@@ -5,10 +5,11 @@ import type { RunStatus } from "../../machines/workflow.ts";
 import { currentRun, type ForgeState } from "../evidence/current-run.ts";
 import { hiddenFromGit } from "../evidence/hidden-from-git.ts";
 import { DamagedEvidenceError, FORMAT_VERSION } from "../evidence/journal.ts";
+import { hasLocalFolder, listProofIds, newestRunId } from "../evidence/run-ids.ts";
 import { type WorkingTree, withWorkingTree } from "../git/working-tree.ts";
 import type { Project } from "../project/project.ts";
 import { gateFailures } from "./gate.ts";
-import { FIX_COMMAND, nextCommand, RESUME_COMMAND, START_COMMAND } from "./next-command.ts";
+import { FIX_COMMAND, nextCommand, PROVE_COMMAND, RESUME_COMMAND, START_COMMAND } from "./next-command.ts";
 
 export interface Verification {
   ok: boolean;
@@ -39,11 +40,13 @@ export async function verify(
   } catch (error) {
     if (!(error instanceof DamagedEvidenceError)) throw error;
     const summary = `${error.message} ${DAMAGE_ADVICE.summary}`;
-    return { ok: false, status: "DAMAGED", summary, gaps: [], next: DAMAGE_ADVICE.next };
+    const [newest = ""] = listProofIds(project);
+    const hasTwoCopies = newest === newestRunId(project) && hasLocalFolder(project, newest);
+    return { ok: false, status: "DAMAGED", summary, gaps: [], next: hasTwoCopies ? FIX_COMMAND : DAMAGE_ADVICE.next };
   }
   if (run) return { ...(await unlessOnRefusedWork(run, await verifyRun(run, workingTree))), run };
   const hidden = (await hiddenFromGit(project)).map(({ problem, remedy }) => ` Note that ${problem}. ${remedy}`);
-  const summary = `There is no run in ${project.config.evidenceDir}/, so nothing is proven.${hidden.join("")}`;
+  const summary = `Nothing is proven here yet. \`${PROVE_COMMAND}\` judges work that is already done.${hidden.join("")}`;
   return { ok: false, status: "NO_RUN", summary, gaps: [], next: START_COMMAND };
 }
 
@@ -73,16 +76,18 @@ export async function verifyRun(run: ForgeState, workingTree?: WorkingTree): Pro
   }
   if (failures.length > 0) {
     const changed = await workingTree.changedSince(context.tree, context.leftovers);
-    return {
-      ...about,
-      status: "STALE",
-      summary: "The code has changed since it was judged.",
-      gaps,
-      changed,
-      next: RESUME_COMMAND,
-    };
+    return { ...about, status: "STALE", gaps, changed, ...whyStale(run, tree) };
   }
   return { ...about, ok: true, status, summary: "The evidence is whole, and is about the code as it is now.", gaps };
+}
+
+function whyStale({ context }: ForgeState, tree: string): Pick<Verification, "summary" | "next"> {
+  if (tree === context.tree) return { summary: "The verdict falls short of the config.", next: RESUME_COMMAND };
+  // Another attempt could only be refused for having changed nothing.
+  if (tree === context.base.tree && !context.inherited.renews) {
+    return { summary: "The work that was judged has been undone, so there is nothing to prove.", next: START_COMMAND };
+  }
+  return { summary: "The code has changed since it was judged.", next: RESUME_COMMAND };
 }
 
 /** A task may complete on top of refused work, but the project as a whole is then not proven. */

@@ -1,4 +1,4 @@
-import { fields, git, headCommit, lines, toText, unlessGitFails } from "./git.ts";
+import { fields, git, type GitPlace, headCommit, lines, toText, unlessGitFails } from "./git.ts";
 import { withStore } from "./private-index.ts";
 import type { Project } from "../project/project.ts";
 import { treeChanges } from "./tree-changes.ts";
@@ -21,18 +21,23 @@ interface Commit {
  * - A foreign commit since the base changed it, and no other commit did, not even by resolving a conflict.
  *
  * A commit is foreign when another author wrote it and the reflog does not show it being made in this checkout, or when
- * it came from the upstream or the trunk. In doubt it is the task's: a
- * squash, an unfinished merge or a side branch of the user's own excuses nothing.
+ * it came from the upstream or the trunk. In doubt it is the task's: a squash, an unfinished merge or a side branch of the
+ * user's own excuses nothing. Both trees must be readable from `place`.
  */
-export async function broughtByMerges(project: Project, base: Base, now: string): Promise<string[]> {
+export async function broughtByMerges(
+  project: Project,
+  base: Base,
+  now: string,
+  place: GitPlace = withStore(project),
+): Promise<string[]> {
   const head = await headCommit(project);
   if (!head || !base.commit || head === base.commit) return [];
   const commits = await commitsSince(project, base.commit, head);
   if (commits.length === 0) return [];
 
   const [changed, uncommitted, isForeign] = await Promise.all([
-    treeChanges(withStore(project), base.tree, now),
-    treeChanges(withStore(project), head, now),
+    treeChanges(place, base.tree, now),
+    treeChanges(place, head, now),
     foreignTest(project, commits, `${base.commit}..${head}`),
   ]);
   const brought = new Set(commits.filter(isForeign).flatMap(({ paths }) => paths));

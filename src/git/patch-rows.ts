@@ -15,10 +15,14 @@ export interface FilePatch {
   /** The first and last of its lines in the whole patch. */
   from: number;
   to: number;
+  /** The start of its hash on each side where it exists, unless only its mode changed. */
+  blobs: { before?: string; after?: string };
   hunks: StructuredPatch["hunks"];
   rows: PatchRow[];
 }
 
+/** Git writes zeros for a side that has no such file. */
+const INDEX_LINE = /^index (?:0+|([\da-f]+))\.\.(?:0+|([\da-f]+))(?: \d+)?$/m;
 const KINDS: Record<string, PatchRow["kind"]> = { "+": "added", "-": "removed", " ": "context" };
 
 /** The files of a git patch without renames. */
@@ -32,11 +36,13 @@ export function filePatches(patch: string): FilePatch[] {
     const hunks = parsed?.hunks ?? [];
     const header = parsed ?? unlessMalformed(lines[0] ?? "");
     const name = (header?.isDelete ? header.oldFileName : header?.newFileName) ?? "";
+    const [, before, after] = INDEX_LINE.exec(text) ?? [];
     return {
       path: name.replace(/^[ab]\//, ""),
       status: header?.isCreate ? "added" : header?.isDelete ? "deleted" : "modified",
       from,
       to,
+      blobs: { before, after },
       hunks,
       rows: rowsOf(lines, from, hunks),
     };

@@ -1,4 +1,4 @@
-import { type GitPlace, git, lines, unlessGitFails } from "./git.ts";
+import { git, gitNow, type GitPlace, lines, toText, unlessGitFails } from "./git.ts";
 
 /** Git's words for each way that a ref moves, tried in order. Any other way wrote a commit. */
 const KINDS = [
@@ -21,6 +21,8 @@ export interface Move {
   arrival?: string;
   /** It was part of a pull from another repository. */
   isPull: boolean;
+  /** The branch that a checkout left. */
+  left?: string;
 }
 
 /** Newest first. Empty where git keeps no such log. */
@@ -32,6 +34,13 @@ export async function readReflog(place: GitPlace, refs: string): Promise<Move[]>
     const kind = KINDS.find(([, words]) => words.test(action))?.[0] ?? "wrote";
     const isMerge = kind === "merged" || action.startsWith("commit (merge)");
     const arrival = kind === "advanced" ? hash : isMerge ? parents[1] : undefined;
-    return { hash, parents, at: Number(at), kind, arrival, isPull: /^pull\b(?![^:]* \. )/.test(action) };
+    const left = /^checkout: moving from (\S+)/.exec(toText(action))?.[1];
+    return { hash, parents, at: Number(at), kind, arrival, left, isPull: /^pull\b(?![^:]* \. )/.test(action) };
   });
+}
+
+/** Whether a branch that is gone lives on under another name. */
+export function wasRenamed(place: GitPlace, branch: string): boolean {
+  const actions = gitNow(place, ["log", "--walk-reflogs", "--no-show-signature", "--format=%gs", "--branches"]);
+  return toText(actions ?? "").includes(`renamed refs/heads/${branch} to `);
 }

@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Change } from "../../machines/schemas/results.ts";
 import { fields, type GitPlace, git, gitNow, toText } from "./git.ts";
 import type { Entry } from "./private-index.ts";
@@ -9,8 +7,6 @@ export interface TreeChange extends Change {
   before?: Entry;
   after?: Entry;
 }
-
-const FILES_SAMPLED = 5;
 
 export const DIFF_TREE = ["diff-tree", "-r", "--no-renames", "--ignore-submodules=none"];
 
@@ -23,13 +19,14 @@ export async function treeChanges(place: GitPlace, from: string, to: string): Pr
   return parseChanges(await git(place, listing(from, to)));
 }
 
-/** Whether the working files hold any of the change between two trees. False too where one of those is gone. */
-export function holdsChange(place: GitPlace, from: string, to: string): boolean {
-  return parseChanges(gitNow(place, listing(from, to)) ?? "")
-    .slice(0, FILES_SAMPLED)
-    .some(({ path, after }) =>
-      after ? gitNow(place, ["hash-object", "--", path])?.trim() === after.hash : !existsSync(join(place.root, path)),
-    );
+/** The hash of each changed file in `to`, or none for a deleted one. Undefined where one of the trees is gone. */
+export function resultsOfChange(
+  place: GitPlace,
+  from: string,
+  to: string,
+): { path: string; hash?: string }[] | undefined {
+  const raw = gitNow(place, listing(from, to));
+  return raw === undefined ? undefined : parseChanges(raw).map(({ path, after }) => ({ path, hash: after?.hash }));
 }
 
 function listing(from: string, to: string): string[] {

@@ -47,3 +47,27 @@ it("does not go back to a refusal once the branch's later task has reached the t
   project.git("branch", "-f", "main");
   expect(current(project)).toBe(run.id);
 });
+
+it("takes a lost proof for damage even when the kept trees are gone too", async () => {
+  const project = await branchProject();
+  const { run } = await project.task({ "a.md": "one\n" });
+  for (const path of [`evidence/proofs/${run.id}.proof`, ".crucible/state"])
+    rmSync(project.at(path), { recursive: true });
+  expect((await project.verify()).status).toBe("DAMAGED");
+});
+
+it("passes over the refused run of a branch that was deleted with its work", async () => {
+  const project = await branchProject();
+  await project.committedTask({ "a.md": "one\n" }, { refuse: true });
+  project.git("checkout", "-q", "main");
+  project.git("branch", "-qD", "topic");
+  expect(current(project)).toBeUndefined();
+});
+
+it("keeps the refused run of a branch that was renamed, though its work has been edited", async () => {
+  const project = await branchProject();
+  const { run } = await project.task({ "a.md": "one\n" }, { refuse: true });
+  project.git("branch", "-m", "renamed");
+  project.write({ "a.md": "two\n" });
+  expect(current(project)).toBe(run.id);
+});

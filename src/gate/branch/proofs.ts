@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
+import { relative, resolve } from "node:path";
 import type { StructuredPatch } from "diff";
 import type { Gap } from "../../../machines/forge/records.ts";
-import { type Config, configSchema } from "../../../machines/schemas/config.ts";
+import type { Config } from "../../../machines/schemas/config.ts";
 import { openAttempt } from "../../evidence/attempts.ts";
 import { runIdsIn } from "../../evidence/committed-runs.ts";
 import { type ForgeState, ifWhole } from "../../evidence/current-run.ts";
@@ -9,15 +10,15 @@ import { isFormat1 } from "../../evidence/journal-start.ts";
 import { DamagedEvidenceError } from "../../evidence/journal.ts";
 import { isFromAnotherProject, type ProofSummary, proofSummary } from "../../evidence/proof/summary.ts";
 import { isAttempt, listRunIds, proofPath } from "../../evidence/run-ids.ts";
-import { git, toText, unlessGitFails } from "../../git/git.ts";
+import { toText } from "../../git/git.ts";
+import { isNested } from "../../git/nested-changes.ts";
 import { type FilePatch, filePatches } from "../../git/patch-rows.ts";
 import { versionsIn } from "../../git/file-versions.ts";
 import { withPrivateIndex } from "../../git/private-index.ts";
 import { renamedTo } from "../../git/renames.ts";
-import { rawPathOf } from "../../git/tree-changes.ts";
-import { isConfigInGit } from "../../git/linked-config.ts";
+import { rawPathOf, type TreeChange } from "../../git/tree-changes.ts";
 import { testArtifactKind } from "../../guard/test-paths.ts";
-import { CONFIG_PATH, parseConfig } from "../../project/config.ts";
+import { configsAt } from "../../project/committed-config.ts";
 import type { Project } from "../../project/project.ts";
 import { gateFailures } from "../gate.ts";
 import { type Link, rawHunks } from "./chain.ts";
@@ -69,7 +70,7 @@ export async function proofsSince(
 ): Promise<{ proofs: Proof[]; rejected: RejectedProof[] }> {
   const ids = proofIdsSince(project, commit).filter((id) => id > after);
   if (ids.length === 0) return { proofs: [], rejected: [] };
-  const found = await readProofs(project, ids, await configsSince(project, configAt));
+  const found = await readProofs(project, ids, configAt ? await configsSince(project, configAt) : [project.config]);
   if (commit === null) return found;
   const versionOf = await withPrivateIndex(project, {}, (index) => versionsIn(index, commit));
   for (const { run, links } of found.proofs) {
@@ -129,26 +130,13 @@ export async function readProofs(
   return { proofs, rejected };
 }
 
-/** A branch cannot lower its own bar, so the config that it started from binds it too. */
-export async function configsSince(project: Project, commit: string | null): Promise<Config[]> {
-  if (commit === null || !(await isConfigInGit(project))) return [project.config];
-  const raw = await unlessGitFails(git(project, ["cat-file", "blob", `${commit}:${CONFIG_PATH}`]));
-  return [configOrDefaults(raw), project.config];
+/** The configs that the work since `commit` must satisfy: that commit's, and the present one. */
+export async function configsSince(project: Project, commit: string): Promise<Config[]> {
+  return [...(await configsAt(project, [commit])), project.config];
 }
 
 export function linksTo(path: string, proofs: Proof[]): Link[] {
   return proofs.flatMap(({ links }) => links.get(path) ?? []);
-}
-
-/** The branch may be the one that repairs an invalid config. */
-function configOrDefaults(raw = "{}"): Config {
-  try {
-    return (
-      parseConfig(JSON.parse(new TextDecoder().decode(Buffer.from(raw, "latin1")))).config ?? configSchema.parse({})
-    );
-  } catch {
-    return configSchema.parse({});
-  }
 }
 
 /** A proof made under `tests: allow` has not been asked whether its tests may be there. */
@@ -166,7 +154,7 @@ function testsPolicyGaps({ run, links }: Proof, configs: Config[]): Gap[] {
     }));
 }
 
-function linksOf({ runId, changes, patch }: ProofSummary): Map<string, Link> {
+function linksOf({ run, runId, changes, patch }: ProofSummary): Map<string, Link> {
   let files: Map<string, FilePatch> | undefined;
   const hunksOf = (path: string): StructuredPatch["hunks"] => {
     files ??= new Map(filePatches(patch).map((file) => [file.path, file]));
@@ -174,9 +162,23 @@ function linksOf({ runId, changes, patch }: ProofSummary): Map<string, Link> {
     return file ? rawHunks(file) : [];
   };
   return new Map(
-    changes.map((change) => {
+    ownChanges(run, changes).map((change) => {
       const { path, before, after } = change;
       return [rawPathOf(change), { runId, before, after, hunks: () => hunksOf(path) }];
     }),
+  );
+}
+
+/**
+ * A merge during the task brings files that its proof lists, but that no rule was applied to and that did not count towards
+ * its size. The proof does not cover those.
+ */
+function ownChanges({ project, context }: ForgeState, changes: TreeChange[]): TreeChange[] {
+  const measured = context.scan?.size?.paths ?? [];
+  const { planFile } = context.settings.options;
+  const own = new Set([...measured, planFile && relative(project.root, resolve(project.root, planFile))]);
+  return changes.filter(
+    (change) =>
+      own.has(change.path) || (isNested(change) && measured.some((path) => path.startsWith(`${change.path}/`))),
   );
 }

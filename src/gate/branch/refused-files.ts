@@ -45,6 +45,24 @@ export function refusedUnder(run: ForgeState): Promise<RefusedFile[]> {
   return outstanding(run.project, run, []);
 }
 
+/**
+ * Drops each file whose refused work was reverted, and which only other people's commits have changed since. Only the
+ * checkout that has the refused run can tell, so its next proof is how clones learn of it.
+ */
+export async function lessReplacedByOthers(project: Project, files: RefusedFile[]): Promise<RefusedFile[]> {
+  const replaced = new Set<RefusedFile>();
+  for (const runId of new Set(files.map((file) => file.runId))) {
+    const base = ifWhole(() => openAttempt(project, runId))?.context.base;
+    if (!base) continue;
+    const brought = await withPrivateIndex(project, {}, async (index) => {
+      const now = await fingerprintOn(project, index);
+      return unlessGitFails(broughtByMerges(project, base, now, index));
+    });
+    for (const file of files) if (file.runId === runId && brought?.includes(file.path)) replaced.add(file);
+  }
+  return files.filter((file) => !replaced.has(file));
+}
+
 function latestAttempts(project: Project): string[] {
   const ids: string[] = [];
   for (const id of eachRunId(project)) if (isAttempt(id) && ids.push(id) === RUNS_SEARCHED) break;
@@ -61,7 +79,8 @@ async function outstanding(
   latest: ForgeState | undefined,
   earlier: ForgeState[],
 ): Promise<RefusedFile[]> {
-  const recorded = latest?.context.inherited.refusedFiles?.filter(({ runId }) => !isClosed(project, runId)) ?? [];
+  const open = latest?.context.inherited.refusedFiles?.filter(({ runId }) => !isClosed(project, runId)) ?? [];
+  const recorded = await lessReplacedByOthers(project, open);
   if (recorded.length === 0 && latest?.status !== "REFUSED" && earlier.length === 0) return [];
   return withPrivateIndex(project, {}, async (index) => {
     const tree = await fingerprintOn(project, index);
@@ -86,7 +105,7 @@ async function leftBy(index: PrivateIndex, { project, context }: ForgeState, now
   // A refusal over the settings comes before the executor's work is looked at, so all that is there now is that work.
   const tree = context.refusal?.cause === "controls" && !context.scan ? now : context.tree;
   const changes = (await unlessGitFails(treeChanges(index, context.base.tree, tree))) ?? [];
-  const brought = new Set(changes.length > 0 ? await broughtByMerges(project, context.base, tree) : []);
+  const brought = new Set(changes.length > 0 ? await broughtByMerges(project, context.base, tree, index) : []);
   const { planFile } = context.settings.options;
   return changes.filter(({ path }) => path !== CONFIG_PATH && path !== planFile && !brought.has(path));
 }

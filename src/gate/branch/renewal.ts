@@ -7,6 +7,7 @@ import { fingerprint } from "../../git/fingerprint.ts";
 import { git, lines, resolveRevision, toRaw, unlessGitFails } from "../../git/git.ts";
 import { broughtByMerges, foreignCommits } from "../../git/merges.ts";
 import { type PrivateIndex, withPrivateIndex } from "../../git/private-index.ts";
+import { readReflog } from "../../git/reflog.ts";
 import { rawPathOf, treeChanges } from "../../git/tree-changes.ts";
 import { treeOfCommit } from "../../git/tree-store.ts";
 import { type Position, readPosition } from "../../git/trunk.ts";
@@ -94,13 +95,15 @@ async function expectedVersion(
 }
 
 /** On the trunk: its newest commit that is neither the task's nor has the task in it. */
-async function trunkBefore(run: ForgeState, { head }: Position): Promise<string | undefined> {
+async function trunkBefore(run: ForgeState, { head, branches }: Position): Promise<string | undefined> {
   const { project, context } = run;
-  const began = context.base.commit && (await resolveRevision(project, `${context.base.commit}^{commit}`));
+  const hasSwitched = context.head !== undefined && context.head.branch !== head.branch;
+  const start = hasSwitched ? await commitCarriedTo(run, branches) : context.base.commit;
+  const began = start && (await resolveRevision(project, `${start}^{commit}`));
   const proofs = attemptIdsOf(run).map((id) => `:(literal)${project.config.evidenceDir}/proofs/${id}.proof`);
   const log = ["rev-list", "--first-parent", "HEAD", "--", ...proofs];
   const landing = lines((await unlessGitFails(git(project, log))) ?? "").at(-1);
-  if (!began || (context.head && context.head.branch !== head.branch)) {
+  if (!began) {
     return landing ? resolveRevision(project, `${landing}^`) : (head.commit ?? undefined);
   }
   const lacksTask = (commit: string): boolean => {
@@ -111,4 +114,21 @@ async function trunkBefore(run: ForgeState, { head }: Position): Promise<string 
     landing ? [landing, ...lines(await git(project, ["rev-list", "--ancestry-path", `${landing}..HEAD`]))] : [],
   );
   return (await foreignCommits(project, began)).find((commit) => !later.has(commit) && lacksTask(commit)) ?? began;
+}
+
+/**
+ * Where a task's proof was never committed on its own branch: the commit that was checked out under it on leaving that
+ * branch. The user's commits from there on may hold further work on the task, so they are not the trunk's.
+ */
+async function commitCarriedTo(run: ForgeState, branches: Position["branches"]): Promise<string | undefined> {
+  const { project, context, lines: journal } = run;
+  const branch = context.head?.branch ?? "";
+  const finished = Math.floor(Date.parse(journal.at(-1)?.at ?? "") / 1000);
+  const moves = await readReflog(project, "HEAD");
+  const position = moves.findIndex(({ left, at }) => left === branch && at >= finished);
+  // The branch may have been deleted since. The move before that one says where it ended.
+  const tip = branches.get(branch) ?? moves[position + 1]?.hash;
+  if (position === -1 || !tip) return undefined;
+  const held = runIdsIn(project, tip);
+  return attemptIdsOf(run).some((id) => held.has(id)) ? undefined : moves[position]?.hash;
 }

@@ -5,6 +5,7 @@ import { withPrivateIndex } from "../../git/private-index.ts";
 import { baseTree } from "../../git/review-trees.ts";
 import { requireHistory } from "../../git/tree-store.ts";
 import { readPosition } from "../../git/trunk.ts";
+import { underTrunkConfig } from "../../project/committed-config.ts";
 import type { Project } from "../../project/project.ts";
 import { coverageOf, uncoveredAmong } from "./coverage.ts";
 import { proofsSince } from "./proofs.ts";
@@ -23,7 +24,9 @@ interface Scope {
 export async function uncoveredBase(project: Project, { mark, since }: Scope = {}): Promise<Base> {
   const [from, tree] = await Promise.all([mark ?? startOfWork(project), fingerprint(project, { keep: true })]);
   if (from.tree === tree) return from;
-  const { proofs } = await proofsSince(project, from.commit, { after: since });
+  const { proofs } = await (mark
+    ? proofsSince(project, from.commit, { after: since })
+    : proofsSince(await underTrunkConfig(project), from.commit, { configAt: null }));
   if (proofs.length === 0) return from;
   return withPrivateIndex(project, { keep: true }, async (index) => {
     const proved = new Map<string, Version | undefined>();

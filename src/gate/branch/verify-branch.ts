@@ -1,7 +1,10 @@
 import type { Gap } from "../../../machines/forge/records.ts";
 import { UserError } from "../../errors.ts";
+import { readPosition } from "../../git/trunk.ts";
+import { CONFIG_PATH } from "../../project/config.ts";
 import type { Project } from "../../project/project.ts";
-import { FIX_COMMAND } from "../next-command.ts";
+import { shellWord } from "../../shell-word.ts";
+import { FIX_COMMAND, PROVE_COMMAND } from "../next-command.ts";
 import type { Verification } from "../verify.ts";
 import { type BranchStanding, standingAgainst } from "./standing.ts";
 
@@ -17,10 +20,14 @@ export async function verifyBranch(
   if (facts.changed.length === 0) {
     throw new UserError(`Nothing has changed since this branch left ${ref}, so there is nothing to verify.`);
   }
-  return { verification: { ...verdictOn(standing, ref), ...facts }, standing };
+  return { verification: { ...verdictOn(project, standing, ref), ...facts }, standing };
 }
 
-function verdictOn({ tasks, changed, uncovered, refused }: BranchStanding, ref: string): Verification {
+function verdictOn(
+  project: Project,
+  { base, tasks, changed, uncovered, refused }: BranchStanding,
+  ref: string,
+): Verification {
   const gaps = uncovered.map(
     (path): Gap =>
       refused.includes(path)
@@ -35,15 +42,18 @@ function verdictOn({ tasks, changed, uncovered, refused }: BranchStanding, ref: 
     const summary = `This branch's proofs cover every file that it changed since it left ${ref}.`;
     return { ok: true, status: "COMPLETE", summary, gaps };
   }
-  const share = `${uncovered.length} of the ${changed.length} changed since ${ref}`;
-  const cause = tasks.some(({ status }) => status === "STALE")
-    ? ` The config of ${ref} binds it as well as its own.`
-    : "";
+  const refusal = { ok: false, status: "REFUSED", gaps } as const;
+  const summary = `Not every file is covered: ${uncovered.length} of the ${changed.length} changed since ${ref}.`;
+  const shortfalls = tasks.flatMap((task) => task.gaps);
+  // A new run seats as many agents as the base's config wants, but it cannot make up for these two settings.
+  const { assurance, tests } = project.config;
+  if (shortfalls.some(({ id }) => (id === "tests" ? tests === "allow" : assurance === "mechanical"))) {
+    const advice = `This branch's config is looser than that of ${ref}, which binds it too. Take that setting from ${ref}, then prove the work again.`;
+    return { ...refusal, summary: `${summary} ${advice}`, next: `git diff ${shellWord(ref)} -- ${CONFIG_PATH}` };
+  }
   return {
-    ok: false,
-    status: "REFUSED",
-    summary: `Not every file is covered: ${share}.${cause}`,
-    gaps,
-    next: "crucible prove",
+    ...refusal,
+    summary: shortfalls.length > 0 ? `${summary} The config of ${ref} binds this branch as well as its own.` : summary,
+    next: base === readPosition(project).forkPoint ? PROVE_COMMAND : `${PROVE_COMMAND} --base ${shellWord(ref)}`,
   };
 }

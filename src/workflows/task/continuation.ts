@@ -3,6 +3,7 @@ import type { ForgeOptions } from "../../../machines/forge/records.ts";
 import { staleRefusal } from "../../../machines/forge/refusals.ts";
 import { nextAction, type Request } from "../../../machines/next-action.ts";
 import { openOrders } from "../../../machines/workflow.ts";
+import { underTrunkConfig } from "../../project/committed-config.ts";
 import { readControls } from "../../project/controls.ts";
 import { CONFIG_PATH } from "../../project/config.ts";
 import { executorConfigProblem, requireUsersConfig } from "../../project/executor-config.ts";
@@ -51,7 +52,7 @@ export async function carryOn(run: ForgeRun, host: Host, changes: ForgeOptions =
 
 /** Continues what is unfinished. After a refusal or a later edit, proves the tree as it is in a new attempt. */
 export async function resume(project: Project, changes: ForgeOptions, host: Host): Promise<Outcome> {
-  const run = requireCurrentRun(project);
+  const run = requireCurrentRun(await underTrunkConfig(project));
   const outcome = await follow(run, "resume", changes, host);
   const { mode, inherited } = outcome.run.context;
   const unused = givesWork(changes) && outcome.run !== run && mode !== "remediate" && inherited.frozen !== undefined;
@@ -60,7 +61,7 @@ export async function resume(project: Project, changes: ForgeOptions, host: Host
 
 /** Plans and executes a delta for what the current run was refused over. */
 export async function remediate(project: Project, changes: ForgeOptions, host: Host): Promise<Outcome> {
-  const run = requireCurrentRun(project);
+  const run = requireCurrentRun(await underTrunkConfig(project));
   if (!hasVerdict(run)) {
     throw new UserError(
       `Run ${run.id} has no verdict yet, so there is nothing to remediate. Continue it with: crucible resume`,

@@ -14,6 +14,7 @@ import { newRunId } from "../../evidence/run-ids.ts";
 import { UserError } from "../../errors.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
 import { readHead } from "../../git/trunk.ts";
+import { underTrunkConfig } from "../../project/committed-config.ts";
 import { requireUsersConfig } from "../../project/executor-config.ts";
 import type { Project } from "../../project/project.ts";
 import { treeOfRef } from "../../git/tree-store.ts";
@@ -23,7 +24,7 @@ import { hideEnvFiles } from "../../evidence/env-files.ts";
 import { taskFromCommits } from "../prove/task-from-commits.ts";
 import { optionsOf, requireCast, settingsFor } from "../forge/cast.ts";
 import { ensureUnpacked } from "../../evidence/proof/unpack.ts";
-import { refusedFilesForNewTask } from "../../gate/branch/refused-files.ts";
+import { lessReplacedByOthers, refusedFilesForNewTask } from "../../gate/branch/refused-files.ts";
 import { uncoveredBase } from "../../gate/branch/uncovered-base.ts";
 import { attemptBase } from "./attempt-base.ts";
 import { acrossConfigChanges } from "./dissent.ts";
@@ -62,9 +63,12 @@ export async function startTask(
   const autopilot = maxAttempts === undefined ? undefined : { id: `${id.replace(/-.*/, "")}-autopilot`, maxAttempts };
   const start = { id, kind, task, base, mode: "forge" as const, options: { ...options, autopilot } };
   const { inherited, adopted } = carryOverToNewTask(project, redactInstructions(task));
-  const refused = await refusedFilesForNewTask(project);
-  const refusedFiles = refused.length > 0 ? refused : undefined;
-  return openJournal(project, { ...start, inherited: { ...inherited, refusedFiles }, adopted }, host);
+  const refusedFiles = unlessEmpty(await refusedFilesForNewTask(project));
+  return openJournal(
+    await underTrunkConfig(project),
+    { ...start, inherited: { ...inherited, refusedFiles }, adopted },
+    host,
+  );
 }
 
 /** Opens the journal of the attempt after `previous`, under the project's present config. */
@@ -83,7 +87,13 @@ export async function startAttempt(
   const { inherited, adopted } = carryOverToNextAttempt(previous, mode);
   const start = { id: newRunId(project, kind), kind, task: context.task, mode, options, base, adopted };
   const renews = change === "anew" ? undefined : inherited.renews;
-  return openJournal(project, { ...start, inherited: { ...inherited, renews } }, host);
+  const refusedFiles =
+    inherited.refusedFiles && unlessEmpty(await lessReplacedByOthers(project, inherited.refusedFiles));
+  return openJournal(project, { ...start, inherited: { ...inherited, renews, refusedFiles } }, host);
+}
+
+function unlessEmpty<T>(items: T[]): T[] | undefined {
+  return items.length > 0 ? items : undefined;
 }
 
 async function baseOfTask(project: Project, kind: AttemptKind, given: TaskRequest["base"]): Promise<Base | undefined> {

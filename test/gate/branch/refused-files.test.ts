@@ -1,7 +1,10 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, it } from "vitest";
 import { verify } from "../../../src/gate/verify.ts";
 import { openProject } from "../../../src/project/project.ts";
 import { abandonTask } from "../../../src/workflows/task/abandon.ts";
+import { reportsOf } from "../../views/support.ts";
 import { branchProject, page } from "./support.ts";
 
 const REFUSED = { "a.md": page({ 3: "refused" }) };
@@ -28,6 +31,25 @@ it("lets go of it once the refused lines are reverted, though later work in that
   project.write({ "a.md": page({ 18: "fine" }) });
   await project.resume();
   expect((await project.verify()).ok).toBe(true);
+});
+
+it("lets go of it once it is reverted and a pull has changed it, in a clone too", async () => {
+  const project = await branchProject({ branch: "main" });
+  const theirs = project.freshClone();
+  await project.task(REFUSED, { refuse: true });
+  await project.task({ "b.md": "fine\n" });
+  project.git("checkout", "-q", "a.md");
+  writeFileSync(join(theirs, "a.md"), page({ 3: "theirs" }));
+  project.git("-C", theirs, "commit", "-qam", "theirs");
+  project.git("pull", "-q", "--ff-only", theirs, "main");
+  await project.resume();
+  project.commit();
+  expect([(await project.verify()).ok, (await inClone(project)).ok]).toEqual([true, true]);
+});
+
+it("says in a report that refused work is still there", async () => {
+  const { markdown } = await reportsOf(await completedOnRefusedWork());
+  expect(markdown).toMatch(/Refused work.*a\.md/);
 });
 
 it("lets go of it once it is proved", async () => {

@@ -75,6 +75,24 @@ it("does not renew for free after a commit by hand on the trunk", async () => {
   expect([calls, run.context.scan.size.paths]).toEqual([1, ["a.md", "b.md"]]);
 });
 
+it("does not renew for free after a task was taken to the trunk uncommitted, and edited there", async () => {
+  const project = await branchProject();
+  await project.task({ "a.md": page({ 10: "one" }) });
+  project.git("checkout", "-q", "main");
+  project.write({ "b.md": "by hand\n" });
+  project.git("commit", "-qam", "work");
+  project.commit();
+  const { run, calls } = await project.cost(project.resume);
+  expect([calls, run.context.scan.size.paths]).toEqual([1, ["a.md", "b.md"]]);
+});
+
+it("does not ask for a task to be resumed once its work is undone", async () => {
+  const project = await branchProject();
+  await project.task({ "a.md": page({ 10: "one" }) });
+  project.git("checkout", "-q", "a.md");
+  expect(await project.verify()).toMatchObject({ status: "STALE", next: expect.stringContaining("<task>") });
+});
+
 it("renews on the trunk with no call after a pull", async () => {
   const project = await branchProject({ branch: "main" });
   const theirs = project.freshClone();

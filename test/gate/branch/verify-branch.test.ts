@@ -1,4 +1,5 @@
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, it } from "vitest";
 import { unprovenInPush } from "../../../src/gate/branch/push.ts";
 import { expectExit } from "../../support/forge.ts";
@@ -55,24 +56,57 @@ it("tells a shallow clone to deepen", async () => {
   expectExit(await project.crucible(["forge", "Do it", "--base", "origin/main"], { cwd: shallow }), 1, "shallow clone");
 });
 
-it("holds a proof to the base's config, though the branch has lowered its own", async () => {
+it("seats all six for a branch that drops the trunk's sensitive paths, so that its proof counts", async () => {
   const project = await branchProject({ config: { sensitive: ["a.md"] } });
   project.configure({ sensitive: [] });
   await project.task({ "a.md": page({ 3: "one" }) });
-  project.configure({ sensitive: ["a.md"] });
-  project.commit();
-  project.configure({ sensitive: [] });
   expect(await project.verifyBase()).toMatchObject({
-    uncovered: [".crucible/config.json", "a.md"],
-    tasks: [{ status: "STALE", gaps: [{ id: "assurance" }] }],
+    uncovered: [".crucible/config.json"],
+    tasks: [{ status: "COMPLETE", assurance: "independent" }],
   });
+});
+
+it("has prove mend a proof that the trunk's new config no longer counts", async () => {
+  const project = await branchProject();
+  await project.committedTask({ "a.md": page({ 3: "one" }) });
+  project.onTrunk({ ".crucible/config.json": '{"assurance":"independent"}' });
+  expect(await project.verifyBase()).toMatchObject({
+    tasks: [{ status: "STALE", gaps: [{ id: "assurance" }] }],
+    next: "crucible prove",
+  });
+  await project.proveTheRest();
+  expect((await project.verifyBase()).ok).toBe(true);
+});
+
+it("names the base in its advice where a plain prove would not start from it", async () => {
+  const project = await branchProject({ branch: "main" });
+  project.write({ "a.md": "by hand\n" });
+  project.commit();
+  expect((await project.verifyBase("HEAD~1")).next).toBe("crucible prove --base 'HEAD~1'");
+});
+
+it("does not cover a colleague's unproven files that were merged in between two attempts", async () => {
+  const project = await branchProject();
+  const theirs = project.freshClone();
+  await project.committedTask({ "a.md": page({ 3: "one" }) }, { refuse: true });
+  writeFileSync(join(theirs, "b.md"), "theirs\n");
+  project.git("-C", theirs, "commit", "-qam", "theirs", "--author", "Other <other@example.com>");
+  project.git("pull", "-q", "--no-rebase", "--no-edit", theirs, "HEAD");
+  project.write({ "a.md": page({ 3: "two" }) });
+  expect((await project.resume()).status).toBe("COMPLETE");
+  expect((await project.verifyBase()).uncovered).toEqual(["b.md"]);
+  await project.proveTheRest();
+  expect((await project.verifyBase()).ok).toBe(true);
 });
 
 it("does not let a branch allow its own tests", async () => {
   const project = await branchProject();
   project.configure({ tests: "allow" });
   await project.task({ "x.sh": "echo 1\n", "test/x.test.js": "it('x', () => {});\n" }, { plan: prints("x.sh", 1) });
-  expect((await project.verifyBase()).tasks).toMatchObject([{ status: "STALE", gaps: [{ id: "tests" }] }]);
+  expect(await project.verifyBase()).toMatchObject({
+    tasks: [{ status: "STALE", gaps: [{ id: "tests" }] }],
+    next: "git diff main -- .crucible/config.json",
+  });
 });
 
 it("fails on an edited proof in a clone", async () => {

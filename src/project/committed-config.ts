@@ -1,0 +1,41 @@
+// A branch cannot lower its own bar, so the config of what it will be merged into binds it too.
+import { type Config, configSchema } from "../../machines/schemas/config.ts";
+import { git, unlessGitFails } from "../git/git.ts";
+import { isConfigInGit } from "../git/linked-config.ts";
+import { readPosition } from "../git/trunk.ts";
+import { CONFIG_PATH } from "./config.ts";
+import type { Project } from "./project.ts";
+
+const EVERY_PATH = "**";
+
+/** The config in each of these revisions. There are none where git does not hold the project's config. */
+export async function configsAt(project: Project, revisions: string[]): Promise<Config[]> {
+  if (revisions.length === 0 || !(await isConfigInGit(project))) return [];
+  const read = (revision: string): Promise<string | undefined> =>
+    unlessGitFails(git(project, ["cat-file", "blob", `${revision}:${CONFIG_PATH}`]));
+  return (await Promise.all(revisions.map(read))).map((raw) => configOrDefaults(raw));
+}
+
+/**
+ * The project as a run on a branch must see it: whatever the trunk's config wants six seats for is sensitive. Otherwise
+ * the run would make a proof that `verify --base` does not count. A `mechanical` project may have no agents to seat.
+ */
+export async function underTrunkConfig(project: Project): Promise<Project> {
+  const { config } = project;
+  if (config.assurance !== "scaled" && config.assurance !== "partial") return project;
+  const { trunk, forkPoint } = readPosition(project);
+  const ofTrunk = await configsAt(project, trunk && forkPoint ? trunk.refs : []);
+  const strict = [config, ...ofTrunk].filter(({ assurance }) => assurance === "scaled" || assurance === "independent");
+  if (strict.every((one) => one === config)) return project;
+  const globs = strict.flatMap(({ assurance, sensitive }) => (assurance === "scaled" ? sensitive : EVERY_PATH));
+  return { ...project, config: { ...config, assurance: "scaled", sensitive: [...new Set(globs)] } };
+}
+
+/** The branch may be the one that repairs an invalid config. */
+function configOrDefaults(raw = "{}"): Config {
+  try {
+    return configSchema.parse(JSON.parse(new TextDecoder().decode(Buffer.from(raw, "latin1"))));
+  } catch {
+    return configSchema.parse({});
+  }
+}
