@@ -10,7 +10,11 @@ const FAILURE_SIGNS = [
 /** A test that passes may well be about errors, and a tally may count none. */
 const NO_FAILURE =
   /^\s*(?:ok\b|[✓✔√] |# Subtest|--- PASS|=== RUN|PASS\b|> )|\.\.\. ok$|\bPASSED\b|\b(?:fail 0|0 (?:failed|errors))\b/;
+/** Chromium logs errors in a sound run too. */
+const BROWSER_LOG = /^\[[\d:/.]+:(?:ERROR|WARNING|INFO|VERBOSE\d)/m;
+const WARNING = /^(?:\(node:\d+\) |\(Use `node|npm (?:warn|notice)|warning: |\S+ \w*Warning: )/i;
 const LONGEST_LINE = 400;
+const LAST_LINES_WEIGHED = 50;
 /** Enough to recognise a secret that starts before a line, as a private key does. */
 const SECRET_REACH = 16_384;
 
@@ -34,12 +38,19 @@ export function isPassingLine(line: string): boolean {
   return NO_FAILURE.test(line);
 }
 
+/** By the start of the line, which `lineAround` may have left out. */
+function saysNothing(text: string, { start, end }: Span): boolean {
+  const before = text.slice(Math.max(0, start - LONGEST_LINE), start);
+  const line = before.slice(before.lastIndexOf("\n") + 1) + text.slice(start, end);
+  return line.trim() === "" || isPassingLine(line) || BROWSER_LOG.test(line) || WARNING.test(line);
+}
+
 function* linesWith(sign: RegExp, text: string): Generator<Span> {
   const search = new RegExp(sign);
   for (let match = search.exec(text); match; match = search.exec(text)) {
     const line = lineAround(text, match.index);
     search.lastIndex = Math.max(search.lastIndex, line.end);
-    if (!isPassingLine(text.slice(line.start, line.end))) yield line;
+    if (!saysNothing(text, line)) yield line;
   }
 }
 
@@ -58,7 +69,7 @@ function quoted(text: string, { start, end }: Span, secrets: readonly string[]):
   return JSON.stringify(shorten(around.slice(shown.start, shown.end).trim()));
 }
 
-/** In quotes, the line that most likely says why a program failed: failing that its last, unless it is to be `sure`. */
+/** In quotes, the line that most likely says why a program failed. With `sure`, only one that is plainly an error. */
 export function tellingLine(
   { stdout, stderr, tails }: Pick<ProcessResult, "stdout" | "stderr" | "tails">,
   secrets: readonly string[],
@@ -68,6 +79,17 @@ export function tellingLine(
   for (const sign of FAILURE_SIGNS.slice(0, sure ? -1 : undefined)) {
     for (const text of streams) for (const line of linesWith(sign, text)) return quoted(text, line, secrets);
   }
-  const text = sure ? undefined : streams.find(Boolean);
-  return text === undefined ? "" : quoted(text, lineAround(text, text.length), secrets);
+  // What else a browser printed is most likely not the script's own verdict.
+  const logsLast = streams.toSorted((a, b) => Number(BROWSER_LOG.test(a)) - Number(BROWSER_LOG.test(b)));
+  for (const text of sure ? [] : logsLast) for (const line of lastLines(text)) return quoted(text, line, secrets);
+  return "";
+}
+
+/** The last first. */
+function* lastLines(text: string): Generator<Span> {
+  for (let end = text.length, count = 0; end > 0 && count < LAST_LINES_WEIGHED; count++) {
+    const line = { start: lineAround(text, end).start, end };
+    if (!saysNothing(text, line)) yield line;
+    end = text.lastIndexOf("\n", end - 1);
+  }
 }

@@ -1,10 +1,7 @@
-import { readFileSync, statSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Contract } from "../../machines/schemas/plan.ts";
 import { hideEnvFiles } from "../evidence/env-files.ts";
 import { processSecrets } from "../evidence/redaction.ts";
-import { toRaw } from "../git/git.ts";
 import type { Project } from "../project/project.ts";
 import { type SandboxKind, STARTS_TRIED } from "../sandbox/confinement.ts";
 import { type Contents, contentsOf } from "../sandbox/contents.ts";
@@ -12,18 +9,12 @@ import { type FrozenPlace, suitsOverlay, withFrozenPlace } from "../sandbox/froz
 import { findSandbox } from "../sandbox/kind.ts";
 import { LAUNCHERS } from "../sandbox/launchers.ts";
 import { findLiveCode } from "../sandbox/live-code.ts";
-import { relocateDeep } from "../sandbox/relocation.ts";
+import { relocatePlan } from "../sandbox/relocation.ts";
+import { usesBase } from "./base-variable.ts";
 import type { Pass, PassOptions } from "./pass.ts";
 import { runInWorker, type WorkerOutcome, workerFolder } from "./pass-worker-client.ts";
 import { SurroundingsError } from "./surroundings-error.ts";
 import { keepWholeOutput } from "./whole-output.ts";
-
-const USES_BASE = /\$\{?BASE\b|\$\(BASE\)|(?:env\.|["'])BASE\b/;
-/** A script may have a variable of that name for its own purpose, such as an address. */
-const SETS_OWN_BASE = /\bBASE\s*[:?]?=(?!\s*\S*BASE)|"BASE":/;
-/** Where the usual task runners keep the commands that a check calls by name. */
-const TASK_FILES = ["package.json", "Makefile", "justfile"];
-const LARGEST_SCRIPT = 256 * 1024;
 
 export interface FrozenPassOptions extends Omit<PassOptions, "root" | "scratch" | "keepOutput"> {
   /** The kept tree that the checks run on. */
@@ -67,12 +58,11 @@ async function runOnCopy(
   contents: Contents,
 ): Promise<Pass> {
   const { contract, signal } = options;
-  const words = wordsOf(contract);
-  const baseContents = usesBase(project, contract, words, contents)
+  const baseContents = usesBase(project.root, contract, contents.files)
     ? await contentsOf(project, typeof baseTree === "string" ? baseTree : await baseTree())
     : undefined;
   const isMoved = LAUNCHERS[best].form === "moved" || baseContents !== undefined;
-  const liveCode = findLiveCode(project, { contents, words, isMoved });
+  const liveCode = findLiveCode(project, { contents, words: wordsOf(contract), isMoved });
   if (liveCode) throw new SurroundingsError(liveCode);
 
   const request = {
@@ -100,7 +90,7 @@ async function runAt(
   { root, base, scratch, renamed, launcher }: FrozenPlace,
 ): Promise<WorkerOutcome> {
   // A command may name the project by its absolute path.
-  const contract = relocateDeep(data.contract, { from: project.root, to: root });
+  const contract = relocatePlan(data.contract, { from: project.root, to: root });
   const env = { ...data.env, ...(base && { BASE: base }) };
   const start = { options: { ...data, contract, root, scratch, env }, secrets: processSecrets(), renamed };
   const keepOutput = (name: string, text: string): Promise<void> => keepWholeOutput(project, name, text);
@@ -113,19 +103,4 @@ async function runAt(
 function wordsOf({ prepare, services, criteria }: Contract): string[] {
   const lines = [prepare, ...[...Object.values(services), ...criteria].map((one) => ("run" in one ? one.run : ""))];
   return [...new Set(lines.join("\n").match(/[^\s"'`;&|()<>=]+/g))];
-}
-
-/** A second copy can be costly, so it is made only if the plan, or a script that it names, mentions it. */
-function usesBase({ root }: Project, contract: Contract, words: string[], { files }: Contents): boolean {
-  const mentions = (text: string): boolean => USES_BASE.test(text) && !SETS_OWN_BASE.test(text);
-  const steps = [contract.prepare ?? "", ...Object.values(contract.services), ...contract.criteria];
-  if (steps.some((step) => mentions(JSON.stringify(step).replaceAll("\\n", "\n")))) return true;
-  const scripts = [...TASK_FILES, ...words].map((word) => relative(root, resolve(root, word)));
-  return scripts
-    .filter((path) => files.has(toRaw(path)))
-    .map((path) => join(root, path))
-    .some((file) => {
-      const stats = statSync(file, { throwIfNoEntry: false });
-      return stats?.isFile() && stats.size <= LARGEST_SCRIPT && mentions(readFileSync(file, "utf8"));
-    });
 }

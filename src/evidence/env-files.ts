@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { parseEnv } from "node:util";
 import { hasCode } from "../errors.ts";
 import { fileAt } from "../git/git.ts";
@@ -9,6 +9,11 @@ import { registerSecrets } from "./redaction.ts";
 
 /** `.env`, `.env.local`, `.envrc`, `staging.env` and Cloudflare's `.dev.vars`, but no template for one. */
 const ENV_FILE = /(?:^|\/)(?:\.env(?:rc|[.-](?!example$|sample$|template$)[^/]+)?|[^/]+\.env|\.dev\.vars)$/;
+/** What these hold is not the user's own, and they are large. */
+const INSTALLED_OR_BUILT = /(?:^|\/)(?:node_modules|vendor|\.?venv|target|__pycache__|\.git|\.crucible)\/$/;
+const VALUE_WITH_HASH = /^(?:export )?(\w+)=([^\s"'#]*#\S+)/gm;
+const UNREADABLE = ["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP"];
+const MOST_FOLDERS = 200;
 const LARGEST_BYTES = 1024 * 1024;
 
 /**
@@ -16,8 +21,40 @@ const LARGEST_BYTES = 1024 * 1024;
  * has the answer of `ignoredPaths` gives it as `ignored`, which saves a walk of the tree.
  */
 export async function hideEnvFiles({ root }: { root: string }, ignored?: string[]): Promise<void> {
-  for (const path of (ignored ?? (await ignoredPaths(root))).filter((name) => ENV_FILE.test(name))) {
-    registerSecrets(secretsOfEnvFile(parseEnv(readIfPossible(fileAt(root, path)))));
+  for (const path of envFilesAmong(root, ignored ?? (await ignoredPaths(root)))) {
+    const text = readIfPossible(fileAt(root, path)).replace(/\r\n?/g, "\n");
+    registerSecrets([parseEnv(text), parseAsShellDoes(text)].flatMap(secretsOfEnvFile));
+  }
+}
+
+/** Node ends a bare value at any `#`. A shell and Docker Compose do so only after a blank. */
+function parseAsShellDoes(text: string): Record<string, string> {
+  return Object.fromEntries(Array.from(text.matchAll(VALUE_WITH_HASH), ([, name, value]) => [name, value]));
+}
+
+/** Git lists a wholly ignored folder, such as `secrets/`, without its files. The shallowest such folders are searched. */
+function envFilesAmong(root: string, ignored: string[]): string[] {
+  const isWorthReading = (path: string): boolean => path.endsWith("/") && !INSTALLED_OR_BUILT.test(path);
+  const files = new Set(ignored.filter((path) => ENV_FILE.test(path)));
+  const folders = new Set(ignored.filter(isWorthReading));
+  let foldersRead = 0;
+  for (const folder of folders) {
+    if (++foldersRead > MOST_FOLDERS) break;
+    for (const path of pathsIn(root, folder)) {
+      if (ENV_FILE.test(path)) files.add(path);
+      else if (isWorthReading(path)) folders.add(path);
+    }
+  }
+  return [...files];
+}
+
+function pathsIn(root: string, folder: string): string[] {
+  try {
+    const entries = readdirSync(fileAt(root, folder), { encoding: "latin1", withFileTypes: true });
+    return entries.map((entry) => `${folder}${entry.name}${entry.isDirectory() ? "/" : ""}`);
+  } catch (error) {
+    if (hasCode(error, ...UNREADABLE)) return [];
+    throw error;
   }
 }
 
@@ -27,7 +64,7 @@ function readIfPossible(file: Buffer): string {
     const stats = statSync(file);
     return stats.isFile() && stats.size <= LARGEST_BYTES ? (textOfFile(readFileSync(file)) ?? "") : "";
   } catch (error) {
-    if (hasCode(error, "ENOENT", "EACCES", "ELOOP")) return "";
+    if (hasCode(error, ...UNREADABLE)) return "";
     throw error;
   }
 }

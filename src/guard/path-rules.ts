@@ -31,7 +31,7 @@ export function judgePath({ path, kind }: Effect, scope: Scope): Denial | undefi
   if (reaches(scope.evidenceDir)) {
     return {
       rule: "evidence",
-      reason: `Only Crucible changes ${scope.evidenceDir}/, and this would change it (${name}). Run \`crucible next\` to produce evidence, and keep your own files elsewhere.${spare}`,
+      reason: `Only Crucible changes ${scope.evidenceDir}/, and this would change it (${name}). End your turn to have the work proved, and keep your own files elsewhere.${spare}`,
     };
   }
   if (reaches(".crucible")) {

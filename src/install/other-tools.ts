@@ -12,6 +12,9 @@ import { BOM, isTaken, readRaw, requireWritable, writeRaw } from "./files.ts";
 
 const PRE_COMMIT = ".pre-commit-config.yaml";
 const BIOME_CONFIGS = ["biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc"];
+const SETUPTOOLS_FILES = ["pyproject.toml", "setup.cfg", "setup.py"];
+/** Some of the names that setuptools passes over. */
+const NEVER_A_PACKAGE = /^(?:build|ci|dist|docs?|tests?|tools)$/;
 const preCommitSchema = z.looseObject({ exclude: z.string().optional() });
 
 /** A tool that the project uses and that would touch the evidence. Without `raw`, only the user can mend that. */
@@ -39,13 +42,31 @@ export function planOtherTools(project: Project): () => Promise<string[]> {
   };
 }
 
-/** Whatever would keep the evidence from reaching a clone as it was written. */
+/** Whatever would keep the evidence from reaching a clone as it was written, or would trip over it. */
 export async function otherToolObstacles(project: Project): Promise<EvidenceObstacle[]> {
   const exposed = exposures(project).map(({ tool, byHand }) => ({
     problem: `${tool} would go through ${project.config.evidenceDir}/`,
     remedy: byHand ?? "crucible setup",
   }));
-  return [...(await hiddenFromGit(project)), ...exposed];
+  return [...(await hiddenFromGit(project)), ...exposed, ...setuptoolsObstacles(project)];
+}
+
+/** With no list of packages and no `src/`, setuptools takes each top-level folder for one, and refuses to build several. */
+function setuptoolsObstacles({ root, config }: Project): EvidenceObstacle[] {
+  const settings = SETUPTOOLS_FILES.map((name) => readRaw(join(root, name))?.replace(BOM, "") ?? "").join("\n");
+  const [folder = ""] = config.evidenceDir.split("/");
+  const backend = /^build-backend\s*=\s*["'](\w+)/m.exec(settings)?.[1];
+  const isBuiltByDefault = /^\[project\]|\bsetup\(/m.test(settings) && !isTaken(join(root, "uv.lock"));
+  const listsPackages = /\b(?:packages|py[-_]modules|package[-_]dir)\b\s*[=.\]]/.test(settings);
+  const mayBePackage = /^[A-Za-z]\w*$/.test(folder) && !NEVER_A_PACKAGE.test(folder);
+  const usesSetuptools = backend ? backend === "setuptools" : isBuiltByDefault;
+  if (!usesSetuptools || listsPackages || !mayBePackage || isTaken(join(root, "src"))) return [];
+  return [
+    {
+      problem: `setuptools would take ${folder}/ for a Python package, which breaks \`pip install .\``,
+      remedy: `In pyproject.toml, put include = ["yourpackage*"] under [tool.setuptools.packages.find]. Or, if it holds no proof yet, delete ${folder}/ and run: crucible setup --evidence-dir .evidence`,
+    },
+  ];
 }
 
 function exposures(project: Project): Exposure[] {

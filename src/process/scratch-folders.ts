@@ -1,4 +1,4 @@
-import { chmodSync, lstatSync, mkdtempSync, readdirSync, realpathSync } from "node:fs";
+import { chmodSync, lstatSync, mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -43,8 +43,13 @@ export async function removeFolder(folder: string): Promise<void> {
     .catch(() => {});
 }
 
+export function removeNow(path: Buffer): void {
+  makeWritable(path);
+  rmSync(path, { recursive: true, force: true });
+}
+
 /** Some tools, Go among them, leave read-only folders. Links are not followed. */
-export function makeWritable(path: Buffer): void {
+function makeWritable(path: Buffer): void {
   try {
     if (!lstatSync(path).isDirectory()) return;
     chmodSync(path, 0o700);

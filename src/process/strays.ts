@@ -1,8 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 
-/** Every process that a pass starts inherits this variable, also one that leaves its process group. */
-export const PASS_MARK = "CRUCIBLE_PASS";
+/**
+ * Every process that a pass starts inherits this variable, also one that leaves its process group. Without `_ID` it would
+ * be taken for a password, and its value masked.
+ */
+export const PASS_MARK = "CRUCIBLE_PASS_ID";
 
 /** Kills the other processes whose environment has this mark. Only a sandbox can catch one that drops it. */
 export function endStrays(mark: string): void {

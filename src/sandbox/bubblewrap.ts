@@ -83,7 +83,8 @@ export function bubblewrapLauncher(confinement: Confinement, { overlays }: { ove
   // Other projects' copies are hidden. The empty folder also gives this pass's own mounts a place.
   for (const folder of placesForCopies().flatMap(realPathOf)) mounts.add(folder, "--tmpfs");
   const spare = dirname(copy.folder);
-  if (base) mounts.add(base.root, "--bind", base.folder);
+  // With the links beside it.
+  if (base) mounts.add(dirname(base.root), "--bind", dirname(base.folder));
   for (const { folder, link } of [...copy.borrowed, ...(base?.borrowed ?? [])]) mounts.add(link, "--ro-bind", folder);
   const programFolder = confinement.programFolder && join(spare, "program");
   if (programFolder) mounts.add(programFolder, "--ro-bind", String(confinement.programFolder));

@@ -6,18 +6,27 @@ import { join } from "node:path";
 const CREDENTIALS = [
   ".aws",
   ".azure",
+  ".cache/huggingface/token",
   ".cargo/credentials",
   ".cargo/credentials.toml",
   ".claude.json",
   ".claude/.credentials.json",
   ".codex/auth.json",
+  ".config/BraveSoftware",
   ".config/chromium",
+  ".config/composer/auth.json",
+  ".config/containers/auth.json",
+  ".config/doctl",
   ".config/gcloud",
   ".config/gh",
   ".config/git/credentials",
+  ".config/github-copilot",
   ".config/glab-cli",
   ".config/google-chrome",
   ".config/op",
+  ".config/pypoetry/auth.toml",
+  ".config/rclone",
+  ".config/sops",
   ".docker/config.json",
   ".gem/credentials",
   ".gemini/.env",
@@ -37,6 +46,8 @@ const CREDENTIALS = [
   ".ssh",
   ".terraform.d/credentials.tfrc.json",
   ".vault-token",
+  "Library/Application Support/Firefox",
+  "Library/Application Support/Google/Chrome",
   "Library/Keychains",
 ];
 /** The credentials that a variable has moved, with the path below the variable's. */
@@ -48,6 +59,10 @@ const MOVED_CREDENTIALS = {
   DOCKER_CONFIG: "config.json",
   GH_CONFIG_DIR: "",
   GNUPGHOME: "",
+  NETRC: "",
+  NPM_CONFIG_USERCONFIG: "",
+  PGPASSFILE: "",
+  XDG_CONFIG_HOME: "gh",
 };
 const NPM_SECRET = /^.*(?:_auth|_password|:\/\/[^/\s]+@).*$/gim;
 
@@ -55,6 +70,7 @@ export interface Credential {
   /** Free of links. */
   path: string;
   isFolder: boolean;
+  isNpmSettings: boolean;
   /** What a check may see in place of a file. */
   harmless: () => string;
 }
@@ -66,7 +82,7 @@ export function findCredentials(): Credential[] {
     return value ? [join(value, below)] : [];
   });
   const atHome = homeFolders().flatMap((home) => CREDENTIALS.map((path) => join(home, path)));
-  const found = [...atHome, ...moved].flatMap(credentialAt);
+  const found = [...moved, ...atHome].flatMap(credentialAt);
   return [...new Map(found.map((credential) => [credential.path, credential])).values()];
 }
 
@@ -84,13 +100,14 @@ function credentialAt(named: string): Credential[] {
     const stats = statSync(named, { throwIfNoEntry: false });
     if (!stats?.isFile() && !stats?.isDirectory()) return [];
     const path = realpathSync(named);
+    const isNpmSettings = /(?:\.|\/)npmrc$/.test(named);
     // npm keeps its registry's address, which a check needs, in the same file as its tokens.
     const harmless = (): string => {
-      if (named.endsWith(".npmrc")) return readFileSync(path, "utf8").replace(NPM_SECRET, "");
+      if (isNpmSettings) return readFileSync(path, "utf8").replace(NPM_SECRET, "");
       return named.endsWith(".json") ? "{}" : "";
     };
     accessSync(path, constants.R_OK);
-    return [{ path, isFolder: stats.isDirectory(), harmless }];
+    return [{ path, isFolder: stats.isDirectory(), isNpmSettings, harmless }];
   } catch {
     // What this user cannot read, no check can.
     return [];

@@ -13,6 +13,8 @@ import { type BorrowedObjects, borrowObjects, type GitFiles, readGitFiles, write
 import { withKeptFolder } from "./kept-folders.ts";
 import { writeMask } from "./mask.ts";
 import { type MirrorTimes, mirror } from "./mirror.ts";
+import { relocateFiles } from "./relocation.ts";
+import { linkSiblings } from "./siblings.ts";
 
 /**
  * A `layer` is never written to, and gets the ignored files from an overlay. The others have copies of them: a `mounted`
@@ -33,6 +35,8 @@ export interface FrozenCopy {
 interface CopyRequest {
   contents: Contents;
   form: CopyForm;
+  /** For an agent's copy, whose edits are taken back: no path is rewritten, and nothing outside is linked. */
+  isVerbatim?: boolean;
   signal?: AbortSignal | undefined;
 }
 
@@ -75,6 +79,7 @@ export async function fillFolder(project: Project, request: CopyRequest, kept: s
   const folder = join(kept, "copy", basename(project.root) || "project");
   const root = form === "moved" ? folder : project.root;
   const indexFolder = join(kept, "indexes");
+  const isRelocated = form === "moved" && !request.isVerbatim;
   const attributes = contents.parts.map((part) => part.attributes).join("");
   const record = readRecord(recordIn(kept), recordSchema);
   const last = record?.attributes === attributes && isFreeOfLinks(folder, contents) ? record : undefined;
@@ -103,11 +108,13 @@ export async function fillFolder(project: Project, request: CopyRequest, kept: s
   for (const [index, { copy, before }] of parts.entries()) {
     const { touched, unbuilt } = comparisons[index] as LiveComparison;
     const retimed = new Set([...touched, ...(before?.unbuilt ?? []), ...(written.restored.get(copy) ?? [])]);
+    if (isRelocated) relocateFiles(copy.root, retimed, { from: project.root, to: root });
     await setFileTimes(copy, retimed, unbuilt);
     if (retimed.size + unbuilt.length > 0) await copy.refresh();
     writeGitFolder(copy, gitFiles[index] as GitFiles, borrowed);
     next.parts[copy.part.prefix] = { tree: copy.part.tree, unbuilt };
   }
+  if (isRelocated) linkSiblings(project.root, folder);
   writeRecord(recordIn(kept), next);
   const underneath = form === "layer" && hasOutput ? [writeMask(project.root, contents, kept), project.root] : [];
   return { folder, root, underneath, borrowed };

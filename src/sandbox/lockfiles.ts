@@ -9,28 +9,36 @@ import { changedAmong, ignoredEntries } from "./ignored-files.ts";
 /** In npm's lockfile with its spacing removed: at the top, and in the package whose path is empty. */
 const OWN_VERSION = /(?<=(?:^|"":)\{"name":"[^"]*"),"version":"[^"]*"/g;
 
-interface Ecosystem {
-  lockfile: RegExp;
+interface PackageManager {
+  lockfiles: string;
   /** The ignored folders in which one version of each dependency takes the place of another. */
-  installed: RegExp;
+  installed?: RegExp;
   /** Whether that folder is as often outside the project. */
   mayBeElsewhere?: boolean;
 }
 
-/** Cargo, Go and Bundler keep every version side by side, unless the project vendors its dependencies. */
-const ECOSYSTEMS: Ecosystem[] = [
+const PYTHON = { installed: /(?:^|\/)(?:\.?v?env|\.pixi|__pypackages__)(?:\/lib)?$/, mayBeElsewhere: true };
+/** These pin dependencies as a lockfile does, but people write them. */
+const REQUIREMENTS = /^(?:requirements|constraints)[\w.-]*\.(?:txt|lock)$/;
+
+const PACKAGE_MANAGERS: PackageManager[] = [
   {
-    lockfile: /^(?:package-lock\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-lock\.yaml|bun\.lockb?|deno\.lock)$/,
+    lockfiles: "package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb deno.lock",
     installed: /(?:^|\/)(?:node_modules|\.pnp\.c?js)$/,
   },
+  { lockfiles: "uv.lock poetry.lock pdm.lock pixi.lock Pipfile.lock pylock.toml", ...PYTHON },
+  // Cargo, Go and Bundler keep every version side by side, unless the project vendors its dependencies.
   {
-    lockfile:
-      /^(?:(?:uv|poetry|pdm|pixi|Pipfile)\.lock|pylock\.toml|(?:requirements|constraints)[\w.-]*\.(?:txt|lock))$/,
-    installed: /(?:^|\/)(?:\.?v?env|\.pixi|__pypackages__)(?:\/lib)?$/,
-    mayBeElsewhere: true,
+    lockfiles: "Cargo.lock go.sum go.work.sum Gemfile.lock composer.lock mix.lock Podfile.lock pubspec.lock",
+    installed: /(?:^|\/)(?:vendor|vendor\/bundle|deps|Pods|\.dart_tool)$/,
   },
-  { lockfile: /\.lock$|^go\.sum$/, installed: /(?:^|\/)(?:vendor|vendor\/bundle|deps|Pods|\.dart_tool)$/ },
+  { lockfiles: "packages.lock.json gradle.lockfile Package.resolved .terraform.lock.hcl flake.lock" },
 ];
+const BY_LOCKFILE = new Map(PACKAGE_MANAGERS.flatMap((one) => one.lockfiles.split(" ").map((name) => [name, one])));
+
+export function isLockfile(path: string): boolean {
+  return BY_LOCKFILE.has(posix.basename(path));
+}
 
 /**
  * The lockfiles that the work changed and whose old dependencies are no longer installed. If there is one, a pass on
@@ -43,15 +51,16 @@ export async function lockfilesWithLostDependencies(
   const lost: string[] = [];
   let ignored: string[] | undefined;
   for (const change of await treeChanges(withStore(project), baseTree, tree)) {
-    const ecosystem = ECOSYSTEMS.find(({ lockfile }) => lockfile.test(posix.basename(change.path)));
-    if (!ecosystem || !(await changesDependencies(project, change))) continue;
+    const name = posix.basename(change.path);
+    const manager = REQUIREMENTS.test(name) ? PYTHON : BY_LOCKFILE.get(name);
+    if (!manager?.installed || !(await changesDependencies(project, change))) continue;
     ignored ??= await ignoredEntries(project);
     const folder = toRaw(change.path).replace(/[^/]*$/, "");
     const isNear = (path: string): boolean => path.startsWith(folder) || folder.startsWith(path.replace(/[^/]*$/, ""));
     const isFolder = (path: string): boolean => !statOf(project.root, path)?.isFile() || path.includes(".pnp.");
-    const installed = ignored.filter((path) => ecosystem.installed.test(path) && isNear(path) && isFolder(path));
+    const installed = ignored.filter((path) => manager.installed?.test(path) && isNear(path) && isFolder(path));
     const isReplaced = sinceMs === undefined || changedAmong(project, installed, sinceMs).length > 0;
-    if (installed.length > 0 ? isReplaced : ecosystem.mayBeElsewhere) lost.push(change.path);
+    if (installed.length > 0 ? isReplaced : manager.mayBeElsewhere) lost.push(change.path);
   }
   return lost;
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Confinement, cachesIn, type Launcher } from "./confinement.ts";
 import { findCredentials } from "./credentials.ts";
@@ -16,8 +16,17 @@ export function profileLauncher(confinement: Confinement): Launcher {
   return {
     prefix: ["/usr/bin/sandbox-exec", "-p", profileOf(confinement, listeningPorts(listing))],
     programFolder: confinement.programFolder,
-    env: { ...cachesIn(confinement.own), TMPDIR: temporary },
+    env: { ...cachesIn(confinement.own), TMPDIR: temporary, ...npmSettingsIn(confinement.own) },
   };
+}
+
+/** A profile cannot put one file in the place of another, so npm is pointed at its settings less their tokens. */
+function npmSettingsIn(folder: string): Record<string, string> {
+  const settings = findCredentials().find(({ isNpmSettings }) => isNpmSettings);
+  if (!settings) return {};
+  const path = join(folder, "npmrc");
+  writeFileSync(path, settings.harmless(), { mode: 0o600 });
+  return { NPM_CONFIG_USERCONFIG: path, npm_config_userconfig: path };
 }
 
 /** From `netstat -an`, where a port follows its address after a dot. */
@@ -33,10 +42,7 @@ export function listeningPorts(listing: string): number[] {
 export function profileOf({ copy, base, scratch, own, network }: Confinement, portsInUse: number[]): string {
   const below = (paths: string[]): string => paths.map((path) => `(subpath ${JSON.stringify(path)})`).join(" ");
   const writable = below([copy.folder, ...(base ? [base.folder] : []), scratch, own]);
-  // npm stops at a settings file that it may not read.
-  const credentials = findCredentials()
-    .map(({ path }) => path)
-    .filter((path) => !path.endsWith("/.npmrc"));
+  const credentials = findCredentials().map(({ path }) => path);
   const connections = [
     "(deny network-outbound)",
     `(allow network-outbound (remote ip "localhost:*") ${writable})`,
@@ -50,7 +56,8 @@ export function profileOf({ copy, base, scratch, own, network }: Confinement, po
     "(deny signal)",
     "(allow signal (target same-sandbox))",
     "(deny appleevent-send lsopen)",
-    ...(credentials.length > 0 ? [`(deny file-read-data ${below(credentials)})`] : []),
+    // Denying only their content would stop a tool that finds its settings file and then cannot read it.
+    ...(credentials.length > 0 ? [`(deny file-read* ${below(credentials)})`] : []),
     ...(network ? [] : connections),
   ].join("\n");
 }

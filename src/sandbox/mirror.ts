@@ -8,7 +8,6 @@ import {
   readdirSync,
   readlinkSync,
   realpathSync,
-  rmSync,
   type Stats,
   statfsSync,
   statSync,
@@ -19,12 +18,11 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import pLimit from "p-limit";
 import { hasCode, UserError } from "../errors.ts";
 import { fileAt, toRaw, toText } from "../git/git.ts";
-import { makeWritable } from "../process/scratch-folders.ts";
+import { removeNow } from "../process/scratch-folders.ts";
 import { isInside } from "../project/paths.ts";
 import { type Contents, childOf, parentOf } from "./contents.ts";
-import { type Move, relocate } from "./relocation.ts";
+import { LARGEST_RELOCATED, type Relocation, relocate, relocatedText } from "./relocation.ts";
 
-const LARGEST_RELOCATED = 1024 * 1024;
 const COPIES_AT_ONCE = 8;
 const MOST_OF_FREE_SPACE = 0.8;
 /** Builds write to these, so where one is a link to a shared folder, the folder is copied. */
@@ -42,9 +40,9 @@ export interface MirrorTimes {
 interface Mirroring {
   contents: Contents;
   /** The live project, and where its copy is stored. */
-  folders: Move;
+  folders: Relocation;
   /** The live project, and where the checks see its copy. */
-  move: Move;
+  move: Relocation;
   last: MirrorTimes | undefined;
   signal: AbortSignal | undefined;
 }
@@ -117,13 +115,13 @@ function visitEntry(walk: Walk, path: string, source: Stats | undefined): void {
   if (source?.isDirectory() || contents.folders.has(path) || contents.aboveIgnored.has(path)) {
     const mode = source?.isDirectory() ? (source.mode & 0o777) | 0o700 : undefined;
     if (!present?.isDirectory()) {
-      if (present) remove(file);
+      if (present) removeNow(file);
       mkdirSync(file, { mode });
     } else if (~present.mode & 0o700) chmodSync(file, mode ?? 0o755);
     return visitFolder(walk, path, source?.isDirectory() === true);
   }
   if (source && present && isCurrent(walk, source, present)) return;
-  if (present) remove(file);
+  if (present) removeNow(file);
   if (source?.isFile()) walk.outdated.push({ path, stats: source });
   else if (source?.isSymbolicLink()) ifReadable(() => symlinkSync(linkTarget(walk, path), file));
 }
@@ -136,11 +134,6 @@ function isCurrent({ last, move }: Walk, source: Stats, present: Stats): boolean
   const looksAlike =
     Math.abs(source.mtimeMs - present.mtimeMs) < 0.01 && (mayBeRelocated || source.size === present.size);
   return isUntouched && source.isFile() && source.mode === present.mode && looksAlike;
-}
-
-function remove(file: Buffer): void {
-  makeWritable(file);
-  rmSync(file, { recursive: true, force: true });
 }
 
 /** A link into the project leads into the copy, and one out of it leads where it did. */
@@ -168,7 +161,8 @@ function requireRoom({ outdated, folders, contents }: Walk): void {
 async function copyOne({ folders, move }: Walk, path: string, stats: Stats): Promise<void> {
   const [source, target] = [fileAt(folders.from, path), fileAt(folders.to, path)];
   try {
-    const relocated = move.from !== move.to && stats.size <= LARGEST_RELOCATED && (await relocatedText(source, move));
+    const mayBeRelocated = move.from !== move.to && stats.size <= LARGEST_RELOCATED;
+    const relocated = mayBeRelocated && relocatedText(path, await readFile(source), move);
     if (relocated) {
       await writeFile(target, relocated, "latin1");
       await chmod(target, stats.mode);
@@ -177,14 +171,4 @@ async function copyOne({ folders, move }: Walk, path: string, stats: Stats): Pro
   } catch (error) {
     if (!hasCode(error, ...UNREADABLE) || existsSync(target)) throw error;
   }
-}
-
-/**
- * Launchers, editable installs, CMake's output and settings hold the project's absolute path. A compiled program is
- * left as it is, since a change of length would break it.
- */
-async function relocatedText(source: Buffer, move: Move): Promise<string | undefined> {
-  const bytes = await readFile(source);
-  if (!bytes.includes(move.from) || bytes.includes(0)) return undefined;
-  return relocate(bytes.toString("latin1"), { from: toRaw(move.from), to: toRaw(move.to) });
 }

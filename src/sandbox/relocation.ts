@@ -1,21 +1,57 @@
+// Where a copy is not at the project's path, whatever names that path would lead a check to the user's own files.
+import { readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { fileAt, toRaw } from "../git/git.ts";
+import { statOf } from "../git/working-files.ts";
+
+export const LARGEST_RELOCATED = 1024 * 1024;
+/** Scripts, launchers, settings and the records of build tools. */
+const NAMES_FOLDERS =
+  /(?:^|\/)(?:[^/.]+|\.env[^/]*|activate\.\w+|package\.json|CMakeCache\.txt|_[^/]*editable[^/]*\.py)$|\.(?:(?:ba)?sh|mk|c?make|ninja|d|pth|egg-link|cfg)$/;
+
 /** A project's folder, and the place of a copy of it. */
-export interface Move {
+export interface Relocation {
   from: string;
   to: string;
 }
 
 /** Points every mention of `from`, or of a path below it, at `to`. */
-export function relocate(text: string, { from, to }: Move): string {
+export function relocate(text: string, { from, to }: Relocation): string {
   if (from === to || !text.includes(from)) return text;
   const literal = from.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  // A compiler's option runs straight into its path, as in -I/src/include.
-  const start = String.raw`(?:(?<![\w.-])|(?<=(?:^|[\s"'])-[A-Za-z]))`;
-  return text.replace(new RegExp(String.raw`${start}${literal}(?=$|[/\s"'\`:;,)\]<#?])`, "g"), () => to);
+  // `$(pwd)/app` continues another path. A compiler's option runs straight into its own, as in -I/src/include.
+  const start = String.raw`(?:(?<![\w.~*)}-])|(?<=(?:^|[\s"'])-[A-Za-z])|(?<=:-))`;
+  return text.replace(new RegExp(String.raw`${start}${literal}(?=$|[/\s"'\`:;,)}\]<#?])`, "g"), () => to);
 }
 
-/** A copy of JSON data with its strings relocated. */
-export function relocateDeep<T>(value: T, move: Move): T {
-  return JSON.parse(JSON.stringify(value), (_, item: unknown) =>
-    typeof item === "string" ? relocate(item, move) : item,
+/** A copy of a plan with its strings relocated. The `path` of a request is not a file's. */
+export function relocatePlan<T>(plan: T, relocation: Relocation): T {
+  return JSON.parse(JSON.stringify(plan), (key, item: unknown) =>
+    typeof item === "string" && key !== "path" ? relocate(item, relocation) : item,
   );
+}
+
+/**
+ * The raw text that a file should have in the copy, if that differs. A change of length would break a compiled program.
+ * A project at a path such as `/app`, as in many containers, has routes and imports that only look like its folder.
+ */
+export function relocatedText(path: string, bytes: Buffer, { from, to }: Relocation): string | undefined {
+  const isAmbiguous = from.lastIndexOf("/") === 0 && !NAMES_FOLDERS.test(path);
+  if (isAmbiguous || !bytes.includes(from) || bytes.includes(0)) return undefined;
+  return relocate(bytes.toString("latin1"), { from: toRaw(from), to: toRaw(to) });
+}
+
+/** Rewrites those of these files and links in `folder` that name the project. Paths are raw. */
+export function relocateFiles(folder: string, paths: Iterable<string>, relocation: Relocation): void {
+  for (const path of paths) {
+    const [file, stats] = [fileAt(folder, path), statOf(folder, path)];
+    if (stats?.isSymbolicLink()) {
+      const target = readlinkSync(file, "utf8");
+      if (relocate(target, relocation) === target) continue;
+      rmSync(file);
+      symlinkSync(relocate(target, relocation), file);
+    } else if (stats?.isFile() && stats.size <= LARGEST_RELOCATED) {
+      const text = relocatedText(path, readFileSync(file), relocation);
+      if (text !== undefined) writeFileSync(file, text, "latin1");
+    }
+  }
 }

@@ -24,6 +24,6 @@ export async function withScratchCheckout<T>(
     DEPENDENCIES.test(path) || existsSync(join(project.root, toText(path), "pyvenv.cfg"));
   const contents = withIgnored(whole, ignored ? [...whole.ignored].filter(isDependency) : []);
   return withScratchFolder(async (folder) =>
-    use((await fillFolder(project, { contents, form: "moved" }, folder)).root),
+    use((await fillFolder(project, { contents, form: "moved", isVerbatim: true }, folder)).root),
   );
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { partsToKeep } from "../../src/checks/cut.ts";
+import { tellingLine } from "../../src/checks/failure-lines.ts";
 import { keepWholeOutput } from "../../src/checks/whole-output.ts";
 import { openRepository } from "../support/workspace.ts";
 import { pass } from "./support.ts";
@@ -71,4 +72,15 @@ it("keeps ordered parts within the room, and splits no character", () => {
     }),
     { seed: 7, numRuns: 200 },
   );
+});
+
+const DBUS = `[25:55:0102/144203.002668:ERROR:dbus/bus.cc:405] Failed to connect to the bus: ${"x".repeat(90)}: No such file or directory`;
+
+it.each([
+  ["a browser's log", "the total is 12\n", `${DBUS}\n2836 bytes written to file page.png\n`],
+  ["a warning", "the total is 12\n", "(node:7) ExperimentalWarning: this cannot last\nnpm notice A new version\n"],
+  ["later passing lines", "ok title\nthe total is 12\nok footer\n\n", ""],
+  ["a long passing line", `ok ${"very ".repeat(40)}throws Error: x\nthe total is 12\n`, ""],
+])("passes over %s for the line that tells", (_noise, stdout, stderr) => {
+  expect(tellingLine({ stdout, stderr }, [])).toBe('"the total is 12"');
 });

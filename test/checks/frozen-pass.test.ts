@@ -43,3 +43,8 @@ it("lets passes that share the machine's network take turns", async ({ skip }) =
   const alone = () => run(`mkdir '${outside}/port'; sleep 0.2; rmdir '${outside}/port'; echo alone`, { tree });
   expect(await Promise.all([alone(), alone()])).toEqual(["alone", "alone"]);
 });
+
+it("does not mask the name of the scratch folder", async ({ skip }) => {
+  const { run } = await frozenProject("none", skip);
+  expect(await run('echo "$SCRATCH"')).toMatch(/\/crucible-scratch-[\w.-]+$/);
+});

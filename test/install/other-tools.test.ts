@@ -139,3 +139,20 @@ describe("when git would not take the proofs or the config", () => {
     expect(await hiddenFromGit(project)).toEqual([]);
   });
 });
+
+describe("a Python project with its package at the top level", () => {
+  const PROJECT = '[project]\nname = "shop"\n';
+
+  it("is told that setuptools would take the evidence for a package", async () => {
+    expect((await setUp({ "pyproject.toml": PROJECT })).said).toContain("[tool.setuptools.packages.find]");
+  });
+
+  it.each([
+    ["lists its packages", { "pyproject.toml": `${PROJECT}[tool.setuptools.packages.find]\n` }],
+    ["has another build backend", { "pyproject.toml": `${PROJECT}[build-system]\nbuild-backend = "hatchling.build"` }],
+    [
+      "hides the evidence folder",
+      { "pyproject.toml": PROJECT, ".crucible/config.json": '{"evidenceDir":".evidence"}' },
+    ],
+  ])("is told nothing if it %s", async (_how, files) => expect((await setUp(files)).said).toBe(""));
+});

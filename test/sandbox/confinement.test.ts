@@ -8,7 +8,7 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { SurroundingsError } from "../../src/checks/surroundings-error.ts";
 import { hasStandingConsent, needsConsent, setStandingConsent } from "../../src/sandbox/consent.ts";
 import { findSandbox } from "../../src/sandbox/kind.ts";
-import { listeningPorts, profileOf } from "../../src/sandbox/macos-profile.ts";
+import { listeningPorts, profileLauncher, profileOf } from "../../src/sandbox/macos-profile.ts";
 import { planText } from "../support/forge.ts";
 import { CLI, writeFiles } from "../support/project.ts";
 import { openRepository } from "../support/workspace.ts";
@@ -232,4 +232,12 @@ tcp4       0      0  10.0.0.2.52100         10.0.0.1.443           ESTABLISHED`;
   expect(profile.match(/(?<=deny network-outbound \(remote ip "localhost:)\d+/g)).toEqual(["5432", "3000"]);
   expect(profile).toContain('(allow file-write* (subpath "/my \\"app\\"") (subpath "/scratch")');
   expect(profileOf({ ...confinement, network: true }, [])).not.toContain("network");
+});
+
+it("closes npm's settings on macOS, and points npm at them less their tokens", async () => {
+  const { home, outside } = await openRepository();
+  writeFiles(home, { ".npmrc": "registry=http://localhost/\n//localhost/:_authToken=abc" });
+  const { prefix, env } = profileLauncher({ copy: { folder: "/copy" }, scratch: "/s", own: outside, network: true });
+  expect(prefix.at(-1)).toMatch(/^\(deny file-read\* .*\/\.npmrc"/m);
+  expect(readFileSync(env.npm_config_userconfig, "utf8")).toBe("registry=http://localhost/\n");
 });

@@ -132,6 +132,22 @@ describe.each(KINDS)("with the sandbox %s", (kind) => {
     expect(await run("sh compare.sh", { baseTree })).toBe("oldnew");
   });
 
+  it("keeps a tracked script or link that names the project on the copy", async ({ skip }) => {
+    const { run, keep, write, root, at, read } = await frozenProject(kind, skip, { ".gitignore": "db\n", db: "mine" });
+    write({ value: "old", "inner.sh": `cd '${root}'; rm db; cat value`, "outer.sh": "sh inner.sh; cat link" });
+    symlinkSync(at("value"), at("link"));
+    const tree = await keep();
+    write({ value: "new" });
+    const outputs = [await run("sh outer.sh", { tree }), await run("sh outer.sh", { tree }), await run("sh outer.sh")];
+    expect([...outputs, read("db")]).toEqual(["oldold", "oldold", "newnew", "mine"]);
+  });
+
+  it("finds a library that a manifest names beside the project", async ({ skip }) => {
+    const { run, write } = await frozenProject(kind, skip, { "go.mod": "replace shared => ../shared\n" });
+    write({ "../shared/value": "beside" });
+    expect(await run('cat ../shared/value "$BASE/../shared/value"')).toBe("besidebeside");
+  });
+
   it("makes make rebuild what differs from the live files, and nothing else", async ({ skip }) => {
     skip(!hasMake, "make is not installed");
     const Makefile =
@@ -167,11 +183,6 @@ it("shows the checks no hidden folder in the path of their copy", async ({ skip 
   const root = await run("pwd");
   rmSync(join(root, "../.."), { recursive: true });
   expect(root).not.toContain("/.");
-});
-
-it("makes no second copy for a script that has a BASE of its own", async ({ skip }) => {
-  const { run } = await frozenProject("none", skip);
-  expect(await run('printenv B""ASE || true\nBASE=http://localhost\necho "$BASE"')).toBe("http://localhost");
 });
 
 it("mends a copy from which files were cleared", async ({ skip }) => {

@@ -37,10 +37,17 @@ it("masks the values of every ignored .env file, however it was saved, and waits
     ".env.defaults": "A=tracked9x1",
   });
   project.write({
-    ".env": '\uFEFFA=first9x1\r\n# Pat\'s note\r\n\r\nexport B="second9x1" # why\r\nnot a setting\r\nC=third9x1',
+    ".env": '\uFEFFA=first9x1\r\n# Pat\'s note\r\n\r\nexport B="second9x1" # why\r\nnot a setting\rC=third#9x1',
     "api/.env.local": Buffer.from("\uFEFFD='fourth9x1'\n", "utf16le"),
   });
   execFileSync("mkfifo", [`${project.root}/.env.pipe`]);
   await hideEnvFiles(project);
-  expect(redact("first9x1 second9x1 third9x1 fourth9x1 tracked9x1")).toBe(`${"[REDACTED] ".repeat(4)}tracked9x1`);
+  expect(redact("first9x1 second9x1 third#9x1 fourth9x1 tracked9x1")).toBe(`${"[REDACTED] ".repeat(4)}tracked9x1`);
+});
+
+it("reads the .env files in a wholly ignored folder, but not those of dependencies", async () => {
+  const project = createProject({ ".gitignore": "secrets/\nnode_modules/\n" });
+  project.write({ "secrets/prod/app.env": "A=fifth9x1", "node_modules/lib/.env": "B=sixth9x1" });
+  await hideEnvFiles(project);
+  expect(redact("fifth9x1 sixth9x1")).toBe("[REDACTED] sixth9x1");
 });

@@ -63,12 +63,12 @@ async function storeRegressions(
   groups: Group[],
   { store, capture, baseTests }: Pick<PassOptions, "store"> & Pick<Findings, "baseTests"> & { capture: string },
 ): Promise<ProjectCheckResult["regressions"]> {
-  const hasHidden = baseTests && groups.some(({ withBaseTests }) => withBaseTests);
+  const hasHidden = baseTests && groups.some(({ withBaseTests, isSilenced }) => withBaseTests || isSilenced);
   const other = hasHidden ? await store(`${name}.base-tests.txt`, baseTests.run.capture) : capture;
-  const regressions = groups.map(({ names, ...group }, index) => ({
+  const regressions = groups.map(({ names, isSilenced, ...group }, index) => ({
     ...group,
     tests: summarise(names, index < NAMED_GROUPS ? undefined : 0),
-    capture: group.withBaseTests ? other : capture,
+    capture: group.withBaseTests || isSilenced ? other : capture,
   }));
   if (regressions.some(({ tests }) => tests.count > tests.names.length))
     await store(`${name}.tests.txt`, listOf(groups));

@@ -18,8 +18,8 @@ export interface Findings {
   baseTests?: { run: SuiteRun; restorations: Restoration[]; all: Difference[]; hidden: HiddenDifference[] };
 }
 
-/** Every test is named, and there is no capture yet. */
-export type Group = Omit<Regression, "tests" | "capture"> & { names: string[] };
+/** A regression with every test named. A silenced test's failure shows only in the run with the base tree's tests. */
+export type Group = Omit<Regression, "tests" | "capture"> & { names: string[]; isSilenced?: boolean };
 
 const NAMES_IN_GROUP = 10;
 const MOST_EXCUSES = 20;
@@ -73,7 +73,8 @@ export async function groupRegressions(work: Work, { differences, run, baseTests
     else if (change === "failed" || isSilenced) {
       // The work could have updated a test in a file that it changed, so one that still fails there is not obsolete.
       const excusedBy = (own.length > 0 ? own : named).filter(isUntouched);
-      add(difference, { change: "failed", withBaseTests: false, excusedBy, ...(!test && { quote: run.quote }) });
+      const details = test ? { isSilenced: change !== "failed" } : { quote: run.quote };
+      add(difference, { change: "failed", withBaseTests: false, excusedBy, ...details });
     } else {
       // node:test counts a file as a test only until it has tests of its own.
       const path = test?.titles.length === 1 ? nameOf(test) : "";

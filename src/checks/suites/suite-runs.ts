@@ -7,7 +7,7 @@ import { contractSchema } from "../../../machines/schemas/plan.ts";
 import { sha256 } from "../../hash.ts";
 import { readRecord, writeRecord } from "../../project/private-records.ts";
 import { ensureStateFolder, type Project } from "../../project/project.ts";
-import { runFrozenPass } from "../frozen-pass.ts";
+import { type FrozenPassOptions, runFrozenPass } from "../frozen-pass.ts";
 import type { Work } from "./base-tests.ts";
 
 export interface ProjectCheck {
@@ -60,7 +60,7 @@ const RUNS_KEPT = 4;
 export async function runSuite(
   project: Project,
   { name, run, network, timeout }: ProjectCheck,
-  { tree, baseTree, signal }: { tree: string; baseTree: string; signal?: AbortSignal | undefined },
+  { tree, baseTree, signal }: Pick<FrozenPassOptions, "tree" | "baseTree" | "signal">,
 ): Promise<SuiteRun> {
   const criterion = { id: name, claim: "The project's own check passes", kind: "preserve", run, timeout };
   const captures = new Map<string, string>();
@@ -114,10 +114,15 @@ export class SuiteRecords {
 export async function runsOn(tree: string, check: ProjectCheck, { work, stamp, signal }: RunSetting): Promise<Runs> {
   const { project, baseTree } = work;
   const records = new SuiteRecords(project, check);
-  const key = stamp && [tree, stamp, /\bBASE\b/.test(check.run) ? baseTree : ""];
+  let key = stamp && [tree, stamp];
   const all = (key && records.read(key, z.array(suiteRunSchema))) || [];
+  // A run that used `$BASE` holds for that base tree alone, so it is not kept.
+  const whenBaseIsUsed = async (): Promise<string> => {
+    key = undefined;
+    return baseTree;
+  };
   const run = async (): Promise<SuiteRun> => {
-    const made = await runSuite(project, check, { tree, baseTree, signal });
+    const made = await runSuite(project, check, { tree, baseTree: whenBaseIsUsed, signal });
     all.push(made);
     if (key) records.write(key, all.slice(-RUNS_KEPT));
     return made;

@@ -8,7 +8,7 @@ import { fingerprint } from "../../git/fingerprint.ts";
 import { headCommit } from "../../git/git.ts";
 import { treeOfRef } from "../../git/tree-store.ts";
 import type { Project } from "../../project/project.ts";
-import { unconsentedCommands } from "../forge/consent.ts";
+import { awaitsConsent, unconsentedCommands } from "../forge/consent.ts";
 import { planScope, readPlanFile, runnableContract } from "../forge/plan-file.ts";
 import { type LonePass, runLonePass } from "./lone-pass.ts";
 
@@ -51,10 +51,15 @@ export async function consentedContract(
   if (!(await mayRun(run, contract))) {
     throw new UserError(
       `A model wrote ${plan.path}, and its commands would run ${contract.network ? "with the network open" : "with no sandbox"}. ` +
-        `Read it, then consent with \`crucible approve\`, or by naming it: --plan ${plan.path}`,
+        `Read it, then consent with: ${wayToConsent(run, plan.path)}`,
     );
   }
   return { contract, baseTree: run.context.base.tree };
+}
+
+function wayToConsent(run: ForgeState, planPath: string): string {
+  if (run.status === "COMPLETE") return "crucible verify --replay";
+  return awaitsConsent(run) ? `crucible approve, or --plan ${planPath}` : `--plan ${planPath}`;
 }
 
 async function lastCommitted(project: Project): Promise<string> {

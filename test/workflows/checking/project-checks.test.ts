@@ -80,11 +80,16 @@ describe("silencing", () => {
     ["a line added to the test", { "test/total.test.sh": `total=3\n${TOTAL}` }],
     ["a new helper that stubs the assertion", { "test/_helper.sh": STUB }],
     ["a new test that stubs the assertion", { "test/a.test.sh": STUB }],
-    ["a runner that passes over the file", { "run.sh": RUNNER.replace("test/*.sh", "test/tax*.sh") }],
     ["a runner that does nothing", { "run.sh": "echo fine\n" }],
     ["product code that ends the run", { "shop.sh": `${BROKEN}exit 0\n` }],
   ])("by %s is refused", async (_way, change) => {
     expect((await (await suite()).judge({ "shop.sh": BROKEN, ...change })).status([])).toBe("FAIL");
+  });
+
+  it("cites the run in which the silenced test fails", async () => {
+    const change = { "shop.sh": BROKEN, "run.sh": RUNNER.replace("test/*.sh", "test/tax*.sh") };
+    const { under, stored } = await (await suite()).judge(change);
+    expect(stored[under([]).results[0].capture]).toContain("not ok 2 - total");
   });
 
   it("is not excused by listing an honestly rewritten test or a new one", async () => {
