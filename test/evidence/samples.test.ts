@@ -1,11 +1,13 @@
-import { cpSync, readdirSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { WORKFLOWS } from "../../machines/workflows.ts";
+import { proofSummary } from "../../src/evidence/proof/summary.ts";
 import { Run } from "../../src/evidence/run.ts";
 import { kindOfRun, listRunIds } from "../../src/evidence/run-ids.ts";
 import { artifactGaps } from "../../src/gate/recorded-files.ts";
 import { verify } from "../../src/gate/verify.ts";
+import { fingerprint } from "../../src/git/fingerprint.ts";
 import { fix } from "../../src/install/fix.ts";
 import { openProject } from "../../src/project/project.ts";
 import { expectExit } from "../support/forge.ts";
@@ -55,4 +57,42 @@ it("gives every kind of run in format-1 its verdict", async () => {
     "autopilot COMPLETE",
     "forge REFUSED",
   ]);
+});
+
+it("leaves the network open to a plan of format-1 in the task's next attempt", async () => {
+  const { crucible, write, project } = await committed("format-1");
+  // The later sample's agent can also cite a prove run, which this attempt is.
+  write({ "agent.sh": readFileSync(join(SAMPLES, "format-2/agent.sh"), "utf8") });
+  expectExit(await crucible(["resume", "--yes"]), 0);
+  const { run } = await verify(project);
+  expect(run).toMatchObject({ format: 2, context: { plan: { contract: { network: true } } } });
+});
+
+describe("the proofs in format-2", () => {
+  const [FORGE, PROVE] = readdirSync(join(SAMPLES, "format-2/evidence/proofs"))
+    .flatMap((name) => /^(.*)\.proof$/.exec(name)?.[1] ?? [])
+    .sort();
+
+  it("are a forge that was refused once, and a prove", async () => {
+    const { project } = await committed("format-2");
+    const runs = [FORGE, PROVE].map((id) => proofSummary(project, id).run);
+    expect(runs).toMatchObject([
+      { status: "COMPLETE", context: { kind: "forge", inherited: { history: [{ status: "REFUSED" }] } } },
+      { status: "COMPLETE", context: { kind: "prove", inherited: { history: [] } } },
+    ]);
+  });
+
+  it("hold patches that lead one after the other to the present code", async () => {
+    const { project } = await committed("format-2");
+    const [forge, prove] = [FORGE, PROVE].map((id) => proofSummary(project, id));
+    expect(forge.patch).toMatch(/^\+.*"\/healthz"/m);
+    expect(prove.patch).toMatch(/^\+.*"\/notes\/count"/m);
+    expect(prove.baseTree).toBe(forge.tree);
+    expect(prove.tree).toBe(await fingerprint(project));
+  });
+
+  it("report the earlier task too, with its captures", async () => {
+    const { crucible } = await committed("format-2");
+    expectExit(await crucible(["report", "--format", "html", "--run-id", FORGE]), 0, "GET /healthz");
+  });
 });
