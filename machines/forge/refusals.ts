@@ -112,13 +112,14 @@ export function panelRefusal(context: ForgeContext, panel: Panel, votes: readonl
       : [{ role, severity: "major" as const, summary, citation: citations[0] ?? "" }],
   );
   const common = { phase: PHASE_OF_PANEL[panel], triggeredBy, blockers: blockers.sort(bySeverity) };
+  const who = panel === "judge" ? `the judge (${triggeredBy})` : triggeredBy;
   const upheld = panel === rulingPanel(context) ? upheldProbes(context) : [];
   if (panel === "appeal" || upheld.length > 0) {
-    return { ...common, cause: "probe", summary: `A probe failed, and ${triggeredBy} upheld it.`, gaps: upheld };
+    return { ...common, cause: "probe", summary: `A probe failed, and ${who} upheld it.`, gaps: upheld };
   }
   const shown = (context.scripts ?? [])
     .filter(({ role, result }) => result.status === "FAIL" && against.some((vote) => vote.role === role))
     .map(({ result }): Gap => ({ id: result.id, status: "FAIL", citation: result.capture, reason: result.reason }));
-  const summary = `The ${panel === "plan" ? "plan" : "work"} was turned down by ${triggeredBy}.`;
+  const summary = `The ${panel === "plan" ? "plan" : "work"} was turned down by ${who}.`;
   return { ...common, cause: panel === "plan" ? "plan" : "panel", summary, gaps: shown };
 }

@@ -14,7 +14,8 @@ import { redactInstructions } from "../../evidence/redaction.ts";
 import { sha256 } from "../../hash.ts";
 import type { Project } from "../../project/project.ts";
 import { needsConsent, standingConsentPath, willBeConfined } from "../../sandbox/consent.ts";
-import { ConsentNeeded } from "../host.ts";
+import { unacceptedCommands } from "../../project/accepted-config.ts";
+import { ConsentNeeded, Halted } from "../host.ts";
 import { type ForgeJob, isBuiltin } from "./job.ts";
 import { runnableContract } from "./plan-file.ts";
 
@@ -39,16 +40,26 @@ export async function getConsent(job: ForgeJob): Promise<ForgeEvent> {
 /** Shows, in one question, every command of these contracts that the sandbox would not confine and the user has not seen. */
 export async function requireConsent(job: ForgeJob, ...contracts: Contract[]): Promise<void> {
   const { project, context } = job.run;
-  const { consented, planFile } = context.settings.options;
+  const { consented, planFile, session } = context.settings.options;
+  const network = contracts.some((contract) => contract.network);
+  if (network && session !== undefined) haltIfPrepareIsUnaccepted(project);
   const unseen = await Promise.all(contracts.map((contract) => unconsentedCommands(project, contract)));
   const named = planFile !== undefined && context.plan ? commandsOf(runnableContract(project, context.plan)) : [];
   const commands = [...new Map(unseen.flat().map((command) => [command.hash, command])).values()];
   const open = consented ? [] : commands.filter(({ hash }) => !named.some((command) => command.hash === hash));
   if (open.length > 0) {
-    const exposure = exposureOf({ network: contracts.some(({ network }) => network) });
+    const exposure = exposureOf({ network });
     await ask(job, `A model wrote these commands. They would run ${exposure}:`, open);
   }
   remember(project, hashesOf(commands));
+}
+
+/** A hook runs a cloned config's `prepare` only because the sandbox confines it, which an open network would undo. */
+function haltIfPrepareIsUnaccepted(project: Project): void {
+  const prepare = unacceptedCommands(project).find((line) => line.startsWith("prepare: "));
+  if (prepare === undefined) return;
+  const reason = `The plan opens the network, and you have not accepted this on this machine:\n  ${prepare}`;
+  throw new Halted(reason, "crucible config accept");
 }
 
 export async function unconsentedCommands(project: Project, contract: Contract): Promise<Command[]> {

@@ -21,7 +21,7 @@ import { protectedPaths } from "./protected-paths.ts";
 const MOST_BREACHES = 100;
 const EVERY_PATH = ["."];
 const NOT_THIS_TASKS =
-  'If it came with a commit that is not part of this task, keep it and run: crucible forge "<task>" --base <that commit>';
+  'If it came with a commit that is not part of this task, keep it and run: crucible prove "<task>" --base <that commit>';
 
 /** The diff from the base tree, read once for the rules and the seats alike. */
 interface Work {

@@ -69,7 +69,7 @@ it("judges the last byte of a 10 MB stream, and says so when there was one more"
   expectExit(await proving(project, [printing(MAX_STREAM_BYTES), printing(MAX_STREAM_BYTES + 2)]), 2);
   const [under, past] = project.report().msc.slice(2);
   expect([under.status, past.status]).toEqual(["PASS", "FAIL"]);
-  expect(project.read(past.citations[0].split(":")[0]).includes("stdout truncated")).toBe(true);
+  expect(project.read(past.citations[0].split(":")[0]).includes("over 10 MB")).toBe(true);
 });
 
 it("needs no more memory for many checks that each print 10 MB, nor do its readers", { timeout: 600_000 }, async () => {
