@@ -1,12 +1,9 @@
-import { basename } from "node:path";
+import { isLockfile } from "../../sandbox/lockfiles.ts";
 import { type ChangeSize, MOST_LINES_FOR_ONE_JUDGE } from "../../../machines/assurance.ts";
 import type { TreeDiff } from "../../git/diff.ts";
 import { asFields, fields, git, toRaw, toText } from "../../git/git.ts";
 import { onIndex, withPrivateIndex, withStore } from "../../git/private-index.ts";
 import type { Project } from "../../project/project.ts";
-
-const LOCKFILE =
-  /^(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|bun\.lockb?|go\.sum|go\.work\.sum|packages\.lock\.json|gradle\.lockfile|Package\.resolved|\.terraform\.lock\.hcl|(?:yarn|deno|composer|uv|poetry|pdm|pixi|Pipfile|mix|Podfile|Cargo|Gemfile|pubspec|flake)\.lock)$/;
 
 /** The size of `files`, which are among the changes between two kept trees. */
 export async function sizeOfChange(
@@ -14,7 +11,7 @@ export async function sizeOfChange(
   trees: [base: string, work: string],
   files: TreeDiff["files"],
 ): Promise<ChangeSize> {
-  const counted = files.filter(({ path }) => !LOCKFILE.test(basename(path)));
+  const counted = files.filter(({ path }) => !isLockfile(path));
   const byGit = counted.some(({ patch }) => patch === undefined) ? await linesByGit(project, trees) : undefined;
   const lines = new Map(
     counted.map(({ path, patch }) => [path, patch === undefined ? (byGit?.get(path) ?? 0) : changedLinesIn(patch)]),
