@@ -6,8 +6,8 @@ import {
   failingProjectChecks,
   gapOfPlanFault,
   passingBefore,
-  rulingPanel,
-} from "./conditions.ts";
+} from "./failures.ts";
+import { rulingPanel } from "./final-seats.ts";
 import { upheldProbes } from "./rulings.ts";
 import { planFaultsInValidation } from "../blame.ts";
 import { type ForgeContext, planOf } from "./context.ts";

@@ -1,6 +1,7 @@
 import { type Blocker, bySeverity, RULINGS, type Ruling, type Vote } from "../schemas/verdict.ts";
 import { dissents } from "../tallies.ts";
-import { failingProbes, finalPanels, resultOf, rulingPanel } from "./conditions.ts";
+import { failingProbes, resultOf } from "./failures.ts";
+import { finalPanels, rulingPanel } from "./final-seats.ts";
 import { type ForgeContext, probeId } from "./context.ts";
 import type { Gap } from "./records.ts";
 

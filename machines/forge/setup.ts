@@ -5,19 +5,15 @@ import { seatGuards } from "../seats.ts";
 import { tallyHolds } from "../tallies.ts";
 import type { StateMeta } from "../workflow.ts";
 import {
-  baselineFaults,
   diffIsClean,
-  failingProbes,
-  hasEnoughSeats,
-  hasOneJudge,
-  validationGaps,
   keepsFrozenContract,
   mayCorrectPlan,
   needsExecution,
-  needsNoSeat,
   planIsApproved,
   unmetConditions,
 } from "./conditions.ts";
+import { baselineFaults, failingProbes, validationGaps } from "./failures.ts";
+import { hasEnoughSeats, hasOneJudge, needsNoSeat } from "./final-seats.ts";
 import { failuresOf, judgeMayAskForChecks, keepsFailing, projectChecksMayPass } from "../prove/conditions.ts";
 import { type ForgeContext, record } from "./context.ts";
 import type { ForgeEvent } from "./events.ts";

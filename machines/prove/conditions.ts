@@ -1,4 +1,4 @@
-import { failingProjectChecks } from "../forge/conditions.ts";
+import { failingProjectChecks } from "../forge/failures.ts";
 import { judgeProjectChecks } from "../project-checks.ts";
 import type { Gap } from "../forge/records.ts";
 import { criteriaRefusal, diffRefusal } from "../forge/refusals.ts";

@@ -1,4 +1,5 @@
-import { assuranceShortfall, finalPanels, unmetConditions } from "../../machines/forge/conditions.ts";
+import { unmetConditions } from "../../machines/forge/conditions.ts";
+import { assuranceShortfall, finalPanels } from "../../machines/forge/final-seats.ts";
 import type { Gap } from "../../machines/forge/records.ts";
 import type { Config } from "../../machines/schemas/config.ts";
 import { dissents } from "../../machines/tallies.ts";

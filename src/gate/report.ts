@@ -1,5 +1,6 @@
 import { reasonForFullPanels } from "../../machines/assurance.ts";
-import { assuranceOfRun, finalPanels, resultOf } from "../../machines/forge/conditions.ts";
+import { resultOf } from "../../machines/forge/failures.ts";
+import { assuranceOfRun, finalPanels } from "../../machines/forge/final-seats.ts";
 import { attemptOf, type ForgeContext, probeId } from "../../machines/forge/context.ts";
 import { findingsOf, isRegression, rulingsOf } from "../../machines/forge/rulings.ts";
 import type { Pass } from "../../machines/forge/records.ts";

@@ -1,4 +1,4 @@
-import { assuranceOfRun } from "../../machines/forge/conditions.ts";
+import { assuranceOfRun } from "../../machines/forge/final-seats.ts";
 import type { Gap } from "../../machines/forge/records.ts";
 import type { Assurance } from "../../machines/schemas/roles.ts";
 import type { RunStatus } from "../../machines/workflow.ts";

@@ -1,14 +1,12 @@
 import { expect, it } from "vitest";
 import {
-  assuranceOfRun,
-  baselineFaults,
-  failingCriteria,
-  failingProbes,
   keepsFrozenContract,
   mayCorrectPlan,
   needsExecution,
   unmetConditions,
 } from "../../machines/forge/conditions.ts";
+import { baselineFaults, failingCriteria, failingProbes } from "../../machines/forge/failures.ts";
+import { assuranceOfRun } from "../../machines/forge/final-seats.ts";
 import { passOf, soundContext, votesOf } from "../gate/sound-run.ts";
 
 const { votes, plan } = soundContext();

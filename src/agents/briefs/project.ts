@@ -1,4 +1,4 @@
-import { projectJudgement } from "../../../machines/forge/conditions.ts";
+import { projectJudgement } from "../../../machines/forge/failures.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { wholeCaptures } from "./captures.ts";
 import type { Section } from "./compose.ts";

@@ -1,4 +1,5 @@
-import { failingProbes, resultOf, rulingPanel } from "../../../machines/forge/conditions.ts";
+import { failingProbes, resultOf } from "../../../machines/forge/failures.ts";
+import { rulingPanel } from "../../../machines/forge/final-seats.ts";
 import { attemptOf, planOf } from "../../../machines/forge/context.ts";
 import { isRegression, rulingsOf } from "../../../machines/forge/rulings.ts";
 import { judgeMayAskForChecks } from "../../../machines/prove/conditions.ts";

@@ -1,5 +1,5 @@
 // What a branch changed, and how much of that its own proofs cover.
-import { assuranceOfRun } from "../../../machines/forge/conditions.ts";
+import { assuranceOfRun } from "../../../machines/forge/final-seats.ts";
 import type { Gap } from "../../../machines/forge/records.ts";
 import type { Assurance } from "../../../machines/schemas/roles.ts";
 import { UserError } from "../../errors.ts";

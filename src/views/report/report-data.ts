@@ -1,4 +1,4 @@
-import { finalPanels } from "../../../machines/forge/conditions.ts";
+import { finalPanels } from "../../../machines/forge/final-seats.ts";
 import type { Report } from "../../../machines/schemas/report.ts";
 import { hideEnvFiles } from "../../evidence/env-files.ts";
 import { openAttempt } from "../../evidence/attempts.ts";

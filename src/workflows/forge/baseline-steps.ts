@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { hasBefore } from "../../../machines/forge/conditions.ts";
+import { hasBefore } from "../../../machines/forge/failures.ts";
 import { planOf } from "../../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import { readArtifact } from "../../evidence/artifacts.ts";

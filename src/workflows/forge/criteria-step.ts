@@ -1,11 +1,6 @@
 import { canonical } from "../../../machines/forge/amendments.ts";
-import {
-  hasBefore,
-  keepsFrozenContract,
-  needsExecution,
-  passingBefore,
-  resultOf,
-} from "../../../machines/forge/conditions.ts";
+import { keepsFrozenContract, needsExecution } from "../../../machines/forge/conditions.ts";
+import { hasBefore, passingBefore, resultOf } from "../../../machines/forge/failures.ts";
 import { planOf } from "../../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import type { Pass } from "../../../machines/forge/records.ts";

@@ -1,4 +1,4 @@
-import { finalPanels, rulingPanel } from "../../../machines/forge/conditions.ts";
+import { finalPanels, rulingPanel } from "../../../machines/forge/final-seats.ts";
 import { type ForgeContext, probeId } from "../../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import type { Refusal } from "../../../machines/forge/records.ts";

@@ -1,5 +1,6 @@
 import type * as z from "zod";
-import { failingProbes, finalPanels, rulingPanel } from "../../../machines/forge/conditions.ts";
+import { failingProbes } from "../../../machines/forge/failures.ts";
+import { finalPanels, rulingPanel } from "../../../machines/forge/final-seats.ts";
 import { attemptOf, type ForgeContext, planOf } from "../../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import { judgeMayAskForChecks } from "../../../machines/prove/conditions.ts";

@@ -1,5 +1,5 @@
 import { reasonForFullPanels } from "../../../machines/assurance.ts";
-import { hasEnoughSeats } from "../../../machines/forge/conditions.ts";
+import { hasEnoughSeats } from "../../../machines/forge/final-seats.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import { FINAL_SEATS } from "../../../machines/schemas/roles.ts";
 import { CONFIG_PATH } from "../../project/config.ts";

@@ -1,8 +1,5 @@
-import {
-  failingEarlierCriteria,
-  failingProjectChecks,
-  mayGoWithoutChecks,
-} from "../../../machines/forge/conditions.ts";
+import { mayGoWithoutChecks } from "../../../machines/forge/conditions.ts";
+import { failingEarlierCriteria, failingProjectChecks } from "../../../machines/forge/failures.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import { planSchema } from "../../../machines/forge/records.ts";
 import { proverReplySchema } from "../../../machines/schemas/replies.ts";

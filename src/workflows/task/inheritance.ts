@@ -1,6 +1,8 @@
 import { posix } from "node:path";
 import type { ForgeStart } from "../../../machines/forge/events.ts";
-import { judgedChanges, planIsApproved, resultOf } from "../../../machines/forge/conditions.ts";
+import { planIsApproved } from "../../../machines/forge/conditions.ts";
+import { resultOf } from "../../../machines/forge/failures.ts";
+import { judgedChanges } from "../../../machines/forge/final-seats.ts";
 import { rulingsOf } from "../../../machines/forge/rulings.ts";
 import { filesOfBaseline } from "../forge/baseline-steps.ts";
 import { hashOfCheck } from "../forge/criteria-step.ts";

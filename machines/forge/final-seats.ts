@@ -1,0 +1,78 @@
+// Who decides an attempt, and whether that is enough for its change.
+import { lowestAssurance, requiredAssurance } from "../assurance.ts";
+import type { Config } from "../schemas/config.ts";
+import { ASSURANCES, type Assurance, assuranceOf, BUILTIN, meetsAssurance } from "../schemas/roles.ts";
+import type { Panel } from "../schemas/verdict.ts";
+import { seatsOf } from "../tallies.ts";
+import type { ForgeContext } from "./context.ts";
+import type { JudgedChange } from "./records.ts";
+import { failingProbes } from "./failures.ts";
+
+/** The panel that rules on failed probes. */
+export function rulingPanel(context: ForgeContext): Panel {
+  return hasOneJudge(context) ? "judge" : "appeal";
+}
+
+/** Until the diff is measured, the least that any change could need. */
+function assuranceNeeded({ settings: { config }, scan }: ForgeContext): Assurance {
+  return scan ? requiredAssurance(config, scan.size) : lowestAssurance(config);
+}
+
+export function hasOneJudge(context: ForgeContext): boolean {
+  return context.kind === "prove" && assuranceNeeded(context) !== "independent";
+}
+
+/** A renewal in which nothing differs from what was proved leaves nothing to judge. */
+export function needsNoSeat(context: ForgeContext): boolean {
+  const { inherited, scan, plan, probing } = context;
+  if (!inherited.renews || scan?.changedFiles !== 0) return false;
+  const isAmended = plan?.amendments.some(({ attempt }) => attempt > attemptOfRenewed(context));
+  return !isAmended && (probing === undefined || failingProbes(context).length === 0);
+}
+
+function attemptOfRenewed({ inherited: { history, renews } }: ForgeContext): number {
+  return history.findIndex(({ runId }) => runId === renews?.runId) + 1;
+}
+
+/** The panels whose votes complete the run. */
+export function finalPanels(context: ForgeContext): Exclude<Panel, "plan" | "appeal">[] {
+  if (needsNoSeat(context)) return [];
+  return hasOneJudge(context) ? ["judge"] : ["consensus", "quorum"];
+}
+
+/** From who did vote, and for seats that have not yet, from who is to. */
+function assuranceOfSeats(context: ForgeContext): Assurance {
+  const { votes, settings } = context;
+  return assuranceOf(
+    finalPanels(context).flatMap((panel) =>
+      seatsOf(panel).map(
+        (seat) => votes[panel]?.find(({ role }) => role === seat)?.backend ?? settings.cast[seat] ?? BUILTIN,
+      ),
+    ),
+  );
+}
+
+/** The run's own diff, after those of the run that it renews. */
+export function judgedChanges(context: ForgeContext): JudgedChange[] {
+  const own = needsNoSeat(context) ? [] : [{ assurance: assuranceOfSeats(context), size: context.scan?.size }];
+  return [...(context.inherited.renews?.judged ?? []), ...own];
+}
+
+export function assuranceOfRun(context: ForgeContext): Assurance {
+  const levels = judgedChanges(context).map(({ assurance }) => assurance);
+  return ASSURANCES.find((level) => levels.includes(level)) ?? "mechanical";
+}
+
+/** The first diff whose seats fall short of what `config` asks for a change of its size. */
+export function assuranceShortfall(
+  context: ForgeContext,
+  config: Pick<Config, "assurance" | "sensitive">,
+): { actual: Assurance; required: Assurance } | undefined {
+  return judgedChanges(context)
+    .map(({ assurance, size }) => ({ actual: assurance, required: requiredAssurance(config, size) }))
+    .find(({ actual, required }) => !meetsAssurance(actual, required));
+}
+
+export function hasEnoughSeats(context: ForgeContext): boolean {
+  return needsNoSeat(context) || meetsAssurance(assuranceOfSeats(context), assuranceNeeded(context));
+}
