@@ -8,7 +8,7 @@ import { pluginRoot } from "../project/installation.ts";
 import { runProcess } from "../process/processes.ts";
 import { withScratchFolder } from "../process/scratch-folders.ts";
 import { agy } from "./backends/agy.ts";
-import type { AgentRequest, Backend, Job, Usage } from "./backends/backend.ts";
+import type { AgentRequest, Backend, BackendRequest, CallUsage } from "./backends/backend.ts";
 import { claude } from "./backends/claude.ts";
 import { cmd } from "./backends/cmd.ts";
 import { codex } from "./backends/codex.ts";
@@ -20,11 +20,11 @@ import { parseReply } from "./reply.ts";
 export { wholeBrief } from "./backends/reply-format.ts";
 export type { AgentRequest, Failure };
 
-type Outcome<Reply> = { ok: true; reply: Reply } | { ok: false; failure: Failure };
-export type AgentAnswer<Reply> = { call: Call } & Outcome<Reply>;
+type ReplyOrFailure<Reply> = { ok: true; reply: Reply } | { ok: false; failure: Failure };
+export type AgentAnswer<Reply> = { call: Call } & ReplyOrFailure<Reply>;
 
 /** What the agent said last, or why there is nothing. */
-type Heard = { usage?: Usage } & ({ text: string } | { failure: Failure });
+type TextOrFailure = { usage?: CallUsage } & ({ text: string } | { failure: Failure });
 
 const BACKENDS = new Map(Object.entries({ claude, codex, gemini, agy, cmd }));
 const MAX_OUTPUT_BYTES = 32_000_000;
@@ -59,7 +59,7 @@ export function errorSentinel(backend: string): string {
 }
 
 /** Gemini CLI turns personal accounts away, and the same account works in its successor. Their models' names differ. */
-async function askOrPassOn(request: AgentRequest<unknown>): Promise<Heard & { backend: string }> {
+async function askOrPassOn(request: AgentRequest<unknown>): Promise<TextOrFailure & { backend: string }> {
   const heard = { ...(await ask(request)), backend: request.backend };
   const successor = BACKENDS.get(splitBackend(request.backend).name)?.successor;
   if (!("failure" in heard) || heard.failure.kind !== "auth" || !successor || !isInstalled(successor)) return heard;
@@ -69,7 +69,7 @@ async function askOrPassOn(request: AgentRequest<unknown>): Promise<Heard & { ba
   return { ...second, backend: successor, failure: { ...second.failure, message } };
 }
 
-async function ask(request: AgentRequest<unknown>): Promise<Heard> {
+async function ask(request: AgentRequest<unknown>): Promise<TextOrFailure> {
   const { name, argument } = splitBackend(request.backend);
   const backend = BACKENDS.get(name);
   if (!backend) return failed("missing", `${quote(name)} is no agent. Use one of: ${[...BACKENDS.keys()].join(", ")}.`);
@@ -82,7 +82,7 @@ async function ask(request: AgentRequest<unknown>): Promise<Heard> {
   }).catch((error: unknown) => failed("error", `${name} failed: ${quote(messageOf(error))}.`));
 }
 
-async function run(name: string, backend: Backend, job: Job): Promise<Heard> {
+async function run(name: string, backend: Backend, job: BackendRequest): Promise<TextOrFailure> {
   const { args, input, env } = await backend.prepare(job);
   const bytes = Buffer.byteLength(input);
   if (bytes > backend.maxInputBytes) {
@@ -132,6 +132,6 @@ function isProgram(path: string): boolean {
   }
 }
 
-function failed(kind: Failure["kind"], message: string): Heard {
+function failed(kind: Failure["kind"], message: string): TextOrFailure {
   return { failure: { kind, message } };
 }

@@ -8,7 +8,7 @@ import { cleanText, escapeUnreadable, oneLine } from "./readable.ts";
 import type { SuiteReport } from "./suites/test-result.ts";
 
 /** Text that the engine did not write. `droppedBytes` followed it, of which only the `tail` was kept. */
-export interface Section {
+export interface CaptureSection {
   title: string;
   text: string;
   droppedBytes?: number;
@@ -22,7 +22,7 @@ export interface Section {
 /** What one step saw, and each way in which that fell short. */
 export interface Observation {
   facts: [name: string, value: string][];
-  sections: Section[];
+  sections: CaptureSection[];
   faults: string[];
   trouble?: Trouble["code"] | undefined;
   report?: SuiteReport | undefined;
@@ -35,7 +35,7 @@ export const ROOM = { failure: 6000, pass: 2500, summary: 600 };
 const CUT_MARGIN = 4096;
 const NOT_READ = "[what came between was not read]";
 
-function cleanSection({ text, droppedBytes = 0, tail = "" }: Section, secrets: readonly string[]): string {
+function cleanSection({ text, droppedBytes = 0, tail = "" }: CaptureSection, secrets: readonly string[]): string {
   makeRoomFor(text.length * 2);
   if (droppedBytes === 0) return cleanText(text, secrets);
   if (tail !== "" && Buffer.byteLength(tail) >= droppedBytes) return cleanText(text + tail, secrets);
@@ -52,7 +52,11 @@ function quoted(text: string): string {
   return `| ${escapeUnreadable(text.replace(/\n$/, "")).replaceAll("\n", "\n| ")}`;
 }
 
-async function renderSection(section: Section, room: number, { secrets, keepOutput }: PassContext): Promise<string> {
+async function renderSection(
+  section: CaptureSection,
+  room: number,
+  { secrets, keepOutput }: PassContext,
+): Promise<string> {
   const { title, text, droppedBytes = 0, sought, isWhole } = section;
   if (text === "") return `${title}: empty`;
   const clean = cleanSection(section, secrets);
@@ -116,6 +120,6 @@ export function observeProcess(
   };
 }
 
-export function failedBecause(fault: string, sections: Section[] = []): Observation {
+export function failedBecause(fault: string, sections: CaptureSection[] = []): Observation {
   return { facts: [], sections, faults: [fault] };
 }

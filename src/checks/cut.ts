@@ -1,4 +1,4 @@
-import { failureLines, lineAround, type Span } from "./failure-lines.ts";
+import { failureLines, lineAround, type TextRange } from "./failure-lines.ts";
 import { searchQuickly } from "./regex.ts";
 
 const HEAD_SHARE = 0.15;
@@ -14,8 +14,8 @@ function snap(text: string, index: number): number {
   return /[\udc00-\udfff]/.test(text.charAt(index)) ? index - 1 : index;
 }
 
-function merged(spans: Span[]): Span[] {
-  const result: Span[] = [];
+function merged(spans: TextRange[]): TextRange[] {
+  const result: TextRange[] = [];
   for (const span of spans.toSorted((a, b) => a.start - b.start)) {
     const last = result.at(-1);
     if (last && span.start <= last.end + 1) last.end = Math.max(last.end, span.end);
@@ -24,7 +24,7 @@ function merged(spans: Span[]): Span[] {
   return result;
 }
 
-function lengthOf(spans: Span[]): number {
+function lengthOf(spans: TextRange[]): number {
   return spans.reduce((sum, { start, end }) => sum + end - start, 0);
 }
 
@@ -32,9 +32,9 @@ function lengthOf(spans: Span[]): number {
  * The parts of `text` to keep, in order and about `room` characters in all: its ends, what each of `sought` first
  * matches, and as many failing lines as fit.
  */
-export function partsToKeep(text: string, room: number, sought: RegExp[] = []): Span[] {
+export function partsToKeep(text: string, room: number, sought: RegExp[] = []): TextRange[] {
   if (text.length <= room) return [{ start: 0, end: text.length }];
-  const ends = (head: number, tail: number): Span[] => [
+  const ends = (head: number, tail: number): TextRange[] => [
     { start: 0, end: snap(text, Math.floor(head)) },
     { start: snap(text, text.length - Math.floor(tail)), end: text.length },
   ];

@@ -18,13 +18,13 @@ const LAST_LINES_WEIGHED = 50;
 /** Enough to recognise a secret that starts before a line, as a private key does. */
 const SECRET_REACH = 16_384;
 
-export interface Span {
+export interface TextRange {
   start: number;
   end: number;
 }
 
 /** The line at `index`, or the part of a long line that is near it. */
-export function lineAround(text: string, index: number): Span {
+export function lineAround(text: string, index: number): TextRange {
   const from = Math.max(0, index - LONGEST_LINE / 4);
   const ahead = text.slice(index, index + LONGEST_LINE);
   const length = ahead.indexOf("\n");
@@ -39,13 +39,13 @@ export function isPassingLine(line: string): boolean {
 }
 
 /** By the start of the line, which `lineAround` may have left out. */
-function saysNothing(text: string, { start, end }: Span): boolean {
+function saysNothing(text: string, { start, end }: TextRange): boolean {
   const before = text.slice(Math.max(0, start - LONGEST_LINE), start);
   const line = before.slice(before.lastIndexOf("\n") + 1) + text.slice(start, end);
   return line.trim() === "" || isPassingLine(line) || BROWSER_LOG.test(line) || WARNING.test(line);
 }
 
-function* linesWith(sign: RegExp, text: string): Generator<Span> {
+function* linesWith(sign: RegExp, text: string): Generator<TextRange> {
   const search = new RegExp(sign);
   for (let match = search.exec(text); match; match = search.exec(text)) {
     const line = lineAround(text, match.index);
@@ -55,11 +55,11 @@ function* linesWith(sign: RegExp, text: string): Generator<Span> {
 }
 
 /** The lines that speak of a failure, the surest first. `text` has no colour codes. */
-export function* failureLines(text: string): Generator<Span> {
+export function* failureLines(text: string): Generator<TextRange> {
   for (const sign of FAILURE_SIGNS) yield* linesWith(sign, text);
 }
 
-function quoted(text: string, { start, end }: Span, secrets: readonly string[]): string {
+function quoted(text: string, { start, end }: TextRange, secrets: readonly string[]): string {
   const line = text.slice(start, end).trim();
   // The line alone may not show that it holds a secret. If it does, the line is sought again in the masked text.
   const around = cleanText(text.slice(Math.max(0, start - SECRET_REACH), end + SECRET_REACH), secrets);
@@ -70,7 +70,7 @@ function quoted(text: string, { start, end }: Span, secrets: readonly string[]):
 }
 
 /** In quotes, the line that most likely says why a program failed. With `sure`, only one that is plainly an error. */
-export function tellingLine(
+export function quoteFailure(
   { stdout, stderr, tails }: Pick<ProcessResult, "stdout" | "stderr" | "tails">,
   secrets: readonly string[],
   { sure = false } = {},
@@ -86,7 +86,7 @@ export function tellingLine(
 }
 
 /** The last first. */
-function* lastLines(text: string): Generator<Span> {
+function* lastLines(text: string): Generator<TextRange> {
   for (let end = text.length, count = 0; end > 0 && count < LAST_LINES_WEIGHED; count++) {
     const line = { start: lineAround(text, end).start, end };
     if (!saysNothing(text, line)) yield line;

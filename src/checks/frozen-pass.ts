@@ -5,25 +5,25 @@ import { processSecrets } from "../evidence/redaction.ts";
 import type { Project } from "../project/project.ts";
 import { type SandboxKind, STARTS_TRIED } from "../sandbox/confinement.ts";
 import { type Contents, contentsOf } from "../sandbox/contents.ts";
-import { type FrozenPlace, suitsOverlay, withFrozenPlace } from "../sandbox/frozen-place.ts";
+import { type PassLocation, suitsOverlay, withPassLocation } from "../sandbox/frozen-place.ts";
 import { findSandbox } from "../sandbox/kind.ts";
 import { LAUNCHERS } from "../sandbox/launchers.ts";
 import { findLiveCode } from "../sandbox/live-code.ts";
 import { relocatePlan } from "../sandbox/relocation.ts";
 import { usesBase } from "./base-variable.ts";
-import type { Pass, PassOptions } from "./pass.ts";
+import type { PassResults, PassOptions } from "./pass.ts";
 import { runInWorker, type WorkerOutcome, workerFolder } from "./pass-worker-client.ts";
-import { SurroundingsError } from "./surroundings-error.ts";
+import { EnvironmentError } from "./surroundings-error.ts";
 import { keepWholeOutput } from "./whole-output.ts";
 
 export interface FrozenPassOptions extends Omit<PassOptions, "root" | "scratch" | "keepOutput"> {
-  /** The kept tree that the checks run on. */
+  /** The stored tree that the checks run on. */
   tree: string;
-  /** The kept tree whose copy is `$BASE`, or how to get it if it is needed. By default it is `tree`. */
+  /** The stored tree whose copy is `$BASE`, or how to get it if it is needed. By default it is `tree`. */
   baseTree?: string | (() => Promise<string>) | undefined;
 }
 
-export interface FrozenPass extends Pass {
+export interface FrozenPass extends PassResults {
   /** Whether the sandbox confined the pass. One with `network: true` is confined in all but its connections. */
   sandboxed: boolean;
 }
@@ -35,7 +35,7 @@ export async function runFrozenPass(project: Project, options: FrozenPassOptions
   const contract = withProjectPrepare(project, options.contract);
   const [{ kind }, contents] = await Promise.all([findSandbox(), contentsOf(project, options.tree)]);
   await hideEnvFiles(project, contents.listed);
-  const run = (): Promise<Pass> => runOnCopy(project, { ...options, contract }, kind, contents);
+  const run = (): Promise<PassResults> => runOnCopy(project, { ...options, contract }, kind, contents);
   if ((kind === "overlay" || kind === "bind") && !contract.network) return { ...(await run()), sandboxed: true };
   // Side by side, two passes would meet on one port or in one database.
   const takeTurn = turnsOnHostNetwork.get(project.root) ?? pLimit(1);
@@ -56,14 +56,14 @@ async function runOnCopy(
   { tree, baseTree = tree, ...options }: FrozenPassOptions,
   best: SandboxKind,
   contents: Contents,
-): Promise<Pass> {
+): Promise<PassResults> {
   const { contract, signal } = options;
   const baseContents = usesBase(project.root, contract, contents.files)
     ? await contentsOf(project, typeof baseTree === "string" ? baseTree : await baseTree())
     : undefined;
   const isMoved = LAUNCHERS[best].form === "moved" || baseContents !== undefined;
   const liveCode = findLiveCode(project, { contents, words: wordsOf(contract), isMoved });
-  if (liveCode) throw new SurroundingsError(liveCode);
+  if (liveCode) throw new EnvironmentError(liveCode);
 
   const request = {
     contents,
@@ -73,7 +73,7 @@ async function runOnCopy(
     signal,
   };
   const attempt = (kind: SandboxKind): Promise<WorkerOutcome> =>
-    withFrozenPlace(project, { ...request, kind }, (place) => runAt(project, options, place));
+    withPassLocation(project, { ...request, kind }, (place) => runAt(project, options, place));
   if (best === "overlay" && suitsOverlay(project, contents)) {
     const outcome = await attempt("overlay");
     // An overlay keeps what is written in memory. A build that fills it is run again on disk.
@@ -81,13 +81,13 @@ async function runOnCopy(
   }
   const outcome = await attempt(best === "overlay" ? "bind" : best);
   if (outcome.type === "done") return outcome.pass;
-  throw new SurroundingsError(`The checks could not be started: ${outcome.message}`);
+  throw new EnvironmentError(`The checks could not be started: ${outcome.message}`);
 }
 
 async function runAt(
   project: Project,
   { signal, store, onResult, ...data }: Omit<FrozenPassOptions, "tree">,
-  { root, base, scratch, renamed, launcher }: FrozenPlace,
+  { root, base, scratch, renamed, launcher }: PassLocation,
 ): Promise<WorkerOutcome> {
   // A command may name the project by its absolute path.
   const contract = relocatePlan(data.contract, { from: project.root, to: root });

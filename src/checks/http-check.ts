@@ -1,7 +1,7 @@
 import type { HttpCriterion } from "../../machines/schemas/plan.ts";
 import { redact } from "../evidence/redaction.ts";
 import { messageOf } from "../errors.ts";
-import { failedBecause, type Observation, type Section } from "./capture.ts";
+import { failedBecause, type Observation, type CaptureSection } from "./capture.ts";
 import { exchange, type LoopbackRequest, type LoopbackResponse } from "./loopback.ts";
 import { isRecord, type Judging, jsonFaults, judgingAfter, type Observed, soughtBy, textFaults } from "./matchers.ts";
 import { expand, type PassContext } from "./pass-context.ts";
@@ -30,7 +30,7 @@ function headerLines(headers: NodeJS.Dict<string | string[]>): string[] {
   return Object.entries(headers).flatMap(([name, values]) => [values].flat().map((value) => `${name}: ${value}`));
 }
 
-function requestSection(check: HttpCriterion): Section {
+function requestSection(check: HttpCriterion): CaptureSection {
   const { method, path, headers, body } = requestOf(check, (text) => text);
   const lines = [`${method} ${path}`, ...headerLines(headers), ...(body === undefined ? [] : ["", body])];
   return { title: "request", text: lines.join("\n"), isWhole: true };

@@ -18,7 +18,7 @@ export interface LoopbackResponse {
   body: Observed;
 }
 
-interface Limits {
+interface RequestLimits {
   timeoutMs: number;
   signal: AbortSignal | undefined;
 }
@@ -71,7 +71,7 @@ async function connectOverTls(port: number): Promise<Socket | undefined> {
  * One request on its own connection, so no proxy is asked and no redirect is followed. A server that speaks TLS drops a
  * plain request or answers 400, and only one that completes a handshake is asked a second time.
  */
-export async function exchange(sent: LoopbackRequest, limits: Limits): Promise<LoopbackResponse> {
+export async function exchange(sent: LoopbackRequest, limits: RequestLimits): Promise<LoopbackResponse> {
   const socket = await connectTo(sent.port);
   if (!socket) throw new Error(`nothing listens on port ${sent.port}`);
   const started = performance.now();
@@ -87,7 +87,7 @@ export async function exchange(sent: LoopbackRequest, limits: Limits): Promise<L
 async function exchangeOn(
   socket: Socket,
   { port, path, method = "GET", headers = {}, body }: LoopbackRequest,
-  { timeoutMs, signal }: Limits,
+  { timeoutMs, signal }: RequestLimits,
 ): Promise<LoopbackResponse> {
   let late: Error | undefined;
   const deadline = setTimeout(() => {

@@ -1,5 +1,6 @@
 import type { Matcher } from "../../machines/schemas/plan.ts";
 import { redactDeep } from "../evidence/redaction.ts";
+import { regexLiteral } from "../text/regex-literal.ts";
 import type { PassContext } from "./pass-context.ts";
 import { excerpt, shorten, withoutColour, withPlainLineEnds } from "./readable.ts";
 import { testWithin } from "./regex.ts";
@@ -15,7 +16,7 @@ export interface Observed {
 /** What is left of a check's time, and what its reasons must not show. */
 export type Judging = Pick<PassContext, "secrets" | "signal"> & { timeoutMs: number };
 
-type Answer = boolean | "truncated" | "slow";
+type MatchResult = boolean | "truncated" | "slow";
 
 const NAMES_CONTROL = /\\(?:x[01]|u00[01]|0\d|c[A-Z])/i;
 const NAMES_COLOUR = /\x1b|\[[\d;]+m|\\\[\S{0,12}m/;
@@ -35,7 +36,7 @@ function describeMatcher(matcher: Matcher, secrets: readonly string[], negated =
   return `${verb} ${relation} ${excerpt(text, secrets)}`;
 }
 
-async function search(source: string, { text, truncated }: Observed, judging: Judging): Promise<Answer> {
+async function search(source: string, { text, truncated }: Observed, judging: Judging): Promise<MatchResult> {
   // In a truncated text, only a match that cannot have seen the cut is sure to hold for the whole.
   if (truncated && /\(\?[=!]/.test(source)) return "truncated";
   const found = await testWithin(new RegExp(truncated ? `(?:${source})(?=[^]{2})` : source, "m"), text, judging);
@@ -43,7 +44,7 @@ async function search(source: string, { text, truncated }: Observed, judging: Ju
   return found || (truncated && "truncated");
 }
 
-async function answer(matcher: Matcher, observed: Observed, judging: Judging): Promise<Answer> {
+async function answer(matcher: Matcher, observed: Observed, judging: Judging): Promise<MatchResult> {
   if (typeof matcher === "string") return search(matcher, observed, judging);
   if ("not" in matcher) {
     const inner = await answer(matcher.not, observed, judging);
@@ -64,7 +65,7 @@ function textOf(matcher: Matcher): string {
 export function soughtBy(matcher: Matcher | undefined): RegExp[] {
   if (typeof matcher === "string") return [new RegExp(matcher, "m")];
   if (matcher === undefined || "equals" in matcher) return [];
-  return "not" in matcher ? soughtBy(matcher.not) : [new RegExp(matcher.contains.replace(/[^\w\s]/g, "\\$&"))];
+  return "not" in matcher ? soughtBy(matcher.not) : [new RegExp(regexLiteral(matcher.contains))];
 }
 
 /** Text as a person sees it. A matcher that names a colour code, a CR or a BOM is about them, and sees them. */

@@ -4,8 +4,8 @@ import type { CheckResult } from "../../machines/schemas/results.ts";
 export interface PassOptions {
   contract: Contract;
   root: string;
-  /** An empty folder to be `$SCRATCH`, which the caller removes. Without it, the pass makes its own. */
-  scratch?: string | undefined;
+  /** An empty folder to be `$SCRATCH`, which the caller removes. */
+  scratch: string;
   /** Added to the user's environment. */
   env?: Record<string, string>;
   /** For `prepare`, for each service to become ready, and for each check without a `timeout` of its own. */

@@ -8,13 +8,13 @@ import { pluginRoot } from "../project/installation.ts";
 import type { Launcher } from "../sandbox/confinement.ts";
 import type { PassOptions } from "./pass.ts";
 import type { FromWorker, ToWorker, WorkerStart } from "./pass-worker-messages.ts";
-import { SurroundingsError } from "./surroundings-error.ts";
+import { EnvironmentError } from "./surroundings-error.ts";
 
 const WORKER = "pass-worker.cjs";
 /** Longer than the worker gives its services to stop. */
 const GRACE_MS = 6000;
 const LONGEST_MESSAGE = 2000;
-const ERRORS = { surroundings: SurroundingsError, user: UserError, engine: Error };
+const ERRORS = { surroundings: EnvironmentError, user: UserError, engine: Error };
 
 type Callbacks = Pick<PassOptions, "signal" | "store" | "keepOutput" | "onResult">;
 
@@ -34,7 +34,7 @@ export async function runInWorker(
   { signal, store, keepOutput, onResult }: Callbacks,
 ): Promise<WorkerOutcome> {
   signal?.throwIfAborted();
-  const { root, scratch = "" } = start.options;
+  const { root, scratch } = start.options;
   const mark = basename(scratch);
   const [command, ...args] = [...prefix, process.execPath, join(programFolder, WORKER)];
   const worker = spawn(command, args, {
@@ -91,7 +91,7 @@ export async function runInWorker(
   if (outcome) return outcome;
   const message = complaints.trim() || `it ended with ${String(ending)}`;
   if (!hasStarted) return { type: "not-started", message };
-  throw new SurroundingsError(
+  throw new EnvironmentError(
     `The process that runs the checks ended before they did: ${message}. A check may have killed it, or memory ran out.`,
   );
 }

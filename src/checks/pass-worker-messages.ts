@@ -1,5 +1,5 @@
 import type { CheckResult } from "../../machines/schemas/results.ts";
-import type { Pass, PassOptions } from "./pass.ts";
+import type { PassResults, PassOptions } from "./pass.ts";
 
 /** The options that are data. The engine's callbacks are reached by messages. */
 type PassData = Omit<PassOptions, "signal" | "store" | "keepOutput" | "onResult">;
@@ -20,5 +20,5 @@ export type FromWorker =
   | { type: "store"; name: string; content: string | Uint8Array }
   | { type: "keepOutput"; name: string; text: string }
   | { type: "result"; result: CheckResult }
-  | { type: "done"; pass: Pass; isDiskFull: boolean }
+  | { type: "done"; pass: PassResults; isDiskFull: boolean }
   | { type: "failed"; message: string; blame: "surroundings" | "user" | "engine" };

@@ -6,7 +6,7 @@ import { registerSecrets } from "../evidence/redaction.ts";
 import { endStrays, PASS_MARK } from "../process/strays.ts";
 import { runPass } from "./pass.ts";
 import type { FromWorker, ToWorker, WorkerStart } from "./pass-worker-messages.ts";
-import { SurroundingsError } from "./surroundings-error.ts";
+import { EnvironmentError } from "./surroundings-error.ts";
 
 const LEAST_FREE_SHARE = 0.05;
 
@@ -51,7 +51,7 @@ async function work({ options, env, secrets, renamed }: WorkerStart): Promise<Fr
     const { bavail, blocks } = statfsSync(".");
     return { type: "done", pass, isDiskFull: bavail < blocks * LEAST_FREE_SHARE };
   } catch (error) {
-    const blame = error instanceof SurroundingsError ? "surroundings" : error instanceof UserError ? "user" : "engine";
+    const blame = error instanceof EnvironmentError ? "surroundings" : error instanceof UserError ? "user" : "engine";
     return { type: "failed", message: messageOf(error), blame };
   }
 }

@@ -4,7 +4,6 @@ import type { Criterion } from "../../machines/schemas/plan.ts";
 import type { CheckResult } from "../../machines/schemas/results.ts";
 import type { Trouble } from "../../machines/schemas/troubles.ts";
 import { redactDeep } from "../evidence/redaction.ts";
-import { withScratchFolder } from "../process/scratch-folders.ts";
 import { type Observation, ROOM, renderCapture } from "./capture.ts";
 import { kindOf } from "./kinds.ts";
 import type { PassContext } from "./pass-context.ts";
@@ -13,11 +12,11 @@ import { oneLine } from "./readable.ts";
 import { runPrepare } from "./run-check.ts";
 import { assignPorts, type RunningService, startService } from "./services.ts";
 import type { SuiteReport } from "./suites/test-result.ts";
-import { SurroundingsError } from "./surroundings-error.ts";
+import { EnvironmentError } from "./surroundings-error.ts";
 
 export type { PassOptions };
 
-export interface Pass {
+export interface PassResults {
   results: CheckResult[];
   /** Why `prepare` or a service failed. Every result is then NOT_RUN, with that step's capture. */
   setupFailure?: string;
@@ -45,11 +44,11 @@ function proxyExceptions(): Record<string, string> {
   return { no_proxy: extended(lower || upper), NO_PROXY: extended(upper || lower) };
 }
 
-async function createContext(options: PassOptions, scratch: string): Promise<PassContext> {
-  const { contract, env, timeoutSeconds, signal, store, keepOutput, readsTests } = options;
+async function createContext(options: PassOptions): Promise<PassContext> {
+  const { contract, scratch, env, timeoutSeconds, signal, store, keepOutput, readsTests } = options;
   const missing = contract.needs.filter((name) => !process.env[name]).join(", ");
   if (missing)
-    throw new SurroundingsError(`The plan needs ${missing} in the environment. Export a value and try again.`);
+    throw new EnvironmentError(`The plan needs ${missing} in the environment. Export a value and try again.`);
   const ports = await assignPorts(contract.services);
   const needs = Object.fromEntries(contract.needs.map((name) => [name, process.env[name] ?? ""]));
   const portVariables = Object.fromEntries([...ports].map(([name, port]) => [portVariable(name), String(port)]));
@@ -147,10 +146,11 @@ async function runCriterion(criterion: Criterion, pass: OpenPass): Promise<Check
   return { id, status: reason ? "FAIL" : "PASS", reason, capture };
 }
 
-async function runIn(scratch: string, options: PassOptions): Promise<Pass> {
+/** One pass of the checks: `prepare`, the services, then the criteria in order. */
+export async function runPass(options: PassOptions): Promise<PassResults> {
   const { contract, signal, onResult } = options;
   signal?.throwIfAborted();
-  const context = await createContext(options, scratch);
+  const context = await createContext(options);
   const pass: OpenPass = { ...options, context, services: [], troubles: [], reports: {} };
   try {
     const failure = await setUp(pass);
@@ -174,10 +174,4 @@ async function runIn(scratch: string, options: PassOptions): Promise<Pass> {
   } finally {
     for (const service of pass.services.reverse()) await service.stop();
   }
-}
-
-/** One pass of the checks: a new `$SCRATCH`, `prepare`, the services, then the criteria in order. */
-export function runPass(options: PassOptions): Promise<Pass> {
-  if (options.scratch !== undefined) return runIn(options.scratch, options);
-  return withScratchFolder((scratch) => runIn(scratch, options));
 }

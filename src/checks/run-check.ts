@@ -4,7 +4,7 @@ import { type ProcessResult, runProcess } from "../process/processes.ts";
 import { collectArtifacts } from "./artifacts.ts";
 import { type FailedCommand, underBash, watchForFailure } from "./bash.ts";
 import { exitStatusOf, failedBecause, type Observation, observeProcess } from "./capture.ts";
-import { tellingLine } from "./failure-lines.ts";
+import { quoteFailure } from "./failure-lines.ts";
 import { judgingAfter, soughtBy, textFaults } from "./matchers.ts";
 import { expand, leadsOutside, locate, type PassContext } from "./pass-context.ts";
 import { oneLine, shorten } from "./readable.ts";
@@ -24,7 +24,7 @@ function exitFault(
   const fault = `expected exit status ${expected}, got ${exitStatusOf(result)}${place}`;
   if (result.exitCode === BROKEN_PIPE_EXIT) return `${fault}: a reader such as head or grep -q closed its pipe early`;
   // Whatever was printed last came from an earlier command, and would mislead.
-  const line = tellingLine(result, secrets, { sure: PRINTS_NOTHING.test(failed?.text ?? "") });
+  const line = quoteFailure(result, secrets, { sure: PRINTS_NOTHING.test(failed?.text ?? "") });
   return line === "" ? fault : `${fault}: ${line}`;
 }
 

@@ -5,9 +5,9 @@ import { type RunningProcess, runProcess, startProcess } from "../process/proces
 import { underBash } from "./bash.ts";
 import { exitStatusOf, observeProcess, ROOM, renderCapture } from "./capture.ts";
 import { acceptsConnections, exchange, freePort } from "./loopback.ts";
-import { tellingLine } from "./failure-lines.ts";
+import { quoteFailure } from "./failure-lines.ts";
 import type { PassContext } from "./pass-context.ts";
-import { SurroundingsError } from "./surroundings-error.ts";
+import { EnvironmentError } from "./surroundings-error.ts";
 import { lacksProgram, startTrouble } from "./troubles.ts";
 
 type NotReady = Pick<Trouble, "code" | "reason">;
@@ -29,7 +29,7 @@ const ATTEMPT_MS = 30_000;
 
 async function requireFree(name: string, port: number): Promise<void> {
   if (!(await acceptsConnections(port))) return;
-  throw new SurroundingsError(
+  throw new EnvironmentError(
     `Port ${port} is already in use, so another program would answer for service ${name}. ` +
       `Stop that program (lsof -i :${port} names it), or drop "port" from the plan and listen on $PORT.`,
   );
@@ -56,7 +56,7 @@ async function askReady(
     const call = await underBash(ready.run);
     const result = await runProcess({ ...call, cwd: root, env: { ...env, PORT: String(port) }, timeoutMs, signal });
     if (result.exitCode === 0) return undefined;
-    const reason = `its ready command has exit status ${exitStatusOf(result)}: ${tellingLine(result, secrets) || "no output"}`;
+    const reason = `its ready command has exit status ${exitStatusOf(result)}: ${quoteFailure(result, secrets) || "no output"}`;
     return { code: lacksProgram(ready.run, result, prepare) ? "no-program" : "does-not-start", reason };
   }
   if (!(await acceptsConnections(port)))
@@ -73,7 +73,7 @@ async function askReady(
 async function describeDeath(name: string, running: RunningProcess, secrets: string[]): Promise<string | undefined> {
   if (!running.hasExited()) return undefined;
   const result = await running.finished;
-  const cause = result.exitCode === 0 ? "a service must stay in the foreground" : tellingLine(result, secrets);
+  const cause = result.exitCode === 0 ? "a service must stay in the foreground" : quoteFailure(result, secrets);
   return `service ${name} ended with exit status ${exitStatusOf(result)}${cause && `: ${cause}`}`;
 }
 
@@ -90,7 +90,7 @@ export async function startService(name: string, service: Service, context: Pass
 
   /** A watcher stays alive when the program that it runs has crashed, and the crash is then the cause. */
   async function overdue({ code, reason }: NotReady): Promise<NotReady> {
-    const error = tellingLine(await running.stop(), secrets, { sure: true });
+    const error = quoteFailure(await running.stop(), secrets, { sure: true });
     const late = `service ${name} was not ready within ${timeoutSeconds} s: ${reason}`;
     return error ? { code: "does-not-start", reason: `${late}. It printed ${error}` } : { code, reason: late };
   }

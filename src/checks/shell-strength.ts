@@ -1,7 +1,7 @@
 // What a script's exit status can and cannot tell under `bash -eo pipefail`. In doubt, a script can fail.
 import { type Clause, parseClauses } from "../guard/bash-syntax.ts";
 
-type Command = Extract<Clause, { type: "command" }>;
+type CommandClause = Extract<Clause, { type: "command" }>;
 
 const HARMLESS = new Set([":", "true", "echo", "printf", "sleep", "set", "pwd"]);
 /** Ways to fail that do not show as a command's own status. */
@@ -18,11 +18,11 @@ const FILTERS = new Set(["cat", "head", "sort", "tail", "uniq", "wc"]);
 const INTERPRETER = /^(?:node|python3?|ruby|perl)$/;
 const IDLE_CODE = /^(?:pass|\d|(?:process\.)?exit\(0?\)|(?:console\.log|print)\((?:\d+|'[^']*'|"[^"]*")\))?;?$/;
 
-function programOf({ name }: Command): string {
+function programOf({ name }: CommandClause): string {
   return name.replace(/^(?:\/usr)?\/bin\//, "");
 }
 
-function alwaysSucceedsInside(command: Command): boolean {
+function alwaysSucceedsInside(command: CommandClause): boolean {
   const inner = innerScript(command);
   return inner !== undefined && !/[$`]/.test(inner) && alwaysSucceeds(inner);
 }
@@ -66,7 +66,7 @@ export function alwaysSucceeds(script: string): boolean {
 }
 
 /** The line that a plain `bash -c` or `sh -c` runs. */
-function innerScript(command: Command): string | undefined {
+function innerScript(command: CommandClause): string | undefined {
   const { args } = command;
   const [flag, script] = args.slice(-2);
   const onlyOptions = args.slice(0, -1).every((word) => /^(?:-\w+|pipefail)$/.test(word));

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { parseEnv } from "node:util";
-import { hasCode } from "../errors.ts";
 import { fileAt } from "../git/git.ts";
+import { ifReadable } from "../process/if-readable.ts";
 import { ignoredPaths } from "../project/project.ts";
 import { secretsOfEnvFile } from "../secrets/variables.ts";
 import { textOfFile } from "../text/decode.ts";
@@ -12,7 +12,6 @@ const ENV_FILE = /(?:^|\/)(?:\.env(?:rc|[.-](?!example$|sample$|template$)[^/]+)
 /** What these hold is not the user's own, and they are large. */
 const INSTALLED_OR_BUILT = /(?:^|\/)(?:node_modules|vendor|\.?venv|target|__pycache__|\.git|\.crucible)\/$/;
 const VALUE_WITH_HASH = /^(?:export )?(\w+)=([^\s"'#]*#\S+)/gm;
-const UNREADABLE = ["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP"];
 const MOST_FOLDERS = 200;
 const LARGEST_BYTES = 1024 * 1024;
 
@@ -22,7 +21,7 @@ const LARGEST_BYTES = 1024 * 1024;
  */
 export async function hideEnvFiles({ root }: { root: string }, ignored?: string[]): Promise<void> {
   for (const path of envFilesAmong(root, ignored ?? (await ignoredPaths(root)))) {
-    const text = readIfPossible(fileAt(root, path)).replace(/\r\n?/g, "\n");
+    const text = ifReadable(() => textOfEnvFile(fileAt(root, path))) ?? "";
     registerSecrets([parseEnv(text), parseAsShellDoes(text)].flatMap(secretsOfEnvFile));
   }
 }
@@ -49,22 +48,15 @@ function envFilesAmong(root: string, ignored: string[]): string[] {
 }
 
 function pathsIn(root: string, folder: string): string[] {
-  try {
-    const entries = readdirSync(fileAt(root, folder), { encoding: "latin1", withFileTypes: true });
-    return entries.map((entry) => `${folder}${entry.name}${entry.isDirectory() ? "/" : ""}`);
-  } catch (error) {
-    if (hasCode(error, ...UNREADABLE)) return [];
-    throw error;
-  }
+  const entries =
+    ifReadable(() => readdirSync(fileAt(root, folder), { encoding: "latin1", withFileTypes: true })) ?? [];
+  return entries.map((entry) => `${folder}${entry.name}${entry.isDirectory() ? "/" : ""}`);
 }
 
-/** What this user cannot read, no check can print. A secrets manager may put a pipe here, and reading that would wait. */
-function readIfPossible(file: Buffer): string {
-  try {
-    const stats = statSync(file);
-    return stats.isFile() && stats.size <= LARGEST_BYTES ? (textOfFile(readFileSync(file)) ?? "") : "";
-  } catch (error) {
-    if (hasCode(error, ...UNREADABLE)) return "";
-    throw error;
-  }
+/** A secrets manager may put a pipe here, and reading that would wait. */
+function textOfEnvFile(file: Buffer): string | undefined {
+  const stats = statSync(file);
+  return stats.isFile() && stats.size <= LARGEST_BYTES
+    ? textOfFile(readFileSync(file))?.replace(/\r\n?/g, "\n")
+    : undefined;
 }

@@ -4,30 +4,30 @@ import type { Command, Redirection, Statement, SyntaxNode, Word, WordPart } from
 import { UNKNOWN } from "./paths.ts";
 
 /** A piece of a word. A substitution's commands run before the word is used. */
-export type Piece =
+export type WordPiece =
   | { type: "text"; text: string }
   | { type: "home" }
   | { type: "choice"; texts: string[] }
-  | { type: "variable"; name: string; splits: boolean; fallback?: Piece[] }
-  | { type: "substitution"; body: Step[]; splits: boolean };
+  | { type: "variable"; name: string; splits: boolean; fallback?: WordPiece[] }
+  | { type: "substitution"; body: ShellStep[]; splits: boolean };
 
 export type CommandStep = {
   type: "command";
-  assignments: { name: string; value: Piece[] }[];
-  words: Piece[][];
+  assignments: { name: string; value: WordPiece[] }[];
+  words: WordPiece[][];
   /** Targets of the redirections that write. */
-  outputs: Piece[][];
+  outputs: WordPiece[][];
   /** A here-document or here-string. */
-  input?: Piece[];
+  input?: WordPiece[];
 };
 
-export type Step =
+export type ShellStep =
   | CommandStep
-  | { type: "subshell"; body: Step[] }
-  | { type: "pipeline"; stages: Step[][] }
-  | { type: "loop"; name: string; values: Piece[][]; body: Step[]; size: number };
+  | { type: "subshell"; body: ShellStep[] }
+  | { type: "pipeline"; stages: ShellStep[][] }
+  | { type: "loop"; name: string; values: WordPiece[][]; body: ShellStep[]; size: number };
 
-export type Script = { steps: Step[]; errors: string[]; tooDeep: boolean };
+export type ParsedScript = { steps: ShellStep[]; errors: string[]; tooDeep: boolean };
 
 /** A part of a script, with what decides its exit status. Its words are not expanded. */
 export type Clause = { text: string; background?: boolean } & (
@@ -40,7 +40,7 @@ export type Clause = { text: string; background?: boolean } & (
 );
 
 const MAX_TREE_DEPTH = 200;
-const UNKNOWN_PIECE: Piece = { type: "text", text: UNKNOWN };
+const UNKNOWN_PIECE: WordPiece = { type: "text", text: UNKNOWN };
 
 /** The parser goes over text again for each expansion around it and each here-document beside it. This bounds that work. */
 const MAX_REREADING = 4_000_000;
@@ -61,7 +61,7 @@ function isTooCostly(source: string): boolean {
   return cost > MAX_REREADING;
 }
 
-export function parseScript(source: string): Script {
+export function parseScript(source: string): ParsedScript {
   if (isTooCostly(source)) return { steps: [], errors: [], tooDeep: true };
   const reader = new TreeReader();
   const steps = reader.steps(parse(source), 0);
@@ -106,7 +106,7 @@ class TreeReader {
   readonly errors = new Set<string>();
   tooDeep = false;
 
-  steps(node: SyntaxNode, depth: number): Step[] {
+  steps(node: SyntaxNode, depth: number): ShellStep[] {
     if (depth > MAX_TREE_DEPTH) {
       this.tooDeep = true;
       return [];
@@ -141,27 +141,27 @@ class TreeReader {
     }
   }
 
-  private children(node: SyntaxNode, depth: number): Step[] {
-    const groups: Step[][] = [];
+  private children(node: SyntaxNode, depth: number): ShellStep[] {
+    const groups: ShellStep[][] = [];
     forEachChild(node, (child) => groups.push(this.steps(child, depth)));
     return groups.flat();
   }
 
   private command(node: Command, depth: number): CommandStep {
-    const valueOf = (value: SyntaxNode): Piece[] =>
+    const valueOf = (value: SyntaxNode): WordPiece[] =>
       value.type === "Word" ? this.word(value, depth) : this.opaque(value, depth);
     const assignments = node.prefix
       .filter((item) => item.type === "Assignment")
       .map(({ name, value }) => ({ name, value: valueOf(value) }));
-    const words = (node.name ? [node.name, ...node.args] : []).map((arg): Piece[] =>
+    const words = (node.name ? [node.name, ...node.args] : []).map((arg): WordPiece[] =>
       arg.type === "Word" ? valueOf(arg) : [{ type: "text", text: `${arg.name}=` }, ...valueOf(arg.value)],
     );
     return { type: "command", assignments, words, ...this.redirections(node.redirects, depth) };
   }
 
   private redirections(redirects: readonly Redirection[], depth: number): Pick<CommandStep, "outputs" | "input"> {
-    const outputs: Piece[][] = [];
-    let input: Piece[] | undefined;
+    const outputs: WordPiece[][] = [];
+    let input: WordPiece[] | undefined;
     for (const redirect of redirects) {
       if (redirect.type === "HereDoc") {
         const { parts, text } = redirect.body;
@@ -177,8 +177,8 @@ class TreeReader {
     return { outputs, input };
   }
 
-  private word(word: Word, depth: number): Piece[] {
-    const pieces: Piece[] = word.parts
+  private word(word: Word, depth: number): WordPiece[] {
+    const pieces: WordPiece[] = word.parts
       ? word.parts.flatMap((part) => this.part(part, true, depth))
       : [{ type: "text", text: word.value }];
     const [first] = pieces;
@@ -186,7 +186,7 @@ class TreeReader {
     return [{ type: "home" }, { type: "text", text: first.text.slice(1) }, ...pieces.slice(1)];
   }
 
-  private part(part: WordPart, splits: boolean, depth: number): Piece[] {
+  private part(part: WordPart, splits: boolean, depth: number): WordPiece[] {
     switch (part.type) {
       case "Literal":
       case "SingleQuoted":
@@ -216,7 +216,7 @@ class TreeReader {
   }
 
   /** A value that cannot be worked out here. The commands inside it still run. */
-  private opaque(node: SyntaxNode, depth: number): Piece[] {
+  private opaque(node: SyntaxNode, depth: number): WordPiece[] {
     return [{ type: "substitution", body: this.children(node, depth + 1), splits: false }, UNKNOWN_PIECE];
   }
 }

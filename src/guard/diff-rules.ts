@@ -43,7 +43,7 @@ export function findBreaches(input: {
     if (repositories.has(path) && input.protect.some((entry) => reachesInto(entry, path)))
       return [{ path, reason: NOT_COMPARABLE }];
     const kind = product.has(path) ? undefined : testArtifactKind(path);
-    // Removing a test writes none, so under any policy a plan may say that it does.
+    // A deletion adds no test, so it is allowed under any policy if the plan lists the file.
     const forbidden = input.tests === "allow" || status === "deleted" ? [] : forbiddenTesting(file, kind, input.tests);
     if (forbidden.length > 0 || status === "added" || mayBeEdited(path)) return forbidden;
     return kind === undefined ? changedTestsInSource(file, input.tests) : changedTests(file, kind);

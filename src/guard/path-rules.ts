@@ -40,7 +40,7 @@ export function judgePath({ path, kind }: Effect, scope: Scope): Denial | undefi
       reason: `.crucible/ holds the user's settings and switches, and this would change it (${name}). Ask the user to make the change.${spare}`,
     };
   }
-  // Deleting or restoring a test is how a breach is undone, so the diff scan, which knows what was there, judges those.
+  // An agent undoes a forbidden test by deleting or restoring it. So those calls pass, and the diff scan judges the result.
   if (!relative || scope.tests === "allow" || kind === "alter" || kind === "remove") return undefined;
   const written = kind === "fill" ? `${relative}/` : relative;
   const artifact = testArtifactKind(written);

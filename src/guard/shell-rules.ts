@@ -12,7 +12,7 @@ import type { Denial, Scope } from "./scope.ts";
 import { outputOf } from "./shell-output.ts";
 import { effectsOf } from "./shell-writes.ts";
 import { readShell } from "./shell.ts";
-import type { Reading, ShellCommand } from "./shell.ts";
+import type { ShellReading, ShellCommand } from "./shell.ts";
 import { installedFramework, runsTests } from "./test-commands.ts";
 import { testArtifactKind } from "./test-paths.ts";
 
@@ -27,7 +27,7 @@ export function judgeShell(line: string, scope: Scope): Denial | undefined {
 }
 
 /** The same, for a line that has been read already. */
-export function judgeReading(line: string, { commands, tooDeep }: Reading, scope: Scope): Denial | undefined {
+export function judgeReading(line: string, { commands, tooDeep }: ShellReading, scope: Scope): Denial | undefined {
   if (commands.some(({ program = "" }) => /^(?:claude|codex|gemini)$/.test(program)) && speaksForUser(line))
     return USERS_COMMAND;
   const mentionsSwitch = switchesHooksOff(line);

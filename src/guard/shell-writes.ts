@@ -9,17 +9,17 @@ import { byName, hasOption, optionValues, readArguments } from "./words.ts";
  * deletes, restores or re-modes just that path, and `remove` takes all that is under it too.
  */
 export type Effect = { path: string; kind: "write" | "fill" | "alter" | "remove" };
-type Reader = (args: string[]) => Effect[];
+type EffectsReader = (args: string[]) => Effect[];
 
 function each(kind: Effect["kind"], paths: string[]): Effect[] {
   return paths.filter((path) => path !== "" && path !== "-").map((path) => ({ path, kind }));
 }
 
-function operands(kind: Effect["kind"], valued = "", skipped = 0): Reader {
+function operands(kind: Effect["kind"], valued = "", skipped = 0): EffectsReader {
   return (args) => each(kind, readArguments(args, valued).operands.slice(skipped));
 }
 
-function outputOption(kind: Effect["kind"], options: string, otherValued = ""): Reader {
+function outputOption(kind: Effect["kind"], options: string, otherValued = ""): EffectsReader {
   return (args) => each(kind, optionValues(readArguments(args, `${options} ${otherValued}`), options));
 }
 
@@ -28,7 +28,7 @@ function folderIn(args: string[], options: string): string {
   return optionValues(readArguments(args, options), options)[0] ?? ".";
 }
 
-function transfer(moves: boolean, valued: string): Reader {
+function transfer(moves: boolean, valued: string): EffectsReader {
   return (args) => {
     const parsed = readArguments(args, valued);
     const [folder] = optionValues(parsed, "-t --target-directory");
@@ -45,7 +45,7 @@ function transfer(moves: boolean, valued: string): Reader {
   };
 }
 
-function inPlaceEditor(valued: string): Reader {
+function inPlaceEditor(valued: string): EffectsReader {
   return (args) => {
     // BSD sed takes the backup suffix as a word of its own.
     const words = args.filter((arg, index) => !(args[index - 1] === "-i" && /^(?:\.\w+)?$/.test(arg)));
@@ -58,12 +58,12 @@ function inPlaceEditor(valued: string): Reader {
   };
 }
 
-const remove: Reader = (args) => {
+const remove: EffectsReader = (args) => {
   const parsed = readArguments(args);
   return each(hasOption(parsed, "-r -R --recursive") ? "remove" : "alter", parsed.operands);
 };
 
-const tar: Reader = ([first = "", ...rest]) => {
+const tar: EffectsReader = ([first = "", ...rest]) => {
   const parsed = readArguments([first.startsWith("-") ? first : `-${first}`, ...rest], "-f -C --file --directory");
   if (!hasOption(parsed, "-x --extract")) {
     return hasOption(parsed, "-t --list") ? [] : each("write", optionValues(parsed, "-f --file"));
@@ -80,7 +80,7 @@ function sweep(paths: string[], spared: string[]): Effect[] {
   return sparesOurs ? [] : each("remove", paths.length > 0 ? paths : ["."]);
 }
 
-const GIT = byName<Reader>({
+const GIT = byName<EffectsReader>({
   mv: transfer(true, ""),
   clone: operands("fill", "-b -c -o --branch --depth", 1),
   rm: (args) => (hasOption(readArguments(args), "--cached -n --dry-run") ? [] : remove(args)),
@@ -111,7 +111,7 @@ const GIT = byName<Reader>({
   "diff log show archive": outputOption("write", "--output"),
 });
 
-const git: Reader = (args) => {
+const git: EffectsReader = (args) => {
   const parsed = readArguments(args, "-C -c --git-dir --work-tree", true);
   const [verb = "", ...rest] = parsed.operands;
   const [folder] = optionValues(parsed, "-C");
@@ -122,12 +122,12 @@ const git: Reader = (args) => {
   }));
 };
 
-const formatter: Reader = (args) => {
+const formatter: EffectsReader = (args) => {
   const parsed = readArguments(args, "--ignore-path --ignore-pattern --config");
   return hasOption(parsed, "-w --write --fix") ? each("alter", parsed.operands) : [];
 };
 
-const READERS = byName<Reader>({
+const READERS = byName<EffectsReader>({
   "tee sponge": operands("write"),
   touch: operands("write", "-d -r -t --date --reference"),
   truncate: operands("write", "-s -r --size --reference"),

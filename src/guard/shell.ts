@@ -1,5 +1,5 @@
 import { parseScript } from "./bash-syntax.ts";
-import type { CommandStep, Piece, Step } from "./bash-syntax.ts";
+import type { CommandStep, WordPiece, ShellStep } from "./bash-syntax.ts";
 import { basename, MAX_PATH, resolvePath, UNKNOWN } from "./paths.ts";
 import { outputOf } from "./shell-output.ts";
 import { launchedBy } from "./shell-wrappers.ts";
@@ -21,10 +21,10 @@ export type ShellCommand = {
   input: string | undefined;
 };
 
-export type Reading = { commands: ShellCommand[]; tooDeep: boolean };
+export type ShellReading = { commands: ShellCommand[]; tooDeep: boolean };
 
-type Place = { root: string; cwd: string };
-type Shell = { cwd: string; previous: string; variables: Map<string, string>; depth: number };
+type ShellFolders = { root: string; cwd: string };
+type ShellState = { cwd: string; previous: string; variables: Map<string, string>; depth: number };
 
 const MAX_LAUNCH_DEPTH = 24;
 /** Characters that wrappers may pass on in all, since each reads them again. */
@@ -48,18 +48,18 @@ export function commandsOf(line: string): ShellCommand[] {
 }
 
 /** Follows `cd`, variables and pipes through a line, without running anything. */
-export function readShell(line: string, place?: Place): Reading {
+export function readShell(line: string, place?: ShellFolders): ShellReading {
   const root = place ? resolvePath("/", place.root) : UNKNOWN;
   const cwd = place ? resolvePath(root, place.cwd) : UNKNOWN;
   const home = /^(?:\/root|(?:\/[a-z])?\/(?:home|Users)\/[^/]+)(?=\/|$)/.exec(root)?.[0] ?? UNKNOWN;
   const variables = new Map(Object.entries({ CLAUDE_PROJECT_DIR: root, HOME: home, ...HOST_PATHS }));
-  const reader = new LineReader(root);
+  const reader = new ShellLineReader(root);
   reader.script(line, { cwd, previous: UNKNOWN, variables, depth: 0 });
   return { commands: reader.commands, tooDeep: reader.tooDeep };
 }
 
 /** Each method that runs something returns what it prints, where that is known. */
-class LineReader {
+class ShellLineReader {
   readonly commands: ShellCommand[] = [];
   tooDeep = false;
   private handedOver = 0;
@@ -70,7 +70,7 @@ class LineReader {
     this.root = root;
   }
 
-  script(source: string, shell: Shell): string | undefined {
+  script(source: string, shell: ShellState): string | undefined {
     const { steps, tooDeep } = parseScript(source);
     this.tooDeep ||= tooDeep;
     return this.steps(steps, shell);
@@ -85,16 +85,16 @@ class LineReader {
     return text !== undefined && this.afford(text.length) ? text : undefined;
   }
 
-  private fork(shell: Shell): Shell {
+  private fork(shell: ShellState): ShellState {
     return { ...shell, variables: new Map(this.afford(shell.variables.size) ? shell.variables : []) };
   }
 
-  private steps(steps: Step[], shell: Shell, input?: string): string | undefined {
+  private steps(steps: ShellStep[], shell: ShellState, input?: string): string | undefined {
     const printed = steps.map((step) => this.step(step, shell, input));
     return printed.length === 1 ? printed[0] : undefined;
   }
 
-  private step(step: Step, shell: Shell, input?: string): string | undefined {
+  private step(step: ShellStep, shell: ShellState, input?: string): string | undefined {
     switch (step.type) {
       case "command":
         return this.command(step, shell, input);
@@ -117,7 +117,7 @@ class LineReader {
     }
   }
 
-  private command(step: CommandStep, shell: Shell, piped?: string): string | undefined {
+  private command(step: CommandStep, shell: ShellState, piped?: string): string | undefined {
     const words = step.words.flatMap((word) => this.fields(word, shell));
     const outputs = step.outputs.flatMap((word) => this.fields(word, shell));
     const input = step.input ? this.text(step.input, shell) : this.affordable(piped);
@@ -130,7 +130,7 @@ class LineReader {
 
   private run(
     words: string[],
-    shell: Shell,
+    shell: ShellState,
     context: Pick<ShellCommand, "assigns" | "outputs" | "input">,
   ): string | undefined {
     const known = (word?: string): string | undefined => (word?.includes(UNKNOWN) ? undefined : word);
@@ -157,7 +157,7 @@ class LineReader {
   }
 
   /** Applies a builtin's effect on the shell, and returns the names of the variables that it declares. */
-  private applyBuiltin({ program = "", words, input }: ShellCommand, shell: Shell): string[] {
+  private applyBuiltin({ program = "", words, input }: ShellCommand, shell: ShellState): string[] {
     const operands = words.slice(1).filter((word) => !/^-./.test(word));
     if (program === "cd" || program === "pushd" || program === "popd") {
       const target = operands[0] ?? shell.variables.get("HOME") ?? UNKNOWN;
@@ -176,12 +176,12 @@ class LineReader {
     });
   }
 
-  private text(pieces: Piece[], shell: Shell): string {
+  private text(pieces: WordPiece[], shell: ShellState): string {
     return pieces.map((piece) => this.value(piece, shell)).join("");
   }
 
   /** The arguments that one word becomes, after brace expansion and word splitting. */
-  private fields(pieces: Piece[], shell: Shell): string[] {
+  private fields(pieces: WordPiece[], shell: ShellState): string[] {
     let texts = [""];
     for (const piece of pieces) {
       const count = piece.type === "choice" ? texts.length * piece.texts.length : Infinity;
@@ -195,7 +195,7 @@ class LineReader {
     return splits ? texts.flatMap((text) => text.split(/\s+/).filter(Boolean)) : texts;
   }
 
-  private value(piece: Piece, shell: Shell): string {
+  private value(piece: WordPiece, shell: ShellState): string {
     if (piece.type === "text") return piece.text;
     if (piece.type === "choice") return UNKNOWN;
     let value: string | undefined;

@@ -57,7 +57,7 @@ const RUNNERS_NAMES = [
   /[a-z]IT\.(?:java|kt)$|\wSpec\.(?:scala|groovy|hs)$|^test(?:\.setup|Setup|Utils|Helpers)\./,
 ];
 
-/** A double is named after what it stands in for. `MockInterview` and `TicketStub` stand in for nothing. */
+/** A test double is named after the service that it replaces. `MockInterview` and `TicketStub` name none, so they are product code. */
 const COLLABORATOR = "(?:service|repo|repository|client|store|gateway|server|api|db|database|clock|backend|data)s?";
 const DOUBLES_NAMES = [
   /.\.(?:stubs?|fakes?)\.|^mocks\.\w+$|^(?:mock|fake|stub)_.*\.go$|_mocks?\.go$/i,

@@ -18,7 +18,7 @@ import { messageOf, UserError } from "../errors.ts";
 import { pluginRoot } from "../project/installation.ts";
 import { runProcess } from "../process/processes.ts";
 import { findRepository, openProject, type Project } from "../project/project.ts";
-import { Fault } from "./fault.ts";
+import { ErrorWithRemedy } from "./fault.ts";
 import { probeGuard } from "./hosts/hook-probe.ts";
 import { hostsInUse } from "./hosts/hosts.ts";
 import type { InstalledGate, Installer } from "./hosts/installer.ts";
@@ -86,7 +86,8 @@ function checkInto(findings: Finding[], prefix = ""): Check {
       if (input === undefined) findings.push({ name, status: "skipped", detail: "needs a check that failed above" });
       else findings.push({ name, status: "ok", detail: await look(input) });
     } catch (error) {
-      const remedy = error instanceof Fault ? error.remedy : error instanceof NewerFormatError ? UPDATE : usualRemedy;
+      const remedy =
+        error instanceof ErrorWithRemedy ? error.remedy : error instanceof NewerFormatError ? UPDATE : usualRemedy;
       findings.push({ name, status: "failed", detail: messageOf(error), remedy });
     }
   };
@@ -105,7 +106,7 @@ async function diagnoseHost(check: Check, host: Installer, cwd: string, project:
     });
   }
   await check("plugin", found.isTooOld ? undefined : cwd, setup, async () => {
-    if (!isThere) throw new Fault(`\`${host.name}\` is not on PATH`, `Install ${host.title}, then: ${setup}`);
+    if (!isThere) throw new ErrorWithRemedy(`\`${host.name}\` is not on PATH`, `Install ${host.title}, then: ${setup}`);
     found.gate = await host.inspect(cwd);
     const [installed, ours] = [versionOf(found.gate.folder), versionOf(pluginRoot())];
     if (installed !== ours) throw new UserError(`it is at ${installed}, and this CLI is at ${ours}`);
@@ -132,11 +133,11 @@ async function runtime(cwd: string): Promise<string> {
 
 function config(project: Project): string {
   const problem = executorConfigProblem(project);
-  if (problem) throw new Fault(problem, ACCEPT_COMMAND);
+  if (problem) throw new ErrorWithRemedy(problem, ACCEPT_COMMAND);
   const unaccepted = unacceptedCommands(project).map((command) => redact(command));
   if (unaccepted.length > 0) {
     const detail = ["it names commands that you have not accepted on this machine:", ...unaccepted].join("\n");
-    throw new Fault(detail, `Read them, then: ${ACCEPT_COMMAND}`);
+    throw new ErrorWithRemedy(detail, `Read them, then: ${ACCEPT_COMMAND}`);
   }
   const { assurance, tests, enforce } = project.config;
   return `assurance ${assurance}, tests ${tests}, enforce ${enforce}`;
@@ -159,7 +160,7 @@ function rules(project: Project, host: Installer, setup: string): string {
   const file = isLocal ? local : globalRuleFile(host);
   if (file.blocks.length === 0) throw new UserError(`no ${basename(local.path)} holds Crucible's rules`);
   if (holdsRules(file, isLocal ? projectRules(project, file) : globalRules())) return `up to date in ${file.path}`;
-  throw new Fault(
+  throw new ErrorWithRemedy(
     `the block in ${file.path} is out of date or edited`,
     `${setup}${isLocal ? "" : " --global"} --force`,
   );
@@ -169,14 +170,15 @@ async function otherTools(project: Project): Promise<string> {
   const obstacles = await otherToolObstacles(project);
   if (obstacles.length === 0) return "git sees the proofs and the config, and no formatter would touch them";
   const remedies = new Set(obstacles.map(({ remedy }) => remedy));
-  throw new Fault(obstacles.map(({ problem }) => problem).join("\n"), [...remedies].join("\n"));
+  throw new ErrorWithRemedy(obstacles.map(({ problem }) => problem).join("\n"), [...remedies].join("\n"));
 }
 
 function activation(project: Project): string {
-  if (process.env.CRUCIBLE_DISABLE === "1") throw new Fault("CRUCIBLE_DISABLE is set", "unset CRUCIBLE_DISABLE");
+  if (process.env.CRUCIBLE_DISABLE === "1")
+    throw new ErrorWithRemedy("CRUCIBLE_DISABLE is set", "unset CRUCIBLE_DISABLE");
   if (activationOf(project.root) !== "active") throw new UserError("Crucible is off in this project");
   if (listRunIds(project).length === 0 && !existsSync(join(project.evidenceRoot, "completion-gate"))) {
-    throw new Fault(
+    throw new ErrorWithRemedy(
       `${project.config.evidenceDir}/completion-gate is missing, so no turn is held back`,
       "crucible fix",
     );
@@ -188,7 +190,7 @@ function evidence(project: Project): string {
   const ids = listRunIds(project);
   for (const id of ids) {
     const workflow = WORKFLOWS.find(({ kind }) => kind === kindOfRun(id));
-    if (!workflow) throw new Fault(`run ${id} is of a kind that this version does not know`, UPDATE);
+    if (!workflow) throw new ErrorWithRemedy(`run ${id} is of a kind that this version does not know`, UPDATE);
     const run = Run.open(workflow, project, id);
     // Local folders stay when the branch changes, and the proof goes with its branch.
     if (lacksProof(run) && id !== currentRun(project)?.id) continue;

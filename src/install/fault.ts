@@ -1,7 +1,7 @@
 import { UserError } from "../errors.ts";
 
 /** What `doctor` found wrong, where the remedy is not the usual one for that check. */
-export class Fault extends UserError {
+export class ErrorWithRemedy extends UserError {
   constructor(
     message: string,
     readonly remedy: string,

@@ -55,7 +55,7 @@ async function mendOptingIn(project: Project): Promise<void> {
     if (!isActive && !existsSync(join(root, KILL_SWITCH))) writeRaw(join(root, ACTIVE_SENTINEL), "");
     return;
   }
-  // A verdict that stands was given without a rules file, so none was lost, and a new one would make it stale.
+  // If the verdict still holds, the tree that it judged had no rules file either. Adding one would make it stale.
   if (!isActive || (await verify(project)).ok) return;
   for (const file of localRuleFiles(root, hostsInUse(root))) {
     if (file.text !== undefined || hasRules(file.host, file.host.userFolder())) continue;

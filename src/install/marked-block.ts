@@ -9,20 +9,20 @@ const END = "<!-- CRUCIBLE:END -->";
 const SEAL = /^<!-- Written by `crucible setup`\. ([0-9a-f]{12}) ([012]|new) -->\r?\n/;
 const FENCE = /^([ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?)(`{3,}(?!.*`)|~{3,})(.*)$/;
 
-/** What adding the block put before it, and removing it takes back: that many line breaks, or the file itself. */
-type Joint = "0" | "1" | "2" | "new";
+/** How many line breaks were added before the block, or `new` if the file was made for it. Removing the block undoes that. */
+type BlockSpacing = "0" | "1" | "2" | "new";
 
 export interface Block {
   line: number;
   from: number;
   to: number;
   body: string;
-  joint: Joint;
+  joint: BlockSpacing;
   /** `unsealed` is a block that something else wrote between the markers. */
   state: "intact" | "edited" | "unsealed";
 }
 
-interface Position {
+interface LineStart {
   line: number;
   from: number;
 }
@@ -32,10 +32,10 @@ export function readBlocks(text: string, file: string): { blocks: Block[]; end: 
   const blocks: Block[] = [];
   const fault = (line: number, problem: string): UserError =>
     new UserError(`${file}, line ${line}: ${problem}. Nothing was changed.`);
-  const unended = ({ line }: Position): UserError =>
+  const unended = ({ line }: LineStart): UserError =>
     fault(line, `this ${START} has no ${END}. Add one where Crucible's rules end, or delete the line`);
-  let start: Position | undefined;
-  let fence: (Position & { mark: string; indent: number; hidesMarker: boolean }) | undefined;
+  let start: LineStart | undefined;
+  let fence: (LineStart & { mark: string; indent: number; hidesMarker: boolean }) | undefined;
   let to = text.startsWith(BOM) ? BOM.length : 0;
   for (const [index, whole] of text
     .slice(to)
@@ -69,7 +69,7 @@ export function withBlock(original: string | undefined, body: string, file: stri
   const text = original ?? "";
   const { blocks, end } = readBlocks(text, file);
   const eol = lineBreakOf(text.slice(blocks[0]?.from));
-  const sealed = (joint: Joint): string =>
+  const sealed = (joint: BlockSpacing): string =>
     `${START}\n<!-- Written by \`crucible setup\`. ${digest(body)} ${joint} -->\n${body}\n${END}\n`.replace(
       /\r?\n/g,
       eol,
@@ -98,14 +98,14 @@ function unseal(inside: string): Pick<Block, "body" | "joint" | "state"> {
   const [seal, hash, joint] = SEAL.exec(sealed) ?? [];
   if (!seal) return { body: inside, joint: "0", state: "unsealed" };
   const body = sealed.slice(seal.length);
-  return { body, joint: joint as Joint, state: digest(body) === hash ? "intact" : "edited" };
+  return { body, joint: joint as BlockSpacing, state: digest(body) === hash ? "intact" : "edited" };
 }
 
 function lineBreakOf(text: string): string {
   return text[text.indexOf("\n") - 1] === "\r" ? "\r\n" : "\n";
 }
 
-function jointAfter(before: string): Joint {
+function jointAfter(before: string): BlockSpacing {
   if (before === "" || before === BOM) return "0";
   return before.endsWith("\n") ? "1" : "2";
 }

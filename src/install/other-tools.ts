@@ -18,7 +18,7 @@ const NEVER_A_PACKAGE = /^(?:build|ci|dist|docs?|tests?|tools)$/;
 const preCommitSchema = z.looseObject({ exclude: z.string().optional() });
 
 /** A tool that the project uses and that would touch the evidence. Without `raw`, only the user can mend that. */
-interface Exposure {
+interface ToolConflict {
   tool: string;
   /** Project-relative. */
   file: string;
@@ -29,7 +29,9 @@ interface Exposure {
 
 /** Checks now, and returns the change to make. That returns a line for each thing that it did or that the user must do. */
 export function planOtherTools(project: Project): () => Promise<string[]> {
-  const edits = exposures(project).flatMap(({ tool, file, raw }) => (raw === undefined ? [] : [{ tool, file, raw }]));
+  const edits = toolConflicts(project).flatMap(({ tool, file, raw }) =>
+    raw === undefined ? [] : [{ tool, file, raw }],
+  );
   for (const { file } of edits) requireWritable(join(project.root, file));
   return async () => {
     prepareEvidenceRoot(project.evidenceRoot);
@@ -44,7 +46,7 @@ export function planOtherTools(project: Project): () => Promise<string[]> {
 
 /** Whatever would keep the evidence from reaching a clone as it was written, or would trip over it. */
 export async function otherToolObstacles(project: Project): Promise<EvidenceObstacle[]> {
-  const exposed = exposures(project).map(({ tool, byHand }) => ({
+  const exposed = toolConflicts(project).map(({ tool, byHand }) => ({
     problem: `${tool} would go through ${project.config.evidenceDir}/`,
     remedy: byHand ?? "crucible setup",
   }));
@@ -69,7 +71,7 @@ function setuptoolsObstacles({ root, config }: Project): EvidenceObstacle[] {
   ];
 }
 
-function exposures(project: Project): Exposure[] {
+function toolConflicts(project: Project): ToolConflict[] {
   const { root } = project;
   const names = readdirSync(root);
   const declared = ["package.json", PRE_COMMIT].map((name) => readRaw(join(root, name)) ?? "").join("\n");
@@ -87,7 +89,7 @@ function exposures(project: Project): Exposure[] {
 }
 
 /** The config is listed too: it is part of the fingerprint, so formatting it on commit would make a verdict stale. */
-function inIgnoreFile({ root, config }: Project, tool: string, file: string): Exposure | false {
+function inIgnoreFile({ root, config }: Project, tool: string, file: string): ToolConflict | false {
   const raw = readRaw(join(root, file)) ?? "";
   const listed = raw
     .replace(BOM, "")
@@ -110,12 +112,12 @@ function inOwnSettings(
   { root, config }: Project,
   tool: string,
   name: keyof typeof FORMATTER_SETTINGS,
-): Exposure | false {
+): ToolConflict | false {
   const file = `${config.evidenceDir}/${name}`;
   return !isTaken(join(root, file)) && { tool, file, raw: FORMATTER_SETTINGS[name] };
 }
 
-function toBiome(project: Project, declared: string): Exposure | false {
+function toBiome(project: Project, declared: string): ToolConflict | false {
   const file = BIOME_CONFIGS.find((name) => isTaken(join(project.root, name)));
   if (file === undefined) return false;
   const settings = toText(readRaw(join(project.root, file)) ?? "");
@@ -129,7 +131,7 @@ function toBiome(project: Project, declared: string): Exposure | false {
 }
 
 /** A proof survives the hooks that fix white space, but not a spelling fixer, and screenshots can make it a large file. */
-function toPreCommit({ root, config }: Project): Exposure | false {
+function toPreCommit({ root, config }: Project): ToolConflict | false {
   const raw = readRaw(join(root, PRE_COMMIT)) ?? "";
   const before = preCommitSettings(raw);
   const folder = config.evidenceDir.replace(/[$()+.[\]^{|} #]/g, "\\$&");

@@ -1,7 +1,7 @@
 import type { Config } from "../../machines/schemas/config.ts";
 import { passedIn, passesNothing } from "../checks/suites/comparison.ts";
 import { declaredChecks } from "../checks/suites/declared-checks.ts";
-import { runSuite, type SuiteRun, settledCheck } from "../checks/suites/suite-runs.ts";
+import { runSuite, type SuiteRun, checkWithDefaults } from "../checks/suites/suite-runs.ts";
 import { fingerprint } from "../git/fingerprint.ts";
 import type { Project } from "../project/project.ts";
 
@@ -36,7 +36,7 @@ export async function tryProjectChecks(
   const checks: Checks = {};
   const tried: TriedCheck[] = [];
   for (const [name, run] of Object.entries(found)) {
-    const check = settledCheck(name, run, project.config);
+    const check = checkWithDefaults(name, run, project.config);
     const result = await runSuite(project, check, { tree, baseTree: tree, signal });
     const seconds = Math.ceil(result.ms / 1000);
     const needsLonger = result.ending !== "timed-out" && seconds * TIME_MARGIN > check.timeout;

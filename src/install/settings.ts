@@ -2,26 +2,26 @@
 import * as z from "zod";
 import { messageOf } from "../errors.ts";
 import { toRaw } from "../git/git.ts";
-import { Fault } from "./fault.ts";
+import { ErrorWithRemedy } from "./fault.ts";
 import { BOM, readRaw } from "./files.ts";
 
 const settingsSchema = z.looseObject({
   disableAllHooks: z.boolean().optional(),
   hooks: z.record(z.string(), z.array(z.unknown())).optional(),
 });
-type Settings = z.infer<typeof settingsSchema>;
+type HostSettings = z.infer<typeof settingsSchema>;
 
 /** A host's settings file, with its keys in the user's order. */
-export function readSettings(path: string): Settings {
+export function readSettings(path: string): HostSettings {
   try {
     const text = new TextDecoder("utf-8", { fatal: true }).decode(Buffer.from(readRaw(path) ?? "", "latin1"));
     const settings: unknown = JSON.parse(text.trim() || "{}");
     settingsSchema.parse(settings);
-    return settings as Settings;
+    return settings as HostSettings;
   } catch (error) {
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
     const kind = path.endsWith("hooks.json") ? "Codex hooks" : "Claude Code settings";
-    throw new Fault(`${path} cannot be read as ${kind}. Correct it first.\n${cause}`, `Correct ${path}`);
+    throw new ErrorWithRemedy(`${path} cannot be read as ${kind}. Correct it first.\n${cause}`, `Correct ${path}`);
   }
 }
 

@@ -40,7 +40,7 @@ export interface SetupOptions {
 }
 
 /** The project's checks, and what to tell the user of them. */
-interface Trial {
+interface TriedChecks {
   checks: Config["checks"];
   said: string[];
 }
@@ -57,7 +57,7 @@ export async function setUp(found: Project | undefined, options: SetupOptions): 
 async function planSetup(
   project: Project | undefined,
   { hosts, target, force, ci, choices, givesConsent }: SetupOptions,
-): Promise<(trial: Trial | undefined) => Promise<string[]>> {
+): Promise<(trial: TriedChecks | undefined) => Promise<string[]>> {
   // Setup would run that config's `prepare`, and accept its commands.
   if (project) requireUsersConfig(project);
   const ruleSteps =
@@ -69,7 +69,7 @@ async function planSetup(
   for (const host of hosts) requireWritable(recordPath(host));
   if (project) requireWritable(join(project.root, CONFIG_PATH));
   const installSteps = await Promise.all(hosts.map((host) => planGate(host, project?.root ?? process.cwd())));
-  // The last check is also the first change.
+  // This refuses a folder that holds the user's files, and otherwise makes it. So it comes after every other check.
   if (project) prepareEvidenceRoot(project.evidenceRoot);
 
   return async (trial) => {
@@ -136,7 +136,7 @@ function withChoices(project: Project, choices: Choices): Project {
 }
 
 /** Checks that the config names, even none, are the user's choice. A trial that cannot be made does not stop setup. */
-async function tryChecks(project: Project, { signal, onProgress }: SetupOptions): Promise<Trial | undefined> {
+async function tryChecks(project: Project, { signal, onProgress }: SetupOptions): Promise<TriedChecks | undefined> {
   const found = project.config.checks === undefined ? await findProjectChecks(project) : {};
   if (Object.keys(found).length === 0) return undefined;
   onProgress(`Trying the project's checks on a copy: ${Object.values(found).join(", ")}`);

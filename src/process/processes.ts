@@ -48,12 +48,12 @@ export interface RunningProcess {
   stop(): Promise<ProcessResult>;
 }
 
-type Ending = Pick<ProcessResult, "exitCode" | "signal"> & { startError?: string };
+type ProcessEnding = Pick<ProcessResult, "exitCode" | "signal"> & { startError?: string };
 
-interface Launch {
+interface StartedProcess {
   group: number | undefined;
   streams: { stdin: Writable | undefined; stdout: Readable; stderr: Readable };
-  ending: Promise<Ending>;
+  ending: Promise<ProcessEnding>;
 }
 
 interface Collected {
@@ -96,13 +96,13 @@ function waitAtMost(ms: number, event: Promise<unknown>): Promise<void> {
   });
 }
 
-function failedToStart(command: string, error: unknown): Ending {
+function failedToStart(command: string, error: unknown): ProcessEnding {
   return { exitCode: hasCode(error, "ENOENT") ? 127 : 126, startError: `${command}: ${messageOf(error)}\n` };
 }
 
-function launch({ command, args, cwd, env, input, holdStdin }: ProcessOptions): Launch {
+function launch({ command, args, cwd, env, input, holdStdin }: ProcessOptions): StartedProcess {
   const pipes = [openOutputPipe(), openOutputPipe()];
-  const streamsOf = (child?: ChildProcess): Launch["streams"] => ({
+  const streamsOf = (child?: ChildProcess): StartedProcess["streams"] => ({
     stdin: child?.stdin ?? undefined,
     stdout: pipes[0]?.output ?? child?.stdout ?? Readable.from([]),
     stderr: pipes[1]?.output ?? child?.stderr ?? Readable.from([]),
@@ -118,7 +118,7 @@ function launch({ command, args, cwd, env, input, holdStdin }: ProcessOptions): 
       }),
     );
     // Not "close": a child that is left running may hold the pipes for ever.
-    const ending = new Promise<Ending>((resolve) => {
+    const ending = new Promise<ProcessEnding>((resolve) => {
       child.once("exit", (code, signal) => resolve({ exitCode: code ?? undefined, ...(signal && { signal }) }));
       child.once("error", (error) => resolve(failedToStart(command, error)));
     });

@@ -19,7 +19,7 @@ import type { Project } from "../project/project.ts";
 import { type Part, parentOf } from "./contents.ts";
 
 /** A folder of files, and an index of our own by which git compares it with a part's tree. */
-export class Checkout {
+export class IndexedFolder {
   readonly root: string;
   readonly indexFile: string;
   readonly #place: GitPlace;
@@ -53,12 +53,12 @@ export class Checkout {
     if (updated === undefined) await this.#writeAnew();
   }
 
-  /** The files that have been touched since the index last vouched for them. */
+  /** The files that have been touched since the index last recorded them. */
   async touched(): Promise<string[]> {
     return fields(await this.#git(["diff-files", "-z", "--name-only", "--ignore-submodules=all"]));
   }
 
-  /** Has the index vouch for each touched file whose content is still the tree's. */
+  /** Records as unchanged each touched file whose content is still the tree's. */
   async refresh(): Promise<void> {
     await this.#git(["update-index", "-q", "--ignore-submodules", "--ignore-missing", "--refresh"]);
   }

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode } from "../errors.ts";
 import { fileAt } from "../git/git.ts";
 import { statOf } from "../git/working-files.ts";
-import type { Checkout } from "./checkout.ts";
+import type { IndexedFolder } from "./checkout.ts";
 import { parentOf } from "./contents.ts";
 
 /** How a part's tree stands to the live files. Paths are raw. */
@@ -18,7 +18,7 @@ export interface LiveComparison {
 }
 
 export async function compareWithLive(
-  live: Checkout,
+  live: IndexedFolder,
   { isNewTree, hasOutput, hidden }: { isNewTree: boolean; hasOutput: boolean; hidden: string[] },
 ): Promise<LiveComparison> {
   if (isNewTree) await live.readTree();
@@ -29,8 +29,8 @@ export async function compareWithLive(
 }
 
 /**
- * A program that was linked with a source which this tree lacks is newer than all that remain, so make would keep it.
- * These are the nearest files of each such source's type, or those in the nearest folder if it has a type of its own.
+ * Say the live folder has `new.c`, which this tree lacks. The ignored program was linked with it and is newer than every
+ * source here, so make would keep it. To force a rebuild, this gives the nearest `.c` files, or failing those any nearest.
  */
 function builtAlongWith(extra: string[], files: string[]): string[] {
   if (extra.length === 0) return [];
@@ -59,7 +59,7 @@ function foldersAbove(path: string): string[] {
   return folder ? [folder, ...foldersAbove(folder)] : [""];
 }
 
-export async function setFileTimes(copy: Checkout, asLive: Iterable<string>, unbuilt: string[]): Promise<void> {
+export async function setFileTimes(copy: IndexedFolder, asLive: Iterable<string>, unbuilt: string[]): Promise<void> {
   const { root } = copy.part.repository;
   for (const path of asLive) {
     const live = statOf(root, path);
@@ -76,7 +76,7 @@ export async function setFileTimes(copy: Checkout, asLive: Iterable<string>, unb
   for (const path of unbuilt) setTime(copy, path, now);
 }
 
-function setTime({ root }: Checkout, path: string, ms: number): void {
+function setTime({ root }: IndexedFolder, path: string, ms: number): void {
   try {
     lutimesSync(fileAt(root, path), new Date(), ms / 1000);
   } catch (error) {

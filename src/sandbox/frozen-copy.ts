@@ -6,7 +6,7 @@ import { storeOf } from "../git/private-index.ts";
 import { removeFolder } from "../process/scratch-folders.ts";
 import { readRecord, writeRecord } from "../project/private-records.ts";
 import type { Project } from "../project/project.ts";
-import { Checkout } from "./checkout.ts";
+import { IndexedFolder } from "./checkout.ts";
 import { type Contents, withIgnored } from "./contents.ts";
 import { compareWithLive, type LiveComparison, setFileTimes } from "./file-times.ts";
 import { type BorrowedObjects, borrowObjects, type GitFiles, readGitFiles, writeGitFolder } from "./git-folder.ts";
@@ -49,8 +49,8 @@ const recordSchema = z.object({
 type CopyRecord = z.infer<typeof recordSchema>;
 
 interface PartOfCopy {
-  copy: Checkout;
-  live: Checkout;
+  copy: IndexedFolder;
+  live: IndexedFolder;
   before: CopyRecord["parts"][string] | undefined;
   isNewTree: boolean;
 }
@@ -88,7 +88,7 @@ export async function fillFolder(project: Project, request: CopyRequest, kept: s
   for (const needed of [folder, indexFolder]) mkdirSync(needed, { recursive: true });
 
   const parts = contents.parts.map((part): PartOfCopy => {
-    const checkoutAt = (top: string): Checkout => new Checkout(project, part, { top, indexFolder });
+    const checkoutAt = (top: string): IndexedFolder => new IndexedFolder(project, part, { top, indexFolder });
     const [copy, live] = [checkoutAt(folder), checkoutAt(project.root)];
     const before = existsSync(copy.indexFile) && existsSync(live.indexFile) ? last?.parts[part.prefix] : undefined;
     return { copy, live, before, isNewTree: before?.tree !== part.tree };
@@ -132,8 +132,8 @@ async function writeFiles(
   project: Project,
   { contents, form, signal }: CopyRequest,
   { parts, folder, root, last }: { parts: PartOfCopy[]; folder: string; root: string; last: CopyRecord | undefined },
-): Promise<{ mirrored: MirrorTimes; restored: Map<Checkout, string[]> }> {
-  const restored = new Map<Checkout, string[]>();
+): Promise<{ mirrored: MirrorTimes; restored: Map<IndexedFolder, string[]> }> {
+  const restored = new Map<IndexedFolder, string[]>();
   // No check writes to a layer, but a program that clears caches may have been here.
   const isIntact = last !== undefined && form === "layer" && Date.now() - last.mirrored.ended < TRUSTED_MS;
   for (const { copy, before, isNewTree } of parts) {

@@ -18,7 +18,7 @@ const GIT_LOCATION =
   /^GIT_(?:ALTERNATE_OBJECT_DIRECTORIES|COMMON_DIR|DIR|INDEX_FILE|OBJECT_DIRECTORY|PREFIX|WORK_TREE)$/;
 
 /** Where one pass runs. */
-export interface FrozenPlace {
+export interface PassLocation {
   /** The copy, as the checks see it. */
   root: string;
   base: string | undefined;
@@ -55,10 +55,10 @@ export function suitsOverlay({ root }: Project, { ignored }: Contents): boolean 
   return ignored.size === 0 || (!hasMountBelow(root, mountPoints()) && ![...ignored].some(wouldTurnReadOnly));
 }
 
-export function withFrozenPlace<T>(
+export function withPassLocation<T>(
   project: Project,
   request: PlaceRequest,
-  use: (place: FrozenPlace) => Promise<T>,
+  use: (place: PassLocation) => Promise<T>,
 ): Promise<T> {
   const { kind, contents, baseContents, signal } = request;
   const withCopies = (copy: FrozenCopy, base?: FrozenCopy): Promise<T> =>
@@ -76,7 +76,7 @@ function placeOf(
   project: Project,
   { kind, contents, programFolder, network }: PlaceRequest,
   folders: Pick<Confinement, "copy" | "base" | "scratch" | "own">,
-): FrozenPlace {
+): PassLocation {
   const { copy, base, scratch } = folders;
   const overlaid = kind === "overlay" ? [...contents.ignored] : [];
   const inProject = (path: string): string => join(project.root, toText(path));

@@ -2,7 +2,7 @@ import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, write
 import { join, resolve } from "node:path";
 import { fields, git, headCommit, lines, quoted, toRaw, unlessGitFails } from "../git/git.ts";
 import type { Repository } from "../project/project.ts";
-import type { Checkout } from "./checkout.ts";
+import type { IndexedFolder } from "./checkout.ts";
 import type { Part } from "./contents.ts";
 
 /** What decides how git reads the files and whom it names. With no remote, a check that pushes reaches nothing. */
@@ -62,7 +62,7 @@ export function borrowObjects(folders: string[], linkFolder: string): BorrowedOb
 }
 
 /** Makes the copy a repository with the user's history, in which the whole tree is staged. */
-export function writeGitFolder(copy: Checkout, files: GitFiles, borrowed: BorrowedObjects[]): void {
+export function writeGitFolder(copy: IndexedFolder, files: GitFiles, borrowed: BorrowedObjects[]): void {
   const folder = join(copy.root, ".git");
   for (const name of ["refs/heads", "objects/info", "info"]) mkdirSync(join(folder, name), { recursive: true });
   const alternates = toRaw(borrowed.map(({ link }) => `${quoted(link)}\n`).join(""));

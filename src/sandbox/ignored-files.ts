@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { lstatSync, readdirSync, type Stats, statSync } from "node:fs";
-import { hasCode } from "../errors.ts";
 import { fields, fileAt, git, notEntering, toText } from "../git/git.ts";
 import { GITLINK } from "../git/private-index.ts";
 import { repositoryAt } from "../git/working-files.ts";
+import { ifReadable } from "../process/if-readable.ts";
 import { ignoredPaths, isInFolders, ownFolders, type Project } from "../project/project.ts";
 import { outermostOf, parentOf } from "./contents.ts";
 
@@ -38,8 +38,8 @@ async function entriesIn(root: string, skipped: string[]): Promise<string[]> {
 /** Visits a folder before what it holds. What cannot be read, or has just gone, is passed over. */
 function walk(project: Project, entries: string[], visit: Visitor): void {
   const own = ownFolders(project);
-  const enter = (path: string, isOutermost: boolean): void => {
-    try {
+  const enter = (path: string, isOutermost: boolean): void =>
+    ifReadable(() => {
       const file = fileAt(project.root, path);
       let stats = lstatSync(file);
       visit(path, stats);
@@ -50,10 +50,7 @@ function walk(project: Project, entries: string[], visit: Visitor): void {
       }
       const names = stats.isDirectory() ? readdirSync(file, "latin1") : [];
       for (const name of names) if (!own.includes(`${path}/${name}`)) enter(`${path}/${name}`, false);
-    } catch (error) {
-      if (!hasCode(error, "ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP")) throw error;
-    }
-  };
+    });
   for (const entry of entries) enter(entry, true);
 }
 

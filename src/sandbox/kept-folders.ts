@@ -13,8 +13,9 @@ import {
 } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
-import { hasCode, UserError } from "../errors.ts";
+import { UserError } from "../errors.ts";
 import { sha256 } from "../hash.ts";
+import { ifReadable } from "../process/if-readable.ts";
 import { hasEnded, OWNER } from "../process/owners.ts";
 import { removeFolder } from "../process/scratch-folders.ts";
 import { isInside } from "../project/paths.ts";
@@ -82,7 +83,7 @@ export async function withKeptFolder<T>(wanted: Wanted, use: (folder: string) =>
     for (const name of names) await removeIfUnneeded(join(parent, name));
     return await use(folder);
   } finally {
-    unlessGone(() => renameSync(join(folder, HELD), join(folder, FREE)));
+    ifReadable(() => renameSync(join(folder, HELD), join(folder, FREE)));
   }
 }
 
@@ -93,24 +94,15 @@ function create(prefix: string, root: string): string {
   return folder;
 }
 
-/** Another process may take or remove a folder at any moment. */
-function unlessGone<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch (error) {
-    if (hasCode(error, "ENOENT", "ENOTDIR", "EACCES")) return undefined;
-    throw error;
-  }
-}
-
 function leaseOf(folder: string): string | undefined {
-  return unlessGone(() => readdirSync(folder))?.find((name) => name.startsWith(LEASE));
+  return ifReadable(() => readdirSync(folder))?.find((name) => name.startsWith(LEASE));
 }
 
+/** Another process may take or remove the folder at any moment. */
 function takeLease(folder: string): boolean {
   const lease = leaseOf(folder);
   if (lease === undefined) return false;
-  const taken = unlessGone(() => {
+  const taken = ifReadable(() => {
     if (lease !== FREE && !hasEnded(lease.slice(LEASE.length), lstatSync(join(folder, lease)).ctimeMs)) return false;
     renameSync(join(folder, lease), join(folder, HELD));
     return true;
@@ -121,8 +113,8 @@ function takeLease(folder: string): boolean {
 /** A folder with no lease file is one whose making or removal was cut short. */
 async function removeIfUnneeded(folder: string): Promise<void> {
   const hasLease = leaseOf(folder) !== undefined;
-  const idleMs = Date.now() - (unlessGone(() => lstatSync(folder))?.mtimeMs ?? Date.now());
-  const root = unlessGone(() => readFileSync(join(folder, PROJECT), "utf8"));
+  const idleMs = Date.now() - (ifReadable(() => lstatSync(folder))?.mtimeMs ?? Date.now());
+  const root = ifReadable(() => readFileSync(join(folder, PROJECT), "utf8"));
   const isUnneeded = hasLease
     ? (idleMs > UNUSED_MS || !root || !existsSync(root)) && takeLease(folder)
     : idleMs > UNFINISHED_MS;

@@ -21,7 +21,7 @@ interface Reference {
   target: string;
 }
 
-interface Question {
+interface PlannedPass {
   contents: Contents;
   /** The words of the checks' commands. */
   words: string[];
@@ -30,7 +30,7 @@ interface Question {
 }
 
 /** Why the checks would run code that is not their copy's, with the remedy, if they would. */
-export function findLiveCode(project: Project, { contents, words, isMoved }: Question): string | undefined {
+export function findLiveCode(project: Project, { contents, words, isMoved }: PlannedPass): string | undefined {
   const { root } = project;
   const worktrees = worktreesOf(project);
   if (!isMoved && worktrees.length === 1) return undefined;

@@ -3,9 +3,9 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, linkSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { hasCode } from "../errors.ts";
 import { fileAt } from "../git/git.ts";
 import { statOf } from "../git/working-files.ts";
+import { ifReadable } from "../process/if-readable.ts";
 import { type Contents, childOf, parentOf } from "./contents.ts";
 
 /** Any user may make a whiteout, but Node cannot. So `mknod` makes one in `folder`, and the others are links to it. */
@@ -27,7 +27,8 @@ export function writeMask(root: string, contents: Contents, folder: string): str
     (shared.includes(parentOf(path)) || isSeenThrough(path)) && statOf(root, parentOf(path))?.isDirectory() === true;
   const hidden = new Set(contents.hidden.filter(isExposed));
   for (const parent of shared) {
-    for (const path of namesIn(root, parent).map((name) => childOf(parent, name))) {
+    const names = ifReadable(() => readdirSync(fileAt(root, parent), "latin1")) ?? [];
+    for (const path of names.map((name) => childOf(parent, name))) {
       if (!files.has(path) && !ignored.has(path) && !aboveIgnored.has(path)) hidden.add(path);
     }
   }
@@ -35,13 +36,4 @@ export function writeMask(root: string, contents: Contents, folder: string): str
     mkdirSync(fileAt(mask, parent), { recursive: true });
   for (const path of hidden) linkSync(whiteout, fileAt(mask, path));
   return mask;
-}
-
-function namesIn(root: string, folder: string): string[] {
-  try {
-    return readdirSync(fileAt(root, folder), "latin1");
-  } catch (error) {
-    if (hasCode(error, "ENOENT", "ENOTDIR", "EACCES")) return [];
-    throw error;
-  }
 }

@@ -18,6 +18,7 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import pLimit from "p-limit";
 import { hasCode, UserError } from "../errors.ts";
 import { fileAt, toRaw, toText } from "../git/git.ts";
+import { ifReadable, UNREADABLE } from "../process/if-readable.ts";
 import { removeNow } from "../process/scratch-folders.ts";
 import { isInside } from "../project/paths.ts";
 import { type Contents, childOf, parentOf } from "./contents.ts";
@@ -29,7 +30,6 @@ const MOST_OF_FREE_SPACE = 0.8;
 const WRITTEN_BY_BUILDS = /(?:^|\/)(?:node_modules|target|vendor)$/;
 /** rustc checks this cache by content, and rejects one that was made at another path. So a moved copy keeps its own. */
 const RUSTC_CACHE = /(?:^|\/)target\/(?:[^/]+\/){1,2}incremental$/;
-const UNREADABLE = ["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP"];
 
 /** When the last mirroring began and ended. A file that has not changed since, on either side, is left alone. */
 export interface MirrorTimes {
@@ -74,15 +74,6 @@ export async function mirror(mirroring: Mirroring): Promise<MirrorTimes> {
   if (failure) throw failure.reason;
   signal?.throwIfAborted();
   return { began, ended: Date.now() + 1 };
-}
-
-function ifReadable<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (hasCode(error, ...UNREADABLE)) return undefined;
-    throw error;
-  }
 }
 
 function visitFolder(walk: Walk, folder: string, isIgnored: boolean): void {

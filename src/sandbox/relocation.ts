@@ -2,6 +2,7 @@
 import { readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { fileAt, toRaw } from "../git/git.ts";
 import { statOf } from "../git/working-files.ts";
+import { regexLiteral } from "../text/regex-literal.ts";
 
 export const LARGEST_RELOCATED = 1024 * 1024;
 /** Scripts, launchers, settings and the records of build tools. */
@@ -17,10 +18,9 @@ export interface Relocation {
 /** Points every mention of `from`, or of a path below it, at `to`. */
 export function relocate(text: string, { from, to }: Relocation): string {
   if (from === to || !text.includes(from)) return text;
-  const literal = from.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   // `$(pwd)/app` continues another path. A compiler's option runs straight into its own, as in -I/src/include.
   const start = String.raw`(?:(?<![\w.~*)}-])|(?<=(?:^|[\s"'])-[A-Za-z])|(?<=:-))`;
-  return text.replace(new RegExp(String.raw`${start}${literal}(?=$|[/\s"'\`:;,)}\]<#?])`, "g"), () => to);
+  return text.replace(new RegExp(String.raw`${start}${regexLiteral(from)}(?=$|[/\s"'\`:;,)}\]<#?])`, "g"), () => to);
 }
 
 /** A copy of a plan with its strings relocated. The `path` of a request is not a file's. */

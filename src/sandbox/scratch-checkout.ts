@@ -10,7 +10,7 @@ const DEPENDENCIES =
   /(?:^|\/)(?:node_modules|bower_components|vendor|vendor\/bundle|\.bundle|Pods|__pypackages__|\.yarn|\.yarn\/(?:cache|unplugged|install-state\.gz)|\.pnp\.[\w.]+|\.env|\.env\.[^/]+|\.npmrc)$/;
 
 /**
- * Lends `use` a throwaway copy of a kept tree for an agent to work in. Of the git-ignored files it has the dependencies
+ * Lends `use` a throwaway copy of a stored tree for an agent to work in. Of the git-ignored files it has the dependencies
  * and `.env` files, or none.
  */
 export async function withScratchCheckout<T>(

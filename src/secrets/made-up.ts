@@ -1,4 +1,4 @@
-import type { Span } from "./rules.ts";
+import type { SecretSpan } from "./rules.ts";
 
 const LOCAL_HOST = /^(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\]|host\.docker\.internal|[\w.-]+\.localhost)$/i;
 const HOST =
@@ -20,7 +20,7 @@ export function isMadeUp(value: string): boolean {
 }
 
 /** Whether the URL, or else the command or sentence, that holds the secret names this machine and no other. */
-export function isForLocalService(text: string, { start, end }: Span): boolean {
+export function isForLocalService(text: string, { start, end }: SecretSpan): boolean {
   const after = text.slice(end, end + LONGEST_STATEMENT).split(END_OF_STATEMENT)[0] ?? "";
   const ofUrl = /^@(\[[^\]]*\]|[\w.-]*\w)/.exec(after)?.[1];
   if (ofUrl !== undefined) return isLocalHost(ofUrl);

@@ -1,4 +1,4 @@
-import { endOf, MASK, type Rule, type Span } from "./rules.ts";
+import { endOf, MASK, type SecretRule, type SecretSpan } from "./rules.ts";
 
 /** Room for a log prefix or an encrypted key's headers between two lines of a key. */
 const WIDEST_GAP_IN_KEY = 200;
@@ -8,12 +8,13 @@ const FOOTER_AHEAD = /^(?:[\s"',+|-]|\\+[nr"]|%0[AD]){0,16}-----END/;
 const WORDS =
   /-----(?:END|BEGIN)|\[REDACTED\]|((?:[A-Za-z0-9/]|\\+\/|%2[BF])(?:[A-Za-z0-9+/=]|\\+\/|%2[BF]|%3D){0,8192})|\\+(?:u\w{4}|.)|%0[AD]/g;
 
-const afterHeader: Rule["read"] = (text, header, spans) => addLines(spans, text, endOf(header), WIDEST_GAP_IN_KEY);
-const aroundMark: Rule["read"] = (text, mark, spans) =>
+const afterHeader: SecretRule["read"] = (text, header, spans) =>
+  addLines(spans, text, endOf(header), WIDEST_GAP_IN_KEY);
+const aroundMark: SecretRule["read"] = (text, mark, spans) =>
   Math.max(endOf(mark), addLines(spans, text, startOfRun(text, mark.index), 0));
 
 /** A key's base64 is masked line by line, so a key that was cut short is caught and code that names a header is not. */
-export const PRIVATE_KEY_RULES: Rule[] = [
+export const PRIVATE_KEY_RULES: SecretRule[] = [
   {
     keywords: "BEGIN",
     rest: /(?<=-{5}BEGIN)(?:[A-Z0-9 +]|%20){1,32}PRIVATE(?:[ +]|%20)KEY(?: BLOCK)?-----/,
@@ -39,7 +40,7 @@ function startOfRun(text: string, index: number): number {
 }
 
 /** `gap` is how much other text may stand between two lines, besides the line break. Returns where the key ends. */
-function addLines(spans: Span[], text: string, from: number, gap: number): number {
+function addLines(spans: SecretSpan[], text: string, from: number, gap: number): number {
   let end = from;
   let afterFullLine = false;
   WORDS.lastIndex = from;

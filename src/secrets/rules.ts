@@ -1,6 +1,8 @@
+import { regexLiteral } from "../text/regex-literal.ts";
+
 export const MASK = "[REDACTED]";
 
-export interface Span {
+export interface SecretSpan {
   start: number;
   end: number;
   /** Goes around the mask where it stands for a bare JSON value. */
@@ -10,22 +12,22 @@ export interface Span {
 }
 
 /** One way to find secrets: a keyword, what must follow it, and where the secrets then are. */
-export interface Rule {
+export interface SecretRule {
   /** Separated by spaces. Each has three characters or more. */
   keywords: string;
   /** Its flags hold for the keywords too. */
   rest: RegExp;
   /** Adds what it finds. It may return a position before which the rule is not to be tried again. */
-  read(text: string, match: RegExpExecArray, spans: Span[]): number | void;
+  read(text: string, match: RegExpExecArray, spans: SecretSpan[]): number | void;
 }
 
 /** Reads a text once, and tries each rule only where one of its keywords may start. */
-export function finderOf(rules: Rule[]): (text: string) => Span[] {
+export function finderOf(rules: SecretRule[]): (text: string) => SecretSpan[] {
   const isUsed = new Uint8Array(0x8000);
-  const rulesAt = new Map<number, (Rule & { pattern: RegExp; from: number })[]>();
+  const rulesAt = new Map<number, (SecretRule & { pattern: RegExp; from: number })[]>();
   const compiled = rules.map((rule) => {
     const keywords = rule.keywords.split(" ");
-    const choices = keywords.map((keyword) => keyword.replace(/[.\\]/g, "\\$&")).join("|");
+    const choices = keywords.map(regexLiteral).join("|");
     // An open-ended repeat overflows the matcher's stack on a word of many megabytes, so each gets a limit.
     const rest = rule.rest.source.replaceAll(",}", ",8192}");
     const entry = { ...rule, pattern: new RegExp(`(?:${choices})(?:${rest})`, `${rule.rest.flags}y`), from: 0 };
@@ -36,7 +38,7 @@ export function finderOf(rules: Rule[]): (text: string) => Span[] {
     }
     return entry;
   });
-  const tryRules = (text: string, start: number, spans: Span[]): void => {
+  const tryRules = (text: string, start: number, spans: SecretSpan[]): void => {
     for (const rule of rulesAt.get(slotAt(text, start)) ?? []) {
       if (start < rule.from) continue;
       rule.pattern.lastIndex = start;
@@ -45,7 +47,7 @@ export function finderOf(rules: Rule[]): (text: string) => Span[] {
     }
   };
   return (text) => {
-    const spans: Span[] = [];
+    const spans: SecretSpan[] = [];
     for (const rule of compiled) rule.from = 0;
     for (let at = nextKeyword(isUsed, text, 0); at >= 0; at = nextKeyword(isUsed, text, at + 1))
       tryRules(text, at, spans);

@@ -1,5 +1,5 @@
 import { isOrdinaryText } from "./ordinary-text.ts";
-import { endOf, MASK, type Rule, type Span } from "./rules.ts";
+import { endOf, MASK, type SecretRule, type SecretSpan } from "./rules.ts";
 import { isPlaceholder } from "./secret-shapes.ts";
 import { SEPARATORS, SIGN } from "./separators.ts";
 
@@ -26,7 +26,7 @@ const MEMBER_PATH = /^[@$]?[A-Za-z_][\w$]{0,63}(?:(?:[?!]?\.|::|->)[A-Za-z_#$][\
 const IDENTIFIER = /^[@*:!]?[A-Za-z_$][\w$]*[!?.:]?$/;
 
 /** Values given to a secret's name in a shell line, a config file, JSON, XML or code. */
-export const ASSIGNMENT_RULE: Rule = {
+export const ASSIGNMENT_RULE: SecretRule = {
   keywords: "password passwd passphrase pass pwd secret token key_base key credentials credential auth",
   rest: /(?![\w(,;.-])/i,
   read(text, match, spans) {
@@ -40,7 +40,7 @@ export const ASSIGNMENT_RULE: Rule = {
   },
 };
 
-type Value = { span: Span; isSecret: boolean };
+type Value = { span: SecretSpan; isSecret: boolean };
 
 function assignedValue(text: string, name: string, nameEnd: number): Value | undefined {
   const [whole, nameQuote = "", sign = ""] = matchAt(SIGN, text, nameEnd) ?? [];
@@ -96,7 +96,7 @@ function nameEndingAt(text: string, end: number): string {
   return text.slice(text[start - 1] === "\\" && /[nrt]/.test(text.charAt(start)) ? start + 1 : start, end);
 }
 
-function quotedValueAt(text: string, position: number): Span | undefined {
+function quotedValueAt(text: string, position: number): SecretSpan | undefined {
   for (const pattern of [DOUBLE_QUOTED, ESCAPED_QUOTED, DEEPLY_QUOTED, SINGLE_QUOTED]) {
     const value = matchAt(pattern, text, position)?.[1];
     if (value) return { start: pattern.lastIndex - value.length, end: pattern.lastIndex };

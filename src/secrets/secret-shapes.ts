@@ -1,4 +1,4 @@
-import { endOf, type Rule, type Span } from "./rules.ts";
+import { endOf, type SecretRule, type SecretSpan } from "./rules.ts";
 
 // No pattern here takes a bare double quote or half of an escape, which is what keeps JSON valid.
 /** Each kind of token: its prefixes, and the rest of it. */
@@ -55,7 +55,7 @@ const SECRETS_IN_CONTEXT: Record<string, RegExp> = {
 
 const COOKIE = /[\w.-]{1,64}=([^\s;"'\\`]{0,8192})(; ?)?/y;
 
-export const SHAPE_RULES: Rule[] = [
+export const SHAPE_RULES: SecretRule[] = [
   ...Object.entries(VENDOR_TOKENS).map(([keywords, rest]) => ({ keywords, rest, read: readToken })),
   ...Object.entries(SECRETS_IN_CONTEXT).map(([keywords, rest]) => ({ keywords, rest, read: readLastGroup })),
   { keywords: "cookie", rest: /(?:\\*["'])?: ?\[?(?:\\*["'])?(?=[\w.-]{1,64}=)/i, read: readCookies },
@@ -68,18 +68,18 @@ export function isPlaceholder(value: string): boolean {
   );
 }
 
-function readToken(text: string, match: RegExpExecArray, spans: Span[]): void {
+function readToken(text: string, match: RegExpExecArray, spans: SecretSpan[]): void {
   WORD_START.lastIndex = match.index;
   if (WORD_START.test(text)) spans.push({ start: match.index, end: endOf(match), isCertain: true });
 }
 
-function readLastGroup(_text: string, match: RegExpExecArray, spans: Span[]): void {
+function readLastGroup(_text: string, match: RegExpExecArray, spans: SecretSpan[]): void {
   const [, secret = ""] = match;
   if (!isPlaceholder(secret)) spans.push({ start: endOf(match) - secret.length, end: endOf(match) });
 }
 
 /** Only the value of each cookie. Its name and its attributes are what a reviewer must see. */
-function readCookies(text: string, header: RegExpExecArray, spans: Span[]): void {
+function readCookies(text: string, header: RegExpExecArray, spans: SecretSpan[]): void {
   const hasAttributes = /set-?$/i.test(text.slice(Math.max(0, header.index - 4), header.index));
   COOKIE.lastIndex = endOf(header);
   for (let cookie = COOKIE.exec(text); cookie; cookie = COOKIE.exec(text)) {

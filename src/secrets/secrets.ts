@@ -1,13 +1,13 @@
 import { isForLocalService, isMadeUp } from "./made-up.ts";
 import { PRIVATE_KEY_RULES } from "./private-keys.ts";
-import { finderOf, MASK, type Span } from "./rules.ts";
+import { finderOf, MASK, type SecretSpan } from "./rules.ts";
 import { ASSIGNMENT_RULE } from "./secret-assignments.ts";
 import { SHAPE_RULES } from "./secret-shapes.ts";
 
 /** Replacing a shorter value would hit ordinary text, and show what the value is by where the masks fall. */
 const SHORTEST_KNOWN_VALUE = 6;
 
-let findByRules: ((text: string) => Span[]) | undefined;
+let findByRules: ((text: string) => SecretSpan[]) | undefined;
 
 /** Masks every secret. The text keeps its number of lines, JSON stays JSON, and a second pass changes nothing. */
 export function redactSecrets(text: string, knownValues: readonly string[] = []): string {
@@ -26,11 +26,11 @@ export function redactRealSecrets(text: string, knownValues: readonly string[]):
 }
 
 /** Where the secrets are: in order, apart, and none across a line break. */
-export function findSecrets(text: string, knownValues: readonly string[]): Span[] {
+export function findSecrets(text: string, knownValues: readonly string[]): SecretSpan[] {
   return merge(findAll(text, knownValues));
 }
 
-function findAll(text: string, knownValues: readonly string[]): Span[] {
+function findAll(text: string, knownValues: readonly string[]): SecretSpan[] {
   findByRules ??= finderOf([...SHAPE_RULES, ...PRIVATE_KEY_RULES, ASSIGNMENT_RULE]);
   return [...findKnownValues(text, knownValues), ...findByRules(text)];
 }
@@ -39,7 +39,7 @@ function findAll(text: string, knownValues: readonly string[]): Span[] {
  * The user consents to a command as it is shown, so no mask may hide the `reboot` of `PASSWORD=a;reboot`. In quotes or in a
  * URL all of the value is masked but its operators.
  */
-function betweenOperators(text: string, span: Span): Span[] {
+function betweenOperators(text: string, span: SecretSpan): SecretSpan[] {
   const parts = Array.from(text.slice(span.start, span.end).matchAll(/[^;|&<>`()]+/g), ({ 0: part, index }) => ({
     ...span,
     start: span.start + index,
@@ -49,8 +49,8 @@ function betweenOperators(text: string, span: Span): Span[] {
   return isEnclosed ? parts : parts.filter(({ start }) => start === span.start);
 }
 
-function merge(found: Span[]): Span[] {
-  const merged: Span[] = [];
+function merge(found: SecretSpan[]): SecretSpan[] {
+  const merged: SecretSpan[] = [];
   for (const span of found.sort((a, b) => a.start - b.start)) {
     const last = merged.at(-1);
     if (last && span.start <= last.end) last.end = Math.max(last.end, span.end);
@@ -60,7 +60,7 @@ function merge(found: Span[]): Span[] {
 }
 
 /** The text between `from` and `to`, masked. A span that began before `from` already has its mask. */
-export function maskSpans(text: string, spans: readonly Span[], from: number, to: number): string {
+export function maskSpans(text: string, spans: readonly SecretSpan[], from: number, to: number): string {
   let masked = "";
   let position = from;
   for (const { start, end, quote = "" } of spans) {
@@ -71,8 +71,8 @@ export function maskSpans(text: string, spans: readonly Span[], from: number, to
   return masked + text.slice(position, to);
 }
 
-function findKnownValues(text: string, values: readonly string[]): Span[] {
-  const spans: Span[] = [];
+function findKnownValues(text: string, values: readonly string[]): SecretSpan[] {
+  const spans: SecretSpan[] = [];
   for (const spelling of new Set(values.flatMap(spellingsOf))) {
     for (let start = text.indexOf(spelling); start >= 0; start = text.indexOf(spelling, start + spelling.length)) {
       spans.push({ start, end: start + spelling.length, isCertain: true });

@@ -9,14 +9,14 @@ import { portablePath } from "./paths.ts";
 import { readSettings, type SearchSettings } from "./settings.ts";
 import { sharedWords, wordsOfTask } from "./words.ts";
 
-interface Candidate extends Skill {
+interface RankedSkill extends Skill {
   /** The share of the task's words that the skill's name and description also have. */
   score: number;
   overlap: string[];
 }
 
 export interface SkillSearch {
-  candidates: Candidate[];
+  candidates: RankedSkill[];
   /** How many distinct skills were ranked. */
   scanned: number;
   skipped: Skipped[];
@@ -43,7 +43,7 @@ export async function findSkills(
       const matches = score > 0 && score >= settings.scoreFloor && overlap.length >= settings.minOverlap;
       return matches ? [{ ...skill, score, overlap: overlap.sort() }] : [];
     })
-    // Of two that match as much, the one that says less is more to the point.
+    // On a tie, the shorter description is the more specific.
     .sort((a, b) => b.score - a.score || a.description.length - b.description.length)
     .slice(0, settings.maxCandidates);
   return { candidates, scanned: skills.length, skipped, settings, minimumIsBinding };
@@ -72,7 +72,7 @@ export function renderSkills({ candidates, scanned, skipped, settings }: SkillSe
   return `${sections.join("\n\n")}\n`;
 }
 
-function toRow({ name, score, overlap, source, path }: Candidate, root: string): string[] {
+function toRow({ name, score, overlap, source, path }: RankedSkill, root: string): string[] {
   return [code(name), score.toFixed(2), inline(overlap.join(", ")), inline(source), code(portablePath(root, path))];
 }
 

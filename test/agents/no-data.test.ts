@@ -18,10 +18,14 @@ const CASES = {
   500: { kind: "error", reply: { status: 500 } },
   "a hang": { kind: "timeout", reply: { hang: true }, request: { timeoutSeconds: 4 } },
   "an empty reply": { kind: "malformed", reply: { text: "" } },
+  "an oversized brief": { kind: "oversized", reply: { json: PASS }, request: { brief: "x".repeat(10_000_001) } },
+};
+
+/** One parser reads the text of every backend, so the quickest stands for all. */
+const MALFORMED = {
   prose: { kind: "malformed", reply: { text: "I would say PASS." } },
   "fenced JSON that is no verdict": { kind: "malformed", reply: { text: '```json\n{"approved": true}\n```' } },
   "a truncated reply": { kind: "malformed", reply: { text: JSON.stringify(PASS).slice(0, -1) } },
-  "an oversized brief": { kind: "oversized", reply: { json: PASS }, request: { brief: "x".repeat(10_000_001) } },
 };
 
 /** Each gives the environment in which its agent behaves as `reply` says. Retries stay as the backend sets them. */
@@ -62,7 +66,7 @@ async function processesIn(home) {
 }
 
 describe.concurrent.each(Object.entries(BACKENDS))("%s", (backend, environment) => {
-  test.for(Object.entries(CASES))(
+  test.for(Object.entries({ ...CASES, ...(backend.startsWith("cmd:") && MALFORMED) }))(
     "%s is no data, and leaves no process",
     async ([, { kind, reply, request }], context) => {
       const home = realpathSync(mkdtempSync(join(tmpdir(), "crucible-test-")));

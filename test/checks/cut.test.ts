@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { partsToKeep } from "../../src/checks/cut.ts";
-import { tellingLine } from "../../src/checks/failure-lines.ts";
+import { quoteFailure } from "../../src/checks/failure-lines.ts";
 import { keepWholeOutput } from "../../src/checks/whole-output.ts";
 import { openRepository } from "../support/workspace.ts";
 import { pass } from "./support.ts";
@@ -82,5 +82,5 @@ it.each([
   ["later passing lines", "ok title\nthe total is 12\nok footer\n\n", ""],
   ["a long passing line", `ok ${"very ".repeat(40)}throws Error: x\nthe total is 12\n`, ""],
 ])("passes over %s for the line that tells", (_noise, stdout, stderr) => {
-  expect(tellingLine({ stdout, stderr }, [])).toBe('"the total is 12"');
+  expect(quoteFailure({ stdout, stderr }, [])).toBe('"the total is 12"');
 });

@@ -1,5 +1,6 @@
+import { existsSync } from "node:fs";
 import { expect, it } from "vitest";
-import { SurroundingsError } from "../../src/checks/surroundings-error.ts";
+import { EnvironmentError } from "../../src/checks/surroundings-error.ts";
 import { frozenProject } from "../sandbox/support.ts";
 
 it("runs the project's prepare before the plan's, and the same line only once", async ({ skip }) => {
@@ -25,7 +26,7 @@ it("gives the checks the user's options for Node", async ({ skip }) => {
 it("halts for the worker's reason when the machine is not as the plan needs it", async ({ skip }) => {
   const { run } = await frozenProject("none", skip);
   const failure = await run("true", { plan: { needs: ["ABSENT_TOKEN"] } }).catch((error) => error);
-  expect([failure instanceof SurroundingsError, failure.message]).toEqual([
+  expect([failure instanceof EnvironmentError, failure.message]).toEqual([
     true,
     expect.stringContaining("ABSENT_TOKEN"),
   ]);
@@ -47,4 +48,9 @@ it("lets passes that share the machine's network take turns", async ({ skip }) =
 it("does not mask the name of the scratch folder", async ({ skip }) => {
   const { run } = await frozenProject("none", skip);
   expect(await run('echo "$SCRATCH"')).toMatch(/\/crucible-scratch-[\w.-]+$/);
+});
+
+it("removes the scratch folder afterwards", async ({ skip }) => {
+  const { run } = await frozenProject("none", skip);
+  expect(existsSync(await run('echo "$SCRATCH"'))).toBe(false);
 });

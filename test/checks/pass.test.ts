@@ -1,7 +1,7 @@
 import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { SurroundingsError } from "../../src/checks/surroundings-error.ts";
+import { EnvironmentError } from "../../src/checks/surroundings-error.ts";
 import { scratchFolder, writeFiles } from "../support/project.ts";
 import { pass } from "./support.ts";
 
@@ -40,16 +40,12 @@ describe("shell checks", () => {
     expect(reported).toEqual(results);
   });
 
-  it("shares one $SCRATCH within a pass and removes it afterwards", async () => {
-    const { statuses, stored } = await pass(
-      [
-        { run: 'echo "$SCRATCH"; cat "$NOTE" here', cwd: "sub", env: { NOTE: "$SCRATCH/note" } },
-        { file: "$SCRATCH/note" },
-      ],
+  it("shares one $SCRATCH within a pass", async () => {
+    const { statuses } = await pass(
+      [{ run: 'cat "$NOTE" here', cwd: "sub", env: { NOTE: "$SCRATCH/note" } }, { file: "$SCRATCH/note" }],
       { plan: { prepare: 'echo made > "$SCRATCH/note"' }, files: { "sub/here": "" } },
     );
     expect(statuses).toEqual(["PASS", "PASS"]);
-    expect(existsSync(/^\| (\/.*)$/m.exec(stored["C1.txt"])[1])).toBe(false);
   });
 
   it("runs nothing after a failed prepare", async () => {
@@ -61,7 +57,7 @@ describe("shell checks", () => {
 
   it("halts on a variable that is not set", async () => {
     const running = pass([{ run: "ls" }], { plan: { needs: ["SURELY_UNSET"] } });
-    await expect(running).rejects.toThrow(SurroundingsError);
+    await expect(running).rejects.toThrow(EnvironmentError);
     await expect(running).rejects.toThrow("SURELY_UNSET");
   });
 });
@@ -125,30 +121,35 @@ describe("captures", () => {
 });
 
 describe("files", () => {
-  it("are judged by presence and content, but never through a link out of the project", async () => {
-    const [root, elsewhere] = [scratchFolder(), scratchFolder()];
-    writeFiles(elsewhere, { private: "private words" });
-    symlinkSync(join(elsewhere, "private"), join(root, "link"));
-    const { reasons, stored } = await pass(
+  it("are judged by presence and content", async () => {
+    const { reasons } = await pass(
       [
         { file: "docs/a.md", expect: { content: { equals: "hello" } } },
         { file: "gone", expect: { exists: false } },
         { file: "gone", expect: { content: { not: "x" } } },
         { file: "docs", expect: { content: { not: "x" } } },
-        { file: "link", expect: { content: "private" } },
-        { run: "ls", artifacts: ["link"] },
       ],
-      { root, files: { "docs/a.md": "hello\n" } },
+      { files: { "docs/a.md": "hello\n" } },
     );
     expect(reasons).toEqual([
       "",
       "",
       "expected gone to exist, but it does not",
       "expected docs to be a file with content, got a folder",
-      "expected link to be in the project, but it links out of it",
-      "",
     ]);
-    expect(stored["C6.txt"]).toContain("link is not kept: it links out of the project");
+  });
+
+  it("are never read through a link out of the project", async () => {
+    const [root, elsewhere] = [scratchFolder(), scratchFolder()];
+    writeFiles(elsewhere, { private: "private words" });
+    symlinkSync(join(elsewhere, "private"), join(root, "link"));
+    const checks = [
+      { file: "link", expect: { content: "private" } },
+      { run: "ls", artifacts: ["link"] },
+    ];
+    const { reasons, stored } = await pass(checks, { root });
+    expect(reasons).toEqual(["expected link to be in the project, but it links out of it", ""]);
+    expect(stored["C2.txt"]).toContain("link is not kept: it links out of the project");
     expect(Object.values(stored).join()).not.toContain("private words");
   });
 

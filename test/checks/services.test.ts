@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { SurroundingsError } from "../../src/checks/surroundings-error.ts";
+import { EnvironmentError } from "../../src/checks/surroundings-error.ts";
 import { scratchFolder } from "../support/project.ts";
 import { expectDead, pass } from "./support.ts";
 
@@ -84,7 +84,7 @@ it.each(["127.0.0.1", ...(hasIpv6 ? ["::1"] : [])])("never lets an older server 
   await once(old, "listening");
   const { port } = old.address();
   const running = pass([get("/", { status: 200 })], { files, plan: { services: { app: { ...app, port } } } });
-  await expect(running).rejects.toThrow(SurroundingsError);
+  await expect(running).rejects.toThrow(EnvironmentError);
   await expect(running).rejects.toThrow(`Port ${port} is already in use`);
 });
 

@@ -12,6 +12,7 @@ export async function pass(checks, { files = {}, plan = {}, root = scratchFolder
   const outcome = await runPass({
     contract: contractSchema.parse({ ...plan, criteria }),
     root,
+    scratch: scratchFolder(),
     timeoutSeconds: 60,
     store: async (name, content) => {
       expect(stored).not.toHaveProperty([name]);

@@ -59,9 +59,13 @@ describe("a stream", () => {
     expect(throughStream(text, 65_521) === redact(text)).toBe(true);
   });
 
-  it("passes on a line as soon as it ends, and holds back little of one that never does", () => {
+  it("passes on a line as soon as it ends", () => {
     const redactor = new Redactor();
     expect(redactor.write(Buffer.from("ready\nhalf"))).toBe("ready\n");
+  });
+
+  it("holds back little of a line that never ends", () => {
+    const redactor = new Redactor();
     expect(redactor.write(Buffer.alloc(1_000_000, "x")).length).toBeGreaterThan(950_000);
   });
 });

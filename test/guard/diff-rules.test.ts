@@ -156,8 +156,11 @@ describe("where tests may be added", () => {
     expect(scan(file, { tests, edits: ["src/a.rs"] })).toEqual([]);
   });
 
-  it("accepts a new test file, and refuses one that is deleted or cannot be compared", () => {
+  it("accepts a new test file", () => {
     expect(scan({ path: "tests/a.py", status: "added" }, allow)).toEqual([]);
+  });
+
+  it("refuses a test file that is deleted or cannot be compared", () => {
     expect(scan({ path: "tests/a.py", status: "deleted" }, allow)).toHaveLength(1);
     expect(scan({ path: "fixtures/a.png", status: "modified" }, allow)).toHaveLength(1);
   });
@@ -191,4 +194,32 @@ it("refuses an existing test that is no longer executable", () => {
   const patch = "diff --git a/test/a.sh b/test/a.sh\nold mode 100755\nnew mode 100644\n";
   const files = [{ path: "test/a.sh", status: "modified" as const, patch }];
   expect(findBreaches({ files, tests: "allow", protect: [], edits: [] })).toMatchObject([{ path: "test/a.sh" }]);
+});
+
+const reasons = (file, tests, edits = []) =>
+  findBreaches({ files: [file], tests, protect: [], edits }).map(({ reason }) => reason);
+const removing = (path, line, status = "modified") => ({ path, status, patch: `@@ -1,2 +1 @@\n-${line}\n kept\n` });
+
+it("lets a test be deleted under any policy only if the plan lists it", () => {
+  const deleted = { path: "tests/a.py", status: "deleted", patch: "" };
+  expect([reasons(deleted, "forbid", ["tests/a.py"]).length, reasons(deleted, "forbid").length]).toEqual([0, 1]);
+});
+
+it("lets a source file with mocking code be deleted where tests are forbidden", () => {
+  expect(reasons(removing("src/a.js", "const db = vi.fn();", "deleted"), "forbid")).toEqual([]);
+});
+
+it.each([
+  ["added", "Remove it."],
+  ["modified", "Restore it"],
+])("gives the remedy for a forbidden test that was %s", (status, remedy) => {
+  expect(reasons({ path: "tests/a.py", status }, "forbid").join()).toContain(remedy);
+});
+
+it("lets a blank line go from a test", () => {
+  expect(reasons(removing("tests/a.py", "  "), "allow")).toEqual([]);
+});
+
+it("refuses the removal of a test from a source file", () => {
+  expect(reasons(removing("src/a.js", "const db = vi.fn();"), "allow").join()).toContain("A test inside this file");
 });

@@ -1,6 +1,5 @@
 // Pairs that differ in one detail, so that each half of a rule is shown to matter.
 import { expect, it } from "vitest";
-import { findBreaches } from "../../src/guard/diff-rules.ts";
 import { testArtifactKind } from "../../src/guard/test-paths.ts";
 import { canWrite, judgeToolCall } from "./claude-calls.ts";
 
@@ -87,25 +86,4 @@ it("lets the agent name a real verifier, but not a command of its own", () => {
   const naming = (backend) => outcome("Bash", { command: `crucible review --verifier ${backend}` });
   expect(naming("codex")).toBe("allow");
   expect(naming("cmd:true")).not.toBe("allow");
-});
-
-it("lets a test be deleted under any policy if the plan lists it, and other files anyway", () => {
-  const breaches = (path, edits, patch = "") =>
-    findBreaches({ files: [{ path, status: "deleted", patch }], tests: "forbid", protect: [], edits }).length;
-  expect([breaches("tests/a.py", ["tests/a.py"]), breaches("tests/a.py", [])]).toEqual([0, 1]);
-  expect(breaches("src/a.js", [], "@@ -1 +0,0 @@\n-const db = vi.fn();\n")).toBe(0);
-});
-
-const reasons = (file, tests) =>
-  findBreaches({ files: [file], tests, protect: [], edits: [] }).map(({ reason }) => reason);
-const removing = (path, line) => ({ path, status: "modified", patch: `@@ -1,2 +1 @@\n-${line}\n kept\n` });
-
-it("says to remove a test that was added, and to restore one that was changed", () => {
-  expect(reasons({ path: "tests/a.py", status: "added" }, "forbid").join()).toContain("Remove it.");
-  expect(reasons({ path: "tests/a.py", status: "modified" }, "forbid").join()).toContain("Restore it");
-});
-
-it("lets a blank line go from a test, but not a test from a source file", () => {
-  expect(reasons(removing("tests/a.py", "  "), "allow")).toEqual([]);
-  expect(reasons(removing("src/a.js", "const db = vi.fn();"), "allow").join()).toContain("A test inside this file");
 });

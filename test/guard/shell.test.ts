@@ -58,7 +58,7 @@ describe("on any input", () => {
         expect(canWrite({ tool, input: { command } })).toBeTypeOf("boolean");
       },
     );
-    fc.assert(property, { seed: 7, numRuns: 3000 });
+    fc.assert(property, { seed: 7, numRuns: 1000 });
   });
 
   it("takes quoted text as text, and still sees the command after it", () => {

@@ -87,7 +87,7 @@ it("writes a workflow that actionlint accepts", async ({ skip }) => {
   expect(exitCode, all).toBe(0);
 });
 
-it("checks out the head, can only read, and holds no secret", async () => {
+it("gives the head of a pull request no write access or secret", async () => {
   const project = createProject();
   await project.crucible(["setup", "--ci", "github"]);
   const { permissions, jobs } = yaml.safeLoad(project.read(WORKFLOW)) as { permissions; jobs };

@@ -25,7 +25,7 @@ describe("with no setup", () => {
     expect(contentsOf(project.at("evidence"))).toEqual(before);
   });
 
-  it("npm packs no evidence, and GitHub is told to fold the proof", async () => {
+  it("npm packs no evidence", async () => {
     const project = await provedProject();
     for (const { root } of [project, await cloneOf(project)]) {
       const { stdout } = await execa("npm", ["pack", "--dry-run", "--json", "--offline", "--no-update-notifier"], {
@@ -34,6 +34,10 @@ describe("with no setup", () => {
       const packed = JSON.parse(stdout)[0].files.map(({ path }) => path);
       expect(packed.filter((path) => !path.startsWith("."))).toEqual(["greet.sh", "package.json"]);
     }
+  });
+
+  it("GitHub is told to fold the proof", async () => {
+    const project = await provedProject();
     expect(project.git("check-attr", "linguist-generated", project.proof)).toMatch(/: set$/);
   });
 });

@@ -33,7 +33,7 @@ it.each([
     },
     {
       tests: "cargo test --workspace --no-fail-fast",
-      "tests-my-web": "cd './my web' && npm test",
+      "tests-my-web": "cd 'my web' && npm test",
       "tests-services-api": "cd services/api && go test ./...",
       "tests-ml": "cd ml && python3 -m pytest",
     },

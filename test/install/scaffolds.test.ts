@@ -61,7 +61,7 @@ it.each([
   expect(contentsOf(project.outside)).toEqual(before);
 });
 
-it("bootstraps an empty folder, but never the home folder", async () => {
+it("bootstraps an empty folder", async () => {
   const project = createProject();
   const cwd = join(project.outside, "new");
   mkdirSync(cwd);
@@ -69,6 +69,10 @@ it("bootstraps an empty folder, but never the home folder", async () => {
   for (const path of [".git", "CLAUDE.md", ".crucible/active", "evidence/completion-gate"]) {
     expect(existsSync(join(cwd, path)), path).toBe(true);
   }
+});
+
+it("refuses to bootstrap the home folder", async () => {
+  const project = createProject();
   expect((await project.crucible(["stack-new"], { cwd: project.home })).exitCode).toBe(1);
   expect(existsSync(join(project.home, ".git"))).toBe(false);
 });

@@ -38,8 +38,11 @@ it("gives the status and both streams as they were", async () => {
   expect(result).toMatchObject({ exitCode: 3, stdout: "日本語\n\n", stderr: "err\n", timedOut: false });
 });
 
-it("closes stdin, and does not mind a program that never reads it", async () => {
+it("closes stdin", async () => {
   expect(await sh("cat")).toMatchObject({ exitCode: 0, stdout: "" });
+});
+
+it("does not mind a program that never reads its input", async () => {
   expect(await sh("exit 0", { input: "x".repeat(2_000_000) })).toMatchObject({ exitCode: 0 });
 });
 
@@ -130,7 +133,7 @@ it("keeps memory and the capture bounded when a check prints a gigabyte", async 
     `const criteria = [{ id: "A", claim: "c", kind: "change", run: "head -c 1000000000 /dev/zero" }];
      let capture;
      const store = async (name, text) => { capture = text; return name; };
-     await runPass({ contract: { needs: [], services: {}, criteria }, root: ".", timeoutSeconds: 100, store });
+     await runPass({ contract: { needs: [], services: {}, criteria }, root: ".", scratch: process.cwd(), timeoutSeconds: 100, store });
      console.log(JSON.stringify({ capture, megabytes: process.resourceUsage().maxRSS / 1024 }));`,
     scratchFolder(),
   );

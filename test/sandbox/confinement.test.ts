@@ -5,7 +5,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { SurroundingsError } from "../../src/checks/surroundings-error.ts";
+import { EnvironmentError } from "../../src/checks/surroundings-error.ts";
 import { hasStandingConsent, needsConsent, setStandingConsent } from "../../src/sandbox/consent.ts";
 import { findSandbox } from "../../src/sandbox/kind.ts";
 import { listeningPorts, profileLauncher, profileOf } from "../../src/sandbox/macos-profile.ts";
@@ -129,7 +129,7 @@ it("stops a pass that is aborted, with the abort's reason", async ({ skip }) => 
 
 it("halts when a check ends the process that runs it", async ({ skip }) => {
   const { pass } = await frozenProject("overlay", skip);
-  await expect(pass([{ run: "kill -9 $PPID" }])).rejects.toThrow(SurroundingsError);
+  await expect(pass([{ run: "kill -9 $PPID" }])).rejects.toThrow(EnvironmentError);
 });
 
 it("takes a full copy when an overlay of this project cannot be mounted", async ({ skip }) => {

@@ -49,7 +49,10 @@ describe.each(KINDS)("with the sandbox %s", (kind) => {
     expect(await run(state)).toBe(first);
     expect(contentsOf(root)).toEqual(before);
   });
+});
 
+// `bind` fills its copy as `none` does.
+describe.each(["overlay", "none"])("with the sandbox %s", (kind) => {
   it("follows the ignored files from one pass to the next", async ({ skip }) => {
     const files = { ".gitignore": "deps\n", "deps/same": "1", "deps/edited": "1", "deps/gone": "1" };
     const { run, write, at } = await frozenProject(kind, skip, files);

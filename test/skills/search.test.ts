@@ -126,7 +126,7 @@ describe("a SKILL.md", () => {
 });
 
 describe("locations", () => {
-  it("follows links and groups, survives a loop, and counts a duplicate once", async () => {
+  it("finds each skill once, through links, groups and a loop", async () => {
     const { home, names } = machine({
       ...personal({ "group/deep": skill("deep"), copy: skill("linked") }),
       "elsewhere/SKILL.md": skill("linked"),

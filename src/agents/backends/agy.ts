@@ -1,8 +1,8 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import type { Backend, Invocation, Job, Output, Report } from "./backend.ts";
-import { lastJsonLine, lastWords } from "./output.ts";
+import type { Backend, Invocation, BackendRequest, ProgramOutput, ProgramReply } from "./backend.ts";
+import { lastJsonLine, describeExit } from "./output.ts";
 import { strictJsonSchema, wholeBrief } from "./reply-format.ts";
 
 const resultSchema = z.object({
@@ -32,7 +32,7 @@ export const agy: Backend = {
   read,
 };
 
-async function prepare(job: Job): Promise<Invocation> {
+async function prepare(job: BackendRequest): Promise<Invocation> {
   const schemaFile = join(job.scratch, "schema.json");
   await writeFile(schemaFile, strictJsonSchema(job.schema));
   return {
@@ -47,12 +47,12 @@ async function prepare(job: Job): Promise<Invocation> {
   };
 }
 
-function read(output: Output): Report {
+function read(output: ProgramOutput): ProgramReply {
   const result = lastJsonLine(output.stdout, resultSchema)?.result;
   const usage = { inputTokens: result?.usage?.input_tokens, outputTokens: result?.usage?.output_tokens };
   // Older versions report a run that they cut short as a success, and say so only on stderr.
   if (!result || output.exitCode !== 0 || output.stderr.includes("[agy] print timeout")) {
-    return { usage, error: [result?.error, lastWords({ ...output, stdout: "" })].filter(Boolean).join(": ") };
+    return { usage, error: [result?.error, describeExit({ ...output, stdout: "" })].filter(Boolean).join(": ") };
   }
   if (result.status !== "SUCCESS" || result.finished_reason) {
     return { usage, error: result.error || `it stopped early (${result.finished_reason || result.status})` };

@@ -20,7 +20,7 @@ export interface AgentRequest<Reply> {
   extraTools?: string[];
 }
 
-export interface Job extends AgentRequest<unknown> {
+export interface BackendRequest extends AgentRequest<unknown> {
   /** What follows the colon in the backend's name: a model, or the shell line. Empty when there is none. */
   argument: string;
   /** A private folder outside the project, removed after the call. */
@@ -34,16 +34,16 @@ export interface Invocation {
   env?: Record<string, string | undefined>;
 }
 
-export interface Output {
+export interface ProgramOutput {
   exitCode: number | undefined;
   stdout: string;
   stderr: string;
 }
 
-export type Usage = Pick<Call, "inputTokens" | "outputTokens" | "costUsd">;
+export type CallUsage = Pick<Call, "inputTokens" | "outputTokens" | "costUsd">;
 
 /** What a program's output amounts to: the agent's last words, or the program's account of what went wrong. */
-export type Report = { usage?: Usage } & ({ text: string } | { error: string });
+export type ProgramReply = { usage?: CallUsage } & ({ text: string } | { error: string });
 
 /** All that differs between agent programs. Deadlines, failures and replies are handled once, in callAgent. */
 export interface Backend {
@@ -57,6 +57,6 @@ export interface Backend {
   needsCopy?: true;
   /** The backend that takes the call, if it is installed, when this one cannot sign in. */
   successor?: string;
-  prepare(job: Job): Promise<Invocation>;
-  read(output: Output): Report;
+  prepare(job: BackendRequest): Promise<Invocation>;
+  read(output: ProgramOutput): ProgramReply;
 }

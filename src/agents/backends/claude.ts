@@ -1,8 +1,8 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import type { Backend, Invocation, Job, Output, Report, Usage } from "./backend.ts";
-import { lastWords, readJson } from "./output.ts";
+import type { Backend, Invocation, BackendRequest, ProgramOutput, ProgramReply, CallUsage } from "./backend.ts";
+import { describeExit, readJson } from "./output.ts";
 import { exactJsonSchema } from "./reply-format.ts";
 import { readSettingsText } from "./settings-file.ts";
 
@@ -53,7 +53,7 @@ export const claude: Backend = {
   read,
 };
 
-async function prepare(job: Job): Promise<Invocation> {
+async function prepare(job: BackendRequest): Promise<Invocation> {
   const promptFile = join(job.scratch, "prompt.md");
   await writeFile(promptFile, job.prompt);
   const judging = job.access === "read";
@@ -88,9 +88,9 @@ function forbiddenReads(root: string): string[] {
   });
 }
 
-function read(output: Output): Report {
+function read(output: ProgramOutput): ProgramReply {
   const result = readJson(output.stdout, outputSchema);
-  if (!result) return { error: lastWords(output) };
+  if (!result) return { error: describeExit(output) };
   const usage = usageOf(result);
   // The model did answer, but never in the format: that is a malformed reply and no fault of the program.
   if (result.subtype === "error_max_structured_output_retries") return { usage, text: "" };
@@ -101,7 +101,7 @@ function read(output: Output): Report {
   return { usage, text: result.structured_output ? JSON.stringify(result.structured_output) : result.result };
 }
 
-function usageOf(result: z.infer<typeof resultSchema>): Usage {
+function usageOf(result: z.infer<typeof resultSchema>): CallUsage {
   const usage = { inputTokens: 0, outputTokens: 0, costUsd: result.total_cost_usd };
   for (const model of Object.values(result.modelUsage)) {
     usage.inputTokens += model.inputTokens + model.cacheReadInputTokens + model.cacheCreationInputTokens;

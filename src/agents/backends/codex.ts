@@ -4,8 +4,8 @@ import { join } from "node:path";
 import fg from "fast-glob";
 import * as z from "zod";
 import { runProcess } from "../../process/processes.ts";
-import type { Backend, Invocation, Job, Output, Report } from "./backend.ts";
-import { lastJsonLine, lastWords } from "./output.ts";
+import type { Backend, Invocation, BackendRequest, ProgramOutput, ProgramReply } from "./backend.ts";
+import { lastJsonLine, describeExit } from "./output.ts";
 import { strictJsonSchema } from "./reply-format.ts";
 
 // Events of type "error" are not read: runs that succeed have them too.
@@ -37,7 +37,7 @@ export const codex: Backend = {
   read,
 };
 
-async function prepare(job: Job): Promise<Invocation> {
+async function prepare(job: BackendRequest): Promise<Invocation> {
   const schemaFile = join(job.scratch, "schema.json");
   await writeFile(schemaFile, strictJsonSchema(job.schema));
   const judging = job.access === "read";
@@ -62,7 +62,7 @@ async function prepare(job: Job): Promise<Invocation> {
   };
 }
 
-function judgeSettings({ cwd, hidden = [] }: Job): string[] {
+function judgeSettings({ cwd, hidden = [] }: BackendRequest): string[] {
   // The sandbox is given plain paths, and only those that exist now: it may put a placeholder where one is missing.
   const paths = hidden
     .map((glob) => glob.replace(/\/\*\*$/, ""))
@@ -82,7 +82,7 @@ function judgeSettings({ cwd, hidden = [] }: Job): string[] {
 }
 
 /** Those of `features` that the installed version has: naming any other is fatal. */
-async function knownFeatures({ cwd, signal }: Job, features: string[]): Promise<string[]> {
+async function knownFeatures({ cwd, signal }: BackendRequest, features: string[]): Promise<string[]> {
   const { stdout } = await runProcess({
     command: "codex",
     args: ["features", "list"],
@@ -94,10 +94,10 @@ async function knownFeatures({ cwd, signal }: Job, features: string[]): Promise<
   return features.filter((feature) => known.includes(feature));
 }
 
-function read(output: Output): Report {
+function read(output: ProgramOutput): ProgramReply {
   const ending = lastJsonLine(output.stdout, endingSchema);
   if (ending?.type === "turn.failed") return { error: ending.error.message };
-  if (!ending || output.exitCode !== 0) return { error: lastWords(output) };
+  if (!ending || output.exitCode !== 0) return { error: describeExit(output) };
   return {
     usage: { inputTokens: ending.usage?.input_tokens, outputTokens: ending.usage?.output_tokens },
     text: lastJsonLine(output.stdout, messageSchema)?.item.text ?? "",

@@ -11,13 +11,13 @@ import { exactPatch, transplant, treeOfCheckout } from "../../git/transplant.ts"
 import { pinTree, removal } from "../../git/tree-store.ts";
 import { ensureStateFolder, openProject, type Project } from "../../project/project.ts";
 import { withScratchCheckout } from "../../sandbox/scratch-checkout.ts";
-import type { Job } from "./backend.ts";
+import type { BackendRequest } from "./backend.ts";
 
 const LINK = "120000";
 
 /** Lends `use` a copy of the project without the hidden and git-ignored files. An executor's changes come back, however it ended. */
 export async function inDisposableCopy<T>(
-  { cwd, access, hidden = [] }: Job,
+  { cwd, access, hidden = [] }: BackendRequest,
   use: (root: string) => Promise<T>,
 ): Promise<T> {
   const project = await openProject(cwd);

@@ -6,13 +6,13 @@ import { parseEnv } from "node:util";
 import * as z from "zod";
 import { UserError } from "../../errors.ts";
 import { readConfig } from "../../project/config.ts";
-import type { Job } from "./backend.ts";
+import type { BackendRequest } from "./backend.ts";
 import { readJson } from "./output.ts";
 import { readSettingsText } from "./settings-file.ts";
 
 const group = z.looseObject({}).optional();
 const settingsSchema = z.looseObject({ general: group, context: group, security: group });
-type Settings = z.infer<typeof settingsSchema>;
+type GeminiSettings = z.infer<typeof settingsSchema>;
 
 /** The default of ten takes four minutes to report a dead server. */
 const ATTEMPTS = 3;
@@ -27,7 +27,7 @@ const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g;
  * call gets a home folder of its own: the user's settings with ours on top, and links to the rest, sign-in included.
  * Returns the environment that selects it.
  */
-export async function prepareGeminiHome(job: Job): Promise<Record<string, string | undefined>> {
+export async function prepareGeminiHome(job: BackendRequest): Promise<Record<string, string | undefined>> {
   const users = geminiFolder();
   const ours = join(job.scratch, ".gemini");
   const judging = job.access === "read";
@@ -61,14 +61,14 @@ export function geminiFolder(): string {
   return join(process.env.GEMINI_CLI_HOME || homedir(), ".gemini");
 }
 
-export function readGeminiSettings(path: string): Settings {
+export function readGeminiSettings(path: string): GeminiSettings {
   const text = readSettingsText(path).replace(STRING_OR_COMMENT, "$1").trim();
   const settings = readJson(text || "{}", settingsSchema);
   if (!settings) throw new UserError(`${path} is not a JSON object of settings. Correct it and try again.`);
   return settings;
 }
 
-function withLimits(settings: Settings, ignoreFile: string): Settings {
+function withLimits(settings: GeminiSettings, ignoreFile: string): GeminiSettings {
   const filtering = z
     .looseObject({ customIgnoreFilePaths: z.array(z.string()).default([]) })
     .parse(settings.context?.fileFiltering ?? {});
@@ -80,7 +80,7 @@ function withLimits(settings: Settings, ignoreFile: string): Settings {
   };
 }
 
-function forJudge(settings: Settings): Settings {
+function forJudge(settings: GeminiSettings): GeminiSettings {
   return {
     ...settings,
     hooksConfig: { enabled: false },

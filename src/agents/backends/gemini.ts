@@ -2,9 +2,10 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { UserError } from "../../errors.ts";
-import type { Backend, Invocation, Job, Output, Report, Usage } from "./backend.ts";
+import { regexLiteral } from "../../text/regex-literal.ts";
+import type { Backend, Invocation, BackendRequest, ProgramOutput, ProgramReply, CallUsage } from "./backend.ts";
 import { prepareGeminiHome } from "./gemini-home.ts";
-import { lastWords, readJson } from "./output.ts";
+import { describeExit, readJson } from "./output.ts";
 import { wholeBrief } from "./reply-format.ts";
 
 const tokensSchema = z.object({ prompt: z.number(), candidates: z.number(), thoughts: z.number().default(0) });
@@ -33,7 +34,7 @@ export const gemini: Backend = {
   read,
 };
 
-async function prepare(job: Job): Promise<Invocation> {
+async function prepare(job: BackendRequest): Promise<Invocation> {
   const policyFile = join(job.scratch, "policy.toml");
   // Gemini CLI would split the path, find no policy and go ahead without one.
   if (policyFile.includes(",")) throw new UserError("The temporary folder's path has a comma. Set TMPDIR to another.");
@@ -51,7 +52,7 @@ async function prepare(job: Job): Promise<Invocation> {
 }
 
 /** No approval mode is a limit: without a policy a model can reach every tool by entering and leaving plan mode. */
-function policyFor({ access, cwd, hidden = [] }: Job): string {
+function policyFor({ access, cwd, hidden = [] }: BackendRequest): string {
   // grep_search pays no heed to ignore files, so it would show a judge what is hidden.
   const searching = access === "read" && hidden.length > 0 ? [] : ["grep_search"];
   const hiddenPaths = hidden.flatMap((glob) => ["", "./", `${cwd}/`].map((folder) => pathArgument(folder, glob)));
@@ -66,12 +67,11 @@ function policyFor({ access, cwd, hidden = [] }: Job): string {
 
 /** Matches the JSON arguments of a tool that is given a path in `glob`. */
 function pathArgument(folder: string, glob: string): string {
-  const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  const path = literal(glob).replaceAll("\\*\\*", '[^"]*').replaceAll("\\*", '[^"/]*');
-  return `"file_path":"${literal(folder)}${path}"`;
+  const path = regexLiteral(glob).replaceAll("\\*\\*", '[^"]*').replaceAll("\\*", '[^"/]*');
+  return `"file_path":"${regexLiteral(folder)}${path}"`;
 }
 
-function read(output: Output): Report {
+function read(output: ProgramOutput): ProgramReply {
   // After an API failure the result is the last thing on stderr, below any stack traces.
   const lastOnStderr = output.stderr.slice(output.stderr.lastIndexOf("\n{\n") + 1);
   const result = readJson(output.stdout, resultSchema) ?? readJson(lastOnStderr, resultSchema);
@@ -81,10 +81,10 @@ function read(output: Output): Report {
     if (type === "INVALID_STREAM") return { usage, text: "" };
     return { usage, error: typeof code === "number" ? `${message} (code ${code})` : message };
   }
-  return result && output.exitCode === 0 ? { usage, text: result.response } : { usage, error: lastWords(output) };
+  return result && output.exitCode === 0 ? { usage, text: result.response } : { usage, error: describeExit(output) };
 }
 
-function usageOf(models: z.infer<typeof tokensSchema>[]): Usage {
+function usageOf(models: z.infer<typeof tokensSchema>[]): CallUsage {
   return {
     inputTokens: models.reduce((sum, { prompt }) => sum + prompt, 0),
     outputTokens: models.reduce((sum, { candidates, thoughts }) => sum + candidates + thoughts, 0),

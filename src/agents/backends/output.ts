@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import type { Output } from "./backend.ts";
+import type { ProgramOutput } from "./backend.ts";
 
 /** The JSON in `text` if it fits `schema`. Programs print notices and new kinds of event among what we look for. */
 export function readJson<Value>(text: string, schema: z.ZodType<Value>): Value | undefined {
@@ -20,7 +20,7 @@ export function lastJsonLine<Value>(text: string, schema: z.ZodType<Value>): Val
 }
 
 /** The account of a program that ended without a report of its own. */
-export function lastWords({ exitCode, stdout, stderr }: Output): string {
+export function describeExit({ exitCode, stdout, stderr }: ProgramOutput): string {
   const ending = exitCode === undefined ? "ended by a signal" : `exit status ${exitCode}`;
   const said = (stderr.trim() || stdout.trim()).split("\n").slice(-5).join("\n");
   return said ? `${said} (${ending})` : `no output (${ending})`;

@@ -1,4 +1,4 @@
-// The judged tree with the base tree's tests and runner settings put back, so that the work cannot be its own examiner.
+// Work could keep a suite green by changing the suite. So the new code also runs with the old tests and runner settings.
 import { posix } from "node:path";
 import { fields, git, toRaw, toText } from "../../git/git.ts";
 import { type Entry, onIndex, setEntries, withPrivateIndex, withStore, writeTree } from "../../git/private-index.ts";
@@ -10,14 +10,14 @@ import { testArtifactKind } from "../../guard/test-paths.ts";
 import type { Project } from "../../project/project.ts";
 import { linesReachedBy, restorerFor } from "./runner-settings.ts";
 
-export interface Work {
+export interface JudgedWork {
   project: Project;
   baseTree: string;
   tree: string;
   changes: TreeChange[];
 }
 
-/** One file to put back. A `rewritten` test lost lines, so any plan must list it. */
+/** One file to put back. A `rewritten` test lost lines, and an `extended` one is new or only gained some. */
 export interface Restoration {
   path: string;
   role: "settings" | "rewritten" | "extended";
@@ -39,7 +39,7 @@ export function isNew({ entry }: Restoration): boolean {
   return entry.mode === "0";
 }
 
-export async function workBetween(project: Project, baseTree: string, tree: string): Promise<Work> {
+export async function workBetween(project: Project, baseTree: string, tree: string): Promise<JudgedWork> {
   return { project, baseTree, tree, changes: await treeChanges(withStore(project), baseTree, tree) };
 }
 
@@ -53,13 +53,13 @@ function undoing({ path, before, after }: TreeChange, role: Restoration["role"])
   return entry ? [{ path, role, entry }] : [];
 }
 
-async function pathsThatLostLines({ project, baseTree, tree }: Work): Promise<Set<string>> {
+async function pathsThatLostLines({ project, baseTree, tree }: JudgedWork): Promise<Set<string>> {
   const counts = fields(toText(await git(withStore(project), [...DIFF_TREE, "-z", "--numstat", baseTree, tree])));
   return new Set(counts.flatMap((line) => /^\S+\t(?!0\t)\S+\t([^]*)$/.exec(line)?.[1] ?? []));
 }
 
-/** A new test goes too, since it can stub what the old ones rely on. New data stays, since the new code may read it. */
-async function testRestorations(work: Work): Promise<Restoration[]> {
+/** A new test is left out, since it could stub what the old ones rely on. New data stays, since the new code may read it. */
+async function testRestorations(work: JudgedWork): Promise<Restoration[]> {
   const candidates = work.changes.filter(({ path, status }) => {
     const kind = testArtifactKind(path);
     if (kind === undefined || status !== "added") return kind !== undefined;
@@ -78,7 +78,10 @@ async function testRestorations(work: Work): Promise<Restoration[]> {
   return candidates.flatMap((change) => (product.includes(change.path) ? [] : undoing(change, roleOf(change.path))));
 }
 
-async function settingsRestorations({ project, baseTree, tree, changes }: Work, run: string): Promise<Restoration[]> {
+async function settingsRestorations(
+  { project, baseTree, tree, changes }: JudgedWork,
+  run: string,
+): Promise<Restoration[]> {
   const changedManifests = changes.map(({ path }) => path).filter((path) => posix.basename(path) === "package.json");
   const manifests = [...new Set(["package.json", ...changedManifests])].map((path) => textIn(project, baseTree, path));
   const lines = linesReachedBy(run, await Promise.all(manifests));
@@ -97,11 +100,11 @@ async function settingsRestorations({ project, baseTree, tree, changes }: Work, 
 }
 
 /** All that the work changed about how the check `run` judges it. */
-export async function restorationsFor(work: Work, run: string): Promise<Restoration[]> {
+export async function restorationsFor(work: JudgedWork, run: string): Promise<Restoration[]> {
   return (await Promise.all([settingsRestorations(work, run), testRestorations(work)])).flat();
 }
 
-export function restoredTree({ project, tree }: Work, restorations: Restoration[]): Promise<string> {
+export function restoredTree({ project, tree }: JudgedWork, restorations: Restoration[]): Promise<string> {
   return withPrivateIndex(project, { keep: true }, async (index) => {
     const entries: Entry[] = [];
     for (const { entry, text } of restorations) {

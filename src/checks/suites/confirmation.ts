@@ -1,14 +1,14 @@
 // The further runs that decide whether a difference counts, and what caused it.
 import { isNew, isShared, type Restoration, restorationsFor, restoredTree } from "./base-tests.ts";
 import { type Difference, differencesBetween } from "./comparison.ts";
-import { type Findings, type HiddenDifference, keyOf } from "./regressions.ts";
+import { type SuiteComparison, type HiddenDifference, keyOf } from "./regressions.ts";
 import { type ProjectCheck, type RunSetting, type Runs, runsOn, type SuiteRun } from "./suite-runs.ts";
 
-type Trial = (restorations: Restoration[]) => Promise<{ run: SuiteRun; all: Difference[] }>;
+type RunRestored = (restorations: Restoration[]) => Promise<{ run: SuiteRun; all: Difference[] }>;
 
 /**
- * A failure counts once it has come twice, and once in this call, so that no retry is held to an earlier turn's bad
- * luck. The base tree runs twice too: what wavers there, or has a new name each time, is no loss.
+ * A failure may be bad luck, so it counts only after two runs, and one of them is made now rather than taken from an
+ * earlier attempt. The base tree runs twice too, since a test that is flaky there, or is named anew each time, was not lost.
  */
 export async function confirmedDifferences(before: Runs, after: Runs): Promise<Difference[]> {
   const current = (): Difference[] => differencesBetween(before.all, after.all);
@@ -19,11 +19,14 @@ export async function confirmedDifferences(before: Runs, after: Runs): Promise<D
   return current();
 }
 
-/** Any plan lists the rewritten tests. They must not excuse what the other files did, so those are tried alone. */
+/**
+ * The scan makes a plan list each rewritten test under `edits`. That must not also excuse what a helper or a setting did,
+ * so the other files are put back alone to see which is the cause.
+ */
 async function traceToFiles(
   differences: Difference[],
   restorations: Restoration[],
-  tryWith: Trial,
+  tryWith: RunRestored,
 ): Promise<HiddenDifference[]> {
   const rewritten = restorations.filter(({ role }) => role === "rewritten");
   const others = restorations.filter(({ role }) => role !== "rewritten");
@@ -40,7 +43,7 @@ async function traceToFiles(
  */
 async function traceWholeCheck(
   { restorations, hasTests }: { restorations: Restoration[]; hasTests: boolean },
-  tryWith: Trial,
+  tryWith: RunRestored,
 ): Promise<HiddenDifference[]> {
   const fewer = restorations.filter((one) => (hasTests ? one.role === "settings" : isShared(one) || !isNew(one)));
   const { all } = fewer.length > 0 ? await tryWith(fewer) : { all: [] };
@@ -53,12 +56,12 @@ export async function tryBaseTests(
   check: ProjectCheck,
   setting: RunSetting,
   { before, known }: { before: Runs; known: Difference[] },
-): Promise<Findings["baseTests"]> {
+): Promise<SuiteComparison["baseTests"]> {
   const { work } = setting;
   const restorations = await restorationsFor(work, check.run);
   if (restorations.length === 0) return undefined;
   const tried = new Map<string, Runs>([[work.baseTree, before]]);
-  const tryWith: Trial = async (some) => {
+  const tryWith: RunRestored = async (some) => {
     const tree = await restoredTree(work, some);
     const runs = tried.get(tree) ?? (await runsOn(tree, check, setting));
     tried.set(tree, runs);

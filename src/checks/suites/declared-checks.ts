@@ -11,7 +11,7 @@ import { pathsIn } from "./test-files.ts";
 export type Purpose = "tests" | "lint" | "types";
 
 /** One folder of the tree. Paths start at it. */
-interface Folder {
+interface TreeFolder {
   has: (path: string) => boolean;
   read: (path: string) => Promise<string>;
   /** Whether it or a folder above it has the file. */
@@ -21,12 +21,12 @@ interface Folder {
   paths: () => string[];
 }
 
-interface Ecosystem {
+interface Toolchain {
   name: string;
   manifest: RegExp;
   /** Whether a folder's command also runs the packages below it. */
-  coversNested: (folder: Folder) => boolean | Promise<boolean>;
-  command: (folder: Folder, purpose: Purpose) => Promise<string | undefined>;
+  coversNested: (folder: TreeFolder) => boolean | Promise<boolean>;
+  command: (folder: TreeFolder, purpose: Purpose) => Promise<string | undefined>;
 }
 
 const MAX_DEPTH = 3;
@@ -46,11 +46,11 @@ function scriptFor(manifest: string, purpose: Purpose): string | undefined {
   return SCRIPT_NAMES[purpose].find((name) => scripts[name] && !scripts[name].includes("no test specified"));
 }
 
-async function isWorkspace(folder: Folder): Promise<boolean> {
+async function isWorkspace(folder: TreeFolder): Promise<boolean> {
   return folder.has("pnpm-workspace.yaml") || /"workspaces"\s*:/.test(await folder.read("package.json"));
 }
 
-async function nodeCommand(folder: Folder, purpose: Purpose): Promise<string | undefined> {
+async function nodeCommand(folder: TreeFolder, purpose: Purpose): Promise<string | undefined> {
   const lockfiles = { pnpm: "pnpm-lock.yaml", yarn: "yarn.lock", bun: "bun.lock" };
   const [manager = "npm"] = Object.entries(lockfiles).find(([, name]) => folder.inherits(name)) ?? [];
   const script = scriptFor(await folder.read("package.json"), purpose);
@@ -64,12 +64,12 @@ async function nodeCommand(folder: Folder, purpose: Purpose): Promise<string | u
   return undefined;
 }
 
-async function bareNodeCommand(folder: Folder, purpose: Purpose): Promise<string | undefined> {
+async function bareNodeCommand(folder: TreeFolder, purpose: Purpose): Promise<string | undefined> {
   const test = purpose === "tests" ? folder.paths().find((path) => /\.test\.[cm]?js$/.test(path)) : undefined;
   return test !== undefined && (await folder.read(test)).includes("node:test") ? "node --test" : undefined;
 }
 
-async function pythonCommand(folder: Folder, purpose: Purpose): Promise<string | undefined> {
+async function pythonCommand(folder: TreeFolder, purpose: Purpose): Promise<string | undefined> {
   const python = [".venv/bin/python", "venv/bin/python"].find(folder.hasOnDisk) ?? "python3";
   const settings = (await Promise.all(PYTHON_SETTINGS.map(folder.read))).join("\n");
   if (purpose === "lint") return settings.includes("[tool.ruff") ? `${python} -m ruff check` : undefined;
@@ -85,21 +85,21 @@ async function pythonCommand(folder: Folder, purpose: Purpose): Promise<string |
   return `${python} -m unittest discover -v${isFound ? "" : ` -s ${pathWord(start)}`}`;
 }
 
-async function makeCommand(folder: Folder, purpose: Purpose): Promise<string | undefined> {
+async function makeCommand(folder: TreeFolder, purpose: Purpose): Promise<string | undefined> {
   const targets = { tests: /^(test|check) *:(?!=)/m, lint: /^(lint) *:(?!=)/m, types: /^(typecheck) *:(?!=)/m };
   const target = targets[purpose].exec(await folder.read("Makefile"))?.[1];
   return target && `make ${target}`;
 }
 
 /** A suite that is there once any file matches `test`. */
-function suite(test: RegExp, command: (folder: Folder) => string): Ecosystem["command"] {
+function suite(test: RegExp, command: (folder: TreeFolder) => string): Toolchain["command"] {
   return async (folder, purpose) =>
     purpose === "tests" && folder.paths().some((path) => test.test(path)) ? command(folder) : undefined;
 }
 
 const always = (): boolean => true;
 
-const ECOSYSTEMS: Ecosystem[] = [
+const ECOSYSTEMS: Toolchain[] = [
   { name: "node", manifest: /^package\.json$/, coversNested: isWorkspace, command: nodeCommand },
   {
     name: "python",
@@ -134,7 +134,7 @@ function pathWord(path: string): string {
   return shellWord(/^\w/.test(path) ? path : `./${path}`);
 }
 
-function openFolder(project: Project, tree: string, all: Set<string>, name: string): Folder {
+function openFolder(project: Project, tree: string, all: Set<string>, name: string): TreeFolder {
   const prefix = name === "." ? "" : `${name}/`;
   const inherits = (file: string, from = name): boolean =>
     all.has(posix.join(from, file)) || (from !== "." && inherits(file, posix.dirname(from)));
@@ -173,7 +173,7 @@ export async function declaredChecks(
       if (line === undefined) continue;
       if (await coversNested(folder)) covered.push(name);
       const id = name === "." ? purpose : `${purpose}-${name.replace(/[^\w.]+/g, "-").slice(-40)}`;
-      checks.set(checks.has(id) ? `${id}-${ecosystem}` : id, name === "." ? line : `cd ${shellWord(name)} && ${line}`);
+      checks.set(checks.has(id) ? `${id}-${ecosystem}` : id, name === "." ? line : `cd ${pathWord(name)} && ${line}`);
     }
   }
   if (checks.size > 0) return Object.fromEntries([...checks].slice(0, MAX_CHECKS));

@@ -2,9 +2,9 @@
 import { readTap } from "./tap.ts";
 import type { TestResult } from "./test-result.ts";
 
-type Status = TestResult["status"];
+type TestStatus = TestResult["status"];
 
-function statusOf(word: string): Status {
+function statusOf(word: string): TestStatus {
   if (/^(?:ok|pass|✔)$/i.test(word)) return "passed";
   return /^(?:fail(?:ed)?|error|✖)$/i.test(word) ? "failed" : "skipped";
 }

@@ -4,7 +4,7 @@ import type { PassOptions } from "../pass.ts";
 import { escapeUnreadable } from "../readable.ts";
 import { passedIn, passesNothing, toleratedFailures } from "./comparison.ts";
 import { confirmedDifferences, tryBaseTests } from "./confirmation.ts";
-import { type Findings, type Group, groupRegressions, summarise } from "./regressions.ts";
+import { type SuiteComparison, type RegressionGroup, groupRegressions, summarise } from "./regressions.ts";
 import { type ProjectCheck, type RunSetting, type Runs, runsOn, SuiteRecords } from "./suite-runs.ts";
 
 type CheckSetting = RunSetting & Pick<PassOptions, "store">;
@@ -19,13 +19,13 @@ const notRunSchema = z.object({
   at: z.number(),
 });
 
-/** A check that gives up sooner is tried on every tree, since the work may be what mends it. */
+/** A check that fails faster than this costs little, so it is tried again on every tree in case the work has mended it. */
 const WORTH_NOT_WAITING_MS = 10_000;
 const NOT_WAITED_FOR_MS = 24 * 60 * 60 * 1000;
 const NAMED_GROUPS = 10;
 const MOST_NAMES_LISTED = 1000;
 
-/** A failure that was kept may be that of a server that has since been started, and would hide a regression. */
+/** A kept failure may come from a server that was down at the time. It would hide a regression, so that tree is run again. */
 async function dropStaleFailures({ network }: ProjectCheck, before: Runs, after: Runs): Promise<void> {
   const gaveUp = ({ all, latest }: Runs): boolean => all.every(passesNothing) && latest.ms < WORTH_NOT_WAITING_MS;
   if (!after.hasFresh && gaveUp(after)) await after.startOver();
@@ -48,7 +48,7 @@ function whyNotRun({ name, timeout, network }: ProjectCheck, before: Runs, { all
 }
 
 /** The journal names only the first few tests of a group. */
-function listOf(groups: Group[]): string {
+function listOf(groups: RegressionGroup[]): string {
   const lines = groups.flatMap(({ change, withBaseTests, names }) =>
     names.map(
       (name) => `${change}${withBaseTests ? " with the base tree's tests" : ""}: ${name.replaceAll("\n", " ")}`,
@@ -60,8 +60,8 @@ function listOf(groups: Group[]): string {
 
 async function storeRegressions(
   name: string,
-  groups: Group[],
-  { store, capture, baseTests }: Pick<PassOptions, "store"> & Pick<Findings, "baseTests"> & { capture: string },
+  groups: RegressionGroup[],
+  { store, capture, baseTests }: Pick<PassOptions, "store"> & Pick<SuiteComparison, "baseTests"> & { capture: string },
 ): Promise<ProjectCheckResult["regressions"]> {
   const hasHidden = baseTests && groups.some(({ withBaseTests, isSilenced }) => withBaseTests || isSilenced);
   const other = hasHidden ? await store(`${name}.base-tests.txt`, baseTests.run.capture) : capture;

@@ -2,7 +2,7 @@
 import type { Regression, Tests } from "../../../machines/schemas/project-checks.ts";
 import { testArtifactKind } from "../../guard/test-paths.ts";
 import { shorten } from "../readable.ts";
-import { isNew, isShared, type Restoration, type Work } from "./base-tests.ts";
+import { isNew, isShared, type Restoration, type JudgedWork } from "./base-tests.ts";
 import type { Difference } from "./comparison.ts";
 import type { SuiteRun } from "./suite-runs.ts";
 import { canHoldTests, locateTests, pathsIn, testFilesNamedIn } from "./test-files.ts";
@@ -11,7 +11,7 @@ import { nameOf } from "./test-result.ts";
 /** A difference that shows only with the base tree's tests, and the restored files that may be its cause. */
 export type HiddenDifference = Difference & { suspects: Restoration[] };
 
-export interface Findings {
+export interface SuiteComparison {
   differences: Difference[];
   run: SuiteRun;
   /** Present if the work changed tests or settings. `all` are that run's differences, hidden or not. */
@@ -19,7 +19,7 @@ export interface Findings {
 }
 
 /** A regression with every test named. A silenced test's failure shows only in the run with the base tree's tests. */
-export type Group = Omit<Regression, "tests" | "capture"> & { names: string[]; isSilenced?: boolean };
+export type RegressionGroup = Omit<Regression, "tests" | "capture"> & { names: string[]; isSilenced?: boolean };
 
 const NAMES_IN_GROUP = 10;
 const MOST_EXCUSES = 20;
@@ -33,13 +33,16 @@ export function summarise(names: string[], most = NAMES_IN_GROUP): Tests {
   return { count: names.length, names: names.slice(0, most).map(shorten) };
 }
 
-/** Listing a new test of its own must not excuse what a changed setting or helper did. */
+/** The likeliest cause is a setting or a helper, then an old test. Otherwise listing any new test would excuse the failure. */
 function likeliest(suspects: Restoration[]): string[] {
   const choices = [suspects.filter(isShared), suspects.filter((suspect) => !isNew(suspect))];
   return (choices.find((some) => some.length > 0) ?? suspects).map(({ path }) => path);
 }
 
-export async function groupRegressions(work: Work, { differences, run, baseTests }: Findings): Promise<Group[]> {
+export async function groupRegressions(
+  work: JudgedWork,
+  { differences, run, baseTests }: SuiteComparison,
+): Promise<RegressionGroup[]> {
   const hidden = baseTests?.hidden ?? [];
   if (differences.length + hidden.length === 0) return [];
   const paths = await pathsIn(work.project, work.baseTree);
@@ -57,8 +60,8 @@ export async function groupRegressions(work: Work, { differences, run, baseTests
   const isEmptied =
     run.tests.length === 0 && suite.length > 0 && suite.every((path) => changed.get(path) === "deleted");
 
-  const groups = new Map<string, Group>();
-  const add = ({ test }: Difference, group: Omit<Group, "names">): void => {
+  const groups = new Map<string, RegressionGroup>();
+  const add = ({ test }: Difference, group: Omit<RegressionGroup, "names">): void => {
     const key = JSON.stringify(group);
     if (!groups.has(key)) groups.set(key, { ...group, excusedBy: group.excusedBy.slice(0, MOST_EXCUSES), names: [] });
     if (test) groups.get(key)?.names.push(nameOf(test));

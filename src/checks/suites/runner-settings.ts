@@ -1,4 +1,4 @@
-// What decides how a check runs, as opposed to what it judges. In a file that holds both, only that part is put back.
+// The settings that decide how a check runs. In a file that also holds other things, as package.json does, only they are put back.
 import { posix } from "node:path";
 import { isRecord } from "../matchers.ts";
 

@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, readFileSync, statSync, writeFileSync } from 
 import { extname, join } from "node:path";
 import fastGlob from "fast-glob";
 import type { ProcessResult } from "../../process/processes.ts";
-import { tellingLine } from "../failure-lines.ts";
+import { quoteFailure } from "../failure-lines.ts";
 import type { PassContext } from "../pass-context.ts";
 import { cleanText, withoutColour } from "../readable.ts";
 import { readJunit } from "./junit.ts";
@@ -113,7 +113,7 @@ export function openSuiteReader({ root, scratch, secrets, env }: PassContext): S
         file: file && portable(file),
       })),
       isCut: droppedBytes.stdout + droppedBytes.stderr > 0,
-      quote: exitCode === 0 ? "" : portable(tellingLine(result, secrets)),
+      quote: exitCode === 0 ? "" : portable(quoteFailure(result, secrets)),
       ms,
     };
   }

@@ -8,7 +8,7 @@ import { sha256 } from "../../hash.ts";
 import { readRecord, writeRecord } from "../../project/private-records.ts";
 import { ensureStateFolder, type Project } from "../../project/project.ts";
 import { type FrozenPassOptions, runFrozenPass } from "../frozen-pass.ts";
-import type { Work } from "./base-tests.ts";
+import type { JudgedWork } from "./base-tests.ts";
 
 export interface ProjectCheck {
   name: string;
@@ -36,7 +36,7 @@ const suiteRunSchema = z.object({
 export type SuiteRun = z.infer<typeof suiteRunSchema>;
 
 export interface RunSetting {
-  work: Work;
+  work: JudgedWork;
   /** Of the git-ignored files. Without one, no earlier result is used and none is kept. */
   stamp: string | undefined;
   signal?: AbortSignal | undefined;
@@ -143,7 +143,11 @@ export async function runsOn(tree: string, check: ProjectCheck, { work, stamp, s
   return runs;
 }
 
-export function settledCheck(name: string, given: NonNullable<Config["checks"]>[string], config: Config): ProjectCheck {
+export function checkWithDefaults(
+  name: string,
+  given: NonNullable<Config["checks"]>[string],
+  config: Config,
+): ProjectCheck {
   const { run, network = false, timeout = config.timeouts.check } = typeof given === "string" ? { run: given } : given;
   return { name, run, network, timeout };
 }

@@ -7,7 +7,7 @@ import { UserError } from "../../errors.ts";
 import { claudeFolder } from "../../project/claude-folder.ts";
 import { pluginRoot } from "../../project/installation.ts";
 import { isInside } from "../../project/paths.ts";
-import { Fault } from "../fault.ts";
+import { ErrorWithRemedy } from "../fault.ts";
 import { readSettings } from "../settings.ts";
 import type { GuardHook } from "./hook-probe.ts";
 import type { InstalledGate, Installer } from "./installer.ts";
@@ -79,7 +79,7 @@ async function inspect(cwd: string): Promise<InstalledGate> {
   const plugin = ours.find(({ enabled }) => enabled) ?? ours[0];
   const folder = plugin?.readFromFolder ?? plugin?.installPath;
   if (!plugin || !folder) throw new UserError("it is not installed in Claude Code");
-  if (!plugin.enabled) throw new Fault("it is disabled in Claude Code", `claude plugin enable ${NAME}`);
+  if (!plugin.enabled) throw new ErrorWithRemedy("it is disabled in Claude Code", `claude plugin enable ${NAME}`);
   if (plugin.errors.length > 0) throw new UserError(`Claude Code cannot load it: ${plugin.errors.join("; ")}`);
   return { folder, guardHook: () => guardHook(folder, cwd) };
 }
@@ -92,7 +92,7 @@ function guardHook(folder: string, root: string): GuardHook {
   ];
   const nearest = files.find((file) => readSettings(file).disableAllHooks !== undefined);
   if (nearest && readSettings(nearest).disableAllHooks)
-    throw new Fault("Claude Code runs no hooks", `Remove "disableAllHooks" from ${nearest}`);
+    throw new ErrorWithRemedy("Claude Code runs no hooks", `Remove "disableAllHooks" from ${nearest}`);
 
   const { modules, hooks } = hooksSchema.parse(JSON.parse(readFileSync(join(folder, "hooks/hooks.json"), "utf8")));
   const missing = modules.map((path) => join(folder, "hooks", path)).find((path) => !existsSync(path));

@@ -7,7 +7,7 @@ import glob from "fast-glob";
 import * as z from "zod";
 import { UserError } from "../../errors.ts";
 import { toRaw } from "../../git/git.ts";
-import { Fault } from "../fault.ts";
+import { ErrorWithRemedy } from "../fault.ts";
 import { requireWritable, template, writeRaw } from "../files.ts";
 import { readSettings, settingsWithHooks } from "../settings.ts";
 import { listHooks } from "./codex-hook-list.ts";
@@ -107,9 +107,9 @@ async function inspect(cwd: string): Promise<InstalledGate> {
     folder: pluginOfHook(command) ?? "",
     guardHook() {
       if (loaded.length < Object.keys(EVENTS).length)
-        throw new Fault("Codex does not load Crucible's hooks", "codex features enable hooks");
+        throw new ErrorWithRemedy("Codex does not load Crucible's hooks", "codex features enable hooks");
       if (!loaded.every(({ enabled, trustStatus }) => enabled && trustStatus === "trusted"))
-        throw new Fault("Codex skips Crucible's hooks, which are not all trusted and switched on", TRUST);
+        throw new ErrorWithRemedy("Codex skips Crucible's hooks, which are not all trusted and switched on", TRUST);
       return {
         commands: [command],
         payload: (path) => ({

@@ -6,7 +6,7 @@ import { geminiFolder, readGeminiSettings } from "../../agents/backends/gemini-h
 import { UserError } from "../../errors.ts";
 import { toRaw } from "../../git/git.ts";
 import { pluginRoot } from "../../project/installation.ts";
-import { Fault } from "../fault.ts";
+import { ErrorWithRemedy } from "../fault.ts";
 import { isTaken, readRaw, requireWritable, writeRaw } from "../files.ts";
 import type { InstalledGate, Installer } from "./installer.ts";
 import { HOOK_SECONDS, hookCommand, pluginOfHook, typedCommands, versionOf } from "./plugin-files.ts";
@@ -108,7 +108,8 @@ async function inspect(cwd: string): Promise<InstalledGate> {
   const command = extension?.hooks?.BeforeTool[0]?.hooks[0]?.command ?? "";
   const folder = pluginOfHook(command);
   if (!extension || folder === undefined) throw new UserError("it is not installed in Gemini CLI");
-  if (!extension.isActive) throw new Fault("it is disabled in Gemini CLI", `gemini extensions enable ${NAME}`);
+  if (!extension.isActive)
+    throw new ErrorWithRemedy("it is disabled in Gemini CLI", `gemini extensions enable ${NAME}`);
   return {
     folder,
     guardHook() {
@@ -135,5 +136,6 @@ function requireHooksOn(root: string): void {
     nearest?.enabled === false
       ? nearest
       : found.find(({ disabled }) => Object.values(HOOK_NAMES).some((name) => disabled.includes(name)));
-  if (off) throw new Fault("Gemini CLI does not run Crucible's hooks", `Correct "hooksConfig" in ${off.file}`);
+  if (off)
+    throw new ErrorWithRemedy("Gemini CLI does not run Crucible's hooks", `Correct "hooksConfig" in ${off.file}`);
 }

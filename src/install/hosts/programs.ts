@@ -1,10 +1,10 @@
 import * as z from "zod";
-import type { Output } from "../../agents/backends/backend.ts";
+import type { ProgramOutput } from "../../agents/backends/backend.ts";
 import { UserError } from "../../errors.ts";
 import { runProcess } from "../../process/processes.ts";
 
 /** Runs one of a host's own commands, and returns what it printed. */
-export async function askProgram(command: string, args: string[], cwd: string): Promise<Output> {
+export async function askProgram(command: string, args: string[], cwd: string): Promise<ProgramOutput> {
   const result = await runProcess({ command, args, cwd, timeoutMs: 120_000 });
   if (result.exitCode === 0) return result;
   const cause = result.timedOut ? "it took over two minutes" : (result.stderr || result.stdout).trim();

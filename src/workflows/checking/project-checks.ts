@@ -3,7 +3,7 @@ import type { PassOptions } from "../../checks/pass.ts";
 import { workBetween } from "../../checks/suites/base-tests.ts";
 import { declaredChecks } from "../../checks/suites/declared-checks.ts";
 import { runProjectCheck } from "../../checks/suites/project-check.ts";
-import { type ProjectCheck, settledCheck } from "../../checks/suites/suite-runs.ts";
+import { type ProjectCheck, checkWithDefaults } from "../../checks/suites/suite-runs.ts";
 import { redactInstructions } from "../../evidence/redaction.ts";
 import type { Project } from "../../project/project.ts";
 import { ignoredStamp } from "../../sandbox/ignored-files.ts";
@@ -24,7 +24,7 @@ export interface ProjectChecksOptions extends Pick<PassOptions, "store" | "signa
 async function projectChecksOf(project: Project, baseTree: string): Promise<ProjectCheck[]> {
   const { config } = project;
   const checks = config.checks ?? (config.tests === "forbid" ? {} : await declaredChecks(project, baseTree, "tests"));
-  return Object.entries(checks).map(([name, given]) => settledCheck(name, given, config));
+  return Object.entries(checks).map(([name, given]) => checkWithDefaults(name, given, config));
 }
 
 /** What `runProjectChecks` would start, as `checks.<name>: line`, for the user's consent. */

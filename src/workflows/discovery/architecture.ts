@@ -5,7 +5,7 @@ import { clip, countOfFiles, some, tally } from "./lists.ts";
 const MOST_TOP_FOLDERS = 15;
 const MOST_SUBFOLDERS = 8;
 
-interface Folder {
+interface FolderSize {
   name: string;
   files: number;
 }
@@ -47,17 +47,17 @@ ${diagram.join("\n  ")}
 `;
 }
 
-export function foldersBelow(prefix: string, paths: string[]): Folder[] {
+export function foldersBelow(prefix: string, paths: string[]): FolderSize[] {
   const names = paths
     .filter((path) => path.startsWith(prefix) && path.includes("/", prefix.length))
     .map((path) => path.slice(prefix.length, path.indexOf("/", prefix.length)));
   return tally(names).map(([name, files]) => ({ name, files }));
 }
 
-function describe({ name, files }: Folder): string {
+function describe({ name, files }: FolderSize): string {
   return `${code(`${clip(name)}/`)}: ${countOfFiles(files)}`;
 }
 
-function node(id: string, { name, files }: Folder): string {
+function node(id: string, { name, files }: FolderSize): string {
   return `${id}[${label(`${clip(name)}/ (${files})`)}]`;
 }

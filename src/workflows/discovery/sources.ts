@@ -8,7 +8,7 @@ import { isInside } from "../../project/paths.ts";
 import { isIgnored } from "../../project/project.ts";
 import { readAtMost } from "../../process/streams.ts";
 
-type Source = { ok: true; content: string; retrievedAt: string } | { ok: false; reason: string };
+type FetchedSource = { ok: true; content: string; retrievedAt: string } | { ok: false; reason: string };
 
 const LARGEST_SOURCE_MB = 2;
 const DEADLINE_SECONDS = 20;
@@ -17,7 +17,10 @@ const IN_DEPENDENCY =
   /(?:^|\/)(?:node_modules|(?:site|dist)-packages|vendor|Pods|deps)\/(?:[^/]+\/)+[^./][^/]*$|\/site-packages\/[^/]+\.py$/;
 
 /** Reads documentation from a place that a model proposed: a text file in the project, or a public https URL. */
-export async function fetchSource(location: string, options: { root: string; signal?: AbortSignal }): Promise<Source> {
+export async function fetchSource(
+  location: string,
+  options: { root: string; signal?: AbortSignal },
+): Promise<FetchedSource> {
   const deadline = AbortSignal.timeout(DEADLINE_SECONDS * 1000);
   const signal = AbortSignal.any(options.signal ? [options.signal, deadline] : [deadline]);
   try {

@@ -76,12 +76,17 @@ it("takes no JUnit file for a report that the check did not write", async () => 
   expect(reports.C1.tests).toEqual([]);
 });
 
-it("reads each of several TAP streams, and takes a test that is marked TODO for a skipped one", () => {
-  const stream = (point) => `> npm test\nTAP version 13\n# cart\n${point}\n1..1\n`;
-  expect(readPrintedTests(stream("ok 1 adds") + stream("not ok 1 rounds # TODO"))).toMatchObject([
+const tapStream = (point) => `> npm test\nTAP version 13\n# cart\n${point}\n1..1\n`;
+
+it("reads each of several TAP streams", () => {
+  expect(readPrintedTests(tapStream("ok 1 adds") + tapStream("not ok 1 rounds"))).toMatchObject([
     { titles: ["cart", "adds"], status: "passed" },
-    { titles: ["cart", "rounds"], status: "skipped" },
+    { titles: ["cart", "rounds"], status: "failed" },
   ]);
+});
+
+it("takes a test that is marked TODO for a skipped one", () => {
+  expect(readPrintedTests(tapStream("not ok 1 rounds # TODO"))).toMatchObject([{ status: "skipped" }]);
 });
 
 it("names a Rust documentation test without its line", () => {

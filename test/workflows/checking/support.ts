@@ -1,11 +1,8 @@
-import { spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { judgeProjectChecks } from "../../../machines/project-checks.ts";
 import { projectChecksSchema } from "../../../machines/schemas/project-checks.ts";
 import { runProjectChecks } from "../../../src/workflows/checking/project-checks.ts";
 import { openRepository } from "../../support/workspace.ts";
-
-const has = (...line) => spawnSync(line[0], line.slice(1)).status === 0;
 
 /** A repository whose `judge` applies a change to the base tree, in which `null` deletes a file, and runs its checks. */
 export async function checkedProject(files, config: object = { tests: "allow" }) {

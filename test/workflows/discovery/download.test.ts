@@ -59,9 +59,13 @@ async function serve() {
   return { root, port, seen, get };
 }
 
-it("follows redirects to the document, but not for ever", async () => {
+it("follows a redirect to the document", async () => {
   const { get } = await serve();
   expect(await text(await get("/go?/docs"))).toBe("the manual");
+});
+
+it("says why it gave up on a loop or a missing page", async () => {
+  const { get } = await serve();
   await expect(get("/loop")).rejects.toThrow("redirects more than 5 times");
   await expect(get("/missing")).rejects.toThrow("answered 404");
 });

@@ -46,14 +46,21 @@ it("works in an empty repository with no commit", async () => {
   expect(architecture).toContain("At the root: no files");
 });
 
-it("survives a broken manifest, follows no link, and keeps an odd name as text", async () => {
-  const project = createProject({ "package.json": "{", 'a"] --> <b>\n```/x': "" });
-  writeFiles(project.outside, { private: "not for the inventory" });
+it("survives a broken manifest", async () => {
+  expect((await inventoryOf(createProject({ "package.json": "{" }))).summary).toContain("Not read");
+});
+
+it("follows no link", async () => {
+  const project = createProject();
+  writeFiles(project.outside, { private: "secret-target:" });
   symlinkSync(join(project.outside, "private"), join(project.root, "Makefile"));
-  const { summary, architecture } = await inventoryOf(project);
-  expect(summary.match(/Not read/g)).toHaveLength(2);
-  expect(summary).not.toContain("not for the inventory");
-  expect(architecture).toContain('f0["a#34;#93; --#62; #60;b#62;#10;#96;#96;#96;/ (1)"]');
+  expect((await inventoryOf(project)).summary).toContain("Not read: it is not a plain file");
+});
+
+it("keeps an odd name as text in the diagram", () => {
+  expect(describeArchitecture(['a"] --> <b>\n```/x'])).toContain(
+    'f0["a#34;#93; --#62; #60;b#62;#10;#96;#96;#96;/ (1)"]',
+  );
 });
 
 it("keeps a folder that is named like a Mermaid statement in the diagram", () => {
