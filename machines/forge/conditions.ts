@@ -2,7 +2,8 @@ import { tallyHolds } from "../tallies.ts";
 import { canonical } from "./amendments.ts";
 import type { ForgeContext } from "./context.ts";
 import { isProse } from "./prose.ts";
-import { failingProbes, baselineFaults, validationGaps } from "./failures.ts";
+import type { Panel, Vote } from "../schemas/verdict.ts";
+import { defectsShownBy, failingProbes, baselineFaults, validationGaps } from "./failures.ts";
 import { rulingPanel, finalPanels, assuranceOfRun, assuranceShortfall } from "./final-seats.ts";
 
 const MAX_CORRECTIONS = 2;
@@ -42,6 +43,15 @@ export function mayGoWithoutChecks(context: ForgeContext): boolean {
   return context.kind === "prove" && paths?.every(isProse) === true && assuranceOfRun(context) !== "mechanical";
 }
 
+/** A defect that a seat has shown by a script is no matter of opinion, so the other seats cannot outvote it. */
+export function panelPasses(
+  context: ForgeContext,
+  panel: Panel,
+  votes: readonly Vote[] | undefined = context.votes[panel],
+): boolean {
+  return tallyHolds(panel, votes) && !votes?.some((vote) => defectsShownBy(context, vote).length > 0);
+}
+
 function probesHold(context: ForgeContext): boolean {
   if (context.probes === undefined) return false;
   const panel = rulingPanel(context);
@@ -60,7 +70,7 @@ const CONDITIONS: [shortfall: string, holds: (context: ForgeContext) => boolean]
   ["the evidence was not indexed", ({ indexed }) => indexed === true],
   [
     "the final seats did not approve the work",
-    (context) => finalPanels(context).every((panel) => tallyHolds(panel, context.votes[panel])),
+    (context) => finalPanels(context).every((panel) => panelPasses(context, panel)),
   ],
   [
     "the run's assurance is below the project's minimum",

@@ -1,4 +1,5 @@
 // What the passes of an attempt hold against the plan or the work.
+import type { Vote } from "../schemas/verdict.ts";
 import type { CheckResult } from "../schemas/results.ts";
 import { judgeProjectChecks, type ProjectChecksJudgement } from "../project-checks.ts";
 import { type PlanFault, planFaultsInBaseline } from "../blame.ts";
@@ -84,6 +85,13 @@ export function failingEarlierCriteria({ earlier = [], plan }: ForgeContext): Ga
       ...gapOf(result.id, result),
       reason: `an earlier task proved "${result.claim}", but now ${result.reason}`,
     }));
+}
+
+/** The scripts of this vote's blockers that failed on the work. */
+export function defectsShownBy({ scripts = [] }: ForgeContext, { role, blockers }: Vote): Gap[] {
+  return scripts
+    .filter((script) => script.role === role && blockers.some(({ run }) => run === script.probe.run))
+    .flatMap(({ result }) => (result.status === "FAIL" ? gapOf(result.id, result) : []));
 }
 
 /** Everything that validation holds against the work, short of the probes. */

@@ -28,7 +28,7 @@ export function panel(name: Panel, passed: string, whileSitting: ForgeStateConfi
         meta: { title: "Count the votes", step: "closePanel", item: name },
         on: {
           "panel.closed": [
-            { guard: { type: "tallyHolds", params: name }, target: passed, actions: "record" },
+            { guard: { type: "panelPasses", params: name }, target: passed, actions: "record" },
             { target: "#refusing", actions: ["record", "refusePanel"] },
           ],
         },

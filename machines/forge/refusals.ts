@@ -1,6 +1,7 @@
 import { bySeverity, type Panel, type Vote } from "../schemas/verdict.ts";
 import { dissents } from "../tallies.ts";
 import {
+  defectsShownBy,
   failingCriteria,
   failingEarlierCriteria,
   failingProjectChecks,
@@ -104,7 +105,7 @@ export function voidPanelRefusal(panel: Panel, changed: readonly string[]): Refu
 }
 
 export function panelRefusal(context: ForgeContext, panel: Panel, votes: readonly Vote[]): Refusal {
-  const against = votes.filter((vote) => dissents(panel, vote));
+  const against = votes.filter((vote) => dissents(panel, vote) || defectsShownBy(context, vote).length > 0);
   const triggeredBy = against.map(({ role }) => role).join(", ");
   const blockers = against.flatMap(({ role, summary, citations, blockers: cited }) =>
     cited.length > 0
@@ -117,9 +118,7 @@ export function panelRefusal(context: ForgeContext, panel: Panel, votes: readonl
   if (panel === "appeal" || upheld.length > 0) {
     return { ...common, cause: "probe", summary: `A probe failed, and ${who} upheld it.`, gaps: upheld };
   }
-  const shown = (context.scripts ?? [])
-    .filter(({ role, result }) => result.status === "FAIL" && against.some((vote) => vote.role === role))
-    .map(({ result }): Gap => ({ id: result.id, status: "FAIL", citation: result.capture, reason: result.reason }));
+  const shown = against.flatMap((vote) => defectsShownBy(context, vote));
   const summary = `The ${panel === "plan" ? "plan" : "work"} was turned down by ${who}.`;
   return { ...common, cause: panel === "plan" ? "plan" : "panel", summary, gaps: shown };
 }

@@ -2,13 +2,14 @@ import { produce } from "immer";
 import { assertEvent, assign, setup } from "xstate";
 import type { Panel } from "../schemas/verdict.ts";
 import { seatGuards } from "../seats.ts";
-import { tallyHolds } from "../tallies.ts";
+
 import type { StateMeta } from "../workflow.ts";
 import {
   diffIsClean,
   keepsFrozenContract,
   mayCorrectPlan,
   needsExecution,
+  panelPasses,
   planIsApproved,
   unmetConditions,
 } from "./conditions.ts";
@@ -93,7 +94,7 @@ export const forgeSetup = setup({
     ...seatGuards,
     scriptsAreDue: ({ context }) => context.scriptsDue !== undefined,
 
-    tallyHolds: ({ context, event }, panel: Panel) => tallyHolds(panel, record(context, event).votes[panel]),
+    panelPasses: ({ context, event }, panel: Panel) => panelPasses(record(context, event), panel),
     everyConditionHolds: ({ context }) => unmetConditions(context).length === 0,
   },
   actions: {

@@ -7,7 +7,7 @@ import type { Pass } from "../../machines/forge/records.ts";
 import { judgeProjectChecks } from "../../machines/project-checks.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import type { Panel, Vote } from "../../machines/schemas/verdict.ts";
-import { tallyHolds } from "../../machines/tallies.ts";
+import { panelPasses } from "../../machines/forge/conditions.ts";
 import type { RunStatus } from "../../machines/workflow.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
 import { usageByPhase, usageOf } from "../evidence/usage.ts";
@@ -54,9 +54,9 @@ export function buildReport(run: ForgeState, overall: RunStatus = run.status): R
     earlierCriteria: earlierCriteriaOf(context),
     findings: findingsOf(context),
     amendments: plan?.amendments ?? [],
-    plan_review: panelReport("plan", votes.plan),
-    reviewer_consensus: panelReport("consensus", votes.consensus),
-    oracle_quorum: votes.judge ? panelReport("judge", votes.judge) : panelReport("quorum", votes.quorum),
+    plan_review: panelReport(context, "plan"),
+    reviewer_consensus: panelReport(context, "consensus"),
+    oracle_quorum: votes.judge ? panelReport(context, "judge") : panelReport(context, "quorum"),
     earlierAttempts: inherited.history.map(({ runId, status, refusal }) => ({ runId, status, refusal })),
     usage: { total: usageOf(lines), phases: usageByPhase(lines), earlierAttemptsCostUsd: inherited.spentUsd },
     refusal: context.refusal,
@@ -128,15 +128,20 @@ const DECISIONS = {
   judge: ["APPROVED", "BLOCKED"],
 } as const;
 
-export function decisionOf<P extends Panel>(panel: P, votes: readonly Vote[]): (typeof DECISIONS)[P][number] {
-  return DECISIONS[panel][tallyHolds(panel, votes) ? 0 : 1];
+export function decisionOf<P extends Panel>(
+  context: ForgeContext,
+  panel: P,
+  votes: readonly Vote[],
+): (typeof DECISIONS)[P][number] {
+  return DECISIONS[panel][panelPasses(context, panel, votes) ? 0 : 1];
 }
 
 function panelReport<P extends Panel>(
+  context: ForgeContext,
   panel: P,
-  votes: Vote[] | undefined,
 ): { decision: (typeof DECISIONS)[P][number] | "NOT_REACHED"; votes: Vote[] } {
-  return votes ? { decision: decisionOf(panel, votes), votes } : { decision: "NOT_REACHED", votes: [] };
+  const votes = context.votes[panel];
+  return votes ? { decision: decisionOf(context, panel, votes), votes } : { decision: "NOT_REACHED", votes: [] };
 }
 
 function outcomeOf(id: string, claim: string, pass: Pass | undefined): CheckOutcome {

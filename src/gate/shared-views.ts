@@ -24,7 +24,7 @@ export async function publishViews(
   const report = run && reportAsVerified(run, verification);
   const decision = (panel: Panel): string | undefined => {
     const votes = run?.context.votes[panel];
-    return votes && decisionText(decisionOf(panel, votes), votes);
+    return votes && decisionText(decisionOf(run.context, panel, votes), votes);
   };
   const refusal = report?.overall === "REFUSED" ? report.refusal : undefined;
   show(project, PLACES.report, report && reportText(report));

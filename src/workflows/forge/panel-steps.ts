@@ -61,7 +61,9 @@ export async function closePanel({ run, order, artifacts }: ForgeJob): Promise<F
   const votes = seatsOf(panel).map((role) => unseal(run.context.sealed[role] ?? ""));
   const { tree, changed } = await presentTree(run);
   const decision =
-    tree === run.context.tree ? decisionOf(panel, votes) : "VOID, because the code changed while the panel sat";
+    tree === run.context.tree
+      ? decisionOf(run.context, panel, votes)
+      : "VOID, because the code changed while the panel sat";
   await Promise.all([
     ...votes.map((vote) =>
       artifacts.writeVerbatim(panelPlace(panel, `${vote.role}.json`), `${JSON.stringify(vote, null, 2)}\n`),

@@ -91,6 +91,17 @@ describe("a blocker's script", () => {
     expect(project.callsTo(JUDGE)).toHaveLength(2);
   });
 
+  it("that fails is not outvoted by the other two oracles", async () => {
+    const project = await engineProject({ roles: { "oracle-auditor-1": blocking(SHOUTS.run, ["quorum"]) } });
+    expect((await project.forge()).refusal).toMatchObject({ phase: "quorum", gaps: [{ id: "BLOCKER-1" }] });
+  });
+
+  it("that is itself broken can be ruled wrong in the next attempt, on the same files", async () => {
+    const project = await engineProject({ roles: { "oracle-auditor-1": blocking("sh no-such-file", ["quorum"]) } });
+    await project.forge();
+    expect((await project.resume()).status).toBe("COMPLETE");
+  });
+
   it("has only its own seat asked again", async () => {
     const roles = { "reviewer-b": byTurn(blocking("sh greet.sh x", ["consensus"]), approving) };
     const project = await engineProject({ roles });
