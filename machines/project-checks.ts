@@ -66,15 +66,20 @@ export function judgeProjectChecks(
     if (standing[0]) return { id, status: "FAIL", reason: reasonFor(standing), capture: standing[0].capture };
     return { id, status: notRun ? "NOT_RUN" : "PASS", reason: notRun?.remedy ?? "", capture };
   });
-  const excused = checks.flatMap(({ name, regressions }) =>
-    regressions.filter(isExcused).map((regression) => {
-      const files = edits ? regression.excusedBy.filter(isListed) : regression.excusedBy;
-      const excuse = edits ? "Excused by edits" : "This refuses the work unless edits lists one of";
-      const { count, names } = regression.tests;
-      const rest = count > names.length ? `. ${name}.tests.txt, beside the capture, names the rest` : "";
-      return `${name}: ${describe(regression)}. ${excuse}: ${files.slice(0, FILES_IN_REMEDY).join(", ")}${rest}`;
-    }),
-  );
+  // When a build breaks, every test is gone. Listing their files would not help, so that is not suggested.
+  const failsAsWhole = ({ regressions }: ProjectCheckResult): boolean =>
+    regressions.some((regression) => regression.tests.count === 0 && !isExcused(regression));
+  const excused = checks
+    .filter((check) => !failsAsWhole(check))
+    .flatMap(({ name, regressions }) =>
+      regressions.filter(isExcused).map((regression) => {
+        const files = edits ? regression.excusedBy.filter(isListed) : regression.excusedBy;
+        const excuse = edits ? "Excused by edits" : "This refuses the work unless edits lists one of";
+        const { count, names } = regression.tests;
+        const rest = count > names.length ? `. ${name}.tests.txt, beside the capture, names the rest` : "";
+        return `${name}: ${describe(regression)}. ${excuse}: ${files.slice(0, FILES_IN_REMEDY).join(", ")}${rest}`;
+      }),
+    );
   const unknown = `"Before" is not known: ${lostLockfiles.join(", ")} changed and the old dependencies are gone, so what fails on both trees may have passed with them`;
   const notes = [...checks.flatMap(notesOn), ...(checks.length > 0 && lostLockfiles.length > 0 ? [unknown] : [])];
   return { results, excused, notes };

@@ -35,7 +35,10 @@ export async function runFrozenPass(project: Project, options: FrozenPassOptions
   const contract = withProjectPrepare(project, options.contract);
   const [{ kind }, contents] = await Promise.all([findSandbox(), contentsOf(project, options.tree)]);
   await hideEnvFiles(project, contents.listed);
-  const run = (): Promise<PassResults> => runOnCopy(project, { ...options, contract }, kind, contents);
+  // Only criteria on the work halt for it: the base tree may lack a script that the work adds.
+  const isOnWork = !options.readsTests && options.tree !== (options.baseTree ?? options.tree);
+  const haltsForPrepare = isOnWork && contract.prepare?.trim() === project.config.prepare?.trim();
+  const run = (): Promise<PassResults> => runOnCopy(project, { ...options, contract, haltsForPrepare }, kind, contents);
   if ((kind === "overlay" || kind === "bind") && !contract.network) return { ...(await run()), sandboxed: true };
   // Side by side, two passes would meet on one port or in one database.
   const takeTurn = turnsOnHostNetwork.get(project.root) ?? pLimit(1);
@@ -70,6 +73,8 @@ async function runOnCopy(
     baseContents,
     programFolder: workerFolder(),
     network: contract.network,
+    // A project check is written for CI, where `git status` shows only what the check itself has changed.
+    isCommitted: options.readsTests,
     signal,
   };
   const attempt = (kind: SandboxKind): Promise<WorkerOutcome> =>

@@ -4,7 +4,7 @@ import { isInside } from "../project/paths.ts";
 import type { PassOptions } from "./pass-options.ts";
 
 /** What the steps of one pass share. */
-export interface PassContext extends Pick<PassOptions, "store" | "keepOutput" | "readsTests"> {
+export interface PassContext extends Pick<PassOptions, "store" | "keepOutput" | "readsTests" | "haltsForPrepare"> {
   /** Both are real paths, free of links. */
   root: string;
   scratch: string;

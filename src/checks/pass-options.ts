@@ -12,6 +12,8 @@ export interface PassOptions {
   timeoutSeconds: number;
   /** Has test runners name each test, and reads what they report. */
   readsTests?: boolean | undefined;
+  /** `prepare` is the config's, so no plan or code can mend its lack of a program. */
+  haltsForPrepare?: boolean | undefined;
   signal?: AbortSignal | undefined;
   /** Stores one file of evidence and returns its project-relative path. */
   store: (name: string, content: string | Uint8Array) => Promise<string>;

@@ -45,7 +45,7 @@ function proxyExceptions(): Record<string, string> {
 }
 
 async function createContext(options: PassOptions): Promise<PassContext> {
-  const { contract, scratch, env, timeoutSeconds, signal, store, keepOutput, readsTests } = options;
+  const { contract, scratch, env, timeoutSeconds, signal, store, keepOutput, readsTests, haltsForPrepare } = options;
   const missing = contract.needs.filter((name) => !process.env[name]).join(", ");
   if (missing)
     throw new EnvironmentError(`The plan needs ${missing} in the environment. Export a value and try again.`);
@@ -67,6 +67,7 @@ async function createContext(options: PassOptions): Promise<PassContext> {
     store,
     keepOutput,
     readsTests,
+    haltsForPrepare,
   };
 }
 

@@ -8,10 +8,12 @@ import { quoteFailure } from "./failure-lines.ts";
 import { judgingAfter, soughtBy, textFaults } from "./matchers.ts";
 import { expand, leadsOutside, locate, type PassContext } from "./pass-context.ts";
 import { oneLine, shorten } from "./readable.ts";
+import { EnvironmentError } from "./surroundings-error.ts";
 import { lacksProgram, startTrouble } from "./troubles.ts";
 
 type ShellCheck = Omit<RunCriterion, "id" | "claim" | "kind">;
 
+const NOT_FOUND_EXIT = 127;
 const BROKEN_PIPE_EXIT = 141;
 const PRINTS_NOTHING = /^(?:test |\[|\(\(|false\b)|\bgrep -\w*q/;
 
@@ -69,6 +71,11 @@ async function observeShell(
 export async function runPrepare(run: string, context: PassContext): Promise<Observation> {
   const { seen, result } = await observeShell({ run }, context);
   if (!result || seen.faults.length === 0) return seen;
+  if (context.haltsForPrepare && result.exitCode === NOT_FOUND_EXIT) {
+    throw new EnvironmentError(
+      `The "prepare" in .crucible/config.json calls a program that is not installed: ${quoteFailure(result, context.secrets)}. Install it, or correct that line.`,
+    );
+  }
   return { ...seen, trouble: startTrouble(run, result, { root: context.root, setting: "" }) };
 }
 

@@ -37,6 +37,8 @@ interface CopyRequest {
   form: CopyForm;
   /** For an agent's copy, whose edits are taken back: no path is rewritten, and nothing outside is linked. */
   isVerbatim?: boolean;
+  /** Whether the tree is committed in the copy, and not only staged. */
+  isCommitted?: boolean | undefined;
   signal?: AbortSignal | undefined;
 }
 
@@ -99,7 +101,7 @@ export async function fillFolder(project: Project, request: CopyRequest, kept: s
     whenAllEnd(
       parts.map(({ live, isNewTree }) => compareWithLive(live, { isNewTree, hasOutput, hidden: contents.hidden })),
     ),
-    Promise.all(contents.parts.map(readGitFiles)),
+    Promise.all(contents.parts.map((part) => readGitFiles(part, request.isCommitted === true))),
   ]);
 
   const objectFolders = contents.parts.map(({ repository }) => repository.objectFolder);

@@ -36,6 +36,7 @@ interface PlaceRequest {
   baseContents: Contents | undefined;
   programFolder: string;
   network: boolean;
+  isCommitted: boolean | undefined;
   signal: AbortSignal | undefined;
 }
 
@@ -60,12 +61,12 @@ export function withPassLocation<T>(
   request: PlaceRequest,
   use: (place: PassLocation) => Promise<T>,
 ): Promise<T> {
-  const { kind, contents, baseContents, signal } = request;
+  const { kind, contents, baseContents, isCommitted, signal } = request;
   const withCopies = (copy: FrozenCopy, base?: FrozenCopy): Promise<T> =>
     withScratchFolder((scratch) =>
       withScratchFolder((own) => use(placeOf(project, request, { copy, base, scratch, own }))),
     );
-  return withFrozenCopy(project, { contents, form: LAUNCHERS[kind].form, signal }, (copy) => {
+  return withFrozenCopy(project, { contents, form: LAUNCHERS[kind].form, isCommitted, signal }, (copy) => {
     if (!baseContents) return withCopies(copy);
     // Never an overlay: the absolute paths in its ignored files would lead to the code after the change.
     return withFrozenCopy(project, { contents: baseContents, form: "moved", signal }, (base) => withCopies(copy, base));

@@ -1,5 +1,7 @@
+import { createHash } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
+import { deflateSync } from "node:zlib";
 import { fields, git, headCommit, lines, quoted, toRaw, unlessGitFails } from "../git/git.ts";
 import type { Repository } from "../project/project.ts";
 import type { IndexedFolder } from "./checkout.ts";
@@ -26,21 +28,41 @@ export function commonFolderOf({ gitFolder }: Repository): string {
 }
 
 /** The user's branches, tags and settings, as the files of a repository of its own. */
-export async function readGitFiles({ repository, commit }: Part): Promise<GitFiles> {
+export async function readGitFiles({ repository, commit, tree }: Part, isCommitted: boolean): Promise<GitFiles> {
   const place = { root: repository.root };
   const [listing, settings = ""] = await Promise.all([
     git(place, ["for-each-ref", "--format=%(HEAD)%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes"]),
     unlessGitFails(git(place, ["config", "--local", "--includes", "-z", "--get-regexp", CARRIED_SETTINGS])),
   ]);
   const refs = lines(listing);
-  const branch = refs.find((line) => line.startsWith("*"))?.split(" ")[1];
-  const head = commit ?? (branch ? `ref: ${branch}` : await headCommit(place));
+  const [tip, branch] =
+    refs
+      .find((line) => line.startsWith("*"))
+      ?.slice(1)
+      .split(" ") ?? [];
+  const present = commit ?? tip ?? (await headCommit(place));
+  const made = isCommitted && !commit ? commitOf(tree, present) : undefined;
+  const head = branch && !commit ? `ref: ${branch}` : (made?.hash ?? present);
+  const packed = refs.map((line) => (made && line.startsWith("*") ? `${made.hash} ${branch}` : line.slice(1)));
   const version = settings.includes("extensions.objectformat") ? 1 : 0;
   return {
     HEAD: `${head ?? "ref: refs/heads/unborn"}\n`,
-    "packed-refs": refs.map((line) => `${line.slice(1)}\n`).join(""),
+    "packed-refs": packed.map((line) => `${line}\n`).join(""),
+    ...made?.files,
     config: [`core.repositoryformatversion\n${version}`, "gc.auto\n0", ...fields(settings)].map(asSetting).join(""),
   };
+}
+
+/** A commit of `tree` as a loose object, which only the copy's repository gets. */
+function commitOf(tree: string, parent: string | null): { hash: string; files: GitFiles } {
+  const person = `Crucible <crucible@localhost> ${Math.floor(Date.now() / 1000)} +0000`;
+  const headers = [`tree ${tree}`, ...(parent ? [`parent ${parent}`] : []), `author ${person}`, `committer ${person}`];
+  const body = `${headers.join("\n")}\n\nchore: check this tree\n`;
+  const object = `commit ${body.length}\0${body}`;
+  const hash = createHash(tree.length === 40 ? "sha1" : "sha256")
+    .update(object)
+    .digest("hex");
+  return { hash, files: { [`objects/${hash.slice(0, 2)}/${hash.slice(2)}`]: deflateSync(object).toString("latin1") } };
 }
 
 /** `entry` is a key, a line break and a value, or a key alone for "true". */
@@ -64,9 +86,10 @@ export function borrowObjects(folders: string[], linkFolder: string): BorrowedOb
 /** Makes the copy a repository with the user's history, in which the whole tree is staged. */
 export function writeGitFolder(copy: IndexedFolder, files: GitFiles, borrowed: BorrowedObjects[]): void {
   const folder = join(copy.root, ".git");
-  for (const name of ["refs/heads", "objects/info", "info"]) mkdirSync(join(folder, name), { recursive: true });
+  for (const name of ["refs/heads", "info"]) mkdirSync(join(folder, name), { recursive: true });
   const alternates = toRaw(borrowed.map(({ link }) => `${quoted(link)}\n`).join(""));
   for (const [name, text] of Object.entries({ ...files, "objects/info/alternates": alternates })) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), text, "latin1");
   }
   const common = commonFolderOf(copy.part.repository);

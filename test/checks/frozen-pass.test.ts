@@ -54,3 +54,12 @@ it("removes the scratch folder afterwards", async ({ skip }) => {
   const { run } = await frozenProject("none", skip);
   expect(existsSync(await run('echo "$SCRATCH"'))).toBe(false);
 });
+
+it("halts on the work when the project's prepare lacks a program", async ({ skip }) => {
+  const files = { ".crucible/config.json": '{"prepare":"sh build.sh"}', "build.sh": "no-such-compiler" };
+  const { pass, keep, write } = await frozenProject("none", skip, files);
+  const baseTree = await keep();
+  expect((await pass([{ run: "true" }], { baseTree })).statuses).toEqual(["NOT_RUN"]);
+  write({ work: "" });
+  await expect(pass([{ run: "true" }], { baseTree })).rejects.toThrow(/"prepare" in .*no-such-compiler/);
+});

@@ -43,7 +43,7 @@ function whyNotRun({ name, timeout, network }: ProjectCheck, before: Runs, { all
   if (![...before.all, ...all].every(passesNothing)) return undefined;
   const opening = latest.sandboxed && !network ? ', add "network": true if it needs a server or the internet' : "";
   const seen = latest.quote && ` (${latest.quote})`;
-  const remedy = `It passes nothing on either tree${seen}. Install what it needs${opening}, or correct ${key}`;
+  const remedy = `It passes nothing on either tree${seen}. Mend what it reports, install what it needs${opening}, or correct ${key}`;
   return { cause: "passes-nothing", remedy };
 }
 

@@ -51,15 +51,15 @@ export async function consentedContract(
   if (!(await mayRun(run, contract))) {
     throw new UserError(
       `A model wrote ${plan.path}, and its commands would run ${contract.network ? "with the network open" : "with no sandbox"}. ` +
-        `Read it, then consent with: ${wayToConsent(run, plan.path)}`,
+        `Read it, then ${wayToConsent(run, plan.path)}`,
     );
   }
   return { contract, baseTree: run.context.base.tree };
 }
 
 function wayToConsent(run: ForgeState, planPath: string): string {
-  if (run.status === "COMPLETE") return "crucible verify --replay";
-  return awaitsConsent(run) ? `crucible approve, or --plan ${planPath}` : `--plan ${planPath}`;
+  if (run.status === "COMPLETE") return "run them with: crucible verify --replay";
+  return `consent with: ${awaitsConsent(run) ? "crucible approve, or " : ""}--plan ${planPath}`;
 }
 
 async function lastCommitted(project: Project): Promise<string> {

@@ -155,6 +155,13 @@ describe("a check traps nobody", () => {
     expect([status(undefined), status(["test/tax.test.sh"]), status(["test"])]).toEqual(["PASS", "FAIL", "PASS"]);
   });
 
+  it("when it wants a clean checkout once it has generated its files", async () => {
+    const run = 'cp shop.sh copy.txt; git log --format=%s | grep start; test -z "$(git status --porcelain)"';
+    const project = await suite({ "copy.txt": SHOP }, { run });
+    expect((await project.judge({ "shop.sh": BROKEN, "copy.txt": BROKEN })).status([])).toBe("PASS");
+    expect((await project.judge({ "shop.sh": BROKEN })).status([])).toBe("FAIL");
+  });
+
   it("when a test has a new name each time", async () => {
     const project = await suite({ "test/id.test.sh": 'check "id $(od -An -N8 -tx8 /dev/urandom)" true\n' });
     expect((await project.judge({ "notes.txt": "" })).regressions).toEqual([]);
@@ -194,6 +201,11 @@ it("refuses a check whose tests pass and whose later step now fails", async () =
     status: "FAIL",
     reason: expect.stringContaining("the check failed"),
   });
+});
+
+it("suggests no excuse for the tests that a broken build keeps from running", async () => {
+  const { under } = await (await suite()).judge({ "shop.sh": "exit 3\n" });
+  expect(under(undefined)).toMatchObject({ results: [{ status: "FAIL" }], excused: [] });
 });
 
 it("does not let a kept failure from a server that was down hide a regression", async () => {
