@@ -3,7 +3,7 @@ import type { Refusal } from "./forge/records.ts";
 import type { RunStatus } from "./workflow.ts";
 
 /** `next` leaves the choice to Crucible, as an autopilot does. The other two are the commands of those names. */
-export type Request = "next" | "resume" | "remediate";
+export type NextRequest = "next" | "resume" | "remediate";
 
 export interface AttemptFacts {
   status: RunStatus;
@@ -36,7 +36,7 @@ export function faultsTheWork(cause: Refusal["cause"] | undefined): boolean {
   return cause !== undefined && !BLAMELESS.includes(cause);
 }
 
-export function nextAction(facts: AttemptFacts, request: Request): NextAction {
+export function nextAction(facts: AttemptFacts, request: NextRequest): NextAction {
   const { status, cause, isClosed, awaitsExecution, canRepair, bringsWork, stands } = facts;
   const attempt = (executes: boolean): NextAction => ({ type: "attempt", mode: executes ? "remediate" : "recheck" });
   if (status === "ABANDONED") return { type: "start" };

@@ -1,10 +1,10 @@
 import { produce } from "immer";
 import * as z from "zod";
 import { type Halt, lifecycleEvents } from "../lifecycle.ts";
-import { type Jury, jurorSeats, juryEvents, proposerSeats, type Seat } from "./jury.ts";
+import { type Jury, jurorSeats, juryEvents, proposerSeats, type BenchSeat } from "./jury.ts";
 import { isMiss, NO_TARGET, patternCastSchema, type Request, requestSchema } from "./request.ts";
 import { NO_SEARCH, type Search, searchEvents } from "./search.ts";
-import { type Work, workEvents } from "./work.ts";
+import { type BuildWork, workEvents } from "./work.ts";
 
 /** What the engine saw when the last agent had answered. */
 const closingSchema = z.object({
@@ -31,7 +31,7 @@ export type Closing = z.infer<typeof closingSchema>;
 export interface PatternContext {
   request: Request;
   search: Search;
-  work: Work;
+  work: BuildWork;
   jury: Jury;
   closing?: Closing;
   halt?: Halt;
@@ -51,7 +51,7 @@ export const EMPTY_CONTEXT: PatternContext = {
 export function record(context: PatternContext, event: PatternEvent): PatternContext {
   return produce(context, (draft) => {
     const { search, work, jury } = draft;
-    const noteWhoFills = (seats: Seat[], item: string): void => {
+    const noteWhoFills = (seats: BenchSeat[], item: string): void => {
       const seat = seats.find(({ id }) => id === item);
       if (seat) jury.filledBy[item] = seat.backend;
     };

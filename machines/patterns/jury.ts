@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isMiss, type Miss, missSchema, type PatternCast } from "./request.ts";
+import { isMiss, type MissedCall, missSchema, type PatternCast } from "./request.ts";
 
 export type Bias = "simplest" | "de-risk" | "robust" | "preferred";
 
@@ -28,19 +28,19 @@ export type Synthesis = z.infer<typeof synthesisSchema>;
 
 /** What a bench has heard so far, by seat. A ballot names proposals by their seats. */
 export interface Jury {
-  proposals: Record<string, Proposal | Miss>;
-  ballots: Record<string, z.infer<typeof jurorReplySchema> | Miss>;
-  synthesis?: Synthesis | Miss;
+  proposals: Record<string, Proposal | MissedCall>;
+  ballots: Record<string, z.infer<typeof jurorReplySchema> | MissedCall>;
+  synthesis?: Synthesis | MissedCall;
   /** Who answered from each seat. A resumed run may since have given the seat to another backend. */
   filledBy: Record<string, string>;
 }
 
-export interface Seat {
+export interface BenchSeat {
   id: string;
   backend: string;
 }
 
-export interface Entry extends Seat, Proposal {
+export interface Entry extends BenchSeat, Proposal {
   bias: Bias;
 }
 
@@ -49,7 +49,7 @@ export interface RankedEntry extends Entry {
   average: number | null;
 }
 
-export function proposerSeats({ judge, verifiers }: PatternCast): (Seat & { bias: Bias })[] {
+export function proposerSeats({ judge, verifiers }: PatternCast): (BenchSeat & { bias: Bias })[] {
   const seats: [string, Bias][] = [
     [judge, "simplest"],
     [judge, "de-risk"],
@@ -58,20 +58,20 @@ export function proposerSeats({ judge, verifiers }: PatternCast): (Seat & { bias
   return seats.map(([backend, bias], index) => ({ id: `P${index + 1}`, backend, bias }));
 }
 
-export function jurorSeats({ judge, verifiers }: PatternCast): Seat[] {
+export function jurorSeats({ judge, verifiers }: PatternCast): BenchSeat[] {
   return [judge, ...verifiers].map((backend, index) => ({ id: `J${index + 1}`, backend }));
 }
 
 /** The seats, each with the backend that answered from it where one has. */
-export function asFilled<Kind extends Seat>(seats: Kind[], { filledBy }: Jury): Kind[] {
+export function asFilled<Kind extends BenchSeat>(seats: Kind[], { filledBy }: Jury): Kind[] {
   return seats.map((seat) => ({ ...seat, backend: filledBy[seat.id] ?? seat.backend }));
 }
 
-export function unanswered(seats: Seat[], answers: Record<string, object>): string[] {
+export function unanswered(seats: BenchSeat[], answers: Record<string, object>): string[] {
   return seats.map(({ id }) => id).filter((id) => !(id in answers));
 }
 
-export function entriesOf(jury: Jury, cast: PatternCast): Entry[] {
+export function proposalsOf(jury: Jury, cast: PatternCast): Entry[] {
   return asFilled(proposerSeats(cast), jury).flatMap((seat) => {
     const proposal = jury.proposals[seat.id];
     return proposal && !isMiss(proposal) ? [{ ...seat, ...proposal }] : [];
@@ -80,7 +80,7 @@ export function entriesOf(jury: Jury, cast: PatternCast): Entry[] {
 
 /** The best first. A juror with no data is in no average, and a tie goes to the earlier seat. */
 export function ranking(jury: Jury, cast: PatternCast): RankedEntry[] {
-  return entriesOf(jury, cast)
+  return proposalsOf(jury, cast)
     .map((entry) => {
       const scores = jurorSeats(cast).flatMap(({ id }) => {
         const ballot = jury.ballots[id];

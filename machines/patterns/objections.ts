@@ -1,6 +1,6 @@
 import type { Claim } from "../schemas/finding.ts";
 import type { PatternContext } from "./context.ts";
-import { findingsOf, type Standing, standingOf, TASK_CLAIM } from "./search.ts";
+import { findingsOf, type FindingStanding, standingOf, TASK_CLAIM } from "./search.ts";
 
 /** Why a finished pattern is refused. Empty when it is not. */
 export function objections(context: PatternContext): string[] {
@@ -45,6 +45,6 @@ function isSerious({ severity }: Claim): boolean {
   return severity !== "minor";
 }
 
-function withStanding({ search, request }: PatternContext, standing: Standing): (Claim & { id: string })[] {
+function withStanding({ search, request }: PatternContext, standing: FindingStanding): (Claim & { id: string })[] {
   return findingsOf(search).filter(({ id }) => standingOf(search, id, request.cast.verifiers) === standing);
 }

@@ -2,10 +2,10 @@ import type { Finding, SetAside, VerifierReply } from "../schemas/finding.ts";
 import type { Usage } from "../schemas/report.ts";
 import type { RunStatus } from "../workflow.ts";
 import type { Closing } from "./context.ts";
-import type { Bias, RankedEntry, Seat, Synthesis } from "./jury.ts";
+import type { Bias, RankedEntry, BenchSeat, Synthesis } from "./jury.ts";
 import type { Request } from "./request.ts";
-import type { Standing } from "./search.ts";
-import type { Candidate, CandidateName, SkillChoice } from "./work.ts";
+import type { FindingStanding } from "./search.ts";
+import type { BuildCandidate, CandidateName, SkillChoice } from "./work.ts";
 
 /** A failed call also has its backend's sentinel, such as `_codex_error: true`. */
 export interface FailedCall {
@@ -38,12 +38,12 @@ export interface BuildReport {
   implementer: string;
   skills?: Omit<SkillChoice, "miss"> & Partial<FailedCall>;
   summary?: string;
-  candidates?: ({ name: CandidateName } & (Candidate | FailedCall))[];
+  candidates?: ({ name: CandidateName } & (BuildCandidate | FailedCall))[];
   choice?: { winner: CandidateName; reason: string; applied: boolean };
   taskCheck?: { outcome: "done" | "not done" | "disputed" | "unverified"; verdicts: ReportedVerdict[] };
 }
 
-export interface FindingsReport extends Common, Record<Standing, ReportedFinding[]> {
+export interface FindingsReport extends Common, Record<FindingStanding, ReportedFinding[]> {
   command: Exclude<Request["command"], "bench">;
   /** `files` and `tree` are absent until the target has been read. */
   target: { label: string; files?: number; tree?: string };
@@ -61,8 +61,8 @@ export interface BenchReport extends Common {
   command: "bench";
   /** The best first. */
   proposals: RankedEntry[];
-  failedProposals: (Seat & { bias: Bias } & FailedCall)[];
-  jurors: (Seat & Partial<FailedCall>)[];
+  failedProposals: (BenchSeat & { bias: Bias } & FailedCall)[];
+  jurors: (BenchSeat & Partial<FailedCall>)[];
   /** The id of the best proposal. */
   winner?: string;
   synthesis?: Synthesis | FailedCall;

@@ -19,7 +19,7 @@ const targetSchema = z.object({
   paths: z.array(z.string()),
 });
 
-export const NO_TARGET: Target = { label: "", staged: false, paths: [] };
+export const NO_TARGET: PatternTarget = { label: "", staged: false, paths: [] };
 
 /** What the user asked for. */
 export const requestSchema = z.object({
@@ -37,10 +37,10 @@ export const requestSchema = z.object({
 export const missSchema = z.object({ sentinel: z.string(), error: z.string() });
 
 export type PatternCast = z.infer<typeof patternCastSchema>;
-export type Target = z.infer<typeof targetSchema>;
+export type PatternTarget = z.infer<typeof targetSchema>;
 export type Request = z.infer<typeof requestSchema>;
-export type Miss = z.infer<typeof missSchema>;
+export type MissedCall = z.infer<typeof missSchema>;
 
-export function isMiss(answer: object): answer is Miss {
+export function isMiss(answer: object): answer is MissedCall {
   return "sentinel" in answer;
 }

@@ -7,7 +7,7 @@ import {
   type VerifierReply,
   verifierReplySchema,
 } from "../schemas/finding.ts";
-import { isMiss, type Miss, missSchema } from "./request.ts";
+import { isMiss, type MissedCall, missSchema } from "./request.ts";
 
 export const MAX_ROUNDS = 4;
 /** The id of the claim that a build does not do its task. Every verifier gets it, whatever the finder says. */
@@ -38,19 +38,19 @@ export const searchEvents = [
   }),
 ] as const;
 
-export type Capture = z.infer<typeof captureSchema>;
-export type Verdict = Miss | VerifierReply;
-export type Standing = "confirmed" | "refuted" | "disputed" | "unverified";
+export type CapturedTarget = z.infer<typeof captureSchema>;
+export type VerifierAnswer = MissedCall | VerifierReply;
+export type FindingStanding = "confirmed" | "refuted" | "disputed" | "unverified";
 
 /** Find, then verify: what review, ship, audit and a build's check have in common. */
 export interface Search {
-  capture?: Capture;
+  capture?: CapturedTarget;
   /** How often the target changed under an unfinished run, which then began again. */
   restarts: number;
   /** `findings` holds only those that no earlier round had. */
   rounds: { findings: Finding[]; setAside: SetAside[]; repeated: number }[];
   /** By `<finding id>/<verifier's index>`. */
-  verdicts: Record<string, Verdict>;
+  verdicts: Record<string, VerifierAnswer>;
 }
 
 export const NO_SEARCH: Search = { restarts: 0, rounds: [], verdicts: {} };
@@ -71,14 +71,14 @@ export function verdictsOn(
   { verdicts }: Search,
   id: string,
   verifiers: readonly string[],
-): { verifier: string; verdict: Verdict }[] {
+): { verifier: string; verdict: VerifierAnswer }[] {
   return verifiers.flatMap((verifier, seat) => {
     const verdict = verdicts[`${id}/${seat}`];
     return verdict ? [{ verifier, verdict }] : [];
   });
 }
 
-export function standingOf(search: Search, id: string, verifiers: readonly string[]): Standing {
+export function standingOf(search: Search, id: string, verifiers: readonly string[]): FindingStanding {
   const refutations = verdictsOn(search, id, verifiers).flatMap(({ verdict }) =>
     isMiss(verdict) ? [] : [verdict.refuted],
   );

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isMiss, type Miss, missSchema } from "./request.ts";
+import { isMiss, type MissedCall, missSchema } from "./request.ts";
 
 export const CANDIDATES = ["A", "B"] as const;
 const candidateNameSchema = z.enum(CANDIDATES);
@@ -34,23 +34,23 @@ export const workEvents = [
 ] as const;
 
 export type CandidateName = z.infer<typeof candidateNameSchema>;
-export type Candidate = z.infer<typeof candidateSchema>;
+export type BuildCandidate = z.infer<typeof candidateSchema>;
 export type SkillChoice = z.infer<typeof skillChoiceSchema>;
 
 /** What a build has made so far. */
-export interface Work {
+export interface BuildWork {
   skills?: SkillChoice;
   summary?: string;
-  candidates: Partial<Record<CandidateName, Candidate | Miss>>;
+  candidates: Partial<Record<CandidateName, BuildCandidate | MissedCall>>;
   choice?: z.infer<typeof judgeReplySchema>;
   applied?: boolean;
 }
 
-export function openCandidates({ candidates }: Work): CandidateName[] {
+export function openCandidates({ candidates }: BuildWork): CandidateName[] {
   return CANDIDATES.filter((name) => !candidates[name]);
 }
 
-export function usableCandidates({ candidates }: Work): (Candidate & { name: CandidateName })[] {
+export function usableCandidates({ candidates }: BuildWork): (BuildCandidate & { name: CandidateName })[] {
   return CANDIDATES.flatMap((name) => {
     const candidate = candidates[name];
     return candidate && !isMiss(candidate) ? [{ ...candidate, name }] : [];

@@ -1,8 +1,8 @@
-// A refused run's journal has ended, so that its task was abandoned is noted beside it.
+// A refused run's journal takes no more lines, so abandoning its task is recorded in a note of its own.
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ensureStateFolder, type Project } from "../project/project.ts";
-import { prepareProofFolder } from "./folders.ts";
+import { prepareProofFolder, PROOF_FOLDER } from "./folders.ts";
 
 /** `isShared` where a proof names the refusal: every clone must then learn of this, so the note is one to commit. */
 export function closeTask(project: Project, refusedRunId: string, { isShared }: { isShared: boolean }): void {
@@ -19,5 +19,5 @@ export function isClosed(project: Project, refusedRunId: string): boolean {
 }
 
 function notesOf({ evidenceRoot, stateRoot }: Project, runId: string): [shared: string, local: string] {
-  return [join(evidenceRoot, "proofs", `${runId}.abandoned`), join(stateRoot, "abandoned", runId)];
+  return [join(evidenceRoot, PROOF_FOLDER, `${runId}.abandoned`), join(stateRoot, "abandoned", runId)];
 }

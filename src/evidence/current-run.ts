@@ -15,7 +15,7 @@ import { openAttempt } from "./attempts.ts";
 import { isClosed } from "./closed-tasks.ts";
 import { runIdsIn } from "./committed-runs.ts";
 import { DamagedEvidenceError, unlessDamaged } from "./journal.ts";
-import { type Start, startOf } from "./journal-start.ts";
+import { type JournalStart, startOf } from "./journal-start.ts";
 import { PLACES } from "./layout.ts";
 import type { Run, RunState } from "./run.ts";
 import { eachRunId, isAttempt, listRunIds, proofPath } from "./run-ids.ts";
@@ -55,7 +55,7 @@ export function* runsOfBranch(project: Project): Generator<ForgeRun> {
   const position = readPosition(project);
   const inTrunk = position.forkPoint ? runIdsIn(project, position.forkPoint) : new Set<string>();
   const passedOver = new Set<string>();
-  const passOver = (history: Start["inherited"]["history"]): void => {
+  const passOver = (history: JournalStart["inherited"]["history"]): void => {
     for (const { runId } of history) if (!existsSync(proofPath(project, runId))) passedOver.add(runId);
   };
   function* unlessPassedOver(id: string): Generator<ForgeRun> {
@@ -81,7 +81,7 @@ export function* runsOfBranch(project: Project): Generator<ForgeRun> {
 
 function homeOf(
   project: Project,
-  { head: made }: Start,
+  { head: made }: JournalStart,
   { head, branches, trunk, forkPoint }: Position,
   newerOfTrunk: string[],
 ): "branch" | "trunk" | "elsewhere" {

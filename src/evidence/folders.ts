@@ -59,7 +59,7 @@ export function prepareEvidenceRoot(evidenceRoot: string): void {
   mkdirSync(evidenceRoot, { recursive: true });
   // A recursive mkdir on a read-only disk would only say that there is no such folder.
   accessSync(evidenceRoot, constants.W_OK);
-  const entries = readdirSync(evidenceRoot, { withFileTypes: true }).filter((entry) => !isLitter(entry));
+  const entries = readdirSync(evidenceRoot, { withFileTypes: true }).filter((entry) => !isStrayFile(entry));
   const has = (name: string): boolean => entries.some((entry) => entry.name === name);
   const foreign = entries.flatMap((entry) => {
     if (!isOurs(evidenceRoot, entry)) return [entry.name];
@@ -103,7 +103,7 @@ function format1Runs(evidenceRoot: string): string[] {
 }
 
 /** Locks, unfinished writes and what a file manager leaves behind. */
-export function isLitter(entry: Dirent): boolean {
+export function isStrayFile(entry: Dirent): boolean {
   if (entry.isDirectory()) return /\.(?:lock|crucible-tmp)$/.test(entry.name);
   return SYSTEM_FILE.test(entry.name) || UNFINISHED_WRITE.test(entry.name);
 }
@@ -139,7 +139,7 @@ function foreignEntries(evidenceRoot: string, folder: string): string[] {
   if ([".gitignore", ".gitattributes"].some((name) => isMarked(name, SETTINGS_MARK))) return [];
   if (folder.startsWith("session-") || isMarked("INDEX.md", INDEX_MARK)) return [];
   return readdirSync(join(evidenceRoot, folder), { withFileTypes: true })
-    .filter((entry) => !isLitter(entry) && !OUR_ENTRY.test(entry.name))
+    .filter((entry) => !isStrayFile(entry) && !OUR_ENTRY.test(entry.name))
     .map(({ name }) => `${folder}/${name}`);
 }
 

@@ -5,7 +5,7 @@ import {
   EVIDENCE_FOLDERS,
   INDEX_FILES,
   INDEX_MARK,
-  isLitter,
+  isStrayFile,
   PROOF_FOLDER,
   prepareEvidenceRoot,
   replaceFile,
@@ -13,7 +13,7 @@ import {
 import { SETTINGS_FILES } from "./tool-settings.ts";
 import { inline } from "../text/markdown.ts";
 
-interface Folder {
+interface ListedFolder {
   /** From the evidence root, with forward slashes; empty for the root itself. */
   path: string;
   entries: Dirent[];
@@ -55,11 +55,11 @@ export function unindexedFolders(evidenceRoot: string, runId: string): string[] 
     .map(({ path }) => path);
 }
 
-function runFolders(evidenceRoot: string, runId: string): Folder[] {
+function runFolders(evidenceRoot: string, runId: string): ListedFolder[] {
   return [...PURPOSES.keys()].flatMap((name) => [...walk(evidenceRoot, `${name}/${runId}`)]);
 }
 
-function* walk(evidenceRoot: string, path: string): Generator<Folder> {
+function* walk(evidenceRoot: string, path: string): Generator<ListedFolder> {
   const folder = readFolder(evidenceRoot, path);
   if (!folder) return;
   yield folder;
@@ -68,10 +68,10 @@ function* walk(evidenceRoot: string, path: string): Generator<Folder> {
   }
 }
 
-function readFolder(evidenceRoot: string, path: string): Folder | undefined {
+function readFolder(evidenceRoot: string, path: string): ListedFolder | undefined {
   try {
     const entries = readdirSync(join(evidenceRoot, path), { withFileTypes: true })
-      .filter((entry) => !isLitter(entry) && !isUnlisted(path, entry.name))
+      .filter((entry) => !isStrayFile(entry) && !isUnlisted(path, entry.name))
       .sort((a, b) => (a.name < b.name ? -1 : 1));
     return { path, entries };
   } catch (error) {
@@ -93,7 +93,7 @@ function findEntry(entries: Dirent[], name: string): Dirent | undefined {
 }
 
 /** Returns the number of artifacts in the folder. An artifact that has an index's name is listed and left alone. */
-function writeIndexes(evidenceRoot: string, { path, entries }: Folder): number {
+function writeIndexes(evidenceRoot: string, { path, entries }: ListedFolder): number {
   const indexes = INDEX_FILES.map((name) => {
     const file = join(evidenceRoot, path, name);
     const entry = findEntry(entries, name);

@@ -14,9 +14,9 @@ const startSchema = z.object({
   }),
 });
 
-export type Start = z.infer<typeof startSchema>["event"];
+export type JournalStart = z.infer<typeof startSchema>["event"];
 
-export function startOf(project: Project, id: string): Start | undefined {
+export function startOf(project: Project, id: string): JournalStart | undefined {
   return startSchema.safeParse(firstLine(project, id)).data?.event;
 }
 

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type GitPlace, git, lines, unlessGitFails } from "../git/git.ts";
+import { storeOf } from "../git/private-index.ts";
 import type { Project } from "../project/project.ts";
 
 /**
@@ -12,7 +13,7 @@ export async function removeUnneededObjects(
   roots: Iterable<string>,
   writtenBefore: number,
 ): Promise<number> {
-  const store = join(project.stateRoot, "objects");
+  const store = storeOf(project);
   if (!existsSync(store)) return 0;
   const storeAlone = { root: project.root, env: { GIT_OBJECT_DIRECTORY: store } };
   const [listing, committed] = await Promise.all([

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { AttemptKind } from "../../machines/forge/events.ts";
 import type { Project } from "../project/project.ts";
-import { EVIDENCE_FOLDERS, isLitter, PROOF_FOLDER } from "./folders.ts";
+import { EVIDENCE_FOLDERS, isStrayFile, PROOF_FOLDER } from "./folders.ts";
 
 export const JOURNAL = "journal.jsonl";
 export const PROOF_SUFFIX = ".proof";
@@ -90,7 +90,7 @@ export function newestRunId(project: Project): string | undefined {
 function holdsOnlyLitter(folder: string): boolean {
   if (existsSync(join(folder, JOURNAL)) || !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return false;
   const entries = readdirSync(folder, { withFileTypes: true });
-  return entries.length > 0 && entries.every(isLitter);
+  return entries.length > 0 && entries.every(isStrayFile);
 }
 
 /** Sorts after every existing id, even when the clock has gone back. */

@@ -184,7 +184,7 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
     if (facts?.events.length !== lines.length) throw this.impossibleEvent(facts?.events.length ?? 0);
     this.lines = lines.map((line, index) => ({ ...line, event: facts.events[index] as Event }));
     this.storedStatus = facts.status;
-    // Its phases need not be the machine's, so a run that was cut short rests where no order is open.
+    // Today's machine may lack the phase that it stopped in, so an unfinished run is put in `halted`, which orders nothing.
     const value = facts.status === "IN_PROGRESS" ? "halted" : facts.status.toLowerCase();
     const context = { ...initialSnapshot(this.workflow).context, ...facts.context };
     this.snapshot = this.workflow.machine.resolveState({ value, context });
@@ -206,7 +206,8 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
     const event = this.workflow.events.parse(line.event);
     const snapshot = advance(this.workflow, this.snapshot, event);
     if (!snapshot) return false;
-    // The proof comes first, so that no crash leaves a COMPLETE without one. Any other line outdates what a crash left.
+    // The proof is written first, so that no crash leaves a COMPLETE without one. If a crash left a proof and the run then
+    // goes another way, that proof is removed.
     if (change) this.saveProof(change, [...this.lines, line], [row]);
     else if (isAttempt(this.id)) rmSync(proofPath(this.project, this.id), { force: true });
     this.wholeBytes = appendLine(path, this.wholeBytes, row);

@@ -1,15 +1,9 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { openAttempt } from "../evidence/attempts.ts";
+import { ifWhole } from "../evidence/current-run.ts";
 import { indexAll } from "../evidence/indexes.ts";
-import {
-  artifactsOf,
-  DamagedEvidenceError,
-  FORMAT_VERSION,
-  type Line,
-  parseJournal,
-  unlessDamaged,
-} from "../evidence/journal.ts";
+import { artifactsOf, FORMAT_VERSION, type Line, parseJournal } from "../evidence/journal.ts";
 import { pruneState } from "../evidence/private-state.ts";
 import {
   hasLocalFolder,
@@ -39,8 +33,8 @@ export async function prune(project: Project): Promise<Pruned> {
   const held = new Set<string>();
   const damaged: string[] = [];
   for (const id of listProofIds(project).filter((one) => hasLocalFolder(project, one))) {
-    const run = unlessDamaged(() => openAttempt(project, id));
-    if (run instanceof DamagedEvidenceError || !run.proof || artifactGaps(run).length > 0) {
+    const run = ifWhole(() => openAttempt(project, id));
+    if (!run?.proof || artifactGaps(run).length > 0) {
       damaged.push(id);
       continue;
     }
@@ -68,6 +62,6 @@ export async function prune(project: Project): Promise<Pruned> {
 
 function localLines(project: Project, id: string): Line[] {
   const path = join(runFolder(project, id), JOURNAL);
-  const journal = existsSync(path) ? unlessDamaged(() => parseJournal(id, readFileSync(path, "utf8"))) : undefined;
-  return journal && "lines" in journal ? journal.lines : [];
+  const journal = existsSync(path) ? ifWhole(() => parseJournal(id, readFileSync(path, "utf8"))) : undefined;
+  return journal?.lines ?? [];
 }

@@ -17,11 +17,17 @@ const REMEDIES: Record<Refusal["cause"], string> = {
   evidence: "Nothing need be redone: prove the code again, and leave the evidence folder to Crucible.",
 };
 
+const EARLIER_TASK =
+  "Change the code until what earlier tasks proved holds again. If this task replaces that behaviour, name the criterion under the plan's `retire`.";
+const NOT_BY_THE_DIFF = "A `change` criterion must pass because of the diff alone, and so must fail without it.";
 const NO_NETWORK =
   "The checks ran in a sandbox with no network. If one needs the internet, a running database or Docker, add `network: true` to the plan.";
 
-export function remedyFor({ cause, gaps }: Refusal, { passes }: Report): string {
+export function remedyFor({ cause, gaps }: Refusal, { passes, msc, earlierCriteria }: Report): string {
   if (cause === "diff" && gaps.length === 0) return "Make the change, or give the task up with `crucible abandon`.";
+  if (cause === "checks" && earlierCriteria.some(({ status }) => status === "FAIL")) return EARLIER_TASK;
+  const passedBefore = msc.filter(({ kind, baselineStatus }) => kind === "change" && baselineStatus === "PASS");
+  if (cause === "criteria" && gaps.every((gap) => passedBefore.some(({ id }) => id === gap.id))) return NOT_BY_THE_DIFF;
   const isOverCheck = ["plan", "criteria", "probe"].includes(cause) && gaps.length > 0;
   const wasOffline = passes.some(
     ({ name, sandboxed, network }) => sandboxed && !network && !name.startsWith("checks."),

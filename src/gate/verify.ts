@@ -2,10 +2,12 @@ import { assuranceOfRun } from "../../machines/forge/final-seats.ts";
 import type { Gap } from "../../machines/forge/records.ts";
 import type { Assurance } from "../../machines/schemas/roles.ts";
 import type { RunStatus } from "../../machines/workflow.ts";
+import { runIdsIn } from "../evidence/committed-runs.ts";
 import { currentRun, type ForgeState } from "../evidence/current-run.ts";
 import { hiddenFromGit } from "../evidence/hidden-from-git.ts";
 import { DamagedEvidenceError, FORMAT_VERSION } from "../evidence/journal.ts";
 import { hasLocalFolder, listProofIds, newestRunId } from "../evidence/run-ids.ts";
+import { readPosition } from "../git/trunk.ts";
 import { type WorkingTree, withWorkingTree } from "../git/working-tree.ts";
 import type { Project } from "../project/project.ts";
 import { gateFailures } from "./gate.ts";
@@ -29,6 +31,11 @@ export const DAMAGE_ADVICE = {
   next: 'crucible prove "<task>" --base <ref before the work>',
 };
 
+const UNPROVEN_BRANCH = {
+  summary: "The last verdict came with the trunk, and the code has changed since. This branch has none of its own.",
+  next: PROVE_COMMAND,
+};
+
 /** Whether the current run is COMPLETE, whole, and about the code as it is now. */
 export async function verify(
   project: Project,
@@ -44,9 +51,13 @@ export async function verify(
     const hasTwoCopies = newest === newestRunId(project) && hasLocalFolder(project, newest);
     return { ok: false, status: "DAMAGED", summary, gaps: [], next: hasTwoCopies ? FIX_COMMAND : DAMAGE_ADVICE.next };
   }
-  if (run) return { ...(await unlessOnRefusedWork(run, await verifyRun(run, workingTree))), run };
+  if (run) {
+    const verification = await verifyRun(run, workingTree);
+    if (verification.status === "STALE" && cameWithTrunk(run)) return { ...verification, ...UNPROVEN_BRANCH, run };
+    return { ...(await unlessOnRefusedWork(run, verification)), run };
+  }
   const hidden = (await hiddenFromGit(project)).map(({ problem, remedy }) => ` Note that ${problem}. ${remedy}`);
-  const summary = `Nothing is proven here yet. \`${PROVE_COMMAND}\` judges work that is already done.${hidden.join("")}`;
+  const summary = `Nothing is proven yet. \`${PROVE_COMMAND}\` judges work that is done.${hidden.join("")}`;
   return { ok: false, status: "NO_RUN", summary, gaps: [], next: START_COMMAND };
 }
 
@@ -79,6 +90,11 @@ export async function verifyRun(run: ForgeState, workingTree?: WorkingTree): Pro
     return { ...about, status: "STALE", gaps, changed, ...whyStale(run, tree) };
   }
   return { ...about, ok: true, status, summary: "The evidence is whole, and is about the code as it is now.", gaps };
+}
+
+function cameWithTrunk({ project, id }: ForgeState): boolean {
+  const { forkPoint } = readPosition(project);
+  return forkPoint !== undefined && runIdsIn(project, forkPoint).has(id);
 }
 
 function whyStale({ context }: ForgeState, tree: string): Pick<Verification, "summary" | "next"> {

@@ -2,7 +2,7 @@ import { fields, git, type GitPlace, headCommit, lines, toText, unlessGitFails }
 import { withStore } from "./private-index.ts";
 import type { Project } from "../project/project.ts";
 import { treeChanges } from "./tree-changes.ts";
-import { type Move, readReflog } from "./reflog.ts";
+import { type RefMove, readReflog } from "./reflog.ts";
 import type { Base } from "./tree-store.ts";
 import { readPosition } from "./trunk.ts";
 
@@ -117,7 +117,7 @@ async function foreignTest(project: Project, commits: Commit[], range: string): 
   return ({ hash, author }) => arrived.has(hash) || (author !== user && !writtenHere.has(hash));
 }
 
-function writtenIn(moves: Move[]): Set<string> {
+function writtenIn(moves: RefMove[]): Set<string> {
   return new Set(moves.filter(({ kind }) => kind === "wrote" || kind === "copied").map(({ hash }) => hash));
 }
 

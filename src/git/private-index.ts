@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { makeScratchFolder } from "../process/scratch-folders.ts";
 import { asFields, type GitPlace, git, quoted } from "./git.ts";
 import { ensureStateFolder, type Project, type Repository } from "../project/project.ts";
 
@@ -43,7 +43,7 @@ export async function withPrivateIndex<T>(
     ensureStateFolder(project);
     mkdirSync(join(store, "pack"), { recursive: true });
   }
-  const folder = mkdtempSync(join(tmpdir(), "crucible-index-"));
+  const folder = makeScratchFolder();
   try {
     const files = { indexFile: join(folder, "index"), newObjects: keep ? store : folder, keep, store };
     return await use(privateIndex(project, files));

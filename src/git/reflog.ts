@@ -11,7 +11,7 @@ const KINDS = [
   ["pushed", /^update by push/],
 ] as const;
 
-export interface Move {
+export interface RefMove {
   hash: string;
   parents: string[];
   /** In seconds. */
@@ -26,7 +26,7 @@ export interface Move {
 }
 
 /** Newest first. Empty where git keeps no such log. */
-export async function readReflog(place: GitPlace, refs: string): Promise<Move[]> {
+export async function readReflog(place: GitPlace, refs: string): Promise<RefMove[]> {
   const log = ["log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %P|%gd %gs", refs, "--"];
   return lines((await unlessGitFails(git(place, log))) ?? "").map((line) => {
     const [, hash = "", listed = "", at, action = ""] = /^(\w+) ([\w ]*)\|\S*@\{(\d+)\} (.*)/s.exec(line) ?? [];

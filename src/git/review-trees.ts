@@ -4,7 +4,7 @@ import { UserError } from "../errors.ts";
 import { fields, git, headCommit, toText } from "./git.ts";
 import { onIndex, withPrivateIndex, withStore, writeTree } from "./private-index.ts";
 import type { Project } from "../project/project.ts";
-import { pinTree, treeOfCommit, treeOfRef } from "./tree-store.ts";
+import { keptTreeOf, pinTree, treeOfCommit, treeOfRef } from "./tree-store.ts";
 
 /** What `git commit` would record now, in the form of a fingerprint, kept in the store. */
 export function stagedTree(project: Project): Promise<string> {
@@ -23,10 +23,7 @@ export function stagedTree(project: Project): Promise<string> {
 
 /** The tree that a change since `ref` runs from. Before the first commit, HEAD stands for no files at all. */
 export async function baseTree(project: Project, ref = "HEAD"): Promise<string> {
-  if (ref !== "HEAD" || (await headCommit(project))) return (await treeOfRef(project, ref)).tree;
-  return withPrivateIndex(project, { keep: true }, async (index) =>
-    treeOfCommit(project, index, await writeTree(index)),
-  );
+  return ref === "HEAD" ? keptTreeOf(project, await headCommit(project)) : (await treeOfRef(project, ref)).tree;
 }
 
 /** The plain files of a kept tree: no links, and no nested repositories. */

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { CONFIG_PATH } from "../project/config.ts";
 import { messageOf, UserError } from "../errors.ts";
 import { fingerprint } from "./fingerprint.ts";
-import { asFields, git, toRaw } from "./git.ts";
+import { asFields, fileAt, git } from "./git.ts";
 import {
   type Entry,
   GITLINK,
@@ -72,7 +72,6 @@ export async function transplant(project: Project, from: string, to: string): Pr
 async function swapIn(project: Project, index: PrivateIndex, changes: TreeChange[]): Promise<void> {
   const aside = join(ensureStateFolder(project), "incoming");
   const written = changes.flatMap(({ after }) => after?.path ?? []);
-  const below = (folder: string, raw: string): Buffer => Buffer.from(join(toRaw(folder), raw), "latin1");
   try {
     rmSync(aside, { recursive: true, force: true });
     await onIndex(index, ["checkout-index", `--prefix=${aside}/`, "-z", "--stdin"], asFields(written)).catch(
@@ -82,13 +81,13 @@ async function swapIn(project: Project, index: PrivateIndex, changes: TreeChange
     );
     for (const { before, after } of changes) {
       if (!before || after) continue;
-      unlinkSync(below(project.root, before.path));
+      unlinkSync(fileAt(project.root, before.path));
       for (let folder = dirname(before.path); folder !== "."; folder = dirname(folder)) {
-        if (readdirSync(below(project.root, folder)).length === 0) rmdirSync(below(project.root, folder));
+        if (readdirSync(fileAt(project.root, folder)).length === 0) rmdirSync(fileAt(project.root, folder));
       }
     }
-    for (const path of written) mkdirSync(below(project.root, dirname(path)), { recursive: true });
-    for (const path of written) renameSync(below(aside, path), below(project.root, path));
+    for (const path of written) mkdirSync(fileAt(project.root, dirname(path)), { recursive: true });
+    for (const path of written) renameSync(fileAt(aside, path), fileAt(project.root, path));
   } finally {
     rmSync(aside, { recursive: true, force: true });
   }

@@ -32,8 +32,14 @@ export interface Base {
 export async function treeOfRef(project: Project, ref: string): Promise<{ tree: string; commit: string }> {
   const tip = await commitOf(project, ref);
   const commit = (await forkPoint(project, ref, tip)) ?? tip;
-  const tree = await withPrivateIndex(project, { keep: true }, (index) => treeOfCommit(project, index, commit));
-  return { tree, commit };
+  return { tree: await keptTreeOf(project, commit), commit };
+}
+
+/** The same for a commit that is known to exist. No commit at all stands for no files. */
+export function keptTreeOf(project: Project, commit: string | null): Promise<string> {
+  return withPrivateIndex(project, { keep: true }, async (index) =>
+    treeOfCommit(project, index, commit ?? (await writeTree(index))),
+  );
 }
 
 export async function commitOf(project: Project, ref: string): Promise<string> {

@@ -8,7 +8,7 @@ import { describeIssues } from "../text/schema-errors.ts";
 export const CONFIG_PATH = ".crucible/config.json";
 
 const EXAMPLE = {
-  assurance: "independent",
+  assurance: "scaled",
   tests: "forbid",
   enforce: "changes",
   evidenceDir: "evidence",

@@ -16,7 +16,7 @@ const recordSchema = z.object({
   written: z.array(z.string()),
 });
 
-type Checkout = Pick<Project, "root" | "stateRoot">;
+type ProjectFolders = Pick<Project, "root" | "stateRoot">;
 
 /** Written before the executor starts, so that killing the run does not make its config the user's. */
 export function beginExecution(project: Project, expected: string): void {
@@ -32,7 +32,7 @@ export function endExecution(project: Project, expected: string): void {
 }
 
 /** Why no run may start under the present config, if none may. */
-export function executorConfigProblem(project: Checkout): string | undefined {
+export function executorConfigProblem(project: ProjectFolders): string | undefined {
   const { expected, written } = recordOf(project);
   const state = stateOfConfig(project);
   if (state === expected || (expected === undefined && !written.includes(state))) return undefined;
@@ -42,31 +42,31 @@ export function executorConfigProblem(project: Checkout): string | undefined {
   );
 }
 
-export function requireUsersConfig(project: Checkout): void {
+export function requireUsersConfig(project: ProjectFolders): void {
   const problem = executorConfigProblem(project);
   if (problem) throw new UserError(problem);
   stopWatching(project);
 }
 
 /** For when no executor is at work. If the config is as it was, later changes to it are the user's. */
-export function stopWatching(project: Checkout): void {
+export function stopWatching(project: ProjectFolders): void {
   const { expected, written } = recordOf(project);
   if (expected === stateOfConfig(project)) writeRecord(recordPath(project), { written });
 }
 
 /** Makes the present config the user's own. */
-export function adoptConfig(project: Checkout): void {
+export function adoptConfig(project: ProjectFolders): void {
   rmSync(recordPath(project), { force: true });
 }
 
-function stateOfConfig({ root }: Checkout): string {
+function stateOfConfig({ root }: ProjectFolders): string {
   return readControls(root, [CONFIG_PATH])[CONFIG_PATH] ?? ABSENT;
 }
 
-function recordOf(project: Checkout): z.infer<typeof recordSchema> {
+function recordOf(project: ProjectFolders): z.infer<typeof recordSchema> {
   return readRecord(recordPath(project), recordSchema) ?? { written: [] };
 }
 
-function recordPath({ stateRoot }: Checkout): string {
+function recordPath({ stateRoot }: ProjectFolders): string {
   return join(stateRoot, "executor-config.json");
 }

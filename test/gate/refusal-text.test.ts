@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { remedyFor } from "../../src/gate/refusal-text.ts";
 
+const REPORT = { passes: [], msc: [], earlierCriteria: [] };
 const FAILED = { cause: "criteria", gaps: [{ id: "MSC-1" }] };
 
 it.each([
@@ -8,9 +9,21 @@ it.each([
   [{ sandboxed: true, network: true }, false],
   [{ sandboxed: false, network: false }, false],
 ])("mentions the network for a failed check only if it had none: %o", (pass, isMentioned) => {
-  expect(remedyFor(FAILED, { passes: [{ name: "criteria", ...pass }] }).includes("network: true")).toBe(isMentioned);
+  expect(remedyFor(FAILED, { ...REPORT, passes: [{ name: "criteria", ...pass }] }).includes("network: true")).toBe(
+    isMentioned,
+  );
 });
 
 it("does not ask for anything to be undone when nothing was changed", () => {
-  expect(remedyFor({ cause: "diff", gaps: [] }, { passes: [] })).toMatch(/^Make the change/);
+  expect(remedyFor({ cause: "diff", gaps: [] }, REPORT)).toMatch(/^Make the change/);
+});
+
+it("names `retire` when an earlier task's criterion fails", () => {
+  const report = { ...REPORT, earlierCriteria: [{ status: "FAIL" }] };
+  expect(remedyFor({ ...FAILED, cause: "checks" }, report)).toContain("`retire`");
+});
+
+it("does not speak of failing criteria when one passes on both trees", () => {
+  const report = { ...REPORT, msc: [{ id: "MSC-1", kind: "change", baselineStatus: "PASS" }] };
+  expect(remedyFor(FAILED, report)).toContain("must fail without it");
 });

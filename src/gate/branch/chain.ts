@@ -27,7 +27,7 @@ interface Chain {
   runIds: string[];
 }
 
-export interface Search {
+export interface ChainSearch {
   /** The chain that ends at the goal, if one does. */
   toGoal?: Chain;
   /** The one that takes every link that it can. */
@@ -42,13 +42,13 @@ export async function searchChains(
   start: Version | undefined,
   links: Link[],
   goal: Version | undefined,
-): Promise<Search> {
+): Promise<ChainSearch> {
   const direct = byIdAlone(start, links);
   if (direct.runIds.length === links.length && isSameVersion(direct.end, goal)) {
     return { toGoal: direct, longest: direct, nearest: async () => direct };
   }
   const read = reader(index, links);
-  const follow = async (most: number): Promise<Search> => {
+  const follow = async (most: number): Promise<ChainSearch> => {
     let chains: Chain[] = [{ end: start, runIds: [] }];
     let toGoal = [direct, ...chains].find(({ end }) => isSameVersion(end, goal));
     for (const link of links) {
@@ -70,7 +70,7 @@ export async function searchChains(
   return greedy?.toGoal?.runIds.length === links.length ? greedy : follow(MOST_CHAINS);
 }
 
-async function nearestOf(chains: Chain[], goal: Version | undefined, read: Reader): Promise<Chain | undefined> {
+async function nearestOf(chains: Chain[], goal: Version | undefined, read: VersionReader): Promise<Chain | undefined> {
   if (chains.length === 1) return chains[0];
   const linesOf = async (version: Version | undefined): Promise<Set<string>> =>
     new Set((version && (await read(version)))?.split("\n"));
@@ -125,12 +125,12 @@ function byIdAlone(start: Version | undefined, links: Link[]): Chain {
   );
 }
 
-type Reader = (version: Version) => Promise<string | undefined>;
+type VersionReader = (version: Version) => Promise<string | undefined>;
 
 /** A rebase leaves no commit that holds a proof's result, so that is rebuilt from the patch, and must have its hash. */
-function reader(index: PrivateIndex, links: Link[]): Reader {
+function reader(index: PrivateIndex, links: Link[]): VersionReader {
   const known = new Map<string, string | undefined>();
-  const read: Reader = async (version) => {
+  const read: VersionReader = async (version) => {
     if (version.content !== undefined) return version.content;
     if (known.has(version.hash)) return known.get(version.hash);
     // Set first, since a later proof may lead back to this version.
@@ -155,7 +155,7 @@ function resultOf(link: Link, before: string | undefined): string | undefined {
 async function endsAfter(
   present: Version | undefined,
   link: Link,
-  read: Reader,
+  read: VersionReader,
   merger: PrivateIndex | undefined,
 ): Promise<(Version | undefined)[]> {
   const { before, after } = link;

@@ -1,10 +1,10 @@
 import type { Version } from "../../git/file-versions.ts";
 import type { PrivateIndex } from "../../git/private-index.ts";
 import { rawPathOf, treeChanges } from "../../git/tree-changes.ts";
-import { type Search, searchChains } from "./chain.ts";
-import { linksTo, type Proof } from "./proofs.ts";
+import { type ChainSearch, searchChains } from "./chain.ts";
+import { linksTo, type BranchProof } from "./proofs.ts";
 
-export interface FileCoverage extends Search {
+export interface FileCoverage extends ChainSearch {
   path: string;
   rawPath: string;
   present: Version | undefined;
@@ -15,7 +15,7 @@ export async function coverageOf(
   index: PrivateIndex,
   from: string,
   to: string,
-  proofs: Proof[],
+  proofs: BranchProof[],
 ): Promise<FileCoverage[]> {
   const files: FileCoverage[] = [];
   for (const change of await treeChanges(index, from, to)) {

@@ -10,16 +10,16 @@ import { type PrivateIndex, withPrivateIndex } from "../../git/private-index.ts"
 import { readPosition } from "../../git/trunk.ts";
 import type { Project } from "../../project/project.ts";
 import { isUndone } from "./chain.ts";
-import { attemptIdsOf, type Proof, proofIdsSince, readProofs, taskIdOf } from "./proofs.ts";
+import { attemptIdsOf, type BranchProof, proofIdsSince, readProofs, taskIdOf } from "./proofs.ts";
 
-/** Other sessions' tasks may lie between those of one session, but not without end. */
+/** The search for a session's proofs, newest first, stops after this many that are not its own. */
 const MOST_OF_OTHERS = 10;
 
 export interface TaskCriteria {
   /** The task's latest proof. */
   runId: string;
   task: string;
-  /** As it can be run, and so not to be written into the evidence. */
+  /** With its secrets put back so that it can be run. It must not be written into the evidence. */
   contract: Contract;
 }
 
@@ -37,8 +37,12 @@ export async function earlierCriteria(run: ForgeState): Promise<TaskCriteria[]> 
 }
 
 /** Each task's criteria, less those that another retired. A task that `tree` has undone altogether has none. */
-export async function criteriaInForce(index: PrivateIndex, proofs: Proof[], tree: string): Promise<TaskCriteria[]> {
-  const tasks = new Map<string, Proof[]>();
+export async function criteriaInForce(
+  index: PrivateIndex,
+  proofs: BranchProof[],
+  tree: string,
+): Promise<TaskCriteria[]> {
+  const tasks = new Map<string, BranchProof[]>();
   for (const proof of proofs) tasks.set(taskIdOf(proof.run), [...(tasks.get(taskIdOf(proof.run)) ?? []), proof]);
   const versionOf = await versionsIn(index, tree);
   const standing: ForgeState[] = [];
@@ -73,7 +77,7 @@ function ofSession({ project, context }: ForgeState): string[] {
   return own;
 }
 
-/** For a renewal: the tasks that met this one here. Those that the remote has already are the trunk's. */
+/** For a renewal on the trunk: the proofs that arrived since the task began, less those that the remote has already. */
 function mergedWith({ project, context }: ForgeState): string[] {
   const first = context.inherited.history.find(({ status }) => status === "COMPLETE");
   if (!context.inherited.renews || !first) return [];

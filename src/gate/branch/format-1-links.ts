@@ -8,7 +8,7 @@ import { filePatches } from "../../git/patch-rows.ts";
 import { withStore } from "../../git/private-index.ts";
 import { type Link, patched, rawHunks } from "./chain.ts";
 
-const INDEX_LINE = /^index ([0-9a-f]+)\.\.([0-9a-f]+)(?: (\d+))?$/m;
+const UNCHANGED_MODE = /^index \S+ (\d+)$/m;
 
 /** A file is left out unless git still has it as it was before, and the patch turns that into the blob that it names. */
 export async function format1Links(run: ForgeState): Promise<Map<string, Link>> {
@@ -18,10 +18,10 @@ export async function format1Links(run: ForgeState): Promise<Map<string, Link>> 
   const links = new Map<string, Link>();
   for (const file of filePatches(patch)) {
     const text = rows.slice(file.from - 1, file.to).join("\n");
-    const [, from = "", to = "", same] = INDEX_LINE.exec(text) ?? [];
+    const { before: from, after: to } = file.blobs;
     const modeOf = (words: string): string =>
-      same ?? new RegExp(`^(?:${words}) mode (\\d+)$`, "m").exec(text)?.[1] ?? "";
-    const hash = file.status === "added" || !from ? undefined : await resolveRevision(place, `${from}^{blob}`);
+      (UNCHANGED_MODE.exec(text) ?? new RegExp(`^(?:${words}) mode (\\d+)$`, "m").exec(text))?.[1] ?? "";
+    const hash = from && (await resolveRevision(place, `${from}^{blob}`));
     if (file.status !== "added" && !hash) continue;
 
     const before: Version | undefined = hash ? { mode: modeOf("old|deleted file"), hash } : undefined;

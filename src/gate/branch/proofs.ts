@@ -24,7 +24,7 @@ import { gateFailures } from "../gate.ts";
 import { type Link, rawHunks } from "./chain.ts";
 import { format1Links } from "./format-1-links.ts";
 
-export interface Proof {
+export interface BranchProof {
   run: ForgeState;
   /** What it did to each file, by raw path. */
   links: Map<string, Link>;
@@ -36,6 +36,13 @@ export interface RejectedProof {
   run?: ForgeState;
   status: "DAMAGED" | "STALE";
   gaps: Gap[];
+}
+
+interface ProofFilter {
+  /** Runs up to this one are left out. */
+  after?: string;
+  /** The configs that each proof must satisfy. They are read only if there is a proof. */
+  configs?: () => Promise<Config[]>;
 }
 
 /** A task goes by the id of its first attempt. */
@@ -66,11 +73,11 @@ export function isProof(project: Project, id: string): boolean {
 export async function proofsSince(
   project: Project,
   commit: string | null,
-  { after = "", configAt = commit }: { after?: string; configAt?: string | null } = {},
-): Promise<{ proofs: Proof[]; rejected: RejectedProof[] }> {
+  { after = "", configs = () => configsSince(project, commit) }: ProofFilter = {},
+): Promise<{ proofs: BranchProof[]; rejected: RejectedProof[] }> {
   const ids = proofIdsSince(project, commit).filter((id) => id > after);
   if (ids.length === 0) return { proofs: [], rejected: [] };
-  const found = await readProofs(project, ids, configAt ? await configsSince(project, configAt) : [project.config]);
+  const found = await readProofs(project, ids, await configs());
   if (commit === null) return found;
   const versionOf = await withPrivateIndex(project, {}, (index) => versionsIn(index, commit));
   for (const { run, links } of found.proofs) {
@@ -92,8 +99,8 @@ export async function readProofs(
   project: Project,
   ids: string[],
   configs: Config[],
-): Promise<{ proofs: Proof[]; rejected: RejectedProof[] }> {
-  const proofs: Proof[] = [];
+): Promise<{ proofs: BranchProof[]; rejected: RejectedProof[] }> {
+  const proofs: BranchProof[] = [];
   const rejected: RejectedProof[] = [];
   const damaged = (runId: string, reason: string): RejectedProof => ({
     runId,
@@ -131,16 +138,16 @@ export async function readProofs(
 }
 
 /** The configs that the work since `commit` must satisfy: that commit's, and the present one. */
-export async function configsSince(project: Project, commit: string): Promise<Config[]> {
-  return [...(await configsAt(project, [commit])), project.config];
+export async function configsSince(project: Project, commit: string | null): Promise<Config[]> {
+  return [...(await configsAt(project, commit === null ? [] : [commit])), project.config];
 }
 
-export function linksTo(path: string, proofs: Proof[]): Link[] {
+export function linksTo(path: string, proofs: BranchProof[]): Link[] {
   return proofs.flatMap(({ links }) => links.get(path) ?? []);
 }
 
 /** A proof made under `tests: allow` has not been asked whether its tests may be there. */
-function testsPolicyGaps({ run, links }: Proof, configs: Config[]): Gap[] {
+function testsPolicyGaps({ run, links }: BranchProof, configs: Config[]): Gap[] {
   const strict = configs.find(({ tests }) => tests !== "allow");
   if (!strict || run.context.settings.config.tests !== "allow") return [];
   return [...links]

@@ -20,7 +20,7 @@ import { linksTo, proofIdsSince, readProofs, taskIdOf } from "./proofs.ts";
 /** How many of the checkout's latest runs are searched for refused work that has come back, as from a stash. */
 const RUNS_SEARCHED = 12;
 
-/** Those that the branch's latest verdict knows of or left, and that are neither reverted, covered nor abandoned. */
+/** The files that hold refused work, by the branch's latest verdict, and that are neither reverted, covered nor abandoned. */
 export async function refusedFiles(project: Project): Promise<RefusedFile[]> {
   return outstanding(
     project,
@@ -40,7 +40,7 @@ export async function refusedFilesForNewTask(project: Project): Promise<RefusedF
   return outstanding(project, latest, refused);
 }
 
-/** Those that a completed run's task found in place. */
+/** The refused files that were there when a completed run's task began, and still are. */
 export function refusedUnder(run: ForgeState): Promise<RefusedFile[]> {
   return outstanding(run.project, run, []);
 }

@@ -66,7 +66,7 @@ export async function renewalBase(run: ForgeState): Promise<Base | undefined> {
   });
 }
 
-/** Whether history has moved so that the code, though as it was judged, is now another change than the one that was. */
+/** Whether the code is as it was judged, but now differs from the trunk in another way, as when a merge kept only our side. */
 export async function isPatchChanged(run: ForgeState): Promise<boolean> {
   const base = await renewalBase(run);
   return base !== undefined && base.tree !== run.context.tree;
@@ -78,7 +78,10 @@ export async function commitBeforeTask(run: ForgeState): Promise<string | undefi
   return position.forkPoint ?? trunkBefore(run, position);
 }
 
-/** A file that has lost the task's change is covered, yet the task's patch is no longer what was judged. */
+/**
+ * What the proofs say that a file should hold. If a rebase dropped the task's change, the file counts as covered, but the
+ * task is no longer what was judged: so the version with the change is expected, and a seat sees the loss.
+ */
 async function expectedVersion(
   index: PrivateIndex,
   start: Version | undefined,

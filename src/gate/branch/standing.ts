@@ -9,7 +9,7 @@ import { commitOf, mergeBase, treeOfCommit } from "../../git/tree-store.ts";
 import { readPosition } from "../../git/trunk.ts";
 import type { Project } from "../../project/project.ts";
 import { coverageOf, uncoveredAmong } from "./coverage.ts";
-import { type Proof, proofsSince, type RejectedProof, taskIdOf } from "./proofs.ts";
+import { type BranchProof, configsSince, proofsSince, type RejectedProof, taskIdOf } from "./proofs.ts";
 import { refusedFiles } from "./refused-files.ts";
 
 interface BranchTask {
@@ -33,7 +33,7 @@ export interface BranchStanding {
   /** The uncovered files that a refused attempt left. */
   refused: string[];
   /** The proofs that count. */
-  proofs: Proof[];
+  proofs: BranchProof[];
   /** The tip of the base, whose config binds the branch too. */
   tip: string;
 }
@@ -48,7 +48,7 @@ export async function standingAgainst(project: Project, ref: string): Promise<Br
   const tip = await commitOf(project, ref);
   const base = await mergeBase(project, ref, tip);
   if (!base) throw new UserError(`HEAD and ${ref} have no commit in common, so there is no change between them.`);
-  const { proofs, rejected } = await proofsSince(project, base, { configAt: tip });
+  const { proofs, rejected } = await proofsSince(project, base, { configs: () => configsSince(project, tip) });
   const files = await withPrivateIndex(project, {}, async (index) => {
     const tree = await fingerprintOn(project, index);
     return coverageOf(index, await treeOfCommit(project, index, base), tree, proofs);
@@ -68,7 +68,7 @@ export async function standingAgainst(project: Project, ref: string): Promise<Br
 }
 
 /** A task stands as its latest proof does, unless one of them is damaged. */
-function tasksOf(proofs: Proof[], rejected: RejectedProof[]): BranchTask[] {
+function tasksOf(proofs: BranchProof[], rejected: RejectedProof[]): BranchTask[] {
   const sound = proofs.map(({ run }) => ({ runId: run.id, run, status: "COMPLETE" as const, gaps: [] }));
   const tasks = new Map<string, BranchTask>();
   for (const { runId, run, status, gaps } of [...sound, ...rejected].sort((a, b) => (a.runId < b.runId ? -1 : 1))) {

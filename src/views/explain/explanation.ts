@@ -10,7 +10,7 @@ import { Run, type RunState } from "../../evidence/run.ts";
 import { kindOfRun, listRunIds } from "../../evidence/run-ids.ts";
 import type { Project } from "../../project/project.ts";
 import { type PhaseState, phaseStates } from "../phase-states.ts";
-import { type Outline, outlineOf } from "./outline.ts";
+import { type MachineOutline, outlineOf } from "./outline.ts";
 
 const ACTIVATION = "activation";
 
@@ -21,18 +21,18 @@ export const MACHINES = new Map<string, AnyStateMachine>([
 ]);
 
 /** Where this project stands in a machine. */
-interface Position {
+interface MachinePosition {
   runId?: string;
   status: string;
   /** By the stage's key. */
   states: Record<string, PhaseState["state"]>;
 }
 
-export interface Explanation extends Outline {
+export interface Explanation extends MachineOutline {
   machine: string;
   /** Every machine that can be explained. */
   machines: string[];
-  position?: Position;
+  position?: MachinePosition;
 }
 
 export function explain(name: string, project: Project | undefined): Explanation | undefined {
@@ -42,7 +42,7 @@ export function explain(name: string, project: Project | undefined): Explanation
   return { machine: name, ...outlineOf(machine), position, machines: [...MACHINES.keys()] };
 }
 
-function positionIn(name: string, project: Project): Position | undefined {
+function positionIn(name: string, project: Project): MachinePosition | undefined {
   if (name === ACTIVATION) {
     const status = activationOf(project.root);
     return { status, states: { [status]: "open" } };

@@ -26,7 +26,7 @@ export interface Edge {
 }
 
 /** A machine with the states inside each phase folded away. */
-export interface Outline {
+export interface MachineOutline {
   stages: Stage[];
   edges: Edge[];
   /** Whether a run can halt in any phase, and be resumed there. */
@@ -39,7 +39,7 @@ interface Way {
   event?: string;
 }
 
-export function outlineOf({ root }: AnyStateMachine): Outline {
+export function outlineOf({ root }: AnyStateMachine): MachineOutline {
   const phases = within(root).filter((node) => metaOf(node).phase !== undefined);
   const outer = Object.values<StateNode>(root.states);
   const shown = phases.length > 0 ? [...phases, ...outer.filter(({ type }) => type === "final")] : outer;

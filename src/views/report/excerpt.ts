@@ -11,7 +11,7 @@ const CONTEXT_LINES = 3;
 /** The rank of a line that is not worth showing even where there is room. */
 export const ROUTINE = Number.MAX_SAFE_INTEGER;
 
-export interface Span {
+export interface Range {
   from: number;
   to: number;
 }
@@ -23,7 +23,7 @@ export interface ExcerptLine {
   kind?: "output" | "fact" | "failure" | "added" | "removed" | "context" | "note";
   cited?: boolean;
   /** The characters that a check looked for. */
-  matches?: Span[];
+  matches?: Range[];
   /** Where not all lines fit, those of the lowest rank are shown. */
   rank: number;
 }
@@ -65,7 +65,7 @@ export function fitted(lines: readonly ExcerptLine[], budget: number): LineGroup
 }
 
 /** The cited lines with a few around them. Of a range that is too long, both ends come first. */
-export function around(lines: readonly ExcerptLine[], range: Span): ExcerptLine[] {
+export function around(lines: readonly ExcerptLine[], range: Range): ExcerptLine[] {
   return lines.slice(Math.max(0, range.from - 1 - CONTEXT_LINES), range.to + CONTEXT_LINES).map((line, index, all) => {
     const place = Math.max(1, range.from - CONTEXT_LINES) + index;
     const cited = range.from <= place && place <= range.to;

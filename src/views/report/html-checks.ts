@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import { type CheckSide, checkGroupsOf, type ShownCheck } from "../check-groups.ts";
 import { clipped, counted, shortCitation } from "../terminal.ts";
-import { badge, excerptBlock, notice, type Page, prose, type Section } from "./html-parts.ts";
+import { badge, excerptBlock, notice, type Page, prose, type PageSection } from "./html-parts.ts";
 import { type Content, type Markup, markup } from "./markup.ts";
 
 /** About fifty lines. The rest of a capture is folded. */
@@ -11,7 +11,7 @@ const MOST_OPEN = 4;
 
 type Pictures = Map<string, Markup>;
 
-export function checkSections(page: Page): Section[] {
+export function checkSections(page: Page): PageSection[] {
   const groups = checkGroupsOf(page.report);
   const all = groups.flatMap(({ checks }) => checks);
   // Every "after" is given its room first, since that is the work.

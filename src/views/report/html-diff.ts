@@ -2,14 +2,14 @@ import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { countRows, type FilePatch } from "../../git/patch-rows.ts";
 import { counted } from "../terminal.ts";
 import { costOfLines, type ExcerptLine, fairShares } from "./excerpt.ts";
-import { badge, citation, excerptBlock, notice, type Page, type Section } from "./html-parts.ts";
+import { badge, citation, excerptBlock, notice, type Page, type PageSection } from "./html-parts.ts";
 import { type Content, type Markup, markup } from "./markup.ts";
 
 const MOST_FILES = 2000;
 /** A diff of more rows than this starts with its files closed. */
 const MOST_OPEN_ROWS = 400;
 
-export async function diffSection(page: Page): Promise<Section | undefined> {
+export async function diffSection(page: Page): Promise<PageSection | undefined> {
   const { run, sources, report } = page;
   const path = artifactPath(run.project, run.id, PLACES.diff);
   if (!run.artifacts.has(path)) return undefined;

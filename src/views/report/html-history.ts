@@ -5,7 +5,7 @@ import { utc } from "../trust.ts";
 import { amendmentLines } from "./amendment-lines.ts";
 import { attemptsOf, type ShownAttempt } from "./attempts.ts";
 import { fileCards } from "./html-diff.ts";
-import { badge, citation, excerptBlock, type Page, prose, type Section, some } from "./html-parts.ts";
+import { badge, citation, excerptBlock, type Page, prose, type PageSection, some } from "./html-parts.ts";
 import { objectionList } from "./html-reviews.ts";
 import { type Content, type Markup, markup } from "./markup.ts";
 
@@ -15,7 +15,7 @@ const ONE_AMENDMENT = 10_000;
 /** With more files than this, an attempt's list of them starts closed. */
 const MOST_LISTED_FILES = 6;
 
-export async function amendmentSection({ report: { amendments } }: Page): Promise<Section | undefined> {
+export async function amendmentSection({ report: { amendments } }: Page): Promise<PageSection | undefined> {
   if (amendments.length === 0) return undefined;
   const content = await some(
     amendments,
@@ -28,7 +28,7 @@ export async function amendmentSection({ report: { amendments } }: Page): Promis
   return { id: "amendments", title: "Amendments", lead, content };
 }
 
-export async function attemptSection(page: Page): Promise<Section | undefined> {
+export async function attemptSection(page: Page): Promise<PageSection | undefined> {
   const attempts = attemptsOf(page);
   if (attempts.length === 0) return undefined;
   const items = await some(attempts.slice(-MOST_ATTEMPTS), MOST_ATTEMPTS, (attempt) => attemptItem(page, attempt));
@@ -51,7 +51,7 @@ ${refusal && prose(refusal.summary)}
 ${refusal && !isCurrent && [await objectionList(page, objectionsOf(refusal, page.report), tree), await some(logs, logs.length, (log) => citation(page, tree, log))]}</li>`;
 }
 
-export function timelineSection({ run }: Page): Section {
+export function timelineSection({ run }: Page): PageSection {
   const spans = run.lines.map(({ at, ms = 0, phase }) => ({ phase, from: Date.parse(at) - ms, to: Date.parse(at) }));
   const start = Math.min(...spans.map(({ from }) => from));
   const whole = Math.max(1, Math.max(...spans.map(({ to }) => to)) - start);

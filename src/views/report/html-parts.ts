@@ -23,7 +23,7 @@ export interface Page extends TaskReport {
   prefix: string;
 }
 
-export interface Section {
+export interface PageSection {
   id: string;
   title: string;
   lead?: Content;

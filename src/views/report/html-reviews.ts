@@ -4,13 +4,13 @@ import { remedyFor } from "../../gate/refusal-text.ts";
 import { findingsAsObjections, minorFindingsOf, type Objection, objectionsOf } from "../objections.ts";
 import { agentName, opinionsOf, type PanelResult, roleName, unfilledNote } from "../panels.ts";
 import { clipped } from "../terminal.ts";
-import { badge, citation, type Page, prose, type Section, some } from "./html-parts.ts";
+import { badge, citation, type Page, prose, type PageSection, some } from "./html-parts.ts";
 import { type Content, type Markup, markup } from "./markup.ts";
 
 const MOST_OBJECTIONS = 60;
 const MOST_CITED = 30;
 
-export async function refusalSection(page: Page): Promise<Section | undefined> {
+export async function refusalSection(page: Page): Promise<PageSection | undefined> {
   const { report } = page;
   if (!report.refusal) return undefined;
   const objections = objectionsOf(report.refusal, report);
@@ -19,7 +19,7 @@ export async function refusalSection(page: Page): Promise<Section | undefined> {
   return { id: "refusal", title: "Why it was refused", lead: remedyFor(report.refusal, report), content };
 }
 
-export async function findingSection(page: Page): Promise<Section | undefined> {
+export async function findingSection(page: Page): Promise<PageSection | undefined> {
   const findings = minorFindingsOf(page.report);
   if (findings.length === 0) return undefined;
   const content = markup`<div class="card padded">${await objectionList(page, findings, page.report.tree)}</div>`;
@@ -36,7 +36,7 @@ export function objectionList(page: Page, objections: Objection[], tree: string)
   );
 }
 
-export async function reviewSection(page: Page): Promise<Section | undefined> {
+export async function reviewSection(page: Page): Promise<PageSection | undefined> {
   if (page.panels.length === 0) return undefined;
   const lead =
     "Each agent starts afresh, and sees neither the author's own account nor the others on its panel. Open a citation to read its lines.";

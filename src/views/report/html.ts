@@ -7,7 +7,7 @@ import { type Caveat, caveatsOf, costOf, judgedBy, whereAndWhen } from "../trust
 import { checkSections } from "./html-checks.ts";
 import { diffSection } from "./html-diff.ts";
 import { amendmentSection, attemptSection, timelineSection } from "./html-history.ts";
-import { badge, type Page, prose, type Room, type Section } from "./html-parts.ts";
+import { badge, type Page, prose, type Room, type PageSection } from "./html-parts.ts";
 import { findingSection, refusalSection, reviewSection } from "./html-reviews.ts";
 import { STYLE } from "./html-style.ts";
 import { type Content, Markup, markup } from "./markup.ts";
@@ -72,8 +72,8 @@ async function body(page: Page): Promise<Markup> {
     await attemptSection(page),
     timelineSection(page),
   ].filter((section) => section !== undefined);
-  const link = ({ id, title }: Section): Markup => markup`<a href="#${page.prefix}${id}">${title}</a>`;
-  const drawn = ({ id, title, lead, content }: Section): Markup =>
+  const link = ({ id, title }: PageSection): Markup => markup`<a href="#${page.prefix}${id}">${title}</a>`;
+  const drawn = ({ id, title, lead, content }: PageSection): Markup =>
     markup`<section id="${page.prefix}${id}"><h2>${title}</h2>${lead && markup`<p class="lead">${lead}</p>`}${content}</section>\n`;
   const { runId, tree, baseTree } = page.report;
   return markup`<nav aria-label="Sections">${sections.map(link)}</nav>

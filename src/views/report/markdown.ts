@@ -22,7 +22,7 @@ const MOST_CAPTURES = 5;
 const MOST_WARNINGS = 15;
 
 /** How many items a list may have, and how many characters each text. */
-interface Limits {
+interface MarkdownLimits {
   items: number;
   text: number;
   /** Tasks are dropped only once nothing else is left to drop. */
@@ -41,7 +41,7 @@ export function markdownReport(data: ReportData): string {
   }
 }
 
-function blocksOf(data: ReportData, limits: Limits): string[] {
+function blocksOf(data: ReportData, limits: MarkdownLimits): string[] {
   const { standing, warnings, tasks } = data;
   const { status, caveats, tone } = headlineOf(data);
   const opening = [
@@ -73,7 +73,7 @@ function blocksOf(data: ReportData, limits: Limits): string[] {
   ];
 }
 
-function text(words: string, limits: Pick<Limits, "text">): string {
+function text(words: string, limits: Pick<MarkdownLimits, "text">): string {
   return inline(clipped(words, limits.text).replace(AUTOLINK, `$&${WORD_JOINER}`));
 }
 
@@ -91,11 +91,11 @@ function folded(title: string, blocks: string[], isOpen = false): string[] {
   return [`<details${isOpen ? " open" : ""}><summary>${title}</summary>`, ...blocks, "</details>"];
 }
 
-function leftOutNote(items: readonly unknown[], { items: most }: Pick<Limits, "items">): string {
+function leftOutNote(items: readonly unknown[], { items: most }: Pick<MarkdownLimits, "items">): string {
   return items.length > most ? `${items.length - most} more are left out to fit a comment.` : "";
 }
 
-function rows<T>(headers: string[], items: readonly T[], limits: Limits, row: (item: T) => string[]): string[] {
+function rows<T>(headers: string[], items: readonly T[], limits: MarkdownLimits, row: (item: T) => string[]): string[] {
   return items.length === 0 ? [] : [table(headers, items.slice(0, limits.items).map(row)), leftOutNote(items, limits)];
 }
 
@@ -103,7 +103,7 @@ function section(title: string, blocks: string[]): string[] {
   return blocks.some(Boolean) ? [`#### ${title}`, ...blocks] : [];
 }
 
-function trust({ report }: TaskReport, limits: Limits): string[] {
+function trust({ report }: TaskReport, limits: MarkdownLimits): string[] {
   return [
     `**Task:** ${text(report.task, limits)}`,
     `**${text(judgedBy(report), { text: 300 })}** Judged ${text(whereAndWhen(report), { text: 300 })}. Assurance: ${assuranceLabel(report)}.`,
@@ -112,7 +112,7 @@ function trust({ report }: TaskReport, limits: Limits): string[] {
 }
 
 /** One of every kind stays, however little room there is. */
-function caveatBlock(caveats: Caveat[], limits: Limits): string {
+function caveatBlock(caveats: Caveat[], limits: MarkdownLimits): string {
   const kept = caveats.filter(({ label }, index) => index < limits.items || caveats[index - 1]?.label !== label);
   const lines = kept.map(({ label, text: words }) => `- **${label}:** ${text(words, limits)}`);
   return alert(
@@ -121,7 +121,7 @@ function caveatBlock(caveats: Caveat[], limits: Limits): string {
   );
 }
 
-function details(task: TaskReport, limits: Limits): string[] {
+function details(task: TaskReport, limits: MarkdownLimits): string[] {
   const { report, run, sources } = task;
   const patch = artifactPath(run.project, run.id, PLACES.diff);
   const files = run.artifacts.has(patch) ? sources.patch(patch) : [];
@@ -148,7 +148,7 @@ function details(task: TaskReport, limits: Limits): string[] {
   ];
 }
 
-function objections({ sources }: TaskReport, all: Objection[], limits: Limits): string[] {
+function objections({ sources }: TaskReport, all: Objection[], limits: MarkdownLimits): string[] {
   return rows(["What", "Why", "Where"], all, limits, ({ subject, text: why, citation }) => [
     text(subject, limits),
     text(why, limits),
@@ -156,7 +156,7 @@ function objections({ sources }: TaskReport, all: Objection[], limits: Limits): 
   ]);
 }
 
-function checks(task: TaskReport, { title, tally, checks: all }: CheckGroup, limits: Limits): string[] {
+function checks(task: TaskReport, { title, tally, checks: all }: CheckGroup, limits: MarkdownLimits): string[] {
   const { sources, altered } = task;
   const hasBefore = all.some(({ before }) => before);
   const outcome = (side: CheckSide | undefined): string => {
@@ -192,7 +192,7 @@ function checks(task: TaskReport, { title, tally, checks: all }: CheckGroup, lim
   return section(`${title}: ${tally}`, [...listing, ...outputs]);
 }
 
-function reviews({ panels, report, sources }: TaskReport, limits: Limits): string[] {
+function reviews({ panels, report, sources }: TaskReport, limits: MarkdownLimits): string[] {
   return panels.flatMap((result) => {
     const votes = rows(["Who", "Vote", "Why", "Cites"], opinionsOf(result), limits, (vote) => {
       const blockers = findingsAsObjections(
@@ -217,7 +217,7 @@ function reviews({ panels, report, sources }: TaskReport, limits: Limits): strin
   });
 }
 
-function changes(title: string, files: FilePatch[], limits: Limits): string[] {
+function changes(title: string, files: FilePatch[], limits: MarkdownLimits): string[] {
   const listing = rows(["File", "Lines"], files, limits, (file) => [
     literal(file.path),
     `+${countRows(file, "added")} −${countRows(file, "removed")}`,
@@ -225,7 +225,7 @@ function changes(title: string, files: FilePatch[], limits: Limits): string[] {
   return files.length > 0 ? folded(title, listing) : [];
 }
 
-function attempts(task: TaskReport, limits: Limits): string[] {
+function attempts(task: TaskReport, limits: MarkdownLimits): string[] {
   const all = attemptsOf(task);
   const each = all
     .slice(Math.max(0, all.length - limits.items))

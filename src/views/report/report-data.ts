@@ -2,7 +2,7 @@ import { finalPanels } from "../../../machines/forge/final-seats.ts";
 import type { Report } from "../../../machines/schemas/report.ts";
 import { hideEnvFiles } from "../../evidence/env-files.ts";
 import { openAttempt } from "../../evidence/attempts.ts";
-import { currentRun, type ForgeState } from "../../evidence/current-run.ts";
+import { currentRun, type ForgeState, ifWhole } from "../../evidence/current-run.ts";
 import { DamagedEvidenceError, unlessDamaged } from "../../evidence/journal.ts";
 import { redactDeep } from "../../evidence/redaction.ts";
 import { taskIdOf } from "../../gate/branch/proofs.ts";
@@ -121,8 +121,8 @@ function withRenewed(run: ForgeState): ForgeState[] {
 }
 
 function opened(project: Project, runId: string): ForgeState[] {
-  const run = unlessDamaged(() => openAttempt(project, runId));
-  return run instanceof DamagedEvidenceError ? [] : [run];
+  const run = ifWhole(() => openAttempt(project, runId));
+  return run ? [run] : [];
 }
 
 function taskReport(run: ForgeState, label: string): TaskReport {

@@ -13,19 +13,19 @@ import { type FileText, locateTree, readTreeFile } from "../../git/tree-files.ts
 import { isInFolders, ownFolders } from "../../project/project.ts";
 import { shortCitation } from "../terminal.ts";
 import { captureLines } from "./capture-lines.ts";
-import { around, type Excerpt, type ExcerptLine, linesOf, type Span } from "./excerpt.ts";
+import { around, type Excerpt, type ExcerptLine, linesOf, type Range } from "./excerpt.ts";
 
 const PICTURE = /\.(?:png|jpe?g|gif|webp)$/i;
 const NO_OUTPUT = "\nstdout: empty\nstderr: empty\n";
 const NOT_HERE = "The code as it was judged is not in this checkout, so the lines are not shown.";
 
-type Problem = { problem: string };
+type NotShown = { problem: string };
 
 /** Reads what a task's attempts recorded or judged. A file that is not as it was then is never shown. */
 export class Sources {
   private readonly trees = new Map<string, Promise<string | undefined>>();
   private readonly files = new Map<string, Promise<FileText>>();
-  private readonly patches = new Map<string, FilePatch[] | Problem>();
+  private readonly patches = new Map<string, FilePatch[] | NotShown>();
 
   /** `attempts` are the task's earlier runs that could be opened. A proof has none, but holds the files that matter of them. */
   constructor(
@@ -33,7 +33,7 @@ export class Sources {
     private readonly attempts: readonly ForgeState[],
   ) {}
 
-  bytes(path: string): Buffer | Problem {
+  bytes(path: string): Buffer | NotShown {
     const owner = this.ownerOf(path);
     if (!owner) return { problem: "This file is not among the evidence that is here, so it is not shown." };
     const content = unlessDamaged(() => readArtifact(owner, path));
@@ -45,7 +45,7 @@ export class Sources {
     return "problem" in file ? file : captureLines(file.text);
   }
 
-  patch(path: string): FilePatch[] | Problem {
+  patch(path: string): FilePatch[] | NotShown {
     return once(this.patches, path, () => {
       const file = this.artifact(path);
       return "problem" in file ? file : filePatches(file.text);
@@ -119,7 +119,7 @@ export class Sources {
   }
 
   /** Where the judged tree is gone, as after a squash, the patch still has the lines that changed and their neighbours. */
-  private linesInPatch(tree: string, path: string, range: Span | undefined): ExcerptLine[] | undefined {
+  private linesInPatch(tree: string, path: string, range: Range | undefined): ExcerptLine[] | undefined {
     const { project, id, context } = this.run;
     const earlier = context.inherited.history.find((attempt) => attempt.tree === tree);
     const stored =
@@ -134,7 +134,7 @@ export class Sources {
     return known.length > 0 ? known : undefined;
   }
 
-  private patchesIn(path: string, range: Span): FilePatch[] {
+  private patchesIn(path: string, range: Range): FilePatch[] {
     const files = path.endsWith(".patch") && this.ownerOf(path) ? this.patch(path) : [];
     return "problem" in files ? [] : files.filter(({ from, to }) => from <= range.to && range.from <= to);
   }

@@ -1,13 +1,13 @@
 import type { PatternEvent } from "../../../machines/patterns/context.ts";
 import {
   type Entry,
-  entriesOf,
+  proposalsOf,
   jurorReplySchema,
   jurorSeats,
   proposalSchema,
   proposerSeats,
   ranking,
-  type Seat,
+  type BenchSeat,
   synthesisSchema,
 } from "../../../machines/patterns/jury.ts";
 import { isMiss } from "../../../machines/patterns/request.ts";
@@ -31,7 +31,7 @@ export async function propose(job: PatternJob): Promise<PatternEvent> {
 export async function score(job: PatternJob): Promise<PatternEvent> {
   const { request, jury } = job.run.context;
   const { id, backend } = seatAmong(jurorSeats(castOf(job.run)), job.order.item);
-  const shown = lettered(entriesOf(jury, request.cast), `${job.run.id} ${id}`);
+  const shown = lettered(proposalsOf(jury, request.cast), `${job.run.id} ${id}`);
   if (shown.size === 0) throw haltOver("Nobody made a proposal.", jury.proposals);
   const letters = [...shown.keys()];
   const letterOf = ({ proposal }: { proposal: string }): string => proposal.trim().replace(/^proposal\s+/i, "");
@@ -78,7 +78,7 @@ function lettered(entries: Entry[], seed: string): Map<string, Entry> {
   return new Map(shuffled.map((entry, index) => [String.fromCharCode("A".charCodeAt(0) + index), entry]));
 }
 
-function seatAmong<Kind extends Seat>(seats: Kind[], id: string | undefined): Kind {
+function seatAmong<Kind extends BenchSeat>(seats: Kind[], id: string | undefined): Kind {
   const seat = seats.find((candidate) => candidate.id === id);
   if (!seat) throw new Error(`${id} names no seat`);
   return seat;

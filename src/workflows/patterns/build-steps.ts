@@ -1,5 +1,5 @@
 import type { PatternEvent } from "../../../machines/patterns/context.ts";
-import { isMiss, type Miss } from "../../../machines/patterns/request.ts";
+import { isMiss, type MissedCall } from "../../../machines/patterns/request.ts";
 import { discovererReplySchema } from "../../../machines/schemas/replies.ts";
 import { selectorBrief } from "../../agents/briefs/patterns/build.ts";
 import { SELECTOR_PROMPT } from "../../agents/briefs/patterns/prompts.ts";
@@ -36,7 +36,7 @@ export async function implement(job: PatternJob): Promise<PatternEvent> {
 }
 
 /** It may choose any installed skill. The ranked ones are listed first, in case the list is cut. */
-async function askAgy(job: PatternJob, ranked: Skill[]): Promise<Skill[] | Miss | undefined> {
+async function askAgy(job: PatternJob, ranked: Skill[]): Promise<Skill[] | MissedCall | undefined> {
   const { project, context } = job.run;
   const { skills: installed } = installedSkills(project.root);
   const skills = [...ranked, ...installed.filter(({ path }) => !ranked.some((skill) => skill.path === path))];

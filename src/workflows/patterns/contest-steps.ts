@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { PatternEvent } from "../../../machines/patterns/context.ts";
-import { isMiss, type Miss } from "../../../machines/patterns/request.ts";
+import { isMiss, type MissedCall } from "../../../machines/patterns/request.ts";
 import {
-  type Candidate,
+  type BuildCandidate,
   type CandidateName,
   judgeReplySchema,
   usableCandidates,
@@ -27,7 +27,7 @@ export async function compete(job: PatternJob): Promise<PatternEvent> {
   const { project, context } = job.run;
   const item = judgeReplySchema.shape.winner.parse(job.order.item);
   const base = { tree: context.request.target.from ?? "" };
-  const candidate = await withScratchCheckout(project, base, async (root): Promise<Candidate | Miss> => {
+  const candidate = await withScratchCheckout(project, base, async (root): Promise<BuildCandidate | MissedCall> => {
     const account = await askImplementer(job, root);
     if (isMiss(account)) return account;
     const tree = await treeOfCheckout(project, base.tree, root);
@@ -85,7 +85,7 @@ async function keepPatch(
   { run, artifacts }: PatternJob,
   name: CandidateName,
   raw: string,
-): Promise<Pick<Candidate, "patch" | "exactPatch">> {
+): Promise<Pick<BuildCandidate, "patch" | "exactPatch">> {
   const file = `candidate-${name}.patch`;
   const exact = Buffer.from(raw, "latin1");
   const masked = redact(exact.toString());

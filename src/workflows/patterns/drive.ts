@@ -37,17 +37,17 @@ const STEPS: Record<string, (job: PatternJob) => Promise<PatternEvent>> = {
 /** Opens a pattern's journal. Bad input throws before anything is written there. */
 export async function startPattern(
   project: Project,
-  wish: Omit<Request, "cast">,
+  asked: Omit<Request, "cast">,
   choices: Choices,
 ): Promise<PatternRun> {
   requireUsersConfig(project);
-  const cast = castFor(project.config, wish, choices);
-  requirePatternCast(cast, wish);
+  const cast = castFor(project.config, asked, choices);
+  requirePatternCast(cast, asked);
   prepareEvidenceRoot(project.evidenceRoot);
   await hideEnvFiles(project);
-  const task = wish.task && redactInstructions(wish.task);
-  const request = { ...wish, task, again: wish.again && redact(wish.again), cast: conceal(project, cast, redact) };
-  const workflow = WORKFLOW_OF[wish.command];
+  const task = asked.task && redactInstructions(asked.task);
+  const request = { ...asked, task, again: asked.again && redact(asked.again), cast: conceal(project, cast, redact) };
+  const workflow = WORKFLOW_OF[asked.command];
   return Run.create(workflow, project, newRunId(project, workflow.kind), { event: { type: "run.started", request } });
 }
 

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import type { Miss } from "../../../machines/patterns/request.ts";
+import type { MissedCall } from "../../../machines/patterns/request.ts";
 import { executorReplySchema } from "../../../machines/schemas/replies.ts";
 import { implementerBrief } from "../../agents/briefs/patterns/build.ts";
 import { IMPLEMENTER_PROMPT } from "../../agents/briefs/patterns/prompts.ts";
@@ -10,7 +10,7 @@ import { callFor } from "../ask.ts";
 import { castOf, missOf, type PatternJob } from "./job.ts";
 
 /** Has the task carried out in `root`. Only the files count, so an account in prose is as good as one in the format. */
-export async function askImplementer(job: PatternJob, root: string): Promise<{ summary: string } | Miss> {
+export async function askImplementer(job: PatternJob, root: string): Promise<{ summary: string } | MissedCall> {
   const { project, context } = job.run;
   const { evidenceDir, executorTools, tests } = project.config;
   const backend = castOf(job.run).implementer;

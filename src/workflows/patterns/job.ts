@@ -1,6 +1,6 @@
 import type { PatternContext, PatternEvent } from "../../../machines/patterns/context.ts";
 import type { PatternReport } from "../../../machines/patterns/report.ts";
-import { isMiss, type Miss, type PatternCast } from "../../../machines/patterns/request.ts";
+import { isMiss, type MissedCall, type PatternCast } from "../../../machines/patterns/request.ts";
 import { type AgentRequest, errorSentinel } from "../../agents/call.ts";
 import { reveal } from "../../evidence/concealment.ts";
 import { hiddenFromSeats, type Place } from "../../evidence/layout.ts";
@@ -24,7 +24,7 @@ export interface PatternJob extends Job<PatternContext, PatternEvent> {
   render: Render;
 }
 
-type Question<Reply> = Pick<AgentRequest<Reply>, "role" | "backend" | "prompt" | "schema"> & {
+type PatternQuestion<Reply> = Pick<AgentRequest<Reply>, "role" | "backend" | "prompt" | "schema"> & {
   brief: (retry: string | undefined) => string;
 };
 
@@ -37,7 +37,7 @@ export function castOf({ project, context }: PatternState): PatternCast {
   return reveal(project, context.request.cast);
 }
 
-export function missOf(backend: string, error: string): Miss {
+export function missOf(backend: string, error: string): MissedCall {
   return { sentinel: errorSentinel(backend), error: redact(error) };
 }
 
@@ -48,7 +48,7 @@ export function haltOver(summary: string, answers: Record<string, object>): Halt
 }
 
 /** Asks a role that the run cannot do without. A second miss halts it. */
-export function askOrHalt<Reply>(job: PatternJob, question: Question<Reply>): Promise<Reply> {
+export function askOrHalt<Reply>(job: PatternJob, question: PatternQuestion<Reply>): Promise<Reply> {
   return insistOn(job, { ...question, ...readOnly(job) });
 }
 
@@ -58,15 +58,15 @@ export function askOrHalt<Reply>(job: PatternJob, question: Question<Reply>): Pr
  */
 export async function askOrMiss<Reply>(
   job: PatternJob,
-  question: Question<Reply>,
+  question: PatternQuestion<Reply>,
   faultOf: (reply: Reply) => string | undefined = () => undefined,
-): Promise<Reply | Miss> {
+): Promise<Reply | MissedCall> {
   const { role, backend } = question;
   const retry = haltIfSpent(job);
   const answer = await job.vendors.ask(backend, () =>
     callFor(job, { ...question, ...readOnly(job), brief: question.brief(retry) }),
   );
-  const again = (problem: string): Miss => {
+  const again = (problem: string): MissedCall => {
     if (retry === undefined) throw new NoData(role, problem, false);
     return missOf(backend, problem);
   };

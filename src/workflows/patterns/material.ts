@@ -1,6 +1,6 @@
 import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Capture } from "../../../machines/patterns/search.ts";
+import type { CapturedTarget } from "../../../machines/patterns/search.ts";
 import type { Finding } from "../../../machines/schemas/finding.ts";
 import { bytesOf, type Exhibit, fileExhibit, linesOf } from "../../agents/briefs/exhibit.ts";
 import { patchExhibits } from "../../agents/briefs/patch.ts";
@@ -21,7 +21,7 @@ const EXCERPT_LINES = 40;
 const MOST_NAMED = 10;
 const TOO_LARGE = "The target is larger than one brief. The finder was shown a part, and told where to read the rest.";
 
-export async function captureTarget({ run, root, artifacts }: PatternJob): Promise<Capture> {
+export async function captureTarget({ run, root, artifacts }: PatternJob): Promise<CapturedTarget> {
   const { project, context } = run;
   const { from, paths } = context.request.target;
   const tree = await presentTree(project, context.request.target);

@@ -10,8 +10,8 @@ import type {
   ReportedFinding,
   ReportedVerdict,
 } from "../../../machines/patterns/report.ts";
-import { isMiss, type Miss } from "../../../machines/patterns/request.ts";
-import { type Standing, standingOf, TASK_CLAIM, verdictsOn } from "../../../machines/patterns/search.ts";
+import { isMiss, type MissedCall } from "../../../machines/patterns/request.ts";
+import { type FindingStanding, standingOf, TASK_CLAIM, verdictsOn } from "../../../machines/patterns/search.ts";
 import { CANDIDATES } from "../../../machines/patterns/work.ts";
 import { bySeverity } from "../../../machines/schemas/verdict.ts";
 import { artifactPath } from "../../evidence/layout.ts";
@@ -20,7 +20,7 @@ import { usageOf } from "../../evidence/usage.ts";
 import { type PatternState, reviewPlace } from "./job.ts";
 import { hasNoOtherVendor, warningsOf } from "./warnings.ts";
 
-type Source = Pick<PatternState, "id" | "project" | "lines" | "context" | "status">;
+type ReportedRun = Pick<PatternState, "id" | "project" | "lines" | "context" | "status">;
 
 const TASK_OUTCOMES = {
   refuted: "done",
@@ -30,7 +30,7 @@ const TASK_OUTCOMES = {
 } as const;
 
 /** A run as far as it has come, redacted. */
-export function patternReport({ id, project, lines, context, status }: Source): PatternReport {
+export function patternReport({ id, project, lines, context, status }: ReportedRun): PatternReport {
   const { command, task } = context.request;
   const common = {
     overall: status,
@@ -63,14 +63,14 @@ function commandAfterRefusal(context: PatternContext): string | undefined {
 
 function searchPart(
   context: PatternContext,
-): Pick<FindingsReport, Standing | "target" | "finder" | "verifiers" | "setAside" | "rounds"> {
+): Pick<FindingsReport, FindingStanding | "target" | "finder" | "verifiers" | "setAside" | "rounds"> {
   const { search, request } = context;
   const { finder, verifiers } = request.cast;
   const findings = search.rounds
     .flatMap((round, index) => round.findings.map((finding) => ({ ...finding, round: index + 1 })))
     .filter(({ id }) => id !== TASK_CLAIM)
     .sort(bySeverity);
-  const that = (standing: Standing): ReportedFinding[] =>
+  const that = (standing: FindingStanding): ReportedFinding[] =>
     findings
       .filter(({ id }) => standingOf(search, id, verifiers) === standing)
       .map((finding) => ({
@@ -143,10 +143,10 @@ function verdictsOf({ search, request }: PatternContext, id: string): ReportedVe
   }));
 }
 
-function flagged<Reply extends object>(answer: Reply | Miss): Reply | FailedCall {
+function flagged<Reply extends object>(answer: Reply | MissedCall): Reply | FailedCall {
   return isMiss(answer) ? failedCall(answer) : answer;
 }
 
-function failedCall({ sentinel, error }: Miss): FailedCall {
+function failedCall({ sentinel, error }: MissedCall): FailedCall {
   return { [sentinel]: true, error };
 }

@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
-import type { Target } from "../../../machines/patterns/request.ts";
+import type { PatternTarget } from "../../../machines/patterns/request.ts";
 import { findingsOf } from "../../../machines/patterns/search.ts";
 import { CONFIG_PATH } from "../../project/config.ts";
 import { changedPaths } from "../../git/diff.ts";
@@ -20,7 +20,7 @@ export interface Aim {
 }
 
 /** Paths alone mean those files, whole. With `staged` or `base` they narrow the change. */
-export async function targetOf(project: Project, { staged = false, base, paths: typed }: Aim): Promise<Target> {
+export async function targetOf(project: Project, { staged = false, base, paths: typed }: Aim): Promise<PatternTarget> {
   const paths = typed.map((path) => projectPath(project, path));
   const where = paths.map((path) => path || "the whole project").join(", ");
   const isChange = staged || base !== undefined || paths.length === 0;
@@ -43,7 +43,7 @@ export async function targetOf(project: Project, { staged = false, base, paths: 
 }
 
 /** The tree that holds the target now. */
-export function presentTree(project: Project, { staged }: Pick<Target, "staged">): Promise<string> {
+export function presentTree(project: Project, { staged }: Pick<PatternTarget, "staged">): Promise<string> {
   return staged ? stagedTree(project) : fingerprint(project, { keep: true });
 }
 

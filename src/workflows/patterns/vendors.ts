@@ -10,23 +10,23 @@ interface Vendor {
   limit: LimitFunction;
   headStart?: Promise<unknown>;
   hasAnswered?: boolean;
-  wall?: Failure;
+  lastingFailure?: Failure;
 }
 
-type Answer<Reply> = AgentAnswer<Reply> | { ok: false; failure: Failure };
+type VendorAnswer<Reply> = AgentAnswer<Reply> | { ok: false; failure: Failure };
 
 /** Paces the calls to each backend, and stops calling one that cannot answer. A resumed run tries it afresh. */
 export class Vendors {
   private readonly byBackend = new Map<string, Vendor>();
 
-  async ask<Reply>(backend: string, call: () => Promise<AgentAnswer<Reply>>): Promise<Answer<Reply>> {
+  async ask<Reply>(backend: string, call: () => Promise<AgentAnswer<Reply>>): Promise<VendorAnswer<Reply>> {
     const vendor: Vendor = this.byBackend.get(backend) ?? { limit: pLimit(CALLS_AT_ONCE) };
     this.byBackend.set(backend, vendor);
-    const attempt = async (): Promise<Answer<Reply>> => {
-      if (vendor.wall) return { ok: false, failure: vendor.wall };
+    const attempt = async (): Promise<VendorAnswer<Reply>> => {
+      if (vendor.lastingFailure) return { ok: false, failure: vendor.lastingFailure };
       const answer = await call();
       if (answer.ok) vendor.hasAnswered = true;
-      else if (isWall(answer.failure, vendor)) vendor.wall = answer.failure;
+      else if (endsAllCalls(answer.failure, vendor)) vendor.lastingFailure = answer.failure;
       return answer;
     };
     if (vendor.headStart) return vendor.headStart.then(() => vendor.limit(attempt));
@@ -37,6 +37,6 @@ export class Vendors {
 }
 
 /** One slow call says little about a backend that has answered others. */
-function isWall({ kind }: Failure, { hasAnswered }: Vendor): boolean {
+function endsAllCalls({ kind }: Failure, { hasAnswered }: Vendor): boolean {
   return kind === "missing" || kind === "auth" || kind === "quota" || (kind === "timeout" && !hasAnswered);
 }

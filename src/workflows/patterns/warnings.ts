@@ -1,5 +1,5 @@
 import type { PatternContext } from "../../../machines/patterns/context.ts";
-import { asFilled, jurorSeats, proposerSeats, ranking, type Seat } from "../../../machines/patterns/jury.ts";
+import { asFilled, jurorSeats, proposerSeats, ranking, type BenchSeat } from "../../../machines/patterns/jury.ts";
 import { isMiss } from "../../../machines/patterns/request.ts";
 import { confirmedByRound, MAX_ROUNDS } from "../../../machines/patterns/search.ts";
 
@@ -53,7 +53,7 @@ function searchWarnings({ request, search, work, closing }: PatternContext): War
 
 function benchWarnings({ request: { cast }, jury }: PatternContext): Warning[] {
   const [first, second] = ranking(jury, cast);
-  const absent = (role: string, seats: Seat[], answers: Record<string, object>): Warning[] =>
+  const absent = (role: string, seats: BenchSeat[], answers: Record<string, object>): Warning[] =>
     asFilled(seats, jury).map(({ id, backend }) => missed(`${role} ${id} (${backend})`, answers[id]));
   return [
     ...absent("Proposer", proposerSeats(cast), jury.proposals),

@@ -15,7 +15,7 @@ import { startAttempt } from "./start.ts";
 
 export type AutopilotRun = Run<AutopilotContext, AutopilotEvent>;
 
-/** The autopilot that an attempt belongs to, if it still has a say. */
+/** The autopilot that an attempt belongs to, unless that has finished. */
 export function activeAutopilot({ project, context }: ForgeState): AutopilotRun | undefined {
   const id = context.settings.options.autopilot?.id;
   const pilot = id !== undefined && existsSync(runFolder(project, id)) ? Run.open(autopilot, project, id) : undefined;
@@ -60,7 +60,7 @@ function outcomeOf({ id, status, context }: ForgeState): AutopilotEvent {
     votes.plan && refusal?.cause !== "plan"
       ? plan?.contract
       : (plan?.hash ?? refusal?.gaps.map(({ reason }) => reason));
-  // A refusal that found no fault in the work asked for no change, so the next attempt is not idle for making none.
+  // After a refusal that found no fault, such as a stale one, the same code and plan do not mean that nothing was tried.
   const identity = sha256(canonical([asked, faultsTheWork(refusal?.cause)]));
   return {
     type: "attempt.finished",

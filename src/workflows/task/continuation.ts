@@ -1,7 +1,7 @@
 import { reasonToStop } from "../../../machines/autopilot.ts";
 import type { ForgeOptions } from "../../../machines/forge/records.ts";
 import { staleRefusal } from "../../../machines/forge/refusals.ts";
-import { nextAction, type Request } from "../../../machines/next-action.ts";
+import { nextAction, type NextRequest } from "../../../machines/next-action.ts";
 import { openOrders } from "../../../machines/workflow.ts";
 import { underTrunkConfig } from "../../project/committed-config.ts";
 import { readControls } from "../../project/controls.ts";
@@ -77,16 +77,16 @@ export function requireCurrentRun(project: Project): ForgeRun {
   return run;
 }
 
-async function follow(run: ForgeRun, request: Request, changes: ForgeOptions, host: Host): Promise<Outcome> {
+async function follow(run: ForgeRun, request: NextRequest, changes: ForgeOptions, host: Host): Promise<Outcome> {
   if (hasVerdict(run) && activeAutopilot(run)) {
     const outcome = await carryOn(run, host, changes);
-    // A COMPLETE that the autopilot had yet to hear of may have gone stale meanwhile.
+    // If the autopilot only had a COMPLETE left to record, the code may have changed since, so that is looked at next.
     if (run.status !== "COMPLETE") return outcome;
   }
   return act(run, request, changes, host);
 }
 
-async function act(run: ForgeRun, request: Request, changes: ForgeOptions, host: Host): Promise<Outcome> {
+async function act(run: ForgeRun, request: NextRequest, changes: ForgeOptions, host: Host): Promise<Outcome> {
   const stands = (await verifyRun(run)).ok && !(request === "resume" && (await isPatchChanged(run)));
   const action = nextAction({ ...factsOf(run), bringsWork: givesWork(changes), stands }, request);
   switch (action.type) {
@@ -118,7 +118,7 @@ async function reopen(run: ForgeRun, changes: ForgeOptions): Promise<void> {
   const { project, context } = run;
   // A run that was cut short during execution looks at the config itself, and is refused.
   if (context.scan || !context.controls) requireUsersConfig(project);
-  // Giving a plan is consent, which must not pass to the commands of another.
+  // --plan is consent to that plan's commands. Taking it here would extend the consent to the plan that the run has.
   if (context.plan && changes.planFile !== undefined && changes.planFile !== context.settings.options.planFile) {
     throw new UserError(
       `Run ${run.id} already has a plan, ${context.plan.path}. To use ${changes.planFile}, run \`crucible abandon\` ` +
@@ -150,7 +150,7 @@ function givesWork({ planFile, exec }: ForgeOptions): boolean {
   return planFile !== undefined || exec !== undefined;
 }
 
-/** A budget that cannot see what is spent must not pass for one that holds. */
+/** Some backends report no cost. The user is told, since the budget would otherwise seem to cover those calls. */
 function unpricedCalls({ context, lines }: ForgeRun): string | undefined {
   const unpriced = lines.filter(
     ({ call, event }) => call && call.costUsd === undefined && event.type !== "agent.noData",

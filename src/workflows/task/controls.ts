@@ -7,7 +7,7 @@ import { beginExecution, endExecution } from "../../project/executor-config.ts";
 import { Deferred } from "../host.ts";
 import { type ForgeJob, refuse } from "../forge/job.ts";
 
-/** Runs a step that lets other people's code loose in the project. However it ends, a change to the controls refuses. */
+/** Runs a step in which an executor can write to the project. However it ends, a change to the controls refuses the run. */
 export async function watchingControls(
   job: ForgeJob,
   step: () => Promise<ForgeEvent>,

@@ -24,7 +24,7 @@ export interface CarryOver {
   adopted: Record<string, string>;
 }
 
-/** A new task starts afresh, except that starting again is no way round a verdict or a failed probe. */
+/** A new task inherits only votes against and failed probes, so that starting the same task again does not escape them. */
 export function carryOverToNewTask(project: Project, task: string): CarryOver {
   const latest = latestRun(project);
   const probes = latest?.context.task === task ? probesToKeep(latest.context, false) : [];

@@ -8,7 +8,7 @@ type Frozen = NonNullable<Inheritance["frozen"]>;
 const LOST = "The original of this file was altered or deleted. This is what the journal holds of it.";
 
 /**
- * Deleting a file must not thaw the criteria. Where the frozen plan or one of its baseline captures is not among the
+ * Deleting a file must not release the work from its frozen criteria. Where the frozen plan or one of its baseline captures is not among the
  * `whole` files, this writes what the journal says of it.
  */
 export async function standInForLostFiles(

@@ -43,6 +43,8 @@ export interface TaskRequest {
   options: ForgeOptions;
   /** A git ref, or a tree that was kept. By default the working tree as it is now, less for a prove what no proof covers. */
   base?: string | Base;
+  /** The present fingerprint, if the caller has just kept it. */
+  tree?: string;
   /** Makes this the first attempt of an autopilot. */
   maxAttempts?: number;
 }
@@ -50,7 +52,7 @@ export interface TaskRequest {
 /** Opens the journal of a task's first attempt. Bad input throws before anything is written. */
 export async function startTask(
   project: Project,
-  { kind = "forge", task: stated, options, base: ref, maxAttempts }: TaskRequest,
+  { kind = "forge", task: stated, options, base: ref, tree, maxAttempts }: TaskRequest,
   host: Host,
 ): Promise<ForgeRun> {
   const [base] = await Promise.all([baseOfTask(project, kind, ref), hideEnvFiles(project)]);
@@ -61,7 +63,7 @@ export async function startTask(
     throw new UserError("The task is over the limit of 100 KB. Put the details in a file and name it in the task.");
   const id = newRunId(project, kind);
   const autopilot = maxAttempts === undefined ? undefined : { id: `${id.replace(/-.*/, "")}-autopilot`, maxAttempts };
-  const start = { id, kind, task, base, mode: "forge" as const, options: { ...options, autopilot } };
+  const start = { id, kind, task, base, tree, mode: "forge" as const, options: { ...options, autopilot } };
   const { inherited, adopted } = carryOverToNewTask(project, redactInstructions(task));
   const refusedFiles = unlessEmpty(await refusedFilesForNewTask(project));
   return openJournal(
@@ -106,8 +108,12 @@ async function baseOfTask(project: Project, kind: AttemptKind, given: TaskReques
   );
 }
 
-type Opening = CarryOver &
-  Pick<ForgeStart, "kind" | "task" | "mode"> & { id: string; options: ForgeOptions; base: Base | undefined };
+interface Opening extends CarryOver, Pick<ForgeStart, "kind" | "task" | "mode"> {
+  id: string;
+  options: ForgeOptions;
+  base: Base | undefined;
+  tree?: string;
+}
 
 async function openJournal(project: Project, opening: Opening, host: Host): Promise<ForgeRun> {
   const { id, kind, mode, options, inherited } = opening;
@@ -119,7 +125,7 @@ async function openJournal(project: Project, opening: Opening, host: Host): Prom
   requireCast(settings.cast, rolesNeeded({ kind, mode, inherited, settings }), host);
 
   prepareEvidenceRoot(project.evidenceRoot);
-  const tree = await fingerprint(project, { keep: true });
+  const tree = opening.tree ?? (await fingerprint(project, { keep: true }));
   const head = readHead(project);
   const task = redactInstructions(opening.task);
   const artifacts = new ArtifactWriter({ id, project, artifacts: new Map() });

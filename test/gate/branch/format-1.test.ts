@@ -22,7 +22,8 @@ it("covers a branch that was open at the upgrade by its run of format 1, also af
     ok: true,
     changed: ["server.js"],
   });
-  expect(await project.cost(project.resume)).toMatchObject({ status: "COMPLETE", calls: 0, run: { format: 2 } });
+  const renewed = await project.cost(() => project.resume({ consented: true }));
+  expect(renewed).toMatchObject({ status: "COMPLETE", calls: 0, run: { format: 2 } });
 
   write({ "server.js": read("server.js").replace('"ok"', '"fine"') });
   expect((await project.verifyBase()).uncovered).toEqual(["server.js"]);

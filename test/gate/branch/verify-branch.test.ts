@@ -138,3 +138,11 @@ it("tells a push what is uncovered, and which proof was left out of the commit",
     uncommittedProofs: [`evidence/proofs/${run.id}.proof`],
   });
 });
+
+it("sends a new branch's work to prove, not to the trunk's last task", async () => {
+  const project = await branchProject({ branch: "main" });
+  await project.committedTask({ "a.md": "one\n" });
+  project.git("checkout", "-qb", "topic");
+  project.write({ "b.md": "two\n" });
+  expect(await project.verify()).toMatchObject({ status: "STALE", next: "crucible prove" });
+});

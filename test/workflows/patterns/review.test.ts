@@ -1,6 +1,9 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { ABSENT } from "../../../src/project/controls.ts";
+import { endExecution } from "../../../src/project/executor-config.ts";
+import { openProject } from "../../../src/project/project.ts";
 import { inTurn, say } from "../../support/forge.ts";
 import {
   byBrief,
@@ -240,4 +243,16 @@ describe("an unfinished review", () => {
     rmSync(join(project.root, "evidence/runs", runId, "journal.jsonl"));
     expect((await project.json(["resume"])).error).toMatch(/There is no run/);
   });
+});
+
+test("starts under no config that an executor wrote", async () => {
+  const project = patternProject();
+  const opened = await openProject(project.root);
+  project.write({ ".crucible/config.json": '{"verifier":"builtin"}' });
+  endExecution(opened, ABSENT);
+  expect(await project.crucible(["review", ...project.cast])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("config accept"),
+  });
+  expect(project.agent.calls()).toBe(0);
 });

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { captureLines } from "../../src/views/report/capture-lines.ts";
-import { excerptText, fairShares } from "../../src/views/report/excerpt.ts";
+import { captureLines } from "../../../src/views/report/capture-lines.ts";
+import { excerptText, fairShares } from "../../../src/views/report/excerpt.ts";
 
 const capture = (expected, lines) =>
   `outcome: FAIL\nexpected: ${JSON.stringify(expected)}\nstdout:\n${lines.map((line) => `| ${line}\n`).join("")}`;

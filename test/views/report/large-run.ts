@@ -1,4 +1,4 @@
-import { approving, byTurn, engineProject, planning, writing } from "../support/engine.ts";
+import { approving, byTurn, engineProject, planning, writing } from "../../support/engine.ts";
 
 /** Draws a PNG of 1.5 MB: a bar in the colour that theme.txt names, above noise that does not compress. */
 const DRAW = `const { crc32, deflateSync } = require("node:zlib");

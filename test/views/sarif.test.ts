@@ -2,7 +2,7 @@ import sarifSchema from "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.jso
 import { Ajv } from "ajv";
 import formats from "ajv-formats";
 import { expect, test } from "vitest";
-import { byBrief, claim, fail, finds, patternProject, refute, UPHOLD } from "./support.ts";
+import { byBrief, claim, fail, finds, patternProject, refute, UPHOLD } from "../workflows/patterns/support.ts";
 
 /** The schema calls itself draft 4, and differs from ajv's draft 7 only in the two keys that say so. */
 function sarifValidator() {

@@ -1,9 +1,9 @@
 import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { CRITERIA, forgeProject, inTurn, objection, RIGHT, verdict, WRONG } from "../support/forge.ts";
-import { writeFiles } from "../support/project.ts";
-import { citing, tamper } from "./support.ts";
+import { CRITERIA, forgeProject, inTurn, objection, RIGHT, verdict, WRONG } from "../../support/forge.ts";
+import { writeFiles } from "../../support/project.ts";
+import { citing, tamper } from "../support.ts";
 
 async function report(project, format, ...flags) {
   const { stdout, stderr, exitCode } = await project.crucible(["report", "--format", format, ...flags]);
@@ -108,7 +108,7 @@ it("stays within bounds with a huge task, capture and diff, and many criteria", 
   expect(failures(await report(project, "junit"))).toBe(3);
 });
 
-it("writes --out anywhere but in the evidence or over a tracked file, and says when the file makes the verdict stale", async () => {
+it("writes --out only where it can spoil neither the evidence nor a tracked file", async () => {
   const project = forgeProject({ files: { ".gitignore": "build/\n" } });
   await project.forge("--exec", RIGHT);
   const journal = `evidence/runs/${project.runs()[0]}/journal.jsonl`;

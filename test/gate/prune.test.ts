@@ -9,7 +9,7 @@ import { git as runGit, unlessGitFails } from "../../src/git/git.ts";
 import { withStore } from "../../src/git/private-index.ts";
 import { byTurn, engineProject, greeting } from "../support/engine.ts";
 import { contentsOf, openRepository } from "../support/workspace.ts";
-import { FORMAT_1, provedProject } from "./support.ts";
+import { FORMAT_1, provedProject } from "../evidence/support.ts";
 
 const LATER = Number.POSITIVE_INFINITY;
 const has = async ({ project }, id) =>

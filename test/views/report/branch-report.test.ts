@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { byTurn, engineProject, GREETS, planning } from "../support/engine.ts";
-import { CRITERIA, TASK } from "../support/forge.ts";
-import { reportsOf, tamper } from "./support.ts";
+import { byTurn, engineProject, GREETS, planning } from "../../support/engine.ts";
+import { CRITERIA, TASK } from "../../support/forge.ts";
+import { reportsOf, tamper } from "../support.ts";
 
 const WAVES = "criteria:\n  - { id: WAVE, claim: It waves, kind: change, run: sh wave.sh, expect: { stdout: wave } }\n";
 

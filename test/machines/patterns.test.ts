@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { entriesOf, ranking } from "../../../machines/patterns/jury.ts";
-import { audit, bench, build, review } from "../../../machines/patterns/machines.ts";
-import { NO_TARGET } from "../../../machines/patterns/request.ts";
-import { usableCandidates } from "../../../machines/patterns/work.ts";
-import { advance, initialSnapshot, isFinished, openOrders, statusOf } from "../../../machines/workflow.ts";
-import { claim } from "./support.ts";
+import { proposalsOf, ranking } from "../../machines/patterns/jury.ts";
+import { audit, bench, build, review } from "../../machines/patterns/machines.ts";
+import { NO_TARGET } from "../../machines/patterns/request.ts";
+import { usableCandidates } from "../../machines/patterns/work.ts";
+import { advance, initialSnapshot, isFinished, openOrders, statusOf } from "../../machines/workflow.ts";
+import { claim } from "../workflows/patterns/support.ts";
 
 const SEEDED = { seed: 52, numRuns: 100 };
 const MISS = { sentinel: "_codex_error", error: "broke" };
@@ -20,7 +20,7 @@ function eventFor({ step, item }, { search, work, jury, request }, roll) {
     id: `r${search.rounds.length}f${index}`,
     code: "",
   });
-  const [entries, [usable]] = [entriesOf(jury, request.cast), usableCandidates(work)];
+  const [entries, [usable]] = [proposalsOf(jury, request.cast), usableCandidates(work)];
   return {
     capture: { type: "target.captured", capture: { tree: "t", files: roll(8), warnings: [] } },
     find: { type: "findings.reported", findings: Array.from({ length: roll(4) }, finding), setAside: [], repeated: 0 },
