@@ -27,8 +27,9 @@ export function remedyFor({ cause, gaps }: Refusal, { passes, msc, earlierCriter
   if (cause === "diff" && gaps.length === 0) return "Make the change, or give the task up with `crucible abandon`.";
   if (cause === "checks" && earlierCriteria.some(({ status }) => status === "FAIL")) return EARLIER_TASK;
   const passedBefore = msc.filter(({ kind, baselineStatus }) => kind === "change" && baselineStatus === "PASS");
-  if (cause === "criteria" && gaps.every((gap) => passedBefore.some(({ id }) => id === gap.id))) return NOT_BY_THE_DIFF;
-  const isOverCheck = ["plan", "criteria", "probe"].includes(cause) && gaps.length > 0;
+  const failed = gaps.filter((gap) => !passedBefore.some(({ id }) => id === gap.id));
+  if (cause === "criteria" && failed.length === 0) return NOT_BY_THE_DIFF;
+  const isOverCheck = ["plan", "criteria", "probe"].includes(cause) && failed.some(({ id }) => id !== "plan");
   const wasOffline = passes.some(
     ({ name, sandboxed, network }) => sandboxed && !network && !name.startsWith("checks."),
   );

@@ -57,7 +57,7 @@ export async function verify(
     return { ...(await unlessOnRefusedWork(run, verification)), run };
   }
   const hidden = (await hiddenFromGit(project)).map(({ problem, remedy }) => ` Note that ${problem}. ${remedy}`);
-  const summary = `Nothing is proven yet. \`${PROVE_COMMAND}\` judges work that is done.${hidden.join("")}`;
+  const summary = `Nothing is proven. \`${PROVE_COMMAND}\` judges finished work.${hidden.join("")}`;
   return { ok: false, status: "NO_RUN", summary, gaps: [], next: START_COMMAND };
 }
 

@@ -1,10 +1,10 @@
 import stringWidth from "string-width";
 import { expect, it } from "vitest";
 import { readStatus, statusText } from "../../src/views/status.ts";
-import { engineProject, GREETS } from "../support/engine.ts";
+import { engineProject, greeting, GREETS } from "../support/engine.ts";
 import { forgeProject, RIGHT, TASK, WRONG } from "../support/forge.ts";
 import { CLI, scratchFolder } from "../support/project.ts";
-import { tamper, threeAttemptProject } from "./support.ts";
+import { reportsOf, tamper, threeAttemptProject } from "./support.ts";
 
 async function status(project, ...flags) {
   const { stdout, stderr, exitCode } = await project.crucible(["status", ...flags]);
@@ -42,23 +42,22 @@ it("says where a run halted or was refused, and what comes next", async () => {
   expect(await status(project)).toMatch(/1 file changed[^]*Next: crucible resume$/);
 });
 
-it("calls an assurance planned until the final panels have voted, and then says who sat on them", async () => {
-  const project = forgeProject({ config: { assurance: "partial" } });
-  const reports = () =>
-    Promise.all(
-      ["html", "markdown", "junit"].map(
-        async (format) => (await project.crucible(["report", "--format", format])).stdout,
-      ),
-    );
-  await project.forge("--quick", "--exec", WRONG);
-  for (const text of [await status(project), ...(await reports())]) expect(text).toContain("partial (planned)");
+async function viewsOfQuickForge(executor) {
+  const project = await engineProject({ config: { assurance: "partial" }, roles: { executor: greeting(executor) } });
+  await project.forge({ quick: true });
+  return reportsOf(project);
+}
 
-  project.write({ "greet.sh": 'echo goodbye "$1"\n' });
-  await project.crucible(["resume"]);
-  const [screen, html, markdown, junit] = [await status(project), ...(await reports())];
+it("calls an assurance planned until the final panels have voted", async () => {
+  const { status: screen, html, markdown, junit } = await viewsOfQuickForge("wrong");
+  for (const text of [screen, html, markdown, junit]) expect(text).toMatch(/partial\s+\(planned\)/);
+});
+
+it("says which of the final panels had an agent", async () => {
+  const { status: screen, html, markdown, junit } = await viewsOfQuickForge("right");
   expect(screen + html + markdown + junit).not.toContain("planned");
   expect(screen).toMatch(/^COMPLETE[^]*Reviewers +no agent reviewed\nAuditors +approved, 1 of 1 agent in favour/);
-  expect(html).toContain("One agent (custom command) reviewed the work, and approved it.");
+  expect(html).toContain("One AI agent (claude) reviewed the work, and approved it.");
   expect(junit).toContain('name="Reviewers"><skipped message="no agent reviewed"/>');
 });
 

@@ -97,7 +97,24 @@ async function outstanding(
       const found = own.filter(({ path }) => !known.has(path) && cameBack.some((change) => change.path === path));
       suspects.push(...found.map((change) => recordOf(run, change)));
     }
+    const isAnyGone = suspects.some(({ path, after }) => after && !present(toRaw(path)));
+    if (latest && isAnyGone) suspects.push(...(await movedCopies(index, suspects, latest.context.base.tree, tree)));
     return stillRefused(project, index, suspects, present);
+  });
+}
+
+/** Renaming a refused file does not revert it. These are the files added since `from` that have a refused one's content. */
+async function movedCopies(
+  index: PrivateIndex,
+  suspects: RefusedFile[],
+  from: string,
+  to: string,
+): Promise<RefusedFile[]> {
+  const byContent = new Map(suspects.map((file) => [file.after, file]));
+  const known = new Set(suspects.map(({ path }) => path));
+  return ((await unlessGitFails(treeChanges(index, from, to))) ?? []).flatMap(({ path, before, after }) => {
+    const original = after && !before && !known.has(path) ? byContent.get(after.hash) : undefined;
+    return original ? [{ ...original, path, before: undefined }] : [];
   });
 }
 

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { verify } from "../../../src/gate/verify.ts";
@@ -94,4 +94,12 @@ it("knows refused work that was committed to the trunk, on a new branch", async 
   project.git("checkout", "-qb", "topic");
   await project.task({ "b.md": "fine\n" });
   expect(named(await project.verify())).toEqual(["refused a.md"]);
+});
+
+it("knows a refused file under a new name", async () => {
+  const project = await branchProject();
+  await project.task({ "new.md": "refused\n" }, { refuse: true });
+  renameSync(project.at("new.md"), project.at("moved.md"));
+  await project.task({ "b.md": "fine\n" });
+  expect(named(await project.verify())).toEqual(["refused moved.md"]);
 });

@@ -99,11 +99,14 @@ it("refuses a quick run whose one oracle blocks, though two builtin seats approv
   ]);
 });
 
-it("starts no quick run below the project's minimum, and fills every seat once the minimum is raised", async () => {
+it("starts no quick run below the project's minimum", async () => {
   const project = await engineProject({ config: { assurance: "independent" } });
   await expect(project.forge({ quick: true })).rejects.toThrow('"assurance" in .crucible/config.json');
   expect(project.exists("evidence")).toBe(false);
-  project.configure({ assurance: "partial" });
+});
+
+it("fills every seat of a quick task once the minimum is raised", async () => {
+  const project = await engineProject({ config: { assurance: "partial" } });
   await project.forge({ quick: true });
   expect(await project.verify()).toMatchObject({ ok: true, assurance: "partial" });
   project.configure({ assurance: "independent" });
@@ -120,7 +123,7 @@ it("does not take the user's own plan as consent to a model's", async () => {
   expect((await project.approve()).status).toBe("COMPLETE");
 });
 
-it("runs an --exec line given to remediate, and says that resume does not", async () => {
+it("runs an --exec line on remediate only", async () => {
   const project = await engineProject({ roles: { executor: greeting("right") } });
   await project.forge();
   project.write({ "greet.sh": GREETS.wrong });
