@@ -58,5 +58,5 @@ function play(dist, home) {
   const write = { tool_name: "Write", tool_input: { file_path: join(cwd, "app.js"), content: "export {};\n" } };
   hook("PreToolUse", write);
   hook("PostToolUse", write);
-  hook("Stop");
+  hook("Stop", { last_assistant_message: "Done." });
 }

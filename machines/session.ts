@@ -27,26 +27,26 @@ export interface Survey {
   hasProver: boolean;
 }
 
-export interface Proof {
+export interface ProofResult {
   /** EXECUTING: the agent has a plan to carry out. UNPROVED: the engine could not start. */
   status: RunStatus | "EXECUTING" | "NOTHING_TO_PROVE" | "UNPROVED";
   /** A change to the work could lift this refusal. */
   isMendable: boolean;
 }
 
-export type SessionEvent =
+export type StopEvent =
   | { type: "turn.ended"; turn: Turn }
   | { type: "work.surveyed"; survey: Survey }
-  | { type: "proof.ended"; proof: Proof };
+  | { type: "proof.ended"; proof: ProofResult };
 
 interface SessionContext {
   turn?: Turn;
   survey?: Survey;
-  proof?: Proof;
+  proof?: ProofResult;
 }
 
 export const sessionMachine = setup({
-  types: { context: {} as SessionContext, events: {} as SessionEvent, meta: {} as StateMeta },
+  types: { context: {} as SessionContext, events: {} as StopEvent, meta: {} as StateMeta },
   actions: { record: assign(({ event }) => event) },
   guards: {
     proofIsPostponed: ({ context: { turn } }) => !turn?.isOrdered && (turn?.isPaused || turn?.enforce === "push"),
@@ -115,19 +115,19 @@ export const sessionMachine = setup({
 });
 
 type Passing = "working" | "ending" | "surveying" | "surveyed" | "proving" | "judged";
-export type Ending = Exclude<SnapshotFrom<typeof sessionMachine>["value"], Passing>;
+export type TurnEnding = Exclude<SnapshotFrom<typeof sessionMachine>["value"], Passing>;
 
 /** Takes the machine through one end of a turn. Each step is carried out only if the machine comes to it. */
 export async function endingOf(
   turn: Turn,
-  steps: { survey: () => Promise<Survey>; prove: () => Promise<Proof> },
-): Promise<Ending> {
+  steps: { survey: () => Promise<Survey>; prove: () => Promise<ProofResult> },
+): Promise<TurnEnding> {
   let [snapshot] = initialTransition(sessionMachine);
-  const send = (event: SessionEvent): void => {
+  const send = (event: StopEvent): void => {
     [snapshot] = transition(sessionMachine, snapshot, event);
   };
   send({ type: "turn.ended", turn });
   if (snapshot.matches("surveying")) send({ type: "work.surveyed", survey: await steps.survey() });
   if (snapshot.matches("proving")) send({ type: "proof.ended", proof: await steps.prove() });
-  return snapshot.value as Ending;
+  return snapshot.value as TurnEnding;
 }

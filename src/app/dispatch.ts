@@ -3,6 +3,7 @@ import type { ForgeOptions } from "../../machines/forge/records.ts";
 import { UserError } from "../errors.ts";
 import type { Project } from "../project/project.ts";
 import { baseOf, workingTree } from "../session/marks.ts";
+import { isAtMark } from "../session/session-marks.ts";
 import { ownsUnfinished } from "../session/sessions.ts";
 import { awaitsConsent, giveConsent } from "../workflows/forge/consent.ts";
 import { wantsThrough } from "../workflows/forge/phases.ts";
@@ -12,12 +13,12 @@ import { startTask } from "../workflows/task/start.ts";
 import { type Caller, optionsFor, readableRun, refuseIfHeld } from "./caller.ts";
 import { inSession, type SessionOutcome } from "./in-session.ts";
 import { advance, prove } from "./prove.ts";
-import type { ForgeRequest, Request } from "./requests.ts";
+import type { ForgeRequest, DispatchRequest } from "./requests.ts";
 
 /** Takes the task as far as it can go. Undefined when there is nothing to prove. */
 export async function dispatch(
   project: Project,
-  request: Request,
+  request: DispatchRequest,
   caller: Caller,
 ): Promise<SessionOutcome | undefined> {
   const { session } = caller;
@@ -33,7 +34,7 @@ export async function dispatch(
   return outcome && { ...outcome, through };
 }
 
-async function carryOut(project: Project, request: Request, caller: Caller): Promise<Outcome | undefined> {
+async function carryOut(project: Project, request: DispatchRequest, caller: Caller): Promise<Outcome | undefined> {
   const { host, session, by } = caller;
   const continuing = (options: ForgeOptions): ForgeOptions => {
     // Only the user may take a run from another live session, and from within a session only by resuming it.
@@ -48,8 +49,10 @@ async function carryOut(project: Project, request: Request, caller: Caller): Pro
     case "next":
       return advance(project, caller);
     case "resume":
+      if (await hasNewTask(project, caller)) return advance(project, caller);
       return resume(project, continuing(request.options), host);
     case "remediate":
+      if (await hasNewTask(project, caller)) return advance(project, caller);
       return remediate(project, continuing(request.options), host);
     case "approve": {
       const run = requireCurrentRun(project);
@@ -57,6 +60,13 @@ async function carryOut(project: Project, request: Request, caller: Caller): Pro
       throw new UserError(`Run ${run.id} is not waiting for consent. See where it stands with: crucible status`);
     }
   }
+}
+
+/** An agent must not have new work judged as a renewal of an earlier task, whose criteria say nothing of it. */
+async function hasNewTask(project: Project, { by, session }: Caller): Promise<boolean> {
+  const run = readableRun(project);
+  if (by !== "agent" || !session || run?.status !== "COMPLETE" || run.id === session.completed) return false;
+  return !(await isAtMark(project, session, await workingTree(project)));
 }
 
 async function forge(project: Project, request: ForgeRequest, caller: Caller): Promise<Outcome> {

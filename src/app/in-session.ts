@@ -7,12 +7,12 @@ import { UserError } from "../errors.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
 import type { Project } from "../project/project.ts";
 import { settleSession } from "../session/session-marks.ts";
-import { sessionFile } from "../session/session-places.ts";
+import { sessionFile } from "../session/session-files.ts";
 import { type Session, updateSession } from "../session/sessions.ts";
 import { Deferred, type Delegate, type Host } from "../workflows/host.ts";
 import type { Outcome } from "../workflows/task/continuation.ts";
 import type { Caller } from "./caller.ts";
-import type { Request } from "./requests.ts";
+import type { DispatchRequest } from "./requests.ts";
 
 export interface SessionOutcome extends Outcome {
   /** The plan that the session's agent must now carry out. */
@@ -24,7 +24,7 @@ export interface SessionOutcome extends Outcome {
 export async function inSession(
   project: Project,
   caller: Caller & { session: Session },
-  { request, through }: { request: Request; through?: string },
+  { request, through }: { request: DispatchRequest; through?: string },
   work: (caller: Caller) => Promise<Outcome | undefined>,
 ): Promise<SessionOutcome | undefined> {
   const { root } = project;
@@ -60,7 +60,7 @@ export async function inSession(
       // Should the user interrupt, the next turn's end must not start on the same files again unasked.
       if (caller.by !== "agent" && running.length > 0) {
         const { tree } = (run as ForgeState).context;
-        if (tree !== session.letGo) session = updateSession(root, session, { letGo: tree });
+        if (tree !== session.notCompleteOn) session = updateSession(root, session, { notCompleteOn: tree });
       }
       caller.host.observe?.(run, running);
     },
@@ -81,7 +81,7 @@ export async function inSession(
     isOrdered: session.isOrdered || (caller.by === "user" && isAgentsTurn),
     executing: brief !== undefined || cannot !== undefined ? run.id : undefined,
     through: hasStopped || run.finished ? undefined : through,
-    letGo: isSettled ? (run.context.halt?.tree ?? run.context.tree) : undefined,
+    notCompleteOn: isSettled ? (run.context.halt?.tree ?? run.context.tree) : undefined,
   });
   await settleSession(project, session);
 

@@ -7,9 +7,10 @@ import { redactInstructions } from "../evidence/redaction.ts";
 import { uncoveredBase } from "../gate/branch/uncovered-base.ts";
 import { verifyRun } from "../gate/verify.ts";
 import type { Project } from "../project/project.ts";
+import { changeBetween } from "../session/changes.ts";
 import { aboutChange, takesUp, taskFrom } from "../session/conversation.ts";
 import { baseOf, workingTree } from "../session/marks.ts";
-import { filesChanged } from "../session/session-marks.ts";
+import { verifyWork } from "../session/verify-work.ts";
 import { isProof, type Session, updateSession } from "../session/sessions.ts";
 import { carryOn, type Outcome, resume } from "../workflows/task/continuation.ts";
 import { startTask } from "../workflows/task/start.ts";
@@ -31,14 +32,14 @@ export async function advance(project: Project, caller: Caller): Promise<Outcome
     // On the same files, a refusal of the work stands and a halt would only meet the same wall.
     const stands = run.finished
       ? faultsTheWork(run.context.refusal?.cause)
-      : run.status === "HALTED" && session.letGo === tree && !session.hasSpoken;
+      : run.status === "HALTED" && session.notCompleteOn === tree && !session.hasSpoken;
     if (stands && !hasMoved) return { run };
     const isAsItWas = run.status === "IN_PROGRESS" && run.context.settings.options.session === session.id && !hasMoved;
     return isAsItWas ? carryOn(run, host) : resume(project, optionsFor(caller, {}), host);
   }
-  if (run && (await verifyRun(run)).ok) return { run };
+  if (run && (await verifyWork(project, session)).ok) return { run };
   const work = await sessionsWork(project, session, tree);
-  return work && startProof(project, { ...UNSTATED, ...work }, caller);
+  return work && startProof(project, { ...UNSTATED, ...work }, tree, caller);
 }
 
 export async function prove(project: Project, request: ProveRequest, caller: Caller): Promise<Outcome | undefined> {
@@ -58,18 +59,23 @@ export async function prove(project: Project, request: ProveRequest, caller: Cal
     refuseIfHeld(run, session);
     return resume(project, optionsFor(caller, request.options), host);
   }
-  const from = base ?? work?.base ?? (await uncoveredBase(project));
+  const from = base ?? work?.base ?? (await uncoveredBase(project, { tree }));
   if (typeof from === "string" || from.tree !== tree) {
-    return startProof(project, { ...request, task: stated || (work?.task ?? ""), base: from }, caller);
+    return startProof(project, { ...request, task: stated || (work?.task ?? ""), base: from }, tree, caller);
   }
   return run && (await verifyRun(run)).ok ? { run, note: "Nothing has changed since this run completed." } : undefined;
 }
 
-async function startProof(project: Project, { task, options, base }: ProveRequest, caller: Caller): Promise<Outcome> {
+async function startProof(
+  project: Project,
+  { task, options, base }: ProveRequest,
+  tree: string,
+  caller: Caller,
+): Promise<Outcome> {
   refuseIfHeld(readableRun(project), caller.session);
   const run = await startTask(
     project,
-    { kind: "prove", task, base, options: optionsFor(caller, options) },
+    { kind: "prove", task, base, tree, options: optionsFor(caller, options) },
     caller.host,
   );
   return carryOn(run, caller.host);
@@ -89,11 +95,11 @@ async function sessionsWork(
 ): Promise<{ task: string; base: Base } | undefined> {
   const base = await baseOf(project, session.mark);
   if (base.tree === tree) return undefined;
-  const files = await filesChanged(project, base.tree, tree);
-  const conversation = aboutChange(session.conversation, files);
+  const change = await changeBetween(project, base.tree, tree);
+  const conversation = aboutChange(session.conversation, change);
   const { refused, proved } = session;
-  if (!refused || !(tree === refused.mark.tree || takesUp(refused, conversation, files)))
-    return { task: taskFrom(conversation, files, proved), base };
+  if (!refused || !(tree === refused.mark.tree || takesUp(refused, conversation, change)))
+    return { task: taskFrom(conversation, change, proved), base };
   // The refused work is being mended or undone, so it is judged again whole, and the mark goes back to where it began.
   const changes = { mark: refused.mark, conversation: [...refused.conversation, ...conversation], refused: undefined };
   return sessionsWork(project, updateSession(project.root, session, changes), tree);

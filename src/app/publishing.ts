@@ -4,18 +4,18 @@ import { listProofIds } from "../evidence/run-ids.ts";
 import { unprovenInPush } from "../gate/branch/push.ts";
 import { refusedFiles } from "../gate/branch/refused-files.ts";
 import { uncoveredBase } from "../gate/branch/uncovered-base.ts";
-import { git, headCommit, unlessGitFails } from "../git/git.ts";
+import { git, headCommit, lines, resolveRevision, toText } from "../git/git.ts";
 import { treeOfRef } from "../git/tree-store.ts";
 import type { Publication } from "../guard/session-rules.ts";
 import type { Project } from "../project/project.ts";
 import { baseOf, workingTree } from "../session/marks.ts";
-import { filesChanged } from "../session/session-marks.ts";
+import { filesChanged } from "../session/changes.ts";
 import { readSession } from "../session/sessions.ts";
 import { requireAccepted } from "./accepted.ts";
 import type { Caller } from "./caller.ts";
 import { dispatch } from "./dispatch.ts";
 import type { SessionOutcome } from "./in-session.ts";
-import type { Request } from "./requests.ts";
+import type { DispatchRequest } from "./requests.ts";
 
 export interface Obstacle {
   cause: "proofFailed" | "proofUncommitted" | "refused" | "notCheckedOut" | "uncommitted";
@@ -29,8 +29,9 @@ interface Clearance {
 }
 
 interface Outgoing {
-  /** The commit that the work is counted from. Missing where the remote has nothing of this history. */
+  /** The commit that the work is counted from. Missing while there is none. */
   base?: string;
+  isFirst: boolean;
   uncovered: string[];
   uncommittedProofs: string[];
 }
@@ -44,10 +45,10 @@ export async function clearForPublishing(
   caller: Caller,
 ): Promise<Clearance> {
   let outcome: SessionOutcome | undefined;
-  for (const ref of refs) {
-    const commit = await unlessGitFails(git(project, ["rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`]));
+  for (const ref of (await Promise.all(refs.map((named) => refsMatching(project, named)))).flat()) {
+    const commit = await resolveRevision(project, `${ref}^{commit}`);
     // A branch that the same line starts does not exist yet, and will be at HEAD.
-    const isHead = commit === undefined || commit.trim() === (await headCommit(project));
+    const isHead = commit === undefined || commit === (await headCommit(project));
     const target = { ref: commit === undefined ? "HEAD" : ref, isHead, commitsAll: commitsAll && isHead };
     const clearance = await clear(project, target, caller);
     outcome = clearance.outcome ?? outcome;
@@ -56,20 +57,34 @@ export async function clearForPublishing(
   return { outcome };
 }
 
-interface Target {
+/** Of the refs that a pattern such as `refs/heads/*` takes in, those with commits that no remote has. */
+async function refsMatching(project: Project, ref: string): Promise<string[]> {
+  if (!ref.includes("*")) return [ref];
+  const [unpublished, named] = await Promise.all([
+    git(project, ["rev-list", `--glob=${ref}`, "--not", "--remotes"]),
+    git(project, ["for-each-ref", "--format=%(refname) %(objectname) %(*objectname)", ref.replace(/\/?[^/]*\*.*/, "")]),
+  ]);
+  const commits = new Set(lines(unpublished));
+  return lines(toText(named)).flatMap((line) => {
+    const [name = "", ...objects] = line.split(" ");
+    return objects.some((object) => commits.has(object)) ? name : [];
+  });
+}
+
+interface PushedRef {
   ref: string;
   isHead: boolean;
   commitsAll: boolean;
 }
 
-async function clear(project: Project, target: Target, caller: Caller): Promise<Clearance> {
+async function clear(project: Project, target: PushedRef, caller: Caller): Promise<Clearance> {
   const present = (): Caller => ({
     ...caller,
     session: caller.session && readSession(project.root, caller.session.id),
   });
   let outgoing = await outgoingOf(project, target, present());
   let outcome: SessionOutcome | undefined;
-  const proves = async (request: Request): Promise<boolean> => {
+  const proves = async (request: DispatchRequest): Promise<boolean> => {
     await requireAccepted(project, "prove");
     outcome = (await dispatch(project, request, present())) ?? outcome;
     outgoing = await outgoingOf(project, target, present());
@@ -84,7 +99,7 @@ async function clear(project: Project, target: Target, caller: Caller): Promise<
   // The session's own work is held to what the user asked for. Whatever else goes out is held to its commits' messages.
   if (outgoing.uncovered.length > 0 && !(await proves({ type: "next" }))) return stopped("proofFailed");
   const refused = (await refusedFiles(project)).map(({ path }) => path);
-  const goesOut = outgoing.base === undefined ? refused : refused.filter((path) => outgoing.uncovered.includes(path));
+  const goesOut = outgoing.isFirst ? refused : refused.filter((path) => outgoing.uncovered.includes(path));
   if (goesOut.length > 0) return stopped("refused", goesOut);
   if (outgoing.uncovered.length > 0 && outgoing.base !== undefined && !target.commitsAll) {
     const base = await uncoveredBase(project, { mark: await treeOfRef(project, outgoing.base) });
@@ -97,29 +112,29 @@ async function clear(project: Project, target: Target, caller: Caller): Promise<
 
 async function outgoingOf(
   project: Project,
-  { ref, isHead, commitsAll }: Target,
+  { ref, isHead, commitsAll }: PushedRef,
   { session }: Caller,
 ): Promise<Outgoing> {
-  const { base, ...committed } = (await headCommit(project))
-    ? await unprovenInPush(project, ref)
-    : { uncovered: [], uncommittedProofs: [] };
+  const head = await headCommit(project);
   const tree = await workingTree(project, true);
   const own = session && isHead ? await filesChanged(project, (await baseOf(project, session.mark)).tree, tree) : [];
-  // In a first push there is no telling old work from new, so only the session's own counts.
-  if (base === undefined)
-    return { uncovered: own, uncommittedProofs: commitsAll ? [] : await proofsMissingFrom(project, ref) };
+  if (head === null) return { isFirst: true, uncovered: own, uncommittedProofs: [] };
+  const { base, isFirst, ...committed } = await unprovenInPush(project, ref);
   const left = commitsAll && (await uncoveredBase(project, { mark: await treeOfRef(project, base) }));
-  const uncovered = left ? await filesChanged(project, left.tree, tree) : committed.uncovered;
+  const changed = left ? await filesChanged(project, left.tree, tree) : committed.uncovered;
+  const uncovered = changed.filter((path) => own.includes(path) || !SETUP_FILE.test(path));
+  // In a new project, the commit that switches Crucible on may hold the session's work too.
+  const missing = isFirst && isHead ? proofsMissingFrom(project, head) : committed.uncommittedProofs;
   return {
     base,
-    uncovered: uncovered.filter((path) => own.includes(path) || !SETUP_FILE.test(path)),
-    uncommittedProofs: commitsAll ? [] : committed.uncommittedProofs,
+    isFirst,
+    uncovered: isFirst ? [...new Set([...uncovered, ...own])] : uncovered,
+    uncommittedProofs: commitsAll ? [] : missing,
   };
 }
 
-async function proofsMissingFrom(project: Project, ref: string): Promise<string[]> {
-  const commit = await unlessGitFails(git(project, ["rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`]));
-  const committed = commit ? runIdsIn(project, commit.trim()) : undefined;
-  const missing = listProofIds(project).filter((id) => committed?.has(id) === false);
+function proofsMissingFrom(project: Project, commit: string): string[] {
+  const committed = runIdsIn(project, commit);
+  const missing = listProofIds(project).filter((id) => !committed.has(id));
   return missing.map((id) => `${project.config.evidenceDir}/proofs/${id}.proof`);
 }

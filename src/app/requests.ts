@@ -22,7 +22,7 @@ export interface ProveRequest extends NewTask {
   type: "prove";
 }
 
-export type Request =
+export type DispatchRequest =
   | ForgeRequest
   | ProveRequest
   | { type: "resume"; options: ForgeOptions; through?: string }

@@ -1,8 +1,8 @@
 import { readableRun, refuseIfHeld } from "../app/caller.ts";
 import type { Project } from "../project/project.ts";
 import { giveUp } from "../session/session-marks.ts";
-import { few, printableLine } from "../views/terminal.ts";
-import { unfinishedPattern } from "../workflows/patterns/unfinished.ts";
+import { counted, few, printableLine } from "../views/terminal.ts";
+import { abandonPattern, unfinishedPattern } from "../workflows/patterns/unfinished.ts";
 import { type Abandoned, abandonTask } from "../workflows/task/abandon.ts";
 import { DrivingCommand } from "./support/driving.ts";
 
@@ -12,29 +12,40 @@ const MOST_LISTED = 10;
 export default class Abandon extends DrivingCommand {
   static override summary = "Give up the unfinished run, or close a refused task";
   static override description =
-    "Its evidence and your files stay as they are, and the run before it becomes the current one. After a task that completed on top of refused work, it closes that refusal.";
+    "Its evidence and your files stay as they are, and the run before it becomes the current one. After a task that completed on top of refused work, it closes that refusal. Straight after a ship's no-go, it dismisses the confirmed findings.";
   static override examples = ["crucible abandon"];
 
   async run(): Promise<{ overall: "ABANDONED"; runId: string; files: string[] }> {
     await this.parse(Abandon);
-    return this.driving(async (project, _, { session }) => {
-      const pattern = unfinishedPattern(project);
-      await pattern?.append({ event: { type: "run.abandoned", reason: REASON } });
-      if (session && !pattern) refuseIfHeld(readableRun(project), session);
-      const abandoned = pattern
-        ? { runIds: [pattern.id], files: [], isShared: false }
-        : await abandonTask(project, REASON);
-      if (session && !pattern) await giveUp(project, session);
+    return this.driving(async (project, _, { session, by }) => {
+      // Only the user may dismiss the findings that hold a ship.
+      const pattern = by === "agent" && !unfinishedPattern(project) ? undefined : await abandonPattern(project, REASON);
+      if (pattern) {
+        this.print(patternText(pattern));
+        return { overall: "ABANDONED", runId: pattern.runId, files: [] };
+      }
+      if (session) refuseIfHeld(readableRun(project), session);
+      const abandoned = await abandonTask(project, REASON);
+      if (session) await giveUp(project, session);
       this.print(abandonedText(project, abandoned));
       return { overall: "ABANDONED", runId: abandoned.runIds[0] ?? "", files: abandoned.files };
     });
   }
 }
 
+function givenUpText(runId: string): string {
+  return `Run ${runId} is abandoned. Your files are as it left them.`;
+}
+
+function patternText({ runId, dismissed }: { runId: string; dismissed: number }): string {
+  if (dismissed === 0) return givenUpText(runId);
+  return `Dismissed ${counted(dismissed, "confirmed finding")} of run ${runId}. The next ship examines the code afresh.`;
+}
+
 function abandonedText({ config }: Project, { runIds, files, isShared }: Abandoned): string {
   const left = few(files.map(printableLine), MOST_LISTED).map((path) => `  ${path}`);
   return [
-    ...runIds.map((id) => `Run ${id} is abandoned. Your files are as it left them.`),
+    ...runIds.map(givenUpText),
     ...(left.length > 0 ? ["These stay unproven, and `crucible verify --base` still names them:", ...left] : []),
     ...(isShared ? [`Commit the note in ${config.evidenceDir}/proofs/, so that clones know.`] : []),
   ].join("\n");

@@ -2,7 +2,7 @@ import { Args, type Command } from "@oclif/core";
 import { COMPLETION_SCRIPTS, type CompletedCommand, type CompletedFlag } from "../views/completion.ts";
 import { CrucibleCommand } from "./support/base.ts";
 
-type Shell = keyof typeof COMPLETION_SCRIPTS;
+type ShellName = keyof typeof COMPLETION_SCRIPTS;
 
 const HELP_FLAG: CompletedFlag = { name: "help", description: "Show the flags and examples", takes: "nothing" };
 
@@ -41,7 +41,7 @@ export default class Completion extends CrucibleCommand {
         words: id === "explain" ? names : Object.values(taken).flatMap(({ options = [] }) => options),
       }),
     );
-    this.print(COMPLETION_SCRIPTS[args.shell as Shell](completed));
+    this.print(COMPLETION_SCRIPTS[args.shell as ShellName](completed));
   }
 }
 

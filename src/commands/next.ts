@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { Flags } from "@oclif/core";
 import type { Report } from "../../machines/schemas/report.ts";
 import { UserError } from "../errors.ts";
-import { sessionFile } from "../session/session-places.ts";
+import { sessionFile } from "../session/session-files.ts";
 import { callingSession, DrivingCommand, type NothingToProve } from "./support/driving.ts";
 
 export default class Next extends DrivingCommand {

@@ -2,7 +2,6 @@ import { Args, Flags } from "@oclif/core";
 import type { Report } from "../../machines/schemas/report.ts";
 import { clearForPublishing } from "../app/publishing.ts";
 import { UserError } from "../errors.ts";
-import { buildReport } from "../gate/report.ts";
 import type { Publication } from "../guard/session-rules.ts";
 import { conclusionOf, publishingConclusion } from "../views/session-conclusion.ts";
 import { DrivingCommand, notesOn } from "./support/driving.ts";
@@ -57,7 +56,7 @@ export default class Prove extends DrivingCommand {
     const { outcome, obstacle } = await this.driving((project, _, caller) =>
       clearForPublishing(project, publication, caller),
     );
-    const proof = outcome && conclusionOf(outcome, buildReport(outcome.run), await notesOn(outcome));
+    const proof = outcome && conclusionOf(outcome, await notesOn(outcome));
     await tellHook(publishingConclusion(proof, obstacle));
   }
 }

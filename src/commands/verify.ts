@@ -10,7 +10,7 @@ import { verificationText } from "../views/verdict.ts";
 import { CrucibleCommand, EXIT_REFUSED } from "./support/base.ts";
 import { interruptible } from "./support/interruptible.ts";
 
-type Answer = Verification & { replay?: LonePass };
+type VerifyResult = Verification & { replay?: LonePass };
 
 export default class Verify extends CrucibleCommand {
   static override summary = "Check that the current run, or a whole branch, is proven on this very code";
@@ -30,7 +30,7 @@ export default class Verify extends CrucibleCommand {
     }),
   };
 
-  async run(): Promise<Answer> {
+  async run(): Promise<VerifyResult> {
     const { flags } = await this.parse(Verify);
     const project = await this.openProject();
     const answer = await (flags.base === undefined
@@ -40,9 +40,9 @@ export default class Verify extends CrucibleCommand {
     return answer;
   }
 
-  private async ofCurrentRun(project: Project, replays: boolean): Promise<Answer> {
+  private async ofCurrentRun(project: Project, replays: boolean): Promise<VerifyResult> {
     const { run, ...verification } = await verify(project);
-    let answer: Answer = verification;
+    let answer: VerifyResult = verification;
     if (replays && run && verification.ok) {
       const { replayRun } = await import("../workflows/checking/replay.ts");
       answer = await this.replaying(verification, (signal) => replayRun(run, signal), DAMAGE_ADVICE.next);
@@ -51,7 +51,7 @@ export default class Verify extends CrucibleCommand {
     return answer;
   }
 
-  private async ofBranch(project: Project, ref: string, replays: boolean): Promise<Answer> {
+  private async ofBranch(project: Project, ref: string, replays: boolean): Promise<VerifyResult> {
     const { verifyBranch } = await import("../gate/branch/verify-branch.ts");
     const { verification, standing } = await verifyBranch(project, ref);
     let answer = verification;
@@ -67,7 +67,7 @@ export default class Verify extends CrucibleCommand {
     verification: V,
     replay: (signal: AbortSignal) => Promise<LonePass>,
     remedy: string,
-  ): Promise<V & Answer> {
+  ): Promise<V & VerifyResult> {
     const pass = await interruptible(replay);
     if (pass.results.length > 0) this.print(lonePassText(pass));
     if (pass.ok) return { ...verification, summary: `${verification.summary} Its checks pass again.`, replay: pass };

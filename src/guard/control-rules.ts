@@ -56,7 +56,7 @@ const OWN_CONSENT: Denial = {
 /** Each of these switches, configures or consents. */
 const USERS_COMMANDS = names("disable enable setup pause config approve abandon");
 /** With another value, a run would not start from the session's mark. */
-const NAMES_THE_CALLER = names("CRUCIBLE_ROLE CRUCIBLE_SESSION_ID CLAUDE_CODE_SESSION_ID CODEX_SESSION_ID");
+const NAMES_THE_CALLER = names("CRUCIBLE_ROLE CLAUDE_CODE_SESSION_ID CODEX_SESSION_ID GEMINI_CLI");
 /** With another value, consent would be read from a folder of the agent's choosing. */
 const NAMES_THE_USER = names("HOME XDG_CONFIG_HOME");
 const ROLE_FLAGS = "--finder --verifier --implementer";

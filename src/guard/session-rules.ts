@@ -8,7 +8,7 @@ import { effectsOf } from "./shell-writes.ts";
 import { type Arguments, hasOption, names, optionValues, readArguments } from "./words.ts";
 
 export interface Publication {
-  /** The revisions that leave this machine. */
+  /** The revisions that leave this machine. One with a `*` is a pattern of refs. */
   refs: string[];
   /** The same line first commits the whole working tree. */
   commitsAll: boolean;
@@ -90,8 +90,13 @@ function refsPublishedBy(command: ShellCommand, root: string): string[] {
 function refsPushed(parsed: Arguments): string[] {
   if (hasOption(parsed, "-n --dry-run -d --delete -h --help")) return [];
   const sources = parsed.operands.slice(1).map((refspec) => refspec.replace(/^\+/, "").replace(/:.*/s, ""));
+  const wholesale = [
+    ...(hasOption(parsed, "--all --branches --mirror") ? ["HEAD", "refs/heads/*"] : []),
+    ...(hasOption(parsed, "--tags --mirror") ? ["refs/tags/*"] : []),
+  ];
+  if (sources.length === 0 && wholesale.length === 0) return ["HEAD"];
   // An empty source deletes the remote's branch.
-  return sources.length === 0 ? ["HEAD"] : sources.filter(Boolean).map(known);
+  return [...sources.filter(Boolean).map(known), ...wholesale];
 }
 
 /** A name that is known only at run time is most often the present branch's. */

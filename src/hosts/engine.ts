@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
-import type { Arrival } from "../session/arrival.ts";
+import type { HostSession } from "../session/arrival.ts";
 import type { Conclusion, EngineMessage, HookCall } from "../session/channel.ts";
 
 /** The way to and from Claude Code's mod. */
@@ -12,8 +12,8 @@ export interface Mod {
   listen(hear: (answer: object) => void): void;
 }
 
-export interface Caller {
-  arrival: Arrival;
+export interface HookCaller {
+  hostSession: HostSession;
   cwd: string;
   mod?: Mod;
 }
@@ -26,7 +26,7 @@ export interface CommandResult {
 
 export async function runCommand(
   call: Omit<HookCall, "hasMod" | "isInteractive">,
-  { arrival, cwd, mod }: Caller,
+  { hostSession, cwd, mod }: HookCaller,
 ): Promise<CommandResult> {
   const launcher = join(dirname(process.argv[1] ?? ""), "../bin/crucible");
   // In a group of its own, it outlives a hook that is killed, and takes the closing of the channel as an interrupt.
@@ -42,7 +42,7 @@ export async function runCommand(
     else mod?.tell(message);
   });
   mod?.listen(send);
-  send({ ...call, hasMod: mod !== undefined, isInteractive: arrival.isInteractive } satisfies HookCall);
+  send({ ...call, hasMod: mod !== undefined, isInteractive: hostSession.isInteractive } satisfies HookCall);
   const streams = [child.stdout, child.stderr].flatMap((stream) => (stream ? text(stream) : []));
   const [printed] = await Promise.all([Promise.all(streams), once(child, "close")]);
   return {

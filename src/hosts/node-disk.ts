@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { hasCode } from "../errors.ts";
-import type { Disk } from "./site.ts";
+import type { Disk } from "./active-checkout.ts";
 
 export const nodeDisk: Disk = {
   exists: async (path) => existsSync(path),

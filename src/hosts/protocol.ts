@@ -1,8 +1,8 @@
 // What a host tells Crucible and what it hears back, in the same terms for every host. An adapter translates both ways.
 import type { ToolEffect } from "../guard/effects.ts";
 import type { Publication } from "../guard/session-rules.ts";
-import type { Arrival } from "../session/arrival.ts";
-import type { Outcome } from "./receipts.ts";
+import type { HostSession } from "../session/arrival.ts";
+import type { ToolOutcome } from "./receipts.ts";
 
 export interface ToolUse {
   /** The host's name for the tool, and its input as the host gave it. Only the receipt reads these. */
@@ -14,7 +14,7 @@ export interface ToolUse {
   agentId?: string;
 }
 
-type ToolEvent = { type: "tool.before"; use: ToolUse } | { type: "tool.after"; use: ToolUse; outcome: Outcome };
+type ToolEvent = { type: "tool.before"; use: ToolUse } | { type: "tool.after"; use: ToolUse; outcome: ToolOutcome };
 
 export type SessionEvent =
   | { type: "session.started" }
@@ -31,7 +31,7 @@ export type SessionEvent =
   | { type: "files.doubted"; paths: string[] };
 
 /** Every text for the agent starts with "Crucible:", so that a host which echoes one as a prompt can tell. */
-export type Reply =
+export type HookReply =
   /** Crucible has no objection. After a typed command the agent takes its turn. */
   | { type: "proceed"; toUser?: string; toAgent?: string; productFiles?: string[] }
   /** The tool call needs no permission from the user. */
@@ -46,7 +46,7 @@ export type Reply =
 
 export interface Hook<Event = ToolEvent | SessionEvent> {
   event: Event;
-  arrival: Arrival;
+  hostSession: HostSession;
   cwd: string;
   /** The folder that the session started in. */
   startedIn: string;
@@ -58,5 +58,5 @@ export interface Adapter {
   /** Undefined for a payload that is of no concern. */
   read(payload: Payload): Hook | undefined;
   /** `stdout` is printed as JSON. With `stderr`, the hook exits 2. `event` is missing if the payload was unreadable. */
-  write(reply: Reply, payload: Payload, event?: Hook["event"]): { stdout?: object; stderr?: string };
+  write(reply: HookReply, payload: Payload, event?: Hook["event"]): { stdout?: object; stderr?: string };
 }

@@ -2,7 +2,7 @@ import { relativeTo, resolvePath, shown } from "../guard/paths.ts";
 import { redactSecrets } from "../secrets/secrets.ts";
 import { textOf } from "../guard/effects.ts";
 
-export type Outcome =
+export type ToolOutcome =
   | { outcome: "succeeded"; ms?: number }
   | { outcome: "failed"; ms?: number; error: string }
   | { outcome: "denied"; rule: string };
@@ -17,7 +17,7 @@ interface Use {
 
 const LONGEST_TARGET = 4096;
 
-export function receiptOf(root: string, { id, session, agentId, tool, input }: Use, result: Outcome): string {
+export function receiptOf(root: string, { id, session, agentId, tool, input }: Use, result: ToolOutcome): string {
   const exit = result.outcome === "failed" ? /^(?:Error: )?Exit code (\d+)/.exec(result.error)?.[1] : undefined;
   const receipt = {
     event: "ToolUse",

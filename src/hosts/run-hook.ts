@@ -2,10 +2,9 @@
 import { readFileSync, writeSync } from "node:fs";
 import { messageOf } from "../errors.ts";
 import { type HostName, typedCommand } from "../session/arrival.ts";
-import { endsIdle } from "./idle-turn.ts";
 import { nodeDisk as disk } from "./node-disk.ts";
-import type { Adapter, Hook, Payload, Reply, SessionEvent } from "./protocol.ts";
-import { ESCAPE_HATCHES, siteOf } from "./site.ts";
+import type { Adapter, Hook, Payload, HookReply, SessionEvent } from "./protocol.ts";
+import { ESCAPE_HATCHES, checkoutOf } from "./active-checkout.ts";
 import { beforeTool, leaveReceipt, policyOf } from "./tool-hooks.ts";
 
 const MAX_PAYLOAD_BYTES = 32 * 1024 * 1024;
@@ -13,7 +12,7 @@ const MAX_PAYLOAD_BYTES = 32 * 1024 * 1024;
 export async function runHook(adapter: Adapter): Promise<void> {
   let payload: Payload = {};
   let hook: Hook | undefined;
-  let reply: Reply;
+  let reply: HookReply;
   try {
     const input = readFileSync(0);
     payload = { ...JSON.parse(input.toString()) };
@@ -23,24 +22,38 @@ export async function runHook(adapter: Adapter): Promise<void> {
   } catch (error) {
     reply = afterCrash(hook, messageOf(error));
   }
-  const { stdout, stderr } = adapter.write(hook ? spelledFor(hook.arrival.host, reply) : reply, payload, hook?.event);
+  const { stdout, stderr } = adapter.write(
+    hook ? spelledFor(hook.hostSession.host, reply) : reply,
+    payload,
+    hook?.event,
+  );
   if (stdout) process.stdout.write(JSON.stringify(stdout));
   if (stderr === undefined) return;
   writeSync(2, `${stderr}\n`);
   process.exitCode = 2;
 }
 
-async function answer(hook: Hook, bytes: number): Promise<Reply> {
-  const { event, arrival, cwd } = hook;
-  const site = await siteOf(disk, hook, process.env.CRUCIBLE_DISABLE);
-  const send = async (event: SessionEvent): Promise<Reply> =>
-    (await import("./events.ts")).answerEvent({ ...hook, event }, site);
-  if (event.type === "turn.ended" && site && (await endsIdle(disk, site, arrival.id, event.lastMessage)))
-    return { type: "proceed" };
+async function answer(hook: Hook, bytes: number): Promise<HookReply> {
+  const { event, hostSession, cwd } = hook;
+  const checkout = await checkoutOf(disk, hook, process.env.CRUCIBLE_DISABLE);
+  const send = async (event: SessionEvent): Promise<HookReply> =>
+    (await import("./events.ts")).answerEvent({ ...hook, event }, checkout);
+  if (event.type === "turn.ended" && checkout) {
+    const { endsIdle } = await import("./idle-turn.ts");
+    if (await endsIdle(disk, checkout, hostSession.id, event.lastMessage)) return { type: "proceed" };
+  }
   if (event.type !== "tool.before" && event.type !== "tool.after") return send(event);
-  if (!site) return { type: "proceed" };
+  if (!checkout) return { type: "proceed" };
   const isRole = Boolean(process.env.CRUCIBLE_ROLE);
-  const toolHook = { disk, site, policy: await policyOf(disk, site), session: arrival.id, cwd, isRole, send };
+  const toolHook = {
+    disk,
+    checkout,
+    policy: await policyOf(disk, checkout),
+    session: hostSession.id,
+    cwd,
+    isRole,
+    send,
+  };
   if (event.type === "tool.after") {
     await leaveReceipt(toolHook, event.use, event.outcome);
     return { type: "proceed" };
@@ -50,14 +63,14 @@ async function answer(hook: Hook, bytes: number): Promise<Reply> {
 }
 
 /** Texts name commands as `/crucible:<command>`, which is not what the user types in every host. */
-function spelledFor(host: HostName, reply: Reply): Reply {
+function spelledFor(host: HostName, reply: HookReply): HookReply {
   const spell = (text: unknown): unknown =>
     typeof text === "string" ? text.replaceAll("/crucible:", typedCommand(host, "")) : text;
-  return Object.fromEntries(Object.entries(reply).map(([key, value]) => [key, spell(value)])) as Reply;
+  return Object.fromEntries(Object.entries(reply).map(([key, value]) => [key, spell(value)])) as HookReply;
 }
 
 /** A hook that broke vouches for nothing. It holds no turn, since it could not count how often it had done so. */
-function afterCrash(hook: Hook | undefined, cause: string): Reply {
+function afterCrash(hook: Hook | undefined, cause: string): HookReply {
   switch (hook?.event.type) {
     case "tool.before":
       return { type: "deny", reason: `Crucible: This call could not be judged: ${cause}\n${ESCAPE_HATCHES}` };

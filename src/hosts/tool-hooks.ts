@@ -5,27 +5,27 @@ import { APPROVAL } from "../guard/control-rules.ts";
 import { type Decision, judgeToolEffects, mayWrite } from "../guard/effects.ts";
 import { type Denial, judgeKnowingProduct } from "../guard/scope.ts";
 import { askingIn, publicationOf } from "../guard/session-rules.ts";
-import { receiptFile, receiptsFolder, sessionFile } from "../session/session-places.ts";
-import type { Reply, SessionEvent, ToolUse } from "./protocol.ts";
-import { type Outcome, receiptOf } from "./receipts.ts";
-import type { Disk, Site } from "./site.ts";
+import { receiptFile, receiptsFolder, sessionFile } from "../session/session-files.ts";
+import type { HookReply, SessionEvent, ToolUse } from "./protocol.ts";
+import type { ToolOutcome } from "./receipts.ts";
+import type { Disk, ActiveCheckout } from "./active-checkout.ts";
 
 export type Policy = Pick<Config, "tests" | "evidenceDir" | "enforce">;
 
 export interface ToolHook {
   disk: Disk;
-  site: Site;
+  checkout: ActiveCheckout;
   policy: Policy;
   session: string;
   cwd: string;
   /** An agent that the engine started is guarded, but has no work of its own to prove. */
   isRole: boolean;
   /** Hands over whatever needs git or the engine. */
-  send: (event: SessionEvent) => Promise<Reply>;
+  send: (event: SessionEvent) => Promise<HookReply>;
 }
 
 /** A config that cannot be read leaves the defaults in force. The session's start and `crucible` say what is wrong with it. */
-export async function policyOf(disk: Disk, { root }: Site): Promise<Policy> {
+export async function policyOf(disk: Disk, { root }: ActiveCheckout): Promise<Policy> {
   let config: Partial<Record<keyof Policy, unknown>> = {};
   try {
     config = { ...JSON.parse((await disk.read(`${root}/.crucible/config.json`))?.trim() ?? "{}") };
@@ -38,20 +38,22 @@ export async function policyOf(disk: Disk, { root }: Site): Promise<Policy> {
   };
 }
 
-export async function beforeTool(hook: ToolHook, use: ToolUse): Promise<Reply> {
-  const { disk, site, policy, session, cwd } = hook;
+export async function beforeTool(hook: ToolHook, use: ToolUse): Promise<HookReply> {
+  const { disk, checkout, policy, session, cwd } = hook;
   const ruling = await judge(hook, use);
   if (ruling.decision === "deny") return refuse(hook, use, ruling);
   if (hook.isRole) return ruling.decision === "ask" ? { type: "ask", reason: ruling.reason } : { type: "proceed" };
 
-  const scope = { ...policy, root: site.root, cwd };
+  const scope = { ...policy, root: checkout.root, cwd };
   const asking = askingIn(use.effects, scope);
-  if (asking) await disk.create(sessionFile(site.root, session, "asking"), "");
+  if (asking) await disk.create(sessionFile(checkout.root, session, "asking"), "");
   if (asking === "alone") return { type: "allow" };
   // A full or read-only disk is for the end of the turn to report. It is no reason to refuse the call.
   await noteWriting(hook, use).catch(() => undefined);
 
-  const publication = policy.enforce === "runs" ? undefined : publicationOf(use.tool, use.effects, scope);
+  const published = publicationOf(use.tool, use.effects, scope);
+  // Under `runs` any push may go, but only the session knows whether it was the agent who wrote that setting.
+  const publication = published && policy.enforce === "runs" ? { refs: [], commitsAll: false } : published;
   if (publication && "rule" in publication) return refuse(hook, use, publication);
   const gate = publication && (await hook.send({ type: "work.publishing", publication }));
   if (gate?.type === "deny") {
@@ -59,34 +61,41 @@ export async function beforeTool(hook: ToolHook, use: ToolUse): Promise<Reply> {
     return gate;
   }
   if (ruling.decision !== "ask") return gate ?? { type: "proceed" };
-  const commands = ruling.reason === APPROVAL.reason && (await disk.read(sessionFile(site.root, session, "consent")));
+  const commands =
+    ruling.reason === APPROVAL.reason && (await disk.read(sessionFile(checkout.root, session, "consent")));
   return { type: "ask", reason: commands || ruling.reason };
 }
 
-async function refuse(hook: ToolHook, use: ToolUse, { rule, reason }: Denial): Promise<Reply> {
+async function refuse(hook: ToolHook, use: ToolUse, { rule, reason }: Denial): Promise<HookReply> {
   await leaveReceipt(hook, use, { outcome: "denied", rule });
   return { type: "deny", reason: `Crucible: ${reason}` };
 }
 
 /** A receipt that cannot be written never costs the user a tool call. The folder is made only where it is git-ignored. */
 export async function leaveReceipt(
-  { disk, site, policy, session }: ToolHook,
+  { disk, checkout, policy, session }: ToolHook,
   use: ToolUse,
-  outcome: Outcome,
+  outcome: ToolOutcome,
 ): Promise<void> {
-  if (use.id === "" || !(await disk.exists(receiptsFolder(site.root, policy.evidenceDir)))) return;
+  if (use.id === "" || !(await disk.exists(receiptsFolder(checkout.root, policy.evidenceDir)))) return;
+  // Loaded here, since setting up the rules for secrets would slow every call that is only judged.
+  const { receiptOf } = await import("./receipts.ts");
   await disk
-    .create(receiptFile(site.root, policy.evidenceDir, use.id), receiptOf(site.root, { ...use, session }, outcome))
+    .create(
+      receiptFile(checkout.root, policy.evidenceDir, use.id),
+      receiptOf(checkout.root, { ...use, session }, outcome),
+    )
     .catch(() => undefined);
 }
 
-async function judge({ site, policy, cwd, send }: ToolHook, { effects }: ToolUse): Promise<Decision> {
+async function judge({ checkout, policy, cwd, send }: ToolHook, { effects }: ToolUse): Promise<Decision> {
   // From a worktree, the first checkout's switches and evidence are still out of bounds.
   const atHome =
-    site.home !== site.root && judgeToolEffects(effects, { ...policy, root: site.home, cwd, tests: "allow" });
+    checkout.home !== checkout.root &&
+    judgeToolEffects(effects, { ...policy, root: checkout.home, cwd, tests: "allow" });
   if (atHome && atHome.decision === "deny") return atHome;
   return judgeKnowingProduct(
-    (isProduct) => judgeToolEffects(effects, { ...policy, root: site.root, cwd, isProduct }),
+    (isProduct) => judgeToolEffects(effects, { ...policy, root: checkout.root, cwd, isProduct }),
     async (paths) => {
       const reply = await send({ type: "files.doubted", paths });
       return (reply.type === "proceed" && reply.productFiles) || [];
@@ -95,10 +104,10 @@ async function judge({ site, policy, cwd, send }: ToolHook, { effects }: ToolUse
 }
 
 /** Notes that the turn may change the tree. A session with no mark here, as in a new worktree, takes one first. */
-async function noteWriting({ disk, site, session, send }: ToolHook, { effects }: ToolUse): Promise<void> {
-  const flag = sessionFile(site.root, session, "wrote");
+async function noteWriting({ disk, checkout, session, send }: ToolHook, { effects }: ToolUse): Promise<void> {
+  const flag = sessionFile(checkout.root, session, "wrote");
   if ((await disk.exists(flag)) || !mayWrite(effects)) return;
-  if (!(await disk.exists(sessionFile(site.root, session, "record")))) {
+  if (!(await disk.exists(sessionFile(checkout.root, session, "record")))) {
     await send({ type: "session.started" }).catch(() => undefined);
   }
   await disk.create(flag, "");

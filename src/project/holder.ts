@@ -1,9 +1,10 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { hasCode, UserError } from "../errors.ts";
+import { UserError } from "../errors.ts";
 import { ensureStateFolder, type Project } from "./project.ts";
 import { ageOf, touch } from "../process/age.ts";
+import { isRunning } from "../process/is-running.ts";
 import { withLock } from "../process/lock.ts";
 
 const HOLDER_FILE = "holder.json";
@@ -23,14 +24,6 @@ export function liveHolder(project: Project): Holder | undefined {
     return isLive ? holder : undefined;
   } catch {
     return undefined;
-  }
-}
-
-export function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return hasCode(error, "EPERM");
   }
 }
 

@@ -2,8 +2,9 @@
 import { CONFIG_PATH } from "../project/config.ts";
 import { endExecution, executorConfigProblem } from "../project/executor-config.ts";
 import type { Project } from "../project/project.ts";
+import { filesChanged } from "./changes.ts";
 import { baseOf, workingTree } from "./marks.ts";
-import { filesChanged, stateOfConfig } from "./session-marks.ts";
+import { stateOfConfig } from "./session-marks.ts";
 import { hasWritten, type Session, updateSession } from "./sessions.ts";
 
 /** Whether the config is one that an agent wrote. A change in this turn that no pull brought is recorded as such. */

@@ -5,7 +5,7 @@ export const HOST_NAMES = ["claude", "codex", "gemini"] as const;
 export type HostName = (typeof HOST_NAMES)[number];
 
 /** The session that an event comes from, as its host describes it. */
-export interface Arrival {
+export interface HostSession {
   id: string;
   host: HostName;
   /** The host's process, where one process serves one session. */

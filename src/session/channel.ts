@@ -27,7 +27,7 @@ export const answerSchema = z.discriminatedUnion("type", [
 ]);
 
 export type HookCall = z.infer<typeof hookCallSchema>;
-export type Answer = z.infer<typeof answerSchema>;
+export type ModAnswer = z.infer<typeof answerSchema>;
 
 export interface RoleWanted {
   type: "role.wanted";
@@ -39,7 +39,7 @@ export interface RoleWanted {
   hidden: string[];
 }
 
-export type Question = RoleWanted | { type: "user.asked"; question: string };
+export type ModQuestion = RoleWanted | { type: "user.asked"; question: string };
 
 /** Where a command left the session's work, and what each side is to be told. */
 export interface Conclusion {
@@ -53,4 +53,4 @@ export interface Conclusion {
 }
 
 export type EngineMessage =
-  (Question & { id: number }) | { type: "withdrawn"; id: number } | { type: "progress"; text: string } | Conclusion;
+  (ModQuestion & { id: number }) | { type: "withdrawn"; id: number } | { type: "progress"; text: string } | Conclusion;

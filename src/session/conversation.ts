@@ -21,7 +21,14 @@ export interface EarlierTask {
   files: string[];
 }
 
-export const HOW_TO_READ =
+/** What the work changed. */
+export interface SessionChange {
+  files: string[];
+  /** The lines that it added or removed. */
+  lines: string;
+}
+
+const HOW_TO_READ =
   "(This is the conversation in order. A later part overrides an earlier one, and a question asks for no change.)";
 
 /** Three bytes to a character at most, so this always fits the limit of a task. */
@@ -31,8 +38,19 @@ const LONGEST_QUESTION = 1200;
 const MOST_EXCHANGES = 24;
 const MOST_LEADING_UP = 3;
 const SHORTEST_REQUEST = 10;
+const FEWEST_WORDS = 4;
+const SHORTEST_WORD = 4;
 const LONGEST_REFERENCE = 120;
 const SHORTEST_NAME = 3;
+const HEADINGS = {
+  plan: "The user approved this plan:",
+  question: "The agent asked:",
+  answer: "The user answered:",
+  later: "Then the user wrote:",
+  context: "For context, this follows a task that is already proved:",
+};
+/** In camel case or snake case, or in backticks. */
+const IDENTIFIER = /\b[a-z\d]+(?:[A-Z_][a-z\d]+)+\b|(?<=`)\w{3,}(?=[`(.])/g;
 const POINTS_BACK =
   /\b(?:it|that|this|them|those|these|yes|yep|ok(?:ay)?|sure|again|retry|still|continue|proceed|ahead|instead|same|also|too)\b/i;
 
@@ -66,32 +84,41 @@ export function questionIn(message: string): string | undefined {
   return first < 0 ? undefined : closing.slice(first).join("\n\n");
 }
 
-/** The exchanges that are about a change to `files`. */
-export function aboutChange(conversation: Exchange[], files: string[]): Exchange[] {
+/** The exchanges that are about the change. A turn that changed nothing is kept if it names the change or is pointed back to. */
+export function aboutChange(conversation: Exchange[], change: SessionChange): Exchange[] {
   const kept = new Set<Exchange>();
   for (const [position, exchange] of [...conversation.entries()].reverse()) {
     const next = conversation[position + 1];
-    const isLeanedOn = next !== undefined && kept.has(next) && leansOnEarlier(next, files);
     const { text, idleReply, isPlan } = exchange;
-    if (idleReply === undefined || isPlan || isLeanedOn || namesAny(`${text}\n${idleReply}`, files)) kept.add(exchange);
+    const isAbout =
+      idleReply === undefined ||
+      isPlan ||
+      namesCode(`${text}\n${idleReply}`, change) ||
+      (next !== undefined && kept.has(next) && (next.isPlan || leansOnEarlier(next.text, change)));
+    if (isAbout) kept.add(exchange);
   }
   // An agent's "Anything else?" is no part of the request that happens to follow it.
   return conversation.flatMap((exchange, position) => {
+    if (!kept.has(exchange)) return [];
     const previous = conversation[position - 1];
-    const isAnswer = previous ? kept.has(previous) : leansOnEarlier(exchange, files);
-    return kept.has(exchange) ? [{ ...exchange, question: isAnswer ? exchange.question : undefined }] : [];
+    const isAnswer = previous ? kept.has(previous) : leansOnEarlier(exchange.text, change);
+    return { ...exchange, question: isAnswer ? exchange.question : undefined };
   });
 }
 
 /** Whether the conversation takes an earlier task up again, as "try again" or "rename that" does. */
-export function takesUp({ files: earlier }: EarlierTask, [first]: Exchange[], files: string[]): boolean {
-  return files.some((file) => earlier.includes(file)) && (first === undefined || pointsBack(first.text));
+export function takesUp({ files }: EarlierTask, conversation: Exchange[], change: SessionChange): boolean {
+  const request = conversation.find(({ idleReply }) => idleReply === undefined) ?? conversation[0];
+  if (!change.files.some((file) => files.includes(file))) return false;
+  return request === undefined || hasPointingWord(request.text) || leansOnEarlier(request.text, change);
 }
 
 /** A single message is the task, byte for byte. `proved` is quoted if the change builds on it. */
-export function taskFrom(conversation: Exchange[], files: string[], proved?: EarlierTask): string {
+export function taskFrom(conversation: Exchange[], change: SessionChange, proved?: EarlierTask): string {
   const [first] = conversation;
-  const follows = proved && (files.some((file) => proved.files.includes(file)) || !first || pointsBack(first.text));
+  const follows =
+    proved &&
+    (change.files.some((file) => proved.files.includes(file)) || !first || leansOnEarlier(first.text, change));
   const context = follows ? proved.conversation : [];
   const fit = fitting([...conversation, ...context].flatMap(({ text, question = "" }) => [text, question]));
   const told = (exchanges: Exchange[]): string =>
@@ -99,16 +126,23 @@ export function taskFrom(conversation: Exchange[], files: string[], proved?: Ear
   return [
     told(conversation),
     conversation.length > 1 && HOW_TO_READ,
-    context.length > 0 && `For context, this follows a task that is already proved:\n${told(context)}`,
+    context.length > 0 && `${HEADINGS.context}\n${told(context)}`,
   ]
     .filter(Boolean)
     .join("\n\n");
 }
 
+/** The first line of what the user asked, to name the task by. */
+export function headlineOf(task: string): string {
+  const asked = task.startsWith(HEADINGS.question) ? (task.split(`\n${HEADINGS.answer}\n`)[1] ?? task) : task;
+  const [first = "", ...rest] = asked.replace(HEADINGS.plan, "").trim().split(/\r?\n/);
+  return rest.length > 0 ? `${first} …` : first;
+}
+
 function sectionOf({ text, question, isPlan }: Exchange, position: number, fit: (text: string) => string): string {
-  if (isPlan) return `The user approved this plan:\n${fit(text)}`;
-  if (question) return `The agent asked:\n${fit(question)}\n\nThe user answered:\n${fit(text)}`;
-  return position === 0 ? fit(text) : `Then the user wrote:\n${fit(text)}`;
+  if (isPlan) return `${HEADINGS.plan}\n${fit(text)}`;
+  if (question) return `${HEADINGS.question}\n${fit(question)}\n\n${HEADINGS.answer}\n${fit(text)}`;
+  return position === 0 ? fit(text) : `${HEADINGS.later}\n${fit(text)}`;
 }
 
 /** Short texts stay whole, and the long ones share what room is left. */
@@ -124,19 +158,34 @@ function fitting(texts: string[]): (text: string) => string {
   return (text) => (text.length > longest ? `${text.slice(0, longest)}\n[The rest is cut.]` : text);
 }
 
-function leansOnEarlier({ text, question, isPlan }: Exchange, files: string[]): boolean {
-  if (isPlan) return true;
-  return pointsBack(text) || (question !== undefined && text.length <= LONGEST_REFERENCE && !namesAny(text, files));
+/** A message that has a word of the change says by itself what was wanted, however short it is. */
+function leansOnEarlier(text: string, change: SessionChange): boolean {
+  if (text.length > LONGEST_REFERENCE) return false;
+  // The segmenter finds words in scripts that put no spaces between them, such as Japanese.
+  const words = [...new Intl.Segmenter("en", { granularity: "word" }).segment(text.toLowerCase())].flatMap(
+    ({ segment, isWordLike }) => (isWordLike ? segment : []),
+  );
+  const changed = wordsIn(change.lines.replace(/(?<=[a-z])(?=[A-Z])|_/g, " "));
+  const isInChange = (word: string): boolean =>
+    word.length >= SHORTEST_WORD && !POINTS_BACK.test(word) && changed.has(word);
+  if (namesCode(text, change) || words.some(isInChange)) return false;
+  return words.length < FEWEST_WORDS || [...text].length < SHORTEST_REQUEST || hasPointingWord(text);
 }
 
-function pointsBack(text: string): boolean {
-  return text.trim().length < SHORTEST_REQUEST || (text.length <= LONGEST_REFERENCE && POINTS_BACK.test(text));
+function hasPointingWord(text: string): boolean {
+  return text.length <= LONGEST_REFERENCE && POINTS_BACK.test(text);
 }
 
-function namesAny(text: string, files: string[]): boolean {
-  const words = new Set(text.toLowerCase().split(/[^\p{L}\p{N}_-]+/u));
-  return files.some((file) => {
-    const name = basename(file).toLowerCase().replace(/^\./, "").replace(/\..*/, "");
-    return name.length >= SHORTEST_NAME && words.has(name);
-  });
+/** Whether the text names a changed file, or an identifier in the changed lines. Both read the same in every language. */
+function namesCode(text: string, { files, lines }: SessionChange): boolean {
+  const words = wordsIn(text);
+  const names = files.map((file) => basename(file).toLowerCase().replace(/^\./, "").replace(/\..*/, ""));
+  if (names.some((name) => name.length >= SHORTEST_NAME && words.has(name))) return true;
+  const identifiers = new Set(text.match(IDENTIFIER));
+  return identifiers.size > 0 && lines.split(/\W+/).some((word) => identifiers.has(word));
+}
+
+function wordsIn(text: string): Set<string> {
+  // A Latin name is a word of its own even where it touches another script.
+  return new Set(text.toLowerCase().match(/[\p{sc=Latin}\d_-]+|[^\P{L}\p{sc=Latin}]+/gu));
 }

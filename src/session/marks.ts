@@ -1,14 +1,14 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import type { Base } from "../../machines/forge/records.ts";
 import { fingerprint } from "../git/fingerprint.ts";
 import { git, headCommit, lines, unlessGitFails } from "../git/git.ts";
-
 import { mergeVersions, treeWith, type Version } from "../git/file-versions.ts";
 import { withPrivateIndex, withStore, writeTree } from "../git/private-index.ts";
 import { isInFolders, ownFolders, type Project } from "../project/project.ts";
 import { rawPathOf, type TreeChange, treeChanges } from "../git/tree-changes.ts";
-import { type Base, treeOfRef } from "../git/tree-store.ts";
-import { ownCommits, stashedSince, type Turn, type Written, writtenBy } from "./own-commits.ts";
+import { treeOfRef } from "../git/tree-store.ts";
+import { ownCommits, stashedSince, type MarkedTurn, type Written, writtenBy } from "./own-commits.ts";
 import type { Mark } from "./sessions.ts";
 
 /** By raw path. */
@@ -86,7 +86,7 @@ export async function baseOf(project: Project, mark: Mark): Promise<Base> {
 }
 
 /** The earlier turns, without those whose commits have come into HEAD and so been dealt with. */
-export async function stillAway(project: Project, mark: Mark): Promise<Turn[] | undefined> {
+export async function stillAway(project: Project, mark: Mark): Promise<MarkedTurn[] | undefined> {
   const head = mark.earlier && mark.commit && (await headCommit(project));
   const commits = head && head !== mark.commit ? await unlessGitFails(ownCommits(project, mark, head)) : undefined;
   return mark.earlier?.filter((turn) => !commits?.get(turn)?.length);

@@ -4,7 +4,7 @@ import { readReflog } from "../git/reflog.ts";
 import type { Project } from "../project/project.ts";
 import type { Mark } from "./sessions.ts";
 
-export type Turn = NonNullable<Mark["earlier"]>[number];
+export type MarkedTurn = NonNullable<Mark["earlier"]>[number];
 
 /** A file as a commit left it. The path is raw, and a deleted file has no hash. */
 export interface Written {
@@ -13,7 +13,11 @@ export interface Written {
 }
 
 /** The commits of the mark itself and of each earlier turn that HEAD has gained. Undefined without a reflog to tell. */
-export async function ownCommits(project: Project, mark: Mark, head: string): Promise<Map<Turn, string[]> | undefined> {
+export async function ownCommits(
+  project: Project,
+  mark: Mark,
+  head: string,
+): Promise<Map<MarkedTurn, string[]> | undefined> {
   const [ofHead, ofBranches, ofRemotes] = await Promise.all([
     readReflog(project, "HEAD"),
     readReflog(project, "--branches"),
@@ -34,13 +38,13 @@ export async function ownCommits(project: Project, mark: Mark, head: string): Pr
   const input = `${[head, mark.commit, ...fetched].join("\n^")}\n`;
   const log = ["log", "--no-show-signature", "--no-merges", "--format=%H %at", "--ignore-missing", "--stdin"];
   const gained = lines(await git(project, log, { input })).map((line) => line.split(" "));
-  const during = ({ at, until = Infinity, seen = [] }: Turn): string[] =>
+  const during = ({ at, until = Infinity, seen = [] }: MarkedTurn): string[] =>
     gained.flatMap(([hash = "", time]) =>
       at <= Number(time) && Number(time) <= until && !seen.includes(hash) ? [hash] : [],
     );
   return new Map([
     [mark, [...new Set([...logged, ...during(mark)])]],
-    ...(mark.earlier ?? []).map((turn): [Turn, string[]] => [turn, during(turn)]),
+    ...(mark.earlier ?? []).map((turn): [MarkedTurn, string[]] => [turn, during(turn)]),
   ]);
 }
 

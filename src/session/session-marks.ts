@@ -3,17 +3,14 @@ import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } f
 import { join } from "node:path";
 import type { ForgeState } from "../evidence/current-run.ts";
 import { prepareEvidenceRoot } from "../evidence/folders.ts";
-import type { Verification } from "../gate/verify.ts";
-import { unlessGitFails } from "../git/git.ts";
-import { withStore } from "../git/private-index.ts";
-import { treeChanges } from "../git/tree-changes.ts";
 import { CONFIG_PATH } from "../project/config.ts";
 import { readControls } from "../project/controls.ts";
 import { ensureStateFolder, type Project } from "../project/project.ts";
-import type { Arrival } from "./arrival.ts";
+import type { HostSession } from "./arrival.ts";
+import { filesChanged } from "./changes.ts";
 import { asLeadUp, type EarlierTask, withIdleTurn } from "./conversation.ts";
 import { baseOf, markAtHead, stillAway, takeMark } from "./marks.ts";
-import { receiptFile, receiptsFolder, sessionFile, sessionsFolder } from "./session-places.ts";
+import { receiptFile, receiptsFolder, sessionFile, sessionsFolder } from "./session-files.ts";
 import {
   hasWritten,
   isProof,
@@ -34,23 +31,23 @@ const NO_RUN = {
   executing: undefined,
   through: undefined,
   completed: undefined,
-  letGo: undefined,
+  notCompleteOn: undefined,
 } satisfies Partial<Session>;
 
 /** The session's record, begun if this checkout has none. */
-export async function joinSession(project: Project, arrival: Arrival): Promise<Session> {
+export async function joinSession(project: Project, hostSession: HostSession): Promise<Session> {
   const { root, config } = project;
-  const { id, host, pid, origin, entrypoint } = arrival;
+  const { id, host, pid, origin, entrypoint } = hostSession;
   const known = readSession(root, id);
-  const model = arrival.model ?? known?.model;
+  const model = hostSession.model ?? known?.model;
   if (known) return known.pid === pid && known.model === model ? known : updateSession(root, known, { pid, model });
 
   ensureStateFolder(project);
-  const former = arrival.isSuccessor && pid !== undefined ? lastSessionIn(root, pid) : undefined;
+  const former = hostSession.isSuccessor && pid !== undefined ? lastSessionIn(root, pid) : undefined;
   const record = former
     ? await succeed(project, former, id)
     : { mark: await (hasWritten(root, id) ? markAtHead(project) : takeMark(project)), ...broughtAlong(project, id) };
-  const session = updateSession(root, { config: stateOfConfig(project), ...record, id, host, pid, model }, {});
+  const session = updateSession(root, { ...settingsOf(project), ...record, id, host, pid, model }, {});
   forgetOldSessions(root);
   prepareEvidenceRoot(project.evidenceRoot);
   mkdirSync(receiptsFolder(root, config.evidenceDir), { recursive: true });
@@ -72,9 +69,9 @@ async function succeed(project: Project, former: Session, id: string): Promise<O
   const { root } = project;
   const { proved: _, conversation, ...kept } = await settleSession(project, former);
   updateSession(root, former, { pid: undefined, endedIn: undefined });
-  const wasAtWork = hasWritten(root, former.id) || (kept.run !== undefined && !kept.letGo);
+  const wasAtWork = hasWritten(root, former.id) || (kept.run !== undefined && !kept.notCompleteOn);
   if (wasAtWork) writeFileSync(sessionFile(root, id, "wrote"), "");
-  return { ...kept, endedIn: undefined, conversation: wasAtWork || kept.letGo ? conversation : [] };
+  return { ...kept, endedIn: undefined, conversation: wasAtWork || kept.notCompleteOn ? conversation : [] };
 }
 
 /** Moves the mark if the run that the session drove has completed or been abandoned, by whoever. */
@@ -111,17 +108,21 @@ export async function startTurn(project: Project, joined: Session): Promise<Sess
   for (const path of [asking, sessionFile(root, session.id, "holds")]) rmSync(path, { force: true });
 
   const lastMessage = lastMessageOf(root, session.id);
-  const turn = { turnTree: wasAsking ? undefined : mark.tree, config: stateOfConfig(project), completed: undefined };
+  const turn = { ...settingsOf(project), turnTree: wasAsking ? undefined : mark.tree, completed: undefined };
   const isForging = run !== undefined && ownsUnfinished(session.id, run) && !isProof(run);
-  if (isForging || ((isPending || session.letGo) && !(await isProven(project, session, mark.tree)))) {
+  if (isForging || ((isPending || session.notCompleteOn) && !(await isProven(project, session, mark.tree)))) {
     // Neither the user's own edits nor a plan that the agent has yet to start on are a reason to prove anything.
-    const rests = (session.letGo && !isPending) || (isForging && isUntouched && !wasAsking);
+    const rests = (session.notCompleteOn && !isPending) || (isForging && isUntouched && !wasAsking);
     const wasIdle = lastMessage !== undefined && session.turnTree === mark.tree;
     const conversation = wasIdle ? withIdleTurn(session.conversation, lastMessage) : session.conversation;
-    return updateSession(root, session, { ...turn, conversation, letGo: rests ? mark.tree : session.letGo });
+    return updateSession(root, session, {
+      ...turn,
+      conversation,
+      notCompleteOn: rests ? mark.tree : session.notCompleteOn,
+    });
   }
   rmSync(sessionFile(root, session.id, "wrote"), { force: true });
-  const wasAnswered = session.letGo !== undefined || session.run !== undefined;
+  const wasAnswered = session.notCompleteOn !== undefined || session.run !== undefined;
   // With no last message the turn has not ended, and the user is adding to what they asked.
   const conversation = lastMessage === undefined ? session.conversation : asLeadUp(session.conversation, lastMessage);
   return updateSession(root, session, {
@@ -153,12 +154,13 @@ export async function isAtMark(project: Project, { mark }: Session, tree: string
   return tree === mark.tree || tree === (await baseOf(project, mark)).tree;
 }
 
-export function stateOfConfig({ root }: Project): string | undefined {
-  return readControls(root, [CONFIG_PATH])[CONFIG_PATH];
+/** How the user left the gate. What differs when the turn ends is the agent's doing. */
+function settingsOf(project: Project): Pick<Session, "config" | "hadGate"> {
+  return { config: stateOfConfig(project), hadGate: existsSync(join(project.evidenceRoot, "completion-gate")) };
 }
 
-export async function filesChanged(project: Project, from: string, to: string): Promise<string[]> {
-  return ((await unlessGitFails(treeChanges(withStore(project), from, to))) ?? []).map(({ path }) => path);
+export function stateOfConfig({ root }: Project): string | undefined {
+  return readControls(root, [CONFIG_PATH])[CONFIG_PATH];
 }
 
 async function earlierTask(session: Session, { project, context }: ForgeState): Promise<EarlierTask> {
@@ -169,13 +171,8 @@ async function earlierTask(session: Session, { project, context }: ForgeState): 
 }
 
 async function isProven(project: Project, session: Session, tree: string): Promise<boolean> {
-  return (await isAtMark(project, session, tree)) || (await verifyLatest(project)).ok;
-}
-
-/** As `verify`, but a task that completed on top of refused work counts: that work was another task's. */
-export async function verifyLatest(project: Project): Promise<Verification & { run?: ForgeState }> {
-  const verified = await (await import("../gate/verify.ts")).verify(project);
-  return { ...verified, ok: verified.ok || (verified.status === "REFUSED" && verified.run?.status === "COMPLETE") };
+  if (await isAtMark(project, session, tree)) return true;
+  return (await (await import("./verify-work.ts")).verifyWork(project, session)).ok;
 }
 
 /** The machines are loaded only for a session that has a run. One that is damaged or gone is for `verify` to report. */

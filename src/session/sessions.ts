@@ -2,11 +2,14 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import * as z from "zod";
 import type { ForgeState } from "../evidence/current-run.ts";
 import { kindOfRun } from "../evidence/run-ids.ts";
-import { isRunning } from "../project/holder.ts";
+import { isRunning } from "../process/is-running.ts";
 import { readRecord, writeRecord } from "../project/private-records.ts";
 import { HOST_NAMES } from "./arrival.ts";
 import { exchangeSchema } from "./conversation.ts";
-import { sessionFile, sessionsFolder } from "./session-places.ts";
+import { sessionFile, sessionsFolder } from "./session-files.ts";
+
+/** No hook hears of a turn that the user interrupted, so one that began longer ago than this is taken to be over. */
+const LONGEST_TURN_MS = 30 * 60 * 1000;
 
 const turnSchema = z.object({
   tree: z.string(),
@@ -45,6 +48,8 @@ const sessionSchema = z.object({
   turnTree: z.string().optional(),
   /** The config's hash when the user last typed. */
   config: z.string().optional(),
+  /** The gate's folder was there when the user last typed, so removing it does not switch the gate off. */
+  hadGate: z.boolean().optional(),
   /** The last task that was proved. */
   proved: earlierTaskSchema.optional(),
   /** The last task that ended refused, and the mark that it started from. */
@@ -65,7 +70,7 @@ const sessionSchema = z.object({
   /** The run that it has completed since the user last typed. */
   completed: z.string().optional(),
   /** The tree on which a turn last ended as not complete. */
-  letGo: z.string().optional(),
+  notCompleteOn: z.string().optional(),
 });
 
 export type Mark = z.infer<typeof markSchema>;
@@ -77,14 +82,31 @@ export function readSession(root: string, id: string): Session | undefined {
 
 /** The session that this host process served last. */
 export function lastSessionIn(root: string, pid: number): Session | undefined {
+  return sessionsIn(root).find((session) => (session.pid ?? session.endedIn) === pid);
+}
+
+/** Newest first. `since` leaves out those that have not been heard from since that time. */
+function sessionsIn(root: string, since = 0): Session[] {
   const folder = sessionsFolder(root);
   return (existsSync(folder) ? readdirSync(folder) : [])
     .filter((name) => name.endsWith(".json"))
     .map((name) => `${folder}/${name}`)
     .map((path) => ({ path, at: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
+    .filter(({ at }) => at >= since)
     .sort((a, b) => b.at - a.at)
-    .map(({ path }) => readRecord(path, sessionSchema))
-    .find((session) => (session?.pid ?? session?.endedIn) === pid);
+    .flatMap(({ path }) => readRecord(path, sessionSchema) ?? []);
+}
+
+function isInTurn(root: string, { id, pid }: Session): boolean {
+  return pid !== undefined && lastMessageOf(root, id) === undefined && isRunning(pid);
+}
+
+/** Says which other session is in the middle of a turn that writes here, if one is. Its half-made edits are not for judging. */
+export function anotherAtWork(root: string, asker: Session): string | undefined {
+  const other = sessionsIn(root, Date.now() - LONGEST_TURN_MS).find(
+    (session) => session.pid !== asker.pid && hasWritten(root, session.id) && isInTurn(root, session),
+  );
+  return other && `The session ${other.id} (process ${other.pid}) is still at work in this checkout.`;
 }
 
 /** Lays `changes` over the record as it is on disk now, since hooks and commands both write it. */
@@ -126,7 +148,10 @@ export function isProof({ id }: ForgeState): boolean {
 
 /** The session whose agent started this process from its shell, if Crucible's hooks know it. */
 export function sessionOfShell(root: string): Session | undefined {
-  const { CRUCIBLE_ROLE, CRUCIBLE_SESSION_ID, CODEX_SESSION_ID, CLAUDE_CODE_SESSION_ID } = process.env;
-  const ids = CRUCIBLE_ROLE ? [] : [CRUCIBLE_SESSION_ID, CODEX_SESSION_ID, CLAUDE_CODE_SESSION_ID];
-  return ids.map((id) => (id ? readSession(root, id) : undefined)).find(Boolean);
+  const { CRUCIBLE_ROLE, CODEX_SESSION_ID, CLAUDE_CODE_SESSION_ID, GEMINI_CLI } = process.env;
+  if (CRUCIBLE_ROLE) return undefined;
+  const named = [CODEX_SESSION_ID, CLAUDE_CODE_SESSION_ID].flatMap((id) => (id && readSession(root, id)) || []);
+  if (named.length > 0 || !GEMINI_CLI) return named[0];
+  // Gemini tells its shell no session id.
+  return sessionsIn(root).find((session) => session.host === "gemini" && isInTurn(root, session));
 }

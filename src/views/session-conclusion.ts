@@ -6,10 +6,11 @@ import type { Report } from "../../machines/schemas/report.ts";
 import type { SessionOutcome } from "../app/in-session.ts";
 import type { Obstacle } from "../app/publishing.ts";
 import { artifactPath, PLACES } from "../evidence/layout.ts";
+import { buildReport } from "../gate/report.ts";
 import type { Conclusion } from "../session/channel.ts";
-import { HOW_TO_READ } from "../session/conversation.ts";
+import { headlineOf } from "../session/conversation.ts";
 import { clipped, few, printable, printableLine } from "./terminal.ts";
-import { gapLines, shortVerdict } from "./verdict.ts";
+import { gapLines, shortVerdict, withFileCitations } from "./verdict.ts";
 
 /** Hosts cut what a hook adds to the conversation at about 10,000 characters. */
 const LONGEST_FOR_AGENT = 9000;
@@ -23,7 +24,8 @@ export const NOTHING_TO_PROVE: Conclusion = {
   toUser: "Crucible: There is nothing to prove. No file has changed that a proof does not cover.",
 };
 
-export function conclusionOf({ run, brief }: SessionOutcome, report: Report, notes: string[]): Conclusion {
+export function conclusionOf({ run, brief }: SessionOutcome, notes: string[]): Conclusion {
+  const report = withFileCitations(buildReport(run), run);
   const concluded = { type: "concluded", status: run.status } as const;
   if (brief !== undefined) {
     const whileHeld = `Crucible: ${report.attempt > 1 ? `Attempt ${report.attempt}.` : "The plan is approved."} The agent now carries it out.`;
@@ -31,7 +33,7 @@ export function conclusionOf({ run, brief }: SessionOutcome, report: Report, not
     return { ...concluded, status: "EXECUTING", toUser: whileHeld, whileHeld, toAgent };
   }
   if (run.status === "COMPLETE") {
-    const task = report.task.replace(HOW_TO_READ, "");
+    const task = headlineOf(report.task);
     return {
       ...concluded,
       toUser: [`Crucible: ${shortVerdict({ ...report, task })}`, ...notes.map(printable)].join("\n"),
@@ -39,7 +41,8 @@ export function conclusionOf({ run, brief }: SessionOutcome, report: Report, not
   }
   const { refusal, halt = [] } = report;
   const findings = refusal ? findingsOf(refusal) : [];
-  const heading = refusal ? `REFUSED: ${printableLine(refusal.summary)}` : run.status === "HALTED" && "HALTED:";
+  const halted = run.context.halt?.consent ? "It waits for your approval." : "HALTED:";
+  const heading = refusal ? `REFUSED: ${printableLine(refusal.summary)}` : run.status === "HALTED" && halted;
   const toUser = [
     ["Crucible: not complete.", heading].filter(Boolean).join(" "),
     ...findings,
@@ -63,7 +66,8 @@ export function conclusionOf({ run, brief }: SessionOutcome, report: Report, not
 export function publishingConclusion(proof: Conclusion | undefined, obstacle: Obstacle | undefined): Conclusion {
   const conclusion = proof ?? { ...NOTHING_TO_PROVE, toUser: "" };
   if (!obstacle) return conclusion;
-  const toUser = proof?.status === "COMPLETE" ? proof.toUser : "";
+  // What only the user can act on, such as commands that wait for consent, must not depend on the agent's retelling.
+  const toUser = conclusion.whileHeld ?? conclusion.toUser;
   return { ...conclusion, toUser, toAgent: `Crucible: Nothing was pushed. ${obstacleText(obstacle, proof)}` };
 }
 
@@ -75,9 +79,9 @@ function obstacleText({ cause, paths }: Obstacle, proof: Conclusion | undefined)
     case "proofUncommitted":
       return `The work is proved, but the commits lack its proof. Commit ${files} with the other files in that folder, and push again.`;
     case "refused":
-      return `These files hold work that was refused: ${files}. Tell the user. They can have it mended, or type /crucible:prove.`;
+      return `These files hold work that was refused: ${files}. Tell the user. They can have it mended or reverted, or close the refusal with /crucible:abandon.`;
     case "notCheckedOut":
-      return `No proof covers ${files} in what would be pushed. Check that branch out, and push again to have it proved.`;
+      return `A branch that is not checked out changes ${files}, and its proofs cannot be read from here. Check it out, and push again.`;
     case "uncommitted":
       return `No proof covers ${files} as they would be pushed. Commit the files as they are now, then push in a command of its own.`;
   }

@@ -25,16 +25,18 @@ describe.each(Object.entries(HOSTS))("in the real %s", (name, { write, shell, si
     expectExit(await project.crucible(["verify"]), 0);
   });
 
-  it("a push of wrong work is denied, though turns end freely", async () => {
-    const replies = [greeting("farewell"), shell("git commit -qam work"), shell("git push -q origin main")];
+  it("a push goes out only once the work is mended and proved, though turns end freely", async () => {
+    const push = shell("git add -A && git commit -qm work && git push -q origin main");
+    const replies = [greeting("farewell"), push, greeting("goodbye"), push];
     const project = await hostedProject(name, replies, ["--enforce", "push"]);
     project.git("init", "-q", "--bare", join(project.outside, "remote.git"));
     project.git("remote", "add", "origin", join(project.outside, "remote.git"));
     project.git("push", "-q", "origin", "main");
     await project.say(TASK);
-    expect(project.main[3].toolResults[0]).toMatch(/Crucible: [\s\S]*MSC-1/);
-    expect(project.main).toHaveLength(4);
-    expect(project.git("rev-list", "--count", "origin/main..main")).toBe("1");
+    expect(project.main[2].toolResults[0]).toMatch(/Crucible: [\s\S]*MSC-1/);
+    expect(project.main).toHaveLength(5);
+    expect(project.git("show", "origin/main:greet.sh")).toContain("goodbye");
+    expect(project.git("diff", "--name-only", "origin/main~", "origin/main")).toMatch(/proofs\/.*\.proof/);
   });
 
   it("a typed command is carried out with no model, also where Crucible is off", async () => {

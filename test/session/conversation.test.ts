@@ -1,29 +1,41 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { aboutChange, questionIn, taskFrom, withExchange } from "../../src/session/conversation.ts";
+import { aboutChange, headlineOf, questionIn, taskFrom, withExchange } from "../../src/session/conversation.ts";
 
 const FILES = ["src/search.js"];
-const taskOf = (conversation, proved?) => taskFrom(aboutChange(conversation, FILES), FILES, proved);
+const CHANGE = { files: FILES, lines: "const matches = find(query, { ignoreCase });" };
+const taskOf = (conversation, proved?) => taskFrom(aboutChange(conversation, CHANGE), CHANGE, proved);
 const CHAT = { text: "How much should I ask for in my salary review?", idleReply: "More. Anything else?" };
 
-it("leaves out the chat before a request that stands alone", () => {
-  expect(taskOf([CHAT, { text: "Make search ignore case", question: "More. Anything else?" }])).toBe(
-    "Make search ignore case",
-  );
-});
+it.each(["Make search ignore case", "Make it ignore case", "Fix the crash on startup"])(
+  "leaves out the chat before %s, which stands alone",
+  (text) => expect(taskOf([CHAT, { text, question: "More. Anything else?" }])).toBe(text),
+);
 
-it.each(["yes, do it", "go ahead", "はい"])("keeps what %s refers to, and not the chat before that", (text) => {
-  const asked = { text: "Why are capital letters never found?", idleReply: "They are compared as they are." };
-  const task = taskOf([CHAT, asked, { text, question: "Shall I fold them?" }]);
-  expect(task).toMatch(/^Why are capital.*Shall I fold them\?.*answered:\n/s);
-  expect(task).not.toContain("salary");
-});
+it.each(["yes, do it", "go ahead", "sí, hazlo ya", "はい、お願い"])(
+  "keeps what %s refers to, and not the chat before that",
+  (text) => {
+    const asked = { text: "Why are capital letters never found?", idleReply: "They are compared as they are." };
+    const task = taskOf([CHAT, asked, { text, question: "Shall I fold them?" }]);
+    expect(task).toMatch(/^Why are capital.*Shall I fold them\?.*answered:\n/s);
+    expect(task).not.toContain("salary");
+  },
+);
 
 it("keeps an earlier exchange that is about a changed file", () => {
   const asked = { text: "Where are queries matched?", idleReply: "In `src/search.js`." };
   expect(taskOf([asked, CHAT, { text: "Make queries ignore case, for all scripts" }])).toMatch(
     /^Where are queries matched\?\n\nThen/,
   );
+});
+
+it("keeps an earlier exchange that names changed code, in any language", () => {
+  const asked = { text: "大文字が見つからないのはなぜですか", idleReply: "比較にignoreCaseを渡していないからです。" };
+  expect(taskOf([CHAT, asked, { text: "では、その方針で直してください" }])).toMatch(/^大文字が/);
+});
+
+it("names a task that opens with the agent's question by the user's answer", () => {
+  expect(headlineOf(taskOf([{ text: "yes", question: "Shall I fold them?" }]))).toBe("yes");
 });
 
 it("quotes the proved task that a change builds on, and no other", () => {

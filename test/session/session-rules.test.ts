@@ -10,6 +10,8 @@ it.each([
   ["git push", pushing("HEAD")],
   ["npm run build && timeout 60 git -c a=b push -u origin +topic:main other", pushing("topic", "other")],
   ['git pull --rebase && git push origin "$(git branch --show-current)"', pushing("HEAD")],
+  ["git push --mirror", pushing("HEAD", "refs/heads/*", "refs/tags/*")],
+  ["git push origin --tags", pushing("refs/tags/*")],
   ["gh pr create --head pat:topic", pushing("topic")],
   ["git switch -c topic && git add . && git commit -m 'a b' && git push", { refs: ["HEAD"], commitsAll: true }],
   ["git add -A && git commit -m \"$(cat <<'EOF'\nFix\nEOF\n)\" && git push", { refs: ["HEAD"], commitsAll: true }],

@@ -4,12 +4,14 @@ import type { Report } from "../../../machines/schemas/report.ts";
 import type { Caller } from "../../app/caller.ts";
 import { dispatch } from "../../app/dispatch.ts";
 import type { SessionOutcome } from "../../app/in-session.ts";
-import type { Request } from "../../app/requests.ts";
+import type { DispatchRequest } from "../../app/requests.ts";
 import { UserError } from "../../errors.ts";
 import { activationOf } from "../../evidence/activation.ts";
+import type { ForgeRun } from "../../evidence/current-run.ts";
 import { hiddenFromGit } from "../../evidence/hidden-from-git.ts";
 import { DamagedEvidenceError } from "../../evidence/journal.ts";
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
+import { proofPath } from "../../evidence/run-ids.ts";
 import { buildReport } from "../../gate/report.ts";
 import { DAMAGE_ADVICE } from "../../gate/verify.ts";
 import { whileHolding } from "../../project/holder.ts";
@@ -19,7 +21,7 @@ import { stopNote } from "../../views/phase-stop.ts";
 import { type Progress, progressOn } from "../../views/progress.ts";
 import { conclusionOf, NOTHING_TO_PROVE } from "../../views/session-conclusion.ts";
 import { printable } from "../../views/terminal.ts";
-import { verdictText } from "../../views/verdict.ts";
+import { verdictText, withFileCitations } from "../../views/verdict.ts";
 import type { Host } from "../../workflows/host.ts";
 import { CrucibleCommand, EXIT_REFUSED, exitCodeOf } from "./base.ts";
 import { hookCall, tellHook } from "./hook-call.ts";
@@ -49,13 +51,13 @@ export abstract class DrivingCommand extends CrucibleCommand {
   }
 
   /** Sends a request about a task that there must be, and ends with where it stands. */
-  protected async forging(requestFor: (project: Project) => Request): Promise<Report> {
+  protected async forging(requestFor: (project: Project) => DispatchRequest): Promise<Report> {
     const report = await this.proving(requestFor);
     if (report.overall === "NOTHING_TO_PROVE") throw new UserError("There is no run to go on with.");
     return report;
   }
 
-  protected async proving(requestFor: (project: Project) => Request): Promise<Report | NothingToProve> {
+  protected async proving(requestFor: (project: Project) => DispatchRequest): Promise<Report | NothingToProve> {
     if (hookCall() && !hookCall()?.session) {
       await this.openProject();
       throw new UserError("Crucible is off in this project. Type /crucible:enable or /crucible:setup first.");
@@ -69,23 +71,18 @@ export abstract class DrivingCommand extends CrucibleCommand {
   /** Ends with the verdict, its evidence and the next command. */
   private async conclude(outcome: SessionOutcome): Promise<Report> {
     const { run, brief } = outcome;
-    const { project, status } = run;
     const report = buildReport(run);
     const notes = await notesOn(outcome);
     if (hookCall()) {
-      await tellHook(conclusionOf(outcome, report, notes));
+      await tellHook(conclusionOf(outcome, notes));
     } else if (brief !== undefined) {
-      const orders = conclusionOf(outcome, report, notes).toAgent ?? "";
+      const orders = conclusionOf(outcome, notes).toAgent ?? "";
       this.print(orders);
       return Object.assign(report, { next: "crucible next", orders });
     } else {
-      const kept = status === "REFUSED" ? PLACES.refusal : PLACES.report;
-      const evidence = run.finished
-        ? join(project.root, artifactPath(project, run.id, kept))
-        : join(project.evidenceRoot, ...PLACES.report);
-      this.print(verdictText(report, relative(process.cwd(), evidence), notes));
+      this.print(verdictText(withFileCitations(report, run), relative(process.cwd(), evidenceOf(run)), notes));
     }
-    process.exitCode = exitCodeOf(status);
+    process.exitCode = exitCodeOf(run.status);
     return report;
   }
 
@@ -113,6 +110,12 @@ export async function notesOn({ run, note, brief, through }: SessionOutcome): Pr
     status === "IN_PROGRESS" && brief === undefined && through !== undefined && stopNote(run, through),
     ...hidden.map(({ problem, remedy }) => `A clone cannot verify this, because ${problem}. ${remedy}`),
   ].filter((text) => typeof text === "string");
+}
+
+function evidenceOf({ project, id, status, finished, proof }: ForgeRun): string {
+  if (proof) return proofPath(project, id);
+  if (!finished) return join(project.evidenceRoot, ...PLACES.report);
+  return join(project.root, artifactPath(project, id, status === "REFUSED" ? PLACES.refusal : PLACES.report));
 }
 
 function wayToAsk(progress: Progress, interrupt: AbortController): Host["confirm"] {

@@ -5,12 +5,12 @@ import { mayStartCommands, requireAccepted } from "../../app/accepted.ts";
 import { UserError } from "../../errors.ts";
 import { openProject } from "../../project/project.ts";
 import {
-  type Answer,
+  type ModAnswer,
   answerSchema,
   type EngineMessage,
   type HookCall,
   hookCallSchema,
-  type Question,
+  type ModQuestion,
 } from "../../session/channel.ts";
 import { argvOf } from "./typed-arguments.ts";
 
@@ -42,7 +42,7 @@ export function tellHook(message: EngineMessage): Promise<void> {
 }
 
 /** Rejects if `signal` fires first, and the question is then withdrawn. */
-export function askMod(question: Question, signal: AbortSignal): Promise<Answer> {
+export function askMod(question: ModQuestion, signal: AbortSignal): Promise<ModAnswer> {
   signal.throwIfAborted();
   const id = ++asked;
   return new Promise((resolve, reject) => {

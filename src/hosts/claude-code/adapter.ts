@@ -1,7 +1,7 @@
 // Claude Code's hook payloads and replies.
 import { textOf } from "../../guard/effects.ts";
-import type { Arrival } from "../../session/arrival.ts";
-import type { Adapter, Hook, Payload, Reply, ToolUse } from "../protocol.ts";
+import type { HostSession } from "../../session/arrival.ts";
+import type { Adapter, Hook, Payload, HookReply, ToolUse } from "../protocol.ts";
 import { claudeEffects } from "./tools.ts";
 import { CONSENT_HEADER, HOOKED_COMMAND } from "./names.ts";
 
@@ -11,7 +11,9 @@ export const claudeCode: Adapter = {
   read(payload) {
     const cwd = textOf(payload.cwd) || process.cwd();
     const event = eventOf(payload, cwd);
-    return event && { event, arrival: arrivalOf(payload), cwd, startedIn: process.env.CLAUDE_PROJECT_DIR ?? cwd };
+    return (
+      event && { event, hostSession: hostSessionOf(payload), cwd, startedIn: process.env.CLAUDE_PROJECT_DIR ?? cwd }
+    );
   },
 
   write(reply, payload) {
@@ -25,7 +27,7 @@ export const claudeCode: Adapter = {
 };
 
 /** At Stop, added context holds the turn as a block does, and is not shown as an error. */
-function specificOutput(reply: Exclude<Reply, { type: "finish" }>): object | undefined {
+function specificOutput(reply: Exclude<HookReply, { type: "finish" }>): object | undefined {
   if (reply.type === "allow") return { permissionDecision: "allow" };
   if ("reason" in reply) return { permissionDecision: reply.type, permissionDecisionReason: reply.reason };
   return reply.toAgent ? { additionalContext: reply.toAgent } : undefined;
@@ -111,7 +113,7 @@ function runningIn({ background_tasks: tasks }: Payload): ("subagent" | "shell")
 }
 
 /** `claude -p` calls itself sdk-cli, though no SDK drives it. */
-function arrivalOf(payload: Payload): Arrival {
+function hostSessionOf(payload: Payload): HostSession {
   const { env } = process;
   const entrypoint = textOf(payload.entrypoint) || (env.CLAUDE_SESSION_ENTRYPOINT ?? env.CLAUDE_CODE_ENTRYPOINT);
   const isSdk = Boolean(env.CLAUDE_AGENT_SDK_VERSION) || /^sdk(?!-cli)/.test(entrypoint ?? "");

@@ -1,7 +1,7 @@
 // The part of Claude Code's interface for mods that Crucible uses.
 import type { Payload } from "../protocol.ts";
 
-type Piece = { stream: "stdout" | "stderr"; text: string } | { exit: object };
+type ChildOutput = { stream: "stdout" | "stderr"; text: string } | { exit: object };
 type Child = { token: unknown };
 
 export interface Api {
@@ -24,7 +24,7 @@ export interface Api {
     hookEnv(): Promise<Record<string, string>>;
     open(request: { argv: string[]; env: Record<string, string> }): Promise<Child>;
     send(message: Child & { text: string }): Promise<void>;
-    read(child: Child): Promise<Piece>;
+    read(child: Child): Promise<ChildOutput>;
     signal(request: Child & { signal: "SIGTERM"; to: "child" }): Promise<void>;
   };
   agent: {
@@ -83,9 +83,13 @@ type Next<Name extends keyof Events> = ((event: Events[Name][0]) => Promise<Even
   signal: AbortSignal;
 };
 
-type Hook<Name extends keyof Events> = ($: Api, event: Events[Name][0], next: Next<Name>) => Promise<Events[Name][1]>;
+type ModHook<Name extends keyof Events> = (
+  $: Api,
+  event: Events[Name][0],
+  next: Next<Name>,
+) => Promise<Events[Name][1]>;
 
 export type On = <Name extends keyof Events>(
   name: Name,
-  ...hook: [Hook<Name>] | [matcher: Record<string, RegExp>, Hook<Name>]
-) => { catch(hook: Hook<Name>): void };
+  ...hook: [ModHook<Name>] | [matcher: Record<string, RegExp>, ModHook<Name>]
+) => { catch(hook: ModHook<Name>): void };

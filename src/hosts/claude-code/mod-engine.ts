@@ -1,12 +1,12 @@
 // The mod's side of an event that needs the engine. It starts the hook's process, and serves what that asks of Claude Code:
 // subagents for the roles, the user's consent, and a line of progress.
 import { messageOf } from "../../errors.ts";
-import type { Answer, EngineMessage, RoleWanted } from "../../session/channel.ts";
-import type { Payload, Reply, SessionEvent } from "../protocol.ts";
+import type { ModAnswer, EngineMessage, RoleWanted } from "../../session/channel.ts";
+import type { Payload, HookReply, SessionEvent } from "../protocol.ts";
 import type { Api, TurnEnd } from "./mod-api.ts";
 import { CONSENT_HEADER } from "./names.ts";
 
-interface Seat {
+interface SeatAgent {
   root: string;
   hidden: string[];
   /** Takes the end of the subagent's turn. */
@@ -15,7 +15,7 @@ interface Seat {
 
 export interface Served {
   type: "reply";
-  reply: Reply;
+  reply: HookReply;
   stdout?: object;
   stderr?: string;
 }
@@ -26,11 +26,11 @@ const STOP_TRIES = 5;
 const STOP_AGAIN_MS = 200;
 
 /** The subagents that fill roles, by id. One is kept after its end, since the host reports on it later. */
-const seats = new Map<string, Seat>();
+const seats = new Map<string, SeatAgent>();
 const spawning = new Set<Promise<unknown>>();
 
 /** A subagent may act before the call that started it has returned its id. */
-export async function seatOf(agentId: string | undefined): Promise<Seat | undefined> {
+export async function seatOf(agentId: string | undefined): Promise<SeatAgent | undefined> {
   if (agentId === undefined) return undefined;
   if (!seats.has(agentId)) await Promise.allSettled(spawning);
   return seats.get(agentId);
@@ -50,7 +50,7 @@ export async function askEngine(
     const agentId = await atWork.get(id);
     if (atWork.delete(id) && agentId) await stopSeat($, agentId, STOP_TRIES);
   };
-  const answer = (message: Answer): void => {
+  const answer = (message: ModAnswer): void => {
     atWork.delete(message.id);
     if (!signal.aborted) send(message).catch(() => undefined);
   };
@@ -95,7 +95,7 @@ function startSeat(
   $: Api,
   { id, role, prompt, brief, model = "inherit", cwd, hidden }: RoleWanted & { id: number },
   meter: { spent: number | undefined },
-  answer: (answer: Answer) => void,
+  answer: (answer: ModAnswer) => void,
 ): Promise<string | undefined> {
   const hear = async ({ agentId = "", reason, answer: text, usage }: TurnEnd): Promise<void> => {
     const costUsd = await spentSince($, meter);

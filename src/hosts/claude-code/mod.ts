@@ -3,8 +3,14 @@
 import { textOf } from "../../guard/effects.ts";
 import { judgeSeatRead, narrowedSearch } from "../../guard/seat-reads.ts";
 import { endsIdle } from "../idle-turn.ts";
-import type { Payload, Reply } from "../protocol.ts";
-import { activeSite, type Disk, type Site, type Surroundings, surroundingsOf } from "../site.ts";
+import type { Payload, HookReply } from "../protocol.ts";
+import {
+  activeCheckout,
+  type Disk,
+  type ActiveCheckout,
+  type NearbyCheckouts,
+  checkoutsNear,
+} from "../active-checkout.ts";
 import { beforeTool, leaveReceipt, policyOf, type ToolHook } from "../tool-hooks.ts";
 import type { Api, ClassicResult, On } from "./mod-api.ts";
 import { askEngine, type Served, seatOf } from "./mod-engine.ts";
@@ -13,9 +19,9 @@ import { claudeEffects } from "./tools.ts";
 
 const REST_MS = 10_000;
 
-const places = new Map<string, Surroundings>();
+const places = new Map<string, NearbyCheckouts>();
 /** What the permission prompt is to make of a call that is under way. */
-const rulings = new Map<string, Reply>();
+const rulings = new Map<string, HookReply>();
 let announced: string | undefined;
 let restsUntil = 0;
 /** What a typed command has left for the agent, until the host expands it. */
@@ -39,8 +45,8 @@ export function register(on: On): void {
     }
     if (Date.now() < restsUntil) return next(event);
     const [cwd, session, role] = await Promise.all([$.session.cwd(), $.session.id(), $.env.get("CRUCIBLE_ROLE")]);
-    const site = await siteAt($, cwd);
-    if (!site) {
+    const checkout = await checkoutAt($, cwd);
+    if (!checkout) {
       // Until the mod has announced itself the command hooks guard, so it can rest and miss no project that opts in.
       if (announced === undefined) restsUntil = Date.now() + REST_MS;
       return next(event);
@@ -50,7 +56,7 @@ export function register(on: On): void {
     const payload = { hook_event_name: "SessionStart", session_id: session, cwd };
     const send: ToolHook["send"] = async (raised) =>
       (await askEngine($, { payload, event: raised }, next.signal)).reply;
-    const hook = { disk, site, policy: await policyOf(disk, site), session, cwd, isRole: Boolean(role), send };
+    const hook = { disk, checkout, policy: await policyOf(disk, checkout), session, cwd, isRole: Boolean(role), send };
     const use = { tool, input, effects: claudeEffects(tool, input, cwd), id, agentId };
     const reply = await beforeTool(hook, use);
     if ("toUser" in reply && reply.toUser) for (const line of unsigned(reply.toUser).split("\n")) $.ui.log(line);
@@ -84,10 +90,10 @@ export function register(on: On): void {
   );
 
   on("classic.Stop", async ($, payload, next) => {
-    const [site, session] = await Promise.all([siteAt($, textOf(payload.cwd)), $.session.id()]);
-    if (!site) return next(payload);
+    const [checkout, session] = await Promise.all([checkoutAt($, textOf(payload.cwd)), $.session.id()]);
+    if (!checkout) return next(payload);
     await announce($, session);
-    if (await endsIdle(diskOf($), site, session, textOf(payload.last_assistant_message))) return next(payload);
+    if (await endsIdle(diskOf($), checkout, session, textOf(payload.last_assistant_message))) return next(payload);
     return handOn($, await serve($, payload, next.signal), () => next(payload));
   }).catch(async ($, payload, next) => {
     await announce($, undefined);
@@ -160,12 +166,12 @@ async function announce($: Api, session: string | undefined): Promise<void> {
   restsUntil = 0;
 }
 
-async function siteAt($: Api, cwd: string): Promise<Site | undefined> {
+async function checkoutAt($: Api, cwd: string): Promise<ActiveCheckout | undefined> {
   const disk = diskOf($);
-  const around = places.get(cwd) ?? (await surroundingsOf(disk, cwd, await $.session.root()));
+  const around = places.get(cwd) ?? (await checkoutsNear(disk, cwd, await $.session.root()));
   if (around.here) places.set(cwd, around);
-  const [off, site] = await Promise.all([$.env.get("CRUCIBLE_DISABLE"), activeSite(disk, around)]);
-  return off === "1" ? undefined : site;
+  const [off, checkout] = await Promise.all([$.env.get("CRUCIBLE_DISABLE"), activeCheckout(disk, around)]);
+  return off === "1" ? undefined : checkout;
 }
 
 function diskOf($: Api): Disk {

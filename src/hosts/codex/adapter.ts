@@ -1,8 +1,8 @@
 // Codex's hook payloads and replies. Its hooks are not told how a tool call ended, so only denials leave a receipt.
 import { textOf } from "../../guard/effects.ts";
-import type { Arrival } from "../../session/arrival.ts";
+import type { HostSession } from "../../session/arrival.ts";
 import { promptEvent } from "../prompt-events.ts";
-import type { Adapter, Hook, Payload, Reply } from "../protocol.ts";
+import type { Adapter, Hook, Payload, HookReply } from "../protocol.ts";
 import { codexEffects } from "./tools.ts";
 import { isAttended, proposedPlan } from "./transcript.ts";
 
@@ -13,7 +13,7 @@ export const codex: Adapter = {
   read(payload) {
     const cwd = textOf(payload.cwd) || process.cwd();
     const event = eventOf(payload);
-    return event && { event, arrival: arrivalOf(payload), cwd, startedIn: cwd };
+    return event && { event, hostSession: hostSessionOf(payload), cwd, startedIn: cwd };
   },
 
   write: (reply, payload) => ({ stdout: outputOf(reply, textOf(payload.hook_event_name)) }),
@@ -47,7 +47,7 @@ function eventOf(payload: Payload): Hook["event"] | undefined {
 }
 
 /** There is no `pid`, since sessions share one background server. */
-function arrivalOf(payload: Payload): Arrival {
+function hostSessionOf(payload: Payload): HostSession {
   return {
     id: textOf(payload.session_id) || "unnamed",
     host: "codex",
@@ -58,7 +58,7 @@ function arrivalOf(payload: Payload): Arrival {
   };
 }
 
-function outputOf(reply: Reply, hookEventName: string): object | undefined {
+function outputOf(reply: HookReply, hookEventName: string): object | undefined {
   const specific = (output: object): object => ({ hookSpecificOutput: { hookEventName, ...output } });
   switch (reply.type) {
     case "proceed":

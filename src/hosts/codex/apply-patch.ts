@@ -1,7 +1,7 @@
 // Codex edits files with a patch format of its own: a header for each file, then lines marked as in a unified diff.
 import type { Write } from "../../guard/effects.ts";
 
-interface Section {
+interface PatchSection {
   action: string;
   path: string;
   movedTo?: string;
@@ -15,8 +15,8 @@ export function patchWrites(patch: string): Write[] {
   return sectionsOf(patch).flatMap(writesOf);
 }
 
-function sectionsOf(patch: string): Section[] {
-  const sections: Section[] = [];
+function sectionsOf(patch: string): PatchSection[] {
+  const sections: PatchSection[] = [];
   for (const line of patch.split(/\r?\n/)) {
     const open = sections.at(-1);
     // Codex forgives an indented header, except within an update, where such a line is context.
@@ -30,7 +30,7 @@ function sectionsOf(patch: string): Section[] {
   return sections;
 }
 
-function writesOf({ action, path, movedTo, chunks }: Section): Write[] {
+function writesOf({ action, path, movedTo, chunks }: PatchSection): Write[] {
   const removal: Write = { type: "write", kind: "alter", path };
   if (action === "Delete File") return [removal];
   const writes = chunks.map((lines): Write => {

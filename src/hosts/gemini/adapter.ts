@@ -1,10 +1,10 @@
 // Gemini CLI's hook payloads and replies.
 import { readFileSync } from "node:fs";
 import { textOf } from "../../guard/effects.ts";
-import type { Arrival } from "../../session/arrival.ts";
+import type { HostSession } from "../../session/arrival.ts";
 import { promptEvent } from "../prompt-events.ts";
-import type { Adapter, Hook, Payload, Reply, ToolUse } from "../protocol.ts";
-import type { Outcome } from "../receipts.ts";
+import type { Adapter, Hook, Payload, HookReply, ToolUse } from "../protocol.ts";
+import type { ToolOutcome } from "../receipts.ts";
 import { exitOnCancellation } from "./cancellation.ts";
 import { howStarted } from "./command-line.ts";
 import { geminiEffects } from "./tools.ts";
@@ -20,7 +20,9 @@ export const gemini: Adapter = {
     const cwd = textOf(payload.cwd) || process.cwd();
     const event = eventOf(payload);
     if (payload.transcript_path) exitOnCancellation(textOf(payload.transcript_path));
-    return event && { event, arrival: arrivalOf(payload), cwd, startedIn: process.env.GEMINI_PROJECT_DIR ?? cwd };
+    return (
+      event && { event, hostSession: hostSessionOf(payload), cwd, startedIn: process.env.GEMINI_PROJECT_DIR ?? cwd }
+    );
   },
 
   write: (reply) => ({ stdout: outputOf(reply) }),
@@ -54,7 +56,7 @@ function useOf({ tool_name, tool_input, mcp_context }: Payload): ToolUse {
 }
 
 /** The shell tool reports a failing exit only in its text. */
-function outcomeOf({ tool_name, tool_response }: Payload): Outcome {
+function outcomeOf({ tool_name, tool_response }: Payload): ToolOutcome {
   const { error, llmContent } = fieldsOf(tool_response);
   const exit = tool_name === "run_shell_command" && /^Exit Code: ([1-9]\d*)/m.exec(textOf(llmContent))?.[1];
   if (exit) return { outcome: "failed", error: `Exit code ${exit}` };
@@ -73,7 +75,7 @@ function answerIn({ tool_name, tool_input, tool_response }: Payload): Hook["even
   return { type: "question.answered", question: questions.join("\n"), answer: answers.join("\n") };
 }
 
-function arrivalOf(payload: Payload): Arrival {
+function hostSessionOf(payload: Payload): HostSession {
   return {
     id: textOf(payload.session_id) || "unnamed",
     host: "gemini",
@@ -84,7 +86,7 @@ function arrivalOf(payload: Payload): Arrival {
   };
 }
 
-function outputOf(reply: Reply): object | undefined {
+function outputOf(reply: HookReply): object | undefined {
   switch (reply.type) {
     case "proceed":
       if (!reply.toUser && !reply.toAgent) return undefined;

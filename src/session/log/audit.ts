@@ -28,13 +28,13 @@ export const FINDING_TITLES = {
 
 export type FindingKind = keyof typeof FINDING_TITLES;
 
-interface Findings {
+interface CitedLines {
   count: number;
   /** The first few thousand. A citation names a line of a stored copy. */
   cited: { citation: string; detail: string }[];
 }
 
-export interface SessionAudit extends Record<FindingKind, Findings> {
+export interface SessionAudit extends Record<FindingKind, CitedLines> {
   sessionId: string;
   /** Project-relative paths of the stored log and of the written audit. */
   log: string;
@@ -50,7 +50,9 @@ export async function auditSession(project: Project, given: string | undefined):
   const name = basename(source, ".jsonl");
   const sessionId = SESSION_ID.test(name) ? name : `file-${sha256(source).slice(0, 12)}`;
   const place = (file: string): string => artifactPath(project, sessionId, ["session-logs", file]);
-  const nothing = Object.fromEntries(FINDING_KINDS.map((kind): [string, Findings] => [kind, { count: 0, cited: [] }]));
+  const nothing = Object.fromEntries(
+    FINDING_KINDS.map((kind): [string, CitedLines] => [kind, { count: 0, cited: [] }]),
+  );
   const audit = {
     sessionId,
     log: place("session.jsonl"),

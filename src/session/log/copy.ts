@@ -8,10 +8,10 @@ const LONGEST_LINE = 8 * 1024 * 1024;
 const NEWLINE = 10;
 
 /** Gets each line as it is stored, without its newline, or undefined if it is too long. */
-type LineReader = (line: string | undefined) => void;
+type LogLineReader = (line: string | undefined) => void;
 
 /** Stores a redacted copy that has the same lines. */
-export function copyRedacted(source: string, target: string, onLine: LineReader): void {
+export function copyRedacted(source: string, target: string, onLine: LogLineReader): void {
   const unfinished = `${target}.${process.pid}.crucible-tmp`;
   const input = openSync(source, "r");
   const output = openSync(unfinished, "w", 0o600);
@@ -27,7 +27,7 @@ export function copyRedacted(source: string, target: string, onLine: LineReader)
   }
 }
 
-function copyLines(input: number, write: (data: Buffer | string) => void, onLine: LineReader): void {
+function copyLines(input: number, write: (data: Buffer | string) => void, onLine: LogLineReader): void {
   const redactor = new Redactor();
   let line: string | undefined = "";
   const take = (text: string): void => {

@@ -15,9 +15,16 @@ export const FAREWELL = { "greet.sh": 'echo farewell "$1"\n' };
 const { hooks } = JSON.parse(readFileSync(join(PLUGIN, "hooks/hooks.json"), "utf8"));
 
 /** A committed project that has opted in. The session is its executor, and scripted programs fill every other role. */
-export function activeProject({ agents = {}, config = {}, roles = {}, files = {}, isAccepted = true } = {}) {
+export function activeProject({
+  agents = {},
+  config = {},
+  roles = {},
+  files = {},
+  isAccepted = true,
+  isOn = true,
+} = {}) {
   const cast = { ...config, agents: { executor: "claude", ...agents } };
-  const project = forgeProject({ roles, files: { ".crucible/active": "", ...files }, config: cast });
+  const project = forgeProject({ roles, files: { ...(isOn && { ".crucible/active": "" }), ...files }, config: cast });
   const { root, home } = project;
   project.write({ "evidence/completion-gate/.gitkeep": "" });
   if (isAccepted) {

@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { findSandbox } from "../../../src/sandbox/kind.ts";
 import { claudeEnvironment } from "../../support/agent-programs.ts";
 import { writeFiles } from "../../support/project.ts";
 import { scriptedAnthropic } from "../../support/scripted-anthropic.ts";
@@ -21,7 +22,9 @@ export async function openTerminal(
 ) {
   const model = sessionModel(roles);
   const server = await scriptedAnthropic(model.script, () => {});
-  const env = { ...claudeEnvironment(home, server.url), TERM: "xterm-256color", ...more };
+  // With no sandbox, `setup` offers standing consent. Without that, every proof would ask first.
+  const consent = (await findSandbox()).kind === "none" ? { CRUCIBLE_SANDBOX: "off" } : {};
+  const env = { ...claudeEnvironment(home, server.url), TERM: "xterm-256color", ...consent, ...more };
   writeFiles(home, {
     ".claude/.claude.json": JSON.stringify({
       hasCompletedOnboarding: true,
@@ -103,6 +106,9 @@ export async function openTerminal(
       rmSync(folder, { recursive: true, force: true });
     },
   };
-  await until((shown) => /for shortcuts|manual mode|plan mode/i.test(shown));
+  await until((shown) => /for shortcuts|manual mode|plan mode/i.test(shown)).catch(async (error) => {
+    await terminal.close();
+    throw error;
+  });
   return terminal;
 }

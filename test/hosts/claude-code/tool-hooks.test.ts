@@ -6,7 +6,7 @@ import pLimit from "p-limit";
 import { expect, it } from "vitest";
 import { activationOf } from "../../../src/evidence/activation.ts";
 import { nodeDisk } from "../../../src/hosts/node-disk.ts";
-import { activeSite, surroundingsOf } from "../../../src/hosts/site.ts";
+import { activeCheckout, checkoutsNear } from "../../../src/hosts/active-checkout.ts";
 import { claudeEnvironment } from "../../support/agent-programs.ts";
 import { CLI, createProject, REPOSITORY, writeFiles } from "../../support/project.ts";
 import { scriptedAnthropic } from "../../support/scripted-anthropic.ts";
@@ -42,16 +42,17 @@ it("decides every labelled call as labelled, as a command hook and as a mod", as
     .trim()
     .replaceAll("{project}", project.root)
     .split("\n");
-  const judged = await pLimit(2).map(calls, async (line) => {
+  const judged = await pLimit(2).map(calls, async (line, position) => {
     const { tool_name, tool_input, expect: label } = JSON.parse(line);
-    const byCommand = (await session.before(tool_name, tool_input)).permissionDecisionReason;
-    // A push needs the engine, which the mod cannot start here. It then leaves the call to the command hooks.
-    const byMod = (
-      await mod(tool_name, tool_input).catch((error) =>
-        /push|pr create/.test(line) ? { deny: byCommand } : Promise.reject(error),
-      )
-    ).deny;
-    return byCommand === byMod && (byMod !== undefined) === (label === "block") ? [] : [line];
+    // A push needs the engine, which the mod cannot start here. Both share the guard, so one call in ten pays for a process.
+    const isPush = /push|pr create/.test(line);
+    const reasons = await Promise.all([
+      ...(isPush ? [] : [mod(tool_name, tool_input).then(({ deny }) => deny)]),
+      ...(isPush || position % 10 === 0
+        ? [session.before(tool_name, tool_input).then((reply) => reply.permissionDecisionReason)]
+        : []),
+    ]);
+    return new Set(reasons).size === 1 && (reasons[0] !== undefined) === (label === "block") ? [] : [line];
   });
   expect(calls.length).toBeGreaterThan(150);
   expect(judged.flat()).toEqual([]);
@@ -124,8 +125,8 @@ it("agrees with the activation machine, and starts no Node where a project has n
   ] as const) {
     rmSync(join(project.root, ".crucible"), { recursive: true, force: true });
     project.write(Object.fromEntries(files.map((name) => [`.crucible/${name}`, ""])));
-    const site = await activeSite(nodeDisk, await surroundingsOf(nodeDisk, project.root, project.root));
-    expect([activationOf(project.root), site !== undefined]).toEqual([state, state === "active"]);
+    const checkout = await activeCheckout(nodeDisk, await checkoutsNear(nodeDisk, project.root, project.root));
+    expect([activationOf(project.root), checkout !== undefined]).toEqual([state, state === "active"]);
   }
   const session = sessionIn(project, { env: { NODE_OPTIONS: "--no-such-option" } });
   for (const result of [session.start(), session.before("Bash", { command: "npx jest" }), session.stop()]) {

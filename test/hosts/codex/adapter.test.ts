@@ -32,7 +32,7 @@ it.each([
   ["cli", true],
   ["exec", false],
 ])("takes a session started by %s for interactive: %s", (source, isInteractive) => {
-  expect(prompted("hi", transcript({ source })).arrival).toMatchObject({ isInteractive });
+  expect(prompted("hi", transcript({ source })).hostSession).toMatchObject({ isInteractive });
 });
 
 it("denies what only the user can allow, since Codex cannot ask", () => {

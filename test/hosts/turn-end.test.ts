@@ -1,14 +1,19 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { inTurn, planText, say, TASK } from "../../support/forge.ts";
-import { writeFiles } from "../../support/project.ts";
-import { activeProject, FAREWELL, GOODBYE, sessionIn, startedSession } from "./host.ts";
+import { findSandbox } from "../../src/sandbox/kind.ts";
+import { CRITERIA, inTurn, planText, say, TASK } from "../support/forge.ts";
+import { writeFiles } from "../support/project.ts";
+import { activeProject, FAREWELL, GOODBYE, sessionIn, startedSession } from "./claude-code/host.ts";
 
 const SILENT = { exitCode: 0, said: "" };
 const COMPLETE = { toUser: expect.stringContaining("Crucible: COMPLETE"), toAgent: undefined };
 const SENT_BACK = { exitCode: 0, toAgent: expect.stringContaining("MSC-1") };
-const letGo = (why) => ({ toAgent: undefined, toUser: expect.stringMatching(new RegExp(`not complete.*${why}`, "s")) });
+const notComplete = (why) => ({
+  toAgent: undefined,
+  toUser: expect.stringMatching(new RegExp(`not complete.*${why}`, "s")),
+});
+const NO_PROVER = { agents: { prover: "builtin" } };
 const PROVER = say({ summary: "Two criteria", plan: planText(), probes: [] });
 
 async function after(files, options = {}, env = {}) {
@@ -42,13 +47,13 @@ describe("a refusal", () => {
       expect(await session.stop()).toMatchObject(SENT_BACK);
       project.write({ "greet.sh": `echo ${word} "$1"\n` });
     }
-    expect(await session.stop()).toMatchObject(letGo("REFUSED"));
+    expect(await session.stop()).toMatchObject(notComplete("REFUSED"));
   });
 
   it("holds no turn twice, and does not take over the next request", async () => {
     const { project, session } = await after(FAREWELL);
     await session.stop();
-    expect(await session.stop()).toMatchObject(letGo("REFUSED"));
+    expect(await session.stop()).toMatchObject(notComplete("REFUSED"));
     await session.type("Write down who maintains the shop");
     await session.write({ "notes.md": "Nobody yet.\n" });
     expect(await session.stop()).toMatchObject(COMPLETE);
@@ -82,7 +87,7 @@ describe("next --ask", () => {
     const { project, session } = await after(GOODBYE);
     expect((await ask(session)).permissionDecision).toBe("allow");
     expect(await session.stop({ last_assistant_message: "I did well.\n\nKeep the name?" })).toMatchObject(
-      letGo("question"),
+      notComplete("question"),
     );
     expect(project.agent.calls()).toBe(0);
     await session.type("Keep the name as the caller gave it");
@@ -97,16 +102,6 @@ describe("next --ask", () => {
   });
 });
 
-it("keeps the request when the user adds to it before the agent has changed anything", async () => {
-  const project = activeProject();
-  const session = sessionIn(project);
-  await session.type("Part on friendlier terms");
-  await session.type("Use plain English words");
-  await session.write(GOODBYE);
-  await session.stop();
-  expect(project.report().task).toMatch(/^Part on friendlier terms.*plain English/s);
-});
-
 it("takes the task along into a worktree", async () => {
   const { project, session } = await after({});
   session.cwd = join(project.outside, "worktree");
@@ -116,20 +111,24 @@ it("takes the task along into a worktree", async () => {
   expect((await session.stop()).toUser).toContain(`COMPLETE  ${TASK}`);
 });
 
-it("takes an approved plan and a dialog's answers into the task", async () => {
-  const { project, session } = await after(GOODBYE);
+it("builds the task from all that the user said in the turn, and names it by its first line", async () => {
+  const project = activeProject();
+  const session = sessionIn(project);
   const used = (tool_name, tool_response) => session.fire("PostToolUse", { tool_name, tool_input: {}, tool_response });
+  await session.type("Part on friendlier terms");
+  await session.type("Use plain words");
   await used("AskUserQuestion", { answers: { "In which language?": "English" } });
   await used("ExitPlanMode", { plan: "1. Change the word" });
-  await session.stop();
-  expect(project.report().task).toMatch(/In which language\?.*English.*approved this plan:\n1\. Change the word/s);
+  await session.write(GOODBYE);
+  expect((await session.stop()).toUser).toContain("COMPLETE  Part on friendlier terms …\n");
+  expect(project.report().task).toMatch(/terms.*plain words.*which language\?.*English.*this plan:\n1\. Change/s);
 });
 
 it("halts for a role that is out of quota, and does not order it again", async () => {
   const { project, session } = await after(GOODBYE, { roles: { prover: "echo 'usage limit reached' >&2; exit 1" } });
-  expect(await session.stop()).toMatchObject(letGo("out of quota"));
+  expect(await session.stop()).toMatchObject(notComplete("out of quota"));
   await session.type("What now?");
-  expect(await session.stop()).toMatchObject(letGo("/crucible:resume"));
+  expect(await session.stop()).toMatchObject(notComplete("/crucible:resume"));
   expect(project.agent.calls()).toBe(1);
 });
 
@@ -146,22 +145,33 @@ it("halts the run when the host kills the hook, and /crucible:prove goes on with
 
 it("runs nothing that a cloned config names until the user accepts it", async () => {
   const { project, session } = await after(GOODBYE, { isAccepted: false });
-  expect(await session.stop()).toMatchObject(letGo("cmd:sh.*/crucible:config accept"));
+  expect(await session.stop()).toMatchObject(notComplete("cmd:sh.*/crucible:config accept"));
   expect((await session.type("/crucible:review")).toUser).toContain("/crucible:config accept");
   expect(project.agent.calls()).toBe(0);
   await session.type("/crucible:config accept");
   expect(await session.type("/crucible:prove")).toMatchObject(COMPLETE);
 });
 
+it("does not open the network to a cloned config's prepare", async ({ skip }) => {
+  if ((await findSandbox()).kind === "none") skip("There is no sandbox here.");
+  const prover = say({ summary: "Two criteria", plan: planText(`network: true\n${CRITERIA}`), probes: [] });
+  const project = activeProject({ roles: { prover } });
+  project.configure({ agents: { executor: "claude" }, prepare: "echo pulled" });
+  project.commit("Add prepare");
+  project.write(GOODBYE);
+  const session = sessionIn(project, { env: { CRUCIBLE_SANDBOX: "" } });
+  expect(await session.type(`/crucible:prove ${TASK} --yes`)).toMatchObject(notComplete("prepare: echo pulled"));
+});
+
 it("is not loosened by a config that the agent wrote behind the guard's back", async () => {
   const { project, session } = await after(FAREWELL);
   project.configure({ enforce: "push" });
-  expect(await session.stop()).toMatchObject(letGo("config.json was changed"));
+  expect(await session.stop()).toMatchObject(notComplete("config.json was changed"));
   expect(project.runs()).toEqual([]);
 });
 
 it("holds once where no prover is cast, and each of the ways out works", async () => {
-  const { project, session } = await after(GOODBYE, { agents: { prover: "builtin" } });
+  const { project, session } = await after(GOODBYE, NO_PROVER);
   for (const env of [{ CRUCIBLE_DISABLE: "1" }, { CRUCIBLE_ROLE: "executor" }]) {
     expect(await sessionIn(project, { id: session.id, env }).stop()).toMatchObject(SILENT);
   }
@@ -173,15 +183,50 @@ it("holds once where no prover is cast, and each of the ways out works", async (
     exitCode: 2,
     toAgent: expect.stringMatching(/no run proves.*CRUCIBLE_DISABLE/s),
   });
-  expect(await session.stop()).toMatchObject(letGo("no run proves"));
+  expect(await session.stop()).toMatchObject(notComplete("no run proves"));
   rmSync(join(project.root, ".crucible/active"));
   expect(await session.stop()).toMatchObject(SILENT);
 });
 
 it("warns in one line where no gate was ever made", async () => {
-  const { project, session } = await after(GOODBYE);
+  const project = activeProject();
   rmSync(join(project.root, "evidence/completion-gate"), { recursive: true });
+  const session = await startedSession(project);
+  await session.write(GOODBYE);
   expect((await session.stop()).toUser).toMatch(/^.*completion-gate.*$/);
+});
+
+it("still judges a turn that removed the gate's folder", async () => {
+  const { project, session } = await after(GOODBYE, NO_PROVER);
+  rmSync(join(project.root, "evidence/completion-gate"), { recursive: true });
+  expect(await session.stop()).toMatchObject({ exitCode: 2, toAgent: expect.stringContaining("no run proves") });
+});
+
+it("does not pass on a proof that began after some of the session's work", async () => {
+  const { project, session } = await after(FAREWELL);
+  project.commit();
+  project.write({ "notes.md": "A note\n" });
+  expect((await project.crucible(["prove", "Add a note", "--yes"])).exitCode).toBe(0);
+  expect(await session.stop()).toMatchObject(SENT_BACK);
+});
+
+it("holds new work to the new request when the agent resumes an earlier task", async () => {
+  const { project, session } = await after(GOODBYE);
+  await session.stop();
+  await session.type("Write down who maintains the shop");
+  await session.write({ "notes.md": "Nobody yet.\n" });
+  await session.crucible("resume");
+  expect(project.report().task).toBe("Write down who maintains the shop");
+});
+
+it("does not judge the edits of another session that is in the middle of its turn", async () => {
+  const { project, session: first } = await after(FAREWELL);
+  const second = sessionIn(project, { env: { CLAUDE_PID: String(process.ppid) } });
+  await second.type("Run the build");
+  await second.write();
+  project.write(GOODBYE);
+  expect(await second.stop()).toMatchObject(notComplete(`${first.id}.*still at work`));
+  expect((await first.stop()).toUser).toContain(`COMPLETE  ${TASK}`);
 });
 
 it("does not pass a proof that the agent ran and then damaged", async () => {
@@ -193,8 +238,11 @@ it("does not pass a proof that the agent ran and then damaged", async () => {
   expect(project.report().runId).not.toBe(damaged);
 });
 
-it("passes work that a terminal proved", async () => {
-  const { project, session } = await after(GOODBYE);
+it("passes work that a terminal proved, though the user's own edit was in the file before", async () => {
+  const project = activeProject();
+  project.write({ "greet.sh": 'echo hi "$1"\n' });
+  const session = await startedSession(project);
+  await session.write(GOODBYE);
   expect((await project.crucible(["prove", TASK, "--yes"])).exitCode).toBe(0);
   expect(await session.stop()).toMatchObject(SILENT);
 });
@@ -206,7 +254,7 @@ it("holds once when the gate cannot run, and traps nobody", async () => {
     exitCode: 2,
     toAgent: expect.stringContaining("config.json cannot be used"),
   });
-  expect(await session.stop()).toMatchObject(letGo("could not run"));
+  expect(await session.stop()).toMatchObject(notComplete("could not run"));
   const asking = await startedSession(project);
   expect(await asking.before("Bash", { command: "ls" })).toMatchObject(SILENT);
   expect(await asking.stop()).toMatchObject(SILENT);

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { readRecord, writeRecord } from "../project/private-records.ts";
 import type { Project } from "../project/project.ts";
-import { workingTree } from "../session/marks.ts";
-import { sessionFile } from "../session/session-places.ts";
+import { workingTree } from "./marks.ts";
+import { sessionFile } from "./session-files.ts";
 
 /** Kept apart from the session's record, so that a hold is counted even where that cannot be made. */
 const holdsSchema = z.object({

@@ -11,14 +11,14 @@ export interface Disk {
   create(path: string, text: string): Promise<void>;
 }
 
-export interface Site {
+export interface ActiveCheckout {
   /** The checkout that is judged. */
   root: string;
   /** The checkout that the session started in. It differs once the session has moved to a linked worktree. */
   home: string;
 }
 
-export interface Surroundings {
+export interface NearbyCheckouts {
   /** The checkouts around the working folder and around the folder that the session started in. */
   here?: string;
   home?: string;
@@ -30,15 +30,15 @@ export const ESCAPE_HATCHES =
   "`rm .crucible/active`, or CRUCIBLE_DISABLE=1.";
 
 /** `off` is the value of CRUCIBLE_DISABLE. */
-export async function siteOf(
+export async function checkoutOf(
   disk: Disk,
   { cwd, startedIn }: { cwd: string; startedIn: string },
   off: string | undefined,
-): Promise<Site | undefined> {
-  return off === "1" ? undefined : activeSite(disk, await surroundingsOf(disk, cwd, startedIn));
+): Promise<ActiveCheckout | undefined> {
+  return off === "1" ? undefined : activeCheckout(disk, await checkoutsNear(disk, cwd, startedIn));
 }
 
-export async function surroundingsOf(disk: Disk, cwd: string, startedIn: string): Promise<Surroundings> {
+export async function checkoutsNear(disk: Disk, cwd: string, startedIn: string): Promise<NearbyCheckouts> {
   const [here, home] = await Promise.all([checkoutAround(disk, cwd), checkoutAround(disk, startedIn)]);
   const link = here && home && here !== home ? await disk.read(`${here}/.git`) : undefined;
   const gitFolder = link && resolvePath(here ?? "", link.replace("gitdir:", "").trim());
@@ -49,10 +49,10 @@ export async function surroundingsOf(disk: Disk, cwd: string, startedIn: string)
  * Undefined where the hooks must do nothing. This gives the activation machine's answer without loading it, which would
  * cost a tool call more than all the rest. A worktree that lacks the sentinel is on when the checkout it came from is.
  */
-export async function activeSite(
+export async function activeCheckout(
   disk: Disk,
-  { here, home, isWorktreeOfHome }: Surroundings,
-): Promise<Site | undefined> {
+  { here, home, isWorktreeOfHome }: NearbyCheckouts,
+): Promise<ActiveCheckout | undefined> {
   const has = async (root: string | undefined, name: string): Promise<boolean> =>
     root !== undefined && (await disk.exists(`${root}/.crucible/${name}`));
   // For the mod each question is a round trip, so they are asked together.

@@ -4,10 +4,10 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, it } from "vitest";
-import { canWrite } from "../../guard/claude-calls.ts";
-import { TASK } from "../../support/forge.ts";
-import { writeFiles } from "../../support/project.ts";
-import { activeProject, GOODBYE, PLUGIN, sessionIn, startedSession } from "./host.ts";
+import { canWrite } from "../guard/claude-calls.ts";
+import { TASK } from "../support/forge.ts";
+import { writeFiles } from "../support/project.ts";
+import { activeProject, GOODBYE, PLUGIN, sessionIn, startedSession } from "../hosts/claude-code/host.ts";
 
 const EDIT = "echo 'echo bye' > greet.sh";
 

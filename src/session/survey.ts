@@ -3,11 +3,10 @@ import type { Survey } from "../../machines/session.ts";
 import { newestRunId } from "../evidence/run-ids.ts";
 import { liveHolder } from "../project/holder.ts";
 import type { Project } from "../project/project.ts";
-import { workingTree } from "./marks.ts";
-import { drivenRun, isAtMark, settleSession, verifyLatest } from "./session-marks.ts";
-import { heldByAnother, isProof, ownsUnfinished, type Session, updateSession } from "./sessions.ts";
+import { drivenRun, isAtMark, settleSession } from "./session-marks.ts";
+import { anotherAtWork, heldByAnother, isProof, ownsUnfinished, type Session, updateSession } from "./sessions.ts";
 
-export interface Findings extends Survey {
+export interface WorkSurvey extends Survey {
   tree: string;
   /** Who has a run under way here. */
   holder?: string;
@@ -16,17 +15,22 @@ export interface Findings extends Survey {
 }
 
 /** `heldOn` is the tree on which this turn was last held. Whatever is costly to load or to run waits until it is needed. */
-export async function surveyWork(project: Project, joined: Session, heldOn: string | undefined): Promise<Findings> {
-  const [tree, session] = await Promise.all([workingTree(project), settleSession(project, joined)]);
+export async function surveyWork(
+  project: Project,
+  joined: Session,
+  tree: string,
+  heldOn: string | undefined,
+): Promise<WorkSurvey> {
+  const session = await settleSession(project, joined);
   const own = await drivenRun(project, { run: session.run ?? session.completed });
   const ownsUnfinishedRun = ownsUnfinished(session.id, own);
   const { agents } = project.config;
-  const findings: Findings = {
+  const survey: WorkSurvey = {
     tree,
     hasUnprovenWork: false,
     ownsUnfinishedRun,
     isBusy: false,
-    isRepeat: tree === heldOn || tree === session.letGo,
+    isRepeat: tree === heldOn || tree === session.notCompleteOn,
     hasProver: (agents.prover ?? agents.default) !== "builtin",
   };
   // A mark that a run has just moved is only as good as that run's evidence.
@@ -35,16 +39,18 @@ export async function surveyWork(project: Project, joined: Session, heldOn: stri
   if (!restsOnRun && !isForging && (await isAtMark(project, session, tree))) {
     // After a pull the tree is no longer the proved one, so forget the verdict.
     if (session.completed) updateSession(project.root, session, { completed: undefined });
-    return findings;
+    return survey;
   }
-  const verified = (newestRunId(project) ?? session.completed) ? await verifyLatest(project) : undefined;
-  if (verified?.ok && !isForging) return findings;
+  const hasRun = (newestRunId(project) ?? session.completed) !== undefined;
+  const verified = hasRun ? await (await import("./verify-work.ts")).verifyWork(project, session) : undefined;
+  if (verified?.ok && !isForging) return survey;
 
   const running = liveHolder(project);
   const holder =
     heldByAnother(verified?.run, session.id) ??
-    (running && `\`crucible ${running.command}\` (process ${running.pid}) is running here.`);
+    (running && `\`crucible ${running.command}\` (process ${running.pid}) is running here.`) ??
+    (isForging ? undefined : anotherAtWork(project.root, session));
   const isOwn = verified !== undefined && (verified.status === "DAMAGED" || verified.runId === own?.id);
   const standing = isOwn ? { summary: `${verified.status}: ${verified.summary}`, next: verified.next } : undefined;
-  return { ...findings, hasUnprovenWork: true, isBusy: holder !== undefined, holder, standing };
+  return { ...survey, hasUnprovenWork: true, isBusy: holder !== undefined, holder, standing };
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { TASK } from "../../support/forge.ts";
-import { activeProject, FAREWELL, GOODBYE, sessionIn } from "./host.ts";
+import { TASK } from "../support/forge.ts";
+import { activeProject, FAREWELL, GOODBYE, sessionIn } from "../hosts/claude-code/host.ts";
 
 async function committed(files, { enforce = "push", hasRemote = true } = {}) {
   const project = activeProject({ config: { enforce } });
@@ -49,14 +49,6 @@ it("denies refused work, and does not judge it afresh by its commit's message", 
   expect(project.runs()).toHaveLength(1);
 });
 
-it("proves commits from before the session by their messages", async () => {
-  const { project } = await committed(GOODBYE);
-  const later = sessionIn(project);
-  await later.type("Push");
-  expect(await later.before("Bash", { command: "git push" })).toMatchObject(denied(/lack its proof/));
-  expect(project.report().task).toContain("Change the greeting");
-});
-
 it("does not wait for uncommitted work that stays behind", async () => {
   const { project, run } = await committed({});
   project.write(FAREWELL);
@@ -67,6 +59,37 @@ it("denies a commit that is not what was proved", async () => {
   const { project, run } = await committed(FAREWELL);
   project.write(GOODBYE);
   expect(await run("git push")).toMatchObject(denied(/No proof covers greet\.sh as they would be pushed/));
+});
+
+it.each([
+  ["in a first push", false, "", "git push origin main"],
+  ["under a new branch's name", true, "topic", "git push -u origin topic"],
+])("does not let an earlier session's unproven commit out %s", async (_, hasRemote, branch, line) => {
+  const { project } = await committed(FAREWELL, { hasRemote });
+  if (branch) project.git("checkout", "-qb", branch);
+  expect(await sessionIn(project).before("Bash", { command: line })).toMatchObject(denied(/REFUSED.*MSC-1/s));
+  expect(project.report().task).toContain("Change the greeting");
+});
+
+it("asks no proof of the history from before Crucible was switched on", async () => {
+  const project = activeProject({ isOn: false });
+  project.write(FAREWELL);
+  project.commit();
+  project.write({ ".crucible/active": "" });
+  project.commit();
+  expect((await sessionIn(project).before("Bash", { command: "git push origin main" })).said).toBe("");
+});
+
+it("looks at every branch that --all would push", async () => {
+  const { project } = await committed(FAREWELL);
+  project.git("checkout", "-qb", "other", "origin/main");
+  expect(await sessionIn(project).before("Bash", { command: "git push --all" })).toMatchObject(denied(/greet\.sh/));
+});
+
+it("is not switched off by a config that the agent wrote behind the guard's back", async () => {
+  const { project, run } = await committed(FAREWELL);
+  project.configure({ enforce: "runs" });
+  expect(await run("git push")).toMatchObject(denied(/config\.json was changed/));
 });
 
 it("leaves pushes alone where only runs are enforced", async () => {

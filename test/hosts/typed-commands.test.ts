@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { TASK } from "../../support/forge.ts";
-import { activeProject, FAREWELL, GOODBYE, sessionIn } from "./host.ts";
+import { TASK } from "../support/forge.ts";
+import { activeProject, FAREWELL, GOODBYE, sessionIn } from "./claude-code/host.ts";
 
 /** A session that has been handed the approved plan. */
 async function forging(command = `/crucible:forge ${TASK} --yes`) {
@@ -13,7 +13,7 @@ it("shows a forge's commands, hands the session the plan once the user approves,
   const { project, session, typed } = await forging(`/crucible:forge ${TASK}`);
   expect(typed).toMatchObject({
     toAgent: undefined,
-    toUser: expect.stringMatching(/sh greet.sh world.*\/crucible:approve/s),
+    toUser: expect.stringMatching(/waits for your approval.*sh greet.sh world.*\/crucible:approve/s),
   });
   expect(await session.before("Bash", { command: "crucible approve" })).toMatchObject({
     permissionDecision: "ask",
