@@ -20,6 +20,7 @@ import { ALL_HOSTS, hostsInUse, recordPath } from "./hosts/hosts.ts";
 import type { Installer } from "./hosts/installer.ts";
 import { versionOf } from "./hosts/plugin-files.ts";
 import { planOtherTools } from "./other-tools.ts";
+import { findPrepare } from "./prepare.ts";
 import { findProjectChecks, tryProjectChecks } from "./project-checks.ts";
 import { describeSandbox } from "./sandbox-advice.ts";
 import { globalRuleFile, globalRules, hasRules, localRuleFiles, planRules, projectRules } from "./rules.ts";
@@ -41,7 +42,7 @@ export interface SetupOptions {
 
 /** The project's checks, and what to tell the user of them. */
 interface TriedChecks {
-  checks: Config["checks"];
+  settings: Pick<Config, "checks" | "prepare">;
   said: string[];
 }
 
@@ -78,7 +79,7 @@ async function planSetup(
     done.push(...ruleSteps.flatMap((write) => write()));
     if (givesConsent) setStandingConsent(true);
     done.push(...(await describeSandbox()), ...(trial?.said ?? []));
-    if (project) done.push(...activate(project, trial ? { ...choices, checks: trial.checks } : choices));
+    if (project) done.push(...activate(project, trial ? { ...choices, ...trial.settings } : choices));
     if (settleOtherTools) done.push(...(await settleOtherTools()));
     if (writeWorkflow) done.push(writeWorkflow());
     const record = { setupCompleted: true, setupVersion: versionOf(pluginRoot()), target, timestamp: new Date() };
@@ -141,12 +142,17 @@ async function tryChecks(project: Project, { signal, onProgress }: SetupOptions)
   if (Object.keys(found).length === 0) return undefined;
   onProgress(`Trying the project's checks on a copy: ${Object.values(found).join(", ")}`);
   const heading = `These checks will run in every proof. Change them under "checks" in ${CONFIG_PATH}.`;
+  const build = project.config.prepare === undefined ? await findPrepare(project, found.tests ?? "") : undefined;
+  const added = build === undefined ? {} : { prepare: build };
+  const opening = [heading, ...(build ? [`  prepare (${build}): runs first, since the tests load its output`] : [])];
   try {
-    const { checks, tried } = await tryProjectChecks(project, found, { signal });
-    return { checks, said: [heading, ...tried.map(({ name, run, summary }) => `  ${name} (${run}): ${summary}`)] };
+    const prepared = { ...project, config: { ...project.config, ...added } };
+    const { checks, tried } = await tryProjectChecks(prepared, found, { signal });
+    const lines = tried.map(({ name, run, summary }) => `  ${name} (${run}): ${summary}`);
+    return { settings: { ...added, checks }, said: [...opening, ...lines] };
   } catch (error) {
     if (signal.aborted || !(error instanceof UserError)) throw error;
-    return { checks: found, said: [heading, `They could not be tried: ${error.message}`] };
+    return { settings: { ...added, checks: found }, said: [...opening, `They could not be tried: ${error.message}`] };
   }
 }
 
