@@ -1,9 +1,9 @@
+import type { Base } from "../../machines/forge/records.ts";
 import { fields, git, type GitPlace, headCommit, lines, toText, unlessGitFails } from "./git.ts";
 import { withStore } from "./private-index.ts";
 import type { Project } from "../project/project.ts";
 import { treeChanges } from "./tree-changes.ts";
 import { type RefMove, readReflog } from "./reflog.ts";
-import type { Base } from "./tree-store.ts";
 import { readPosition } from "./trunk.ts";
 
 interface Commit {

@@ -22,12 +22,6 @@ const DEEPEN =
   "This is a shallow clone. Deepen it with `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, " +
   "or in GitHub Actions with `fetch-depth: 0`.";
 
-/** Where a task started: a kept tree, and the commit that was checked out then. */
-export interface Base {
-  tree: string;
-  commit: string | null;
-}
-
 /** A commit's tree in the form of a fingerprint, kept in the store. A branch stands for the commit where HEAD left it. */
 export async function treeOfRef(project: Project, ref: string): Promise<{ tree: string; commit: string }> {
   const tip = await commitOf(project, ref);
