@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { hasCode } from "../errors.ts";
+import { isRunning } from "./is-running.ts";
 
 const LONGEST_USE_MS = 24 * 60 * 60 * 1000;
 
@@ -13,9 +13,5 @@ export const OWNER = `${process.pid}.${NAMESPACE}`;
 export function hasEnded(owner: string, heldSinceMs: number): boolean {
   const [pid, namespace] = owner.split(".").map(Number);
   if (namespace !== NAMESPACE) return Date.now() - heldSinceMs > LONGEST_USE_MS;
-  try {
-    return !process.kill(Number(pid), 0);
-  } catch (error) {
-    return hasCode(error, "ESRCH");
-  }
+  return !isRunning(Number(pid));
 }
