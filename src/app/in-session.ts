@@ -73,7 +73,7 @@ export async function inSession(
   const isRefusedWork = run.status === "REFUSED" && run.context.scan !== undefined;
   const isAgentsTurn = brief !== undefined || isRefusedWork;
   const hasStopped = run.status === "IN_PROGRESS" && brief === undefined;
-  // An agent's shell may lack what a hook has, such as the sign-in, so a halt there leaves the hook its own try.
+  // An agent's shell may lack what a hook has, such as the sign-in, so after a halt there the turn's end tries again.
   const isSettled = !isAgentsTurn && (caller.by !== "agent" || hasStopped || cannot !== undefined);
   session = updateSession(root, session, {
     run: run.id,

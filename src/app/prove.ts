@@ -4,6 +4,7 @@ import { faultsTheWork } from "../../machines/next-action.ts";
 import { UserError } from "../errors.ts";
 import type { ForgeRun } from "../evidence/current-run.ts";
 import { redactInstructions } from "../evidence/redaction.ts";
+import { refusedFiles } from "../gate/branch/refused-files.ts";
 import { uncoveredBase } from "../gate/branch/uncovered-base.ts";
 import { verifyRun } from "../gate/verify.ts";
 import type { Project } from "../project/project.ts";
@@ -29,7 +30,7 @@ export async function advance(project: Project, caller: Caller): Promise<Outcome
   if (run && goesOn(run, session, tree)) {
     refuseIfHeld(run, session);
     const hasMoved = tree !== (run.context.halt?.tree ?? run.context.tree);
-    // On the same files, a refusal of the work stands and a halt would only meet the same wall.
+    // On the same files, a refused run would be refused again and a halted one would halt again, so neither is retried.
     const stands = run.finished
       ? faultsTheWork(run.context.refusal?.cause)
       : run.status === "HALTED" && session.notCompleteOn === tree && !session.hasSpoken;
@@ -59,9 +60,10 @@ export async function prove(project: Project, request: ProveRequest, caller: Cal
     refuseIfHeld(run, session);
     return resume(project, optionsFor(caller, request.options), host);
   }
-  const from = base ?? work?.base ?? (await uncoveredBase(project, { tree }));
+  const rest = work ?? (by === "user" && session ? await refusedWork(project, session, tree) : undefined);
+  const from = base ?? rest?.base ?? (await uncoveredBase(project, { tree }));
   if (typeof from === "string" || from.tree !== tree) {
-    return startProof(project, { ...request, task: stated || (work?.task ?? ""), base: from }, tree, caller);
+    return startProof(project, { ...request, task: stated || (rest?.task ?? ""), base: from }, tree, caller);
   }
   return run && (await verifyRun(run)).ok ? { run, note: "Nothing has changed since this run completed." } : undefined;
 }
@@ -103,4 +105,16 @@ async function sessionsWork(
   // The refused work is being mended or undone, so it is judged again whole, and the mark goes back to where it began.
   const changes = { mark: refused.mark, conversation: [...refused.conversation, ...conversation], refused: undefined };
   return sessionsWork(project, updateSession(project.root, session, changes), tree);
+}
+
+/** Refused work that a later task has built on, and may have mended. Only a proof of the two together can clear it. */
+async function refusedWork(
+  project: Project,
+  { refused, proved }: Session,
+  tree: string,
+): Promise<{ task: string; base: Base } | undefined> {
+  if (!refused || (await refusedFiles(project)).length === 0) return undefined;
+  const base = await baseOf(project, refused.mark);
+  const conversation = [...refused.conversation, ...(proved?.conversation ?? [])];
+  return { task: taskFrom(conversation, await changeBetween(project, base.tree, tree)), base };
 }

@@ -13,6 +13,8 @@ import { UserError } from "../errors.ts";
 import { acceptConfig } from "../project/accepted-config.ts";
 import { adoptConfig } from "../project/executor-config.ts";
 import { findRepository, type Repository } from "../project/project.ts";
+import { noteUsersConfig } from "../session/agents-config.ts";
+import { stateOfConfig } from "../session/session-marks.ts";
 import { CrucibleCommand } from "./support/base.ts";
 
 const USAGE =
@@ -70,6 +72,7 @@ export default class Config extends CrucibleCommand {
     const project = await this.openProject();
     acceptConfig(project);
     adoptConfig(project);
+    noteUsersConfig(project);
     const shown = this.show(effectiveSettings(project.root));
     this.print(`Accepted ${CONFIG_PATH} on this machine. Runs and hooks may start the commands that it names.`);
     return shown;
@@ -80,6 +83,7 @@ export default class Config extends CrucibleCommand {
     // Unsetting a misspelt key is an error, unless that is how the file spells it.
     if (value === undefined && valueAt(readConfigFile(root), key) === undefined)
       return this.show(settingsAt(root, key));
+    const before = stateOfConfig(repository);
     const config = updateConfig(root, { [key]: value }, ({ evidenceDir }) => {
       if (key !== "evidenceDir") return;
       const folder = join(root, evidenceDir);
@@ -87,6 +91,7 @@ export default class Config extends CrucibleCommand {
       else if (existsSync(folder)) prepareEvidenceRoot(folder);
     });
     acceptConfig({ ...repository, config });
+    noteUsersConfig(repository, before);
     this.print(`${value === undefined ? "Removed from" : "Saved in"} ${CONFIG_PATH}.`);
     return this.show(under(effectiveSettings(root), key));
   }

@@ -39,7 +39,8 @@ export async function checkoutOf(
 }
 
 export async function checkoutsNear(disk: Disk, cwd: string, startedIn: string): Promise<NearbyCheckouts> {
-  const [here, home] = await Promise.all([checkoutAround(disk, cwd), checkoutAround(disk, startedIn)]);
+  const around = checkoutAround(disk, cwd);
+  const [here, home] = await Promise.all([around, startedIn === cwd ? around : checkoutAround(disk, startedIn)]);
   const link = here && home && here !== home ? await disk.read(`${here}/.git`) : undefined;
   const gitFolder = link && resolvePath(here ?? "", link.replace("gitdir:", "").trim());
   return { here, home, isWorktreeOfHome: gitFolder?.startsWith(resolvePath(home ?? "", ".git/worktrees")) === true };

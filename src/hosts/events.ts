@@ -2,6 +2,7 @@
 import "./no-jit.ts";
 import { rmSync } from "node:fs";
 import { openProject } from "../project/project.ts";
+import { hasAgentsConfig } from "../session/agents-config.ts";
 import { type Exchange, questionIn, withExchange } from "../session/conversation.ts";
 import { joinSession, startTurn } from "../session/session-marks.ts";
 import { sessionFile } from "../session/session-files.ts";
@@ -53,8 +54,11 @@ export async function answerEvent(
       // A session in a worktree may go back to its first checkout before the turn ends.
       for (const root of new Set([checkout.root, checkout.home])) {
         const project = await openProject(root);
-        const session = await startTurn(project, await joinSession(project, hostSession));
-        note(session, { text: event.text, question: questionIn(lastMessageOf(root, session.id) ?? "") }, root);
+        const joined = await joinSession(project, hostSession);
+        const lastMessage = lastMessageOf(root, joined.id);
+        // The turn was cut short, so its end never looked at the config, which the new turn would take for the user's.
+        if (lastMessage === undefined) await hasAgentsConfig(project, joined);
+        note(await startTurn(project, joined), { text: event.text, question: questionIn(lastMessage ?? "") }, root);
       }
       return PROCEED;
     }

@@ -2,7 +2,7 @@
 import { redactSecrets } from "../secrets/secrets.ts";
 import { sessionFile } from "../session/session-files.ts";
 import type { Disk, ActiveCheckout } from "./active-checkout.ts";
-import { policyOf } from "./tool-hooks.ts";
+import { policyOf } from "./policy.ts";
 
 const KEPT_OF_MESSAGE = 4000;
 /** Any of these shows that the gate was set up. A clone has only the proofs. */
@@ -25,7 +25,7 @@ export async function endsIdle(
   const kept = redactSecrets(lastMessage.slice(-2 * KEPT_OF_MESSAGE)).slice(-KEPT_OF_MESSAGE);
   for (const at of new Set([root, home]))
     await disk.write(sessionFile(at, session, "said"), kept).catch(() => undefined);
-  return !hasWritten && isAtRest(record) && (await isGateSetUp(disk, checkout, policy.evidenceDir));
+  return !hasWritten && hasNothingOpen(record) && (await isGateSetUp(disk, checkout, policy.evidenceDir));
 }
 
 export async function isGateSetUp(disk: Disk, { root, home }: ActiveCheckout, evidenceDir: string): Promise<boolean> {
@@ -34,7 +34,7 @@ export async function isGateSetUp(disk: Disk, { root, home }: ActiveCheckout, ev
   return false;
 }
 
-function isAtRest(record: string): boolean {
+function hasNothingOpen(record: string): boolean {
   try {
     const { run, notCompleteOn, background } = JSON.parse(record);
     return !run && !notCompleteOn && !background;

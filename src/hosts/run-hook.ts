@@ -5,7 +5,8 @@ import { type HostName, typedCommand } from "../session/arrival.ts";
 import { nodeDisk as disk } from "./node-disk.ts";
 import type { Adapter, Hook, Payload, HookReply, SessionEvent } from "./protocol.ts";
 import { ESCAPE_HATCHES, checkoutOf } from "./active-checkout.ts";
-import { beforeTool, leaveReceipt, policyOf } from "./tool-hooks.ts";
+import { policyOf } from "./policy.ts";
+import { beforeTool, leaveReceipt } from "./tool-hooks.ts";
 
 const MAX_PAYLOAD_BYTES = 32 * 1024 * 1024;
 
@@ -27,6 +28,8 @@ export async function runHook(adapter: Adapter): Promise<void> {
     payload,
     hook?.event,
   );
+  // With nothing to print there is nothing to wait for, and this ends sooner than Node would by itself.
+  if (!stdout && stderr === undefined) process.exit();
   if (stdout) process.stdout.write(JSON.stringify(stdout));
   if (stderr === undefined) return;
   writeSync(2, `${stderr}\n`);

@@ -1,16 +1,14 @@
 // What happens before and after a tool call. The mod runs this too, so it uses nothing of Node's, and no zod: loading that
 // would double what a command hook adds to every call. Each field is narrowed where it is read.
-import type { Config } from "../../machines/schemas/config.ts";
 import { APPROVAL } from "../guard/control-rules.ts";
 import { type Decision, judgeToolEffects, mayWrite } from "../guard/effects.ts";
 import { type Denial, judgeKnowingProduct } from "../guard/scope.ts";
 import { askingIn, publicationOf } from "../guard/session-rules.ts";
 import { receiptFile, receiptsFolder, sessionFile } from "../session/session-files.ts";
+import type { Policy } from "./policy.ts";
 import type { HookReply, SessionEvent, ToolUse } from "./protocol.ts";
 import type { ToolOutcome } from "./receipts.ts";
 import type { Disk, ActiveCheckout } from "./active-checkout.ts";
-
-export type Policy = Pick<Config, "tests" | "evidenceDir" | "enforce">;
 
 export interface ToolHook {
   disk: Disk;
@@ -22,20 +20,6 @@ export interface ToolHook {
   isRole: boolean;
   /** Hands over whatever needs git or the engine. */
   send: (event: SessionEvent) => Promise<HookReply>;
-}
-
-/** A config that cannot be read leaves the defaults in force. The session's start and `crucible` say what is wrong with it. */
-export async function policyOf(disk: Disk, { root }: ActiveCheckout): Promise<Policy> {
-  let config: Partial<Record<keyof Policy, unknown>> = {};
-  try {
-    config = { ...JSON.parse((await disk.read(`${root}/.crucible/config.json`))?.trim() ?? "{}") };
-  } catch {}
-  const { tests, evidenceDir, enforce } = config;
-  return {
-    tests: tests === "run" || tests === "allow" ? tests : "forbid",
-    evidenceDir: typeof evidenceDir === "string" && /^(?!.*\.\.)[^/]/.test(evidenceDir) ? evidenceDir : "evidence",
-    enforce: enforce === "runs" || enforce === "push" ? enforce : "changes",
-  };
 }
 
 export async function beforeTool(hook: ToolHook, use: ToolUse): Promise<HookReply> {

@@ -14,7 +14,7 @@ import { isGateSetUp } from "./idle-turn.ts";
 import { nodeDisk } from "./node-disk.ts";
 import type { HookReply, SessionEvent } from "./protocol.ts";
 import { ESCAPE_HATCHES, type ActiveCheckout } from "./active-checkout.ts";
-import { policyOf } from "./tool-hooks.ts";
+import { policyOf } from "./policy.ts";
 
 type TurnEnded = Extract<SessionEvent, { type: "turn.ended" }>;
 
@@ -45,7 +45,7 @@ export async function onTurnEnd(
   // The host wakes the agent when the subagent finishes, and that turn's end is the one to judge.
   if (running.includes("subagent")) return { type: "proceed" };
 
-  // Its record may be lost, or it may have come from another checkout with its writing done.
+  // A session whose record is lost, or that wrote here from another checkout, has no `wrote` flag but may have work.
   const isLate = !known && (hasWritten(home, id) || existsSync(receiptFile(root, evidenceDir, id)));
   if (isLate || known?.background) await nodeDisk.create(sessionFile(root, id, "wrote"), "");
   if (!hasWritten(root, id) && !known?.run && !known?.notCompleteOn) return { type: "proceed" };
@@ -129,7 +129,7 @@ function replyTo(ending: TurnEnding, { survey, result }: StepResults): HookReply
   }
 }
 
-/** In every other ending the flag of writing stays, so that the next turn's end takes the work up. */
+/** In every other ending the `wrote` flag stays, so that the next turn's end takes the work up. */
 function endTurn(
   root: string,
   joined: Session,

@@ -132,11 +132,12 @@ export function taskFrom(conversation: Exchange[], change: SessionChange, proved
     .join("\n\n");
 }
 
-/** The first line of what the user asked, to name the task by. */
+/** The first thing that the user said, to name the task by. */
 export function headlineOf(task: string): string {
   const asked = task.startsWith(HEADINGS.question) ? (task.split(`\n${HEADINGS.answer}\n`)[1] ?? task) : task;
-  const [first = "", ...rest] = asked.replace(HEADINGS.plan, "").trim().split(/\r?\n/);
-  return rest.length > 0 ? `${first} …` : first;
+  const ends = [...Object.values(HEADINGS), HOW_TO_READ].map((heading) => asked.indexOf(`\n\n${heading}`));
+  const end = Math.min(...ends.filter((position) => position >= 0));
+  return end < asked.length ? `${asked.slice(0, end)} …` : asked;
 }
 
 function sectionOf({ text, question, isPlan }: Exchange, position: number, fit: (text: string) => string): string {
@@ -169,7 +170,7 @@ function leansOnEarlier(text: string, change: SessionChange): boolean {
   const isInChange = (word: string): boolean =>
     word.length >= SHORTEST_WORD && !POINTS_BACK.test(word) && changed.has(word);
   if (namesCode(text, change) || words.some(isInChange)) return false;
-  return words.length < FEWEST_WORDS || [...text].length < SHORTEST_REQUEST || hasPointingWord(text);
+  return words.length < FEWEST_WORDS || text.trim().length < SHORTEST_REQUEST || hasPointingWord(text);
 }
 
 function hasPointingWord(text: string): boolean {

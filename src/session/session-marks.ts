@@ -5,7 +5,7 @@ import type { ForgeState } from "../evidence/current-run.ts";
 import { prepareEvidenceRoot } from "../evidence/folders.ts";
 import { CONFIG_PATH } from "../project/config.ts";
 import { readControls } from "../project/controls.ts";
-import { ensureStateFolder, type Project } from "../project/project.ts";
+import { ensureStateFolder, type Project, type Repository } from "../project/project.ts";
 import type { HostSession } from "./arrival.ts";
 import { filesChanged } from "./changes.ts";
 import { asLeadUp, type EarlierTask, withIdleTurn } from "./conversation.ts";
@@ -159,7 +159,7 @@ function settingsOf(project: Project): Pick<Session, "config" | "hadGate"> {
   return { config: stateOfConfig(project), hadGate: existsSync(join(project.evidenceRoot, "completion-gate")) };
 }
 
-export function stateOfConfig({ root }: Project): string | undefined {
+export function stateOfConfig({ root }: Repository): string | undefined {
   return readControls(root, [CONFIG_PATH])[CONFIG_PATH];
 }
 

@@ -86,7 +86,7 @@ export function lastSessionIn(root: string, pid: number): Session | undefined {
 }
 
 /** Newest first. `since` leaves out those that have not been heard from since that time. */
-function sessionsIn(root: string, since = 0): Session[] {
+export function sessionsIn(root: string, since = 0): Session[] {
   const folder = sessionsFolder(root);
   return (existsSync(folder) ? readdirSync(folder) : [])
     .filter((name) => name.endsWith(".json"))

@@ -33,7 +33,7 @@ export async function surveyWork(
     isRepeat: tree === heldOn || tree === session.notCompleteOn,
     hasProver: (agents.prover ?? agents.default) !== "builtin",
   };
-  // A mark that a run has just moved is only as good as that run's evidence.
+  // A run of this turn moved the mark, and the agent may have damaged its evidence since, so it is verified again.
   const restsOnRun = session.completed !== undefined && tree === session.mark.tree;
   const isForging = ownsUnfinishedRun && own !== undefined && !isProof(own);
   if (!restsOnRun && !isForging && (await isAtMark(project, session, tree))) {

@@ -79,7 +79,7 @@ function obstacleText({ cause, paths }: Obstacle, proof: Conclusion | undefined)
     case "proofUncommitted":
       return `The work is proved, but the commits lack its proof. Commit ${files} with the other files in that folder, and push again.`;
     case "refused":
-      return `These files hold work that was refused: ${files}. Tell the user. They can have it mended or reverted, or close the refusal with /crucible:abandon.`;
+      return `These files hold work that was refused: ${files}. Tell the user. They can have it reverted, or type /crucible:prove once it is mended.`;
     case "notCheckedOut":
       return `A branch that is not checked out changes ${files}, and its proofs cannot be read from here. Check it out, and push again.`;
     case "uncommitted":

@@ -61,6 +61,16 @@ describe("a refusal", () => {
     expect(await project.crucible(["verify"])).toMatchObject({ exitCode: 2, all: expect.stringContaining("greet.sh") });
   });
 
+  it("that a later task mended is named in its verdict, and lifted by /crucible:prove", async () => {
+    const { project, session } = await after(FAREWELL);
+    await session.stop();
+    await session.type("The greeting must be goodbye and never farewell");
+    await session.write(GOODBYE);
+    expect((await session.stop()).toUser).toMatch(/COMPLETE.*still refused.*greet\.sh.*\/crucible:prove/s);
+    expect((await session.type("/crucible:prove")).toUser).toContain(`COMPLETE  ${TASK}`);
+    expect((await project.crucible(["verify"])).exitCode).toBe(0);
+  });
+
   it("needs no proof to be undone", async () => {
     const { project, session } = await after(FAREWELL);
     await session.stop();
@@ -111,7 +121,7 @@ it("takes the task along into a worktree", async () => {
   expect((await session.stop()).toUser).toContain(`COMPLETE  ${TASK}`);
 });
 
-it("builds the task from all that the user said in the turn, and names it by its first line", async () => {
+it("builds the task from all that the user said in the turn, and names it by the first message", async () => {
   const project = activeProject();
   const session = sessionIn(project);
   const used = (tool_name, tool_response) => session.fire("PostToolUse", { tool_name, tool_input: {}, tool_response });
@@ -163,11 +173,21 @@ it("does not open the network to a cloned config's prepare", async ({ skip }) =>
   expect(await session.type(`/crucible:prove ${TASK} --yes`)).toMatchObject(notComplete("prepare: echo pulled"));
 });
 
-it("is not loosened by a config that the agent wrote behind the guard's back", async () => {
+it.each([false, true])(
+  "is not loosened by a config that the agent wrote unseen (the user then types: %s)",
+  async (types) => {
+    const { project, session } = await after(FAREWELL);
+    project.configure({ enforce: "push" });
+    if (types) await session.type("Be quick about it");
+    expect(await session.stop()).toMatchObject(notComplete("config.json was changed"));
+    expect(project.runs()).toEqual([]);
+  },
+);
+
+it("follows a setting that the user changes from a terminal in the middle of a turn", async () => {
   const { project, session } = await after(FAREWELL);
-  project.configure({ enforce: "push" });
-  expect(await session.stop()).toMatchObject(notComplete("config.json was changed"));
-  expect(project.runs()).toEqual([]);
+  await project.crucible(["config", "set", "enforce", "push"]);
+  expect(await session.stop()).toMatchObject(SILENT);
 });
 
 it("holds once where no prover is cast, and each of the ways out works", async () => {

@@ -12,6 +12,7 @@ import { hiddenFromGit } from "../../evidence/hidden-from-git.ts";
 import { DamagedEvidenceError } from "../../evidence/journal.ts";
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { proofPath } from "../../evidence/run-ids.ts";
+import { refusedUnder } from "../../gate/branch/refused-files.ts";
 import { buildReport } from "../../gate/report.ts";
 import { DAMAGE_ADVICE } from "../../gate/verify.ts";
 import { whileHolding } from "../../project/holder.ts";
@@ -20,13 +21,15 @@ import { readSession, type Session, sessionOfShell } from "../../session/session
 import { stopNote } from "../../views/phase-stop.ts";
 import { type Progress, progressOn } from "../../views/progress.ts";
 import { conclusionOf, NOTHING_TO_PROVE } from "../../views/session-conclusion.ts";
-import { printable } from "../../views/terminal.ts";
+import { few, printable } from "../../views/terminal.ts";
 import { verdictText, withFileCitations } from "../../views/verdict.ts";
 import type { Host } from "../../workflows/host.ts";
 import { CrucibleCommand, EXIT_REFUSED, exitCodeOf } from "./base.ts";
 import { hookCall, tellHook } from "./hook-call.ts";
 import { untilInterrupted } from "./interruptible.ts";
 import { confirmThroughMod, progressThroughMod, sessionRoles } from "./session-host.ts";
+
+const MOST_LISTED = 5;
 
 export type NothingToProve = { overall: "NOTHING_TO_PROVE" };
 
@@ -105,8 +108,12 @@ export function callingSession({ root, gitFolder }: Project): Session | undefine
 export async function notesOn({ run, note, brief, through }: SessionOutcome): Promise<string[]> {
   const { project, status } = run;
   const hidden = status === "COMPLETE" ? await hiddenFromGit(project) : [];
+  const refused = status === "COMPLETE" ? (await refusedUnder(run)).map(({ path }) => path) : [];
+  const remedy = hookCall() ? "/crucible:prove" : `\`${DAMAGE_ADVICE.next}\``;
   return [
     note,
+    refused.length > 0 &&
+      `Earlier work is still refused, so \`verify\` fails: ${few(refused, MOST_LISTED).join(", ")}. Revert it, or once it is mended have it judged with ${remedy}.`,
     status === "IN_PROGRESS" && brief === undefined && through !== undefined && stopNote(run, through),
     ...hidden.map(({ problem, remedy }) => `A clone cannot verify this, because ${problem}. ${remedy}`),
   ].filter((text) => typeof text === "string");

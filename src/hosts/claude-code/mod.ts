@@ -11,7 +11,8 @@ import {
   type NearbyCheckouts,
   checkoutsNear,
 } from "../active-checkout.ts";
-import { beforeTool, leaveReceipt, policyOf, type ToolHook } from "../tool-hooks.ts";
+import { policyOf } from "../policy.ts";
+import { beforeTool, leaveReceipt, type ToolHook } from "../tool-hooks.ts";
 import type { Api, ClassicResult, On } from "./mod-api.ts";
 import { askEngine, type Served, seatOf } from "./mod-engine.ts";
 import { HOOKED_COMMAND } from "./names.ts";

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { publicationOf } from "../../src/guard/session-rules.ts";
-import { judgeToolCall } from "../guard/claude-calls.ts";
+import { judgeToolCall } from "./claude-calls.ts";
 
 const SCOPE = { root: "/home/pat/app", cwd: "/home/pat/app", evidenceDir: "evidence", tests: "forbid" as const };
 const pushing = (...refs) => ({ refs, commitsAll: false });
