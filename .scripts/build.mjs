@@ -85,14 +85,14 @@ async function bundleHooks() {
 }
 
 function bundlePassWorker() {
-  return build({ ...forLauncher, entryPoints: { pass: "src/checks/pass-worker.ts" } });
+  return build({ ...forLauncher, entryPoints: { pass: "src/checks/worker/worker.ts" } });
 }
 
 function bundleLaunchers({ isRehearsal }) {
   const entryPoints = {
     main: "src/commands/support/launch.ts",
     hook: "src/hosts/launch.ts",
-    "pass-worker": "src/checks/pass-worker-launch.ts",
+    "pass-worker": "src/checks/worker/launch.ts",
   };
   // They must load in a Node that is too old, to say so.
   return build({ ...forNode, target: "node10", entryPoints, define: { IS_REHEARSAL: String(isRehearsal) } });

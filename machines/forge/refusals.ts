@@ -109,7 +109,7 @@ export function panelRefusal(context: ForgeContext, panel: Panel, votes: readonl
   const triggeredBy = against.map(({ role }) => role).join(", ");
   const blockers = against.flatMap(({ role, summary, citations, blockers: cited }) =>
     cited.length > 0
-      ? cited.map(({ run: _, ...blocker }) => ({ role, ...blocker }))
+      ? cited.map(({ run: _script, ...blocker }) => ({ role, ...blocker }))
       : [{ role, severity: "major" as const, summary, citation: citations[0] ?? "" }],
   );
   const common = { phase: PHASE_OF_PANEL[panel], triggeredBy, blockers: blockers.sort(bySeverity) };

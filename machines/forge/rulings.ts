@@ -6,7 +6,7 @@ import { type ForgeContext, probeId } from "./context.ts";
 import type { Gap } from "./records.ts";
 
 /** Something that a seat wants the user to know, and that did not refuse the work. */
-export interface Finding extends Omit<Blocker, "run"> {
+export interface SeatFinding extends Omit<Blocker, "run"> {
   role: string;
 }
 
@@ -47,13 +47,13 @@ export function isRegression({ probingBefore }: ForgeContext, id: string): boole
 }
 
 /** Minor blockers, those of an outvoted seat, and probes that were ruled real but minor. The gravest first. */
-export function findingsOf(context: ForgeContext): Finding[] {
+export function findingsOf(context: ForgeContext): SeatFinding[] {
   const panels = new Set([rulingPanel(context), ...finalPanels(context)]);
   const blockers = [...panels]
     .flatMap((panel) => context.votes[panel] ?? [])
-    .flatMap(({ role, blockers: raised }) => raised.map(({ run: _, ...blocker }) => ({ role, ...blocker })))
+    .flatMap(({ role, blockers: raised }) => raised.map(({ run: _script, ...blocker }) => ({ role, ...blocker })))
     .filter(({ severity }) => severity === "minor" || !context.refusal);
-  const probes = rulingsOf(context).flatMap(({ probe, ruling, reason, role }): Finding[] => {
+  const probes = rulingsOf(context).flatMap(({ probe, ruling, reason, role }): SeatFinding[] => {
     const citation = resultOf(context.probing, probe)?.capture ?? "";
     if (ruling !== "minor" || blockers.some((blocker) => blocker.citation.startsWith(citation))) return [];
     const claim = context.probes?.find((_, index) => probeId(index) === probe)?.claim;

@@ -2,7 +2,7 @@ import { produce } from "immer";
 import * as z from "zod";
 import { type Halt, lifecycleEvents } from "../lifecycle.ts";
 import { type Jury, jurorSeats, juryEvents, proposerSeats, type BenchSeat } from "./jury.ts";
-import { isMiss, NO_TARGET, patternCastSchema, type Request, requestSchema } from "./request.ts";
+import { isMiss, NO_TARGET, patternCastSchema, type PatternRequest, requestSchema } from "./request.ts";
 import { NO_SEARCH, type Search, searchEvents } from "./search.ts";
 import { type BuildWork, workEvents } from "./work.ts";
 
@@ -29,7 +29,7 @@ export type Closing = z.infer<typeof closingSchema>;
 
 /** The patterns share one context. Each machine takes only the events of the parts that it uses. */
 export interface PatternContext {
-  request: Request;
+  request: PatternRequest;
   search: Search;
   work: BuildWork;
   jury: Jury;

@@ -40,11 +40,11 @@ export interface BenchSeat {
   backend: string;
 }
 
-export interface Entry extends BenchSeat, Proposal {
+export interface SeatedProposal extends BenchSeat, Proposal {
   bias: Bias;
 }
 
-export interface RankedEntry extends Entry {
+export interface RankedProposal extends SeatedProposal {
   scores: { juror: string; score: number; reason: string }[];
   average: number | null;
 }
@@ -71,7 +71,7 @@ export function unanswered(seats: BenchSeat[], answers: Record<string, object>):
   return seats.map(({ id }) => id).filter((id) => !(id in answers));
 }
 
-export function proposalsOf(jury: Jury, cast: PatternCast): Entry[] {
+export function proposalsOf(jury: Jury, cast: PatternCast): SeatedProposal[] {
   return asFilled(proposerSeats(cast), jury).flatMap((seat) => {
     const proposal = jury.proposals[seat.id];
     return proposal && !isMiss(proposal) ? [{ ...seat, ...proposal }] : [];
@@ -79,7 +79,7 @@ export function proposalsOf(jury: Jury, cast: PatternCast): Entry[] {
 }
 
 /** The best first. A juror with no data is in no average, and a tie goes to the earlier seat. */
-export function ranking(jury: Jury, cast: PatternCast): RankedEntry[] {
+export function ranking(jury: Jury, cast: PatternCast): RankedProposal[] {
   return proposalsOf(jury, cast)
     .map((entry) => {
       const scores = jurorSeats(cast).flatMap(({ id }) => {

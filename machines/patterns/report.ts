@@ -2,8 +2,8 @@ import type { Finding, SetAside, VerifierReply } from "../schemas/finding.ts";
 import type { Usage } from "../schemas/report.ts";
 import type { RunStatus } from "../workflow.ts";
 import type { Closing } from "./context.ts";
-import type { Bias, RankedEntry, BenchSeat, Synthesis } from "./jury.ts";
-import type { Request } from "./request.ts";
+import type { Bias, RankedProposal, BenchSeat, Synthesis } from "./jury.ts";
+import type { PatternRequest } from "./request.ts";
 import type { FindingStanding } from "./search.ts";
 import type { BuildCandidate, CandidateName, SkillChoice } from "./work.ts";
 
@@ -44,7 +44,7 @@ export interface BuildReport {
 }
 
 export interface FindingsReport extends Common, Record<FindingStanding, ReportedFinding[]> {
-  command: Exclude<Request["command"], "bench">;
+  command: Exclude<PatternRequest["command"], "bench">;
   /** `files` and `tree` are absent until the target has been read. */
   target: { label: string; files?: number; tree?: string };
   finder: string;
@@ -60,7 +60,7 @@ export interface FindingsReport extends Common, Record<FindingStanding, Reported
 export interface BenchReport extends Common {
   command: "bench";
   /** The best first. */
-  proposals: RankedEntry[];
+  proposals: RankedProposal[];
   failedProposals: (BenchSeat & { bias: Bias } & FailedCall)[];
   jurors: (BenchSeat & Partial<FailedCall>)[];
   /** The id of the best proposal. */

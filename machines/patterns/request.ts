@@ -38,7 +38,7 @@ export const missSchema = z.object({ sentinel: z.string(), error: z.string() });
 
 export type PatternCast = z.infer<typeof patternCastSchema>;
 export type PatternTarget = z.infer<typeof targetSchema>;
-export type Request = z.infer<typeof requestSchema>;
+export type PatternRequest = z.infer<typeof requestSchema>;
 export type MissedCall = z.infer<typeof missSchema>;
 
 export function isMiss(answer: object): answer is MissedCall {

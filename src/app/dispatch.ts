@@ -8,7 +8,7 @@ import { ownsUnfinished } from "../session/sessions.ts";
 import { awaitsConsent, giveConsent } from "../workflows/forge/consent.ts";
 import { wantsThrough } from "../workflows/forge/phases.ts";
 import { discardTrial, prepareTrial } from "../workflows/forge/trial.ts";
-import { carryOn, type Outcome, remediate, requireCurrentRun, resume } from "../workflows/task/continuation.ts";
+import { carryOn, type TaskOutcome, remediate, requireCurrentRun, resume } from "../workflows/task/continuation.ts";
 import { startTask } from "../workflows/task/start.ts";
 import { type Caller, optionsFor, readableRun, refuseIfHeld } from "./caller.ts";
 import { inSession, type SessionOutcome } from "./in-session.ts";
@@ -34,7 +34,7 @@ export async function dispatch(
   return outcome && { ...outcome, through };
 }
 
-async function carryOut(project: Project, request: DispatchRequest, caller: Caller): Promise<Outcome | undefined> {
+async function carryOut(project: Project, request: DispatchRequest, caller: Caller): Promise<TaskOutcome | undefined> {
   const { host, session, by } = caller;
   const continuing = (options: ForgeOptions): ForgeOptions => {
     // Only the user may take a run from another live session, and from within a session only by resuming it.
@@ -69,7 +69,7 @@ async function hasNewTask(project: Project, { by, session }: Caller): Promise<bo
   return !(await isAtMark(project, session, await workingTree(project)));
 }
 
-async function forge(project: Project, request: ForgeRequest, caller: Caller): Promise<Outcome> {
+async function forge(project: Project, request: ForgeRequest, caller: Caller): Promise<TaskOutcome> {
   const { host, session, by } = caller;
   const current = readableRun(project);
   refuseIfHeld(current, session);

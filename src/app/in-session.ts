@@ -10,11 +10,11 @@ import { settleSession } from "../session/session-marks.ts";
 import { sessionFile } from "../session/session-files.ts";
 import { type Session, updateSession } from "../session/sessions.ts";
 import { Deferred, type Delegate, type Host } from "../workflows/host.ts";
-import type { Outcome } from "../workflows/task/continuation.ts";
+import type { TaskOutcome } from "../workflows/task/continuation.ts";
 import type { Caller } from "./caller.ts";
 import type { DispatchRequest } from "./requests.ts";
 
-export interface SessionOutcome extends Outcome {
+export interface SessionOutcome extends TaskOutcome {
   /** The plan that the session's agent must now carry out. */
   brief?: string;
   /** The key of the phase that the run was to stop after. */
@@ -25,7 +25,7 @@ export async function inSession(
   project: Project,
   caller: Caller & { session: Session },
   { request, through }: { request: DispatchRequest; through?: string },
-  work: (caller: Caller) => Promise<Outcome | undefined>,
+  work: (caller: Caller) => Promise<TaskOutcome | undefined>,
 ): Promise<SessionOutcome | undefined> {
   const { root } = project;
   let session = await settleSession(project, caller.session);

@@ -13,7 +13,7 @@ import { aboutChange, takesUp, taskFrom } from "../session/conversation.ts";
 import { baseOf, workingTree } from "../session/marks.ts";
 import { verifyWork } from "../session/verify-work.ts";
 import { isProof, type Session, updateSession } from "../session/sessions.ts";
-import { carryOn, type Outcome, resume } from "../workflows/task/continuation.ts";
+import { carryOn, type TaskOutcome, resume } from "../workflows/task/continuation.ts";
 import { startTask } from "../workflows/task/start.ts";
 import { type Caller, optionsFor, readableRun, refuseIfHeld } from "./caller.ts";
 import type { ProveRequest } from "./requests.ts";
@@ -21,7 +21,7 @@ import type { ProveRequest } from "./requests.ts";
 const UNSTATED: ProveRequest = { type: "prove", task: "", options: {} };
 
 /** The session's own run goes on if it has one. Otherwise its work since the mark is proved. */
-export async function advance(project: Project, caller: Caller): Promise<Outcome | undefined> {
+export async function advance(project: Project, caller: Caller): Promise<TaskOutcome | undefined> {
   const { session, host } = caller;
   if (!session)
     throw new UserError("Only a session has a next step. In a terminal, use `crucible prove` or `crucible resume`.");
@@ -43,7 +43,7 @@ export async function advance(project: Project, caller: Caller): Promise<Outcome
   return work && startProof(project, { ...UNSTATED, ...work }, tree, caller);
 }
 
-export async function prove(project: Project, request: ProveRequest, caller: Caller): Promise<Outcome | undefined> {
+export async function prove(project: Project, request: ProveRequest, caller: Caller): Promise<TaskOutcome | undefined> {
   const { session, host, by } = caller;
   const run = readableRun(project);
   const tree = await workingTree(project, true);
@@ -73,7 +73,7 @@ async function startProof(
   { task, options, base }: ProveRequest,
   tree: string,
   caller: Caller,
-): Promise<Outcome> {
+): Promise<TaskOutcome> {
   refuseIfHeld(readableRun(project), caller.session);
   const run = await startTask(
     project,

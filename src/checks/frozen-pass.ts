@@ -5,16 +5,16 @@ import { processSecrets } from "../evidence/redaction.ts";
 import type { Project } from "../project/project.ts";
 import { type SandboxKind, STARTS_TRIED } from "../sandbox/confinement.ts";
 import { type Contents, contentsOf } from "../sandbox/contents.ts";
-import { type PassLocation, suitsOverlay, withPassLocation } from "../sandbox/frozen-place.ts";
-import { findSandbox } from "../sandbox/kind.ts";
+import { type PassLocation, suitsOverlay, withPassLocation } from "../sandbox/pass-location.ts";
+import { findSandbox } from "../sandbox/find-sandbox.ts";
 import { LAUNCHERS } from "../sandbox/launchers.ts";
 import { findLiveCode } from "../sandbox/live-code.ts";
 import { relocatePlan } from "../sandbox/relocation.ts";
 import { usesBase } from "./base-variable.ts";
 import type { PassResults, PassOptions } from "./pass.ts";
-import { runInWorker, type WorkerOutcome, workerFolder } from "./pass-worker-client.ts";
-import { EnvironmentError } from "./surroundings-error.ts";
-import { keepWholeOutput } from "./whole-output.ts";
+import { runInWorker, type WorkerOutcome, workerFolder } from "./worker/client.ts";
+import { EnvironmentError } from "./environment-error.ts";
+import { keepWholeOutput } from "./output/whole-output.ts";
 
 export interface FrozenPassOptions extends Omit<PassOptions, "root" | "scratch" | "keepOutput"> {
   /** The stored tree that the checks run on. */

@@ -4,15 +4,15 @@ import type { Criterion } from "../../machines/schemas/plan.ts";
 import type { CheckResult } from "../../machines/schemas/results.ts";
 import type { Trouble } from "../../machines/schemas/troubles.ts";
 import { redactDeep } from "../evidence/redaction.ts";
-import { type Observation, ROOM, renderCapture } from "./capture.ts";
-import { kindOf } from "./kinds.ts";
+import { type Observation, ROOM, renderCapture } from "./output/capture.ts";
+import { kindOf } from "./kinds/kinds.ts";
 import type { PassContext } from "./pass-context.ts";
 import type { PassOptions } from "./pass-options.ts";
-import { oneLine } from "./readable.ts";
-import { runPrepare } from "./run-check.ts";
+import { oneLine } from "./output/readable.ts";
+import { runPrepare } from "./kinds/run-check.ts";
 import { assignPorts, type RunningService, startService } from "./services.ts";
 import type { SuiteReport } from "./suites/test-result.ts";
-import { EnvironmentError } from "./surroundings-error.ts";
+import { EnvironmentError } from "./environment-error.ts";
 
 export type { PassOptions };
 

@@ -2,12 +2,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Contract, Service } from "../../machines/schemas/plan.ts";
 import type { Trouble } from "../../machines/schemas/troubles.ts";
 import { type RunningProcess, runProcess, startProcess } from "../process/processes.ts";
-import { underBash } from "./bash.ts";
-import { exitStatusOf, observeProcess, ROOM, renderCapture } from "./capture.ts";
-import { acceptsConnections, exchange, freePort } from "./loopback.ts";
-import { quoteFailure } from "./failure-lines.ts";
+import { underBash } from "./kinds/bash.ts";
+import { exitStatusOf, observeProcess, ROOM, renderCapture } from "./output/capture.ts";
+import { acceptsConnections, exchange, freePort } from "./kinds/loopback.ts";
+import { quoteFailure } from "./output/failure-lines.ts";
 import type { PassContext } from "./pass-context.ts";
-import { EnvironmentError } from "./surroundings-error.ts";
+import { EnvironmentError } from "./environment-error.ts";
 import { lacksProgram, startTrouble } from "./troubles.ts";
 
 type NotReady = Pick<Trouble, "code" | "reason">;

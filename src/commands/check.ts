@@ -1,6 +1,6 @@
 import { Args } from "@oclif/core";
 import { check } from "../workflows/checking/check.ts";
-import type { LonePass } from "../workflows/checking/lone-pass.ts";
+import type { StandalonePass } from "../workflows/checking/standalone-pass.ts";
 import { CheckingCommand, planFlag } from "./support/checking.ts";
 
 export default class Check extends CheckingCommand {
@@ -12,7 +12,7 @@ export default class Check extends CheckingCommand {
   static override args = { ids: Args.string({ description: "Try only these criteria", ignoreStdin: true }) };
   static override flags = { plan: planFlag };
 
-  async run(): Promise<LonePass> {
+  async run(): Promise<StandalonePass> {
     const { argv, flags } = await this.parse(Check);
     return this.checking((project, signal) => check(project, { planFile: flags.plan, ids: argv.map(String) }, signal));
   }

@@ -1,5 +1,5 @@
 import chalk from "chalk";
-import { diagnose, type Finding } from "../install/doctor.ts";
+import { diagnose, type Diagnosis } from "../install/doctor.ts";
 import { INSTALLERS } from "../install/hosts/hosts.ts";
 import { counted, printable } from "../views/terminal.ts";
 import { CrucibleCommand, EXIT_REFUSED } from "./support/base.ts";
@@ -14,7 +14,7 @@ export default class Doctor extends CrucibleCommand {
   static override examples = ["crucible doctor", "crucible doctor --host codex", "crucible doctor --json"];
   static override flags = { host: hostFlag };
 
-  async run(): Promise<{ ok: boolean; checks: Finding[] }> {
+  async run(): Promise<{ ok: boolean; checks: Diagnosis[] }> {
     const { flags } = await this.parse(Doctor);
     const checks = await diagnose(
       process.cwd(),

@@ -1,7 +1,7 @@
 import type { Report } from "../../machines/schemas/report.ts";
-import { type LoneRanking, rankAlone } from "../app/lone-ranking.ts";
+import { type SkillRanking, rankAlone } from "../app/skill-ranking.ts";
 import { currentRun } from "../evidence/current-run.ts";
-import { loneRankingText } from "../views/lone-ranking.ts";
+import { skillRankingText } from "../views/skill-ranking.ts";
 import { EXIT_REFUSED } from "./support/base.ts";
 import { attemptFlags, taskArg } from "./support/forge-flags.ts";
 import { AdvancingCommand } from "./support/phase.ts";
@@ -15,12 +15,12 @@ export default class SkillEnrichment extends AdvancingCommand {
   static override flags = attemptFlags;
   protected readonly phase = "skill-enrichment";
 
-  async run(): Promise<Report | LoneRanking> {
+  async run(): Promise<Report | SkillRanking> {
     const { args, flags } = await this.parse(SkillEnrichment);
     const project = await this.openProject();
     if (args.task === undefined && currentRun(project)?.finished === false) return this.advance(undefined, flags);
     const ranking = await rankAlone(project, args.task ?? "");
-    this.print(loneRankingText(ranking));
+    this.print(skillRankingText(ranking));
     if (!ranking.ok) process.exitCode = EXIT_REFUSED;
     return ranking;
   }

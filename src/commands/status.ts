@@ -1,10 +1,10 @@
 import { Flags } from "@oclif/core";
 import type { ListedRun } from "../views/run-list.ts";
-import { readStatus, type Status as RunStatus, shortStatus, statusText } from "../views/status.ts";
+import { readStatus, type ProjectStatus as RunStatus, shortStatus, statusText } from "../views/status.ts";
 import { screenWidth } from "../views/terminal.ts";
 import { CrucibleCommand } from "./support/base.ts";
 
-export default class Status extends CrucibleCommand {
+export default class ProjectStatus extends CrucibleCommand {
   static override summary = "Show where the current run stands, and what to do next";
   static override description =
     "Gives the verdict, the files changed since, the criteria, the votes and the cost. Exits 0 whatever the verdict is; scripts should use `crucible verify`.";
@@ -15,7 +15,7 @@ export default class Status extends CrucibleCommand {
   };
 
   async run(): Promise<RunStatus | { runs: ListedRun[] }> {
-    const { flags } = await this.parse(Status);
+    const { flags } = await this.parse(ProjectStatus);
     const project = await this.openProject();
     if (flags.all) {
       const { listRuns, runListText } = await import("../views/run-list.ts");

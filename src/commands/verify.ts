@@ -1,16 +1,16 @@
 import { Flags } from "@oclif/core";
 import type { Gap } from "../../machines/forge/records.ts";
-import type { LonePass } from "../workflows/checking/lone-pass.ts";
+import type { StandalonePass } from "../workflows/checking/standalone-pass.ts";
 import { RESUME_COMMAND } from "../gate/next-command.ts";
 import { DAMAGE_ADVICE, type Verification, verify } from "../gate/verify.ts";
 import type { Project } from "../project/project.ts";
 import { branchText } from "../views/branch.ts";
-import { lonePassText } from "../views/lone-pass.ts";
+import { standalonePassText } from "../views/standalone-pass.ts";
 import { verificationText } from "../views/verdict.ts";
 import { CrucibleCommand, EXIT_REFUSED } from "./support/base.ts";
 import { interruptible } from "./support/interruptible.ts";
 
-type VerifyResult = Verification & { replay?: LonePass };
+type VerifyResult = Verification & { replay?: StandalonePass };
 
 export default class Verify extends CrucibleCommand {
   static override summary = "Check that the current run, or a whole branch, is proven on this very code";
@@ -65,11 +65,11 @@ export default class Verify extends CrucibleCommand {
 
   private async replaying<V extends Verification>(
     verification: V,
-    replay: (signal: AbortSignal) => Promise<LonePass>,
+    replay: (signal: AbortSignal) => Promise<StandalonePass>,
     remedy: string,
   ): Promise<V & VerifyResult> {
     const pass = await interruptible(replay);
-    if (pass.results.length > 0) this.print(lonePassText(pass));
+    if (pass.results.length > 0) this.print(standalonePassText(pass));
     if (pass.ok) return { ...verification, summary: `${verification.summary} Its checks pass again.`, replay: pass };
     const gaps = pass.results
       .filter(({ status }) => status !== "PASS")

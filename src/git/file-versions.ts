@@ -6,7 +6,7 @@ import { IndexListing } from "./index-listing.ts";
 import { onIndex, type PrivateIndex, setEntries, writeTree } from "./private-index.ts";
 import { pinTree } from "./tree-store.ts";
 
-export interface Version {
+export interface FileVersion {
   mode: string;
   hash: string;
   /** Raw. Only of a version that was worked out here, which git may not have. */
@@ -14,22 +14,25 @@ export interface Version {
 }
 
 /** No file at all is a version like any other. */
-export function isSameVersion(a: Version | undefined, b: Version | undefined): boolean {
+export function isSameVersion(a: FileVersion | undefined, b: FileVersion | undefined): boolean {
   return a?.hash === b?.hash && a?.mode === b?.mode;
 }
 
 /** The version that has this content, hashed as `like` is. */
-export function withContent(like: Version, content: string): Version {
+export function withContent(like: FileVersion, content: string): FileVersion {
   const hash = createHash(like.hash.length === 40 ? "sha1" : "sha256");
   return { ...like, content, hash: hash.update(`blob ${content.length}\0${content}`, "latin1").digest("hex") };
 }
 
-export async function contentOf(index: PrivateIndex, { hash, content }: Version): Promise<string | undefined> {
+export async function contentOf(index: PrivateIndex, { hash, content }: FileVersion): Promise<string | undefined> {
   return content ?? unlessGitFails(git(index, ["cat-file", "blob", "--end-of-options", hash]));
 }
 
 /** Looks files up by raw path. It replaces whatever `index` held. */
-export async function versionsIn(index: PrivateIndex, tree: string): Promise<(path: string) => Version | undefined> {
+export async function versionsIn(
+  index: PrivateIndex,
+  tree: string,
+): Promise<(path: string) => FileVersion | undefined> {
   await onIndex(index, ["read-tree", tree]);
   const listing = await IndexListing.of(index);
   return (path) => listing.find(path);
@@ -51,10 +54,10 @@ export function mergeContents(
 /** The file with both changes. Undefined where they conflict, or where one side has no such file. */
 export async function mergeVersions(
   index: PrivateIndex,
-  ours: Version | undefined,
-  base: Version | undefined,
-  theirs: Version | undefined,
-): Promise<Version | undefined> {
+  ours: FileVersion | undefined,
+  base: FileVersion | undefined,
+  theirs: FileVersion | undefined,
+): Promise<FileVersion | undefined> {
   if (isSameVersion(ours, base)) return theirs;
   if (!ours || !base || !theirs) return undefined;
   const [a, b, c] = await Promise.all([ours, base, theirs].map((version) => contentOf(index, version)));
@@ -67,7 +70,7 @@ export async function mergeVersions(
 export async function treeWith(
   index: PrivateIndex,
   tree: string,
-  versions: ReadonlyMap<string, Version | undefined>,
+  versions: ReadonlyMap<string, FileVersion | undefined>,
 ): Promise<string> {
   if (versions.size === 0) return tree;
   const nothing = { mode: "0", hash: "0".repeat(tree.length) };

@@ -1,7 +1,7 @@
-import { type Entry, GITLINK, onIndex, type PrivateIndex } from "./private-index.ts";
+import { type IndexEntry, GITLINK, onIndex, type PrivateIndex } from "./private-index.ts";
 
 /** `tag` is H for an ordinary entry, M in a conflict, S under skip-worktree, and lower case under assume-unchanged. */
-export interface ListedEntry extends Entry {
+export interface ListedEntry extends IndexEntry {
   tag: string;
 }
 

@@ -3,10 +3,10 @@ import { dirname, join } from "node:path";
 import { CONFIG_PATH } from "../project/config.ts";
 import { isIgnored, type Project } from "../project/project.ts";
 import { git } from "./git.ts";
-import type { Entry, PrivateIndex } from "./private-index.ts";
+import type { IndexEntry, PrivateIndex } from "./private-index.ts";
 
 /** Git would record only the link to a config that is kept elsewhere. This is an entry with the config's own content. */
-export async function linkedConfig(index: PrivateIndex): Promise<Entry | undefined> {
+export async function linkedConfig(index: PrivateIndex): Promise<IndexEntry | undefined> {
   const target = targetElsewhere(index.root);
   if (target === undefined) return undefined;
   const hash = await git(index, ["hash-object", "-w", "--no-filters", "--", target]);

@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { textOfFile } from "../text/decode.ts";
 import { readBlobs } from "./blobs.ts";
 import { type GitPlace, git, lines, toRaw, toText } from "./git.ts";
-import type { Entry, PrivateIndex } from "./private-index.ts";
+import type { IndexEntry, PrivateIndex } from "./private-index.ts";
 import { GITLINK, setEntries, withPrivateIndex, withStore, writeTree } from "./private-index.ts";
 import type { Project } from "../project/project.ts";
 import { DIFF_TREE, type TreeChange } from "./tree-changes.ts";
@@ -88,7 +88,7 @@ async function asUtf8(
   const hashes = changes.flatMap(({ before, after }) => [before, after].flatMap((entry) => entry?.hash ?? []));
   const texts = new Map<string | undefined, string | undefined>();
   await readBlobs(index, hashes, (bytes, position) => texts.set(hashes[position], textOfFile(bytes)));
-  const store = async (entry: Entry | undefined): Promise<Entry | undefined> => {
+  const store = async (entry: IndexEntry | undefined): Promise<IndexEntry | undefined> => {
     if (!entry) return undefined;
     const input = toRaw(texts.get(entry.hash) ?? "");
     return { ...entry, hash: (await git(index, ["hash-object", "-w", "--stdin"], { input })).trim() };

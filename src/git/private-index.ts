@@ -15,7 +15,7 @@ export interface PrivateIndex extends Repository, GitPlace {
 }
 
 /** Raw path. Mode "0" removes it. */
-export interface Entry {
+export interface IndexEntry {
   mode: string;
   hash: string;
   path: string;
@@ -70,7 +70,7 @@ export function onIndex(index: PrivateIndex, args: string[], input?: string): Pr
 }
 
 /** Entering a path anew also clears its assume-unchanged and skip-worktree marks. */
-export async function setEntries(index: PrivateIndex, entries: Entry[]): Promise<void> {
+export async function setEntries(index: PrivateIndex, entries: IndexEntry[]): Promise<void> {
   if (entries.length === 0) return;
   const records = entries.map(({ mode, hash, path }) => `${mode} ${hash}\t${path}`);
   await onIndex(index, ["update-index", "-z", "--index-info"], asFields(records));

@@ -1,8 +1,8 @@
-import { importedName, importFinder } from "../guard/imports.ts";
+import { importedName, importFinder } from "../guard/testing/imports.ts";
 import { basename } from "../guard/paths.ts";
 import { pathMatcher } from "../../machines/plan-paths.ts";
-import { holdsTests } from "../guard/test-code.ts";
-import { isRunnersName, isSource, testArtifactKind } from "../guard/test-paths.ts";
+import { holdsTests } from "../guard/testing/test-code.ts";
+import { isRunnersName, isSource, testArtifactKind } from "../guard/testing/test-paths.ts";
 import type { Project } from "../project/project.ts";
 import { textOfFile } from "../text/decode.ts";
 import { readBlobs } from "./blobs.ts";

@@ -6,7 +6,7 @@ import { CONFIG_PATH } from "../project/config.ts";
 import { git, lines, toRaw, unlessGitFails } from "./git.ts";
 import {
   addFiles,
-  type Entry,
+  type IndexEntry,
   GITLINK,
   type PrivateIndex,
   privateIndex,
@@ -115,7 +115,7 @@ async function nestedEntry(
   outer: PrivateIndex,
   path: string,
   leftovers: Map<string, string>,
-): Promise<Entry | undefined> {
+): Promise<IndexEntry | undefined> {
   const repository = await repositoryAt(outer.root, path);
   if (!repository) return undefined;
   const prefix = `${path}/`;

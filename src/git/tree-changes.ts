@@ -1,11 +1,11 @@
 import type { Change } from "../../machines/schemas/results.ts";
 import { fields, type GitPlace, git, gitNow, toText } from "./git.ts";
-import type { Entry } from "./private-index.ts";
+import type { IndexEntry } from "./private-index.ts";
 
 /** A path that differs between two trees, with its entry in each tree that has it. */
 export interface TreeChange extends Change {
-  before?: Entry;
-  after?: Entry;
+  before?: IndexEntry;
+  after?: IndexEntry;
 }
 
 export const DIFF_TREE = ["diff-tree", "-r", "--no-renames", "--ignore-submodules=none"];

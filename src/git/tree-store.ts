@@ -7,7 +7,7 @@ import { IndexListing } from "./index-listing.ts";
 import { linkedConfig } from "./linked-config.ts";
 import {
   addFiles,
-  type Entry,
+  type IndexEntry,
   onIndex,
   type PrivateIndex,
   setEntries,
@@ -122,7 +122,7 @@ export async function pinTree(index: PrivateIndex, tree: string): Promise<void> 
  * The entries to set so that `index` holds nothing of `folders`. Git shifts the rest of an index for each removal, so
  * where the first folder is much of it, as the evidence of many runs is, the index is emptied and the rest entered anew.
  */
-export function clearFolders(index: PrivateIndex, listing: IndexListing, folders: string[]): Entry[] {
+export function clearFolders(index: PrivateIndex, listing: IndexListing, folders: string[]): IndexEntry[] {
   const [largest] = folders;
   if (largest !== undefined && listing.shareOf(largest) > MOST_REMOVED_SHARE) {
     rmSync(index.indexFile);
@@ -135,6 +135,6 @@ export function clearFolders(index: PrivateIndex, listing: IndexListing, folders
     .reverse();
 }
 
-export function removal(entry: Entry): Entry {
+export function removal(entry: IndexEntry): IndexEntry {
   return { ...entry, mode: "0" };
 }

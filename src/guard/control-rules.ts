@@ -1,7 +1,7 @@
 // Crucible's own controls belong to the user. These rules keep an agent's hands off them.
 import { resolvePath, UNKNOWN } from "./paths.ts";
 import type { Denial } from "./scope.ts";
-import type { ShellCommand } from "./shell.ts";
+import type { ShellCommand } from "./shell/read-shell.ts";
 import { hasOption, names, optionValues, readArguments } from "./words.ts";
 import type { Arguments } from "./words.ts";
 

@@ -10,11 +10,11 @@ import {
 } from "./control-rules.ts";
 import { judgePath, judgeText } from "./path-rules.ts";
 import { resolvePath } from "./paths.ts";
-import { isReadOnlyLine } from "./read-only-lines.ts";
+import { isReadOnlyLine } from "./shell/read-only-lines.ts";
 import type { Denial, Scope } from "./scope.ts";
 import { judgeReading } from "./shell-rules.ts";
-import type { Effect } from "./shell-writes.ts";
-import { readShell } from "./shell.ts";
+import type { Effect } from "./shell/writes.ts";
+import { readShell } from "./shell/read-shell.ts";
 
 /** `text` is all of the file's new content, or the part that replaces `before`. */
 export type Write = Effect & { type: "write"; text?: { before?: string; after: string; isWhole: boolean } };

@@ -3,8 +3,8 @@ import { crucibleArguments } from "./control-rules.ts";
 import type { ToolEffect } from "./effects.ts";
 import { relativeTo, resolvePath, UNKNOWN } from "./paths.ts";
 import type { Denial, Scope } from "./scope.ts";
-import { readShell, type ShellCommand } from "./shell.ts";
-import { effectsOf } from "./shell-writes.ts";
+import { readShell, type ShellCommand } from "./shell/read-shell.ts";
+import { effectsOf } from "./shell/writes.ts";
 import { type Arguments, hasOption, names, optionValues, readArguments } from "./words.ts";
 
 export interface Publication {

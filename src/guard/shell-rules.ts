@@ -9,12 +9,12 @@ import {
 import { judgePath, judgeText, PROVE_IT_INSTEAD } from "./path-rules.ts";
 import { relativeTo, resolvePath, shown } from "./paths.ts";
 import type { Denial, Scope } from "./scope.ts";
-import { outputOf } from "./shell-output.ts";
-import { effectsOf } from "./shell-writes.ts";
-import { readShell } from "./shell.ts";
-import type { ShellReading, ShellCommand } from "./shell.ts";
-import { installedFramework, runsTests } from "./test-commands.ts";
-import { testArtifactKind } from "./test-paths.ts";
+import { outputOf } from "./shell/output.ts";
+import { effectsOf } from "./shell/writes.ts";
+import { readShell } from "./shell/read-shell.ts";
+import type { ShellReading, ShellCommand } from "./shell/read-shell.ts";
+import { installedFramework, runsTests } from "./testing/test-commands.ts";
+import { testArtifactKind } from "./testing/test-paths.ts";
 
 const TOO_DEEP: Denial = {
   rule: "unreadable",

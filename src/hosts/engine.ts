@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
-import type { HostSession } from "../session/arrival.ts";
+import type { HostSession } from "../session/host-session.ts";
 import type { Conclusion, EngineMessage, HookCall } from "../session/channel.ts";
 
 /** The way to and from Claude Code's mod. */

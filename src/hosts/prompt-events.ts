@@ -1,4 +1,4 @@
-import type { HostName } from "../session/arrival.ts";
+import type { HostName } from "../session/host-session.ts";
 import type { SessionEvent } from "./protocol.ts";
 
 const TYPED_COMMAND = /^\s*[/$]crucible:([a-z-]+)(?:\s|$)/;

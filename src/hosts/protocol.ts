@@ -1,7 +1,7 @@
 // What a host tells Crucible and what it hears back, in the same terms for every host. An adapter translates both ways.
 import type { ToolEffect } from "../guard/effects.ts";
 import type { Publication } from "../guard/session-rules.ts";
-import type { HostSession } from "../session/arrival.ts";
+import type { HostSession } from "../session/host-session.ts";
 import type { ToolOutcome } from "./receipts.ts";
 
 export interface ToolUse {

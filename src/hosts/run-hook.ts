@@ -1,7 +1,7 @@
 // One firing of a command hook. Tool calls are served from this bundle; all that needs git, zod or a machine is in another.
 import { readFileSync, writeSync } from "node:fs";
 import { messageOf } from "../errors.ts";
-import { type HostName, typedCommand } from "../session/arrival.ts";
+import { type HostName, typedCommand } from "../session/host-session.ts";
 import { nodeDisk as disk } from "./node-disk.ts";
 import type { Adapter, Hook, Payload, HookReply, SessionEvent } from "./protocol.ts";
 import { ESCAPE_HATCHES, checkoutOf } from "./active-checkout.ts";

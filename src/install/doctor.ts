@@ -18,7 +18,7 @@ import { messageOf, UserError } from "../errors.ts";
 import { pluginRoot } from "../project/installation.ts";
 import { runProcess } from "../process/processes.ts";
 import { findRepository, openProject, type Project } from "../project/project.ts";
-import { ErrorWithRemedy } from "./fault.ts";
+import { ErrorWithRemedy } from "./error-with-remedy.ts";
 import { probeGuard } from "./hosts/hook-probe.ts";
 import { hostsInUse } from "./hosts/hosts.ts";
 import type { InstalledGate, Installer } from "./hosts/installer.ts";
@@ -28,7 +28,7 @@ import { otherToolObstacles } from "./other-tools.ts";
 import { globalRuleFile, globalRules, holdsRules, localRuleFile, projectRules } from "./rules.ts";
 import { describeSandbox } from "./sandbox-advice.ts";
 
-export interface Finding {
+export interface Diagnosis {
   /** A check on Codex or Gemini has that host's name in front, as in `codex hook`. */
   name: string;
   /** A check is skipped when one that it depends on has failed. */
@@ -45,8 +45,8 @@ type Check = <T>(name: string, input: T | undefined, remedy: string, look: Look<
 type Look<T> = (input: T) => Promise<string> | string;
 
 /** Changes nothing. `named` takes the place of the hosts that are set up here. */
-export async function diagnose(cwd: string, named?: Installer[]): Promise<Finding[]> {
-  const findings: Finding[] = [];
+export async function diagnose(cwd: string, named?: Installer[]): Promise<Diagnosis[]> {
+  const findings: Diagnosis[] = [];
   const check = checkInto(findings);
   const found: { root?: string; project?: Project } = {};
   await check("runtime", cwd, `Put bash and Node ${OLDEST_NODE} or later on PATH`, runtime);
@@ -79,7 +79,7 @@ export async function diagnose(cwd: string, named?: Installer[]): Promise<Findin
   return findings;
 }
 
-function checkInto(findings: Finding[], prefix = ""): Check {
+function checkInto(findings: Diagnosis[], prefix = ""): Check {
   return async (subject, input, usualRemedy, look) => {
     const name = prefix + subject;
     try {

@@ -4,7 +4,7 @@ import { linesReachedBy, scriptsOf } from "../checks/suites/runner-settings.ts";
 import { fingerprint } from "../git/fingerprint.ts";
 import { fields, git, toText, unlessGitFails } from "../git/git.ts";
 import { withStore } from "../git/private-index.ts";
-import { testArtifactKind } from "../guard/test-paths.ts";
+import { testArtifactKind } from "../guard/testing/test-paths.ts";
 import { isIgnored, type Project } from "../project/project.ts";
 
 const OUTPUT_FOLDERS = ["dist", "build", "lib", "out"];

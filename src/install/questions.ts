@@ -1,13 +1,13 @@
 import { createInterface } from "node:readline/promises";
-import { testArtifactKind } from "../guard/test-paths.ts";
+import { testArtifactKind } from "../guard/testing/test-paths.ts";
 import { UserError } from "../errors.ts";
 import { fields, git } from "../git/git.ts";
 import type { Project } from "../project/project.ts";
 import { hasStandingConsent } from "../sandbox/consent.ts";
-import { findSandbox } from "../sandbox/kind.ts";
+import { findSandbox } from "../sandbox/find-sandbox.ts";
 import { installedHosts } from "./hosts/hosts.ts";
 import type { Installer } from "./hosts/installer.ts";
-import type { Choices } from "./setup.ts";
+import type { SetupChoices } from "./setup.ts";
 
 const QUESTIONS = {
   assurance: {
@@ -69,7 +69,7 @@ export async function onTerminal<T>(use: (ask: Ask) => Promise<T>): Promise<T> {
 }
 
 /** Asks about each setting that `given` leaves open. */
-export async function askChoices(ask: Ask, project: Project, given: Choices): Promise<Choices> {
+export async function askChoices(ask: Ask, project: Project, given: SetupChoices): Promise<SetupChoices> {
   const foundSuite = await hasTestSuite(project.root);
   const chosen: Record<string, string> = {};
   for (const key of ["assurance", "tests", "enforce"] as const) {

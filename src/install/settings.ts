@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { messageOf } from "../errors.ts";
 import { toRaw } from "../git/git.ts";
-import { ErrorWithRemedy } from "./fault.ts";
+import { ErrorWithRemedy } from "./error-with-remedy.ts";
 import { BOM, readRaw } from "./files.ts";
 
 const settingsSchema = z.looseObject({

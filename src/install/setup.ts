@@ -25,7 +25,7 @@ import { findProjectChecks, tryProjectChecks } from "./project-checks.ts";
 import { describeSandbox } from "./sandbox-advice.ts";
 import { globalRuleFile, globalRules, hasRules, localRuleFiles, planRules, projectRules } from "./rules.ts";
 
-export type Choices = Partial<Pick<Config, "assurance" | "tests" | "enforce" | "evidenceDir">>;
+export type SetupChoices = Partial<Pick<Config, "assurance" | "tests" | "enforce" | "evidenceDir">>;
 
 export interface SetupOptions {
   hosts: Installer[];
@@ -33,7 +33,7 @@ export interface SetupOptions {
   target: "local" | "global";
   force: boolean;
   ci: boolean;
-  choices: Choices;
+  choices: SetupChoices;
   givesConsent: boolean;
   signal: AbortSignal;
   /** Told of a step that may take long. */
@@ -130,7 +130,7 @@ async function planGate(host: Installer, cwd: string): Promise<() => Promise<str
     `Run \`crucible setup --host ${host.name}\` once ${host.title} is there.`;
 }
 
-function withChoices(project: Project, choices: Choices): Project {
+function withChoices(project: Project, choices: SetupChoices): Project {
   const { config, faults } = parseConfig({ ...project.config, ...choices });
   if (!config) throw new UserError(faults.join("\n"));
   return { ...project, config, evidenceRoot: join(project.root, config.evidenceDir) };

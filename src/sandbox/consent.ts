@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { findSandbox, isSandboxSwitchedOff } from "./kind.ts";
+import { findSandbox, isSandboxSwitchedOff } from "./find-sandbox.ts";
 
 /** Outside every project, so that no clone can bring it along. */
 export function standingConsentPath(): string {

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode } from "../errors.ts";
 import { fileAt } from "../git/git.ts";
 import { statOf } from "../git/working-files.ts";
-import type { IndexedFolder } from "./checkout.ts";
+import type { IndexedFolder } from "./indexed-folder.ts";
 import { parentOf } from "./contents.ts";
 
 /** How a part's tree stands to the live files. Paths are raw. */

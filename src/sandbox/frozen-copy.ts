@@ -6,7 +6,7 @@ import { storeOf } from "../git/private-index.ts";
 import { removeFolder } from "../process/scratch-folders.ts";
 import { readRecord, writeRecord } from "../project/private-records.ts";
 import type { Project } from "../project/project.ts";
-import { IndexedFolder } from "./checkout.ts";
+import { IndexedFolder } from "./indexed-folder.ts";
 import { type Contents, withIgnored } from "./contents.ts";
 import { compareWithLive, type LiveComparison, setFileTimes } from "./file-times.ts";
 import { type BorrowedObjects, borrowObjects, type GitFiles, readGitFiles, writeGitFolder } from "./git-folder.ts";

@@ -4,7 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { deflateSync } from "node:zlib";
 import { fields, git, headCommit, lines, quoted, toRaw, unlessGitFails } from "../git/git.ts";
 import type { Repository } from "../project/project.ts";
-import type { IndexedFolder } from "./checkout.ts";
+import type { IndexedFolder } from "./indexed-folder.ts";
 import type { Part } from "./contents.ts";
 
 /** What decides how git reads the files and whom it names. With no remote, a check that pushes reaches nothing. */

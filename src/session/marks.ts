@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Base } from "../../machines/forge/records.ts";
 import { fingerprint } from "../git/fingerprint.ts";
 import { git, headCommit, lines, unlessGitFails } from "../git/git.ts";
-import { mergeVersions, treeWith, type Version } from "../git/file-versions.ts";
+import { mergeVersions, treeWith, type FileVersion } from "../git/file-versions.ts";
 import { withPrivateIndex, withStore, writeTree } from "../git/private-index.ts";
 import { isInFolders, ownFolders, type Project } from "../project/project.ts";
 import { rawPathOf, type TreeChange, treeChanges } from "../git/tree-changes.ts";
@@ -71,7 +71,7 @@ export async function baseOf(project: Project, mark: Mark): Promise<Base> {
   const dirty = touched.length > 0 ? await changesBetween(project, head, await workingTree(project, true)) : undefined;
 
   const tree = await withPrivateIndex(project, { keep: true }, async (index) => {
-    const versions = new Map<string, Version | undefined>();
+    const versions = new Map<string, FileVersion | undefined>();
     for (const [path, { after }] of brought) if (!own.has(path)) versions.set(path, after);
     for (const [path, { before, after }] of touched) {
       const theirs = brought.get(path)?.after;

@@ -6,7 +6,7 @@ import { prepareEvidenceRoot } from "../evidence/folders.ts";
 import { CONFIG_PATH } from "../project/config.ts";
 import { readControls } from "../project/controls.ts";
 import { ensureStateFolder, type Project, type Repository } from "../project/project.ts";
-import type { HostSession } from "./arrival.ts";
+import type { HostSession } from "./host-session.ts";
 import { filesChanged } from "./changes.ts";
 import { asLeadUp, type EarlierTask, withIdleTurn } from "./conversation.ts";
 import { baseOf, markAtHead, stillAway, takeMark } from "./marks.ts";

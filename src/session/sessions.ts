@@ -4,7 +4,7 @@ import type { ForgeState } from "../evidence/current-run.ts";
 import { kindOfRun } from "../evidence/run-ids.ts";
 import { isRunning } from "../process/is-running.ts";
 import { readRecord, writeRecord } from "../project/private-records.ts";
-import { HOST_NAMES } from "./arrival.ts";
+import { HOST_NAMES } from "./host-session.ts";
 import { exchangeSchema } from "./conversation.ts";
 import { sessionFile, sessionsFolder } from "./session-files.ts";
 

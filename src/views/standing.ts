@@ -1,5 +1,5 @@
 import type { Gap } from "../../machines/forge/records.ts";
-import { presentTree } from "../workflows/forge/freshness.ts";
+import { presentTree } from "../workflows/forge/present-tree.ts";
 import { chosenRun, type ForgeState } from "../evidence/current-run.ts";
 import { DamagedEvidenceError, unlessDamaged } from "../evidence/journal.ts";
 import { artifactGaps } from "../gate/recorded-files.ts";

@@ -11,14 +11,14 @@ import { assuranceLabel, type PanelResult, panelsOf, passedOf, roleName, tallyOf
 import { type PhaseState, phaseStates } from "./phase-states.ts";
 import { type Standing, standingOf } from "./standing.ts";
 import { clipped, counted, few, fittedTo, listed, printableLine, shortCitation, wrapped } from "./terminal.ts";
-import { caveatsOf, costOf, whereAndWhen } from "./trust.ts";
+import { caveatsOf, costOf, whereAndWhen } from "./caveats.ts";
 import { statusWord } from "./verdict.ts";
 
 const LABEL_WIDTH = 16;
 const MOST_LISTED = 5;
 const MOST_SUMMARY = 500;
 
-export interface Status extends Standing {
+export interface ProjectStatus extends Standing {
   /** The process that is driving a run here right now. */
   holder?: Holder;
   phases: Pick<PhaseState, "key" | "number" | "title" | "state">[];
@@ -28,7 +28,7 @@ export interface Status extends Standing {
 
 type Row = [label: string, lines: string[]];
 
-export async function readStatus(project: Project): Promise<Status> {
+export async function readStatus(project: Project): Promise<ProjectStatus> {
   const { standing, run } = await standingOf(project);
   const holder = liveHolder(project);
   if (!run) return { ...standing, holder, phases: [] };
@@ -39,7 +39,7 @@ export async function readStatus(project: Project): Promise<Status> {
     : status;
 }
 
-function whileUnfinished(holder: Holder | undefined, session: string | undefined): Partial<Status> {
+function whileUnfinished(holder: Holder | undefined, session: string | undefined): Partial<ProjectStatus> {
   if (holder) {
     return { summary: `\`crucible ${holder.command}\` is running as process ${holder.pid}.`, next: "crucible status" };
   }
@@ -49,7 +49,7 @@ function whileUnfinished(holder: Holder | undefined, session: string | undefined
 }
 
 /** One line, for a status bar. */
-export function shortStatus(status: Status): string {
+export function shortStatus(status: ProjectStatus): string {
   const { report, changed = [] } = status;
   const detail = listed(
     report && status.ok && `${passedOf(report.msc)} criteria, ${report.assurance}`,
@@ -59,7 +59,7 @@ export function shortStatus(status: Status): string {
   return `${statusWord(status.status)} ${detail}`.trimEnd();
 }
 
-export function statusText(status: Status, width: number): string {
+export function statusText(status: ProjectStatus, width: number): string {
   const { summary, report, next } = status;
   const room = width - LABEL_WIDTH;
   const rows = report ? runRows(status, report, room) : [];
@@ -74,7 +74,7 @@ export function statusText(status: Status, width: number): string {
   ].join("\n");
 }
 
-function runRows(status: Status, report: Report, room: number): Row[] {
+function runRows(status: ProjectStatus, report: Report, room: number): Row[] {
   const { runId, task, attempt } = report;
   const line = (text: string, taken = 0): string => fittedTo(room - taken, printableLine(text));
   const marked = (mark: string, texts: string[]): string[] =>
@@ -115,12 +115,12 @@ function runRows(status: Status, report: Report, room: number): Row[] {
   ];
 }
 
-function position({ phases }: Status): string {
+function position({ phases }: ProjectStatus): string {
   const here = phases.filter(({ state }) => ["open", "halted", "refused"].includes(state));
   return here.map(({ title }) => title.toLowerCase()).join(", ");
 }
 
-function freshnessLines({ fresh, changed = [] }: Status): string[] {
+function freshnessLines({ fresh, changed = [] }: ProjectStatus): string[] {
   if (fresh === undefined) return [];
   if (fresh) return ["unchanged since it was judged"];
   if (changed.length === 0) return ["changed since; the judged tree is not here to compare with"];
@@ -128,7 +128,7 @@ function freshnessLines({ fresh, changed = [] }: Status): string[] {
 }
 
 /** A check that failed is in its own row. */
-function problemsOf({ gaps, altered }: Status, report: Report, groups: CheckGroup[]): string[] {
+function problemsOf({ gaps, altered }: ProjectStatus, report: Report, groups: CheckGroup[]): string[] {
   const failed = new Set(
     groups.flatMap(({ checks }) => checks.filter(({ status }) => status === "FAIL").map(({ id }) => id)),
   );

@@ -1,6 +1,6 @@
 import stringWidth from "string-width";
 import type { Usage } from "../../machines/schemas/report.ts";
-import { escapeUnreadable } from "../checks/readable.ts";
+import { escapeUnreadable } from "../checks/output/readable.ts";
 
 /** Text from a user, an agent or a program, unable to move the cursor or change the colours. Line breaks stay. */
 export function printable(text: string): string {

@@ -9,7 +9,7 @@ import { minorFindingsOf, objectionsOf } from "./objections.ts";
 import { passedOf } from "./panels.ts";
 import { Sources } from "./report/sources.ts";
 import { clipped, counted, dollars, few, listed, printable, printableLine, shortCitation, toneOf } from "./terminal.ts";
-import { caveatsOf, judgedBy } from "./trust.ts";
+import { caveatsOf, judgedBy } from "./caveats.ts";
 
 const MOST_IN_SHORT = 5;
 const LONGEST_LINE = 300;

@@ -11,7 +11,7 @@ import { fileExhibit } from "../../src/agents/briefs/exhibit.ts";
 import { briefFor } from "../../src/agents/briefs/forge.ts";
 import { PLAN_FORMAT } from "../../src/agents/briefs/plan-format.ts";
 import { promptFor } from "../../src/agents/prompts.ts";
-import { readPlan } from "../../src/checks/plan.ts";
+import { readPlan } from "../../src/checks/plan/read-plan.ts";
 import { sha256 } from "../../src/hash.ts";
 import { artifactPath, PLACES } from "../../src/evidence/layout.ts";
 import { readFrontMatter } from "../../src/text/front-matter.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { expect, it } from "vitest";
-import { EnvironmentError } from "../../src/checks/surroundings-error.ts";
+import { EnvironmentError } from "../../src/checks/environment-error.ts";
 import { frozenProject } from "../sandbox/support.ts";
 
 it("runs the project's prepare before the plan's, and the same line only once", async ({ skip }) => {

@@ -1,7 +1,7 @@
 import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { EnvironmentError } from "../../src/checks/surroundings-error.ts";
+import { EnvironmentError } from "../../src/checks/environment-error.ts";
 import { scratchFolder, writeFiles } from "../support/project.ts";
 import { pass } from "./support.ts";
 

@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { EnvironmentError } from "../../src/checks/surroundings-error.ts";
+import { EnvironmentError } from "../../src/checks/environment-error.ts";
 import { scratchFolder } from "../support/project.ts";
 import { expectDead, pass } from "./support.ts";
 

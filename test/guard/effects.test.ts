@@ -1,7 +1,7 @@
 import { build } from "esbuild";
 import { runInNewContext } from "node:vm";
 import { describe, expect, it } from "vitest";
-import { testArtifactKind } from "../../src/guard/test-paths.ts";
+import { testArtifactKind } from "../../src/guard/testing/test-paths.ts";
 import { canWrite, judgeToolCall } from "./claude-calls.ts";
 
 const scope = { root: "/app", cwd: "/app", evidenceDir: "evidence", tests: "forbid" as const };

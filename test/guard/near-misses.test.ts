@@ -1,6 +1,6 @@
 // Pairs that differ in one detail, so that each half of a rule is shown to matter.
 import { expect, it } from "vitest";
-import { testArtifactKind } from "../../src/guard/test-paths.ts";
+import { testArtifactKind } from "../../src/guard/testing/test-paths.ts";
 import { canWrite, judgeToolCall } from "./claude-calls.ts";
 
 function outcome(tool, input, tests = "forbid") {

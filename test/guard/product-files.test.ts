@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { productFilesAmong } from "../../src/git/product-files.ts";
-import { importFinder } from "../../src/guard/imports.ts";
+import { importFinder } from "../../src/guard/testing/imports.ts";
 import { judgeKnowingProduct } from "../../src/guard/scope.ts";
 import { judgeShell } from "../../src/guard/shell-rules.ts";
-import { testArtifactKind } from "../../src/guard/test-paths.ts";
+import { testArtifactKind } from "../../src/guard/testing/test-paths.ts";
 import { openRepository } from "../support/workspace.ts";
 
 it("takes no file for a test because of a mere word in its name", () => {

@@ -136,7 +136,7 @@ export function explore(workflow, events) {
       .filter(({ id, type }) => type !== "history" && !reached.has(id))
       .map(({ key }) => key),
     /** The causes of the refusals that this event brings about, from every state that takes it. */
-    causesAfter(name) {
+    causesAfter: (name) => {
       const event = forgeEventSchema.parse(events[name]);
       const open = paths.filter(({ state }) => state.matches("working") && !state.context.refusal && state.can(event));
       return [...new Set(open.flatMap(({ state }) => advance(workflow, state, event).context.refusal?.cause ?? []))];

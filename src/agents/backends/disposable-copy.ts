@@ -6,8 +6,8 @@ import { UserError } from "../../errors.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
 import { fileAt, GitError, toText } from "../../git/git.ts";
 import { IndexListing } from "../../git/index-listing.ts";
-import { type Entry, onIndex, setEntries, withPrivateIndex, writeTree } from "../../git/private-index.ts";
-import { exactPatch, transplant, treeOfCheckout } from "../../git/transplant.ts";
+import { type IndexEntry, onIndex, setEntries, withPrivateIndex, writeTree } from "../../git/private-index.ts";
+import { exactPatch, applyChange, treeOfCheckout } from "../../git/apply-change.ts";
 import { pinTree, removal } from "../../git/tree-store.ts";
 import { ensureStateFolder, openProject, type Project } from "../../project/project.ts";
 import { withScratchCheckout } from "../../sandbox/scratch-checkout.ts";
@@ -22,7 +22,7 @@ export async function inDisposableCopy<T>(
 ): Promise<T> {
   const project = await openProject(cwd);
   const isHidden = picomatch(hidden, { dot: true });
-  const isHiddenEntry = ({ path }: Entry): boolean => isHidden(toText(path));
+  const isHiddenEntry = ({ path }: IndexEntry): boolean => isHidden(toText(path));
   const present = await fingerprint(project, { keep: true });
   const tree = await without(project, present, (entry) => isHiddenEntry(entry) || leadsOutside(project, entry));
   const work = async (root: string): Promise<T> => {
@@ -38,7 +38,7 @@ export async function inDisposableCopy<T>(
   return withScratchCheckout(project, { tree }, work, { ignored: false });
 }
 
-function without(project: Project, tree: string, isLeftOut: (entry: Entry) => boolean): Promise<string> {
+function without(project: Project, tree: string, isLeftOut: (entry: IndexEntry) => boolean): Promise<string> {
   return withPrivateIndex(project, { keep: true }, async (index) => {
     await onIndex(index, ["read-tree", tree]);
     const entries = [...(await IndexListing.of(index)).startingWith("")];
@@ -50,7 +50,7 @@ function without(project: Project, tree: string, isLeftOut: (entry: Entry) => bo
 }
 
 /** A write through such a link would not stay in the copy. */
-function leadsOutside({ root }: Project, { mode, path }: Entry): boolean {
+function leadsOutside({ root }: Project, { mode, path }: IndexEntry): boolean {
   if (mode !== LINK) return false;
   const target = readlinkSync(fileAt(root, path));
   return isAbsolute(target) || join(path, "..", target).split("/")[0] === "..";
@@ -68,7 +68,7 @@ async function copyEvidence(project: Project, root: string, isHidden: (path: str
 
 async function apply(project: Project, from: string, to: string): Promise<void> {
   try {
-    await transplant(project, from, to);
+    await applyChange(project, from, to);
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     const kept = join(ensureStateFolder(project), `unapplied-${to.slice(0, 12)}.patch`);

@@ -1,12 +1,19 @@
 // Work could keep a suite green by changing the suite. So the new code also runs with the old tests and runner settings.
 import { posix } from "node:path";
 import { fields, git, toRaw, toText } from "../../git/git.ts";
-import { type Entry, onIndex, setEntries, withPrivateIndex, withStore, writeTree } from "../../git/private-index.ts";
+import {
+  type IndexEntry,
+  onIndex,
+  setEntries,
+  withPrivateIndex,
+  withStore,
+  writeTree,
+} from "../../git/private-index.ts";
 import { productFilesAmong } from "../../git/product-files.ts";
 import { DIFF_TREE, type TreeChange, treeChanges } from "../../git/tree-changes.ts";
 import { readTreeFile } from "../../git/tree-files.ts";
 import { removal } from "../../git/tree-store.ts";
-import { testArtifactKind } from "../../guard/test-paths.ts";
+import { testArtifactKind } from "../../guard/testing/test-paths.ts";
 import type { Project } from "../../project/project.ts";
 import { linesReachedBy, restorerFor } from "./runner-settings.ts";
 
@@ -21,7 +28,7 @@ export interface JudgedWork {
 export interface Restoration {
   path: string;
   role: "settings" | "rewritten" | "extended";
-  entry: Entry;
+  entry: IndexEntry;
   /** The content, where it is not that of `entry`. */
   text?: string;
 }
@@ -106,7 +113,7 @@ export async function restorationsFor(work: JudgedWork, run: string): Promise<Re
 
 export function restoredTree({ project, tree }: JudgedWork, restorations: Restoration[]): Promise<string> {
   return withPrivateIndex(project, { keep: true }, async (index) => {
-    const entries: Entry[] = [];
+    const entries: IndexEntry[] = [];
     for (const { entry, text } of restorations) {
       const written = text && (await git(index, ["hash-object", "-w", "--stdin"], { input: toRaw(text) }));
       entries.push(written ? { ...entry, hash: written.trim() } : entry);

@@ -2,7 +2,7 @@
 import { shellWord } from "../../shell-word.ts";
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { testArtifactKind } from "../../guard/test-paths.ts";
+import { testArtifactKind } from "../../guard/testing/test-paths.ts";
 import type { Project } from "../../project/project.ts";
 import { textIn } from "./base-tests.ts";
 import { scriptsOf } from "./runner-settings.ts";

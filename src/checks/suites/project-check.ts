@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { ProjectCheckResult } from "../../../machines/schemas/project-checks.ts";
 import type { PassOptions } from "../pass.ts";
-import { escapeUnreadable } from "../readable.ts";
+import { escapeUnreadable } from "../output/readable.ts";
 import { passedIn, passesNothing, toleratedFailures } from "./comparison.ts";
 import { confirmedDifferences, tryBaseTests } from "./confirmation.ts";
 import { type SuiteComparison, type RegressionGroup, groupRegressions, summarise } from "./regressions.ts";

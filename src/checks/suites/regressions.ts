@@ -1,7 +1,7 @@
 // Turns differences into regressions, each with the files that a plan must list to excuse it.
 import type { Regression, Tests } from "../../../machines/schemas/project-checks.ts";
-import { testArtifactKind } from "../../guard/test-paths.ts";
-import { shorten } from "../readable.ts";
+import { testArtifactKind } from "../../guard/testing/test-paths.ts";
+import { shorten } from "../output/readable.ts";
 import { isNew, isShared, type Restoration, type JudgedWork } from "./base-tests.ts";
 import type { Difference } from "./comparison.ts";
 import type { SuiteRun } from "./suite-runs.ts";

@@ -1,6 +1,6 @@
 // The settings that decide how a check runs. In a file that also holds other things, as package.json does, only they are put back.
 import { posix } from "node:path";
-import { isRecord } from "../matchers.ts";
+import { isRecord } from "../kinds/matchers.ts";
 
 /** Gives the new text with the old settings. A file that was absent comes as empty text. */
 export type Restorer = (before: string, after: string) => string;

@@ -2,9 +2,9 @@ import { mkdtempSync, readdirSync, readFileSync, statSync, writeFileSync } from 
 import { extname, join } from "node:path";
 import fastGlob from "fast-glob";
 import type { ProcessResult } from "../../process/processes.ts";
-import { quoteFailure } from "../failure-lines.ts";
+import { quoteFailure } from "../output/failure-lines.ts";
 import type { PassContext } from "../pass-context.ts";
-import { cleanText, withoutColour } from "../readable.ts";
+import { cleanText, withoutColour } from "../output/readable.ts";
 import { readJunit } from "./junit.ts";
 import { readPrintedTests } from "./printed-tests.ts";
 import { RUNNER_HOOK } from "./runner-hook.ts";

@@ -2,9 +2,9 @@
 import { posix } from "node:path";
 import { fields, git, lines, toRaw, toText, unlessGitFails } from "../../git/git.ts";
 import { withStore } from "../../git/private-index.ts";
-import { testArtifactKind } from "../../guard/test-paths.ts";
+import { testArtifactKind } from "../../guard/testing/test-paths.ts";
 import type { Project } from "../../project/project.ts";
-import { isPassingLine } from "../failure-lines.ts";
+import { isPassingLine } from "../output/failure-lines.ts";
 import type { TestResult } from "./test-result.ts";
 
 const MOST_TITLES_SOUGHT = 2000;

@@ -1,8 +1,8 @@
 import { Flags } from "@oclif/core";
 import { RefusedPlanError } from "../../workflows/checking/check.ts";
-import type { LonePass } from "../../workflows/checking/lone-pass.ts";
+import type { StandalonePass } from "../../workflows/checking/standalone-pass.ts";
 import { DamagedEvidenceError } from "../../evidence/journal.ts";
-import { lonePassText } from "../../views/lone-pass.ts";
+import { standalonePassText } from "../../views/standalone-pass.ts";
 import type { Project } from "../../project/project.ts";
 import { CrucibleCommand, EXIT_REFUSED } from "./base.ts";
 import { interruptible } from "./interruptible.ts";
@@ -14,12 +14,12 @@ export const planFlag = Flags.string({
 
 /** A command that runs criteria outside any run. */
 export abstract class CheckingCommand extends CrucibleCommand {
-  protected async checking<Pass extends LonePass>(
+  protected async checking<Pass extends StandalonePass>(
     work: (project: Project, signal: AbortSignal) => Promise<Pass>,
   ): Promise<Pass> {
     const project = await this.openProject();
     const pass = await interruptible((signal) => work(project, signal));
-    this.print(lonePassText(pass));
+    this.print(standalonePassText(pass));
     if (!pass.ok) process.exitCode = EXIT_REFUSED;
     return pass;
   }

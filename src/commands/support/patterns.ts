@@ -2,15 +2,15 @@ import { join, relative } from "node:path";
 import type { PatternReport } from "../../../machines/patterns/report.ts";
 import type { EvidenceAuditReport } from "../../workflows/audit/audit.ts";
 import type { Host } from "../../workflows/host.ts";
-import type { Choices } from "../../workflows/patterns/cast.ts";
+import type { PatternChoices } from "../../workflows/patterns/cast.ts";
 import { drivePattern, startPattern } from "../../workflows/patterns/drive.ts";
 import type { PatternRun } from "../../workflows/patterns/job.ts";
 import { patternReport } from "../../workflows/patterns/report.ts";
-import { type Aim, targetOf } from "../../workflows/patterns/target.ts";
+import { type TargetFlags, targetOf } from "../../workflows/patterns/target.ts";
 import { evidenceAuditText } from "../../views/evidence-audit.ts";
-import { PATTERN_REPORT, patternFiles } from "../../views/patterns-files.ts";
-import { patternText } from "../../views/patterns-text.ts";
-import { sarifOf } from "../../views/sarif.ts";
+import { PATTERN_REPORT, patternFiles } from "../../views/patterns/files.ts";
+import { patternText } from "../../views/patterns/text.ts";
+import { sarifOf } from "../../views/patterns/sarif.ts";
 import type { Project } from "../../project/project.ts";
 import { shellWord } from "../../shell-word.ts";
 import { exitCodeOf } from "./base.ts";
@@ -48,7 +48,7 @@ export abstract class PatternCommand extends DrivingCommand {
 
   protected examining(
     command: "review" | "ship" | "audit",
-    given: Aim & Choices & { sarif?: string },
+    given: TargetFlags & PatternChoices & { sarif?: string },
   ): Promise<PatternReport> {
     const again = ["crucible", command, ...this.argv].map(shellWord).join(" ");
     return this.patterning(

@@ -4,11 +4,11 @@ import { Flags, type Interfaces } from "@oclif/core";
 import { configSchema, MINIMUM_ASSURANCES, testsPolicySchema } from "../../../machines/schemas/config.ts";
 import { hostsInUse, INSTALLERS } from "../../install/hosts/hosts.ts";
 import { askChoices, askConsent, askHosts, hasTestSuite, onTerminal } from "../../install/questions.ts";
-import { type Choices, type SetupOptions, setUp } from "../../install/setup.ts";
+import { type SetupChoices, type SetupOptions, setUp } from "../../install/setup.ts";
 import { printable } from "../../views/terminal.ts";
 import { CONFIG_PATH } from "../../project/config.ts";
 import { NotARepositoryError, type Project } from "../../project/project.ts";
-import { HOST_NAMES, type HostName, typedCommand } from "../../session/arrival.ts";
+import { HOST_NAMES, type HostName, typedCommand } from "../../session/host-session.ts";
 import { CrucibleCommand } from "./base.ts";
 import { interruptible } from "./interruptible.ts";
 
@@ -50,7 +50,7 @@ export abstract class SettingUpCommand extends CrucibleCommand {
       enforce: flags.enforce,
       evidenceDir: flags["evidence-dir"],
     };
-    const given: Choices = Object.fromEntries(Object.entries(named).filter(([, value]) => value !== undefined));
+    const given: SetupChoices = Object.fromEntries(Object.entries(named).filter(([, value]) => value !== undefined));
     const isNew = project !== undefined && !existsSync(join(project.root, CONFIG_PATH));
     const hosts = flags.host ? [...new Set(flags.host)].map((name) => INSTALLERS[name]) : hostsInUse(project?.root);
     const asks = process.stdin.isTTY && process.stderr.isTTY && !this.jsonEnabled();

@@ -1,6 +1,6 @@
 // Whether proved patches lead from one version of a file to another.
 import { applyPatch, reversePatch, type StructuredPatch } from "diff";
-import { contentOf, isSameVersion, mergeContents, type Version, withContent } from "../../git/file-versions.ts";
+import { contentOf, isSameVersion, mergeContents, type FileVersion, withContent } from "../../git/file-versions.ts";
 import { toRaw } from "../../git/git.ts";
 import type { FilePatch } from "../../git/patch-rows.ts";
 import type { PrivateIndex } from "../../git/private-index.ts";
@@ -15,14 +15,14 @@ const LOOSE_CONTEXT = 4;
 /** What one proof did to one file. */
 export interface Link {
   runId: string;
-  before?: Version;
-  after?: Version;
+  before?: FileVersion;
+  after?: FileVersion;
   /** Raw. None for a file that is binary or too large. Most files are settled by their hashes, and never need these. */
   hunks(): StructuredPatch["hunks"];
 }
 
 interface Chain {
-  end: Version | undefined;
+  end: FileVersion | undefined;
   /** The proofs that it is made of, oldest first. */
   runIds: string[];
 }
@@ -39,9 +39,9 @@ export interface ChainSearch {
 /** Where the links, oldest first, can lead from `start`. */
 export async function searchChains(
   index: PrivateIndex,
-  start: Version | undefined,
+  start: FileVersion | undefined,
   links: Link[],
-  goal: Version | undefined,
+  goal: FileVersion | undefined,
 ): Promise<ChainSearch> {
   const direct = byIdAlone(start, links);
   if (direct.runIds.length === links.length && isSameVersion(direct.end, goal)) {
@@ -70,9 +70,13 @@ export async function searchChains(
   return greedy?.toGoal?.runIds.length === links.length ? greedy : follow(MOST_CHAINS);
 }
 
-async function nearestOf(chains: Chain[], goal: Version | undefined, read: VersionReader): Promise<Chain | undefined> {
+async function nearestOf(
+  chains: Chain[],
+  goal: FileVersion | undefined,
+  read: VersionReader,
+): Promise<Chain | undefined> {
   if (chains.length === 1) return chains[0];
-  const linesOf = async (version: Version | undefined): Promise<Set<string>> =>
+  const linesOf = async (version: FileVersion | undefined): Promise<Set<string>> =>
     new Set((version && (await read(version)))?.split("\n"));
   const wanted = await linesOf(goal);
   let best: { chain: Chain; distance: number } | undefined;
@@ -85,7 +89,7 @@ async function nearestOf(chains: Chain[], goal: Version | undefined, read: Versi
 }
 
 /** Whether the file is as if the link had never been made. */
-export async function isUndone(index: PrivateIndex, link: Link, present: Version | undefined): Promise<boolean> {
+export async function isUndone(index: PrivateIndex, link: Link, present: FileVersion | undefined): Promise<boolean> {
   if (isSameVersion(present, link.before)) return true;
   if (!present || !link.before || !link.after || present.hash === link.after.hash) return false;
   const hunks = link.hunks();
@@ -97,8 +101,8 @@ export async function isUndone(index: PrivateIndex, link: Link, present: Version
 export async function undo(
   index: PrivateIndex,
   link: Link,
-  present: Version | undefined,
-): Promise<Version | undefined> {
+  present: FileVersion | undefined,
+): Promise<FileVersion | undefined> {
   if (!link.before) return undefined;
   const content = present ? await contentOf(index, present) : "";
   const { hunks } = reversePatch(patchOf(link));
@@ -117,7 +121,7 @@ function isAbsent(content: string, hunk: string[]): boolean {
   return content.includes(before) && (!content.includes(after) || before.includes(after));
 }
 
-function byIdAlone(start: Version | undefined, links: Link[]): Chain {
+function byIdAlone(start: FileVersion | undefined, links: Link[]): Chain {
   return links.reduce<Chain>(
     (chain, { runId, before, after }) =>
       isSameVersion(chain.end, before) ? { end: after, runIds: [...chain.runIds, runId] } : chain,
@@ -125,7 +129,7 @@ function byIdAlone(start: Version | undefined, links: Link[]): Chain {
   );
 }
 
-type VersionReader = (version: Version) => Promise<string | undefined>;
+type VersionReader = (version: FileVersion) => Promise<string | undefined>;
 
 /** A rebase leaves no commit that holds a proof's result, so that is rebuilt from the patch, and must have its hash. */
 function reader(index: PrivateIndex, links: Link[]): VersionReader {
@@ -138,7 +142,7 @@ function reader(index: PrivateIndex, links: Link[]): VersionReader {
     known.set(version.hash, (await contentOf(index, version)) ?? (await rebuild(version)));
     return known.get(version.hash);
   };
-  const rebuild = async (version: Version): Promise<string | undefined> => {
+  const rebuild = async (version: FileVersion): Promise<string | undefined> => {
     const link = links.find(({ after }) => after?.hash === version.hash);
     return link && resultOf(link, link.before ? await read(link.before) : "");
   };
@@ -153,11 +157,11 @@ function resultOf(link: Link, before: string | undefined): string | undefined {
 
 /** What the link can make of this version, by its patch and, where `merger` is given, by git's own merge. */
 async function endsAfter(
-  present: Version | undefined,
+  present: FileVersion | undefined,
   link: Link,
   read: VersionReader,
   merger: PrivateIndex | undefined,
-): Promise<(Version | undefined)[]> {
+): Promise<(FileVersion | undefined)[]> {
   const { before, after } = link;
   if (isSameVersion(present, before) || isSameVersion(present, after)) return [after];
   if (!present || !before || !after || ![present, before, after].every(({ mode }) => mode.startsWith("100"))) return [];

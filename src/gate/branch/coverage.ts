@@ -1,4 +1,4 @@
-import type { Version } from "../../git/file-versions.ts";
+import type { FileVersion } from "../../git/file-versions.ts";
 import type { PrivateIndex } from "../../git/private-index.ts";
 import { rawPathOf, treeChanges } from "../../git/tree-changes.ts";
 import { type ChainSearch, searchChains } from "./chain.ts";
@@ -7,7 +7,7 @@ import { linksTo, type BranchProof } from "./proofs.ts";
 export interface FileCoverage extends ChainSearch {
   path: string;
   rawPath: string;
-  present: Version | undefined;
+  present: FileVersion | undefined;
 }
 
 /** Each file that differs between two trees. It is covered if a chain of the proofs leads `toGoal`. */

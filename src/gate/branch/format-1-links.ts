@@ -2,7 +2,7 @@
 import { readPlace } from "../../evidence/artifacts.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { PLACES } from "../../evidence/layout.ts";
-import { type Version, withContent } from "../../git/file-versions.ts";
+import { type FileVersion, withContent } from "../../git/file-versions.ts";
 import { git, resolveRevision, toRaw } from "../../git/git.ts";
 import { filePatches } from "../../git/patch-rows.ts";
 import { withStore } from "../../git/private-index.ts";
@@ -24,7 +24,7 @@ export async function format1Links(run: ForgeState): Promise<Map<string, Link>> 
     const hash = from && (await resolveRevision(place, `${from}^{blob}`));
     if (file.status !== "added" && !hash) continue;
 
-    const before: Version | undefined = hash ? { mode: modeOf("old|deleted file"), hash } : undefined;
+    const before: FileVersion | undefined = hash ? { mode: modeOf("old|deleted file"), hash } : undefined;
     const link = { runId: run.id, before, hunks: () => rawHunks(file) };
     const content = patched(hash ? await git(place, ["cat-file", "blob", hash]) : "", link, 0);
     const after = withContent({ mode: modeOf("new|new file"), hash: run.context.tree }, content ?? "");

@@ -17,7 +17,7 @@ import { versionsIn } from "../../git/file-versions.ts";
 import { withPrivateIndex } from "../../git/private-index.ts";
 import { renamedTo } from "../../git/renames.ts";
 import { rawPathOf, type TreeChange } from "../../git/tree-changes.ts";
-import { testArtifactKind } from "../../guard/test-paths.ts";
+import { testArtifactKind } from "../../guard/testing/test-paths.ts";
 import { configsAt } from "../../project/committed-config.ts";
 import type { Project } from "../../project/project.ts";
 import { gateFailures } from "../gate.ts";

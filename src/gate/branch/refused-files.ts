@@ -5,7 +5,7 @@ import { openAttempt } from "../../evidence/attempts.ts";
 import { isClosed } from "../../evidence/closed-tasks.ts";
 import { type ForgeState, runsOfBranch, ifWhole } from "../../evidence/current-run.ts";
 import { eachRunId, isAttempt, listProofIds, proofPath } from "../../evidence/run-ids.ts";
-import { isSameVersion, type Version, versionsIn } from "../../git/file-versions.ts";
+import { isSameVersion, type FileVersion, versionsIn } from "../../git/file-versions.ts";
 import { git, toRaw, unlessGitFails } from "../../git/git.ts";
 import { broughtByMerges } from "../../git/merges.ts";
 import { type PrivateIndex, withPrivateIndex } from "../../git/private-index.ts";
@@ -137,7 +137,7 @@ async function stillRefused(
   project: Project,
   index: PrivateIndex,
   suspects: RefusedFile[],
-  present: (rawPath: string) => Version | undefined,
+  present: (rawPath: string) => FileVersion | undefined,
 ): Promise<RefusedFile[]> {
   const changed = suspects.filter(({ path, before }) => !isSameVersion(before, present(toRaw(path))));
   if (changed.length === 0) return [];
@@ -151,7 +151,7 @@ async function stillRefused(
   for (const file of changed) {
     const path = toRaw(file.path);
     const links = linksTo(path, proofs);
-    const leads = async (start: Version | undefined, isLink: (runId: string) => boolean): Promise<boolean> => {
+    const leads = async (start: FileVersion | undefined, isLink: (runId: string) => boolean): Promise<boolean> => {
       const chosen = links.filter(({ runId }) => isLink(runId));
       return (await searchChains(index, start, chosen, present(path))).toGoal !== undefined;
     };
@@ -167,7 +167,7 @@ async function hasReached(
   project: Project,
   file: RefusedFile,
   commit: string,
-  there: Version | undefined,
+  there: FileVersion | undefined,
 ): Promise<boolean> {
   if (there?.hash === file.after) return true;
   if (file.after === undefined) return false;

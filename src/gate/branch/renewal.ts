@@ -2,7 +2,7 @@
 import type { Base } from "../../../machines/forge/records.ts";
 import { runIdsIn } from "../../evidence/committed-runs.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
-import { contentOf, isSameVersion, treeWith, type Version, versionsIn } from "../../git/file-versions.ts";
+import { contentOf, isSameVersion, treeWith, type FileVersion, versionsIn } from "../../git/file-versions.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
 import { git, lines, resolveRevision, toRaw, unlessGitFails } from "../../git/git.ts";
 import { broughtByMerges, foreignCommits } from "../../git/merges.ts";
@@ -50,7 +50,7 @@ export async function renewalBase(run: ForgeState): Promise<Base | undefined> {
     ];
     const others = new Set(brought.map(toRaw).filter((path) => !taskPaths.has(path)));
 
-    const expected = new Map<string, Version | undefined>();
+    const expected = new Map<string, FileVersion | undefined>();
     for (const path of changed.filter((one) => !others.has(one))) {
       const version = await expectedVersion(
         index,
@@ -84,11 +84,11 @@ export async function commitBeforeTask(run: ForgeState): Promise<string | undefi
  */
 async function expectedVersion(
   index: PrivateIndex,
-  start: Version | undefined,
-  present: Version | undefined,
+  start: FileVersion | undefined,
+  present: FileVersion | undefined,
   links: Link[],
   ofTask: Link[],
-): Promise<Version | undefined> {
+): Promise<FileVersion | undefined> {
   const search = await searchChains(index, start, links, present);
   if (!search.toGoal) return (await search.nearest()).end;
   const last = ofTask.at(-1);

@@ -1,6 +1,6 @@
 import type { Config } from "../../../machines/schemas/config.ts";
 import type { Base } from "../../../machines/forge/records.ts";
-import { treeWith, type Version } from "../../git/file-versions.ts";
+import { treeWith, type FileVersion } from "../../git/file-versions.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
 import { withPrivateIndex } from "../../git/private-index.ts";
 import { keptTreeOf, requireHistory } from "../../git/tree-store.ts";
@@ -33,7 +33,7 @@ export async function uncoveredBase(
   const { proofs } = await proofsSince(project, from.commit, { after: since, configs });
   if (proofs.length === 0) return from;
   return withPrivateIndex(project, { keep: true }, async (index) => {
-    const proved = new Map<string, Version | undefined>();
+    const proved = new Map<string, FileVersion | undefined>();
     for (const file of uncoveredAmong(await coverageOf(index, from.tree, tree, proofs))) {
       proved.set(file.rawPath, (await file.nearest()).end);
     }

@@ -1,6 +1,6 @@
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import { openAttempt } from "../../evidence/attempts.ts";
-import { treeWith, type Version, versionsIn } from "../../git/file-versions.ts";
+import { treeWith, type FileVersion, versionsIn } from "../../git/file-versions.ts";
 import { withPrivateIndex } from "../../git/private-index.ts";
 import type { Project } from "../../project/project.ts";
 import { undo } from "./chain.ts";
@@ -22,7 +22,7 @@ export async function baseForProvedTask(
   const whole = proofs.findIndex(({ run }) => !run.context.inherited.renews);
   return withPrivateIndex(project, { keep: true }, async (index) => {
     const versionOf = await versionsIn(index, tree);
-    const undone = new Map<string, Version | undefined>();
+    const undone = new Map<string, FileVersion | undefined>();
     for (const [path, link] of proofs.slice(0, whole + 1).flatMap(({ links }) => [...links])) {
       undone.set(path, await undo(index, link, undone.has(path) ? undone.get(path) : versionOf(path)));
     }

@@ -1,6 +1,6 @@
 // Claude Code's hook payloads and replies.
 import { textOf } from "../../guard/effects.ts";
-import type { HostSession } from "../../session/arrival.ts";
+import type { HostSession } from "../../session/host-session.ts";
 import type { Adapter, Hook, Payload, HookReply, ToolUse } from "../protocol.ts";
 import { claudeEffects } from "./tools.ts";
 import { CONSENT_HEADER, HOOKED_COMMAND } from "./names.ts";

@@ -1,6 +1,6 @@
 import { textOf, type ToolEffect } from "../../guard/effects.ts";
 import { mcpEffects } from "../../guard/mcp-tools.ts";
-import { asBash } from "../../guard/powershell.ts";
+import { asBash } from "../../guard/shell/powershell.ts";
 import { resolvePath } from "../../guard/paths.ts";
 import { names } from "../../guard/words.ts";
 

@@ -1,6 +1,6 @@
 // Codex's hook payloads and replies. Its hooks are not told how a tool call ended, so only denials leave a receipt.
 import { textOf } from "../../guard/effects.ts";
-import type { HostSession } from "../../session/arrival.ts";
+import type { HostSession } from "../../session/host-session.ts";
 import { promptEvent } from "../prompt-events.ts";
 import type { Adapter, Hook, Payload, HookReply } from "../protocol.ts";
 import { codexEffects } from "./tools.ts";

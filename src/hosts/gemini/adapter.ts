@@ -1,7 +1,7 @@
 // Gemini CLI's hook payloads and replies.
 import { readFileSync } from "node:fs";
 import { textOf } from "../../guard/effects.ts";
-import type { HostSession } from "../../session/arrival.ts";
+import type { HostSession } from "../../session/host-session.ts";
 import { promptEvent } from "../prompt-events.ts";
 import type { Adapter, Hook, Payload, HookReply, ToolUse } from "../protocol.ts";
 import type { ToolOutcome } from "../receipts.ts";

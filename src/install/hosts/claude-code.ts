@@ -7,7 +7,7 @@ import { UserError } from "../../errors.ts";
 import { claudeFolder } from "../../project/claude-folder.ts";
 import { pluginRoot } from "../../project/installation.ts";
 import { isInside } from "../../project/paths.ts";
-import { ErrorWithRemedy } from "../fault.ts";
+import { ErrorWithRemedy } from "../error-with-remedy.ts";
 import { readSettings } from "../settings.ts";
 import type { GuardHook } from "./hook-probe.ts";
 import type { InstalledGate, Installer } from "./installer.ts";

@@ -7,7 +7,7 @@ import glob from "fast-glob";
 import * as z from "zod";
 import { UserError } from "../../errors.ts";
 import { toRaw } from "../../git/git.ts";
-import { ErrorWithRemedy } from "../fault.ts";
+import { ErrorWithRemedy } from "../error-with-remedy.ts";
 import { requireWritable, template, writeRaw } from "../files.ts";
 import { readSettings, settingsWithHooks } from "../settings.ts";
 import { listHooks } from "./codex-hook-list.ts";

@@ -6,7 +6,7 @@ import { geminiFolder, readGeminiSettings } from "../../agents/backends/gemini-h
 import { UserError } from "../../errors.ts";
 import { toRaw } from "../../git/git.ts";
 import { pluginRoot } from "../../project/installation.ts";
-import { ErrorWithRemedy } from "../fault.ts";
+import { ErrorWithRemedy } from "../error-with-remedy.ts";
 import { isTaken, readRaw, requireWritable, writeRaw } from "../files.ts";
 import type { InstalledGate, Installer } from "./installer.ts";
 import { HOOK_SECONDS, hookCommand, pluginOfHook, typedCommands, versionOf } from "./plugin-files.ts";

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isInstalled } from "../../agents/call.ts";
-import type { HostName } from "../../session/arrival.ts";
+import type { HostName } from "../../session/host-session.ts";
 import { hasRules } from "../rules.ts";
 import { claudeCode } from "./claude-code.ts";
 import { codex } from "./codex.ts";

@@ -1,4 +1,4 @@
-import type { HostName } from "../../session/arrival.ts";
+import type { HostName } from "../../session/host-session.ts";
 import type { GuardHook } from "./hook-probe.ts";
 
 /** The gate as a host would load it. */

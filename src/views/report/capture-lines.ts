@@ -1,6 +1,6 @@
-import { failureLines } from "../../checks/failure-lines.ts";
-import { isRecord, soughtBy } from "../../checks/matchers.ts";
-import { searchQuickly } from "../../checks/regex.ts";
+import { failureLines } from "../../checks/output/failure-lines.ts";
+import { isRecord, soughtBy } from "../../checks/kinds/matchers.ts";
+import { searchQuickly } from "../../checks/kinds/regex.ts";
 import { type ExcerptLine, LONGEST_LINE, linesOf, ROUTINE } from "./excerpt.ts";
 
 const OUTPUT = "| ";

@@ -1,7 +1,7 @@
 import { objectionsOf } from "../objections.ts";
 import { type PhaseState, phaseStates } from "../phase-states.ts";
 import { duration, listed, spending, toneOf } from "../terminal.ts";
-import { utc } from "../trust.ts";
+import { utc } from "../caveats.ts";
 import { amendmentLines } from "./amendment-lines.ts";
 import { attemptsOf, type ShownAttempt } from "./attempts.ts";
 import { fileCards } from "./html-diff.ts";

@@ -3,7 +3,7 @@ import { checkGroupsOf } from "../check-groups.ts";
 import { minorFindingsOf } from "../objections.ts";
 import { assuranceLabel } from "../panels.ts";
 import { clipped, toneOf } from "../terminal.ts";
-import { type Caveat, caveatsOf, costOf, judgedBy, whereAndWhen } from "../trust.ts";
+import { type Caveat, caveatsOf, costOf, judgedBy, whereAndWhen } from "../caveats.ts";
 import { checkSections } from "./html-checks.ts";
 import { diffSection } from "./html-diff.ts";
 import { amendmentSection, attemptSection, timelineSection } from "./html-history.ts";

@@ -4,7 +4,7 @@ import { checkGroupsOf, type ShownCheck } from "../check-groups.ts";
 import { minorFindingsOf } from "../objections.ts";
 import { agentName, assuranceLabel, opinionsOf, type PanelResult, roleName } from "../panels.ts";
 import { clipped, printableLine } from "../terminal.ts";
-import { caveatsOf, judgedBy, whereAndWhen } from "../trust.ts";
+import { caveatsOf, judgedBy, whereAndWhen } from "../caveats.ts";
 import { excerptText } from "./excerpt.ts";
 import { type Markup, markup } from "./markup.ts";
 import type { ReportData, TaskReport } from "./report-data.ts";

@@ -6,7 +6,7 @@ import { type CheckGroup, type CheckSide, checkGroupsOf } from "../check-groups.
 import { findingsAsObjections, minorFindingsOf, type Objection, objectionsOf } from "../objections.ts";
 import { agentName, assuranceLabel, opinionsOf, roleName, unfilledNote } from "../panels.ts";
 import { clipped, counted, few, listed, printable, type Tone } from "../terminal.ts";
-import { type Caveat, caveatsOf, costOf, judgedBy, whereAndWhen } from "../trust.ts";
+import { type Caveat, caveatsOf, costOf, judgedBy, whereAndWhen } from "../caveats.ts";
 import { amendmentLines } from "./amendment-lines.ts";
 import { attemptsOf } from "./attempts.ts";
 import { excerptText } from "./excerpt.ts";

@@ -15,7 +15,7 @@ import type { Project } from "../../project/project.ts";
 import { type PanelResult, panelsOf } from "../panels.ts";
 import { type Standing, standingOf } from "../standing.ts";
 import { clipped, counted, few, type Tone, toneOf } from "../terminal.ts";
-import { type Caveat, caveatsOf } from "../trust.ts";
+import { type Caveat, caveatsOf } from "../caveats.ts";
 import { Sources } from "./sources.ts";
 
 const MOST_NAMED = 20;

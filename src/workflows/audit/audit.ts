@@ -18,7 +18,7 @@ import { UserError } from "../../errors.ts";
 import type { Project } from "../../project/project.ts";
 import { AUDIT_DECISION, auditSteps } from "./steps.ts";
 import { requireCast, settingsFor } from "../forge/cast.ts";
-import { presentTree } from "../forge/freshness.ts";
+import { presentTree } from "../forge/present-tree.ts";
 import { hideNeeds } from "../forge/plan-file.ts";
 import type { Host } from "../host.ts";
 import { drive } from "../loop.ts";

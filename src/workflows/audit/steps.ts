@@ -14,7 +14,7 @@ import { decisionText } from "../../gate/decision-text.ts";
 import { gateGaps } from "../../gate/gate.ts";
 import { seal, unseal } from "../../gate/votes.ts";
 import { insistOn } from "../ask.ts";
-import { presentTree } from "../forge/freshness.ts";
+import { presentTree } from "../forge/present-tree.ts";
 import { voteFrom } from "../vote.ts";
 import type { Job, Steps } from "../loop.ts";
 

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import type { FrozenPassOptions } from "../../checks/frozen-pass.ts";
-import { readPlan } from "../../checks/plan.ts";
+import { readPlan } from "../../checks/plan/read-plan.ts";
 import { currentRun, type ForgeState } from "../../evidence/current-run.ts";
 import { UserError } from "../../errors.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
@@ -10,7 +10,7 @@ import { treeOfRef } from "../../git/tree-store.ts";
 import type { Project } from "../../project/project.ts";
 import { awaitsConsent, unconsentedCommands } from "../forge/consent.ts";
 import { planScope, readPlanFile, runnableContract } from "../forge/plan-file.ts";
-import { type LonePass, runLonePass } from "./lone-pass.ts";
+import { type StandalonePass, runStandalonePass } from "./standalone-pass.ts";
 
 /** The file is a plan, but one that the project's rules turn down. */
 export class RefusedPlanError extends UserError {}
@@ -20,7 +20,7 @@ export async function check(
   project: Project,
   { planFile, ids }: { planFile?: string; ids: string[] },
   signal: AbortSignal,
-): Promise<LonePass> {
+): Promise<StandalonePass> {
   const { contract, baseTree } = await consentedContract(project, planFile);
   const known = contract.criteria.map(({ id }) => id);
   const unknown = ids.find((id) => !known.includes(id));
@@ -28,7 +28,7 @@ export async function check(
     throw new UserError(`The plan has no criterion ${JSON.stringify(unknown)}. It has ${known.join(", ")}.`);
   }
   const criteria = contract.criteria.filter(({ id }) => ids.length === 0 || ids.includes(id));
-  return runLonePass(project, { ...contract, criteria }, { signal, baseTree });
+  return runStandalonePass(project, { ...contract, criteria }, { signal, baseTree });
 }
 
 /** The plan that the user named, or else the current run's, if its commands are sandboxed or agreed to. */

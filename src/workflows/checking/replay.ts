@@ -19,13 +19,13 @@ import { readPosition } from "../../git/trunk.ts";
 import { whileHolding } from "../../project/holder.ts";
 import type { Project } from "../../project/project.ts";
 import { runnableContract } from "../forge/plan-file.ts";
-import { type LonePass, runLonePass } from "./lone-pass.ts";
+import { type StandalonePass, runStandalonePass } from "./standalone-pass.ts";
 import { runProjectChecks } from "./project-checks.ts";
 
-type Results = LonePass["results"];
+type Results = StandalonePass["results"];
 
 /** Runs a completed run's criteria again, the probes that passed and the project's checks. The evidence is not written to. */
-export function replayRun(run: ForgeState, signal: AbortSignal): Promise<LonePass> {
+export function replayRun(run: ForgeState, signal: AbortSignal): Promise<StandalonePass> {
   const { project, context } = run;
   return whileHolding(project, "verify --replay", async () => {
     const tree = await fingerprint(project, { keep: true });
@@ -33,9 +33,9 @@ export function replayRun(run: ForgeState, signal: AbortSignal): Promise<LonePas
     const groups = [contract.criteria, passedProbes(run)].filter((criteria) => criteria.length > 0);
     const whole = { ...contract, criteria: groups.flat() };
     const baseTree = await baseForProvedTask(project, { runId: run.id, contract: whole }, tree);
-    const passes: LonePass[] = [];
+    const passes: StandalonePass[] = [];
     for (const criteria of groups)
-      passes.push(await runLonePass(project, { ...contract, criteria }, { signal, baseTree }));
+      passes.push(await runStandalonePass(project, { ...contract, criteria }, { signal, baseTree }));
     const before = await treeBefore(run);
     return together(tree, passes, await projectChecks(project, [project.config], before, tree, contract.edits, signal));
   });
@@ -46,13 +46,13 @@ export function replayBranch(
   project: Project,
   { proofs, base, tip }: BranchStanding,
   signal: AbortSignal,
-): Promise<LonePass> {
+): Promise<StandalonePass> {
   return whileHolding(project, "verify --replay", async () => {
     const tree = await fingerprint(project, { keep: true });
-    const passes: LonePass[] = [];
+    const passes: StandalonePass[] = [];
     for (const task of await withPrivateIndex(project, {}, (index) => criteriaInForce(index, proofs, tree))) {
       const baseTree = await baseForProvedTask(project, task, tree);
-      const pass = await runLonePass(project, task.contract, { signal, baseTree });
+      const pass = await runStandalonePass(project, task.contract, { signal, baseTree });
       passes.push({
         ...pass,
         results: pass.results.map((result) => ({ ...result, id: `${task.runId}/${result.id}` })),
@@ -103,7 +103,7 @@ async function treeBefore({ project, context: { base } }: ForgeState): Promise<s
 }
 
 /** A project check that runs on neither tree is no obstacle, as in a run. */
-function together(tree: string, passes: LonePass[], checks: Results): LonePass {
+function together(tree: string, passes: StandalonePass[], checks: Results): StandalonePass {
   return {
     ok: passes.every(({ ok }) => ok) && checks.every(({ status }) => status !== "FAIL"),
     tree,

@@ -5,9 +5,9 @@ import { indexRun } from "../../evidence/indexes.ts";
 import { newRunId } from "../../evidence/run-ids.ts";
 import type { Project } from "../../project/project.ts";
 import { consentedContract } from "./check.ts";
-import { type LonePass, runLonePass } from "./lone-pass.ts";
+import { type StandalonePass, runStandalonePass } from "./standalone-pass.ts";
 
-export interface Validation extends LonePass {
+export interface Validation extends StandalonePass {
   id: string;
   /** The project-relative folder of the captures. */
   evidence: string;
@@ -26,7 +26,7 @@ export async function validate(
   const store = (name: string, content: string | Uint8Array): Promise<string> =>
     artifacts.writeVerbatim(["validation-artifacts", name], content);
   try {
-    const pass = await runLonePass(project, contract, { signal, baseTree, store });
+    const pass = await runStandalonePass(project, contract, { signal, baseTree, store });
     const results = pass.results.map((result) => ({ ...result, output: undefined }));
     const summary = JSON.stringify({ id, ...pass, results, sha256: artifacts.hashes }, null, 2);
     const evidence = posix.dirname(await artifacts.write(["validation-artifacts", "_results.json"], `${summary}\n`));

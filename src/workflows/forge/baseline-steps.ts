@@ -29,7 +29,7 @@ export async function runBaseline(job: ForgeJob): Promise<ForgeEvent> {
 /** Its captures, and the screenshots and logs beside them. */
 export function filesOfBaseline({ artifacts }: ForgeState, { results }: Pass): string[] {
   const captures = results.map(({ capture }) => capture);
-  const folders = new Set(captures.map(posix.dirname).filter((folder) => folder.endsWith("/baseline")));
+  const folders = new Set(captures.map((path) => posix.dirname(path)).filter((folder) => folder.endsWith("/baseline")));
   const beside = [...artifacts.keys()].filter((path) => folders.has(posix.dirname(path)));
   return [...new Set([...captures, ...beside])];
 }

@@ -4,7 +4,7 @@ import type { ForgeState } from "../../evidence/current-run.ts";
 import type { IgnoredPath } from "../../git/diff.ts";
 import type { Breach, FileDiff } from "../../guard/diff-rules.ts";
 import { readPatch } from "../../guard/patch.ts";
-import { isSource, testArtifactKind } from "../../guard/test-paths.ts";
+import { isSource, testArtifactKind } from "../../guard/testing/test-paths.ts";
 import { startOfTask } from "./passes.ts";
 
 const DEPENDENCIES_OR_OUTPUT =

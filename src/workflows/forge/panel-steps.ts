@@ -11,7 +11,7 @@ import { decisionOf } from "../../gate/report.ts";
 import { unseal } from "../../gate/votes.ts";
 import { standingRefusal } from "../task/dissent.ts";
 import { requireConsent } from "./consent.ts";
-import { presentTree } from "./freshness.ts";
+import { presentTree } from "./present-tree.ts";
 import { type ForgeJob, refuse } from "./job.ts";
 import { contractOfProbes, passOnWork } from "./passes.ts";
 import { scriptsOf } from "./seat-step.ts";

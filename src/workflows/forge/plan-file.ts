@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import type { Plan } from "../../../machines/forge/records.ts";
 import { pathMatcher } from "../../../machines/plan-paths.ts";
 import type { Contract } from "../../../machines/schemas/plan.ts";
-import type { PlanScope } from "../../checks/plan-lint.ts";
+import type { PlanScope } from "../../checks/plan/lint.ts";
 import { reveal } from "../../evidence/concealment.ts";
 import { registerSecrets } from "../../evidence/redaction.ts";
 import { messageOf, UserError } from "../../errors.ts";

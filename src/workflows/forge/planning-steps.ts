@@ -6,7 +6,7 @@ import { earlierCriteria } from "../../gate/branch/earlier-criteria.ts";
 import type { Amendment, EarlierResult, Plan } from "../../../machines/forge/records.ts";
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import { type Probe, plannerReplySchema } from "../../../machines/schemas/replies.ts";
-import { lintProbes, readPlan } from "../../checks/plan.ts";
+import { lintProbes, readPlan } from "../../checks/plan/read-plan.ts";
 import { readArtifact } from "../../evidence/artifacts.ts";
 import { conceal, reveal } from "../../evidence/concealment.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";

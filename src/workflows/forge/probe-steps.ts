@@ -4,7 +4,7 @@ import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import type { Refusal } from "../../../machines/forge/records.ts";
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import { type Probe, validatorReplySchema } from "../../../machines/schemas/replies.ts";
-import { lintProbes } from "../../checks/plan.ts";
+import { lintProbes } from "../../checks/plan/read-plan.ts";
 import { conceal } from "../../evidence/concealment.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { PLACES } from "../../evidence/layout.ts";

@@ -2,7 +2,7 @@ import { readlinkSync } from "node:fs";
 import { basename, dirname, join, posix, relative, resolve } from "node:path";
 import { closest } from "fastest-levenshtein";
 import type { Contract } from "../../../machines/schemas/plan.ts";
-import { quote } from "../../checks/readable.ts";
+import { quote } from "../../checks/output/readable.ts";
 import { isGlob, pathMatcher, reachesInto } from "../../../machines/plan-paths.ts";
 import { fields, git, toRaw, toText } from "../../git/git.ts";
 import { GITLINK, withStore } from "../../git/private-index.ts";

@@ -9,7 +9,7 @@ import { unlessGitFails } from "../../git/git.ts";
 import { productFilesAmong } from "../../git/product-files.ts";
 import { hasTree } from "../../git/tree-store.ts";
 import { type Breach, type FileDiff, findBreaches } from "../../guard/diff-rules.ts";
-import { isSource, testArtifactKind } from "../../guard/test-paths.ts";
+import { isSource, testArtifactKind } from "../../guard/testing/test-paths.ts";
 import { CONFIG_PATH } from "../../project/config.ts";
 import { code, document, inline, listSection } from "../../text/markdown.ts";
 import { mergedPaths } from "../task/merged-paths.ts";

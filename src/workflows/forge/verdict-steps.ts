@@ -5,7 +5,7 @@ import { PLACES } from "../../evidence/layout.ts";
 import { gateFailures } from "../../gate/gate.ts";
 import { refusalText } from "../../gate/refusal-text.ts";
 import { buildReport, reportText } from "../../gate/report.ts";
-import { presentTree } from "./freshness.ts";
+import { presentTree } from "./present-tree.ts";
 import { type ForgeJob, refuse } from "./job.ts";
 
 export async function indexEvidence({ run }: ForgeJob): Promise<ForgeEvent> {

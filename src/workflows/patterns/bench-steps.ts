@@ -1,6 +1,6 @@
 import type { PatternEvent } from "../../../machines/patterns/context.ts";
 import {
-  type Entry,
+  type SeatedProposal,
   proposalsOf,
   jurorReplySchema,
   jurorSeats,
@@ -72,8 +72,8 @@ export async function synthesise(job: PatternJob): Promise<PatternEvent> {
 }
 
 /** Shuffled by `seed`: each juror has its own order, and has the same one if it is asked again. */
-function lettered(entries: Entry[], seed: string): Map<string, Entry> {
-  const lot = ({ id }: Entry): string => sha256(`${seed} ${id}`);
+function lettered(entries: SeatedProposal[], seed: string): Map<string, SeatedProposal> {
+  const lot = ({ id }: SeatedProposal): string => sha256(`${seed} ${id}`);
   const shuffled = entries.toSorted((a, b) => (lot(a) < lot(b) ? -1 : 1));
   return new Map(shuffled.map((entry, index) => [String.fromCharCode("A".charCodeAt(0) + index), entry]));
 }

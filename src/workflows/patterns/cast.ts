@@ -1,4 +1,4 @@
-import type { PatternCast, Request } from "../../../machines/patterns/request.ts";
+import type { PatternCast, PatternRequest } from "../../../machines/patterns/request.ts";
 import type { Config } from "../../../machines/schemas/config.ts";
 import { BUILTIN } from "../../../machines/schemas/roles.ts";
 import { isInstalled } from "../../agents/call.ts";
@@ -6,15 +6,19 @@ import { UserError } from "../../errors.ts";
 import { type AgentChoice, backendFor, requireBackend } from "../cast.ts";
 
 /** The backends that the user named for one run. */
-export interface Choices extends AgentChoice {
+export interface PatternChoices extends AgentChoice {
   finder?: string;
   implementer?: string;
   verifier?: string[];
 }
 
-type Kind = Pick<Request, "command" | "contest">;
+type Kind = Pick<PatternRequest, "command" | "contest">;
 
-export function castFor({ agents, verifier }: Config, { command, contest }: Kind, choices: Choices): PatternCast {
+export function castFor(
+  { agents, verifier }: Config,
+  { command, contest }: Kind,
+  choices: PatternChoices,
+): PatternCast {
   // A pattern has nothing that `builtin` could do, so such a setting is for forges alone.
   const config = { agents: Object.fromEntries(Object.entries(agents).filter(([, backend]) => backend !== BUILTIN)) };
   const lead = backendFor(config, choices);

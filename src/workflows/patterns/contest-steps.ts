@@ -16,7 +16,7 @@ import { redact } from "../../evidence/redaction.ts";
 import { GitError } from "../../git/git.ts";
 import { ensureStateFolder } from "../../project/project.ts";
 import { withScratchCheckout } from "../../sandbox/scratch-checkout.ts";
-import { exactPatch, transplant, treeOfCheckout } from "../../git/transplant.ts";
+import { exactPatch, applyChange, treeOfCheckout } from "../../git/apply-change.ts";
 import { Halted } from "../host.ts";
 import { askImplementer } from "./implementer.ts";
 import { askOrHalt, castOf, haltOver, missOf, type PatternJob, reviewPlace } from "./job.ts";
@@ -69,7 +69,7 @@ export async function apply({ run }: PatternJob): Promise<PatternEvent> {
   const winner = usableCandidates(work).find(({ name }) => name === work.choice?.winner);
   if (!winner) throw new Error("The chosen implementation does not exist");
   try {
-    return { type: "winner.applied", onto: await transplant(run.project, request.target.from ?? "", winner.tree) };
+    return { type: "winner.applied", onto: await applyChange(run.project, request.target.from ?? "", winner.tree) };
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     throw new Halted(

@@ -1,6 +1,6 @@
 import type { PatternEvent } from "../../../machines/patterns/context.ts";
 import { audit, bench, build, PATTERNS, review } from "../../../machines/patterns/machines.ts";
-import type { Request } from "../../../machines/patterns/request.ts";
+import type { PatternRequest } from "../../../machines/patterns/request.ts";
 import { conceal } from "../../evidence/concealment.ts";
 import { hideEnvFiles } from "../../evidence/env-files.ts";
 import { prepareEvidenceRoot } from "../../evidence/folders.ts";
@@ -15,7 +15,7 @@ import type { Host } from "../host.ts";
 import { drive, type Steps } from "../loop.ts";
 import * as benchSteps from "./bench-steps.ts";
 import * as buildSteps from "./build-steps.ts";
-import { type Choices, castFor, requirePatternCast } from "./cast.ts";
+import { type PatternChoices, castFor, requirePatternCast } from "./cast.ts";
 import { rememberConfirmed } from "./confirmed.ts";
 import { conclude } from "./conclusion.ts";
 import * as contestSteps from "./contest-steps.ts";
@@ -37,8 +37,8 @@ const STEPS: Record<string, (job: PatternJob) => Promise<PatternEvent>> = {
 /** Opens a pattern's journal. Bad input throws before anything is written there. */
 export async function startPattern(
   project: Project,
-  asked: Omit<Request, "cast">,
-  choices: Choices,
+  asked: Omit<PatternRequest, "cast">,
+  choices: PatternChoices,
 ): Promise<PatternRun> {
   requireUsersConfig(project);
   const cast = castFor(project.config, asked, choices);

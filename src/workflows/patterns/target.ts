@@ -13,14 +13,17 @@ import { hasTree } from "../../git/tree-store.ts";
 import type { PatternState } from "./job.ts";
 
 /** What the user pointed at. Paths are as they were typed. */
-export interface Aim {
+export interface TargetFlags {
   staged?: boolean;
   base?: string;
   paths: string[];
 }
 
 /** Paths alone mean those files, whole. With `staged` or `base` they narrow the change. */
-export async function targetOf(project: Project, { staged = false, base, paths: typed }: Aim): Promise<PatternTarget> {
+export async function targetOf(
+  project: Project,
+  { staged = false, base, paths: typed }: TargetFlags,
+): Promise<PatternTarget> {
   const paths = typed.map((path) => projectPath(project, path));
   const where = paths.map((path) => path || "the whole project").join(", ");
   const isChange = staged || base !== undefined || paths.length === 0;

@@ -5,7 +5,7 @@ import { type ForgeState, ifWhole } from "../../evidence/current-run.ts";
 import { UserError } from "../../errors.ts";
 import { commitBeforeTask, renewalBase } from "../../gate/branch/renewal.ts";
 import { gateFailures } from "../../gate/gate.ts";
-import { mergeVersions, treeWith, type Version, versionsIn } from "../../git/file-versions.ts";
+import { mergeVersions, treeWith, type FileVersion, versionsIn } from "../../git/file-versions.ts";
 import { git, unlessGitFails } from "../../git/git.ts";
 import { withPrivateIndex } from "../../git/private-index.ts";
 import { rawPathOf, treeChanges } from "../../git/tree-changes.ts";
@@ -53,7 +53,7 @@ async function alongWithTrunk(project: Project, base: Base): Promise<Base> {
   if (!forkPoint || !before || before === forkPoint) return base;
   return withPrivateIndex(project, { keep: true }, async (index) => {
     const inBase = await versionsIn(index, base.tree);
-    const moved = new Map<string, Version | undefined>();
+    const moved = new Map<string, FileVersion | undefined>();
     for (const change of await treeChanges(index, before, forkPoint)) {
       const path = rawPathOf(change);
       if (isInFolders(path, ownFolders(project))) continue;

@@ -20,7 +20,7 @@ import { activeAutopilot, driveAutopilot, startAutopilot } from "./autopilot.ts"
 import { optionsOf, settingsFor } from "../forge/cast.ts";
 import { controlsRefusal } from "./controls.ts";
 import { driveForge } from "../forge/drive.ts";
-import { presentTree } from "../forge/freshness.ts";
+import { presentTree } from "../forge/present-tree.ts";
 import { refuse } from "../forge/job.ts";
 import { startAttempt } from "./start.ts";
 
@@ -31,13 +31,13 @@ const CONTROLS_NOT_RESTORED =
   `start a new task: ${START_COMMAND} --base <ref before the work>`;
 
 /** Where a command left the task: its latest attempt, and what else the user should know. */
-export interface Outcome {
+export interface TaskOutcome {
   run: ForgeRun;
   note?: string;
 }
 
 /** Takes a run, and the autopilot that it belongs to, as far as they can go. `changes` are for that autopilot's next attempts. */
-export async function carryOn(run: ForgeRun, host: Host, changes: ForgeOptions = {}): Promise<Outcome> {
+export async function carryOn(run: ForgeRun, host: Host, changes: ForgeOptions = {}): Promise<TaskOutcome> {
   if (!run.finished) startAutopilot(run);
   const pilot = activeAutopilot(run);
   if (!pilot) {
@@ -51,7 +51,7 @@ export async function carryOn(run: ForgeRun, host: Host, changes: ForgeOptions =
 }
 
 /** Continues what is unfinished. After a refusal or a later edit, proves the tree as it is in a new attempt. */
-export async function resume(project: Project, changes: ForgeOptions, host: Host): Promise<Outcome> {
+export async function resume(project: Project, changes: ForgeOptions, host: Host): Promise<TaskOutcome> {
   const run = requireCurrentRun(await underTrunkConfig(project));
   const outcome = await follow(run, "resume", changes, host);
   const { mode, inherited } = outcome.run.context;
@@ -60,7 +60,7 @@ export async function resume(project: Project, changes: ForgeOptions, host: Host
 }
 
 /** Plans and executes a delta for what the current run was refused over. */
-export async function remediate(project: Project, changes: ForgeOptions, host: Host): Promise<Outcome> {
+export async function remediate(project: Project, changes: ForgeOptions, host: Host): Promise<TaskOutcome> {
   const run = requireCurrentRun(await underTrunkConfig(project));
   if (!hasVerdict(run)) {
     throw new UserError(
@@ -77,7 +77,7 @@ export function requireCurrentRun(project: Project): ForgeRun {
   return run;
 }
 
-async function follow(run: ForgeRun, request: NextRequest, changes: ForgeOptions, host: Host): Promise<Outcome> {
+async function follow(run: ForgeRun, request: NextRequest, changes: ForgeOptions, host: Host): Promise<TaskOutcome> {
   if (hasVerdict(run) && activeAutopilot(run)) {
     const outcome = await carryOn(run, host, changes);
     // If the autopilot only had a COMPLETE left to record, the code may have changed since, so that is looked at next.
@@ -86,7 +86,7 @@ async function follow(run: ForgeRun, request: NextRequest, changes: ForgeOptions
   return act(run, request, changes, host);
 }
 
-async function act(run: ForgeRun, request: NextRequest, changes: ForgeOptions, host: Host): Promise<Outcome> {
+async function act(run: ForgeRun, request: NextRequest, changes: ForgeOptions, host: Host): Promise<TaskOutcome> {
   const stands = (await verifyRun(run)).ok && !(request === "resume" && (await isPatchChanged(run)));
   const action = nextAction({ ...factsOf(run), bringsWork: givesWork(changes), stands }, request);
   switch (action.type) {
@@ -104,7 +104,7 @@ async function act(run: ForgeRun, request: NextRequest, changes: ForgeOptions, h
   }
 }
 
-async function continueRun(run: ForgeRun, changes: ForgeOptions, host: Host): Promise<Outcome> {
+async function continueRun(run: ForgeRun, changes: ForgeOptions, host: Host): Promise<TaskOutcome> {
   const { autopilot } = run.context.settings.options;
   await reopen(run, changes);
   if (run.context.refusal?.cause !== "stale") return carryOn(run, host);
@@ -159,6 +159,6 @@ function unpricedCalls({ context, lines }: ForgeRun): string | undefined {
   return `The budget does not count calls whose backend reports no cost: ${unpriced.length} in this attempt.`;
 }
 
-function noting({ run, note }: Outcome, more: string | undefined): Outcome {
+function noting({ run, note }: TaskOutcome, more: string | undefined): TaskOutcome {
   return { run, note: [note, more].filter(Boolean).join("\n") || undefined };
 }

@@ -3,7 +3,7 @@ import type { AttemptKind, ForgeStart } from "../../../machines/forge/events.ts"
 import type { Base, ForgeOptions, Refusal } from "../../../machines/forge/records.ts";
 import { engineRefusal } from "../../../machines/forge/refusals.ts";
 import { FORGE_ROLES, type ForgeRole, JUDGE } from "../../../machines/schemas/roles.ts";
-import { readPlan } from "../../checks/plan.ts";
+import { readPlan } from "../../checks/plan/read-plan.ts";
 import { ArtifactWriter } from "../../evidence/artifacts.ts";
 import type { ForgeRun, ForgeState } from "../../evidence/current-run.ts";
 import { prepareEvidenceRoot } from "../../evidence/folders.ts";

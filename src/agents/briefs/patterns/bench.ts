@@ -1,4 +1,4 @@
-import type { Bias, Entry, RankedEntry } from "../../../../machines/patterns/jury.ts";
+import type { Bias, SeatedProposal, RankedProposal } from "../../../../machines/patterns/jury.ts";
 import { composeBrief, type Section } from "../compose.ts";
 import { listExhibit } from "../exhibit.ts";
 import { replySections, taskSection } from "./common.ts";
@@ -21,12 +21,12 @@ export function proposerBrief(task: string | undefined, bias: Bias, retry?: stri
 }
 
 /** `entries` is by letter, in the order to be shown. */
-export function jurorBrief(task: string | undefined, entries: Map<string, Entry>, retry?: string): string {
+export function jurorBrief(task: string | undefined, entries: Map<string, SeatedProposal>, retry?: string): string {
   const proposals = [...entries].map(([letter, entry]) => proposalSection(`Proposal ${letter}`, entry));
   return composeBrief([taskSection(task, QUESTION), ...proposals], replySections(JUROR_REPLY, retry));
 }
 
-export function synthesiserBrief(task: string | undefined, ranked: RankedEntry[], retry?: string): string {
+export function synthesiserBrief(task: string | undefined, ranked: RankedProposal[], retry?: string): string {
   const proposals = ranked.map((entry, place) =>
     proposalSection(
       place === 0 ? "The winner" : `Runner-up ${entry.id}`,
@@ -37,7 +37,7 @@ export function synthesiserBrief(task: string | undefined, ranked: RankedEntry[]
   return composeBrief([taskSection(task, QUESTION), ...proposals], replySections(SYNTHESISER_REPLY, retry));
 }
 
-function proposalSection(heading: string, { title, proposal }: Entry, remarks: string[] = []): Section {
+function proposalSection(heading: string, { title, proposal }: SeatedProposal, remarks: string[] = []): Section {
   return {
     title: heading,
     exhibits: [...listExhibit("proposal", [title, "", proposal]), ...listExhibit("jurors", remarks)],

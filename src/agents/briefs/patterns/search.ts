@@ -1,4 +1,4 @@
-import type { Request } from "../../../../machines/patterns/request.ts";
+import type { PatternRequest } from "../../../../machines/patterns/request.ts";
 import type { Finding } from "../../../../machines/schemas/finding.ts";
 import { composeBrief, type Section } from "../compose.ts";
 import { type Exhibit, listExhibit } from "../exhibit.ts";
@@ -46,7 +46,7 @@ change, so that the change gets checked. List what the task asks for, and find w
 done, refute the claim and cite the lines that do the main part. If one is missing, wrong or only pretended, let the claim \
 stand and say which. Ask for nothing that the task neither states nor plainly implies.`;
 
-export function finderBrief(request: Request, material: Material, known: Finding[], retry?: string): string {
+export function finderBrief(request: PatternRequest, material: Material, known: Finding[], retry?: string): string {
   const body = [
     { title: "What to examine", text: scopeOf(request) },
     taskSection(request.task),
@@ -70,7 +70,7 @@ export function finderBrief(request: Request, material: Material, known: Finding
 }
 
 export function verifierBrief(
-  { task }: Request,
+  { task }: PatternRequest,
   { file, line, severity, title, detail, removed, earlier }: Finding,
   { excerpt, patches }: { excerpt: Exhibit; patches: Exhibit[] },
   retry?: string,
@@ -95,7 +95,7 @@ export function verifierBrief(
   return composeBrief(body, replySections(VERIFIER_REPLY, retry));
 }
 
-export function taskCheckBrief({ task }: Request, patches: Exhibit[], retry?: string): string {
+export function taskCheckBrief({ task }: PatternRequest, patches: Exhibit[], retry?: string): string {
   const body = [{ title: "The claim", text: TASK_CHECK }, taskSection(task), changeSection(patches)];
   return composeBrief(body, replySections(VERIFIER_REPLY, retry));
 }
@@ -104,7 +104,7 @@ function changeSection(patches: Exhibit[]): Section {
   return { title: "The change", text: DIFF_RULE, exhibits: patches, weight: 8 };
 }
 
-function scopeOf({ target, task }: Request): string {
+function scopeOf({ target, task }: PatternRequest): string {
   if (target.from === undefined) return "The files below, whole. Any defect in them counts, however old it is.";
   return [
     "The change below, which the files in your working folder already hold. Report what it gets wrong, and what it breaks " +

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import * as z from "zod";
 import { messageOf } from "../../../errors.ts";
 import { toRaw } from "../../../git/git.ts";
-import type { Entry } from "../../../git/private-index.ts";
+import type { IndexEntry } from "../../../git/private-index.ts";
 import { sha256 } from "../../../hash.ts";
 import { chainedRow, DamagedEvidenceError, hashOfRow, NewerFormatError } from "../../journal.ts";
 import { HEADING, indented, NO_FINAL_NEWLINE, PROOF_FORMAT, type ProofContents } from "./proof-text.ts";
@@ -157,6 +157,6 @@ class ProofReader {
   }
 }
 
-function entryOf(written: string | null, rawPath: string): Entry | undefined {
+function entryOf(written: string | null, rawPath: string): IndexEntry | undefined {
   return written === null ? undefined : { mode: written.slice(0, 6), hash: written.slice(7), path: rawPath };
 }

@@ -1,0 +1,122 @@
+import type { Matcher } from "../../../machines/schemas/plan.ts";
+import { redactDeep } from "../../evidence/redaction.ts";
+import { regexLiteral } from "../../text/regex-literal.ts";
+import type { PassContext } from "../pass-context.ts";
+import { excerpt, shorten, withoutColour, withPlainLineEnds } from "../output/readable.ts";
+import { testWithin } from "./regex.ts";
+
+/** What a check saw. When `truncated`, `text` is only its start. */
+export interface Observed {
+  text: string;
+  truncated: boolean;
+  /** Why `text` is not what a person would see, so that no matcher can judge it. */
+  undecodable?: string;
+}
+
+/** What is left of a check's time, and what its reasons must not show. */
+export type Judging = Pick<PassContext, "secrets" | "signal"> & { timeoutMs: number };
+
+type MatchResult = boolean | "truncated" | "slow";
+
+const NAMES_CONTROL = /\\(?:x[01]|u00[01]|0\d|c[A-Z])/i;
+const NAMES_COLOUR = /\x1b|\[[\d;]+m|\\\[\S{0,12}m/;
+
+/** A command that used nearly all its time is still judged. */
+const LEAST_JUDGING_MS = 2000;
+
+export function judgingAfter(usedMs: number, timeoutSeconds: number, { secrets, signal }: PassContext): Judging {
+  return { secrets, signal, timeoutMs: Math.max(LEAST_JUDGING_MS, timeoutSeconds * 1000 - usedMs) };
+}
+
+function describeMatcher(matcher: Matcher, secrets: readonly string[], negated = false): string {
+  const verb = negated ? "not to" : "to";
+  if (typeof matcher === "string") return `${verb} match /${shorten(redactDeep(matcher, secrets))}/`;
+  if ("not" in matcher) return describeMatcher(matcher.not, secrets, !negated);
+  const [relation, text] = "contains" in matcher ? ["contain", matcher.contains] : ["equal", matcher.equals];
+  return `${verb} ${relation} ${excerpt(text, secrets)}`;
+}
+
+async function search(source: string, { text, truncated }: Observed, judging: Judging): Promise<MatchResult> {
+  // In a truncated text, only a match that cannot have seen the cut is sure to hold for the whole.
+  if (truncated && /\(\?[=!]/.test(source)) return "truncated";
+  const found = await testWithin(new RegExp(truncated ? `(?:${source})(?=[^]{2})` : source, "m"), text, judging);
+  if (found === undefined) return "slow";
+  return found || (truncated && "truncated");
+}
+
+async function answer(matcher: Matcher, observed: Observed, judging: Judging): Promise<MatchResult> {
+  if (typeof matcher === "string") return search(matcher, observed, judging);
+  if ("not" in matcher) {
+    const inner = await answer(matcher.not, observed, judging);
+    return typeof inner === "boolean" ? !inner : inner;
+  }
+  if ("contains" in matcher) return observed.text.includes(matcher.contains) || (observed.truncated && "truncated");
+  const lessFinalNewline = (text: string): string => text.replace(/\r?\n$/, "");
+  return !observed.truncated && lessFinalNewline(observed.text) === lessFinalNewline(matcher.equals);
+}
+
+function textOf(matcher: Matcher): string {
+  if (typeof matcher === "string") return matcher;
+  if ("not" in matcher) return textOf(matcher.not);
+  return "contains" in matcher ? matcher.contains : matcher.equals;
+}
+
+/** What the matcher looks for, whether it is to be there or not. */
+export function soughtBy(matcher: Matcher | undefined): RegExp[] {
+  if (typeof matcher === "string") return [new RegExp(matcher, "m")];
+  if (matcher === undefined || "equals" in matcher) return [];
+  return "not" in matcher ? soughtBy(matcher.not) : [new RegExp(regexLiteral(matcher.contains))];
+}
+
+/** Text as a person sees it. A matcher that names a colour code, a CR or a BOM is about them, and sees them. */
+function asSeenBy(matcher: Matcher, text: string): string {
+  const written = textOf(matcher);
+  const isAboutControls = NAMES_CONTROL.test(written);
+  const plain = isAboutControls || NAMES_COLOUR.test(written) ? text : withoutColour(text);
+  const unmarked = /\uFEFF|\\uFEFF/i.test(written) ? plain : plain.replace(/^\uFEFF/, "");
+  return isAboutControls || /\r|\\r/.test(written) ? unmarked : withPlainLineEnds(unmarked);
+}
+
+/** Why `observed` falls short of the matcher, if it does. What cannot be decided falls short. */
+export async function textFaults(
+  subject: string,
+  matcher: Matcher | undefined,
+  observed: Observed,
+  judging: Judging,
+): Promise<string[]> {
+  if (matcher === undefined) return [];
+  const expected = `expected ${subject} ${describeMatcher(matcher, judging.secrets)}`;
+  if (observed.undecodable) return [`${expected}, but it cannot be decoded: ${observed.undecodable}`];
+  const text = asSeenBy(matcher, observed.text);
+  const result = await answer(matcher, { ...observed, text }, judging);
+  if (result === true) return [];
+  if (result === "slow") return [`${expected}, but the regular expression did not finish in time`];
+  if (result === "truncated") return [`${expected}, but it is over 10 MB and its start does not settle that`];
+  const unseen = /\x1b\[|\r\n|^\uFEFF/.test(text) ? " (less its colour codes, CRs or BOM)" : "";
+  return [`${expected}, got ${excerpt(text, judging.secrets)}${unseen}`];
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Objects may have further keys; arrays must agree in length and order. */
+export function jsonFaults(expected: unknown, actual: unknown, secrets: readonly string[], path = "json"): string[] {
+  if (isRecord(expected) && isRecord(actual)) {
+    return Object.entries(expected).flatMap(([key, value]) =>
+      jsonFaults(value, Object.hasOwn(actual, key) ? actual[key] : undefined, secrets, `${path}.${key}`),
+    );
+  }
+  if (Array.isArray(expected) && Array.isArray(actual)) {
+    if (expected.length !== actual.length)
+      return [`expected ${path} to have ${expected.length} items, got ${actual.length}`];
+    return expected.flatMap((value, index) => jsonFaults(value, actual[index], secrets, `${path}[${index}]`));
+  }
+  const show = (value: unknown): string => {
+    if (typeof value === "object" && value !== null) return Array.isArray(value) ? "an array" : "an object";
+    // The key decides whether a value is a secret.
+    const [masked] = Object.values(redactDeep({ [path.split(".").at(-1) ?? ""]: value }, secrets));
+    return shorten(JSON.stringify(masked) ?? "nothing");
+  };
+  return expected === actual ? [] : [`expected ${path} to be ${show(expected)}, got ${show(actual)}`];
+}

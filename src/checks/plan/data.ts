@@ -1,0 +1,72 @@
+import { readFrontMatter } from "../../text/front-matter.ts";
+import { isRecord } from "../kinds/matchers.ts";
+
+export interface PlanData {
+  data: Record<string, unknown>;
+  body: string;
+  /** The comment that ends each unquoted value, by that value. */
+  comments: Map<string, string[]>;
+}
+
+const MAX_PLAN_BYTES = 1024 * 1024;
+const MAX_DEPTH = 40;
+
+const JSON_KEYS = /^criteria\/\d+\/(?:expect\/json|http\/body)$/;
+const NUMBER_KEYS = /^(?:services\/[^/]+\/port|criteria\/\d+\/(?:timeout|expect\/(?:status|exit)))$/;
+const BOOLEAN_KEYS = /^(?:refactor|network|criteria\/\d+\/expect\/exists)$/;
+
+/** Aliases can make a few lines stand for gigabytes, or for a cycle, so the data is measured before it is copied. */
+function requireBounded(data: unknown): void {
+  let room = MAX_PLAN_BYTES;
+  const visit = (value: unknown, depth: number): void => {
+    room -= typeof value === "string" ? value.length + 1 : 1;
+    if (room < 0) throw new Error("its aliases expand to more than 1 MB");
+    if (depth > MAX_DEPTH) throw new Error(`it nests more than ${MAX_DEPTH} levels deep`);
+    if (typeof value === "string" && value.includes("\0")) throw new Error("a value holds a NUL character");
+    if (typeof value !== "object" || value === null) return;
+    for (const [key, item] of Object.entries(value)) {
+      if (key === "__proto__") throw new Error("__proto__ cannot be a key");
+      if (!Array.isArray(value)) room -= key.length;
+      visit(item, depth + 1);
+    }
+  };
+  visit(data, 0);
+}
+
+/** The key decides a value's type, not its quotes: `status: "200"` is a number, and `contains: 1.10` is text. */
+function settleTypes(text: unknown, typed: unknown, path: string[]): unknown {
+  const key = path.join("/");
+  if (JSON_KEYS.test(key)) return typed;
+  if (Array.isArray(text) && Array.isArray(typed)) {
+    return text.map((item, index) => settleTypes(item, typed[index], [...path, String(index)]));
+  }
+  if (isRecord(text) && isRecord(typed)) {
+    return Object.fromEntries(
+      Object.entries(text).map(([name, item]) => [name, settleTypes(item, typed[name], [...path, name])]),
+    );
+  }
+  if (typeof text !== "string") return text;
+  if (NUMBER_KEYS.test(key) && /^\d+(?:\.\d+)?$/.test(text)) return Number(text);
+  if (BOOLEAN_KEYS.test(key) && /^(?:true|false)$/i.test(text)) return text.toLowerCase() === "true";
+  return text;
+}
+
+/** A plan's front matter as plain, bounded data. Throws with what is wrong with the file. */
+export function readPlanData(text: string): PlanData {
+  if (Buffer.byteLength(text) > MAX_PLAN_BYTES) throw new Error("the plan is over 1 MB");
+  const comments = new Map<string, string[]>();
+  const { data: asText, body } = readFrontMatter(text, {
+    rejectTags: true,
+    allText: true,
+    onComment: ({ value, comment }) => comments.set(value, [...new Set(comments.get(value)).add(comment)].slice(-20)),
+  });
+  requireBounded(asText);
+  const data = settleTypes(asText, readFrontMatter(text).data, []);
+  if (!isRecord(data) || Object.keys(data).length === 0) {
+    throw new Error(
+      'there is none. A plan starts with a "---" line, then "criteria:" and its list, then another "---" line',
+    );
+  }
+  // An optional section that is left empty is the same as none.
+  return { data: Object.fromEntries(Object.entries(data).filter(([, value]) => value !== null)), body, comments };
+}

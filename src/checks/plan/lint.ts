@@ -1,0 +1,169 @@
+import { join, resolve } from "node:path";
+import { portVariable } from "../../../machines/blame.ts";
+import type { TestsPolicy } from "../../../machines/schemas/config.ts";
+import type { Contract, Criterion } from "../../../machines/schemas/plan.ts";
+import { commandsOf, shellSyntaxErrors } from "../../guard/shell/read-shell.ts";
+import { judgeShell } from "../../guard/shell-rules.ts";
+import { isInside } from "../../project/paths.ts";
+import { kindOf } from "../kinds/kinds.ts";
+import { locate, SCRATCH_PREFIX } from "../pass-context.ts";
+import { quote } from "../output/readable.ts";
+import { earlyEndFaults, expectationFaults, weakShellFaults } from "./weak-checks.ts";
+
+export interface PlanScope {
+  root: string;
+  evidenceDir: string;
+  tests: TestsPolicy;
+  /** Whether a path that is named like a test or a fixture is product code all the same. */
+  isProduct?: (path: string) => boolean;
+}
+
+export interface ShellLine {
+  /** Where the plan has it. */
+  key: string;
+  run: string;
+  check?: Extract<Criterion, { run: string }>;
+}
+
+/** Stands in for `$SCRATCH`, which exists only during a pass. */
+const SOME_SCRATCH = "/crucible-scratch";
+const REQUIRED_SKILLS = /^ {0,3}##[ \t]+Required Skills\b/im;
+const LOOPBACK_URL = /^(?:\w+:\/\/)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]):(\d+)/;
+/** Lines that bring up a server of their own, in the background or in a container. */
+const STARTS_SERVER = /(?<![&>|])&(?![&>])|\b(?:docker|podman|kubectl)\b/;
+
+export function shellLinesOf({ prepare, services, criteria }: Contract): ShellLine[] {
+  return [
+    ...(prepare === undefined ? [] : [{ key: "prepare", run: prepare }]),
+    ...Object.entries(services).flatMap(([name, { run, ready }]) => [
+      { key: `services.${name}.run`, run },
+      ...(typeof ready === "object" ? [{ key: `services.${name}.ready.run`, run: ready.run }] : []),
+    ]),
+    ...criteria.flatMap((check) => ("run" in check ? [{ key: `${check.id}.run`, run: check.run, check }] : [])),
+  ];
+}
+
+/** Syntax and the Iron Rule for any line; for a check's, also whether it can fail. */
+export function shellFaults(
+  run: string,
+  scope: PlanScope,
+  check?: Pick<NonNullable<ShellLine["check"]>, "cwd" | "expect">,
+): string[] {
+  const [syntaxError] = shellSyntaxErrors(run);
+  if (syntaxError !== undefined) return [`${quote(run)} is not valid bash: ${syntaxError}`];
+  const breach = judgeShell(run, {
+    ...scope,
+    cwd: locate(check?.cwd ?? ".", { root: scope.root, scratch: SOME_SCRATCH }),
+  });
+  return [
+    ...(breach ? [`${quote(run)}: ${breach.reason}`] : []),
+    ...(check ? weakShellFaults({ ...check, run }) : []),
+    ...earlyEndFaults(run),
+  ];
+}
+
+function pathFault(path: string, from: string, { root, evidenceDir }: PlanScope): string | undefined {
+  const roots = { root, scratch: SOME_SCRATCH };
+  const target = SCRATCH_PREFIX.test(path) ? locate(path, roots) : resolve(locate(from, roots), path);
+  // An absolute path would still name the working tree when the checks run on a copy.
+  if (/^(?:\/|~\/|[A-Za-z]:[\\/])/.test(path) || !(isInside(root, target) || isInside(SOME_SCRATCH, target))) {
+    return `expected a relative path inside the project, got ${quote(path)}. Example: src/app.js`;
+  }
+  return isInside(join(root, evidenceDir), target)
+    ? `${quote(path)} is in the evidence folder, which only Crucible writes`
+    : undefined;
+}
+
+function pathFaults({ protect, absent = [], edits, criteria }: Contract, scope: PlanScope): string[] {
+  const judge = (key: string, paths: (string | undefined)[], from = "."): string[] =>
+    paths.flatMap((path) => {
+      const fault = path && pathFault(path, from, scope);
+      return fault ? [`${key}: ${fault}`] : [];
+    });
+  return [
+    ...judge("protect", protect),
+    ...judge("edits", edits),
+    ...judge("absent", absent),
+    ...criteria.flatMap((check) =>
+      kindOf(check)
+        .paths(check)
+        .flatMap(({ key, path, from }) => judge(`${check.id}.${key}`, [path], from)),
+    ),
+  ];
+}
+
+/** The items whose `identity` an earlier item has. */
+function repeats<Item>(items: Item[], identity: (item: Item) => unknown): Item[] {
+  const seen = new Set<unknown>();
+  return items.filter((item) => seen.size === seen.add(identity(item)).size);
+}
+
+function serviceFaults({ services, criteria }: Contract): string[] {
+  const names = Object.keys(services);
+  const known =
+    names.length > 0 ? `The plan has: ${names.join(", ")}` : "Example: services: { app: { run: node server.js } }";
+  return [
+    ...repeats(names, portVariable).map(
+      (name) => `services.${name}: another service also gives $${portVariable(name)}. Rename one`,
+    ),
+    ...repeats(names, (name) => services[name]?.port ?? name).map(
+      (name) => `services.${name}.port: another service has this port`,
+    ),
+    ...criteria.flatMap((check) =>
+      "http" in check && !names.includes(check.http.service)
+        ? [`${check.id}.http.service: there is no service ${quote(check.http.service)}. ${known}`]
+        : [],
+    ),
+  ];
+}
+
+/** A request to a port that the pass does not hold may be answered by a server from before the change. */
+function strayPortFaults(contract: Contract): string[] {
+  const lines = shellLinesOf(contract);
+  if (lines.some(({ run }) => STARTS_SERVER.test(run))) return [];
+  const services = Object.values(contract.services);
+  const isHeld = (port: string): boolean =>
+    services.some(
+      ({ run, port: fixed }) =>
+        String(fixed) === port || (run.includes(port) && (fixed !== undefined || /\$\{?PORT\b/.test(run))),
+    );
+  return lines.flatMap(({ key, run }) => {
+    const urls = commandsOf(run).flatMap(({ program, args }) => (program === "curl" || program === "wget" ? args : []));
+    const port = urls
+      .map((url) => LOOPBACK_URL.exec(url ?? "")?.[1])
+      .find((found) => found !== undefined && !isHeld(found));
+    if (port === undefined) return [];
+    return [
+      `${key}: no service of this plan has port ${port}, so a server from before the change could answer. ` +
+        `Start it as a service and use localhost:$PORT_APP, or declare it: services: { app: { run: npm start, port: ${port} } }`,
+    ];
+  });
+}
+
+/** What is wrong with a plan whose shape is right. */
+export function lintPlan(contract: Contract, body: string, scope: PlanScope): string[] {
+  const { criteria, refactor } = contract;
+  const faults = [
+    ...repeats(criteria, ({ id }) => id.toLowerCase()).map(
+      ({ id }) => `${id}.id: an earlier criterion has this id. Ids name files, so they must differ by more than case`,
+    ),
+    ...serviceFaults(contract),
+    ...pathFaults(contract, scope),
+    ...shellLinesOf(contract).flatMap(({ key, run, check }) =>
+      shellFaults(run, scope, check).map((fault) => `${key}: ${fault}`),
+    ),
+    ...strayPortFaults(contract),
+    ...criteria.flatMap((check) => expectationFaults(check).map((fault) => `${check.id}.${fault}`)),
+  ];
+  if (!refactor && !criteria.some(({ kind }) => kind === "change")) {
+    faults.push(
+      'criteria: none has "kind: change". Add one that fails before the work and passes after, or say "refactor: true"',
+    );
+  }
+  if (!REQUIRED_SKILLS.test(body)) {
+    faults.push(
+      'body: there is no "## Required Skills" section after the closing "---". List the skills there, or write "None."',
+    );
+  }
+  return faults;
+}

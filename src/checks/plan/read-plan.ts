@@ -1,0 +1,60 @@
+import type { Contract } from "../../../machines/schemas/plan.ts";
+import type { Probe } from "../../../machines/schemas/replies.ts";
+import { messageOf } from "../../errors.ts";
+import { commentFaults } from "./comments.ts";
+import { type PlanData, readPlanData } from "./data.ts";
+import { lintPlan, type PlanScope, shellFaults, shellLinesOf } from "./lint.ts";
+import { parseContract } from "./shape.ts";
+import { oneLine } from "../output/readable.ts";
+
+/** A `malformed` plan is not in the format at all, rather than failing the lint. */
+export type PlanReading =
+  { ok: true; contract: Contract; body: string } | { ok: false; errors: string[]; malformed: boolean };
+
+const MAX_ERRORS = 50;
+const QUOTING_ADVICE = `Quote a value that holds ": " or starts with one of [ { * & ! | > % @, or write it under "run: |"`;
+
+function refuse(errors: string[], malformed = true): PlanReading {
+  const more = errors.length > MAX_ERRORS ? [`and ${errors.length - MAX_ERRORS} more`] : [];
+  return { ok: false, malformed, errors: [...errors.slice(0, MAX_ERRORS).map((error) => oneLine(error, [])), ...more] };
+}
+
+function describeUnreadable(error: unknown, text: string): string {
+  if (!(error instanceof Error) || error.name !== "YAMLException") return messageOf(error);
+  const pasted = text.split("\n").findIndex((line) => /^[ -]*(?:\w+:)?\u00a0/.test(line));
+  if (pasted >= 0) return `line ${pasted + 1} has a no-break space where YAML needs a plain one. Type it again.`;
+  const [problem = "", source = ""] = error.message.split("\n");
+  const advice = problem.includes("escape sequence") ? "Use single quotes around a backslash: '\\d+'" : QUOTING_ADVICE;
+  return `${problem.replace(/:$/, "")}${source && ` (${source.trim()})`}. ${advice}`;
+}
+
+/** Parses and lints a plan file. Each error is one line that starts with the key at fault. */
+export function readPlan(text: string, scope: PlanScope): PlanReading {
+  let plan: PlanData;
+  try {
+    plan = readPlanData(text);
+  } catch (error) {
+    return refuse([`front matter: ${describeUnreadable(error, text)}`]);
+  }
+  const contract = parseContract(plan.data);
+  if (Array.isArray(contract)) return refuse(contract);
+  const errors = [...commentFaults(contract, plan.comments), ...lintPlan(contract, plan.body, scope)];
+  return errors.length > 0 ? refuse(errors, false) : { ok: true, contract, body: plan.body };
+}
+
+/** Holds the validator's probes to the rules for a plan's shell checks. */
+export function lintProbes(probes: Probe[], scope: PlanScope): string[] {
+  return probes.flatMap(({ run }, index) => {
+    const faults = run.includes("\0") ? ["it holds a NUL character"] : shellFaults(run, scope, {});
+    return faults.map((fault) => oneLine(`probe ${index + 1}: ${fault}`, []));
+  });
+}
+
+/** Every shell line as `key: line`, with the folder and variables that it runs under, for the user's consent. */
+export function commandsOfContract(contract: Contract): string[] {
+  return shellLinesOf(contract).map(({ key, run, check }) => {
+    const variables = Object.entries(check?.env ?? {}).map(([name, value]) => `${name}=${value}`);
+    const setting = [...(check?.cwd === undefined ? [] : [`in ${check.cwd}`]), ...variables].join(", ");
+    return `${key.replace(/\.run$/, "")}${setting && ` (${setting})`}: ${run.trimEnd()}`;
+  });
+}

@@ -1,0 +1,97 @@
+import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { UserError } from "../../errors.ts";
+import { endStrays, PASS_MARK } from "../../process/strays.ts";
+import { pluginRoot } from "../../project/installation.ts";
+import type { Launcher } from "../../sandbox/confinement.ts";
+import type { PassOptions } from "../pass.ts";
+import type { FromWorker, ToWorker, WorkerStart } from "./messages.ts";
+import { EnvironmentError } from "../environment-error.ts";
+
+const WORKER = "pass-worker.cjs";
+/** Longer than the worker gives its services to stop. */
+const GRACE_MS = 6000;
+const LONGEST_MESSAGE = 2000;
+const ERRORS = { surroundings: EnvironmentError, user: UserError, engine: Error };
+
+type Callbacks = Pick<PassOptions, "signal" | "store" | "keepOutput" | "onResult">;
+
+/** A worker that did not start has run nothing, so it is safe to try again. */
+export type WorkerOutcome = Extract<FromWorker, { type: "done" }> | { type: "not-started"; message: string };
+
+/** Beside this bundle, or in the last build when this runs from its sources. */
+export function workerFolder(): string {
+  const here = dirname(fileURLToPath(import.meta.url));
+  return existsSync(join(here, WORKER)) ? here : join(pluginRoot(), "dist");
+}
+
+/** Runs a pass in a worker. It settles only when the worker has ended. */
+export async function runInWorker(
+  { prefix, programFolder = "", env }: Launcher,
+  start: Omit<WorkerStart, "env">,
+  { signal, store, keepOutput, onResult }: Callbacks,
+): Promise<WorkerOutcome> {
+  signal?.throwIfAborted();
+  const { root, scratch } = start.options;
+  const mark = basename(scratch);
+  const [command, ...args] = [...prefix, process.execPath, join(programFolder, WORKER)];
+  const worker = spawn(command, args, {
+    cwd: root,
+    // These two would slow or disturb the worker. They are for the checks, and reach them by the first message.
+    env: { ...env, NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined, [PASS_MARK]: mark },
+    stdio: ["ignore", "ignore", "pipe", "ipc"],
+    serialization: "advanced",
+    detached: true,
+  });
+  let complaints = "";
+  let hasStarted = false;
+  let outcome: WorkerOutcome | undefined;
+  let failure: { error: unknown } | undefined;
+  let killing: NodeJS.Timeout | undefined;
+  const send = (message: ToWorker): void => void worker.send(message, () => {});
+  const stop = (): void => {
+    send({ type: "abort" });
+    killing ??= setTimeout(() => worker.kill("SIGKILL"), GRACE_MS);
+  };
+
+  async function receive(message: FromWorker): Promise<void> {
+    if (message.type === "ready") {
+      hasStarted = true;
+      send({ type: "start", ...start, env });
+    } else if (message.type === "store") send({ type: "stored", path: await store(message.name, message.content) });
+    else if (message.type === "keepOutput") await keepOutput?.(message.name, message.text);
+    else if (message.type === "result") onResult?.(message.result);
+    else if (message.type === "failed") throw new ERRORS[message.blame](message.message);
+    else outcome = message;
+  }
+
+  let received = Promise.resolve();
+  worker.on("message", (message: FromWorker) => {
+    received = received
+      .then(() => (failure || signal?.aborted ? undefined : receive(message)))
+      .catch((error: unknown) => {
+        failure = { error };
+        stop();
+      });
+  });
+  worker.stderr
+    ?.setEncoding("utf8")
+    .on("data", (text: string) => (complaints = (complaints + text).slice(-LONGEST_MESSAGE)));
+  worker.on("error", (error) => (complaints += error.message));
+  signal?.addEventListener("abort", stop);
+  const ending = await new Promise((resolve) => worker.once("close", (code, killedBy) => resolve(killedBy ?? code)));
+  await received;
+  signal?.removeEventListener("abort", stop);
+  clearTimeout(killing);
+  if (!outcome) endStrays(mark);
+  signal?.throwIfAborted();
+  if (failure) throw failure.error;
+  if (outcome) return outcome;
+  const message = complaints.trim() || `it ended with ${String(ending)}`;
+  if (!hasStarted) return { type: "not-started", message };
+  throw new EnvironmentError(
+    `The process that runs the checks ended before they did: ${message}. A check may have killed it, or memory ran out.`,
+  );
+}

@@ -1,0 +1,73 @@
+// The process in which a pass runs. Nothing outside a sandbox can reach its loopback, so the services, the readiness
+// probes and the http checks all run here, and the engine only stores what this sends.
+import { cpSync, renameSync, rmSync, statfsSync } from "node:fs";
+import { messageOf, UserError } from "../../errors.ts";
+import { registerSecrets } from "../../evidence/redaction.ts";
+import { endStrays, PASS_MARK } from "../../process/strays.ts";
+import { runPass } from "../pass.ts";
+import type { FromWorker, ToWorker, WorkerStart } from "./messages.ts";
+import { EnvironmentError } from "../environment-error.ts";
+
+const LEAST_FREE_SHARE = 0.05;
+
+const stopping = new AbortController();
+const awaitingPath: ((path: string) => void)[] = [];
+
+function send(message: FromWorker): Promise<void> {
+  return new Promise((resolve) => process.send?.(message, undefined, {}, () => resolve()));
+}
+
+function store(name: string, content: string | Uint8Array): Promise<string> {
+  if (stopping.signal.aborted) return Promise.resolve(name);
+  void send({ type: "store", name, content });
+  return new Promise((resolve) => awaitingPath.push(resolve));
+}
+
+function stop(): void {
+  stopping.abort();
+  for (const resolve of awaitingPath.splice(0)) resolve("");
+}
+
+/** An overlay refuses to rename a folder of its lower layers. One that is written anew is in the upper layer. */
+function writeAnew(folder: string): void {
+  const spare = `${folder}-${process.pid}`;
+  cpSync(folder, spare, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true });
+  rmSync(folder, { recursive: true });
+  renameSync(spare, folder);
+}
+
+async function work({ options, env, secrets, renamed }: WorkerStart): Promise<FromWorker> {
+  try {
+    Object.assign(process.env, env);
+    registerSecrets(secrets);
+    for (const folder of renamed) writeAnew(folder);
+    const pass = await runPass({
+      ...options,
+      signal: stopping.signal,
+      store,
+      keepOutput: (name, text) => send({ type: "keepOutput", name, text }),
+      onResult: (result) => void send({ type: "result", result }),
+    });
+    const { bavail, blocks } = statfsSync(".");
+    return { type: "done", pass, isDiskFull: bavail < blocks * LEAST_FREE_SHARE };
+  } catch (error) {
+    const blame = error instanceof EnvironmentError ? "surroundings" : error instanceof UserError ? "user" : "engine";
+    return { type: "failed", message: messageOf(error), blame };
+  }
+}
+
+async function finish(outcome: FromWorker): Promise<void> {
+  const mark = process.env[PASS_MARK];
+  if (mark) endStrays(mark);
+  await send(outcome);
+  process.exit();
+}
+
+// A check that tidies up with `killall node` must not end its own pass.
+process.title = "crucible-pass";
+process.on("disconnect", stop).on("message", (message: ToWorker) => {
+  if (message.type === "start") void work(message).then(finish);
+  else if (message.type === "stored") awaitingPath.shift()?.(message.path);
+  else stop();
+});
+void send({ type: "ready" });
