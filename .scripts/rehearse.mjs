@@ -50,8 +50,19 @@ function play(dist, home) {
 
   hook("SessionStart");
   crucible("forge", "Greet", "--agent", "builtin", "--plan", "../plan.md", "--exec", "echo 'echo hello' > greet.sh");
+  execFileSync("git", ["add", "greet.sh", ".crucible"], options);
+  execFileSync(
+    "git",
+    ["-c", "user.name=Crucible", "-c", "user.email=build@example.com", "commit", "-qm", "Greet"],
+    options,
+  );
   // In a sandbox, the worker of a pass could not keep its compiled code.
   node([join(home, "crucible.cjs"), "check"], "", { CRUCIBLE_SANDBOX: "off" });
+  writeFileSync(join(cwd, "greet.sh"), "echo hello there\n");
+  writeFileSync(join(home, "plan.md"), PLAN.replace("hello", "there"));
+  const verdict = JSON.stringify({ verdict: "APPROVE", citations: ["%s"] });
+  const judge = `cmd:printf '${verdict}' "$(ls evidence/prd/*-prove/task.txt)"`;
+  crucible("prove", "Greet more", "--agent", judge, "--plan", "../plan.md", "--base", "HEAD");
   crucible("status");
   crucible("explain");
   hook("PreToolUse", { tool_name: "Bash", tool_input: { command: 'cd src && make "$GOAL" 2>&1 | tail > log' } });

@@ -1,4 +1,4 @@
-import picomatch from "picomatch";
+import { pathMatcher } from "./plan-paths.ts";
 import type { Config } from "./schemas/config.ts";
 import type { Assurance } from "./schemas/roles.ts";
 
@@ -15,11 +15,7 @@ type Rule = Pick<Config, "assurance" | "sensitive">;
 
 /** Why `scaled` wants all six seats for this change, if it does. */
 export function reasonForFullPanels({ paths, lines }: ChangeSize, sensitive: string[]): string | undefined {
-  const isSensitive = picomatch(
-    sensitive.flatMap((glob) => [glob, `${glob.replace(/\/$/, "")}/**`]),
-    { dot: true },
-  );
-  const touched = paths.find((path) => isSensitive(path));
+  const touched = paths.find(pathMatcher(sensitive));
   if (touched !== undefined) return `it touches ${touched}, which is sensitive`;
   return lines > MOST_LINES_FOR_ONE_JUDGE
     ? `it has ${lines} changed lines, over ${MOST_LINES_FOR_ONE_JUDGE}`

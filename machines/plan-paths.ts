@@ -13,11 +13,12 @@ function globOf(entry: string): string {
   return /[*?]/.test(glob) && !/\/./.test(entry) ? `**/${glob}` : glob;
 }
 
-/** For `protect` and `edits`: globs, files and folders. A name like `app/[id]/page.tsx` also stands for itself. */
+/** For `protect`, `edits` and the config's paths: globs, files and folders. A name like `app/[id]/page.tsx` also stands for itself. */
 export function pathMatcher(entries: string[]): (path: string) => boolean {
   const globs = entries.map(globOf);
   const matches = picomatch(
-    globs.flatMap((glob) => [glob, `${glob}/**/*`]),
+    // Compiling is slow, and the comparison below does for a plain name.
+    globs.filter((glob) => /[^\w./ -]/.test(glob)).flatMap((glob) => [glob, `${glob}/**/*`]),
     MATCHING,
   );
   return (path) => matches(path) || globs.some((name) => `${path}/`.startsWith(`${name}/`));

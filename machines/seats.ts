@@ -2,15 +2,15 @@ import type { SeatRole } from "./schemas/roles.ts";
 import type { Panel } from "./schemas/verdict.ts";
 import { seatsOf } from "./tallies.ts";
 
-interface Moment {
+interface SeatMoment {
   context: { sealed: Partial<Record<SeatRole, string>> };
   event: { type: string; role?: string };
 }
 
 /** For the `setup` of a machine that has `sittingOf`. That machine also supplies `record`. */
 export const seatGuards = {
-  isSeat: ({ event }: Moment, role: SeatRole): boolean => event.role === role,
-  hasAnswered: ({ context }: Moment, role: SeatRole): boolean => context.sealed[role] !== undefined,
+  isSeat: ({ event }: SeatMoment, role: SeatRole): boolean => event.role === role,
+  hasAnswered: ({ context }: SeatMoment, role: SeatRole): boolean => context.sealed[role] !== undefined,
 };
 
 interface SeatState {

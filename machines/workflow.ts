@@ -63,8 +63,10 @@ export function advance<Context, Event extends { type: string }>(
   snapshot: Snapshot<Context>,
   event: Event,
 ): Snapshot<Context> | undefined {
-  if (isFinished(snapshot) || !snapshot.can(event)) return undefined;
-  return transition(workflow.machine, snapshot as AnyMachineSnapshot, event)[0];
+  if (isFinished(snapshot)) return undefined;
+  // XState answers an event that it does not take with the very same snapshot.
+  const [next] = transition(workflow.machine, snapshot as AnyMachineSnapshot, event);
+  return next === snapshot ? undefined : next;
 }
 
 export function statusOf(snapshot: Snapshot<unknown>): RunStatus {

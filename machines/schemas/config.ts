@@ -25,11 +25,11 @@ export const MINIMUM_ASSURANCES = ["mechanical", "partial", "scaled", "independe
 
 const SENSITIVE = [
   ".crucible/config.json",
-  ".github/workflows/**",
-  ".github/actions/**",
+  ".github/workflows",
+  ".github/actions",
   ".gitlab-ci.yml",
-  ".circleci/**",
-  ".buildkite/**",
+  ".circleci",
+  ".buildkite",
   "azure-pipelines.yml",
   "bitbucket-pipelines.yml",
   "Jenkinsfile",

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { assuranceOfRun } from "../../machines/forge/final-seats.ts";
 import type { Gap } from "../../machines/forge/records.ts";
 import type { Assurance } from "../../machines/schemas/roles.ts";
@@ -41,6 +42,9 @@ export async function verify(
   project: Project,
   workingTree?: WorkingTree,
 ): Promise<Verification & { run?: ForgeState }> {
+  if (!workingTree) return withWorkingTree(project, (own) => verify(project, own));
+  // Git reads the tree while the journal is folded. If that fails, whoever needs the fingerprint hears of it.
+  if (existsSync(project.evidenceRoot)) workingTree.fingerprint().catch(() => undefined);
   let run: ForgeState | undefined;
   try {
     run = currentRun(project);

@@ -16,7 +16,7 @@ export interface Section {
   whole?: boolean;
 }
 
-interface Claim {
+interface Demand {
   need: number;
   weight: number;
 }
@@ -93,7 +93,7 @@ function shareOut(placed: Map<Section, Placed[]>, room: number): void {
 }
 
 /** A claim gets all that it needs or its share by weight, and what the modest ones leave goes to the others. */
-function fairShares<Item extends Claim>(claims: Item[], room: number): [claim: Item, share: number][] {
+function fairShares<Item extends Demand>(claims: Item[], room: number): [claim: Item, share: number][] {
   let spare = room;
   let weights = sum(claims.map(({ weight }) => weight));
   return claims

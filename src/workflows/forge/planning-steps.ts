@@ -19,7 +19,7 @@ import { hideNeeds, planScope, readPlanFile } from "./plan-file.ts";
 import { withInheritedProbes } from "./probe-steps.ts";
 import { guardedPathFaults } from "./protected-paths.ts";
 
-type Claim = Pick<EarlierResult, "id" | "claim">;
+type EarlierClaim = Pick<EarlierResult, "id" | "claim">;
 
 export interface Draft {
   text: string;
@@ -44,7 +44,7 @@ export async function draftPlan(job: ForgeJob): Promise<ForgeEvent> {
 }
 
 /** A forge plans before it runs the earlier tasks' criteria, so it looks them up. */
-async function earlierClaims(run: ForgeState): Promise<Claim[]> {
+async function earlierClaims(run: ForgeState): Promise<EarlierClaim[]> {
   return (await earlierCriteria(run)).flatMap(({ runId, contract }) =>
     contract.criteria.map(({ id, claim }) => ({ id: `${runId}/${id}`, claim: redact(claim) })),
   );
@@ -71,7 +71,7 @@ export function draftOfReply(reply: { plan: string; amendments: { subject: strin
 export async function lintDraft(
   job: ForgeJob,
   draft: Draft,
-  earlier: Claim[] = job.run.context.earlier ?? [],
+  earlier: EarlierClaim[] = job.run.context.earlier ?? [],
 ): Promise<ForgeEvent> {
   const { run, artifacts } = job;
   const { project, context } = run;
