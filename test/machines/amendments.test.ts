@@ -46,3 +46,13 @@ it("lists nothing for a contract that only asks more, in any order", () => {
   };
   expect(amendmentsBetween(FROZEN, stricter)).toEqual([]);
 });
+
+it("lists a path that no longer has to be absent", () => {
+  expect(amendmentsBetween({ ...FROZEN, absent: ["a", "b"] }, { ...FROZEN, absent: ["a"] })).toEqual([
+    { subject: "absent", before: '["a","b"]', after: '["a"]' },
+  ]);
+});
+
+it("lists nothing when more has to be absent", () => {
+  expect(amendmentsBetween({ ...FROZEN, absent: ["a"] }, { ...FROZEN, absent: ["a", "b"] })).toEqual([]);
+});

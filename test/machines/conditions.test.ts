@@ -95,3 +95,98 @@ it.each(["consensus", "quorum"])("takes the assurance from who voted in the %s, 
   expect(assurance({})).toBe("independent");
   expect(assurance({ [panel]: votesOf(panel, {}, {}, { backend: "builtin" }) })).toBe("partial");
 });
+
+it("counts corrections from when the prover was called in", () => {
+  expect(mayCorrectPlan({ drafts: 3, proverRequest: { drafts: 1 }, settings: { options: {} } })).toBe(true);
+});
+
+it.each([
+  ["a first attempt", "forge", undefined, false],
+  ["a plan that names no base tree", "forge", { plan, votes: votes.plan }, true],
+  ["a prove, which has no review", "prove", { plan, votes: [] }, true],
+])("knows whether the baseline carries over for %s", (_, kind, frozen, carries) => {
+  expect(keepsFrozenContract(soundContext({ kind, base: { tree: "base" }, inherited: { frozen } }))).toBe(carries);
+});
+
+it("executes nothing in a prove's first attempt", () => {
+  expect(needsExecution({ kind: "prove", mode: "forge", inherited: {}, settings: { options: {} } })).toBe(false);
+});
+
+const scanOf = (...paths) => ({ changedFiles: paths.length, breaches: [], size: { paths, lines: 1 } });
+const noCriteria = { contract: { ...plan.contract, criteria: [] }, amendments: [] };
+const PROSE = {
+  kind: "prove",
+  settings: { ...soundContext().settings, config: { assurance: "mechanical" } },
+  plan: noCriteria,
+  scan: scanOf("README.md"),
+  votes: { judge: votesOf("judge") },
+};
+const checked = (...regressions) => ({ projectChecks: { checks: [{ name: "unit", regressions }], lostLockfiles: [] } });
+const earlier = (status, ...retired) => ({
+  earlier: [{ id: "first/C", status }],
+  plan: { ...plan, amendments: retired.map((subject) => ({ subject })) },
+});
+const bothPass = passOf({ change: "PASS", preserve: "PASS" });
+const lostDependencies = ["yarn.lock"];
+const troubles = [{ code: "no-program", subject: "change", reason: "no such program", capture: "" }];
+const troubled = { ...soundContext().baseline, troubles };
+const renewing = (frozenPlan) => ({ history: [], renews: { judged: [] }, frozen: { plan: frozenPlan } });
+
+/** The first oracle is outvoted, and a script has run. */
+function scripted(status, { role = "oracle-auditor-1", run = "./show" } = {}) {
+  const blockers = [{ severity: "major" }, { severity: "major", run: "./show" }];
+  return {
+    votes: { ...votes, quorum: votesOf("quorum", { verdict: "BLOCK", blockers }) },
+    scripts: [{ role, probe: { run }, result: { id: "S", status } }],
+  };
+}
+
+it.each([
+  ["prose that an agent judged with no criteria", PROSE],
+  [
+    "a renewal with an empty diff",
+    { ...PROSE, scan: scanOf(), inherited: { history: [], renews: { judged: [{ assurance: "partial" }] } } },
+  ],
+  ["a renewal whose criteria pass on its base tree", { baseline: bothPass, inherited: renewing(plan) }],
+  ["a project check that passes", checked()],
+  ["an earlier criterion that passes", earlier("PASS")],
+  ["an earlier criterion that was retired", earlier("FAIL", "other", "first/C")],
+  [
+    "a baseline without the old dependencies",
+    { baseline: { ...passOf({ change: "PASS", preserve: "FAIL" }), troubles, lostDependencies } },
+  ],
+  ["a blocker's script that shows nothing", scripted("PASS")],
+  ["a failing script of another seat", scripted("FAIL", { role: "oracle-auditor-2" })],
+  ["a failing script that the seat has withdrawn", scripted("FAIL", { run: "./other" })],
+])("finds nothing unmet with %s", (_, changes) => {
+  expect(unmetConditions(soundContext(changes))).toEqual([]);
+});
+
+it.each([
+  ["code with no criteria", "no criteria", { ...PROSE, scan: scanOf("README.md", "app.js") }],
+  ["a forge with no criteria", "no criteria", { ...PROSE, kind: "forge", votes }],
+  ["prose that no agent read", "no criteria", { ...PROSE, votes: { judge: votesOf("judge", { backend: "builtin" }) } }],
+  ["prose with no baseline", "the plan did not", { ...PROSE, baseline: undefined }],
+  ["prose with no validation", "not every criterion", { ...PROSE, validation: undefined }],
+  ["a program that is not installed", "the plan did not", { baseline: troubled }],
+  ["a retry whose criteria pass before", "the plan did not", { baseline: bothPass, inherited: { frozen: { plan } } }],
+  [
+    "a renewal's new criteria that pass before",
+    "the plan did not",
+    { baseline: bothPass, inherited: renewing(noCriteria) },
+  ],
+  ["a criterion that passes on both trees", "not every criterion", { before: bothPass }],
+  [
+    "a project check that fails",
+    "not every criterion",
+    checked({ change: "failed", tests: { count: 0 }, excusedBy: [] }),
+  ],
+  ["an earlier criterion that fails", "not every criterion", earlier("FAIL", "other")],
+  ["a defect that an outvoted seat has shown", "the final seats", scripted("FAIL")],
+])("does not complete %s", (_, words, changes) => {
+  expect(unmetConditions(soundContext(changes))).toEqual([expect.stringContaining(words)]);
+});
+
+it("faults every criterion while there is no baseline", () => {
+  expect(baselineFaults(soundContext({ baseline: undefined })).map(({ id }) => id)).toEqual(["change", "preserve"]);
+});

@@ -62,3 +62,13 @@ it("counts a yes that comes with a critical blocker as dissent", () => {
   const yes = (severity) => ({ verdict: "PASS", blockers: [{ severity: "minor" }, { severity }] });
   expect([dissents("consensus", yes("critical")), dissents("consensus", yes("major"))]).toEqual([true, false]);
 });
+
+it("lets the one judge decide alone", () => {
+  const vote = { role: "oracle-auditor-3", backend: "claude", verdict: "APPROVE", blockers: [] };
+  expect(tallyHolds("judge", [vote])).toBe(true);
+});
+
+it("counts a yes that upholds a probe as dissent", () => {
+  const yes = (ruling) => ({ verdict: "APPROVE", blockers: [], rulings: [{ ruling: "wrong" }, { ruling }] });
+  expect([dissents("judge", yes("defect")), dissents("judge", yes("minor"))]).toEqual([true, false]);
+});

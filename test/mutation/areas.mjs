@@ -7,24 +7,39 @@ const tests = (folder, names) => names.split(" ").map((name) => `test/${folder}/
  */
 export const AREAS = {
   tallies: { files: code("machines", "tallies"), tests: tests("machines", "tallies") },
+  session: { files: code("machines", "session"), tests: tests("machines", "session") },
+  scaled: { files: code("machines", "assurance"), tests: tests("machines", "assurance") },
+  prose: { files: code("machines/forge", "prose"), tests: tests("machines", "prose") },
+  rulings: { files: code("machines/forge", "rulings"), tests: tests("machines", "rulings") },
+  prove: { files: code("machines/prove", "conditions"), tests: tests("machines", "prove-conditions") },
+  proof: {
+    files: code("src/evidence/formats/v2", "read-proof shared-json write-proof"),
+    tests: tests("evidence/formats", "proof-records proof-text"),
+  },
+  // These tests only read the arguments. A mutant's sandbox may confine nothing, so none is ever started.
+  sandbox: {
+    files: code("src/sandbox", "bubblewrap confinement credentials linux-host"),
+    tests: tests("sandbox", "bubblewrap"),
+  },
+  coverage: { files: code("src/gate/branch", "chain coverage"), tests: tests("gate/branch", "chain") },
   citations: { files: code("src/gate", "citations"), tests: tests("gate", "citations") },
   journal: { files: code("src/evidence", "journal"), tests: tests("evidence", "journal") },
   conditions: {
-    files: code("machines/forge", "conditions amendments"),
-    tests: tests("machines", "conditions amendments"),
+    files: code("machines/forge", "conditions failures final-seats amendments"),
+    tests: tests("machines", "conditions final-seats amendments"),
   },
   setup: { files: code("machines/forge", "setup"), tests: tests("machines", "forge-paths") },
   artifacts: { files: code("src/evidence", "artifacts"), tests: tests("evidence", "artifacts") },
   gate: { files: code("src/gate", "gate votes"), tests: tests("gate", "gate votes") },
   verify: { files: code("src/gate", "verify"), tests: tests("gate", "verify") },
   guard: {
-    files: code("src/guard", "test-paths shell-rules control-rules diff-rules tool-calls"),
-    tests: tests("guard", "near-misses labelled-calls shell-rules tool-calls diff-rules shell"),
+    files: code("src/guard", "testing/test-paths shell-rules control-rules diff-rules effects mcp-tools"),
+    tests: tests("guard", "near-misses labelled-calls shell-rules effects unseen-calls diff-rules shell/read-shell"),
     sample: 150,
   },
   fingerprint: {
     files: code("src/git", "fingerprint snapshot working-changes private-index"),
-    tests: tests("workspace", "snapshot fingerprint leftovers"),
+    tests: tests("git", "snapshot fingerprint"),
     sample: 40,
   },
 };
