@@ -54,7 +54,7 @@ function machine(names = [], root = scratchFolder()) {
   return root;
 }
 
-function launch(root, { overlays = true, sockets = [], confinement = {}, ...host } = {}) {
+function launch(root, { overlays = true, sockets = [] as string[], confinement = {}, ...host } = {}) {
   const points = ["/", ...Object.keys(host.mounts ?? {})];
   writeFiles(root, {
     "proc/self/mountinfo": points.map((path) => `1 0 0:1 / ${path.replaceAll(" ", "\\040")} rw\n`).join(""),
