@@ -44,5 +44,5 @@ export const AREAS = {
   },
 };
 
-/** The first builds its own program from the files on disk, where no mutant ever is. The others are slow tests of size. */
-export const LEFT_OUT = "(thirty processes|a 1 MB line|one huge string|on any input never throws)";
+/** The first two run a program built from the files on disk, where no mutant ever is. The others are slow tests of size. */
+export const LEFT_OUT = "(thirty processes|goes on past folders|a 1 MB line|one huge string|on any input never throws)";
