@@ -38,7 +38,7 @@ export async function advance(project: Project, caller: Caller): Promise<TaskOut
     const isAsItWas = run.status === "IN_PROGRESS" && run.context.settings.options.session === session.id && !hasMoved;
     return isAsItWas ? carryOn(run, host) : resume(project, optionsFor(caller, {}), host);
   }
-  if (run && (await verifyWork(project, session)).ok) return { run };
+  if (run && (await verifyWork(project, session, tree)).ok) return { run };
   const work = await sessionsWork(project, session, tree);
   return work && startProof(project, { ...UNSTATED, ...work }, tree, caller);
 }

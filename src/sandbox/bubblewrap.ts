@@ -90,7 +90,7 @@ export function bubblewrapLauncher(confinement: Confinement, { overlays }: { ove
   if (programFolder) mounts.add(programFolder, "--ro-bind", String(confinement.programFolder));
   mounts.add(scratch, "--bind", scratch);
 
-  for (const socket of socketFiles(hostMounts)) {
+  for (const socket of socketFiles()) {
     if (network && !mounts.showsHost(socket)) mounts.showHost(socket);
     else if (!network && mounts.showsHost(socket)) mounts.add(socket, "--ro-bind", "/dev/null");
   }

@@ -172,7 +172,7 @@ async function earlierTask(session: Session, { project, context }: ForgeState): 
 
 async function isProven(project: Project, session: Session, tree: string): Promise<boolean> {
   if (await isAtMark(project, session, tree)) return true;
-  return (await (await import("./verify-work.ts")).verifyWork(project, session)).ok;
+  return (await (await import("./verify-work.ts")).verifyWork(project, session, tree)).ok;
 }
 
 /** The machines are loaded only for a session that has a run. One that is damaged or gone is for `verify` to report. */

@@ -42,7 +42,7 @@ export async function surveyWork(
     return survey;
   }
   const hasRun = (newestRunId(project) ?? session.completed) !== undefined;
-  const verified = hasRun ? await (await import("./verify-work.ts")).verifyWork(project, session) : undefined;
+  const verified = hasRun ? await (await import("./verify-work.ts")).verifyWork(project, session, tree) : undefined;
   if (verified?.ok && !isForging) return survey;
 
   const running = liveHolder(project);

@@ -4,13 +4,18 @@ import { uncoveredBase } from "../gate/branch/uncovered-base.ts";
 import { type Verification, verify } from "../gate/verify.ts";
 import { treeOfRef } from "../git/tree-store.ts";
 import { isAncestor } from "../git/trunk.ts";
+import { knownWorkingTree } from "../git/working-tree.ts";
 import type { Project } from "../project/project.ts";
 import { baseOf } from "./marks.ts";
 import type { Session } from "./sessions.ts";
 
 /** As `verify`, but `ok` only if all of the session's work was judged. Refused work beneath that was another task's. */
-export async function verifyWork(project: Project, session: Session): Promise<Verification & { run?: ForgeState }> {
-  const verified = await verify(project);
+export async function verifyWork(
+  project: Project,
+  session: Session,
+  tree?: string,
+): Promise<Verification & { run?: ForgeState }> {
+  const verified = await verify(project, tree === undefined ? undefined : knownWorkingTree(project, tree));
   const { run, status } = verified;
   const stands = run?.status === "COMPLETE" && (verified.ok || status === "REFUSED");
   return { ...verified, ok: stands && (await hasJudgedWork(run, session)) };

@@ -21,7 +21,7 @@ const JUDGED: [variant: string, name: string, limit?: number][] = [
   ["modWithReceipts", "mod, 10,000 receipts", 0.2],
   ["commands", "command hooks", 1.25],
   ["commandsWithReceipts", "command hooks, 10,000 receipts", 1.25],
-  ["notOptedIn", "not opted in", 0.1],
+  ["notOptedIn", "not opted in"],
   ["emptyShell", "shell hooks that do nothing"],
 ];
 

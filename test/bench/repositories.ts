@@ -39,14 +39,14 @@ export function* stop({ scratch, rounds }: Bench) {
     const config = { agents: { default: "builtin" } };
     const project = projectIn(scratch, `files-${size}`, { files: sourceFiles(size), config });
     for (const [name, job] of stops(project)) {
-      yield {
-        name: `Stop, ${name}`,
-        size: size || 1,
-        ...inAllowance(job, 3.5, rounds(11)),
-        ...(size <= 5000 && { limit: undefined }),
-      };
+      yield { name: `Stop, ${name}`, size: size || 1, ...stopInAllowance(job, size, rounds(11)) };
     }
   }
+}
+
+/** In a small repository Stop is mostly Node's own start, so it is only watched there. */
+function stopInAllowance(job: Job, size: number, rounds: number) {
+  return { ...inAllowance(job, 3.5, rounds), ...(size <= 5000 && { limit: undefined }) };
 }
 
 function* stops(project: Project): Generator<[string, Job]> {
@@ -81,7 +81,7 @@ export function* untidy({ scratch, rounds }: Bench) {
     session.useTool();
     time(project.prove());
     yield { name: "`verify`, deep and dirty", size, ...inAllowance(project.crucible(["verify"]), 6, rounds(7)) };
-    yield { name: "Stop, deep and dirty", size, ...inAllowance(session.stop(), 3.5, rounds(7)) };
+    yield { name: "Stop, deep and dirty", size, ...stopInAllowance(session.stop(), size, rounds(7)) };
   }
 }
 

@@ -57,7 +57,9 @@ function machine(names = [], root = scratchFolder()) {
 function launch(root, { overlays = true, sockets = [] as string[], confinement = {}, ...host } = {}) {
   const points = ["/", ...Object.keys(host.mounts ?? {})];
   writeFiles(root, {
-    "proc/self/mountinfo": points.map((path) => `1 0 0:1 / ${path.replaceAll(" ", "\\040")} rw\n`).join(""),
+    "proc/self/mountinfo": points
+      .map((path) => `1 0 0:1 ${host.roots?.[path] ?? "/"} ${path.replaceAll(" ", "\\040")} rw\n`)
+      .join(""),
     "proc/net/unix": sockets.map((path) => `0: 2 0 10000 0001 01 77 ${path}\n`).join(""),
   });
   const launcher = within(root, host, () => bubblewrapLauncher({ ...CONFINEMENT, ...confinement }, { overlays }));
@@ -216,9 +218,10 @@ describe.skipIf(process.platform !== "linux")("bubblewrap's arguments", () => {
     expect(line.split("--bind /scratch")[0]).not.toContain(`${socket} `);
   });
 
-  it("cover a socket that is mounted from outside a container", async () => {
-    const { line } = launch(await machineWithSocket("/srv/d.sock"), { mounts: { "/srv/d.sock": EXT4 } });
-    expect(line).toContain("--ro-bind /dev/null /srv/d.sock");
+  it.each(["/srv/d.sock", "/srv/ssh-agent"])("cover %s, a socket mounted from outside a container", async (path) => {
+    const host = { mounts: { [path]: EXT4 }, roots: { [path]: "/outside/socket" } };
+    const { line } = launch(await machineWithSocket(path), host);
+    expect(line).toContain(`--ro-bind /dev/null ${path}`);
   });
 
   it("do not cover a file that has taken a socket's name", () => {

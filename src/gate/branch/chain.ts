@@ -50,7 +50,7 @@ export async function searchChains(
   const read = reader(index, links);
   const follow = async (most: number): Promise<ChainSearch> => {
     let chains: Chain[] = [{ end: start, runIds: [] }];
-    let toGoal = [direct, ...chains].find(({ end }) => isSameVersion(end, goal));
+    let toGoal = isSameVersion(direct.end, goal) ? direct : undefined;
     for (const link of links) {
       const next: Chain[] = [];
       for (const [position, chain] of chains.entries()) {
