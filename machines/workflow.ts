@@ -64,9 +64,9 @@ export function advance<Context, Event extends { type: string }>(
   event: Event,
 ): Snapshot<Context> | undefined {
   if (isFinished(snapshot)) return undefined;
-  // XState answers an event that it does not take with the very same snapshot.
+  // `can` repeats every guard, so it is asked only about an event that changed nothing.
   const [next] = transition(workflow.machine, snapshot as AnyMachineSnapshot, event);
-  return next === snapshot ? undefined : next;
+  return next !== snapshot || (snapshot as AnyMachineSnapshot).can(event) ? next : undefined;
 }
 
 export function statusOf(snapshot: Snapshot<unknown>): RunStatus {

@@ -14,7 +14,7 @@ export function makeScratchFolder(): string {
 
 /** A temporary folder that is removed when `use` ends. */
 export async function withScratchFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
-  await sweep(tmpdir());
+  await removeAbandonedFolders();
   const folder = makeScratchFolder();
   try {
     return await use(folder);
@@ -23,7 +23,8 @@ export async function withScratchFolder<T>(use: (folder: string) => Promise<T>):
   }
 }
 
-async function sweep(parent: string): Promise<void> {
+export async function removeAbandonedFolders(): Promise<void> {
+  const parent = tmpdir();
   for (const name of readdirSync(parent)) {
     const owner = OWNER_IN_NAME.exec(name)?.[1];
     const stats = owner && lstatSync(join(parent, name), { throwIfNoEntry: false });

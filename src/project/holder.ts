@@ -6,6 +6,7 @@ import { ensureStateFolder, type Project } from "./project.ts";
 import { ageOf, touch } from "../process/age.ts";
 import { isRunning } from "../process/is-running.ts";
 import { withLock } from "../process/lock.ts";
+import { removeAbandonedFolders } from "../process/scratch-folders.ts";
 
 const HOLDER_FILE = "holder.json";
 const HEARTBEAT_MS = 5000;
@@ -42,6 +43,8 @@ export async function whileHolding<T>(project: Project, command: string, work: (
   });
   const heartbeat = setInterval(() => touch(path), HEARTBEAT_MS).unref();
   try {
+    // The last holder may have been killed after its last check, and then no later pass would clear up after it.
+    await removeAbandonedFolders();
     return await work();
   } finally {
     clearInterval(heartbeat);
