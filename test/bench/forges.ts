@@ -57,6 +57,11 @@ export function* flood({ scratch, rounds }: Bench) {
     const job = project.prove(RIGHT, { prints: "COMPLETE" }, alsoRunning(script));
     yield { name: "Forge, a check that prints so many MB", size, ...inNodeStarts(job, rounds(1)) };
   }
+  // V8 holds such text at two bytes a character.
+  const print = "{ yes 'модуль собран 模块已编译' || true; } | head -c 10000000";
+  const criteria = alsoRunning(`echo world; ${print}; ${print} >&2`);
+  const job = projectIn(scratch, "non-latin").prove(RIGHT, { prints: "COMPLETE" }, criteria);
+  yield { name: "Forge, 10 MB of non-Latin text on each stream", ...inNodeStarts(job, rounds(3)) };
 }
 
 /** The proofs are committed on the trunk. A clone has them alone, and the machine that made them has their folders too. */
