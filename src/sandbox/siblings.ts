@@ -1,4 +1,4 @@
-// A manifest may name a library beside the project, such as `../shared`. A copy that is kept elsewhere gets a link to it.
+// A manifest may name a library beside the project, such as `../library`. A copy that is kept elsewhere gets a link to it.
 import { existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { removeNow } from "../process/scratch-folders.ts";

@@ -254,11 +254,11 @@ describe("the user's repository", () => {
 
   it.each([".crucible", ".crucible/config.json"])("counts the config behind a link at %s", async (link) => {
     const { at, write, print, outside } = await openRepository(FILES);
-    write({ "../shared/.crucible/config.json": "{}" });
+    write({ "../library/.crucible/config.json": "{}" });
     mkdirSync(join(at(link), ".."), { recursive: true });
-    symlinkSync(join(outside, "shared", link), at(link));
+    symlinkSync(join(outside, "library", link), at(link));
     const before = await print();
-    write({ "../shared/.crucible/config.json": '{"tests":"allow"}' });
+    write({ "../library/.crucible/config.json": '{"tests":"allow"}' });
     expect(await print()).not.toBe(before);
   });
 

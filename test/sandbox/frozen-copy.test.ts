@@ -146,9 +146,9 @@ describe.each(["overlay", "none"])("with the sandbox %s", (kind) => {
   });
 
   it("finds a library that a manifest names beside the project", async ({ skip }) => {
-    const { run, write } = await frozenProject(kind, skip, { "go.mod": "replace shared => ../shared\n" });
-    write({ "../shared/value": "beside" });
-    expect(await run('cat ../shared/value "$BASE/../shared/value"')).toBe("besidebeside");
+    const { run, write } = await frozenProject(kind, skip, { "go.mod": "replace library => ../library\n" });
+    write({ "../library/value": "beside" });
+    expect(await run('cat ../library/value "$BASE/../library/value"')).toBe("besidebeside");
   });
 
   it("makes make rebuild what differs from the live files, and nothing else", async ({ skip }) => {

@@ -14,11 +14,11 @@ async function moment() {
 }
 
 it("changes the stamp with each ignored file, and with nothing else", async () => {
-  const files = { ".gitignore": "deps\nnode_modules\n", "deps/a": "1", "deps/b": "1", "../shared/c": "1" };
+  const files = { ".gitignore": "deps\nnode_modules\n", "deps/a": "1", "deps/b": "1", "../library/c": "1" };
   const { project, write, at, nest, keep, outside } = await openRepository(files);
   write({ "nested/.gitignore": "out", "nested/out": "1" });
   nest("nested");
-  symlinkSync(join(outside, "shared"), at("node_modules"));
+  symlinkSync(join(outside, "library"), at("node_modules"));
   const stamps = [await ignoredStamp(project)];
   write({ source: "", "evidence/.gitignore": "*", "evidence/run": "" });
   await keep();
@@ -29,7 +29,7 @@ it("changes the stamp with each ignored file, and with nothing else", async () =
     () => (write({ "deps/a": "2" }), utimesSync(at("deps/a"), mtime, mtime)),
     () => rmSync(at("deps/b")),
     () => write({ "nested/out": "2" }),
-    () => write({ "../shared/c": "2" }),
+    () => write({ "../library/c": "2" }),
   ]) {
     change();
     stamps.push(await ignoredStamp(project));
