@@ -64,8 +64,8 @@ export function advance<Context, Event extends { type: string }>(
   event: Event,
 ): Snapshot<Context> | undefined {
   if (isFinished(snapshot)) return undefined;
-  // `can` repeats every guard, so it is asked only about an event that changed nothing.
   const [next] = transition(workflow.machine, snapshot as AnyMachineSnapshot, event);
+  // `can` repeats every guard, so it is asked only about an event that changed nothing.
   return next !== snapshot || (snapshot as AnyMachineSnapshot).can(event) ? next : undefined;
 }
 

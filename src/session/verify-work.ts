@@ -13,9 +13,9 @@ import type { Session } from "./sessions.ts";
 export async function verifyWork(
   project: Project,
   session: Session,
-  tree?: string,
+  tree: string,
 ): Promise<Verification & { run?: ForgeState }> {
-  const verified = await verify(project, tree === undefined ? undefined : knownWorkingTree(project, tree));
+  const verified = await verify(project, knownWorkingTree(project, tree));
   const { run, status } = verified;
   const stands = run?.status === "COMPLETE" && (verified.ok || status === "REFUSED");
   return { ...verified, ok: stands && (await hasJudgedWork(run, session)) };
