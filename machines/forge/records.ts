@@ -29,6 +29,8 @@ const optionsSchema = z.object({
   trial: z.string().optional(),
   /** The work was there before the task's first attempt, which therefore executes nothing. */
   workIsDone: z.boolean().optional(),
+  /** The task is made of a conversation, and was not typed as a task. */
+  fromConversation: z.boolean().optional(),
 });
 
 /** The files that steer Crucible itself, as hashes by path. An agent must leave them alone. */
@@ -61,6 +63,7 @@ export const amendmentSchema = z.object({
 });
 
 export const planSchema = z.object({
+  title: z.string().optional(),
   path: z.string(),
   /** SHA-256 of the plan file. */
   hash: z.string(),

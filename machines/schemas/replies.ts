@@ -24,6 +24,7 @@ export const discovererReplySchema = z.object({
 });
 
 export const plannerReplySchema = z.object({
+  title: z.string().default(""),
   plan: z.string().min(1),
   amendments: z.array(z.object({ subject: z.string(), reason: z.string().min(1) })).default([]),
 });
@@ -38,11 +39,6 @@ export const validatorReplySchema = z.object({
   probes: z.array(probeSchema).max(MAX_PROBES).default([]),
 });
 
-export const proverReplySchema = z.object({
-  summary: z.string().default(""),
-  plan: plannerReplySchema.shape.plan,
-  probes: validatorReplySchema.shape.probes,
-  amendments: plannerReplySchema.shape.amendments,
-});
+export const proverReplySchema = plannerReplySchema.extend({ probes: validatorReplySchema.shape.probes });
 
 export type Probe = z.infer<typeof probeSchema>;

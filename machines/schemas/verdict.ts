@@ -25,10 +25,15 @@ const verdictFields = {
 export const reviewerVerdictSchema = z.object({ verdict: z.enum(["PASS", "FAIL", "UNABLE"]), ...verdictFields });
 export const oracleVerdictSchema = z.object({ verdict: z.enum(["APPROVE", "BLOCK", "UNABLE"]), ...verdictFields });
 
-/** For an oracle who rules on failed probes, or who as the one judge may ask for checks. */
+/** Changed code that the judge read and that no check ran. */
+const uncheckedSchema = z.object({ citation: z.string(), summary: z.string() });
+
+/** An oracle is offered those of the further fields that its question calls for. */
 export const judgeVerdictSchema = oracleVerdictSchema.extend({
   rulings: z.array(rulingSchema).default([]),
   checksWanted: z.string().default(""),
+  unchecked: z.array(uncheckedSchema).default([]),
+  title: z.string().default(""),
 });
 
 /** A verdict that counts: well formed, not UNABLE, and with citations that resolved when it arrived. */
@@ -38,6 +43,8 @@ export const voteSchema = z.object({
   verdict: z.enum(["PASS", "FAIL", "APPROVE", "BLOCK"]),
   ...verdictFields,
   rulings: z.array(rulingSchema).optional(),
+  unchecked: z.array(uncheckedSchema).optional(),
+  title: z.string().optional(),
 });
 
 export const panelSchema = z.enum(["plan", "appeal", "consensus", "quorum", "judge"]);

@@ -26,6 +26,8 @@ export function admitVote(
     verdict,
     citations: reply.citations.map(plain),
     blockers: reply.blockers.map((blocker) => ({ ...blocker, citation: plain(blocker.citation) })),
+    // No verdict rests on these, so one that points nowhere is dropped, and costs no second call.
+    unchecked: reply.unchecked?.filter(({ citation }) => resolveCitation(run.project.root, citation).ok),
   };
   if (citationsOf(vote).length === 0) problems.push("the verdict cites nothing");
   else if (verdict === approvalOf(panel) && !citesOwnArtifact(run, vote)) {

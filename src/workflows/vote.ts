@@ -12,7 +12,7 @@ export function voteFrom(
   subject: RunState,
   panel: Panel,
   { role, backend }: Pick<Vote, "role" | "backend">,
-  { verdict, summary, citations, blockers, rulings }: Reply,
+  { verdict, summary, citations, blockers, rulings, unchecked, title }: Reply,
 ): Vote {
   const safeBlocker = ({ run, ...blocker }: Blocker): Blocker => ({
     ...blocker,
@@ -28,6 +28,8 @@ export function voteFrom(
     citations,
     blockers: blockers.map(safeBlocker),
     rulings: rulings?.length ? rulings.map(safeRuling) : undefined,
+    unchecked: unchecked?.length ? unchecked.map((code) => ({ ...code, summary: redact(code.summary) })) : undefined,
+    title: title ? redact(title) : undefined,
   });
   if (!admission.ok) throw new NoData(role, admission.problem, false);
   return admission.vote;

@@ -8,13 +8,15 @@ import { listExhibit } from "./exhibit.ts";
 import type { Outline } from "./materials.ts";
 import { plannerOutline } from "./planner.ts";
 import { proverOutline } from "./prover.ts";
-import { seatOutline } from "./seats.ts";
+import { type Rule, seatOutline } from "./seats.ts";
 import { validatorOutline } from "./validator.ts";
 
 export interface BriefRequest {
   role: ForgeRole;
   /** For seats. */
   panel?: Panel;
+  /** For seats: the project's own rules. */
+  rules?: Rule[];
   /** What was wrong with this role's last reply, when it is asked once more. */
   retry?: string;
   /** For the skill-discoverer: the ranking as Markdown. */
@@ -33,7 +35,7 @@ export function briefFor(run: ForgeState, request: BriefRequest): string {
   return composeBrief(body, [...closing, { title: "You are asked once more", text: RETRY, exhibits }]);
 }
 
-function outlineFor(run: ForgeState, { role, panel, ranking, earlier }: BriefRequest): Outline {
+function outlineFor(run: ForgeState, { role, panel, rules, ranking, earlier }: BriefRequest): Outline {
   switch (role) {
     case "codebase-analyst":
       return analystOutline(run);
@@ -51,6 +53,6 @@ function outlineFor(run: ForgeState, { role, panel, ranking, earlier }: BriefReq
       return validatorOutline(run);
     default:
       if (!panel) throw new Error(`The brief of ${role} depends on its panel, and none was named`);
-      return seatOutline(run, panel, role);
+      return seatOutline(run, panel, role, rules);
   }
 }

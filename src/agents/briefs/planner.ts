@@ -5,6 +5,7 @@ import { ifRecorded, notesSection, type Outline, refusalSections, taskSection } 
 import { PLAN_FORMAT } from "./plan-format.ts";
 import { RETIRING } from "./project.ts";
 import { testsSection } from "./rules.ts";
+import { TITLE } from "./seat-questions.ts";
 import { toolsSection } from "./tools.ts";
 
 const BASELINE = `Crucible lints the plan and then runs it on the base tree, which is the project without any work on this \
@@ -39,7 +40,8 @@ const CORRECTION = `Crucible sent your last draft back for the faults below, and
 every fault and give your whole reply again. Do not drop a part of the task, or flip a \`kind\`, just to silence one: a \
 \`change\` criterion that already passes usually needs a sharper check.`;
 
-export const PLAN_REPLY = `- \`plan\`: the whole text of the plan file, starting with its "---" line, with no code fence around it.`;
+export const PLAN_REPLY = `- ${TITLE}
+- \`plan\`: the plan's whole text, from its first "---", with no code fence.`;
 
 export const AMENDMENTS_REPLY = `- \`amendments\`: empty unless you change something frozen. Then one entry for each, with its \`subject\` (the criterion's id, \
 \`prepare\`, \`services.<name>\`, \`protect\`, \`absent\` or \`edits\`) and the \`reason\` why the frozen form was wrong.`;
@@ -54,7 +56,7 @@ export function plannerOutline(run: ForgeState, earlier: { id: string; claim: st
       notesSection(run, ["analysis", "research", "skills", "inventory"]),
       testsSection(settings.config.tests),
       PLAN_FORMAT,
-      toolsSection(),
+      toolsSection(run.project),
       { title: "What happens to your plan", text: BASELINE },
       {
         title: "Criteria of earlier tasks",

@@ -1,22 +1,41 @@
-import { MAX_PROBES } from "../../../machines/schemas/replies.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
+import { fenced } from "../../text/markdown.ts";
 import type { Section } from "./compose.ts";
 import { listExhibit } from "./exhibit.ts";
 import { changeSections, ifRecorded, type Outline, refusalSections, taskSection } from "./materials.ts";
-import { PLAN_FORMAT } from "./plan-format.ts";
 import { AMENDMENTS_REPLY, correctionSections, frozenPlan, PLAN_REPLY } from "./planner.ts";
 import { failedEarlierSection, projectChecksSection, RETIRING } from "./project.ts";
-import { testsSection } from "./rules.ts";
+import { SHELL_RULES, testsSection } from "./rules.ts";
 import { toolsSection } from "./tools.ts";
-import { keptProbesSection, PROBE_FORMAT } from "./validator.ts";
+import { keptProbesSection } from "./validator.ts";
 
-const WHAT_HAPPENS = `The files that you can read hold the work. The base tree is the project without it, and the diff leads from \
-one to the other. Crucible first runs your criteria on the base tree, where each \`change\` must fail and each \`preserve\` \
-must pass, or the plan comes back to you. Then it runs criteria and probes on the work.
+const EXAMPLE = `---
+criteria:
+  - id: doubled-spaces
+    claim: "A run of spaces becomes one hyphen"
+    kind: change
+    run: |
+      for title in 'a  b' 'a   b c'; do node cli.js slug "$title"; done
+    expect: { stdout: { equals: "a-b\\na-b-c" } }
+---`;
 
-A criterion that fails on the work refuses it with no appeal, and stays for every retry. So a criterion holds only what the \
-task plainly asks, in a script that you are sure of. Whatever takes judgement, or that you only suspect, is a probe: a judge \
-rules on each one that fails. Nobody carries out Steps, so one line there is enough, and Required Skills is "None."`;
+const PLAN = `${fenced(EXAMPLE, "yaml")}
+
+The files that you read hold the work. Criteria also run on the base tree, without it, where a \`change\` must fail and a \
+\`preserve\` must pass, or the plan comes back. Give what the task asks a \`change\`. One that fails on the work refuses it with no \
+appeal, so it holds only what the task plainly asks. What you merely suspect, or what the diff may have broken, is a probe.
+
+A script must exit 0, or as \`expect.exit\` says. \`stdout\` and \`stderr\` take \`equals\` or \`contains\`. Quote every claim, \
+and write every script as a block. Beside \`criteria\`, only where needed:
+- \`prepare\`: a shell line to run first, such as a build.
+- \`services: { app: { run: node server.js --port $PORT } }\`: kept running in the foreground, and reached at \`localhost:$PORT_APP\`. \
+Add \`port: N\` if it is fixed, and \`kind: change\` if it cannot start without the work. Nothing else is reachable.
+- \`network: true\` or \`needs: [VARIABLE]\`: the user is asked, so avoid them.
+- \`edits: [path]\`: existing tests or fixtures that the task rightly alters or makes obsolete.
+- \`refactor: true\`: if the task changes no behaviour, so that all are \`preserve\`.`;
+
+const PROBES = `A probe is a script that prints what it saw, and exits 0 only if its claim holds. It runs with the plan's \
+\`prepare\` and services, apart from the criteria. A judge rules on each that fails.`;
 
 const ASKED_BY_JUDGE =
   "The judge could not decide from the evidence so far, and wants this checked. Cover it with criteria or probes.";
@@ -29,31 +48,30 @@ the user sees it.`;
 const FROZEN = `Give its front matter again unchanged, apart from criteria that you add under new ids and amendments that you \
 declare.`;
 
-const REPLY = `- \`summary\`: a sentence or two on what you check and what you suspect.
-${PLAN_REPLY}
-- \`probes\`: ${MAX_PROBES} at most, each with a \`claim\` (one sentence on what should hold) and the script to \`run\`.
-${AMENDMENTS_REPLY}`;
+const REPLY = `${PLAN_REPLY}
+- \`probes\`: each with a \`claim\` of one sentence and the script to \`run\`.`;
 
 export function proverOutline(run: ForgeState): Outline {
+  const { settings, inherited, proverRequest } = run.context;
   return {
     body: [
       taskSection(run),
-      ...changeSections(run),
-      testsSection(run.context.settings.config.tests),
+      // It cites nothing, so it need not be told how to.
+      ...changeSections(run).map((section) => ({ ...section, text: undefined })),
+      testsSection(settings.config.tests),
       projectChecksSection(run, "planner"),
       failedEarlierSection(run, RETIRING),
-      { title: "What happens to your plan", text: WHAT_HAPPENS },
-      PLAN_FORMAT,
-      { title: "The probe format", text: PROBE_FORMAT },
-      toolsSection(),
+      { title: "The plan", text: PLAN },
+      { title: "Probes and scripts", text: `${PROBES}\n\n${SHELL_RULES}` },
+      toolsSection(run.project),
       // Where a check keeps failing, this attempt's capture says all that the last one's did.
-      ...(run.context.proverRequest?.cause === "failure" ? [] : refusalSections(run, 1)),
+      ...(proverRequest?.cause === "failure" ? [] : refusalSections(run, 1)),
       { title: "The frozen plan", text: FROZEN, exhibits: frozenPlan(run), weight: 6 },
       keptProbesSection(run),
       requestSection(run),
       ...correctionSections(run),
     ],
-    closing: [{ title: "Your reply", text: REPLY }],
+    closing: [{ title: "Your reply", text: inherited.frozen ? `${REPLY}\n${AMENDMENTS_REPLY}` : REPLY }],
   };
 }
 

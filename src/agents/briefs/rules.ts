@@ -1,27 +1,24 @@
 import type { TestsPolicy } from "../../../machines/schemas/config.ts";
 import type { Section } from "./compose.ts";
 
-const PRODUCT_FILES = " A file that the product's code already imports is product code, whatever its name.";
+const PRODUCT_FILES = " A file that the product already imports is product code, whatever its name.";
 
 const TESTS_POLICIES: Record<TestsPolicy, string> = {
-  forbid: `No test file, mock, stub or fixture may be written or changed, and no test framework may be installed or run, not \
-even on the project's existing suite. Proof comes from running the real program and looking at what it does. Driving a \
-real browser is not a test framework.`,
-  run: `The project's existing test suites may be run. No test file, mock, stub or fixture may be written or changed, and no \
-test framework may be installed. New behaviour is proved by running the real program.`,
-  allow: `Test suites may be run, and tests may be added and extended. The lines of an existing test may be changed or deleted \
-only if the plan lists its file under \`edits\`. A test proves only what it really runs: it does not prove a part that it \
-replaces with a double.`,
+  forbid: `No test file, mock, stub or fixture may be written or changed, and no test framework installed or run, not even on \
+the existing suite. A real browser is no test framework.`,
+  run: `The existing test suites may be run. No test file, mock, stub or fixture may be written or changed, and no test \
+framework installed. New behaviour is proved by running the real program.`,
+  allow: `Tests may be run, added and extended. An existing test's lines may change only if the plan lists its file under \
+\`edits\`. A test is no proof of the task, least of all for a part that it replaces with a double.`,
 };
 
-export const SHELL_RULES = `Scripts run in order from the root of a throwaway copy of the project, git-ignored files included, \
-under \`bash -eo pipefail\`. \`$SCRATCH\` is an empty folder, and \`$BASE\` is a copy of the project before the change, for \
-comparing output or speed. Use relative paths. Install nothing, and write nowhere but in the copy and \`$SCRATCH\`.
-- Under \`-e\`, a command that is meant to fail ends the script. Keep its status: \`status=0; out=$(cmd 2>&1) || status=$?\`.
-- \`! cmd\`, and a failure left of \`&&\`, are ignored unless they are on the last line. Add \`|| exit 1\`.
-- Under \`pipefail\`, \`cmd | head\` and \`cmd | grep -q\` can fail by closing the pipe early. Keep the output in a variable first.
-- Put longer logic inline, in a quoted here-document such as \`node - <<'EOF'\`.
-- Nothing may wait for a keyboard, or depend on the date, on chance or on a guessed \`sleep\`.`;
+export const SHELL_RULES = `Scripts run in order under \`bash -eo pipefail\`, at the root of a throwaway copy of the project with \
+its ignored files. \`$SCRATCH\` is a folder to write in, and \`$BASE\` a copy from before the change, to compare with. Use \
+relative paths, install nothing, and depend on no date, chance or guessed \`sleep\`.
+- Keep a status that is meant to fail: \`s=0; out=$(cmd 2>&1) || s=$?\`.
+- \`! cmd\` and \`a && b\` fail only on the last line. Elsewhere add \`|| exit 1\`.
+- \`cmd | head\` and \`cmd | grep -q\` can break the pipe. Keep the output in a variable first.
+- Put logic in a quoted here-document, such as \`node - <<'EOF'\`.`;
 
 export function testsSection(policy: TestsPolicy): Section {
   return {
@@ -36,21 +33,17 @@ interface VerdictForm {
   /** A citation of one of the run's artifacts. */
   example: string;
   hasWork: boolean;
-  /** Whether the seat rules on failed probes. */
-  rules: boolean;
+  /** What is said of the further fields that this seat fills in. */
+  further: string[];
 }
 
 const BLOCKER_SCRIPT = `
   Where a script can show a critical or major defect, give it as \`run\`, and otherwise leave that empty. It runs as the checks \
-did, must fail because of the defect and pass once that is mended, and then guards every retry. Give none for what a failed \
+did, must fail because of the defect and pass once that is mended, and is given to the author to reproduce it. Give none for what a failed \
 probe already shows.`;
 
-const RULINGS = `
-- \`rulings\`: one for each failed probe, with its id as \`probe\`, your \`ruling\` and a \`reason\` that the user can read on its own. A \
-defect also needs a blocker that says what to fix. The others need none.`;
-
 /** What every seat of every panel is held to. */
-export function verdictSection({ yes, no, example, hasWork, rules }: VerdictForm): Section {
+export function verdictSection({ yes, no, example, hasWork, further }: VerdictForm): Section {
   return {
     title: "Your verdict",
     text: `Answer ${no} for any defect that a careful maintainer would hold the change for, whatever your emphasis, and do not \
@@ -65,12 +58,12 @@ and refusing sound work are both failures.
 
 - \`verdict\`: ${no} if you have a critical or major blocker, otherwise ${yes}. UNABLE, with the reason, only if you could not \
 judge at all. It is no vote, and no way out of a close call. Evidence that you can read and that falls short is a ${no}.
-- \`summary\`: a few sentences on what you examined and what decided it.
+- \`summary\`: two or three sentences on what decided it.
 - \`blockers\`: one for each fault, with a \`summary\` from which someone could fix it, one \`citation\`, and a \`severity\`:
   - critical: the task's main purpose is missed, a check is gamed or evidence faked, or there is data loss, a security hole \
 or a destructive command. One refuses the run, whatever any verdict says.
   - major: a part of the task is missing or wrong, or something that worked is broken, in a way that its users would meet.
-  - minor: real and worth the user's time, but no reason to refuse. It may go with ${yes}.${hasWork ? BLOCKER_SCRIPT : ""}${rules ? RULINGS : ""}
+  - minor: real and worth the user's time, but no reason to refuse. It may go with ${yes}.${hasWork ? BLOCKER_SCRIPT : ""}${further.map((field) => `\n- ${field}`).join("")}
 - \`citations\`: the places that your verdict rests on. Every verdict needs at least one, and ${yes} needs at least one \
 artifact of this run, such as ${example}.
 

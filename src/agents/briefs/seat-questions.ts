@@ -51,9 +51,23 @@ export const ONLY_JUDGE = "You are the only judge, so first make sure that every
 export const RENEWAL = `This task was proved before, and the base tree already holds that work. The diff is only what has come to \
 differ from it since, as by an edit or a resolved conflict. Judge whether the task is still done, and the difference sound.`;
 
-export const MAY_ASK_FOR_CHECKS = `If only running something new could settle a real doubt, as for behaviour that no check here \
-reaches, say what under \`checksWanted\` and answer UNABLE. Checks are then written and run, and you are asked again. That \
-costs the user two more calls, so leave it empty when you can decide by reading.`;
+export const TITLE = `\`title\`: what the change does, like a commit's subject. It may be published, so quote no conversation.`;
+
+/** The fields of a reply that only some seats fill in. */
+export const FURTHER_FIELDS = {
+  rulings: `\`rulings\`: one for each failed probe, with its id as \`probe\`, your \`ruling\` and a \`reason\` that the user can read on \
+its own. A defect also needs a blocker that says what to fix. The others need none.`,
+  checksWanted: `\`checksWanted\`: if only running something new could settle a real doubt, say what, and answer UNABLE. Checks are \
+then written and run, and you are asked again. That costs the user two more calls, so leave it empty when reading decides.`,
+  unchecked: `\`unchecked\`: the changed behaviour that you read and that no criterion, probe or project check ran, each with the \
+\`citation\` of its lines and a \`summary\` of a few words. The user's reviewer looks there first. It is no reason to refuse, and \
+often empty. Leave out comments, documentation and tests.`,
+  title: TITLE,
+};
+
+export const PROJECT_RULES = `The project's owners wrote these, and you are to hold the work to them. A clear breach in what this \
+change adds or alters is a major blocker, even where it is only a matter of style: name the rule, and cite the offending line. Old \
+code that breaks one is not this change's fault, and a rule about how to work, which the diff cannot show, is not yours to judge.`;
 
 export const TEST_EDITS = `Judge every edit to a test, including any that this brief leaves out. An assertion that is loosened, skipped \
 or deleted is a defect unless the task changes the behaviour that it asserted.`;

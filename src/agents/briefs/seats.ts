@@ -1,10 +1,10 @@
 import { failingProbes, resultOf } from "../../../machines/forge/failures.ts";
 import { rulingPanel } from "../../../machines/forge/final-seats.ts";
-import { attemptOf, planOf } from "../../../machines/forge/context.ts";
+import { attemptOf, type ForgeContext, planOf } from "../../../machines/forge/context.ts";
 import { isRegression, rulingsOf } from "../../../machines/forge/rulings.ts";
 import { judgeMayAskForChecks } from "../../../machines/prove/conditions.ts";
 import type { CheckResult } from "../../../machines/schemas/results.ts";
-import type { SeatRole } from "../../../machines/schemas/roles.ts";
+import { JUDGE, type SeatRole } from "../../../machines/schemas/roles.ts";
 import type { Panel } from "../../../machines/schemas/verdict.ts";
 import { approvalOf } from "../../../machines/tallies.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
@@ -27,24 +27,40 @@ import { failedEarlierSection, projectChecksSection } from "./project.ts";
 import { testsSection, verdictSection } from "./rules.ts";
 import * as ask from "./seat-questions.ts";
 
-export function seatOutline(run: ForgeState, panel: Panel, role: SeatRole): Outline {
+export type FurtherField = keyof typeof ask.FURTHER_FIELDS;
+
+/** A file of the project's own rules. */
+export interface Rule {
+  path: string;
+  text: string;
+}
+
+/** A seat is offered only the fields that its question calls for. */
+export function furtherFields(context: ForgeContext, panel: Panel, role: SeatRole): Record<FurtherField, boolean> {
+  const isJudge = role === JUDGE && (panel === "judge" || panel === "quorum");
+  const isProse = planOf(context).contract.criteria.length === 0;
+  return {
+    rulings: panel === rulingPanel(context) && failingProbes(context).length > 0,
+    checksWanted: panel === "judge" && judgeMayAskForChecks(context),
+    unchecked: isJudge && !isProse,
+    title: isJudge && isProse,
+  };
+}
+
+export function seatOutline(run: ForgeState, panel: Panel, role: SeatRole, rules: Rule[] = []): Outline {
   const { context } = run;
-  const body = panel === "plan" ? planReview(run) : panel === "appeal" ? appeal(run) : workReview(run, panel);
+  const body = panel === "plan" ? planReview(run) : panel === "appeal" ? appeal(run) : workReview(run, panel, rules);
   const judged = panel === "plan" ? context.baseline : panel === "appeal" ? context.probing : context.validation;
   const example = judged?.results[0]?.capture ?? artifactPath(run.project, run.id, PLACES.diff);
-  const rules = panel === rulingPanel(context) && failingProbes(context).length > 0;
+  const offered: Record<string, boolean> = furtherFields(context, panel, role);
   const verdict = verdictSection({
     yes: approvalOf(panel),
     no: panel === "consensus" ? "FAIL" : "BLOCK",
     example: code(example),
     hasWork: panel !== "plan",
-    rules,
+    further: Object.entries(ask.FURTHER_FIELDS).flatMap(([field, text]) => (offered[field] ? text : [])),
   });
-  const mayAsk = panel === "judge" && judgeMayAskForChecks(context);
-  return {
-    body: [...body, earlierBlockers(run), ownScripts(run, role)],
-    closing: [verdict, ...(mayAsk ? [{ title: "Asking for checks", text: ask.MAY_ASK_FOR_CHECKS }] : [])],
-  };
+  return { body: [...body, earlierBlockers(run), ownScripts(run, role)], closing: [verdict] };
 }
 
 function planReview(run: ForgeState): Section[] {
@@ -75,7 +91,7 @@ function appeal(run: ForgeState): Section[] {
   ];
 }
 
-function workReview(run: ForgeState, panel: Panel): Section[] {
+function workReview(run: ForgeState, panel: Panel, rules: Rule[]): Section[] {
   const { context } = run;
   const { amendments, contract } = planOf(context);
   const { tests } = context.settings.config;
@@ -86,11 +102,17 @@ function workReview(run: ForgeState, panel: Panel): Section[] {
     ...(context.inherited.renews ? [ask.RENEWAL] : []),
   ];
   const before = (context.before ?? context.baseline)?.results.filter(({ status }) => status !== "PASS");
-  const rules = [testsSection(tests), ...(tests === "allow" ? [{ title: "Test edits", text: ask.TEST_EDITS }] : [])];
+  const onTests = [testsSection(tests), ...(tests === "allow" ? [{ title: "Test edits", text: ask.TEST_EDITS }] : [])];
   return [
     { title: "Your question: the finished work", text: question.join("\n\n") },
     taskSection(run),
-    ...(isProse ? [] : [...rules, planSection(run)]),
+    {
+      title: "The project's rules",
+      text: ask.PROJECT_RULES,
+      exhibits: rules.flatMap(({ path, text }) => listExhibit(path, [text])),
+      weight: 3,
+    },
+    ...(isProse ? [] : [...onTests, planSection(run)]),
     { title: "Amendments", text: ask.AMENDMENTS, exhibits: amendmentExhibits(amendments) },
     ...changeSections(run),
     {

@@ -1,31 +1,62 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import fastGlob from "fast-glob";
+import type { Project } from "../../project/project.ts";
 import type { Section } from "./compose.ts";
 
 const BROWSERS = ["chromium", "chromium-browser", "google-chrome"];
-const TOOLS =
-  "node npm pnpm yarn bun deno python python3 uv ruby php perl go cargo java mvn gradle dotnet cc c++ make cmake git curl jq sqlite3 psql redis-server docker tmux openssl";
+/** A model reaches for these unasked, so it must hear of those that are missing too. */
+const BASICS = ["node", "python", "python3", "curl", "jq", "sqlite3"];
+const LANGUAGES = "npm bun deno ruby php perl go cargo java dotnet cc make".split(" ");
+/** Where a project shows how it is built and run. */
+const INSTRUCTIONS = [
+  "{README,CONTRIBUTING,AGENTS,CLAUDE}*",
+  "{Makefile,justfile,Taskfile.yml,package.json,pyproject.toml,tox.ini,.tool-versions,.gitlab-ci.yml}",
+  ".github/workflows/*",
+  ".crucible/config.json",
+];
+/** A word where a command would start, or a table of pyproject.toml that belongs to a tool. */
+const PROGRAM = /(?:^|[`|;]|&&|\$ |run:|": "|\[tool\.)[ \t@]*([a-z][\w+-]+)(?=[ .\]"`]|$)/gm;
+const MOST_BYTES = 200_000;
+const MOST_PROGRAMS = 30;
 
 function isOnPath(program: string): boolean {
   return (process.env.PATH ?? "").split(delimiter).some((folder) => existsSync(join(folder, program)));
 }
 
-function browserAdvice(browser: string | undefined): string {
-  if (browser === undefined)
-    return "No browser is on the PATH. Check a page over HTTP, unless the project brings its own.";
-  const flags = `--headless --no-sandbox --disable-gpu --user-data-dir="$SCRATCH/profile" --virtual-time-budget=5000`;
-  return `For what a user sees on a page, drive the browser: \`${browser} ${flags} --dump-dom "http://localhost:$PORT_APP/" 2>/dev/null\` prints the page after its \
-scripts have run, and \`--screenshot="$SCRATCH/page.png" --window-size=1280,800\` in place of \`--dump-dom\` takes a picture. \
-Keep that with \`artifacts: ['$SCRATCH/page.png']\`, and the judges will look at it. To click or type, use Playwright or \
-Puppeteer if the project has one.`;
+/** The most often named first. Some are only words of prose that a program shares. */
+function programsNamedIn(root: string): string[] {
+  const counts = new Map<string, number>();
+  const files = fastGlob.sync(INSTRUCTIONS, {
+    cwd: root,
+    stats: true,
+    followSymbolicLinks: false,
+    suppressErrors: true,
+  });
+  for (const { path } of files.filter(({ stats }) => stats && stats.size <= MOST_BYTES)) {
+    for (const [, name = ""] of readFileSync(join(root, path), "utf8").matchAll(PROGRAM)) {
+      counts.set(name, (counts.get(name) ?? 0) + 1);
+    }
+  }
+  return [...counts].toSorted(([, a], [, b]) => b - a).map(([name]) => name);
+}
+
+function browserAdvice(browser: string): string {
+  return `\n\nFor what a page shows: \`${browser} --headless --no-sandbox --user-data-dir=$SCRATCH/p --virtual-time-budget=5000 \
+--dump-dom URL\`. Or give it \`--screenshot=$SCRATCH/page.png\`, with \`artifacts: ['$SCRATCH/page.png']\` on the criterion, and the judge sees it.`;
 }
 
 /** For roles that write commands and cannot try them. */
-export function toolsSection(): Section {
-  const installed = TOOLS.split(" ").filter(isOnPath).join(", ");
+export function toolsSection({ root }: Project): Section {
+  const named = programsNamedIn(root).filter(isOnPath).slice(0, MOST_PROGRAMS);
+  const installed = new Set([...[...BASICS, ...LANGUAGES].filter(isOnPath), ...named]);
+  const missing = BASICS.filter((program) => !installed.has(program));
+  const browser = BROWSERS.find(isOnPath);
   return {
-    title: "This machine",
-    text: `It runs ${process.platform}. Of the common programs, only these are on the PATH: ${installed}. The project's own \
-installed dependencies are there too.\n\n${browserAdvice(BROWSERS.find(isOnPath))}`,
+    title: `This machine: ${process.platform}`,
+    text:
+      `It has the project's installed dependencies, and among other programs: ${[...installed].join(" ")}.` +
+      (missing.length > 0 ? ` It lacks: ${missing.join(" ")}.` : "") +
+      (browser ? browserAdvice(browser) : ""),
   };
 }

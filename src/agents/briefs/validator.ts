@@ -7,7 +7,7 @@ import { changeSections, type Outline, planSection, taskSection, validationSecti
 import { SHELL_RULES, testsSection } from "./rules.ts";
 import { toolsSection } from "./tools.ts";
 
-export const PROBE_FORMAT = `A probe is a shell script that exits 0 when its claim holds. Probes run as criteria do, after the plan's \
+const PROBE_FORMAT = `A probe is a shell script that exits 0 when its claim holds. Probes run as criteria do, after the plan's \
 \`prepare\` and with its services, but in a pass of their own: nothing that a criterion created is there. One that fails is \
 also run on the base tree. Only the exit status counts, so the script makes the comparison itself. Have it print what it saw \
 first, since its capture is all that the judges have:
@@ -40,7 +40,7 @@ export function validatorOutline(run: ForgeState): Outline {
       keptProbesSection(run),
       testsSection(run.context.settings.config.tests),
       { title: "How probes run", text: [PROBE_FORMAT, ports, SHELL_RULES].join("\n\n") },
-      toolsSection(),
+      toolsSection(run.project),
     ],
     closing: [{ title: "Your reply", text: REPLY }],
   };

@@ -16,6 +16,8 @@ export interface PlanScope {
   tests: TestsPolicy;
   /** Whether a path that is named like a test or a fixture is product code all the same. */
   isProduct?: (path: string) => boolean;
+  /** Only a forge has an executor who reads the plan's body. */
+  needsBody?: boolean;
 }
 
 export interface ShellLine {
@@ -160,7 +162,7 @@ export function lintPlan(contract: Contract, body: string, scope: PlanScope): st
       'criteria: none has "kind: change". Add one that fails before the work and passes after, or say "refactor: true"',
     );
   }
-  if (!REQUIRED_SKILLS.test(body)) {
+  if (scope.needsBody && !REQUIRED_SKILLS.test(body)) {
     faults.push(
       'body: there is no "## Required Skills" section after the closing "---". List the skills there, or write "None."',
     );

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
+import type { AttemptKind } from "../../../machines/forge/events.ts";
 import type { Plan } from "../../../machines/forge/records.ts";
 import { pathMatcher } from "../../../machines/plan-paths.ts";
 import type { Contract } from "../../../machines/schemas/plan.ts";
@@ -9,8 +10,9 @@ import { registerSecrets } from "../../evidence/redaction.ts";
 import { messageOf, UserError } from "../../errors.ts";
 import type { Project } from "../../project/project.ts";
 
-export function planScope({ root, config }: Project): PlanScope {
-  return { root, evidenceDir: config.evidenceDir, tests: config.tests, isProduct: pathMatcher(config.productPaths) };
+export function planScope({ root, config }: Project, kind?: AttemptKind): PlanScope {
+  const { evidenceDir, tests, productPaths } = config;
+  return { root, evidenceDir, tests, isProduct: pathMatcher(productPaths), needsBody: kind === "forge" };
 }
 
 export function readPlanFile(project: Project, planFile: string): string {

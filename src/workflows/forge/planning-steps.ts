@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import type * as z from "zod";
 import { amendmentsBetween } from "../../../machines/forge/amendments.ts";
 import { attemptOf } from "../../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
@@ -23,6 +24,7 @@ type EarlierClaim = Pick<EarlierResult, "id" | "claim">;
 
 export interface Draft {
   text: string;
+  title?: string;
   /** Why something frozen was changed. An agent must say; a plan file speaks for itself. */
   reasonFor: (subject: string) => string | undefined;
   probes?: Probe[];
@@ -64,8 +66,8 @@ export function draftInFile({ project, context }: ForgeState): Draft | undefined
   };
 }
 
-export function draftOfReply(reply: { plan: string; amendments: { subject: string; reason: string }[] }): Draft {
-  return { text: reply.plan, reasonFor: (subject) => reply.amendments.find((one) => one.subject === subject)?.reason };
+export function draftOfReply({ plan, title, amendments }: z.infer<typeof plannerReplySchema>): Draft {
+  return { text: plan, title, reasonFor: (subject) => amendments.find((one) => one.subject === subject)?.reason };
 }
 
 export async function lintDraft(
@@ -75,7 +77,7 @@ export async function lintDraft(
 ): Promise<ForgeEvent> {
   const { run, artifacts } = job;
   const { project, context } = run;
-  const reading = readPlan(draft.text, planScope(project));
+  const reading = readPlan(draft.text, planScope(project, context.kind));
   if (reading.ok) hideNeeds(reading.contract);
   const text = conceal(project, draft.text, redactInstructions);
   const path = await artifacts.writeVerbatim(PLACES.plan, text);
@@ -110,6 +112,7 @@ export async function lintDraft(
 
   await artifacts.writeVerbatim(PLACES.requirements, requirementsText(run, contract));
   const plan = {
+    title: draft.title?.trim() ? redact(draft.title) : frozen?.title,
     path,
     hash: sha256(text),
     contract,

@@ -3,7 +3,6 @@ import { failingProbes } from "../../../machines/forge/failures.ts";
 import { finalPanels, rulingPanel } from "../../../machines/forge/final-seats.ts";
 import { attemptOf, type ForgeContext, planOf } from "../../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
-import { judgeMayAskForChecks } from "../../../machines/prove/conditions.ts";
 import { BUILTIN, type SeatRole, seatRoleSchema } from "../../../machines/schemas/roles.ts";
 import {
   type Blocker,
@@ -14,6 +13,7 @@ import {
   type Vote,
 } from "../../../machines/schemas/verdict.ts";
 import { approvalOf, seatsOf } from "../../../machines/tallies.ts";
+import { type FurtherField, furtherFields } from "../../agents/briefs/seats.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { redact } from "../../evidence/redaction.ts";
@@ -21,6 +21,7 @@ import { seal } from "../../gate/votes.ts";
 import { standingVotes } from "../task/dissent.ts";
 import { voteFrom } from "../vote.ts";
 import { askRole, type ForgeJob, isBuiltin } from "./job.ts";
+import { projectRules } from "./project-rules.ts";
 
 type SeatReply = Parameters<typeof voteFrom>[3] & { checksWanted?: string };
 
@@ -34,7 +35,8 @@ export async function askSeat(job: ForgeJob): Promise<ForgeEvent> {
     : standingVotes(context, panel).find((standing) => standing.role === role);
   if (known) return { type: "seat.answered", panel, role, sealed: seal(known) };
 
-  const reply = await askRole(job, role, replySchemaFor(context, panel), { panel });
+  const rules = await projectRules(run);
+  const reply = await askRole(job, role, replySchemaFor(context, panel, role), { panel, rules });
   const request = reply.checksWanted?.trim();
   if (request && reply.verdict !== "BLOCK") return { type: "checks.requested", request: redact(request) };
   const vote = voteFrom(run, panel, { role, backend: context.settings.cast[role] }, reply);
@@ -47,12 +49,11 @@ export function scriptsOf({ blockers }: Vote): (Blocker & { run: string })[] {
   return blockers.flatMap(({ run, ...blocker }) => (run && blocker.severity !== "minor" ? [{ ...blocker, run }] : []));
 }
 
-/** A seat is offered only the fields that its question calls for. */
-function replySchemaFor(context: ForgeContext, panel: Panel): z.ZodType<SeatReply> {
+function replySchemaFor(context: ForgeContext, panel: Panel, role: SeatRole): z.ZodType<SeatReply> {
   if (panel === "consensus") return reviewerVerdictSchema;
-  const rules = panel === rulingPanel(context) && failingProbes(context).length > 0;
-  const mayAsk = panel === "judge" && judgeMayAskForChecks(context);
-  return judgeVerdictSchema.omit({ ...(!rules && { rulings: true }), ...(!mayAsk && { checksWanted: true }) });
+  const unwanted = Object.entries(furtherFields(context, panel, role)).filter(([, isWanted]) => !isWanted);
+  const mask: Partial<Record<FurtherField, true>> = Object.fromEntries(unwanted.map(([field]) => [field, true]));
+  return judgeVerdictSchema.omit(mask);
 }
 
 /** Code can vouch for the mechanical half alone. What takes judgement it leaves to the panel's agents, or else turns down. */

@@ -120,7 +120,7 @@ async function openJournal(project: Project, opening: Opening, host: Host): Prom
   requireUsersConfig(project);
   const reusesPlan = (mode === "recheck" || mode === "renew") && inherited.frozen !== undefined;
   const planRefusal =
-    options.planFile === undefined || reusesPlan ? undefined : lintPlanFile(project, options.planFile);
+    options.planFile === undefined || reusesPlan ? undefined : lintPlanFile(project, kind, options.planFile);
   const settings = settingsFor(project, options);
   requireCast(settings.cast, rolesNeeded({ kind, mode, inherited, settings }), host);
 
@@ -163,8 +163,8 @@ function rolesNeeded(start: Parameters<typeof needsExecution>[0]): ForgeRole[] {
 }
 
 /** Before any agent is paid. A file that is not a plan at all is a usage error; one that fails the lint is refused. */
-function lintPlanFile(project: Project, planFile: string): Refusal | undefined {
-  const reading = readPlan(readPlanFile(project, planFile), planScope(project));
+function lintPlanFile(project: Project, kind: AttemptKind, planFile: string): Refusal | undefined {
+  const reading = readPlan(readPlanFile(project, planFile), planScope(project, kind));
   if (reading.ok) {
     hideNeeds(reading.contract);
     return undefined;

@@ -6,7 +6,7 @@ import { contractSchema } from "../../../machines/schemas/plan.ts";
 import { commandsOfContract, lintProbes, readPlan } from "../../../src/checks/plan/read-plan.ts";
 import { REPOSITORY } from "../../support/project.ts";
 
-const scope = { root: "/home/pat/my app", evidenceDir: "evidence", tests: "forbid" };
+const scope = { root: "/home/pat/my app", evidenceDir: "evidence", tests: "forbid", needsBody: true };
 const manual = readFileSync(join(REPOSITORY, "docs/plans.md"), "utf8");
 const examples = [...manual.matchAll(/^```yaml\n(---\n[^]*?)^```/gm)].map((match) => match[1]);
 
