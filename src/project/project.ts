@@ -19,6 +19,15 @@ export interface Project extends Repository {
   evidenceRoot: string;
   /** Absolute. Private to this checkout and git-ignored. */
   stateRoot: string;
+  /** Only under `crucible ci`. */
+  target?: Target;
+}
+
+/** The branch that a pull request would be merged into. It stands for the trunk, and sets the bar. */
+interface Target {
+  name: string;
+  /** Its tip. */
+  commit: string;
 }
 
 export class NotARepositoryError extends UserError {}
