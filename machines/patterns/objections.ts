@@ -25,8 +25,8 @@ function objectionsToShipping(context: PatternContext): (string | false)[] {
   const why = request.cast.verifiers.length === 0 ? "no other vendor's program is installed" : "no verifier answered";
   return [
     search.capture?.files === 0 && "There is nothing to ship.",
-    withStanding(context, "disputed").some(({ severity }) => severity === "critical") &&
-      "A critical finding is disputed.",
+    withStanding(context, "disputed").some(isSerious) &&
+      "A major or critical finding is disputed: a verifier could not refute it. Fix it, or make the code show why it cannot happen.",
     lacksVerification(context) &&
       `A major or critical finding is unrefuted: ${why}. Fix it, or have it checked with ${otherVerifier(context)}.`,
     search.rounds.some(({ setAside }) => setAside.some(isSerious)) &&

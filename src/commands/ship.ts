@@ -5,7 +5,7 @@ import { PatternCommand } from "./support/patterns.ts";
 export default class Ship extends PatternCommand {
   static override summary = "Give a go or no-go before a commit";
   static override description =
-    "Reviews the change, and where Crucible is active also runs verify. There is no go (exit 2) while a finding is confirmed, a major one is unrefuted, or a critical one is disputed. A confirmed finding stands until its code changes. It never commits or pushes.";
+    "Reviews the change, and where Crucible is active also runs verify. There is no go (exit 2) while a finding is confirmed, or a major or critical one is disputed or unverified. A confirmed finding stands until its code changes. It never commits or pushes.";
   static override examples = ["crucible ship", "crucible ship --staged && git commit"];
   static override args = pathArgs;
   static override flags = targetFlags;

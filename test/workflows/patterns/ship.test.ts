@@ -19,7 +19,8 @@ test.each([
   ["a finder with no data", fail("broke"), [UPHOLD], 3],
   ["an edit during the review", `echo more >> app.js\n${finds()}`, [UPHOLD], 2],
   ["a refuted critical finding", finds(critical), [refute(), fail("broke")], 0],
-  ["a disputed major finding", finds(claim(1)), [UPHOLD, refute()], 0],
+  ["a disputed major finding", finds(claim(1)), [UPHOLD, refute()], 2],
+  ["a disputed minor finding", finds(minor), [UPHOLD, refute()], 0],
 ])("on %s, commits nothing and exits as it should", async (_, finder, verifiers, exitCode) => {
   const project = patternProject(
     { finder },
