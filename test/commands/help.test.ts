@@ -26,7 +26,7 @@ it("lists every command once, those to start with first, within 80 columns", asy
   const names = [...stdout.matchAll(/^ {2}([a-z-]+) {2}/gm)].map(([, name]) => name);
   expect(names).toHaveLength(commands.length);
   expect(new Set(names)).toEqual(new Set(commands.map(({ id }) => id)));
-  expect(names.slice(0, 5)).toEqual(["setup", "prove", "forge", "status", "verify"]);
+  expect(names.slice(0, 6)).toEqual(["setup", "prove", "status", "report", "forge", "doctor"]);
   expect(stdout.split("\n").filter((line) => line.length > 80)).toEqual([]);
   expect((await crucible([])).stdout).toBe(stdout);
   expect((await crucible(["help", "status"])).stdout).toContain("$ crucible status --short");

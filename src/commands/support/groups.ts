@@ -10,21 +10,16 @@ export const PHASE_COMMANDS = [
   "completion-gate",
 ];
 
-/** The order of the help. A command that is named nowhere here is listed last. */
+/** The order of the help, which lists no other command. */
 export const COMMAND_GROUPS: Record<string, string[]> = {
-  "Start here": ["setup", "prove", "forge", "status", "verify"],
-  Orchestrate: ["autopilot", "remediate", "resume", "trial", "plan-and-execute", "validate", "approve", "abandon"],
-  Phases: PHASE_COMMANDS,
-  Patterns: ["review", "ship", "build", "audit", "bench", "config"],
-  Inspect: ["explain", "graph", "report", "doctor", "session-log-audit"],
-  "Set up and author": [
+  "Start here": ["setup", "prove", "status", "report", "forge", "doctor"],
+  "Day to day": ["verify", "ci", "approve", "abandon", "pause", "enable", "disable", "config"],
+  "More of forge": ["autopilot", "remediate", "resume", "trial", "plan-and-execute", "validate"],
+  "Forge, a phase at a time": PHASE_COMMANDS,
+  "Second opinions": ["review", "ship", "build", "audit", "bench"],
+  "Look inside and tidy up": ["explain", "graph", "session-log-audit", "fix", "prune", "completion"],
+  Author: [
     "stack-new",
-    "pause",
-    "enable",
-    "disable",
-    "fix",
-    "prune",
-    "completion",
     "skill-new",
     "agent-new",
     "rule-new",

@@ -9,14 +9,8 @@ const NARROW = 60;
 export function rootHelp({ commands, pjson }: Config): string {
   const width = screenWidth();
   const summaries = new Map(commands.filter(({ hidden }) => !hidden).map(({ id, summary = "" }) => [id, summary]));
-  const grouped = Object.values(COMMAND_GROUPS).flat();
-  const groups = Object.entries({
-    ...COMMAND_GROUPS,
-    More: [...summaries.keys()].filter((id) => !grouped.includes(id)),
-  });
-  const sections = groups.flatMap(([title, named]) => {
+  const sections = Object.entries(COMMAND_GROUPS).map(([title, named]) => {
     const ids = named.filter((id) => summaries.has(id));
-    if (ids.length === 0) return [];
     const column = width < NARROW ? 4 : Math.max(...ids.map((id) => id.length)) + 4;
     const indent = `\n${" ".repeat(column)}`;
     const rows = ids.map((id) => {
