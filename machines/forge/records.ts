@@ -95,6 +95,9 @@ export const gapSchema = z.object({
   status: z.enum(["FAIL", "MISSING"]),
   citation: z.string(),
   reason: z.string(),
+  /** Only in a report, where the gap is a check's. */
+  claim: z.string().optional(),
+  command: z.string().optional(),
 });
 
 export const refusalSchema = z.object({

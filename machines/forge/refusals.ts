@@ -1,3 +1,4 @@
+import { roleName } from "../schemas/roles.ts";
 import { bySeverity, type Panel, type Vote } from "../schemas/verdict.ts";
 import { dissents } from "../tallies.ts";
 import {
@@ -8,7 +9,7 @@ import {
   gapOfPlanFault,
   passingBefore,
 } from "./failures.ts";
-import { rulingPanel } from "./final-seats.ts";
+import { finalPanels, rulingPanel } from "./final-seats.ts";
 import { upheldProbes } from "./rulings.ts";
 import { planFaultsInValidation } from "../blame.ts";
 import { type ForgeContext, planOf } from "./context.ts";
@@ -113,7 +114,8 @@ export function panelRefusal(context: ForgeContext, panel: Panel, votes: readonl
       : [{ role, severity: "major" as const, summary, citation: citations[0] ?? "" }],
   );
   const common = { phase: PHASE_OF_PANEL[panel], triggeredBy, blockers: blockers.sort(bySeverity) };
-  const who = panel === "judge" ? `the judge (${triggeredBy})` : triggeredBy;
+  const hasJudge = finalPanels(context).includes("judge");
+  const who = panel === "judge" ? "the judge" : against.map(({ role }) => roleName(role, hasJudge)).join(" and ");
   const upheld = panel === rulingPanel(context) ? upheldProbes(context) : [];
   if (panel === "appeal" || upheld.length > 0) {
     return { ...common, cause: "probe", summary: `A probe failed, and ${who} upheld it.`, gaps: upheld };

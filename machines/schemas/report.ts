@@ -18,6 +18,8 @@ const outcomeSchema = z.object({
   status: z.enum(["PASS", "FAIL", "NOT_RUN", "OVERRULED"]),
   reason: z.string(),
   citations: z.array(z.string()),
+  command: z.string().optional().describe("What to type to see what it saw"),
+  expect: z.record(z.string(), z.unknown()).optional().describe("As the plan has it"),
 });
 
 const criterionSchema = outcomeSchema.extend({
@@ -60,6 +62,7 @@ export const reportSchema = z.object({
   at: z.string().describe("When the run last did anything"),
   branch: z.string().nullable(),
   commit: z.string().nullable().describe("HEAD when the attempt began"),
+  title: z.string().describe("All of the task that may be shown outside this machine"),
   task: z.string(),
   renews: z.string().optional().describe("The run whose verdict this one carries over a rebase, merge or squash"),
   attempt: z.int(),
@@ -78,14 +81,20 @@ export const reportSchema = z.object({
     .describe("Changed lockfiles whose old dependencies are gone, so the base tree's results show nothing"),
   msc: z.array(criterionSchema),
   probes: z.array(probeSchema),
+  blockerChecks: z.array(outcomeSchema).describe("The scripts with which seats set out to show their blockers"),
   projectChecks: z.array(projectCheckSchema),
   earlierCriteria: z.array(outcomeSchema).describe("Those of earlier tasks, as `<run>/<id>`, less the retired ones"),
   findings: z.array(findingSchema).describe("What seats found that did not refuse the work"),
+  unchecked: z
+    .array(findingSchema.omit({ severity: true }))
+    .describe("Changed code that a seat read and that, by its word, no check ran"),
   amendments: z.array(amendmentSchema),
   plan_review: oraclesSchema,
   reviewer_consensus: reviewersSchema,
   oracle_quorum: oraclesSchema,
-  earlierAttempts: z.array(z.object({ runId: z.string(), status: z.string(), refusal: refusalSchema.optional() })),
+  earlierAttempts: z.array(
+    z.object({ runId: z.string(), status: z.string(), tree: z.string(), refusal: refusalSchema.optional() }),
+  ),
   usage: z.object({
     total: usageSchema,
     phases: z.array(usageSchema.extend({ phase: z.string() })),

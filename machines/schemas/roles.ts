@@ -21,6 +21,14 @@ const forgeRoleSchema = z.enum(FORGE_ROLES);
 export type SeatRole = z.infer<typeof seatRoleSchema>;
 export type ForgeRole = z.infer<typeof forgeRoleSchema>;
 
+/** A role as a reader would say it: `reviewer-a` is Reviewer A. `hasJudge` is whether one seat judges the run alone. */
+export function roleName(role: string, hasJudge: boolean): string {
+  if (role === JUDGE && hasJudge) return "Judge";
+  return role
+    .replace(/^oracle-auditor-/, "Auditor ")
+    .replace(/^reviewer-(.)$/, (_, letter: string) => `Reviewer ${letter.toUpperCase()}`);
+}
+
 export const BUILTIN = "builtin";
 
 /** Who fills a role, as the user writes it. */

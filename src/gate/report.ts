@@ -3,7 +3,8 @@ import { resultOf } from "../../machines/forge/failures.ts";
 import { assuranceOfRun, finalPanels } from "../../machines/forge/final-seats.ts";
 import { attemptOf, type ForgeContext, probeId } from "../../machines/forge/context.ts";
 import { findingsOf, isRegression, rulingsOf } from "../../machines/forge/rulings.ts";
-import type { Pass } from "../../machines/forge/records.ts";
+import type { Gap, Pass } from "../../machines/forge/records.ts";
+import { titleOf } from "../../machines/forge/title.ts";
 import { judgeProjectChecks } from "../../machines/project-checks.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import type { Panel, Vote } from "../../machines/schemas/verdict.ts";
@@ -11,6 +12,7 @@ import { panelPasses } from "../../machines/forge/conditions.ts";
 import type { RunStatus } from "../../machines/workflow.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
 import { usageByPhase, usageOf } from "../evidence/usage.ts";
+import { commandOf } from "./check-commands.ts";
 import { nextCommand } from "./next-command.ts";
 
 type CheckOutcome = Omit<Report["probes"][number], "ruling" | "regression" | "baseline">;
@@ -19,9 +21,9 @@ type CheckOutcome = Omit<Report["probes"][number], "ruling" | "regression" | "ba
 export function buildReport(run: ForgeState, overall: RunStatus = run.status): Report {
   const { context, lines } = run;
   const { plan, votes, inherited } = context;
-  const before = context.before ?? context.baseline;
   const { config } = context.settings;
   const size = config.assurance === "scaled" ? context.scan?.size : undefined;
+  const checks = checksOf(context);
   return {
     formatVersion: run.format,
     overall,
@@ -30,6 +32,7 @@ export function buildReport(run: ForgeState, overall: RunStatus = run.status): R
     at: lines.at(-1)?.at ?? "",
     branch: context.head?.branch ?? null,
     commit: context.head?.commit ?? context.base.commit,
+    title: titleOf(context),
     task: context.task,
     renews: inherited.renews?.runId,
     attempt: attemptOf(context),
@@ -41,37 +44,68 @@ export function buildReport(run: ForgeState, overall: RunStatus = run.status): R
     finalPanels: finalPanels(context),
     fullPanelsBecause: size && reasonForFullPanels(size, config.sensitive),
     passes: passesOf(context),
-    beforeUnknown: before?.lostDependencies ?? context.projectChecks?.lostLockfiles ?? [],
-    msc: (plan?.contract.criteria ?? []).map(({ id, claim, kind }) => ({
-      ...outcomeOf(id, claim, context.validation),
-      kind,
-      baseline: resultOf(before, id)?.capture,
-      baselineStatus: resultOf(before, id)?.status,
-      flaky: context.flaky?.includes(id) || undefined,
-    })),
-    probes: probesOf(context),
-    projectChecks: projectChecksOf(context),
-    earlierCriteria: earlierCriteriaOf(context),
+    beforeUnknown: (context.before ?? context.baseline)?.lostDependencies ?? context.projectChecks?.lostLockfiles ?? [],
+    ...checks,
     findings: findingsOf(context),
+    unchecked: finalPanels(context)
+      .flatMap((panel) => votes[panel] ?? [])
+      .flatMap(({ role, unchecked = [] }) => unchecked.map((code) => ({ role, ...code }))),
     amendments: plan?.amendments ?? [],
     plan_review: panelReport(context, "plan"),
     reviewer_consensus: panelReport(context, "consensus"),
     oracle_quorum: votes.judge ? panelReport(context, "judge") : panelReport(context, "quorum"),
-    earlierAttempts: inherited.history.map(({ runId, status, refusal }) => ({ runId, status, refusal })),
+    earlierAttempts: inherited.history,
     usage: { total: usageOf(lines), phases: usageByPhase(lines), earlierAttemptsCostUsd: inherited.spentUsd },
-    refusal: context.refusal,
+    refusal: describedRefusal(context, checks),
     halt: context.halt?.reasons,
     next: nextCommand(run, overall),
   };
 }
 
+type Checks = Pick<Report, "msc" | "probes" | "blockerChecks" | "projectChecks" | "earlierCriteria">;
+
+function checksOf(context: ForgeContext): Checks {
+  const { criteria = [], services } = context.plan?.contract ?? {};
+  const before = context.before ?? context.baseline;
+  return {
+    msc: criteria.map((criterion) => ({
+      ...outcomeOf(criterion.id, criterion.claim, context.validation),
+      command: commandOf(criterion, services),
+      expect: criterion.expect,
+      kind: criterion.kind,
+      baseline: resultOf(before, criterion.id)?.capture,
+      baselineStatus: resultOf(before, criterion.id)?.status,
+      flaky: context.flaky?.includes(criterion.id) || undefined,
+    })),
+    probes: probesOf(context),
+    blockerChecks: (context.scripts ?? []).map(({ probe, result }) => ({
+      ...outcomeOf(result.id, probe.claim, { results: [result] }),
+      command: commandOf(probe, services),
+    })),
+    projectChecks: projectChecksOf(context),
+    earlierCriteria: earlierCriteriaOf(context),
+  };
+}
+
+/** The refusal, with the claim and the command of each check that it names. */
+export function describedRefusal(context: ForgeContext, checks = checksOf(context)): Report["refusal"] {
+  const { refusal } = context;
+  const all = Object.values(checks).flat();
+  const described = (gap: Gap): Gap => {
+    const { claim, command } = all.find(({ id }) => id === gap.id) ?? {};
+    return { ...gap, claim, command };
+  };
+  return refusal && { ...refusal, gaps: refusal.gaps.map(described) };
+}
+
 function probesOf(context: ForgeContext): Report["probes"] {
   const rulings = rulingsOf(context);
-  return (context.probes ?? []).map(({ claim }, index) => {
-    const outcome = outcomeOf(probeId(index), claim, context.probing);
+  return (context.probes ?? []).map((definition, index) => {
+    const outcome = outcomeOf(probeId(index), definition.claim, context.probing);
     const ruled = rulings.find(({ probe }) => probe === outcome.id);
     return {
       ...outcome,
+      command: commandOf(definition, context.plan?.contract.services),
       status: ruled && ruled.ruling !== "defect" ? "OVERRULED" : outcome.status,
       ruling: ruled && { ruling: ruled.ruling, reason: ruled.reason },
       regression: isRegression(context, outcome.id),
@@ -111,7 +145,7 @@ function passesOf({
   );
   const ofProject = (projectChecks?.checks ?? []).map(({ name, sandboxed }) => {
     const named = settings.config.checks?.[name];
-    return { name: `checks.${name}`, sandboxed, network: typeof named === "object" && named.network === true };
+    return { name: `checks.${name}`, sandboxed, network: typeof named === "object" && named?.network === true };
   });
   return [...ofPlan, ...ofProject];
 }

@@ -1,5 +1,5 @@
 import type { Report } from "../../machines/schemas/report.ts";
-import { BUILTIN, JUDGE } from "../../machines/schemas/roles.ts";
+import { BUILTIN, roleName as nameOfRole } from "../../machines/schemas/roles.ts";
 import type { Panel, Vote } from "../../machines/schemas/verdict.ts";
 import { dissents, tallyHolds } from "../../machines/tallies.ts";
 import { printableLine, shortBackend, type Tone } from "./terminal.ts";
@@ -85,12 +85,8 @@ export function agentName(vote: Vote): string {
   return vote.backend.startsWith("cmd:") ? "custom command" : printableLine(shortBackend(vote.backend));
 }
 
-/** A role as a reader would say it: `reviewer-a` is Reviewer A. */
 export function roleName(role: string, { finalPanels }: Pick<Report, "finalPanels">): string {
-  if (role === JUDGE && finalPanels.includes("judge")) return "Judge";
-  return role
-    .replace(/^oracle-auditor-/, "Auditor ")
-    .replace(/^reviewer-(.)$/, (_, letter: string) => `Reviewer ${letter.toUpperCase()}`);
+  return nameOfRole(role, finalPanels.includes("judge"));
 }
 
 export function passedOf(outcomes: readonly { status: string }[]): string {

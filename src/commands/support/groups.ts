@@ -18,13 +18,6 @@ export const COMMAND_GROUPS: Record<string, string[]> = {
   "Forge, a phase at a time": PHASE_COMMANDS,
   "Second opinions": ["review", "ship", "build", "audit", "bench"],
   "Look inside and tidy up": ["explain", "graph", "session-log-audit", "fix", "prune", "completion"],
-  Author: [
-    "stack-new",
-    "skill-new",
-    "agent-new",
-    "rule-new",
-    "hook-new",
-    "command-new",
-  ],
+  Author: ["stack-new", "skill-new", "agent-new", "rule-new", "hook-new", "command-new"],
   "For agents": ["next", "check"],
 };
