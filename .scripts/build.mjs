@@ -42,15 +42,6 @@ const forLauncher = {
   supported: { "dynamic-import": false },
 };
 
-// oclif sorts its commands by locale, and loading the rules for that would add 5 ms to every start.
-const plainSorting = {
-  name: "plain-sorting",
-  setup: (bundler) =>
-    bundler.onLoad({ filter: /@oclif\/core\/lib\/config\/plugin\.js$/ }, ({ path }) => ({
-      contents: readFileSync(path, "utf8").replace("a.id.localeCompare(b.id)", "(a.id < b.id ? -1 : 1)"),
-    })),
-};
-
 function bundleCli() {
   const ids = readdirSync("src/commands").flatMap((name) => /^.*(?=\.ts$)/.exec(name) ?? []);
   const getters = ids.map((id) => `get "${id}"() { return require("./${id}.ts").default; }`);
@@ -61,7 +52,6 @@ function bundleCli() {
     outdir: undefined,
     outfile: `${stage}/cli.cjs`,
     external: ["typescript"],
-    plugins: [plainSorting],
     banner: { js: `${OPENING}const __url=require("node:url").pathToFileURL(__filename).href;` },
     // oclif would load semver to check Node against a package.json of its own, which a bundle does not have.
     define: { "import.meta.url": "__url", "process.env.OCLIF_DISABLE_ENGINE_WARNING": '"true"' },

@@ -2,7 +2,6 @@ import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from "node:fs"
 import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { hasCode } from "../errors.ts";
-import { makeRoomFor } from "../process/memory.ts";
 import type { Project } from "../project/project.ts";
 import { sha256 } from "../hash.ts";
 import { DamagedEvidenceError } from "./journal.ts";
@@ -43,7 +42,6 @@ export class ArtifactWriter {
     const path = artifactPath(this.run.project, this.run.id, place);
     if (this.run.artifacts.has(path)) throw new Error(`${path} is already evidence, which is written once`);
     const file = join(this.run.project.root, path);
-    makeRoomFor(content.length);
     mkdirSync(dirname(file), { recursive: true });
     // Whatever is there may be a link, and its target is not ours to overwrite.
     rmSync(file, { force: true });
@@ -86,7 +84,6 @@ export function readPlace(run: ArtifactOwner, place: Place): string | undefined 
 export function readPlainFile(file: string): Buffer | undefined {
   try {
     const stats = lstatSync(file);
-    makeRoomFor(stats.size);
     return stats.isFile() ? readFileSync(file) : undefined;
   } catch (error) {
     if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;

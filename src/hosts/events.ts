@@ -1,5 +1,4 @@
 // Every event but a plain tool call. Each handler is loaded only when its event comes.
-import "./no-jit.ts";
 import { rmSync } from "node:fs";
 import { openProject } from "../project/project.ts";
 import { hasAgentsConfig } from "../session/agents-config.ts";

@@ -7,15 +7,15 @@ import { Script } from "node:vm";
 declare const IS_REHEARSAL: boolean;
 
 /**
- * Runs a bundle that lies beside the caller's own, and returns its exports. Each `use` of it has its own compiled code.
+ * Runs a bundle that lies beside the caller's own, and returns its exports.
  * Any Node but the one that built it compiles as usual.
  */
-export function loadBundle(name: string, use = "any"): unknown {
+export function loadBundle(name: string): unknown {
   const filename = `${__dirname}/${name}`;
   const source = readFileSync(filename, "latin1");
   // V8 would take code made from any source of the same length, or on another kind of machine. The name rules both out.
   const hash = source.slice("//".length, source.indexOf("\n"));
-  const compiled = `${__dirname}/compiled/${hash}-${use}-${process.version}-${process.platform}-${process.arch}.v8`;
+  const compiled = `${__dirname}/compiled/${hash}-${process.version}-${process.platform}-${process.arch}.v8`;
   const script = new Script(source, {
     filename: name,
     cachedData: existsSync(compiled) ? readFileSync(compiled) : undefined,

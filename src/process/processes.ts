@@ -2,7 +2,6 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync } from "node:fs";
 import { Readable, type Writable } from "node:stream";
 import { hasCode, messageOf } from "../errors.ts";
-import { makeRoomFor } from "./memory.ts";
 import { openOutputPipe } from "./output-pipes.ts";
 import { endGroup, signalGroup, startGroup } from "./process-groups.ts";
 
@@ -76,10 +75,7 @@ function collect(stream: Readable, maxBytes: number): Collected {
   });
   return {
     closed: new Promise((resolve) => stream.once("end", resolve).once("close", resolve)),
-    text: () => {
-      makeRoomFor(Math.min(seen, maxBytes));
-      return Buffer.concat(chunks.splice(0)).toString();
-    },
+    text: () => Buffer.concat(chunks.splice(0)).toString(),
     dropped: () => Math.max(0, seen - maxBytes),
     tail: () => tail?.subarray(-TAIL_BYTES).toString(),
   };

@@ -1,7 +1,7 @@
 import { planOf } from "../../../machines/forge/context.ts";
 import type { Amendment, Notes, Plan, Refusal } from "../../../machines/forge/records.ts";
 import { outcomesIn } from "./captures.ts";
-import { readArtifact, readPlace } from "../../evidence/artifacts.ts";
+import { readArtifact } from "../../evidence/artifacts.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { artifactPath, PLACES, type Place } from "../../evidence/layout.ts";
 import type { Section } from "./compose.ts";
@@ -61,8 +61,15 @@ must pass both times. A bare string under stdout, stderr, body, headers or conte
   };
 }
 
+/** Seven briefs show the diff, and parsing a large one for each would take hundreds of megabytes. */
+let lastParsed: { key: string; exhibits: Exhibit[] } | undefined;
+
 export function patchAt(run: ForgeState, place: Place): Exhibit[] {
-  return patchExhibits(pathOf(run, place), readPlace(run, place) ?? "");
+  const path = pathOf(run, place);
+  if (!run.artifacts.has(path)) return [];
+  const key = `${run.artifacts.get(path)} ${path}`;
+  if (lastParsed?.key !== key) lastParsed = { key, exhibits: patchExhibits(path, readArtifact(run, path).toString()) };
+  return lastParsed.exhibits;
 }
 
 export function changeSections(run: ForgeState): Section[] {

@@ -9,14 +9,9 @@ block's \`path\` as it stands.`;
 export function patchExhibits(path: string, patch: string): Exhibit[] {
   const lines = linesOf(patch);
   return filePatches(patch).map(({ path: name, from, to, rows }) => {
-    const numbers = new Map(
-      rows.flatMap(({ at, kind, line }) => (kind === "removed" ? [] : [[at - from, line] as const])),
-    );
-    return {
-      name,
-      path: `${path}:${from}-${to}`,
-      read: () => `${lines.slice(from - 1, to).join("\n")}\n`,
-      lineNumber: (index) => numbers.get(index),
-    };
+    const numbers: (number | undefined)[] = [];
+    for (const { at, kind, line } of rows) if (kind !== "removed") numbers[at - from] = line;
+    const text = `${lines.slice(from - 1, to).join("\n")}\n`;
+    return { name, path: `${path}:${from}-${to}`, read: () => text, lineNumber: (index) => numbers[index] };
   });
 }

@@ -1,6 +1,5 @@
 import type { Trouble } from "../../../machines/schemas/troubles.ts";
 import { sha256 } from "../../hash.ts";
-import { makeRoomFor } from "../../process/memory.ts";
 import type { ProcessResult } from "../../process/processes.ts";
 import { partsToKeep } from "./cut.ts";
 import type { PassContext } from "../pass-context.ts";
@@ -36,7 +35,6 @@ const CUT_MARGIN = 4096;
 const NOT_READ = "[what came between was not read]";
 
 function cleanSection({ text, droppedBytes = 0, tail = "" }: CaptureSection, secrets: readonly string[]): string {
-  makeRoomFor(text.length * 2);
   if (droppedBytes === 0) return cleanText(text, secrets);
   if (tail !== "" && Buffer.byteLength(tail) >= droppedBytes) return cleanText(text + tail, secrets);
   return `${cleanText(text, secrets).slice(0, -CUT_MARGIN)}\n${NOT_READ}\n${cleanText(tail, secrets).slice(CUT_MARGIN)}`;
@@ -73,7 +71,6 @@ async function renderSection(
     ...(droppedBytes > 0 ? ["over 10 MB, of which the start was judged"] : []),
   ];
   if (parts.length > 1 && keepOutput) {
-    makeRoomFor(clean.length * 2);
     const name = `${sha256(clean).slice(0, 12)}.txt`;
     await keepOutput(name, clean);
     notes.push(`all of it: .crucible/state/output/${name}`);

@@ -1,6 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
 import { redact, redactDeep } from "../../evidence/redaction.ts";
-import { makeRoomFor } from "../../process/memory.ts";
 
 /** Bytes that were no text, and characters that move the cursor, break a line or reorder one. */
 const UNREADABLE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffd]/g;
@@ -17,7 +16,6 @@ function inPieces(text: string, change: (lines: string) => string): string {
     pieces.push(change(text.slice(start, end)));
     start = end;
   }
-  makeRoomFor(text.length * 2);
   return pieces.join("");
 }
 

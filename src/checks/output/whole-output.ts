@@ -1,6 +1,5 @@
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { makeRoomFor } from "../../process/memory.ts";
 import { ensureStateFolder, type Project } from "../../project/project.ts";
 
 const MOST_BYTES = 100 * 1024 * 1024;
@@ -10,7 +9,6 @@ const MOST_FILES = 500;
 export async function keepWholeOutput(project: Project, name: string, text: string): Promise<void> {
   const folder = join(ensureStateFolder(project), "output");
   mkdirSync(folder, { recursive: true });
-  makeRoomFor(text.length * 2);
   writeFileSync(join(folder, basename(name)), text, { mode: 0o600 });
   const files = readdirSync(folder).flatMap((file) => {
     const stats = statSync(join(folder, file), { throwIfNoEntry: false });

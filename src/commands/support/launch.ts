@@ -8,8 +8,4 @@ if (problem) {
   process.exit(1);
 }
 
-/** These start sooner for not loading the engine's compiled code. */
-const READERS = ["status", "verify", "explain", "help", "--help", "--version"];
-const use = READERS.includes(process.argv[2] ?? "help") ? "reading" : "driving";
-
-export const { main, COMMANDS } = loadBundle("cli.cjs", use) as Record<string, unknown>;
+export const { main, COMMANDS } = loadBundle("cli.cjs") as Record<string, unknown>;
