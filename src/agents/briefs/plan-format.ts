@@ -8,7 +8,7 @@ prepare: npm run build
 protect: ['scripts/smoke.sh']
 services:
   app:
-    run: DATA_DIR=$SCRATCH node dist/server.js --port $PORT
+    run: DATA_DIR=$SCRATCH/data node dist/server.js --port $PORT
 criteria:
   - id: MSC-1
     claim: A note without a title is rejected

@@ -13,7 +13,7 @@ framework installed. New behaviour is proved by running the real program.`,
 };
 
 export const SHELL_RULES = `Scripts run in order under \`bash -eo pipefail\`, at the root of a throwaway copy of the project with \
-its ignored files. \`$SCRATCH\` is a folder to write in, and \`$BASE\` a copy from before the change, to compare with. Use \
+its ignored files. Each has its own \`$SCRATCH\` folder, and \`$BASE\` is a copy from before the change, to compare with. Use \
 relative paths, install nothing, and depend on no date, chance or guessed \`sleep\`.
 - Keep a status that is meant to fail: \`s=0; out=$(cmd 2>&1) || s=$?\`.
 - \`! cmd\` and \`a && b\` fail only on the last line. Elsewhere add \`|| exit 1\`.
