@@ -6,15 +6,16 @@ import { fields, git, toText } from "../../git/git.ts";
 import { withStore } from "../../git/private-index.ts";
 import { textOfFile } from "../../text/decode.ts";
 
-/** From the base tree, so that work cannot loosen the rules that it is held to. */
-export async function projectRules({ project, context: { base } }: ForgeState): Promise<Rule[]> {
+/** From before the work, or in CI from the target branch, so that work cannot loosen the rules that it is held to. */
+export async function projectRules({ project, context }: ForgeState): Promise<Rule[]> {
+  const base = project.target?.commit ?? context.base.tree;
   const place = withStore(project);
-  const listing = await git(place, ["ls-tree", "-z", "--name-only", base.tree, ".crucible/rules/"]);
+  const listing = await git(place, ["ls-tree", "-z", "--name-only", base, ".crucible/rules/"]);
   const paths = fields(listing).filter((path) => /\/[^./][^/\n]*\.md$/.test(path));
   const rules: Rule[] = [];
   await readBlobs(
     place,
-    paths.map((path) => `${base.tree}:${path}`),
+    paths.map((path) => `${base}:${path}`),
     (bytes, index) => rules.push({ path: toText(paths[index] ?? ""), text: redact(textOfFile(bytes) ?? "") }),
   );
   return rules;
