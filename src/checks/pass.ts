@@ -10,6 +10,7 @@ import type { PassContext } from "./pass-context.ts";
 import type { PassOptions } from "./pass-options.ts";
 import { oneLine } from "./output/readable.ts";
 import { runPrepare } from "./kinds/run-check.ts";
+import { scratchClearer } from "./scratch.ts";
 import { assignPorts, type RunningService, startService } from "./services.ts";
 import type { SuiteReport } from "./suites/test-result.ts";
 import { EnvironmentError } from "./environment-error.ts";
@@ -155,9 +156,11 @@ export async function runPass(options: PassOptions): Promise<PassResults> {
   const pass: OpenPass = { ...options, context, services: [], troubles: [], reports: {} };
   try {
     const failure = await setUp(pass);
+    const clearScratch = scratchClearer(context.scratch, contract.services);
     const results: CheckResult[] = [];
     for (const criterion of contract.criteria) {
       signal?.throwIfAborted();
+      if ("run" in criterion) await clearScratch();
       const result: CheckResult = failure
         ? { id: criterion.id, status: "NOT_RUN", reason: failure.reason, capture: failure.capture }
         : await runCriterion(criterion, pass);

@@ -7,9 +7,14 @@ import { hasEnded, OWNER } from "./owners.ts";
 const PREFIX = "crucible-scratch-";
 const OWNER_IN_NAME = new RegExp(`^${PREFIX}([\\d.]+)-\\w{6}$`);
 
+/** A socket's path may have 103 bytes on macOS, and its own temporary folder would leave a check almost none of them. */
+function scratchParent(): string {
+  return realpathSync(tmpdir().startsWith("/var/folders/") ? "/tmp" : tmpdir());
+}
+
 /** A private temporary folder. Its name says whose it is, so that a later run removes it if this one is killed. */
 export function makeScratchFolder(): string {
-  return mkdtempSync(join(realpathSync(tmpdir()), `${PREFIX}${OWNER}-`));
+  return mkdtempSync(join(scratchParent(), `${PREFIX}${OWNER}-`));
 }
 
 /** A temporary folder that is removed when `use` ends. */
@@ -24,7 +29,7 @@ export async function withScratchFolder<T>(use: (folder: string) => Promise<T>):
 }
 
 export async function removeAbandonedFolders(): Promise<void> {
-  const parent = tmpdir();
+  const parent = scratchParent();
   for (const name of readdirSync(parent)) {
     const owner = OWNER_IN_NAME.exec(name)?.[1];
     const stats = owner && lstatSync(join(parent, name), { throwIfNoEntry: false });

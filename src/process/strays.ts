@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 
 /**
@@ -24,7 +24,7 @@ function marked(entry: string): number[] {
     return pids.filter((pid) => environmentOf(pid).includes(entry)).map(Number);
   }
   const options = { encoding: "utf8", env: {}, maxBuffer: Number.POSITIVE_INFINITY } as const;
-  const lines = execFileSync("/bin/ps", ["-xEww", "-o", "pid=,command="], options).split("\n");
+  const lines = (spawnSync("/bin/ps", ["-xEww", "-o", "pid=", "-o", "command="], options).stdout ?? "").split("\n");
   return lines.filter((line) => line.split(" ").includes(entry)).map((line) => Number.parseInt(line, 10));
 }
 

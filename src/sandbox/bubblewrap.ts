@@ -2,11 +2,12 @@ import { lstatSync, readdirSync, readlinkSync, type Stats, statfsSync, statSync,
 import { homedir, tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { isInside } from "../project/paths.ts";
-import { type Confinement, cachesIn, type Launcher } from "./confinement.ts";
+import type { Confinement, Launcher } from "./confinement.ts";
 import { findCredentials } from "./credentials.ts";
 import { placesForCopies } from "./kept-folders.ts";
 import { hasMountBelow, mountPoints, socketFiles } from "./linux-host.ts";
 import { realPathOf } from "./real-path.ts";
+import { cachesIn } from "./tool-caches.ts";
 
 const ISOLATION = [
   ["--unshare-user-try", "--unshare-pid", "--unshare-ipc"],
@@ -82,13 +83,12 @@ export function bubblewrapLauncher(confinement: Confinement, { overlays }: { ove
   else mounts.add(copy.root, "--bind", copy.folder);
   // Other projects' copies are hidden. The empty folder also gives this pass's own mounts a place.
   for (const folder of placesForCopies().flatMap(realPathOf)) mounts.add(folder, "--tmpfs");
-  const spare = dirname(copy.folder);
   // With the links beside it.
   if (base) mounts.add(dirname(base.root), "--bind", dirname(base.folder));
   for (const { folder, link } of [...copy.borrowed, ...(base?.borrowed ?? [])]) mounts.add(link, "--ro-bind", folder);
-  const programFolder = confinement.programFolder && join(spare, "program");
+  const programFolder = confinement.programFolder && join(dirname(copy.folder), "program");
   if (programFolder) mounts.add(programFolder, "--ro-bind", String(confinement.programFolder));
-  mounts.add(scratch, "--bind", scratch);
+  for (const folder of overlays ? [scratch] : [own, scratch]) mounts.add(folder, "--bind", folder);
 
   for (const socket of socketFiles()) {
     if (network && !mounts.showsHost(socket)) mounts.showHost(socket);
@@ -99,7 +99,7 @@ export function bubblewrapLauncher(confinement: Confinement, { overlays }: { ove
   return {
     prefix: [...prefix, "--chdir", copy.root, "--"],
     programFolder,
-    env: overlays ? {} : cachesIn(spare),
+    env: overlays ? {} : cachesIn(own),
   };
 }
 

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import type { FrozenCopy } from "./frozen-copy.ts";
 
 /** `overlay` and `bind` are bubblewrap with and without overlays, and `profile` is macOS's `sandbox-exec`. */
@@ -30,10 +29,4 @@ export interface Launcher {
   /** Where the sandbox shows `Confinement.programFolder`. */
   programFolder?: string | undefined;
   env: Record<string, string>;
-}
-
-/** These tools fail when their cache is read-only, as it is without an overlay. */
-export function cachesIn(folder: string): Record<string, string> {
-  const names = ["CCACHE_DIR", "GOCACHE", "npm_config_cache", "UV_CACHE_DIR"];
-  return Object.fromEntries(names.map((name) => [name, join(folder, name.toLowerCase())]));
 }

@@ -1,11 +1,16 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Confinement, cachesIn, type Launcher } from "./confinement.ts";
+import type { Confinement, Launcher } from "./confinement.ts";
 import { findCredentials } from "./credentials.ts";
+import { cachesIn } from "./tool-caches.ts";
 
-/** The compiler's caches, which the system keeps for each user and no variable moves. */
-const SYSTEM_CACHES = '(regex #"^/private/var/folders/[^/]+/[^/]+/(C/|T/xcrun_db)")';
+/** The system's temporary and cache folders. `mktemp`, a here-document, the JVM and the compiler use them whatever TMPDIR says. */
+const SYSTEM_TEMPORARY = '(regex #"^/private/(tmp|var/tmp|var/folders/[^/]+/[^/]+/[CT])/")';
+/** Other passes' folders, which lie within those. */
+const OTHER_PASSES = '(regex #"/crucible-(scratch|copies|index)-")';
+/** Even `localhost` is looked up there. */
+const RESOLVER = '(remote unix-socket (path-literal "/private/var/run/mDNSResponder"))';
 
 export function profileLauncher(confinement: Confinement): Launcher {
   const temporary = join(confinement.own, "tmp");
@@ -16,8 +21,18 @@ export function profileLauncher(confinement: Confinement): Launcher {
   return {
     prefix: ["/usr/bin/sandbox-exec", "-p", profileOf(confinement, listeningPorts(listing))],
     programFolder: confinement.programFolder,
-    env: { ...cachesIn(confinement.own), TMPDIR: temporary, ...npmSettingsIn(confinement.own) },
+    env: {
+      ...cachesIn(confinement.own),
+      ...npmSettingsIn(confinement.own),
+      ...(!confinement.network && javaOptions()),
+      TMPDIR: temporary,
+    },
   };
+}
+
+/** The JVM reaches loopback as `::ffff:127.0.0.1`, which a profile does not take for `localhost` and cannot name. */
+function javaOptions(): Record<string, string> {
+  return { JAVA_TOOL_OPTIONS: `-Djava.net.preferIPv4Stack=true ${process.env.JAVA_TOOL_OPTIONS ?? ""}`.trim() };
 }
 
 /** A profile cannot put one file in the place of another, so npm is pointed at its settings less their tokens. */
@@ -36,26 +51,30 @@ export function listeningPorts(listing: string): number[] {
 }
 
 /**
- * macOS has neither mounts nor network namespaces. So a write outside the pass's folders fails, and loopback is open
- * except for the ports that were in use when the pass began. The last rule that matches decides.
+ * macOS has neither mounts nor network namespaces. So a write outside the pass's and the temporary folders fails, and
+ * loopback is open except for the ports that were in use when the pass began. The last rule that matches decides.
  */
-export function profileOf({ copy, base, scratch, own, network }: Confinement, portsInUse: number[]): string {
+export function profileOf({ liveRoot, copy, base, scratch, own, network }: Confinement, portsInUse: number[]): string {
   const below = (paths: string[]): string => paths.map((path) => `(subpath ${JSON.stringify(path)})`).join(" ");
   const writable = below([copy.folder, ...(base ? [base.folder] : []), scratch, own]);
   const credentials = findCredentials().map(({ path }) => path);
   const connections = [
     "(deny network-outbound)",
-    `(allow network-outbound (remote ip "localhost:*") ${writable})`,
+    `(allow network-outbound (remote ip "localhost:*") ${RESOLVER} ${writable})`,
     ...portsInUse.map((port) => `(deny network-outbound (remote ip "localhost:${port}"))`),
   ];
   return [
     "(version 1)",
     "(allow default)",
     "(deny file-write*)",
-    `(allow file-write* ${writable} (subpath "/dev") ${SYSTEM_CACHES})`,
+    `(allow file-write* ${SYSTEM_TEMPORARY})`,
+    `(deny file-write* ${below([liveRoot])} ${OTHER_PASSES})`,
+    `(allow file-write* ${writable} (subpath "/dev"))`,
+    // It is setuid, and no such program starts inside a sandbox. Test runners call it to end their children.
+    '(allow process-exec (with no-sandbox) (literal "/bin/ps"))',
     "(deny signal)",
     "(allow signal (target same-sandbox))",
-    "(deny appleevent-send lsopen)",
+    "(deny appleevent-send lsopen job-creation)",
     // Denying only their content would stop a tool that finds its settings file and then cannot read it.
     ...(credentials.length > 0 ? [`(deny file-read* ${below(credentials)})`] : []),
     ...(network ? [] : connections),

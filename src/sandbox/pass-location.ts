@@ -1,21 +1,16 @@
 import { accessSync, constants, existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { fileAt, toText } from "../git/git.ts";
 import { statOf } from "../git/working-files.ts";
 import { withScratchFolder } from "../process/scratch-folders.ts";
-import { isInside } from "../project/paths.ts";
 import type { Project } from "../project/project.ts";
 import type { Confinement, Launcher, SandboxKind } from "./confinement.ts";
 import type { Contents } from "./contents.ts";
+import { environmentIn, withoutSigning } from "./environment.ts";
 import { type FrozenCopy, withFrozenCopy } from "./frozen-copy.ts";
 import { LAUNCHERS } from "./launchers.ts";
 import { hasMountBelow, mountPoints } from "./linux-host.ts";
 import { realPathOf } from "./real-path.ts";
-import { relocate } from "./relocation.ts";
-
-/** Set for a git hook or alias, these would point a check's git at the user's repository. */
-const GIT_LOCATION =
-  /^GIT_(?:ALTERNATE_OBJECT_DIRECTORIES|COMMON_DIR|DIR|INDEX_FILE|OBJECT_DIRECTORY|PREFIX|WORK_TREE)$/;
 
 /** Where one pass runs. */
 export interface PassLocation {
@@ -56,15 +51,16 @@ export function suitsOverlay({ root }: Project, { ignored }: Contents): boolean 
   return ignored.size === 0 || (!hasMountBelow(root, mountPoints()) && ![...ignored].some(wouldTurnReadOnly));
 }
 
-export function withPassLocation<T>(
+export async function withPassLocation<T>(
   project: Project,
   request: PlaceRequest,
   use: (place: PassLocation) => Promise<T>,
 ): Promise<T> {
   const { kind, contents, baseContents, isCommitted, signal } = request;
+  const variables = await withoutSigning(project.root);
   const withCopies = (copy: FrozenCopy, base?: FrozenCopy): Promise<T> =>
     withScratchFolder((scratch) =>
-      withScratchFolder((own) => use(placeOf(project, request, { copy, base, scratch, own }))),
+      withScratchFolder((own) => use(placeOf(project, { ...request, variables }, { copy, base, scratch, own }))),
     );
   return withFrozenCopy(project, { contents, form: LAUNCHERS[kind].form, isCommitted, signal }, (copy) => {
     if (!baseContents) return withCopies(copy);
@@ -75,7 +71,7 @@ export function withPassLocation<T>(
 
 function placeOf(
   project: Project,
-  { kind, contents, programFolder, network }: PlaceRequest,
+  { kind, contents, programFolder, network, variables }: PlaceRequest & { variables: Record<string, string> },
   folders: Pick<Confinement, "copy" | "base" | "scratch" | "own">,
 ): PassLocation {
   const { copy, base, scratch } = folders;
@@ -90,21 +86,10 @@ function placeOf(
     .filter(existsSync);
   const launcher = (): Launcher => {
     const launch = LAUNCHERS[kind].launcherFor({ ...folders, liveRoot: project.root, linked, programFolder, network });
-    return { ...launch, env: { ...environmentIn(project, copy, kind), ...launch.env } };
+    return {
+      ...launch,
+      env: { ...environmentIn({ from: project.root, to: copy.root }, kind, variables), ...launch.env },
+    };
   };
   return { root: copy.root, base: base?.root, scratch, renamed, launcher };
-}
-
-/** The user's variables. Those that lead into the project, such as an activated virtualenv's, lead into the copy. */
-function environmentIn({ root }: Project, copy: FrozenCopy, kind: SandboxKind): Record<string, string> {
-  const inherited = Object.entries(process.env).filter(([name]) => !GIT_LOCATION.test(name));
-  const env = Object.fromEntries(
-    inherited.map(([name, value = ""]) => [name, relocate(value, { from: root, to: copy.root })]),
-  );
-  // Only an overlay keeps one tree's build in a shared folder from passing for the next tree's.
-  const target = env.CARGO_TARGET_DIR;
-  if (kind !== "overlay" && target && !isInside(copy.root, resolve(copy.root, target))) {
-    env.CARGO_TARGET_DIR = join(copy.root, "target");
-  }
-  return env;
 }

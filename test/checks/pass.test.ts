@@ -40,7 +40,26 @@ describe("shell checks", () => {
     expect(reported).toEqual(results);
   });
 
-  it("shares one $SCRATCH within a pass", async () => {
+  it("starts each script without what earlier checks left in $SCRATCH", async () => {
+    const making = { run: 'ls -A "$SCRATCH" | xargs; mkdir "$SCRATCH/repo"', expect: { stdout: { equals: "built" } } };
+    const plan = { prepare: 'touch "$SCRATCH/built"' };
+    const { reasons } = await pass([making, { file: "$SCRATCH/repo" }, making], { plan });
+    expect(reasons).toEqual(["", "", ""]);
+  });
+
+  it.each([
+    ['"$SCRATCH"/db', "db db-wal"],
+    ["${SCRATCH}", "db db-wal other"],
+  ])("spares what a service that is given %s makes later", async (path, left) => {
+    const services = { app: { run: `DATA=${path} sleep 600`, ready: { run: "true" } } };
+    const checks = [
+      { run: "cd $SCRATCH; touch db db-wal other" },
+      { run: "ls $SCRATCH | xargs", expect: { stdout: { equals: left } } },
+    ];
+    expect((await pass(checks, { plan: { services } })).reasons).toEqual(["", ""]);
+  });
+
+  it("shares prepare's files in $SCRATCH with the checks", async () => {
     const { statuses } = await pass(
       [{ run: 'cat "$NOTE" here', cwd: "sub", env: { NOTE: "$SCRATCH/note" } }, { file: "$SCRATCH/note" }],
       { plan: { prepare: 'echo made > "$SCRATCH/note"' }, files: { "sub/here": "" } },

@@ -9,13 +9,15 @@ import { openRepository } from "../support/workspace.ts";
 it("takes no file for a test because of a mere word in its name", () => {
   const paths = `src/MockInterview.tsx src/mock-exam.ts draft/mock_draft.py scripts/test-connection.js bin/test-connection.sh
     src/speed-test.js app/fixtures/page.tsx src/app/tests/[id]/page.tsx pages/fixtures/index.vue src/routes/fixtures/+page.svelte
-    src/main/java/lab/BloodTest.java Models/LabTest.cs app/Models/LabTest.php src/LabTests/List.tsx src/test-drive/book.ts`;
+    src/main/java/lab/BloodTest.java Models/LabTest.cs app/Models/LabTest.php src/LabTests/List.tsx src/test-drive/book.ts
+    envs/test/terraform.tfvars k8s/overlays/test/kustomization.yaml infra/environments/test/main.ts`;
   expect(paths.split(/\s+/).filter(testArtifactKind)).toEqual([]);
 });
 
 it("still knows a test or a double in those places", () => {
   const paths = `app/fixtures/page.test.tsx app/__tests__/page.tsx tests/app/home/page.tsx src/main/java/FakeUserRepository.java
-    e2e/src/test/resources/src/main/java/A.java components/fixtures/user.json`;
+    e2e/src/test/resources/src/main/java/A.java components/fixtures/user.json
+    envs/test/main.tftest.hcl tests/envs/test/a.yml`;
   expect(paths.split(/\s+/).filter((path) => !testArtifactKind(path))).toEqual([]);
 });
 

@@ -17,7 +17,9 @@ const words = (text) => text.trim().split(/\s+/);
 function within(root, { env = {}, mounts = {}, account = "/home/me", foreign = [] }, work) {
   const { native } = fs.realpathSync;
   const realPath = (path) => native(join(root, path)).slice(root.length) || "/";
-  for (const name of words("accessSync lstatSync readdirSync readFileSync readlinkSync statSync writeFileSync")) {
+  for (const name of words(
+    "accessSync existsSync lstatSync mkdirSync readdirSync readFileSync readlinkSync statSync writeFileSync",
+  )) {
     const real = fs[name];
     vi.spyOn(fs, name).mockImplementation((path, ...rest) => {
       if (name === "accessSync" && foreign.includes(path)) throw new Error("Permission denied");
@@ -135,11 +137,9 @@ describe.skipIf(process.platform !== "linux")("bubblewrap's arguments", () => {
   it("come with caches of their own only where there are no overlays", () => {
     const root = machine();
     expect(launch(root).env).toEqual({});
-    expect(launch(root, { overlays: false }).env).toEqual({
-      CCACHE_DIR: "/copies/a/ccache_dir",
-      GOCACHE: "/copies/a/gocache",
-      npm_config_cache: "/copies/a/npm_config_cache",
-      UV_CACHE_DIR: "/copies/a/uv_cache_dir",
+    expect(launch(root, { overlays: false }).env).toMatchObject({
+      GOCACHE: "/own/gocache",
+      GRADLE_USER_HOME: "/own/gradle",
     });
   });
 

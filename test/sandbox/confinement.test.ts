@@ -227,7 +227,13 @@ it("writes a macOS profile that closes the ports in use and quotes its paths", a
 tcp46      0      0  *.3000                 *.*                    LISTEN
 tcp4       0      0  10.0.0.2.52100         10.0.0.1.443           ESTABLISHED`;
   await openRepository();
-  const confinement = { copy: { folder: '/my "app"' }, scratch: "/scratch", own: "/own", network: false };
+  const confinement = {
+    liveRoot: "/live",
+    copy: { folder: '/my "app"' },
+    scratch: "/scratch",
+    own: "/own",
+    network: false,
+  };
   const profile = profileOf(confinement, listeningPorts(listing));
   expect(profile.match(/(?<=deny network-outbound \(remote ip "localhost:)\d+/g)).toEqual(["5432", "3000"]);
   expect(profile).toContain('(allow file-write* (subpath "/my \\"app\\"") (subpath "/scratch")');
@@ -237,7 +243,13 @@ tcp4       0      0  10.0.0.2.52100         10.0.0.1.443           ESTABLISHED`;
 it("closes npm's settings on macOS, and points npm at them less their tokens", async () => {
   const { home, outside } = await openRepository();
   writeFiles(home, { ".npmrc": "registry=http://localhost/\n//localhost/:_authToken=abc" });
-  const { prefix, env } = profileLauncher({ copy: { folder: "/copy" }, scratch: "/s", own: outside, network: true });
+  const { prefix, env } = profileLauncher({
+    liveRoot: "/live",
+    copy: { folder: "/copy" },
+    scratch: "/s",
+    own: outside,
+    network: true,
+  });
   expect(prefix.at(-1)).toMatch(/^\(deny file-read\* .*\/\.npmrc"/m);
   expect(readFileSync(env.npm_config_userconfig, "utf8")).toBe("registry=http://localhost/\n");
 });

@@ -6,6 +6,7 @@ import { UserError } from "../../errors.ts";
 import { endStrays, PASS_MARK } from "../../process/strays.ts";
 import { pluginRoot } from "../../project/installation.ts";
 import type { Launcher } from "../../sandbox/confinement.ts";
+import { withoutCredentials } from "../../sandbox/environment.ts";
 import type { PassOptions } from "../pass.ts";
 import type { FromWorker, ToWorker, WorkerStart } from "./messages.ts";
 import { EnvironmentError } from "../environment-error.ts";
@@ -29,12 +30,13 @@ export function workerFolder(): string {
 
 /** Runs a pass in a worker. It settles only when the worker has ended. */
 export async function runInWorker(
-  { prefix, programFolder = "", env }: Launcher,
+  { prefix, programFolder = "", env: wholeEnv }: Launcher,
   start: Omit<WorkerStart, "env">,
   { signal, store, keepOutput, onResult }: Callbacks,
 ): Promise<WorkerOutcome> {
   signal?.throwIfAborted();
-  const { root, scratch } = start.options;
+  const { root, scratch, contract } = start.options;
+  const env = withoutCredentials(wholeEnv, contract.needs);
   const mark = basename(scratch);
   const [command, ...args] = [...prefix, process.execPath, join(programFolder, WORKER)];
   const worker = spawn(command, args, {
@@ -85,7 +87,7 @@ export async function runInWorker(
   await received;
   signal?.removeEventListener("abort", stop);
   clearTimeout(killing);
-  if (!outcome) endStrays(mark);
+  endStrays(mark);
   signal?.throwIfAborted();
   if (failure) throw failure.error;
   if (outcome) return outcome;

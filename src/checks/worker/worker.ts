@@ -57,9 +57,10 @@ async function work({ options, env, secrets, renamed }: WorkerStart): Promise<Fr
 }
 
 async function finish(outcome: FromWorker): Promise<void> {
-  const mark = process.env[PASS_MARK];
-  if (mark) endStrays(mark);
   await send(outcome);
+  // The engine ends what the checks left running, from outside the sandbox, unless it was killed.
+  const mark = process.env[PASS_MARK];
+  if (mark && !process.connected) endStrays(mark);
   process.exit();
 }
 

@@ -17,6 +17,9 @@ const ROUTE =
   /(?<=^|\/)(?:app\/.*\/(?:page|layout|route|loading)\.[jt]sx?|routes\/.*\/\+(?:page|layout|server)[\w.]*)$/;
 const FIXTURES_SCREEN =
   /(?<=^|\/)(?:app|pages|routes|views|screens|components|features|templates)\/(?:.*\/)?fixtures\/.*\.(?:[jt]sx|vue|svelte|astro|erb|component\.\w+)$/i;
+/** Settings for a deployment that is called test, beside those for `prod`. */
+const DEPLOYMENT =
+  /(?<=(?:^|\/)(?:envs?|environments?|overlays|stages|deploy(?:ments?)?|inventor(?:y|ies)|group_vars|clusters|accounts)\/)test(?=\/)/i;
 
 const FOLDERS: [RegExp, string][] = [
   [/^(?:__)?(?:mocks|fakes)(?:__)?$|^__(?:mock|stubs)__$/i, "mock"],
@@ -74,7 +77,7 @@ export function isRunnersName(name: string): boolean {
 
 /** What kind of test artifact a project-relative path names, if any. A folder is given with a final slash. */
 export function testArtifactKind(path: string): string | undefined {
-  const slashed = path.replaceAll("\\", "/");
+  const slashed = path.replaceAll("\\", "/").replace(DEPLOYMENT, "");
   const name = basename(slashed);
   const isProse = PROSE.has(extensionOf(name));
   if (NOT_THE_PROJECTS_OWN.test(slashed) || (isProse && /^docs?\//i.test(slashed))) return undefined;
