@@ -15,7 +15,7 @@ it.each([
   [
     "a workspace",
     { "package.json": manifest({}, { workspaces: ["packages/*"] }), "packages/a/package.json": TESTED },
-    { tests: "npm run test --workspaces --if-present" },
+    { tests: "npm run --workspaces --if-present test" },
   ],
   [
     "a monorepo of several languages",
