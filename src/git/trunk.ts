@@ -30,15 +30,17 @@ export function readHead(place: GitPlace): Head {
   return headAmong(place, listRefs(place));
 }
 
-export function readPosition(place: GitPlace): Position {
+/** A pull request's `target` takes the place of the trunk. */
+export function readPosition(place: GitPlace & { target?: { name: string; commit: string } }): Position {
+  const { target } = place;
   const refs = listRefs(place);
   const head = headAmong(place, refs);
   const local = refs.filter(({ name }) => name.startsWith("refs/heads/"));
   const branches = new Map(local.map(({ name, commit }) => [branchOf(name), commit]));
-  const trunk = trunkAmong(refs, head);
-  if (!trunk || !head.commit || head.branch === trunk.name) return { head, branches, trunk };
+  const trunk = target ? { name: target.name, refs: [target.commit] } : trunkAmong(refs, head);
+  if (!trunk || !head.commit || (!target && head.branch === trunk.name)) return { head, branches, trunk };
   const forkPoint = gitNow(place, ["merge-base", head.commit, ...trunk.refs])?.trim();
-  const isDetachedOnTrunk = head.branch === null && forkPoint === head.commit;
+  const isDetachedOnTrunk = !target && head.branch === null && forkPoint === head.commit;
   return { head, branches, trunk, forkPoint: isDetachedOnTrunk ? undefined : forkPoint };
 }
 

@@ -9,7 +9,7 @@ import { commitOf, treeOfCommit } from "../../git/tree-store.ts";
 import { type Position, readPosition } from "../../git/trunk.ts";
 import { ACTIVE_SENTINEL } from "../../project/controls.ts";
 import type { Project } from "../../project/project.ts";
-import { coverageOf, uncoveredAmong } from "./coverage.ts";
+import { fileCoverage, uncoveredAmong } from "./coverage.ts";
 import { proofsSince } from "./proofs.ts";
 
 export interface UnprovenInPush {
@@ -37,9 +37,9 @@ export async function unprovenInPush(project: Project, ref = "HEAD"): Promise<Un
   const committed = runIdsIn(project, commit);
   return withPrivateIndex(project, {}, async (index) => {
     const [from, to] = [await treeOfCommit(project, index, base), await treeOfCommit(project, index, commit)];
-    const files = await coverageOf(index, from, to, proofs);
+    const files = await fileCoverage(index, from, to, proofs);
     const inCommit = proofs.filter(({ run }) => committed.has(run.id));
-    const bare = inCommit.length === proofs.length ? [] : uncoveredAmong(await coverageOf(index, from, to, inCommit));
+    const bare = inCommit.length === proofs.length ? [] : uncoveredAmong(await fileCoverage(index, from, to, inCommit));
     const needed = files
       .filter(({ path }) => bare.some((file) => file.path === path))
       .flatMap(({ toGoal }) => toGoal?.runIds ?? []);

@@ -8,7 +8,7 @@ import { fingerprintOn } from "../../git/fingerprint.ts";
 import { commitOf, mergeBase, treeOfCommit } from "../../git/tree-store.ts";
 import { readPosition } from "../../git/trunk.ts";
 import type { Project } from "../../project/project.ts";
-import { coverageOf, uncoveredAmong } from "./coverage.ts";
+import { fileCoverage, uncoveredAmong } from "./coverage.ts";
 import { type BranchProof, configsSince, proofsSince, type RejectedProof, taskIdOf } from "./proofs.ts";
 import { refusedFiles } from "./refused-files.ts";
 
@@ -51,7 +51,7 @@ export async function standingAgainst(project: Project, ref: string): Promise<Br
   const { proofs, rejected } = await proofsSince(project, base, { configs: () => configsSince(project, tip) });
   const files = await withPrivateIndex(project, {}, async (index) => {
     const tree = await fingerprintOn(project, index);
-    return coverageOf(index, await treeOfCommit(project, index, base), tree, proofs);
+    return fileCoverage(index, await treeOfCommit(project, index, base), tree, proofs);
   });
   const uncovered = uncoveredAmong(files).map(({ path }) => path);
   const left = uncovered.length > 0 ? await refusedFiles(project) : [];

@@ -7,7 +7,7 @@ import { keptTreeOf, requireHistory } from "../../git/tree-store.ts";
 import { readPosition } from "../../git/trunk.ts";
 import { underTrunkConfig } from "../../project/committed-config.ts";
 import type { Project } from "../../project/project.ts";
-import { coverageOf, uncoveredAmong } from "./coverage.ts";
+import { fileCoverage, uncoveredAmong } from "./coverage.ts";
 import { proofsSince } from "./proofs.ts";
 
 interface UncoveredOptions {
@@ -34,7 +34,7 @@ export async function uncoveredBase(
   if (proofs.length === 0) return from;
   return withPrivateIndex(project, { keep: true }, async (index) => {
     const proved = new Map<string, FileVersion | undefined>();
-    for (const file of uncoveredAmong(await coverageOf(index, from.tree, tree, proofs))) {
+    for (const file of uncoveredAmong(await fileCoverage(index, from.tree, tree, proofs))) {
       proved.set(file.rawPath, (await file.nearest()).end);
     }
     return { tree: await treeWith(index, tree, proved), commit: from.commit };

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { structuredPatch } from "diff";
 import { expect, it } from "vitest";
 import { isUndone, searchChains, undo } from "../../../src/gate/branch/chain.ts";
-import { coverageOf, uncoveredAmong } from "../../../src/gate/branch/coverage.ts";
+import { fileCoverage, uncoveredAmong } from "../../../src/gate/branch/coverage.ts";
 import { withContent } from "../../../src/git/file-versions.ts";
 import { privateIndex } from "../../../src/git/private-index.ts";
 import { createProject } from "../../support/project.ts";
@@ -172,7 +172,7 @@ it("names the changed files that no proof covers", async () => {
   };
   const from = treeOf({ proved: text(), unproved: text(), same: text() });
   const to = treeOf({ proved: A.after.content, unproved: A.after.content });
-  const files = await coverageOf(index, from, to, [{ links: new Map([["proved", A]]) }]);
+  const files = await fileCoverage(index, from, to, [{ links: new Map([["proved", A]]) }]);
   expect(uncoveredAmong(files)).toMatchObject([{ path: "unproved", present: lost(A.after) }]);
 });
 
