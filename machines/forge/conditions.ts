@@ -4,7 +4,7 @@ import type { ForgeContext } from "./context.ts";
 import { isProse } from "./prose.ts";
 import type { Panel, Vote } from "../schemas/verdict.ts";
 import { defectsShownBy, failingProbes, baselineFaults, validationGaps } from "./failures.ts";
-import { rulingPanel, finalPanels, assuranceOfRun, assuranceShortfall } from "./final-seats.ts";
+import { rulingPanel, finalPanels, assuranceOfRun, assuranceShortfall, judgedChanges } from "./final-seats.ts";
 
 const MAX_CORRECTIONS = 2;
 
@@ -74,7 +74,7 @@ const CONDITIONS: [shortfall: string, holds: (context: ForgeContext) => boolean]
   ],
   [
     "the run's assurance is below the project's minimum",
-    (context) => !assuranceShortfall(context, context.settings.config),
+    (context) => !assuranceShortfall(judgedChanges(context), context.settings.config),
   ],
 ];
 

@@ -9,9 +9,9 @@ import type { Panel, Vote } from "../schemas/verdict.ts";
 import type { ForgeEvent, ForgeStart } from "./events.ts";
 import type { Controls, EarlierResult, Gap, Notes, Pass, Plan, Refusal, Script } from "./records.ts";
 
-/** The facts of one attempt, forge or prove. */
+/** What the machine has noted of one attempt, forge or prove. */
 export interface ForgeContext extends Omit<ForgeStart, "type"> {
-  /** Only in format 1, whose checks ran in place: what they left behind, which its fingerprint omits. */
+  /** What the fingerprint of an earlier format omits. */
   leftovers: Leftovers;
   notes: Notes;
   /** What discovery needed and did not find. */

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { lifecycleEvents } from "../lifecycle.ts";
+import { factsSchema } from "../schemas/facts.ts";
 import { projectChecksSchema } from "../schemas/project-checks.ts";
 import { probeSchema } from "../schemas/replies.ts";
 import { seatRoleSchema } from "../schemas/roles.ts";
@@ -100,8 +101,8 @@ export const forgeEventSchema = z.discriminatedUnion("type", [
     changed: z.array(z.string()),
   }),
   z.object({ type: z.literal("refusal.raised"), refusal: refusalSchema }),
-  z.object({ type: z.literal("run.refused") }),
-  z.object({ type: z.literal("run.completed") }),
+  z.object({ type: z.literal("run.refused"), facts: factsSchema.optional() }),
+  z.object({ type: z.literal("run.completed"), facts: factsSchema.optional() }),
 ]);
 
 export type ForgeEvent = z.infer<typeof forgeEventSchema>;

@@ -18,7 +18,10 @@ function assuranceNeeded({ settings: { config }, scan }: ForgeContext): Assuranc
   return scan ? requiredAssurance(config, scan.size) : lowestAssurance(config);
 }
 
+/** Once the final seats have voted, that is history, whatever the rule has become. */
 export function hasOneJudge(context: ForgeContext): boolean {
+  const { judge, consensus } = context.votes;
+  if (judge ?? consensus) return judge !== undefined;
   return context.kind === "prove" && assuranceNeeded(context) !== "independent";
 }
 
@@ -65,11 +68,12 @@ export function assuranceOfRun(context: ForgeContext): Assurance {
 
 /** The first diff whose seats fall short of what `config` asks for a change of its size. */
 export function assuranceShortfall(
-  context: ForgeContext,
+  judged: JudgedChange[],
   config: Pick<Config, "assurance" | "sensitive">,
+  mostLinesForOneJudge?: number,
 ): { actual: Assurance; required: Assurance } | undefined {
-  return judgedChanges(context)
-    .map(({ assurance, size }) => ({ actual: assurance, required: requiredAssurance(config, size) }))
+  return judged
+    .map(({ assurance, size }) => ({ actual: assurance, required: requiredAssurance(config, size, mostLinesForOneJudge) }))
     .find(({ actual, required }) => !meetsAssurance(actual, required));
 }
 

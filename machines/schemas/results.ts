@@ -26,6 +26,9 @@ export const callSchema = z.object({
 
 export type CheckResult = z.infer<typeof checkResultSchema>;
 export type Change = z.infer<typeof changeSchema>;
-/** In format 1: the untracked files that checks left behind, each with the git hash it last had. */
+/**
+ * What the fingerprint of an earlier format omits: the untracked files that its checks left behind, each with the git hash
+ * it last had, and folders, whose names end in a slash.
+ */
 export type Leftovers = Record<string, string>;
 export type Call = z.infer<typeof callSchema>;

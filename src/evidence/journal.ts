@@ -4,7 +4,7 @@ import { callSchema } from "../../machines/schemas/results.ts";
 import { UserError } from "../errors.ts";
 import { sha256 } from "../hash.ts";
 
-export const FORMAT_VERSION = 2;
+export const FORMAT_VERSION = 3;
 
 const entrySchema = z.object({
   /** The work order that this line answers, its phase, and how long it took. */
@@ -143,7 +143,7 @@ function hashHolds(row: string): boolean {
   return row === `${hashed},"hash":"${sha256(hashed)}"}`;
 }
 
-function jsonOrNothing(row: string): unknown {
+export function jsonOrNothing(row: string): unknown {
   try {
     return JSON.parse(row);
   } catch {

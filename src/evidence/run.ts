@@ -26,12 +26,12 @@ import {
   parseLine,
 } from "./journal.ts";
 import { withLock } from "../process/lock.ts";
-import { readArtifact } from "./artifacts.ts";
-import { readFormat1 } from "./formats/v1/read.ts";
+import { readEarlierFormat } from "./formats/earlier/read.ts";
+import type { RecordedFacts } from "./formats/stored-run.ts";
 import type { ProofContents } from "./formats/v2/proof-text.ts";
 import { describeChange, filesForProof, removeSupersededProofs } from "./proof/contents.ts";
 import { readProof, writeProof } from "./proof/proof-file.ts";
-import { hasLocalFolder, isAttempt, JOURNAL, kindOfRun, proofPath, runFolder } from "./run-ids.ts";
+import { hasLocalFolder, isAttempt, JOURNAL, proofPath, runFolder } from "./run-ids.ts";
 
 type ChangeOfProof = Awaited<ReturnType<typeof describeChange>>;
 
@@ -47,6 +47,8 @@ export interface RunState<Context = unknown, Event = { type: string }> {
   readonly status: RunStatus;
   /** SHA-256 by project-relative path. */
   readonly artifacts: ReadonlyMap<string, string>;
+  /** What a run that is not folded concluded, which today's rules have no say in. */
+  readonly recorded?: RecordedFacts;
   /** What its proof file holds, if it is COMPLETE and this checkout has one. */
   readonly proof?: ProofContents;
   /** Set when the run has no local folders, and so is read from its proof alone. */
@@ -57,6 +59,7 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
   lines: Line<Event>[] = [];
   snapshot: Snapshot<Context>;
   artifacts = new Map<string, string>();
+  recorded?: RecordedFacts;
   proof?: ProofContents;
   packedFiles?: ReadonlyMap<string, Buffer>;
   /** For a run of an earlier format, whose snapshot no machine made. */
@@ -178,15 +181,13 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
 
   private readEarlierFormat(lines: Line[]): void {
     this.artifacts = artifactsOf(lines);
-    const stored = lines.map(({ event }) => event);
-    const report = Object.keys(lines.at(-1)?.artifacts ?? {}).find((path) => path.endsWith("/report.json"));
-    const facts = readFormat1(kindOfRun(this.id), stored, () => readArtifact(this, report ?? "report.json").toString());
-    if (facts?.events.length !== lines.length) throw this.impossibleEvent(facts?.events.length ?? 0);
-    this.lines = lines.map((line, index) => ({ ...line, event: facts.events[index] as Event }));
-    this.storedStatus = facts.status;
+    const stored = readEarlierFormat(this, lines);
+    this.lines = stored.lines as Line<Event>[];
+    this.storedStatus = stored.status;
+    this.recorded = stored.recorded;
     // Today's machine may lack the phase that it stopped in, so an unfinished run is put in `halted`, which orders nothing.
-    const value = facts.status === "IN_PROGRESS" ? "halted" : facts.status.toLowerCase();
-    const context = { ...initialSnapshot(this.workflow).context, ...facts.context };
+    const value = stored.status === "IN_PROGRESS" ? "halted" : stored.status.toLowerCase();
+    const context = { ...initialSnapshot(this.workflow).context, ...stored.context };
     this.snapshot = this.workflow.machine.resolveState({ value, context });
   }
 

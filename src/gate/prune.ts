@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { openAttempt } from "../evidence/attempts.ts";
 import { ifWhole } from "../evidence/current-run.ts";
 import { indexAll } from "../evidence/indexes.ts";
-import { artifactsOf, FORMAT_VERSION, type Line, parseJournal } from "../evidence/journal.ts";
+import { artifactsOf, type Line, parseJournal } from "../evidence/journal.ts";
 import { pruneState } from "../evidence/private-state.ts";
 import {
   hasLocalFolder,
@@ -50,7 +50,7 @@ export async function prune(project: Project): Promise<Pruned> {
   for (const id of [...new Set([...listed, ...held])].sort().reverse()) {
     const lines = localLines(project, id);
     // Runs of an earlier format are committed as folders.
-    if (held.has(id) && !damaged.includes(id) && (lines[0]?.v ?? FORMAT_VERSION) === FORMAT_VERSION) {
+    if (held.has(id) && !damaged.includes(id) && lines[0]?.v !== 1) {
       const folders = localFolders(project, id);
       for (const folder of folders) rmSync(folder, { recursive: true, force: true });
       if (folders.length > 0) removed.push(id);

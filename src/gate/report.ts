@@ -40,7 +40,7 @@ export function buildReport(run: ForgeState, overall: RunStatus = run.status): R
     cast: context.settings.cast,
     tree: context.tree,
     baseTree: context.base.tree,
-    leftovers: Object.keys(context.leftovers),
+    leftovers: Object.keys(context.leftovers).filter((path) => !path.endsWith("/")),
     finalPanels: finalPanels(context),
     fullPanelsBecause: size && reasonForFullPanels(size, config.sensitive),
     passes: passesOf(context),

@@ -9,9 +9,10 @@ import { indexRun } from "../evidence/indexes.ts";
 import { type Place, PLACES, panelPlace } from "../evidence/layout.ts";
 import type { Project } from "../project/project.ts";
 import { decisionText } from "./decision-text.ts";
+import { runFacts } from "./facts.ts";
 import { RESUME_COMMAND } from "./next-command.ts";
 import { refusalText } from "./refusal-text.ts";
-import { buildReport, decisionOf, reportText } from "./report.ts";
+import { decisionOf, reportText } from "./report.ts";
 import type { Verification } from "./verify.ts";
 
 /** Rewrites the files that show the current run at fixed paths, or removes them. Nothing ever reads them back. */
@@ -36,7 +37,7 @@ export async function publishViews(
 
 /** A COMPLETE that no longer verifies is shown as the refusal that it now amounts to. */
 export function reportAsVerified(run: ForgeState, verification: Verification | undefined): Report {
-  const report = buildReport(run);
+  const { report } = runFacts(run);
   if (run.status !== "COMPLETE" || !verification || verification.ok) return report;
   const { status, summary, gaps, changed = [] } = verification;
   const stale = changed.map((path) => ({

@@ -6,7 +6,7 @@ import type { RunStatus } from "../../machines/workflow.ts";
 import { runIdsIn } from "../evidence/committed-runs.ts";
 import { currentRun, type ForgeState } from "../evidence/current-run.ts";
 import { hiddenFromGit } from "../evidence/hidden-from-git.ts";
-import { DamagedEvidenceError, FORMAT_VERSION } from "../evidence/journal.ts";
+import { DamagedEvidenceError } from "../evidence/journal.ts";
 import { hasLocalFolder, listProofIds, newestRunId } from "../evidence/run-ids.ts";
 import { readPosition } from "../git/trunk.ts";
 import { type WorkingTree, withWorkingTree } from "../git/working-tree.ts";
@@ -86,7 +86,7 @@ export async function verifyRun(run: ForgeState, workingTree?: WorkingTree): Pro
       status: "DAMAGED",
       summary: "The evidence no longer bears the verdict out.",
       gaps,
-      next: run.format < FORMAT_VERSION ? RESUME_COMMAND : FIX_COMMAND,
+      next: run.format === 1 ? RESUME_COMMAND : FIX_COMMAND,
     };
   }
   if (failures.length > 0) {

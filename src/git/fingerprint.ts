@@ -1,7 +1,8 @@
 import type { Leftovers } from "../../machines/schemas/results.ts";
-import { ownFolders, type Project } from "../project/project.ts";
+import type { Project } from "../project/project.ts";
 import { type PrivateIndex, withPrivateIndex } from "./private-index.ts";
 import { byRawPath, takeSnapshot } from "./snapshot.ts";
+import { omittedFolders } from "./tree-store.ts";
 
 /**
  * The git tree hash of all that git does not ignore, less Crucible's own folders. Nothing is written in `.git`. With `keep`
@@ -16,5 +17,6 @@ export function fingerprint(
 
 /** The same, as a tree that can be read for as long as `index` lasts. It must be empty. */
 export function fingerprintOn(project: Project, index: PrivateIndex, leftovers: Leftovers = {}): Promise<string> {
-  return takeSnapshot(index, { folders: ownFolders(project), leftovers: byRawPath(leftovers) });
+  const omitted = byRawPath(leftovers);
+  return takeSnapshot(index, { folders: omittedFolders(project, omitted), leftovers: omitted });
 }

@@ -84,10 +84,16 @@ export async function treeOfCommit(
   const committedLeftovers = [...leftovers.keys()]
     .flatMap((path) => listing.find(path) ?? [])
     .filter(({ path, hash }) => leftovers.get(path) === hash);
-  await setEntries(index, [...clearFolders(index, listing, ownFolders(project)), ...committedLeftovers.map(removal)]);
+  await setEntries(index, [...clearFolders(index, listing, omittedFolders(project, leftovers)), ...committedLeftovers.map(removal)]);
   if (linked) await setEntries(index, [linked]);
   if (hasIgnoredConfig) await addFiles(index, [CONFIG_PATH], { content: index.keep });
   return writeTree(index);
+}
+
+/** The folders that are no part of a fingerprint: Crucible's own, and those that an earlier format omits. */
+export function omittedFolders(project: Project, leftovers: Map<string, string>): string[] {
+  const folders = [...leftovers.keys()].filter((path) => path.endsWith("/"));
+  return [...ownFolders(project), ...folders.map((path) => path.slice(0, -1))];
 }
 
 /** Whether the tree and every folder in it can still be read. */

@@ -5,6 +5,8 @@ import { CONFIG_PATH, readConfig } from "./config.ts";
 import { UserError } from "../errors.ts";
 import { fields, GitError, git, lines, toRaw, toText, unlessGitFails } from "../git/git.ts";
 
+export const RULES_PATH = ".crucible/rules";
+
 export interface Repository {
   /** Git's top level. */
   root: string;
@@ -89,6 +91,8 @@ export function ownFolders(project: Project): string[] {
   return [toRaw(project.config.evidenceDir), ".crucible"];
 }
 
+/** The config and the project's rules decide verdicts, so they count as code although they lie in `.crucible`. */
 export function isInFolders(path: string, folders: string[]): boolean {
-  return path !== CONFIG_PATH && folders.some((folder) => path === folder || path.startsWith(`${folder}/`));
+  const isIn = (folder: string): boolean => path === folder || path.startsWith(`${folder}/`);
+  return path !== CONFIG_PATH && (isIn(RULES_PATH) ? folders.includes(RULES_PATH) : folders.some(isIn));
 }

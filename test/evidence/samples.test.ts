@@ -26,7 +26,7 @@ async function committed(sample: string) {
 }
 
 // Each is a completed project as a release left it, with a server.js.
-describe.each(readdirSync(SAMPLES))("the evidence in %s", (sample) => {
+describe.each(readdirSync(SAMPLES).filter((name) => /^format-\d+$/.test(name)))("the evidence in %s", (sample) => {
   it("opens whole, in the format that it is named for", async () => {
     const runs = (await committed(sample)).runs();
     expect(new Set(runs.map(({ format }) => `format-${format}`))).toEqual(new Set([sample]));
@@ -65,7 +65,7 @@ it("leaves the network open to a plan of format-1 in the task's next attempt", a
   write({ "agent.sh": readFileSync(join(SAMPLES, "format-2/agent.sh"), "utf8") });
   expectExit(await crucible(["resume", "--yes"]), 0);
   const { run } = await verify(project);
-  expect(run).toMatchObject({ format: 2, context: { plan: { contract: { network: true } } } });
+  expect(run).toMatchObject({ format: 3, context: { plan: { contract: { network: true } } } });
 });
 
 describe("the proofs in format-2", () => {

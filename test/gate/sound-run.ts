@@ -28,9 +28,13 @@ export function soundContext(changes = {}) {
   const criteria = ["change", "preserve"].map((kind) => ({ id: kind, claim: kind, kind, run: "./app" }));
   const cast = Object.fromEntries(FORGE_ROLES.map((role) => [role, "claude"]));
   return {
+    kind: "forge",
+    task: "A task",
+    base: { tree: "base", commit: null },
+    leftovers: {},
     settings: { config: { assurance: "independent" }, cast, options: {} },
     inherited: { history: [], probes: [], dissent: [] },
-    plan: { contract: contractSchema.parse({ criteria }) },
+    plan: { contract: contractSchema.parse({ criteria }), amendments: [] },
     baseline: passOf({ change: "FAIL", preserve: "PASS" }),
     scan: { changedFiles: 1, breaches: [] },
     validation: passOf({ change: "PASS", preserve: "PASS" }),
@@ -49,6 +53,8 @@ export function soundRun(votes = {}) {
   const context = soundContext();
   return {
     id: "second",
+    status: "IN_PROGRESS",
+    lines: [],
     project: { root, config: { evidenceDir: "evidence", assurance: "independent" } },
     artifacts: new Map([OWN, EARLIER].map((path) => [path, sha256(text)])),
     context: { ...context, votes: { ...context.votes, ...votes } },

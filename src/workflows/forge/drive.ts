@@ -3,6 +3,7 @@ import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import { engineRefusal } from "../../../machines/forge/refusals.ts";
 import type { ForgeRun } from "../../evidence/current-run.ts";
 import { DamagedEvidenceError } from "../../evidence/journal.ts";
+import { finalFacts } from "../../gate/facts.ts";
 import { artifactGaps } from "../../gate/recorded-files.ts";
 import { publishViews } from "../../gate/shared-views.ts";
 import { UserError } from "../../errors.ts";
@@ -56,8 +57,8 @@ const STEPS = Object.fromEntries(
     runScripts,
     closePanel,
     indexEvidence,
-    runGate,
-    writeRefusal,
+    runGate: withFacts(runGate),
+    writeRefusal: withFacts(writeRefusal),
   } satisfies Record<ForgeStepName, ForgeStep>).map(([name, step]) => [name, catchingRefusals(step)]),
 );
 
@@ -74,6 +75,14 @@ export async function driveForge(run: ForgeRun, host: Host): Promise<void> {
   });
   await recordTrial(run);
   if (run.finished) await pruneStateWhenDue(run.project);
+}
+
+function withFacts(step: ForgeStep): ForgeStep {
+  return async (job) => {
+    const event = await step(job);
+    if (event.type !== "run.completed" && event.type !== "run.refused") return event;
+    return { ...event, facts: await finalFacts(job.run, event.type === "run.completed" ? "COMPLETE" : "REFUSED") };
+  };
 }
 
 function catchingRefusals(step: ForgeStep): ForgeStep {

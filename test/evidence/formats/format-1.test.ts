@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { openAttempt } from "../../../src/evidence/attempts.ts";
-import { chainedRow, DamagedEvidenceError, hashOfRow, journalText } from "../../../src/evidence/journal.ts";
+import { chainedRow, hashOfRow, journalText } from "../../../src/evidence/journal.ts";
 import { verify } from "../../../src/gate/verify.ts";
 import { sha256 } from "../../../src/hash.ts";
 import { openProject } from "../../../src/project/project.ts";
@@ -58,30 +58,18 @@ it("omits its leftovers from the fingerprint", async () => {
 });
 
 describe("a journal whose hashes were made again", () => {
-  it("does not complete without any one of its lines", async () => {
-    const { open, rewrite } = await sample();
-    const { length } = open().lines;
-    for (let dropped = 0; dropped < length - 1; dropped += 1) {
-      rewrite((lines) => lines.toSpliced(dropped, 1));
-      expect(open, `line ${dropped + 1}`).toThrow(DamagedEvidenceError);
-    }
-  });
-
   it.each([
     ["a failed criterion", "criteria.ran", (event) => (event.pass.results[0].status = "FAIL")],
-    ["a failed probe", "probes.ran", (event) => (event.pass.results[0].status = "FAIL")],
-    ["a baseline that passed", "review.carriedOver", (event) => (event.baseline.results[0].status = "PASS")],
-    ["an empty diff", "diff.scanned", (event) => (event.changedFiles = 0)],
-    ["a reviewer against", "panel.closed", (event) => (event.votes[1].verdict = "FAIL")],
-    ["a panel on another tree", "panel.closed", (event) => (event.tree = "other")],
-    ["too little assurance", "panel.closed", (event) => (event.votes[1].backend = "builtin")],
-  ])("does not complete with %s", async (_, type, spoil) => {
-    const { open, rewrite } = await sample();
+    ["a result that is none", "criteria.ran", (event) => (event.pass.results = 1)],
+    ["a verdict before its end", "evidence.indexed", (event) => (event.type = "run.refused")],
+    ["a second start", "evidence.indexed", (event) => (event.type = "run.started")],
+  ])("is damaged with %s", async (_, type, spoil) => {
+    const { project, rewrite } = await sample();
     rewrite((lines) => {
       spoil(lines.find(({ event }) => event.type === type).event);
       return lines;
     });
-    expect(open).toThrow("cannot happen there");
+    expect((await verify(project)).status).toBe("DAMAGED");
   });
 });
 
@@ -102,7 +90,7 @@ describe("a run that was left unfinished", () => {
   });
 });
 
-it("goes on in format 2 after an edit, adding only a proof to what git has", async () => {
+it("goes on in the present format after an edit, adding only a proof to what git has", async () => {
   const project = await sample();
   const server = project.read("server.js");
   // The task's base tree is not in the sample, so the new task starts from a commit.
@@ -121,7 +109,7 @@ it("goes on in format 2 after an edit, adding only a proof to what git has", asy
 
 it("asks for an upgrade, with exit code 1, when the current run is in a later format", async () => {
   const { crucible, rewrite, at } = await sample();
-  rewrite((lines) => lines, 3);
+  rewrite((lines) => lines, 4);
   rmSync(at("evidence/completion-gate"), { recursive: true });
   const result = await crucible(["verify"]);
   expectExit(result, 1, "upgrade Crucible");

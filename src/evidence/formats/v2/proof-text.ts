@@ -12,7 +12,7 @@ export interface ProofContents {
   files: ReadonlyMap<string, Buffer>;
 }
 
-export const PROOF_FORMAT = 2;
+export const PROOF_FORMAT = 3;
 export const HEADING = "crucible-proof";
 export const NO_FINAL_NEWLINE = "\\ no newline at the end";
 

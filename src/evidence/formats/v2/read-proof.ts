@@ -46,10 +46,10 @@ export function parseProof(runId: string, bytes: Buffer): ProofContents {
   const format = Number(new RegExp(`^${HEADING} (\\d+)$`).exec(lines[0] ?? "")?.[1]);
   if (format > PROOF_FORMAT) throw new NewerFormatError(runId, format);
   const seal = lines.pop();
-  if (format !== PROOF_FORMAT || !isUtf8(bytes) || seal !== `end ${sha256(`${lines.join("\n")}\n`)}`) {
+  if (!(format >= 2) || !isUtf8(bytes) || seal !== `end ${sha256(`${lines.join("\n")}\n`)}`) {
     throw damaged("was altered or cut short after it was written");
   }
-  const reader = new ProofReader(lines);
+  const reader = new ProofReader(lines, format);
   try {
     reader.readAll();
   } catch (error) {
@@ -68,7 +68,7 @@ class ProofReader {
   private readonly fileAtLine = new Map<number, StoredFile>();
   private open?: { entry: object; artifacts: [path: string, hash: string | null][] };
 
-  constructor(private readonly lines: string[]) {}
+  constructor(private readonly lines: string[], private readonly format: number) {}
 
   readAll(): void {
     while (this.position < this.lines.length) this.readRecord(this.lines[this.position++] ?? "");
@@ -152,7 +152,7 @@ class ProofReader {
     const { runId, rows } = this.proof;
     const { entry, artifacts } = this.open;
     const last = rows.at(-1);
-    const link = { v: PROOF_FORMAT, seq: rows.length, prev: last === undefined ? sha256(runId) : hashOfRow(last) };
+    const link = { v: this.format, seq: rows.length, prev: last === undefined ? sha256(runId) : hashOfRow(last) };
     rows.push(chainedRow(link, { ...entry, artifacts: Object.fromEntries(artifacts) }));
   }
 }
