@@ -82,6 +82,8 @@ export const passSchema = z.object({
   ignored: z.string().optional(),
   /** On the base tree: the changed lockfiles whose old dependencies are gone, so that "before" is not known. */
   lostDependencies: z.array(z.string()).optional(),
+  /** The ids of the checks that a fresh clone could not run. */
+  local: z.array(z.string()).optional(),
 });
 
 /** A criterion of one of the branch's earlier proofs, whose id is `<run>/<id>`. Only a failure has a capture. */
@@ -138,6 +140,16 @@ export const sizeSchema = z.object({ paths: z.array(z.string()), lines: z.int() 
 /** A diff, and how well the seats that passed it were filled. */
 const judgedChangeSchema = z.object({ assurance: assuranceSchema, size: sizeSchema.optional() });
 
+const versionSchema = z.object({ mode: z.string(), hash: z.string() });
+
+/** A change that earlier runs proved, restated against the present trunk so that a clone can follow it by ids. */
+const carriedSchema = z.object({
+  path: z.string(),
+  before: versionSchema.optional(),
+  after: versionSchema.optional(),
+  runIds: z.array(z.string()),
+});
+
 /** All that a run takes over from earlier ones, so that it can be judged without opening them. */
 export const inheritanceSchema = z.object({
   /** The task's earlier attempts, oldest first. */
@@ -161,6 +173,11 @@ export const inheritanceSchema = z.object({
   handover: z.string().optional(),
   /** The tree on which the prover last looked again at a criterion that kept failing. */
   reconsidered: z.string().optional(),
+  /** The commit where the work left the trunk. */
+  forkPoint: z.string().optional(),
+  carried: z.array(carriedSchema).optional(),
+  /** The user has spoken since the last attempt. */
+  hasSpoken: z.boolean().optional(),
   spentUsd: z.number(),
 });
 

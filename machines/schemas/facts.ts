@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { baseSchema, sizeSchema } from "../forge/records.ts";
+import { baseSchema, inheritanceSchema, sizeSchema } from "../forge/records.ts";
 import { testsPolicySchema } from "./config.ts";
 import { contractSchema } from "./plan.ts";
 import { probeSchema } from "./replies.ts";
@@ -28,9 +28,12 @@ export const factsSchema = z.object({
   rootCommit: z.string().nullable(),
   /** The run's own, without what a merge brought meanwhile. Absent until it has a verdict, and in format 1. */
   changes: z.array(changeSchema).optional(),
+  ...inheritanceSchema.pick({ forkPoint: true, carried: true }).shape,
   contract: contractSchema.extend({ criteria: z.array(contractSchema.shape.criteria.element) }).optional(),
   /** Those that passed. An upheld one has caught a defect in an earlier attempt. */
   probes: z.array(probeSchema.extend({ id: z.string(), upheld: z.boolean() })),
+  /** The ids of the criteria and probes that a fresh clone could not run. */
+  local: z.array(z.string()),
   /** Each diff that the verdict rests on, and how well its seats were filled. */
   judged: z.array(z.object({ assurance: assuranceSchema, size: sizeSchema.optional() })),
   /** As it was then, so that a later release's limit outdates no verdict. */

@@ -44,6 +44,8 @@ function derivedFacts(run: ForgeState, status: RunStatus): Facts {
     base,
     tree,
     rootCommit: null,
+    forkPoint: inherited.forkPoint,
+    carried: inherited.carried,
     contract: plan?.contract,
     probes: probes
       .map((probe, index) => ({
@@ -52,6 +54,7 @@ function derivedFacts(run: ForgeState, status: RunStatus): Facts {
         upheld: inherited.probes.some((earlier) => earlier.run === probe.run),
       }))
       .filter(({ id }) => resultOf(probing, id)?.status === "PASS"),
+    local: [...(context.validation?.local ?? []), ...(probing?.local ?? [])],
     judged: judgedChanges(context),
     mostLinesForOneJudge: MOST_LINES_FOR_ONE_JUDGE,
     tests: context.settings.config.tests,

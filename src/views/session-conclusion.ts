@@ -6,7 +6,7 @@ import type { Report } from "../../machines/schemas/report.ts";
 import type { SessionOutcome } from "../app/in-session.ts";
 import type { Obstacle } from "../app/publishing.ts";
 import { artifactPath, PLACES } from "../evidence/layout.ts";
-import { buildReport } from "../gate/report.ts";
+import { runFacts } from "../gate/facts.ts";
 import type { Conclusion } from "../session/channel.ts";
 import { headlineOf } from "../session/conversation.ts";
 import { clipped, few, printable, printableLine } from "./terminal.ts";
@@ -25,7 +25,7 @@ export const NOTHING_TO_PROVE: Conclusion = {
 };
 
 export function conclusionOf({ run, brief }: SessionOutcome, notes: string[]): Conclusion {
-  const report = withFileCitations(buildReport(run), run);
+  const report = withFileCitations(runFacts(run).report, run);
   const concluded = { type: "concluded", status: run.status } as const;
   if (brief !== undefined) {
     const whileHeld = `Crucible: ${report.attempt > 1 ? `Attempt ${report.attempt}.` : "The plan is approved."} The agent now carries it out.`;

@@ -129,7 +129,7 @@ it("is damaged under another run's name", () => {
 });
 
 it("asks for an upgrade when it is in a later format", () => {
-  expect(() => read("crucible-proof 3\nwhatever comes then\n")).toThrow(NewerFormatError);
+  expect(() => read("crucible-proof 4\nwhatever comes then\n")).toThrow(NewerFormatError);
 });
 
 it("is read or called damaged, and nothing else, when mangled lines are sealed again", () => {

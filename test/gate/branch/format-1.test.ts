@@ -23,7 +23,7 @@ it("covers a branch that was open at the upgrade by its run of format 1, also af
     changed: ["server.js"],
   });
   const renewed = await project.cost(() => project.resume({ consented: true }));
-  expect(renewed).toMatchObject({ status: "COMPLETE", calls: 0, run: { format: 2 } });
+  expect(renewed).toMatchObject({ status: "COMPLETE", calls: 0, run: { format: 3 } });
 
   write({ "server.js": read("server.js").replace('"ok"', '"fine"') });
   expect((await project.verifyBase()).uncovered).toEqual(["server.js"]);
