@@ -25,7 +25,11 @@ export function reasonForFullPanels(
 }
 
 /** The least assurance that the config accepts for a change. One that was never measured counts as large. */
-export function requiredAssurance({ assurance, sensitive }: Rule, size: ChangeSize | undefined, mostLines?: number): Assurance {
+export function requiredAssurance(
+  { assurance, sensitive }: Rule,
+  size: ChangeSize | undefined,
+  mostLines?: number,
+): Assurance {
   if (assurance !== "scaled") return assurance;
   return size && reasonForFullPanels(size, sensitive, mostLines) === undefined ? "partial" : "independent";
 }

@@ -73,7 +73,10 @@ export function assuranceShortfall(
   mostLinesForOneJudge?: number,
 ): { actual: Assurance; required: Assurance } | undefined {
   return judged
-    .map(({ assurance, size }) => ({ actual: assurance, required: requiredAssurance(config, size, mostLinesForOneJudge) }))
+    .map(({ assurance, size }) => ({
+      actual: assurance,
+      required: requiredAssurance(config, size, mostLinesForOneJudge),
+    }))
     .find(({ actual, required }) => !meetsAssurance(actual, required));
 }
 

@@ -84,7 +84,10 @@ export async function treeOfCommit(
   const committedLeftovers = [...leftovers.keys()]
     .flatMap((path) => listing.find(path) ?? [])
     .filter(({ path, hash }) => leftovers.get(path) === hash);
-  await setEntries(index, [...clearFolders(index, listing, omittedFolders(project, leftovers)), ...committedLeftovers.map(removal)]);
+  await setEntries(index, [
+    ...clearFolders(index, listing, omittedFolders(project, leftovers)),
+    ...committedLeftovers.map(removal),
+  ]);
   if (linked) await setEntries(index, [linked]);
   if (hasIgnoredConfig) await addFiles(index, [CONFIG_PATH], { content: index.keep });
   return writeTree(index);

@@ -39,7 +39,7 @@ const notes = fc.array(fc.string({ unit: fc.constantFrom("a", "\n", '"', "\\", "
 });
 
 it("asks for an upgrade when a journal is in a later format, however its lines are hashed", () => {
-  expect(() => parseJournal(ID, '{"v":3,"sum":"of another kind"}\n')).toThrow(NewerFormatError);
+  expect(() => parseJournal(ID, '{"v":4,"sum":"of another kind"}\n')).toThrow(NewerFormatError);
 });
 
 it("calls any changed byte damage", () => {

@@ -38,7 +38,14 @@ it("passes a complete run only while its code, its evidence and the required ass
     },
   };
   const verifyWeaker = () =>
-    verifyRun({ id: run.id, project: run.project, artifacts: run.artifacts, lines: [], status: "COMPLETE", context: weaker });
+    verifyRun({
+      id: run.id,
+      project: run.project,
+      artifacts: run.artifacts,
+      lines: [],
+      status: "COMPLETE",
+      context: weaker,
+    });
   expect(await verifyWeaker()).toMatchObject({ ok: false, status: "STALE", gaps: [{ id: "assurance" }] });
 
   write({ "greet.sh": GREETS.wrong });

@@ -6,7 +6,7 @@ import { storedSettings } from "../stored-run.ts";
 import type { StoredEvent, StoredStart } from "./schemas.ts";
 
 /** What an attempt of format 1 or 2 had come to, in the shape that a further attempt starts from. */
-export function contextOf(format: number, { type: _, ...start }: StoredStart, lines: Line<StoredEvent>[]): ForgeContext {
+export function contextOf(format: number, start: StoredStart, lines: Line<StoredEvent>[]): ForgeContext {
   const events = lines.map(({ event }) => event);
   const last = (types: string[], among = events): StoredEvent | undefined =>
     among.findLast(({ type }) => types.includes(type));

@@ -6,7 +6,14 @@ import { DamagedEvidenceError, jsonOrNothing, type Line, unlessDamaged } from ".
 import { isAttempt } from "../../run-ids.ts";
 import type { StoredRun } from "../stored-run.ts";
 import { contextOf } from "./attempt.ts";
-import { conclusionsSchema, eventSchema, type OtherEvent, otherEventSchema, startSchema, verdictSchema } from "./schemas.ts";
+import {
+  conclusionsSchema,
+  eventSchema,
+  type OtherEvent,
+  otherEventSchema,
+  startSchema,
+  verdictSchema,
+} from "./schemas.ts";
 
 const MOST_LINES_FOR_ONE_JUDGE = 600;
 
@@ -22,7 +29,9 @@ export function readEarlierFormat(run: ArtifactOwner, lines: Line[]): StoredRun 
     const { data } = schema.safeParse(event);
     const hasEnded = ["COMPLETE", "REFUSED", "ABANDONED"].includes(STATUS_AFTER[event.type] ?? "");
     if (data && (event.type === "run.started") === (seq === 0) && (!hasEnded || seq === lines.length - 1)) return data;
-    throw new DamagedEvidenceError(`Line ${seq + 1} of the journal of run ${run.id} holds an event that cannot happen there.`);
+    throw new DamagedEvidenceError(
+      `Line ${seq + 1} of the journal of run ${run.id} holds an event that cannot happen there.`,
+    );
   };
   const [first, last] = [lines[0], lines.at(-1)] as [Line, Line];
   const status = STATUS_AFTER[last.event.type] ?? "IN_PROGRESS";

@@ -5,7 +5,14 @@ const text = z.string();
 const texts = z.array(text);
 const textsByName = z.record(text, text);
 
-const seat = z.enum(["reviewer-a", "reviewer-b", "reviewer-c", "oracle-auditor-1", "oracle-auditor-2", "oracle-auditor-3"]);
+const seat = z.enum([
+  "reviewer-a",
+  "reviewer-b",
+  "reviewer-c",
+  "oracle-auditor-1",
+  "oracle-auditor-2",
+  "oracle-auditor-3",
+]);
 const panel = z.enum(["plan", "appeal", "consensus", "quorum", "judge"]);
 const assurance = z.enum(["mechanical", "partial", "independent"]);
 const changeOrPreserve = z.enum(["change", "preserve"]);
@@ -96,7 +103,11 @@ const plan = z.object({
 
 const status = z.enum(["PASS", "FAIL", "NOT_RUN"]);
 const result = z.object({ id: text, status, reason: text, capture: text });
-const pass = z.object({ results: z.array(result), sandboxed: z.boolean().optional(), lostDependencies: texts.optional() });
+const pass = z.object({
+  results: z.array(result),
+  sandboxed: z.boolean().optional(),
+  lostDependencies: texts.optional(),
+});
 const probe = z.object({ claim: text, run: text });
 const size = z.object({ paths: texts, lines: z.int() });
 const gaps = z.array(z.object({ id: text, status: z.enum(["FAIL", "MISSING"]), citation: text, reason: text }));
@@ -124,7 +135,6 @@ const refusal = z.object({
 });
 
 export const startSchema = z.object({
-  type: z.literal("run.started"),
   kind: z.enum(["forge", "prove"]).default("forge"),
   task: text,
   mode: z.enum(["forge", "remediate", "recheck", "renew"]),

@@ -68,7 +68,10 @@ class ProofReader {
   private readonly fileAtLine = new Map<number, StoredFile>();
   private open?: { entry: object; artifacts: [path: string, hash: string | null][] };
 
-  constructor(private readonly lines: string[], private readonly format: number) {}
+  constructor(
+    private readonly lines: string[],
+    private readonly format: number,
+  ) {}
 
   readAll(): void {
     while (this.position < this.lines.length) this.readRecord(this.lines[this.position++] ?? "");
