@@ -8,9 +8,11 @@ import type { Project } from "../project/project.ts";
 import { DIFF_TREE, type TreeChange } from "./tree-changes.ts";
 
 const MEGABYTE = 1024 * 1024;
-const LARGEST_FILE = MEGABYTE;
+const LARGEST_PATCH = MEGABYTE;
+const LARGEST_TEXT = MEGABYTE;
 const LARGEST_DIFF = 64 * MEGABYTE;
 const HEADER = "\ndiff --git ";
+const TOO_LARGE = "its change is larger than 1 MB";
 
 export type Patch = { patch: string; text?: string } | { reason: string };
 
@@ -52,7 +54,9 @@ export async function readPatches(
   };
   const withNul: TreeChange[] = [];
   const take = (change: TreeChange, raw: string): void => {
-    if (raw.includes("\0")) withNul.push(change);
+    if (raw.includes("\0") && sizesOf(change, sizes).every((size) => size <= LARGEST_TEXT)) withNul.push(change);
+    else if (raw.includes("\0")) patches.set(change, { reason: "binary" });
+    else if (raw.length > LARGEST_PATCH) patches.set(change, { reason: TOO_LARGE });
     else keep(change, raw);
   };
   if (wanted.length === changes.length) await streamPatches(withStore(project), trees, wanted, prefix, take);
@@ -67,7 +71,9 @@ export async function readPatches(
   }
   if (patches.size !== asked.length) throw new Error(`git left files out of the diff of ${trees.join(" and ")}`);
 
-  const modified = wanted.filter(({ path, status }) => status === "modified" && withText?.(prefix + path));
+  const modified = wanted
+    .filter(({ path, status }) => status === "modified" && withText?.(prefix + path))
+    .filter((change) => sizesOf(change, sizes)[1] <= LARGEST_TEXT);
   await readBlobs(
     withStore(project),
     modified.flatMap(({ after }) => after?.hash ?? []),
@@ -112,11 +118,18 @@ async function blobSizes(project: Project, changes: TreeChange[]): Promise<Map<s
   return new Map(answers.filter(([, size]) => size !== "missing").map(([hash = "", size]) => [hash, Number(size)]));
 }
 
-function reasonToSkip({ before, after }: TreeChange, sizes: Map<string, number>): string | undefined {
-  const sides = [before, after].filter((entry) => entry !== undefined);
+function sizesOf({ before, after }: TreeChange, sizes: Map<string, number>): [before: number, after: number] {
+  return [sizes.get(before?.hash ?? "") ?? 0, sizes.get(after?.hash ?? "") ?? 0];
+}
+
+/** A few changed lines of a large file, such as a lockfile, are still shown. */
+function reasonToSkip(change: TreeChange, sizes: Map<string, number>): string | undefined {
+  const sides = [change.before, change.after].filter((entry) => entry !== undefined);
   if (sides.some(({ mode }) => mode === GITLINK)) return "nested repository";
   if (sides.some(({ hash }) => !sizes.has(hash))) return "too large to keep, or no longer stored";
-  return sides.some(({ hash }) => (sizes.get(hash) ?? 0) > LARGEST_FILE) ? "larger than 1 MB" : undefined;
+  const [before, after] = sizesOf(change, sizes);
+  if (Math.abs(after - before) > LARGEST_PATCH) return TOO_LARGE;
+  return after > LARGEST_DIFF ? `larger than ${LARGEST_DIFF / MEGABYTE} MB` : undefined;
 }
 
 /** Compares two trees of these files alone, since a list of paths may not fit on a command line. */
@@ -135,7 +148,7 @@ async function treeOfSide(index: PrivateIndex, changes: TreeChange[], side: "bef
   return writeTree(index);
 }
 
-/** Calls `take` once for each path, holding no more than that path's patch. */
+/** Calls `take` once for each path, holding no more than that path's patch. One that is too large loses its middle. */
 async function streamPatches(
   place: GitPlace,
   trees: [string, string],
@@ -151,6 +164,8 @@ async function streamPatches(
   let pending = "";
   let searched = 0;
   const onOutput = (raw: string): void => {
+    if (searched > LARGEST_PATCH)
+      [pending, searched] = [pending.slice(0, LARGEST_PATCH) + pending.slice(searched), LARGEST_PATCH];
     pending += raw;
     for (;;) {
       const next = pending.indexOf(HEADER, searched) + 1;

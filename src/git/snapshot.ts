@@ -117,7 +117,8 @@ async function nestedEntry(
   leftovers: Map<string, string>,
 ): Promise<IndexEntry | undefined> {
   const repository = await repositoryAt(outer.root, path);
-  if (!repository) return undefined;
+  // Another worktree of the same repository is a checkout of its own, with its own verdicts.
+  if (!repository || repository.objectFolder === outer.objectFolder) return undefined;
   const prefix = `${path}/`;
   const inside = [...leftovers].filter(([name]) => name.startsWith(prefix));
   const index = privateIndex(repository, { ...outer, indexFile: `${dirname(outer.indexFile)}/${randomUUID()}` });

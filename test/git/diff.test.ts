@@ -50,7 +50,7 @@ describe("the diff", () => {
     git("clone", "-q", ".", "lib");
     const { files, leftOut } = await diffTrees(project, start, await keep());
     expect(leftOut).toEqual([
-      { path: "big", reason: "larger than 1 MB" },
+      { path: "big", reason: "its change is larger than 1 MB" },
       { path: "huge", reason: "too large to keep, or no longer stored" },
       { path: "image", reason: "binary" },
       { path: "lib", reason: "nested repository" },
@@ -59,6 +59,20 @@ describe("the diff", () => {
     expect(files.filter(({ patch }) => patch)).toEqual([
       { path: "text", status: "modified", patch: expect.stringContaining("-old\n+new\n") },
     ]);
+  });
+
+  it("shows the few changed lines of a large file, and none of one that was rewritten", async () => {
+    const lock = (word) => Array.from({ length: 200_000 }, (_, index) => `"package ${index}": "${word}"\n`).join("");
+    const { project, write, keep } = await openRepository({ lock: lock("old"), rewritten: lock("old"), z: "1\n" });
+    const start = await keep();
+    write({ lock: lock("old").replace(' 9000": "old"', ' 9000": "new"'), rewritten: lock("new"), z: "2\n" });
+    const { files, leftOut } = await diffTrees(project, start, await keep());
+    expect(files.map(({ patch }) => patch?.match(/^\+[^+].*/gm))).toEqual([
+      ['+"package 9000": "new"'],
+      undefined,
+      ["+2"],
+    ]);
+    expect(leftOut).toEqual([{ path: "rewritten", reason: "its change is larger than 1 MB" }]);
   });
 
   it.each([

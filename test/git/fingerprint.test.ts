@@ -301,3 +301,10 @@ describe("a nested repository", () => {
     expect(await changedPaths(project, first, await keep())).toEqual([{ path: "lib", status: "deleted" }]);
   });
 });
+
+it("leaves out a worktree that lies inside the project", async () => {
+  const { git, write, print, headTree } = await openRepository(FILES);
+  git("worktree", "add", "-q", ".claude/worktrees/side");
+  write({ ".claude/worktrees/side/a": "edited there\n" });
+  expect(await print()).toBe(headTree());
+});
