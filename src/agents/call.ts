@@ -1,10 +1,10 @@
-import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { Call } from "../../machines/schemas/results.ts";
 import { BUILTIN } from "../../machines/schemas/roles.ts";
 import { redact } from "../evidence/redaction.ts";
 import { messageOf } from "../errors.ts";
 import { pluginRoot } from "../project/installation.ts";
+import { findProgram } from "../process/find-program.ts";
 import { runProcess } from "../process/processes.ts";
 import { withScratchFolder } from "../process/scratch-folders.ts";
 import { agy } from "./backends/agy.ts";
@@ -49,8 +49,7 @@ export async function callAgent<Reply>(request: AgentRequest<Reply>): Promise<Ag
 export function isInstalled(backend: string): boolean {
   const found = BACKENDS.get(splitBackend(backend).name);
   if (backend === BUILTIN || found === cmd) return true;
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  return found !== undefined && folders.some((folder) => isProgram(join(folder, found.program)));
+  return found !== undefined && findProgram(found.program) !== undefined;
 }
 
 /** The key that marks this backend's failed calls in JSON output. */
@@ -76,7 +75,7 @@ async function ask(request: AgentRequest<unknown>): Promise<TextOrFailure> {
   if (!isInstalled(name)) return failed("missing", `${name} is not on PATH. ${backend.howToInstall}`);
   return withScratchFolder((scratch) => {
     const job = { ...request, argument, scratch };
-    return backend.needsCopy
+    return backend.needsCopy && !job.isConfined
       ? inDisposableCopy(job, (cwd) => run(name, backend, { ...job, cwd }))
       : run(name, backend, job);
   }).catch((error: unknown) => failed("error", `${name} failed: ${quote(messageOf(error))}.`));
@@ -121,15 +120,6 @@ function pathWithThisCrucible(): string {
 function splitBackend(backend: string): { name: string; argument: string } {
   const [name = "", ...rest] = backend.split(":");
   return { name, argument: rest.join(":") };
-}
-
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }
 
 function failed(kind: Failure["kind"], message: string): TextOrFailure {

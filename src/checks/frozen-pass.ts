@@ -7,6 +7,7 @@ import { type SandboxKind, STARTS_TRIED } from "../sandbox/confinement.ts";
 import { type Contents, contentsOf } from "../sandbox/contents.ts";
 import { type PassLocation, suitsOverlay, withPassLocation } from "../sandbox/pass-location.ts";
 import { findSandbox } from "../sandbox/find-sandbox.ts";
+import { changedUnder } from "../sandbox/ignored-files.ts";
 import { LAUNCHERS } from "../sandbox/launchers.ts";
 import { findLiveCode } from "../sandbox/live-code.ts";
 import { relocatePlan } from "../sandbox/relocation.ts";
@@ -28,12 +29,35 @@ export interface FrozenPass extends PassResults {
   sandboxed: boolean;
 }
 
+const MOST_TRIES = 3;
 const turnsOnHostNetwork = new Map<string, LimitFunction>();
 
-/** One pass of the checks on a copy of `tree`, with the git-ignored files as they are now. */
+/** One pass of the checks on a copy of `tree`, with the git-ignored files as they are now. If it fails while they change, it runs again. */
 export async function runFrozenPass(project: Project, options: FrozenPassOptions): Promise<FrozenPass> {
+  const seenChanging = new Set<string>();
+  for (let tries = 1; ; tries++) {
+    const began = Date.now();
+    const [{ kind }, contents] = await Promise.all([findSandbox(), contentsOf(project, options.tree)]);
+    const pass = runOnce(project, options, kind, contents);
+    const isSound = await pass.then(
+      ({ results }) => results.every(({ status }) => status === "PASS"),
+      () => false,
+    );
+    if (isSound || tries === MOST_TRIES || options.signal?.aborted) return pass;
+    // An install may have pulled the floor away. A file that changes during every try, such as a log, is not to blame.
+    const changed = changedUnder(project, contents, began);
+    if (changed.every((path) => seenChanging.has(path))) return pass;
+    for (const path of changed) seenChanging.add(path);
+  }
+}
+
+async function runOnce(
+  project: Project,
+  options: FrozenPassOptions,
+  kind: SandboxKind,
+  contents: Contents,
+): Promise<FrozenPass> {
   const contract = withProjectPrepare(project, options.contract);
-  const [{ kind }, contents] = await Promise.all([findSandbox(), contentsOf(project, options.tree)]);
   await hideEnvFiles(project, contents.listed);
   // Only criteria on the work halt for it: the base tree may lack a script that the work adds.
   const isOnWork = !options.readsTests && options.tree !== (options.baseTree ?? options.tree);

@@ -24,18 +24,21 @@ export function formatCitation({ path, lines }: Citation): string {
   return lines.from === lines.to ? `${path}:${lines.from}` : `${path}:${lines.from}-${lines.to}`;
 }
 
-/** A citation must name a non-empty file inside the project, and lines that the file has. */
-export function resolveCitation(root: string, text: string): Resolution {
+/** A citation must name a non-empty file inside the project, and lines that the file has in `copy`. */
+export function resolveCitation(root: string, text: string, copy = root): Resolution {
   const failed = (why: string): Resolution => ({
     ok: false,
     problem: `the citation ${JSON.stringify(text.slice(0, 300))} ${why}`,
   });
   const { path, lines } = parseCitation(text);
-  const spellings = [path, path.replaceAll("\\", "/")].map((spelling) => resolve(root, spelling));
+  const spellings = [path, path.replaceAll("\\", "/")].map((spelling) =>
+    resolve(copy, relative(root, resolve(root, spelling))),
+  );
   const file = spellings.find(isReadable);
   if (file === undefined)
     return failed("names no file that can be read; use path, path:N or path:N-M from the project root");
-  if (!isInside(root, file) || !isInside(realpathSync(root), realpathSync(file)))
+  // A copy's git-ignored files are links to the project's.
+  if (!isInside(copy, file) || ![copy, root].some((folder) => isInside(realpathSync(folder), realpathSync(file))))
     return failed("leads out of the project");
   const stats = statSync(file);
   if (!stats.isFile()) return failed("is not a file");
@@ -44,7 +47,7 @@ export function resolveCitation(root: string, text: string): Resolution {
   const lineCount = lines && countLines(file, lines.to);
   if (lines && lineCount !== undefined && lineCount < lines.to)
     return failed(`goes past the file's last line, ${lineCount}`);
-  return { ok: true, citation: { path: relative(root, file).split(sep).join("/"), lines } };
+  return { ok: true, citation: { path: relative(copy, file).split(sep).join("/"), lines } };
 }
 
 function isReadable(path: string): boolean {

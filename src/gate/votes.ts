@@ -11,12 +11,14 @@ export function admitVote(
   run: RunState,
   panel: Panel,
   reply: Omit<Vote, "verdict"> & { verdict: Vote["verdict"] | "UNABLE" },
+  /** The copy of the tree that the seat read. */
+  copy?: string,
 ): Admission {
   const { verdict } = reply;
   if (verdict === "UNABLE") return { ok: false, problem: `the verdict was UNABLE: ${reply.summary}` };
   const problems: string[] = [];
   const plain = (text: string): string => {
-    const resolution = resolveCitation(run.project.root, text);
+    const resolution = resolveCitation(run.project.root, text, copy);
     if (resolution.ok) return formatCitation(resolution.citation);
     problems.push(resolution.problem);
     return text;

@@ -89,17 +89,24 @@ export async function fillFolder(project: Project, request: CopyRequest, kept: s
   if (!last) await Promise.all([removeFolder(dirname(folder)), removeFolder(indexFolder)]);
   for (const needed of [folder, indexFolder]) mkdirSync(needed, { recursive: true });
 
+  const hasOutput = contents.ignored.size > 0;
+  // Times only matter to a build, and an agent's copy may have nothing that was built.
+  const needsTimes = hasOutput || !request.isVerbatim;
   const parts = contents.parts.map((part): PartOfCopy => {
     const checkoutAt = (top: string): IndexedFolder => new IndexedFolder(project, part, { top, indexFolder });
     const [copy, live] = [checkoutAt(folder), checkoutAt(project.root)];
-    const before = existsSync(copy.indexFile) && existsSync(live.indexFile) ? last?.parts[part.prefix] : undefined;
+    const isKnown = existsSync(copy.indexFile) && (!needsTimes || existsSync(live.indexFile));
+    const before = isKnown ? last?.parts[part.prefix] : undefined;
     return { copy, live, before, isNewTree: before?.tree !== part.tree };
   });
-  const hasOutput = contents.ignored.size > 0;
   const [written, comparisons, gitFiles] = await whenAllEnd([
     writeFiles(project, request, { parts, folder, root, last }),
     whenAllEnd(
-      parts.map(({ live, isNewTree }) => compareWithLive(live, { isNewTree, hasOutput, hidden: contents.hidden })),
+      parts.map(({ live, isNewTree }) =>
+        needsTimes
+          ? compareWithLive(live, { isNewTree, hasOutput, hidden: contents.hidden })
+          : { touched: [], unbuilt: [] },
+      ),
     ),
     Promise.all(contents.parts.map((part) => readGitFiles(part, request.isCommitted === true))),
   ]);

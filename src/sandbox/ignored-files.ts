@@ -5,7 +5,7 @@ import { GITLINK } from "../git/private-index.ts";
 import { repositoryAt } from "../git/working-files.ts";
 import { ifReadable } from "../process/if-readable.ts";
 import { ignoredPaths, isInFolders, ownFolders, type Project } from "../project/project.ts";
-import { outermostOf, parentOf } from "./contents.ts";
+import { type Contents, childOf, outermostOf, parentOf } from "./contents.ts";
 
 /** Worktrees often share one of these through a link. Any other linked folder may be a whole disk of data. */
 const DEPENDENCIES = /(?:^|\/)(?:node_modules|vendor|\.?venv)$/;
@@ -66,6 +66,23 @@ export async function ignoredStamp(project: Project): Promise<string> {
 /** The git-ignored files that were written after `sinceMs`, the latest first. A folder stands for a file removed from it. */
 export async function ignoredChangedSince(project: Project, sinceMs: number): Promise<string[]> {
   return changedAmong(project, await ignoredEntries(project), sinceMs);
+}
+
+/**
+ * What a pass on `contents` may have seen change since `sinceMs`: its git-ignored files, and whatever has arrived beside
+ * them, which an overlay lets through.
+ */
+export function changedUnder(project: Project, contents: Contents, sinceMs: number): string[] {
+  const { files, folders, ignored, aboveIgnored, hidden } = contents;
+  const isOfCopy = (path: string): boolean => files.has(path) || folders.has(path) || aboveIgnored.has(path);
+  const beside = ["", ...aboveIgnored].flatMap((folder) =>
+    (ifReadable(() => readdirSync(fileAt(project.root, folder), "latin1")) ?? [])
+      .filter((name) => name !== ".git")
+      .map((name) => childOf(folder, name)),
+  );
+  const live = new Set(beside.filter((path) => !isOfCopy(path) && !hidden.includes(path)));
+  const gone = [...ignored].filter((path) => !live.has(path) && !isOfCopy(path));
+  return [...gone.map(toText), ...changedAmong(project, [...live], sinceMs)];
 }
 
 /** By change time, which no program can set back. */

@@ -69,16 +69,19 @@ interface Wanted {
   /** Folders of one purpose are never lent for another. */
   purpose: string;
   /** Picks among the free folders. */
-  isReady: (folder: string) => boolean;
+  isReady?: (folder: string) => boolean;
+  /** Where they are kept, if not with the user's other copies. */
+  parent?: string | undefined;
 }
 
 /** Lends `use` a folder that lasts from one pass to the next, and that nobody else has meanwhile. */
 export async function withKeptFolder<T>(wanted: Wanted, use: (folder: string) => Promise<T>): Promise<T> {
-  const parent = copiesFolder(wanted);
+  const { parent = copiesFolder(wanted), isReady = () => false } = wanted;
+  mkdirSync(parent, { recursive: true });
   const prefix = `${sha256(`${wanted.purpose} ${wanted.root}`).slice(0, 12)}-`;
   const names = readdirSync(parent);
   const own = names.filter((name) => name.startsWith(prefix)).map((name) => join(parent, name));
-  const folder = [...own.filter(wanted.isReady), ...own].find(takeLease) ?? create(join(parent, prefix), wanted.root);
+  const folder = [...own.filter(isReady), ...own].find(takeLease) ?? create(join(parent, prefix), wanted.root);
   try {
     for (const name of names) await removeIfUnneeded(join(parent, name));
     return await use(folder);

@@ -11,6 +11,10 @@ export interface Host {
   confirm?: (question: string) => Promise<boolean>;
   /** Fills some backends' calls in place of their programs. */
   delegate?: Delegate;
+  /** The delegate's roles are subagents of a session, which can read only inside the project. */
+  hasSubagents?: boolean;
+  /** Roles must be unable to read anything but their copy, as where the work is a stranger's. */
+  confinesRoles?: boolean;
   /** Orders that this turns down are left open, and the loop returns once no other remains. */
   wants?: (order: WorkOrder) => boolean;
 }

@@ -11,7 +11,7 @@ type Reply = Omit<Vote, "verdict" | "role" | "backend"> & { verdict: Vote["verdi
 export function voteFrom(
   subject: RunState,
   panel: Panel,
-  { role, backend }: Pick<Vote, "role" | "backend">,
+  { role, backend, copy }: Pick<Vote, "role" | "backend"> & { copy?: string },
   { verdict, summary, citations, blockers, rulings, unchecked, title }: Reply,
 ): Vote {
   const safeBlocker = ({ run, ...blocker }: Blocker): Blocker => ({
@@ -20,17 +20,22 @@ export function voteFrom(
     run: run?.trim() ? conceal(subject.project, run, redactInstructions) : undefined,
   });
   const safeRuling = (ruling: Ruling): Ruling => ({ ...ruling, reason: redact(ruling.reason) });
-  const admission = admitVote(subject, panel, {
-    role,
-    backend,
-    verdict,
-    summary: redact(summary),
-    citations,
-    blockers: blockers.map(safeBlocker),
-    rulings: rulings?.length ? rulings.map(safeRuling) : undefined,
-    unchecked: unchecked?.length ? unchecked.map((code) => ({ ...code, summary: redact(code.summary) })) : undefined,
-    title: title ? redact(title) : undefined,
-  });
+  const admission = admitVote(
+    subject,
+    panel,
+    {
+      role,
+      backend,
+      verdict,
+      summary: redact(summary),
+      citations,
+      blockers: blockers.map(safeBlocker),
+      rulings: rulings?.length ? rulings.map(safeRuling) : undefined,
+      unchecked: unchecked?.length ? unchecked.map((code) => ({ ...code, summary: redact(code.summary) })) : undefined,
+      title: title ? redact(title) : undefined,
+    },
+    copy,
+  );
   if (!admission.ok) throw new NoData(role, admission.problem, false);
   return admission.vote;
 }

@@ -12,6 +12,10 @@ export interface AgentRequest<Reply> {
   schema: z.ZodType<Reply>;
   access: "read" | "edit";
   cwd: string;
+  /** Where `cwd` is a copy: the project, into which its links lead. `hidden` is then about the project. */
+  projectRoot?: string;
+  /** `cwd` is a copy that no link leads out of, and the agent may read nothing else. */
+  isConfined?: boolean;
   timeoutSeconds: number;
   signal?: AbortSignal;
   /** Project-relative globs that the agent may neither read nor write, enforced where the program can. */

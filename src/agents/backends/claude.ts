@@ -1,6 +1,8 @@
 import { writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
+import { claudeFolder } from "../../project/claude-folder.ts";
 import type { Backend, Invocation, BackendRequest, ProgramOutput, ProgramReply, CallUsage } from "./backend.ts";
 import { describeExit, readJson } from "./output.ts";
 import { exactJsonSchema } from "./reply-format.ts";
@@ -57,16 +59,23 @@ async function prepare(job: BackendRequest): Promise<Invocation> {
   const promptFile = join(job.scratch, "prompt.md");
   await writeFile(promptFile, job.prompt);
   const judging = job.access === "read";
-  const denied = [
-    ...(job.hidden ?? []).flatMap((glob) => [`Read(/${glob})`, `Edit(/${glob})`]),
-    ...(judging ? forbiddenReads(job.cwd) : []),
-  ];
+  const hidden = (job.hidden ?? []).flatMap((glob) => [`Read(/${glob})`, `Edit(/${glob})`]);
+  const denied = judging ? inBothFolders(job, [...hidden, ...forbiddenReads(job.cwd)]) : hidden;
+  // A read through a link needs a rule for both of its ends.
+  const ends = job.projectRoot ? [job.cwd, job.projectRoot] : [];
+  const linked = ends.flatMap((folder) => ["--allowedTools", `Read(${absolutePattern(folder)}/**)`]);
   return {
     args: [
       ["-p", "--output-format", "json", "--no-session-persistence", "--json-schema", exactJsonSchema(job.schema)],
       job.argument ? ["--model", job.argument] : [],
       judging
-        ? [...JUDGE, ...USER_SETTINGS_ONLY, "--system-prompt-file", promptFile]
+        ? [
+            ...JUDGE,
+            ...USER_SETTINGS_ONLY,
+            ...(job.isConfined ? ["--restricted"] : linked),
+            "--system-prompt-file",
+            promptFile,
+          ]
         : [...EDITOR, ...(job.extraTools ?? []), "--append-system-prompt-file", promptFile],
       denied.length > 0 ? ["--disallowedTools", ...denied] : [],
     ].flat(),
@@ -82,10 +91,30 @@ async function prepare(job: BackendRequest): Promise<Invocation> {
 
 /** All that a judge takes from the project's settings. Nobody is there to ask, so an `ask` rule denies too. */
 function forbiddenReads(root: string): string[] {
-  return PROJECT_SETTINGS.flatMap((path) => {
-    const { deny = [], ask = [] } = readJson(readSettingsText(join(root, path)), settingsSchema)?.permissions ?? {};
+  const files = [...PROJECT_SETTINGS.map((path) => join(root, path)), join(claudeFolder(), "settings.json")];
+  return files.flatMap((file) => {
+    const { deny = [], ask = [] } = readJson(readSettingsText(file), settingsSchema)?.permissions ?? {};
     return [...deny, ...ask].filter((rule) => READING_RULE.test(rule));
   });
+}
+
+/** A rule on one of the project's paths holds for that path in the copy, and the other way round. */
+function inBothFolders({ cwd, projectRoot }: BackendRequest, rules: string[]): string[] {
+  if (projectRoot === undefined) return rules;
+  return rules.flatMap((rule) => {
+    const [, tool, given] = /^(\w+)\((.+)\)$/.exec(rule) ?? [];
+    if (given === undefined) return rule;
+    const path = given.replace(/^~\//, () => `/${homedir()}/`);
+    if (path.startsWith("//"))
+      return [rule, `${tool}(${path.replace(`/${projectRoot}/`, () => `${absolutePattern(cwd)}/`)})`];
+    const below = path.startsWith("/") ? path : `/**/${path.replace(/^\.\//, "")}`;
+    return [rule, `${tool}(${absolutePattern(projectRoot)}${below})`];
+  });
+}
+
+/** A rule has no way to escape these characters. */
+function absolutePattern(folder: string): string {
+  return `/${folder.replace(/[\\*[\]()]+/g, "*")}`;
 }
 
 function read(output: ProgramOutput): ProgramReply {

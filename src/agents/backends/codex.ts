@@ -1,8 +1,9 @@
-import { existsSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import fg from "fast-glob";
 import * as z from "zod";
+import { findProgram } from "../../process/find-program.ts";
 import { runProcess } from "../../process/processes.ts";
 import type { Backend, Invocation, BackendRequest, ProgramOutput, ProgramReply } from "./backend.ts";
 import { lastJsonLine, describeExit } from "./output.ts";
@@ -25,6 +26,7 @@ const messageSchema = z.object({
 /** Left on, this waits for an unreachable server for ever. */
 const ENDLESS_RETRIES = "unbounded_connection_retries";
 const OFF_FOR_JUDGES = ["hooks", "plugins", "apps"];
+const WILDCARD = /[*?[\]]/;
 const FEATURE_LIST_MS = 10_000;
 
 export const codex: Backend = {
@@ -62,23 +64,38 @@ async function prepare(job: BackendRequest): Promise<Invocation> {
   };
 }
 
-function judgeSettings({ cwd, hidden = [] }: BackendRequest): string[] {
-  // The sandbox is given plain paths, and only those that exist now: it may put a placeholder where one is missing.
-  const paths = hidden
-    .map((glob) => glob.replace(/\/\*\*$/, ""))
-    .flatMap((glob) => (glob.includes("*") ? fg.sync(glob, { cwd, dot: true, onlyFiles: false }) : glob))
-    .filter((path) => existsSync(join(cwd, path)));
-  const denied = [...new Set(paths)].map((path) => `${JSON.stringify(path)}="deny"`).join(",");
+function judgeSettings(job: BackendRequest): string[] {
+  const { cwd } = job;
+  const table = (paths: string[], access: string): string =>
+    [...new Set(paths)].map((path) => `${JSON.stringify(path)}="${access}"`).join(",");
+  const profile = job.isConfined
+    ? `filesystem={${table([":minimal", cwd, installedFiles()], "read")}}`
+    : `extends=":read-only",filesystem={${table(hiddenPaths(job), "deny")}}`;
   return [
     // A version that has no permission profiles still obeys this.
     'sandbox_mode="read-only"',
     'default_permissions="crucible"',
-    `permissions.crucible={extends=":read-only",filesystem={":workspace_roots"={${denied}}}}`,
+    `permissions.crucible={${profile}}`,
     // The work under judgement could have written .codex/config.toml, which can replace the model's instructions.
     `projects={${JSON.stringify(cwd)}={trust_level="untrusted"}}`,
     "project_doc_max_bytes=0",
     'web_search="disabled"',
   ];
+}
+
+/** The sandbox is given plain paths, and only those that exist now: it may put a placeholder where one is missing. */
+function hiddenPaths({ cwd, projectRoot = cwd, hidden = [] }: BackendRequest): string[] {
+  const globs = hidden.map((glob) => glob.replace(/\/\*\*$/, ""));
+  const paths = fg.sync(globs, { cwd: projectRoot, dot: true, onlyFiles: false, absolute: true });
+  // A path with a wildcard's character in it is taken for a glob, which matches only files.
+  return paths.flatMap((path) =>
+    WILDCARD.test(path) ? ["", "/**"].map((end) => path.replace(new RegExp(WILDCARD, "g"), "?") + end) : path,
+  );
+}
+
+/** Codex starts itself again inside its sandbox. From npm, its program is in a package beside the launcher's. */
+function installedFiles(): string {
+  return realpathSync(findProgram("codex") ?? "codex").replace(/(\/@openai)\/.*/, "$1");
 }
 
 /** Those of `features` that the installed version has: naming any other is fatal. */

@@ -45,7 +45,7 @@ export async function prepareGeminiHome(job: BackendRequest): Promise<Record<str
   // An ignore file's path is always taken from the project's real folder.
   const fromProject = relative(await realpath(job.cwd), ignoreFile);
   const settings = withLimits(readGeminiSettings(join(users, "settings.json")), fromProject);
-  await writeFile(join(ours, "settings.json"), JSON.stringify(judging ? forJudge(settings) : settings));
+  await writeFile(join(ours, "settings.json"), JSON.stringify(judging ? forJudge(settings, job) : settings));
 
   // Gemini CLI skips the user's own .gemini/.env, a common place for the key, in a folder that is not trusted.
   const fromFile = Object.entries(parseEnv(readSettingsText(join(users, ".env"))));
@@ -80,9 +80,10 @@ function withLimits(settings: GeminiSettings, ignoreFile: string): GeminiSetting
   };
 }
 
-function forJudge(settings: GeminiSettings): GeminiSettings {
+function forJudge(settings: GeminiSettings, { isConfined }: BackendRequest): GeminiSettings {
   return {
     ...settings,
+    ...(isConfined && { context: { ...settings.context, includeDirectories: [] } }),
     hooksConfig: { enabled: false },
     mcpServers: {},
     security: { ...settings.security, folderTrust: { enabled: true } },

@@ -52,9 +52,9 @@ async function prepare(job: BackendRequest): Promise<Invocation> {
 }
 
 /** No approval mode is a limit: without a policy a model can reach every tool by entering and leaving plan mode. */
-function policyFor({ access, cwd, hidden = [] }: BackendRequest): string {
-  // grep_search pays no heed to ignore files, so it would show a judge what is hidden.
-  const searching = access === "read" && hidden.length > 0 ? [] : ["grep_search"];
+function policyFor({ access, cwd, projectRoot, hidden = [] }: BackendRequest): string {
+  // grep_search pays no heed to ignore files, so it would show a judge what is hidden. A copy has none of that.
+  const searching = access === "read" && hidden.length > 0 && !projectRoot ? [] : ["grep_search"];
   const hiddenPaths = hidden.flatMap((glob) => ["", "./", `${cwd}/`].map((folder) => pathArgument(folder, glob)));
   const rules = [
     { toolName: "*", decision: "deny", priority: 997 },

@@ -13,8 +13,9 @@ import { DamagedEvidenceError } from "../../evidence/journal.ts";
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { proofPath } from "../../evidence/run-ids.ts";
 import { refusedUnder } from "../../gate/branch/refused-files.ts";
-import { buildReport } from "../../gate/report.ts";
-import { DAMAGE_ADVICE } from "../../gate/verify.ts";
+import { runFacts } from "../../gate/facts.ts";
+import { publishViews, reportAsVerified } from "../../gate/shared-views.ts";
+import { DAMAGE_ADVICE, verifyRun } from "../../gate/verify.ts";
 import { whileHolding } from "../../project/holder.ts";
 import type { Project } from "../../project/project.ts";
 import { readSession, type Session, sessionOfShell } from "../../session/sessions.ts";
@@ -22,7 +23,7 @@ import { stopNote } from "../../views/phase-stop.ts";
 import { type Progress, progressOn } from "../../views/progress.ts";
 import { conclusionOf, NOTHING_TO_PROVE } from "../../views/session-conclusion.ts";
 import { few, printable } from "../../views/terminal.ts";
-import { verdictText, withFileCitations } from "../../views/verdict.ts";
+import { verdictText, verificationText, withFileCitations } from "../../views/verdict.ts";
 import type { Host } from "../../workflows/host.ts";
 import { CrucibleCommand, EXIT_REFUSED, exitCodeOf } from "./base.ts";
 import { hookCall, tellHook } from "./hook-call.ts";
@@ -48,6 +49,7 @@ export abstract class DrivingCommand extends CrucibleCommand {
         observe: (run, running) => progress.show(run, running),
         confirm: wayToAsk(progress, interrupt),
         delegate: session && sessionRoles(session, call?.hasMod === true),
+        hasSubagents: call?.hasMod,
       };
       return whileHolding(project, this.id ?? "", () => work(project, host, { by, host, session }));
     }).finally(() => progress.settle());
@@ -74,8 +76,11 @@ export abstract class DrivingCommand extends CrucibleCommand {
   /** Ends with the verdict, its evidence and the next command. */
   private async conclude(outcome: SessionOutcome): Promise<Report> {
     const { run, brief } = outcome;
-    const report = buildReport(run);
     const notes = await notesOn(outcome);
+    // A session's next proof takes in what was edited meanwhile.
+    const verification = run.status === "COMPLETE" && !hookCall() ? await verifyRun(run) : undefined;
+    const stale = verification?.status === "STALE" ? verification : undefined;
+    const report = reportAsVerified(run, stale);
     if (hookCall()) {
       await tellHook(conclusionOf(outcome, notes));
     } else if (brief !== undefined) {
@@ -83,9 +88,13 @@ export abstract class DrivingCommand extends CrucibleCommand {
       this.print(orders);
       return Object.assign(report, { next: "crucible next", orders });
     } else {
-      this.print(verdictText(withFileCitations(report, run), relative(process.cwd(), evidenceOf(run)), notes));
+      const judged = withFileCitations(runFacts(run).report, run);
+      const verdict = verdictText(judged, relative(process.cwd(), evidenceOf(run)), notes);
+      // The way on is then the verification's.
+      this.print(stale ? verdict.replace(/Next: .*$/, () => verificationText(stale)) : verdict);
     }
-    process.exitCode = exitCodeOf(run.status);
+    if (stale) await publishViews(run.project, run, stale);
+    process.exitCode = exitCodeOf(report.overall);
     return report;
   }
 

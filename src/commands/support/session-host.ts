@@ -5,6 +5,7 @@ import { explainError } from "../../agents/backends/failure.ts";
 import { type AgentAnswer, type AgentRequest, callAgent, wholeBrief } from "../../agents/call.ts";
 import { parseReply } from "../../agents/reply.ts";
 import { redact } from "../../evidence/redaction.ts";
+import { isInside } from "../../project/paths.ts";
 import type { Session } from "../../session/sessions.ts";
 import type { Progress } from "../../views/progress.ts";
 import { progressLine } from "../../views/session-progress.ts";
@@ -19,7 +20,7 @@ export function sessionRoles({ host, model }: Session, hasMod: boolean): Delegat
   return {
     fills: (backend) => programOf(backend) === host,
     answer(request, run) {
-      if (hasMod && request.access === "read" && request.cwd === run.project.root) return askSubagent(request);
+      if (hasMod && request.access === "read" && isInside(run.project.root, request.cwd)) return askSubagent(request);
       return callAgent(request.backend === host && model ? { ...request, backend: `${host}:${model}` } : request);
     },
   };

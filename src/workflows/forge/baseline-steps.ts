@@ -7,7 +7,6 @@ import type { Pass } from "../../../machines/forge/records.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { panelPlace } from "../../evidence/layout.ts";
 import { decisionText } from "../../gate/decision-text.ts";
-import { fingerprint } from "../../git/fingerprint.ts";
 import { requireConsent } from "./consent.ts";
 import type { ForgeJob } from "./job.ts";
 import { passOnBase } from "./passes.ts";
@@ -19,11 +18,8 @@ export async function runBaseline(job: ForgeJob): Promise<ForgeEvent> {
   const contract = runnableContract(project, planOf(context));
   // A prover's probes came with its plan, so one question covers both.
   await requireConsent(job, contract, probesContract(job.run));
-  const [pass, tree] = await Promise.all([
-    hasBefore(context) ? passOnBase(job, contract, "baseline/") : { results: [] },
-    context.scan ? context.tree : fingerprint(project, { keep: true }),
-  ]);
-  return { type: "baseline.ran", pass, tree };
+  const pass = hasBefore(context) ? await passOnBase(job, contract, "baseline/") : { results: [] };
+  return { type: "baseline.ran", pass, tree: context.tree };
 }
 
 /** Its captures, and the screenshots and logs beside them. */

@@ -13,6 +13,7 @@ import { usageOf } from "../../evidence/usage.ts";
 import { insistOn } from "../ask.ts";
 import { Halted } from "../host.ts";
 import type { Job } from "../loop.ts";
+import { withRoleCopy } from "./role-copy.ts";
 
 export type ForgeJob = Job<ForgeContext, ForgeEvent>;
 
@@ -37,15 +38,25 @@ export function askRole<Reply>(
   about: Omit<BriefRequest, "role" | "retry"> = {},
 ): Promise<Reply> {
   const { run } = job;
+  const backend = backendOf(run, role);
   haltIfOverBudget(run);
-  return insistOn(job, {
-    role,
-    backend: backendOf(run, role),
-    prompt: promptFor(role),
-    brief: (retry) => briefFor(run, { role, retry, ...about }),
-    schema,
-    access: "read",
-    hidden: hiddenFromSeats(run.project),
+  return withRoleCopy(job, { role, backend }, async ({ root, isClosed }) => {
+    const reply = await insistOn(job, {
+      role,
+      backend,
+      prompt: promptFor(role),
+      brief: (retry) => briefFor(run, { role, retry, ...about }),
+      schema,
+      access: "read",
+      cwd: root,
+      projectRoot: run.project.root,
+      isConfined: isClosed,
+      hidden: hiddenFromSeats(run.project),
+    });
+    // A script or a citation that names the copy means the project.
+    return JSON.parse(JSON.stringify(reply), (_, part: unknown) =>
+      typeof part === "string" ? part.replaceAll(root, () => run.project.root) : part,
+    ) as Reply;
   });
 }
 

@@ -1,5 +1,5 @@
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
-import { engineRefusal, staleRefusal } from "../../../machines/forge/refusals.ts";
+import { engineRefusal } from "../../../machines/forge/refusals.ts";
 import { panelSchema } from "../../../machines/schemas/verdict.ts";
 import { seatsOf } from "../../../machines/tallies.ts";
 import { reveal } from "../../evidence/concealment.ts";
@@ -11,7 +11,6 @@ import { decisionOf } from "../../gate/report.ts";
 import { unseal } from "../../gate/votes.ts";
 import { standingRefusal } from "../task/dissent.ts";
 import { requireConsent } from "./consent.ts";
-import { presentTree } from "./present-tree.ts";
 import { type ForgeJob, refuse } from "./job.ts";
 import { contractOfProbes, passOnWork } from "./passes.ts";
 import { scriptsOf } from "./seat-step.ts";
@@ -25,11 +24,6 @@ export async function openPanel({ run, order }: ForgeJob): Promise<ForgeEvent> {
   }
   const standing = panel === "plan" && standingRefusal(run.context, [panel]);
   if (standing) return refuse(standing);
-  // Seats read the live files. The plan review and the quorum open straight after a step that took the fingerprint.
-  if (panel !== "plan" && panel !== "quorum") {
-    const { tree, changed } = await presentTree(run);
-    if (tree !== run.context.tree) return refuse(staleRefusal(order.phase ?? "", changed));
-  }
   const { evidenceRoot } = run.project;
   if (run.context.indexed && unindexedFolders(evidenceRoot, run.id).length > 0) await indexRun(evidenceRoot, run.id);
   return { type: "panel.opened" };
@@ -59,16 +53,12 @@ export async function runScripts(job: ForgeJob): Promise<ForgeEvent> {
 export async function closePanel({ run, order, artifacts }: ForgeJob): Promise<ForgeEvent> {
   const panel = panelSchema.parse(order.item);
   const votes = seatsOf(panel).map((role) => unseal(run.context.sealed[role] ?? ""));
-  const { tree, changed } = await presentTree(run);
-  const decision =
-    tree === run.context.tree
-      ? decisionOf(run.context, panel, votes)
-      : "VOID, because the code changed while the panel sat";
+  const decision = decisionOf(run.context, panel, votes);
   await Promise.all([
     ...votes.map((vote) =>
       artifacts.writeVerbatim(panelPlace(panel, `${vote.role}.json`), `${JSON.stringify(vote, null, 2)}\n`),
     ),
     artifacts.writeVerbatim(panelPlace(panel, "decision.md"), decisionText(decision, votes)),
   ]);
-  return { type: "panel.closed", panel, votes, tree, changed };
+  return { type: "panel.closed", panel, votes, tree: run.context.tree, changed: [] };
 }

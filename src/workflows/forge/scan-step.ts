@@ -1,4 +1,5 @@
 import { relative, resolve } from "node:path";
+import { needsExecution } from "../../../machines/forge/conditions.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import type { Gap } from "../../../machines/forge/records.ts";
 import { PLACES } from "../../evidence/layout.ts";
@@ -39,7 +40,7 @@ const scanned = new WeakMap<ForgeJob["run"], Work>();
 export async function scanDiff(job: ForgeJob): Promise<ForgeEvent> {
   const { run, artifacts } = job;
   const { project, context } = run;
-  const tree = await fingerprint(project, { keep: true });
+  const tree = needsExecution(context) ? await fingerprint(project, { keep: true }) : context.tree;
   const [work, ignored] = await Promise.all([
     readWork(job, tree),
     explainIgnored(project),

@@ -21,6 +21,7 @@ import { seal } from "../../gate/votes.ts";
 import { standingVotes } from "../task/dissent.ts";
 import { voteFrom } from "../vote.ts";
 import { askRole, type ForgeJob, isBuiltin } from "./job.ts";
+import { withRoleCopy } from "./role-copy.ts";
 import { projectRules } from "./project-rules.ts";
 
 type SeatReply = Parameters<typeof voteFrom>[3] & { checksWanted?: string };
@@ -36,12 +37,15 @@ export async function askSeat(job: ForgeJob): Promise<ForgeEvent> {
   if (known) return { type: "seat.answered", panel, role, sealed: seal(known) };
 
   const rules = await projectRules(run);
-  const reply = await askRole(job, role, replySchemaFor(context, panel, role), { panel, rules });
-  const request = reply.checksWanted?.trim();
-  if (request && reply.verdict !== "BLOCK") return { type: "checks.requested", request: redact(request) };
-  const vote = voteFrom(run, panel, { role, backend: context.settings.cast[role] }, reply);
-  const hasScripts = (panel !== "plan" && scriptsOf(vote).length > 0) || undefined;
-  return { type: "seat.answered", panel, role, sealed: seal(vote), hasScripts };
+  // The copy is held until the citations have been resolved in it.
+  return withRoleCopy(job, { role, backend: context.settings.cast[role] }, async ({ root: copy }) => {
+    const reply = await askRole(job, role, replySchemaFor(context, panel, role), { panel, rules });
+    const request = reply.checksWanted?.trim();
+    if (request && reply.verdict !== "BLOCK") return { type: "checks.requested", request: redact(request) };
+    const vote = voteFrom(run, panel, { role, backend: context.settings.cast[role], copy }, reply);
+    const hasScripts = (panel !== "plan" && scriptsOf(vote).length > 0) || undefined;
+    return { type: "seat.answered", panel, role, sealed: seal(vote), hasScripts };
+  });
 }
 
 /** The blockers that refuse and carry a script. A minor one's would otherwise become a probe that refuses. */

@@ -1,11 +1,10 @@
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
-import { engineRefusal, staleRefusal } from "../../../machines/forge/refusals.ts";
+import { engineRefusal } from "../../../machines/forge/refusals.ts";
 import { indexRun } from "../../evidence/indexes.ts";
 import { PLACES } from "../../evidence/layout.ts";
-import { gateFailures } from "../../gate/gate.ts";
+import { gateGaps } from "../../gate/gate.ts";
 import { refusalText } from "../../gate/refusal-text.ts";
 import { buildReport, reportText } from "../../gate/report.ts";
-import { presentTree } from "./present-tree.ts";
 import { type ForgeJob, refuse } from "./job.ts";
 
 export async function indexEvidence({ run }: ForgeJob): Promise<ForgeEvent> {
@@ -16,13 +15,10 @@ export async function indexEvidence({ run }: ForgeJob): Promise<ForgeEvent> {
 export async function runGate({ run, artifacts }: ForgeJob): Promise<ForgeEvent> {
   // The journal on disk is what `verify` will read, so that is what must hold.
   run.catchUp();
-  const { tree, changed } = await presentTree(run);
-  const failures = gateFailures(run, { tree });
-  if (failures.some(({ code }) => code !== "fingerprint")) {
-    const gaps = failures.map(({ gap }) => gap);
+  const gaps = gateGaps(run);
+  if (gaps.length > 0) {
     return refuse(engineRefusal("evidence", "completion-gate", "The evidence does not bear the verdicts out.", gaps));
   }
-  if (failures.length > 0) return refuse(staleRefusal("completion-gate", changed));
   await artifacts.writeVerbatim(PLACES.report, reportText(buildReport(run, "COMPLETE")));
   return { type: "run.completed" };
 }

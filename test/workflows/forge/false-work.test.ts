@@ -11,7 +11,6 @@ import {
   forgeProject,
   mechanicalProject,
   RIGHT,
-  say,
   WRONG,
 } from "../../support/forge.ts";
 
@@ -117,10 +116,4 @@ it("lets no check loosen the rule on tests", async () => {
   const loosen = `echo "mkdir -p .crucible; echo '{\\"tests\\":\\"allow\\"}' > .crucible/config.json" > setup.sh`;
   expectExit(await project.prove(`${RIGHT}; ${loosen}`, alsoRunning("sh setup.sh")), 0);
   expect(project.read(".crucible/config.json")).toBe(config);
-});
-
-it("refuses code that changes after validation, before any reviewer is paid", async () => {
-  const project = forgeProject({ roles: { validator: `${WRONG}\n${say({ summary: "Nothing to try" })}` } });
-  expectExit(await project.forge(), 2, "changed while it was being judged", "greet.sh", "Next: crucible resume");
-  expect(project.agent.calls("reviewer")).toBe(0);
 });

@@ -60,7 +60,7 @@ it("completes though it is killed after every event, and repeats no finished cal
     },
   });
   project.configure({
-    agents: { default: project.agent.backend.replace("cmd:", "cmd:echo $ROUND $CRUCIBLE_ROLE >> ../calls; ") },
+    agents: { default: project.agent.backend.replace("cmd:", "cmd:echo $ROUND $CRUCIBLE_ROLE >> ~/../calls; ") },
   });
   const wanted = await killAfterEveryEvent(project, ["--yes"]);
 

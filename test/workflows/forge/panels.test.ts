@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { expectExit, forgeProject, inTurn, objection, say, verdict, WRONG } from "../../support/forge.ts";
+import { expectExit, forgeProject, inTurn, objection, say, verdict } from "../../support/forge.ts";
 
 const OWN = "evidence/prd/<run>/task.txt";
 const citing = (...citations) => verdict("PASS", { citations });
@@ -67,12 +67,6 @@ it("refuses a plan that one oracle blocks, before any work", async () => {
   const project = forgeProject({ roles: { "oracle-auditor-1": objection("BLOCK") } });
   expectExit(await project.forge(), 2, "at plan-review");
   expect(project.agent.calls("executor")).toBe(0);
-});
-
-it("voids a panel during which the code changed", async () => {
-  const project = forgeProject({ roles: { "reviewer-c": `${WRONG}\n${verdict("PASS")}` } });
-  expectExit(await project.forge(), 2, "changed while it was being judged", "at consensus");
-  expect(project.report().reviewer_consensus.decision).toBe("NOT_REACHED");
 });
 
 it("halts with each absent seat's message, and resume asks those seats alone", async () => {

@@ -1,0 +1,75 @@
+// Roles read a copy of the run's tree, so that the project may change while they work.
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import picomatch from "picomatch";
+import { programOf } from "../../../machines/schemas/roles.ts";
+import { isLeftOut, readArtifact } from "../../evidence/artifacts.ts";
+import type { ForgeState } from "../../evidence/current-run.ts";
+import { hiddenFromSeats } from "../../evidence/layout.ts";
+import { type ReadingForm, withReadingCopy } from "../../sandbox/reading-copy.ts";
+import type { Host } from "../host.ts";
+
+export interface RoleCopy {
+  root: string;
+  isClosed: boolean;
+}
+
+interface Loan {
+  root: Promise<string>;
+  readers: number;
+  end: () => Promise<void>;
+}
+
+/** Roles that work at the same time share one copy. */
+const loans = new Map<string, Loan>();
+
+export async function withRoleCopy<T>(
+  { run, host }: { run: ForgeState; host: Host },
+  { role, backend }: { role: string; backend: string },
+  use: (copy: RoleCopy) => Promise<T>,
+): Promise<T> {
+  // agy has no read-only mode, so what it writes must reach neither the project nor another role.
+  const mayWrite = programOf(backend) === "agy";
+  const isSubagent = host.hasSubagents && host.delegate?.fills(backend);
+  const form = mayWrite || host.confinesRoles ? "closed" : isSubagent ? "inProject" : "linked";
+  const key = [run.project.root, run.id, run.context.tree, form, mayWrite && role].join("\0");
+  const loan = loans.get(key) ?? borrow(run, form);
+  loans.set(key, loan);
+  loan.readers += 1;
+  try {
+    const root = await loan.root;
+    copyEvidence(run, root);
+    return await use({ root, isClosed: form === "closed" });
+  } finally {
+    loan.readers -= 1;
+    if (loan.readers === 0 && loans.delete(key)) await loan.end();
+  }
+}
+
+function borrow({ project, context: { tree } }: ForgeState, form: ReadingForm): Loan {
+  let end = async (): Promise<void> => {};
+  const root = new Promise<string>((lend, fail) => {
+    const returned = withReadingCopy(project, { tree, form }, (folder) => {
+      lend(folder);
+      return new Promise<void>((giveBack) => {
+        end = () => {
+          giveBack();
+          return returned;
+        };
+      });
+    }).catch(fail);
+  });
+  return { root, readers: 0, end: () => end() };
+}
+
+/** The run's own folder is there by name, without its journal. */
+function copyEvidence(run: ForgeState, root: string): void {
+  const isHidden = picomatch(hiddenFromSeats(run.project), { dot: true });
+  mkdirSync(join(root, run.project.config.evidenceDir, "runs", run.id), { recursive: true });
+  for (const path of run.artifacts.keys()) {
+    const file = join(root, path);
+    if (isHidden(path) || existsSync(file) || isLeftOut(run, path)) continue;
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, readArtifact(run, path));
+  }
+}
