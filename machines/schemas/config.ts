@@ -18,22 +18,28 @@ export const secondsSchema = z.number().positive().max(86_400);
 
 export const shellLineSchema = z.string().regex(/\S/, "expected a shell line");
 
+export const urlPath = z.string().regex(/^\//, 'expected a path that starts with "/"');
+export const variableName = z.string().regex(/^[A-Za-z_]\w*$/, "expected the name of an environment variable");
+const serviceName = z.string().regex(/^[A-Za-z][\w-]{0,63}$/, "expected a letter, then letters, digits, - or _");
+
+const serviceSchema = z.strictObject({
+  run: shellLineSchema,
+  /** `change`: it cannot start until the work is done. */
+  kind: z.enum(["change", "preserve"]).optional(),
+  port: z.int().min(1).max(65_535).optional(),
+  ready: z
+    .union([urlPath, z.strictObject({ run: shellLineSchema })], "expected a path, or a shell line under run")
+    .optional(),
+});
+
+export const servicesSchema = z.record(serviceName, serviceSchema);
+
 const globsSchema = z.array(z.string().min(1));
 
 /** From least to most. */
 export const MINIMUM_ASSURANCES = ["mechanical", "partial", "scaled", "independent"] as const;
 
-const SENSITIVE = [
-  ".crucible/config.json",
-  ".github/workflows",
-  ".github/actions",
-  ".gitlab-ci.yml",
-  ".circleci",
-  ".buildkite",
-  "azure-pipelines.yml",
-  "bitbucket-pipelines.yml",
-  "Jenkinsfile",
-];
+const SENSITIVE = [".crucible/config.json", ".crucible/rules", ".crucible/ci", ".github/workflows/crucible.yml"];
 
 const projectCheckSchema = z.union(
   [
@@ -42,9 +48,16 @@ const projectCheckSchema = z.union(
       run: shellLineSchema,
       network: z.boolean().optional().describe("It needs the internet, a running database or Docker"),
       timeout: secondsSchema.optional().describe("Seconds"),
+      needs: z
+        .array(variableName)
+        .optional()
+        .describe("Variables that it needs, whose values are kept out of evidence"),
+      allowFailures: z.boolean().optional().describe("What fails both before and after a change halts no run"),
+      when: z.literal("push").optional().describe("Leaves it to the push gate and CI"),
     }),
+    z.null().describe("Its command is still to be filled in, and every run halts until then"),
   ],
-  "expected a shell line, or an object with run and optionally network and timeout",
+  'expected a shell line, or an object with run and optionally network, timeout, needs, allowFailures and when: "push"',
 );
 
 export const configSchema = z.strictObject({
@@ -61,6 +74,7 @@ export const configSchema = z.strictObject({
     .record(z.string().regex(/^[A-Za-z0-9][\w.-]{0,63}$/, "expected letters, digits, dots, - or _"), projectCheckSchema)
     .optional()
     .describe("The project's own checks by name, which run in every forge and prove"),
+  services: servicesSchema.optional().describe("Servers that start for the project's checks, and that a plan may name"),
   enforce: z
     .enum(["changes", "push", "runs"])
     .default("changes")

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { secondsSchema, shellLineSchema as shellLine } from "./config.ts";
+import { secondsSchema, servicesSchema, shellLineSchema as shellLine, urlPath, variableName } from "./config.ts";
 
 export const MAX_CRITERIA = 200;
 
@@ -15,20 +15,7 @@ const matcherSchema: z.ZodType<Matcher> = z.union(
   "expected a regular expression, or one of contains, equals and not",
 );
 
-const urlPath = z.string().regex(/^\//, 'expected a path that starts with "/"');
-const variableName = z.string().regex(/^[A-Za-z_]\w*$/, "expected the name of an environment variable");
 const httpToken = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, "expected one word");
-const serviceName = z.string().regex(/^[A-Za-z][\w-]{0,63}$/, "expected a letter, then letters, digits, - or _");
-
-const serviceSchema = z.strictObject({
-  run: shellLine,
-  /** `change`: it cannot start until the work is done. */
-  kind: z.enum(["change", "preserve"]).optional(),
-  port: z.int().min(1).max(65_535).optional(),
-  ready: z
-    .union([urlPath, z.strictObject({ run: shellLine })], "expected a path, or a shell line under run")
-    .optional(),
-});
 
 const claimFields = {
   id: z.string().regex(/^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/, "expected up to 64 letters, digits, dots, - or _"),
@@ -93,11 +80,11 @@ export const contractSchema = z.strictObject({
   network: z.boolean().default(false),
   /** Criteria of the branch's earlier proofs that this task replaces, as `<run>/<id>`, each with the reason. */
   retire: z.record(z.string(), z.string().regex(/\S/, "expected a reason")).optional(),
-  services: z.record(serviceName, serviceSchema).default({}),
+  services: servicesSchema.default({}),
   criteria: z.array(criterionSchema).min(1).max(MAX_CRITERIA),
 });
 
-export type Service = z.infer<typeof serviceSchema>;
+export type Service = z.infer<typeof servicesSchema>[string];
 export type RunCriterion = z.infer<typeof runCriterionSchema>;
 export type HttpCriterion = z.infer<typeof httpCriterionSchema>;
 export type FileCriterion = z.infer<typeof fileCriterionSchema>;

@@ -29,8 +29,8 @@ export async function requireAccepted(project: Project, command: string): Promis
 
 async function exposedCommands(project: Project): Promise<string[]> {
   if (isConfigAccepted(project)) return [];
-  const { checks, tests, prepare: _, ...others } = project.config;
-  const opensNetwork = Object.values(checks ?? {}).some((check) => typeof check !== "string" && check.network);
+  const { checks, tests, prepare: _, services: __, ...others } = project.config;
+  const opensNetwork = Object.values(checks ?? {}).some((check) => typeof check !== "string" && check?.network);
   if (await willBeConfined({ network: opensNetwork }))
     return unacceptedCommands({ ...project, config: { ...others, tests } });
   const runsOwnSuite = checks === undefined && tests !== "forbid";

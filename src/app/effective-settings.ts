@@ -47,6 +47,8 @@ export function under(settings: Setting[], key: string): Setting[] {
 
 function flatten(data: object, prefix = ""): [key: string, value: unknown][] {
   return Object.entries(data).flatMap(([name, value]): [string, unknown][] =>
-    typeof value === "object" && !Array.isArray(value) ? flatten(value, `${prefix}${name}.`) : [[prefix + name, value]],
+    typeof value === "object" && value !== null && !Array.isArray(value)
+      ? flatten(value, `${prefix}${name}.`)
+      : [[prefix + name, value]],
   );
 }

@@ -16,14 +16,19 @@ const recordSchema = z.object({ commands: z.array(z.string()) });
 type Configured = Repository & { config: Config };
 
 /** All that a config can make Crucible start or allow, each as a line to show the user. */
-function commandsOf({ agents, verifier, prepare, checks = {}, executorTools }: Config): string[] {
+function commandsOf({ agents, verifier, prepare, checks = {}, services = {}, executorTools }: Config): string[] {
   const backends = [...Object.values(agents), verifier].filter((backend) => backend.startsWith("cmd:"));
   return [
     ...new Set(backends),
     ...(prepare === undefined ? [] : [`prepare: ${prepare}`]),
-    ...Object.entries(checks).map(([name, check]) => {
-      const { run, network } = typeof check === "string" ? { run: check, network: false } : check;
-      return `check ${name}${network ? ", with the network" : ""}: ${run}`;
+    ...Object.entries(services).map(
+      ([name, { run, ready }]) =>
+        `service ${name}: ${run}${typeof ready === "object" ? `, ready on: ${ready.run}` : ""}`,
+    ),
+    ...Object.entries(checks).flatMap(([name, check]) => {
+      if (check === null) return [];
+      const { run, network, needs = [] } = typeof check === "string" ? { run: check } : check;
+      return `check ${name}${[...(network ? ["the network"] : []), ...needs].map((given) => `, with ${given}`).join("")}: ${run}`;
     }),
     ...executorTools.map((rule) => `executor tool: ${rule}`),
   ];

@@ -45,7 +45,7 @@ describe("a prove completes only through every guard, in order,", () => {
 
   it.each([
     ["large", { lines: 601 }],
-    ["sensitive", { paths: [".github/workflows/ci.yml"] }],
+    ["sensitive", { paths: [".github/workflows/crucible.yml"] }],
   ])("for a %s change", (_, size) => {
     const events = { ...COMMON, start: started("prove", "forge"), diff: scanned(1, size) };
     const probing = `probe passed,index|probe failed,index,${ORACLES}appeal`;

@@ -145,7 +145,7 @@ export async function runsOn(tree: string, check: ProjectCheck, { work, stamp, s
 
 export function checkWithDefaults(
   name: string,
-  given: NonNullable<Config["checks"]>[string],
+  given: NonNullable<NonNullable<Config["checks"]>[string]>,
   config: Config,
 ): ProjectCheck {
   const { run, network = false, timeout = config.timeouts.check } = typeof given === "string" ? { run: given } : given;

@@ -24,7 +24,7 @@ export interface ProjectChecksOptions extends Pick<PassOptions, "store" | "signa
 async function projectChecksOf(project: Project, baseTree: string): Promise<ProjectCheck[]> {
   const { config } = project;
   const checks = config.checks ?? (config.tests === "forbid" ? {} : await declaredChecks(project, baseTree, "tests"));
-  return Object.entries(checks).map(([name, given]) => checkWithDefaults(name, given, config));
+  return Object.entries(checks).flatMap(([name, given]) => (given ? checkWithDefaults(name, given, config) : []));
 }
 
 /** What `runProjectChecks` would start, as `checks.<name>: line`, for the user's consent. */

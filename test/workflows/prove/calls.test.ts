@@ -183,7 +183,7 @@ describe("scaled assurance", () => {
       { "api.gen": lines(700), ".gitattributes": "*.gen linguist-generated\n" },
       {},
     ],
-    ["a CI workflow", { ".github/workflows/ci.yml": "on: push\n" }, {}],
+    ["the workflow that runs Crucible", { ".github/workflows/crucible.yml": "on: push\n" }, {}],
     ["a path that the config calls sensitive", { "auth/login.sh": "echo in\n" }, { sensitive: ["auth"] }],
     ["anything under independent", {}, { assurance: "independent" }],
   ])("seats all six for %s", async (_, more, config) => {
