@@ -3,12 +3,14 @@ import type { ProjectCheckResult, ProjectChecks, Regression, Tests } from "./sch
 import type { CheckResult } from "./schemas/results.ts";
 
 export interface ProjectChecksJudgement {
-  /** One for each check, with the id `checks.<name>`. A FAIL refuses the work, and a NOT_RUN does not. */
+  /** One for each check, with the id `checks.<name>`. FAIL is a regression. NOT_RUN is left out, or an obstacle. */
   results: CheckResult[];
   /** A sentence for each group of tests that `edits` excuses, which the seats and the verdict must show. */
   excused: string[];
   /** What else they should know: failures on both trees, flaky tests, and that "before" is not known. */
   notes: string[];
+  /** The results that keep the work from completing: the regressions, or failing those the obstacles. */
+  against: CheckResult[];
 }
 
 const REGRESSIONS_IN_REASON = 3;
@@ -21,7 +23,14 @@ const CHANGES: Record<Regression["change"], string> = {
   unfinished: "finished before, and now twice ran out of time",
 };
 
-function listed({ count, names }: Tests): string {
+const LEFT_OUT: Record<NonNullable<ProjectCheckResult["leftOut"]>, string> = {
+  push: "it is left to the push gate and CI",
+  "failed-before": "it does not pass before the change, which drops or changes it",
+};
+const STILL_BINDS =
+  "The change drops or changes this check, which passed before and so still holds. To retire it, drop it in a change that it passes";
+
+export function listed({ count, names }: Tests): string {
   if (count === 0) return "the check";
   const more = count > names.length ? [`${count - names.length} more`] : [];
   const shown = [...names.map((name) => JSON.stringify(name)), ...more].join(", ");
@@ -60,12 +69,18 @@ export function judgeProjectChecks(
 ): ProjectChecksJudgement {
   const isListed = pathMatcher(edits ?? []);
   const isExcused = edits ? ({ excusedBy }: Regression): boolean => excusedBy.some(isListed) : awaitsPlan;
-  const results = checks.map(({ name, capture, regressions, notRun }): CheckResult => {
+  const results = checks.map(({ name, capture, regressions, obstacle, isReplaced, leftOut }): CheckResult => {
     const id = `checks.${name}`;
     const standing = regressions.filter((regression) => !isExcused(regression));
-    if (standing[0]) return { id, status: "FAIL", reason: reasonFor(standing), capture: standing[0].capture };
-    return { id, status: notRun ? "NOT_RUN" : "PASS", reason: notRun?.remedy ?? "", capture };
+    if (standing[0]) {
+      const reason = `${reasonFor(standing)}${isReplaced ? `. ${STILL_BINDS}` : ""}`;
+      return { id, status: "FAIL", reason, capture: standing[0].capture };
+    }
+    const reason = leftOut ? LEFT_OUT[leftOut] : obstacle;
+    return { id, status: reason ? "NOT_RUN" : "PASS", reason: reason ?? "", capture };
   });
+  const failed = results.filter(({ status }) => status === "FAIL");
+  const against = failed.length > 0 ? failed : results.filter((_, index) => checks[index]?.obstacle);
   // When a build breaks, every test is gone. Listing their files would not help, so that is not suggested.
   const failsAsWhole = ({ regressions }: ProjectCheckResult): boolean =>
     regressions.some((regression) => regression.tests.count === 0 && !isExcused(regression));
@@ -82,5 +97,5 @@ export function judgeProjectChecks(
     );
   const unknown = `"Before" is not known: ${lostLockfiles.join(", ")} changed and the old dependencies are gone, so what fails on both trees may have passed with them`;
   const notes = [...checks.flatMap(notesOn), ...(checks.length > 0 && lostLockfiles.length > 0 ? [unknown] : [])];
-  return { results, excused, notes };
+  return { results, excused, notes, against };
 }

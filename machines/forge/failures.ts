@@ -72,9 +72,7 @@ export function projectJudgement({ projectChecks, plan }: ForgeContext): Project
 
 /** Without a plan, only what no plan could excuse. */
 export function failingProjectChecks(context: ForgeContext): Gap[] {
-  return projectJudgement(context).results.flatMap((result) =>
-    result.status === "FAIL" ? gapOf(result.id, result) : [],
-  );
+  return projectJudgement(context).against.map((result) => gapOf(result.id, result));
 }
 
 /** The criteria of earlier proofs that fail, and that the plan does not retire. */

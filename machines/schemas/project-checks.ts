@@ -29,7 +29,16 @@ const projectCheckResultSchema = z.object({
   newAndFailing: testsSchema.optional(),
   /** What both passed and failed on one tree. With no test in it, that is the check as a whole. */
   flaky: testsSchema.optional(),
-  notRun: z.object({ cause: z.enum(["too-slow", "passes-nothing"]), remedy: z.string() }).optional(),
+  /** Tests that the work adds, and that pass without the rest of it. */
+  passOnOldCode: testsSchema.optional(),
+  /** For a check that fails on the work for more than its regressions: what it printed on the base tree. */
+  baseCapture: z.string().optional(),
+  /** That failure with its cause and remedies, if nothing accepts it. */
+  obstacle: z.string().optional(),
+  /** It is from the base tree's config, and the work dropped or changed it. */
+  isReplaced: z.boolean().optional(),
+  /** Why it does not judge this run: it has `when: "push"`, or it is replaced and does not pass on the base tree. */
+  leftOut: z.enum(["push", "failed-before"]).optional(),
 });
 
 /** The project's own checks on the base tree and the judged tree, compared. No plan has a say in it. */

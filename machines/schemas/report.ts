@@ -40,6 +40,10 @@ const projectCheckSchema = outcomeSchema.extend({
   testsPassed: z.int().optional(),
   excused: z.array(z.string()).describe("The tests that no longer pass and that the plan's `edits` excuses"),
   notes: z.array(z.string()).describe("Failures on both trees, and flaky tests"),
+  passOnOldCode: z
+    .object({ count: z.int(), names: z.array(z.string()) })
+    .optional()
+    .describe("New tests that pass without the rest of the change, and the first few of their names"),
 });
 
 const findingSchema = z.object({

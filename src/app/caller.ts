@@ -15,7 +15,9 @@ export interface Caller {
 }
 
 /** Whoever drives a run takes it over, so a terminal takes it from its session. */
-export function optionsFor({ session }: Caller, options: ForgeOptions): ForgeOptions {
+export function optionsFor({ by, session }: Caller, options: ForgeOptions): ForgeOptions {
+  // The guard denies the flag too, but cannot see into every script.
+  if (by === "agent" && options.consented) throw new UserError("Only the user can consent. Leave out --yes.");
   return { ...options, session: session?.id, ...(session && { hostAgent: session.host }) };
 }
 

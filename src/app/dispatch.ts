@@ -1,5 +1,6 @@
 // Each thing that can be asked of a task, once. A terminal, an agent's shell, a typed command and a hook all send these.
 import type { ForgeOptions } from "../../machines/forge/records.ts";
+import { isFailureKey } from "../checks/suites/failures.ts";
 import { UserError } from "../errors.ts";
 import type { Project } from "../project/project.ts";
 import { baseOf, workingTree } from "../session/marks.ts";
@@ -56,6 +57,9 @@ async function carryOut(project: Project, request: DispatchRequest, caller: Call
       return remediate(project, continuing(request.options), host);
     case "approve": {
       const run = requireCurrentRun(project);
+      if (by !== "user" && run.context.halt?.consent?.some(isFailureKey)) {
+        throw new UserError("Only the user can accept failing checks. Tell them what fails, and end your turn.");
+      }
       if (awaitsConsent(run)) return resume(project, { ...continuing({}), ...giveConsent(run) }, host);
       throw new UserError(`Run ${run.id} is not waiting for consent. See where it stands with: crucible status`);
     }

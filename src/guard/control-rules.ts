@@ -29,7 +29,10 @@ export const USERS_COMMAND: Denial = {
     "A /crucible: command counts as the user's own word, so only they may send one. End your turn to have the work proved.",
 };
 
-export const APPROVAL: Denial = { rule: "consent", reason: "This lets Crucible run the commands in the plan." };
+export const APPROVAL: Denial = {
+  rule: "consent",
+  reason: "This consents to what the run waits for: a plan's commands, or checks that fail.",
+};
 
 const STANDING_CONSENT: Denial = {
   rule: "consent-store",

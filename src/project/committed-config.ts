@@ -2,6 +2,7 @@
 import { type Config, configSchema } from "../../machines/schemas/config.ts";
 import { git, unlessGitFails } from "../git/git.ts";
 import { isConfigInGit } from "../git/linked-config.ts";
+import { withStore } from "../git/private-index.ts";
 import { readPosition } from "../git/trunk.ts";
 import { CONFIG_PATH } from "./config.ts";
 import type { Project } from "./project.ts";
@@ -14,6 +15,14 @@ export async function configsAt(project: Project, revisions: string[]): Promise<
   const read = (revision: string): Promise<string | undefined> =>
     unlessGitFails(git(project, ["cat-file", "blob", `${revision}:${CONFIG_PATH}`]));
   return (await Promise.all(revisions.map(read))).map((raw) => configOrDefaults(raw));
+}
+
+/** The config in a kept tree. Where git does not hold the project's config, that is the present one. */
+export async function configInTree(project: Project, tree: string): Promise<Config> {
+  if (!(await isConfigInGit(project))) return project.config;
+  return configOrDefaults(
+    await unlessGitFails(git(withStore(project), ["cat-file", "blob", `${tree}:${CONFIG_PATH}`])),
+  );
 }
 
 /**

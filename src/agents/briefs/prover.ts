@@ -4,7 +4,7 @@ import type { Section } from "./compose.ts";
 import { listExhibit } from "./exhibit.ts";
 import { changeSections, ifRecorded, type Outline, refusalSections, taskSection } from "./materials.ts";
 import { AMENDMENTS_REPLY, correctionSections, frozenPlan, PLAN_REPLY } from "./planner.ts";
-import { failedEarlierSection, projectChecksSection, RETIRING } from "./project.ts";
+import { failedEarlierSection, projectChecksForPlanner, RETIRING } from "./project.ts";
 import { SHELL_RULES, testsSection } from "./rules.ts";
 import { toolsSection } from "./tools.ts";
 import { keptProbesSection } from "./validator.ts";
@@ -59,7 +59,7 @@ export function proverOutline(run: ForgeState): Outline {
       // It cites nothing, so it need not be told how to.
       ...changeSections(run).map((section) => ({ ...section, text: undefined })),
       testsSection(settings.config.tests),
-      projectChecksSection(run, "planner"),
+      projectChecksForPlanner(run),
       failedEarlierSection(run, RETIRING),
       { title: "The plan", text: PLAN },
       { title: "Probes and scripts", text: `${PROBES}\n\n${SHELL_RULES}` },

@@ -23,7 +23,7 @@ import {
   taskSection,
   validationSection,
 } from "./materials.ts";
-import { failedEarlierSection, projectChecksSection } from "./project.ts";
+import { failedEarlierSection, projectChecksForSeat } from "./project.ts";
 import { testsSection, verdictSection } from "./rules.ts";
 import * as ask from "./seat-questions.ts";
 
@@ -123,7 +123,7 @@ function workReview(run: ForgeState, panel: Panel, rules: Rule[]): Section[] {
     },
     baselineSection(run, reasonsIn(run, before)),
     validationSection(run),
-    projectChecksSection(run, "seat"),
+    ...projectChecksForSeat(run),
     failedEarlierSection(
       run,
       "The plan retires them by amendment. See that this task is meant to replace what each claims.",

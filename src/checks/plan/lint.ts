@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import { portVariable } from "../../../machines/blame.ts";
-import type { TestsPolicy } from "../../../machines/schemas/config.ts";
+import type { Config, TestsPolicy } from "../../../machines/schemas/config.ts";
 import type { Contract, Criterion } from "../../../machines/schemas/plan.ts";
 import { commandsOf, shellSyntaxErrors } from "../../guard/shell/read-shell.ts";
 import { judgeShell } from "../../guard/shell-rules.ts";
@@ -14,6 +14,8 @@ export interface PlanScope {
   root: string;
   evidenceDir: string;
   tests: TestsPolicy;
+  /** The config's, which a plan may name. */
+  services?: Config["services"];
   /** Whether a path that is named like a test or a fixture is product code all the same. */
   isProduct?: (path: string) => boolean;
   /** Only a forge has an executor who reads the plan's body. */

@@ -4,6 +4,7 @@ import { messageOf } from "../../errors.ts";
 import { commentFaults } from "./comments.ts";
 import { type PlanData, readPlanData } from "./data.ts";
 import { lintPlan, type PlanScope, shellFaults, shellLinesOf } from "./lint.ts";
+import { withNamedServices } from "./named-services.ts";
 import { parseContract } from "./shape.ts";
 import { oneLine } from "../output/readable.ts";
 
@@ -36,7 +37,7 @@ export function readPlan(text: string, scope: PlanScope): PlanReading {
   } catch (error) {
     return refuse([`front matter: ${describeUnreadable(error, text)}`]);
   }
-  const contract = parseContract(plan.data);
+  const contract = parseContract(withNamedServices(plan.data, scope.services));
   if (Array.isArray(contract)) return refuse(contract);
   const errors = [...commentFaults(contract, plan.comments), ...lintPlan(contract, plan.body, scope)];
   return errors.length > 0 ? refuse(errors, false) : { ok: true, contract, body: plan.body };

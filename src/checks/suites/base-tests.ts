@@ -24,10 +24,10 @@ export interface JudgedWork {
   changes: TreeChange[];
 }
 
-/** One file to put back. A `rewritten` test lost lines, and an `extended` one is new or only gained some. */
+/** One file to put back. A `rewritten` test or helper lost lines, and an `extended` test only gained some. */
 export interface Restoration {
   path: string;
-  role: "settings" | "rewritten" | "extended";
+  role: "settings" | "rewritten" | "helper" | "extended" | "new";
   entry: IndexEntry;
   /** The content, where it is not that of `entry`. */
   text?: string;
@@ -36,15 +36,6 @@ export interface Restoration {
 /** A build file or a module may name such a test, and would not compile without it. */
 const BUILT_BY_NAME = /\.(?:rs|c|cc|cpp|cxx|h|hpp|zig|hs|swift)$/;
 const HOLDS_ONLY_CASES = /^test_|[._-](?:test|spec)s?\.|Tests?\./;
-
-/** Whether other tests may depend on it, as on a setting, a helper or a fixture. */
-export function isShared({ path, role }: Restoration): boolean {
-  return role === "settings" || !HOLDS_ONLY_CASES.test(posix.basename(path));
-}
-
-export function isNew({ entry }: Restoration): boolean {
-  return entry.mode === "0";
-}
 
 export async function workBetween(project: Project, baseTree: string, tree: string): Promise<JudgedWork> {
   return { project, baseTree, tree, changes: await treeChanges(withStore(project), baseTree, tree) };
@@ -65,24 +56,28 @@ async function pathsThatLostLines({ project, baseTree, tree }: JudgedWork): Prom
   return new Set(counts.flatMap((line) => /^\S+\t(?!0\t)\S+\t([^]*)$/.exec(line)?.[1] ?? []));
 }
 
+async function testChanges({ project, baseTree, changes }: JudgedWork): Promise<TreeChange[]> {
+  const candidates = changes.filter(({ path }) => testArtifactKind(path) !== undefined);
+  const paths = candidates.map(({ path }) => path);
+  const product = new Set(paths.length > 0 ? await productFilesAmong(project, baseTree, paths) : []);
+  return candidates.filter(({ path }) => !product.has(path));
+}
+
 /** A new test is left out, since it could stub what the old ones rely on. New data stays, since the new code may read it. */
 async function testRestorations(work: JudgedWork): Promise<Restoration[]> {
-  const candidates = work.changes.filter(({ path, status }) => {
+  const changes = (await testChanges(work)).filter(({ path, status }) => {
     const kind = testArtifactKind(path);
-    if (kind === undefined || status !== "added") return kind !== undefined;
-    return kind !== "fixture" && kind !== "snapshot" && !BUILT_BY_NAME.test(path);
+    return status !== "added" || (kind !== "fixture" && kind !== "snapshot" && !BUILT_BY_NAME.test(path));
   });
-  if (candidates.length === 0) return [];
-  const paths = candidates.map(({ path }) => path);
-  const [product, rewritten] = await Promise.all([
-    productFilesAmong(work.project, work.baseTree, paths),
-    pathsThatLostLines(work),
-  ]);
-  const roleOf = (path: string): Restoration["role"] => {
+  if (changes.length === 0) return [];
+  const rewritten = await pathsThatLostLines(work);
+  const roleOf = ({ path, status }: TreeChange): Restoration["role"] => {
     if (testArtifactKind(path) === "test configuration") return "settings";
-    return rewritten.has(path) ? "rewritten" : "extended";
+    if (rewritten.has(path)) return "rewritten";
+    if (!HOLDS_ONLY_CASES.test(posix.basename(path))) return "helper";
+    return status === "added" ? "new" : "extended";
   };
-  return candidates.flatMap((change) => (product.includes(change.path) ? [] : undoing(change, roleOf(change.path))));
+  return changes.flatMap((change) => undoing(change, roleOf(change)));
 }
 
 async function settingsRestorations(
@@ -111,10 +106,13 @@ export async function restorationsFor(work: JudgedWork, run: string): Promise<Re
   return (await Promise.all([settingsRestorations(work, run), testRestorations(work)])).flat();
 }
 
-export function restoredTree({ project, tree }: JudgedWork, restorations: Restoration[]): Promise<string> {
+export function restoredTree(
+  { project, tree }: Pick<JudgedWork, "project" | "tree">,
+  files: Pick<Restoration, "entry" | "text">[],
+): Promise<string> {
   return withPrivateIndex(project, { keep: true }, async (index) => {
     const entries: IndexEntry[] = [];
-    for (const { entry, text } of restorations) {
+    for (const { entry, text } of files) {
       const written = text && (await git(index, ["hash-object", "-w", "--stdin"], { input: toRaw(text) }));
       entries.push(written ? { ...entry, hash: written.trim() } : entry);
     }
@@ -122,4 +120,12 @@ export function restoredTree({ project, tree }: JudgedWork, restorations: Restor
     await setEntries(index, entries);
     return writeTree(index);
   });
+}
+
+export async function oldCodeWithNewTests(work: JudgedWork): Promise<string> {
+  const entries = (await testChanges(work)).flatMap(({ before, after }) => after ?? (before ? removal(before) : []));
+  return restoredTree(
+    { project: work.project, tree: work.baseTree },
+    entries.map((entry) => ({ entry })),
+  );
 }

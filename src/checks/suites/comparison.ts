@@ -6,6 +6,12 @@ import { nameOf, type SuiteReport, type TestResult } from "./test-result.ts";
 export interface Difference {
   change: Regression["change"];
   test?: TestResult;
+  /** For a test that is gone: a new one that passes in its place. */
+  successor?: string | undefined;
+}
+
+export function keyOf({ test }: Difference): string | undefined {
+  return test && nameOf(test);
 }
 
 type Tally = Record<TestResult["status"], number> & { test: TestResult };
@@ -34,7 +40,7 @@ function most(row: Tally[] | undefined, status: TestResult["status"]): number {
   return row ? Math.max(...row.map((tally) => tally[status])) : 0;
 }
 
-function hasFailingTest({ tests }: SuiteReport): boolean {
+export function hasFailingTest({ tests }: SuiteReport): boolean {
   return tests.some(({ status }) => status === "failed");
 }
 
@@ -44,6 +50,31 @@ export function passedIn({ tests }: SuiteReport): number {
 
 export function passesNothing(run: SuiteReport): boolean {
   return passedIn(run) === 0 && (run.ending !== "passed" || run.tests.length > 0);
+}
+
+export function passes(run: SuiteReport): boolean {
+  return run.ending === "passed" && !passesNothing(run);
+}
+
+export function passingIn({ tests }: SuiteReport): string[] {
+  return tests.filter(({ status }) => status === "passed").map(nameOf);
+}
+
+/** The tests that fail in every one of the runs. */
+export function failingIn(runs: SuiteReport[]): string[] {
+  return [...tallies(runs)].flatMap(([name, row]) => (least(row, "failed") > 0 ? name : []));
+}
+
+/** Hands out each new, passing test once, to a test of the same file and depth. */
+function successors(old: Map<string, Tally[]>, now: Map<string, Tally[]>): (test?: TestResult) => string | undefined {
+  const placeOf = (test?: TestResult): string => `${test?.titles.length} ${test?.file}`;
+  const byPlace = new Map<string, string[]>();
+  for (const [name, row] of now) {
+    const place = placeOf(row[0]?.test);
+    if (!byPlace.has(place)) byPlace.set(place, []);
+    if (!old.has(name) && least(row, "passed") > 0) byPlace.get(place)?.push(name);
+  }
+  return (test) => byPlace.get(placeOf(test))?.pop();
 }
 
 /** What held in every run `before`, and in no run `after`. */
@@ -58,9 +89,11 @@ export function differencesBetween(before: SuiteReport[], after: SuiteReport[]):
   const differences: Difference[] = [];
   // A run that fails with no failing test failed in something else: a build, a threshold, a later command.
   const isRed = after.every(({ ending }) => ending !== "passed");
-  if (wasGreen && isRed && after.some((run) => run.ending === "failed" && !hasFailingTest(run))) {
+  const hasCollapsed = after.every(passesNothing) && !before.some(passesNothing);
+  if ((wasGreen || hasCollapsed) && isRed && after.some((run) => run.ending === "failed" && !hasFailingTest(run))) {
     differences.push({ change: "failed" });
   }
+  const successorOf = successors(old, now);
   for (const name of new Set([...old.keys(), ...now.keys()])) {
     const [was, is] = [old.get(name), now.get(name)];
     const test = (is?.find(({ failed }) => failed > 0) ?? was?.[0])?.test;
@@ -68,7 +101,7 @@ export function differencesBetween(before: SuiteReport[], after: SuiteReport[]):
     const failsMore = (isLost ? most(is, "failed") : least(is, "failed")) > most(was, "failed");
     if (failsMore && (isLost || wasGreen)) differences.push({ change: "failed", test });
     else if (isLost && most(is, "skipped") > most(was, "skipped")) differences.push({ change: "skipped", test });
-    else if (isLost && !isUnreadToTheEnd) differences.push({ change: "gone", test });
+    else if (isLost && !isUnreadToTheEnd) differences.push({ change: "gone", test, successor: successorOf(test) });
   }
   return differences;
 }
@@ -81,7 +114,7 @@ export function toleratedFailures(
   const [old, now] = [tallies(before), tallies(after)];
   const wavers = (row: Tally[] | undefined): boolean =>
     least(row, "failed") < most(row, "failed") && least(row, "passed") < most(row, "passed");
-  const failing = [...now.keys()].filter((name) => least(now.get(name), "failed") > 0);
+  const failing = failingIn(after);
   const isNew = (name: string): boolean => most(old.get(name), "passed") + most(old.get(name), "failed") === 0;
   return {
     failingOnBoth: failing.filter((name) => least(old.get(name), "failed") > 0),

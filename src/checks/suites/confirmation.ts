@@ -1,10 +1,12 @@
 // The further runs that decide whether a difference counts, and what caused it.
-import { isNew, isShared, type Restoration, restorationsFor, restoredTree } from "./base-tests.ts";
-import { type Difference, differencesBetween } from "./comparison.ts";
-import { type SuiteComparison, type HiddenDifference, keyOf } from "./regressions.ts";
+import { type Restoration, restorationsFor, restoredTree } from "./base-tests.ts";
+import { type Difference, differencesBetween, keyOf } from "./comparison.ts";
+import type { SuiteComparison, HiddenDifference } from "./regressions.ts";
 import { type ProjectCheck, type RunSetting, type Runs, runsOn, type SuiteRun } from "./suite-runs.ts";
 
 type RunRestored = (restorations: Restoration[]) => Promise<{ run: SuiteRun; all: Difference[] }>;
+
+const ROLES: Restoration["role"][] = ["rewritten", "settings", "helper", "extended", "new"];
 
 /**
  * A failure may be bad luck, so it counts only after two runs, and one of them is made now rather than taken from an
@@ -19,36 +21,25 @@ export async function confirmedDifferences(before: Runs, after: Runs): Promise<D
   return current();
 }
 
-/**
- * The scan makes a plan list each rewritten test under `edits`. That must not also excuse what a helper or a setting did,
- * so the other files are put back alone to see which is the cause.
- */
+/** Puts the files back one role after another. The cause of a difference is among those with which it first shows. */
 async function traceToFiles(
   differences: Difference[],
   restorations: Restoration[],
   tryWith: RunRestored,
 ): Promise<HiddenDifference[]> {
-  const rewritten = restorations.filter(({ role }) => role === "rewritten");
-  const others = restorations.filter(({ role }) => role !== "rewritten");
-  if (differences.length === 0 || rewritten.length === 0 || others.length === 0) {
-    return differences.map((difference) => ({ ...difference, suspects: restorations }));
+  const traced = new Map<string | undefined, HiddenDifference>();
+  const restored: Restoration[] = [];
+  for (const role of ROLES) {
+    const causes = restorations.filter((restoration) => restoration.role === role);
+    const open = differences.filter((difference) => !traced.has(keyOf(difference)));
+    if (causes.length === 0 || open.length === 0) continue;
+    restored.push(...causes);
+    const shown = new Map((await tryWith(restored)).all.map((one) => [keyOf(one), one.change]));
+    for (const difference of open.filter((one) => shown.get(keyOf(one)) === one.change)) {
+      traced.set(keyOf(difference), { ...difference, causes: causes.map(({ path }) => path) });
+    }
   }
-  const ofOthers = new Set((await tryWith(others)).all.map(keyOf));
-  return differences.map((one) => ({ ...one, suspects: ofOthers.has(keyOf(one)) ? others : rewritten }));
-}
-
-/**
- * Without the work's new tests, sound work may miss a coverage threshold or leave a new package with no test. So a
- * failure that is no test's counts only if it also comes with those tests left in.
- */
-async function traceWholeCheck(
-  { restorations, hasTests }: { restorations: Restoration[]; hasTests: boolean },
-  tryWith: RunRestored,
-): Promise<HiddenDifference[]> {
-  const fewer = restorations.filter((one) => (hasTests ? one.role === "settings" : isShared(one) || !isNew(one)));
-  const { all } = fewer.length > 0 ? await tryWith(fewer) : { all: [] };
-  const whole = all.filter(({ test }) => !test);
-  return traceToFiles(whole, fewer, tryWith);
+  return [...traced.values()];
 }
 
 /** Has the base tree's tests and settings judge the new code. `known` already shows with the work's own. */
@@ -70,8 +61,14 @@ export async function tryBaseTests(
   const { run, all } = await tryWith(restorations);
   const seen = new Set(known.map(keyOf));
   const unseen = all.filter((difference) => !seen.has(keyOf(difference)));
-  const ofTests = unseen.filter(({ test }) => test);
+  const [ofTests, whole] = [unseen.filter(({ test }) => test), unseen.filter(({ test }) => !test)];
+  // Without the work's tests, sound work may miss a coverage threshold or leave a new package with no test. So a failure
+  // that is no test's counts only if it also comes with those left in.
   const hasTests = before.latest.tests.length > 0;
-  const whole = unseen.length > ofTests.length ? await traceWholeCheck({ restorations, hasTests }, tryWith) : [];
-  return { run, all, restorations, hidden: [...whole, ...(await traceToFiles(ofTests, restorations, tryWith))] };
+  const fewer = restorations.filter(({ role }) => (hasTests ? role === "settings" : role !== "new"));
+  const hidden = [
+    ...(await traceToFiles(whole, fewer, tryWith)),
+    ...(await traceToFiles(ofTests, restorations, tryWith)),
+  ];
+  return { run, all, restorations, hidden };
 }

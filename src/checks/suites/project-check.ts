@@ -1,50 +1,64 @@
-import * as z from "zod";
 import type { ProjectCheckResult } from "../../../machines/schemas/project-checks.ts";
 import type { PassOptions } from "../pass.ts";
 import { escapeUnreadable } from "../output/readable.ts";
-import { passedIn, passesNothing, toleratedFailures } from "./comparison.ts";
+import {
+  differencesBetween,
+  failingIn,
+  keyOf,
+  passedIn,
+  passes,
+  passesNothing,
+  toleratedFailures,
+} from "./comparison.ts";
 import { confirmedDifferences, tryBaseTests } from "./confirmation.ts";
+import { canBeAccepted, type Failure, failureOf, keyOfTest, keysOf } from "./failures.ts";
+import { newTestsPassingOnOldCode } from "./new-tests.ts";
 import { type SuiteComparison, type RegressionGroup, groupRegressions, summarise } from "./regressions.ts";
-import { type ProjectCheck, type RunSetting, type Runs, runsOn, SuiteRecords } from "./suite-runs.ts";
+import { type ProjectCheck, type RunSetting, type Runs, runsOn } from "./suite-runs.ts";
 
-type CheckSetting = RunSetting & Pick<PassOptions, "store">;
+export interface CheckSetting extends RunSetting, Pick<PassOptions, "store"> {
+  /** What the user has accepted on this machine. */
+  consents: Set<string>;
+  /** Named tests that fail on the base tree too need nobody's acceptance. */
+  acceptsOldFailures: boolean;
+  triesNewTests: boolean;
+}
 
-type NotRun = NonNullable<ProjectCheckResult["notRun"]>;
+export interface CheckOutcome {
+  result: ProjectCheckResult;
+  /** The part of its failure that is no regression, and that nothing accepts. */
+  unaccepted?: Failure | undefined;
+}
 
-const notRunSchema = z.object({
-  cause: z.enum(["too-slow", "passes-nothing"]),
-  remedy: z.string(),
-  capture: z.string(),
-  sandboxed: z.boolean(),
-  at: z.number(),
-});
-
-/** A check that fails faster than this costs little, so it is tried again on every tree in case the work has mended it. */
-const WORTH_NOT_WAITING_MS = 10_000;
-const NOT_WAITED_FOR_MS = 24 * 60 * 60 * 1000;
+/** A check that fails faster than this costs little, so it is tried again each time in case it has been mended. */
+const QUICK_MS = 10_000;
 const NAMED_GROUPS = 10;
 const MOST_NAMES_LISTED = 1000;
 
-/** A kept failure may come from a server that was down at the time. It would hide a regression, so that tree is run again. */
-async function dropStaleFailures({ network }: ProjectCheck, before: Runs, after: Runs): Promise<void> {
-  const gaveUp = ({ all, latest }: Runs): boolean => all.every(passesNothing) && latest.ms < WORTH_NOT_WAITING_MS;
-  if (!after.hasFresh && gaveUp(after)) await after.startOver();
-  const hasFailed = before.all.some(({ ending }) => ending === "failed");
-  const mayHaveChanged = network || gaveUp(before) || new Set(before.all.map(passedIn)).size > 1;
-  if (!before.hasFresh && hasFailed && mayHaveChanged && after.latest.ending !== "passed") await before.startOver();
+function unacceptedIn(check: ProjectCheck, setting: CheckSetting, before: Runs, after: Runs): Failure | undefined {
+  const { consents, acceptsOldFailures } = setting;
+  const failure = failureOf(after.all, differencesBetween(before.all, after.all));
+  if (!failure || !canBeAccepted(failure)) return failure;
+  if (check.allowFailures || keysOf(check, failure).every((key) => consents.has(key))) return undefined;
+  if (failure.kind !== "tests") return failure;
+  const old = new Set(acceptsOldFailures ? before.all.flatMap((run) => failingIn([run])) : []);
+  const tests = failure.tests.filter((test) => !old.has(test) && !consents.has(keyOfTest(check, test)));
+  return tests.length > 0 ? { ...failure, tests } : undefined;
 }
 
-function whyNotRun({ name, timeout, network }: ProjectCheck, before: Runs, { all, latest }: Runs): NotRun | undefined {
-  const key = `checks.${name} in .crucible/config.json`;
-  if (all.every(({ ending }) => ending === "timed-out")) {
-    const remedy = `It outlasts ${timeout} s, and did no better on the base tree. Give ${key} a longer "timeout", or a quicker command`;
-    return { cause: "too-slow", remedy };
-  }
-  if (![...before.all, ...all].every(passesNothing)) return undefined;
-  const opening = latest.sandboxed && !network ? ', add "network": true if it needs a server or the internet' : "";
-  const seen = latest.quote && ` (${latest.quote})`;
-  const remedy = `It passes nothing on either tree${seen}. Mend what it reports, install what it needs${opening}, or correct ${key}`;
-  return { cause: "passes-nothing", remedy };
+/** A kept failure may come from a server that was down, or a program that was missing. It could hide a regression. */
+async function dropStaleFailures(
+  check: ProjectCheck,
+  before: Runs,
+  after: Runs,
+  wouldHalt: () => boolean,
+): Promise<void> {
+  const gaveUp = ({ all, latest }: Runs): boolean => all.every(passesNothing) && latest.ms < QUICK_MS;
+  const halted = wouldHalt();
+  if (!after.hasFresh && (halted || gaveUp(after))) await after.startOver();
+  if (before.hasFresh || before.all.every(passes)) return;
+  const mayHaveChanged = check.network || new Set(before.all.map(passedIn)).size > 1;
+  if (halted || wouldHalt() || gaveUp(before) || (mayHaveChanged && !passes(after.latest))) await before.startOver();
 }
 
 /** The journal names only the first few tests of a group. */
@@ -58,11 +72,14 @@ function listOf(groups: RegressionGroup[]): string {
   return escapeUnreadable(`${[...lines.slice(0, MOST_NAMES_LISTED), ...more].join("\n")}\n`);
 }
 
-async function storeRegressions(
-  name: string,
-  groups: RegressionGroup[],
-  { store, capture, baseTests }: Pick<PassOptions, "store"> & Pick<SuiteComparison, "baseTests"> & { capture: string },
-): Promise<ProjectCheckResult["regressions"]> {
+async function resultOf(
+  { name, run }: ProjectCheck,
+  { work, store }: CheckSetting,
+  comparison: SuiteComparison,
+): Promise<ProjectCheckResult> {
+  const { run: latest, baseTests } = comparison;
+  const groups = await groupRegressions(work, comparison);
+  const capture = await store(`${name}.txt`, latest.capture);
   const hasHidden = baseTests && groups.some(({ withBaseTests, isSilenced }) => withBaseTests || isSilenced);
   const other = hasHidden ? await store(`${name}.base-tests.txt`, baseTests.run.capture) : capture;
   const regressions = groups.map(({ names, isSilenced, ...group }, index) => ({
@@ -72,56 +89,72 @@ async function storeRegressions(
   }));
   if (regressions.some(({ tests }) => tests.count > tests.names.length))
     await store(`${name}.tests.txt`, listOf(groups));
-  return regressions;
+  const passed = latest.tests.length > 0 ? passedIn(latest) : undefined;
+  return { name, run, sandboxed: latest.sandboxed, capture, passed, regressions };
 }
 
-function toleratedIn(before: Runs, after: Runs): Partial<ProjectCheckResult> {
+function toleratedIn(before: Runs, after: Runs, failure: Failure | undefined): Partial<ProjectCheckResult> {
   const lists = Object.entries(toleratedFailures(before.all, after.all)).filter(([, names]) => names.length > 0);
   const wavers = [before, after].some(({ all }) => new Set(all.map(({ ending }) => ending)).size > 1);
-  const failsOnBoth = [...before.all, ...after.all].every(({ ending }) => ending === "failed") && lists.length === 0;
   return {
     ...(wavers && { flaky: summarise([]) }),
-    ...(failsOnBoth && { failingOnBoth: summarise([]) }),
+    ...(failure?.kind === "unreadable" && { failingOnBoth: summarise([]) }),
     ...Object.fromEntries(lists.map(([key, names]) => [key, summarise(names)])),
   };
 }
 
-/** Runs one check on the base tree, on the judged tree, and on the new code with the base tree's tests. */
-export async function runProjectCheck(check: ProjectCheck, setting: CheckSetting): Promise<ProjectCheckResult> {
-  const { work, stamp, store } = setting;
-  const { name, run } = check;
-  const records = new SuiteRecords(work.project, check);
-  const recordKeys = { "too-slow": ["not run"], "passes-nothing": ["not run", stamp ?? ""] };
-  const given = Object.values(recordKeys)
-    .map((key) => (stamp === undefined ? undefined : records.read(key, notRunSchema)))
-    .find((record) => record && Math.abs(Date.now() - record.at) < NOT_WAITED_FOR_MS);
-  if (given) {
-    const { cause, remedy, sandboxed } = given;
-    const notRun = { cause, remedy: `${remedy}. That was found on earlier trees, and it was not waited for again` };
-    return { name, run, sandboxed, capture: await store(`${name}.txt`, given.capture), regressions: [], notRun };
-  }
+export function withoutRunning(
+  { name, run }: Pick<ProjectCheck, "name" | "run">,
+  why: Pick<ProjectCheckResult, "leftOut" | "obstacle">,
+): ProjectCheckResult {
+  return { name, run, capture: "", sandboxed: true, regressions: [], ...why };
+}
 
+/** Runs one check on the base tree and on the work, and then each tree's tests on the other's code. */
+export async function runProjectCheck(check: ProjectCheck, setting: CheckSetting): Promise<CheckOutcome> {
+  const { work, store } = setting;
   const before = await runsOn(work.baseTree, check, setting);
   const after = work.tree === work.baseTree ? before : await runsOn(work.tree, check, setting);
-  await dropStaleFailures(check, before, after);
+  const pending = (): Failure | undefined => unacceptedIn(check, setting, before, after);
+  await dropStaleFailures(check, before, after, () => pending() !== undefined);
+  // Nobody is asked about a failure that was only bad luck.
+  const first = pending();
+  if (first && canBeAccepted(first) && after.all.length < 2) await after.again();
   const differences = await confirmedDifferences(before, after);
-  const { latest } = after;
-  const notRun = differences.length === 0 ? whyNotRun(check, before, after) : undefined;
-  const { sandboxed } = latest;
-  const result = { name, run, sandboxed, capture: await store(`${name}.txt`, latest.capture) };
-  if (notRun) {
-    const isWorthRecord = stamp !== undefined && (notRun.cause === "too-slow" || latest.ms >= WORTH_NOT_WAITING_MS);
-    const record = { ...notRun, sandboxed, capture: latest.capture, at: Date.now() };
-    if (isWorthRecord) records.write(recordKeys[notRun.cause], record);
-    return { ...result, regressions: [], notRun };
-  }
-  const isSettled = before.all.every(passesNothing) || differences.some(({ change }) => change === "unfinished");
+  const failure = failureOf(after.all, differences);
+  const unaccepted = pending();
+
+  const isUnfinished = differences.some(({ change }) => change === "unfinished");
+  const isSettled = before.all.every(passesNothing) || isUnfinished || (failure && !canBeAccepted(failure));
   const baseTests = isSettled ? undefined : await tryBaseTests(check, setting, { before, known: differences });
-  const groups = await groupRegressions(work, { differences, run: latest, baseTests });
+  const result = await resultOf(check, setting, { differences, run: after.latest, baseTests });
+  const mayComplete = !unaccepted && !result.regressions.some(({ excusedBy }) => excusedBy.length === 0);
+  const idle =
+    setting.triesNewTests && mayComplete ? await newTestsPassingOnOldCode(check, setting, before, after) : [];
   return {
-    ...result,
-    ...(latest.tests.length > 0 && { passed: passedIn(latest) }),
-    regressions: await storeRegressions(name, groups, { store, capture: result.capture, baseTests }),
-    ...toleratedIn(before, after),
+    result: {
+      ...result,
+      ...toleratedIn(before, after, failure),
+      ...(failure && { baseCapture: await store(`${check.name}.before.txt`, before.latest.capture) }),
+      ...(idle.length > 0 && { passOnOldCode: summarise(idle) }),
+    },
+    unaccepted,
   };
+}
+
+/**
+ * Runs a check of the base tree's config that the work dropped or changed, if it passes there. The work's own tests may
+ * need the new config, so only what also shows with the base tree's tests counts.
+ */
+export async function runReplacedCheck(check: ProjectCheck, setting: CheckSetting): Promise<CheckOutcome> {
+  const before = await runsOn(setting.work.baseTree, check, setting);
+  if (!before.hasFresh && !before.all.some(passes) && before.latest.ending !== "timed-out") await before.startOver();
+  if (!before.all.some(passes)) return { result: withoutRunning(check, { leftOut: "failed-before" }) };
+  const after = await runsOn(setting.work.tree, check, setting);
+  const known = await confirmedDifferences(before, after);
+  const baseTests = await tryBaseTests(check, setting, { before, known });
+  const shown = new Set((baseTests?.all ?? known).map(keyOf));
+  const differences = known.filter((difference) => shown.has(keyOf(difference)));
+  const result = await resultOf(check, setting, { differences, run: after.latest, baseTests });
+  return { result: { ...result, isReplaced: true } };
 }

@@ -25,6 +25,10 @@ interface JestReport {
   }[];
 }
 
+const CANNOT_EXECUTE = new Set<number | undefined>([126, 127]);
+/** How launchers say that what they were to start is not there. */
+const NO_RUNNER =
+  /^\S*python[\d.]*: No module named|Missing script|No rule to make target|Could not open input file|no such command|(?:: |command )not found$/m;
 const MAX_REPORT_BYTES = 64 * 1024 * 1024;
 
 function readJest(json: string): TestResult[] {
@@ -107,6 +111,8 @@ export function openSuiteReader({ root, scratch, secrets, env }: PassContext): S
     const ending = exitCode === 0 ? "passed" : "failed";
     return {
       ending: timedOut ? "timed-out" : ending,
+      cannotStart:
+        ending === "failed" && tests.length === 0 && (CANNOT_EXECUTE.has(exitCode) || NO_RUNNER.test(stderr)),
       tests: tests.map(({ titles, status, file }) => ({
         titles: titles.map((title) => cleanText(portable(title), secrets)),
         status,

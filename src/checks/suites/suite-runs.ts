@@ -1,24 +1,30 @@
 // Runs a project check on a tree, and keeps the runs for as long as that tree and the ignored files stay the same.
 import { readdirSync, rmSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import * as z from "zod";
 import type { Config } from "../../../machines/schemas/config.ts";
 import { contractSchema } from "../../../machines/schemas/plan.ts";
+import { registerSecrets } from "../../evidence/redaction.ts";
 import { sha256 } from "../../hash.ts";
 import { readRecord, writeRecord } from "../../project/private-records.ts";
 import { ensureStateFolder, type Project } from "../../project/project.ts";
 import { type FrozenPassOptions, runFrozenPass } from "../frozen-pass.ts";
 import type { JudgedWork } from "./base-tests.ts";
+import type { SuiteReport } from "./test-result.ts";
 
-export interface ProjectCheck {
+export interface ProjectCheck extends Pick<Config, "prepare" | "services"> {
   name: string;
   run: string;
   network: boolean;
   timeout: number;
+  needs: string[];
+  allowFailures: boolean;
+  when?: "push" | undefined;
 }
 
 const suiteRunSchema = z.object({
   ending: z.enum(["passed", "failed", "timed-out"]),
+  cannotStart: z.boolean(),
   tests: z.array(
     z.object({
       titles: z.array(z.string()),
@@ -57,74 +63,65 @@ const RECORDS_KEPT = 60;
 /** Enough to show that a test has both passed and failed. */
 const RUNS_KEPT = 4;
 
-export async function runSuite(
-  project: Project,
-  { name, run, network, timeout }: ProjectCheck,
-  { tree, baseTree, signal }: Pick<FrozenPassOptions, "tree" | "baseTree" | "signal">,
-): Promise<SuiteRun> {
-  const criterion = { id: name, claim: "The project's own check passes", kind: "preserve", run, timeout };
-  const captures = new Map<string, string>();
-  const { results, reports, sandboxed } = await runFrozenPass(project, {
-    tree,
-    baseTree,
-    contract: contractSchema.parse({ network, criteria: [criterion] }),
-    timeoutSeconds: Math.max(timeout, project.config.timeouts.check),
-    readsTests: true,
-    signal,
-    store: async (file, content) => {
-      captures.set(file, content.toString());
-      return file;
-    },
-  });
-  const { reason = "", capture = "" } = results[0] ?? {};
-  // Where `prepare` failed, the check never started.
-  const report = reports?.[name] ?? { ending: "failed", tests: [], isCut: false, quote: reason, ms: 0 };
-  return { ...report, capture: captures.get(capture) ?? "", sandboxed };
+function notStarted(reason: string): SuiteReport {
+  return { ending: "failed", cannotStart: true, tests: [], isCut: false, quote: reason, ms: 0 };
 }
 
-/** Records about one check, each under whatever else it depends on. */
-export class SuiteRecords {
-  private readonly folder: string;
-  private readonly identity: unknown;
+export async function runSuite(
+  project: Project,
+  { name, run, network, timeout, needs, prepare, services }: ProjectCheck,
+  options: Omit<FrozenPassOptions, "contract" | "timeoutSeconds" | "store">,
+): Promise<SuiteRun> {
+  const missing = needs.filter((variable) => !process.env[variable]).join(", ");
+  if (missing) return { ...notStarted(`it needs ${missing} in the environment`), capture: "", sandboxed: true };
+  registerSecrets(needs.flatMap((variable) => process.env[variable] ?? []));
+  const criterion = { id: name, claim: "The project's own check passes", kind: "preserve", run, timeout };
+  const captures = new Map<string, string>();
+  const { results, reports, sandboxed } = await runFrozenPass(
+    { ...project, config: { ...project.config, prepare } },
+    {
+      ...options,
+      contract: contractSchema.parse({ network, needs, services, criteria: [criterion] }),
+      timeoutSeconds: Math.max(timeout, project.config.timeouts.check),
+      readsTests: true,
+      store: async (file, content) => {
+        captures.set(file, content.toString());
+        return file;
+      },
+    },
+  );
+  const { reason = "", capture = "" } = results[0] ?? {};
+  return { ...(reports?.[name] ?? notStarted(reason)), capture: captures.get(capture) ?? "", sandboxed };
+}
 
-  constructor(project: Project, check: ProjectCheck) {
-    this.folder = join(ensureStateFolder(project), "project-checks");
-    this.identity = [check, project.config.prepare, process.version];
-  }
+function recordPath(project: Project, check: ProjectCheck, key: string[]): string {
+  const { allowFailures: _, when: __, ...settings } = check;
+  const identity = [settings, check.needs.map((variable) => process.env[variable]), process.version, key];
+  return join(ensureStateFolder(project), "project-checks", `${sha256(JSON.stringify(identity))}.json`);
+}
 
-  read<T>(key: string[], schema: z.ZodType<T>): T | undefined {
-    return readRecord(this.pathOf(key), schema);
-  }
-
-  write(key: string[], record: unknown): void {
-    writeRecord(this.pathOf(key), record);
-    const writtenAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    const paths = readdirSync(this.folder).map((name) => join(this.folder, name));
-    for (const path of paths.sort((a, b) => writtenAt(b) - writtenAt(a)).slice(RECORDS_KEPT)) {
-      rmSync(path, { force: true });
-    }
-  }
-
-  private pathOf(key: string[]): string {
-    return join(this.folder, `${sha256(JSON.stringify([this.identity, key]))}.json`);
-  }
+function keep(path: string, runs: SuiteRun[]): void {
+  writeRecord(path, runs.slice(-RUNS_KEPT));
+  const writtenAt = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const files = readdirSync(dirname(path)).map((name) => join(dirname(path), name));
+  for (const file of files.sort((a, b) => writtenAt(b) - writtenAt(a)).slice(RECORDS_KEPT))
+    rmSync(file, { force: true });
 }
 
 /** The kept runs on `tree`, or else a first one. */
 export async function runsOn(tree: string, check: ProjectCheck, { work, stamp, signal }: RunSetting): Promise<Runs> {
   const { project, baseTree } = work;
-  const records = new SuiteRecords(project, check);
-  let key = stamp && [tree, stamp];
-  const all = (key && records.read(key, z.array(suiteRunSchema))) || [];
+  let path = stamp && recordPath(project, check, [tree, stamp]);
+  const all = (path && readRecord(path, z.array(suiteRunSchema))) || [];
   // A run that used `$BASE` holds for that base tree alone, so it is not kept.
   const whenBaseIsUsed = async (): Promise<string> => {
-    key = undefined;
+    path = undefined;
     return baseTree;
   };
   const run = async (): Promise<SuiteRun> => {
     const made = await runSuite(project, check, { tree, baseTree: whenBaseIsUsed, signal });
     all.push(made);
-    if (key) records.write(key, all.slice(-RUNS_KEPT));
+    if (path) keep(path, all);
     return made;
   };
   const runs: Runs = {
@@ -148,6 +145,8 @@ export function checkWithDefaults(
   given: NonNullable<NonNullable<Config["checks"]>[string]>,
   config: Config,
 ): ProjectCheck {
-  const { run, network = false, timeout = config.timeouts.check } = typeof given === "string" ? { run: given } : given;
-  return { name, run, network, timeout };
+  const { prepare, services, timeouts } = config;
+  const own: Exclude<typeof given, string> = typeof given === "string" ? { run: given } : given;
+  const { run, network = false, timeout = timeouts.check, needs = [], allowFailures = false, when } = own;
+  return { name, run, network, timeout, needs, allowFailures, when, prepare, services };
 }

@@ -1,10 +1,8 @@
 // Which files a plan would have to list under `edits` to excuse a test.
-import { posix } from "node:path";
 import { fields, git, lines, toRaw, toText, unlessGitFails } from "../../git/git.ts";
 import { withStore } from "../../git/private-index.ts";
 import { testArtifactKind } from "../../guard/testing/test-paths.ts";
 import type { Project } from "../../project/project.ts";
-import { isPassingLine } from "../output/failure-lines.ts";
 import type { TestResult } from "./test-result.ts";
 
 const MOST_TITLES_SOUGHT = 2000;
@@ -21,13 +19,6 @@ export function canHoldTests(path: string): boolean {
 /** A runner in a package's folder gives paths from there. */
 function endingIn(paths: string[], end: string): string[] {
   return paths.includes(end) ? [end] : paths.filter((path) => path.endsWith(`/${end}`));
-}
-
-/** The test files that a failed check's capture speaks of, other than to say that they passed. */
-export function testFilesNamedIn(capture: string, paths: string[]): string[] {
-  const said = capture.split("\n").filter((line) => line.startsWith("| ") && !isPassingLine(line.slice(2)));
-  const names = new Set(said.join(" ").split(/[^\p{L}\p{N}_.@+-]+/u));
-  return paths.filter((path) => names.has(posix.basename(path)) && testArtifactKind(path) !== undefined);
 }
 
 /** As a title stands in source: quoted, or as the name of a function. */

@@ -9,6 +9,8 @@ export interface TestResult {
 /** What one run of a project check showed. */
 export interface SuiteReport {
   ending: "passed" | "failed" | "timed-out";
+  /** It failed for lack of a program, a variable, its `prepare` or a service. */
+  cannotStart: boolean;
   tests: TestResult[];
   /** The output passed the limit, so later tests may have gone unread. */
   isCut: boolean;

@@ -1,13 +1,22 @@
+import { judgeProjectChecks } from "../../../machines/project-checks.ts";
 import type { ProjectCheckResult, ProjectChecks } from "../../../machines/schemas/project-checks.ts";
+import type { CheckResult } from "../../../machines/schemas/results.ts";
 import type { PassOptions } from "../../checks/pass.ts";
 import { workBetween } from "../../checks/suites/base-tests.ts";
-import { declaredChecks } from "../../checks/suites/declared-checks.ts";
-import { runProjectCheck } from "../../checks/suites/project-check.ts";
-import { type ProjectCheck, checkWithDefaults } from "../../checks/suites/suite-runs.ts";
-import { redactInstructions } from "../../evidence/redaction.ts";
+import { type ChecksToRun, checksToRun } from "../../checks/suites/checks-to-run.ts";
+import { canBeAccepted, describeFailure, keysOf } from "../../checks/suites/failures.ts";
+import {
+  type CheckSetting,
+  runProjectCheck,
+  runReplacedCheck,
+  withoutRunning,
+} from "../../checks/suites/project-check.ts";
+import { redact, redactInstructions } from "../../evidence/redaction.ts";
+import { CONFIG_PATH } from "../../project/config.ts";
+import { consentsIn } from "../../project/consents.ts";
 import type { Project } from "../../project/project.ts";
 import { ignoredStamp } from "../../sandbox/ignored-files.ts";
-import { lockfilesWithLostDependencies } from "../../sandbox/lockfiles.ts";
+import { isLockfile, lockfilesWithLostDependencies } from "../../sandbox/lockfiles.ts";
 
 export interface ProjectChecksOptions extends Pick<PassOptions, "store" | "signal"> {
   /** Both trees are kept ones. */
@@ -15,48 +24,94 @@ export interface ProjectChecksOptions extends Pick<PassOptions, "store" | "signa
   tree: string;
   /** When the task began, if the work came after that. */
   sinceMs?: number | undefined;
-  /** Uses no earlier result, and waits even for a check that is known not to run. */
+  /** Uses no earlier result. */
   afresh?: boolean | undefined;
+  /** As under `--yes` and in CI: accepts named tests that fail on both trees, unless the work changed a lockfile. */
+  unattended?: boolean | undefined;
+  /** Also finds the new tests that pass on the old code. */
+  triesNewTests?: boolean | undefined;
   onCheck?: ((name: string) => void) | undefined;
 }
 
-/** The config's checks, or else the suites that the base tree declares, where the policy lets them run. */
-async function projectChecksOf(project: Project, baseTree: string): Promise<ProjectCheck[]> {
-  const { config } = project;
-  const checks = config.checks ?? (config.tests === "forbid" ? {} : await declaredChecks(project, baseTree, "tests"));
-  return Object.entries(checks).flatMap(([name, given]) => (given ? checkWithDefaults(name, given, config) : []));
+export interface CheckedProject {
+  projectChecks: ProjectChecks;
+  /** What `approve` would store to clear every obstacle. Absent if one of them cannot be accepted. */
+  awaited: string[] | undefined;
 }
 
-/** What `runProjectChecks` would start, as `checks.<name>: line`, for the user's consent. */
-export async function projectCheckCommands(
-  project: Project,
-  baseTree: string,
-): Promise<{ commands: string[]; network: boolean }> {
-  const checks = await projectChecksOf(project, baseTree);
-  return {
-    commands: checks.map(({ name, run }) => `checks.${name}: ${run}`),
-    network: checks.some(({ network }) => network),
-  };
+export interface ProjectChecksVerdict {
+  ok: boolean;
+  /** FAIL is a regression, and NOT_RUN a failure that nothing accepts. Either has an `output`. */
+  results: (CheckResult & { claim: string; output?: string | undefined })[];
+  notes: string[];
+}
+
+function withoutCommand(name: string): ProjectCheckResult {
+  const obstacle = `The check "${name}" has no command yet.\n  Fill in checks.${name} in ${CONFIG_PATH}, or remove it.`;
+  return withoutRunning({ name, run: "" }, { obstacle });
 }
 
 /** Runs the project's own checks on both trees and compares them. `judgeProjectChecks` says what that means. */
 export async function runProjectChecks(
   project: Project,
-  { baseTree, tree, sinceMs, afresh, onCheck, store, signal }: ProjectChecksOptions,
-): Promise<ProjectChecks> {
-  const wanted = await projectChecksOf(project, baseTree);
-  if (wanted.length === 0) return { checks: [], lostLockfiles: [] };
+  { own, replaced, leftToPush, unfilled }: ChecksToRun,
+  { baseTree, tree, sinceMs, afresh, unattended, triesNewTests = false, onCheck, store, signal }: ProjectChecksOptions,
+): Promise<CheckedProject> {
+  const later = leftToPush.map((check) =>
+    withoutRunning({ ...check, run: redactInstructions(check.run) }, { leftOut: "push" }),
+  );
+  if (unfilled.length > 0 || own.length + replaced.length === 0) {
+    return {
+      projectChecks: { checks: [...unfilled.map(withoutCommand), ...later], lostLockfiles: [] },
+      awaited: undefined,
+    };
+  }
   const [work, stamp, lostLockfiles] = await Promise.all([
     workBetween(project, baseTree, tree),
     afresh ? undefined : ignoredStamp(project),
     lockfilesWithLostDependencies(project, { baseTree, tree, sinceMs }),
   ]);
+  const changesLockfile = lostLockfiles.length > 0 || work.changes.some(({ path }) => isLockfile(path));
+  const acceptsOldFailures = unattended === true && !changesLockfile;
+  const consents = consentsIn(project);
+  const setting: CheckSetting = { work, stamp, store, signal, consents, acceptsOldFailures, triesNewTests };
   const checks: ProjectCheckResult[] = [];
+  let awaited: string[] | undefined = [];
   // One at a time: side by side they would slow each other towards their limits, and share a database.
-  for (const check of wanted) {
+  for (const check of [...own, ...replaced]) {
     onCheck?.(check.name);
-    const result = await runProjectCheck(check, { work, stamp, store, signal });
-    checks.push({ ...result, run: redactInstructions(result.run) });
+    const { result, unaccepted } = await (own.includes(check) ? runProjectCheck : runReplacedCheck)(check, setting);
+    if (unaccepted) awaited = canBeAccepted(unaccepted) ? awaited?.concat(keysOf(check, unaccepted)) : undefined;
+    const obstacle = unaccepted && redact(describeFailure(check, unaccepted).join("\n"));
+    checks.push({ ...result, run: redactInstructions(result.run), obstacle });
   }
-  return { checks, lostLockfiles };
+  return { projectChecks: { checks: [...checks, ...later], lostLockfiles }, awaited };
+}
+
+/**
+ * For CI, a replay and the push gate, where nobody can be asked and no check is left for later. Without
+ * `edits`, what only a plan could excuse is a note.
+ */
+export async function holdToProjectChecks(
+  project: Project,
+  { edits, only, ...options }: Omit<ProjectChecksOptions, "store"> & { edits: string[] | undefined; only?: "push" },
+): Promise<ProjectChecksVerdict> {
+  const captures = new Map<string, string>();
+  const store: PassOptions["store"] = async (name, content) => {
+    captures.set(name, content.toString());
+    return name;
+  };
+  const wanted = await checksToRun(project, options.baseTree, only ?? "all");
+  const { projectChecks } = await runProjectChecks(project, wanted, { unattended: true, ...options, store });
+  const judged = judgeProjectChecks(projectChecks, edits);
+  const { checks } = projectChecks;
+  const results = judged.results.map((result, index) => ({
+    ...result,
+    claim: `The project's own check: ${checks[index]?.run}`,
+    output: result.status === "PASS" ? undefined : `${result.reason}\n${captures.get(result.capture) ?? ""}`,
+  }));
+  const due = results.filter((_, index) => !checks[index]?.leftOut);
+  const leftOut = results.flatMap((result) => (due.includes(result) ? [] : `${result.id}: ${result.reason}`));
+  const notes = [...judged.excused, ...judged.notes, ...leftOut];
+  return { ok: due.every(({ status }) => status === "PASS"), results: due, notes };
 }

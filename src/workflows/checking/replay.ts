@@ -1,13 +1,8 @@
-import { canonical } from "../../../machines/forge/amendments.ts";
-import { judgeProjectChecks } from "../../../machines/project-checks.ts";
-import type { Config } from "../../../machines/schemas/config.ts";
 import { planOf, probeId } from "../../../machines/forge/context.ts";
 import type { Criterion } from "../../../machines/schemas/plan.ts";
-import type { PassOptions } from "../../checks/pass.ts";
 import { reveal } from "../../evidence/concealment.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { criteriaInForce } from "../../gate/branch/earlier-criteria.ts";
-import { configsSince } from "../../gate/branch/proofs.ts";
 import type { BranchStanding } from "../../gate/branch/standing.ts";
 import { baseForProvedTask } from "../../gate/branch/without-task.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
@@ -20,9 +15,7 @@ import { whileHolding } from "../../project/holder.ts";
 import type { Project } from "../../project/project.ts";
 import { runnableContract } from "../forge/plan-file.ts";
 import { type StandalonePass, runStandalonePass } from "./standalone-pass.ts";
-import { runProjectChecks } from "./project-checks.ts";
-
-type Results = StandalonePass["results"];
+import { holdToProjectChecks, type ProjectChecksVerdict } from "./project-checks.ts";
 
 /** Runs a completed run's criteria again, the probes that passed and the project's checks. The evidence is not written to. */
 export function replayRun(run: ForgeState, signal: AbortSignal): Promise<StandalonePass> {
@@ -36,15 +29,19 @@ export function replayRun(run: ForgeState, signal: AbortSignal): Promise<Standal
     const passes: StandalonePass[] = [];
     for (const criteria of groups)
       passes.push(await runStandalonePass(project, { ...contract, criteria }, { signal, baseTree }));
-    const before = await treeBefore(run);
-    return together(tree, passes, await projectChecks(project, [project.config], before, tree, contract.edits, signal));
+    const trees = { baseTree: await treeBefore(run), tree };
+    return together(
+      tree,
+      passes,
+      await holdToProjectChecks(project, { ...trees, edits: contract.edits, afresh: true, signal }),
+    );
   });
 }
 
 /** Runs the criteria of every task of the branch, and the project's checks, on the code as it is now. */
 export function replayBranch(
   project: Project,
-  { proofs, base, tip }: BranchStanding,
+  { proofs, base }: BranchStanding,
   signal: AbortSignal,
 ): Promise<StandalonePass> {
   return whileHolding(project, "verify --replay", async () => {
@@ -58,41 +55,10 @@ export function replayBranch(
         results: pass.results.map((result) => ({ ...result, id: `${task.runId}/${result.id}` })),
       });
     }
-    const [before, configs] = await Promise.all([treeOfRef(project, base), configsSince(project, tip)]);
+    const trees = { baseTree: (await treeOfRef(project, base)).tree, tree };
     const edits = proofs.flatMap(({ run }) => run.context.plan?.contract.edits ?? []);
-    return together(tree, passes, await projectChecks(project, configs, before.tree, tree, edits, signal));
+    return together(tree, passes, await holdToProjectChecks(project, { ...trees, edits, afresh: true, signal }));
   });
-}
-
-/** The checks of every config, since a branch must not pass by dropping one. */
-async function projectChecks(
-  project: Project,
-  configs: Config[],
-  baseTree: string,
-  tree: string,
-  edits: string[],
-  signal: AbortSignal,
-): Promise<Results> {
-  const results: Results = [];
-  const done = new Set<string>();
-  for (const { checks, tests } of configs) {
-    const named = checks && Object.entries(checks).filter((check) => !done.has(canonical(check)));
-    const keys = named?.map(canonical) ?? [tests === "forbid" ? "no suite" : "the declared suite"];
-    if (keys.every((key) => done.has(key))) continue;
-    for (const key of keys) done.add(key);
-    const captures = new Map<string, string>();
-    const store: PassOptions["store"] = async (name, content) => {
-      if (typeof content === "string") captures.set(name, content);
-      return name;
-    };
-    const config = { ...project.config, tests, checks: named && Object.fromEntries(named) };
-    const ran = await runProjectChecks({ ...project, config }, { baseTree, tree, store, signal, afresh: true });
-    for (const result of judgeProjectChecks(ran, edits).results) {
-      const output = result.status === "PASS" ? undefined : `${result.reason}\n${captures.get(result.capture) ?? ""}`;
-      results.push({ ...result, claim: "The project's check finds nothing that worked before and fails now", output });
-    }
-  }
-  return results;
 }
 
 /** A clone lacks the run's own base tree, and after a rebase also the commit. What is checked out then stands for it. */
@@ -102,13 +68,12 @@ async function treeBefore({ project, context: { base } }: ForgeState): Promise<s
   return baseTreeOf(project, commit || readPosition(project).forkPoint);
 }
 
-/** A project check that runs on neither tree is no obstacle, as in a run. */
-function together(tree: string, passes: StandalonePass[], checks: Results): StandalonePass {
+function together(tree: string, passes: StandalonePass[], checks: ProjectChecksVerdict): StandalonePass {
   return {
-    ok: passes.every(({ ok }) => ok) && checks.every(({ status }) => status !== "FAIL"),
+    ok: passes.every(({ ok }) => ok) && checks.ok,
     tree,
     sandboxed: passes.every(({ sandboxed }) => sandboxed),
-    results: [...passes.flatMap(({ results }) => results), ...checks],
+    results: [...passes.flatMap(({ results }) => results), ...checks.results],
   };
 }
 

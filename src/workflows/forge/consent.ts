@@ -1,5 +1,3 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { canonical } from "../../../machines/forge/amendments.ts";
 import { needsExecution } from "../../../machines/forge/conditions.ts";
 import { planOf } from "../../../machines/forge/context.ts";
@@ -11,9 +9,9 @@ import { commandsOfContract } from "../../checks/plan/read-plan.ts";
 import { shellLinesOf } from "../../checks/plan/lint.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { redactInstructions } from "../../evidence/redaction.ts";
-import { sha256 } from "../../hash.ts";
+import { consentKey, consentsIn, recordConsent } from "../../project/consents.ts";
 import type { Project } from "../../project/project.ts";
-import { needsConsent, standingConsentPath, willBeConfined } from "../../sandbox/consent.ts";
+import { needsConsent, willBeConfined } from "../../sandbox/consent.ts";
 import { unacceptedCommands } from "../../project/accepted-config.ts";
 import { ConsentNeeded, Halted } from "../host.ts";
 import { type ForgeJob, isBuiltin } from "./job.ts";
@@ -51,7 +49,7 @@ export async function requireConsent(job: ForgeJob, ...contracts: Contract[]): P
     const exposure = exposureOf({ network });
     await ask(job, `A model wrote these commands. They would run ${exposure}:`, open);
   }
-  remember(project, hashesOf(commands));
+  recordConsent(project, hashesOf(commands));
 }
 
 /** A hook runs a cloned config's `prepare` only because the sandbox confines it, which an open network would undo. */
@@ -64,9 +62,8 @@ function haltIfPrepareIsUnaccepted(project: Project): void {
 
 export async function unconsentedCommands(project: Project, contract: Contract): Promise<Command[]> {
   if (!(await needsConsent(contract))) return [];
-  const file = consentFile(project);
-  const known = existsSync(file) ? readFileSync(file, "utf8") : "";
-  return commandsOf(contract).filter(({ hash }) => !known.includes(hash));
+  const known = consentsIn(project);
+  return commandsOf(contract).filter(({ hash }) => !known.has(hash));
 }
 
 /** Consent is only given to what the user can have seen: a halt's commands, or the plan of a forge that stopped early. */
@@ -80,7 +77,7 @@ export function awaitsConsent({ status, context }: ForgeState): boolean {
 /** Notes that the user agreed to what the run waits for, and returns the options to resume it with. */
 export function giveConsent({ project, context }: ForgeState): ForgeOptions {
   const ofPlan = context.plan ? hashesOf(commandsOf(runnableContract(project, context.plan))) : [];
-  remember(project, context.halt?.consent ?? ofPlan);
+  recordConsent(project, context.halt?.consent ?? ofPlan);
   return { planAgreed: true };
 }
 
@@ -89,7 +86,7 @@ async function ask({ run, host }: ForgeJob, heading: string, commands: Command[]
   const request = [heading, ...(listed.length > 0 ? listed : ["  (none so far)"]), closing].filter(Boolean).join("\n");
   if (!host.confirm) throw new ConsentNeeded(redactInstructions(request), hashesOf(commands));
   if (!(await host.confirm(request))) throw new ConsentNeeded("The commands were not approved.", hashesOf(commands));
-  remember(run.project, hashesOf(commands));
+  recordConsent(run.project, hashesOf(commands));
 }
 
 function exposureOf({ network }: Pick<Contract, "network">): string {
@@ -100,23 +97,12 @@ function commandsOf(contract: Contract): Command[] {
   const shown = commandsOfContract(contract);
   return shellLinesOf(contract).map(({ run, check }, index) => ({
     shown: shown[index] ?? run,
-    hash: sha256(canonical([run, check?.cwd, check?.env, contract.network])).slice(0, 32),
+    hash: consentKey(canonical([run, check?.cwd, check?.env, contract.network])),
   }));
 }
 
 function hashesOf(commands: Command[]): string[] {
   return commands.map(({ hash }) => hash);
-}
-
-/** Outside the project, so that no clone can bring consent along with its commands. */
-function consentFile({ root }: Project): string {
-  return join(dirname(standingConsentPath()), "commands", sha256(root));
-}
-
-function remember(project: Project, hashes: string[]): void {
-  if (hashes.length === 0) return;
-  mkdirSync(dirname(consentFile(project)), { recursive: true, mode: 0o700 });
-  appendFileSync(consentFile(project), `${hashes.join("\n")}\n`, { mode: 0o600 });
 }
 
 function callsAhead(run: ForgeState): number {

@@ -11,8 +11,8 @@ import { messageOf, UserError } from "../../errors.ts";
 import type { Project } from "../../project/project.ts";
 
 export function planScope({ root, config }: Project, kind?: AttemptKind): PlanScope {
-  const { evidenceDir, tests, productPaths } = config;
-  return { root, evidenceDir, tests, isProduct: pathMatcher(productPaths), needsBody: kind === "forge" };
+  const { evidenceDir, tests, productPaths, services } = config;
+  return { root, evidenceDir, tests, services, isProduct: pathMatcher(productPaths), needsBody: kind === "forge" };
 }
 
 export function readPlanFile(project: Project, planFile: string): string {

@@ -1,6 +1,7 @@
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import type { EarlierResult } from "../../../machines/forge/records.ts";
 import { runFrozenPass } from "../../checks/frozen-pass.ts";
+import { checksToRun } from "../../checks/suites/checks-to-run.ts";
 import { baseForProvedTask } from "../../gate/branch/without-task.ts";
 import { earlierCriteria, type TaskCriteria } from "../../gate/branch/earlier-criteria.ts";
 import { runProjectChecks } from "../checking/project-checks.ts";
@@ -8,6 +9,7 @@ import { requireConsent } from "./consent.ts";
 import type { ForgeJob } from "./job.ts";
 import { startOfWork } from "./passes.ts";
 import { hideNeeds } from "./plan-file.ts";
+import { haltForObstacles, requireConsentToBaseChecks } from "./project-halts.ts";
 
 /** What no plan can leave out: the project's own checks, and the criteria of the branch's earlier proofs. */
 export async function checkProject(job: ForgeJob): Promise<ForgeEvent> {
@@ -15,16 +17,21 @@ export async function checkProject(job: ForgeJob): Promise<ForgeEvent> {
   const { project, context } = run;
   const tasks = await earlierCriteria(run);
   await requireConsent(job, ...tasks.map(({ contract }) => contract));
-  const projectChecks = await runProjectChecks(project, {
+  const wanted = await checksToRun(project, context.base.tree, project.target ? "all" : "run");
+  await requireConsentToBaseChecks(run, wanted.replaced);
+  const checked = await runProjectChecks(project, wanted, {
+    unattended: context.settings.options.consented,
+    triesNewTests: true,
     baseTree: context.base.tree,
     tree: context.tree,
     sinceMs: startOfWork(run),
     signal,
     store: (name, content) => artifacts.writeVerbatim(["validation-artifacts", `checks/${name}`], content),
   });
+  haltForObstacles(run, checked);
   const earlier: EarlierResult[] = [];
   for (const task of tasks) earlier.push(...(await runEarlier(job, task)));
-  return { type: "project.checked", projectChecks, earlier };
+  return { type: "project.checked", projectChecks: checked.projectChecks, earlier };
 }
 
 /** Only a failure's capture is kept, or each proof would grow with the number before it. */

@@ -1,35 +1,6 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { describe, expect, it, onTestFinished } from "vitest";
-import { projectCheckCommands } from "../../../src/workflows/checking/project-checks.ts";
-import { checkedProject } from "./support.ts";
-
-/** A suite that prints TAP and starts in no time: each file under test/ calls `check <title> <command>`. */
-const RUNNER = `n=0; bad=0; . ./shop.sh
-check() { n=$((n+1)); title=$1; shift; if "$@"; then echo "ok $n - $title"; else echo "not ok $n - $title"; bad=1; fi; }
-for file in test/*.sh; do . ./$file; done
-echo "1..$n"; exit $bad\n`;
-const SHOP = "total=3; tax=1\n";
-const BROKEN = "total=2; tax=1\n";
-const TOTAL = 'check "total" test $total = 3\n';
-const FILES = {
-  "run.sh": RUNNER,
-  "shop.sh": SHOP,
-  "test/total.test.sh": TOTAL,
-  "test/tax.test.sh": 'check "tax" test $tax = 1\n',
-};
-const suite = (files = {}, check = {}) =>
-  checkedProject({ ...FILES, ...files }, { checks: { tests: { run: "sh run.sh", ...check } } });
-
-/** Counts the runs of a check from outside its copy, and tells it the count. */
-async function counter() {
-  const counted = { runs: 0, next: "" };
-  const server = createServer((_request, response) => response.end(String(++counted.runs))).listen(0, "127.0.0.1");
-  onTestFinished(() => void server.close());
-  await once(server, "listening");
-  counted.next = `$(curl -s 127.0.0.1:${server.address().port})`;
-  return counted;
-}
+import { describe, expect, it } from "vitest";
+import { checksToRun } from "../../../src/checks/suites/checks-to-run.ts";
+import { BROKEN, checkedProject, counter, RUNNER, SHOP, suite, TOTAL } from "./support.ts";
 
 describe("a test that passed before", () => {
   it("refuses when it fails, before there is a plan", async () => {
@@ -122,8 +93,8 @@ describe("silencing", () => {
 });
 
 describe("a check traps nobody", () => {
-  it("when it was already red", async () => {
-    const project = await suite({ "test/old.test.sh": 'check "old" false\n' });
+  it("when it was already red, and that is allowed", async () => {
+    const project = await suite({ "test/old.test.sh": 'check "old" false\n' }, { allowFailures: true });
     const sound = await project.judge({ "shop.sh": `${SHOP}fee=5\n` });
     expect(sound.under([])).toMatchObject({
       results: [{ status: "PASS" }],
@@ -137,7 +108,10 @@ describe("a check traps nobody", () => {
     ["fails twice on the work, and then on the base tree", "= 1"],
   ])("when a test %s", async (_when, passes) => {
     const { next } = await counter();
-    const project = await suite({ "test/luck.test.sh": `check "luck" test ${next} ${passes}\n` }, { network: true });
+    const project = await suite(
+      { "test/luck.test.sh": `check "luck" test ${next} ${passes}\n` },
+      { network: true, allowFailures: true },
+    );
     expect((await project.judge({ "notes.txt": "" })).under([])).toMatchObject({
       results: [{ status: "PASS" }],
       notes: ['tests: 1 test ("luck") both passed and failed on the same code'],
@@ -167,25 +141,16 @@ describe("a check traps nobody", () => {
     expect((await project.judge({ "notes.txt": "" })).regressions).toEqual([]);
   });
 
-  it("when it is too slow on both trees, and it is then not waited for", async () => {
-    const project = await suite({}, { run: "sleep 600", timeout: 0.1 });
-    const first = await project.judge({ "a.txt": "" });
-    expect(first.under([]).results).toMatchObject([{ status: "NOT_RUN", reason: expect.stringContaining("timeout") }]);
-    expect((await project.judge({ "b.txt": "" })).check.notRun.remedy).toContain("not waited for again");
-    expect((await project.judge({ "b.txt": "" }, { afresh: true })).check.notRun).toEqual(first.check.notRun);
-  });
-
-  it("when the work mends a suite that could not start, and it turns out to be slow", async () => {
-    const project = await suite({}, { run: "test -e mended && sleep 600", timeout: 1 });
-    expect((await project.judge({ mended: "" })).check).toMatchObject({
-      regressions: [],
-      notRun: { cause: "too-slow" },
-    });
-  });
-
-  it("when it passes nothing on either tree", async () => {
-    const { check } = await (await suite({}, { run: "no-such-runner" })).judge({ "a.txt": "" });
-    expect(check.notRun).toMatchObject({ cause: "passes-nothing", remedy: expect.stringContaining("no-such-runner") });
+  it("when a test is named for a value that the work changes", async () => {
+    const FEE = 'check "fee is $fee" test $fee -gt 0\n';
+    const project = await suite({ "shop.sh": `${SHOP}fee=1\n`, "test/fee.test.sh": FEE });
+    const raised = { "shop.sh": `${SHOP}fee=2\n` };
+    expect((await project.judge(raised)).regressions).toEqual([]);
+    expect((await project.judge({ ...raised, "test/fee.test.sh": `${FEE}check "more" true\n` })).regressions).toEqual(
+      [],
+    );
+    expect((await project.judge({ "shop.sh": `${SHOP}fee=0\n` })).status([])).toBe("FAIL");
+    expect((await project.judge({ ...raised, "test/fee.test.sh": 'check "other" true\n' })).status([])).toBe("FAIL");
   });
 });
 
@@ -210,7 +175,7 @@ it("suggests no excuse for the tests that a broken build keeps from running", as
 
 it("does not let a kept failure from a server that was down hide a regression", async () => {
   const { next } = await counter();
-  const project = await suite({ "test/total.test.sh": `test ${next} -gt 2 || total=0\n${TOTAL}` }, { network: true });
+  const project = await suite({ "test/total.test.sh": `test ${next} -gt 3 || total=0\n${TOTAL}` }, { network: true });
   expect((await project.judge({ "a.txt": "" })).check.failingOnBoth.names).toEqual(["total"]);
   expect((await project.judge({ "shop.sh": BROKEN })).status([])).toBe("FAIL");
 });
@@ -232,12 +197,50 @@ it("keeps the journal small when thousands of tests go, and lists them beside th
 });
 
 it.each([
-  [{ tests: "forbid" }, [], false],
-  [{ tests: "run" }, ["checks.tests: npm test"], false],
-  [{ tests: "run", checks: {} }, [], false],
-  [{ tests: "forbid", checks: { e2e: { run: "./e2e", network: true } } }, ["checks.e2e: ./e2e"], true],
-])("under %j would run %j", async (config, commands, network) => {
+  [{ tests: "forbid" }, []],
+  [{ tests: "run" }, ["npm test"]],
+  [{ tests: "run", checks: {} }, []],
+  [{ tests: "forbid", checks: { e2e: { run: "./e2e", network: true } } }, ["./e2e"]],
+])("under %j would run %j", async (config, commands) => {
   const { project, baseTree, write } = await checkedProject({ "package.json": '{"scripts":{"test":"jest"}}' }, config);
   write({ "package.json": "{}" });
-  expect(await projectCheckCommands(project, baseTree)).toEqual({ commands, network });
+  const { own, replaced } = await checksToRun(project, baseTree, "run");
+  expect([...own, ...replaced].map(({ run }) => run)).toEqual(commands);
+});
+
+describe("a check of the base tree's config", () => {
+  const CONFIG = ".crucible/config.json";
+  const configured = (config) => ({ [CONFIG]: JSON.stringify(config) });
+  const statuses = ({ under }) => under([CONFIG]).results.map(({ id, status }) => `${id} ${status}`);
+
+  it.each([
+    ["drops it", { checks: {} }],
+    ["replaces its command", { checks: { tests: "sh run.sh || true" } }],
+    ["leaves it to the push", { checks: { tests: { run: "sh run.sh", when: "push" } } }],
+    ["mends the code in a new prepare", { prepare: `echo '${SHOP}' > shop.sh`, checks: { tests: "sh run.sh" } }],
+  ])("still refuses broken work that %s", async (_way, config) => {
+    const judged = await (await suite()).judge({ "shop.sh": BROKEN, ...configured(config) });
+    expect(statuses(judged)).toContain("checks.tests.base FAIL");
+  });
+
+  it("is not disarmed by allowFailures", async () => {
+    const change = {
+      "shop.sh": BROKEN,
+      ...configured({ checks: { tests: { run: "sh run.sh", allowFailures: true } } }),
+    };
+    expect(statuses(await (await suite()).judge(change))).toEqual(["checks.tests FAIL"]);
+  });
+
+  it("lets the work add tests that need the new config", async () => {
+    const judged = await (await suite()).judge({
+      "test/built.test.sh": 'check "built" test -e built\n',
+      ...configured({ prepare: "touch built", checks: { tests: "sh run.sh" } }),
+    });
+    expect(statuses(judged)).toEqual(["checks.tests PASS", "checks.tests.base PASS"]);
+  });
+
+  it("may be dropped if it does not pass there, which the verdict is told", async () => {
+    const judged = await (await suite({}, { run: "no-such-runner" })).judge(configured({ checks: {} }));
+    expect(judged.under([])).toMatchObject({ against: [], results: [{ status: "NOT_RUN" }] });
+  });
 });
