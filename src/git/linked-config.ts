@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { CONFIG_PATH } from "../project/config.ts";
-import { isIgnored, type Project } from "../project/project.ts";
+import { isIgnored, type Repository } from "../project/project.ts";
 import { git } from "./git.ts";
 import type { IndexEntry, PrivateIndex } from "./private-index.ts";
 
@@ -14,7 +14,7 @@ export async function linkedConfig(index: PrivateIndex): Promise<IndexEntry | un
 }
 
 /** Whether commits say what the config was. They do not where it is ignored, or reached through a link. */
-export async function isConfigInGit({ root }: Project): Promise<boolean> {
+export async function isConfigInGit({ root }: Repository): Promise<boolean> {
   const isLink = lstatSync(join(root, CONFIG_PATH), { throwIfNoEntry: false })?.isSymbolicLink();
   return !isLink && targetElsewhere(root) === undefined && !(await isIgnored(root, CONFIG_PATH));
 }

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CONFIG_PATH } from "../project/config.ts";
 import { UserError } from "../errors.ts";
-import { git, lines, resolveRevision, unlessGitFails } from "./git.ts";
+import { type GitPlace, git, lines, resolveRevision, unlessGitFails } from "./git.ts";
 import { IndexListing } from "./index-listing.ts";
 import { linkedConfig } from "./linked-config.ts";
 import {
@@ -36,7 +36,7 @@ export function keptTreeOf(project: Project, commit: string | null): Promise<str
   );
 }
 
-export async function commitOf(project: Project, ref: string): Promise<string> {
+export async function commitOf(project: GitPlace, ref: string): Promise<string> {
   // In two steps, because a suffix would become part of the search in a ref such as `:/fix`.
   const named = await resolveRevision(project, ref);
   const commit = named && !named.startsWith("^") && (await resolveRevision(project, `${named}^{commit}`));
@@ -46,18 +46,18 @@ export async function commitOf(project: Project, ref: string): Promise<string> {
 }
 
 /** The newest commit that HEAD and `tip` share, if they are related. `ref` is what the user called `tip`. */
-export async function mergeBase(project: Project, ref: string, tip: string): Promise<string | undefined> {
+export async function mergeBase(project: GitPlace, ref: string, tip: string): Promise<string | undefined> {
   const shared = (await unlessGitFails(git(project, ["merge-base", tip, "HEAD"])))?.trim();
   if (!shared) await requireHistory(project, ref);
   return shared;
 }
 
 /** For where HEAD and `ref` seem to share no commit, which in a shallow clone says nothing. */
-export async function requireHistory(project: Project, ref: string): Promise<void> {
+export async function requireHistory(project: GitPlace, ref: string): Promise<void> {
   if (await isShallow(project)) throw new UserError(`The commit where this work left ${ref} is not here. ${DEEPEN}`);
 }
 
-async function isShallow(project: Project): Promise<boolean> {
+async function isShallow(project: GitPlace): Promise<boolean> {
   return (await git(project, ["rev-parse", "--is-shallow-repository"])).trim() === "true";
 }
 

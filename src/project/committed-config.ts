@@ -41,10 +41,15 @@ export async function underTrunkConfig(project: Project): Promise<Project> {
 }
 
 /** The branch may be the one that repairs an invalid config. */
-function configOrDefaults(raw = "{}"): Config {
+function configOrDefaults(raw: string | undefined): Config {
+  return parseCommittedConfig(raw) ?? configSchema.parse({});
+}
+
+/** Undefined where there is none, or it cannot be used. */
+export function parseCommittedConfig(raw = ""): Config | undefined {
   try {
     return configSchema.parse(JSON.parse(new TextDecoder().decode(Buffer.from(raw, "latin1"))));
   } catch {
-    return configSchema.parse({});
+    return undefined;
   }
 }

@@ -26,10 +26,12 @@ export interface Project extends Repository {
 }
 
 /** The branch that a pull request would be merged into. It stands for the trunk, and sets the bar. */
-interface Target {
+export interface Target {
   name: string;
   /** Its tip. */
   commit: string;
+  /** Whether the job holds a model's key. */
+  hasKey?: boolean;
 }
 
 export class NotARepositoryError extends UserError {}
@@ -43,7 +45,11 @@ export async function openProject(cwd: string): Promise<Project> {
       `The repository at ${root} ignores ${cwd}. Run \`git init\` here, or run Crucible from ${root}.`,
     );
   }
-  const config = readConfig(root);
+  return projectWith(repository, readConfig(root));
+}
+
+export function projectWith(repository: Repository, config: Config): Project {
+  const { root } = repository;
   const stateRoot = join(root, ".crucible", "state");
   return { ...repository, config, evidenceRoot: join(root, config.evidenceDir), stateRoot };
 }

@@ -10,9 +10,11 @@ type Variables = Record<string, string>;
 /** Set for a git hook or alias, these would point a check's git at the user's repository. */
 const GIT_LOCATION =
   /^GIT_(?:ALTERNATE_OBJECT_DIRECTORIES|COMMON_DIR|DIR|INDEX_FILE|OBJECT_DIRECTORY|PREFIX|WORK_TREE)$/;
-const CREDENTIALS = [
+const AGENT_KEYS = [
   /^(?:ANTHROPIC|CLAUDE|(?:AZURE_)?OPENAI|CODEX|GEMINI|ANTIGRAVITY)_\w*(?:KEY|TOKEN|SECRET|HEADERS|PASSPHRASE)$/,
   /^(?:GOOGLE_(?:API_KEY|CLOUD_ACCESS_TOKEN)|AWS_BEARER_TOKEN_BEDROCK)$/,
+];
+const CI_CREDENTIALS = [
   /^(?:GITHUB|GH|GITLAB|GITEA|FORGEJO|ACTIONS|CI|BUILDKITE|CIRCLE|BITBUCKET)_\w*(?:TOKEN(?:_V2)?|PASSWORD|JWT\w*)$/,
   /^(?:CI_REPOSITORY_URL|SYSTEM_ACCESSTOKEN)$/,
 ];
@@ -24,10 +26,21 @@ const CLOUD_CREDENTIALS = {
 };
 const SIGNING = ["commit.gpgsign", "tag.gpgsign", "tag.forcesignannotated"];
 
+function agentKeyPatterns(env: NodeJS.ProcessEnv): RegExp[] {
+  const ofClouds = Object.entries(CLOUD_CREDENTIALS).flatMap(([name, pattern]) => (env[name] ? [pattern] : []));
+  return [...AGENT_KEYS, ...ofClouds];
+}
+
+/** The variables of this process that could sign an agent in. */
+export function agentKeyNames(): string[] {
+  const patterns = agentKeyPatterns(process.env);
+  return Object.keys(process.env).filter((name) => process.env[name] && patterns.some((pattern) => pattern.test(name)));
+}
+
 /** Less the credentials of the agents and of the CI service, except those that `needs` names. */
 export function withoutCredentials(env: Variables, needs: readonly string[]): Variables {
-  const ofClouds = Object.entries(CLOUD_CREDENTIALS).flatMap(([name, pattern]) => (env[name] ? [pattern] : []));
-  const isCredential = (name: string): boolean => [...CREDENTIALS, ...ofClouds].some((pattern) => pattern.test(name));
+  const patterns = [...agentKeyPatterns(env), ...CI_CREDENTIALS];
+  const isCredential = (name: string): boolean => patterns.some((pattern) => pattern.test(name));
   return Object.fromEntries(Object.entries(env).filter(([name]) => needs.includes(name) || !isCredential(name)));
 }
 

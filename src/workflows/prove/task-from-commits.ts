@@ -4,8 +4,8 @@ import type { Project } from "../../project/project.ts";
 const MOST_CHARACTERS = 8000;
 const UNSTATED = "No task was stated. The change must do what it evidently sets out to do, and break nothing.";
 
-/** The task of a `prove` that was given none: what the work's own commit messages say. */
-export async function taskFromCommits(project: Project, since: string | null): Promise<string> {
+/** The task of a `prove` that was given none, or only a `description`: what the work's own commit messages say. */
+export async function taskFromCommits(project: Project, since: string | null, description = ""): Promise<string> {
   const log = [
     "log",
     "--no-show-signature",
@@ -16,5 +16,6 @@ export async function taskFromCommits(project: Project, since: string | null): P
     `${since}..HEAD`,
   ];
   const messages = toText((since && (await unlessGitFails(git(project, [...log, "--"])))) || "").trim();
-  return messages ? `${UNSTATED} Its commits say:\n\n${messages.slice(0, MOST_CHARACTERS)}` : UNSTATED;
+  const opening = description ? `${description}\n\n` : `${UNSTATED} `;
+  return (messages ? `${opening}Its commits say:\n\n${messages.slice(0, MOST_CHARACTERS)}` : opening).trim();
 }
