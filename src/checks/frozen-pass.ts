@@ -1,17 +1,17 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Contract } from "../../machines/schemas/plan.ts";
 import { hideEnvFiles } from "../evidence/env-files.ts";
-import { processSecrets } from "../evidence/redaction.ts";
+import { registeredSecrets } from "../evidence/redaction.ts";
 import type { Project } from "../project/project.ts";
-import { type SandboxKind, STARTS_TRIED } from "../sandbox/confinement.ts";
+import type { SandboxKind } from "../sandbox/confinement.ts";
 import { type Contents, contentsOf } from "../sandbox/contents.ts";
 import { type PassLocation, suitsOverlay, withPassLocation } from "../sandbox/pass-location.ts";
 import { findSandbox } from "../sandbox/find-sandbox.ts";
-import { changedUnder } from "../sandbox/ignored-files.ts";
+import { changedUnder, withoutBuildOutput } from "../sandbox/ignored-files.ts";
 import { LAUNCHERS } from "../sandbox/launchers.ts";
-import { findLiveCode } from "../sandbox/live-code.ts";
+import { keepOffLiveCode } from "../sandbox/live-code.ts";
 import { relocatePlan } from "../sandbox/relocation.ts";
-import { usesBase } from "./base-variable.ts";
+import { shellScriptsOf, usesBase, wordsOf } from "./plan-scripts.ts";
 import type { PassResults, PassOptions } from "./pass.ts";
 import { runInWorker, type WorkerOutcome, workerFolder } from "./worker/client.ts";
 import { EnvironmentError } from "./environment-error.ts";
@@ -22,6 +22,8 @@ export interface FrozenPassOptions extends Omit<PassOptions, "root" | "scratch" 
   tree: string;
   /** The stored tree whose copy is `$BASE`, or how to get it if it is needed. By default it is `tree`. */
   baseTree?: string | (() => Promise<string>) | undefined;
+  /** Of the git-ignored files, the copy then has only dependencies and settings. */
+  withoutBuildOutput?: boolean | undefined;
 }
 
 export interface FrozenPass extends PassResults {
@@ -38,7 +40,7 @@ export async function runFrozenPass(project: Project, options: FrozenPassOptions
   for (let tries = 1; ; tries++) {
     const began = Date.now();
     const [{ kind }, contents] = await Promise.all([findSandbox(), contentsOf(project, options.tree)]);
-    const pass = runOnce(project, options, kind, contents);
+    const pass = runOnce(project, options, kind, options.withoutBuildOutput ? withoutBuildOutput(project, contents) : contents);
     const isSound = await pass.then(
       ({ results }) => results.every(({ status }) => status === "PASS"),
       () => false,
@@ -85,16 +87,23 @@ async function runOnCopy(
   contents: Contents,
 ): Promise<PassResults> {
   const { contract, signal } = options;
-  const baseContents = usesBase(project.root, contract, contents.files)
+  const plan = { contract, root: project.root, files: contents.files };
+  const baseContents = usesBase(plan)
     ? await contentsOf(project, typeof baseTree === "string" ? baseTree : await baseTree())
     : undefined;
-  const isMoved = LAUNCHERS[best].form === "moved" || baseContents !== undefined;
-  const liveCode = findLiveCode(project, { contents, words: wordsOf(contract), isMoved });
-  if (liveCode) throw new EnvironmentError(liveCode);
+  const { variables, obstacle } = await keepOffLiveCode(project, {
+    contents,
+    words: wordsOf(contract),
+    scripts: () => shellScriptsOf(plan),
+    isMoved: LAUNCHERS[best].form === "moved",
+    usesBase: baseContents !== undefined,
+  });
+  if (obstacle) throw new EnvironmentError(obstacle);
 
   const request = {
     contents,
     baseContents,
+    variables,
     programFolder: workerFolder(),
     network: contract.network,
     // A project check is written for CI, where `git status` shows only what the check itself has changed.
@@ -121,15 +130,7 @@ async function runAt(
   // A command may name the project by its absolute path.
   const contract = relocatePlan(data.contract, { from: project.root, to: root });
   const env = { ...data.env, ...(base && { BASE: base }) };
-  const start = { options: { ...data, contract, root, scratch, env }, secrets: processSecrets(), renamed };
+  const start = { options: { ...data, contract, root, scratch, env }, secrets: registeredSecrets(), renamed };
   const keepOutput = (name: string, text: string): Promise<void> => keepWholeOutput(project, name, text);
-  for (let tries = 1; ; tries++) {
-    const outcome = await runInWorker(launcher(), start, { signal, store, keepOutput, onResult });
-    if (outcome.type === "done" || tries === STARTS_TRIED) return outcome;
-  }
-}
-
-function wordsOf({ prepare, services, criteria }: Contract): string[] {
-  const lines = [prepare, ...[...Object.values(services), ...criteria].map((one) => ("run" in one ? one.run : ""))];
-  return [...new Set(lines.join("\n").match(/[^\s"'`;&|()<>=]+/g))];
+  return runInWorker(launcher, start, { signal, store, keepOutput, onResult });
 }

@@ -84,8 +84,13 @@ function redactUnderKey(key: string, value: string): string {
   return masked;
 }
 
-/** Every value that this process knows to be a secret. Another process learns them by `registerSecrets`. */
-export function processSecrets(): string[] {
+/** For another process, which finds those of its own environment by itself and must learn no others. */
+export function registeredSecrets(): string[] {
+  return [...registered];
+}
+
+/** Every value that this process knows to be a secret. */
+function processSecrets(): string[] {
   fromEnvironment ??= secretsOfEnvironment(process.env);
   return [...fromEnvironment, ...registered];
 }

@@ -1,5 +1,6 @@
 import type { Refusal } from "../../machines/forge/records.ts";
 import type { Report } from "../../machines/schemas/report.ts";
+import { lacksNetwork } from "../sandbox/network-failure.ts";
 import { code, document, fenced, inline, table } from "../text/markdown.ts";
 import { RESUME_COMMAND } from "./next-command.ts";
 
@@ -29,7 +30,7 @@ export function remedyFor({ cause, gaps }: Refusal, { passes, msc, earlierCriter
   const passedBefore = msc.filter(({ kind, baselineStatus }) => kind === "change" && baselineStatus === "PASS");
   const failed = gaps.filter((gap) => !passedBefore.some(({ id }) => id === gap.id));
   if (cause === "criteria" && failed.length === 0) return NOT_BY_THE_DIFF;
-  const isOverCheck = ["plan", "criteria", "probe"].includes(cause) && failed.some(({ id }) => id !== "plan");
+  const isOverCheck = ["plan", "criteria", "probe"].includes(cause) && failed.some(({ id, reason }) => id !== "plan" && lacksNetwork(reason));
   const wasOffline = passes.some(
     ({ name, sandboxed, network }) => sandboxed && !network && !name.startsWith("checks."),
   );

@@ -7,7 +7,6 @@ import { hasCode } from "../errors.ts";
 import { fileAt } from "../git/git.ts";
 import { statOf } from "../git/working-files.ts";
 import type { IndexedFolder } from "./indexed-folder.ts";
-import { parentOf } from "./contents.ts";
 
 /** How a part's tree stands to the live files. Paths are raw. */
 export interface LiveComparison {
@@ -30,33 +29,20 @@ export async function compareWithLive(
 
 /**
  * Say the live folder has `new.c`, which this tree lacks. The ignored program was linked with it and is newer than every
- * source here, so make would keep it. To force a rebuild, this gives the nearest `.c` files, or failing those any nearest.
+ * source here, so make would keep it. To force a rebuild, this gives the `.c` files below the nearest folder that has any,
+ * or failing those every file.
  */
 function builtAlongWith(extra: string[], files: string[]): string[] {
   if (extra.length === 0) return [];
-  const keyOf = (folder: string, path: string): string => `${folder}\0${posix.extname(path)}`;
-  const types = new Set(extra.map((path) => posix.extname(path)));
-  const alike = files.filter((path) => types.has(posix.extname(path)));
-  const holdingType = new Set(alike.flatMap((path) => foldersAbove(path).map((folder) => keyOf(folder, path))));
-  const nearest = new Set<string>();
-  const withoutLike: string[] = [];
-  for (const path of extra) {
-    const folder = foldersAbove(path).find((above) => holdingType.has(keyOf(above, path)));
-    if (folder === undefined) withoutLike.push(path);
-    else nearest.add(keyOf(folder, path));
-  }
-  const holdingFiles = new Set(withoutLike.length > 0 ? files.map(parentOf) : []);
-  const neighbours = new Set(withoutLike.map((path) => foldersAbove(path).find((above) => holdingFiles.has(above))));
-  return [
-    ...alike.filter((path) => foldersAbove(path).some((folder) => nearest.has(keyOf(folder, path)))),
-    ...(neighbours.size > 0 ? files.filter((path) => neighbours.has(parentOf(path))) : []),
-  ];
+  const held = new Set(files.flatMap(placesOf));
+  const nearest = new Set(extra.map((path) => placesOf(path).find((place) => held.has(place))));
+  return nearest.has(undefined) ? files : files.filter((path) => placesOf(path).some((place) => nearest.has(place)));
 }
 
-/** The nearest first, and the top level last. */
-function foldersAbove(path: string): string[] {
-  const folder = parentOf(path);
-  return folder ? [folder, ...foldersAbove(folder)] : [""];
+/** The file's type in each folder above it, the nearest first. */
+function placesOf(path: string): string[] {
+  const names = path.split("/");
+  return names.map((_, depth) => `${names.slice(0, -depth - 1).join("/")}/*${posix.extname(path)}`);
 }
 
 export async function setFileTimes(copy: IndexedFolder, asLive: Iterable<string>, unbuilt: string[]): Promise<void> {

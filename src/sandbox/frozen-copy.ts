@@ -13,7 +13,7 @@ import { type BorrowedObjects, borrowObjects, type GitFiles, readGitFiles, write
 import { withKeptFolder } from "./kept-folders.ts";
 import { writeMask } from "./mask.ts";
 import { type MirrorTimes, mirror } from "./mirror.ts";
-import { relocateFiles } from "./relocation.ts";
+import { relocateLinks } from "./relocation.ts";
 import { linkSiblings } from "./siblings.ts";
 
 /**
@@ -117,7 +117,8 @@ export async function fillFolder(project: Project, request: CopyRequest, kept: s
   for (const [index, { copy, before }] of parts.entries()) {
     const { touched, unbuilt } = comparisons[index] as LiveComparison;
     const retimed = new Set([...touched, ...(before?.unbuilt ?? []), ...(written.restored.get(copy) ?? [])]);
-    if (isRelocated) relocateFiles(copy.root, retimed, { from: project.root, to: root });
+    if (before) await copy.filterAgain(touched);
+    if (isRelocated) relocateLinks(copy.root, retimed, { from: project.root, to: root });
     await setFileTimes(copy, retimed, unbuilt);
     if (retimed.size + unbuilt.length > 0) await copy.refresh();
     writeGitFolder(copy, gitFiles[index] as GitFiles, borrowed);

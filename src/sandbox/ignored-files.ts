@@ -1,18 +1,42 @@
 import { createHash } from "node:crypto";
-import { lstatSync, readdirSync, type Stats, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, type Stats, statSync } from "node:fs";
+import { join } from "node:path";
 import { fields, fileAt, git, notEntering, toText } from "../git/git.ts";
 import { GITLINK } from "../git/private-index.ts";
 import { repositoryAt } from "../git/working-files.ts";
 import { ifReadable } from "../process/if-readable.ts";
 import { ignoredPaths, isInFolders, ownFolders, type Project } from "../project/project.ts";
-import { type Contents, childOf, outermostOf, parentOf } from "./contents.ts";
+import { type Contents, childOf, outermostOf, parentOf, withIgnored } from "./contents.ts";
 
 /** Worktrees often share one of these through a link. Any other linked folder may be a whole disk of data. */
 const DEPENDENCIES = /(?:^|\/)(?:node_modules|vendor|\.?venv)$/;
+const INSTALLED =
+  /(?:^|\/)(?:node_modules|bower_components|vendor|vendor\/bundle|\.bundle|Pods|__pypackages__|\.yarn|\.yarn\/(?:cache|unplugged|install-state\.gz)|\.pnp\.[\w.]+|\.env|\.env\.[^/]+|\.npmrc)$/;
+/** Of the hidden ones, only these are output that tests load. The rest are settings and caches. */
+const HIDDEN = /(?:^|\/)\.(?!(?:next|output|build)$)[^/]*$/;
 const NESTED_REPOSITORY = new RegExp(`^${GITLINK} \\w+ \\d\\t([^]+)$|^([^]+)/$`);
 
 /** Takes a raw path. */
 type Visitor = (path: string, stats: Stats) => void;
+
+/** Whether an outermost git-ignored path holds dependencies, or the settings of an environment. */
+export function isInstalledIn({ root }: Project): (path: string) => boolean {
+  return (path) => INSTALLED.test(path) || existsSync(join(root, toText(path), "pyvenv.cfg"));
+}
+
+export function withoutBuildOutput(project: Project, contents: Contents): Contents {
+  const isInstalled = isInstalledIn(project);
+  return withIgnored(contents, [...contents.ignored].filter((path) => isInstalled(path) || HIDDEN.test(path)));
+}
+
+/** The outermost git-ignored paths, other than dependencies, that were written after `commit` was made. */
+export async function ignoredNewerThan(project: Project, commit: string | null): Promise<string[]> {
+  const seconds = commit ? await git(project, ["log", "-1", "--no-show-signature", "--format=%ct", commit]) : 0;
+  const isInstalled = isInstalledIn(project);
+  const entries = (await ignoredEntries(project)).filter((path) => !isInstalled(path) && !path.endsWith("__pycache__"));
+  const newer = entries.filter((path) => changedAmong(project, [path], Number(seconds) * 1000).length > 0);
+  return newer.map(toText).sort((one, other) => Number(HIDDEN.test(one)) - Number(HIDDEN.test(other)));
+}
 
 /** The outermost git-ignored paths, also those in nested repositories. Raw. */
 export async function ignoredEntries(project: Project): Promise<string[]> {

@@ -12,7 +12,7 @@ import {
   unlessGitFails,
 } from "../git/git.ts";
 import { withStore } from "../git/private-index.ts";
-import { hashFiles } from "../git/working-files.ts";
+import { hashFiles, statOf } from "../git/working-files.ts";
 import { sha256 } from "../hash.ts";
 import { removeFolder } from "../process/scratch-folders.ts";
 import type { Project } from "../project/project.ts";
@@ -51,6 +51,19 @@ export class IndexedFolder {
     mkdirSync(this.root, { recursive: true });
     const updated = await unlessGitFails(this.#git(["read-tree", "--reset", "-u", this.part.tree]));
     if (updated === undefined) await this.#writeAnew();
+  }
+
+  /**
+   * Of these files, writes again those whose size is not the live one's. A filter may give more for the same blob than it
+   * did, as after `git lfs pull`.
+   */
+  async filterAgain(paths: string[]): Promise<void> {
+    const { attributes, repository } = this.part;
+    const differs = (path: string): boolean => statOf(this.root, path)?.size !== statOf(repository.root, path)?.size;
+    const outdated = attributes ? paths.filter(differs) : [];
+    if (outdated.length === 0) return;
+    for (const path of outdated) rmSync(fileAt(this.root, path), { force: true });
+    await this.writeTree();
   }
 
   /** The files that have been touched since the index last recorded them. */

@@ -1,14 +1,16 @@
 // An editable install or a linked package names a source folder by its absolute path. If that is not where the copy is,
 // a check would judge other code than the tree's, and the same code before the change as after it.
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
-import { toText } from "../git/git.ts";
+import { toRaw, toText } from "../git/git.ts";
+import { runProcess } from "../process/processes.ts";
 import { isInside } from "../project/paths.ts";
 import type { Project } from "../project/project.ts";
 import type { Contents } from "./contents.ts";
 import { commonFolderOf } from "./git-folder.ts";
 import { realPathOf } from "./real-path.ts";
+import { relocate } from "./relocation.ts";
 
 const EDITABLE_INSTALL = /\.(?:pth|egg-link)$|^_.*editable.*\.py$/;
 const ABSOLUTE_PATH = /^\/.*$|(?<=')\/[^'\n]*(?=')|(?<=")\/[^"\n]*(?=")/gm;
@@ -19,47 +21,76 @@ const LARGEST_LAUNCHER = 64 * 1024;
 interface Reference {
   file: string;
   target: string;
+  /** The folder that would give the same code from PYTHONPATH. */
+  source?: string | undefined;
 }
 
 interface PlannedPass {
   contents: Contents;
   /** The words of the checks' commands. */
   words: string[];
-  /** Whether a copy that the checks use is anywhere but at the project's real path. */
+  /** By path, the text of the shell scripts that they run. */
+  scripts: () => [path: string, text: string][];
+  /** Whether the checks' own copy is anywhere but at the project's real path. */
   isMoved: boolean;
+  usesBase: boolean;
 }
 
-/** Why the checks would run code that is not their copy's, with the remedy, if they would. */
-export function findLiveCode(project: Project, { contents, words, isMoved }: PlannedPass): string | undefined {
+/** Variables that make Python load the copy's code, or else why the checks would run other code, with the remedy. */
+export async function keepOffLiveCode(
+  project: Project,
+  { contents, words, scripts, isMoved, usesBase }: PlannedPass,
+): Promise<{ variables: Record<string, string>; obstacle?: string }> {
   const { root } = project;
   const worktrees = worktreesOf(project);
-  if (!isMoved && worktrees.length === 1) return undefined;
+  if (!isMoved && !usesBase && worktrees.length === 1) return { variables: {} };
+  const variables = isMoved ? await poetryEnvironment(root, contents, words) : {};
+  const halt = (obstacle: string): { variables: Record<string, string>; obstacle: string } => ({ variables, obstacle });
+  const [script] = (isMoved ? scripts() : []).find(([, text]) => relocate(text, { from: root, to: "" }) !== text) ?? [];
+  if (script) return halt(`The checks would leave their copy, because ${script} names ${root}. Use a relative path there.`);
+
   const worktreeOf = (path: string): string | undefined => worktrees.find((folder) => isInside(folder, path));
   const ignored = [...contents.ignored].map((path) => join(root, toText(path)));
   const programs = words.flatMap((word) => programsNamed(word, root));
-  const firstOnPythonPath = (process.env.PYTHONPATH ?? "").split(delimiter).map((path) => path && resolve(root, path));
+  const pythonPath = process.env.PYTHONPATH?.split(delimiter) ?? [];
   const isOverridden = ({ target }: Reference): boolean =>
-    firstOnPythonPath.some((path) => worktreeOf(path) === root && [target, dirname(target)].includes(path));
-  const references = [
-    ...pythonPrefixes(ignored, programs)
-      .flatMap(editableInstalls)
-      .filter((reference) => !isOverridden(reference)),
+    pythonPath
+      .map((path) => path && resolve(root, path))
+      .some((path) => worktreeOf(path) === root && [target, dirname(target)].includes(path));
+  const references: Reference[] = [
+    ...pythonPrefixes([...ignored, variables.VIRTUAL_ENV ?? ""], programs).flatMap(editableInstalls),
     ...ignored.filter((path) => basename(path) === "node_modules").flatMap(linkedPackages),
     ...programs
       .flatMap((file) => realPathOf(file).map((target) => ({ file, target })))
       .filter(({ file }) => !worktreeOf(file)),
   ];
-  for (const { file, target } of references.filter((reference) => !INSTALLED.test(reference.target))) {
+  for (const reference of references.filter(({ target }) => !INSTALLED.test(target))) {
+    const { file, target, source } = reference;
     const worktree = worktreeOf(target);
-    if (worktree !== undefined && worktree !== root) {
-      return `The checks would run the code of another worktree, because ${file} leads to ${target}. Install this worktree's code in an environment of its own, inside ${root}.`;
+    if (worktree === undefined || (EDITABLE_INSTALL.test(basename(file)) && isOverridden(reference))) continue;
+    if (worktree !== root) {
+      return halt(`The checks would run the code of another worktree, because ${file} leads to ${target}. Install this worktree's code in an environment of its own, inside ${root}.`);
     }
     // What is inside the project is copied, and its paths are pointed at the copy.
-    if (worktree === root && isMoved && !isInside(root, file)) {
-      return `The checks would run the live folder's code in place of their copy's, because ${file} leads to ${target}, as an editable install does. Install the project in an environment inside ${root}, such as .venv, or for Python set PYTHONPATH to that source folder.`;
+    if (isInside(root, file) || !(isMoved || usesBase)) continue;
+    // One PYTHONPATH cannot lead to two copies.
+    if (source === undefined || usesBase) {
+      return halt(`The checks would run the live folder's code in place of their copy's, because ${file} leads to ${target}, as an editable install does. Install the project in an environment inside ${root}, such as .venv, or for Python set PYTHONPATH to that source folder.`);
     }
+    pythonPath.push(source);
+    variables.PYTHONPATH = pythonPath.join(delimiter);
   }
-  return undefined;
+  return { variables };
+}
+
+/** Poetry names its environment after the project's path, so in a copy elsewhere it would make an empty one. */
+async function poetryEnvironment(root: string, { files }: Contents, words: string[]): Promise<Record<string, string>> {
+  const folder = [...words, "."].find((word) => files.has(toRaw(join(word, "pyproject.toml"))));
+  if (folder === undefined) return {};
+  if (!words.some((word) => basename(word) === "poetry") && !files.has(toRaw(join(folder, "poetry.lock")))) return {};
+  const args = ["--no-plugins", "env", "info", "--path"];
+  const { stdout } = await runProcess({ command: "poetry", args, cwd: join(root, folder), timeoutMs: 60_000 });
+  return existsSync(join(stdout.trim(), "pyvenv.cfg")) ? { VIRTUAL_ENV: stdout.trim() } : {};
 }
 
 /** One may lie within another, so the longest path comes first. */
@@ -81,7 +112,7 @@ function programsNamed(word: string, root: string): string[] {
 }
 
 /** The Python installations within the checks' reach. */
-function pythonPrefixes(ignored: string[], programs: string[]): string[] {
+function pythonPrefixes(candidates: string[], programs: string[]): string[] {
   const interpreters = programs.flatMap((program) => {
     const isSmall = (attempt(() => statSync(program).size) ?? 0) <= LARGEST_LAUNCHER;
     return (isSmall && /^#!(\/\S+\/python[\d.]*)\s/.exec(textOf(program))?.[1]) || [];
@@ -93,21 +124,24 @@ function pythonPrefixes(ignored: string[], programs: string[]): string[] {
     return folder === "/usr/bin" ? ["/usr/local", "/usr"] : [dirname(folder)];
   });
   const { VIRTUAL_ENV } = process.env;
-  const inProject = ignored.filter((path) =>
-    attempt(() => statSync(join(path, "pyvenv.cfg"), { throwIfNoEntry: false })),
-  );
-  return [...new Set([VIRTUAL_ENV, ...inProject, ...prefixes, join(homedir(), ".local")].flatMap(realPathOf))];
+  const environments = candidates.filter((path) => existsSync(join(path, "pyvenv.cfg")));
+  return [...new Set([VIRTUAL_ENV, ...environments, ...prefixes, join(homedir(), ".local")].flatMap(realPathOf))];
 }
 
 function editableInstalls(prefix: string): Reference[] {
   return entriesOf(join(prefix, "lib"), /^python\d/)
     .flatMap((folder) => [join(folder, "site-packages"), join(folder, "dist-packages")])
     .flatMap((folder) => entriesOf(folder, EDITABLE_INSTALL))
-    .flatMap((file) =>
-      (textOf(file).match(ABSOLUTE_PATH) ?? [])
-        .map((path) => ({ file, target: realPathOf(path.trim())[0] ?? path }))
-        .filter(({ target }) => !isInside(prefix, target)),
-    );
+    .flatMap((file) => {
+      const text = textOf(file);
+      return (text.match(ABSOLUTE_PATH) ?? []).map((path) => {
+        const target = realPathOf(path.trim())[0] ?? path;
+        // A finder maps each package's name to its folder.
+        const parent = text.includes(`'${basename(path)}': '${path}'`) ? dirname(target) : undefined;
+        return { file, target, source: file.endsWith(".py") ? parent : target };
+      });
+    })
+    .filter(({ target }) => !isInside(prefix, target));
 }
 
 function linkedPackages(nodeModules: string): Reference[] {

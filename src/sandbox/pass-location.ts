@@ -31,6 +31,8 @@ interface PlaceRequest {
   baseContents: Contents | undefined;
   programFolder: string;
   network: boolean;
+  /** Added to the user's own. */
+  variables: Record<string, string>;
   isCommitted: boolean | undefined;
   signal: AbortSignal | undefined;
 }
@@ -57,7 +59,7 @@ export async function withPassLocation<T>(
   use: (place: PassLocation) => Promise<T>,
 ): Promise<T> {
   const { kind, contents, baseContents, isCommitted, signal } = request;
-  const variables = await withoutSigning(project.root);
+  const variables = { ...request.variables, ...(await withoutSigning(project.root)) };
   const withCopies = (copy: FrozenCopy, base?: FrozenCopy): Promise<T> =>
     withScratchFolder((scratch) =>
       withScratchFolder((own) => use(placeOf(project, { ...request, variables }, { copy, base, scratch, own }))),
@@ -71,7 +73,7 @@ export async function withPassLocation<T>(
 
 function placeOf(
   project: Project,
-  { kind, contents, programFolder, network, variables }: PlaceRequest & { variables: Record<string, string> },
+  { kind, contents, programFolder, network, variables }: PlaceRequest,
   folders: Pick<Confinement, "copy" | "base" | "scratch" | "own">,
 ): PassLocation {
   const { copy, base, scratch } = folders;

@@ -1,5 +1,5 @@
 // Where a copy is not at the project's path, whatever names that path would lead a check to the user's own files.
-import { readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { fileAt, toRaw } from "../git/git.ts";
 import { statOf } from "../git/working-files.ts";
 import { regexLiteral } from "../text/regex-literal.ts";
@@ -31,7 +31,7 @@ export function relocatePlan<T>(plan: T, relocation: Relocation): T {
 }
 
 /**
- * The raw text that a file should have in the copy, if that differs. A change of length would break a compiled program.
+ * The raw text that a git-ignored file should have in the copy, if that differs. A change of length would break a compiled program.
  * A project at a path such as `/app`, as in many containers, has routes and imports that only look like its folder.
  */
 export function relocatedText(path: string, bytes: Buffer, { from, to }: Relocation): string | undefined {
@@ -40,18 +40,13 @@ export function relocatedText(path: string, bytes: Buffer, { from, to }: Relocat
   return relocate(bytes.toString("latin1"), { from: toRaw(from), to: toRaw(to) });
 }
 
-/** Rewrites those of these files and links in `folder` that name the project. Paths are raw. */
-export function relocateFiles(folder: string, paths: Iterable<string>, relocation: Relocation): void {
+/** Points those of these paths in `folder` that are links into the project at the copy. Paths are raw. */
+export function relocateLinks(folder: string, paths: Iterable<string>, relocation: Relocation): void {
   for (const path of paths) {
-    const [file, stats] = [fileAt(folder, path), statOf(folder, path)];
-    if (stats?.isSymbolicLink()) {
-      const target = readlinkSync(file, "utf8");
-      if (relocate(target, relocation) === target) continue;
-      rmSync(file);
-      symlinkSync(relocate(target, relocation), file);
-    } else if (stats?.isFile() && stats.size <= LARGEST_RELOCATED) {
-      const text = relocatedText(path, readFileSync(file), relocation);
-      if (text !== undefined) writeFileSync(file, text, "latin1");
-    }
+    const file = fileAt(folder, path);
+    const target = statOf(folder, path)?.isSymbolicLink() ? readlinkSync(file, "utf8") : "";
+    if (relocate(target, relocation) === target) continue;
+    rmSync(file);
+    symlinkSync(relocate(target, relocation), file);
   }
 }

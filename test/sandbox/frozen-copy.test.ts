@@ -135,14 +135,25 @@ describe.each(["overlay", "none"])("with the sandbox %s", (kind) => {
     expect(await run("sh compare.sh", { baseTree })).toBe("oldnew");
   });
 
-  it("keeps a tracked script or link that names the project on the copy", async ({ skip }) => {
-    const { run, keep, write, root, at, read } = await frozenProject(kind, skip, { ".gitignore": "db\n", db: "mine" });
-    write({ value: "old", "inner.sh": `cd '${root}'; rm db; cat value`, "outer.sh": "sh inner.sh; cat link" });
+  it("has the real bytes of a tracked file that names the project, and keeps a link to it on the copy", async ({ skip }) => {
+    const { run, keep, write, root, at } = await frozenProject(kind, skip);
+    write({ value: "old", "notes.txt": `built in ${root}/src` });
     symlinkSync(at("value"), at("link"));
     const tree = await keep();
     write({ value: "new" });
-    const outputs = [await run("sh outer.sh", { tree }), await run("sh outer.sh", { tree }), await run("sh outer.sh")];
-    expect([...outputs, read("db")]).toEqual(["oldold", "oldold", "newnew", "mine"]);
+    const line = "cat link; git hash-object --stdin < notes.txt";
+    const hash = execFileSync("git", ["hash-object", at("notes.txt")], { encoding: "utf8" }).trim();
+    expect([await run(line, { tree }), await run(line)]).toEqual([`old${hash}`, `new${hash}`]);
+  });
+
+  it("follows a filter that gives more than it did, as LFS does after a pull", async ({ skip }) => {
+    const { run, git, write, at } = await frozenProject(kind, skip, { ".gitattributes": "big filter=large", big: "pointer" });
+    expect(await run("cat big")).toBe("pointer");
+    git("config", "filter.large.clean", "cat > /dev/null; printf pointer");
+    git("config", "filter.large.smudge", "cat > /dev/null; printf 'the real content'");
+    write({ big: "the real content" });
+    git("add", at("big"));
+    expect(await run("cat big")).toBe("the real content");
   });
 
   it("finds a library that a manifest names beside the project", async ({ skip }) => {

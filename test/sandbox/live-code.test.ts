@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync } from "node:fs";
+import { chmodSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { openProject } from "../../src/project/project.ts";
@@ -17,12 +17,37 @@ it.for([
   ["app.pth", (root) => `${root}/src\r\n`],
   ["app.egg-link", (root) => `${root}/src\n.`],
   ["__editable___app_finder.py", (root) => `MAPPING = {'app': '${root}/src/app'}\n`],
-])("halts without a sandbox when %s leads to the live folder", async ([name, content], { skip }) => {
+])("points Python at a copy elsewhere when %s leads to the live folder", async ([name, content], { skip }) => {
   const { run, root, outside } = await frozenProject("none", skip, { "src/app/x.py": "" }, { folder: "my app" });
   activate(outside, name, content(root));
-  await expect(run("true")).rejects.toThrow(new RegExp(`live folder's code.*${String(name)}`));
-  process.env.PYTHONPATH = join(root, "src");
   expect(await run('echo "${PYTHONPATH#"$PWD"}"')).toBe("/src");
+  await expect(run('ls "$BASE"')).rejects.toThrow(new RegExp(`live folder's code.*${String(name)}`));
+});
+
+it("halts where no folder on PYTHONPATH would give the package that a finder maps", async ({ skip }) => {
+  const { run, root, outside } = await frozenProject("none", skip, { "src/x.py": "" });
+  activate(outside, "__editable___app_finder.py", `MAPPING = {'app': '${root}/src'}\n`);
+  await expect(run("true")).rejects.toThrow("live folder's code");
+});
+
+it("gives a copy elsewhere the environment that Poetry has for the live folder", async ({ skip }) => {
+  const files = { "api/pyproject.toml": "", "api/poetry.lock": "", "api/src/x.py": "" };
+  const { run, root, outside } = await frozenProject("none", skip, files);
+  writeFiles(outside, {
+    [`venvs/api/${SITE}/app.pth`]: `${root}/api/src\n`,
+    "venvs/api/pyvenv.cfg": "",
+    "bin/poetry": `#!/bin/sh\ntest "$PWD" = '${root}/api' && echo '${outside}/venvs/api'\n`,
+  });
+  chmodSync(join(outside, "bin/poetry"), 0o755);
+  process.env.PATH = `${outside}/bin:${process.env.PATH}`;
+  expect(await run('cd api; echo "$VIRTUAL_ENV ${PYTHONPATH#"$PWD"}"')).toBe(`${outside}/venvs/api /src`);
+});
+
+it("halts when a script would leave a copy elsewhere for the live folder", async ({ skip }) => {
+  const { run, write, root, read } = await frozenProject("none", skip, { ".gitignore": "db\n", db: "mine" });
+  write({ "inner.sh": `cd '${root}'; rm db`, "outer.sh": "sh inner.sh", "noted.sh": `# From ${root}\necho ran` });
+  await expect(run("sh outer.sh")).rejects.toThrow("inner.sh names");
+  expect([await run("sh noted.sh"), read("db")]).toEqual(["ran", "mine"]);
 });
 
 it("lets a sandbox use that environment, except for a comparison with $BASE", async ({ skip }) => {

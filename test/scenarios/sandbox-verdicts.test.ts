@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { useSandbox } from "../sandbox/support.ts";
 import { engineProject, GREETS, planning, writing } from "../support/engine.ts";
-import { alsoRunning, CRITERIA } from "../support/forge.ts";
+import { alsoRunning, CRITERIA, planText } from "../support/forge.ts";
 import { writeFiles } from "../support/project.ts";
 
 const greetingFrom = (path) => ({ ".gitignore": "local/\n", "greet.sh": `. ./${path}\n` });
@@ -31,6 +31,16 @@ it("refuses a fix that is only in an ignored file, and names the file", async ()
   expect(JSON.stringify(refusal)).toContain("local/library");
 });
 
+it("names the ignored file on which the old code now fails, and does not blame the network", async () => {
+  const files = { ".gitignore": "dev.db\n", "dev.db": "old", "greet.sh": GREETS.hello, "add.sh": "grep old dev.db" };
+  const adds = "  - { id: adds, claim: It still adds, kind: preserve, run: sh add.sh, expect: { stdout: . } }\n";
+  const project = await engineProject({ files, config: { assurance: "mechanical", agents: { default: "builtin" } } });
+  project.write({ "dev.db": "new", "add.sh": "grep new dev.db", "greet.sh": GREETS.right });
+  const { all } = await project.crucible(["prove", "Migrate", "--plan", project.planFile(planText(CRITERIA + adds))]);
+  expect(all.replace(/\s+/g, " ")).toContain("newer than it: dev.db");
+  expect(all).not.toContain("network");
+});
+
 it("completes a rename that a search of the whole tree checks", async () => {
   const gone = `  - { id: gone, claim: No hello is left, kind: change, run: grep -r --exclude-dir=.git hello ., expect: { exit: 1 } }\n`;
   const project = await engineProject({ roles: { planner: planning(CRITERIA + gone) } });
@@ -47,7 +57,7 @@ it("never covers a source file that is saved while the checks run", async ({ ski
   project.roles.planner = planning(alsoRunning(save));
   const { status } = await project.forge();
   expect([status, project.read("greet.sh"), (await project.verify()).ok]).toEqual([
-    "REFUSED",
+    "COMPLETE",
     "echo farewell\n",
     false,
   ]);

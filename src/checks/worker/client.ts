@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { UserError } from "../../errors.ts";
 import { endStrays, PASS_MARK } from "../../process/strays.ts";
 import { pluginRoot } from "../../project/installation.ts";
-import type { Launcher } from "../../sandbox/confinement.ts";
+import { type Launcher, STARTS_TRIED } from "../../sandbox/confinement.ts";
 import { withoutCredentials } from "../../sandbox/environment.ts";
 import type { PassOptions } from "../pass.ts";
 import type { FromWorker, ToWorker, WorkerStart } from "./messages.ts";
@@ -30,6 +30,17 @@ export function workerFolder(): string {
 
 /** Runs a pass in a worker. It settles only when the worker has ended. */
 export async function runInWorker(
+  launcher: () => Launcher,
+  start: Omit<WorkerStart, "env">,
+  callbacks: Callbacks,
+): Promise<WorkerOutcome> {
+  for (let tries = 1; ; tries++) {
+    const outcome = await runOnce(launcher(), start, callbacks);
+    if (outcome.type === "done" || tries === STARTS_TRIED) return outcome;
+  }
+}
+
+async function runOnce(
   { prefix, programFolder = "", env: wholeEnv }: Launcher,
   start: Omit<WorkerStart, "env">,
   { signal, store, keepOutput, onResult }: Callbacks,

@@ -7,11 +7,14 @@ import type { Pass } from "../../../machines/forge/records.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { panelPlace } from "../../evidence/layout.ts";
 import { decisionText } from "../../gate/decision-text.ts";
+import { ignoredNewerThan } from "../../sandbox/ignored-files.ts";
 import { requireConsent } from "./consent.ts";
 import type { ForgeJob } from "./job.ts";
 import { passOnBase } from "./passes.ts";
 import { runnableContract } from "./plan-file.ts";
 import { probesContract } from "./probe-steps.ts";
+
+const MOST_NAMED = 8;
 
 export async function runBaseline(job: ForgeJob): Promise<ForgeEvent> {
   const { project, context } = job.run;
@@ -19,7 +22,19 @@ export async function runBaseline(job: ForgeJob): Promise<ForgeEvent> {
   // A prover's probes came with its plan, so one question covers both.
   await requireConsent(job, contract, probesContract(job.run));
   const pass = hasBefore(context) ? await passOnBase(job, contract, "baseline/") : { results: [] };
-  return { type: "baseline.ran", pass, tree: context.tree };
+  return { type: "baseline.ran", pass: await withIgnoredSuspects(job.run, pass), tree: context.tree };
+}
+
+/** Both trees get today's git-ignored files, and the old code may fail on one that the work moved on, such as a database. */
+async function withIgnoredSuspects({ project, context }: ForgeState, pass: Pass): Promise<Pass> {
+  const { criteria } = planOf(context).contract;
+  const isOdd = ({ id, status }: Pass["results"][number]): boolean =>
+    status === "FAIL" && criteria.some((one) => one.id === id && one.kind === "preserve");
+  const newer = context.scan && pass.results.some(isOdd) ? await ignoredNewerThan(project, context.base.commit) : [];
+  if (newer.length === 0) return pass;
+  const note = `The old code ran with today's git-ignored files, and these are newer than it: ${newer.slice(0, MOST_NAMED).join(", ")}. If one is the cause, have the check make its own in $SCRATCH`;
+  const results = pass.results.map((one) => (isOdd(one) ? { ...one, reason: `${one.reason}. ${note}` } : one));
+  return { ...pass, results };
 }
 
 /** Its captures, and the screenshots and logs beside them. */
