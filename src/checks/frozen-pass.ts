@@ -40,7 +40,12 @@ export async function runFrozenPass(project: Project, options: FrozenPassOptions
   for (let tries = 1; ; tries++) {
     const began = Date.now();
     const [{ kind }, contents] = await Promise.all([findSandbox(), contentsOf(project, options.tree)]);
-    const pass = runOnce(project, options, kind, options.withoutBuildOutput ? withoutBuildOutput(project, contents) : contents);
+    const pass = runOnce(
+      project,
+      options,
+      kind,
+      options.withoutBuildOutput ? withoutBuildOutput(project, contents) : contents,
+    );
     const isSound = await pass.then(
       ({ results }) => results.every(({ status }) => status === "PASS"),
       () => false,

@@ -40,7 +40,10 @@ function textsNamed(words: string[], { contract, root, files }: PlanInTree): Map
   // The map grows while it is read. A name may follow a variable, as in `$HERE/compare.sh`.
   for (const [path, text] of texts) {
     const names = (text.match(WORD) ?? []).filter((word) => SHELL_SCRIPT.test(word));
-    add(names.map((name) => name.replace(/^\$[^/]*/, "")), [".", posix.dirname(path)]);
+    add(
+      names.map((name) => name.replace(/^\$[^/]*/, "")),
+      [".", posix.dirname(path)],
+    );
   }
   return texts;
 }
@@ -60,6 +63,8 @@ export function usesBase(plan: PlanInTree): boolean {
     JSON.stringify(step).replaceAll("\\n", "\n").replaceAll('\\"', '"'),
   );
   // In JavaScript, `${BASE}` is a constant of the program's.
-  const texts = [...scripts].map(([path, text]) => (/\.[cm]?[jt]sx?$/.test(path) ? text.replaceAll("${BASE", "") : text));
+  const texts = [...scripts].map(([path, text]) =>
+    /\.[cm]?[jt]sx?$/.test(path) ? text.replaceAll("${BASE", "") : text,
+  );
   return [...steps, ...texts].some((text) => READS_BASE.test(text) && !HAS_OWN_BASE.test(text));
 }

@@ -9,7 +9,7 @@ const PROJECT_FLAGS = Object.keys(projectFlags);
 export default class Setup extends SettingUpCommand {
   static override summary = "Take this project from nothing to enforced";
   static override description =
-    "Installs or refreshes the gate in Claude Code, Codex or Gemini CLI, writes the rules between two markers in that host's own file, finds and tries the project's checks, accepts the config and switches Crucible on. On a terminal it asks about what no flag gives. Safe to run again.";
+    "Installs or refreshes the gate in Claude Code, Codex or Gemini CLI, writes the rules between two markers in that host's own file, finds and tries the project's checks, accepts the config and switches Crucible on. It asks only when a check fails or has no command, or when there is no sandbox. Safe to run again.";
   static override examples = [
     "crucible setup",
     "crucible setup --host codex",

@@ -30,7 +30,9 @@ export function remedyFor({ cause, gaps }: Refusal, { passes, msc, earlierCriter
   const passedBefore = msc.filter(({ kind, baselineStatus }) => kind === "change" && baselineStatus === "PASS");
   const failed = gaps.filter((gap) => !passedBefore.some(({ id }) => id === gap.id));
   if (cause === "criteria" && failed.length === 0) return NOT_BY_THE_DIFF;
-  const isOverCheck = ["plan", "criteria", "probe"].includes(cause) && failed.some(({ id, reason }) => id !== "plan" && lacksNetwork(reason));
+  const isOverCheck =
+    ["plan", "criteria", "probe"].includes(cause) &&
+    failed.some(({ id, reason }) => id !== "plan" && lacksNetwork(reason));
   const wasOffline = passes.some(
     ({ name, sandboxed, network }) => sandboxed && !network && !name.startsWith("checks."),
   );

@@ -25,6 +25,7 @@ import type { InstalledGate, Installer } from "./hosts/installer.ts";
 import { versionOf } from "./hosts/plugin-files.ts";
 import { isOlder, versionOfProgram } from "./hosts/programs.ts";
 import { otherToolObstacles } from "./other-tools.ts";
+import { unfilledNote } from "./project-checks.ts";
 import { globalRuleFile, globalRules, holdsRules, localRuleFile, projectRules } from "./rules.ts";
 import { describeSandbox } from "./sandbox-advice.ts";
 
@@ -58,6 +59,7 @@ export async function diagnose(cwd: string, named?: Installer[]): Promise<Diagno
     found.project = await openProject(root);
     return config(found.project);
   });
+  await check("checks", found.project, "On a terminal: crucible setup", projectChecks);
   await check("sandbox", cwd, "Try again", async () => (await describeSandbox()).join("\n"));
   const hosts = named ?? hostsInUse(found.root);
   await check(
@@ -141,6 +143,13 @@ function config(project: Project): string {
   }
   const { assurance, tests, enforce } = project.config;
   return `assurance ${assurance}, tests ${tests}, enforce ${enforce}`;
+}
+
+function projectChecks({ config: { checks, tests } }: Project): string {
+  if (!checks && tests !== "forbid") return "the config names none, so the suites that the project declares run";
+  const unfilled = Object.entries(checks ?? {}).flatMap(([name, given]) => (given === null ? unfilledNote(name) : []));
+  if (unfilled.length > 0) throw new UserError(unfilled.join("\n"));
+  return Object.keys(checks ?? {}).join(", ") || "none of the project's own run";
 }
 
 /** A role that the config leaves open goes to the session's own host. */

@@ -1,70 +1,140 @@
 import type { Config } from "../../machines/schemas/config.ts";
-import { passedIn, passesNothing } from "../checks/suites/comparison.ts";
-import { declaredChecks } from "../checks/suites/declared-checks.ts";
-import { runSuite, type SuiteRun, checkWithDefaults } from "../checks/suites/suite-runs.ts";
+import { checksOf, type FoundCheck, findStacks, unrunTestFiles } from "../checks/stacks/find-stacks.ts";
+import { passedIn } from "../checks/suites/comparison.ts";
+import { acceptFailures, canBeAccepted, describeFailure } from "../checks/suites/failures.ts";
+import { checkWithDefaults } from "../checks/suites/suite-runs.ts";
+import { UserError } from "../errors.ts";
 import { fingerprint } from "../git/fingerprint.ts";
+import { CONFIG_PATH } from "../project/config.ts";
 import type { Project } from "../project/project.ts";
+import { type Trial, type TrialSetting, tryCheck } from "./check-trial.ts";
+import { type Ask, agrees } from "./questions.ts";
 
 type Checks = NonNullable<Config["checks"]>;
 
-export interface TriedCheck {
-  name: string;
-  run: string;
-  /** `some-fail` is still of use, since only what passed before can refuse. */
-  outcome: "passes" | "some-fail" | "passes-nothing" | "too-slow";
-  /** One line for the user, with the remedy where one is needed. */
-  summary: string;
+export interface Findings {
+  tree: string;
+  checks: FoundCheck[];
+  /** The test files that none of them runs. */
+  unrun: string[];
+}
+
+export interface SettledChecks {
+  /** For the config, by dotted key. */
+  settings: { checks: Checks; prepare?: string; "timeouts.check"?: number };
+  said: string[];
 }
 
 /** Leaves room for a slower machine and a suite that grows. */
 const TIME_MARGIN = 3;
+const NO_COMMAND = "later";
 
-/** Shell lines by name: the suites, linters and type checks that the project's manifests declare. Nothing is run. */
-export async function findProjectChecks(project: Project): Promise<Record<string, string>> {
+/** Nothing is run. */
+export async function findProjectChecks(project: Project): Promise<Findings> {
   const tree = await fingerprint(project, { keep: true });
-  const purposes = ["lint", "types", "tests"] as const;
-  return Object.assign({}, ...(await Promise.all(purposes.map((purpose) => declaredChecks(project, tree, purpose)))));
+  const stacks = await findStacks(project, tree);
+  return { tree, checks: checksOf(stacks), unrun: await unrunTestFiles(project, tree, stacks) };
 }
 
-/** Runs each once on a copy. `checks` is for the config, and holds them all: one that cannot run is then NOT_RUN. */
-export async function tryProjectChecks(
-  project: Project,
-  found: Record<string, string>,
-  { signal, onTried }: { signal?: AbortSignal; onTried?: (check: TriedCheck) => void } = {},
-): Promise<{ checks: Checks; tried: TriedCheck[] }> {
-  const tree = await fingerprint(project, { keep: true });
-  const checks: Checks = {};
-  const tried: TriedCheck[] = [];
-  for (const [name, run] of Object.entries(found)) {
-    const check = checkWithDefaults(name, run, project.config);
-    const result = await runSuite(project, check, { tree, baseTree: tree, signal });
-    const seconds = Math.ceil(result.ms / 1000);
-    const needsLonger = result.ending !== "timed-out" && seconds * TIME_MARGIN > check.timeout;
-    checks[name] = needsLonger ? { run, timeout: seconds * TIME_MARGIN } : run;
-    const one = { name, run, ...describe(result, { name, seconds }) };
-    tried.push(one);
-    onTried?.(one);
-  }
-  return { checks, tried };
+export function hasSuite({ checks, unrun }: Findings): boolean {
+  return unrun.length > 0 || checks.some(({ purpose }) => purpose === "tests");
 }
 
-function describe(
-  result: SuiteRun,
-  { name, seconds }: { name: string; seconds: number },
-): Pick<TriedCheck, "outcome" | "summary"> {
-  const notRun = "Verdicts will show it as NOT_RUN until";
-  if (result.ending === "timed-out") {
-    return { outcome: "too-slow", summary: `ran out of time. ${notRun} checks.${name} has a longer "timeout"` };
-  }
-  if (passesNothing(result)) {
-    const network = result.sandboxed
-      ? `. If it needs a server or the internet, give checks.${name} "network": true`
+export function unfilledNote(name: string): string {
+  return `checks.${name} in ${CONFIG_PATH} is null, so every run halts. Give it the command that runs the tests, or remove it.`;
+}
+
+/** The checks that the config has left open, the suites first. One whose `run` is empty has no command yet. */
+async function openChecks(given: Checks | undefined, found: Findings, ask: Ask | undefined): Promise<FoundCheck[]> {
+  const { checks, unrun } = found;
+  const isFound = (name: string): boolean => checks.some((check) => check.name === name);
+  const forUnrun = unrun.length > 0 ? [isFound("tests") ? "tests-other" : "tests"] : [];
+  const unfilled = given ? Object.keys(given).filter((name) => given[name] === null) : forUnrun;
+  const open = checks.filter(({ name }) => !given || unfilled.includes(name)).reverse();
+  for (const name of unfilled.filter((one) => !isFound(one))) {
+    const seen = unrun[0]
+      ? `No command was found that runs ${unrun[0]}${unrun[1] ? " and the tests like it" : ""}. `
       : "";
-    const seen = result.quote && ` (${result.quote})`;
-    return { outcome: "passes-nothing", summary: `passes nothing${seen}. ${notRun} it does${network}` };
+    const question = `${seen}Which shell line runs "${name}", from the project's root?`;
+    const run = (await ask?.(question, "command", [], NO_COMMAND)) ?? NO_COMMAND;
+    open.push({ name, purpose: "tests", run: run === NO_COMMAND ? "" : run, build: undefined });
   }
-  const counted = `${passedIn(result)} of ${result.tests.length} tests pass in ${seconds} s`;
-  if (result.ending === "failed")
-    return { outcome: "some-fail", summary: `${counted}. What fails now refuses no work` };
-  return { outcome: "passes", summary: result.tests.length > 0 ? counted : `passes in ${seconds} s` };
+  return open;
+}
+
+/** Tries each check that the config has left open. Those that it names, even none, are the user's choice. */
+export async function settleChecks(
+  found: Findings,
+  { onProgress, ...rest }: Omit<TrialSetting, "tree"> & { onProgress: (line: string) => void },
+): Promise<SettledChecks | undefined> {
+  const setting = { ...rest, tree: found.tree };
+  const { config } = setting.project;
+  const open = await openChecks(config.checks, found, setting.ask);
+  if (open.length === 0) return undefined;
+  const settings: SettledChecks["settings"] = { checks: { ...config.checks } };
+  const said = [`These checks will run in every proof. Change them under "checks" in ${CONFIG_PATH}.`];
+  for (const { name, purpose, run, build } of open) {
+    if (!run) {
+      settings.checks[name] = null;
+      said.push(`  ${found.unrun[0] ? `No command was found for ${found.unrun[0]}. ` : ""}${unfilledNote(name)}`);
+      continue;
+    }
+    onProgress(`Trying ${name} on a copy of the project: ${run}`);
+    const check = checkWithDefaults(name, run, { ...config, prepare: settings.prepare ?? config.prepare });
+    const mayLoadBuild = purpose === "tests" && config.prepare === undefined;
+    const trial = await tryCheck(check, mayLoadBuild ? build : undefined, setting).catch((error: unknown) => {
+      if (setting.signal?.aborted || !(error instanceof UserError)) throw error;
+      return error.message;
+    });
+    if (typeof trial === "string") {
+      settings.checks[name] = run;
+      said.push(`  ${name} (${run}): could not be tried. ${trial}`);
+    } else if (trial.failure && purpose !== "tests") {
+      said.push(`  ${name} (${run}): left out, since it fails already${trial.run.quote && ` (${trial.run.quote})`}`);
+    } else {
+      if (trial.check.prepare !== check.prepare)
+        said.push(`  prepare (${build}): runs first, since the tests load its output`);
+      takeIn(trial, settings, config);
+      said.push(...(await outcomeOf(trial, setting)).map((line) => `  ${line}`));
+    }
+  }
+  return { settings, said };
+}
+
+function takeIn({ check, run, ms }: Trial, settings: SettledChecks["settings"], config: Config): void {
+  const limitFor = (took: number): number | undefined => {
+    const seconds = Math.ceil(took / 1000) * TIME_MARGIN;
+    return run.ending !== "timed-out" && seconds > config.timeouts.check ? seconds : undefined;
+  };
+  const more = { ...(check.network && { network: true }), ...(limitFor(run.ms) && { timeout: limitFor(run.ms) }) };
+  settings.checks[check.name] = Object.keys(more).length > 0 ? { run: check.run, ...more } : check.run;
+  if (check.prepare === undefined || check.prepare === config.prepare) return;
+  settings.prepare = check.prepare;
+  // That is also the limit of `prepare` in a plan's pass.
+  const forPrepare = limitFor(ms - run.ms);
+  if (forPrepare) settings["timeouts.check"] = forPrepare;
+}
+
+async function outcomeOf({ check, run, failure }: Trial, { project, ask }: TrialSetting): Promise<string[]> {
+  const counted = run.tests.length > 0 ? `${passedIn(run)} of ${run.tests.length} tests pass` : "passes";
+  const summary = `${check.name} (${check.run}): ${counted} in ${Math.ceil(run.ms / 1000)} s`;
+  if (!failure) return [check.network ? `${summary}, with the network` : summary];
+  const lines = describeFailure(check, failure);
+  const question = [
+    ...lines,
+    "Accept that on this machine? What fails now then guards nothing, and the rest still does.",
+  ];
+  const usual = failure.kind === "tests" ? "yes" : "no";
+  if (!canBeAccepted(failure) || !(await agrees(ask, question.join("\n"), usual))) {
+    return [
+      ...lines,
+      `  Until then each run halts${canBeAccepted(failure) ? ", and asks whether to accept that" : ""}.`,
+    ];
+  }
+  acceptFailures(project, check, failure);
+  return [
+    failure.kind === "tests"
+      ? `${summary}. You accepted the rest`
+      : `${check.name} (${check.run}): fails, as you accepted`,
+  ];
 }

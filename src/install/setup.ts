@@ -8,8 +8,8 @@ import { redact } from "../evidence/redaction.ts";
 import { acceptConfig, unacceptedCommands } from "../project/accepted-config.ts";
 import { isInstalled } from "../agents/call.ts";
 import { setStandingConsent } from "../sandbox/consent.ts";
-import { CONFIG_PATH, parseConfig } from "../project/config.ts";
-import { updateConfig } from "../project/config-edits.ts";
+import { CONFIG_PATH, parseConfig, readConfigFile } from "../project/config.ts";
+import { updateConfig, valueAt } from "../project/config-edits.ts";
 import { requireUsersConfig } from "../project/executor-config.ts";
 import { UserError } from "../errors.ts";
 import { pluginRoot } from "../project/installation.ts";
@@ -20,8 +20,8 @@ import { ALL_HOSTS, hostsInUse, recordPath } from "./hosts/hosts.ts";
 import type { Installer } from "./hosts/installer.ts";
 import { versionOf } from "./hosts/plugin-files.ts";
 import { planOtherTools } from "./other-tools.ts";
-import { findPrepare } from "./prepare.ts";
-import { findProjectChecks, tryProjectChecks } from "./project-checks.ts";
+import { findProjectChecks, hasSuite, type SettledChecks, settleChecks } from "./project-checks.ts";
+import { type Ask, askConsent } from "./questions.ts";
 import { describeSandbox } from "./sandbox-advice.ts";
 import { globalRuleFile, globalRules, hasRules, localRuleFiles, planRules, projectRules } from "./rules.ts";
 
@@ -34,31 +34,43 @@ export interface SetupOptions {
   force: boolean;
   ci: boolean;
   choices: SetupChoices;
-  givesConsent: boolean;
+  /** Where there is someone to ask. */
+  ask: Ask | undefined;
   signal: AbortSignal;
   /** Told of a step that may take long. */
   onProgress: (line: string) => void;
 }
 
-/** The project's checks, and what to tell the user of them. */
-interface TriedChecks {
-  settings: Pick<Config, "checks" | "prepare">;
-  said: string[];
-}
+const TESTS_ALLOWED =
+  "This project has a test suite, so the agent may run it and add to it. Tests never count as proof. To forbid them: crucible setup --tests forbid";
+const TESTS_FORBIDDEN =
+  "This project has a test suite, which the agent may not run. To let it: crucible setup --tests allow";
 
 /** Every check comes before the first change. Without a project there is only the user's own part to do. */
 export async function setUp(found: Project | undefined, options: SetupOptions): Promise<string[]> {
-  const project = found && withChoices(found, options.choices);
-  const carryOut = await planSetup(project, options);
-  const trial = project && (await tryChecks(project, options));
+  const findings = found && (await findProjectChecks(found));
+  const isUndecided = found && findings && hasSuite(findings) && !options.choices.tests && leavesTestsOpen(found);
+  // An agent may run a bare `setup`, which must not loosen the settings of a project that is on.
+  const allowsTests = isUndecided && !existsSync(join(found.root, ACTIVE_SENTINEL));
+  const chosen = allowsTests ? { ...options, choices: { ...options.choices, tests: "allow" as const } } : options;
+  const project = found && withChoices(found, chosen.choices);
+  const carryOut = await planSetup(project, chosen);
+  const trial = project && findings && (await settleChecks(findings, { ...options, project }));
+  if (await askConsent(options.ask)) setStandingConsent(true);
   // A trial can take minutes, and what the user wrote to these files meanwhile must not be lost.
-  return (trial ? await planSetup(project, options) : carryOut)(trial);
+  const done = await (trial ? await planSetup(project, chosen) : carryOut)(trial);
+  return isUndecided ? [...done, allowsTests ? TESTS_ALLOWED : TESTS_FORBIDDEN] : done;
+}
+
+/** A config that names checks was set up before, by someone who kept the default. */
+function leavesTestsOpen({ root, config }: Project): boolean {
+  return valueAt(readConfigFile(root), "tests") === undefined && config.checks === undefined;
 }
 
 async function planSetup(
   project: Project | undefined,
-  { hosts, target, force, ci, choices, givesConsent }: SetupOptions,
-): Promise<(trial: TriedChecks | undefined) => Promise<string[]>> {
+  { hosts, target, force, ci, choices }: SetupOptions,
+): Promise<(trial: SettledChecks | undefined) => Promise<string[]>> {
   // Setup would run that config's `prepare`, and accept its commands.
   if (project) requireUsersConfig(project);
   const ruleSteps =
@@ -77,7 +89,6 @@ async function planSetup(
     const done: string[] = [];
     for (const install of installSteps) done.push(await install());
     done.push(...ruleSteps.flatMap((write) => write()));
-    if (givesConsent) setStandingConsent(true);
     done.push(...(await describeSandbox()), ...(trial?.said ?? []));
     if (project) done.push(...activate(project, trial ? { ...choices, ...trial.settings } : choices));
     if (settleOtherTools) done.push(...(await settleOtherTools()));
@@ -136,27 +147,7 @@ function withChoices(project: Project, choices: SetupChoices): Project {
   return { ...project, config, evidenceRoot: join(project.root, config.evidenceDir) };
 }
 
-/** Checks that the config names, even none, are the user's choice. A trial that cannot be made does not stop setup. */
-async function tryChecks(project: Project, { signal, onProgress }: SetupOptions): Promise<TriedChecks | undefined> {
-  const found = project.config.checks === undefined ? await findProjectChecks(project) : {};
-  if (Object.keys(found).length === 0) return undefined;
-  onProgress(`Trying the project's checks on a copy: ${Object.values(found).join(", ")}`);
-  const heading = `These checks will run in every proof. Change them under "checks" in ${CONFIG_PATH}.`;
-  const build = project.config.prepare === undefined ? await findPrepare(project, found.tests ?? "") : undefined;
-  const added = build === undefined ? {} : { prepare: build };
-  const opening = [heading, ...(build ? [`  prepare (${build}): runs first, since the tests load its output`] : [])];
-  try {
-    const prepared = { ...project, config: { ...project.config, ...added } };
-    const { checks, tried } = await tryProjectChecks(prepared, found, { signal });
-    const lines = tried.map(({ name, run, summary }) => `  ${name} (${run}): ${summary}`);
-    return { settings: { ...added, checks }, said: [...opening, ...lines] };
-  } catch (error) {
-    if (signal.aborted || !(error instanceof UserError)) throw error;
-    return { settings: { ...added, checks: found }, said: [...opening, `They could not be tried: ${error.message}`] };
-  }
-}
-
-function activate(project: Project, changes: Partial<Config>): string[] {
+function activate(project: Project, changes: Record<string, unknown>): string[] {
   const accepted = unacceptedCommands(project).map((command) => `  ${redact(command)}`);
   acceptConfig({ ...project, config: updateConfig(project.root, changes) });
   enable(project);

@@ -26,7 +26,10 @@ export function isInstalledIn({ root }: Project): (path: string) => boolean {
 
 export function withoutBuildOutput(project: Project, contents: Contents): Contents {
   const isInstalled = isInstalledIn(project);
-  return withIgnored(contents, [...contents.ignored].filter((path) => isInstalled(path) || HIDDEN.test(path)));
+  return withIgnored(
+    contents,
+    [...contents.ignored].filter((path) => isInstalled(path) || HIDDEN.test(path)),
+  );
 }
 
 /** The outermost git-ignored paths, other than dependencies, that were written after `commit` was made. */

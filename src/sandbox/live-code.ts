@@ -47,7 +47,8 @@ export async function keepOffLiveCode(
   const variables = isMoved ? await poetryEnvironment(root, contents, words) : {};
   const halt = (obstacle: string): { variables: Record<string, string>; obstacle: string } => ({ variables, obstacle });
   const [script] = (isMoved ? scripts() : []).find(([, text]) => relocate(text, { from: root, to: "" }) !== text) ?? [];
-  if (script) return halt(`The checks would leave their copy, because ${script} names ${root}. Use a relative path there.`);
+  if (script)
+    return halt(`The checks would leave their copy, because ${script} names ${root}. Use a relative path there.`);
 
   const worktreeOf = (path: string): string | undefined => worktrees.find((folder) => isInside(folder, path));
   const ignored = [...contents.ignored].map((path) => join(root, toText(path)));
@@ -69,13 +70,17 @@ export async function keepOffLiveCode(
     const worktree = worktreeOf(target);
     if (worktree === undefined || (EDITABLE_INSTALL.test(basename(file)) && isOverridden(reference))) continue;
     if (worktree !== root) {
-      return halt(`The checks would run the code of another worktree, because ${file} leads to ${target}. Install this worktree's code in an environment of its own, inside ${root}.`);
+      return halt(
+        `The checks would run the code of another worktree, because ${file} leads to ${target}. Install this worktree's code in an environment of its own, inside ${root}.`,
+      );
     }
     // What is inside the project is copied, and its paths are pointed at the copy.
     if (isInside(root, file) || !(isMoved || usesBase)) continue;
     // One PYTHONPATH cannot lead to two copies.
     if (source === undefined || usesBase) {
-      return halt(`The checks would run the live folder's code in place of their copy's, because ${file} leads to ${target}, as an editable install does. Install the project in an environment inside ${root}, such as .venv, or for Python set PYTHONPATH to that source folder.`);
+      return halt(
+        `The checks would run the live folder's code in place of their copy's, because ${file} leads to ${target}, as an editable install does. Install the project in an environment inside ${root}, such as .venv, or for Python set PYTHONPATH to that source folder.`,
+      );
     }
     pythonPath.push(source);
     variables.PYTHONPATH = pythonPath.join(delimiter);

@@ -19,7 +19,7 @@ describe("doctor", () => {
     await project.forge();
     const before = contentsOf(project.root);
     const { stdout, exitCode } = await project.crucible(["doctor"]);
-    expect(stdout).toContain("All 12 checks passed.");
+    expect(stdout).toContain("All 13 checks passed.");
     expect(exitCode).toBe(0);
     expect(contentsOf(project.root)).toEqual(before);
   });
@@ -47,6 +47,7 @@ describe("doctor", () => {
     ],
     ["git", "the repository is gone", "not in a git working tree", ({ root }) => remove(join(root, ".git"))],
     ["config", "a key is misspelt", "test", (project) => project.configure({ test: "run" })],
+    ["checks", "one has no command", "checks.tests", (project) => project.configure({ checks: { tests: null } })],
     [
       "agents",
       "a seat's program is missing",

@@ -1,62 +1,65 @@
-import { expect, it } from "vitest";
-import { findProjectChecks, tryProjectChecks } from "../../src/install/project-checks.ts";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { expect, it, onTestFinished } from "vitest";
+import { findProjectChecks, settleChecks } from "../../src/install/project-checks.ts";
+import { useSandbox } from "../sandbox/support.ts";
 import { openRepository } from "../support/workspace.ts";
 
-const manifest = (scripts, more = {}) => JSON.stringify({ scripts, ...more });
-const TESTED = manifest({ test: "jest" });
+const scripts = (table) => ({ "package.json": JSON.stringify({ scripts: table }) });
 
-it.each([
-  ["npm's placeholder", { "package.json": manifest({ test: 'echo "Error: no test specified" && exit 1' }) }, {}],
-  [
-    "a package saved with a BOM",
-    { "package.json": `\uFEFF${manifest({ test: "jest", lint: "eslint", typecheck: "tsc" })}`, "yarn.lock": "" },
-    { lint: "yarn run lint", types: "yarn run typecheck", tests: "yarn test" },
-  ],
-  [
-    "a workspace",
-    { "package.json": manifest({}, { workspaces: ["packages/*"] }), "packages/a/package.json": TESTED },
-    { tests: "npm run --workspaces --if-present test" },
-  ],
-  [
-    "a monorepo of several languages",
-    {
-      "my web/package.json": TESTED,
-      "services/api/go.mod": "",
-      "services/api/a_test.go": "",
-      "ml/pyproject.toml": "",
-      "ml/tests/test_a.py": "",
-      "Cargo.toml": "",
-      "crates/a/Cargo.toml": "",
-      "crates/a/src/lib.rs": "",
-      "examples/demo/package.json": TESTED,
-      "test/fixtures/app/package.json": TESTED,
-    },
-    {
-      tests: "cargo test --workspace --no-fail-fast",
-      "tests-my-web": "cd 'my web' && npm test",
-      "tests-services-api": "cd services/api && go test ./...",
-      "tests-ml": "cd ml && python3 -m pytest",
-    },
-  ],
-  ["bare node:test files", { "a.test.mjs": 'import "node:test";' }, { tests: "node --test" }],
-  ["a Makefile", { Makefile: "check: all\n\t./t\n" }, { tests: "make check" }],
-  [
-    "bare unittest files",
-    { "tests/test_a.py": "import unittest\n" },
-    { tests: "python3 -m unittest discover -v -s tests" },
-  ],
-])("finds the checks of %s", async (_what, files, expected) => {
-  expect(await findProjectChecks((await openRepository(files)).project)).toEqual(expected);
+/** With `answers` there is someone to ask, and an empty answer takes the usual one. */
+async function settled({ project }, answers?) {
+  const questions = [];
+  const ask = answers && (async (question, _label, _names, usual) => answers[questions.push(question) - 1] || usual);
+  const found = await findProjectChecks(project);
+  const { settings, said } = await settleChecks(found, { project, ask, signal: undefined, onProgress: () => {} });
+  return { ...settings, said: said.join("\n"), questions };
+}
+
+it("asks nothing of a sound suite, and leaves out a linter that fails already", async () => {
+  const repository = await openRepository(scripts({ test: "true", lint: "no-such-linter", typecheck: "true" }));
+  const { checks, said, questions } = await settled(repository, []);
+  expect([checks, questions]).toEqual([{ tests: "npm test", types: "npm run typecheck" }, []]);
+  expect(said).toMatch(/lint .*left out.*no-such-linter/);
 });
 
-it("tries each check once, and says what it came to", async () => {
-  const { project } = await openRepository({ "out.tap": "ok 1\nnot ok 2\n1..2\n" });
-  const found = { lint: "test -e out.tap", tests: "cat out.tap; exit 1", types: "no-such-checker" };
-  const { checks, tried } = await tryProjectChecks(project, found);
-  expect(checks).toEqual(found);
-  expect(tried).toMatchObject([
-    { outcome: "passes" },
-    { outcome: "some-fail", summary: expect.stringContaining("1 of 2 tests pass") },
-    { outcome: "passes-nothing", summary: expect.stringContaining("no-such-checker") },
-  ]);
+it.each([
+  ["loads the build", "grep -q 5 dist/a", "make build"],
+  ["loads the source", "grep -q 5 a .env", undefined],
+  ["fails either way", "false", undefined],
+])("writes a prepare only where it is needed, for a suite that %s", async (_how, line, prepare) => {
+  const Makefile = `build:\n\tmkdir -p dist; cp a dist\ncheck:\n\t${line}\n`;
+  const repository = await openRepository({ Makefile, a: "5", ".gitignore": "dist\n.env", "dist/a": "5", ".env": "" });
+  expect((await settled(repository)).prepare).toBe(prepare);
+});
+
+it("runs a suite past the usual limit to its end, and writes a limit that fits", async () => {
+  const config = { ".crucible/config.json": '{"timeouts":{"check":0.1}}' };
+  const { checks } = await settled(await openRepository({ ...config, Makefile: "test:\n\tsleep 0.3\n" }));
+  expect(checks.tests.timeout).toBeGreaterThanOrEqual(3);
+});
+
+it("offers the network to a suite that cannot reach a server, and to no other", async ({ skip }) => {
+  const server = createServer((_, reply) => reply.end()).listen(0, "127.0.0.1");
+  onTestFinished(() => void server.close());
+  await once(server, "listening");
+  const repository = await openRepository({
+    Makefile: `test:\n\tnode -e 'fetch("http://127.0.0.1:${server.address().port}")'`,
+  });
+  await useSandbox("overlay", repository, skip);
+  expect((await settled(repository)).said).toContain('"network": true');
+  expect((await settled(repository, [""])).checks).toEqual({ tests: { run: "make test", network: true } });
+  repository.write({ Makefile: "test:\n\tfalse" });
+  const { said, questions } = await settled(repository, [""]);
+  expect([said, ...questions].join()).not.toContain("network");
+});
+
+it("writes null for tests that have no command, until it is told one", async () => {
+  const repository = await openRepository({ "test/a_test.exs": "" });
+  expect(await settled(repository)).toMatchObject({
+    checks: { tests: null },
+    said: expect.stringContaining("a_test.exs"),
+  });
+  repository.project.config.checks = { lint: "mine", tests: null };
+  expect((await settled(repository, ["test -d test"])).checks).toEqual({ lint: "mine", tests: "test -d test" });
 });

@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, it } from "vitest";
 import { codexEnvironment, geminiEnvironment } from "../support/agent-programs.ts";
+import { GREETS } from "../support/engine.ts";
+import { CRITERIA, planText } from "../support/forge.ts";
 import { CLI, createProject, writeFiles } from "../support/project.ts";
 
 const NO_SERVER = "http://127.0.0.1:1";
@@ -29,12 +31,37 @@ async function setUpOnTerminal(project, answers, env = project.env) {
 describe.runIf(process.platform === "linux")("on a terminal, setup", () => {
   const hasConsent = ({ home }) => existsSync(join(home, ".config/crucible/standing-consent"));
 
-  it("asks about the settings, with a suite taken into account", async () => {
-    const project = createProject({ "test/a.test.js": "" });
-    const screen = await setUpOnTerminal(project, ["nonsense", "par"]);
-    expect(screen).toMatch(/model calls.*Type one of.*allow is recommended/s);
-    const config = JSON.parse(project.read(".crucible/config.json"));
-    expect(config).toEqual({ assurance: "partial", tests: "allow", enforce: "changes" });
+  it("asks nothing else of a project whose suite passes, and allows its tests", async () => {
+    const project = createProject({ Makefile: "test:\n\ttrue\n" });
+    const screen = await setUpOnTerminal(project, ["nonsense", "n"]);
+    expect(screen).toMatch(/unasked\?.*Type one of.*the agent may run it/s);
+    expect(screen.match(/\w \[\w+\]: /g)).toEqual(["o [no]: ", "o [no]: "]);
+    expect(JSON.parse(project.read(".crucible/config.json"))).toEqual({
+      tests: "allow",
+      checks: { tests: "make test" },
+    });
+  });
+
+  it("takes a command as it is typed, and a yes to its failures holds for later runs", async () => {
+    const project = createProject({
+      "test/a_test.exs": "",
+      Out: "ok 1 - a\nnot ok 2 - b\n1..2\n",
+      "greet.sh": GREETS.hello,
+    });
+    expect(await setUpOnTerminal(project, ["cat Out; exit 1", "", "y"])).toContain("1 of 2 tests pass");
+    project.commit();
+    project.write({ "greet.sh": GREETS.right });
+    writeFiles(project.outside, { "plan.md": planText(CRITERIA) });
+    await project.crucible(["config", "set", "assurance", "mechanical"]);
+    const { exitCode, all } = await project.crucible([
+      "prove",
+      "Say goodbye",
+      "--plan",
+      "../plan.md",
+      "--agent",
+      "builtin",
+    ]);
+    expect(exitCode, all).toBe(0);
   });
 
   it("records standing consent only for a yes", async () => {
@@ -45,10 +72,10 @@ describe.runIf(process.platform === "linux")("on a terminal, setup", () => {
     expect(hasConsent(project)).toBe(true);
   });
 
-  it("offers each other host that is installed", async () => {
+  it("names each other host that is installed, and leaves it alone", async () => {
     const project = createProject({ ".crucible/config.json": "{}" });
     const env = { ...codexEnvironment(project.home, NO_SERVER), ...geminiEnvironment(project.home, NO_SERVER) };
-    await setUpOnTerminal(project, ["no", "yes"], env);
-    expect(["AGENTS.md", "GEMINI.md"].map((name) => existsSync(join(project.root, name)))).toEqual([false, true]);
+    expect(await setUpOnTerminal(project, [], env)).toMatch(/--host codex.*--host gemini/s);
+    expect(["AGENTS.md", "GEMINI.md"].map((name) => existsSync(join(project.root, name)))).toEqual([false, false]);
   });
 });

@@ -39,11 +39,10 @@ describe("with the real claude", () => {
 
 describe("the project", () => {
   it("is set up without claude, and the user is told what is missing", async () => {
-    const project = createProject({ "test/a.test.js": "" });
+    const project = createProject();
     const { stdout, exitCode } = await project.crucible(["setup"]);
     expect(exitCode).toBe(0);
     expect(stdout).toContain("`claude` is not on PATH");
-    expect(stdout).toContain("Recommended: crucible setup --tests allow");
     expect(project.read("CLAUDE.md").match(/^### RL-\d/gm)).toHaveLength(4);
     expect(project.read("CLAUDE.md")).toContain("do not install or run a test framework");
     for (const path of [".crucible/active", "evidence/completion-gate"]) {
@@ -57,6 +56,15 @@ describe("the project", () => {
     });
     await project.crucible(["setup", "--uninstall"]);
     for (const path of [".crucible/active", "CLAUDE.md"]) expect(existsSync(join(project.root, path))).toBe(false);
+  });
+
+  it.each([
+    ["is on already", { ".crucible/active": "" }],
+    ["has named its checks", { ".crucible/config.json": '{"checks":{}}' }],
+    ["forbids them", { ".crucible/config.json": '{"tests":"forbid"}' }],
+  ])("does not come to allow tests if it %s", async (_how, files) => {
+    const project = createProject({ ...files, Makefile: "test:\n\ttrue\n" });
+    expect((await project.crucible(["setup"])).stdout).toContain("tests forbid,");
   });
 
   it("takes settings from flags, keeps the others, and words the rules to match", async () => {

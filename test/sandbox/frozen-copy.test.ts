@@ -135,7 +135,9 @@ describe.each(["overlay", "none"])("with the sandbox %s", (kind) => {
     expect(await run("sh compare.sh", { baseTree })).toBe("oldnew");
   });
 
-  it("has the real bytes of a tracked file that names the project, and keeps a link to it on the copy", async ({ skip }) => {
+  it("has the real bytes of a tracked file that names the project, and keeps a link to it on the copy", async ({
+    skip,
+  }) => {
     const { run, keep, write, root, at } = await frozenProject(kind, skip);
     write({ value: "old", "notes.txt": `built in ${root}/src` });
     symlinkSync(at("value"), at("link"));
@@ -147,7 +149,10 @@ describe.each(["overlay", "none"])("with the sandbox %s", (kind) => {
   });
 
   it("follows a filter that gives more than it did, as LFS does after a pull", async ({ skip }) => {
-    const { run, git, write, at } = await frozenProject(kind, skip, { ".gitattributes": "big filter=large", big: "pointer" });
+    const { run, git, write, at } = await frozenProject(kind, skip, {
+      ".gitattributes": "big filter=large",
+      big: "pointer",
+    });
     expect(await run("cat big")).toBe("pointer");
     git("config", "filter.large.clean", "cat > /dev/null; printf pointer");
     git("config", "filter.large.smudge", "cat > /dev/null; printf 'the real content'");

@@ -1,12 +1,9 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { Flags, type Interfaces } from "@oclif/core";
 import { configSchema, MINIMUM_ASSURANCES, testsPolicySchema } from "../../../machines/schemas/config.ts";
-import { hostsInUse, INSTALLERS } from "../../install/hosts/hosts.ts";
-import { askChoices, askConsent, askHosts, hasTestSuite, onTerminal } from "../../install/questions.ts";
+import { hostsInUse, INSTALLERS, installedHosts } from "../../install/hosts/hosts.ts";
+import { type Ask, askOnTerminal } from "../../install/questions.ts";
 import { type SetupChoices, type SetupOptions, setUp } from "../../install/setup.ts";
 import { printable } from "../../views/terminal.ts";
-import { CONFIG_PATH } from "../../project/config.ts";
 import { NotARepositoryError, type Project } from "../../project/project.ts";
 import { HOST_NAMES, type HostName, typedCommand } from "../../session/host-session.ts";
 import { CrucibleCommand } from "./base.ts";
@@ -50,32 +47,25 @@ export abstract class SettingUpCommand extends CrucibleCommand {
       enforce: flags.enforce,
       evidenceDir: flags["evidence-dir"],
     };
-    const given: SetupChoices = Object.fromEntries(Object.entries(named).filter(([, value]) => value !== undefined));
-    const isNew = project !== undefined && !existsSync(join(project.root, CONFIG_PATH));
+    const choices: SetupChoices = Object.fromEntries(Object.entries(named).filter(([, value]) => value !== undefined));
     const hosts = flags.host ? [...new Set(flags.host)].map((name) => INSTALLERS[name]) : hostsInUse(project?.root);
     const asks = process.stdin.isTTY && process.stderr.isTTY && !this.jsonEnabled();
-    const answers = asks
-      ? await onTerminal(async (ask) => ({
-          choices: isNew ? await askChoices(ask, project, given) : given,
-          hosts: flags.host ? hosts : await askHosts(ask, hosts),
-          givesConsent: await askConsent(ask),
-        }))
-      : { choices: given, hosts, givesConsent: false };
+    const ask: Ask = (question, ...rest) => askOnTerminal(printable(question), ...rest);
     const done = await interruptible((signal) =>
       setUp(project, {
         ...options,
-        ...answers,
+        choices,
+        hosts,
+        ask: asks ? ask : undefined,
         ci: flags.ci !== undefined,
         signal,
         onProgress: (line) => this.logToStderr(printable(line)),
       }),
     );
-    if (isNew && !answers.choices.tests && (await hasTestSuite(project.root))) {
-      done.push(
-        "This project has a test suite, which the agent may not run. Recommended: crucible setup --tests allow",
-      );
+    for (const { name, title } of flags.host ? [] : installedHosts().filter((other) => !hosts.includes(other))) {
+      done.push(`${title} is installed too. To set Crucible up in it: crucible setup --host ${name}`);
     }
-    const places = answers.hosts.map(({ name, title }) => `${title} (or type ${typedCommand(name, "forge")} <task>)`);
+    const places = hosts.map(({ name, title }) => `${title} (or type ${typedCommand(name, "forge")} <task>)`);
     const next = project ? `ask for a change in ${places.join(" or ")}` : "crucible enable, in a project";
     return this.say(done, `\nNext: ${next}`);
   }

@@ -67,13 +67,21 @@ it.each([
     { "package.json": manifest({}, { devDependencies: { "@playwright/test": "1" } }), "tests/a.spec.ts": "" },
     { tests: "npx --no-install playwright test" },
   ],
-  ["Vite", { "package.json": manifest({ build: "vite build" }, { devDependencies: { vite: "8" } }) }, { build: "npm run build" }],
+  [
+    "Vite",
+    { "package.json": manifest({ build: "vite build" }, { devDependencies: { vite: "8" } }) },
+    { build: "npm run build" },
+  ],
   [
     "Next.js",
     { "package.json": manifest({ build: "next build" }, { dependencies: { next: "16.0.1" } }), "tsconfig.json": "" },
     { types: "npx --no-install next typegen && npx --no-install tsc --noEmit" },
   ],
-  ["Poetry", { "pyproject.toml": "", "poetry.lock": "", "tests/test_a.py": "" }, { tests: "poetry run python -m pytest" }],
+  [
+    "Poetry",
+    { "pyproject.toml": "", "poetry.lock": "", "tests/test_a.py": "" },
+    { tests: "poetry run python -m pytest" },
+  ],
   ["RSpec", { Gemfile: "", "spec/a_spec.rb": "" }, { tests: "bundle exec rspec" }],
   ["Rake", { Gemfile: "", Rakefile: "Rake::TestTask.new", "test/test_a.rb": "" }, { tests: "bundle exec rake test" }],
   [
