@@ -82,6 +82,12 @@ export const configSchema = z.strictObject({
       "When a session's work is proved: at the end of each turn, before a push, or only in a run that you start",
     ),
   evidenceDir: evidenceDirSchema.default("evidence").describe("Where evidence is kept, relative to the project root"),
+  commitProofs: z
+    .boolean()
+    .optional()
+    .describe(
+      "Whether completed runs go into a proof file, to be committed. By default only where git tracks one already",
+    ),
   verifier: verifierSchema.default("auto").describe("Who tries to refute findings"),
   agents: z
     .partialRecord(z.enum(["default", ...FORGE_ROLES]), backendSchema)
