@@ -48,17 +48,20 @@ const TESTS_FORBIDDEN =
 
 /** Every check comes before the first change. Without a project there is only the user's own part to do. */
 export async function setUp(found: Project | undefined, options: SetupOptions): Promise<string[]> {
-  const findings = found && (await findProjectChecks(found));
-  const isUndecided = found && findings && hasSuite(findings) && !options.choices.tests && leavesTestsOpen(found);
-  // An agent may run a bare `setup`, which must not loosen the settings of a project that is on.
-  const allowsTests = isUndecided && !existsSync(join(found.root, ACTIVE_SENTINEL));
-  const chosen = allowsTests ? { ...options, choices: { ...options.choices, tests: "allow" as const } } : options;
-  const project = found && withChoices(found, chosen.choices);
-  const carryOut = await planSetup(project, chosen);
+  const project = found && withChoices(found, options.choices);
+  const carryOut = await planSetup(project, options);
+  const hasOpenChecks = project && Object.values(project.config.checks ?? [null]).includes(null);
+  const findings = hasOpenChecks ? await findProjectChecks(project) : undefined;
   const trial = project && findings && (await settleChecks(findings, { ...options, project }));
   if (await askConsent(options.ask)) setStandingConsent(true);
+  if (!project || !findings || !trial) return carryOut(undefined);
+
+  const isUndecided = hasSuite(findings) && !options.choices.tests && leavesTestsOpen(project);
+  // An agent may run a bare `setup`, which must not loosen the settings of a project that is on.
+  const allowsTests = isUndecided && !existsSync(join(project.root, ACTIVE_SENTINEL));
+  const choices: SetupChoices = { ...options.choices, ...(allowsTests && { tests: "allow" }) };
   // A trial can take minutes, and what the user wrote to these files meanwhile must not be lost.
-  const done = await (trial ? await planSetup(project, chosen) : carryOut)(trial);
+  const done = await (await planSetup(withChoices(project, choices), { ...options, choices }))(trial);
   return isUndecided ? [...done, allowsTests ? TESTS_ALLOWED : TESTS_FORBIDDEN] : done;
 }
 

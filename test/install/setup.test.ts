@@ -85,7 +85,7 @@ describe("the project", () => {
     const scripts = { lint: "touch linted", test: "exit 1" };
     const project = createProject({ "package.json": JSON.stringify({ scripts }) });
     const { stdout } = await project.crucible(["setup"]);
-    expect(stdout).toMatch(/lint \(npm run lint\): passes in.*\n.*tests \(npm test\): passes nothing/);
+    expect(stdout).toMatch(/\(npm test\) fails.*each run halts.*lint \(npm run lint\): passes in/s);
     expect(JSON.parse(project.read(".crucible/config.json")).checks).toEqual({
       lint: "npm run lint",
       tests: "npm test",
