@@ -4,10 +4,10 @@ import { hideEnvFiles } from "../evidence/env-files.ts";
 import { registeredSecrets } from "../evidence/redaction.ts";
 import type { Project } from "../project/project.ts";
 import type { SandboxKind } from "../sandbox/confinement.ts";
-import { type Contents, contentsOf } from "../sandbox/contents.ts";
+import { type Contents, contentsOf, withIgnored } from "../sandbox/contents.ts";
 import { type PassLocation, suitsOverlay, withPassLocation } from "../sandbox/pass-location.ts";
 import { findSandbox } from "../sandbox/find-sandbox.ts";
-import { changedUnder, withoutBuildOutput } from "../sandbox/ignored-files.ts";
+import { changedUnder } from "../sandbox/ignored-files.ts";
 import { LAUNCHERS } from "../sandbox/launchers.ts";
 import { keepOffLiveCode } from "../sandbox/live-code.ts";
 import { relocatePlan } from "../sandbox/relocation.ts";
@@ -22,8 +22,8 @@ export interface FrozenPassOptions extends Omit<PassOptions, "root" | "scratch" 
   tree: string;
   /** The stored tree whose copy is `$BASE`, or how to get it if it is needed. By default it is `tree`. */
   baseTree?: string | (() => Promise<string>) | undefined;
-  /** Of the git-ignored files, the copy then has only dependencies and settings. */
-  withoutBuildOutput?: boolean | undefined;
+  /** Which of the outermost git-ignored paths the copy has. By default it has all. */
+  keepsIgnored?: ((path: string) => boolean) | undefined;
 }
 
 export interface FrozenPass extends PassResults {
@@ -35,17 +35,13 @@ const MOST_TRIES = 3;
 const turnsOnHostNetwork = new Map<string, LimitFunction>();
 
 /** One pass of the checks on a copy of `tree`, with the git-ignored files as they are now. If it fails while they change, it runs again. */
-export async function runFrozenPass(project: Project, options: FrozenPassOptions): Promise<FrozenPass> {
+export async function runFrozenPass(project: Project, { keepsIgnored, ...options }: FrozenPassOptions): Promise<FrozenPass> {
   const seenChanging = new Set<string>();
   for (let tries = 1; ; tries++) {
     const began = Date.now();
     const [{ kind }, contents] = await Promise.all([findSandbox(), contentsOf(project, options.tree)]);
-    const pass = runOnce(
-      project,
-      options,
-      kind,
-      options.withoutBuildOutput ? withoutBuildOutput(project, contents) : contents,
-    );
+    const kept = keepsIgnored ? withIgnored(contents, [...contents.ignored].filter(keepsIgnored)) : contents;
+    const pass = runOnce(project, options, kind, kept);
     const isSound = await pass.then(
       ({ results }) => results.every(({ status }) => status === "PASS"),
       () => false,

@@ -3,6 +3,7 @@ import { passedIn } from "../checks/suites/comparison.ts";
 import { describeFailure, type Failure, failureOf } from "../checks/suites/failures.ts";
 import { type ProjectCheck, runSuite, type SuiteRun } from "../checks/suites/suite-runs.ts";
 import type { Project } from "../project/project.ts";
+import { isNoBuildOutputIn } from "../sandbox/ignored-files.ts";
 import { lacksNetwork } from "../sandbox/network-failure.ts";
 import { type Ask, agrees } from "./questions.ts";
 
@@ -39,7 +40,7 @@ export async function tryCheck(given: ProjectCheck, build: string | undefined, s
 
 /** Tests that load an ignored `dist/` judge whatever was built last. So they are first tried with no build there. */
 async function attemptWithBuild(check: ProjectCheck, build: string, setting: TrialSetting): Promise<Trial> {
-  const unbuilt = await attempt(check, setting, { withoutBuildOutput: true });
+  const unbuilt = await attempt(check, setting, { keepsIgnored: isNoBuildOutputIn(setting.project) });
   if (!unbuilt.failure || unbuilt.failure.kind === "unfinished") return unbuilt;
   const prepare = check.prepare === undefined ? build : `(${check.prepare}) && ${build}`;
   const built = await attempt({ ...check, prepare }, setting);
@@ -50,7 +51,7 @@ async function attemptWithBuild(check: ProjectCheck, build: string, setting: Tri
 async function attempt(
   check: ProjectCheck,
   { project, tree, signal }: TrialSetting,
-  options: { withoutBuildOutput?: boolean } = {},
+  options: { keepsIgnored?: (path: string) => boolean } = {},
 ): Promise<Trial> {
   const began = performance.now();
   const run = await runSuite(project, check, { ...options, tree, baseTree: tree, signal });

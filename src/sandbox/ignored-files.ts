@@ -6,7 +6,7 @@ import { GITLINK } from "../git/private-index.ts";
 import { repositoryAt } from "../git/working-files.ts";
 import { ifReadable } from "../process/if-readable.ts";
 import { ignoredPaths, isInFolders, ownFolders, type Project } from "../project/project.ts";
-import { type Contents, childOf, outermostOf, parentOf, withIgnored } from "./contents.ts";
+import { type Contents, childOf, outermostOf, parentOf } from "./contents.ts";
 
 /** Worktrees often share one of these through a link. Any other linked folder may be a whole disk of data. */
 const DEPENDENCIES = /(?:^|\/)(?:node_modules|vendor|\.?venv)$/;
@@ -14,6 +14,7 @@ const INSTALLED =
   /(?:^|\/)(?:node_modules|bower_components|vendor|vendor\/bundle|\.bundle|Pods|__pypackages__|\.yarn|\.yarn\/(?:cache|unplugged|install-state\.gz)|\.pnp\.[\w.]+|\.env|\.env\.[^/]+|\.npmrc)$/;
 /** Of the hidden ones, only these are output that tests load. The rest are settings and caches. */
 const HIDDEN = /(?:^|\/)\.(?!(?:next|output|build)$)[^/]*$/;
+const TOOL_CACHE = /(?:^|\/)(?:target|\.gradle|__pycache__|\.\w+_cache|[^/]+\.egg-info|\.DS_Store)$/;
 const NESTED_REPOSITORY = new RegExp(`^${GITLINK} \\w+ \\d\\t([^]+)$|^([^]+)/$`);
 
 /** Takes a raw path. */
@@ -24,12 +25,13 @@ export function isInstalledIn({ root }: Project): (path: string) => boolean {
   return (path) => INSTALLED.test(path) || existsSync(join(root, toText(path), "pyvenv.cfg"));
 }
 
-export function withoutBuildOutput(project: Project, contents: Contents): Contents {
-  const isInstalled = isInstalledIn(project);
-  return withIgnored(
-    contents,
-    [...contents.ignored].filter((path) => isInstalled(path) || HIDDEN.test(path)),
-  );
+export function isNoBuildOutputIn(project: Project): (path: string) => boolean {
+  return (path) => isInstalledIn(project)(path) || HIDDEN.test(path);
+}
+
+/** Whether a fresh clone would have it too, once its dependencies are installed and its tools have filled their caches. */
+export function isInEveryCloneOf(project: Project): (path: string) => boolean {
+  return (path) => TOOL_CACHE.test(path) || (isInstalledIn(project)(path) && !/(?:^|\/)\.env[^/]*$/.test(path));
 }
 
 /** The outermost git-ignored paths, other than dependencies, that were written after `commit` was made. */

@@ -8,6 +8,7 @@ import { isInside } from "../../project/paths.ts";
 import { kindOf } from "../kinds/kinds.ts";
 import { locate, SCRATCH_PREFIX } from "../pass-context.ts";
 import { quote } from "../output/readable.ts";
+import { machineFaults, reachFaults } from "./portability.ts";
 import { earlyEndFaults, expectationFaults, weakShellFaults } from "./weak-checks.ts";
 
 export interface PlanScope {
@@ -20,6 +21,10 @@ export interface PlanScope {
   isProduct?: (path: string) => boolean;
   /** Only a forge has an executor who reads the plan's body. */
   needsBody?: boolean;
+  /** Its proof is committed, and so must replay in a clone on another machine. */
+  isPortable?: boolean;
+  /** In CI: all that a plan may name under `needs`. It then gets no network either. */
+  allowedNeeds?: string[];
 }
 
 export interface ShellLine {
@@ -51,7 +56,7 @@ export function shellLinesOf({ prepare, services, criteria }: Contract): ShellLi
 export function shellFaults(
   run: string,
   scope: PlanScope,
-  check?: Pick<NonNullable<ShellLine["check"]>, "cwd" | "expect">,
+  check?: Pick<NonNullable<ShellLine["check"]>, "cwd" | "env" | "expect">,
 ): string[] {
   const [syntaxError] = shellSyntaxErrors(run);
   if (syntaxError !== undefined) return [`${quote(run)} is not valid bash: ${syntaxError}`];
@@ -63,6 +68,7 @@ export function shellFaults(
     ...(breach ? [`${quote(run)}: ${breach.reason}`] : []),
     ...(check ? weakShellFaults({ ...check, run }) : []),
     ...earlyEndFaults(run),
+    ...(scope.isPortable ? machineFaults([run, ...Object.values(check?.env ?? {})], scope.root) : []),
   ];
 }
 
@@ -157,6 +163,7 @@ export function lintPlan(contract: Contract, body: string, scope: PlanScope): st
       shellFaults(run, scope, check).map((fault) => `${key}: ${fault}`),
     ),
     ...strayPortFaults(contract),
+    ...(scope.allowedNeeds ? reachFaults(contract, scope.allowedNeeds) : []),
     ...criteria.flatMap((check) => expectationFaults(check).map((fault) => `${check.id}.${fault}`)),
   ];
   if (!refactor && !criteria.some(({ kind }) => kind === "change")) {

@@ -9,6 +9,7 @@ import { sha256 } from "../../hash.ts";
 import { ignoredChangedSince, ignoredStamp } from "../../sandbox/ignored-files.ts";
 import { requireConsent } from "./consent.ts";
 import type { ForgeJob } from "./job.ts";
+import { withLocalChecks } from "./local-checks.ts";
 import { passOnBase, passOnWork, startOfTask } from "./passes.ts";
 import { runnableContract } from "./plan-file.ts";
 
@@ -28,7 +29,7 @@ export async function runCriteria(job: ForgeJob): Promise<ForgeEvent> {
   const changed = isIdle ? await ignoredChangedSince(project, startOfTask(job.run)) : undefined;
   return {
     type: "criteria.ran",
-    pass,
+    pass: allPass(pass) && !isIdle ? await withLocalChecks(job, contract, pass) : pass,
     before,
     changedIgnored: changed?.slice(0, MOST_NAMED),
     flaky: flaky.length > 0 ? flaky : undefined,

@@ -1,11 +1,11 @@
 import type { Pass } from "../../../machines/forge/records.ts";
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import type { Probe } from "../../../machines/schemas/replies.ts";
-import { runFrozenPass } from "../../checks/frozen-pass.ts";
+import { type FrozenPassOptions, runFrozenPass } from "../../checks/frozen-pass.ts";
 import { reveal } from "../../evidence/concealment.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { baseForProvedTask } from "../../gate/branch/without-task.ts";
-import { ignoredStamp } from "../../sandbox/ignored-files.ts";
+import { ignoredStamp, isInEveryCloneOf } from "../../sandbox/ignored-files.ts";
 import { lockfilesWithLostDependencies } from "../../sandbox/lockfiles.ts";
 import { planOf } from "../../../machines/forge/context.ts";
 import type { ForgeJob } from "./job.ts";
@@ -45,7 +45,13 @@ export function startOfTask({ id, context }: ForgeState): number {
   return Date.parse(first.replace(/^(\d{4})(\d\d)(\d\dT\d\d)(\d\d)([\d.]+Z).*/, "$1-$2-$3:$4:$5"));
 }
 
-async function passOn(job: ForgeJob, tree: string, contract: Contract, prefix: string): Promise<Pass> {
+/** With only the git-ignored files that a fresh clone would have. Nothing of it is kept. */
+export function passAsInClone(job: ForgeJob, contract: Contract): Promise<Pass> {
+  const { project, context } = job.run;
+  return passOn(job, context.tree, contract, "", { keepsIgnored: isInEveryCloneOf(project), store: async (name) => name });
+}
+
+async function passOn(job: ForgeJob, tree: string, contract: Contract, prefix: string, more: Partial<FrozenPassOptions> = {}): Promise<Pass> {
   if (contract.criteria.length === 0) return { results: [] };
   const { project, context } = job.run;
   const { renews } = context.inherited;
@@ -58,5 +64,6 @@ async function passOn(job: ForgeJob, tree: string, contract: Contract, prefix: s
     timeoutSeconds: project.config.timeouts.check,
     signal: job.signal,
     store: (name, content) => job.artifacts.writeVerbatim(["validation-artifacts", prefix + name], content),
+    ...more,
   });
 }

@@ -6,13 +6,25 @@ import { pathMatcher } from "../../../machines/plan-paths.ts";
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import type { PlanScope } from "../../checks/plan/lint.ts";
 import { reveal } from "../../evidence/concealment.ts";
+import { commitsProofs } from "../../evidence/proof/committed.ts";
 import { registerSecrets } from "../../evidence/redaction.ts";
 import { messageOf, UserError } from "../../errors.ts";
+import { neededVariables } from "../../project/ci-files.ts";
 import type { Project } from "../../project/project.ts";
 
-export function planScope({ root, config }: Project, kind?: AttemptKind): PlanScope {
+export function planScope(project: Project, kind?: AttemptKind): PlanScope {
+  const { root, config, target } = project;
   const { evidenceDir, tests, productPaths, services } = config;
-  return { root, evidenceDir, tests, services, isProduct: pathMatcher(productPaths), needsBody: kind === "forge" };
+  return {
+    root,
+    evidenceDir,
+    tests,
+    services,
+    isProduct: pathMatcher(productPaths),
+    needsBody: kind === "forge",
+    isPortable: commitsProofs(project),
+    allowedNeeds: target && neededVariables(config),
+  };
 }
 
 export function readPlanFile(project: Project, planFile: string): string {

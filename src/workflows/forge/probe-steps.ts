@@ -14,6 +14,7 @@ import { NoData } from "../host.ts";
 import { standingRefusal } from "../task/dissent.ts";
 import { requireConsent } from "./consent.ts";
 import { askRole, type ForgeJob, isBuiltin, refuse } from "./job.ts";
+import { withLocalChecks } from "./local-checks.ts";
 import { contractOfProbes, passOnBase, passOnWork } from "./passes.ts";
 import { planScope } from "./plan-file.ts";
 
@@ -33,7 +34,9 @@ export async function runProbes(job: ForgeJob): Promise<ForgeEvent> {
   const failed = contract.criteria.filter((_, index) => pass.results[index]?.status === "FAIL");
   const before =
     failed.length > 0 ? await passOnBase(job, { ...contract, criteria: failed }, "probes/before/") : undefined;
-  return { type: "probes.ran", pass, before };
+  // A clone replays only the probes that caught a defect in an earlier attempt.
+  const isReplayed = job.run.context.inherited.probes.length > 0;
+  return { type: "probes.ran", pass: isReplayed ? await withLocalChecks(job, contract, pass) : pass, before };
 }
 
 export function probesContract(run: ForgeState): Contract {

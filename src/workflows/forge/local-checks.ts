@@ -1,0 +1,26 @@
+// A committed proof is replayed in fresh clones, which lack the author's variables and git-ignored files.
+import type { Pass } from "../../../machines/forge/records.ts";
+import type { Contract } from "../../../machines/schemas/plan.ts";
+import { EnvironmentError } from "../../checks/environment-error.ts";
+import { commitsProofs } from "../../evidence/proof/committed.ts";
+import { ignoredEntries, isInEveryCloneOf } from "../../sandbox/ignored-files.ts";
+import type { ForgeJob } from "./job.ts";
+import { passAsInClone } from "./passes.ts";
+
+/** The same pass, naming those of its checks that passed here and could not in a clone. */
+export async function withLocalChecks(job: ForgeJob, contract: Contract, pass: Pass): Promise<Pass> {
+  const { project } = job.run;
+  const passed = idsPassedIn(pass);
+  if (passed.length === 0 || project.target || !commitsProofs(project)) return pass;
+  if (contract.needs.length > 0) return { ...pass, local: passed };
+  if ((await ignoredEntries(project)).every(isInEveryCloneOf(project))) return pass;
+  const portable = await passAsInClone(job, contract).then(idsPassedIn, (error: unknown): string[] => {
+    if (error instanceof EnvironmentError) return [];
+    throw error;
+  });
+  return { ...pass, local: passed.filter((id) => !portable.includes(id)) };
+}
+
+function idsPassedIn({ results }: Pass): string[] {
+  return results.flatMap(({ id, status }) => (status === "PASS" ? id : []));
+}
