@@ -35,7 +35,10 @@ const MOST_TRIES = 3;
 const turnsOnHostNetwork = new Map<string, LimitFunction>();
 
 /** One pass of the checks on a copy of `tree`, with the git-ignored files as they are now. If it fails while they change, it runs again. */
-export async function runFrozenPass(project: Project, { keepsIgnored, ...options }: FrozenPassOptions): Promise<FrozenPass> {
+export async function runFrozenPass(
+  project: Project,
+  { keepsIgnored, ...options }: FrozenPassOptions,
+): Promise<FrozenPass> {
   const seenChanging = new Set<string>();
   for (let tries = 1; ; tries++) {
     const began = Date.now();

@@ -44,3 +44,13 @@ export async function askConsent(ask: Ask | undefined): Promise<boolean> {
   ];
   return agrees(ask, question.join("\n"), "no");
 }
+
+/** How a team's pull requests get their proofs. */
+export async function askCommitProofs(ask: Ask | undefined): Promise<boolean> {
+  const question = [
+    "How do pull requests get their proofs?",
+    "  commit  Authors run Crucible and commit a small proof, which CI replays. CI needs no model key.",
+    "  judge   CI judges each pull request with a model key. Nobody has to install anything.",
+  ];
+  return (await ask?.(question.join("\n"), "commit or judge", ["commit", "judge"], "commit")) !== "judge";
+}

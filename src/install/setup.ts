@@ -21,11 +21,11 @@ import type { Installer } from "./hosts/installer.ts";
 import { versionOf } from "./hosts/plugin-files.ts";
 import { planOtherTools } from "./other-tools.ts";
 import { findProjectChecks, hasSuite, type SettledChecks, settleChecks } from "./project-checks.ts";
-import { type Ask, askConsent } from "./questions.ts";
+import { type Ask, askCommitProofs, askConsent } from "./questions.ts";
 import { describeSandbox } from "./sandbox-advice.ts";
 import { globalRuleFile, globalRules, hasRules, localRuleFiles, planRules, projectRules } from "./rules.ts";
 
-export type SetupChoices = Partial<Pick<Config, "assurance" | "tests" | "enforce" | "evidenceDir">>;
+export type SetupChoices = Partial<Pick<Config, "assurance" | "tests" | "enforce" | "evidenceDir" | "commitProofs">>;
 
 export interface SetupOptions {
   hosts: Installer[];
@@ -47,7 +47,9 @@ const TESTS_FORBIDDEN =
   "This project has a test suite, which the agent may not run. To let it: crucible setup --tests allow";
 
 /** Every check comes before the first change. Without a project there is only the user's own part to do. */
-export async function setUp(found: Project | undefined, options: SetupOptions): Promise<string[]> {
+export async function setUp(found: Project | undefined, given: SetupOptions): Promise<string[]> {
+  const options = { ...given, choices: { ...given.choices } };
+  if (given.ci) options.choices.commitProofs ??= found?.config.commitProofs ?? (await askCommitProofs(given.ask));
   const project = found && withChoices(found, options.choices);
   const carryOut = await planSetup(project, options);
   const hasOpenChecks = project && Object.values(project.config.checks ?? [null]).includes(null);

@@ -6,5 +6,7 @@ export const CI_ARCHIVE = `${CI_FOLDER}/crucible.tgz`;
 
 /** The variables that the project's checks name under `needs`. In CI, a pull request can ask for no others. */
 export function neededVariables({ checks = {} }: Config): string[] {
-  return [...new Set(Object.values(checks).flatMap((check) => (typeof check === "string" ? [] : (check?.needs ?? []))))];
+  return [
+    ...new Set(Object.values(checks).flatMap((check) => (typeof check === "string" ? [] : (check?.needs ?? [])))),
+  ];
 }

@@ -29,7 +29,12 @@ describe("a plan whose proof is committed", () => {
   it("may name no branch of this checkout", () => {
     const { root, git } = createProject({ "total.sh": "echo 12" });
     git("update-ref", "refs/remotes/origin/next", "HEAD");
-    for (const line of ["git diff main --stat", "git show main:total.sh", "git log origin/next..HEAD", "git diff main~1"]) {
+    for (const line of [
+      "git diff main --stat",
+      "git show main:total.sh",
+      "git log origin/next..HEAD",
+      "git diff main~1",
+    ]) {
       expect(faultsOf(root, { run: `${line}; sh total.sh` }), line).toMatch(/is a branch of this checkout/);
     }
   });

@@ -31,7 +31,9 @@ function machinePathIn(run: string, root: string): string | undefined {
     (folder) => folder.lastIndexOf("/") > 0 && new RegExp(`${regexLiteral(folder)}(?![\\w.-])`).test(run),
   );
   const others = [...run.matchAll(ABSOLUTE_PATH)].flatMap(({ groups }) => groups?.path ?? []);
-  return known ?? others.find((path) => !ON_EVERY_MACHINE.test(path) && existsSync(path)) ?? HOME_SHORTHAND.exec(run)?.[0];
+  return (
+    known ?? others.find((path) => !ON_EVERY_MACHINE.test(path) && existsSync(path)) ?? HOME_SHORTHAND.exec(run)?.[0]
+  );
 }
 
 function branchIn(run: string, root: string): string | undefined {

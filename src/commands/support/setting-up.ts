@@ -12,7 +12,11 @@ import { interruptible } from "./interruptible.ts";
 const { assurance, tests, enforce, evidenceDir } = configSchema.shape;
 
 export const projectFlags = {
-  ci: Flags.option({ options: ["github"], summary: "Also write a workflow that verifies pull requests" })(),
+  ci: Flags.option({ options: ["github"], summary: "Also write a workflow that judges pull requests" })(),
+  "commit-proofs": Flags.boolean({
+    allowNo: true,
+    summary: "Commit proofs, which CI replays with no model key. That is the default with --ci. Otherwise CI judges",
+  }),
   assurance: Flags.option({ options: MINIMUM_ASSURANCES, summary: assurance.description })(),
   tests: Flags.option({ options: testsPolicySchema.options, summary: tests.description })(),
   enforce: Flags.option({ options: enforce.unwrap().options, summary: enforce.description })(),
@@ -26,7 +30,7 @@ export const hostFlag = Flags.option({
     "The agent program to act on. By default those that are set up here, or else Claude Code or the only one installed",
 })();
 
-type ProjectFlags = Omit<Interfaces.InferredFlags<typeof projectFlags>, "json"> & { host?: HostName[] };
+type ProjectFlags = Partial<Omit<Interfaces.InferredFlags<typeof projectFlags>, "json">> & { host?: HostName[] };
 
 export abstract class SettingUpCommand extends CrucibleCommand {
   protected async projectIfAny(): Promise<Project | undefined> {
@@ -46,6 +50,7 @@ export abstract class SettingUpCommand extends CrucibleCommand {
       tests: flags.tests,
       enforce: flags.enforce,
       evidenceDir: flags["evidence-dir"],
+      commitProofs: flags["commit-proofs"],
     };
     const choices: SetupChoices = Object.fromEntries(Object.entries(named).filter(([, value]) => value !== undefined));
     const hosts = flags.host ? [...new Set(flags.host)].map((name) => INSTALLERS[name]) : hostsInUse(project?.root);

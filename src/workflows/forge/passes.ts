@@ -48,10 +48,19 @@ export function startOfTask({ id, context }: ForgeState): number {
 /** With only the git-ignored files that a fresh clone would have. Nothing of it is kept. */
 export function passAsInClone(job: ForgeJob, contract: Contract): Promise<Pass> {
   const { project, context } = job.run;
-  return passOn(job, context.tree, contract, "", { keepsIgnored: isInEveryCloneOf(project), store: async (name) => name });
+  return passOn(job, context.tree, contract, "", {
+    keepsIgnored: isInEveryCloneOf(project),
+    store: async (name) => name,
+  });
 }
 
-async function passOn(job: ForgeJob, tree: string, contract: Contract, prefix: string, more: Partial<FrozenPassOptions> = {}): Promise<Pass> {
+async function passOn(
+  job: ForgeJob,
+  tree: string,
+  contract: Contract,
+  prefix: string,
+  more: Partial<FrozenPassOptions> = {},
+): Promise<Pass> {
   if (contract.criteria.length === 0) return { results: [] };
   const { project, context } = job.run;
   const { renews } = context.inherited;
