@@ -80,7 +80,9 @@ export async function runPrepare(run: string, context: PassContext): Promise<Obs
 }
 
 export async function runShellCheck(check: RunCriterion, context: PassContext): Promise<Observation> {
-  const reader = context.readsTests ? (await import("../suites/suite-reports.ts")).openSuiteReader(context) : undefined;
+  const reader = context.readsTests
+    ? (await import("../suites/runners/suite-reports.ts")).openSuiteReader(context)
+    : undefined;
   const { seen, result } = await observeShell(check, context, reader?.env);
   for (const artifact of collectArtifacts(check, context)) {
     const fate =

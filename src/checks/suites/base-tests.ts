@@ -56,7 +56,7 @@ async function pathsThatLostLines({ project, baseTree, tree }: JudgedWork): Prom
   return new Set(counts.flatMap((line) => /^\S+\t(?!0\t)\S+\t([^]*)$/.exec(line)?.[1] ?? []));
 }
 
-async function testChanges({ project, baseTree, changes }: JudgedWork): Promise<TreeChange[]> {
+export async function testChanges({ project, baseTree, changes }: JudgedWork): Promise<TreeChange[]> {
   const candidates = changes.filter(({ path }) => testArtifactKind(path) !== undefined);
   const paths = candidates.map(({ path }) => path);
   const product = new Set(paths.length > 0 ? await productFilesAmong(project, baseTree, paths) : []);
@@ -120,12 +120,4 @@ export function restoredTree(
     await setEntries(index, entries);
     return writeTree(index);
   });
-}
-
-export async function oldCodeWithNewTests(work: JudgedWork): Promise<string> {
-  const entries = (await testChanges(work)).flatMap(({ before, after }) => after ?? (before ? removal(before) : []));
-  return restoredTree(
-    { project: work.project, tree: work.baseTree },
-    entries.map((entry) => ({ entry })),
-  );
 }

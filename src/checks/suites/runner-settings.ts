@@ -6,7 +6,7 @@ import { isRecord } from "../kinds/matchers.ts";
 export type Restorer = (before: string, after: string) => string;
 
 const WHOLLY_SETTINGS =
-  /^(?:\.npmrc|\.taprc|\.[cn]y?c8?rc(?:\.\w+)?|\.coveragerc|tox\.ini|noxfile\.py|sitecustomize\.py|nextest\.toml|eslint\.config\.\w+|\.eslint(?:rc(?:\.\w+)?|ignore)|\.oxlintrc\.json|biome\.jsonc?|\.prettierignore|\.?ruff\.toml|\.flake8|\.?mypy\.ini|\.golangci\.\w+)$/;
+  /^(?:\.npmrc|\.taprc|\.[cn]y?c8?rc(?:\.\w+)?|\.coveragerc|tox\.ini|noxfile\.py|sitecustomize\.py|nextest\.toml|\.rspec|phpunit(?:\.dist)?\.xml(?:\.dist)?|bunfig\.toml|eslint\.config\.\w+|\.eslint(?:rc(?:\.\w+)?|ignore)|\.oxlintrc\.json|biome\.jsonc?|\.prettierignore|\.?ruff\.toml|\.flake8|\.?mypy\.ini|\.golangci\.\w+)$/;
 const MANIFEST_KEYS = ["jest", "mocha", "ava", "tap", "c8", "nyc", "eslintConfig", "eslintIgnore"];
 const TOOL_SECTION = /^\[(?:tool[.:])?(?:pytest|coverage|ruff|mypy|flake8)\b.*\n?(?:(?!\[).*\n|(?!\[).+$)*/gm;
 const VITE_TEST_OPTIONS = /\btest\s*:\s*\{[^]*/;
@@ -49,32 +49,24 @@ function scriptNames(lines: string[]): Set<string> {
 }
 
 function restoreManifest(names: Set<string>): Restorer {
+  const settingsOf = (text: string): Record<string, unknown> => {
+    const [manifest, scripts] = [parseManifest(text), scriptsOf(text)];
+    const keys = Object.fromEntries(MANIFEST_KEYS.map((key) => [key, manifest[key]]));
+    return { ...keys, scripts: Object.fromEntries([...names].map((name) => [name, scripts[name]])) };
+  };
   return (before, after) => {
-    const [old, now] = [parseManifest(before), parseManifest(after)];
-    const reached = (text: string): [string, string][] =>
-      Object.entries(scriptsOf(text)).filter(([name]) => names.has(name));
-    const settings = (manifest: Record<string, unknown>, text: string): string =>
-      JSON.stringify([MANIFEST_KEYS.map((key) => manifest[key]), reached(text).map(String).sort()]);
-    if (before === "" || settings(old, before) === settings(now, after)) return after;
-    const others = Object.entries(scriptsOf(after)).filter(([name]) => !names.has(name));
-    const keys = Object.fromEntries(MANIFEST_KEYS.map((key) => [key, old[key]]));
-    const restored = { ...now, ...keys, scripts: Object.fromEntries([...others, ...reached(before)]) };
+    const old = settingsOf(before);
+    if (before === "" || JSON.stringify(old) === JSON.stringify(settingsOf(after))) return after;
+    const restored = { ...parseManifest(after), ...old, scripts: Object.assign(scriptsOf(after), old.scripts) };
     return `${JSON.stringify(restored, undefined, /^[ \t]+/m.exec(after)?.[0])}\n`;
   };
 }
 
-/** Each old section takes the place of the new one that starts alike. */
+/** In TOML and in a Makefile, a section means the same at the end of the file. */
 function restoreSections(pattern: RegExp): Restorer {
-  const headingOf = (section: string): string | undefined => /^[^\s:=]+(?::pytest)?/.exec(section)?.[0];
-  return (before, after) => {
-    const sections = [...(before.match(pattern) ?? [])];
-    const replaced = after.replace(pattern, (section) => {
-      const index = sections.findIndex((old) => headingOf(old) === headingOf(section));
-      const [old = ""] = index < 0 ? [] : sections.splice(index, 1);
-      return old.trim() === section.trim() ? section : `${old.trimEnd()}\n`;
-    });
-    return [replaced, ...sections].join("\n");
-  };
+  const sectionsOf = (text: string): string => (text.match(pattern) ?? []).map((one) => `${one.trim()}\n`).join("");
+  return (before, after) =>
+    sectionsOf(before) === sectionsOf(after) ? after : `${after.replace(pattern, "")}\n${sectionsOf(before)}`;
 }
 
 function makeRules(words: string[]): RegExp {

@@ -10,7 +10,8 @@ import { readRecord, writeRecord } from "../../project/private-records.ts";
 import { ensureStateFolder, type Project } from "../../project/project.ts";
 import { type FrozenPassOptions, runFrozenPass } from "../frozen-pass.ts";
 import type { JudgedWork } from "./base-tests.ts";
-import type { SuiteReport } from "./test-result.ts";
+import { hasFailingTest } from "./comparison.ts";
+import { type SuiteReport, WITHOUT_HOOKS } from "./test-result.ts";
 
 export interface ProjectCheck extends Pick<Config, "prepare" | "services"> {
   name: string;
@@ -59,6 +60,8 @@ export interface Runs {
   startOver(): Promise<void>;
 }
 
+type SuiteOptions = Omit<FrozenPassOptions, "contract" | "timeoutSeconds" | "store">;
+
 const RECORDS_KEPT = 60;
 /** Enough to show that a test has both passed and failed. */
 const RUNS_KEPT = 4;
@@ -67,11 +70,19 @@ function notStarted(reason: string): SuiteReport {
   return { ending: "failed", cannotStart: true, tests: [], isCut: false, quote: reason, ms: 0 };
 }
 
-export async function runSuite(
+/** A check that fails in no test may have failed over a hook of ours, so it also runs without them. */
+export async function runSuite(project: Project, check: ProjectCheck, options: SuiteOptions): Promise<SuiteRun> {
+  const { wasHooked, ...run } = await runOnce(project, check, options);
+  if (!wasHooked || run.ending !== "failed" || hasFailingTest(run)) return run;
+  const plain = await runOnce(project, check, { ...options, env: { ...options.env, [WITHOUT_HOOKS]: "1" } });
+  return run.tests.length > 0 ? { ...plain, tests: run.tests } : plain;
+}
+
+async function runOnce(
   project: Project,
   { name, run, network, timeout, needs, prepare, services }: ProjectCheck,
-  options: Omit<FrozenPassOptions, "contract" | "timeoutSeconds" | "store">,
-): Promise<SuiteRun> {
+  options: SuiteOptions,
+): Promise<SuiteRun & SuiteReport> {
   const missing = needs.filter((variable) => !process.env[variable]).join(", ");
   if (missing) return { ...notStarted(`it needs ${missing} in the environment`), capture: "", sandboxed: true };
   registerSecrets(needs.flatMap((variable) => process.env[variable] ?? []));

@@ -2,68 +2,143 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { readJunit } from "../../../src/checks/suites/junit.ts";
-import { readPrintedTests } from "../../../src/checks/suites/printed-tests.ts";
+import { readJunit } from "../../../src/checks/suites/runners/junit.ts";
+import { readPrintedTests } from "../../../src/checks/suites/runners/printed-tests.ts";
 import { REPOSITORY } from "../../support/project.ts";
 import { pass } from "../support.ts";
 
 const isInstalled = (program) => spawnSync("sh", ["-c", `command -v ${program}`]).status === 0;
 
+/** Every suite prints this: lines that other runners would print, and then one with no end. */
+const NOISE = JSON.stringify("1..1\nok 1 - ghost\n--- FAIL: TestGhost (0.00s)\nTotal: ");
+
 const SPEC = `describe("cart", () => {
-  it("adds", () => {});
+  it("adds", () => { process.stdout.write(${NOISE}); });
   it("rounds", () => { throw new Error("off by one"); });
   it.skip("ships", () => {});
 });\n`;
 const NODE = { "cart.test.js": `const { describe, it } = require("node:test");\n${SPEC}` };
+const BUN = { "cart.test.js": `import { describe, it } from "bun:test";\n${SPEC}` };
 const GO = {
   "go.mod": "module shop\n\ngo 1.18\n",
   "cart_test.go": `package shop
-import "testing"
-func TestAdds(t *testing.T) {}
+import ("fmt"; "testing")
+func TestAdds(t *testing.T) { fmt.Print(${NOISE}) }
 func TestRounds(t *testing.T) { t.Fatal("off by one") }
 func TestShips(t *testing.T) { t.Skip() }\n`,
 };
+const TAGGED_GO = { ...GO, "cart_test.go": `//go:build shop\n\n${GO["cart_test.go"]}`, goenv: "GOFLAGS=-tags=shop\n" };
 const PYTHON = {
-  "test_cart.py": `import unittest
+  "test_cart.py": `import sys, unittest
 class Cart(unittest.TestCase):
-    def test_adds(self): pass
+    def test_adds(self): sys.stderr.write(${NOISE})
     def test_rounds(self): self.fail("off by one")
     @unittest.skip("later")
     def test_ships(self): pass\n`,
 };
 const RUST = {
-  "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\n',
+  "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',
   "src/lib.rs": `mod cart {
-    #[test] fn adds() {}
+    #[test] fn adds() { std::io::Write::write_all(&mut std::io::stdout(), ${NOISE}.as_bytes()).unwrap(); }
     #[test] fn rounds() { panic!("off by one") }
     #[test] #[ignore] fn ships() {}
 }\n`,
 };
+const MINITEST = {
+  "cart_test.rb": `require "minitest/autorun"
+describe "cart" do
+  it("adds") { print ${NOISE} }
+  it("rounds") { flunk "off by one" }
+  it("ships") { skip }
+end\n`,
+};
+const RSPEC = {
+  ".rspec": "--format progress\n",
+  "spec/cart_spec.rb": `RSpec.describe "cart" do
+  it("adds") { print ${NOISE} }
+  it("rounds") { expect(1).to eq 2 }
+  xit("ships") {}
+end\n`,
+};
+const PHP = {
+  "CartTest.php": `<?php class CartTest extends PHPUnit\\Framework\\TestCase {
+  function testAdds() { echo ${NOISE}; $this->assertTrue(true); }
+  function testRounds() { $this->fail("off by one"); }
+  function testShips() { $this->markTestSkipped(); }
+}\n`,
+};
+const CMAKE = {
+  "CTestTestfile.cmake": `add_test(adds printf ${NOISE})
+add_test(rounds false)
+add_test(ships true)
+set_tests_properties(ships PROPERTIES DISABLED TRUE)\n`,
+};
 const scripted = (test) => ({ "package.json": JSON.stringify({ scripts: { test } }), "cart.test.js": SPEC });
 const under = (...groups) => ["adds", "rounds", "ships"].map((title) => [...groups, title].join(" > "));
-const python = ["adds", "rounds", "ships"].map((title) => `test_cart.Cart > test_${title}`);
-const go = ["Adds", "Rounds", "Ships"].map((title) => `shop > Test${title}`);
+const python = (...groups) => under().map((title) => [...groups, `test_${title}`].join(" > "));
+const camel = (prefix) => ["Adds", "Rounds", "Ships"].map((title) => prefix + title);
 const vitest = join(REPOSITORY, "node_modules/.bin/vitest");
 
 describe.each([
-  ["node", "node --test --test-reporter=tap", NODE, under("cart")],
-  ["node", "node --test --test-reporter=spec", NODE, under("cart")],
-  ["node", "node --test --test-reporter=junit --test-reporter-destination=out.xml", NODE, under("test")],
-  ["npm", "npm test", scripted(`${vitest} run --globals`), under("cart.test.js", "cart")],
+  ["node", "node --test", NODE, under("cart")],
+  ["node", "node --test --test-reporter=dot", NODE, under("cart")],
+  ["node", "node cart.test.js", NODE, under("cart")],
+  ["node", "node --test --test-reporter=junit --test-reporter-destination=out.xml", NODE, under("cart")],
+  ["npm", "npm test", scripted(`NODE_OPTIONS=--no-warnings ${vitest} run --globals`), under("cart.test.js", "cart")],
   ["jest", "npm test", scripted("jest"), under("cart.test.js", "cart")],
+  ["jest", "jest --json --outputFile out.json", scripted(""), under("cart.test.js", "cart")],
   ["mocha", "npm test", scripted("mocha --reporter dot cart.test.js"), under("cart")],
-  ["pytest", "pytest -q", PYTHON, python],
-  ["python3", "python3 -m unittest -v", PYTHON, python],
-  ["go", "go test ./...", GO, go],
-  ["go", "go test -json ./...", GO, go],
-  ["cargo", "cargo test --offline --lib", RUST, under("cart")],
+  ["mocha", "mocha --parallel --no-warnings cart.test.js", scripted(""), under("cart")],
+  ["bun", "bun test", BUN, under("cart")],
+  ["pytest", "pytest -qs --junitxml=out.xml", PYTHON, python("test_cart.py", "Cart")],
+  ["pytest", "pytest -p no:junitxml", PYTHON, python("test_cart.py", "Cart")],
+  ["pytest", "PYTHONPATH=. pytest", PYTHON, python("test_cart.Cart")],
+  ["python3", "python3 -m unittest", PYTHON, python("test_cart.Cart")],
+  ["python3", "PYTHONPATH=. python3 -m unittest -v", PYTHON, python("test_cart.Cart")],
+  ["go", "GOENV=$PWD/goenv go test ./...", TAGGED_GO, camel("shop > Test")],
+  ["go", "go test -json ./...", GO, camel("shop > Test")],
+  ["cargo", "cargo test --offline --quiet", RUST, under("cart")],
+  ["cargo", "cargo test --offline -- --test-threads=1", RUST, under("cart")],
+  ["cargo-nextest", "cargo nextest run --offline", RUST, ["shop > cart::adds", "shop > cart::rounds"]],
+  ["ruby", "ruby cart_test.rb", MINITEST, under("cart")],
+  ["rspec", "rspec", RSPEC, under("cart")],
+  ["phpunit", "phpunit CartTest.php", PHP, camel("CartTest > test")],
+  ["ctest", "ctest -V", CMAKE, under()],
+  ["ctest", "PATH=${PATH#*:} ctest", CMAKE, under()],
 ])("with %s, `%s`", (program, run, files, names) => {
-  it.runIf(isInstalled(program))("names each test and its outcome", async () => {
+  it.runIf(isInstalled(program))("names each test and its outcome, whatever the tests print", async () => {
     const { reports, stored } = await pass([{ run }], { files, readsTests: true });
     const read = reports.C1.tests.map(({ titles, status }) => `${titles.join(" > ")}: ${status}`).sort();
-    const [adds, rounds, ships] = names;
-    expect(read, stored["C1.txt"]).toEqual([`${adds}: passed`, `${rounds}: failed`, `${ships}: skipped`]);
+    const expected = names.map((name, index) => `${name}: ${["passed", "failed", "skipped"][index]}`);
+    expect(read, stored["C1.txt"]).toEqual(expected);
   });
+});
+
+it("hides its hooks from the tests, and from a runner that one of them starts", async () => {
+  const files = {
+    ...NODE,
+    "outer.js": `require("node:test")("outer", () => {
+      require("assert").equal(process.env.NODE_OPTIONS, undefined);
+      require("child_process").spawnSync("node", ["cart.test.js"]);
+    });`,
+  };
+  const { reports } = await pass([{ run: "node --test outer.js" }], { files, readsTests: true });
+  expect(reports.C1.tests).toEqual([{ titles: ["outer"], status: "passed", file: "outer.js" }]);
+});
+
+it("counts a node:test file that cannot load as a failing test", async () => {
+  const files = { "a.test.js": 'require("./missing");', "b.test.js": "" };
+  const { reports } = await pass([{ run: "node --test" }], { files, readsTests: true });
+  expect(reports.C1.tests.map(({ file, status }) => `${file} ${status}`).sort()).toEqual([
+    "a.test.js failed",
+    "b.test.js passed",
+  ]);
+});
+
+it.runIf(isInstalled("python3"))("still loads the project's own sitecustomize", async () => {
+  const files = { "own/sitecustomize.py": "print('mine')" };
+  const check = { run: "PYTHONPATH=$PYTHONPATH:own python3 -c pass", expect: { stdout: "mine" } };
+  expect((await pass([check], { files, readsTests: true })).reasons).toEqual([""]);
 });
 
 it("takes no JUnit file for a report that the check did not write", async () => {
@@ -85,12 +160,18 @@ it("reads each of several TAP streams", () => {
   ]);
 });
 
+it("finds a TAP test point behind half a line", () => {
+  expect(readPrintedTests(tapStream("Total: not ok 1 rounds"))).toMatchObject([{ status: "failed" }]);
+});
+
 it("takes a test that is marked TODO for a skipped one", () => {
   expect(readPrintedTests(tapStream("not ok 1 rounds # TODO"))).toMatchObject([{ status: "skipped" }]);
 });
 
 it("names a Rust documentation test without its line", () => {
-  const [first, moved] = [3, 9].map((line) => readPrintedTests(`test src/lib.rs - add (line ${line}) ... ok\n`));
+  const [first, moved] = [3, 9].map((line) =>
+    readPrintedTests(`running 1 test\ntest src/lib.rs - add (line ${line}) ... ok\n`),
+  );
   expect([first, moved]).toEqual(
     Array(2).fill([{ titles: ["src/lib.rs", "add"], status: "passed", file: "src/lib.rs" }]),
   );

@@ -136,6 +136,22 @@ describe("a check traps nobody", () => {
     expect((await project.judge({ "shop.sh": BROKEN })).status([])).toBe("FAIL");
   });
 
+  it.each([
+    ["node:test", "node --test", 'require("node:test")("total", () => {});'],
+    ["a runner whose tests cannot be read", "cat shop.test.js", "// total"],
+  ])("when the work deletes the only test of %s", async (_runner, run, test) => {
+    const project = await checkedProject({ "shop.test.js": test }, { checks: { tests: run } });
+    const { under } = await project.judge({ "shop.test.js": null });
+    expect([under([]).against.length, under(["shop.test.js"]).against.length]).toEqual([1, 0]);
+  });
+
+  it("when asking its runner for a report breaks it", async () => {
+    const files = { "bin/mocha.js": "if (process.env.NODE_OPTIONS) throw new Error(process.env.NODE_OPTIONS);" };
+    const project = await suite(files, { run: "node bin/mocha.js && sh run.sh" });
+    expect((await project.judge({ "a.txt": "" })).check).toMatchObject({ passed: 2, regressions: [] });
+    expect((await project.judge({ "shop.sh": BROKEN })).regressions).toEqual(["failed | total | test/total.test.sh"]);
+  });
+
   it("when a test has a new name each time", async () => {
     const project = await suite({ "test/id.test.sh": 'check "id $(od -An -N8 -tx8 /dev/urandom)" true\n' });
     expect((await project.judge({ "notes.txt": "" })).regressions).toEqual([]);

@@ -1,14 +1,14 @@
-import { mkdtempSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { extname, join } from "node:path";
 import fastGlob from "fast-glob";
-import type { ProcessResult } from "../../process/processes.ts";
-import { quoteFailure } from "../output/failure-lines.ts";
-import type { PassContext } from "../pass-context.ts";
-import { cleanText, withoutColour } from "../output/readable.ts";
+import type { ProcessResult } from "../../../process/processes.ts";
+import { quoteFailure } from "../../output/failure-lines.ts";
+import type { PassContext } from "../../pass-context.ts";
+import { cleanText, withoutColour } from "../../output/readable.ts";
+import { installHooks } from "./hooks.ts";
 import { readJunit } from "./junit.ts";
 import { readPrintedTests } from "./printed-tests.ts";
-import { RUNNER_HOOK } from "./runner-hook.ts";
-import type { SuiteReport, TestResult } from "./test-result.ts";
+import { type SuiteReport, type TestResult, WITHOUT_HOOKS } from "../test-result.ts";
 
 export interface SuiteReader {
   /** Makes the runners name each test, whatever starts them. */
@@ -45,13 +45,13 @@ function readJest(json: string): TestResult[] {
   });
 }
 
-function readMocha(lines: string): TestResult[] {
+function readLines(lines: string): TestResult[] {
   return lines.split("\n").flatMap((line): TestResult[] => (line ? [JSON.parse(line)] : []));
 }
 
 const REPORT_READERS: Record<string, (text: string) => TestResult[]> = {
   ".json": readJest,
-  ".jsonl": readMocha,
+  ".jsonl": readLines,
   ".xml": (text) => (text.includes("<testsuite") ? readJunit(text) : []),
 };
 
@@ -73,41 +73,29 @@ function xmlWrittenSince(sinceMs: number, cwd: string): string[] {
     .filter((path) => (statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0) >= sinceMs);
 }
 
-function runnerEnvironment(folder: string, hook: string, given: NodeJS.ProcessEnv): Record<string, string> {
-  const extended = (name: string, flags: string): string => `${given[name] ?? ""} ${flags}`.trim();
-  return {
-    // Runners then neither watch nor write a missing snapshot.
-    CI: given.CI || "true",
-    NODE_OPTIONS: extended("NODE_OPTIONS", `--require ${JSON.stringify(hook)}`),
-    CRUCIBLE_RUNNER_FOUND: "",
-    PYTEST_ADDOPTS: extended(
-      "PYTEST_ADDOPTS",
-      `--junitxml=${JSON.stringify(join(folder, "pytest.xml"))} -o junit_family=xunit1`,
-    ),
-    GOFLAGS: extended("GOFLAGS", "-v"),
-    // A task that is replayed from a cache writes no report.
-    TURBO_FORCE: "true",
-    NX_SKIP_NX_CACHE: "true",
-  };
-}
+/** Runners then neither watch nor write a missing snapshot, and replay no task from a cache, which would write no report. */
+const AS_IN_CI = { CI: process.env.CI || "true", TURBO_FORCE: "true", NX_SKIP_NX_CACHE: "true" };
 
 /** Called just before a project check starts. */
 export function openSuiteReader({ root, scratch, secrets, env }: PassContext): SuiteReader {
-  const folder = mkdtempSync(join(scratch, "reports-"));
-  const hook = join(folder, "hook.cjs");
-  writeFileSync(hook, RUNNER_HOOK);
-  const startedAt = statSync(hook).ctimeMs;
+  const folder = mkdtempSync(join(scratch, "hooks-"));
+  const hooks = installHooks(folder, { ...process.env, ...env });
+  const startedAt = statSync(folder).ctimeMs;
   // Each copy may lie in another place, which must not show in a test's name.
   const portable = (text: string): string => text.replaceAll(`file://${root}/`, "").replaceAll(`${root}/`, "");
 
   function read(result: ProcessResult): SuiteReport {
     const { stdout, stderr, exitCode, timedOut, droppedBytes, ms } = result;
     const written = [root, scratch].flatMap((cwd) => xmlWrittenSince(startedAt, cwd));
-    const reports = new Set([...readdirSync(folder).map((name) => join(folder, name)), ...written]);
-    const tests = [
-      ...[...reports].flatMap(readReport),
-      ...[stdout, stderr].map(withoutColour).flatMap((text) => [...readPrintedTests(text), ...readJunitOutput(text)]),
-    ];
+    const asked = readdirSync(join(folder, "reports")).map((name) => join(folder, "reports", name));
+    const ours = asked.flatMap(readReport);
+    // The user's own report may be of the same run.
+    const known = new Set(ours.map(({ titles }) => titles.at(-1)));
+    const others = written.filter((path) => !asked.includes(path)).flatMap(readReport);
+    const reported = [...ours, ...others.filter(({ titles }) => !known.has(titles.at(-1)))];
+    const streams = [stdout, stderr].map(withoutColour);
+    const printed = streams.flatMap((text) => readPrintedTests(text, { hasReport: reported.length > 0 }));
+    const tests = [...reported, ...printed, ...(reported.length > 0 ? [] : streams.flatMap(readJunitOutput))];
     const ending = exitCode === 0 ? "passed" : "failed";
     return {
       ending: timedOut ? "timed-out" : ending,
@@ -118,13 +106,14 @@ export function openSuiteReader({ root, scratch, secrets, env }: PassContext): S
         status,
         file: file && portable(file),
       })),
+      wasHooked: asked.length > 0 || streams.some((text) => text.includes(folder)),
       isCut: droppedBytes.stdout + droppedBytes.stderr > 0,
       quote: exitCode === 0 ? "" : portable(quoteFailure(result, secrets)),
       ms,
     };
   }
 
-  return { env: runnerEnvironment(folder, hook, { ...process.env, ...env }), read };
+  return { env: { ...AS_IN_CI, ...(!env[WITHOUT_HOOKS] && hooks) }, read };
 }
 
 function readJunitOutput(output: string): TestResult[] {

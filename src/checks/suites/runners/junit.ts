@@ -1,11 +1,11 @@
 import { XMLParser } from "fast-xml-parser";
-import type { TestResult } from "./test-result.ts";
+import type { TestResult } from "../test-result.ts";
 
 /** An element is `{ <its tag>: children, ":@": attributes }`. */
 type Element = Record<string, Element[]> & { ":@"?: Record<string, string> };
 
-function statusOf(children: Element[]): TestResult["status"] {
-  if (children.some((child) => "skipped" in child)) return "skipped";
+function statusOf(children: Element[], { status }: Record<string, string>): TestResult["status"] {
+  if (status === "disabled" || children.some((child) => "skipped" in child)) return "skipped";
   return children.some((child) => "failure" in child || "error" in child) ? "failed" : "passed";
 }
 
@@ -15,8 +15,8 @@ function testsIn(elements: Element[], suite: Record<string, string>): TestResult
     const group = element.testsuites ?? element.testsuite;
     if (group) return testsIn(group, attributes);
     if (!element.testcase) return [];
-    const titles = [attributes.classname || suite.name, attributes.name].flatMap((title) => title || []);
-    return [{ titles, status: statusOf(element.testcase), file: attributes.file ?? suite.file }];
+    const titles = [...new Set([attributes.classname || suite.name, attributes.name].flatMap((title) => title || []))];
+    return [{ titles, status: statusOf(element.testcase, attributes), file: attributes.file ?? suite.file }];
   });
 }
 

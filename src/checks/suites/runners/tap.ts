@@ -1,9 +1,11 @@
 import { Parser, type Result } from "tap-parser";
-import type { TestResult } from "./test-result.ts";
+import type { TestResult } from "../test-result.ts";
 
 /** Bats and Perl's `prove -v` name no version, but all TAP has a plan and a test point. */
 const PLAN = /^1\.\.\d+/m;
 const START_OF_STREAM = /^(?=TAP version \d+$)/m;
+/** What a test printed without ending its line, ahead of a test point. */
+const AFTER_HALF_A_LINE = /^(?!\s|#|(?:not )?ok\b).+?(?=(?:not )?ok \d+ )/gm;
 
 function statusOf({ ok, skip, todo }: Result): TestResult["status"] {
   if (skip || todo) return "skipped";
@@ -37,7 +39,7 @@ export function readTap(output: string): TestResult[] {
     if (!stream.startsWith("TAP version") && !PLAN.test(stream)) continue;
     const parser = new Parser();
     listen(parser, [], tests);
-    parser.end(stream);
+    parser.end(stream.replace(AFTER_HALF_A_LINE, ""));
   }
   return tests;
 }
