@@ -4,13 +4,12 @@ import { type TestsPolicy, testsPolicySchema } from "../../machines/schemas/conf
 import { UserError } from "../errors.ts";
 import { toRaw } from "../git/git.ts";
 import { isInside } from "../project/paths.ts";
-import type { Project } from "../project/project.ts";
+import { type Project, RULES_PATH } from "../project/project.ts";
 import { readRaw, requireWritable, template, writeRaw } from "./files.ts";
 import { claudeCode } from "./hosts/claude-code.ts";
 import type { Installer } from "./hosts/installer.ts";
 import { type Block, digest, readBlocks, withBlock, withoutBlocks } from "./marked-block.ts";
 
-export const OWN_RULES = ".crucible/rules";
 const RULES = ["iron-rule", "cite-or-refuse", "no-self-review", "cite-paths"];
 
 const TESTS_WORDING: Record<TestsPolicy, string> = {
@@ -129,10 +128,10 @@ function standardRules(opening: string, tests: string): string {
 }
 
 function ownRules(root: string): string[] {
-  const folder = join(root, OWN_RULES);
+  const folder = join(root, RULES_PATH);
   const names = existsSync(folder) ? readdirSync(folder).filter((name) => /^[^.].*\.md$/.test(name)) : [];
   return names.sort().map((name) => {
-    const path = `${OWN_RULES}/${name}`;
+    const path = `${RULES_PATH}/${name}`;
     const rule = `${new TextDecoder().decode(readFileSync(join(root, path))).trim()}\n`;
     const { blocks, end } = readBlocks(rule, path);
     if (blocks.length === 0 && end === rule.length && !rule.includes("\0")) return rule;

@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UserError } from "../errors.ts";
+import { RULES_PATH } from "../project/project.ts";
 import { isTaken, requireWritable, template, writeRaw } from "./files.ts";
-import { OWN_RULES } from "./rules.ts";
 import { settingsWithHook } from "./settings.ts";
 
 const READING = "Read, Grep, Glob";
@@ -78,7 +78,7 @@ export function newAgent(
 }
 
 export function newRule(root: string, name: string, text = "Say here what the agent must do, and why."): string[] {
-  const path = `${OWN_RULES}/${name}.md`;
+  const path = `${RULES_PATH}/${name}.md`;
   requireFree(root, name, path);
   return [create(root, path, template("scaffolds/rule.md", { name, text }))];
 }

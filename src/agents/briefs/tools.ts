@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import fastGlob from "fast-glob";
+import { commitsProofs } from "../../evidence/proof/committed.ts";
 import type { Project } from "../../project/project.ts";
 import type { Section } from "./compose.ts";
 
@@ -46,9 +47,13 @@ function browserAdvice(browser: string): string {
 --dump-dom URL\`. Or give it \`--screenshot=$SCRATCH/page.png\`, with \`artifacts: ['$SCRATCH/page.png']\` on the criterion, and the judge sees it.`;
 }
 
+const IN_CI = "This is CI: `network` is refused, and `needs` may name only what the project's own checks need.";
+const IN_A_CLONE =
+  "Your scripts are committed and run again in fresh clones, so rely on no ignored file but dependencies, and name no branch.";
+
 /** For roles that write commands and cannot try them. */
-export function toolsSection({ root }: Project): Section {
-  const named = programsNamedIn(root).filter(isOnPath).slice(0, MOST_PROGRAMS);
+export function toolsSection(project: Project): Section {
+  const named = programsNamedIn(project.root).filter(isOnPath).slice(0, MOST_PROGRAMS);
   const installed = new Set([...[...BASICS, ...LANGUAGES].filter(isOnPath), ...named]);
   const missing = BASICS.filter((program) => !installed.has(program));
   const browser = BROWSERS.find(isOnPath);
@@ -57,6 +62,7 @@ export function toolsSection({ root }: Project): Section {
     text:
       `It has the project's installed dependencies, and among other programs: ${[...installed].join(" ")}.` +
       (missing.length > 0 ? ` It lacks: ${missing.join(" ")}.` : "") +
+      (project.target ? ` ${IN_CI}` : commitsProofs(project) ? ` ${IN_A_CLONE}` : "") +
       (browser ? browserAdvice(browser) : ""),
   };
 }

@@ -25,6 +25,13 @@ describe("the prover", () => {
     expect(Buffer.byteLength(briefOf("prover"))).toBeLessThan(8000);
   });
 
+  it("is told when its scripts must run in a clone", async () => {
+    const briefs = [];
+    for (const commitProofs of [true, false])
+      briefs.push((await proved(RIGHT, { config: { commitProofs } })).briefOf("prover"));
+    expect(briefs.map((brief) => brief.includes("fresh clones"))).toEqual([true, false]);
+  });
+
   it("may hand in a plan with no body, which a planner may not", async () => {
     const bodiless = () => ({ plan: `---\n${CRITERIA}---` });
     const { project, status } = await proved(RIGHT, { roles: { prover: bodiless, planner: bodiless } });
@@ -70,6 +77,17 @@ describe("a task's title", () => {
 });
 
 describe("the judge", () => {
+  it("holds the work to the base tree's rules, which the work cannot loosen", async () => {
+    const [rule, loosened] = ["Every greeting ends in a full stop", "Anything goes"];
+    const files = { "greet.sh": GREETS.hello, ".crucible/rules/stops.md": `\uFEFF${rule}\r\n` };
+    const { briefOf } = await proved({ ...RIGHT, ".crucible/rules/stops.md": loosened }, { files });
+    for (const seat of ["reviewer-a", JUDGE]) {
+      const [, rules] = /## The project's rules\n([^]*?)\n## /.exec(briefOf(seat));
+      expect(rules).toContain(rule);
+      expect(rules).not.toContain(loosened);
+    }
+  });
+
   it("names the code that no check ran, less what points nowhere", async () => {
     const unchecked = ["greet.sh:1", "greet.sh:99"].map((citation) => ({ citation, summary: "With no name" }));
     const { project, context } = await proved(RIGHT, {
