@@ -4,7 +4,7 @@ import { names } from "../guard/words.ts";
 import { isConfigAccepted, unacceptedCommands } from "../project/accepted-config.ts";
 import { CONFIG_PATH } from "../project/config.ts";
 import type { Project } from "../project/project.ts";
-import { willBeConfined } from "../sandbox/consent.ts";
+import { willBeConfined } from "../checks/find-sandbox.ts";
 
 /** These start nothing that a config names, or are the ways to accept one. Any other command is held to the rule. */
 const HARMLESS = names(`abandon config disable doctor enable evidence-indexing explain fix graph pause prune report

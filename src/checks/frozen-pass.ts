@@ -6,7 +6,7 @@ import type { Project } from "../project/project.ts";
 import type { SandboxKind } from "../sandbox/confinement.ts";
 import { type Contents, contentsOf, withIgnored } from "../sandbox/contents.ts";
 import { type PassLocation, suitsOverlay, withPassLocation } from "../sandbox/pass-location.ts";
-import { findSandbox } from "../sandbox/find-sandbox.ts";
+import { findSandbox } from "./find-sandbox.ts";
 import { changedUnder } from "../sandbox/ignored-files.ts";
 import { LAUNCHERS } from "../sandbox/launchers.ts";
 import { keepOffLiveCode } from "../sandbox/live-code.ts";

@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline/promises";
 import { UserError } from "../errors.ts";
 import { hasStandingConsent } from "../sandbox/consent.ts";
-import { findSandbox } from "../sandbox/find-sandbox.ts";
+import { findSandbox } from "../checks/find-sandbox.ts";
 
 /** Puts a question until the answer is one of `names` or the start of one, or with no names any text. No answer is `usual`. */
 export type Ask = (question: string, label: string, names: string[], usual: string) => Promise<string>;

@@ -1,5 +1,5 @@
 import { hasStandingConsent, standingConsentPath } from "../sandbox/consent.ts";
-import { findSandbox } from "../sandbox/find-sandbox.ts";
+import { findSandbox } from "../checks/find-sandbox.ts";
 
 /** What confines checks on this machine, how to get better, and whether the user will be asked about them. */
 export async function describeSandbox(): Promise<string[]> {

@@ -1,6 +1,16 @@
+import { readFileSync } from "node:fs";
+import { ifReadable } from "../process/if-readable.ts";
 import { shellWord } from "../shell-word.ts";
 
 const PROFILE = "/etc/apparmor.d/crucible-bwrap";
+const SETTING = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
+/** A restricted program gets its namespace, and no rights in it. */
+const SYMPTOM = /setting up uid map: Permission denied|RTM_NEWADDR: Operation not permitted/;
+
+/** `complaint` is what bubblewrap said. */
+export function restrictsNamespaces(complaint = ""): boolean {
+  return SYMPTOM.test(complaint) || ifReadable(() => readFileSync(SETTING, "utf8"))?.trim() === "1";
+}
 
 /** The shell line by which Ubuntu 24.04 and later let the bubblewrap at `path`, and nothing else, make user namespaces. */
 export function allowBubblewrap(path: string): string {

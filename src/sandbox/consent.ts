@@ -1,7 +1,10 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { findSandbox, isSandboxSwitchedOff } from "./find-sandbox.ts";
+
+export function isSandboxSwitchedOff(): boolean {
+  return process.env.CRUCIBLE_SANDBOX === "off";
+}
 
 /** Outside every project, so that no clone can bring it along. */
 export function standingConsentPath(): string {
@@ -20,14 +23,4 @@ export function setStandingConsent(isGiven: boolean): void {
     path,
     "Crucible may run the commands that a model wrote without asking. Delete this file to end that.\n",
   );
-}
-
-/** Whether a pass would be kept from both the user's files and the network. */
-export async function willBeConfined({ network }: { network?: boolean | undefined }): Promise<boolean> {
-  return !network && (await findSandbox()).kind !== "none";
-}
-
-/** Whether a model's commands must be shown before they first run. `--yes` is the caller's to weigh. */
-export async function needsConsent(contract: { network?: boolean | undefined }): Promise<boolean> {
-  return !hasStandingConsent() && !(await willBeConfined(contract));
 }

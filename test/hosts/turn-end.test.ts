@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { findSandbox } from "../../src/sandbox/find-sandbox.ts";
+import { findSandbox } from "../../src/checks/find-sandbox.ts";
 import { CRITERIA, inTurn, planText, say, TASK } from "../support/forge.ts";
 import { writeFiles } from "../support/project.ts";
 import { activeProject, FAREWELL, GOODBYE, sessionIn, startedSession } from "./claude-code/host.ts";

@@ -6,11 +6,11 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { EnvironmentError } from "../../src/checks/environment-error.ts";
-import { hasStandingConsent, needsConsent, setStandingConsent } from "../../src/sandbox/consent.ts";
-import { findSandbox } from "../../src/sandbox/find-sandbox.ts";
+import { hasStandingConsent, setStandingConsent } from "../../src/sandbox/consent.ts";
+import { findSandbox, needsConsent } from "../../src/checks/find-sandbox.ts";
 import { listeningPorts, profileLauncher, profileOf } from "../../src/sandbox/macos-profile.ts";
 import { planText } from "../support/forge.ts";
-import { CLI, writeFiles } from "../support/project.ts";
+import { CLI, REPOSITORY, writeFiles } from "../support/project.ts";
 import { openRepository } from "../support/workspace.ts";
 import { frozenProject, KINDS, pathWithBubblewrap, SANDBOXES } from "./support.ts";
 
@@ -141,7 +141,7 @@ it("takes a full copy when an overlay of this project cannot be mounted", async 
 
 it("runs a pass again on disk when it has filled the overlay's memory", async ({ skip }) => {
   const { run, outside } = await frozenProject("overlay", skip);
-  const cramped = `case "$*" in *--tmp-overlay*pass-worker*) ;; *) exec "$REAL" "$@";; esac
+  const cramped = `case "$*" in *self-test-*) exec "$REAL" "$@";; *--tmp-overlay*pass-worker*) ;; *) exec "$REAL" "$@";; esac
 for word; do shift; [ "$word" != --chdir ] || set -- "$@" --size 8192 --tmpfs "$PWD"; set -- "$@" "$word"; done
 exec "$REAL" "$@"`;
   process.env.PATH = pathWithBubblewrap(outside, cramped);
@@ -176,13 +176,15 @@ it("removes the copies of projects that are gone or were left alone for a week",
 });
 
 describe.skipIf(process.platform !== "linux")("the self-test", () => {
-  const RUNS_UNCONFINED = 'while [ "$1" != -- ]; do shift; done; shift; exec "$@"';
+  const RUNS_UNCONFINED = `while [ "$1" != -- ]; do shift; done; exec "$2" '${REPOSITORY}/plugin/dist/pass-worker.cjs'`;
   const OPENS_NETWORK =
     'for word; do shift; [ "$word" = --unshare-net ] || set -- "$@" "$word"; done; exec "$REAL" "$@"';
 
   it.for([
     [RUNS_UNCONFINED, "did not stop a write"],
-    ["exit 0", "did not run the test"],
+    ["exit 0", "it ended with 0"],
+    // It starts a shell as well as any, and not the worker.
+    ['case "$*" in *pass-worker*) echo "node: cannot run" >&2; exit 1;; esac; exec "$REAL" "$@"', "node: cannot run"],
     ["echo 'bwrap: No permissions to create new namespace' >&2; exit 1", "No permissions to create new namespace"],
   ])("finds no sandbox in a bubblewrap that does this: %s", async ([script, reason]) => {
     process.env.PATH = pathWithBubblewrap((await openRepository()).outside, script);
@@ -192,6 +194,14 @@ describe.skipIf(process.platform !== "linux")("the self-test", () => {
   it("finds no sandbox in a bubblewrap that leaves the network open", async ({ skip }) => {
     process.env.PATH = pathWithBubblewrap((await frozenProject("overlay", skip)).outside, OPENS_NETWORK);
     expect((await findSandbox()).summary).toContain("did not stop a connection");
+  });
+
+  it("gives the command that lets Ubuntu run this bubblewrap", async () => {
+    const { outside } = await openRepository();
+    process.env.PATH = pathWithBubblewrap(outside, "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1");
+    const { advice } = await findSandbox();
+    expect(advice).toContain(`"${outside}/programs/bwrap" flags=(unconfined) { userns, }' | sudo tee /etc/apparmor.d/`);
+    expect(advice).toContain("&& sudo apparmor_parser -r /etc/apparmor.d/");
   });
 
   it("says how to get overlays", async ({ skip }) => {
@@ -238,6 +248,31 @@ tcp4       0      0  10.0.0.2.52100         10.0.0.1.443           ESTABLISHED`;
   expect(profile.match(/(?<=deny network-outbound \(remote ip "localhost:)\d+/g)).toEqual(["5432", "3000"]);
   expect(profile).toContain('(allow file-write* (subpath "/my \\"app\\"") (subpath "/scratch")');
   expect(profileOf({ ...confinement, network: true }, [])).not.toContain("network");
+});
+
+it("writes a macOS profile that opens the system's temporary folders, less the project and other passes", async () => {
+  const { outside } = await openRepository();
+  const confinement = { liveRoot: "/private/tmp/app", copy: { folder: "/copy" }, scratch: "/s", own: outside };
+  const { prefix, env } = profileLauncher({ ...confinement, network: true });
+  const rules = prefix
+    .at(-1)
+    .split("\n")
+    .filter((rule) => rule.includes("file-write*"))
+    .reverse();
+  const decides = (path) =>
+    rules.find((rule) => {
+      const filters = [...rule.matchAll(/\((subpath |regex #)"([^"]*)"/g)];
+      return (
+        filters.length === 0 ||
+        filters.some(([, kind, text]) =>
+          kind === "subpath " ? path.startsWith(`${text}/`) : new RegExp(text).test(path),
+        )
+      );
+    });
+  const open = ["/private/var/folders/ab/cd/T/tmp.x", "/private/tmp/sh-thd-1", "/copy/a", `${env.TMPDIR}/a`];
+  const closed = ["/private/tmp/app/a", "/private/tmp/crucible-scratch-1.0-abcdef/a", "/Users/pat/a"];
+  expect([...open, ...closed].filter((path) => decides(path).startsWith("(allow"))).toEqual(open);
+  expect(prefix.at(-1)).toContain('(with no-sandbox) (literal "/bin/ps")');
 });
 
 it("closes npm's settings on macOS, and points npm at them less their tokens", async () => {

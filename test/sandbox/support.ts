@@ -3,7 +3,7 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { contractSchema } from "../../machines/schemas/plan.ts";
 import { runFrozenPass } from "../../src/checks/frozen-pass.ts";
-import { findSandbox } from "../../src/sandbox/find-sandbox.ts";
+import { findSandbox } from "../../src/checks/find-sandbox.ts";
 import { writeFiles } from "../support/project.ts";
 import { openRepository } from "../support/workspace.ts";
 

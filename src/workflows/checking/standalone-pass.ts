@@ -4,7 +4,7 @@ import { type FrozenPassOptions, runFrozenPass } from "../../checks/frozen-pass.
 import type { PassOptions } from "../../checks/pass.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
 import type { Project } from "../../project/project.ts";
-import { findSandbox } from "../../sandbox/find-sandbox.ts";
+import { findSandbox } from "../../checks/find-sandbox.ts";
 import { hideNeeds } from "../forge/plan-file.ts";
 
 /** A pass of the checks that belongs to no journal, and so decides nothing. */

@@ -11,7 +11,7 @@ import type { ForgeState } from "../../evidence/current-run.ts";
 import { redactInstructions } from "../../evidence/redaction.ts";
 import { consentKey, consentsIn, recordConsent } from "../../project/consents.ts";
 import type { Project } from "../../project/project.ts";
-import { needsConsent, willBeConfined } from "../../sandbox/consent.ts";
+import { needsConsent, willBeConfined } from "../../checks/find-sandbox.ts";
 import { unacceptedCommands } from "../../project/accepted-config.ts";
 import { ConsentNeeded, Halted } from "../host.ts";
 import { type ForgeJob, isBuiltin } from "./job.ts";

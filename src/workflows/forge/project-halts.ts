@@ -6,7 +6,7 @@ import type { ProjectCheck } from "../../checks/suites/suite-runs.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { unacceptedCommands } from "../../project/accepted-config.ts";
 import { consentKey, consentsIn } from "../../project/consents.ts";
-import { needsConsent } from "../../sandbox/consent.ts";
+import { needsConsent } from "../../checks/find-sandbox.ts";
 import type { CheckedProject } from "../checking/project-checks.ts";
 import { ConsentNeeded, Halted } from "../host.ts";
 import { planScope, readPlanFile } from "./plan-file.ts";

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { findSandbox } from "../../../src/sandbox/find-sandbox.ts";
+import { findSandbox } from "../../../src/checks/find-sandbox.ts";
 import { claudeEnvironment } from "../../support/agent-programs.ts";
 import { writeFiles } from "../../support/project.ts";
 import { scriptedAnthropic } from "../../support/scripted-anthropic.ts";

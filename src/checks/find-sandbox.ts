@@ -1,0 +1,80 @@
+import { delimiter, join } from "node:path";
+import { allowBubblewrap, restrictsNamespaces } from "../sandbox/apparmor.ts";
+import type { SandboxKind } from "../sandbox/confinement.ts";
+import { hasStandingConsent, isSandboxSwitchedOff } from "../sandbox/consent.ts";
+import { realPathOf } from "../sandbox/real-path.ts";
+import { selfTest } from "./self-test.ts";
+
+export interface Sandbox {
+  kind: SandboxKind;
+  /** What confines a pass on this machine, or why nothing does. */
+  summary: string;
+  /** How to get a better kind, where there is one. */
+  advice?: string;
+}
+
+const UNCONFINED = "Checks run on copies of the project, with no sandbox";
+
+const found = new Map<string, Promise<Sandbox>>();
+
+/**
+ * The best sandbox that passes its self-test here. Each process asks once. An answer kept on disk would be wrong in a
+ * container, or in an agent's own sandbox, that shares the home folder.
+ */
+export function findSandbox(): Promise<Sandbox> {
+  if (isSandboxSwitchedOff()) {
+    const summary = `${UNCONFINED}, because CRUCIBLE_SANDBOX is off.`;
+    return Promise.resolve({
+      kind: "none",
+      summary,
+      advice: "Unset CRUCIBLE_SANDBOX to use a sandbox where one works.",
+    });
+  }
+  const programs = process.env.PATH ?? "";
+  const sandbox = found.get(programs) ?? (process.platform === "darwin" ? findOnMacos() : findOnLinux());
+  found.set(programs, sandbox);
+  return sandbox;
+}
+
+/** Whether a pass would be kept from both the user's files and the network. */
+export async function willBeConfined({ network }: { network?: boolean | undefined }): Promise<boolean> {
+  return !network && (await findSandbox()).kind !== "none";
+}
+
+/** Whether a model's commands must be shown before they first run. `--yes` is the caller's to weigh. */
+export async function needsConsent(contract: { network?: boolean | undefined }): Promise<boolean> {
+  return !hasStandingConsent() && !(await willBeConfined(contract));
+}
+
+async function findOnMacos(): Promise<Sandbox> {
+  const failure = await selfTest("profile");
+  if (!failure) return { kind: "profile", summary: "Checks run on copies of the project, under sandbox-exec." };
+  const advice = "Run Crucible outside any other sandbox, since sandbox-exec cannot start inside one.";
+  return { kind: "none", summary: `${UNCONFINED}: sandbox-exec failed its self-test (${failure}).`, advice };
+}
+
+async function findOnLinux(): Promise<Sandbox> {
+  const [path] = (process.env.PATH ?? "").split(delimiter).flatMap((folder) => realPathOf(join(folder, "bwrap")));
+  if (path === undefined) {
+    const allowing = restrictsNamespaces() ? ` && ${allowBubblewrap("/usr/bin/bwrap")}` : "";
+    const advice = `Install bubblewrap, 0.11 or later if you can. For example:\n  sudo apt-get install bubblewrap${allowing}`;
+    return { kind: "none", summary: `${UNCONFINED}: bubblewrap is not installed.`, advice };
+  }
+  const withOverlays = await selfTest("overlay");
+  if (!withOverlays) return { kind: "overlay", summary: "Checks run in bubblewrap, on overlays of the project." };
+  const without = await selfTest("bind");
+  if (!without) {
+    return {
+      kind: "bind",
+      summary: `Checks run in bubblewrap, on full copies of the project: overlays do not work here (${withOverlays}).`,
+      advice: "With bubblewrap 0.11 or later and Linux 5.11 or later, git-ignored files need no copying.",
+    };
+  }
+  return {
+    kind: "none",
+    summary: `${UNCONFINED}: bubblewrap failed its self-test (${without}).`,
+    advice: restrictsNamespaces(without)
+      ? `AppArmor keeps bubblewrap from making user namespaces, as it does from Ubuntu 24.04 on. To allow it:\n  ${allowBubblewrap(path)}`
+      : "bubblewrap needs user namespaces, which most containers forbid.",
+  };
+}

@@ -1,0 +1,81 @@
+// A real pass on an empty project, so that whatever would stop every pass is found before a run relies on the sandbox.
+import { once } from "node:events";
+import { existsSync, mkdirSync, mkdtempSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { join } from "node:path";
+import { contractSchema } from "../../machines/schemas/plan.ts";
+import { messageOf } from "../errors.ts";
+import { removeFolder, withScratchFolder } from "../process/scratch-folders.ts";
+import type { Confinement, Launcher, SandboxKind } from "../sandbox/confinement.ts";
+import { environmentIn } from "../sandbox/environment.ts";
+import { copiesFolder } from "../sandbox/kept-folders.ts";
+import { LAUNCHERS } from "../sandbox/launchers.ts";
+import { whiteoutIn } from "../sandbox/mask.ts";
+import { runInWorker, workerFolder } from "./worker/client.ts";
+
+const TIMEOUT_SECONDS = 30;
+/** It must end well, and fail to leave the sandbox. The error shows that bash really tried to connect. */
+const SCRIPT = `cat <<< here > own; temporary=$(mktemp); rm "$temporary"
+for folder in "$LIVE" "$OUTSIDE"; do (echo > "$folder/written") 2> /dev/null || true; done
+if (: <> "/dev/tcp/127.0.0.1/$OUTSIDE_PORT"); then echo > "$SCRATCH/connected"; fi`;
+const STOPPED = "refused|not permitted|denied|unreachable";
+
+/** Why this kind of sandbox is of no use here, if it is not. */
+export async function selfTest(kind: SandboxKind): Promise<string | undefined> {
+  const server = createServer((socket) => socket.on("error", () => {}).destroy()).listen(0, "127.0.0.1");
+  let kept: string | undefined;
+  try {
+    await once(server, "listening");
+    const outside = (kept = mkdtempSync(join(copiesFolder(), "self-test-")));
+    const { port } = server.address() as AddressInfo;
+    return await withScratchFolder((folder) => tryPass(kind, trialConfinement(kind, folder, outside), outside, port));
+  } catch (error) {
+    return messageOf(error);
+  } finally {
+    server.close();
+    if (kept) await removeFolder(kept);
+  }
+}
+
+async function tryPass(
+  kind: SandboxKind,
+  confinement: Confinement,
+  outside: string,
+  port: number,
+): Promise<string | undefined> {
+  const { liveRoot, copy, scratch } = confinement;
+  const launcher = (): Launcher => {
+    const launch = LAUNCHERS[kind].launcherFor(confinement);
+    return { ...launch, env: { ...environmentIn({ from: liveRoot, to: copy.root }, kind, {}), ...launch.env } };
+  };
+  const env = { LIVE: liveRoot, OUTSIDE: outside, OUTSIDE_PORT: String(port), LC_ALL: "C" };
+  const criterion = { id: "A", claim: "It runs", kind: "change", run: SCRIPT, env, expect: { stderr: STOPPED } };
+  const contract = contractSchema.parse({ criteria: [criterion] });
+  const options = { contract, root: copy.root, scratch, timeoutSeconds: TIMEOUT_SECONDS };
+  const callbacks = { store: async (name: string) => name, signal: AbortSignal.timeout(2000 * TIMEOUT_SECONDS) };
+  const outcome = await runInWorker(launcher, { options, secrets: [], renamed: [] }, callbacks);
+  if (outcome.type === "not-started")
+    return /^\w*Error\b.*/m.exec(outcome.message)?.[0] ?? outcome.message.split("\n")[0];
+  if ([liveRoot, outside].some((folder) => existsSync(join(folder, "written")))) return "it did not stop a write";
+  if (existsSync(join(scratch, "connected"))) return "it did not stop a connection";
+  return outcome.pass.results[0]?.reason || undefined;
+}
+
+/** An empty project, laid out as a real one would be. */
+function trialConfinement(kind: SandboxKind, temporary: string, kept: string): Confinement {
+  const made = (parent: string, name: string): string => {
+    mkdirSync(join(parent, name), { recursive: true });
+    return join(parent, name);
+  };
+  const [liveRoot, folder] = [made(temporary, "project"), made(kept, "copy/project")];
+  if (kind === "overlay") whiteoutIn(folder);
+  return {
+    liveRoot,
+    copy: { folder, root: LAUNCHERS[kind].form === "moved" ? folder : liveRoot, underneath: [liveRoot], borrowed: [] },
+    scratch: made(temporary, "scratch"),
+    own: made(temporary, "own"),
+    programFolder: workerFolder(),
+    linked: [],
+    network: false,
+  };
+}
