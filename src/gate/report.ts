@@ -88,7 +88,7 @@ function checksOf(context: ForgeContext): Checks {
 }
 
 /** The refusal, with the claim and the command of each check that it names. */
-export function describedRefusal(context: ForgeContext, checks = checksOf(context)): Report["refusal"] {
+function describedRefusal(context: ForgeContext, checks: Checks): Report["refusal"] {
   const { refusal } = context;
   const all = Object.values(checks).flat();
   const described = (gap: Gap): Gap => {

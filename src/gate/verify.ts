@@ -11,6 +11,7 @@ import { hasLocalFolder, listProofIds, newestRunId } from "../evidence/run-ids.t
 import { readPosition } from "../git/trunk.ts";
 import { type WorkingTree, withWorkingTree } from "../git/working-tree.ts";
 import type { Project } from "../project/project.ts";
+import { runFacts } from "./facts.ts";
 import { gateFailures } from "./gate.ts";
 import { FIX_COMMAND, nextCommand, PROVE_COMMAND, RESUME_COMMAND, START_COMMAND } from "./next-command.ts";
 
@@ -73,7 +74,13 @@ export async function verifyRun(run: ForgeState, workingTree?: WorkingTree): Pro
       (status === "REFUSED" && context.refusal?.summary) ||
       context.halt?.reasons.join(" ") ||
       "The run has no verdict.";
-    return { ...about, status, summary, gaps: context.refusal?.gaps ?? [], next: nextCommand(run, status) };
+    return {
+      ...about,
+      status,
+      summary,
+      gaps: runFacts(run).report.refusal?.gaps ?? [],
+      next: nextCommand(run, status),
+    };
   }
   if (!workingTree) return withWorkingTree(project, (own) => verifyRun(run, own));
   const tree = await workingTree.fingerprint(context.leftovers);

@@ -2,7 +2,7 @@ import type { Amendment } from "../../machines/forge/records.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import { programOf } from "../../machines/schemas/roles.ts";
 import { dissents } from "../../machines/tallies.ts";
-import { failureOfProbe } from "./objections.ts";
+import { failureOfProbe, minorFindingsOf, uncheckedOf } from "./objections.ts";
 import { finalPanelsOf, isAgent, roleName, whoVoted } from "./panels.ts";
 import { counted, dollars, duration, few, listed } from "./terminal.ts";
 
@@ -14,9 +14,10 @@ export interface Caveat {
   text: string;
   /** The section of a report that has the details. */
   section?: string;
+  citation?: string;
 }
 
-/** Who reviewed the work, in a sentence for a reader who knows nothing of Crucible. */
+/** How far to trust the verdict, in a sentence for a reader who knows nothing of Crucible. */
 export function judgedBy(report: Report): string {
   const panels = finalPanelsOf(report);
   if (panels.length === 0)
@@ -29,18 +30,48 @@ export function judgedBy(report: Report): string {
   if (agents.length === 0) return `No agent reviewed ${work}. Only the checks ran.`;
   // Nothing says what a shell line runs.
   const noun = agents.some(({ backend }) => programOf(backend) === "cmd") ? "agent" : "AI agent";
+  const start = report.passes.length > 0 ? "Crucible ran the checks itself. The review is" : "The review is";
+  const [{ role = "" } = {}] = agents;
   if (agents.length === 1) {
-    return `One ${noun} (${whoVoted(agents)}) reviewed ${work}, and ${against > 0 ? "refused" : "approved"} it.`;
+    const who = `${roleName(role, report).replace("Judge", "the judge")} (${whoVoted(agents)})`;
+    return `${start} one ${noun}'s opinion: ${who} ${against > 0 ? "refused" : "approved"} ${work}.`;
   }
-  const outcome = against === 0 ? "all in favour" : `${agents.length - against} in favour, ${against} against`;
-  return `${counted(agents.length, noun)} (${whoVoted(agents)}) reviewed ${work} separately: ${outcome}.`;
+  const outcome = against === 0 ? "who all approved" : `of whom ${against} refused`;
+  return `${start} the separate opinions of ${counted(agents.length, noun)} (${whoVoted(agents)}), ${outcome} ${work}.`;
+}
+
+/** What a reader should also know, though it leaves the verdict as strong as its word. */
+export function remarksOf(report: Report): Caveat[] {
+  const refusals = attemptsSinceRenewal(report).filter(({ refusal }) => refusal).length;
+  const outcome = report.overall === "COMPLETE" ? " before this one passed" : "";
+  const history = `${counted(refusals, "earlier attempt")} ${refusals === 1 ? "was" : "were"} refused${outcome}.`;
+  return [
+    ...(refusals > 0 ? [{ label: "Refused before", text: history, section: "attempts" }] : []),
+    ...minorFindingsOf(report).map(({ subject, text, citation }) => ({
+      label: "Finding",
+      text: `${subject}: ${text}`,
+      citation,
+      section: "findings",
+    })),
+    ...uncheckedOf(report).map(({ subject, text, citation }) => ({
+      label: "No check ran",
+      text: `${subject}: ${text}`,
+      citation,
+      section: "unchecked",
+    })),
+  ];
+}
+
+/** The attempts up to a renewed one are in that run's own report. */
+export function attemptsSinceRenewal({ earlierAttempts, renews }: Report): Report["earlierAttempts"] {
+  return earlierAttempts.slice(earlierAttempts.findIndex(({ runId }) => runId === renews) + 1);
 }
 
 /** The gravest kinds first. */
 export function caveatsOf(report: Report): Caveat[] {
   return [
     ...reviewCaveats(report),
-    ...report.amendments.map(amendmentCaveat),
+    ...report.amendments.map((amendment) => amendmentCaveat(amendment, report)),
     ...probeCaveats(report),
     ...projectCaveats(report),
     ...criteriaCaveats(report),
@@ -64,21 +95,28 @@ function reviewCaveats(report: Report): Caveat[] {
 }
 
 /** A criterion of an earlier task is named by that task's run and its id. */
-function amendmentCaveat({ subject, after, reason, attempt }: Amendment): Caveat {
-  const section = "amendments";
+function amendmentCaveat(amendment: Amendment, report: Report): Caveat {
+  const { subject, after, reason, attempt } = amendment;
+  const [section, name] = ["amendments", amended(amendment, report)];
   if (subject.includes("/")) {
     return {
       label: "Retired",
-      text: `${subject}, a criterion of an earlier task, no longer applies. ${reason}`,
+      text: `${name}, which an earlier task proved, no longer applies. ${reason}`,
       section,
     };
   }
   const what = after === "null" ? "dropped" : "changed";
   return {
     label: "Amended",
-    text: `${subject} was ${what} in attempt ${attempt}, after work on it had begun. ${reason}`,
+    text: `${name} was ${what} in attempt ${attempt}, after work on it had begun. ${reason}`,
     section,
   };
+}
+
+/** A criterion by its claim, and any other part of the plan by its key. */
+export function amended({ subject, before }: Amendment, { msc }: Report): string {
+  const claim = /"claim":\s*"((?:[^"\\]|\\.)*)"/.exec(before)?.[1] ?? msc.find(({ id }) => id === subject)?.claim;
+  return claim === undefined ? `The plan's ${subject}` : `“${claim}”`;
 }
 
 /** A probe that was ruled real but minor is a finding instead. */
@@ -97,14 +135,14 @@ function projectCaveats({ projectChecks }: Report): Caveat[] {
   const notRun = projectChecks.filter(({ status }) => status === "NOT_RUN");
   return [
     ...projectChecks.flatMap(({ excused }) => excused.map((text) => ({ label: "Excused", text, section }))),
-    ...notRun.map(({ id, reason }) => ({ label: "Not run", text: `${id}: ${reason}`, section })),
+    ...notRun.map(({ claim, reason }) => ({ label: "Not run", text: `${claim}: ${reason}`, section })),
     ...projectChecks.flatMap(({ notes }) => notes.map((text) => ({ label: "Not counted", text, section }))),
   ];
 }
 
 function criteriaCaveats({ overall, msc, beforeUnknown }: Report): Caveat[] {
   const section = "criteria";
-  const flaky = msc.filter((criterion) => criterion.flaky).map(({ id }) => id);
+  const flaky = msc.filter((criterion) => criterion.flaky).map(({ claim }) => `“${claim}”`);
   return [
     overall === "COMPLETE" &&
       msc.length === 0 && { label: "No criteria", text: "Only prose changed, so the task has no checks of its own." },

@@ -2,23 +2,26 @@ import type { Report } from "../../machines/schemas/report.ts";
 import { passedOf } from "./panels.ts";
 import { counted, type Tone } from "./terminal.ts";
 
+type Outcome = Report["probes"][number];
+
 /** How a check came out on one tree. */
 export interface CheckSide {
   word: string;
   tone: Tone;
   capture?: string;
+  /** The capture itself, where it is in no file. */
+  output?: string;
 }
 
 /** A criterion, a probe or one of the project's own checks, as every view shows it. */
-export interface ShownCheck {
-  id: string;
-  claim: string;
-  status: Report["probes"][number]["status"];
+export interface ShownCheck extends Pick<Outcome, "id" | "claim" | "status" | "command" | "expect"> {
   /** Why it did not pass, and whatever else a reader must know of it. */
   notes: string[];
   before?: CheckSide;
   after: CheckSide;
 }
+
+export type ReplayedCheck = Pick<Outcome, "id" | "claim" | "status" | "reason"> & { output?: string };
 
 export interface CheckGroup {
   id: string;
@@ -56,6 +59,12 @@ export function checkGroupsOf(report: Report): CheckGroup[] {
       report.probes.map(probeCheck),
     ),
     group(
+      "blockers",
+      "Review's checks",
+      "Written in review to show a defect. One that passes showed none.",
+      report.blockerChecks.map((check) => shown(check)),
+    ),
+    group(
       "project",
       "Project checks",
       "The project's own commands, compared with the code before the change. Only what the change breaks counts against it.",
@@ -77,6 +86,17 @@ export function checkGroupsOf(report: Report): CheckGroup[] {
   ].filter(({ checks }) => checks.length > 0);
 }
 
+/** What a replay ran just now. A task's own check is among them only if it did not pass. */
+export function replayGroup(results: ReplayedCheck[]): CheckGroup | undefined {
+  const checks = results
+    .filter(({ id, status }) => status !== "PASS" || !id.includes("/"))
+    .map(({ output, ...result }): ShownCheck => {
+      const check = shown({ ...result, citations: [] });
+      return { ...check, after: { ...check.after, output } };
+    });
+  return checks.length > 0 ? group("replay", "Run here", "On the code as it is now.", checks) : undefined;
+}
+
 function group(id: string, title: string, explanation: string, checks: ShownCheck[]): CheckGroup {
   const place = ({ status }: ShownCheck): number => Object.keys(OUTCOMES).indexOf(status);
   const hasRun = checks.some(({ status }) => status !== "NOT_RUN");
@@ -85,13 +105,15 @@ function group(id: string, title: string, explanation: string, checks: ShownChec
 }
 
 function shown(
-  { id, claim, status, reason, citations: [capture] }: Report["probes"][number],
+  { id, claim, status, reason, command, expect, citations: [capture] }: Outcome,
   ...notes: (string | false | undefined)[]
 ): ShownCheck {
   return {
     id,
     claim,
     status,
+    command,
+    expect,
     notes: [reason, ...notes].filter((note): note is string => Boolean(note)),
     after: { ...OUTCOMES[status], capture },
   };
@@ -114,7 +136,7 @@ function criterionCheck(criterion: Report["msc"][number], { beforeUnknown, renew
   return renews && capture === undefined ? check : { ...check, before: { ...before(), capture } };
 }
 
-function probeCheck(probe: Report["probes"][number]): ShownCheck {
+function probeCheck(probe: Outcome): ShownCheck {
   const { ruling, regression, baseline: capture } = probe;
   const check = shown(
     probe,

@@ -1,4 +1,5 @@
 import chalk from "chalk";
+import { roleName } from "../../machines/schemas/roles.ts";
 import type { EvidenceAuditReport } from "../workflows/audit/audit.ts";
 import { printable, printableLine } from "./terminal.ts";
 import { gapLines, statusWord } from "./verdict.ts";
@@ -10,7 +11,7 @@ export function evidenceAuditText(report: EvidenceAuditReport): string {
     "",
     ...gapLines(gaps),
     ...votes.flatMap(({ role, verdict, summary, blockers }) => [
-      `  ${role} ${verdict}: ${printableLine(summary)}`,
+      `  ${roleName(role, false)} ${verdict}: ${printableLine(summary)}`,
       ...blockers.map(
         (blocker) => `    ${printableLine(`${blocker.severity}: ${blocker.summary} (${blocker.citation})`)}`,
       ),

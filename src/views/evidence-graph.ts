@@ -3,11 +3,11 @@ import type { ForgeState } from "../evidence/current-run.ts";
 import { EVIDENCE_FOLDERS } from "../evidence/folders.ts";
 import { artifactPath, panelPlace } from "../evidence/layout.ts";
 import { label } from "../text/mermaid-label.ts";
-import { buildReport } from "../gate/report.ts";
+import { runFacts } from "../gate/facts.ts";
 import { flowchart, type Shade, shaded } from "./mermaid.ts";
 import { panelsOf } from "./panels.ts";
 import type { Standing } from "./standing.ts";
-import { clipped, counted, toneOf } from "./terminal.ts";
+import { clipped, counted, naturally, toneOf } from "./terminal.ts";
 
 /** Sixteen folders of this many stay well within the 500 edges that Mermaid draws. */
 const MOST_FILES = 16;
@@ -30,7 +30,7 @@ export function evidenceGraph(standing: Standing, run: ForgeState | undefined): 
     const isBad = (path: string): number => Number(notes.get(path)?.shade === "bad");
     const paths = [...run.artifacts.keys(), journal]
       .filter((path) => path.startsWith(prefix))
-      .sort((a, b) => isBad(b) - isBad(a) || (a < b ? -1 : 1));
+      .sort((a, b) => isBad(b) - isBad(a) || naturally(a, b));
     if (paths.length === 0) return [];
     const files = paths.slice(0, MOST_FILES).map((path, column) => {
       const { text = "", shade } = notes.get(path) ?? {};
@@ -52,7 +52,7 @@ function notesOn(run: ForgeState, { altered }: Standing): Map<string, Note> {
   for (const { capture, status } of [...(validation?.results ?? []), ...(probing?.results ?? [])]) {
     notes.set(capture, { text: status, shade: status === "PASS" ? "good" : "bad" });
   }
-  for (const { panel, decision, tone, votes: cast } of panelsOf(buildReport(run), votes.appeal)) {
+  for (const { panel, decision, tone, votes: cast } of panelsOf(runFacts(run).report, votes.appeal)) {
     const path = (name: string): string => artifactPath(run.project, run.id, panelPlace(panel, name));
     notes.set(path("decision.md"), { text: decision, shade: tone === "plain" ? undefined : tone });
     for (const vote of cast) {

@@ -1,4 +1,4 @@
-import type { Refusal } from "../../machines/forge/records.ts";
+import type { Gap, Refusal } from "../../machines/forge/records.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import { bySeverity } from "../../machines/schemas/verdict.ts";
 import { parseCitation } from "../gate/citations.ts";
@@ -7,22 +7,47 @@ import type { Tone } from "./terminal.ts";
 
 /** One thing that is held against the work. */
 export interface Objection {
-  /** A check's id, or a severity and who found it. */
+  /** A check's claim, or a severity and who found it. */
   subject: string;
   text: string;
   citation: string;
+  /** What shows the defect. */
+  command?: string;
   tone: Tone;
 }
 
-/** The gravest first: critical blockers, failed checks, then the other blockers. */
+/** The gravest first: critical blockers, failed checks, then the other blockers. One that a script showed has that script. */
 export function objectionsOf({ gaps, blockers }: Pick<Refusal, "gaps" | "blockers">, report: Report): Objection[] {
-  const critical = blockers.filter(({ severity }) => severity === "critical");
-  const others = blockers.filter(({ severity }) => severity !== "critical");
-  return [
-    ...findingsAsObjections(critical, report),
-    ...gaps.map(({ id, reason, citation }): Objection => ({ subject: id, text: reason, citation, tone: "bad" })),
-    ...findingsAsObjections(others, report),
-  ];
+  const shows = ({ id, claim }: Gap, { text }: Objection): boolean =>
+    report.blockerChecks.some((check) => check.id === id) && claim?.endsWith(text) === true;
+  const found = findingsAsObjections(blockers, report).map(
+    (objection): Objection => ({
+      ...objection,
+      command: gaps.find((gap) => shows(gap, objection))?.command,
+    }),
+  );
+  const critical = blockers.filter(({ severity }) => severity === "critical").length;
+  const others = gaps.filter((gap) => !found.some((objection) => shows(gap, objection)));
+  return found.toSpliced(critical, 0, ...gapsAsObjections(others));
+}
+
+export function gapsAsObjections(gaps: readonly Gap[]): Objection[] {
+  return gaps.map(({ id, claim = id, reason: text, citation, command }) => ({
+    subject: claim,
+    text,
+    citation,
+    command,
+    tone: "bad",
+  }));
+}
+
+export function uncheckedOf(report: Report): Objection[] {
+  return report.unchecked.map(({ role, summary: text, citation }) => ({
+    subject: roleName(role, report),
+    text,
+    citation,
+    tone: "plain",
+  }));
 }
 
 export function findingsAsObjections(findings: Report["findings"], report: Report): Objection[] {
@@ -51,6 +76,6 @@ export function minorFindingsOf(report: Report): Objection[] {
   return findingsAsObjections(findings, report);
 }
 
-export function failureOfProbe({ id, claim, regression }: Report["probes"][number]): string {
-  return `An extra check, “${claim}” (${id}), failed${regression ? ", though it passed before the change" : ""}.`;
+export function failureOfProbe({ claim, regression }: Report["probes"][number]): string {
+  return `An extra check, “${claim}”, failed${regression ? ", though it passed before the change" : ""}.`;
 }

@@ -64,14 +64,6 @@ export function unfilledNote({ votes }: PanelResult): string | undefined {
     : undefined;
 }
 
-/** Such as `2 of 3 agents in favour (2 claude, 1 codex)`. Empty when no agent voted. */
-export function tallyOf({ panel, votes }: PanelResult): string {
-  const agents = votes.filter(isAgent);
-  const inFavour = agents.filter((vote) => !dissents(panel, vote)).length;
-  const noun = agents.length === 1 ? "agent" : "agents";
-  return agents.length === 0 ? "" : `${inFavour} of ${agents.length} ${noun} in favour (${whoVoted(agents)})`;
-}
-
 /** Such as `claude`, or `2 claude, 1 codex`. */
 export function whoVoted(votes: readonly Vote[]): string {
   const names = votes.map(agentName);
@@ -91,10 +83,4 @@ export function roleName(role: string, { finalPanels }: Pick<Report, "finalPanel
 
 export function passedOf(outcomes: readonly { status: string }[]): string {
   return `${outcomes.filter(({ status }) => status === "PASS").length} of ${outcomes.length}`;
-}
-
-/** Until the final panels have voted, a run's assurance says only who is cast for them. */
-export function assuranceLabel(report: Report): string {
-  const isPlanned = finalPanelsOf(report).some(({ votes }) => votes.length === 0);
-  return isPlanned ? `${report.assurance} (planned)` : report.assurance;
 }

@@ -1,17 +1,16 @@
 import chalk from "chalk";
 import type { Report } from "../../machines/schemas/report.ts";
-import { dissents } from "../../machines/tallies.ts";
 import { type Holder, liveHolder } from "../project/holder.ts";
 import { redactDeep } from "../evidence/redaction.ts";
-import { buildReport } from "../gate/report.ts";
+import { runFacts } from "../gate/facts.ts";
 import type { Project } from "../project/project.ts";
 import { type CheckGroup, checkGroupsOf } from "./check-groups.ts";
-import { minorFindingsOf, objectionsOf } from "./objections.ts";
-import { assuranceLabel, type PanelResult, panelsOf, passedOf, roleName, tallyOf } from "./panels.ts";
+import { objectionsOf } from "./objections.ts";
+import { passedOf } from "./panels.ts";
 import { type PhaseState, phaseStates } from "./phase-states.ts";
 import { type Standing, standingOf } from "./standing.ts";
 import { clipped, counted, few, fittedTo, listed, printableLine, shortCitation, wrapped } from "./terminal.ts";
-import { caveatsOf, costOf, whereAndWhen } from "./caveats.ts";
+import { type Caveat, caveatsOf, costOf, judgedBy, remarksOf, whereAndWhen } from "./caveats.ts";
 import { statusWord } from "./verdict.ts";
 
 const LABEL_WIDTH = 16;
@@ -33,7 +32,7 @@ export async function readStatus(project: Project): Promise<ProjectStatus> {
   const holder = liveHolder(project);
   if (!run) return { ...standing, holder, phases: [] };
   const phases = phaseStates(run).map(({ key, number, title, state }) => ({ key, number, title, state }));
-  const status = { ...standing, holder, phases, report: redactDeep(buildReport(run)) };
+  const status = { ...standing, holder, phases, report: redactDeep(runFacts(run).report) };
   return run.status === "IN_PROGRESS"
     ? { ...status, ...whileUnfinished(holder, run.context.settings.options.session) }
     : status;
@@ -52,7 +51,7 @@ function whileUnfinished(holder: Holder | undefined, session: string | undefined
 export function shortStatus(status: ProjectStatus): string {
   const { report, changed = [] } = status;
   const detail = listed(
-    report && status.ok && `${passedOf(report.msc)} criteria, ${report.assurance}`,
+    report && status.ok && `${passedOf(report.msc)} criteria`,
     position(status) && `at ${position(status)}`,
     changed.length > 0 && `${counted(changed.length, "file")} changed`,
   );
@@ -75,7 +74,7 @@ export function statusText(status: ProjectStatus, width: number): string {
 }
 
 function runRows(status: ProjectStatus, report: Report, room: number): Row[] {
-  const { runId, task, attempt } = report;
+  const { runId, title, attempt } = report;
   const line = (text: string, taken = 0): string => fittedTo(room - taken, printableLine(text));
   const marked = (mark: string, texts: string[]): string[] =>
     few(texts, MOST_LISTED).flatMap((text, index) =>
@@ -83,34 +82,22 @@ function runRows(status: ProjectStatus, report: Report, room: number): Row[] {
         (part, row) => `${row === 0 && index < MOST_LISTED ? mark : " "} ${part}`,
       ),
     );
+  const noted = (remarks: Caveat[]): string[] =>
+    marked(
+      chalk.yellow("!"),
+      remarks.map(({ label, text }) => `${label}: ${text}`),
+    );
   const groups = checkGroupsOf(report);
   return [
-    ["Task", wrapped(fittedTo(2 * room, printableLine(task)), room).map((text) => line(text))],
-    [
-      "Run",
-      [`${runId}, attempt ${attempt}, assurance ${assuranceLabel(report)}`, whereAndWhen(report)].flatMap((text) =>
-        wrapped(printableLine(text), room),
-      ),
-    ],
+    ["Task", wrapped(printableLine(title), room).map((text) => line(text))],
     ["Phase", position(status) ? wrapped(position(status), room) : []],
     ["Code", freshnessLines(status).map((text) => line(text))],
     ["Problems", marked(chalk.red("✗"), problemsOf(status, report, groups))],
-    [
-      "Caveats",
-      marked(
-        chalk.yellow("!"),
-        caveatsOf(report).map(({ label, text }) => `${label}: ${text}`),
-      ),
-    ],
-    [
-      "Findings",
-      marked(
-        chalk.yellow("!"),
-        minorFindingsOf(report).map(({ subject, text }) => `${subject}: ${text}`),
-      ),
-    ],
-    ...groups.map((group): Row => [group.title, checkLines(group, (text) => line(text, 2))]),
-    ...panelsOf(report).map((panel): Row => [panel.title, voteLines(panel, report, room)]),
+    ["Caveats", noted(caveatsOf(report))],
+    ...groups.map((group): Row => [group.title, checkLines(group, line, marked)]),
+    ["Review", wrapped(judgedBy(report), room)],
+    ["Also", noted(remarksOf(report))],
+    ["Run", wrapped(printableLine(listed(runId, attempt > 1 && `attempt ${attempt}`, whereAndWhen(report))), room)],
     ["Cost", wrapped(costOf(report), room)],
   ];
 }
@@ -142,22 +129,14 @@ function problemsOf({ gaps, altered }: ProjectStatus, report: Report, groups: Ch
 }
 
 /** The claims of the criteria, and of other checks only those that failed. */
-function checkLines({ id: group, tally, checks }: CheckGroup, line: (text: string) => string): string[] {
-  const lines = checks.flatMap(({ id, claim, status, notes: [reason = claim] }) => {
-    if (status === "FAIL") return [`${chalk.red("✗")} ${line(`${id} ${reason}`)}`];
-    return group === "criteria"
-      ? [`${status === "PASS" ? chalk.green("✓") : chalk.dim("·")} ${line(`${id} ${claim}`)}`]
-      : [];
-  });
-  return [tally, ...few(lines, MOST_LISTED)];
-}
-
-function voteLines(result: PanelResult, report: Report, room: number): string[] {
-  const { panel, decision, votes, tone } = result;
-  if (tone === "plain") return [chalk.dim(decision)];
-  const against = votes.filter((vote) => dissents(panel, vote)).map(({ role }) => roleName(role, report));
-  return wrapped(
-    listed(decision, tallyOf(result), votes.length > 1 && against.length > 0 && `against: ${against.join(" and ")}`),
-    room,
-  );
+function checkLines(
+  { id: group, tally, checks }: CheckGroup,
+  line: (text: string, taken: number) => string,
+  marked: (mark: string, texts: string[]) => string[],
+): string[] {
+  const failed = checks.flatMap(({ claim, status, notes }) => (status === "FAIL" ? [`${claim}: ${notes[0]}`] : []));
+  const others = checks
+    .filter(({ status }) => group === "criteria" && status !== "FAIL")
+    .map(({ claim, status }) => `${status === "PASS" ? chalk.green("✓") : chalk.dim("·")} ${line(claim, 2)}`);
+  return [tally, ...marked(chalk.red("✗"), failed), ...few(others, MOST_LISTED)];
 }

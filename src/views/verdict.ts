@@ -1,19 +1,20 @@
 import chalk from "chalk";
-import type { Gap, Refusal } from "../../machines/forge/records.ts";
+import type { Gap } from "../../machines/forge/records.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
 import { PROOF_SUFFIX } from "../evidence/run-ids.ts";
 import { remedyFor } from "../gate/refusal-text.ts";
 import type { Verification } from "../gate/verify.ts";
-import { minorFindingsOf, objectionsOf } from "./objections.ts";
+import { gapsAsObjections, type Objection, objectionsOf } from "./objections.ts";
 import { passedOf } from "./panels.ts";
 import { Sources } from "./report/sources.ts";
 import { clipped, counted, dollars, few, listed, printable, printableLine, shortCitation, toneOf } from "./terminal.ts";
-import { caveatsOf, judgedBy } from "./caveats.ts";
+import { caveatsOf, judgedBy, remarksOf } from "./caveats.ts";
 
 const MOST_IN_SHORT = 5;
 const LONGEST_LINE = 300;
 const MOST_LISTED = 10;
+const MOST_COMMAND_LINES = 15;
 const COLOURS = { good: "green", bad: "red", warn: "yellow" } as const;
 
 export function statusWord(status: string): string {
@@ -25,22 +26,23 @@ export function withFileCitations(report: Report, run: ForgeState): Report {
   const sources = new Sources(run, []);
   const named = <T extends { citation: string }>(item: T): T =>
     item.citation.includes(".patch:") ? { ...item, citation: sources.label(item.citation) } : item;
-  const { refusal, findings } = report;
+  const { refusal, findings, unchecked } = report;
   return {
     ...report,
     findings: findings.map(named),
+    unchecked: unchecked.map(named),
     refusal: refusal && { ...refusal, blockers: refusal.blockers.map(named) },
   };
 }
 
 /** The last lines of a command that drove a run: what stands in the way, the verdict, the evidence, the next command. */
 export function verdictText(report: Report, evidence: string, notes: string[]): string {
-  const { overall, refusal, halt = [] } = report;
+  const { overall, halt = [] } = report;
   return [
     "",
-    `Task: ${line(report.task)}`,
+    chalk.bold(line(report.title)),
     ...(overall === "COMPLETE" ? [...claimLines(report, MOST_LISTED, chalk.green("✓")), judgedBy(report)] : []),
-    ...(refusal ? refusalLines(refusal, report) : []),
+    ...refusalLines(report),
     ...halt.map(printable),
     ...remarkLines(report, MOST_LISTED, chalk.yellow("!")),
     ...notes.map(printable),
@@ -57,7 +59,7 @@ export function shortVerdict(report: Report): string {
     ? objectionsOf(refusal, report).map(({ subject, text }) => `✗ ${line(`${subject}: ${text}`)}`)
     : [];
   return [
-    `${overall}  ${line(report.task)}`,
+    `${overall}  ${line(report.title)}`,
     ...(overall === "COMPLETE" ? claimLines(report, MOST_IN_SHORT, "✓") : []),
     ...[...(refusal ? [refusal.summary] : []), ...halt].map(line),
     ...indented(against, MOST_IN_SHORT),
@@ -81,14 +83,16 @@ function claimLines({ msc }: Report, most: number, mark: string): string[] {
   );
 }
 
-/** The caveats, and the findings that did not refuse the work. */
 function remarkLines(report: Report, most: number, mark: string): string[] {
-  const caveats = caveatsOf(report).map(({ label, text }) => `${mark} ${label}: ${line(text)}`);
-  const findings = minorFindingsOf(report).map(
-    ({ subject, text, citation }) =>
-      `${mark} ${subject}: ${line(text)}${citation && ` (${line(shortCitation(citation))})`}`,
+  return [caveatsOf(report), remarksOf(report)].flatMap((remarks) =>
+    indented(
+      remarks.map(({ label, text, citation }) => {
+        const where = citation ? ` (${line(shortCitation(citation))})` : "";
+        return `${mark} ${label}: ${line(text)}${where}`;
+      }),
+      most,
+    ),
   );
-  return [...indented(caveats, most), ...indented(findings, most)];
 }
 
 export function verificationText({
@@ -110,29 +114,32 @@ export function verificationText({
 }
 
 export function gapLines(gaps: readonly Gap[]): string[] {
-  return indented(
-    gaps.map(({ id, reason, citation }) => finding(id, reason, citation)),
-    MOST_LISTED,
-  );
+  return indented(gapsAsObjections(gaps).map(objectionText), MOST_LISTED);
 }
 
-function refusalLines(refusal: Refusal, report: Report): string[] {
-  const objections = objectionsOf(refusal, report).map(({ subject, text, citation }) =>
-    finding(subject, text, citation),
-  );
-  return [printableLine(refusal.summary), ...indented(objections, 2 * MOST_LISTED), remedyFor(refusal, report)];
+/** Why the work was refused, what shows each defect, and what to do about it. None unless it was. */
+export function refusalLines(report: Report): string[] {
+  const { refusal } = report;
+  if (!refusal) return [];
+  const objections = indented(objectionsOf(refusal, report).map(objectionText), MOST_LISTED);
+  return [printableLine(refusal.summary), ...objections, remedyFor(refusal, report)];
 }
 
-function finding(subject: string, reason: string, citation: string): string {
-  const where = citation && !reason.includes(citation) ? `\n    ${chalk.dim(printableLine(citation))}` : "";
-  return `${chalk.red("✗")} ${printableLine(subject)}: ${printableLine(reason)}${where}`;
+function objectionText({ subject, text, citation, command }: Objection): string {
+  const script = printable(command ?? "").split("\n");
+  // Part of a script could do harm. The cited capture has all of it.
+  const isShown = command && script.length <= MOST_COMMAND_LINES && command.length <= 5 * LONGEST_LINE;
+  return [
+    `${chalk.red("✗")} ${line(subject)}: ${clipped(printableLine(text), 2 * LONGEST_LINE)}`,
+    ...(isShown ? ["To see it:", ...script.map((row) => `  ${chalk.cyan(row)}`)] : []),
+    ...(citation && !text.includes(citation) ? [chalk.dim(printableLine(citation))] : []),
+  ].join("\n    ");
 }
 
 function headline(report: Report): string {
-  const { overall, refusal, msc, assurance, attempt } = report;
+  const { overall, msc, attempt } = report;
   return listed(
-    refusal && `at ${refusal.phase}`,
-    overall === "COMPLETE" && listed(msc.length > 0 && `${passedOf(msc)} criteria passed`, `assurance ${assurance}`),
+    overall === "COMPLETE" && msc.length > 0 && `${passedOf(msc)} criteria passed`,
     attempt > 1 && `attempt ${attempt}`,
     spent(report),
   );

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { fairShares } from "../../text/room.ts";
 import { bytesOf, clip, DATA_RULE, type Exhibit, measure, showEnds, showWhole } from "./exhibit.ts";
 
 /** With a role's prompt and its reply's schema, a brief of this size stays under 150 KB. */
@@ -14,11 +15,6 @@ export interface Section {
   weight?: number;
   /** Never cut, even if the brief then runs over. */
   whole?: boolean;
-}
-
-interface Demand {
-  need: number;
-  weight: number;
 }
 
 /** An exhibit with the bytes that it needs and gets, each counting the break before it. */
@@ -85,25 +81,9 @@ function shareOut(placed: Map<Section, Placed[]>, room: number): void {
       item.room = item.least <= spare ? item.least : 0;
       spare -= item.room;
     }
-    const wishes = items
-      .filter((item) => item.room > 0)
-      .map((item) => ({ item, weight: 1, need: item.need - item.least }));
+    const wishes = items.filter((item) => item.room > 0).map((item) => ({ item, need: item.need - item.least }));
     for (const [{ item }, more] of fairShares(wishes, spare)) item.room += more;
   }
-}
-
-/** A claim gets all that it needs or its share by weight, and what the modest ones leave goes to the others. */
-function fairShares<Item extends Demand>(claims: Item[], room: number): [claim: Item, share: number][] {
-  let spare = room;
-  let weights = sum(claims.map(({ weight }) => weight));
-  return claims
-    .toSorted((a, b) => a.need / a.weight - b.need / b.weight)
-    .map((claim) => {
-      const share = Math.min(claim.need, Math.floor((spare * claim.weight) / weights));
-      spare -= share;
-      weights -= claim.weight;
-      return [claim, share];
-    });
 }
 
 /** One line for each folder, so that the folder and the count survive when even the names do not fit. */
@@ -119,10 +99,10 @@ function listLeftOut(placed: Placed[], room: number): string {
   }
   const claims = [...groups].map(([heading, names]) => {
     const line = `${names.length} ${heading}: ${names.join(", ")}`;
-    return { line, need: bytesOf(line), weight: 1 };
+    return { line, need: bytesOf(line) };
   });
   const frameBytes = measure({ read: () => "" }, room).whole + claims.length;
-  const lines = fairShares(claims, room - frameBytes).map(([{ line }, share]) => clip(line, Math.max(share, 200)));
+  const lines = [...fairShares(claims, room - frameBytes)].map(([{ line }, share]) => clip(line, Math.max(share, 200)));
   const listing = { read: () => lines.join("\n") };
   return measure(listing, room).whole <= room ? showWhole(listing) : showEnds(listing, room);
 }

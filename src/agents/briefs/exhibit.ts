@@ -1,4 +1,5 @@
 import { sha256 } from "../../hash.ts";
+import { fitted, withGaps } from "../../text/room.ts";
 
 /** Text that Crucible did not write, to be shown to an agent as data. */
 export interface Exhibit {
@@ -15,7 +16,6 @@ const TAG_LENGTH = 16;
 const LONGEST_NAME = 300;
 /** Room for the mark that stands in for the lines that are left out. */
 const GAP_BYTES = 48;
-const HEAD_SHARE = 0.6;
 /** With less room than this for its text, an exhibit is not worth its frame. */
 const LEAST_TEXT_BYTES = 600;
 
@@ -70,22 +70,8 @@ export function showWhole(exhibit: Exhibit): string {
 export function showEnds(exhibit: Exhibit, room: number): string {
   const lines = linesOf(exhibit.read());
   const textRoom = room - bytesOf(frame(exhibit, [])) - GAP_BYTES;
-  const longestRow = Math.floor(textRoom / 3);
-  let used = 0;
-  const take = (from: number, step: 1 | -1, most: number, until: number): string[] => {
-    const rows: string[] = [];
-    for (let index = from; rows.length < most; index += step) {
-      const row = clip(rowOf(exhibit, lines[index] ?? "", index), longestRow);
-      if (used + bytesOf(row) + 1 > until) break;
-      used += bytesOf(row) + 1;
-      rows.push(row);
-    }
-    return rows;
-  };
-  const head = take(0, 1, lines.length, textRoom * HEAD_SHARE);
-  const tail = take(lines.length - 1, -1, lines.length - head.length, textRoom).reverse();
-  const missing = lines.length - head.length - tail.length;
-  return frame(exhibit, [...head, ...(missing > 0 ? [`[... ${missing} lines left out ...]`] : []), ...tail]);
+  const rows = lines.map((line, index) => clip(rowOf(exhibit, line, index), Math.floor(textRoom / 3)));
+  return frame(exhibit, withGaps(fitted(rows, textRoom, (row) => bytesOf(row) + 1)));
 }
 
 function rowOf({ lineNumber }: Exhibit, line: string, index: number): string {

@@ -3,11 +3,10 @@ import { redact } from "../../evidence/redaction.ts";
 import { messageOf } from "../../errors.ts";
 import { failedBecause, type Observation, type CaptureSection } from "../output/capture.ts";
 import { exchange, type LoopbackRequest, type LoopbackResponse } from "./loopback.ts";
-import { isRecord, type Judging, jsonFaults, judgingAfter, type Observed, soughtBy, textFaults } from "./matchers.ts";
+import { type Judging, jsonFaults, judgingAfter, type Observed, soughtIn, textFaults } from "./matchers.ts";
 import { expand, type PassContext } from "../pass-context.ts";
 import { excerpt } from "../output/readable.ts";
 
-const SOUGHT_KEYS = 4;
 /** They say how the response travelled, and nothing about the work. */
 const TRANSPORT_HEADERS = new Set(["date", "connection", "keep-alive", "transfer-encoding"]);
 
@@ -34,11 +33,6 @@ function requestSection(check: HttpCriterion): CaptureSection {
   const { method, path, headers, body } = requestOf(check, (text) => text);
   const lines = [`${method} ${path}`, ...headerLines(headers), ...(body === undefined ? [] : ["", body])];
   return { title: "request", text: lines.join("\n"), isWhole: true };
-}
-
-function soughtKeys(json: unknown): RegExp[] {
-  const keys = isRecord(json) ? Object.keys(json).slice(0, SOUGHT_KEYS) : [];
-  return keys.flatMap((key) => soughtBy({ contains: JSON.stringify(key) }));
 }
 
 function jsonBodyFaults(expected: unknown, { text, truncated, undecodable }: Observed, secrets: string[]): string[] {
@@ -91,7 +85,7 @@ export async function runHttpCheck(check: HttpCriterion, context: PassContext): 
   const headers = Object.entries(response.headers).filter(
     ([name]) => asked.includes(name) || !TRANSPORT_HEADERS.has(name),
   );
-  const sought = [...soughtBy(check.expect.body), ...soughtKeys(check.expect.json)];
+  const sought = soughtIn(check.expect);
   return {
     facts: [
       ["service", `${service}, port ${port}`],

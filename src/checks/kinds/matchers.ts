@@ -16,8 +16,11 @@ export interface Observed {
 /** What is left of a check's time, and what its reasons must not show. */
 export type Judging = Pick<PassContext, "secrets" | "signal"> & { timeoutMs: number };
 
+type Expectations = Partial<Record<"stdout" | "stderr" | "body" | "content", Matcher>> & { json?: unknown };
+
 type MatchResult = boolean | "truncated" | "slow";
 
+const SOUGHT_KEYS = 4;
 const NAMES_CONTROL = /\\(?:x[01]|u00[01]|0\d|c[A-Z])/i;
 const NAMES_COLOUR = /\x1b|\[[\d;]+m|\\\[\S{0,12}m/;
 
@@ -66,6 +69,15 @@ export function soughtBy(matcher: Matcher | undefined): RegExp[] {
   if (typeof matcher === "string") return [new RegExp(matcher, "m")];
   if (matcher === undefined || "equals" in matcher) return [];
   return "not" in matcher ? soughtBy(matcher.not) : [new RegExp(regexLiteral(matcher.contains))];
+}
+
+/** All that a check's `expect` looks for in its output. A key of a JSON body is sought with whatever value it has. */
+export function soughtIn({ stdout, stderr, body, content, json }: Expectations): RegExp[] {
+  const keys = isRecord(json) ? Object.keys(json).slice(0, SOUGHT_KEYS) : [];
+  return [
+    ...[stdout, stderr, body, content].flatMap(soughtBy),
+    ...keys.map((key) => new RegExp(`${regexLiteral(JSON.stringify(key))}(?:\\s*:\\s*[^,{}[\\]\\n]{1,200})?`)),
+  ];
 }
 
 /** Text as a person sees it. A matcher that names a colour code, a CR or a BOM is about them, and sees them. */

@@ -10,7 +10,7 @@ export function amendmentLines({ before, after }: Amendment): ExcerptLine[] {
       : removed
         ? (["removed", "-"] as const)
         : (["context", " "] as const);
-    return linesOf(value).map((text) => ({ kind, text: mark + text, rank: kind === "context" ? 1 : 0 }));
+    return linesOf(value).map((text) => ({ kind, text: mark + text }));
   });
 }
 

@@ -1,8 +1,9 @@
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { countRows, type FilePatch } from "../../git/patch-rows.ts";
-import { counted } from "../terminal.ts";
-import { costOfLines, type ExcerptLine, fairShares } from "./excerpt.ts";
-import { badge, citation, excerptBlock, notice, type Page, type PageSection } from "./html-parts.ts";
+import { fairShares } from "../../text/room.ts";
+import { counted, naturally } from "../terminal.ts";
+import type { ExcerptLine } from "./excerpt.ts";
+import { badge, citation, costOfLines, excerptBlock, notice, type Page, type PageSection } from "./html-parts.ts";
 import { type Content, type Markup, markup } from "./markup.ts";
 
 const MOST_FILES = 2000;
@@ -31,28 +32,27 @@ ${withoutPatch > 0 && `${withoutPatch} more changed without a patch; the list at
 }
 
 /** Where the page has no room for all of them, only the largest files are cut. */
-export function fileCards({ room }: Page, files: FilePatch[], areOpen: boolean): Content {
-  const shown = files.slice(0, MOST_FILES).map((file) => ({ file, lines: diffLines(file) }));
-  const shares = fairShares(
-    shown.map(({ lines }) => costOfLines(lines)),
-    room.diff,
-  );
-  room.diff -= shares.reduce((sum, share) => sum + share, 0);
-  const cards = shown.map(
-    ({ file, lines }, index) =>
-      markup`<details class="file"${areOpen && markup` open`}><summary><code class="claim">${file.path}</code>${file.status !== "modified" && badge("plain", file.status)}${changeCounts([file])}</summary>
-${excerptBlock(lines, shares[index] ?? 0)}</details>\n`,
-  );
+export function fileCards({ room }: Pick<Page, "room">, files: FilePatch[], areOpen: boolean): Content {
+  const shown = files
+    .toSorted((a, b) => naturally(a.path, b.path))
+    .slice(0, MOST_FILES)
+    .map((file) => ({ file, need: costOfLines(diffLines(file)) }));
+  const shares = fairShares(shown, room.diff);
+  for (const share of shares.values()) room.diff -= share;
+  const cards = shown.map((claim) => {
+    const { file } = claim;
+    return markup`<details class="file"${areOpen && markup` open`}><summary><code class="claim">${file.path}</code>${file.status !== "modified" && badge("plain", file.status)}${changeCounts([file])}</summary>
+${excerptBlock(diffLines(file), shares.get(claim) ?? 0)}</details>\n`;
+  });
   const more = files.length > MOST_FILES && markup`<p class="more">${files.length - MOST_FILES} more not shown.</p>`;
   return files.length > 0 && markup`<div class="card">${cards}</div>${more}`;
 }
 
 function diffLines({ rows }: FilePatch): ExcerptLine[] {
-  return rows.map(({ kind, line, text }, rank) => ({
+  return rows.map(({ kind, line, text }) => ({
     kind,
     number: kind === "removed" ? undefined : line,
     text: text.replace(/\r$/, ""),
-    rank,
   }));
 }
 

@@ -1,7 +1,7 @@
 import { objectionsOf } from "../objections.ts";
 import { type PhaseState, phaseStates } from "../phase-states.ts";
 import { duration, listed, spending, toneOf } from "../terminal.ts";
-import { utc } from "../caveats.ts";
+import { amended, utc } from "../caveats.ts";
 import { amendmentLines } from "./amendment-lines.ts";
 import { attemptsOf, type ShownAttempt } from "./attempts.ts";
 import { fileCards } from "./html-diff.ts";
@@ -15,13 +15,14 @@ const ONE_AMENDMENT = 10_000;
 /** With more files than this, an attempt's list of them starts closed. */
 const MOST_LISTED_FILES = 6;
 
-export async function amendmentSection({ report: { amendments } }: Page): Promise<PageSection | undefined> {
+export async function amendmentSection({ report }: Page): Promise<PageSection | undefined> {
+  const { amendments } = report;
   if (amendments.length === 0) return undefined;
   const content = await some(
     amendments,
     MOST_AMENDMENTS,
     (amendment) =>
-      markup`<div class="card padded"><strong>${amendment.subject}, in attempt ${amendment.attempt}</strong>${prose(amendment.reason)}${excerptBlock(amendmentLines(amendment), ONE_AMENDMENT)}</div>`,
+      markup`<div class="card padded"><strong>${amended(amendment, report)}, in attempt ${amendment.attempt}</strong>${prose(amendment.reason)}${excerptBlock(amendmentLines(amendment), ONE_AMENDMENT)}</div>`,
   );
   const lead =
     "What the work had to meet was changed along the way. Check that each still asks for what the task wants.";
@@ -46,7 +47,7 @@ async function attemptItem(page: Page, attempt: ShownAttempt): Promise<Markup> {
   const isCurrent = runId === page.run.id;
   return markup`<li class="${toneOf(status)}"><h3>Attempt ${number} ${badge(toneOf(status), status.toLowerCase())}</h3>
 <p class="more">${listed(`Run ${runId}`, isCurrent && "which this report is about")}</p>${changed}
-${amendments.length > 0 && markup`<p>Amended <a href="#${page.prefix}amendments">${amendments.map(({ subject }) => subject).join(", ")}</a>.</p>`}
+${amendments.length > 0 && markup`<p>Amended <a href="#${page.prefix}amendments">${amendments.map((amendment) => amended(amendment, page.report)).join(", ")}</a>.</p>`}
 ${refusal && prose(refusal.summary)}
 ${refusal && !isCurrent && [await objectionList(page, objectionsOf(refusal, page.report), tree), await some(logs, logs.length, (log) => citation(page, tree, log))]}</li>`;
 }

@@ -1,10 +1,10 @@
 import type { Panel, Vote } from "../../../machines/schemas/verdict.ts";
 import { dissents } from "../../../machines/tallies.ts";
 import { remedyFor } from "../../gate/refusal-text.ts";
-import { findingsAsObjections, minorFindingsOf, type Objection, objectionsOf } from "../objections.ts";
+import { findingsAsObjections, minorFindingsOf, type Objection, objectionsOf, uncheckedOf } from "../objections.ts";
 import { agentName, opinionsOf, type PanelResult, roleName, unfilledNote } from "../panels.ts";
 import { clipped } from "../terminal.ts";
-import { badge, citation, type Page, prose, type PageSection, some } from "./html-parts.ts";
+import { badge, citation, commandBlock, type Page, prose, type PageSection, some } from "./html-parts.ts";
 import { type Content, type Markup, markup } from "./markup.ts";
 
 const MOST_OBJECTIONS = 60;
@@ -26,20 +26,30 @@ export async function findingSection(page: Page): Promise<PageSection | undefine
   return { id: "findings", title: "Findings", lead: "Found in review, and not enough to refuse the work.", content };
 }
 
+export async function uncheckedSection(page: Page): Promise<PageSection | undefined> {
+  const places = uncheckedOf(page.report);
+  if (places.length === 0) return undefined;
+  const lead =
+    "Start your own review here. That no check ran this changed code is an agent's word, and was not measured.";
+  const content = markup`<div class="card padded">${await objectionList(page, places, page.report.tree, true)}</div>`;
+  return { id: "unchecked", title: "Code that no check ran", lead, content };
+}
+
 /** Each with what it cites in `tree`. */
-export function objectionList(page: Page, objections: Objection[], tree: string): Promise<Content> {
+export function objectionList(page: Page, objections: Objection[], tree: string, isOpen = false): Promise<Content> {
   return some(
     objections,
     MOST_OBJECTIONS,
-    async ({ subject, text, citation: cited, tone }) =>
-      markup`<div class="finding ${tone}"><strong>${subject}</strong>${prose(text)}${await citation(page, tree, cited)}</div>`,
+    async ({ subject, text, citation: cited, command, tone }) =>
+      markup`<div class="finding ${tone}"><strong>${subject}</strong>${prose(text)}${commandBlock(command)}${await citation(page, tree, cited, isOpen)}</div>`,
   );
 }
 
 export async function reviewSection(page: Page): Promise<PageSection | undefined> {
   if (page.panels.length === 0) return undefined;
-  const lead =
-    "Each agent starts afresh, and sees neither the author's own account nor the others on its panel. Open a citation to read its lines.";
+  const { kind, fullPanelsBecause } = page.report;
+  const why = kind === "prove" && fullPanelsBecause ? ` One judge was not enough, because ${fullPanelsBecause}.` : "";
+  const lead = `An agent that reviews starts afresh, and sees neither the author's own account nor another review.${why}`;
   const content = await some(page.panels, page.panels.length, (panel) => panelCard(page, panel));
   return { id: "reviews", title: "Reviews", lead, content };
 }
@@ -69,7 +79,7 @@ async function voteRow(page: Page, panel: Panel, vote: Vote, tree: string): Prom
     page.report,
   );
   const outcome = dissents(panel, vote) ? badge("bad", "against") : badge("good", "in favour");
-  return markup`<div class="vote"><div class="who"><h3>${roleName(vote.role, page.report)}</h3>${outcome}
+  return markup`<div class="vote"><div class="who">${panel !== "judge" && markup`<h3>${roleName(vote.role, page.report)}</h3>${outcome}`}
 <span class="more" title="${clipped(vote.backend, 200)}">${agentName(vote)}</span></div><div>${prose(vote.summary)}
 ${await some(vote.citations, MOST_CITED, (cited) => citation(page, tree, cited))}${await objectionList(page, blockers, tree)}</div></div>\n`;
 }

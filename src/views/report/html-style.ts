@@ -54,13 +54,15 @@ footer, .more, .brand, dt { color: var(--soft); font-size: .8rem; }
 .status span { color: var(--tone); font-size: 1.1rem; font-weight: 600; }
 .task > .prose { margin: 0 0 .4rem .4rem; padding-left: .8rem; border-left: 3px solid var(--line); }
 .judged { font-weight: 600; }
-.caveats { display: grid; gap: .3rem; margin-top: .3rem; padding: .65rem 1rem; border-radius: 8px; background: var(--warn-wash); list-style: none; }
+.caveats { display: grid; gap: .3rem; margin-top: .3rem; padding: .65rem 1rem; border-radius: 8px; background: var(--wash); list-style: none; }
 .caveats li { display: grid; grid-template-columns: 8.5rem 1fr; }
-.caveats a, .caveats b { color: var(--warn); font-weight: 700; }
+.caveats a, .caveats b { font-weight: 700; }
+.caveats.warn a, .caveats.warn b { color: var(--warn); }
 .tasks { display: grid; gap: .7rem; margin-top: .4rem; padding: 0; list-style: none; }
 .tasks > li { padding-top: .7rem; border-top: 1px solid var(--line); }
 .tasks > li > a { font-weight: 600; }
 .command { padding: .2rem .5rem; border: 1px solid var(--line); border-radius: 6px; background: var(--sunk); }
+.script { max-height: 18rem; margin: .35rem 0; padding: .45rem .75rem; overflow: auto; border: 1px solid var(--line); border-radius: 6px; background: var(--sunk); line-height: 1.2; }
 dl { display: flex; flex-wrap: wrap; gap: 1px; border-top: 1px solid var(--line); background: var(--line); }
 dl div { flex: 1 1 auto; padding: .7rem 1.5rem; background: var(--sunk); }
 dd { font-weight: 600; }
@@ -69,6 +71,7 @@ nav {
   border-bottom: 1px solid var(--line); background: var(--page);
 }
 nav a { flex: none; padding: .6rem .75rem; color: var(--link); font-weight: 500; text-decoration: none; }
+nav .top { position: sticky; left: 0; background: var(--page); }
 nav a:hover { text-decoration: underline; }
 
 summary { cursor: pointer; list-style: none; }
@@ -80,28 +83,29 @@ summary::before {
 .card > summary, .file > summary, .heading { display: flex; align-items: center; gap: .7rem; padding: .65rem 1rem; border-radius: 9px; }
 .card > summary:hover, .file > summary:hover { background: var(--sunk); }
 .heading { padding-left: 2.1rem; color: var(--soft); }
-.id { flex: none; max-width: 30%; color: var(--soft); font: 600 .8rem var(--mono); }
 .claim { flex: 1; font-weight: 600; }
 .tags { display: flex; flex: none; gap: .4rem; }
 .notes { padding: 0 1rem .65rem 2.1rem; font-size: .9rem; }
+.notes:empty { display: none; }
 .pair { display: grid; grid-template-columns: 1fr 1fr; gap: 1px; border-top: 1px solid var(--line); background: var(--line); }
 .pair figure { padding: .6rem 1rem .9rem; background: var(--sunk); }
 .pair figure:only-child { grid-column: 1 / 3; }
 figcaption { margin-bottom: .4rem; color: var(--soft); font-size: .8rem; }
 figcaption b { margin-right: .3rem; color: var(--ink); font-size: .9rem; }
-.shot { aspect-ratio: 16 / 10; width: 100%; max-width: 36rem; }
-.shot > summary { display: block; height: 100%; cursor: zoom-in; }
-.shot > summary::before { content: none; }
-.shot img { width: 100%; height: auto; aspect-ratio: 16 / 10; border: 1px solid var(--line); object-fit: contain; object-position: top; }
-@media screen {
-  .shot[open] > summary { position: fixed; inset: 0; z-index: 2; overflow: auto; background: var(--page); cursor: zoom-out; }
-  .shot[open] img { width: auto; max-width: none; aspect-ratio: auto; margin: auto; }
-}
+.shot { position: relative; aspect-ratio: 16 / 10; width: 100%; max-width: 36rem; }
+.enlarge { position: absolute; inset: 0; border: 0; background: none; cursor: zoom-in; }
+.shot > div { width: 100%; height: 100%; margin: 0; padding: 0; border: 0; background: var(--page); }
+.shot > div:not(:popover-open) { display: contents; }
+.shot img { width: 100%; aspect-ratio: 16 / 10; border: 1px solid var(--line); object-fit: contain; object-position: top; }
+:popover-open img { width: auto; max-width: none; aspect-ratio: auto; margin: 3.5rem auto; }
+.close { display: none; position: fixed; top: .6rem; right: 1.25rem; padding: .55rem 1rem; border: 0; border-radius: 8px; background: var(--ink); color: var(--card); font: inherit; font-weight: 600; cursor: pointer; }
+:popover-open .close { display: block; }
 .sides { display: grid; grid-auto-flow: column; grid-auto-columns: 1fr; gap: 1px; border-top: 1px solid var(--line); background: var(--line); }
 .side { display: flex; flex-direction: column; background: var(--sunk); }
 .side h3 { display: flex; align-items: center; gap: .6rem; padding: .6rem 1rem .1rem; }
 .side > .more { padding: .2rem 1rem .5rem; }
-.side > .code { flex: 1; }
+.side > .code { flex: 1; padding: .35rem 0 .6rem 1rem; }
+.side > .code div::before { content: none; }
 
 .code { padding: .35rem 0; background: var(--sunk); tab-size: 4; }
 .code div { display: flex; padding-right: .75rem; }
@@ -110,7 +114,7 @@ figcaption b { margin-right: .3rem; color: var(--ink); font-size: .9rem; }
   font: .72rem/1.24rem var(--mono);
 }
 .code code { min-height: 1.24rem; white-space: pre-wrap; }
-.fact, .note, .code i { color: var(--soft); }
+.fact, .note { color: var(--soft); }
 mark { border-radius: 3px; background: var(--warn-wash); color: var(--ink); font-weight: 700; box-shadow: 0 2px var(--warn); }
 .gap { display: flex; align-items: center; gap: .55rem; margin: .2rem 0; padding: .2rem 1rem; background: var(--line); font-size: .8rem; }
 .failure code { color: var(--bad); font-weight: 600; }
@@ -157,13 +161,11 @@ section > .citation { margin-top: .5rem; }
   body { padding: 1rem .75rem 2rem; }
   dl div, .outcome { padding-inline: 1rem; }
   .caveats li { display: block; }
-  nav { position: static; flex-wrap: wrap; }
-  nav a { padding: .45rem .5rem; }
+  nav a { padding-inline: .5rem; }
   .sides { grid-auto-flow: row; }
   .vote { grid-template-columns: 1fr; }
-  .check > summary { flex-wrap: wrap; gap: .1rem .7rem; }
-  .check > summary .id { flex: 1; max-width: none; }
-  .check > summary .claim { order: 1; flex-basis: 100%; padding-left: 1.1rem; }
+  .notes { padding-left: 1rem; }
+  .tags { flex-direction: column; align-items: end; }
   .pair figure { padding-inline: .5rem; }
   .code div::before { min-width: 2.2rem; padding-right: .5rem; }
   .timeline tr { display: grid; grid-template-columns: 1fr auto; padding: .15rem 0; }
@@ -174,7 +176,8 @@ section > .citation { margin-top: .5rem; }
   body { max-width: none; padding: 0; background: none; font-size: 12px; print-color-adjust: exact; }
   html { font-size: 12px; }
   nav, summary::before { display: none; }
-  .card { overflow: visible; }
+  .card, .script { max-height: none; overflow: visible; }
+  .script { white-space: pre-wrap; }
   .card::details-content, section > .card > .file::details-content, .files::details-content, .task::details-content { content-visibility: visible; }
   h2, h3, .lead, summary { break-after: avoid; }
   .side { display: block; }

@@ -1,40 +1,32 @@
 import { createHash } from "node:crypto";
 import { checkGroupsOf } from "../check-groups.ts";
-import { minorFindingsOf } from "../objections.ts";
-import { assuranceLabel } from "../panels.ts";
-import { clipped, toneOf } from "../terminal.ts";
-import { type Caveat, caveatsOf, costOf, judgedBy, whereAndWhen } from "../caveats.ts";
-import { checkSections } from "./html-checks.ts";
+import { clipped, type Tone, toneOf } from "../terminal.ts";
+import { type Caveat, caveatsOf, costOf, judgedBy, remarksOf, whereAndWhen } from "../caveats.ts";
+import { checkSection, checkSections } from "./html-checks.ts";
 import { diffSection } from "./html-diff.ts";
 import { amendmentSection, attemptSection, timelineSection } from "./html-history.ts";
-import { badge, type Page, prose, type Room, type PageSection } from "./html-parts.ts";
-import { findingSection, refusalSection, reviewSection } from "./html-reviews.ts";
+import { badge, type Page, prose, type PageSection } from "./html-parts.ts";
+import { findingSection, refusalSection, reviewSection, uncheckedSection } from "./html-reviews.ts";
 import { STYLE } from "./html-style.ts";
 import { type Content, Markup, markup } from "./markup.ts";
-import { GLOSSARY, headlineOf, type ReportData, taskTitle, titleOf } from "./report-data.ts";
+import { headlineOf, type ReportData, titleOf } from "./report-data.ts";
 
 const MOST_TASK = 100_000;
 const MOST_CAVEATS = 12;
-const ROOM: Room = { folds: 3_000_000, citations: 2_000_000, pictures: 24_000_000, diff: 4_000_000 };
+const ROOM = { pictures: 24_000_000, diff: 4_000_000 };
 
 /** One file with no script. Its policy allows this stylesheet and embedded pictures, and nothing else. */
 export async function htmlReport(data: ReportData): Promise<string> {
   const { standing, warnings, tasks } = data;
   const styleHash = createHash("sha256").update(STYLE).digest("base64");
   const pages = tasks.map((task, index): Page => {
-    const share = (key: keyof Room): number => ROOM[key] / tasks.length;
-    const room = {
-      folds: share("folds"),
-      citations: share("citations"),
-      pictures: share("pictures"),
-      diff: share("diff"),
-    };
+    const room = { pictures: ROOM.pictures / tasks.length, diff: ROOM.diff / tasks.length };
     return { ...task, room, prefix: tasks.length > 1 ? `task-${index + 1}-` : "" };
   });
-  const articles: Content[] = [];
+  const articles: Content[] = data.replay ? [drawn(checkSection(data.replay))] : [];
   for (const page of pages) {
     const opening = pages.length > 1 && taskCard(page);
-    articles.push(markup`<article id="${page.prefix}top">${opening}${await body(page)}</article>\n`);
+    articles.push(markup`<article id="${page.prefix}task">${opening}${await body(page)}</article>\n`);
   }
   return markup`<!doctype html>
 <html lang="en">
@@ -48,15 +40,14 @@ export async function htmlReport(data: ReportData): Promise<string> {
 <style>${new Markup(STYLE)}</style>
 </head>
 <body>
-<header>
+<header id="top">
 ${warnings.length > 0 && markup`<div class="warnings" role="alert">${warnings.map((warning) => markup`<p>${warning}</p>`)}</div>`}
 <p class="brand"><b>Crucible</b> ${pages.length <= 1 && standing.runId && `run ${standing.runId}`}</p>
 ${verdictCard(data, pages)}
 </header>
 <main>
 ${articles}</main>
-<footer><p>${GLOSSARY}</p>
-<p>This page is a copy, and proves nothing by itself. <code>crucible verify</code> checks the evidence in the repository.</p></footer>
+<footer><p>This page is a copy, and proves nothing by itself. <code>crucible verify</code> checks the evidence itself.</p></footer>
 </body>
 </html>\n`.source;
 }
@@ -65,6 +56,7 @@ async function body(page: Page): Promise<Markup> {
   const sections = [
     await refusalSection(page),
     await findingSection(page),
+    await uncheckedSection(page),
     await amendmentSection(page),
     ...checkSections(page),
     await diffSection(page),
@@ -73,11 +65,13 @@ async function body(page: Page): Promise<Markup> {
     timelineSection(page),
   ].filter((section) => section !== undefined);
   const link = ({ id, title }: PageSection): Markup => markup`<a href="#${page.prefix}${id}">${title}</a>`;
-  const drawn = ({ id, title, lead, content }: PageSection): Markup =>
-    markup`<section id="${page.prefix}${id}"><h2>${title}</h2>${lead && markup`<p class="lead">${lead}</p>`}${content}</section>\n`;
   const { runId, tree, baseTree } = page.report;
-  return markup`<nav aria-label="Sections">${sections.map(link)}</nav>
-${sections.map(drawn)}<p class="more trees">Run ${runId} judged the git tree <code>${tree}</code>, from <code>${baseTree}</code>.</p>`;
+  return markup`<nav aria-label="Sections"><a class="top" href="#top">↑ Top</a>${sections.map(link)}</nav>
+${sections.map((section) => drawn(section, page.prefix))}<p class="more trees">Run ${runId} judged the git tree <code>${tree}</code>, from <code>${baseTree}</code>.</p>`;
+}
+
+function drawn({ id, title, lead, content }: PageSection, prefix = ""): Markup {
+  return markup`<section id="${prefix}${id}"><h2>${title}</h2>${lead && markup`<p class="lead">${lead}</p>`}${content}</section>\n`;
 }
 
 function verdictCard(data: ReportData, pages: Page[]): Markup {
@@ -86,12 +80,12 @@ function verdictCard(data: ReportData, pages: Page[]): Markup {
   const [only] = pages.length === 1 ? pages : [];
   const tasks = pages.map(
     (page) =>
-      markup`<li><p class="more">${page.label} ${outcomeBadge(page)}</p><a href="#${page.prefix}top">${taskTitle(page.report)}</a><p>${judgedBy(page.report)}</p>${caveatList(pageCaveats(page), page.prefix)}</li>`,
+      markup`<li><p class="more">${page.label} ${outcomeBadge(page)}</p><a href="#${page.prefix}task">${page.report.title}</a><p>${judgedBy(page.report)}</p>${notesOn(page)}</li>`,
   );
   return markup`<div class="card verdict ${tone}"><div class="outcome">
 <p class="status"><strong>${status}</strong> <span>${caveats}</span></p>
 <h1>${titleOf(data)}</h1>${only && wholeTask(only)}${prose(summary)}
-${only && about(only)}${caveatList([...data.caveats, ...(only ? pageCaveats(only) : [])], "")}
+${only && about(only)}${only ? notesOn(only, data.caveats) : caveatList(data.caveats, "", "warn")}
 ${pages.length > 1 && markup`<ol class="tasks">${tasks}</ol>`}
 ${next && markup`<p>Next: <code class="command">${next}</code></p>`}</div>
 ${only && figures(only)}</div>`;
@@ -100,7 +94,7 @@ ${only && figures(only)}</div>`;
 function taskCard(page: Page): Markup {
   const { label, report } = page;
   return markup`<div class="card verdict plain"><div class="outcome"><p class="more">${label} ${outcomeBadge(page)}</p>
-<h2>${taskTitle(report)}</h2>${wholeTask(page)}${about(page)}${caveatList(pageCaveats(page), page.prefix)}</div>${figures(page)}</div>`;
+<h2>${report.title}</h2>${wholeTask(page)}${about(page)}</div>${figures(page)}</div>`;
 }
 
 function outcomeBadge({ report, altered }: Page): Markup {
@@ -109,35 +103,33 @@ function outcomeBadge({ report, altered }: Page): Markup {
 
 function wholeTask({ report }: Page): Content {
   const task = report.task.trim();
-  const whole = markup`<details class="citation task"><summary>The whole task</summary><p class="prose">${clipped(task, MOST_TASK)}</p></details>`;
-  return task !== taskTitle(report) && whole;
+  const whole = markup`<details class="citation task"><summary>What was asked</summary><p class="prose">${clipped(task, MOST_TASK)}</p></details>`;
+  return task !== report.title && whole;
 }
 
 function about({ report }: Page): Markup {
-  const why = report.kind === "prove" && report.fullPanelsBecause && `, because ${report.fullPanelsBecause}`;
-  return markup`<p class="judged">${judgedBy(report)}</p>
-<p class="lead">Judged ${whereAndWhen(report)}. Assurance: ${assuranceLabel(report)}${why}.</p>`;
+  return markup`<p class="judged">${judgedBy(report)}</p><p class="lead">Judged ${whereAndWhen(report)}.</p>`;
 }
 
-/** With a pointer to the findings, which are no caveat but belong on the first screen. */
-function pageCaveats({ report }: Page): Caveat[] {
-  const findings = minorFindingsOf(report);
-  const more = findings.length > 1 ? ` (and ${findings.length - 1} more)` : "";
-  const first = findings
-    .slice(0, 1)
-    .map(({ text }) => ({ label: "Findings", text: clipped(text, 200) + more, section: "findings" }));
-  return [...caveatsOf(report), ...first];
+/** The caveats, and the first remark of each kind, which leads to the others. */
+function notesOn({ report, prefix }: Page, ofBranch: Caveat[] = []): Content {
+  const remarks = remarksOf(report).flatMap((remark, _, all) => {
+    const [first, ...others] = all.filter(({ section }) => section === remark.section);
+    const more = others.length > 0 ? ` (and ${others.length} more)` : "";
+    return remark === first ? [{ ...remark, text: clipped(remark.text, 200) + more }] : [];
+  });
+  return [caveatList([...ofBranch, ...caveatsOf(report)], prefix, "warn"), caveatList(remarks, prefix, "plain")];
 }
 
-function caveatList(caveats: Caveat[], prefix: string): Content {
+function caveatList(caveats: Caveat[], prefix: string, tone: Tone): Content {
   const item = ({ label, text, section }: Caveat): Markup =>
     markup`<li>${section ? markup`<a href="#${prefix}${section}">${label}</a>` : markup`<b>${label}</b>`} <span>${clipped(text, 600)}</span></li>`;
   const rest = caveats.slice(MOST_CAVEATS);
   const labels = [...new Set(rest.map(({ label }) => label))].join(", ");
   return [
-    caveats.length > 0 && markup`<ul class="caveats">${caveats.slice(0, MOST_CAVEATS).map(item)}</ul>`,
+    caveats.length > 0 && markup`<ul class="caveats ${tone}">${caveats.slice(0, MOST_CAVEATS).map(item)}</ul>`,
     rest.length > 0 &&
-      markup`<details class="citation task"><summary>${rest.length} more: ${labels}</summary><ul class="caveats">${rest.map(item)}</ul></details>`,
+      markup`<details class="citation task"><summary>${rest.length} more: ${labels}</summary><ul class="caveats ${tone}">${rest.map(item)}</ul></details>`,
   ];
 }
 

@@ -1,10 +1,9 @@
 import { bySeverity } from "../../../machines/schemas/verdict.ts";
 import { dissents } from "../../../machines/tallies.ts";
 import { checkGroupsOf, type ShownCheck } from "../check-groups.ts";
-import { minorFindingsOf } from "../objections.ts";
-import { agentName, assuranceLabel, opinionsOf, type PanelResult, roleName } from "../panels.ts";
+import { agentName, opinionsOf, type PanelResult, roleName } from "../panels.ts";
 import { clipped, printableLine } from "../terminal.ts";
-import { caveatsOf, judgedBy, whereAndWhen } from "../caveats.ts";
+import { caveatsOf, judgedBy, remarksOf, whereAndWhen } from "../caveats.ts";
 import { excerptText } from "./excerpt.ts";
 import { type Markup, markup } from "./markup.ts";
 import type { ReportData, TaskReport } from "./report-data.ts";
@@ -50,10 +49,9 @@ function verdictCase({ standing, warnings, caveats, tasks }: ReportData): Case {
   const { ok, status, summary, next } = standing;
   const facts = tasks.flatMap(({ report }) => [
     `run: ${report.runId}, ${whereAndWhen(report)}`,
-    `task: ${clipped(printableLine(report.task), MOST_MESSAGE)}`,
-    `assurance: ${assuranceLabel(report)}. ${judgedBy(report)}`,
-    ...caveatsOf(report).map(({ label, text }) => `${label}: ${text}`),
-    ...minorFindingsOf(report).map(({ subject, text }) => `Finding by ${subject}: ${text}`),
+    `task: ${report.title}`,
+    judgedBy(report),
+    ...[...caveatsOf(report), ...remarksOf(report)].map(({ label, text }) => `${label}: ${text}`),
   ]);
   return {
     name: "The run is COMPLETE, whole, and about this code",

@@ -1,238 +1,194 @@
 import { dissents } from "../../../machines/tallies.ts";
-import { artifactPath, PLACES } from "../../evidence/layout.ts";
-import { countRows, type FilePatch } from "../../git/patch-rows.ts";
 import { code, fenced, inline, table } from "../../text/markdown.ts";
-import { type CheckGroup, type CheckSide, checkGroupsOf } from "../check-groups.ts";
-import { findingsAsObjections, minorFindingsOf, type Objection, objectionsOf } from "../objections.ts";
-import { agentName, assuranceLabel, opinionsOf, roleName, unfilledNote } from "../panels.ts";
-import { clipped, counted, few, listed, printable, type Tone } from "../terminal.ts";
-import { type Caveat, caveatsOf, costOf, judgedBy, whereAndWhen } from "../caveats.ts";
+import { fairShares } from "../../text/room.ts";
+import { type Caveat, caveatsOf, costOf, judgedBy, remarksOf, whereAndWhen } from "../caveats.ts";
+import { type CheckGroup, type CheckSide, checkGroupsOf, type ShownCheck } from "../check-groups.ts";
+import { gapsAsObjections, minorFindingsOf, type Objection, objectionsOf, uncheckedOf } from "../objections.ts";
+import { agentName, opinionsOf, roleName } from "../panels.ts";
+import { clipped, counted, few, listed, printable, type Tone, toneOf } from "../terminal.ts";
 import { amendmentLines } from "./amendment-lines.ts";
-import { attemptsOf } from "./attempts.ts";
 import { excerptText } from "./excerpt.ts";
-import { GLOSSARY, headlineOf, type ReportData, type TaskReport, titleOf } from "./report-data.ts";
+import { headlineOf, type ReportData, type TaskReport, titleOf } from "./report-data.ts";
+import { outputOf, type Sources } from "./sources.ts";
 
 /** GitHub takes 65,536 characters in a comment, and a character is at least a byte. */
-const MOST_BYTES = 65_000;
+const MOST_BYTES = 64_000;
 /** Where GitHub would notify someone, or make a link to an issue or a site. A backslash does not stop it. */
 const AUTOLINK = /@|#(?=\d)|\bGH-(?=\d)|:(?=\/\/)|\bwww(?=\.)/gi;
 const WORD_JOINER = "\u2060";
 const MARKS: Record<Tone, string> = { good: "✅ ", bad: "❌ ", warn: "⚠️ ", plain: "" };
-const MOST_CAPTURES = 5;
-const MOST_WARNINGS = 15;
+const MOST_TASKS = 15;
+const MOST_WARNINGS = 8;
+const MOST_TEXT = 400;
+const MOST_CODE = 2000;
+/** What the first screen has room for. The rest is folded. */
+const FIRST_SCREEN = { claims: 10, items: 4 };
 
-/** How many items a list may have, and how many characters each text. */
-interface MarkdownLimits {
-  items: number;
-  text: number;
-  /** Tasks are dropped only once nothing else is left to drop. */
-  tasks: number;
+/** Items that may be left out from the last, so that the report fits a comment, within a frame that may not. */
+interface Block {
+  opening?: string;
+  items: string[];
+  closing?: string;
 }
 
+/** Made to be read as a pull request's comment: one screen, with the rest folded. Of a task it shows only the title. */
 export function markdownReport(data: ReportData): string {
-  for (let limits = { items: 200, text: 2000, tasks: data.tasks.length }; ; ) {
-    const report = `${blocksOf(data, limits).filter(Boolean).join("\n\n")}\n`;
-    if (Buffer.byteLength(report) <= MOST_BYTES) return report;
-    limits = {
-      items: Math.floor(limits.items * 0.7),
-      text: Math.max(100, Math.floor(limits.text * 0.6)),
-      tasks: Math.floor(limits.tasks * (limits.items > 0 ? 1 : 0.7)),
-    };
-  }
-}
-
-function blocksOf(data: ReportData, limits: MarkdownLimits): string[] {
-  const { standing, warnings, tasks } = data;
+  const { standing, warnings, replay } = data;
   const { status, caveats, tone } = headlineOf(data);
+  const tasks = data.tasks.slice(-MOST_TASKS);
+  const isExplained = standing.ok || tasks.some(({ report }) => report.refusal?.summary === standing.summary);
   const opening = [
-    `## ${MARKS[standing.ok ? tone : "bad"]}Crucible: ${listed(status, caveats)}`,
-    alert(
-      "CAUTION",
-      few(warnings, MOST_WARNINGS).map((warning) => text(warning, { text: Math.max(300, limits.text) })),
-      "\n>\n",
-    ),
-    text(standing.summary, limits),
-    caveatBlock(data.caveats, limits),
-    standing.next ? `**Next:** ${literal(standing.next)}` : "",
+    `## ${MARKS[standing.ok ? tone : "bad"]}Crucible: ${listed(status, caveats).replace(", with", " with")}`,
+    few(warnings, MOST_WARNINGS)
+      .map((warning, index) => `>${index === 0 ? " [!CAUTION]" : ""}\n> ${text(warning)}`)
+      .join("\n"),
+    tasks.length > 1 ? `**${text(titleOf(data))}**` : "",
+    isExplained && tasks.length > 0 ? "" : text(standing.summary, MOST_CODE),
+    data.tasks.length > MOST_TASKS ? `Only the last ${MOST_TASKS} tasks are shown.` : "",
   ];
-  const closing = `---\n${GLOSSARY} Check this report with \`crucible verify\`; \`crucible report --format html\` has the output, the screenshots and the diff.`;
-  const [only] = tasks.length === 1 ? tasks : [];
-  if (only) return [...opening, ...trust(only, limits), ...details(only, limits), closing];
-  const each = tasks.slice(tasks.length - limits.tasks).flatMap((task) => {
-    const { overall } = task.report;
-    const more =
-      limits.items > 0 ? folded("Checks, reviews and changes", details(task, limits), overall !== "COMPLETE") : [];
-    return [`### ${task.label}: ${overall.replace("_", " ")}`, ...trust(task, limits), ...more];
-  });
-  return [
-    ...opening,
-    tasks.length > 0 ? `**${text(titleOf(data), limits)}**` : "",
-    ...each,
-    leftOutNote(tasks, { items: limits.tasks }),
-    closing,
+  const blocks = [
+    { items: data.caveats.map(caveatItem) },
+    ...(isExplained ? [] : section("What stands in the way", gapsAsObjections(standing.gaps).map(objectionItem()))),
+    ...(replay ? [claims([replay], Infinity), outputs(undefined, replay.checks)] : []),
+    ...tasks.flatMap((task) => taskBlocks(task, tasks.length)),
+    { items: standing.next && !standing.ok ? [`**Next:** ${literal(standing.next)}`] : [] },
   ];
+  const head = opening.filter(Boolean).join("\n\n");
+  const claimsOnRoom = blocks.map((block) => ({ block, need: Buffer.byteLength(rendered(block)) }));
+  const shares = fairShares(claimsOnRoom, MOST_BYTES - Buffer.byteLength(head));
+  return `${head}${claimsOnRoom.map((claim) => within(claim.block, shares.get(claim) ?? 0)).join("")}\n`;
 }
 
-function text(words: string, limits: Pick<MarkdownLimits, "text">): string {
-  return inline(clipped(words, limits.text).replace(AUTOLINK, `$&${WORD_JOINER}`));
+function rendered({ opening, items, closing }: Block, count = items.length): string {
+  const leftOut = count < items.length && `\n${items.length - count} more are left out to fit a comment.`;
+  const lines = [opening, ...items.slice(0, count), leftOut, closing].filter(Boolean);
+  return items.length > 0 ? `\n\n${lines.join("\n")}` : "";
 }
 
-/** In a table, a pipe after a backslash would end the code and let the rest be read as Markdown. */
+function within(block: Block, room: number): string {
+  for (let count = block.items.length; count > 0; count = Math.floor(count * 0.8)) {
+    if (Buffer.byteLength(rendered(block, count)) <= room) return rendered(block, count);
+  }
+  return Buffer.byteLength(rendered(block, 0)) <= room ? rendered(block, 0) : "";
+}
+
+function text(words: string, most = MOST_TEXT): string {
+  return inline(clipped(words, most).replace(AUTOLINK, `$&${WORD_JOINER}`));
+}
+
 function literal(words: string): string {
-  return words && code(clipped(words, 200).replaceAll("\\|", `\\${WORD_JOINER}|`));
-}
-
-function alert(kind: string, lines: string[], between = "\n"): string {
-  return lines.length > 0 ? `> [!${kind}]\n${lines.map((line) => `> ${line}`).join(between)}` : "";
+  return words && code(clipped(words, 200));
 }
 
 /** The title is the report's own words, since Markdown's escapes do not hold inside HTML. */
-function folded(title: string, blocks: string[], isOpen = false): string[] {
-  return [`<details${isOpen ? " open" : ""}><summary>${title}</summary>`, ...blocks, "</details>"];
+function folded(title: string, { opening = "", items }: Block): Block {
+  return {
+    opening: `<details><summary>${title}</summary>\n${opening && `\n${opening}`}`,
+    items,
+    closing: "\n</details>",
+  };
 }
 
-function leftOutNote(items: readonly unknown[], { items: most }: Pick<MarkdownLimits, "items">): string {
-  return items.length > most ? `${items.length - most} more are left out to fit a comment.` : "";
-}
-
-function rows<T>(headers: string[], items: readonly T[], limits: MarkdownLimits, row: (item: T) => string[]): string[] {
-  return items.length === 0 ? [] : [table(headers, items.slice(0, limits.items).map(row)), leftOutNote(items, limits)];
-}
-
-function section(title: string, blocks: string[]): string[] {
-  return blocks.some(Boolean) ? [`#### ${title}`, ...blocks] : [];
-}
-
-function trust({ report }: TaskReport, limits: MarkdownLimits): string[] {
+function section(title: string, items: string[]): Block[] {
+  const rest = items.slice(FIRST_SCREEN.items);
   return [
-    `**Task:** ${text(report.task, limits)}`,
-    `**${text(judgedBy(report), { text: 300 })}** Judged ${text(whereAndWhen(report), { text: 300 })}. Assurance: ${assuranceLabel(report)}.`,
-    caveatBlock(caveatsOf(report), limits),
+    { opening: `#### ${title}\n`, items: items.slice(0, FIRST_SCREEN.items) },
+    folded(`${rest.length} more`, { items: rest }),
   ];
 }
 
-/** One of every kind stays, however little room there is. */
-function caveatBlock(caveats: Caveat[], limits: MarkdownLimits): string {
-  const kept = caveats.filter(({ label }, index) => index < limits.items || caveats[index - 1]?.label !== label);
-  const lines = kept.map(({ label, text: words }) => `- **${label}:** ${text(words, limits)}`);
-  return alert(
-    "WARNING",
-    kept.length < caveats.length ? [...lines, `- and ${caveats.length - kept.length} more`] : lines,
-  );
-}
-
-function details(task: TaskReport, limits: MarkdownLimits): string[] {
-  const { report, run, sources } = task;
-  const patch = artifactPath(run.project, run.id, PLACES.diff);
-  const files = run.artifacts.has(patch) ? sources.patch(patch) : [];
-  const amendments = report.amendments
-    .slice(0, limits.items)
-    .flatMap((amendment) => [
-      `${text(amendment.subject, limits)}, in attempt ${amendment.attempt}: ${text(amendment.reason, limits)}`,
-      fenced(printable(excerptText(amendmentLines(amendment), 2 * limits.text)), "diff"),
-    ]);
+function taskBlocks(task: TaskReport, taskCount: number): Block[] {
+  const { report, sources } = task;
+  const { overall, refusal, title } = report;
+  const groups = checkGroupsOf(report);
+  const checks = groups.flatMap((group) => group.checks);
+  const shown = claims(groups, Math.ceil(FIRST_SCREEN.claims / taskCount), task);
+  const item = objectionItem(sources);
+  const heading = taskCount > 1 ? `### ${MARKS[toneOf(overall)]}${text(title)}` : `**${text(title)}**`;
+  const history = remarksOf(report).flatMap((remark) => (remark.section === "attempts" ? [remark.text] : []));
+  const said = [refusal?.summary ?? judgedBy(report), ...history].join(" ");
   return [
-    ...section(
-      "Why it was refused",
-      objections(task, report.refusal ? objectionsOf(report.refusal, report) : [], limits),
+    { items: [`${heading}\n\n${text(said, MOST_CODE)}`] },
+    ...section("Why it was refused", refusal ? objectionsOf(refusal, report).map(item) : []),
+    shown,
+    ...section("Findings", minorFindingsOf(report).map(item)),
+    // A caveat is never folded, since the verdict is weaker than its word without it.
+    { opening: "#### Caveats\n", items: caveatsOf(report).map(caveatItem) },
+    ...section("Changed code that no check ran, by the reviewer's word", uncheckedOf(report).map(item)),
+    folded(
+      `All ${checks.length} checks`,
+      shown.items.length < checks.length ? claims(groups, Infinity, task) : { items: [] },
     ),
-    ...section("Findings that did not refuse the work", objections(task, minorFindingsOf(report), limits)),
-    ...section("Amendments", [...amendments, leftOutNote(report.amendments, limits)]),
-    ...checkGroupsOf(report).flatMap((group) => checks(task, group, limits)),
-    ...reviews(task, limits),
-    ...("problem" in files
-      ? []
-      : section("Changes", changes(`${counted(files.length, "file")} changed`, files, limits))),
-    ...attempts(task, limits),
-    `Run ${code(report.runId)}, attempt ${report.attempt}, tree ${literal(report.tree.slice(0, 12))}: ${costOf(report)}.`,
+    outputs(sources, checks),
+    folded("The review and the run", { items: reviewAndRun(task) }),
   ];
 }
 
-function objections({ sources }: TaskReport, all: Objection[], limits: MarkdownLimits): string[] {
-  return rows(["What", "Why", "Where"], all, limits, ({ subject, text: why, citation }) => [
-    text(subject, limits),
-    text(why, limits),
-    literal(sources.label(citation)),
-  ]);
+function caveatItem({ label, text: words }: Caveat): string {
+  return `- ⚠️ **${label}:** ${text(words)}`;
 }
 
-function checks(task: TaskReport, { title, tally, checks: all }: CheckGroup, limits: MarkdownLimits): string[] {
-  const { sources, altered } = task;
+function objectionItem(sources?: Sources): (objection: Objection) => string {
+  return ({ subject, text: why, citation, command }) => {
+    const where = sources && !command ? ` ${literal(sources.label(citation))}` : "";
+    const script = command ? `\n\n${fenced(printable(clipped(command, MOST_CODE)), "sh").replace(/^/gm, "  ")}` : "";
+    return `- **${text(subject)}**: ${text(why, 2 * MOST_TEXT)}${where}${script}`;
+  };
+}
+
+/** A table of the first `most` checks, in which those that did not pass come first, and then the criteria. */
+function claims(groups: CheckGroup[], most: number, task?: TaskReport): Block {
+  const all = groups
+    .flatMap(({ checks, id: group }) => checks.map((check) => ({ ...check, group })))
+    .sort((a, b) => Number(b.status === "FAIL") - Number(a.status === "FAIL"));
   const hasBefore = all.some(({ before }) => before);
   const outcome = (side: CheckSide | undefined): string => {
     if (!side) return "";
-    const pictures = sources.pictures(side.capture).size;
-    const word = altered.has(side.capture ?? "") ? "⚠️ altered" : MARKS[side.tone] + side.word;
+    const pictures = task?.sources.pictures(side.capture).size ?? 0;
+    const word = task?.altered.has(side.capture ?? "") ? "⚠️ altered" : MARKS[side.tone] + side.word;
     return pictures > 0 ? `${word} (${counted(pictures, "screenshot")})` : word;
   };
-  const headers = ["ID", "Claim", ...(hasBefore ? ["Before", "After"] : ["Result"])];
-  const listing = rows(headers, all, limits, ({ id, claim, notes, before, after }) => [
-    text(id, limits),
-    [claim, ...notes].map((part) => text(part, limits)).join(" — "),
-    ...(hasBefore ? [outcome(before)] : []),
-    outcome(after),
-  ]);
-  const failed = all.flatMap(({ id, status, after }) =>
-    status === "PASS" || !after.capture ? [] : [{ id, path: after.capture }],
-  );
-  const captures = new Map(failed.toReversed().map(({ id, path }) => [path, id]));
-  const logs = [...(failed[0] ? sources.serviceLogs(failed[0].path) : [])].map(([name, path]) => [
-    path,
-    `the service ${name}`,
-  ]);
-  const outputs = [...[...captures].reverse().slice(0, MOST_CAPTURES), ...logs]
-    .slice(0, limits.items)
-    .flatMap(([path = "", name = ""]) => {
-      const lines = sources.capture(path);
-      if ("problem" in lines) return [];
-      return folded(`What ${name.replace(/[^\w ./-]/g, "")} printed`, [
-        fenced(printable(excerptText(lines, 2 * limits.text)), "text"),
-      ]);
-    });
-  return section(`${title}: ${tally}`, [...listing, ...outputs]);
-}
-
-function reviews({ panels, report, sources }: TaskReport, limits: MarkdownLimits): string[] {
-  return panels.flatMap((result) => {
-    const votes = rows(["Who", "Vote", "Why", "Cites"], opinionsOf(result), limits, (vote) => {
-      const blockers = findingsAsObjections(
-        vote.blockers.map((blocker) => ({ ...blocker, role: vote.role })),
-        report,
-      );
-      const citations = [...blockers.map(({ citation }) => citation), ...vote.citations];
-      return [
-        text(`${roleName(vote.role, report)} (${agentName(vote)})`, limits),
-        dissents(result.panel, vote) ? "❌ against" : "in favour",
-        text([vote.summary, ...blockers.map((blocker) => blocker.text)].join(" — "), limits),
-        [...new Set(citations)]
-          .slice(0, 3)
-          .map((citation) => literal(sources.label(citation)))
-          .join(" "),
-      ];
-    });
-    return [
-      `#### ${result.title}: ${result.decision}`,
-      ...(votes.length > 0 ? [unfilledNote(result) ?? result.rule, ...votes] : []),
-    ];
+  const rows = all.slice(0, most).map(({ claim, notes, before, after, group, status }) => {
+    const kind = { project: "Project check: ", earlier: "Earlier task: " }[group] ?? "";
+    const said = [kind + claim, ...(status === "FAIL" && task ? [] : notes.slice(0, 1))].map((part) => text(part));
+    return [said.join(" — "), ...(hasBefore ? [outcome(before)] : []), outcome(after)];
   });
+  const lines = table(["Claim", ...(hasBefore ? ["Before", "After"] : ["Result"])], rows).split("\n");
+  return { opening: lines.slice(0, 2).join("\n"), items: lines.slice(2) };
 }
 
-function changes(title: string, files: FilePatch[], limits: MarkdownLimits): string[] {
-  const listing = rows(["File", "Lines"], files, limits, (file) => [
-    literal(file.path),
-    `+${countRows(file, "added")} −${countRows(file, "removed")}`,
-  ]);
-  return files.length > 0 ? folded(title, listing) : [];
+function outputs(sources: Sources | undefined, checks: ShownCheck[]): Block {
+  const failed = checks.filter(({ status }) => status !== "PASS");
+  const logs = sources ? [...sources.serviceLogs(failed[0]?.after.capture ?? "")] : [];
+  const named = [
+    ...failed.map((check) => ({ name: check.claim, lines: outputOf(sources, check.after, check) })),
+    ...logs.map(([name, path]) => ({ name: `The service ${name}`, lines: sources?.capture(path) })),
+  ];
+  const items = named.flatMap(({ name, lines }) =>
+    !lines || "problem" in lines
+      ? []
+      : [`${text(name)}\n\n${fenced(printable(excerptText(lines, MOST_CODE)), "text")}\n`],
+  );
+  return folded("What the failed checks printed", { items: items.slice(0, FIRST_SCREEN.claims) });
 }
 
-function attempts(task: TaskReport, limits: MarkdownLimits): string[] {
-  const all = attemptsOf(task);
-  const each = all
-    .slice(Math.max(0, all.length - limits.items))
-    .flatMap(({ number, runId, status, change, files, refusal }) => [
-      `**Attempt ${number}: ${status}.** ${text(refusal?.summary ?? "", limits)}`,
-      ...(files.length > 0 ? changes(change, files, limits) : [`${change}.`]),
-      ...(refusal && runId !== task.run.id ? objections(task, objectionsOf(refusal, task.report), limits) : []),
-    ]);
-  return section("Attempts", [leftOutNote(all, limits), ...each]);
+function reviewAndRun({ panels, report }: TaskReport): string[] {
+  const votes = panels.flatMap((result) =>
+    opinionsOf(result).map((vote) => {
+      const who = `${roleName(vote.role, report)} (${agentName(vote)})`;
+      const stance = dissents(result.panel, vote) ? "❌ against" : "in favour";
+      const of = { plan: " (the plan)", appeal: " (overruling a probe)" }[result.panel as string] ?? "";
+      return `- **${text(who)}**, ${stance}${of}: ${text(vote.summary, 2 * MOST_TEXT)}`;
+    }),
+  );
+  const amendments = report.amendments.map((amendment) => {
+    const change = fenced(printable(excerptText(amendmentLines(amendment), MOST_CODE)), "diff");
+    return `- **Amended in attempt ${amendment.attempt}:** ${text(amendment.reason)}\n\n${change.replace(/^/gm, "  ")}`;
+  });
+  const refusals = report.earlierAttempts.flatMap(({ refusal }, index) => {
+    const reasons = refusal ? objectionsOf(refusal, report).map(({ text: why }) => why) : [];
+    return refusal ? [`- **Attempt ${index + 1} was refused.** ${text([refusal.summary, ...reasons].join(" "))}`] : [];
+  });
+  const run = `- Run ${code(report.runId)}, ${text(whereAndWhen(report))}: ${text(costOf(report))}.`;
+  return [run, ...votes, ...amendments, ...refusals];
 }

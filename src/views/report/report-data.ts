@@ -9,9 +9,10 @@ import { taskIdOf } from "../../gate/branch/proofs.ts";
 import { type BranchStanding, branchStanding } from "../../gate/branch/standing.ts";
 import { verifyBranch } from "../../gate/branch/verify-branch.ts";
 import { artifactGaps } from "../../gate/recorded-files.ts";
-import { buildReport } from "../../gate/report.ts";
+import { runFacts } from "../../gate/facts.ts";
 import { UserError } from "../../errors.ts";
 import type { Project } from "../../project/project.ts";
+import { type CheckGroup, type ReplayedCheck, replayGroup } from "../check-groups.ts";
 import { type PanelResult, panelsOf } from "../panels.ts";
 import { type Standing, standingOf } from "../standing.ts";
 import { clipped, counted, few, type Tone, toneOf } from "../terminal.ts";
@@ -20,10 +21,6 @@ import { Sources } from "./sources.ts";
 
 const MOST_NAMED = 20;
 const DAMAGED_JOURNAL = "The journal is damaged, so nothing that it says is shown.";
-
-/** For the words that a report quotes from Crucible's files and from agents. */
-export const GLOSSARY =
-  "Assurance says how many agents reviewed the work: six (independent), fewer (partial) or none (mechanical). In Crucible's own files an auditor is an “oracle”, a place on a panel is a “seat”, and “builtin” is an automatic check in place of an agent.";
 
 /** All that a report in any format is made from. */
 export interface ReportData {
@@ -34,6 +31,8 @@ export interface ReportData {
   caveats: Caveat[];
   /** Oldest first, each followed by its renewals. There is none when the journal is damaged: nothing in it is then repeated. */
   tasks: TaskReport[];
+  /** What was run again for this report. */
+  replay?: CheckGroup;
 }
 
 /** A task by its last attempt, or a renewal of its verdict. */
@@ -78,6 +77,23 @@ export async function gatherReport(
     caveats: branch && run.status === "COMPLETE" ? branchCaveats(branch) : [],
     tasks: taskReports(project, branch, run),
   });
+}
+
+/** What has just been run counts for more than what was recorded. A criterion's id is `<run>/<id>` among `results`. */
+export function withReplay(data: ReportData, results: ReplayedCheck[]): ReportData {
+  const tasks = data.tasks.map((task) => {
+    const replayed = <Check extends ReplayedCheck>(check: Check): Check => {
+      const { status, reason } = results.find(({ id }) => id === `${task.report.runId}/${check.id}`) ?? check;
+      return { ...check, status, reason };
+    };
+    const { msc, probes, projectChecks } = task.report;
+    const others = projectChecks.filter((check) => !results.some(({ id }) => id === check.id));
+    return {
+      ...task,
+      report: { ...task.report, msc: msc.map(replayed), probes: probes.map(replayed), projectChecks: others },
+    };
+  });
+  return { ...data, tasks, replay: replayGroup(redactDeep(results)) };
 }
 
 function masked({ tasks, ...rest }: ReportData): ReportData {
@@ -126,14 +142,20 @@ function opened(project: Project, runId: string): ForgeState[] {
 }
 
 function taskReport(run: ForgeState, label: string): TaskReport {
-  const report = redactDeep(buildReport(run));
-  const attempts = report.earlierAttempts.flatMap(({ runId }) => opened(run.project, runId));
+  const facts = runFacts(run);
+  const attempts = facts.report.earlierAttempts.flatMap(({ runId }) => opened(run.project, runId));
+  const earlierAttempts = facts.report.earlierAttempts.map((earlier) => {
+    // Only an attempt's own record has the claims of the checks that refused it.
+    const own = attempts.find(({ id }) => id === earlier.runId);
+    return own ? { ...earlier, refusal: runFacts(own).report.refusal } : earlier;
+  });
+  const report = redactDeep({ ...facts.report, earlierAttempts });
   return {
     label,
     run,
     attempts,
     report,
-    panels: panelsOf(report, redactDeep(run.context.votes.appeal)),
+    panels: panelsOf(report, redactDeep(facts.appeal)),
     altered: new Set(artifactGaps(run).map(({ citation }) => citation)),
     sources: new Sources(run, attempts),
   };
@@ -165,9 +187,10 @@ function supersession(project: Project, runId: string): string[] {
 
 export function titleOf({ standing, tasks }: ReportData): string {
   const last = tasks.at(-1)?.report;
+  if (!last && standing.ok) return "The project's checks pass";
   if (!last) return standing.status === "DAMAGED" ? "Damaged evidence" : "Nothing on this branch is proven";
   const count = new Set(tasks.map(({ run }) => taskIdOf(run))).size;
-  return count === 1 ? taskTitle(last) : `${count} tasks on ${last.branch ?? "this branch"}`;
+  return count === 1 ? last.title : `${count} tasks on ${last.branch ?? "this branch"}`;
 }
 
 /** The status with the number of caveats, which a renewal repeats, and the tone that the two deserve. */
@@ -183,9 +206,4 @@ export function headlineOf({ standing, warnings, caveats, tasks }: ReportData): 
     caveats: count > 0 && standing.ok ? `with ${counted(count, "caveat")}` : "",
     tone: standing.ok && warnings.length + count > 0 ? "warn" : toneOf(standing.status),
   };
-}
-
-/** The first line of the task. */
-export function taskTitle({ task }: Report): string {
-  return clipped(task.trim().split(/\r?\n/)[0] ?? "", 160);
 }

@@ -1,4 +1,5 @@
 import { basename, dirname } from "node:path/posix";
+import { soughtIn } from "../../checks/kinds/matchers.ts";
 import { readArtifact } from "../../evidence/artifacts.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { DamagedEvidenceError, unlessDamaged } from "../../evidence/journal.ts";
@@ -11,9 +12,9 @@ import { type FilePatch, filePatches } from "../../git/patch-rows.ts";
 import { byRawPath } from "../../git/snapshot.ts";
 import { type FileText, locateTree, readTreeFile } from "../../git/tree-files.ts";
 import { isInFolders, ownFolders } from "../../project/project.ts";
+import type { CheckSide, ShownCheck } from "../check-groups.ts";
 import { shortCitation } from "../terminal.ts";
-import { captureLines } from "./capture-lines.ts";
-import { around, type Excerpt, type ExcerptLine, linesOf, type Range } from "./excerpt.ts";
+import { around, captureLines, type Excerpt, type ExcerptLine, linesOf, type Range } from "./excerpt.ts";
 
 const PICTURE = /\.(?:png|jpe?g|gif|webp)$/i;
 const NO_OUTPUT = "\nstdout: empty\nstderr: empty\n";
@@ -40,9 +41,9 @@ export class Sources {
     return content instanceof DamagedEvidenceError ? { problem: `${content.message} It is not shown.` } : content;
   }
 
-  capture(path: string): Excerpt {
+  capture(path: string, hidden?: string[], sought?: RegExp[]): Excerpt {
     const file = this.artifact(path);
-    return "problem" in file ? file : captureLines(file.text);
+    return "problem" in file ? file : captureLines(file.text, hidden, sought);
   }
 
   patch(path: string): FilePatch[] | NotShown {
@@ -112,9 +113,9 @@ export class Sources {
     const files = this.patchesIn(path, { from: 1, to: Infinity });
     const rows = new Map(files.flatMap((file) => file.rows).map((row) => [row.at, row]));
     return linesOf(text).map((line, index) => {
-      if (files.length === 0) return { number: index + 1, text: line, rank: index };
+      if (files.length === 0) return { number: index + 1, text: line };
       const { kind = "note", line: number } = rows.get(index + 1) ?? {};
-      return { number: kind === "removed" ? undefined : number, kind, text: line, rank: index };
+      return { number: kind === "removed" ? undefined : number, kind, text: line };
     });
   }
 
@@ -130,7 +131,7 @@ export class Sources {
         ({ kind, line = 0 }) =>
           (kind === "added" || kind === "context") && line >= (range?.from ?? 0) && line <= (range?.to ?? Infinity),
       )
-      .map(({ line, text }, rank) => ({ number: line, text: text.slice(1), cited: range !== undefined, rank }));
+      .map(({ line, text }) => ({ number: line, text: text.slice(1), cited: range !== undefined }));
     return known.length > 0 ? known : undefined;
   }
 
@@ -174,6 +175,29 @@ export class Sources {
       (commit) => /^[\da-f]+$/.exec(commit ?? "") ?? [],
     );
     return locateTree(project, tree, [...withEvidence, "HEAD", ...known], byRawPath(context.leftovers));
+  }
+}
+
+/** What a check printed on one tree, less what is shown beside it. Undefined where no output was kept. */
+export function outputOf(sources: Sources | undefined, side: CheckSide, check: ShownCheck): Excerpt | undefined {
+  const hidden = [
+    "check",
+    "claim",
+    "outcome",
+    "duration",
+    ...(check.command ? ["command", "request", "expected"] : []),
+    ...(side === check.after ? ["reason"] : []),
+  ];
+  if (side.output !== undefined) return captureLines(side.output, hidden);
+  return side.capture === undefined ? undefined : sources?.capture(side.capture, hidden, soughtOf(check));
+}
+
+/** Masking a secret can leave a pattern that does not compile, and nothing is marked then. */
+function soughtOf({ expect = {} }: ShownCheck): RegExp[] {
+  try {
+    return soughtIn(expect);
+  } catch {
+    return [];
   }
 }
 

@@ -1,40 +1,32 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { captureLines } from "../../../src/views/report/capture-lines.ts";
-import { excerptText, fairShares } from "../../../src/views/report/excerpt.ts";
+import { soughtIn } from "../../../src/checks/kinds/matchers.ts";
+import { captureLines, excerptText } from "../../../src/views/report/excerpt.ts";
 
-const capture = (expected, lines) =>
-  `outcome: FAIL\nexpected: ${JSON.stringify(expected)}\nstdout:\n${lines.map((line) => `| ${line}\n`).join("")}`;
-
-it("cuts only the largest files, and none while the budget lasts", () => {
-  const property = fc.property(fc.array(fc.nat(1000)), fc.nat(5000), (needs, budget) => {
-    const shares = fairShares(needs, budget);
-    const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
-    expect(sum(shares)).toBeCloseTo(Math.min(budget, sum(needs)));
-    const cut = shares.filter((share, index) => share < needs[index]);
-    expect(cut.every((share) => share === Math.max(...shares))).toBe(true);
-  });
-  fc.assert(property, { seed: 14, numRuns: 200 });
-});
+const capture = (lines) => `outcome: FAIL\nstdout:\n${lines.map((line) => `| ${line}\n`).join("")}`;
 
 it("keeps a failure and the end of a long capture, wherever the failure is", () => {
   const passing = Array.from({ length: 600 }, (_, index) => `ok ${index} - handles an error`);
   const property = fc.property(fc.nat(599), (place) => {
-    const text = excerptText(captureLines(capture({}, passing.toSpliced(place, 0, "not ok - sums"))), 1000);
+    const text = excerptText(captureLines(capture(passing.toSpliced(place, 0, "not ok - sums"))), 1000);
     expect(text).toMatch(/not ok - sums[^]*ok 599/);
   });
   fc.assert(property, { seed: 14, numRuns: 30 });
 });
 
-it("keeps the value that was looked for in one long line", () => {
-  const padding = "x".repeat(20_000);
-  const text = excerptText(
-    captureLines(capture({ stdout: { contains: "sum (1)" } }, [`${padding}sum (1)${padding}`])),
-    1000,
-  );
-  expect(text).toMatch(/characters …\] x+sum \(1\)x+ \[…/);
+it.each([
+  [{ stdout: { contains: "sum (1)" } }, "the sum (1) is", "sum (1)"],
+  [{ json: { total: 3 } }, '{"rows":[],"total": 12,"more":1}', '"total": 12'],
+])("marks what %j looked for", (expected, output, marked) => {
+  const { text, match } = captureLines(capture(["first", output]), [], soughtIn(expected)).at(-1);
+  expect(text.slice(match.from, match.to)).toBe(marked);
 });
 
 it("shows a capture whose pattern would never finish", () => {
-  expect(excerptText(captureLines(capture({ stdout: "(a+)+$" }, [`${"a".repeat(60)}b`])), 1000)).toContain("aab");
+  expect(excerptText(captureLines(capture([`${"a".repeat(60)}b`]), [], [/(a+)+$/]), 1000)).toContain("aab");
+});
+
+it("hides a field with all its lines, and takes no output for a field", () => {
+  const lines = captureLines("command:\n| echo\n... 9 characters cut\n| done\nstdout:\n| command: x\n", ["command"]);
+  expect(lines.map(({ text }) => text)).toEqual(["stdout:", "command: x"]);
 });
