@@ -9,12 +9,12 @@ import type { Project } from "./project.ts";
 
 const EVERY_PATH = "**";
 
-/** The config in each of these revisions. There are none where git does not hold the project's config. */
+/** The config in each of these revisions that has one. A revision from before Crucible was set up imposes nothing. */
 export async function configsAt(project: Project, revisions: string[]): Promise<Config[]> {
   if (revisions.length === 0 || !(await isConfigInGit(project))) return [];
   const read = (revision: string): Promise<string | undefined> =>
     unlessGitFails(git(project, ["cat-file", "blob", `${revision}:${CONFIG_PATH}`]));
-  return (await Promise.all(revisions.map(read))).map((raw) => configOrDefaults(raw));
+  return (await Promise.all(revisions.map(read))).flatMap((raw) => (raw === undefined ? [] : configOrDefaults(raw)));
 }
 
 /** The config in a kept tree. Where git does not hold the project's config, that is the present one. */
