@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
 import { findProgram } from "../../../src/process/find-program.ts";
 import { engineProject, GREETS } from "../../support/engine.ts";
@@ -55,8 +55,9 @@ it.for([
 ])(
   "with %s, `%s` names only the new test that passes on the old code",
   async ([program, run, trees, name], { skip }) => {
-    skip(!findProgram(program), `${program} is not installed`);
-    const project = await checkedProject(trees[0], { checks: { tests: run } });
+    const found = findProgram(program);
+  skip(!found, `${program} is not installed`);
+    const project = await checkedProject(trees[0], { checks: { tests: `PATH=$PATH:${dirname(found)}; ${run}` } });
     const { check, under } = await project.judge(trees[1], { triesNewTests: true });
     expect(check).toMatchObject({ passed: 4, passOnOldCode: { count: 1, names: [name] } });
     expect(under([]).against).toEqual([]);
