@@ -128,7 +128,7 @@ export async function runProjectCheck(check: ProjectCheck, setting: CheckSetting
   const isSettled = before.all.every(passesNothing) || isUnfinished || (failure && !canBeAccepted(failure));
   const baseTests = isSettled ? undefined : await tryBaseTests(check, setting, { before, known: differences });
   const result = await resultOf(check, setting, { differences, run: after.latest, baseTests });
-  const mayComplete = !unaccepted && !result.regressions.some(({ excusedBy }) => excusedBy.length === 0);
+  const mayComplete = !unaccepted && !differences.some(({ change }) => change === "failed" || isUnfinished);
   const idle =
     setting.triesNewTests && mayComplete ? await newTestsPassingOnOldCode(check, setting, before, after) : [];
   return {

@@ -73,6 +73,7 @@ add_test(rounds false)
 add_test(ships true)
 set_tests_properties(ships PROPERTIES DISABLED TRUE)\n`,
 };
+const OWN_REPORTER = 'export default { test: { reporters: ["junit"], outputFile: "junit.xml" } };';
 const scripted = (test) => ({ "package.json": JSON.stringify({ scripts: { test } }), "cart.test.js": SPEC });
 const under = (...groups) => ["adds", "rounds", "ships"].map((title) => [...groups, title].join(" > "));
 const python = (...groups) => under().map((title) => [...groups, `test_${title}`].join(" > "));
@@ -85,6 +86,12 @@ describe.each([
   ["node", "node cart.test.js", NODE, under("cart")],
   ["node", "node --test --test-reporter=junit --test-reporter-destination=out.xml", NODE, under("cart")],
   ["npm", "npm test", scripted(`NODE_OPTIONS=--no-warnings ${vitest} run --globals`), under("cart.test.js", "cart")],
+  [
+    "npm",
+    "npm test",
+    { ...scripted(`${vitest} run --globals`), "vitest.config.mjs": OWN_REPORTER },
+    under("cart.test.js", "cart"),
+  ],
   ["jest", "npm test", scripted("jest"), under("cart.test.js", "cart")],
   ["jest", "jest --json --outputFile out.json", scripted(""), under("cart.test.js", "cart")],
   ["mocha", "npm test", scripted("mocha --reporter dot cart.test.js"), under("cart")],

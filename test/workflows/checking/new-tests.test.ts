@@ -56,7 +56,7 @@ it.for([
   "with %s, `%s` names only the new test that passes on the old code",
   async ([program, run, trees, name], { skip }) => {
     const found = findProgram(program);
-  skip(!found, `${program} is not installed`);
+    skip(!found, `${program} is not installed`);
     const project = await checkedProject(trees[0], { checks: { tests: `PATH=$PATH:${dirname(found)}; ${run}` } });
     const { check, under } = await project.judge(trees[1], { triesNewTests: true });
     expect(check).toMatchObject({ passed: 4, passOnOldCode: { count: 1, names: [name] } });

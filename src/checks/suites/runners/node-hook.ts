@@ -26,11 +26,32 @@ function record(titles, status, file) {
   appendFileSync(report + ".jsonl", stringify({ titles, status, file }) + "\n");
 }
 
-function askForJson(...flags) {
+function addFlags(...flags) {
+  argv.splice(argv.includes("--") ? argv.indexOf("--") : argv.length, 0, ...flags);
+}
+
+function askJest() {
   leave(".json");
-  const own = /(?:^|\0)--outputFile(?:\.json)?[=\0]([^\0]+)/.exec(argv.join("\0"));
+  const own = /\0--outputFile[=\0]([^\0]+)/.exec(argv.join("\0"));
   if (own) process.on("exit", () => fs.existsSync(own[1]) && fs.copyFileSync(own[1], report + ".json"));
-  else argv.splice(argv.includes("--") ? argv.indexOf("--") : argv.length, 0, ...flags);
+  else addFlags("--json", "--outputFile=" + report + ".json");
+}
+
+// Its own JSON reporter would write to the file that the user's config names.
+function hearVitest() {
+  leave(".jsonl");
+  const walk = ({ name, tasks, result = {} }, titles, file) => {
+    const status = { pass: "passed", fail: "failed" }[result.state] || "skipped";
+    if (!tasks || (result.errors || []).length > 0) record([...titles, name], status, file);
+    for (const task of tasks || []) walk(task, [...titles, name], file);
+  };
+  globalThis.crucibleReporter = class {
+    onInit({ state }) {
+      process.on("exit", () => state.getFiles().forEach((file) => walk({ ...file, name: file.filepath }, [], file.filepath)));
+    }
+  };
+  fs.writeFileSync(report + ".mjs", "export default globalThis.crucibleReporter;");
+  addFlags(...(argv.some((word) => /^--reporters?\b/.test(word)) ? [] : ["--reporter=default"]), "--reporter=" + report + ".mjs");
 }
 
 function hearMocha() {
@@ -71,10 +92,9 @@ function hearNodeTest() {
 const startsChildren = execArgv.includes("--test") && !/test-isolation[= ]none/.test(execArgv.join(" "));
 if (!require("node:worker_threads").isMainThread || startsChildren) return;
 if (/\/(?:jest(?:-cli)?\/bin\/jest|react-scripts\/scripts\/test)\.js$/.test(program)) {
-  askForJson("--json", "--outputFile=" + report + ".json");
+  askJest();
 } else if (program.endsWith("/vitest/vitest.mjs")) {
-  const usual = argv.some((word) => /^--reporters?\b/.test(word)) ? [] : ["--reporter=default"];
-  askForJson(...usual, "--reporter=json", "--outputFile.json=" + report + ".json");
+  hearVitest();
 } else if (/\/(?:bin\/_?mocha|mocha\/lib\/cli\/cli)(?:\.[cm]?js)?$/.test(program)) {
   hearMocha();
 } else {

@@ -16,7 +16,6 @@ export interface SuiteReader {
   read(result: ProcessResult): SuiteReport;
 }
 
-/** Jest's report, which Vitest writes too. */
 interface JestReport {
   testResults: {
     name: string;
