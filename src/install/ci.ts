@@ -1,48 +1,61 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { sha256 } from "../hash.ts";
 import { UserError } from "../errors.ts";
+import { toRaw } from "../git/git.ts";
+import { CI_ARCHIVE, CI_FOLDER, CI_WORKFLOW } from "../project/ci-files.ts";
 import { pluginRoot } from "../project/installation.ts";
 import { runProcess } from "../process/processes.ts";
-import { isIgnored } from "../project/project.ts";
+import { isIgnored, type Project } from "../project/project.ts";
 import { withScratchFolder } from "../process/scratch-folders.ts";
-import { isTaken, readRaw, requireWritable, template, writeRaw } from "./files.ts";
-
-const WORKFLOW = ".github/workflows/crucible.yml";
-const FOLDER = ".crucible/ci";
-const ARCHIVE = `${FOLDER}/crucible.tgz`;
-const VERIFIES_ONE_RUN =
-  "It does not run `verify --base`, so it checks one run and not the whole branch. Delete it and run this again for one that does.";
-const PINNED_HASH = /(?<=CRUCIBLE_SHA256: ["']?)[0-9a-f]{64}/;
+import { judgesIn, workflowFor } from "./ci-workflow.ts";
+import { isTaken, readRaw, requireWritable, writeRaw } from "./files.ts";
 
 /**
  * Crucible is on no registry, so the repository carries the copy that its CI runs. A workflow that is already there is
- * the user's to edit: only the copy's hash in it is ever changed.
+ * the user's to edit, and is replaced only where it could not do the job.
  */
-export async function planWorkflow(root: string, force: boolean): Promise<() => string> {
-  const existing = readRaw(join(root, WORKFLOW));
-  if (existing !== undefined && !PINNED_HASH.test(existing)) {
-    throw new UserError(`${WORKFLOW} exists and is not Crucible's. Rename it. Nothing was changed.`);
+export async function planWorkflow(project: Project, host: string, force: boolean): Promise<() => string[]> {
+  const { root, config } = project;
+  const existing = readRaw(join(root, CI_WORKFLOW));
+  if (existing !== undefined && !existing.includes(CI_ARCHIVE)) {
+    throw new UserError(`${CI_WORKFLOW} exists and is not Crucible's. Rename it. Nothing was changed.`);
   }
-  const advice = existing === undefined || existing.includes("verify --base") ? "" : ` ${VERIFIES_ONE_RUN}`;
-  if (existing !== undefined && isTaken(join(root, ARCHIVE)) && !force) {
-    return () => `${WORKFLOW} is there already. Add --force to give it this version of Crucible.${advice}`;
+  const { keys } = judgesIn(config, host);
+  const flaw = existing === undefined ? undefined : flawOf(existing, keys);
+  if (flaw && !force) {
+    throw new UserError(`${CI_WORKFLOW} ${flaw}. Add --force to write it anew. Nothing was changed.`);
   }
-  for (const path of [WORKFLOW, `${FOLDER}/.gitignore`]) {
+  if (existing !== undefined && isTaken(join(root, CI_ARCHIVE)) && !force) {
+    return () => [`${CI_WORKFLOW} is there already. Add --force to give it this version of Crucible.`];
+  }
+  for (const path of [CI_WORKFLOW, `${CI_FOLDER}/.gitignore`]) {
     requireWritable(join(root, path));
     if (await isIgnored(root, path)) {
       throw new UserError(`Git ignores ${path}, so CI would not get it. Change that ignore rule. Nothing was changed.`);
     }
   }
-  const archive = await packPlugin();
-  const hash = sha256(archive);
+  const isKept = existing !== undefined && !flaw;
+  const [archive, workflow] = await Promise.all([packPlugin(), isKept ? undefined : workflowFor(project, host)]);
   return () => {
-    writeRaw(join(root, ARCHIVE), archive.toString("latin1"));
-    writeRaw(join(root, FOLDER, ".gitignore"), "!*.tgz\n");
-    writeRaw(join(root, FOLDER, ".gitattributes"), "*.tgz binary -filter\n");
-    writeRaw(join(root, WORKFLOW), existing?.replace(PINNED_HASH, hash) ?? template("ci/github.yml", { hash }));
-    return `Wrote ${WORKFLOW} and ${ARCHIVE}, the copy of Crucible that it runs. Commit both.${advice}`;
+    writeRaw(join(root, CI_ARCHIVE), archive.toString("latin1"));
+    writeRaw(join(root, CI_FOLDER, ".gitignore"), "!*.tgz\n");
+    writeRaw(join(root, CI_FOLDER, ".gitattributes"), "*.tgz binary -filter\n");
+    if (workflow === undefined) return [`Wrote ${CI_ARCHIVE}, the copy of Crucible that CI runs. Commit it.`];
+    writeRaw(join(root, CI_WORKFLOW), toRaw(workflow));
+    return [
+      `Wrote ${CI_WORKFLOW} and ${CI_ARCHIVE}, the copy of Crucible that it runs.`,
+      ...(flaw ? [`Put back any edits of yours that \`git diff ${CI_WORKFLOW}\` shows.`] : []),
+      "Commit what setup wrote in a pull request of its own, and make `verify` a required check.",
+      config.commitProofs
+        ? `CI replays committed proofs: commit ${config.evidenceDir}/proofs/ with each change.`
+        : `CI judges each pull request${keys.length > 0 ? `: give the repository the secret ${keys.join(" or ")}` : ""}.`,
+    ];
   };
+}
+
+function flawOf(workflow: string, keys: string[]): string | undefined {
+  if (!/\bcrucible ci\b/.test(workflow)) return "is an older Crucible's, and does not run `crucible ci`";
+  return keys.length > 0 && !workflow.includes("secrets.") ? "passes no key, so CI could not judge" : undefined;
 }
 
 function packPlugin(): Promise<Buffer> {

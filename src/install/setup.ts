@@ -82,7 +82,7 @@ async function planSetup(
     project && target === "local"
       ? planProjectRules(project, hosts, force)
       : hosts.map((host) => planRules(globalRuleFile(host), globalRules(), force));
-  const writeWorkflow = project && ci ? await planWorkflow(project.root, force) : undefined;
+  const writeWorkflow = project && ci ? await planWorkflow(project, hosts[0]?.name ?? "claude", force) : undefined;
   const settleOtherTools = project && planOtherTools(project);
   for (const host of hosts) requireWritable(recordPath(host));
   if (project) requireWritable(join(project.root, CONFIG_PATH));
@@ -97,7 +97,7 @@ async function planSetup(
     done.push(...(await describeSandbox()), ...(trial?.said ?? []));
     if (project) done.push(...activate(project, trial ? { ...choices, ...trial.settings } : choices));
     if (settleOtherTools) done.push(...(await settleOtherTools()));
-    if (writeWorkflow) done.push(writeWorkflow());
+    if (writeWorkflow) done.push(...writeWorkflow());
     const record = { setupCompleted: true, setupVersion: versionOf(pluginRoot()), target, timestamp: new Date() };
     for (const host of hosts) writeRaw(recordPath(host), `${JSON.stringify(record, null, 2)}\n`);
     return done;

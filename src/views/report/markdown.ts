@@ -51,7 +51,7 @@ export function markdownReport(data: ReportData): string {
     ...(isExplained ? [] : section("What stands in the way", gapsAsObjections(standing.gaps).map(objectionItem()))),
     ...(replay ? [claims([replay], Infinity), outputs(undefined, replay.checks)] : []),
     ...tasks.flatMap((task) => taskBlocks(task, tasks.length)),
-    { items: standing.next && !standing.ok ? [`**Next:** ${literal(standing.next)}`] : [] },
+    { items: standing.next && !standing.ok ? [`**Next:** ${nextStep(standing.next)}`] : [] },
   ];
   const head = opening.filter(Boolean).join("\n\n");
   const claimsOnRoom = blocks.map((block) => ({ block, need: Buffer.byteLength(rendered(block)) }));
@@ -78,6 +78,15 @@ function text(words: string, most = MOST_TEXT): string {
 
 function literal(words: string): string {
   return words && code(clipped(words, 200));
+}
+
+/** A command, or on a pull request's page some sentences, which have their commands in backticks. */
+function nextStep(next: string): string {
+  const parts = /^[A-Z]/.test(next) ? next.split("`") : ["", next];
+  return parts
+    .map((part, index) => (index % 2 === 0 ? text(part) : literal(part)))
+    .join(" ")
+    .trim();
 }
 
 /** The title is the report's own words, since Markdown's escapes do not hold inside HTML. */

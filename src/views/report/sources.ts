@@ -6,7 +6,7 @@ import { DamagedEvidenceError, unlessDamaged } from "../../evidence/journal.ts";
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { redact } from "../../evidence/redaction.ts";
 import { proofPath, runFolder } from "../../evidence/run-ids.ts";
-import { formatCitation, parseCitation } from "../../gate/citations.ts";
+import { type Citation, formatCitation, parseCitation } from "../../gate/citations.ts";
 import { git, lines, unlessGitFails } from "../../git/git.ts";
 import { type FilePatch, filePatches } from "../../git/patch-rows.ts";
 import { byRawPath } from "../../git/snapshot.ts";
@@ -83,17 +83,30 @@ export class Sources {
 
   /** A citation as a reader knows the place: one into a patch names the file and its lines. */
   label(citation: string): string {
+    const found = this.inPatch(citation);
+    if (!found) return shortCitation(citation);
+    const others = found.others > 0 ? ` and ${found.others} more` : "";
+    return `${formatCitation(found.place)}${others} (${found.isRemoved ? "removed" : "in the diff"})`;
+  }
+
+  /** The file of the project that a citation is about, if any, with its lines unless they were removed. */
+  placeInCode(citation: string): Citation | undefined {
+    const found = this.inPatch(citation);
+    if (found) return found.isRemoved ? { path: found.place.path } : found.place;
+    const cited = parseCitation(citation);
+    return isInFolders(cited.path, ownFolders(this.run.project)) ? undefined : cited;
+  }
+
+  private inPatch(citation: string): { place: Citation; others: number; isRemoved: boolean } | undefined {
     const { path, lines: range } = parseCitation(citation);
-    const files = range ? this.patchesIn(path, range) : [];
-    const [first] = files;
-    if (!range || !first) return shortCitation(citation);
+    const [first, ...others] = range ? this.patchesIn(path, range) : [];
+    if (!range || !first) return undefined;
     const rows = first.rows.filter(({ at, line }) => line !== undefined && range.from <= at && at <= range.to);
     const remaining = rows.filter(({ kind }) => kind !== "removed");
     const numbered = remaining.length > 0 ? remaining : rows;
     const [from, to] = [numbered[0]?.line, numbered.at(-1)?.line];
-    const place = formatCitation({ path: first.path, lines: from && to ? { from, to } : undefined });
-    const others = files.length > 1 ? ` and ${files.length - 1} more` : "";
-    return `${place}${others} (${numbered.length > remaining.length ? "removed" : "in the diff"})`;
+    const place = { path: first.path, lines: from && to ? { from, to } : undefined };
+    return { place, others: others.length, isRemoved: numbered.length > remaining.length };
   }
 
   /** The cited lines: of a recorded file, or of a source file as it was in `tree`. */

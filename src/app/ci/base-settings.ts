@@ -1,0 +1,110 @@
+// A pull request is judged under the settings of the branch that it would be merged into, so it cannot lower its own bar.
+import { gunzipSync } from "node:zlib";
+import type { Config } from "../../../machines/schemas/config.ts";
+import { UserError } from "../../errors.ts";
+import { tracksProofs } from "../../evidence/proof/committed.ts";
+import { fields, git, resolveRevision, toRaw, toText, unlessGitFails } from "../../git/git.ts";
+import { isConfigInGit } from "../../git/linked-config.ts";
+import { commitOf, mergeBase } from "../../git/tree-store.ts";
+import { CI_ARCHIVE, neededVariables } from "../../project/ci-files.ts";
+import { parseCommittedConfig } from "../../project/committed-config.ts";
+import { CONFIG_PATH, readConfig } from "../../project/config.ts";
+import {
+  isInFolders,
+  ownFolders,
+  type Project,
+  projectWith,
+  type Repository,
+  type Target,
+} from "../../project/project.ts";
+import { agentKeyNames } from "../../sandbox/environment.ts";
+import { findSandbox } from "../../checks/find-sandbox.ts";
+import type { PullRequest } from "./pull-request.ts";
+
+/** In the list of commands that an archive holds. */
+const HAS_THIS_COMMAND = '"id":"ci"';
+
+export interface Setting {
+  project: Project & { target: Target };
+  /** The files that the pull request changes: those that need a proof, and those in Crucible's own folders. */
+  codePaths: string[];
+  ownPaths: string[];
+  /** It brings the first Crucible that can do this job, so the base has no say in how it is judged. */
+  isAdopting: boolean;
+  /** The base's config has changed since the branch left it, so a proof that is made there would go by another. */
+  lacksSettings: boolean;
+}
+
+/** Takes the keys out of this process where they must not be used. */
+export async function settingFor(repository: Repository, { base, baseName, isInQueue }: PullRequest): Promise<Setting> {
+  const commit = await commitOf(repository, base);
+  const start = await mergeBase(repository, baseName, commit);
+  if (!start) throw new UserError(`HEAD and ${baseName} have no commit in common, so there is no change to judge.`);
+  if (!(await isConfigInGit(repository))) {
+    throw new UserError(`CI needs ${CONFIG_PATH} as a plain committed file, and it is a link or git ignores it.`);
+  }
+  const paths = fields(await git(repository, ["diff-tree", "-r", "-z", "--name-only", start, "HEAD"])).map(toText);
+  if (paths.length === 0)
+    throw new UserError(`No commit changes anything since ${baseName}, so there is nothing to judge.`);
+  const fileAt = (revision: string, path: string): Promise<string | undefined> =>
+    unlessGitFails(git(repository, ["cat-file", "blob", `${revision}:${path}`]));
+  const [atTip, atStart] = await Promise.all([fileAt(commit, CONFIG_PATH), fileAt(start, CONFIG_PATH)]);
+  const ofBase = parseCommittedConfig(atTip);
+  const own = ownConfig(repository, paths.includes(CI_ARCHIVE) ? ofBase : undefined);
+  const bringsCrucible = (await resolveRevision(repository, `HEAD:${CI_ARCHIVE}`)) !== undefined;
+  const isAdopting = bringsCrucible && !knowsThisCommand(await fileAt(commit, CI_ARCHIVE));
+
+  if (!ofBase || isAdopting || isInQueue) for (const name of agentKeyNames()) delete process.env[name];
+  const hasKey = agentKeyNames().length > 0;
+  if (hasKey) await requireSandbox();
+  // The checks of the base run from where the branch left it. They can vouch for the branch's own only if they are current.
+  const lacksSettings = atTip !== atStart;
+  const config = ofBase && !lacksSettings ? withOwnChecks(ofBase, own) : (ofBase ?? own);
+  const commitProofs = config.commitProofs ?? tracksProofs(projectWith(repository, config), commit);
+  const project = projectWith(repository, { ...config, commitProofs });
+  const isOwn = (path: string): boolean => isInFolders(toRaw(path), ownFolders(project));
+  const [codePaths, ownPaths] = [paths.filter((path) => !isOwn(path)), paths.filter(isOwn)];
+  return {
+    project: { ...project, target: { name: baseName, commit, hasKey } },
+    codePaths,
+    ownPaths,
+    isAdopting,
+    lacksSettings,
+  };
+}
+
+/** A branch that brings a newer Crucible may bring keys that this one does not know. */
+function ownConfig({ root }: Repository, otherwise: Config | undefined): Config {
+  try {
+    return readConfig(root);
+  } catch (error) {
+    if (otherwise) return otherwise;
+    throw error;
+  }
+}
+
+function knowsThisCommand(archive: string | undefined): boolean {
+  try {
+    return gunzipSync(Buffer.from(archive ?? "", "latin1")).includes(HAS_THIS_COMMAND);
+  } catch {
+    return false;
+  }
+}
+
+/** So that a branch can add a check, and mend or remove one that fails on the base. */
+function withOwnChecks(base: Config, { checks, prepare, services }: Config): Config {
+  const allowed = neededVariables(base);
+  const limited = Object.entries(checks ?? {}).map(([name, check]) => {
+    if (typeof check === "string" || !check?.needs) return [name, check];
+    return [name, { ...check, needs: check.needs.filter((variable) => allowed.includes(variable)) }];
+  });
+  return { ...base, checks: checks && Object.fromEntries(limited), prepare, services };
+}
+
+async function requireSandbox(): Promise<void> {
+  const { kind, summary, advice } = await findSandbox();
+  if (kind !== "none") return;
+  throw new UserError(
+    `With a model's key in the job, the pull request's code runs only in a sandbox. ${summary} ${advice}`,
+  );
+}

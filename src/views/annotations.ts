@@ -1,0 +1,47 @@
+// GitHub's workflow commands, which put a remark on a line of the pull request's diff.
+import { minorFindingsOf, type Objection, objectionsOf } from "./objections.ts";
+import type { ReportData, TaskReport } from "./report/report-data.ts";
+import { clipped, printable } from "./terminal.ts";
+
+const LONGEST_MESSAGE = 2000;
+
+/** An error for each thing that stands in the way, and a warning for each finding. GitHub shows the first ten of each. */
+export function annotationsOf({ standing, tasks, replay }: ReportData): string[] {
+  const failed = (replay?.checks ?? []).filter(({ status }) => status === "FAIL");
+  return [
+    ...tasks.flatMap((task) => {
+      const { refusal } = task.report;
+      const blockers = refusal ? objectionsOf(refusal, task.report) : [];
+      const isLatest = task === tasks.at(-1);
+      return [
+        ...blockers.map((blocker) => ofObjection("error", blocker, task, isLatest)),
+        ...minorFindingsOf(task.report).map((finding) => ofObjection("warning", finding, task, isLatest)),
+      ];
+    }),
+    ...failed.map(({ claim, notes }) =>
+      command("error", { title: "Fails on this code" }, [claim, ...notes].join("\n")),
+    ),
+    ...(standing.ok ? [] : [command("error", { title: `Crucible: ${standing.status}` }, standing.summary)]),
+    ...standing.gaps.map(({ citation, reason }) => command("error", { file: citation }, reason)),
+  ];
+}
+
+/** The lines that an earlier task cited may have moved since. */
+function ofObjection(level: string, objection: Objection, { sources }: TaskReport, hasLines: boolean): string {
+  const { subject, text, citation, command: script } = objection;
+  const place = sources.placeInCode(citation);
+  const lines = hasLines ? place?.lines : undefined;
+  const properties = { file: place?.path, line: lines?.from, endLine: lines?.to, title: clipped(subject, 200) };
+  return command(level, properties, script ? `${text}\n\nTo see it:\n${script}` : text);
+}
+
+function command(level: string, properties: Record<string, string | number | undefined>, message: string): string {
+  const pairs = Object.entries(properties).flatMap(([name, value]) =>
+    value ? [`${name}=${escaped(String(value), /[%\n:,]/g)}`] : [],
+  );
+  return `::${level} ${pairs.join(",")}::${escaped(clipped(message, LONGEST_MESSAGE), /[%\n]/g)}`;
+}
+
+function escaped(text: string, special: RegExp): string {
+  return printable(text).replace(special, encodeURIComponent);
+}
