@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { amendmentSchema, refusalSchema } from "../forge/records.ts";
+import { testsPolicySchema } from "./config.ts";
 import { checkResultSchema } from "./results.ts";
 import { assuranceSchema, castSchema } from "./roles.ts";
 import { rulingSchema, severitySchema, voteSchema } from "./verdict.ts";
@@ -71,6 +72,7 @@ export const reportSchema = z.object({
   renews: z.string().optional().describe("The run whose verdict this one carries over a rebase, merge or squash"),
   attempt: z.int(),
   assurance: assuranceSchema,
+  tests: testsPolicySchema,
   cast: castSchema.describe("Who filled each role"),
   tree: z.string().describe("The fingerprint of the code that was judged"),
   baseTree: z.string(),

@@ -10,9 +10,9 @@ const REMEDIES: Record<Refusal["cause"], string> = {
   diff: "Undo what is listed, and make the change in the product's own code.",
   checks:
     "Change the code until the project's checks pass as they did before. A test that the task makes obsolete goes under the plan's `edits`.",
-  criteria: "Change the code until the failing criteria pass. Each capture shows what was expected and what came.",
-  probe: "Change the code until the failing probes pass. They run again in the next attempt.",
-  panel: "Fix what the blockers cite. These verdicts stand for as long as the code and the criteria are the same.",
+  criteria: "Change the code until these checks pass.",
+  probe: "Change the code until these checks pass. They run again in the next attempt.",
+  panel: "Fix what the review found. Its verdict stands for as long as the code and the criteria are the same.",
   stale: "Nothing need be redone: prove the code again as it is now.",
   controls: "Put Crucible's own settings back as they were. Every attempt is refused until then.",
   evidence: "Nothing need be redone: prove the code again, and leave the evidence folder to Crucible.",
@@ -24,7 +24,19 @@ const NOT_BY_THE_DIFF = "A `change` criterion must pass because of the diff alon
 const NO_NETWORK =
   "The checks ran in a sandbox with no network. If one needs the internet, a running database or Docker, add `network: true` to the plan.";
 
-export function remedyFor({ cause, gaps }: Refusal, { passes, msc, earlierCriteria }: Report): string {
+const KEEP_AS_TEST =
+  "Keep the defect as a test in the project's own suite: one that fails now, and passes once it is mended.";
+
+export function remedyFor(refusal: Refusal, report: Report): string {
+  // A project check that fails is already such a test.
+  const isShown = [...report.msc, ...report.probes, ...report.blockerChecks, ...report.earlierCriteria].some(
+    ({ id, status }) => status === "FAIL" && refusal.gaps.some((gap) => gap.id === id),
+  );
+  const isDefect = refusal.cause !== "plan" && isShown;
+  return [wayOut(refusal, report), ...(isDefect && report.tests === "allow" ? [KEEP_AS_TEST] : [])].join(" ");
+}
+
+function wayOut({ cause, gaps }: Refusal, { passes, msc, earlierCriteria }: Report): string {
   if (cause === "diff" && gaps.length === 0) return "Make the change, or give the task up with `crucible abandon`.";
   if (cause === "checks" && earlierCriteria.some(({ status }) => status === "FAIL")) return EARLIER_TASK;
   const passedBefore = msc.filter(({ kind, baselineStatus }) => kind === "change" && baselineStatus === "PASS");
@@ -49,6 +61,9 @@ export function refusalText(report: Report, refusal: Refusal, at: string): strin
   const blockers = refusal.blockers.map(
     ({ role, severity, summary, citation }) => `- ${role} (${severity}): ${inline(summary)} ${code(citation)}`,
   );
+  const showing = refusal.gaps.flatMap(({ claim = "", command }) =>
+    command ? [inline(claim), fenced(command, "sh")] : [],
+  );
   const commands =
     report.next !== RESUME_COMMAND
       ? `${report.next}\n${RESUME_COMMAND}   # instead, if you make the fix yourself`
@@ -58,6 +73,7 @@ export function refusalText(report: Report, refusal: Refusal, at: string): strin
     inline(refusal.summary),
     "## Failing criteria",
     gaps.length > 0 ? table(["ID", "Status", "Citation", "Reason"], gaps) : "None.",
+    ...(showing.length > 0 ? ["## To see it fail", ...showing] : []),
     "## Cited blockers (from oracles and reviewers)",
     blockers.join("\n") || "None.",
     ...(report.earlierAttempts.length > 0 ? attemptsSection(report, refusal) : []),

@@ -37,6 +37,7 @@ export function buildReport(run: ForgeState, overall: RunStatus = run.status): R
     renews: inherited.renews?.runId,
     attempt: attemptOf(context),
     assurance: assuranceOfRun(context),
+    tests: config.tests,
     cast: context.settings.cast,
     tree: context.tree,
     baseTree: context.base.tree,
@@ -120,7 +121,13 @@ function projectChecksOf({ projectChecks, plan }: ForgeContext): Report["project
       { checks: [check], lostLockfiles: [] },
       plan?.contract.edits,
     );
-    return { ...outcomeOf(results[0]?.id ?? "", check.run, { results }), testsPassed: check.passed, excused, notes };
+    return {
+      ...outcomeOf(results[0]?.id ?? "", check.run, { results }),
+      testsPassed: check.passed,
+      passOnOldCode: check.passOnOldCode,
+      excused,
+      notes,
+    };
   });
 }
 

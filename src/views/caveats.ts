@@ -71,9 +71,9 @@ export function attemptsSinceRenewal({ earlierAttempts, renews }: Report): Repor
 export function caveatsOf(report: Report): Caveat[] {
   return [
     ...reviewCaveats(report),
+    ...projectCaveats(report),
     ...report.amendments.map((amendment) => amendmentCaveat(amendment, report)),
     ...probeCaveats(report),
-    ...projectCaveats(report),
     ...criteriaCaveats(report),
     ...sandboxCaveats(report),
   ];
@@ -130,10 +130,13 @@ function probeCaveats({ probes }: Report): Caveat[] {
     }));
 }
 
-function projectCaveats({ projectChecks }: Report): Caveat[] {
+function projectCaveats({ overall, projectChecks }: Report): Caveat[] {
   const section = "project";
   const notRun = projectChecks.filter(({ status }) => status === "NOT_RUN");
+  const hasNone = overall === "COMPLETE" && !projectChecks.some(({ status }) => status === "PASS");
+  const none = "None of the project's own checks ran, so the rest of the project was not tried.";
   return [
+    ...(hasNone ? [{ label: "No project check", text: none }] : []),
     ...projectChecks.flatMap(({ excused }) => excused.map((text) => ({ label: "Excused", text, section }))),
     ...notRun.map(({ claim, reason }) => ({ label: "Not run", text: `${claim}: ${reason}`, section })),
     ...projectChecks.flatMap(({ notes }) => notes.map((text) => ({ label: "Not counted", text, section }))),

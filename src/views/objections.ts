@@ -1,4 +1,5 @@
 import type { Gap, Refusal } from "../../machines/forge/records.ts";
+import { listed } from "../../machines/project-checks.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import { bySeverity } from "../../machines/schemas/verdict.ts";
 import { parseCitation } from "../gate/citations.ts";
@@ -73,7 +74,14 @@ export function minorFindingsOf(report: Report): Objection[] {
         ? { ...finding, summary: `${finding.summary.replace(/[^.!?]$/, "$&.")} ${failureOfProbe(probe)}` }
         : finding;
     });
-  return findingsAsObjections(findings, report);
+  return [...findingsAsObjections(findings, report), ...report.projectChecks.flatMap(idleTests)];
+}
+
+function idleTests({ passOnOldCode: tests }: Report["projectChecks"][number]): Objection[] {
+  if (!tests) return [];
+  const [subject, verb] = tests.count === 1 ? ["A new test", "passes"] : ["New tests", "pass"];
+  const text = `${listed(tests)} ${verb} on the old code too, and so would not notice this change being undone.`;
+  return [{ subject, text, citation: "", tone: "warn" }];
 }
 
 export function failureOfProbe({ claim, regression }: Report["probes"][number]): string {

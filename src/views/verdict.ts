@@ -61,7 +61,7 @@ export function shortVerdict(report: Report): string {
   return [
     `${overall}  ${line(report.title)}`,
     ...(overall === "COMPLETE" ? claimLines(report, MOST_IN_SHORT, "✓") : []),
-    ...[...(refusal ? [refusal.summary] : []), ...halt].map(line),
+    ...[...(refusal ? [refusal.summary] : []), ...halt.flatMap((reason) => reason.split("\n"))].map(line),
     ...indented(against, MOST_IN_SHORT),
     ...remarkLines(report, MOST_IN_SHORT, "!"),
     `${overall === "COMPLETE" ? `${judgedBy(report)} ` : ""}Cost: ${spent(report)}.`,

@@ -77,7 +77,7 @@ test("an executor can try the criteria during its run, and what they leave is no
   ].join("\n");
   const { forge, read, runs } = forgeProject({ roles: { executor, planner: say({ plan: planText(LITTERING) }) } });
   expect((await forge()).exitCode).toBe(0);
-  expect(read("../before.txt")).toMatch(/✗ MSC-1[\s\S]*\| hello world\n[\s\S]*0 of 1 check passed\.\nexit 2/);
+  expect(read("../before.txt")).toMatch(/✗ .* \(MSC-1\)[\s\S]*\| hello world\n[\s\S]*0 of 1 check passed\.\nexit 2/);
   expect(read("../unknown.txt")).toContain("It has MSC-1, MSC-2");
   expect(read("../after.txt")).toContain("2 of 2 checks passed");
   expect(read(`evidence/validation-artifacts/${runs()[0]}/diff.patch`)).not.toContain(".tmp");

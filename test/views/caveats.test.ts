@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { buildReport } from "../../src/gate/report.ts";
+import { runFacts } from "../../src/gate/facts.ts";
 import { caveatsOf } from "../../src/views/caveats.ts";
 import { shortVerdict, verdictText, withFileCitations } from "../../src/views/verdict.ts";
 import { approving, engineProject, GREETS, planning } from "../support/engine.ts";
@@ -9,10 +9,10 @@ import { reportsOf } from "./support.ts";
 /** What a reader sees first in each view. */
 async function openings(project, { run }) {
   const { html, markdown, junit, status } = await reportsOf(project);
-  const report = buildReport(run);
+  const report = runFacts(run).report;
   return [
-    html.slice(html.indexOf("<header>"), html.indexOf("</header>")),
-    markdown.split("#### Criteria")[0],
+    html.slice(html.indexOf("<header"), html.indexOf("</header>")),
+    markdown.split("<details>")[0],
     junit.split("</testcase>")[0],
     status,
     verdictText(report, "", []),
@@ -33,15 +33,16 @@ it("says that no agent reviewed a mechanical run, and counts no votes for it", a
   for (const opening of await openings(project, outcome)) expect(opening).toContain("Not reviewed");
   const { html, markdown, status } = await reportsOf(project);
   expect(html).toContain('class="card verdict warn"');
-  expect(html.slice(html.indexOf("<header>")) + markdown + status).not.toMatch(/in favour|unanimous|approved/i);
+  expect(html.slice(html.indexOf("<header")) + markdown + status).not.toMatch(/in favour|unanimous|approved/i);
 });
 
 it("names the judge, the branch, the commit and the time", async () => {
   const { project, outcome } = await proved();
-  const [html, markdown, junit] = await openings(project, outcome);
+  const [html, , junit] = await openings(project, outcome);
+  const { markdown } = await reportsOf(project);
   const commit = project.git("rev-parse", "HEAD").slice(0, 10);
   for (const opening of [html, markdown, junit]) {
-    expect(opening).toContain("One AI agent (claude) reviewed the work, and approved it.");
+    expect(opening).toMatch(/one AI agent.*s opinion: the judge \(claude\) approved the work/);
     expect(opening).toMatch(new RegExp(`\\d\\d:\\d\\d UTC, branch main, working files at commit ${commit}`));
     expect(opening).not.toMatch(/\bseat|oracle|builtin/i);
   }
@@ -66,11 +67,13 @@ it("names the changed file where a blocker cites the patch", async () => {
     return { ...approving(call), verdict: "BLOCK", blockers: [{ severity: "major", summary: "Rude", citation }] };
   };
   const { run } = (await proved({ roles: { "oracle-auditor-3": blocking } })).outcome;
-  expect(verdictText(withFileCitations(buildReport(run), run), "", [])).toContain("greet.sh:1 (in the diff)");
+  expect(verdictText(withFileCitations(runFacts(run).report, run), "", [])).toContain("greet.sh:1 (in the diff)");
 });
 
 it("gives each weakness of a verdict its own caveat, and a sound verdict none", async () => {
-  const report = buildReport((await proved({ config: { assurance: "independent" } })).outcome.run);
+  const report = runFacts(
+    (await proved({ config: { assurance: "independent", checks: { ok: "true" } } })).outcome.run,
+  ).report;
   const sound = { ...report, passes: [{ name: "criteria", sandboxed: true, network: false }] };
   const [first, ...others] = sound.oracle_quorum.votes;
   const amendment = { before: "{}", after: "null", reason: "It is obsolete", attempt: 1 };
@@ -81,6 +84,7 @@ it("gives each weakness of a verdict its own caveat, and a sound verdict none", 
     Retired: { amendments: [{ ...amendment, subject: `${report.runId}/MSC-1` }] },
     Overruled: { probes: [{ ...check, status: "OVERRULED", ruling: { ruling: "wrong", reason: "A typo" } }] },
     "Not counted": { projectChecks: [{ ...check, excused: [], notes: ["One test fails on both trees"] }] },
+    "No project check": { projectChecks: [] },
     "No criteria": { msc: [] },
     Flaky: { msc: [{ ...sound.msc[0], flaky: true }] },
     "Before unknown": { beforeUnknown: ["package-lock.json"] },
@@ -90,13 +94,13 @@ it("gives each weakness of a verdict its own caveat, and a sound verdict none", 
   expect([{}, ...Object.values(weaknesses)].map(labels)).toEqual([[], ...Object.keys(weaknesses).map((one) => [one])]);
 });
 
-it("opens with the tests that were excused and the checks that did not run", async () => {
+it("opens with the tests that were excused, and a check that is left to the push", async () => {
   const test = (word) =>
     `sh greet.sh | grep -q ${word} && echo 'ok 1 - says ${word}' || echo 'not ok 1 - says ${word}'; echo 1..1\n`;
   const { project, outcome } = await proved(
     {
       files: { "greet.sh": GREETS.hello, "test/greet.test.sh": test("hello") },
-      config: { tests: "allow", checks: { tests: "sh test/greet.test.sh", lint: "exit 1" } },
+      config: { tests: "allow", checks: { tests: "sh test/greet.test.sh", lint: { run: "echo lint", when: "push" } } },
       roles: { prover: planning(`edits: [test/greet.test.sh]\n${CRITERIA}`) },
     },
     { "test/greet.test.sh": test("goodbye") },
@@ -104,7 +108,7 @@ it("opens with the tests that were excused and the checks that did not run", asy
   expect(outcome.status).toBe("COMPLETE");
   for (const opening of await openings(project, outcome)) {
     expect(opening).toMatch(/Excused.*says hello/);
-    expect(opening).toMatch(/Not run.*checks\.lint/);
+    expect(opening).toMatch(/Not run.*echo lint/);
   }
 });
 

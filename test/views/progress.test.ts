@@ -8,7 +8,8 @@ import { CLI } from "../support/project.ts";
 import { programOnPath } from "./support.ts";
 
 it("pipes plain lines in the phases' order, though the first phase ends last", async () => {
-  const afterTheOthers = "until grep -qs documentation.researched evidence/runs/*/journal.jsonl; do sleep 0.05; done";
+  const afterTheOthers =
+    'until grep -qs documentation.researched "$here"/../project/evidence/runs/*/journal.jsonl; do sleep 0.05; done';
   const project = forgeProject({ roles: { "codebase-analyst": `${afterTheOthers}\n${say({ summary: "Small" })}` } });
   const { stdout } = await project.forge();
   const numbers = [...stdout.matchAll(/^ *([\d.]+) .* done /gm)].map(([, number]) => number);
@@ -31,5 +32,5 @@ it("leaves the consent prompt in view on a narrow terminal, and draws again once
   const screen = () => expect.poll(() => tmux("capture-pane", "-p").trimEnd(), { timeout: 100_000, interval: 200 });
   await screen().toMatch(/Run them\? \[y\/N\]$/);
   tmux("send-keys", "y", "Enter");
-  await screen().toMatch(/\[y\/N\] y\nRun .*\n(?:✓ .*\ds\n){11}\nTask: [^]*\nCOMPLETE[^]*Next: crucible verify$/);
+  await screen().toMatch(/\[y\/N\] y\nRun .*\n(?:✓ .*\ds\n){11}\nMake greet[^]*\nCOMPLETE[^]*Next: crucible verify$/);
 });

@@ -17,7 +17,7 @@ it("follows a verdict from none through complete and stale to damaged", async ()
   expect(await status(project)).toMatch(/^NO_RUN .*\nNext: crucible forge/);
   await project.forge();
   const screen = await status(project);
-  expect(screen).toMatch(/^COMPLETE[^]*unchanged since[^]*2 of 2 passed[^]*approved, 3 of 3 agents[^]*14 agent calls/);
+  expect(screen).toMatch(/^COMPLETE[^]*unchanged since[^]*2 of 2 passed[^]*6 agents[^]*14 agent calls/);
   expect(screen.split("\n").length).toBeLessThan(24);
   expect(screen.split("\n").filter((line) => line.length > 80)).toEqual([]);
 
@@ -37,7 +37,7 @@ it("says where a run halted or was refused, and what comes next", async () => {
   await project.crucible(["forge", TASK, "--exec", WRONG]);
   expect(await status(project)).toMatch(/^HALTED[^]*Phase +plan review[^]*2, not run[^]*Next: crucible approve$/);
   await project.crucible(["approve"]);
-  expect(await status(project)).toMatch(/^REFUSED[^]*✗ MSC-1 expected stdout[^]*Next: crucible remediate$/);
+  expect(await status(project)).toMatch(/^REFUSED[^]*✗ It says goodbye: expected stdout[^]*Next: crucible remediate$/);
   project.write({ "greet.sh": "fixed by hand" });
   expect(await status(project)).toMatch(/1 file changed[^]*Next: crucible resume$/);
 });
@@ -48,16 +48,15 @@ async function viewsOfQuickForge(executor) {
   return reportsOf(project);
 }
 
-it("calls an assurance planned until the final panels have voted", async () => {
-  const { status: screen, html, markdown, junit } = await viewsOfQuickForge("wrong");
-  for (const text of [screen, html, markdown, junit]) expect(text).toMatch(/partial\s+\(planned\)/);
+it("says that nobody has reviewed work that was refused before its review", async () => {
+  const { status: screen, html, junit } = await viewsOfQuickForge("wrong");
+  for (const text of [screen, html, junit]) expect(text).toContain("Nobody has reviewed the work");
 });
 
-it("says which of the final panels had an agent", async () => {
+it("counts only the agents of a panel that is mostly automatic", async () => {
   const { status: screen, html, markdown, junit } = await viewsOfQuickForge("right");
-  expect(screen + html + markdown + junit).not.toContain("planned");
-  expect(screen).toMatch(/^COMPLETE[^]*Reviewers +no agent reviewed\nAuditors +approved, 1 of 1 agent in favour/);
-  expect(html).toContain("One AI agent (claude) reviewed the work, and approved it.");
+  for (const text of [screen, html, markdown, junit])
+    expect(text).toMatch(/one AI agent.*s opinion: Auditor 3 \(claude\)/);
   expect(junit).toContain('name="Reviewers"><skipped message="no agent reviewed"/>');
 });
 

@@ -23,7 +23,12 @@ export async function findingSection(page: Page): Promise<PageSection | undefine
   const findings = minorFindingsOf(page.report);
   if (findings.length === 0) return undefined;
   const content = markup`<div class="card padded">${await objectionList(page, findings, page.report.tree)}</div>`;
-  return { id: "findings", title: "Findings", lead: "Found in review, and not enough to refuse the work.", content };
+  return {
+    id: "findings",
+    title: "Findings",
+    lead: "Found along the way, and not enough to refuse the work.",
+    content,
+  };
 }
 
 export async function uncheckedSection(page: Page): Promise<PageSection | undefined> {

@@ -54,7 +54,7 @@ it("keeps a task's review and diff when its verdict is renewed after a rebase", 
   await project.resume();
   const { html } = await reportsOf(project);
   expect(html).toMatch(
-    new RegExp(`One AI agent[^]*Nothing differs from what run ${run.id} had reviewed[^]*\\+echo goodbye`),
+    new RegExp(`one AI agent[^]*Nothing differs from what run ${run.id} had reviewed[^]*\\+echo goodbye`),
   );
   expect(html).not.toContain("Nobody has reviewed");
 });

@@ -112,15 +112,21 @@ it("shows all that matters of a large run, from its proof alone", async () => {
   const texts = (selector) => page.locator(selector).allInnerTexts();
   const open = (section, text) => page.locator(`${section} summary`, { hasText: text }).first().click();
   expect(await page.locator(".verdict").innerText()).toMatch(
-    /COMPLETE\s+with \d caveats[^]*Amended TOTAL[^]*Overruled/,
+    /COMPLETE\s+with \d caveats[^]*Amended\s+“The total is stored”[^]*Overruled[^]*2 earlier attempts were refused/,
   );
 
   const shots = await page.locator(".shot img").all();
   const boxes = await Promise.all(shots.map((shot) => shot.boundingBox()));
   expect(boxes.map(({ y }) => y)).toEqual([boxes[0].y, boxes[0].y]);
-  await shots[0].click();
-  expect((await shots[0].boundingBox()).width).toBeGreaterThanOrEqual(1280);
-  await shots[0].click();
+  for (const close of [() => page.keyboard.press("Escape"), () => page.locator(".close:visible").click()]) {
+    await page.locator(".enlarge").first().click();
+    expect((await shots[0].boundingBox()).width).toBeGreaterThanOrEqual(1280);
+    await close();
+    expect((await shots[0].boundingBox()).width).toBe(boxes[0].width);
+  }
+  await page.locator("#timeline").scrollIntoViewIfNeeded();
+  expect((await page.getByText("↑ Top").boundingBox()).y).toBeCloseTo(0, 0);
+  expect((await texts("#diff .claim")).join()).toContain("src/part-9.js,src/part-10.js");
 
   await open("#criteria", "The API reports");
   await open("#criteria", "All 5000 rows");

@@ -32,8 +32,8 @@ it("is green while the verdict stands, and opens with a warning once it does not
   const [html, markdown, xml] = await Promise.all(
     ["html", "markdown", "junit"].map((format) => report(project, format)),
   );
-  expect(html).toMatch(/<header>\s*<div class="warnings" role="alert"><p>Altered evidence/);
-  expect(markdown).toMatch(/\| MSC-1 .* altered \|/);
+  expect(html).toMatch(/<header id="top">\s*<div class="warnings" role="alert"><p>Altered evidence/);
+  expect(markdown).toMatch(/\| It says goodbye .* altered \|/);
   expect(failures(xml)).toBe(2);
   expect(html + markdown + xml).not.toContain("forged line");
 
@@ -83,7 +83,7 @@ it("keeps mentions and markup in Markdown inert", async () => {
   const project = forgeProject({ roles: { "reviewer-a": objection("FAIL").replace("It misses the point", hostile) } });
   await project.crucible(["forge", `${hostile}\n# Heading`, "--yes"]);
   const markdown = await report(project, "markdown");
-  expect(markdown.match(/octocat/g)).toHaveLength(3);
+  expect(markdown.match(/octocat/g)).toHaveLength(2);
   expect(markdown.replace(/^<\/?details>.*/gm, "")).not.toMatch(/@octocat|#12|(?<!\\)<|:\/\/|(?<!\\)\]\(|```|^# /m);
 });
 
@@ -100,7 +100,7 @@ it("stays within bounds with a huge task, capture and diff, and many criteria", 
   await project.crucible(["forge", "word ".repeat(15_000), "--plan", plan, "--exec", `${WRONG}; seq 100000 > big.txt`]);
   const markdown = await report(project, "markdown");
   expect(Buffer.byteLength(markdown)).toBeLessThanOrEqual(65_000);
-  expect(markdown).toMatch(/\| LAST \| Noisy .* \| fail, as it must \| ❌ fail \|/);
+  expect(markdown).toMatch(/\| Noisy \| fail, as it must \| ❌ fail \|/);
   const html = await report(project, "html");
   expect(html.length).toBeLessThan(6_000_000);
   expect(html).toMatch(/big\.txt[^]*\d+ lines left out/);

@@ -67,7 +67,7 @@ it("takes a task to COMPLETE with claude in every role, whose seats can neither 
   );
 
   const forged = await project.crucible(["forge", TASK, "--yes"], { env: claudeEnvironment(project.home, server.url) });
-  expectExit(forged, 0, "assurance independent, 15 agent calls, $");
+  expectExit(forged, 0, "criteria passed, 15 agent calls, $");
   expect(new Set(server.requests.map(roleOf))).toEqual(new Set(FORGE_ROLES.filter((role) => role !== "prover")));
   expect(project.read("greet.sh")).toBe('echo goodbye "$1"\n');
   expect(project.report().probes).toMatchObject([{ status: "PASS" }]);

@@ -4,7 +4,7 @@ import { forgeProject, WRONG } from "../../support/forge.ts";
 it("completes sound work in fourteen agent calls, and the result verifies", async () => {
   const project = forgeProject();
   const forged = await project.forge();
-  expect(forged.all).toContain("COMPLETE  2 of 2 criteria passed, assurance independent, 14 agent calls");
+  expect(forged.all).toContain("COMPLETE  2 of 2 criteria passed, 14 agent calls");
   expect(forged.exitCode).toBe(0);
   expect(project.agent.calls()).toBe(14);
   expect((await project.crucible(["verify"])).exitCode).toBe(0);
