@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { EnvironmentError } from "../../src/checks/environment-error.ts";
+import { selfTest } from "../../src/checks/self-test.ts";
 import { hasStandingConsent, setStandingConsent } from "../../src/sandbox/consent.ts";
 import { findSandbox, needsConsent } from "../../src/checks/find-sandbox.ts";
 import { listeningPorts, profileLauncher, profileOf } from "../../src/sandbox/macos-profile.ts";
@@ -202,6 +203,14 @@ describe.skipIf(process.platform !== "linux")("the self-test", () => {
     const { advice } = await findSandbox();
     expect(advice).toContain(`"${outside}/programs/bwrap" flags=(unconfined) { userns, }' | sudo tee /etc/apparmor.d/`);
     expect(advice).toContain("&& sudo apparmor_parser -r /etc/apparmor.d/");
+  });
+
+  it("is not ended by another one that finishes meanwhile", async ({ skip }) => {
+    const { outside } = await frozenProject("overlay", skip);
+    const secondIsSlow = `echo >> '${outside}/starts'; mkdir '${outside}/first' || sleep 1; exec "$REAL" "$@"`;
+    process.env.PATH = pathWithBubblewrap(outside, secondIsSlow);
+    expect(await Promise.all([selfTest("overlay"), selfTest("overlay")])).toEqual([undefined, undefined]);
+    expect(readFileSync(join(outside, "starts"), "utf8")).toBe("\n\n");
   });
 
   it("says how to get overlays", async ({ skip }) => {

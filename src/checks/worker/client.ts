@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { UserError } from "../../errors.ts";
 import { endStrays, PASS_MARK } from "../../process/strays.ts";
@@ -46,9 +47,9 @@ async function runOnce(
   { signal, store, keepOutput, onResult }: Callbacks,
 ): Promise<WorkerOutcome> {
   signal?.throwIfAborted();
-  const { root, scratch, contract } = start.options;
+  const { root, contract } = start.options;
   const env = withoutCredentials(wholeEnv, contract.needs);
-  const mark = basename(scratch);
+  const mark = randomUUID();
   const [command, ...args] = [...prefix, process.execPath, join(programFolder, WORKER)];
   const worker = spawn(command, args, {
     cwd: root,
