@@ -34,15 +34,11 @@ export function lineAround(text: string, index: number): TextRange {
   };
 }
 
-export function isPassingLine(line: string): boolean {
-  return NO_FAILURE.test(line);
-}
-
 /** By the start of the line, which `lineAround` may have left out. */
 function saysNothing(text: string, { start, end }: TextRange): boolean {
   const before = text.slice(Math.max(0, start - LONGEST_LINE), start);
   const line = before.slice(before.lastIndexOf("\n") + 1) + text.slice(start, end);
-  return line.trim() === "" || isPassingLine(line) || BROWSER_LOG.test(line) || WARNING.test(line);
+  return line.trim() === "" || NO_FAILURE.test(line) || BROWSER_LOG.test(line) || WARNING.test(line);
 }
 
 function* linesWith(sign: RegExp, text: string): Generator<TextRange> {

@@ -202,3 +202,21 @@ it("reads the same tests from TAP and JUnit, whatever is printed between them", 
     { seed: 7, numRuns: 100 },
   );
 });
+
+it("reads the same tests from Go and Cargo, whatever each test prints", () => {
+  const test = fc.record({ passes: fc.boolean(), printed: fc.stringMatching(/^[ -~\n]{0,30}$/) });
+  fc.assert(
+    fc.property(fc.array(test, { minLength: 1 }), (tests) => {
+      const expected = tests.map(({ passes }) => ({ status: passes ? "passed" : "failed" }));
+      const go = tests.map(
+        ({ passes, printed }, n) => `=== RUN   T${n}\n${printed}--- ${passes ? "PASS" : "FAIL"}: T${n} (0.00s)\n`,
+      );
+      const cargo = tests.map(({ passes, printed }, n) => `test t${n} ... ${printed}${passes ? "ok" : "FAILED"}\n`);
+      const failures = tests.map(({ passes }, n) => (passes ? "" : `    t${n}\n`)).join("");
+      const closing = `${failures && `\nfailures:\n${failures}`}\ntest result: done\n`;
+      expect(readPrintedTests(`${go.join("")}ok  \tshop\t0.1s\n`)).toMatchObject(expected);
+      expect(readPrintedTests(`running ${tests.length} tests\n${cargo.join("")}${closing}`)).toMatchObject(expected);
+    }),
+    { seed: 7, numRuns: 200 },
+  );
+});
