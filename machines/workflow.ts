@@ -13,6 +13,8 @@ export interface StateMeta<Context = never, StepName extends string = string> {
   item?: string;
   /** Fans the step out: one order for each item that is still to do. */
   items?: (context: Context) => string[];
+  /** When its step halts, the other orders are stopped, and not waited for. */
+  haltsOthers?: boolean;
   /** What the state leaves in the evidence folder. */
   artifacts?: string[];
   refusal?: string;
@@ -26,6 +28,9 @@ export interface WorkOrder {
   phase?: string;
   role?: string;
   item?: string;
+  haltsOthers?: boolean;
+  /** While it is carried out: the project check that it is at, and how long that took last time. */
+  activity?: { name: string; lastMs?: number | undefined } | undefined;
 }
 
 export interface Phase {
@@ -79,9 +84,17 @@ export function isFinished(snapshot: Snapshot<unknown>): boolean {
 
 export function openOrders<Context>(snapshot: Snapshot<Context>): WorkOrder[] {
   return Object.entries(snapshot.getMeta()).flatMap(([id, value]) => {
-    const { step, title, role, item, items } = value as StateMeta<Context>;
+    const { step, title, role, item, items, haltsOthers } = value as StateMeta<Context>;
     if (step === undefined) return [];
-    const order = { id, step, title, role, item, phase: phaseAround(snapshot.machine.getStateNodeById(id))?.key };
+    const order = {
+      id,
+      step,
+      title,
+      role,
+      item,
+      haltsOthers,
+      phase: phaseAround(snapshot.machine.getStateNodeById(id))?.key,
+    };
     return items ? items(snapshot.context).map((item) => ({ ...order, id: `${id}:${item}`, item })) : [order];
   });
 }

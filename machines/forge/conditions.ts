@@ -8,8 +8,8 @@ import { rulingPanel, finalPanels, assuranceOfRun, assuranceShortfall, judgedCha
 
 const MAX_CORRECTIONS = 2;
 
-export function mayCorrectPlan({ drafts, proverRequest, settings }: ForgeContext): boolean {
-  return settings.options.planFile === undefined && drafts - (proverRequest?.drafts ?? 0) <= MAX_CORRECTIONS;
+export function mayCorrectPlan({ drafts, uncountedDrafts = 0, settings }: ForgeContext): boolean {
+  return settings.options.planFile === undefined && drafts - uncountedDrafts <= MAX_CORRECTIONS;
 }
 
 /** Whether an earlier attempt's baseline and review hold for this plan too. */

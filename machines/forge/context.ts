@@ -17,6 +17,10 @@ export interface ForgeContext extends Omit<ForgeStart, "type"> {
   /** What discovery needed and did not find. */
   discoveryGaps: Gap[];
   drafts: number;
+  /** Those from before the last fresh start, which the limit on corrections leaves out. */
+  uncountedDrafts?: number;
+  /** The prover has been asked again, with the results of the checks that ran beside it. */
+  proverSawChecks?: boolean;
   plan?: Plan;
   /** Why the last draft was sent back, and the folder that it and its captures were moved to. */
   correction?: { faults: Gap[]; folder?: string };
@@ -26,7 +30,7 @@ export interface ForgeContext extends Omit<ForgeStart, "type"> {
   /** As they were when execution began. */
   controls?: Controls;
   handover?: string;
-  /** Once this is set, `tree` is the tree under judgement and no longer follows the working tree. */
+  /** Once this is set, `tree` is the tree under judgement. */
   scan?: { changedFiles: number; breaches: Gap[]; size?: ChangeSize };
   projectChecks?: ProjectChecks;
   earlier?: EarlierResult[];
@@ -79,6 +83,7 @@ export function record(context: ForgeContext, event: ForgeEvent): ForgeContext {
       case "run.resumed":
         // A halt is only written after the controls were checked, so a change since then is the user's.
         if (draft.halt && draft.controls) draft.controls = event.controls;
+        if (draft.kind === "prove" && draft.correction && !draft.plan) draft.uncountedDrafts = draft.drafts;
         draft.halt = undefined;
         draft.settings = event.settings;
         if (!draft.scan) draft.tree = event.tree;
@@ -123,7 +128,6 @@ export function record(context: ForgeContext, event: ForgeEvent): ForgeContext {
         break;
       case "baseline.ran":
         draft.baseline = event.pass;
-        if (!draft.scan) draft.tree = event.tree;
         break;
       case "work.started":
         draft.controls = event.controls;
@@ -168,12 +172,12 @@ export function record(context: ForgeContext, event: ForgeEvent): ForgeContext {
       case "checks.requested": {
         const gap: Gap = { id: "judge", status: "MISSING", citation: "", reason: event.request };
         draft.proverRequest = { cause: "judge", gaps: [gap], drafts: draft.drafts };
+        draft.uncountedDrafts = draft.drafts;
         break;
       }
       case "panel.closed":
         Object.assign(draft, { sealed: {}, askedAgain: undefined });
-        // A panel that sat while the tree changed is void: nobody knows what its seats saw.
-        if (event.tree === context.tree) draft.votes[event.panel] = event.votes;
+        draft.votes[event.panel] = event.votes;
         break;
       case "refusal.raised":
         draft.refusal = event.refusal;

@@ -51,7 +51,7 @@ export const forgeEventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("plan.shelved"), folder: z.string() }),
   z.object({ type: z.literal("review.carriedOver"), baseline: passSchema }),
   z.object({ type: z.literal("consent.given") }),
-  z.object({ type: z.literal("baseline.ran"), pass: passSchema, tree: z.string() }),
+  z.object({ type: z.literal("baseline.ran"), pass: passSchema }),
   z.object({ type: z.literal("work.started"), controls: controlsSchema }),
   z.object({ type: z.literal("work.finished"), handover: z.string().optional() }),
   z.object({
@@ -97,8 +97,6 @@ export const forgeEventSchema = z.discriminatedUnion("type", [
     panel: panelSchema,
     votes: z.array(voteSchema),
     tree: z.string(),
-    /** The files that changed while the panel sat. */
-    changed: z.array(z.string()),
   }),
   z.object({ type: z.literal("refusal.raised"), refusal: refusalSchema }),
   z.object({ type: z.literal("run.refused"), facts: factsSchema.optional() }),

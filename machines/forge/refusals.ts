@@ -72,7 +72,7 @@ export function checksRefusal(context: ForgeContext): Refusal {
   return engineRefusal("checks", phase, "The change breaks something that worked before.", regressionsOf(context));
 }
 
-function regressionsOf(context: ForgeContext): Gap[] {
+export function regressionsOf(context: ForgeContext): Gap[] {
   return [...failingProjectChecks(context), ...failingEarlierCriteria(context)];
 }
 
@@ -99,10 +99,6 @@ export function staleRefusal(phase: string, changed: readonly string[]): Refusal
     "The code changed while it was being judged, so the evidence no longer covers it.",
     gaps,
   );
-}
-
-export function voidPanelRefusal(panel: Panel, changed: readonly string[]): Refusal {
-  return staleRefusal(PHASE_OF_PANEL[panel], changed);
 }
 
 export function panelRefusal(context: ForgeContext, panel: Panel, votes: readonly Vote[]): Refusal {

@@ -15,7 +15,14 @@ import {
 } from "./conditions.ts";
 import { baselineFaults, failingProbes, validationGaps } from "./failures.ts";
 import { hasEnoughSeats, hasOneJudge, needsNoSeat } from "./final-seats.ts";
-import { failuresOf, judgeMayAskForChecks, keepsFailing, projectChecksMayPass } from "../prove/conditions.ts";
+import {
+  checksFaults,
+  failuresOf,
+  proverMustSeeChecks,
+  judgeMayAskForChecks,
+  keepsFailing,
+  projectChecksMayPass,
+} from "../prove/conditions.ts";
 import { type ForgeContext, record } from "./context.ts";
 import type { ForgeEvent } from "./events.ts";
 import type { Refusal } from "./records.ts";
@@ -26,7 +33,6 @@ import {
   discoveryRefusal,
   panelRefusal,
   planRefusal,
-  voidPanelRefusal,
 } from "./refusals.ts";
 
 export type ForgeStepName =
@@ -37,6 +43,7 @@ export type ForgeStepName =
   | "draftPlan"
   | "draftProof"
   | "shelvePlan"
+  | "haltForPlan"
   | "getConsent"
   | "runBaseline"
   | "carryReviewOver"
@@ -78,6 +85,10 @@ export const forgeSetup = setup({
     discoveryIsInherited: ({ context }) => context.inherited.notes !== undefined,
     discoveryIsWhole: ({ context }) => context.discoveryGaps.length === 0,
     mayCorrectPlan: once(mayCorrectPlan),
+    hasCorrectionsLeft: ({ context }) => mayCorrectPlan(context),
+    hasPlanFile: ({ context }) => context.settings.options.planFile !== undefined,
+    proverMustSeeChecks: ({ context }) => proverMustSeeChecks(context),
+    keptFrozenContract: ({ context }) => keepsFrozenContract(context),
     keepsFrozenContract: once(keepsFrozenContract),
     baselineHolds: once((context) => baselineFaults(context).length === 0),
     planIsApproved: once(planIsApproved),
@@ -106,18 +117,21 @@ export const forgeSetup = setup({
     ),
     noteFailures: assign(({ context }) => ({
       proverRequest: { cause: "failure" as const, gaps: failuresOf(context), drafts: context.drafts },
+      uncountedDrafts: context.drafts,
+    })),
+    noteFailingChecks: assign(({ context }) => ({
+      correction: { faults: checksFaults(context) },
+      proverSawChecks: true,
+      uncountedDrafts: context.drafts,
     })),
     refuseDiscovery: assign(refusing(discoveryRefusal)),
     refusePlan: assign(refusing(planRefusal)),
     refuseDiff: assign(refusing(diffRefusal)),
-    refuseChecks: assign(refusing(checksRefusal)),
+    refuseChecks: assign(refusing((context) => checksRefusal({ ...context, plan: undefined }))),
     refuseCriteria: assign(refusing(criteriaRefusal)),
     refusePanel: assign(({ context, event }) => {
       assertEvent(event, "panel.closed");
-      const { panel, votes, tree, changed } = event;
-      return {
-        refusal: tree === context.tree ? panelRefusal(context, panel, votes) : voidPanelRefusal(panel, changed),
-      };
+      return { refusal: panelRefusal(context, event.panel, event.votes) };
     }),
   },
 });

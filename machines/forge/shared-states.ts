@@ -13,11 +13,6 @@ export const shelving: ForgeStateConfig = {
   on: { "plan.shelved": { target: "drafting", actions: "record" } },
 };
 
-export const onRejectedPlan = [
-  { guard: "mayCorrectPlan", target: "shelving", actions: "record" },
-  { target: "#refusing", actions: ["record", "refusePlan"] },
-] as const;
-
 export function baselining(passed: string): ForgeStateConfig {
   return {
     meta: { title: "Run the criteria on the base tree", step: "runBaseline" },

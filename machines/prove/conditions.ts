@@ -1,7 +1,7 @@
 import { failingProjectChecks } from "../forge/failures.ts";
 import { judgeProjectChecks } from "../project-checks.ts";
 import type { Gap } from "../forge/records.ts";
-import { criteriaRefusal, diffRefusal } from "../forge/refusals.ts";
+import { criteriaRefusal, diffRefusal, regressionsOf } from "../forge/refusals.ts";
 import type { ForgeContext } from "../forge/context.ts";
 import { BUILTIN } from "../schemas/roles.ts";
 
@@ -22,11 +22,26 @@ export function judgeMayAskForChecks(context: ForgeContext): boolean {
  */
 export function projectChecksMayPass(context: ForgeContext): boolean {
   const { inherited, settings, projectChecks } = context;
-  const failing = failingProjectChecks(context);
+  // The plan may or may not be there yet, and that must not decide.
+  const failing = failingProjectChecks({ ...context, plan: undefined });
   if (!projectChecks || failing.length === 0) return true;
   if (judgeProjectChecks(projectChecks, ["**"]).results.some(({ status }) => status === "FAIL")) return false;
   if (inherited.frozen?.plan.contract.criteria.length || settings.options.planFile !== undefined) return true;
   return failing.every(({ id }) => inherited.history.at(-1)?.refusal?.gaps.some((gap) => gap.id === id));
+}
+
+/** The prover wrote its plan before the checks had ended, and only it can excuse a test or retire an earlier criterion. */
+export function proverMustSeeChecks(context: ForgeContext): boolean {
+  const { plan, inherited, settings, proverRequest, proverSawChecks } = context;
+  if (proverRequest || proverSawChecks) return false;
+  if (settings.options.planFile !== undefined || settings.cast.prover === BUILTIN) return false;
+  const isKept = plan?.hash === inherited.frozen?.plan.hash && plan?.contract.criteria.length !== 0;
+  return !isKept && regressionsOf(context).length > 0;
+}
+
+export function checksFaults(context: ForgeContext): Gap[] {
+  const advice = "This was not known when you wrote the draft. Unless the task makes it obsolete, give the draft again";
+  return regressionsOf(context).map((gap) => ({ ...gap, reason: `${gap.reason}. ${advice}` }));
 }
 
 /** What validation is about to refuse the work for. */

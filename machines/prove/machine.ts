@@ -1,3 +1,4 @@
+import { stateIn } from "xstate";
 import type { ForgeContext } from "../forge/context.ts";
 import { type ForgeEvent, forgeEventSchema } from "../forge/events.ts";
 import { panel } from "../forge/panel.ts";
@@ -8,7 +9,6 @@ import {
   completionGate,
   consensus,
   executing,
-  onRejectedPlan,
   PROJECT_CHECKS,
   quorum,
   refusing,
@@ -22,11 +22,10 @@ import type { Workflow } from "../workflow.ts";
 const repair: ForgeStateConfig = {
   meta: { phase: "0", title: "Repair, in remediate" },
   initial: "handingOver",
-  states: executing("#scan"),
+  states: executing("#preparing"),
 };
 
 const scan: ForgeStateConfig = {
-  id: "scan",
   meta: {
     phase: "1",
     title: "Scan and project checks",
@@ -37,14 +36,16 @@ const scan: ForgeStateConfig = {
   states: {
     ...scanning("checkingProject"),
     checkingProject: {
-      meta: PROJECT_CHECKS,
+      id: "checking-project",
+      meta: { ...PROJECT_CHECKS, haltsOthers: true },
       on: {
         "project.checked": [
-          { guard: "projectChecksMayPass", target: "#planning", actions: "record" },
+          { guard: "projectChecksMayPass", target: "checked", actions: "record" },
           { target: "#refusing", actions: ["record", "refuseChecks"] },
         ],
       },
     },
+    checked: { id: "checked", type: "final" },
   },
 };
 
@@ -54,29 +55,48 @@ const planning: ForgeStateConfig = {
     phase: "2",
     title: "Criteria and probes",
     artifacts: ["oracle-plan-reviews/<run>/plan.md", "validation-artifacts/<run>/baseline/"],
-    refusal: "the plan still fails its lint or its baseline after two corrections",
+    refusal: "the criteria still do not tell before from after, after two corrections",
   },
-  initial: "drafting",
+  initial: "awaitingScan",
   states: {
+    awaitingScan: { always: { guard: stateIn("#checking-project"), target: "drafting" } },
     drafting: {
       meta: { title: "Write and lint the plan and the probes", step: "draftProof", role: "prover" },
       on: {
-        "plan.drafted": [
-          { guard: "keepsFrozenContract", target: "carryingOver", actions: "record" },
-          { target: "baselining", actions: "record" },
+        "plan.drafted": { target: "awaitingChecks", actions: "record" },
+        "plan.rejected": [
+          { guard: "hasPlanFile", target: "#refusing", actions: ["record", "refusePlan"] },
+          { target: "rejected", actions: "record" },
         ],
-        "plan.rejected": onRejectedPlan,
       },
     },
+    rejected: {
+      meta: { title: "Halt: the prover's plans keep failing the lint", step: "haltForPlan" },
+      always: { guard: "hasCorrectionsLeft", target: "shelving" },
+    },
     shelving,
+    awaitingChecks: { always: { guard: stateIn("#checked"), target: "drafted" } },
+    drafted: {
+      always: [
+        { guard: "proverMustSeeChecks", target: "shelving", actions: "noteFailingChecks" },
+        { guard: "keptFrozenContract", target: "carryingOver" },
+        { target: "baselining" },
+      ],
+    },
     baselining: baselining("#validation"),
     carryingOver: carryingOver("#validation"),
   },
 };
 
+/** The prover works while the project's checks run. */
+const preparing: ForgeStateConfig = { id: "preparing", type: "parallel", states: { scan, planning } };
+
+/** Back to the prover, without scanning and checking again. */
+const REDRAFT = ["#checked", "#planning.shelving"];
+
 const reconsider = {
   guard: "keepsFailing",
-  target: "#planning.shelving",
+  target: REDRAFT,
   actions: ["record", "noteFailures"],
 } as const;
 
@@ -131,7 +151,7 @@ const validation: ForgeStateConfig = {
 
 const judgement: ForgeStateConfig = {
   ...panel("judge", "#completion-gate", {
-    "checks.requested": { guard: "judgeMayAskForChecks", target: "#planning.shelving", actions: "record" },
+    "checks.requested": { guard: "judgeMayAskForChecks", target: REDRAFT, actions: "record" },
   }),
   id: "judgement",
   meta: {
@@ -156,8 +176,7 @@ const machine = forgeSetup.createMachine({
       on: whileAttempting,
       states: {
         execute: repair,
-        scan,
-        planning,
+        preparing,
         validation,
         judgement,
         consensus: consensus("4a"),

@@ -3,12 +3,15 @@ import type { WorkOrder } from "../../machines/workflow.ts";
 import type { RunState } from "../evidence/run.ts";
 import { usageOf } from "../evidence/usage.ts";
 import { type PhaseState, phaseMark, phaseStates } from "./phase-states.ts";
+import { waitingFor } from "./session-progress.ts";
 import { clipped, duration, spending } from "./terminal.ts";
 
 export interface Progress {
   show(run: RunState, running: readonly WorkOrder[]): void;
   /** Leaves what is drawn in place, and draws no more until the run moves on, so that other output can follow. */
-  settle(): void;
+  settle: () => void;
+  /** Draws nothing while a question is on the screen, although other orders go on. */
+  hold?<T>(asking: () => Promise<T>): Promise<T>;
 }
 
 const FRAME_MS = 200;
@@ -19,18 +22,14 @@ const LEAST_DETAIL = 12;
 
 export function progressOn(stream: NodeJS.WriteStream): Progress {
   const progress = stream.isTTY && process.env.TERM !== "dumb" ? liveProgress(stream) : plainProgress(stream);
-  // The order that asks for consent is shown as running after its prompt is up, and must not draw over it.
-  let last: RunState | undefined;
-  let settledAt: string | undefined;
-  const moment = (run: RunState): string => `${run.id}:${run.lines.length}`;
+  let isHeld = false;
   return {
-    show(run, running) {
-      last = run;
-      if (moment(run) !== settledAt) progress.show(run, running);
-    },
-    settle() {
-      settledAt = last && moment(last);
+    show: (run, running) => (isHeld ? undefined : progress.show(run, running)),
+    settle: progress.settle,
+    hold(asking) {
       progress.settle();
+      isHeld = true;
+      return asking().finally(() => (isHeld = false));
     },
   };
 }
@@ -125,12 +124,6 @@ function detail(text: string, width: number): string {
   return text && room >= LEAST_DETAIL ? `  ${chalk.dim(clipped(text, room))}` : "";
 }
 
-/** Who or what a phase is waiting for. Seats of one kind share their name: `reviewer-a, b, c`. */
 function activity({ key }: PhaseState, running: readonly WorkOrder[]): string {
-  const orders = running.filter(({ phase }) => phase === key);
-  const names = [...new Set(orders.map(({ role, title }) => role ?? title.toLowerCase()))];
-  const shared = /^.*-(?=.$)/.exec(names[0] ?? "")?.[0] ?? "";
-  return names
-    .map((name, index) => (index > 0 && name.startsWith(shared) ? name.slice(shared.length) : name))
-    .join(", ");
+  return waitingFor(running.filter(({ phase }) => phase === key));
 }

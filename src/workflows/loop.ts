@@ -21,6 +21,8 @@ export interface Job<Context, Event extends AnyEvent> {
   /** Also fires when the machine has moved on and no longer wants the order. */
   signal: AbortSignal;
   artifacts: ArtifactWriter;
+  /** Tells the host what the step is at. */
+  announce: (activity: WorkOrder["activity"]) => void;
   /** Set by whoever calls an agent, so that the journal line carries its cost. */
   call?: Call;
 }
@@ -44,10 +46,19 @@ export async function drive<Context, Event extends AnyEvent>(
   await hideEnvFiles(run.project);
   const running = new Map<string, Running>();
   const stopped = new Map<string, unknown>();
+  const observe = (): void =>
+    host.observe?.(
+      run,
+      [...running.values()].map(({ order }) => order),
+    );
   const start = (order: WorkOrder): void => {
     const unwanted = new AbortController();
     const signal = AbortSignal.any([host.signal, unwanted.signal]);
-    const done = carryOut({ run, order, host, signal, artifacts: new ArtifactWriter(run) }, steps)
+    const announce = (activity: WorkOrder["activity"]): void => {
+      order.activity = activity;
+      observe();
+    };
+    const done = carryOut({ run, order, host, signal, announce, artifacts: new ArtifactWriter(run) }, steps)
       .catch((error: unknown) => {
         if (!unwanted.signal.aborted) stopped.set(order.id, error);
       })
@@ -56,15 +67,13 @@ export async function drive<Context, Event extends AnyEvent>(
   };
   do {
     const open = new Map(openOrders(run.snapshot).map((order) => [order.id, order]));
-    for (const [id, { unwanted }] of running) if (!open.has(id)) unwanted.abort();
     for (const id of stopped.keys()) if (!open.has(id)) stopped.delete(id);
+    if ([...stopped.keys()].some((id) => open.get(id)?.haltsOthers)) open.clear();
+    for (const [id, { unwanted }] of running) if (!open.has(id)) unwanted.abort();
     for (const [id, order] of open) {
       if (!running.has(id) && !stopped.has(id) && !host.signal.aborted && (host.wants?.(order) ?? true)) start(order);
     }
-    host.observe?.(
-      run,
-      [...running.values()].map(({ order }) => order),
-    );
+    observe();
     if (running.size === 0) break;
     await Promise.race([...running.values()].map(({ done }) => done));
   } while (!run.finished || running.size > 0);

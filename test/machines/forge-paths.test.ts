@@ -74,7 +74,6 @@ describe("the forge's generated paths", () => {
     ["criteria", "checks"],
     ["appeal against", "probe"],
     ["quorum against", "panel"],
-    ["quorum void", "stale"],
   ])("give a refusal after %s its own cause, %s", (name, cause) => {
     expect(causesAfter(name)).toEqual([cause]);
   });

@@ -23,7 +23,7 @@ const pass = (statuses) => ({
 });
 export const baseline = pass({ change: "FAIL", preserve: "PASS" });
 const passing = pass({ change: "PASS", preserve: "PASS" });
-const ran = (type, statuses) => ({ type, pass: pass(statuses), tree });
+const ran = (type, statuses) => ({ type, pass: pass(statuses) });
 export const votes = (panel, ...changes) =>
   seatsOf(panel).map((role, index) => ({ role, backend: "claude", verdict: approvalOf(panel), ...changes[index] }));
 export const closed = (panel, ...changes) => ({
@@ -31,7 +31,6 @@ export const closed = (panel, ...changes) => ({
   panel,
   votes: votes(panel, ...changes),
   tree,
-  changed: [],
 });
 export const scanned = (changedFiles, { breaches = [], lines = 1, paths = ["app"] } = {}) => ({
   type: "diff.scanned",
@@ -82,7 +81,6 @@ export function fatalEvents(panels) {
       panels.flatMap((panel) => [
         [`${panel} against`, panel === "quorum" ? closed(panel, no, no) : closed(panel, no)],
         [`${panel} critical`, closed(panel, critical)],
-        [`${panel} void`, { ...closed(panel), tree: "another" }],
         [`${panel} short`, { ...closed(panel), votes: votes(panel).slice(1) }],
       ]),
     ),

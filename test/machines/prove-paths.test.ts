@@ -34,7 +34,11 @@ const ORACLES = "open,(oracle-auditor-\\d,){3}";
 
 function expectOnly(completions, pattern, least) {
   expect(completions.length).toBeGreaterThanOrEqual(least);
-  for (const names of completions) expect(names).toMatch(new RegExp(`^(${pattern})$`));
+  for (const names of completions) {
+    // The checks end at any moment while the first plan is drafted, and before anything of it runs.
+    const [, before, drafting = "", after] = /^(.*,diff,)((?:bad draft,|shelf,|draft,)*)checks,(.*)$/.exec(names) ?? [];
+    expect(`${before}checks,${drafting}${after}`).toMatch(new RegExp(`^(${pattern})$`));
+  }
 }
 
 describe("a prove completes only through every guard, in order,", () => {

@@ -139,8 +139,9 @@ function wayToAsk(progress: Progress, interrupt: AbortController): Host["confirm
   const canAsk = call ? call.hasMod && call.isInteractive : process.stdin.isTTY && process.stderr.isTTY;
   if (!canAsk) return undefined;
   return (question) => {
-    progress.settle();
-    return call ? confirmThroughMod(question, interrupt.signal) : askToRun(question, interrupt);
+    const asking = (): Promise<boolean> =>
+      call ? confirmThroughMod(question, interrupt.signal) : askToRun(question, interrupt);
+    return progress.hold?.(asking) ?? asking();
   };
 }
 

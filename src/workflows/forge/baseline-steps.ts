@@ -22,7 +22,7 @@ export async function runBaseline(job: ForgeJob): Promise<ForgeEvent> {
   // A prover's probes came with its plan, so one question covers both.
   await requireConsent(job, contract, probesContract(job.run));
   const pass = hasBefore(context) ? await passOnBase(job, contract, "baseline/") : { results: [] };
-  return { type: "baseline.ran", pass: await withIgnoredSuspects(job.run, pass), tree: context.tree };
+  return { type: "baseline.ran", pass: await withIgnoredSuspects(job.run, pass) };
 }
 
 /** Both trees get today's git-ignored files, and the old code may fail on one that the work moved on, such as a database. */

@@ -14,7 +14,7 @@ import { analyseCodebase, rankSkills, researchDocumentation, takeInventory } fro
 import { execute, startWork } from "./execution-steps.ts";
 import { refuse } from "./job.ts";
 import type { ForgeStepName } from "../../../machines/forge/setup.ts";
-import { draftProof } from "../prove/draft-step.ts";
+import { draftProof, haltForPlan } from "../prove/draft-step.ts";
 import { carryReviewOver, runBaseline } from "./baseline-steps.ts";
 import { getConsent } from "./consent.ts";
 import { runCriteria } from "./criteria-step.ts";
@@ -43,6 +43,7 @@ const STEPS = Object.fromEntries(
     runBaseline,
     carryReviewOver,
     draftProof,
+    haltForPlan,
     startWork,
     execute,
     scanDiff,

@@ -60,5 +60,5 @@ export async function closePanel({ run, order, artifacts }: ForgeJob): Promise<F
     ),
     artifacts.writeVerbatim(panelPlace(panel, "decision.md"), decisionText(decision, votes)),
   ]);
-  return { type: "panel.closed", panel, votes, tree: run.context.tree, changed: [] };
+  return { type: "panel.closed", panel, votes, tree: run.context.tree };
 }

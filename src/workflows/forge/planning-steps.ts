@@ -45,7 +45,7 @@ export async function draftPlan(job: ForgeJob): Promise<ForgeEvent> {
   return lintDraft(job, draftInFile(run) ?? (await asked()), earlier);
 }
 
-/** A forge plans before it runs the earlier tasks' criteria, so it looks them up. */
+/** A plan is written before the earlier tasks' criteria have run, so they are looked up. */
 async function earlierClaims(run: ForgeState): Promise<EarlierClaim[]> {
   return (await earlierCriteria(run)).flatMap(({ runId, contract }) =>
     contract.criteria.map(({ id, claim }) => ({ id: `${runId}/${id}`, claim: redact(claim) })),
@@ -70,11 +70,7 @@ export function draftOfReply({ plan, title, amendments }: z.infer<typeof planner
   return { text: plan, title, reasonFor: (subject) => amendments.find((one) => one.subject === subject)?.reason };
 }
 
-export async function lintDraft(
-  job: ForgeJob,
-  draft: Draft,
-  earlier: EarlierClaim[] = job.run.context.earlier ?? [],
-): Promise<ForgeEvent> {
+export async function lintDraft(job: ForgeJob, draft: Draft, claims?: EarlierClaim[]): Promise<ForgeEvent> {
   const { run, artifacts } = job;
   const { project, context } = run;
   const reading = readPlan(draft.text, planScope(project, context.kind));
@@ -95,6 +91,7 @@ export async function lintDraft(
     }),
   );
   const isRetired = (id: string): boolean => frozen?.amendments.some(({ subject }) => subject === id) === true;
+  const earlier = claims ?? context.earlier ?? (await earlierClaims(run));
   const retirements = earlier.flatMap(({ id, claim }): Amendment[] => {
     const reason = isRetired(id) ? undefined : (contract.retire?.[id] ?? draft.reasonFor(id));
     return reason

@@ -5,6 +5,7 @@ import { checksToRun } from "../../checks/suites/checks-to-run.ts";
 import { baseForProvedTask } from "../../gate/branch/without-task.ts";
 import { earlierCriteria, type TaskCriteria } from "../../gate/branch/earlier-criteria.ts";
 import { runProjectChecks } from "../checking/project-checks.ts";
+import { showingChecks } from "./check-times.ts";
 import { requireConsent } from "./consent.ts";
 import type { ForgeJob } from "./job.ts";
 import { startOfWork } from "./passes.ts";
@@ -19,15 +20,18 @@ export async function checkProject(job: ForgeJob): Promise<ForgeEvent> {
   await requireConsent(job, ...tasks.map(({ contract }) => contract));
   const wanted = await checksToRun(project, context.base.tree, project.target ? "all" : "run");
   await requireConsentToBaseChecks(run, wanted.replaced);
-  const checked = await runProjectChecks(project, wanted, {
-    unattended: context.settings.options.consented,
-    triesNewTests: true,
-    baseTree: context.base.tree,
-    tree: context.tree,
-    sinceMs: startOfWork(run),
-    signal,
-    store: (name, content) => artifacts.writeVerbatim(["validation-artifacts", `checks/${name}`], content),
-  });
+  const checked = await showingChecks(job, (onCheck) =>
+    runProjectChecks(project, wanted, {
+      onCheck,
+      unattended: context.settings.options.consented,
+      triesNewTests: true,
+      baseTree: context.base.tree,
+      tree: context.tree,
+      sinceMs: startOfWork(run),
+      signal,
+      store: (name, content) => artifacts.writeVerbatim(["validation-artifacts", `checks/${name}`], content),
+    }),
+  );
   haltForObstacles(run, checked);
   const earlier: EarlierResult[] = [];
   for (const task of tasks) earlier.push(...(await runEarlier(job, task)));

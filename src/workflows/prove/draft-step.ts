@@ -1,5 +1,4 @@
 import { mayGoWithoutChecks } from "../../../machines/forge/conditions.ts";
-import { failingEarlierCriteria, failingProjectChecks } from "../../../machines/forge/failures.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import { planSchema } from "../../../machines/forge/records.ts";
 import { proverReplySchema } from "../../../machines/schemas/replies.ts";
@@ -7,6 +6,7 @@ import { PLACES } from "../../evidence/layout.ts";
 import { sha256 } from "../../hash.ts";
 import { askRole, type ForgeJob } from "../forge/job.ts";
 import { draftInFile, draftOfReply, frozenDraft, lintDraft } from "../forge/planning-steps.ts";
+import { Halted } from "../host.ts";
 
 const PLAN_FOR_PROSE =
   "---\ncriteria: []\n---\nOnly prose changed, so there is nothing to run. It is judged by reading.\n";
@@ -20,11 +20,18 @@ export async function draftProof(job: ForgeJob): Promise<ForgeEvent> {
   const kept = isFirstDraft && frozen?.plan.contract.criteria.length ? frozenDraft(run, frozen.plan) : undefined;
   const given = context.mode === "remediate" ? (draftInFile(run) ?? kept) : (kept ?? draftInFile(run));
   if (given) return lintDraft(job, given);
-  // Only the prover can excuse a test, or retire an earlier task's criterion, that the new prose no longer meets.
-  const breaksNothing = failingProjectChecks(context).length + failingEarlierCriteria(context).length === 0;
-  if (isFirstDraft && mayGoWithoutChecks(context) && breaksNothing) return planForProse(job);
+  if (isFirstDraft && mayGoWithoutChecks(context)) return planForProse(job);
   const reply = await askRole(job, "prover", proverReplySchema);
   return lintDraft(job, { ...draftOfReply(reply), probes: reply.probes });
+}
+
+/** That is no fault of the work's. Resuming gives the prover as many tries again. */
+export async function haltForPlan({ run }: ForgeJob): Promise<ForgeEvent> {
+  const faults = run.context.correction?.faults.map(({ reason }) => `  ${reason}`) ?? [];
+  const remedy = "Try again, or give the prover's role to a stronger model.";
+  throw new Halted(
+    ["The prover wrote no plan that passes the lint. Its last had these faults:", ...faults, remedy].join("\n"),
+  );
 }
 
 async function planForProse({ run, artifacts }: ForgeJob): Promise<ForgeEvent> {

@@ -9,7 +9,7 @@ const PROBE = say({ summary: "One more input", probes: [{ claim: "It shouts", ru
 
 it("counts no reply that is malformed or badly cited, says what was wrong, and halts after the second", async () => {
   const project = forgeProject({ files: { "empty.txt": "", "docs/a.md": "a\n", "../secret.txt": "outside\n" } });
-  symlinkSync("../secret.txt", join(project.root, "link.txt"));
+  symlinkSync(join(project.outside, "secret.txt"), join(project.root, "link.txt"));
   const rounds = [
     [
       [citing(), "cites nothing"],
