@@ -1,13 +1,19 @@
+import chalk from "chalk";
+import type { Report, Usage } from "../../machines/schemas/report.ts";
 import type { RunStatus } from "../../machines/workflow.ts";
 import { WORKFLOWS } from "../../machines/workflows.ts";
+import { openAttempt } from "../evidence/attempts.ts";
+import type { ForgeState } from "../evidence/current-run.ts";
 import { DamagedEvidenceError, unlessDamaged } from "../evidence/journal.ts";
-import { redact } from "../evidence/redaction.ts";
+import { redactDeep } from "../evidence/redaction.ts";
 import { Run } from "../evidence/run.ts";
 import { isAttempt, kindOfRun, listRunIds } from "../evidence/run-ids.ts";
 import { usageOf } from "../evidence/usage.ts";
+import { runFacts } from "../gate/facts.ts";
 import type { Project } from "../project/project.ts";
 import { dollars, fittedTo, printableLine } from "./terminal.ts";
 import { statusWord } from "./verdict.ts";
+import { type Worth, worthOf, worthText } from "./worth.ts";
 
 export interface ListedRun {
   runId: string;
@@ -17,38 +23,61 @@ export interface ListedRun {
   current: boolean;
   costUsd: number;
   task?: string;
+  title?: string;
   problem?: string;
 }
 
-/** Runs of every kind, newest first. */
-export function listRuns(project: Project): ListedRun[] {
-  const runs = listRunIds(project).map((runId) => describeRun(project, runId));
-  const current = runs.find(({ runId, status }) => isAttempt(runId) && status !== "ABANDONED");
-  return runs.map((run) => ({ ...run, current: run === current }));
+export interface RunList {
+  /** Of every kind, newest first. */
+  runs: ListedRun[];
+  worth: Worth;
 }
 
-function describeRun(project: Project, runId: string): Omit<ListedRun, "current"> {
+interface Described extends Omit<ListedRun, "current"> {
+  usage?: Usage;
+  report?: Report;
+}
+
+export function listRuns(project: Project): RunList {
+  const runs = listRunIds(project).map((runId) => describeRun(project, runId));
+  const current = runs.find(({ runId, status }) => isAttempt(runId) && status !== "ABANDONED");
+  return {
+    runs: runs.map(({ usage: _usage, report: _report, ...run }) => ({ ...run, current: run.runId === current?.runId })),
+    worth: worthOf(
+      runs.flatMap(({ report }) => report ?? []),
+      runs.flatMap(({ usage }) => usage ?? []),
+    ),
+  };
+}
+
+function describeRun(project: Project, runId: string): Described {
   const kind = kindOfRun(runId);
   const workflow = WORKFLOWS.find((candidate) => candidate.kind === kind);
   if (!workflow) return { runId, kind, status: "UNKNOWN", costUsd: 0, problem: `Cannot read a run of kind ${kind}.` };
-  const run = unlessDamaged(() => Run.open(workflow, project, runId));
+  const run = unlessDamaged(() =>
+    isAttempt(runId) ? openAttempt(project, runId) : Run.open(workflow, project, runId),
+  );
   if (run instanceof DamagedEvidenceError) return { runId, kind, status: "DAMAGED", costUsd: 0, problem: run.message };
+  const report = isAttempt(runId) ? runFacts(run as ForgeState).report : undefined;
+  const usage = report?.usage.total ?? usageOf(run.lines);
   // A pattern keeps its task in its request.
-  const context = run.context as { task?: string; request?: { task?: string } };
-  const task = context.task ?? context.request?.task;
-  return { runId, kind, status: run.status, costUsd: usageOf(run.lines).costUsd, task: task && redact(task) };
+  const task = report?.task ?? (run.context as { request?: { task?: string } }).request?.task;
+  const words = redactDeep({ task, title: report?.title });
+  return { runId, kind, status: run.status, costUsd: usage.costUsd, ...words, usage, report };
 }
 
-export function runListText(runs: readonly ListedRun[], width: number): string {
+export function runListText({ runs, worth }: RunList, width: number): string {
   if (runs.length === 0) return "There are no runs yet.";
   const idWidth = runs.reduce((widest, { runId }) => Math.max(widest, runId.length), 0);
   const statusWidth = runs.reduce((widest, { status }) => Math.max(widest, status.length), 0);
-  const rows = runs.map(({ runId, kind, status, current, costUsd, task, problem }) => {
-    const about = printableLine(`${costUsd > 0 ? dollars(costUsd) : ""} ${task ?? kind}`);
+  const rows = runs.map(({ runId, kind, status, current, costUsd, task, title, problem }) => {
+    const about = printableLine(`${costUsd > 0 ? dollars(costUsd) : ""} ${title ?? task ?? kind}`);
     const room = Math.max(20, width - idWidth - statusWidth - 6);
     const padding = " ".repeat(statusWidth - status.length);
     return `${current ? "*" : " "} ${runId.padEnd(idWidth)}  ${statusWord(status)}${padding}  ${problem ?? fittedTo(room, about)}`;
   });
   const legend = "* is the current run. `crucible status` says whether its verdict still stands.";
-  return [...rows, ...(runs.some(({ current }) => current) ? ["", legend] : [])].join("\n");
+  return [...rows, "", ...(runs.some(({ current }) => current) ? [legend] : []), chalk.bold(worthText(worth))].join(
+    "\n",
+  );
 }

@@ -1,7 +1,8 @@
 import stringWidth from "string-width";
 import { expect, it } from "vitest";
+import { listRuns, runListText } from "../../src/views/run-list.ts";
 import { readStatus, statusText } from "../../src/views/status.ts";
-import { engineProject, greeting, GREETS } from "../support/engine.ts";
+import { COST, engineProject, greeting, GREETS } from "../support/engine.ts";
 import { forgeProject, RIGHT, TASK, WRONG } from "../support/forge.ts";
 import { CLI, scratchFolder } from "../support/project.ts";
 import { reportsOf, tamper, threeAttemptProject } from "./support.ts";
@@ -88,6 +89,22 @@ it("lists runs of every kind, and a damaged journal as one row", async () => {
     ["DAMAGED", false],
   ]);
   expect(await status(project, "--all")).toMatch(/-autopilot +COMPLETE/);
+});
+
+it("adds up the proofs, the defects that were caught and mended, and the cost", async () => {
+  const project = await engineProject();
+  const summed = () => runListText(listRuns(project.project), 200).split("\n").at(-1);
+  project.write({ "greet.sh": GREETS.wrong });
+  await project.prove();
+  project.write({ "greet.sh": `${GREETS.wrong}# again\n` });
+  await project.resume();
+  expect(summed()).toMatch(/^In all: 0 proofs, 1 defect caught and 0 mended\./);
+  project.write({ "greet.sh": GREETS.right });
+  await project.resume();
+  const calls = project.callsTo().length;
+  expect(summed()).toBe(
+    `In all: 1 proof, 1 defect caught and 1 mended. Cost: ${calls} agent calls, $${(calls * COST).toFixed(2)}.`,
+  );
 });
 
 it("is an error outside a repository", async () => {

@@ -46,9 +46,11 @@ export function markdownReport(data: ReportData): string {
     isExplained && tasks.length > 0 ? "" : text(standing.summary, MOST_CODE),
     data.tasks.length > MOST_TASKS ? `Only the last ${MOST_TASKS} tasks are shown.` : "",
   ];
+  // The caveats name the files that no proof covers.
+  const gaps = gapsAsObjections(data.uncovered ? [] : standing.gaps);
   const blocks = [
     { items: data.caveats.map(caveatItem) },
-    ...(isExplained ? [] : section("What stands in the way", gapsAsObjections(standing.gaps).map(objectionItem()))),
+    ...(isExplained ? [] : section("What stands in the way", gaps.map(objectionItem()))),
     ...(replay ? [claims([replay], Infinity), outputs(undefined, replay.checks)] : []),
     ...tasks.flatMap((task) => taskBlocks(task, tasks.length)),
     { items: standing.next && !standing.ok ? [`**Next:** ${nextStep(standing.next)}`] : [] },

@@ -15,9 +15,10 @@ import type { Project } from "../../project/project.ts";
 import { type CheckGroup, type ReplayedCheck, replayGroup } from "../check-groups.ts";
 import { type PanelResult, panelsOf } from "../panels.ts";
 import { type Standing, standingOf } from "../standing.ts";
-import { clipped, counted, few, type Tone, toneOf } from "../terminal.ts";
+import { clipped, counted, few, naturally, type Tone, toneOf } from "../terminal.ts";
 import { type Caveat, caveatsOf } from "../caveats.ts";
 import { Sources } from "./sources.ts";
+import { type UncoveredChange, uncoveredChange } from "./uncovered.ts";
 
 const MOST_NAMED = 20;
 const DAMAGED_JOURNAL = "The journal is damaged, so nothing that it says is shown.";
@@ -31,6 +32,7 @@ export interface ReportData {
   caveats: Caveat[];
   /** Oldest first, each followed by its renewals. There is none when the journal is damaged: nothing in it is then repeated. */
   tasks: TaskReport[];
+  uncovered?: UncoveredChange;
   /** What was run again for this report. */
   replay?: CheckGroup;
 }
@@ -62,7 +64,7 @@ export async function gatherReport(
     return masked({
       standing: { ...verification, altered: [] },
       warnings: rejectedProofs(branch),
-      caveats: branchCaveats(branch),
+      ...(await unproven(project, branch)),
       tasks: taskReports(project, branch, run?.status === "COMPLETE" ? undefined : run),
     });
   }
@@ -74,7 +76,7 @@ export async function gatherReport(
     // A next command would act on the current run.
     standing: superseded.length > 0 ? { ...standing, next: undefined } : standing,
     warnings: [...warningsOf(standing, run), ...superseded, ...(branch ? rejectedProofs(branch, run.id) : [])],
-    caveats: branch && run.status === "COMPLETE" ? branchCaveats(branch) : [],
+    ...(branch && run.status === "COMPLETE" ? await unproven(project, branch) : { caveats: [] }),
     tasks: taskReports(project, branch, run),
   });
 }
@@ -96,16 +98,19 @@ export function withReplay(data: ReportData, results: ReplayedCheck[]): ReportDa
   return { ...data, tasks, replay: replayGroup(redactDeep(results)) };
 }
 
-function masked({ tasks, ...rest }: ReportData): ReportData {
-  return { ...redactDeep(rest), tasks };
+function masked({ tasks, uncovered, ...rest }: ReportData): ReportData {
+  return { ...redactDeep(rest), tasks, uncovered };
 }
 
-function branchCaveats({ uncovered, refused }: BranchStanding): Caveat[] {
-  const unproven = uncovered.filter((path) => !refused.includes(path));
-  return [
-    refused.length > 0 && { label: "Refused work", text: `It is still in ${named(refused)}.` },
-    unproven.length > 0 && { label: "Not proven", text: `No proof covers this branch's change to ${named(unproven)}.` },
-  ].filter((caveat) => caveat !== false);
+async function unproven(project: Project, branch: BranchStanding): Promise<Pick<ReportData, "caveats" | "uncovered">> {
+  const { uncovered, refused } = branch;
+  const others = uncovered.filter((path) => !refused.includes(path));
+  const section = "uncovered";
+  const caveats = [
+    refused.length > 0 && { label: "Refused work", text: `It is still in ${named(refused)}.`, section },
+    others.length > 0 && { label: "Not proven", text: `No proof covers the change to ${named(others)}.`, section },
+  ];
+  return { caveats: caveats.filter((caveat) => caveat !== false), uncovered: await uncoveredChange(project, branch) };
 }
 
 function rejectedProofs({ tasks }: BranchStanding, except?: string): string[] {
@@ -173,10 +178,7 @@ function warningsOf({ altered, fresh, changed = [], gaps }: Standing, run: Forge
 }
 
 function named(paths: string[]): string {
-  return few(
-    paths.map((path) => clipped(path, 200)),
-    MOST_NAMED,
-  ).join(", ");
+  return few(paths.map((path) => clipped(path, 200)).sort(naturally), MOST_NAMED).join(", ");
 }
 
 function supersession(project: Project, runId: string): string[] {

@@ -35,6 +35,16 @@ it("names the files that no proof covers, and with a base fails for them", async
   expect(junit).toMatch(/<testsuites [^>]*failures="1"/);
 });
 
+it("shows only the lines that no proof covers, and links the warning to them", async () => {
+  const { project } = await branchOfTwoTasks();
+  project.write({ "wave.sh": "echo wave\necho unproved\n", "logo.bin": "\0" });
+  const { html } = await reportsOf(project);
+  const [, header, section] = /<header(.*?)<\/header>.*?id="uncovered"(.*?)<\/section>/s.exec(html);
+  expect(header).toMatch(/class="warnings".*href="#uncovered"/);
+  expect(section.match(/(?<=class="added"[^>]*><code>)[^<]*/g)).toEqual(["+echo unproved"]);
+  expect(section).toContain("logo.bin");
+});
+
 it("warns of an earlier task's damaged proof", async () => {
   const { project, first } = await branchOfTwoTasks();
   tamper(project, `evidence/proofs/${first.run.id}.proof`);
