@@ -46,7 +46,7 @@ export function remarksOf(report: Report): Caveat[] {
   const outcome = report.overall === "COMPLETE" ? " before this one passed" : "";
   const history = `${counted(refusals, "earlier attempt")} ${refusals === 1 ? "was" : "were"} refused${outcome}.`;
   return [
-    ...(refusals > 0 ? [{ label: "Refused before", text: history, section: "attempts" }] : []),
+    ...(refusals > 0 ? [{ label: "History", text: history, section: "attempts" }] : []),
     ...minorFindingsOf(report).map(({ subject, text, citation }) => ({
       label: "Finding",
       text: `${subject}: ${text}`,

@@ -79,9 +79,8 @@ export function minorFindingsOf(report: Report): Objection[] {
 
 function idleTests({ passOnOldCode: tests }: Report["projectChecks"][number]): Objection[] {
   if (!tests) return [];
-  const [subject, verb] = tests.count === 1 ? ["A new test", "passes"] : ["New tests", "pass"];
-  const text = `${listed(tests)} ${verb} on the old code too, and so would not notice this change being undone.`;
-  return [{ subject, text, citation: "", tone: "warn" }];
+  const text = `${listed(tests).replace(" ", " new ")} ${tests.count === 1 ? "passes" : "pass"} on the old code too.`;
+  return [{ subject: "Guards nothing", text, citation: "", tone: "warn" }];
 }
 
 export function failureOfProbe({ claim, regression }: Report["probes"][number]): string {

@@ -1,3 +1,4 @@
+import { roleName } from "../../machines/schemas/roles.ts";
 import type { LifecycleEvent } from "../../machines/lifecycle.ts";
 import { type AgentAnswer, type AgentRequest, callAgent, type Failure } from "../agents/call.ts";
 import { redact } from "../evidence/redaction.ts";
@@ -46,7 +47,9 @@ export function haltIfSpent<C, E extends { type: string }>({ run, order }: Job<C
     .slice(since + 1)
     .flatMap((line) => (line.order === order.id ? [line.event as unknown as Miss] : []));
   const last = misses.at(-1);
-  if (last && (last.final || misses.length >= MOST_CALLS)) throw new Halted(`${last.role}: ${last.problem}`);
+  if (last && (last.final || misses.length >= MOST_CALLS)) {
+    throw new Halted(`${roleName(last.role, order.item === "judge")}: ${last.problem}`);
+  }
   return last?.problem;
 }
 

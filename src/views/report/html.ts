@@ -1,18 +1,20 @@
 import { createHash } from "node:crypto";
 import { checkGroupsOf } from "../check-groups.ts";
-import { clipped, type Tone, toneOf } from "../terminal.ts";
+import { clipped, few, type Tone, toneOf } from "../terminal.ts";
 import { type Caveat, caveatsOf, costOf, judgedBy, remarksOf, whereAndWhen } from "../caveats.ts";
 import { checkSection, checkSections } from "./html-checks.ts";
-import { diffSection } from "./html-diff.ts";
+import { diffSection, fileCards } from "./html-diff.ts";
 import { amendmentSection, attemptSection, timelineSection } from "./html-history.ts";
-import { badge, type Page, prose, type PageSection } from "./html-parts.ts";
+import { badge, costOfLines, notice, type Page, prose, type PageSection } from "./html-parts.ts";
 import { findingSection, refusalSection, reviewSection, uncheckedSection } from "./html-reviews.ts";
 import { STYLE } from "./html-style.ts";
 import { type Content, Markup, markup } from "./markup.ts";
 import { headlineOf, type ReportData, titleOf } from "./report-data.ts";
+import type { UncoveredChange } from "./uncovered.ts";
 
 const MOST_TASK = 100_000;
 const MOST_CAVEATS = 12;
+const MOST_OPEN_CHANGE = 40_000;
 const ROOM = { pictures: 24_000_000, diff: 4_000_000 };
 
 /** One file with no script. Its policy allows this stylesheet and embedded pictures, and nothing else. */
@@ -23,7 +25,8 @@ export async function htmlReport(data: ReportData): Promise<string> {
     const room = { pictures: ROOM.pictures / tasks.length, diff: ROOM.diff / tasks.length };
     return { ...task, room, prefix: tasks.length > 1 ? `task-${index + 1}-` : "" };
   });
-  const articles: Content[] = data.replay ? [drawn(checkSection(data.replay))] : [];
+  const ofBranch = [data.uncovered && uncoveredSection(data.uncovered), data.replay && checkSection(data.replay)];
+  const articles: Content[] = ofBranch.map((section) => section && drawn(section));
   for (const page of pages) {
     const opening = pages.length > 1 && taskCard(page);
     articles.push(markup`<article id="${page.prefix}task">${opening}${await body(page)}</article>\n`);
@@ -41,7 +44,7 @@ export async function htmlReport(data: ReportData): Promise<string> {
 </head>
 <body>
 <header id="top">
-${warnings.length > 0 && markup`<div class="warnings" role="alert">${warnings.map((warning) => markup`<p>${warning}</p>`)}</div>`}
+${warnings.length > 0 && markup`<div class="warnings" role="alert">${warnings.map((warning) => markup`<p>${warning}</p>`)}${data.uncovered && markup`<a href="#uncovered">See the change that no proof covers</a>`}</div>`}
 <p class="brand"><b>Crucible</b> ${pages.length <= 1 && standing.runId && `run ${standing.runId}`}</p>
 ${verdictCard(data, pages)}
 </header>
@@ -72,6 +75,15 @@ ${sections.map((section) => drawn(section, page.prefix))}<p class="more trees">R
 
 function drawn({ id, title, lead, content }: PageSection, prefix = ""): Markup {
   return markup`<section id="${prefix}${id}"><h2>${title}</h2>${lead && markup`<p class="lead">${lead}</p>`}${content}</section>\n`;
+}
+
+function uncoveredSection({ files, others }: UncoveredChange): PageSection {
+  const content = [
+    fileCards({ room: { ...ROOM } }, files, costOfLines(files.flatMap(({ rows }) => rows)) <= MOST_OPEN_CHANGE),
+    others.length > 0 && notice(`There are no lines to show for ${few(others, MOST_CAVEATS).join(", ")}.`),
+  ];
+  const lead = "Nothing else on this page says anything about these lines.";
+  return { id: "uncovered", title: "The change that no proof covers", lead, content };
 }
 
 function verdictCard(data: ReportData, pages: Page[]): Markup {

@@ -74,8 +74,13 @@ function within(block: Block, room: number): string {
   return Buffer.byteLength(rendered(block, 0)) <= room ? rendered(block, 0) : "";
 }
 
+/** What stands between backticks stays code, unless it has a pipe, at which a table would end it. */
 function text(words: string, most = MOST_TEXT): string {
-  return inline(clipped(words, most).replace(AUTOLINK, `$&${WORD_JOINER}`));
+  const parts = clipped(words, most).split(/(?<=^|\s)`([^`|\n]+)`(?=[.,:;]?\s|[.]?$)/);
+  return parts
+    .map((part, index) => (index % 2 ? code(part) : inline(part.replace(AUTOLINK, `$&${WORD_JOINER}`))))
+    .filter(Boolean)
+    .reduce((line, part) => line + (line === "" || /^[.,:;]/.test(part) ? "" : " ") + part, "");
 }
 
 function literal(words: string): string {
@@ -143,7 +148,7 @@ function objectionItem(sources?: Sources): (objection: Objection) => string {
   return ({ subject, text: why, citation, command }) => {
     const where = sources && !command ? ` ${literal(sources.label(citation))}` : "";
     const script = command ? `\n\n${fenced(printable(clipped(command, MOST_CODE)), "sh").replace(/^/gm, "  ")}` : "";
-    return `- **${text(subject)}**: ${text(why, 2 * MOST_TEXT)}${where}${script}`;
+    return `- **${text(subject)}**: ${text(why, 2 * MOST_TEXT)}${where}`.trimEnd() + script;
   };
 }
 
@@ -161,7 +166,10 @@ function claims(groups: CheckGroup[], most: number, task?: TaskReport): Block {
   };
   const rows = all.slice(0, most).map(({ claim, notes, before, after, group, status }) => {
     const kind = { project: "Project check: ", earlier: "Earlier task: " }[group] ?? "";
-    const said = [kind + claim, ...(status === "FAIL" && task ? [] : notes.slice(0, 1))].map((part) => text(part));
+    const said = [
+      kind + (group === "project" ? `\`${claim}\`` : claim),
+      ...(status === "FAIL" && task ? [] : notes.slice(0, 1)),
+    ].map((part) => text(part));
     return [said.join(" — "), ...(hasBefore ? [outcome(before)] : []), outcome(after)];
   });
   const lines = table(["Claim", ...(hasBefore ? ["Before", "After"] : ["Result"])], rows).split("\n");
