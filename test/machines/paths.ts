@@ -115,16 +115,24 @@ export function ordinaryEvents(panels) {
   };
 }
 
+/** Of the drafts, only those that count towards the limit make a difference. */
+function noted({ settings, drafts, uncountedDrafts = 0, ...rest }) {
+  return {
+    ...rest,
+    correction: undefined,
+    options: settings?.options,
+    drafts: drafts - uncountedDrafts,
+    isFirst: drafts === 1,
+  };
+}
+
 export function explore(workflow, events) {
   const names = new Map(Object.entries(events).map(([name, event]) => [forgeEventSchema.parse(event), name]));
   const paths = getShortestPaths(workflow.machine, {
     events: (snapshot) => (snapshot.status === "done" ? [] : [...names.keys()].filter((event) => snapshot.can(event))),
     // Runs that differ in anything the machine has noted stay apart, unless they can no longer complete.
     serializeState: ({ value, context }) =>
-      JSON.stringify([
-        value,
-        context.refusal || context.halt ? null : { ...context, settings: context.settings?.options },
-      ]),
+      JSON.stringify([value, context.refusal || context.halt ? null : noted(context)]),
   }).map(({ state, steps }) => ({ state, names: steps.slice(1).map(({ event }) => names.get(event)) }));
   const reached = new Set(paths.flatMap(({ state }) => state._nodes.map(({ id }) => id)));
   return {

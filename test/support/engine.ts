@@ -82,7 +82,7 @@ export async function engineProject({
       const whole = wholeBrief({ prompt, brief, schema });
       const call = { role, backend, brief, whole, cited, run, panel: order.item, turn: callsTo(role).length + 1 };
       calls.push(call);
-      const tools = { write: repository.write, git: repository.git, interrupt: () => interrupt.abort() };
+      const tools = { signal, write: repository.write, git: repository.git, interrupt: () => interrupt.abort() };
       const reply = await (roles[role] ?? AGREEABLE[role] ?? approving)({ ...call, ...tools });
       signal.throwIfAborted();
       const usage = { role, backend, ms: 1, inputTokens: 100, outputTokens: 10, costUsd: COST };
