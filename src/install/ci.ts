@@ -62,7 +62,7 @@ function packPlugin(): Promise<Buffer> {
   return withScratchFolder(async (folder) => {
     const file = join(folder, "crucible.tgz");
     // The compiled code is most of the size, and fits only the Node that built it.
-    const args = ["-czf", file, "--exclude=dist/compiled", ".claude-plugin", "bin", "dist"];
+    const args = ["-czf", file, "--exclude=dist/compiled", ".claude-plugin", "agents", "bin", "dist"];
     const env = { COPYFILE_DISABLE: "1" };
     const { exitCode, stderr } = await runProcess({ command: "tar", args, cwd: pluginRoot(), env, timeoutMs: 120_000 });
     if (exitCode !== 0) throw new UserError(`\`tar\` could not pack Crucible for CI: ${stderr.trim()}`);
