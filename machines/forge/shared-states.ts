@@ -92,7 +92,7 @@ export function quorum(phase: string): ForgeStateConfig {
     id: "quorum",
     meta: {
       phase,
-      title: "Oracle quorum",
+      title: "Auditor quorum",
       artifacts: ["final-oracle-evidence-audit/<run>/decision.md"],
       refusal: "fewer than two approve, or a blocker is critical",
     },

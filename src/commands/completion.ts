@@ -1,10 +1,26 @@
-import { Args, type Command } from "@oclif/core";
-import { COMPLETION_SCRIPTS, type CompletedCommand, type CompletedFlag } from "../views/completion.ts";
+import { Args, Flags } from "@oclif/core";
 import { CrucibleCommand } from "./support/base.ts";
 
-type ShellName = keyof typeof COMPLETION_SCRIPTS;
+/** Each asks this command what may come next, so none goes out of date. Where it offers nothing, the shell offers files. */
+const SCRIPTS = {
+  bash: `_crucible() { COMPREPLY=($(crucible completion bash --after "\${COMP_LINE:0:COMP_POINT}" | cut -f1)); }
+complete -o default -F _crucible crucible`,
+  zsh: `#compdef crucible
+_crucible() {
+  local -a offers=(\${\${(f)"$(crucible completion zsh --after "\${words[1,CURRENT]}")"}/$'\\t'/:})
+  compset -P '--*='
+  _describe word offers || _files
+}
+if [[ $funcstack[1] == _crucible ]]; then _crucible "$@"; else compdef _crucible crucible; fi`,
+  fish: `function __crucible_offers
+  set -l flag (commandline -ct | string match -r -- '^--[^=]*=')
+  crucible completion fish --after (commandline -cp) | string replace -r -- '^' "$flag"
+  or __fish_complete_path (commandline -ct)
+end
+complete -c crucible -f -a '(__crucible_offers)'`,
+};
 
-const HELP_FLAG: CompletedFlag = { name: "help", description: "Show the flags and examples", takes: "nothing" };
+type Offer = [word: string, about?: string];
 
 export default class Completion extends CrucibleCommand {
   static override summary = "Print a completion script for bash, zsh or fish";
@@ -16,37 +32,32 @@ export default class Completion extends CrucibleCommand {
   ];
   static override enableJsonFlag = false;
   static override args = {
-    shell: Args.string({
-      description: "The shell",
-      options: Object.keys(COMPLETION_SCRIPTS),
-      required: true,
-      ignoreStdin: true,
-    }),
+    shell: Args.string({ description: "The shell", options: Object.keys(SCRIPTS), required: true, ignoreStdin: true }),
   };
+  static override flags = { after: Flags.string({ description: "The line up to the cursor", hidden: true }) };
 
   async run(): Promise<void> {
-    const { args } = await this.parse(Completion);
-    const commands = this.config.commands.filter(({ hidden }) => !hidden);
-    const names = commands.map(({ id }) => id);
-    const completed = commands.map(
-      ({ id, summary = "", flags, args: taken }): CompletedCommand => ({
-        name: id,
-        summary,
-        flags: [
-          ...Object.values(flags)
-            .filter(({ hidden }) => !hidden)
-            .map(completedFlag),
-          HELP_FLAG,
-        ],
-        words: id === "explain" ? names : Object.values(taken).flatMap(({ options = [] }) => options),
-      }),
-    );
-    this.print(COMPLETION_SCRIPTS[args.shell as ShellName](completed));
+    const { args, flags } = await this.parse(Completion);
+    if (flags.after === undefined) return this.print(SCRIPTS[args.shell as keyof typeof SCRIPTS]);
+    const words = flags.after.trimStart().split(/[\s=]+/);
+    const begun = words.pop() ?? "";
+    for (const offer of this.offersAfter(words)) if (offer[0].startsWith(begun)) this.print(offer.join("\t"));
   }
-}
 
-function completedFlag(flag: Command.Flag.Cached): CompletedFlag {
-  const about = { name: flag.name, description: flag.summary ?? flag.description ?? "" };
-  if (flag.type === "boolean") return { ...about, takes: "nothing" };
-  return { ...about, takes: flag.options ?? (/^(?:FILE|PATH|DIR)$/.test(String(flag.helpValue)) ? "file" : "text") };
+  private offersAfter([, name, ...rest]: string[]): Offer[] {
+    const commands = this.config.commands
+      .filter(({ hidden }) => !hidden)
+      .map(({ id, summary }): Offer => [id, summary]);
+    if (name === undefined) return commands;
+    const { flags = {}, args = {} } = this.config.findCommand(name) ?? {};
+    const shown = Object.values(flags).filter(({ hidden }) => !hidden);
+    const open = shown.find((flag) => `--${flag.name}` === rest.at(-1));
+    if (open?.type === "option") return (open.options ?? []).map((word) => [word]);
+    return [
+      ...(name === "explain" ? commands : []),
+      ...Object.values(args).flatMap(({ options = [] }) => options.map((word): Offer => [word])),
+      ...shown.map((flag): Offer => [`--${flag.name}`, flag.summary ?? flag.description]),
+      ["--help", "Show the flags and examples"],
+    ];
+  }
 }

@@ -3,6 +3,9 @@ const BREAKS_AND_CONTROLS = /[\u0000-\u001f\u007f-\u009f\u2028\u2029\u202a-\u202
 /** An underscore inside a word is no markup, and names read better without the backslash. */
 const MARKUP = /[\\`*[\]<>|~$]|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|(?<=^| )#/gu;
 
+/** Words between backticks, as agents write code. One with a pipe is left as text, since a table would end it there. */
+export const CODE_SPAN = /(?<=^|\s)`([^`|\n]+)`(?=[.,:;]?(?:\s|$))/;
+
 /** One line that reads as `text` in a paragraph, heading, list item or table cell. */
 export function inline(text: string): string {
   return text

@@ -10,8 +10,7 @@ export function branchText({ tasks, gaps, status, summary, next }: BranchVerific
   return [
     ...tasks.flatMap((task) => {
       const title = printableLine(clipped(task.task.trim().split("\n")[0] ?? "", LONGEST_TASK));
-      const about = [task.runId, ...(task.assurance ? [`assurance ${task.assurance}`] : [])].join(", ");
-      return [`${statusWord(task.status)}  ${title} ${chalk.dim(`(${about})`)}`, ...gapLines(task.gaps)];
+      return [`${statusWord(task.status)}  ${title} ${chalk.dim(`(${task.runId})`)}`, ...gapLines(task.gaps)];
     }),
     ...(tasks.length > 0 ? [""] : []),
     ...gaps.flatMap((gap) => gapLines([gap])),

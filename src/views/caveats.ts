@@ -54,7 +54,7 @@ export function remarksOf(report: Report): Caveat[] {
       section: "findings",
     })),
     ...uncheckedOf(report).map(({ subject, text, citation }) => ({
-      label: "No check ran",
+      label: "Unchecked code",
       text: `${subject}: ${text}`,
       citation,
       section: "unchecked",

@@ -44,7 +44,7 @@ export function gapsAsObjections(gaps: readonly Gap[]): Objection[] {
 
 export function uncheckedOf(report: Report): Objection[] {
   return report.unchecked.map(({ role, summary: text, citation }) => ({
-    subject: roleName(role, report),
+    subject: `${roleName(role, report).replace("Judge", "The judge")} saw no check run this`,
     text,
     citation,
     tone: "plain",

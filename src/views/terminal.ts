@@ -64,6 +64,15 @@ export function wrapped(text: string, width: number): string[] {
   return lines;
 }
 
+/** Wraps each line, and indents the rest of an item below its first word. A line that is set in further is code, and stays. */
+export function hanging(text: string, width: number): string {
+  return text.replace(
+    /^( {2})?(?! ).*/gm,
+    (line, indent: string = "") =>
+      indent + wrapped(line.trimStart(), width - 2 * indent.length).join(`\n${indent}${indent}`),
+  );
+}
+
 /** The terminal's width, within what reads well, or 80 for a pipe. */
 export function screenWidth(): number {
   return Math.max(40, Math.min(process.stdout.columns || 80, 100));

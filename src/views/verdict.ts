@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import chalk from "chalk";
 import type { Gap } from "../../machines/forge/records.ts";
 import type { Report } from "../../machines/schemas/report.ts";
@@ -9,7 +10,8 @@ import { gapsAsObjections, type Objection, objectionsOf } from "./objections.ts"
 import { passedOf } from "./panels.ts";
 import { Sources } from "./report/sources.ts";
 import { clipped, counted, dollars, few, listed, printable, printableLine, shortCitation, toneOf } from "./terminal.ts";
-import { caveatsOf, judgedBy, remarksOf } from "./caveats.ts";
+import { checkGroupsOf } from "./check-groups.ts";
+import { type Caveat, caveatsOf, judgedBy, remarksOf } from "./caveats.ts";
 
 const MOST_IN_SHORT = 5;
 const LONGEST_LINE = 300;
@@ -37,16 +39,12 @@ export function withFileCitations(report: Report, run: ForgeState): Report {
 
 /** The last lines of a command that drove a run: what stands in the way, the verdict, the evidence, the next command. */
 export function verdictText(report: Report, evidence: string, notes: string[]): string {
-  const { overall, halt = [] } = report;
   return [
     "",
     chalk.bold(line(report.title)),
-    ...(overall === "COMPLETE" ? [...claimLines(report, MOST_LISTED, chalk.green("✓")), judgedBy(report)] : []),
-    ...refusalLines(report),
-    ...halt.map(printable),
-    ...remarkLines(report, MOST_LISTED, chalk.yellow("!")),
+    ...outcomeLines(report),
     ...notes.map(printable),
-    `${statusWord(overall)}  ${headline(report)}`,
+    `${statusWord(report.overall)}  ${headline(report)}`,
     `Evidence: ${printableLine(evidence)}${evidence.endsWith(PROOF_SUFFIX) ? " (commit it with the work)" : ""}`,
     `Next: ${chalk.bold(report.next)}`,
   ].join("\n");
@@ -54,18 +52,20 @@ export function verdictText(report: Report, evidence: string, notes: string[]): 
 
 /** The verdict in a few lines without colour, for the end of a turn. */
 export function shortVerdict(report: Report): string {
+  const lines = [`${report.overall}  ${line(report.title)}`, ...outcomeLines(report, MOST_IN_SHORT)];
+  return stripVTControlCharacters([...lines, `Cost: ${spent(report)}.`].join("\n"));
+}
+
+/** What a run has shown, or what stopped it, and how far to trust that. Every screen says it in these words. */
+export function outcomeLines(report: Report, most = MOST_LISTED): string[] {
   const { overall, refusal, halt = [] } = report;
-  const against = refusal
-    ? objectionsOf(refusal, report).map(({ subject, text }) => `✗ ${line(`${subject}: ${text}`)}`)
-    : [];
+  const remarks = [caveatsOf(report), remarksOf(report)].map((all) => indented(all.map(remarkText), most));
   return [
-    `${overall}  ${line(report.title)}`,
-    ...(overall === "COMPLETE" ? claimLines(report, MOST_IN_SHORT, "✓") : []),
-    ...[...(refusal ? [refusal.summary] : []), ...halt.flatMap((reason) => reason.split("\n"))].map(line),
-    ...indented(against, MOST_IN_SHORT),
-    ...remarkLines(report, MOST_IN_SHORT, "!"),
-    `${overall === "COMPLETE" ? `${judgedBy(report)} ` : ""}Cost: ${spent(report)}.`,
-  ].join("\n");
+    ...(refusal ? refusalLines(report) : passedLines(report, most)),
+    ...halt.map(printable),
+    ...(overall === "COMPLETE" ? [judgedBy(report)] : []),
+    ...remarks.flat(),
+  ];
 }
 
 function line(text: string): string {
@@ -76,23 +76,19 @@ function indented(lines: string[], most: number): string[] {
   return few(lines, most).map((text) => `  ${text}`);
 }
 
-function claimLines({ msc }: Report, most: number, mark: string): string[] {
-  return indented(
-    msc.map(({ claim }) => `${mark} ${line(claim)}`),
-    most,
+/** The claims of the criteria that passed, and a count of the other checks. */
+function passedLines(report: Report, most: number): string[] {
+  const claims = report.msc
+    .filter(({ status }) => status === "PASS")
+    .map(({ claim }) => `${chalk.green("✓")} ${line(claim)}`);
+  const counts = checkGroupsOf(report).flatMap(({ id, title, tally }) =>
+    id === "criteria" ? [] : `${title}: ${tally}.`,
   );
+  return [...indented(claims, most), ...(counts.length > 0 ? [`  ${counts.join(" ")}`] : [])];
 }
 
-function remarkLines(report: Report, most: number, mark: string): string[] {
-  return [caveatsOf(report), remarksOf(report)].flatMap((remarks) =>
-    indented(
-      remarks.map(({ label, text, citation }) => {
-        const where = citation ? ` (${line(shortCitation(citation))})` : "";
-        return `${mark} ${label}: ${line(text)}${where}`;
-      }),
-      most,
-    ),
-  );
+function remarkText({ label, text, citation }: Caveat): string {
+  return `${chalk.yellow("!")} ${label}: ${line(text)}${citation ? ` (${line(shortCitation(citation))})` : ""}`;
 }
 
 export function verificationText({
@@ -106,11 +102,18 @@ export function verificationText({
 }: Verification): string {
   return [
     ...gapLines(gaps),
-    ...few(changed, MOST_LISTED).map((path) => `  changed since: ${printableLine(path)}`),
+    ...changedLines(changed),
     `${statusWord(status)}  ${printable(summary)}`,
     ...(runId ? [`Run ${runId}, assurance ${assurance}`] : []),
     ...(next ? [`Next: ${chalk.bold(next)}`] : []),
   ].join("\n");
+}
+
+export function changedLines(paths: readonly string[]): string[] {
+  return indented(
+    paths.map((path) => `changed since: ${printableLine(path)}`),
+    MOST_LISTED,
+  );
 }
 
 export function gapLines(gaps: readonly Gap[]): string[] {

@@ -1,10 +1,10 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, it } from "vitest";
 import { COMMAND_GROUPS } from "../../src/commands/support/groups.ts";
 import { didYouMean } from "../../src/commands/support/suggestion.ts";
-import { createProject, REPOSITORY } from "../support/project.ts";
+import { CLI, createProject, REPOSITORY } from "../support/project.ts";
 import { programOnPath } from "../views/support.ts";
 
 const manifest = JSON.parse(readFileSync(join(REPOSITORY, "oclif.manifest.json"), "utf8"));
@@ -49,11 +49,12 @@ it.for(["status --help", "status"])("NO_COLOR overrides FORCE_COLOR: %s", async 
 
 /** For each shell, a script that loads ./completion and prints what Tab offers after $LINE. */
 const COMPLETERS = {
-  bash: '. ./completion; COMP_WORDS=($LINE); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _crucible; echo "${COMPREPLY[@]}"',
+  bash: '. ./completion; COMP_LINE=$LINE; COMP_POINT=${#LINE}; _crucible; echo "${COMPREPLY[@]}"',
   fish: "source completion; complete -C $LINE",
   zsh: `zmodload zsh/zpty; zpty z zsh -fi
-zpty -w z 'autoload compinit; compinit -uD; . ./completion; crucible() { print -r "ran $*."; exit }'
-zpty -w z "$LINE"$'\\t'; zpty -r z seen '*ran [a-z]*.*'; print -r "\${seen##*ran }"`,
+zpty -w z 'bindkey -e'
+zpty -w z 'autoload compinit; compinit -uD; . ./completion; ran() { print -r "ran $*."; exit }'
+zpty -w z "$LINE"$'\\t\\C-aran '; zpty -r z seen '*ran [a-z]*.*'; print -r "\${seen##*ran }"`,
 };
 
 it.for(Object.keys(COMPLETERS))("completes commands, flags and values in %s", async (shell, { skip }) => {
@@ -65,9 +66,13 @@ it.for(Object.keys(COMPLETERS))("completes commands, flags and values in %s", as
     "crucible veri": "verify",
     "crucible status --sh": "--short",
     "crucible report --format ju": "junit",
+    "crucible report --format=ju": "junit",
+    ...(shell !== "bash" && { "crucible report --out comp": "completion" }),
   };
+  symlinkSync(CLI, join(project.home, "crucible"));
+  const PATH = `${project.home}:${project.env.PATH}`;
   for (const [LINE, offered] of Object.entries(offers)) {
-    const options = { cwd: project.root, env: { ...project.env, LINE }, extendEnv: false };
+    const options = { cwd: project.root, env: { ...project.env, PATH, LINE }, extendEnv: false };
     expect((await execa(program, ["-c", COMPLETERS[shell]], options)).stdout).toContain(offered);
   }
 });

@@ -18,17 +18,19 @@ it("follows a verdict from none through complete and stale to damaged", async ()
   expect(await status(project)).toMatch(/^NO_RUN .*\nNext: crucible forge/);
   await project.forge();
   const screen = await status(project);
-  expect(screen).toMatch(/^COMPLETE[^]*unchanged since[^]*2 of 2 passed[^]*6 agents[^]*14 agent calls/);
+  expect(screen).toMatch(
+    /^COMPLETE +Make greet.*\nThe evidence is whole[^]*✓ It says goodbye[^]*6\s+agents[^]*14 agent calls/,
+  );
   expect(screen.split("\n").length).toBeLessThan(24);
   expect(screen.split("\n").filter((line) => line.length > 80)).toEqual([]);
 
   project.write({ "greet.sh": "edited", "new\x1b[31m.txt": "x" });
-  expect(await status(project)).toMatch(/^STALE[^]*greet\.sh\n +new\\x1b\[31m\.txt\n[^]*Next: crucible resume$/);
+  expect(await status(project)).toMatch(/^STALE[^]*greet\.sh\n.*: new\\x1b\[31m\.txt\n[^]*Next: crucible resume$/);
   expect(await status(project, "--short")).toBe("STALE 2 files changed");
 
   const [runId] = project.runs();
   tamper(project, `evidence/validation-artifacts/${runId}/MSC-1.txt`);
-  expect(await status(project)).toMatch(/^DAMAGED[^]*altered or missing: .*MSC-1\.txt/);
+  expect(await status(project)).toMatch(/^DAMAGED[^]*MSC-1\.txt/);
   tamper(project, `evidence/runs/${runId}/journal.jsonl`);
   expect(JSON.parse(await status(project, "--json"))).toMatchObject({ ok: false, status: "DAMAGED", phases: [] });
 });
@@ -36,11 +38,13 @@ it("follows a verdict from none through complete and stale to damaged", async ()
 it("says where a run halted or was refused, and what comes next", async () => {
   const project = forgeProject();
   await project.crucible(["forge", TASK, "--exec", WRONG]);
-  expect(await status(project)).toMatch(/^HALTED[^]*Phase +plan review[^]*2, not run[^]*Next: crucible approve$/);
+  expect(await status(project)).toMatch(/^HALTED[^]*at plan review[^]*Next: crucible approve$/);
   await project.crucible(["approve"]);
-  expect(await status(project)).toMatch(/^REFUSED[^]*✗ It says goodbye: expected stdout[^]*Next: crucible remediate$/);
+  expect(await status(project)).toMatch(
+    /^REFUSED[^]*✗ It says goodbye: expected stdout[^]*To see it:\n +sh greet\.sh world\n[^]*Next: crucible remediate$/,
+  );
   project.write({ "greet.sh": "fixed by hand" });
-  expect(await status(project)).toMatch(/1 file changed[^]*Next: crucible resume$/);
+  expect(await status(project)).toMatch(/changed since: greet\.sh[^]*Next: crucible resume$/);
 });
 
 async function viewsOfQuickForge(executor) {
@@ -50,8 +54,8 @@ async function viewsOfQuickForge(executor) {
 }
 
 it("says that nobody has reviewed work that was refused before its review", async () => {
-  const { status: screen, html, junit } = await viewsOfQuickForge("wrong");
-  for (const text of [screen, html, junit]) expect(text).toContain("Nobody has reviewed the work");
+  const { html, junit } = await viewsOfQuickForge("wrong");
+  for (const text of [html, junit]) expect(text).toContain("Nobody has reviewed the work");
 });
 
 it("counts only the agents of a panel that is mostly automatic", async () => {
@@ -67,14 +71,14 @@ it("fits a task in wide characters to the terminal's columns", async () => {
   await project.prove({ task: "挨拶を別れの言葉に変える".repeat(20) });
   const rows = statusText(await readStatus(project.project), 80).split("\n");
   expect(Math.max(...rows.map((row) => stringWidth(row)))).toBeLessThanOrEqual(80);
-  expect(rows[1]).toContain("挨拶を別れの言葉に変える");
+  expect(rows[0]).toContain("挨拶を別れの言葉に変える");
 });
 
 it("names the process that is driving a run", async () => {
   const project = forgeProject();
   await project.forge("--exec", `node '${CLI}' status > ../seen.txt; ${RIGHT}`);
   expect(project.read("../seen.txt")).toMatch(
-    /^IN_PROGRESS +`crucible forge` is running as process \d+[^]*Phase +execute/,
+    /^IN_PROGRESS .*\n`crucible forge` is running as process \d+[^]*at execute/,
   );
 });
 

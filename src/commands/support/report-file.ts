@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { UserError } from "../../errors.ts";
 import { git, unlessGitFails } from "../../git/git.ts";
-import { isInside } from "../../project/paths.ts";
+import { isInside, throughLinks } from "../../project/paths.ts";
 import { isIgnored, type Project } from "../../project/project.ts";
 
 /** Writes anywhere but over a tracked file or among Crucible's or git's records. Says whether the file now counts as part of the code. */
@@ -26,8 +26,4 @@ export async function writeReportFile(project: Project, out: string, content: st
 async function isTracked(path: string): Promise<boolean> {
   const listing = ["ls-files", "--", `:(literal,icase)${basename(path)}`];
   return Boolean(await unlessGitFails(git({ root: dirname(path) }, listing)));
-}
-
-function throughLinks(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(throughLinks(dirname(path)), basename(path));
 }

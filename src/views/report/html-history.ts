@@ -64,7 +64,7 @@ export function timelineSection({ run }: Page): PageSection {
         ({ from, to }) =>
           markup`<rect x="${share(from - start)}" width="${share(Math.max(to - from, whole / 300))}" height="10"/>`,
       );
-    const took = state === "pending" || state === "skipped" ? "" : duration(usage.ms);
+    const took = state === "pending" ? "" : duration(usage.ms);
     const said = state === "done" ? "" : state === "pending" ? "not reached" : state;
     return markup`<tr class="${state}"><th scope="row"><span>${number}</span> ${title}</th>
 <td class="bars"><svg height="10" aria-hidden="true">${bars}</svg></td><td>${listed(said, took, spending(usage))}</td></tr>\n`;
@@ -73,6 +73,8 @@ export function timelineSection({ run }: Page): PageSection {
     id: "timeline",
     title: "Timeline",
     lead: `This attempt began at ${utc(run.lines[0]?.at ?? "")}, and spans ${duration(whole)}.`,
-    content: markup`<div class="card padded"><table class="timeline">${phaseStates(run).map(row)}</table></div>`,
+    content: markup`<div class="card padded"><table class="timeline">${phaseStates(run)
+      .filter(({ state }) => state !== "skipped")
+      .map(row)}</table></div>`,
   };
 }

@@ -1,3 +1,4 @@
+import { CODE_SPAN } from "../../text/markdown.ts";
 import { fitted } from "../../text/room.ts";
 import { clipped, counted, type Tone } from "../terminal.ts";
 import { type Excerpt, type ExcerptLine, isTelling } from "./excerpt.ts";
@@ -31,7 +32,8 @@ export function badge(tone: Tone, label: string): Markup {
 }
 
 export function prose(text: string): Markup {
-  return markup`<p class="prose">${clipped(text, MOST_PROSE)}</p>`;
+  const parts = clipped(text, MOST_PROSE).split(CODE_SPAN);
+  return markup`<p class="prose">${parts.map((part, index) => (index % 2 ? markup`<code>${part}</code>` : part))}</p>`;
 }
 
 export function notice(text: string): Markup {

@@ -34,10 +34,9 @@ export async function findingSection(page: Page): Promise<PageSection | undefine
 export async function uncheckedSection(page: Page): Promise<PageSection | undefined> {
   const places = uncheckedOf(page.report);
   if (places.length === 0) return undefined;
-  const lead =
-    "Start your own review here. That no check ran this changed code is an agent's word, and was not measured.";
+  const lead = "Start your own review here. This list is an agent's word, and was not measured.";
   const content = markup`<div class="card padded">${await objectionList(page, places, page.report.tree, true)}</div>`;
-  return { id: "unchecked", title: "Code that no check ran", lead, content };
+  return { id: "unchecked", title: "Unchecked code", lead, content };
 }
 
 /** Each with what it cites in `tree`. */

@@ -55,14 +55,14 @@ footer, .more, .brand, dt { color: var(--soft); font-size: .8rem; }
 .task > .prose { margin: 0 0 .4rem .4rem; padding-left: .8rem; border-left: 3px solid var(--line); }
 .judged { font-weight: 600; }
 .caveats { display: grid; gap: .3rem; margin-top: .3rem; padding: .65rem 1rem; border-radius: 8px; background: var(--wash); list-style: none; }
-.caveats li { display: grid; grid-template-columns: 8.5rem 1fr; }
+.caveats li { display: grid; grid-template-columns: 9.5rem 1fr; }
 .caveats a, .caveats b { font-weight: 700; }
 .caveats.warn a, .caveats.warn b { color: var(--warn); }
 .tasks { display: grid; gap: .7rem; margin-top: .4rem; padding: 0; list-style: none; }
 .tasks > li { padding-top: .7rem; border-top: 1px solid var(--line); }
 .tasks > li > a { font-weight: 600; }
 .command { padding: .2rem .5rem; border: 1px solid var(--line); border-radius: 6px; background: var(--sunk); }
-.script { max-height: 18rem; margin: .35rem 0; padding: .45rem .75rem; overflow: auto; border: 1px solid var(--line); border-radius: 6px; background: var(--sunk); line-height: 1.2; }
+.script { max-height: 18rem; margin: .35rem 0; padding: .45rem .75rem; overflow: auto; border: 1px solid var(--line); border-radius: 6px; background: var(--sunk); line-height: 1.2; white-space: pre-wrap; }
 dl { display: flex; flex-wrap: wrap; gap: 1px; border-top: 1px solid var(--line); background: var(--line); }
 dl div { flex: 1 1 auto; padding: .7rem 1.5rem; background: var(--sunk); }
 dd { font-weight: 600; }
@@ -155,7 +155,7 @@ section > .citation { margin-top: .5rem; }
 .timeline .refused svg { fill: var(--bad); }
 .timeline .halted svg { fill: var(--warn); }
 .timeline .refused th, .timeline .refused td:last-child { color: var(--bad); font-weight: 600; }
-.timeline .pending, .timeline .skipped { color: var(--soft); }
+.timeline .pending { color: var(--soft); }
 
 @media screen and (max-width: 46rem) {
   body { padding: 1rem .75rem 2rem; }
@@ -170,14 +170,13 @@ section > .citation { margin-top: .5rem; }
   .code div::before { min-width: 2.2rem; padding-right: .5rem; }
   .timeline tr { display: grid; grid-template-columns: 1fr auto; padding: .15rem 0; }
   .timeline .bars { grid-area: 2 / 1 / 3 / 3; padding: 0; }
-  .timeline .pending .bars, .timeline .skipped .bars { display: none; }
+  .timeline .pending .bars { display: none; }
 }
 @media print {
   body { max-width: none; padding: 0; background: none; font-size: 12px; print-color-adjust: exact; }
   html { font-size: 12px; }
   nav, summary::before { display: none; }
   .card, .script { max-height: none; overflow: visible; }
-  .script { white-space: pre-wrap; }
   .card::details-content, section > .card > .file::details-content, .files::details-content, .task::details-content { content-visibility: visible; }
   h2, h3, .lead, summary { break-after: avoid; }
   .side { display: block; }

@@ -1,5 +1,5 @@
 import { dissents } from "../../../machines/tallies.ts";
-import { code, fenced, inline, table } from "../../text/markdown.ts";
+import { CODE_SPAN, code, fenced, inline, table } from "../../text/markdown.ts";
 import { fairShares } from "../../text/room.ts";
 import { type Caveat, caveatsOf, costOf, judgedBy, remarksOf, whereAndWhen } from "../caveats.ts";
 import { type CheckGroup, type CheckSide, checkGroupsOf, type ShownCheck } from "../check-groups.ts";
@@ -74,9 +74,8 @@ function within(block: Block, room: number): string {
   return Buffer.byteLength(rendered(block, 0)) <= room ? rendered(block, 0) : "";
 }
 
-/** What stands between backticks stays code, unless it has a pipe, at which a table would end it. */
 function text(words: string, most = MOST_TEXT): string {
-  const parts = clipped(words, most).split(/(?<=^|\s)`([^`|\n]+)`(?=[.,:;]?\s|[.]?$)/);
+  const parts = clipped(words, most).split(CODE_SPAN);
   return parts
     .map((part, index) => (index % 2 ? code(part) : inline(part.replace(AUTOLINK, `$&${WORD_JOINER}`))))
     .filter(Boolean)
@@ -118,7 +117,8 @@ function taskBlocks(task: TaskReport, taskCount: number): Block[] {
   const { overall, refusal, title } = report;
   const groups = checkGroupsOf(report);
   const checks = groups.flatMap((group) => group.checks);
-  const shown = claims(groups, Math.ceil(FIRST_SCREEN.claims / taskCount), task);
+  const own = groups.filter(({ id, checks: all }) => id !== "earlier" || all[0]?.status !== "PASS");
+  const shown = claims(own, Math.ceil(FIRST_SCREEN.claims / taskCount), task);
   const item = objectionItem(sources);
   const heading = taskCount > 1 ? `### ${MARKS[toneOf(overall)]}${text(title)}` : `**${text(title)}**`;
   const history = remarksOf(report).flatMap((remark) => (remark.section === "attempts" ? [remark.text] : []));
@@ -130,9 +130,9 @@ function taskBlocks(task: TaskReport, taskCount: number): Block[] {
     ...section("Findings", minorFindingsOf(report).map(item)),
     // A caveat is never folded, since the verdict is weaker than its word without it.
     { opening: "#### Caveats\n", items: caveatsOf(report).map(caveatItem) },
-    ...section("Changed code that no check ran, by the reviewer's word", uncheckedOf(report).map(item)),
+    ...section("Unchecked code", uncheckedOf(report).map(item)),
     folded(
-      `All ${checks.length} checks`,
+      `All ${counted(checks.length, "check")}`,
       shown.items.length < checks.length ? claims(groups, Infinity, task) : { items: [] },
     ),
     outputs(sources, checks),

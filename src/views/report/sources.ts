@@ -198,7 +198,7 @@ export function outputOf(sources: Sources | undefined, side: CheckSide, check: S
     "claim",
     "outcome",
     "duration",
-    ...(check.command ? ["command", "request", "expected"] : []),
+    ...(check.command || check.id.startsWith("checks.") ? ["command", "request", "expected"] : []),
     ...(side === check.after ? ["reason"] : []),
   ];
   if (side.output !== undefined) return captureLines(side.output, hidden);

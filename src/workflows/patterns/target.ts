@@ -1,12 +1,11 @@
-import { realpathSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
 import type { PatternTarget } from "../../../machines/patterns/request.ts";
 import { findingsOf } from "../../../machines/patterns/search.ts";
 import { CONFIG_PATH } from "../../project/config.ts";
 import { changedPaths } from "../../git/diff.ts";
-import { hasCode, UserError } from "../../errors.ts";
+import { UserError } from "../../errors.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
-import { isInside } from "../../project/paths.ts";
+import { isInside, throughLinks } from "../../project/paths.ts";
 import type { Project } from "../../project/project.ts";
 import { baseTree, filesOfTree, stagedTree } from "../../git/review-trees.ts";
 import { hasTree } from "../../git/tree-store.ts";
@@ -70,14 +69,4 @@ function projectPath({ root }: Project, typed: string): string {
   const path = throughLinks(resolve(typed));
   if (!isInside(root, path)) throw new UserError(`${typed} is outside the project at ${root}.`);
   return relative(root, path).split(sep).join("/");
-}
-
-/** A deleted file can be named too, to narrow a change to it. */
-function throughLinks(path: string): string {
-  try {
-    return realpathSync(path);
-  } catch (error) {
-    if (hasCode(error, "ENOENT", "ENOTDIR")) return path;
-    throw error;
-  }
 }
