@@ -79,7 +79,7 @@ export function checkGroupsOf(report: Report): CheckGroup[] {
     ),
     group(
       "earlier",
-      "Earlier tasks",
+      "Earlier checks",
       "What earlier tasks proved must still hold.",
       report.earlierCriteria.map((criterion) => shown(criterion)),
     ),
