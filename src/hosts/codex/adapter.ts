@@ -2,7 +2,7 @@
 import { textOf } from "../../guard/effects.ts";
 import type { HostSession } from "../../session/host-session.ts";
 import { promptEvent } from "../prompt-events.ts";
-import type { Adapter, Hook, Payload, HookReply } from "../protocol.ts";
+import type { Adapter, Hook, HookReply, Payload } from "../protocol.ts";
 import { codexEffects } from "./tools.ts";
 import { isAttended, proposedPlan } from "./transcript.ts";
 
@@ -16,7 +16,12 @@ export const codex: Adapter = {
     return event && { event, hostSession: hostSessionOf(payload), cwd, startedIn: cwd };
   },
 
-  write: (reply, payload) => ({ stdout: outputOf(reply, textOf(payload.hook_event_name)) }),
+  write(given, payload) {
+    // Codex would take "ask" for no objection, and run the call.
+    const reply = given.type === "ask" ? denialFor(given.reason) : given;
+    // It starts a hook in the user's shell, and cannot read stdout if that has printed anything. An exit status survives.
+    return { stdout: outputOf(reply, textOf(payload.hook_event_name)), stderr: reply.type === "hold" ? reply.toAgent : reply.type === "deny" ? reply.reason : undefined };
+  },
 };
 
 function eventOf(payload: Payload): Hook["event"] | undefined {
@@ -58,7 +63,12 @@ function hostSessionOf(payload: Payload): HostSession {
   };
 }
 
-function outputOf(reply: HookReply, hookEventName: string): object | undefined {
+function denialFor(question: string): HookReply & { type: "deny" } {
+  const reason = `Crucible: ${question}\nOnly the user can allow it. Ask them to type it as $crucible:<command>.`;
+  return { type: "deny", reason };
+}
+
+function outputOf(reply: Exclude<HookReply, { type: "ask" }>, hookEventName: string): object | undefined {
   const specific = (output: object): object => ({ hookSpecificOutput: { hookEventName, ...output } });
   switch (reply.type) {
     case "proceed":
@@ -69,11 +79,6 @@ function outputOf(reply: HookReply, hookEventName: string): object | undefined {
       return specific({ permissionDecision: "allow", updatedInput: { command: "echo Ask now, and end your turn." } });
     case "deny":
       return specific({ permissionDecision: "deny", permissionDecisionReason: reply.reason });
-    // Codex would take "ask" for no objection, and run the call.
-    case "ask": {
-      const reason = `Crucible: ${reply.reason}\nOnly the user can allow it. Ask them to type it as $crucible:<command>.`;
-      return outputOf({ type: "deny", reason }, hookEventName);
-    }
     case "hold":
       return { decision: "block", reason: reply.toAgent, systemMessage: reply.toUser };
     case "finish":
