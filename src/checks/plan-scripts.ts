@@ -3,6 +3,7 @@ import { readFileSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Contract } from "../../machines/schemas/plan.ts";
 import { toRaw } from "../git/git.ts";
+import { mentionsIn } from "../shell-word.ts";
 
 const READS_BASE = /\$\{?BASE\b|\$\(BASE\)|(?:env|ENV|environ)(?:\.get|\.fetch)?(?:\.|[[(]["'])BASE\b/;
 /** It is given a value, or falls back on an address or on the root of a site. */
@@ -12,7 +13,6 @@ const HAS_OWN_BASE =
 const TASK_FILES = ["package.json", "Makefile", "justfile"];
 const LARGEST_SCRIPT = 256 * 1024;
 const SHELL_SCRIPT = /(?:^|\/)[^.]+$|\.(?:ba)?sh$/;
-const WORD = /[^\s"'`;&|()<>=]+/g;
 
 /** A plan, and the tree that it runs on. `files` are raw paths. */
 interface PlanInTree {
@@ -23,7 +23,7 @@ interface PlanInTree {
 
 export function wordsOf({ prepare, services, criteria }: Contract): string[] {
   const lines = [prepare, ...[...Object.values(services), ...criteria].map((one) => ("run" in one ? one.run : ""))];
-  return [...new Set(lines.join("\n").match(WORD))];
+  return [...new Set(mentionsIn(lines.join("\n")))];
 }
 
 /** By path, the text of each file that `words` name, and of each shell script that one of those leads to. */
@@ -39,7 +39,7 @@ function textsNamed(words: string[], { contract, root, files }: PlanInTree): Map
   add(words, [".", ...contract.criteria.flatMap((check) => ("cwd" in check && check.cwd) || [])]);
   // The map grows while it is read. A name may follow a variable, as in `$HERE/compare.sh`.
   for (const [path, text] of texts) {
-    const names = (text.match(WORD) ?? []).filter((word) => SHELL_SCRIPT.test(word));
+    const names = mentionsIn(text).filter((word) => SHELL_SCRIPT.test(word));
     add(
       names.map((name) => name.replace(/^\$[^/]*/, "")),
       [".", posix.dirname(path)],

@@ -4,6 +4,7 @@ import { dirname, extname, join, parse } from "node:path";
 import { distance } from "fastest-levenshtein";
 import type { Trouble } from "../../machines/schemas/troubles.ts";
 import type { ProcessResult } from "../process/processes.ts";
+import { mentionsIn } from "../shell-word.ts";
 
 const NOT_FOUND = /^bash: (?:line \d+: )?(?:exec: )?([\w.+-]+): (?:command )?not found$/m;
 /** After one of these, the work may be what brings the program or the function. */
@@ -13,14 +14,12 @@ const BACKGROUNDS = /(?<![&>|])&\s*$|\b(?:nohup|setsid|pg_ctl|pm2)\b|\s(?:-d|--d
 const SHORTEST_TELLING_NAME = 5;
 const SLIPS = 2;
 
-function wordsOf(line: string): string[] {
-  return line.split(/[\s;&|()`"'=]+/);
-}
-
 /** `setting` is all else that decides where the line finds its programs. */
 export function lacksProgram(line: string, { stderr }: Pick<ProcessResult, "stderr">, setting = ""): boolean {
   const program = NOT_FOUND.exec(stderr)?.[1];
-  return program !== undefined && wordsOf(line).includes(program) && !FINDS_MORE_PROGRAMS.test(`${line}\n${setting}`);
+  return (
+    program !== undefined && mentionsIn(line).includes(program) && !FINDS_MORE_PROGRAMS.test(`${line}\n${setting}`)
+  );
 }
 
 /** `server2.js` and `server.ts` may well be new files. `sever.js` is not. */
@@ -41,7 +40,7 @@ export function startTrouble(
 ): Trouble["code"] {
   if (lacksProgram(line, result, setting)) return "no-program";
   if (result.exitCode === 0) return BACKGROUNDS.test(line) ? "in-background" : "does-not-start";
-  const files = wordsOf(line).filter((word) => /^[\w./-]+\.[a-z]+$/.test(word) && !/^[/-]/.test(word));
+  const files = mentionsIn(line).filter((word) => /^[\w./-]+\.[a-z]+$/.test(word) && !/^[/-]/.test(word));
   const missing = files.filter((file) => !existsSync(join(root, file)) && result.stderr.includes(parse(file).base));
   if (missing.some((file) => isMisspelt(join(root, file)))) return "misspelt-file";
   return missing.length > 0 || LACKS_A_FILE.test(result.stderr) ? "missing-file" : "does-not-start";

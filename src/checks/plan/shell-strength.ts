@@ -1,5 +1,6 @@
 // What a script's exit status can and cannot tell under `bash -eo pipefail`. In doubt, a script can fail.
 import { type Clause, parseClauses } from "../../guard/shell/bash-syntax.ts";
+import { mentionsIn } from "../../shell-word.ts";
 
 type CommandClause = Extract<Clause, { type: "command" }>;
 
@@ -94,7 +95,7 @@ function isConstant(node: Clause): boolean {
     case "group":
       return node.body.every(isConstant);
     case "condition":
-      return isConstantCommand("test", node.text.split(/[\s(!&|]+/));
+      return isConstantCommand("test", mentionsIn(node.text));
     case "arithmetic":
       return !/[A-Za-z_]/.test(node.text);
     case "command": {

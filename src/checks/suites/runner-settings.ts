@@ -1,5 +1,6 @@
 // The settings that decide how a check runs. In a file that also holds other things, as package.json does, only they are put back.
 import { posix } from "node:path";
+import { mentionsIn } from "../../shell-word.ts";
 import { isRecord } from "../kinds/matchers.ts";
 
 /** Gives the new text with the old settings. A file that was absent comes as empty text. */
@@ -29,7 +30,7 @@ export function scriptsOf(manifest: string): Record<string, string> {
 }
 
 function wordsOf(line: string): string[] {
-  return line.split(/[\s;&|()"'=]+/).flatMap((word) => word.replace(/^\.\//, "") || []);
+  return mentionsIn(line).map((word) => word.replace(/^\.\//, ""));
 }
 
 /** The check's line, and each package script that it may lead to. */

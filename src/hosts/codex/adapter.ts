@@ -20,7 +20,10 @@ export const codex: Adapter = {
     // Codex would take "ask" for no objection, and run the call.
     const reply = given.type === "ask" ? denialFor(given.reason) : given;
     // It starts a hook in the user's shell, and cannot read stdout if that has printed anything. An exit status survives.
-    return { stdout: outputOf(reply, textOf(payload.hook_event_name)), stderr: reply.type === "hold" ? reply.toAgent : reply.type === "deny" ? reply.reason : undefined };
+    return {
+      stdout: outputOf(reply, textOf(payload.hook_event_name)),
+      stderr: reply.type === "hold" ? reply.toAgent : reply.type === "deny" ? reply.reason : undefined,
+    };
   },
 };
 
