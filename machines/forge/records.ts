@@ -86,8 +86,8 @@ export const passSchema = z.object({
   local: z.array(z.string()).optional(),
 });
 
-/** A criterion of one of the branch's earlier proofs, whose id is `<run>/<id>`. Only a failure has a capture. */
-export const earlierResultSchema = checkResultSchema.extend({ claim: z.string() });
+/** A criterion or an upheld probe of one of the branch's earlier tasks, whose id is `<run>/<id>`. */
+export const earlierResultSchema = checkResultSchema.extend({ claim: z.string(), command: z.string().optional() });
 
 /** A blocker's script, and what it did on the work. */
 export const scriptSchema = z.object({ role: seatRoleSchema, probe: probeSchema, result: checkResultSchema });
@@ -125,16 +125,6 @@ const pastAttemptSchema = z.object({
   refusal: refusalSchema.optional(),
 });
 
-/** A file that a refused attempt left. `since` is the first run of that attempt's task, and `before` the file at its base. */
-const refusedFileSchema = z.object({
-  runId: z.string(),
-  since: z.string(),
-  path: z.string(),
-  before: z.object({ mode: z.string(), hash: z.string() }).optional(),
-  /** The blob that the attempt left. */
-  after: z.string().optional(),
-});
-
 export const sizeSchema = z.object({ paths: z.array(z.string()), lines: z.int() });
 
 /** A diff, and how well the seats that passed it were filled. */
@@ -163,10 +153,11 @@ export const inheritanceSchema = z.object({
   refusedPlan: z.string().optional(),
   /** The probes that run again: those that caught a defect, and in a prove the prover's others too. */
   probes: z.array(probeSchema),
+  /** The scripts of those that caught a defect, which later tasks are held to as well. */
+  upheld: z.array(z.string()).optional(),
   dissent: z.array(dissentSchema),
   /** The checks, by hash, that have failed on `tree`. One that then passes there may be flaky. */
   failures: z.object({ tree: z.string(), checks: z.array(z.string()) }).optional(),
-  refusedFiles: z.array(refusedFileSchema).optional(),
   /** The completed run whose work is in this one's base tree, and the diffs on which its verdict rests. */
   renews: z.object({ runId: z.string(), judged: z.array(judgedChangeSchema) }).optional(),
   /** What the last executor said of its work. Only the next executor sees it. */
@@ -193,7 +184,6 @@ export type EarlierResult = z.infer<typeof earlierResultSchema>;
 export type Script = z.infer<typeof scriptSchema>;
 export type Gap = z.infer<typeof gapSchema>;
 export type Refusal = z.infer<typeof refusalSchema>;
-export type RefusedFile = z.infer<typeof refusedFileSchema>;
 export type JudgedChange = z.infer<typeof judgedChangeSchema>;
 export type Dissent = z.infer<typeof dissentSchema>;
 export type Inheritance = z.infer<typeof inheritanceSchema>;

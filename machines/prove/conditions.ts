@@ -8,6 +8,7 @@ import { BUILTIN } from "../schemas/roles.ts";
 /** Whether this attempt has gone without the prover so far, as a retry and a change to prose do, and could still ask it. */
 function mayAskProver({ kind, proverRequest, plan, drafts, inherited, settings }: ForgeContext): boolean {
   if (kind !== "prove" || proverRequest || drafts !== 1) return false;
+  if (inherited.hasSpoken && plan?.contract.criteria.length !== 0) return false;
   if (settings.options.planFile !== undefined || settings.cast.prover === BUILTIN) return false;
   return plan?.contract.criteria.length === 0 || plan?.hash === inherited.frozen?.plan.hash;
 }
@@ -35,7 +36,8 @@ export function proverMustSeeChecks(context: ForgeContext): boolean {
   const { plan, inherited, settings, proverRequest, proverSawChecks } = context;
   if (proverRequest || proverSawChecks) return false;
   if (settings.options.planFile !== undefined || settings.cast.prover === BUILTIN) return false;
-  const isKept = plan?.hash === inherited.frozen?.plan.hash && plan?.contract.criteria.length !== 0;
+  const isKept =
+    !inherited.hasSpoken && plan?.hash === inherited.frozen?.plan.hash && plan?.contract.criteria.length !== 0;
   return !isKept && regressionsOf(context).length > 0;
 }
 

@@ -6,7 +6,7 @@ import { newRunId } from "../evidence/run-ids.ts";
 import { findSkills, renderSkills, type SkillSearch } from "../skills/search.ts";
 import { UserError } from "../errors.ts";
 import type { Project } from "../project/project.ts";
-import { MAX_TASK_BYTES } from "../workflows/task/start.ts";
+import { MAX_TASK_BYTES } from "../workflows/task/task-text.ts";
 
 export interface SkillRanking extends Omit<SkillSearch, "minimumIsBinding"> {
   /** Whether enough skills match. Outside a run the minimum always binds. */

@@ -1,26 +1,25 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { ForgeContext } from "../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../machines/forge/events.ts";
 import { UserError } from "../errors.ts";
-import { gitNow } from "../git/git.ts";
-import { filePatches } from "../git/patch-rows.ts";
+import { gitNow, toRaw } from "../git/git.ts";
 import { wasRenamed } from "../git/reflog.ts";
 import { isAncestor, type Position, readPosition } from "../git/trunk.ts";
-import { resultsOfChange } from "../git/tree-changes.ts";
+import { type TreeChange, treeChangesNow } from "../git/tree-changes.ts";
+import { statOf } from "../git/working-files.ts";
 import { withStore } from "../git/private-index.ts";
 import type { Project } from "../project/project.ts";
-import { readPlace } from "./artifacts.ts";
 import { openAttempt } from "./attempts.ts";
 import { isClosed } from "./closed-tasks.ts";
 import { runIdsIn } from "./committed-runs.ts";
 import { DamagedEvidenceError, unlessDamaged } from "./journal.ts";
 import { type JournalStart, startOf } from "./journal-start.ts";
-import { PLACES } from "./layout.ts";
 import type { Run, RunState } from "./run.ts";
-import { eachRunId, isAttempt, listRunIds, proofPath } from "./run-ids.ts";
+import { eachRunId, isAttempt, listProofIds, listRunIds } from "./run-ids.ts";
 
-const FILES_SAMPLED = 5;
+const FILES_SAMPLED = 50;
+/** Work can follow the user from another branch, by a stash, a squash or a cherry-pick. So many such runs are looked at. */
+const MOST_FROM_ELSEWHERE = 5;
 
 export type ForgeRun = Run<ForgeContext, ForgeEvent>;
 export type ForgeState = RunState<ForgeContext, ForgeEvent>;
@@ -54,27 +53,26 @@ export function* runsOfBranch(project: Project): Generator<ForgeRun> {
   if (!existsSync(project.evidenceRoot)) return;
   const position = readPosition(project);
   const inTrunk = position.forkPoint ? runIdsIn(project, position.forkPoint) : new Set<string>();
+  const inProofs = new Set(listProofIds(project));
   const passedOver = new Set<string>();
-  const passOver = (history: JournalStart["inherited"]["history"]): void => {
-    for (const { runId } of history) if (!existsSync(proofPath(project, runId))) passedOver.add(runId);
-  };
-  function* unlessPassedOver(id: string): Generator<ForgeRun> {
-    if (passedOver.has(id)) return;
-    const run = openAttempt(project, id);
-    if (run.status === "ABANDONED") return;
-    if (isClosed(project, id) || hasLeft(run, position)) passOver(run.context.inherited.history);
-    else yield run;
+  function* unlessPassedOver(id: string, mustBeAsLeft = false): Generator<ForgeRun> {
+    const run = mustBeAsLeft ? ifWhole(() => openAttempt(project, id)) : openAttempt(project, id);
+    if (!run || run.status === "ABANDONED" || (passedOver.has(id) && run.status !== "COMPLETE")) return;
+    const isHere = mustBeAsLeft ? filesAre(run, "after") : !filesAre(run, "before");
+    if (isHere && !isClosed(project, id)) yield run;
+    else for (const { runId } of run.context.inherited.history) passedOver.add(runId);
   }
 
   const ofTrunk: string[] = [];
+  let elsewhere = 0;
   for (const id of eachRunId(project)) {
     if (!isAttempt(id)) continue;
     // A run with no proof file is in no commit, and so stays in the checkout when the branch changes.
-    const start = inTrunk.has(id) || existsSync(proofPath(project, id)) ? undefined : startOf(project, id);
+    const start = inTrunk.has(id) || inProofs.has(id) ? undefined : startOf(project, id);
     const home = start ? homeOf(project, start, position, ofTrunk) : inTrunk.has(id) ? "trunk" : "branch";
     if (home === "branch") yield* unlessPassedOver(id);
     else if (home === "trunk") ofTrunk.push(id);
-    else passOver(start?.inherited.history ?? []);
+    else if (elsewhere++ < MOST_FROM_ELSEWHERE) yield* unlessPassedOver(id, true);
   }
   for (const id of ofTrunk) yield* unlessPassedOver(id);
 }
@@ -85,40 +83,31 @@ function homeOf(
   { head, branches, trunk, forkPoint }: Position,
   newerOfTrunk: string[],
 ): "branch" | "trunk" | "elsewhere" {
+  // The evidence of a pull request's check is all that pull request's.
+  if (project.target) return "branch";
   if (made.branch === head.branch && made.branch !== null) {
     const hasLandedSince = newerOfTrunk.some((id) => startOf(project, id)?.head.branch === made.branch);
     return hasLandedSince ? "trunk" : "branch";
   }
+  if (made.branch !== null && !branches.has(made.branch) && !wasRenamed(project, made.branch)) return "elsewhere";
   const tip = branches.get(made.branch ?? "") ?? made.commit;
   if (tip && !(head.commit && isAncestor(project, tip, head.commit))) return "elsewhere";
   if (!forkPoint || !tip) return "branch";
   return made.branch === trunk?.name || isAncestor(project, tip, forkPoint) ? "trunk" : "branch";
 }
 
-/**
- * A run's local folders stay when its work goes: with its proof into a stash or a commit that is not checked out, or with
- * a branch that was deleted. If the work is still here, the run still counts, and a missing proof is damage.
- */
-function hasLeft(run: ForgeRun, { head, branches }: Position): boolean {
-  const { project, status, format, context, proof } = run;
-  if (format === 1 || proof) return false;
-  const branch = context.head?.branch;
-  const isBranchDeleted = !!branch && branch !== head.branch && !branches.has(branch) && !wasRenamed(project, branch);
-  return (status === "COMPLETE" || isBranchDeleted) && !isWorkHere(run);
-}
-
-/** By a few of the files that it changed. Where the kept trees are gone, the patch still has the start of their hashes. */
-function isWorkHere(run: ForgeRun): boolean {
-  const { project, context } = run;
-  const results =
-    resultsOfChange(withStore(project), context.base.tree, context.tree) ??
-    filePatches(ifWhole(() => readPlace(run, PLACES.diff)) ?? "").map(({ path, blobs }) => ({
-      path,
-      hash: blobs.after,
-    }));
-  return results
-    .slice(0, FILES_SAMPLED)
-    .some(({ path, hash }) =>
-      hash ? gitNow(project, ["hash-object", "--", path])?.startsWith(hash) : !existsSync(join(project.root, path)),
-    );
+/** Whether the run has a verdict, and each file that it changed is now as it found it, or as it left it. */
+function filesAre(run: ForgeRun, side: "before" | "after"): boolean {
+  const { project, context, status } = run;
+  if (status !== "COMPLETE" && status !== "REFUSED") return false;
+  const last = run.lines.at(-1)?.event;
+  const recorded = last && "facts" in last ? last.facts?.changes : undefined;
+  const changes = recorded ?? treeChangesNow(withStore(project), context.base.tree, context.tree) ?? [];
+  const isAsThen = ({ path, [side]: then, before, after }: TreeChange): boolean => {
+    const stats = statOf(project.root, toRaw(path));
+    if (!then || !stats?.isFile()) return !then && !stats;
+    const isModeAsThen = before?.mode === after?.mode || (stats.mode & 0o100 ? "100755" : "100644") === then.mode;
+    return isModeAsThen && gitNow(project, ["hash-object", "--", path])?.trim() === then.hash;
+  };
+  return changes.length > 0 && changes.slice(0, FILES_SAMPLED).every(isAsThen);
 }

@@ -51,7 +51,7 @@ function derivedFacts(run: ForgeState, status: RunStatus): Facts {
       .map((probe, index) => ({
         id: probeId(index),
         ...probe,
-        upheld: inherited.probes.some((earlier) => earlier.run === probe.run),
+        upheld: (inherited.upheld ?? inherited.probes.map((earlier) => earlier.run)).includes(probe.run),
       }))
       .filter(({ id }) => resultOf(probing, id)?.status === "PASS"),
     local: [...(context.validation?.local ?? []), ...(probing?.local ?? [])],

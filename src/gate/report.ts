@@ -134,7 +134,7 @@ function projectChecksOf({ projectChecks, plan }: ForgeContext): Report["project
 function earlierCriteriaOf({ earlier = [], plan }: ForgeContext): Report["earlierCriteria"] {
   return earlier
     .filter(({ id }) => !plan?.amendments.some(({ subject }) => subject === id))
-    .map((result) => outcomeOf(result.id, result.claim, { results: [result] }));
+    .map((result) => ({ ...outcomeOf(result.id, result.claim, { results: [result] }), command: result.command }));
 }
 
 function passesOf({

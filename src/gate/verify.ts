@@ -58,12 +58,12 @@ export async function verify(
   }
   if (run) {
     const verification = await verifyRun(run, workingTree);
-    if (verification.status === "STALE" && cameWithTrunk(run)) return { ...verification, ...UNPROVEN_BRANCH, run };
-    return { ...(await unlessOnRefusedWork(run, verification)), run };
+    const isOfTrunk = verification.status === "STALE" && cameWithTrunk(run);
+    return unlessRefused(project, { ...verification, ...(isOfTrunk && UNPROVEN_BRANCH), run });
   }
   const hidden = (await hiddenFromGit(project)).map(({ problem, remedy }) => ` Note that ${problem}. ${remedy}`);
   const summary = `Nothing is proven. \`${PROVE_COMMAND}\` judges finished work.${hidden.join("")}`;
-  return { ok: false, status: "NO_RUN", summary, gaps: [], next: START_COMMAND };
+  return unlessRefused<Verification>(project, { ok: false, status: "NO_RUN", summary, gaps: [], next: START_COMMAND });
 }
 
 export async function verifyRun(run: ForgeState, workingTree?: WorkingTree): Promise<Verification> {
@@ -110,28 +110,25 @@ function cameWithTrunk({ project, id }: ForgeState): boolean {
 
 function whyStale({ context }: ForgeState, tree: string): Pick<Verification, "summary" | "next"> {
   if (tree === context.tree) return { summary: "The verdict falls short of the config.", next: RESUME_COMMAND };
-  // Another attempt could only be refused for having changed nothing.
-  if (tree === context.base.tree && !context.inherited.renews) {
-    return { summary: "The work that was judged has been undone, so there is nothing to prove.", next: START_COMMAND };
-  }
   return { summary: "The code has changed since it was judged.", next: RESUME_COMMAND };
 }
 
-/** A task may complete on top of refused work, but the project as a whole is then not proven. */
-async function unlessOnRefusedWork(run: ForgeState, verification: Verification): Promise<Verification> {
-  if (!verification.ok || !run.context.inherited.refusedFiles?.length) return verification;
-  const { refusedUnder } = await import("./branch/refused-files.ts");
-  const gaps = (await refusedUnder(run)).map(
-    ({ path, runId }): Gap => ({
-      id: "refused",
-      status: "FAIL",
-      citation: path,
-      reason: `${path} holds work that run ${runId} refused`,
-    }),
+/** Refused work may have come back, or lie outside the diff of a task that was given a base of its own. */
+async function unlessRefused<V extends Verification>(project: Project, verification: V): Promise<V> {
+  if (!["COMPLETE", "STALE", "NO_RUN"].includes(verification.status) || !existsSync(project.evidenceRoot))
+    return verification;
+  const { filesIn, refusedWork } = await import("./branch/refused-work.ts");
+  const gaps = (await refusedWork(project)).flatMap((work) =>
+    filesIn([work]).map(
+      (path): Gap => ({
+        id: "refused",
+        status: "FAIL",
+        citation: path,
+        reason: `${path} holds work that run ${work.runId} refused`,
+      }),
+    ),
   );
   if (gaps.length === 0) return verification;
-  const summary =
-    "The latest task is complete, but it was done on top of refused work. Revert those files and `crucible resume`, " +
-    "prove them, or keep them unproven with `crucible abandon`.";
-  return { ...verification, ok: false, status: "REFUSED", summary, gaps, next: DAMAGE_ADVICE.next };
+  const summary = "Refused work is still here. Mend it or take it out, or keep it unproven with `crucible abandon`.";
+  return { ...verification, ok: false, status: "REFUSED", summary, gaps, next: PROVE_COMMAND };
 }

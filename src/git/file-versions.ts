@@ -1,84 +1,88 @@
 // One file at one time, and what it takes to carry a change over to another version of it.
-import { createHash } from "node:crypto";
 import { writeFileSync } from "node:fs";
-import { git, unlessGitFails } from "./git.ts";
+import { readBlobs } from "./blobs.ts";
+import { type GitPlace, git, toText, unlessGitFails } from "./git.ts";
 import { IndexListing } from "./index-listing.ts";
-import { onIndex, type PrivateIndex, setEntries, writeTree } from "./private-index.ts";
+import { GITLINK, onIndex, type PrivateIndex, setEntries, writeTree } from "./private-index.ts";
 import { pinTree } from "./tree-store.ts";
+
+const MOST_SOUGHT = 20;
 
 export interface FileVersion {
   mode: string;
   hash: string;
-  /** Raw. Only of a version that was worked out here, which git may not have. */
-  content?: string;
 }
 
 /** No file at all is a version like any other. */
-export function isSameVersion(a: FileVersion | undefined, b: FileVersion | undefined): boolean {
+export type Version = FileVersion | undefined;
+
+export function isSameVersion(a: Version, b: Version): boolean {
   return a?.hash === b?.hash && a?.mode === b?.mode;
 }
 
-/** The version that has this content, hashed as `like` is. */
-export function withContent(like: FileVersion, content: string): FileVersion {
-  const hash = createHash(like.hash.length === 40 ? "sha1" : "sha256");
-  return { ...like, content, hash: hash.update(`blob ${content.length}\0${content}`, "latin1").digest("hex") };
+/** Writes raw content among the new objects of `index`, and returns its id. */
+export async function storeBlob(index: PrivateIndex, content: string): Promise<string> {
+  return (await git(index, ["hash-object", "-w", "--stdin"], { input: content })).trim();
 }
 
-export async function contentOf(index: PrivateIndex, { hash, content }: FileVersion): Promise<string | undefined> {
-  return content ?? unlessGitFails(git(index, ["cat-file", "blob", "--end-of-options", hash]));
+export async function isStored(place: GitPlace, version: Version): Promise<boolean> {
+  if (!version || version.mode === GITLINK) return true;
+  return (await unlessGitFails(git(place, ["cat-file", "-e", "--end-of-options", version.hash]))) !== undefined;
+}
+
+/** Whether one of the commits that `revisions` select gives one of these files that content, or takes it away. */
+export async function isInHistory(
+  place: GitPlace,
+  revisions: string[],
+  files: { path: string; hash: string }[],
+): Promise<boolean> {
+  const sought = files.slice(0, MOST_SOUGHT);
+  if (sought.length === 0) return false;
+  const log = ["log", "-1", "-m", "-s", "--full-history", "--no-show-signature", "--format=%H", "--ignore-missing"];
+  const objects = sought.map(({ hash }) => `--find-object=${hash}`);
+  const paths = sought.map(({ path }) => `:(literal)${toText(path)}`);
+  return Boolean(await unlessGitFails(git(place, [...log, ...objects, ...revisions, "--", ...paths])));
 }
 
 /** Looks files up by raw path. It replaces whatever `index` held. */
-export async function versionsIn(
-  index: PrivateIndex,
-  tree: string,
-): Promise<(path: string) => FileVersion | undefined> {
+export async function versionsIn(index: PrivateIndex, tree: string): Promise<(path: string) => Version> {
   await onIndex(index, ["read-tree", tree]);
   const listing = await IndexListing.of(index);
   return (path) => listing.find(path);
 }
 
-/** The content with both changes, as a merge or a rebase leaves it. Undefined where they conflict. */
-export function mergeContents(
-  index: PrivateIndex,
-  sides: [ours: string, base: string, theirs: string],
-): Promise<string | undefined> {
-  const files = sides.map((content, position) => {
-    const file = `${index.indexFile}-side-${position}`;
-    writeFileSync(file, content, "latin1");
-    return file;
-  });
-  return unlessGitFails(git(index, ["merge-file", "--stdout", ...files]));
-}
-
-/** The file with both changes. Undefined where they conflict, or where one side has no such file. */
+/** The file with both changes, as a merge or a rebase leaves it. Undefined where they conflict, or one side cannot be read. */
 export async function mergeVersions(
   index: PrivateIndex,
-  ours: FileVersion | undefined,
-  base: FileVersion | undefined,
-  theirs: FileVersion | undefined,
-): Promise<FileVersion | undefined> {
+  ours: Version,
+  base: Version,
+  theirs: Version,
+): Promise<Version> {
   if (isSameVersion(ours, base)) return theirs;
-  if (!ours || !base || !theirs) return undefined;
-  const [a, b, c] = await Promise.all([ours, base, theirs].map((version) => contentOf(index, version)));
+  if (!ours || !base || !theirs || ![ours, base, theirs].every(({ mode }) => mode.startsWith("100"))) return undefined;
+  const { mode } = ours.mode === base.mode ? theirs : ours;
+  if (ours.hash === base.hash) return { mode, hash: theirs.hash };
+  if (theirs.hash === base.hash || theirs.hash === ours.hash) return { mode, hash: ours.hash };
+  const files: string[] = [];
+  await readBlobs(index, [ours.hash, base.hash, theirs.hash], (bytes, position) => {
+    files.push(`${index.indexFile}-side-${position}`);
+    writeFileSync(`${index.indexFile}-side-${position}`, bytes);
+  });
   const content =
-    a === undefined || b === undefined || c === undefined ? undefined : await mergeContents(index, [a, b, c]);
-  return content === undefined ? undefined : withContent(ours.mode === base.mode ? theirs : ours, content);
+    files.length === 3 ? await unlessGitFails(git(index, ["merge-file", "--stdout", ...files])) : undefined;
+  return content === undefined ? undefined : { mode, hash: await storeBlob(index, content) };
 }
 
 /** Keeps `tree` with other versions at these raw paths. `index` must be one that keeps. */
 export async function treeWith(
   index: PrivateIndex,
   tree: string,
-  versions: ReadonlyMap<string, FileVersion | undefined>,
+  versions: ReadonlyMap<string, Version>,
 ): Promise<string> {
   if (versions.size === 0) return tree;
   const nothing = { mode: "0", hash: "0".repeat(tree.length) };
   // Removals first, since a file may take the place of a folder.
   const ordered = [...versions].sort(([, a], [, b]) => Number(a !== undefined) - Number(b !== undefined));
-  for (const content of [...versions.values()].map((version) => version?.content)) {
-    if (content !== undefined) await git(index, ["hash-object", "-w", "--stdin"], { input: content });
-  }
   await onIndex(index, ["read-tree", tree]);
   await setEntries(
     index,

@@ -17,7 +17,6 @@ export interface FilePatch {
   to: number;
   /** The start of its hash on each side where it exists, unless only its mode changed. */
   blobs: { before?: string; after?: string };
-  hunks: StructuredPatch["hunks"];
   rows: PatchRow[];
 }
 
@@ -43,7 +42,6 @@ export function filePatches(patch: string): FilePatch[] {
       from,
       to,
       blobs: { before, after },
-      hunks,
       rows: rowsOf(lines, from, hunks),
     };
   });

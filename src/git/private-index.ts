@@ -12,6 +12,8 @@ export interface PrivateIndex extends Repository, GitPlace {
   /** Whether `newObjects` is the lasting store. */
   keep: boolean;
   store: string;
+  /** A commit whose objects will outlast the kept trees. By default HEAD, which a pull request may lose to a force-push. */
+  lasting?: string;
 }
 
 /** Raw path. Mode "0" removes it. */
@@ -46,7 +48,7 @@ export async function withPrivateIndex<T>(
   const folder = makeScratchFolder();
   try {
     const files = { indexFile: join(folder, "index"), newObjects: keep ? store : folder, keep, store };
-    return await use(privateIndex(project, files));
+    return await use({ ...privateIndex(project, files), lasting: project.target?.commit });
   } finally {
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   }

@@ -21,8 +21,6 @@ export interface RefMove {
   arrival?: string;
   /** It was part of a pull from another repository. */
   isPull: boolean;
-  /** The branch that a checkout left. */
-  left?: string;
 }
 
 /** Newest first. Empty where git keeps no such log. */
@@ -34,8 +32,7 @@ export async function readReflog(place: GitPlace, refs: string): Promise<RefMove
     const kind = KINDS.find(([, words]) => words.test(action))?.[0] ?? "wrote";
     const isMerge = kind === "merged" || action.startsWith("commit (merge)");
     const arrival = kind === "advanced" ? hash : isMerge ? parents[1] : undefined;
-    const left = /^checkout: moving from (\S+)/.exec(toText(action))?.[1];
-    return { hash, parents, at: Number(at), kind, arrival, left, isPull: /^pull\b(?![^:]* \. )/.test(action) };
+    return { hash, parents, at: Number(at), kind, arrival, isPull: /^pull\b(?![^:]* \. )/.test(action) };
   });
 }
 

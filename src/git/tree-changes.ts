@@ -19,14 +19,10 @@ export async function treeChanges(place: GitPlace, from: string, to: string): Pr
   return parseChanges(await git(place, listing(from, to)));
 }
 
-/** The hash of each changed file in `to`, or none for a deleted one. Undefined where one of the trees is gone. */
-export function resultsOfChange(
-  place: GitPlace,
-  from: string,
-  to: string,
-): { path: string; hash?: string }[] | undefined {
+/** Waits for the answer. Undefined where one of the trees is gone. */
+export function treeChangesNow(place: GitPlace, from: string, to: string): TreeChange[] | undefined {
   const raw = gitNow(place, listing(from, to));
-  return raw === undefined ? undefined : parseChanges(raw).map(({ path, after }) => ({ path, hash: after?.hash }));
+  return raw === undefined ? undefined : parseChanges(raw);
 }
 
 function listing(from: string, to: string): string[] {

@@ -113,7 +113,7 @@ export async function pinTree(index: PrivateIndex, tree: string): Promise<void> 
   const pinned = join(index.store, "pinned");
   if (existsSync(join(pinned, tree))) return;
   const list = ["rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing"];
-  const uncommitted = lines(await git(index, [...list, tree, "^HEAD^{tree}", "--"]));
+  const uncommitted = lines(await git(index, [...list, tree, `^${index.lasting ?? "HEAD"}^{tree}`, "--"]));
   const borrowed = uncommitted.filter((hash) => !existsSync(join(index.store, hash.slice(0, 2), hash.slice(2))));
   if (borrowed.length > 0) {
     const base = join(index.store, "pack", "pack");

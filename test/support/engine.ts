@@ -95,9 +95,9 @@ export async function engineProject({
     return {
       run,
       note,
-      status: run.status,
-      refusal: run.context.refusal,
-      attempt: run.context.inherited.history.length + 1,
+      status: run?.status,
+      refusal: run?.context.refusal,
+      attempt: run && run.context.inherited.history.length + 1,
     };
   };
 
@@ -112,6 +112,7 @@ export async function engineProject({
   return {
     ...repository,
     roles,
+    command,
     callsTo,
     exists: (path) => existsSync(repository.at(path)),
     configure: (settings) => repository.write({ ".crucible/config.json": JSON.stringify(settings) }),

@@ -45,6 +45,10 @@ plan again as it is. Amend it only where the plan itself is mistaken, as when a 
 the task does not ask, or \`edits\` lacks a test that the task makes obsolete. The judge must approve each amendment, and \
 the user sees it.`;
 
+const SPOKEN_SINCE = `The user has spoken since this plan's work was refused. Its criteria stay without your repeating them: \
+add what the new words ask for, under new ids. Amend a criterion only where those words show it to be mistaken or no longer \
+wanted. The judge must approve each amendment, and the user sees it.`;
+
 const FROZEN = `Give its front matter again unchanged, apart from criteria that you add under new ids and amendments that you \
 declare.`;
 
@@ -66,7 +70,12 @@ export function proverOutline(run: ForgeState): Outline {
       toolsSection(run.project),
       // Where a check keeps failing, this attempt's capture says all that the last one's did.
       ...(proverRequest?.cause === "failure" ? [] : refusalSections(run, 1)),
-      { title: "The frozen plan", text: FROZEN, exhibits: frozenPlan(run), weight: 6 },
+      {
+        title: "The frozen plan",
+        text: inherited.hasSpoken ? SPOKEN_SINCE : FROZEN,
+        exhibits: frozenPlan(run),
+        weight: 6,
+      },
       keptProbesSection(run),
       requestSection(run),
       ...correctionSections(run),

@@ -12,7 +12,7 @@ import { hiddenFromGit } from "../../evidence/hidden-from-git.ts";
 import { DamagedEvidenceError } from "../../evidence/journal.ts";
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { proofPath } from "../../evidence/run-ids.ts";
-import { refusedUnder } from "../../gate/branch/refused-files.ts";
+import { filesIn, refusedWork } from "../../gate/branch/refused-work.ts";
 import { runFacts } from "../../gate/facts.ts";
 import { publishViews, reportAsVerified } from "../../gate/shared-views.ts";
 import { DAMAGE_ADVICE, verifyRun } from "../../gate/verify.ts";
@@ -117,8 +117,8 @@ export function callingSession({ root, gitFolder }: Project): Session | undefine
 export async function notesOn({ run, note, brief, through }: SessionOutcome): Promise<string[]> {
   const { project, status } = run;
   const hidden = status === "COMPLETE" ? await hiddenFromGit(project) : [];
-  const refused = status === "COMPLETE" ? (await refusedUnder(run)).map(({ path }) => path) : [];
-  const remedy = hookCall() ? "/crucible:prove" : `\`${DAMAGE_ADVICE.next}\``;
+  const refused = status === "COMPLETE" ? filesIn(await refusedWork(project)) : [];
+  const remedy = hookCall() ? "/crucible:prove" : "`crucible prove`";
   return [
     note,
     refused.length > 0 &&

@@ -1,6 +1,6 @@
 import { Args, Flags } from "@oclif/core";
 import { verifierSchema } from "../../../machines/schemas/config.ts";
-import { MAX_TASK_BYTES } from "../../workflows/task/start.ts";
+import { MAX_TASK_BYTES } from "../../workflows/task/task-text.ts";
 import { UserError } from "../../errors.ts";
 import { backendFlag } from "./forge-flags.ts";
 

@@ -1,50 +1,19 @@
-import type { FileVersion } from "../../git/file-versions.ts";
-import type { Config } from "../../../machines/schemas/config.ts";
-import { runIdsIn } from "../../evidence/committed-runs.ts";
-import { fingerprintOn } from "../../git/fingerprint.ts";
-import { type PrivateIndex, withPrivateIndex } from "../../git/private-index.ts";
-import { treeOfCommit } from "../../git/tree-store.ts";
+// A file is covered when it is as the completed runs leave it.
+import { isSameVersion, isStored, type Version } from "../../git/file-versions.ts";
+import { toText } from "../../git/git.ts";
 import type { Project } from "../../project/project.ts";
-import { rawPathOf, treeChanges } from "../../git/tree-changes.ts";
-import { type ChainSearch, searchChains } from "./chain.ts";
-import { linksTo, type BranchProof, proofsSince, type RejectedProof } from "./proofs.ts";
+import { type Chain, follow, type Link } from "./chain.ts";
+import { type Comparison, comparing, type Sides } from "./comparison.ts";
+import { type BranchProof, type ProofFilter, proofsOf, type RejectedProof } from "./proofs.ts";
 
-export interface FileCoverage extends ChainSearch {
+export interface FileCoverage {
+  /** Raw. */
   path: string;
-  rawPath: string;
-  present: FileVersion | undefined;
-}
-
-/** Each file that differs between two trees. It is covered if a chain of the proofs leads `toGoal`. */
-export async function fileCoverage(
-  index: PrivateIndex,
-  from: string,
-  to: string,
-  proofs: BranchProof[],
-): Promise<FileCoverage[]> {
-  const files: FileCoverage[] = [];
-  for (const change of await treeChanges(index, from, to)) {
-    const rawPath = rawPathOf(change);
-    const search = await searchChains(index, change.before, linksTo(rawPath, proofs), change.after);
-    files.push({ ...search, path: change.path, rawPath, present: change.after });
-  }
-  return files;
-}
-
-export function uncoveredAmong(files: FileCoverage[]): FileCoverage[] {
-  return files.filter(({ toGoal }) => !toGoal);
-}
-
-export interface CoverageRequest {
-  /** The commit that the work is counted from. */
-  base: string;
-  /** The work, as a commit or as a kept tree. By default it is the working tree. */
-  commit?: string;
-  tree?: string;
-  /** `committed` counts what a clone would: the proofs that `commit` holds, or else those in the working folder. */
-  source?: "local" | "committed" | "both";
-  /** What each run must satisfy. By default the config of `base` and the present one. */
-  configs?: () => Promise<Config[]>;
+  before: Version;
+  after: Version;
+  /** All that the runs did to it, and those among them that lead to what they leave. */
+  links: Link[];
+  chain: Chain;
 }
 
 export interface Coverage {
@@ -58,16 +27,64 @@ export interface Coverage {
   rejected: RejectedProof[];
 }
 
-export async function coverageOf(project: Project, request: CoverageRequest): Promise<Coverage> {
-  const { base, commit, source, configs } = request;
-  const found = await proofsSince(project, base, { configs });
-  const committed = commit && source === "committed" ? runIdsIn(project, commit) : undefined;
-  const proofs = found.proofs.filter(({ run }) => !committed || committed.has(run.id));
-  const files = await withPrivateIndex(project, {}, async (index) => {
-    const tree =
-      request.tree ?? (await (commit ? treeOfCommit(project, index, commit) : fingerprintOn(project, index)));
-    return fileCoverage(index, await treeOfCommit(project, index, base), tree, proofs);
+export function coverageOf(project: Project, request: Omit<Sides, "asClone"> & ProofFilter): Promise<Coverage> {
+  return comparing(project, { ...request, asClone: request.source === "committed" }, async (comparison) => {
+    const found = await proofsOf(comparison, request);
+    const uncovered = (await filesOf(comparison, found.proofs)).filter((file) => !isCovered(file));
+    return {
+      ...found,
+      changed: [...comparison.changes.keys()].map(toText),
+      uncovered: uncovered.map(({ path }) => toText(path)),
+      lacking: uncovered.filter(({ path }) => !comparison.changes.has(path)).map(({ path }) => toText(path)),
+    };
   });
-  const uncovered = uncoveredAmong(files).map(({ path }) => path);
-  return { ...found, proofs, changed: files.map(({ path }) => path), uncovered, lacking: [] };
+}
+
+export function isCovered({ chain, after }: FileCoverage): boolean {
+  return isSameVersion(chain.end, after);
+}
+
+/** The runs that these files' coverage rests on. */
+export function runIdsBehind(files: FileCoverage[]): Set<string> {
+  return new Set(files.flatMap(({ chain }) => chain.links.flatMap(({ runIds }) => runIds)));
+}
+
+/** Each changed file, and then each other one that was changed by a run on which those rest. */
+export async function filesOf(comparison: Comparison, proofs: BranchProof[]): Promise<FileCoverage[]> {
+  const sound = new Set(proofs.map(({ runId }) => runId));
+  const undone = new Set(proofs.filter(({ isUndone }) => isUndone).map(({ runId }) => runId));
+  const isStanding = ({ runIds }: Link): boolean => !runIds.some((id) => undone.has(id));
+  const byPath = new Map<string, Link[]>();
+  for (const link of proofs.flatMap(({ carried, links }) => [...carried, ...links])) {
+    if (link.runIds.every((id) => sound.has(id))) byPath.set(link.path, [...(byPath.get(link.path) ?? []), link]);
+  }
+  const cover = async (path: string, links: Link[]): Promise<FileCoverage> => {
+    const { before, after } = await comparison.versionsOf(path);
+    const all = await follow(comparison.apply, before, links, after);
+    const isSettled = isSameVersion(all.end, after) || links.every(isStanding);
+    const chain = isSettled ? all : await follow(comparison.apply, before, links.filter(isStanding), after);
+    return { path, before, after, links, chain };
+  };
+
+  const files: FileCoverage[] = [];
+  for (const path of comparison.changes.keys()) files.push(await cover(path, byPath.get(path) ?? []));
+  const used = runIdsBehind(files);
+  for (const [path, links] of byPath) {
+    const first = links.findIndex((link) => isStanding(link) && link.runIds.some((id) => used.has(id)));
+    if (first === -1 || comparison.changes.has(path)) continue;
+    files.push(await withDroppedChange(comparison, await cover(path, links.slice(first)), isStanding));
+  }
+  return files;
+}
+
+/** A conflict that was settled for the trunk leaves the file unchanged, and the work without a part of what was judged. */
+async function withDroppedChange(
+  { index, sides }: Comparison,
+  file: FileCoverage,
+  isStanding: (link: Link) => boolean,
+): Promise<FileCoverage> {
+  const last = file.links.findLast(isStanding);
+  if (!last || file.chain.links.includes(last) || sides.asClone) return file;
+  const isConflict = (await isStored(index, last.before)) && (await isStored(index, last.after));
+  return isConflict ? { ...file, chain: { end: last.after, links: [last] } } : file;
 }

@@ -1,93 +1,104 @@
+// What completed tasks still hold later work to.
 import type { Contract } from "../../../machines/schemas/plan.ts";
-import { openAttempt } from "../../evidence/attempts.ts";
 import { reveal } from "../../evidence/concealment.ts";
-import { type ForgeState, ifWhole } from "../../evidence/current-run.ts";
-import { startOf } from "../../evidence/journal-start.ts";
-import { listProofIds } from "../../evidence/run-ids.ts";
+import type { ForgeState } from "../../evidence/current-run.ts";
 import { versionsIn } from "../../git/file-versions.ts";
-import { gitNow } from "../../git/git.ts";
-import { type PrivateIndex, withPrivateIndex } from "../../git/private-index.ts";
-import { readPosition } from "../../git/trunk.ts";
+import { isAncestor } from "../../git/trunk.ts";
 import type { Project } from "../../project/project.ts";
-import { isUndone } from "./chain.ts";
-import { attemptIdsOf, type BranchProof, proofIdsSince, readProofs, taskIdOf } from "./proofs.ts";
-
-/** The search for a session's proofs, newest first, stops after this many that are not its own. */
-const MOST_OF_OTHERS = 10;
+import { type Link, reversed } from "./chain.ts";
+import { type Comparison, comparing } from "./comparison.ts";
+import { attemptIdsOf } from "./outlines.ts";
+import { type BranchProof, proofsOf } from "./proofs.ts";
+import { MOST_TASKS_ON_TRUNK, unmergedSince } from "./unmerged.ts";
 
 export interface TaskCriteria {
-  /** The task's latest proof. */
+  /** The task's latest completed run. */
   runId: string;
-  task: string;
-  /** With its secrets put back so that it can be run. It must not be written into the evidence. */
+  /** Its criteria and upheld probes, with its secrets put back so that it can be run. It must not go into the evidence. */
   contract: Contract;
+  /** The ids of those that a fresh clone could not run. */
+  local: string[];
+  /** All that the task changed, oldest first. */
+  links: Link[];
 }
 
-/** What the other tasks of the run's branch hold it to. On the trunk, those are its session's and those that it was merged with. */
-export async function earlierCriteria(run: ForgeState): Promise<TaskCriteria[]> {
-  const { project, context } = run;
-  const { forkPoint } = readPosition(project);
-  const ids = forkPoint
-    ? proofIdsSince(project, forkPoint)
-    : [...new Set([...ofSession(run), ...mergedWith(run)])].sort();
-  if (ids.length === 0) return [];
-  const { proofs } = await readProofs(project, ids, []);
-  const all = await withPrivateIndex(project, {}, (index) => criteriaInForce(index, proofs, context.base.tree));
-  return all.filter(({ runId }) => !attemptIdsOf(run).includes(runId));
-}
-
-/** Each task's criteria, less those that another retired. A task that `tree` has undone altogether has none. */
-export async function criteriaInForce(
-  index: PrivateIndex,
-  proofs: BranchProof[],
-  tree: string,
-): Promise<TaskCriteria[]> {
-  const tasks = new Map<string, BranchProof[]>();
-  for (const proof of proofs) tasks.set(taskIdOf(proof.run), [...(tasks.get(taskIdOf(proof.run)) ?? []), proof]);
-  const versionOf = await versionsIn(index, tree);
-  const standing: ForgeState[] = [];
-  for (const ofTask of tasks.values()) {
-    const links = ofTask.flatMap((proof) => [...proof.links]);
-    let isStanding = false;
-    for (const [path, link] of links) isStanding ||= !(await isUndone(index, link, versionOf(path)));
-    if (isStanding) standing.push(...ofTask.slice(-1).map(({ run }) => run));
-  }
-  const retired = new Set(
-    standing.flatMap(({ context }) => context.plan?.amendments.map(({ subject }) => subject) ?? []),
-  );
-  return standing.flatMap((run) => {
-    const { task, plan } = run.context;
-    const contract = plan && reveal(run.project, plan.contract);
-    const criteria = contract?.criteria.filter(
-      ({ id }) => !attemptIdsOf(run).some((runId) => retired.has(`${runId}/${id}`)),
-    );
-    return contract && criteria?.length ? [{ runId: run.id, task, contract: { ...contract, criteria } }] : [];
+/** What the other tasks of the run's branch hold it to. */
+export async function earlierCriteria({ project, context }: ForgeState): Promise<TaskCriteria[]> {
+  const own = context.inherited.history.map(({ runId }) => runId);
+  const base = await unmergedSince(project);
+  return comparing(project, { base, tree: context.tree }, async (comparison) => {
+    const { proofs } = await proofsOf(comparison, { configs: async () => [] });
+    const tasks: TaskCriteria[] = [];
+    for (const task of await criteriaInForce(project, proofs, base, context.tree)) {
+      if (!own.includes(task.runId) && !(await wasUndoneIn(comparison, context.base.tree, task))) tasks.push(task);
+    }
+    return comparison.position.forkPoint ? tasks : tasks.slice(-MOST_TASKS_ON_TRUNK);
   });
 }
 
-function ofSession({ project, context }: ForgeState): string[] {
-  const { session } = context.settings.options;
-  if (session === undefined) return [];
-  const own: string[] = [];
-  let others = 0;
-  for (const id of listProofIds(project).sort().reverse()) {
-    if (startOf(project, id)?.settings.options.session === session) own.push(id);
-    else if (++others === MOST_OF_OTHERS) break;
+/** Of the runs since `base`: each task's checks, less those that were retired, and none of a task that is undone or merged. */
+export async function criteriaInForce(
+  project: Project,
+  proofs: BranchProof[],
+  base: string | null,
+  tree: string,
+): Promise<TaskCriteria[]> {
+  const tasks = new Map<string, BranchProof[]>();
+  for (const proof of await lessMerged(project, proofs, base, tree)) {
+    const [taskId = ""] = attemptIdsOf(proof);
+    tasks.set(taskId, [...(tasks.get(taskId) ?? []), proof]);
   }
-  return own;
+  const standing = [...tasks.values()].filter((runs) =>
+    runs.some(({ links, isUndone }) => links.length > 0 && !isUndone),
+  );
+  const retired = new Set(
+    standing.flat().flatMap(({ facts }) => facts.report.amendments.map(({ subject }) => subject)),
+  );
+  return standing.flatMap((runs) => {
+    const last = runs.at(-1) as BranchProof;
+    const { contract, probes, local } = last.facts;
+    const upheld = probes
+      .filter((probe) => probe.upheld)
+      .map(({ id, claim, run }) => ({ id, claim, run, kind: "change" as const }));
+    const criteria = [...(contract?.criteria ?? []), ...upheld].filter(
+      ({ id }) => !attemptIdsOf(last).some((runId) => retired.has(`${runId}/${id}`)),
+    );
+    if (!contract || criteria.length === 0) return [];
+    return { runId: last.runId, contract: reveal(project, { ...contract, criteria }), local, links: linksOfTask(runs) };
+  });
 }
 
-/** For a renewal on the trunk: the proofs that arrived since the task began, less those that the remote has already. */
-function mergedWith({ project, context }: ForgeState): string[] {
-  const first = context.inherited.history.find(({ status }) => status === "COMPLETE");
-  if (!context.inherited.renews || !first) return [];
-  const published = gitNow(project, ["merge-base", "HEAD", "@{upstream}"])?.trim() ?? null;
-  const began = baseCommitOf(project, first.runId) ?? context.base.commit;
-  const unpublished = new Set(proofIdsSince(project, published));
-  return proofIdsSince(project, began).filter((id) => unpublished.has(id));
+/** An attempt that renews none holds all of the task's change up to then. */
+export function linksOfTask(runs: Pick<BranchProof, "facts" | "links">[]): Link[] {
+  const whole = runs.findLastIndex(({ facts }) => !facts.report.renews);
+  return runs.slice(Math.max(whole, 0)).flatMap(({ links }) => links);
 }
 
-function baseCommitOf(project: Project, runId: string): string | undefined {
-  const commit = ifWhole(() => openAttempt(project, runId))?.context.base.commit;
-  return commit && gitNow(project, ["cat-file", "-e", "--end-of-options", commit]) !== undefined ? commit : undefined;
+/** In a release from `develop`, a run that a later one found merged was not held against it, and may have been replaced. */
+async function lessMerged(
+  project: Project,
+  proofs: BranchProof[],
+  base: string | null,
+  tree: string,
+): Promise<BranchProof[]> {
+  let newest = base;
+  for (const forkPoint of new Set(proofs.map(({ facts }) => facts.forkPoint))) {
+    if (newest && forkPoint && isAncestor(project, newest, forkPoint) && isAncestor(project, forkPoint, "HEAD"))
+      newest = forkPoint;
+  }
+  if (newest === base || newest === null) return proofs;
+  const since = await comparing(project, { base: newest, tree }, (comparison) =>
+    proofsOf(comparison, { configs: async () => [] }),
+  );
+  return proofs.filter(
+    ({ runId, facts }) => facts.forkPoint === newest || since.proofs.some((proof) => proof.runId === runId),
+  );
+}
+
+/** Lines that were undone before the run began, and that it wrote anew, are no longer the earlier task's. */
+async function wasUndoneIn(comparison: Comparison, baseTree: string, { links }: TaskCriteria): Promise<boolean> {
+  for (const link of links) if ((await comparison.presenceOf(link)) === "here") return false;
+  const versionOf = await versionsIn(comparison.index, baseTree);
+  for (const link of links) if (!(await comparison.holds(versionOf(link.path), reversed(link)))) return false;
+  return true;
 }

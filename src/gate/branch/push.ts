@@ -4,13 +4,11 @@ import { runIdsIn } from "../../evidence/committed-runs.ts";
 import { isFormat1 } from "../../evidence/journal-start.ts";
 import { proofPath, runFolder } from "../../evidence/run-ids.ts";
 import { git, lines, unlessGitFails } from "../../git/git.ts";
-import { withPrivateIndex } from "../../git/private-index.ts";
-import { commitOf, treeOfCommit } from "../../git/tree-store.ts";
+import { commitOf } from "../../git/tree-store.ts";
 import { type Position, readPosition } from "../../git/trunk.ts";
 import { ACTIVE_SENTINEL } from "../../project/controls.ts";
 import type { Project } from "../../project/project.ts";
-import { fileCoverage, uncoveredAmong } from "./coverage.ts";
-import { proofsSince } from "./proofs.ts";
+import { coverageOf } from "./coverage.ts";
 
 export interface UnprovenInPush {
   /** The commit that the pushed work is counted from. */
@@ -33,25 +31,14 @@ export async function unprovenInPush(project: Project, ref = "HEAD"): Promise<Un
   // A branch answers for all of its own change, also where Crucible was switched on after it began.
   const base = published ?? (await lastShared(project, start, position.trunk?.refs ?? [])) ?? start;
 
-  const { proofs } = await proofsSince(project, base);
+  const { uncovered, proofs } = await coverageOf(project, { base, commit });
+  const inClone = await coverageOf(project, { base, commit, source: "committed" });
   const committed = runIdsIn(project, commit);
-  return withPrivateIndex(project, {}, async (index) => {
-    const [from, to] = [await treeOfCommit(project, index, base), await treeOfCommit(project, index, commit)];
-    const files = await fileCoverage(index, from, to, proofs);
-    const inCommit = proofs.filter(({ run }) => committed.has(run.id));
-    const bare = inCommit.length === proofs.length ? [] : uncoveredAmong(await fileCoverage(index, from, to, inCommit));
-    const needed = files
-      .filter(({ path }) => bare.some((file) => file.path === path))
-      .flatMap(({ toGoal }) => toGoal?.runIds ?? []);
-    return {
-      base,
-      isFirst,
-      uncovered: uncoveredAmong(files).map(({ path }) => path),
-      uncommittedProofs: [...new Set(needed)]
-        .filter((id) => !committed.has(id))
-        .map((id) => relative(project.root, (isFormat1(project, id) ? runFolder : proofPath)(project, id))),
-    };
-  });
+  const missing = proofs.filter(({ runId, isUndone }) => !isUndone && !committed.has(runId));
+  const uncommittedProofs = (inClone.uncovered.length > uncovered.length ? missing : []).map(({ runId }) =>
+    relative(project.root, (isFormat1(project, runId) ? runFolder : proofPath)(project, runId)),
+  );
+  return { base, isFirst, uncovered, uncommittedProofs };
 }
 
 /** The local trunk is no measure: commits made on it would go out unproved under a new branch's name. */

@@ -1,44 +1,46 @@
+// What is left to prove, as a base tree: the present one, less whatever no run covers.
 import type { Config } from "../../../machines/schemas/config.ts";
 import type { Base } from "../../../machines/forge/records.ts";
-import { treeWith, type FileVersion } from "../../git/file-versions.ts";
+import { isStored, treeWith, type Version } from "../../git/file-versions.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
-import { withPrivateIndex } from "../../git/private-index.ts";
 import { keptTreeOf, requireHistory } from "../../git/tree-store.ts";
 import { readPosition } from "../../git/trunk.ts";
 import { underTrunkConfig } from "../../project/committed-config.ts";
 import type { Project } from "../../project/project.ts";
-import { fileCoverage, uncoveredAmong } from "./coverage.ts";
-import { proofsSince } from "./proofs.ts";
+import { type Comparison, comparing } from "./comparison.ts";
+import { type FileCoverage, filesOf, isCovered } from "./coverage.ts";
+import { proofsOf } from "./proofs.ts";
 
-interface UncoveredOptions {
-  /** Where the work is counted from. By default where the branch left the trunk, and on the trunk HEAD. */
+export interface Work {
+  /** Where the work began. What lies before it is not asked about. By default where the branch left the trunk, or HEAD. */
   mark?: Base;
-  /** The newest run at the time of the mark. It and those before it are part of the mark. */
-  since?: string;
-  /** The present fingerprint, if the caller has just kept it. */
+  /** A kept tree. By default the working tree as it is now. */
   tree?: string;
 }
 
-/**
- * The present tree, less whatever no proof covers. The diff from it is what is left to prove, and a proof of that diff
- * continues each file's chain.
- */
-export async function uncoveredBase(
-  project: Project,
-  { mark, since, tree: kept }: UncoveredOptions = {},
-): Promise<Base> {
+/** A proof of the diff from it continues each file's chain. */
+export async function uncoveredBase(project: Project, { mark, tree: kept }: Work = {}): Promise<Base> {
   const [from, tree] = await Promise.all([mark ?? startOfWork(project), kept ?? fingerprint(project, { keep: true })]);
   if (from.tree === tree) return from;
-  const configs = mark ? undefined : async (): Promise<Config[]> => [(await underTrunkConfig(project)).config];
-  const { proofs } = await proofsSince(project, from.commit, { after: since, configs });
-  if (proofs.length === 0) return from;
-  return withPrivateIndex(project, { keep: true }, async (index) => {
-    const proved = new Map<string, FileVersion | undefined>();
-    for (const file of uncoveredAmong(await fileCoverage(index, from.tree, tree, proofs))) {
-      proved.set(file.rawPath, (await file.nearest()).end);
-    }
-    return { tree: await treeWith(index, tree, proved), commit: from.commit };
+  return comparing(project, { base: from.commit, from: from.tree, tree, keep: true }, async (comparison) => {
+    const { proofs } = await proofsOf(comparison, { configs: mark ? undefined : () => configsForRun(project) });
+    if (proofs.length === 0) return from;
+    return { tree: await provedTree(comparison, await filesOf(comparison, proofs)), commit: from.commit };
   });
+}
+
+/** The compared tree, with these files as the runs leave them. The comparison must be one that keeps. */
+export async function provedTree({ index, sides }: Comparison, files: FileCoverage[]): Promise<string> {
+  const proved = new Map<string, Version>();
+  for (const { path, before, chain } of files.filter((file) => !isCovered(file))) {
+    proved.set(path, chain.links.length > 0 && (await isStored(index, chain.end)) ? chain.end : before);
+  }
+  return treeWith(index, sides.tree, proved);
+}
+
+/** What a new run would be held to, and so what it could make up for. */
+export async function configsForRun(project: Project): Promise<Config[]> {
+  return [(await underTrunkConfig(project)).config];
 }
 
 async function startOfWork(project: Project): Promise<Base> {

@@ -25,15 +25,18 @@ export async function verifyBranch(
 
 function verdictOn(
   project: Project,
-  { base, tasks, changed, uncovered, refused }: BranchStanding,
+  { base, tasks, changed, uncovered, lacking, refused }: BranchStanding,
   ref: string,
 ): Verification {
-  const gaps = uncovered.map(
-    (path): Gap =>
-      refused.includes(path)
-        ? { id: "refused", status: "FAIL", citation: path, reason: `${path} holds work that was refused` }
-        : { id: "uncovered", status: "MISSING", citation: path, reason: `no proof covers the change to ${path}` },
-  );
+  const gapOf = (path: string): Gap => {
+    if (refused.includes(path))
+      return { id: "refused", status: "FAIL", citation: path, reason: `${path} holds work that was refused` };
+    const reason = lacking.includes(path)
+      ? `the work was judged with a change to ${path} that this branch lacks. Commit it, or have its absence proved`
+      : `no proof covers the change to ${path}`;
+    return { id: lacking.includes(path) ? "lacking" : "uncovered", status: "MISSING", citation: path, reason };
+  };
+  const gaps = uncovered.map(gapOf);
   if (tasks.some(({ status }) => status === "DAMAGED")) {
     const summary = "A proof of this branch is damaged. Restore it from git, or remove it and prove that work again.";
     return { ok: false, status: "DAMAGED", summary, gaps, next: FIX_COMMAND };
@@ -43,7 +46,7 @@ function verdictOn(
     return { ok: true, status: "COMPLETE", summary, gaps };
   }
   const refusal = { ok: false, status: "REFUSED", gaps } as const;
-  const summary = `Not every file is covered: ${uncovered.length} of the ${changed.length} changed since ${ref}.`;
+  const summary = summaryOf(uncovered.length - lacking.length, changed.length);
   const shortfalls = tasks.flatMap((task) => task.gaps);
   // A new run seats as many agents as the base's config wants, but it cannot make up for these two settings.
   const { assurance, tests } = project.config;
@@ -56,4 +59,12 @@ function verdictOn(
     summary: shortfalls.length > 0 ? `${summary} The config of ${ref} binds this branch as well as its own.` : summary,
     next: base === readPosition(project).forkPoint ? PROVE_COMMAND : `${PROVE_COMMAND} --base ${shellWord(ref)}`,
   };
+}
+
+function summaryOf(unproven: number, changed: number): string {
+  if (unproven === 0) return "This branch holds only a part of the work that was judged.";
+  const others = changed - unproven;
+  const rest =
+    others === 0 ? "" : ` The other ${others} that this branch changed ${others === 1 ? "has" : "have"} one.`;
+  return `${unproven} changed ${unproven === 1 ? "file has" : "files have"} no proof.${rest}`;
 }

@@ -1,31 +1,39 @@
+// `$BASE` for a completed task's checks on a later tree: that tree less the task, so that the two still differ by it alone.
 import type { Contract } from "../../../machines/schemas/plan.ts";
-import { openAttempt } from "../../evidence/attempts.ts";
-import { treeWith, type FileVersion, versionsIn } from "../../git/file-versions.ts";
-import { withPrivateIndex } from "../../git/private-index.ts";
+import { isStored, treeWith, type Version } from "../../git/file-versions.ts";
 import type { Project } from "../../project/project.ts";
-import { undo } from "./chain.ts";
-import { attemptIdsOf, isProof, readProofs } from "./proofs.ts";
+import { type Link, reversed } from "./chain.ts";
+import { comparing } from "./comparison.ts";
+import { linksOfTask } from "./earlier-criteria.ts";
+import { attemptIdsOf, type Outline, outlinesOf } from "./outlines.ts";
 
-/**
- * The `$BASE` for a proved task's criteria on a later tree: that tree less the task's patch, so that the two still differ by
- * the task alone. Undefined where the criteria do not ask for one.
- */
+export function mentionsBase(part: unknown): boolean {
+  return /\bBASE\b/.test(JSON.stringify(part));
+}
+
+/** Where later changes are in the way, a file is as it was before. Undefined where git no longer has that version. */
+export function treeWithout(project: Project, tree: string, links: Link[]): Promise<string | undefined> {
+  return comparing(project, { base: null, from: tree, tree, keep: true }, async (comparison) => {
+    const without = new Map<string, Version>();
+    for (const link of links.toReversed()) {
+      const present = without.has(link.path) ? without.get(link.path) : (await comparison.versionsOf(link.path)).after;
+      without.set(link.path, ((await comparison.apply(present, reversed(link))) ?? { version: link.before }).version);
+    }
+    for (const version of without.values()) if (!(await isStored(comparison.index, version))) return undefined;
+    return treeWith(comparison.index, tree, without);
+  });
+}
+
+/** Undefined where the checks do not ask for one. */
 export async function baseForProvedTask(
   project: Project,
   { runId, contract }: { runId: string; contract: Contract },
   tree: string,
 ): Promise<string | undefined> {
-  if (!/\bBASE\b/.test(JSON.stringify(contract))) return undefined;
-  const ids = attemptIdsOf(openAttempt(project, runId)).filter((id) => isProof(project, id));
-  const { proofs } = await readProofs(project, ids.reverse(), []);
-  // An attempt that renews none holds all of the task's change up to then.
-  const whole = proofs.findIndex(({ run }) => !run.context.inherited.renews);
-  return withPrivateIndex(project, { keep: true }, async (index) => {
-    const versionOf = await versionsIn(index, tree);
-    const undone = new Map<string, FileVersion | undefined>();
-    for (const [path, link] of proofs.slice(0, whole + 1).flatMap(({ links }) => [...links])) {
-      undone.set(path, await undo(index, link, undone.has(path) ? undone.get(path) : versionOf(path)));
-    }
-    return treeWith(index, tree, undone);
-  });
+  if (!mentionsBase(contract)) return undefined;
+  const completed = (ids: string[]): Outline[] =>
+    [...outlinesOf(project, (id) => ids.includes(id))].filter(
+      (run): run is Outline => run.facts?.report.overall === "COMPLETE",
+    );
+  return treeWithout(project, tree, linksOfTask(completed(completed([runId]).flatMap(attemptIdsOf)).reverse()));
 }

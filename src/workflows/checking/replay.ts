@@ -6,7 +6,6 @@ import { criteriaInForce } from "../../gate/branch/earlier-criteria.ts";
 import type { BranchStanding } from "../../gate/branch/standing.ts";
 import { baseForProvedTask } from "../../gate/branch/without-task.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
-import { withPrivateIndex } from "../../git/private-index.ts";
 import { resolveRevision } from "../../git/git.ts";
 import { baseTree as baseTreeOf } from "../../git/review-trees.ts";
 import { hasTree, treeOfRef } from "../../git/tree-store.ts";
@@ -14,6 +13,7 @@ import { readPosition } from "../../git/trunk.ts";
 import { whileHolding } from "../../project/holder.ts";
 import type { Project } from "../../project/project.ts";
 import { runnableContract } from "../forge/plan-file.ts";
+import { runEarlierTasks } from "./earlier-tasks.ts";
 import { type StandalonePass, runStandalonePass } from "./standalone-pass.ts";
 import { holdToProjectChecks, type ProjectChecksVerdict } from "./project-checks.ts";
 
@@ -46,17 +46,11 @@ export function replayBranch(
 ): Promise<StandalonePass> {
   return whileHolding(project, "verify --replay", async () => {
     const tree = await fingerprint(project, { keep: true });
-    const passes: StandalonePass[] = [];
-    for (const task of await withPrivateIndex(project, {}, (index) => criteriaInForce(index, proofs, tree))) {
-      const baseTree = await baseForProvedTask(project, task, tree);
-      const pass = await runStandalonePass(project, task.contract, { signal, baseTree });
-      passes.push({
-        ...pass,
-        results: pass.results.map((result) => ({ ...result, id: `${task.runId}/${result.id}` })),
-      });
-    }
+    const tasks = await criteriaInForce(project, proofs, base, tree);
+    const { left, ...pass } = await runEarlierTasks(project, tasks, { tree, signal });
+    const passes = [{ ...pass, results: [...pass.results, ...left] }];
     const trees = { baseTree: (await treeOfRef(project, base)).tree, tree };
-    const edits = proofs.flatMap(({ run }) => run.context.plan?.contract.edits ?? []);
+    const edits = proofs.flatMap(({ facts }) => facts.contract?.edits ?? []);
     return together(tree, passes, await holdToProjectChecks(project, { ...trees, edits, afresh: true, signal }));
   });
 }

@@ -19,22 +19,24 @@ export interface StandalonePass {
 
 interface StandalonePassOptions {
   signal: AbortSignal;
+  /** A kept tree. By default the code as it is now. */
+  tree?: string;
   /** The kept tree whose copy is `$BASE`. */
   baseTree?: FrozenPassOptions["baseTree"];
   /** Without it the captures are only held in memory, and a result's `capture` is a bare name. */
   store?: PassOptions["store"];
 }
 
-/** Runs a contract's criteria on a copy of the code as it is now. */
+/** Runs a contract's criteria on a copy of the code. */
 export async function runStandalonePass(
   project: Project,
   contract: Contract,
-  { signal, baseTree, store = async (name) => name }: StandalonePassOptions,
+  { signal, tree: kept, baseTree, store = async (name) => name }: StandalonePassOptions,
 ): Promise<StandalonePass> {
   hideNeeds(contract);
   const captures = new Map<string, string>();
   // The self-test runs meanwhile, and its answer is remembered.
-  const [tree] = await Promise.all([fingerprint(project, { keep: true }), findSandbox()]);
+  const [tree] = await Promise.all([kept ?? fingerprint(project, { keep: true }), findSandbox()]);
   const pass = await runFrozenPass(project, {
     tree,
     baseTree,

@@ -1,15 +1,15 @@
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import type { EarlierResult } from "../../../machines/forge/records.ts";
-import { runFrozenPass } from "../../checks/frozen-pass.ts";
 import { checksToRun } from "../../checks/suites/checks-to-run.ts";
-import { baseForProvedTask } from "../../gate/branch/without-task.ts";
+import { redact } from "../../evidence/redaction.ts";
 import { earlierCriteria, type TaskCriteria } from "../../gate/branch/earlier-criteria.ts";
+import { commandOf } from "../../gate/check-commands.ts";
+import { runEarlierTasks } from "../checking/earlier-tasks.ts";
 import { runProjectChecks } from "../checking/project-checks.ts";
 import { showingChecks } from "./check-times.ts";
 import { requireConsent } from "./consent.ts";
 import type { ForgeJob } from "./job.ts";
 import { startOfWork } from "./passes.ts";
-import { hideNeeds } from "./plan-file.ts";
 import { haltForObstacles, requireConsentToBaseChecks } from "./project-halts.ts";
 
 /** What no plan can leave out: the project's own checks, and the criteria of the branch's earlier proofs. */
@@ -33,42 +33,26 @@ export async function checkProject(job: ForgeJob): Promise<ForgeEvent> {
     }),
   );
   haltForObstacles(run, checked);
-  const earlier: EarlierResult[] = [];
-  for (const task of tasks) earlier.push(...(await runEarlier(job, task)));
-  return { type: "project.checked", projectChecks: checked.projectChecks, earlier };
+  return { type: "project.checked", projectChecks: checked.projectChecks, earlier: await runEarlier(job, tasks) };
 }
 
-/** Only a failure's capture is kept, or each proof would grow with the number before it. */
-async function runEarlier(
-  { run, signal, artifacts }: ForgeJob,
-  { runId, contract }: TaskCriteria,
-): Promise<EarlierResult[]> {
-  const { project, context } = run;
-  hideNeeds(contract);
-  const files = new Map<string, string | Uint8Array>();
-  const { results } = await runFrozenPass(project, {
-    tree: context.tree,
-    baseTree: await baseForProvedTask(project, { runId, contract }, context.tree),
-    contract,
-    timeoutSeconds: project.config.timeouts.check,
+async function runEarlier({ run, signal, artifacts }: ForgeJob, tasks: TaskCriteria[]): Promise<EarlierResult[]> {
+  const { results } = await runEarlierTasks(run.project, tasks, {
+    tree: run.context.tree,
     signal,
-    async store(name, content) {
-      files.set(name, content);
-      return name;
-    },
+    store: (name, content) => artifacts.writeVerbatim(["validation-artifacts", `earlier/${name}`], content),
   });
-  const kept = new Map<string, string>();
-  for (const name of new Set(results.filter(({ status }) => status !== "PASS").map(({ capture }) => capture))) {
-    kept.set(
-      name,
-      await artifacts.writeVerbatim(["validation-artifacts", `earlier/${runId}/${name}`], files.get(name) ?? ""),
-    );
-  }
-  return results.map(({ id, status, reason, capture }, index) => ({
-    id: `${runId}/${id}`,
-    claim: contract.criteria[index]?.claim ?? "",
+  const commands = new Map(
+    tasks.flatMap(({ runId, contract }) =>
+      contract.criteria.map((check) => [`${runId}/${check.id}`, redact(commandOf(check, contract.services))]),
+    ),
+  );
+  return results.map(({ id, claim, status, reason, capture }) => ({
+    id,
+    claim: redact(claim),
+    command: commands.get(id),
     status,
     reason,
-    capture: kept.get(capture) ?? "",
+    capture,
   }));
 }

@@ -3,13 +3,14 @@ import type { Base } from "../../../machines/forge/records.ts";
 import { openAttempt } from "../../evidence/attempts.ts";
 import { type ForgeState, ifWhole } from "../../evidence/current-run.ts";
 import { UserError } from "../../errors.ts";
-import { commitBeforeTask, renewalBase } from "../../gate/branch/renewal.ts";
+import { renewalOf } from "../../gate/branch/renewal.ts";
+import { unmergedSince } from "../../gate/branch/unmerged.ts";
 import { gateFailures } from "../../gate/gate.ts";
 import { mergeVersions, treeWith, type FileVersion, versionsIn } from "../../git/file-versions.ts";
 import { git, unlessGitFails } from "../../git/git.ts";
 import { withPrivateIndex } from "../../git/private-index.ts";
 import { rawPathOf, treeChanges } from "../../git/tree-changes.ts";
-import { hasTree, treeOfRef } from "../../git/tree-store.ts";
+import { hasTree, keptTreeOf, treeOfRef } from "../../git/tree-store.ts";
 import { readPosition } from "../../git/trunk.ts";
 import { isInFolders, ownFolders, type Project } from "../../project/project.ts";
 
@@ -19,18 +20,22 @@ export interface AttemptBase {
   change?: "renewed" | "anew";
 }
 
-export async function attemptBase(previous: ForgeState, mode: "remediate" | "recheck"): Promise<AttemptBase> {
+export async function attemptBase(
+  previous: ForgeState,
+  mode: "remediate" | "recheck" | "renew",
+  tree: string,
+): Promise<AttemptBase> {
   const { project, context } = previous;
   const { renews } = context.inherited;
   const proved =
     previous.status === "COMPLETE" ? previous : renews && ifWhole(() => openAttempt(project, renews.runId));
   if (proved && gateFailures(proved).length === 0) {
-    const base = mode === "recheck" ? await renewalBase(proved) : undefined;
-    if (base) return { base, change: "renewed" };
+    const renewal = mode !== "remediate" ? await renewalOf(proved, tree) : undefined;
+    if (renewal?.hasMoved) return { base: renewal.base, change: "renewed" };
   } else if (renews) {
     // The verdict that was renewed is damaged, or now falls short of the config, so all of the work is judged again.
-    const commit = await commitBeforeTask(proved ?? previous);
-    if (commit) return { base: await treeOfRef(project, commit), change: "anew" };
+    const commit = await unmergedSince(project);
+    return { base: { tree: await keptTreeOf(project, commit), commit }, change: "anew" };
   }
   return { base: await alongWithTrunk(project, await recovered(project, context.base)) };
 }

@@ -25,7 +25,7 @@ export function activeAutopilot({ project, context }: ForgeState): AutopilotRun 
 /** Opens the journal of the autopilot that a first attempt names. A kill between the two journals leaves that to `resume`. */
 export function startAutopilot({ project, context }: ForgeState): void {
   const named = context.settings.options.autopilot;
-  if (!named || context.inherited.history.length > 0 || existsSync(runFolder(project, named.id))) return;
+  if (!named || existsSync(runFolder(project, named.id))) return;
   Run.create(autopilot, project, named.id, { event: { type: "run.started", maxAttempts: named.maxAttempts } });
 }
 

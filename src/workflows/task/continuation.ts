@@ -8,7 +8,7 @@ import { readControls } from "../../project/controls.ts";
 import { CONFIG_PATH } from "../../project/config.ts";
 import { executorConfigProblem, requireUsersConfig } from "../../project/executor-config.ts";
 import { currentRun, type ForgeRun } from "../../evidence/current-run.ts";
-import { isPatchChanged } from "../../gate/branch/renewal.ts";
+import { renewalOf } from "../../gate/branch/renewal.ts";
 import { factsOf, START_COMMAND } from "../../gate/next-command.ts";
 import { publishViews } from "../../gate/shared-views.ts";
 import { verifyRun } from "../../gate/verify.ts";
@@ -22,7 +22,7 @@ import { controlsRefusal } from "./controls.ts";
 import { driveForge } from "../forge/drive.ts";
 import { presentTree } from "../forge/present-tree.ts";
 import { refuse } from "../forge/job.ts";
-import { startAttempt } from "./start.ts";
+import { type NextWork, startAttempt } from "./start.ts";
 
 const RESUME_CHANGES_NOTHING =
   "`resume` judges the code as it is by the frozen criteria. --plan and --exec take effect with `crucible remediate`.";
@@ -92,10 +92,8 @@ async function act(run: ForgeRun, request: NextRequest, changes: ForgeOptions, h
   switch (action.type) {
     case "continue":
       return continueRun(run, changes, host);
-    case "attempt": {
-      const note = unrestoredControls(run);
-      return note ? { run, note } : carryOn(await startAttempt(run, action.mode, changes, host), host);
-    }
+    case "attempt":
+      return attemptAgain(run, action.mode, changes, host);
     case "done":
       await publishViews(run.project, run);
       return { run, note: "Nothing has changed since this run completed." };
@@ -104,9 +102,33 @@ async function act(run: ForgeRun, request: NextRequest, changes: ForgeOptions, h
   }
 }
 
-async function continueRun(run: ForgeRun, changes: ForgeOptions, host: Host): Promise<TaskOutcome> {
+/** Whether the code is as it was judged, but now differs from the trunk in another way, as when a merge kept only our side. */
+async function isPatchChanged(run: ForgeRun): Promise<boolean> {
+  const tree = await fingerprint(run.project, { keep: true });
+  return (await renewalOf(run, tree)).base.tree !== tree;
+}
+
+export async function attemptAgain(
+  run: ForgeRun,
+  mode: Parameters<typeof startAttempt>[1],
+  changes: ForgeOptions,
+  host: Host,
+  work?: NextWork,
+): Promise<TaskOutcome> {
+  const note = unrestoredControls(run);
+  return note ? { run, note } : carryOn(await startAttempt(run, mode, changes, host, work), host);
+}
+
+/** `tree` is the work as it is now, if that is not the working tree. A run of an earlier format goes on as a new attempt. */
+export async function continueRun(
+  run: ForgeRun,
+  changes: ForgeOptions,
+  host: Host,
+  tree?: string,
+): Promise<TaskOutcome> {
+  if (run.finished) return attemptAgain(run, "recheck", changes, host, { tree });
   const { autopilot } = run.context.settings.options;
-  await reopen(run, changes);
+  await reopen(run, changes, tree);
   if (run.context.refusal?.cause !== "stale") return carryOn(run, host);
   await driveForge(run, { signal: host.signal });
   // The user's own edit cut this attempt short, so the next takes its place in an autopilot's count.
@@ -114,7 +136,7 @@ async function continueRun(run: ForgeRun, changes: ForgeOptions, host: Host): Pr
 }
 
 /** Brings an unfinished run up to date with the user's settings, or refuses it if the code it was judging has changed. */
-async function reopen(run: ForgeRun, changes: ForgeOptions): Promise<void> {
+async function reopen(run: ForgeRun, changes: ForgeOptions, kept: string | undefined): Promise<void> {
   const { project, context } = run;
   // A run that was cut short during execution looks at the config itself, and is refused.
   if (context.scan || !context.controls) requireUsersConfig(project);
@@ -126,7 +148,7 @@ async function reopen(run: ForgeRun, changes: ForgeOptions): Promise<void> {
     );
   }
   const settings = settingsFor(project, { ...optionsOf(run), ...changes });
-  const tree = await fingerprint(project, { keep: true });
+  const tree = kept ?? (await fingerprint(project, { keep: true }));
   await run.append({ event: { type: "run.resumed", settings, controls: readControls(project.root), tree } });
   if (!context.scan || context.refusal || tree === context.tree) return;
   await run.append({
@@ -142,7 +164,7 @@ function unrestoredControls({ project, context }: ForgeRun): string | undefined 
   return executorConfigProblem(project) ?? (controlsRefusal(project.root, switches, "") && CONTROLS_NOT_RESTORED);
 }
 
-function hasVerdict({ status }: ForgeRun): boolean {
+export function hasVerdict({ status }: ForgeRun): boolean {
   return status === "COMPLETE" || status === "REFUSED";
 }
 
@@ -159,6 +181,6 @@ function unpricedCalls({ context, lines }: ForgeRun): string | undefined {
   return `The budget does not count calls whose backend reports no cost: ${unpriced.length} in this attempt.`;
 }
 
-function noting({ run, note }: TaskOutcome, more: string | undefined): TaskOutcome {
+export function noting({ run, note }: TaskOutcome, more: string | undefined): TaskOutcome {
   return { run, note: [note, more].filter(Boolean).join("\n") || undefined };
 }

@@ -13,6 +13,7 @@ import { type ForgeState, forgeRuns, ifWhole } from "../../evidence/current-run.
 
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { parseCitation } from "../../gate/citations.ts";
+import { runFacts } from "../../gate/facts.ts";
 import { artifactGaps } from "../../gate/recorded-files.ts";
 import type { Project } from "../../project/project.ts";
 import { dissentAfter } from "./dissent.ts";
@@ -68,7 +69,7 @@ export function carryOverToNextAttempt(previous: ForgeState, mode: ForgeStart["m
       refusedPlan,
       renews: isRenewal ? { runId: previous.id, judged: judgedChanges(context) } : context.inherited.renews,
       probes: isRenewal ? passedProbes(context) : probesToKeep(context, context.kind === "prove"),
-      refusedFiles: context.inherited.refusedFiles,
+      upheld: upheldAfter(previous),
       handover: context.handover ?? context.inherited.handover,
       failures: failuresAfter(context),
       reconsidered: context.proverRequest?.cause === "failure" ? tree : context.inherited.reconsidered,
@@ -78,6 +79,16 @@ export function carryOverToNextAttempt(previous: ForgeState, mode: ForgeStart["m
     },
     adopted: Object.fromEntries([...previous.artifacts].filter(([path]) => relied.has(path))),
   };
+}
+
+/** A task on top of refused work is held to its checks, and sees why it was refused. What it knew of its own task is left. */
+export function carryOverFromRefused(refused: ForgeState): CarryOver {
+  const { inherited, adopted } = carryOverToNextAttempt(refused, "recheck");
+  const own = { ...inherited, notes: undefined, handover: undefined, spentUsd: 0 };
+  if (!inherited.renews) return { inherited: own, adopted };
+  // The checks of a renewal are those of a completed task, which holds the new one to them anyway.
+  const history = inherited.history.slice(-1);
+  return { inherited: { ...own, history, renews: undefined, frozen: undefined, probes: [] }, adopted };
 }
 
 function frozenAfter(context: ForgeContext): Inheritance["frozen"] {
@@ -102,6 +113,17 @@ function probesToKeep(context: ForgeContext, keepsAll: boolean): Probe[] {
   });
   const shown = (context.scripts ?? []).flatMap(({ probe, result }) => (result.status === "FAIL" ? [probe] : []));
   return [...new Map([...kept, ...shown].map((probe) => [probe.run, probe])).values()];
+}
+
+function upheldAfter(previous: ForgeState): string[] {
+  const { context } = previous;
+  const caught = probesToKeep({ ...context, inherited: { ...context.inherited, probes: [] } }, false);
+  const earlier =
+    context.inherited.upheld ??
+    runFacts(previous)
+      .probes.filter(({ upheld }) => upheld)
+      .map(({ run }) => run);
+  return [...new Set([...earlier, ...caught.map(({ run }) => run)])];
 }
 
 function passedProbes({ probes = [], probing }: ForgeContext): Probe[] {

@@ -1,20 +1,26 @@
 // The right next thing to do with unproven work: begin, retry, continue or renew.
 import type { Base, ForgeOptions } from "../../../machines/forge/records.ts";
-import { currentRun, ifWhole } from "../../evidence/current-run.ts";
-import { uncoveredBase } from "../../gate/branch/uncovered-base.ts";
+import { faultsTheWork } from "../../../machines/next-action.ts";
+import { openAttempt } from "../../evidence/attempts.ts";
+import { currentRun, type ForgeRun, ifWhole, runsOfBranch } from "../../evidence/current-run.ts";
+import { commitsProofs } from "../../evidence/proof/committed.ts";
+import { coverageOf } from "../../gate/branch/coverage.ts";
+import { baseBefore, isSameChange, refusedWork } from "../../gate/branch/refused-work.ts";
+import { renewalOf } from "../../gate/branch/renewal.ts";
+import { uncoveredBase, type Work } from "../../gate/branch/uncovered-base.ts";
+import { gateFailures } from "../../gate/gate.ts";
+import { changedPaths } from "../../git/diff.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
+import { fields, git, toText } from "../../git/git.ts";
 import type { Head } from "../../git/trunk.ts";
+import { underTrunkConfig } from "../../project/committed-config.ts";
 import type { Project } from "../../project/project.ts";
 import type { Host } from "../host.ts";
-import { carryOn, resume, type TaskOutcome } from "./continuation.ts";
+import { attemptAgain, carryOn, continueRun, hasVerdict, noting, type TaskOutcome } from "./continuation.ts";
 import { startTask } from "./start.ts";
+import { isSameTask } from "./task-text.ts";
 
-export interface Work {
-  /** Where the work began. What lies before it is not asked about. By default where the branch left the trunk. */
-  mark?: Base;
-  /** A kept tree. By default the working tree as it is now. */
-  tree?: string;
-}
+const MOST_NAMED = 20;
 
 export interface ProveRequest extends Work {
   /** What the user has asked for since the work began. */
@@ -23,30 +29,126 @@ export interface ProveRequest extends Work {
   base?: string | Base;
   /** Where HEAD was when `tree` was taken. */
   head?: Head;
-  /** The user has said something since the last verdict, so the prover is asked again and may amend the checks. */
+  /**
+   * The user has said something since the last verdict, so the prover is asked again and may amend the checks. By default
+   * they have if `task` is another one.
+   */
   hasSpoken?: boolean;
-  /** Nobody asked for this proof, so a refusal of these very files stands, and its checks are not run again. */
+  /** Nobody asked for this proof, so a refusal of this very change stands, and its checks are not run again. */
   isAutomatic?: boolean;
   options: ForgeOptions;
 }
 
-/** The base that leaves only what is unproven in the diff. Undefined where nothing is. */
+type Request = ProveRequest & { task: string; tree: string };
+
+/** The base that leaves only what is unproven in the diff, refused work included. Undefined where nothing is. */
 export async function unprovenWork(project: Project, { mark, tree: kept }: Work = {}): Promise<Base | undefined> {
   const tree = kept ?? (await fingerprint(project, { keep: true }));
-  const base = await uncoveredBase(project, { mark, tree });
+  const base = await baseBefore(
+    project,
+    await uncoveredBase(project, { mark, tree }),
+    await refusedWork(project, tree),
+  );
   return base.tree === tree ? undefined : base;
 }
 
 /** Undefined where there is nothing to prove, and no verdict on this tree to show. */
-export async function proveWork(project: Project, request: ProveRequest, host: Host): Promise<TaskOutcome | undefined> {
-  const { task = "", mark, options, hasSpoken } = request;
-  const tree = request.tree ?? (await fingerprint(project, { keep: true }));
-  const run = ifWhole(() => currentRun(project));
-  const goesOn = run && run.status !== "COMPLETE" && (task === "" || task === run.context.task);
-  if (goesOn && !hasSpoken && request.base === undefined) {
-    return request.isAutomatic && run.finished && run.context.tree === tree ? { run } : resume(project, options, host);
+export async function proveWork(opened: Project, asked: ProveRequest, host: Host): Promise<TaskOutcome | undefined> {
+  const [project, tree] = await Promise.all([
+    underTrunkConfig(opened),
+    asked.tree ?? fingerprint(opened, { keep: true }),
+  ]);
+  const request = { ...asked, task: asked.task ?? "", tree };
+  const current = ifWhole(() => currentRun(project));
+  const unfinished = current && !hasVerdict(current) ? current : undefined;
+  if (unfinished && isAboutThis(unfinished, request)) {
+    return namingUntracked(await continueRun(unfinished, request.options, host, tree));
   }
-  const base = request.base ?? (await unprovenWork(project, { mark, tree }));
-  if (base) return carryOn(await startTask(project, { kind: "prove", task, base, tree, options }, host), host);
-  return run?.context.tree === tree ? { run, note: "Nothing has changed since this run completed." } : undefined;
+  const outcome = await goOn(project, request, host);
+  if (unfinished?.context.kind === "prove" && (outcome || !request.mark)) {
+    await unfinished.append({ event: { type: "run.abandoned", reason: "The work has changed since." } });
+  }
+  return outcome;
+}
+
+/** A proof's task is fixed when it starts. More of the conversation is no reason to pay for it twice. */
+function isAboutThis({ context }: ForgeRun, { task, tree, base, options }: Request): boolean {
+  const isJudging = context.kind === "prove" || context.scan !== undefined;
+  return (
+    isJudging &&
+    context.tree === tree &&
+    base === undefined &&
+    (options.fromConversation || isSameTask(task, context.task))
+  );
+}
+
+async function goOn(project: Project, request: Request, host: Host): Promise<TaskOutcome | undefined> {
+  const { task, tree, mark, head, options } = request;
+  const hasSpokenSince = ({ context }: ForgeRun): boolean => request.hasSpoken ?? !isSameTask(task, context.task);
+  const begin = async (base: string | Base): Promise<TaskOutcome> =>
+    namingUntracked(await carryOn(await startTask(project, { ...request, kind: "prove", base }, host), host));
+  if (request.base !== undefined) return begin(request.base);
+
+  const [refused, uncovered] = [await refusedWork(project, tree), await uncoveredBase(project, { mark, tree })];
+  const base = await baseBefore(project, uncovered, refused);
+  const last = ifWhole(() => firstOf(runsOfBranch(project), hasVerdict));
+  const isRefusedRenewal = last?.status === "REFUSED" && last.context.inherited.renews !== undefined;
+  const previous = refused[0] ? openAttempt(project, refused[0].runId) : isRefusedRenewal ? last : undefined;
+  if (previous) {
+    const hasSpoken = hasSpokenSince(previous);
+    if (hasSpoken && base.tree !== tree) return begin(base);
+    const isUnchanged = previous.context.tree === tree || (await isSameChange(previous, base, tree));
+    if (request.isAutomatic && !hasSpoken && isUnchanged && stands(previous, tree)) return { run: previous };
+    // The user may have chosen that attempt's base.
+    const keepsBase = previous.id === last?.id && !mark && !project.target;
+    const work = { tree, head, base: keepsBase ? undefined : base, isUnchanged, task: hasSpoken ? task : undefined };
+    return namingUntracked(await attemptAgain(previous, "recheck", options, host, work));
+  }
+
+  const proved = last?.status === "COMPLETE" && gateFailures(last).length === 0 ? last : undefined;
+  const renewal = proved && !mark ? await renewalOf(proved, tree) : undefined;
+  const isNew = base.tree !== tree && (renewal?.base.tree !== base.tree || (proved && hasSpokenSince(proved)));
+  if (proved && renewal?.isUnmerged && !renewal.hasNewWork && !isNew) {
+    const isDue = renewal.base.tree !== tree || (proved.context.tree !== tree && renewal.hasMoved);
+    if (isDue || (await isLostInClones(project, renewal.base.commit, tree))) {
+      return attemptAgain(proved, "renew", options, host, { tree, head, base: renewal.base });
+    }
+  }
+  if (base.tree !== tree) return begin(base);
+  return proved?.context.tree === tree
+    ? { run: proved, note: "Nothing has changed since this run completed." }
+    : undefined;
+}
+
+function firstOf<T>(items: Iterable<T>, isWanted: (item: T) => boolean): T | undefined {
+  for (const item of items) if (isWanted(item)) return item;
+  return undefined;
+}
+
+/** A new trunk may mend a failing check, but not what a seat held against the change itself. */
+function stands({ context }: ForgeRun, tree: string): boolean {
+  const cause = context.refusal?.cause;
+  return context.tree === tree ? faultsTheWork(cause) : cause === "panel" || cause === "probe";
+}
+
+/** Whether carrying the committed proofs takes a blob that only this checkout still has. */
+async function isLostInClones(project: Project, base: string | null, tree: string): Promise<boolean> {
+  if (project.target || !commitsProofs(project)) return false;
+  const inClone = await coverageOf(project, { base, tree, source: "committed" });
+  if (inClone.uncovered.length === 0) return false;
+  const { uncovered } = await coverageOf(project, { base, tree });
+  return inClone.uncovered.some((path) => !uncovered.includes(path));
+}
+
+/** One may be private, or may be left out of the commit. */
+async function namingUntracked(outcome: TaskOutcome): Promise<TaskOutcome> {
+  const { project, context } = outcome.run;
+  const added = (await changedPaths(project, context.base.tree, context.tree)).filter(
+    ({ status }) => status !== "deleted",
+  );
+  const untracked = new Set(fields(toText(await git(project, ["ls-files", "-z", "--others", "--exclude-standard"]))));
+  const names = added.map(({ path }) => path).filter((path) => untracked.has(path));
+  const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
+  const note = `Judged as part of the work, though git does not track them yet: ${names.slice(0, MOST_NAMED).join(", ")}${more}.`;
+  return noting(outcome, names.length > 0 ? note : undefined);
 }

@@ -5,7 +5,7 @@ import { engineRefusal } from "../../../machines/forge/refusals.ts";
 import { FORGE_ROLES, type ForgeRole, JUDGE } from "../../../machines/schemas/roles.ts";
 import { readPlan } from "../../checks/plan/read-plan.ts";
 import { ArtifactWriter } from "../../evidence/artifacts.ts";
-import type { ForgeRun, ForgeState } from "../../evidence/current-run.ts";
+import { type ForgeRun, type ForgeState, ifWhole } from "../../evidence/current-run.ts";
 import { prepareEvidenceRoot } from "../../evidence/folders.ts";
 import { PLACES } from "../../evidence/layout.ts";
 import { redactInstructions } from "../../evidence/redaction.ts";
@@ -13,7 +13,7 @@ import { Run } from "../../evidence/run.ts";
 import { newRunId } from "../../evidence/run-ids.ts";
 import { UserError } from "../../errors.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
-import { readHead } from "../../git/trunk.ts";
+import { type Head, readHead } from "../../git/trunk.ts";
 import { underTrunkConfig } from "../../project/committed-config.ts";
 import { requireUsersConfig } from "../../project/executor-config.ts";
 import type { Project } from "../../project/project.ts";
@@ -24,16 +24,21 @@ import { hideEnvFiles } from "../../evidence/env-files.ts";
 import { taskFromCommits } from "../prove/task-from-commits.ts";
 import { optionsOf, requireCast, settingsFor } from "../forge/cast.ts";
 import { ensureUnpacked } from "../../evidence/proof/unpack.ts";
-import { lessReplacedByOthers, refusedFilesForNewTask } from "../../gate/branch/refused-files.ts";
+import { openAttempt } from "../../evidence/attempts.ts";
+import { baseBefore, refusedAfter, refusedWork } from "../../gate/branch/refused-work.ts";
+import { carriedTo } from "../../gate/branch/renewal.ts";
+import { unmergedSince } from "../../gate/branch/unmerged.ts";
 import { uncoveredBase } from "../../gate/branch/uncovered-base.ts";
 import { attemptBase } from "./attempt-base.ts";
 import { acrossConfigChanges } from "./dissent.ts";
-import { type CarryOver, carryOverToNewTask, carryOverToNextAttempt } from "./inheritance.ts";
+import { type CarryOver, carryOverFromRefused, carryOverToNewTask, carryOverToNextAttempt } from "./inheritance.ts";
 import { refuse } from "../forge/job.ts";
 import { standInForLostFiles } from "./lost-files.ts";
 import { hideNeeds, planScope, readPlanFile } from "../forge/plan-file.ts";
+import { isSameTask, MAX_TASK_BYTES, taskOnTopOf } from "./task-text.ts";
 
-export const MAX_TASK_BYTES = 100 * 1024;
+const NOTHING_TO_PROVE =
+  "There is nothing to prove: no change here lacks a proof. To judge commits that are on the trunk already, give --base <ref before the work>.";
 
 export interface TaskRequest {
   /** A forge by default. */
@@ -47,76 +52,105 @@ export interface TaskRequest {
   tree?: string;
   /** Makes this the first attempt of an autopilot. */
   maxAttempts?: number;
+  /** Where HEAD was when `tree` was taken. */
+  head?: Head;
+  /** On top of refused work: whether its checks may be amended. By default they may if `task` is another one. */
+  hasSpoken?: boolean;
 }
 
-/** Opens the journal of a task's first attempt. Bad input throws before anything is written. */
-export async function startTask(
-  project: Project,
-  { kind = "forge", task: stated, options, base: ref, tree, maxAttempts }: TaskRequest,
-  host: Host,
-): Promise<ForgeRun> {
-  const [base] = await Promise.all([baseOfTask(project, kind, ref), hideEnvFiles(project)]);
-  const task = kind === "prove" && stated.trim() === "" ? await taskFromCommits(project, base?.commit ?? null) : stated;
-  if (task.trim() === "")
+/** What a next attempt is about, where the caller knows. */
+export interface NextWork extends Pick<TaskRequest, "tree" | "head"> {
+  base?: Base;
+  /** The user's words since the last attempt, which let the prover amend the checks. */
+  task?: string;
+  /** The change is the one that the last attempt judged, though perhaps on another trunk. */
+  isUnchanged?: boolean;
+}
+
+/** Opens the journal of a task's first attempt, which takes in any refused work that lies after its base. */
+export async function startTask(project: Project, request: TaskRequest, host: Host): Promise<ForgeRun> {
+  const { kind = "forge", task: stated, maxAttempts, head } = request;
+  if (kind === "forge" && stated.trim() === "")
     throw new UserError('There is no task. Say what is to be done: crucible forge "Add a /healthz endpoint"');
-  if (Buffer.byteLength(task) > MAX_TASK_BYTES)
+  if (Buffer.byteLength(stated) > MAX_TASK_BYTES)
     throw new UserError("The task is over the limit of 100 KB. Put the details in a file and name it in the task.");
+  const [given] = await Promise.all([
+    typeof request.base === "string" ? treeOfRef(project, request.base) : request.base,
+    hideEnvFiles(project),
+  ]);
+  const tree = request.tree ?? (await fingerprint(project, { keep: true }));
+  const refused = await refusedWork(project, tree);
+  const base = given ?? (await baseBefore(project, await baseOfTask(project, kind, tree), refused));
+  if (!given && kind === "prove" && base.tree === tree) throw new UserError(NOTHING_TO_PROVE);
+
   const id = newRunId(project, kind);
   const autopilot = maxAttempts === undefined ? undefined : { id: `${id.replace(/-.*/, "")}-autopilot`, maxAttempts };
-  const start = { id, kind, task, base, tree, mode: "forge" as const, options: { ...options, autopilot } };
-  const { inherited, adopted } = carryOverToNewTask(project, redactInstructions(task));
-  const refusedFiles = unlessEmpty(await refusedFilesForNewTask(project));
-  return openJournal(
-    await underTrunkConfig(project),
-    { ...start, inherited: { ...inherited, refusedFiles }, adopted },
-    host,
-  );
+  const start = { id, kind, base, tree, head, mode: "forge" as const, options: { ...request.options, autopilot } };
+  const [under] = await refusedAfter(project, base, refused);
+  const previous = under && ifWhole(() => openAttempt(project, under.runId));
+  if (previous) return openJournal(await underTrunkConfig(project), onTopOf(previous, start, request), host);
+  const task = stated.trim() === "" ? await taskFromCommits(project, base.commit) : stated;
+  const carried = carryOverToNewTask(project, redactInstructions(task));
+  return openJournal(await underTrunkConfig(project), { ...start, ...carried, task }, host);
+}
+
+async function baseOfTask(project: Project, kind: AttemptKind, tree: string): Promise<Base> {
+  return kind === "forge" ? { tree, commit: readHead(project).commit } : uncoveredBase(project, { tree });
+}
+
+function onTopOf(refused: ForgeState, start: Omit<Opening, keyof CarryOver | "task">, request: TaskRequest): Opening {
+  const { inherited, adopted } = carryOverFromRefused(refused);
+  const isSame = isSameTask(request.task, refused.context.task);
+  const { fromConversation } = isSame ? refused.context.settings.options : start.options;
+  return {
+    ...start,
+    task: taskOnTopOf(refused, request.task, start.options),
+    mode: start.kind === "forge" && !start.options.workIsDone ? "remediate" : "forge",
+    options: { ...start.options, fromConversation },
+    inherited: { ...inherited, hasSpoken: (request.hasSpoken ?? !isSame) || start.options.planFile !== undefined },
+    adopted,
+  };
 }
 
 /** Opens the journal of the attempt after `previous`, under the project's present config. */
 export async function startAttempt(
   previous: ForgeState,
-  asked: "remediate" | "recheck",
+  asked: "remediate" | "recheck" | "renew",
   changes: ForgeOptions,
   host: Host,
+  work: NextWork = {},
 ): Promise<ForgeRun> {
   const { project, context } = previous;
   await Promise.all([hideEnvFiles(project), ensureUnpacked(previous)]);
-  const { base, change } = await attemptBase(previous, asked);
-  const [kind, mode] = change === "renewed" ? (["prove", "renew"] as const) : [context.kind, asked];
+  const tree = work.tree ?? (await fingerprint(project, { keep: true }));
+  const { base, change } = work.base
+    ? { base: work.base, change: undefined }
+    : await attemptBase(previous, asked, tree);
+  const mode = change === "renewed" ? "renew" : asked;
+  const kind = mode === "renew" ? "prove" : context.kind;
   const workIsDone = context.settings.options.workIsDone || context.scan !== undefined;
+  const { fromConversation } = context.settings.options;
   const options = { ...optionsOf(previous), autopilot: undefined, workIsDone, ...changes };
+  const task = taskOnTopOf(previous, work.task ?? "", changes);
   const { inherited, adopted } = carryOverToNextAttempt(previous, mode);
-  const start = { id: newRunId(project, kind), kind, task: context.task, mode, options, base, adopted };
-  const renews = change === "anew" ? undefined : inherited.renews;
-  const refusedFiles =
-    inherited.refusedFiles && unlessEmpty(await lessReplacedByOthers(project, inherited.refusedFiles));
-  return openJournal(project, { ...start, inherited: { ...inherited, renews, refusedFiles } }, host);
-}
-
-function unlessEmpty<T>(items: T[]): T[] | undefined {
-  return items.length > 0 ? items : undefined;
-}
-
-async function baseOfTask(project: Project, kind: AttemptKind, given: TaskRequest["base"]): Promise<Base | undefined> {
-  if (typeof given === "string") return treeOfRef(project, given);
-  if (given || kind === "forge") return given;
-  const base = await uncoveredBase(project);
-  if (base.tree !== (await fingerprint(project))) return base;
-  throw new UserError(
-    "There is nothing to prove: no change here lacks a proof. To judge commits that are on the trunk already, give --base <ref before the work>.",
-  );
+  if (change === "anew") inherited.renews = undefined;
+  if (work.isUnchanged && tree !== context.tree) inherited.reconsidered = tree;
+  if (work.task !== undefined) inherited.hasSpoken = true;
+  if (task === context.task) options.fromConversation = fromConversation;
+  const start = { id: newRunId(project, kind), kind, task, mode, options, base, tree, head: work.head };
+  return openJournal(project, { ...start, inherited, adopted }, host);
 }
 
 interface Opening extends CarryOver, Pick<ForgeStart, "kind" | "task" | "mode"> {
   id: string;
   options: ForgeOptions;
-  base: Base | undefined;
-  tree?: string;
+  base: Base;
+  tree: string;
+  head: Head | undefined;
 }
 
 async function openJournal(project: Project, opening: Opening, host: Host): Promise<ForgeRun> {
-  const { id, kind, mode, options, inherited } = opening;
+  const { id, kind, mode, options, inherited, base, tree, head = readHead(project) } = opening;
   requireUsersConfig(project);
   const reusesPlan = (mode === "recheck" || mode === "renew") && inherited.frozen !== undefined;
   const planRefusal =
@@ -125,8 +159,8 @@ async function openJournal(project: Project, opening: Opening, host: Host): Prom
   requireCast(settings.cast, rolesNeeded({ kind, mode, inherited, settings }), host);
 
   prepareEvidenceRoot(project.evidenceRoot);
-  const tree = opening.tree ?? (await fingerprint(project, { keep: true }));
-  const head = readHead(project);
+  const forkPoint = await unmergedSince(project);
+  const carried = await carriedTo(project, forkPoint, base.tree);
   const task = redactInstructions(opening.task);
   const artifacts = new ArtifactWriter({ id, project, artifacts: new Map() });
   await artifacts.writeVerbatim(PLACES.task, task);
@@ -139,10 +173,10 @@ async function openJournal(project: Project, opening: Opening, host: Host): Prom
       task,
       mode,
       settings,
-      base: opening.base ?? { tree, commit: head.commit },
+      base,
       tree,
       head,
-      inherited: { ...inherited, frozen, dissent },
+      inherited: { ...inherited, frozen, dissent, carried, forkPoint: forkPoint ?? undefined },
     },
     artifacts: { ...opening.adopted, ...artifacts.hashes },
   });
@@ -154,7 +188,7 @@ async function openJournal(project: Project, opening: Opening, host: Host): Prom
 function rolesNeeded(start: Parameters<typeof needsExecution>[0]): ForgeRole[] {
   const { kind, mode, inherited } = start;
   if (mode === "renew") return [];
-  const reusesPlan = inherited.frozen !== undefined && (mode === "recheck" || kind === "prove");
+  const reusesPlan = inherited.frozen !== undefined && !inherited.hasSpoken && (mode === "recheck" || kind === "prove");
   const roles =
     kind === "prove" ? (["prover", "executor", JUDGE] as const) : FORGE_ROLES.filter((role) => role !== "prover");
   return roles.filter((role) =>

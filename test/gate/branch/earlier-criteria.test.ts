@@ -18,9 +18,12 @@ it("lets go of a task that the user reverted", async () => {
   expect(await heldTo(await project.task({ "a.md": "more\n" }))).toEqual([]);
 });
 
-it("holds a task on the trunk to its own session's tasks alone", async () => {
+it("holds a task on the trunk to the tasks that are not pushed yet", async () => {
   const project = await branchProject({ branch: "main" });
-  const { run } = await project.committedTask({ "c.sh": "echo 1\n" }, { plan: prints("c.sh", 1), session: "ours" });
-  expect(await heldTo(await project.task({ "a.md": "more\n" }, { session: "theirs" }))).toEqual([]);
-  expect(await heldTo(await project.task({ "b.md": "more\n" }, { session: "ours" }))).toEqual([run.id]);
+  project.git("remote", "add", "origin", project.freshClone("--bare"));
+  project.git("push", "-qu", "origin", "main");
+  const { run } = await project.committedTask({ "c.sh": "echo 1\n" }, { plan: prints("c.sh", 1) });
+  expect(await heldTo(await project.committedTask({ "a.md": "more\n" }))).toEqual([run.id]);
+  project.git("push", "-q");
+  expect(await heldTo(await project.task({ "b.md": "more\n" }))).toEqual([]);
 });

@@ -125,6 +125,10 @@ async function play(steps, seen) {
     await actions[kind](edits);
     await check("main", project.root);
   }
+  // A clone lacks the blobs that no commit holds, so what it cannot carry is renewed, at no call.
+  commit();
+  if (hasChanged() && (await project.verifyBase()).ok) expect((await project.cost(project.proveWork)).calls).toBe(0);
+  else if (hasChanged()) await note(await project.proveTheRest());
   commit();
   await check("origin/main", project.freshClone());
 }

@@ -90,7 +90,7 @@ it("does not ask for a task to be resumed once its work is undone", async () => 
   const project = await branchProject();
   await project.task({ "a.md": page({ 10: "one" }) });
   project.git("checkout", "-q", "a.md");
-  expect(await project.verify()).toMatchObject({ status: "STALE", next: expect.stringContaining("<task>") });
+  expect(await project.verify()).toMatchObject({ status: "NO_RUN" });
 });
 
 it("renews on the trunk with no call after a pull", async () => {

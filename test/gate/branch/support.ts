@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { verifyBranch } from "../../../src/gate/branch/verify-branch.ts";
 import { openProject } from "../../../src/project/project.ts";
+import { proveWork } from "../../../src/workflows/task/prove-work.ts";
 import { approving, engineProject, objecting, planning } from "../../support/engine.ts";
 
 const JUDGE = "oracle-auditor-3";
@@ -46,6 +47,14 @@ export async function branchProject({ files = {}, config = {}, branch = "topic" 
     },
     /** Proves whatever no proof covers. */
     proveTheRest: () => project.prove({ task: `Task ${++count}`, base: undefined }),
+    /** What `crucible prove` does. Undefined where there is nothing to prove. */
+    async proveWork(request = {}) {
+      const outcome = await project.command(async (opened, host) => {
+        const options = { consented: true, ...request.options };
+        return (await proveWork(opened, { ...request, options }, host)) ?? {};
+      });
+      return outcome.run && outcome;
+    },
     onTrunk(edits) {
       const from = git("branch", "--show-current");
       git("checkout", "-q", "main");

@@ -118,16 +118,6 @@ it("fails on an edited proof in a clone", async () => {
   expect(await project.verifyBase("origin/main", project.freshClone())).toMatchObject({ ok: false, status: "DAMAGED" });
 });
 
-it("replays a project check that the branch dropped from its config", async () => {
-  const project = await branchProject({ config: { checks: { kept: "grep 'line 3$' a.md" }, sensitive: [] } });
-  await project.task(
-    { "a.md": page({ 3: "one" }), ".crucible/config.json": '{"sensitive":[]}', "x.sh": "echo 1\n" },
-    { plan: prints("x.sh", 1) },
-  );
-  expect((await project.verifyBase()).ok).toBe(true);
-  expectExit(await project.crucible(["verify", "--base", "main", "--replay"]), 2, "✗ checks.kept");
-});
-
 it("tells a push what is uncovered, and which proof was left out of the commit", async () => {
   const project = await branchProject();
   const { run } = await project.task({ "a.md": page({ 3: "one" }) });

@@ -1,7 +1,7 @@
 // Each stated limit, just under and just past, through the CLI and within a cap on its memory.
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { MAX_TASK_BYTES } from "../../../src/workflows/task/start.ts";
+import { MAX_TASK_BYTES } from "../../../src/workflows/task/task-text.ts";
 import { MAX_STREAM_BYTES } from "../../../src/process/processes.ts";
 import { activeProject, startedSession } from "../../hosts/claude-code/host.ts";
 import { CRITERIA, expectExit, forgeProject, mechanicalProject, RIGHT, TASK } from "../../support/forge.ts";
