@@ -17,11 +17,13 @@ export function commandOf(check: Definition, services: Contract["services"] = {}
 }
 
 function script({ run, cwd, env = {} }: Pick<RunCriterion, "run" | "cwd" | "env">): string {
-  return [
+  const text = [
     ...(cwd ? [`cd ${expanding(cwd)}`] : []),
     ...Object.entries(env).map(([name, value]) => `export ${name}=${expanding(value)}`),
     run.trimEnd(),
   ].join("\n");
+  // It stops where the check did, and neither moves nor ends the shell that it is pasted into.
+  return /[\n;]|\b(?:exit|cd|exec)\b/.test(text) ? `(set -eo pipefail\n${text}\n)` : text;
 }
 
 function curl({ http: { service, path, method, headers = {}, body } }: HttpCriterion): string {

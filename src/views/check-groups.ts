@@ -1,6 +1,6 @@
 import type { Report } from "../../machines/schemas/report.ts";
 import { passedOf } from "./panels.ts";
-import { counted, type Tone } from "./terminal.ts";
+import { counted, listed, type Tone } from "./terminal.ts";
 
 type Outcome = Report["probes"][number];
 
@@ -100,7 +100,10 @@ export function replayGroup(results: ReplayedCheck[]): CheckGroup | undefined {
 function group(id: string, title: string, explanation: string, checks: ShownCheck[]): CheckGroup {
   const place = ({ status }: ShownCheck): number => Object.keys(OUTCOMES).indexOf(status);
   const hasRun = checks.some(({ status }) => status !== "NOT_RUN");
-  const tally = hasRun ? `${passedOf(checks)} passed` : `${checks.length}, not run`;
+  const overruled = checks.filter(({ status }) => status === "OVERRULED").length;
+  const tally = hasRun
+    ? listed(`${passedOf(checks)} passed`, overruled > 0 && `${overruled} overruled`)
+    : `${checks.length}, not run`;
   return { id, title, tally, explanation, checks: checks.toSorted((a, b) => place(a) - place(b)) };
 }
 

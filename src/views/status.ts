@@ -67,8 +67,8 @@ export function statusText(status: ProjectStatus, width: number): string {
     outcomeLines(report),
     [`${run}, ${printableLine(whereAndWhen(report))}`, `Cost: ${costOf(report)}`].map((text) => chalk.dim(text)),
   ];
-  const text = blocks.flatMap((lines) => lines.join("\n") || []).join("\n\n");
-  return `${hanging(text, width)}\nNext: ${chalk.bold(next)}`;
+  const text = blocks.flatMap((lines) => lines.map((line) => hanging(line, width)).join("\n") || []).join("\n\n");
+  return `${text}\nNext: ${chalk.bold(next)}`;
 }
 
 function position({ phases }: ProjectStatus): string {

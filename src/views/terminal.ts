@@ -64,13 +64,12 @@ export function wrapped(text: string, width: number): string[] {
   return lines;
 }
 
-/** Wraps each line, and indents the rest of an item below its first word. A line that is set in further is code, and stays. */
+/** Wraps the first line, under its first word if it is an item of a list. What follows may be code, and stays. */
 export function hanging(text: string, width: number): string {
-  return text.replace(
-    /^( {2})?(?! ).*/gm,
-    (line, indent: string = "") =>
-      indent + wrapped(line.trimStart(), width - 2 * indent.length).join(`\n${indent}${indent}`),
-  );
+  const indent = text.startsWith("  ") ? "  " : "";
+  const wrap = (line: string): string =>
+    wrapped(line.trimStart(), width - 2 * indent.length).join(`\n${indent}${indent}`);
+  return indent + text.replace(/.*/, wrap);
 }
 
 /** The terminal's width, within what reads well, or 80 for a pipe. */

@@ -16,7 +16,7 @@ import { type Caveat, caveatsOf, judgedBy, remarksOf } from "./caveats.ts";
 const MOST_IN_SHORT = 5;
 const LONGEST_LINE = 300;
 const MOST_LISTED = 10;
-const MOST_COMMAND_LINES = 15;
+const MOST_COMMAND_LINES = 20;
 const COLOURS = { good: "green", bad: "red", warn: "yellow" } as const;
 
 export function statusWord(status: string): string {
@@ -62,7 +62,7 @@ export function outcomeLines(report: Report, most = MOST_LISTED): string[] {
   const remarks = [caveatsOf(report), remarksOf(report)].map((all) => indented(all.map(remarkText), most));
   return [
     ...(refusal ? refusalLines(report) : passedLines(report, most)),
-    ...halt.map(printable),
+    ...halt.flatMap((reason) => printable(reason).split("\n")),
     ...(overall === "COMPLETE" ? [judgedBy(report)] : []),
     ...remarks.flat(),
   ];
@@ -132,9 +132,11 @@ function objectionText({ subject, text, citation, command }: Objection): string 
   const script = printable(command ?? "").split("\n");
   // Part of a script could do harm. The cited capture has all of it.
   const isShown = command && script.length <= MOST_COMMAND_LINES && command.length <= 5 * LONGEST_LINE;
+  // An indent would spoil a pasted script's here-documents and Python.
+  const indent = script.at(-1) === ")" ? "" : "      ";
   return [
     `${chalk.red("✗")} ${line(subject)}: ${clipped(printableLine(text), 2 * LONGEST_LINE)}`,
-    ...(isShown ? ["To see it:", ...script.map((row) => `  ${chalk.cyan(row)}`)] : []),
+    ...(isShown ? [["To see it:", ...script.map((row) => indent + chalk.cyan(row))].join("\n")] : []),
     ...(citation && !text.includes(citation) ? [chalk.dim(printableLine(citation))] : []),
   ].join("\n    ");
 }

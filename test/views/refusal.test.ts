@@ -9,7 +9,7 @@ import { scratchFolder, writeFiles } from "../support/project.ts";
 import { reportsOf } from "./support.ts";
 
 const KEEP = "Keep the defect as a test";
-const SCRIPT = 'sh greet.sh > "$SCRATCH/said"\ngrep -qv " $" "$SCRATCH/said"';
+const SCRIPT = 'sh greet.sh > "$SCRATCH/said"\ndiff - "$SCRATCH/said" <<END\ngoodbye\nEND\necho same';
 
 const blocking = (call) => ({
   ...approving(call),
@@ -33,11 +33,11 @@ it("gives a command that shows the defect until it is mended, in every view", as
   for (const text of [screen, status, markdown]) expect(text).not.toMatch(/oracle|MSC-|BLOCKER-/);
   expect(screen.match(/ends in a space/g)).toHaveLength(1);
 
-  const [command] = /(?<=To see it:\n)(?: {6}.*\n)+/.exec(screen);
+  const [command] = /(?<=To see it:\n)[^]*\n\)\n/.exec(screen);
   const options = { cwd: project.root, env: { TMPDIR: project.outside }, reject: false };
-  expect((await execa("sh", ["-c", command], options)).exitCode).toBe(1);
+  expect((await execa("bash", ["-c", command], options)).exitCode).toBe(1);
   project.write({ "greet.sh": "echo goodbye $1\n" });
-  expect((await execa("sh", ["-c", command], options)).exitCode).toBe(0);
+  expect((await execa("bash", ["-c", command], options)).exitCode).toBe(0);
 });
 
 it("asks for no test where tests are forbidden", async () => {
@@ -49,7 +49,7 @@ it("writes a check's folder and variables so that a shell runs nothing in them",
   writeFiles(cwd, { "my app/file": "found" });
   const env = { A: "it's $(echo run) `echo run` \\", B: '$WHO said "$(echo run)"' };
   const command = commandOf({ run: 'cat file; printf "|%s|%s" "$A" "$B"', cwd: "my app", env });
-  const { stdout } = await execa("sh", ["-c", command], { cwd, env: { WHO: "Sam" } });
+  const { stdout } = await execa("bash", ["-c", command], { cwd, env: { WHO: "Sam" } });
   expect(stdout).toBe(`found|${env.A}|Sam said "$(echo run)"`);
 });
 

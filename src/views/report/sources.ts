@@ -198,6 +198,7 @@ export function outputOf(sources: Sources | undefined, side: CheckSide, check: S
     "claim",
     "outcome",
     "duration",
+    "artifact",
     ...(check.command || check.id.startsWith("checks.") ? ["command", "request", "expected"] : []),
     ...(side === check.after ? ["reason"] : []),
   ];
