@@ -1,6 +1,6 @@
 // A copy of a tree for an agent to read. Like a pass's, it is kept, so that the next one costs only the difference.
-import { appendFileSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { appendFileSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import glob from "fast-glob";
 import { fileAt } from "../git/git.ts";
 import { isInside } from "../project/paths.ts";
@@ -8,6 +8,7 @@ import { ensureStateFolder, type Project } from "../project/project.ts";
 import { type Contents, contentsOf, parentOf, withIgnored } from "./contents.ts";
 import { fillFolder } from "./frozen-copy.ts";
 import { withKeptFolder } from "./kept-folders.ts";
+import { realPathOf } from "./real-path.ts";
 
 /**
  * The git-ignored files may be huge, so a `linked` copy only has links to them. So has one `inProject`, for a reader that
@@ -48,6 +49,6 @@ function removeLinksOut(root: string): void {
   const options = { dot: true, onlyFiles: false, followSymbolicLinks: false, objectMode: true } as const;
   for (const { path, dirent } of glob.sync("**", { ...options, cwd: root })) {
     const file = join(root, path);
-    if (dirent.isSymbolicLink() && !isInside(root, resolve(dirname(file), readlinkSync(file)))) rmSync(file);
+    if (dirent.isSymbolicLink() && !realPathOf(file).some((end) => isInside(root, end))) rmSync(file);
   }
 }

@@ -160,11 +160,15 @@ it("gives a closed copy ignored files of its own, and no link that leads out", a
   write({ "deps/lib.js": "installed\n" });
   for (const link of ["out", "deps/out"]) symlinkSync(outside, join(root, link));
   symlinkSync("../a.txt", join(root, "deps/in"));
+  symlinkSync(".", join(root, "here"));
+  symlinkSync("here/here/../..", join(root, "winding"));
   const project = await openProject(root);
   const tree = await fingerprint(project, { keep: true });
   await withReadingCopy(project, { tree, form: "closed" }, async (copy) => {
     writeFiles(copy, { "deps/lib.js": "changed\n" });
-    expect(["out", "deps/out", "deps/in"].filter((link) => existsSync(join(copy, link)))).toEqual(["deps/in"]);
+    expect(["out", "deps/out", "deps/in", "winding"].filter((link) => existsSync(join(copy, link)))).toEqual([
+      "deps/in",
+    ]);
   });
   expect(readFileSync(join(root, "deps/lib.js"), "utf8")).toBe("installed\n");
 });
