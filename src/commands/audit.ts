@@ -9,7 +9,7 @@ import { runIdFlag } from "./support/run-id-flag.ts";
 export default class Audit extends PatternCommand {
   static override summary = "Find and verify bugs in rounds, until a round confirms nothing new";
   static override description =
-    "Examines the whole project unless told otherwise, in four rounds at most. Exits 2 when a finding is confirmed. With --evidence, three fresh oracles judge a finished forge run instead, and it exits 2 when they block.";
+    "Examines the whole project unless told otherwise, in four rounds at most. Exits 2 when a finding is confirmed. With --evidence, three fresh auditors judge a finished forge run instead, and it exits 2 when they block.";
   static override examples = [
     "crucible audit",
     "crucible audit src/auth --verifier both",

@@ -7,7 +7,7 @@ import { runIdFlag } from "./support/run-id-flag.ts";
 export default class Graph extends CrucibleCommand {
   static override summary = "Draw a run's evidence tree in Mermaid";
   static override description =
-    "Shows the folders that the run wrote in, each check's and seat's outcome, and any file that was altered since.";
+    "Shows the folders that the run wrote in, each check's and vote's outcome, and any file that was altered since.";
   static override examples = ["crucible graph", "crucible graph --run-id 20270102T091002.553Z"];
   static override flags = { "run-id": runIdFlag };
 

@@ -1,11 +1,15 @@
-import { extname } from "node:path";
+import { writeFileSync } from "node:fs";
+import { extname, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { Flags } from "@oclif/core";
 import type { Verification } from "../gate/verify.ts";
-import { gatherReport } from "../views/report/report-data.ts";
+import { ensureStateFolder } from "../project/project.ts";
+import { gatherReport, titleOf } from "../views/report/report-data.ts";
 import { htmlReport } from "../views/report/html.ts";
 import { junitReport } from "../views/report/junit.ts";
 import { markdownReport } from "../views/report/markdown.ts";
 import { printableLine } from "../views/terminal.ts";
+import { statusWord } from "../views/verdict.ts";
 import { CrucibleCommand } from "./support/base.ts";
 import { writeReportFile } from "./support/report-file.ts";
 import { runIdFlag } from "./support/run-id-flag.ts";
@@ -24,15 +28,17 @@ interface Result extends Pick<Verification, "status" | "runId"> {
 export default class Report extends CrucibleCommand {
   static override summary = "Write the evidence of this branch's tasks as HTML, Markdown or JUnit XML";
   static override description =
-    "The HTML is one offline file, and the Markdown fits a pull request comment. A report on stale or altered evidence says so at the top. Exits 0 whatever the verdict is.";
+    "On a terminal it writes the page where git ignores it, and prints its address. The HTML is one offline file, and the Markdown fits a pull request comment. A report on stale or altered evidence says so at the top. Exits 0 whatever the verdict is.";
   static override examples = [
+    "crucible report",
     "crucible report --out ../report.html",
     "crucible report --base main --format markdown | gh pr comment --body-file -",
     "crucible report --format junit --run-id 20270102T091002.553Z",
   ];
   static override flags = {
     format: Flags.option({ options: ["html", "markdown", "junit"] as const })({
-      description: "By default html for an --out that ends in .html, junit for .xml, and otherwise markdown",
+      description:
+        "By default html on a terminal or for an --out that ends in .html, junit for .xml, and otherwise markdown",
     }),
     out: Flags.string({
       description: "Write to this file, which git must not track, in place of stdout",
@@ -50,12 +56,23 @@ export default class Report extends CrucibleCommand {
   async run(): Promise<Result> {
     const { flags } = await this.parse(Report);
     const { out } = flags;
-    const format = flags.format ?? FORMAT_OF_EXTENSION[extname(out ?? "").toLowerCase()] ?? "markdown";
+    const isForReading = process.stdout.isTTY && !this.jsonEnabled() && out === undefined && !flags.format;
+    const format = isForReading
+      ? "html"
+      : (flags.format ?? FORMAT_OF_EXTENSION[extname(out ?? "").toLowerCase()] ?? "markdown");
     const project = await this.openProject();
     const data = await gatherReport(project, { runId: flags["run-id"], base: flags.base });
     const content = await WRITERS[format](data);
     const { status, runId } = data.standing;
     const result = { status, runId, format, warnings: data.warnings };
+    if (isForReading) {
+      const page = join(ensureStateFolder(project), "report.html");
+      writeFileSync(page, content, { mode: 0o600 });
+      this.print(
+        `${statusWord(status)}  ${printableLine(titleOf(data))}\nOpen in a browser: ${pathToFileURL(page).href}`,
+      );
+      return { ...result, out: page };
+    }
     if (out === undefined) {
       this.print(content.trimEnd());
       return { ...result, content };

@@ -7,7 +7,7 @@ import { hostFlag, projectFlags, SettingUpCommand } from "./support/setting-up.t
 const PROJECT_FLAGS = Object.keys(projectFlags);
 
 export default class Setup extends SettingUpCommand {
-  static override summary = "Take this project from nothing to enforced";
+  static override summary = "Set Crucible up in this project, and switch it on";
   static override description =
     "Installs or refreshes the gate in Claude Code, Codex or Gemini CLI, writes the rules between two markers in that host's own file, finds and tries the project's checks, accepts the config and switches Crucible on. It asks only when a check fails or has no command, or when there is no sandbox. Safe to run again.";
   static override examples = [

@@ -41,15 +41,10 @@ export function clipped(text: string, most: number): string {
   return text.length > most ? `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
 }
 
-/** Plain text is spared the library, whose pattern for emoji takes milliseconds to compile at every start. */
-function columnsOf(text: string): number {
-  return /^[ -~…]*$/.test(text) ? text.length : stringWidth(text);
-}
-
 /** As `clipped`, in a terminal's columns, of which a Japanese character or an emoji takes two. */
 export function fittedTo(columns: number, text: string): string {
   let kept = clipped(text, columns);
-  for (let most = columns; columnsOf(kept) > columns && most > 1; ) kept = clipped(text, --most);
+  for (let most = columns; stringWidth(kept) > columns && most > 1; ) kept = clipped(text, --most);
   return kept;
 }
 
@@ -58,7 +53,7 @@ export function wrapped(text: string, width: number): string[] {
   const lines: string[] = [];
   for (const word of text.split(" ")) {
     const last = lines.at(-1);
-    if (last !== undefined && columnsOf(`${last} ${word}`) <= width) lines[lines.length - 1] = `${last} ${word}`;
+    if (last !== undefined && stringWidth(`${last} ${word}`) <= width) lines[lines.length - 1] = `${last} ${word}`;
     else lines.push(word);
   }
   return lines;

@@ -9,7 +9,19 @@ import type { Verification } from "../gate/verify.ts";
 import { gapsAsObjections, type Objection, objectionsOf } from "./objections.ts";
 import { passedOf } from "./panels.ts";
 import { Sources } from "./report/sources.ts";
-import { clipped, counted, dollars, few, listed, printable, printableLine, shortCitation, toneOf } from "./terminal.ts";
+import {
+  clipped,
+  counted,
+  dollars,
+  few,
+  hanging,
+  listed,
+  printable,
+  printableLine,
+  screenWidth,
+  shortCitation,
+  toneOf,
+} from "./terminal.ts";
 import { checkGroupsOf } from "./check-groups.ts";
 import { type Caveat, caveatsOf, judgedBy, remarksOf } from "./caveats.ts";
 
@@ -42,7 +54,7 @@ export function verdictText(report: Report, evidence: string, notes: string[]): 
   return [
     "",
     chalk.bold(line(report.title)),
-    ...outcomeLines(report),
+    ...outcomeLines(report).map((text) => (process.stdout.isTTY ? hanging(text, screenWidth()) : text)),
     ...notes.map(printable),
     `${statusWord(report.overall)}  ${headline(report)}`,
     `Evidence: ${printableLine(evidence)}${evidence.endsWith(PROOF_SUFFIX) ? " (commit it with the work)" : ""}`,
@@ -62,7 +74,7 @@ export function outcomeLines(report: Report, most = MOST_LISTED): string[] {
   const remarks = [caveatsOf(report), remarksOf(report)].map((all) => indented(all.map(remarkText), most));
   return [
     ...(refusal ? refusalLines(report) : passedLines(report, most)),
-    ...halt.flatMap((reason) => printable(reason).split("\n")),
+    ...halt.map(printable),
     ...(overall === "COMPLETE" ? [judgedBy(report)] : []),
     ...remarks.flat(),
   ];

@@ -7,6 +7,19 @@ import { forgeProject, say, TASK } from "../support/forge.ts";
 import { CLI } from "../support/project.ts";
 import { programOnPath } from "./support.ts";
 
+function onTerminal(project, width, line) {
+  const tmux = (...args) =>
+    execFileSync(programOnPath("tmux"), ["-u", "-S", join(project.outside, "tmux"), ...args], {
+      cwd: project.root,
+      env: project.env,
+      encoding: "utf8",
+    });
+  tmux("new-session", "-d", "-x", String(width), "-y", "60", `node '${CLI}' ${line}; read line`);
+  onTestFinished(() => void tmux("kill-session"));
+  const screen = () => expect.poll(() => tmux("capture-pane", "-p").trimEnd(), { timeout: 100_000, interval: 200 });
+  return { tmux, screen };
+}
+
 it("pipes plain lines in the phases' order, though the first phase ends last", async () => {
   const afterTheOthers =
     'until grep -qs documentation.researched "$here"/../project/evidence/runs/*/journal.jsonl; do sleep 0.05; done';
@@ -18,19 +31,20 @@ it("pipes plain lines in the phases' order, though the first phase ends last", a
 });
 
 it("leaves the consent prompt in view on a narrow terminal, and draws again once it is answered", async ({ skip }) => {
-  const program = programOnPath("tmux");
-  skip(!program, "tmux is not on the PATH");
+  skip(!programOnPath("tmux"), "tmux is not on the PATH");
   const project = forgeProject();
-  const tmux = (...args) =>
-    execFileSync(program, ["-u", "-S", join(project.outside, "tmux"), ...args], {
-      cwd: project.root,
-      env: project.env,
-      encoding: "utf8",
-    });
-  tmux("new-session", "-d", "-x", "40", "-y", "60", `node '${CLI}' forge '${TASK}'; read line`);
-  onTestFinished(() => void tmux("kill-session"));
-  const screen = () => expect.poll(() => tmux("capture-pane", "-p").trimEnd(), { timeout: 100_000, interval: 200 });
+  const { tmux, screen } = onTerminal(project, 40, `forge '${TASK}'`);
   await screen().toMatch(/Run them\? \[y\/N\]$/);
   tmux("send-keys", "y", "Enter");
   await screen().toMatch(/\[y\/N\] y\nRun .*\n(?:✓ .*\ds\n){11}\nMake greet[^]*\nCOMPLETE[^]*Next: crucible verify$/);
+});
+
+it("writes the report as a page that git ignores, when it is asked for on a terminal", async ({ skip }) => {
+  skip(!programOnPath("tmux"), "tmux is not on the PATH");
+  const project = forgeProject();
+  await project.forge();
+  const { screen } = onTerminal(project, 200, "report");
+  await screen().toMatch(/^COMPLETE +Make greet.*\nOpen in a browser: file:.*\/state\/report\.html$/);
+  expect(project.read(".crucible/state/report.html")).toMatch(/^<!doctype html>/);
+  expect((await project.crucible(["verify"])).exitCode).toBe(0);
 });

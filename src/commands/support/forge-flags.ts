@@ -52,7 +52,7 @@ export const taskFlags = {
     description: "Prove work that is already done, as the change since this commit, or since HEAD left this branch",
     helpValue: "REF",
   }),
-  quick: Flags.boolean({ description: "Use only the planner, the executor and one oracle (partial assurance)" }),
+  quick: Flags.boolean({ description: "Use only the planner, the executor and one auditor (partial assurance)" }),
 };
 
 interface Given {
