@@ -3,9 +3,9 @@ import { few, printable } from "../views/terminal.ts";
 import { CrucibleCommand } from "./support/base.ts";
 
 export default class Fix extends CrucibleCommand {
-  static override summary = "Unpack the proofs, and restore whatever of Crucible's own files is missing or altered";
+  static override summary = "Restore whatever of Crucible's own files is missing or altered";
   static override description =
-    "Makes each proof's local folders, the indexes and views, a lost sentinel or a lost rules file such as CLAUDE.md. An altered file is moved into .crucible/state/moved-aside and written again: a local one from its proof, a proof from the local folders. It leaves your files and the kill switch alone, and a second run does nothing. It exits 1 if some evidence is beyond repair.";
+    "Makes the indexes and views, a lost sentinel or a lost rules file such as CLAUDE.md, and under commitProofs a missing proof. What was altered is moved into .crucible/state/moved-aside where a whole copy is left: a proof comes back from git or from the local evidence, and a proof stands in for local evidence. It unpacks proofs of format 2. It leaves your files and the kill switch alone, and a second run does nothing. It exits 1 if some evidence is beyond repair.";
   static override examples = ["crucible fix", "crucible fix --json"];
 
   async run(): Promise<Repairs> {

@@ -4,9 +4,9 @@ import { counted, few } from "../views/terminal.ts";
 import { CrucibleCommand } from "./support/base.ts";
 
 export default class Prune extends CrucibleCommand {
-  static override summary = "Remove local evidence that a proof file holds, and kept trees that nothing needs";
+  static override summary = "Remove the local evidence that no unmerged or unpushed work needs";
   static override description =
-    "It changes nothing that git tracks, and `crucible fix` unpacks the proofs again. Only what a proof keeps as a hash is gone for good: documentation sources, large screenshots, and the journals of earlier attempts. Refused and unfinished tasks are left alone.";
+    "Crucible does this by itself for runs that are over 30 days old. It spares the current run, unfinished tasks, and runs whose change is on a branch, in a stash or in the working folder and not yet on the remote's trunk. It changes nothing that git tracks. What it removes is gone for good.";
   static override examples = ["crucible prune", "crucible prune --json"];
 
   async run(): Promise<Pruned> {
@@ -22,7 +22,7 @@ export default class Prune extends CrucibleCommand {
         : `Removed the local folders of ${counted(removed.length, "run")}, and ${trees}.`,
     );
     if (damaged.length > 0) {
-      this.print(`Left, because they differ from their proofs: ${few(damaged, 5).join(", ")}\nNext: crucible fix`);
+      this.print(`Left, because they are damaged: ${few(damaged, 5).join(", ")}`);
     }
     return pruned;
   }

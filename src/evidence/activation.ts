@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Activation, type ActivationEvent, foldActivation } from "../../machines/activation.ts";
 import type { Project } from "../project/project.ts";
 import { ACTIVE_SENTINEL, KILL_SWITCH } from "../project/controls.ts";
-import { prepareEvidenceRoot, prepareProofFolder } from "./folders.ts";
+import { prepareEvidenceRoot } from "./folders.ts";
 
 /** Whether the hooks act in the checkout at `root`. A linked worktree has its own sentinel files. */
 export function activationOf(root: string): Activation {
@@ -24,7 +24,6 @@ export function prepareGate(evidenceRoot: string): void {
 
 export function enable({ root, evidenceRoot }: Project): void {
   prepareGate(evidenceRoot);
-  prepareProofFolder(evidenceRoot);
   touch(root, ACTIVE_SENTINEL);
   rmSync(join(root, KILL_SWITCH), { force: true });
 }

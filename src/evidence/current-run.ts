@@ -15,7 +15,7 @@ import { runIdsIn } from "./committed-runs.ts";
 import { DamagedEvidenceError, unlessDamaged } from "./journal.ts";
 import { type JournalStart, startOf } from "./journal-start.ts";
 import type { Run, RunState } from "./run.ts";
-import { eachRunId, isAttempt, listProofIds, listRunIds } from "./run-ids.ts";
+import { eachRunId, isAttempt, listRunIds, proofHolding } from "./run-ids.ts";
 
 const FILES_SAMPLED = 50;
 /** Work can follow the user from another branch, by a stash, a squash or a cherry-pick. So many such runs are looked at. */
@@ -53,7 +53,6 @@ export function* runsOfBranch(project: Project): Generator<ForgeRun> {
   if (!existsSync(project.evidenceRoot)) return;
   const position = readPosition(project);
   const inTrunk = position.forkPoint ? runIdsIn(project, position.forkPoint) : new Set<string>();
-  const inProofs = new Set(listProofIds(project));
   const passedOver = new Set<string>();
   function* unlessPassedOver(id: string, mustBeAsLeft = false): Generator<ForgeRun> {
     const run = mustBeAsLeft ? ifWhole(() => openAttempt(project, id)) : openAttempt(project, id);
@@ -68,7 +67,7 @@ export function* runsOfBranch(project: Project): Generator<ForgeRun> {
   for (const id of eachRunId(project)) {
     if (!isAttempt(id)) continue;
     // A run with no proof file is in no commit, and so stays in the checkout when the branch changes.
-    const start = inTrunk.has(id) || inProofs.has(id) ? undefined : startOf(project, id);
+    const start = inTrunk.has(id) || proofHolding(project, id) ? undefined : startOf(project, id);
     const home = start ? homeOf(project, start, position, ofTrunk) : inTrunk.has(id) ? "trunk" : "branch";
     if (home === "branch") yield* unlessPassedOver(id);
     else if (home === "trunk") ofTrunk.push(id);

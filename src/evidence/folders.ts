@@ -42,7 +42,7 @@ export const EVIDENCE_FOLDERS = {
 
 export type EvidenceFolder = keyof typeof EVIDENCE_FOLDERS;
 
-/** The one folder that is committed. */
+/** The one folder that is committed, under `commitProofs`. */
 export const PROOF_FOLDER = "proofs";
 
 export const INDEX_FILES = ["README.md", "INDEX.md"] as const;
@@ -69,8 +69,11 @@ export function prepareEvidenceRoot(evidenceRoot: string): void {
     const names = foreign.slice(0, 3).map((name) => JSON.stringify(name));
     throw notOurs(`${evidenceRoot} holds files that are not Crucible's, such as ${names.join(", ")}`);
   }
-  const holdsFormat1 =
-    has(".gitignore") && readFileSync(join(evidenceRoot, ".gitignore"), "utf8").includes(FORMAT_1_RULES);
+  const rootRules = has(".gitignore") ? readFileSync(join(evidenceRoot, ".gitignore"), "utf8") : "";
+  const holdsFormat1 = rootRules.includes(FORMAT_1_RULES);
+  // Those of release 0.2 let git see the settings for other tools.
+  if (!holdsFormat1 && rootRules.includes("!/biome.jsonc"))
+    replaceFile(join(evidenceRoot, ".gitignore"), LOCAL_SETTINGS[".gitignore"]);
   // Under format 1's committed rules, a new file here would be committed too.
   if (!holdsFormat1) writeMissing(evidenceRoot, LOCAL_SETTINGS);
   const missing = Object.keys(EVIDENCE_FOLDERS)

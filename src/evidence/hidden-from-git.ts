@@ -5,6 +5,7 @@ import { onIndex, setEntries, withPrivateIndex } from "../git/private-index.ts";
 import { CONFIG_PATH } from "../project/config.ts";
 import type { Project } from "../project/project.ts";
 import { PROOF_FOLDER } from "./folders.ts";
+import { commitsProofs } from "./proof/committed.ts";
 
 export interface EvidenceObstacle {
   problem: string;
@@ -20,6 +21,7 @@ interface Needed {
 
 /** Why `git add` would not take the proofs or the config, so that a clone could not verify the work. */
 export async function hiddenFromGit(project: Project): Promise<EvidenceObstacle[]> {
+  if (!commitsProofs(project)) return [];
   const { evidenceDir } = project.config;
   const needed = [
     { name: "the proofs", folder: evidenceDir, file: `${evidenceDir}/${PROOF_FOLDER}/new.proof` },

@@ -22,8 +22,8 @@ interface ListedFolder {
 const PURPOSES = new Map<string, string>(Object.entries(EVIDENCE_FOLDERS));
 const ROOT_PURPOSE =
   "What Crucible observed while work on this project was planned, done and reviewed. Each run has its own folder " +
-  "inside these, written once. Git takes only `proofs/`, one file for each completed task, from which " +
-  "`crucible fix` unpacks the rest. `crucible status` gives the current verdict, and `crucible verify` checks it against " +
+  "inside these, written once. Git ignores them, and takes only `proofs/` where there is one. " +
+  "`crucible status` gives the current verdict, and `crucible verify` checks it against " +
   "these files and the code.";
 const PLAIN_NAME = /^[A-Za-z0-9][A-Za-z0-9.-]*$/;
 

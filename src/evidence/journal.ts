@@ -32,6 +32,12 @@ export type Line<Event = { type: string }> = Omit<z.infer<typeof lineSchema>, "e
 /** Evidence that no crash of ours can explain. */
 export class DamagedEvidenceError extends Error {}
 
+export function impossibleEvent(runId: string, seq: number): Error {
+  return new DamagedEvidenceError(
+    `Line ${seq + 1} of the journal of run ${runId} holds an event that cannot happen there.`,
+  );
+}
+
 export function unlessDamaged<T>(read: () => T): T | DamagedEvidenceError {
   try {
     return read();

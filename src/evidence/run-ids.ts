@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { AttemptKind } from "../../machines/forge/events.ts";
 import type { Project } from "../project/project.ts";
@@ -13,8 +13,15 @@ const RUN_ID = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d\.\d{3})Z(?:-([a-z]+))?$/;
 /** Named here so that finding a run loads no machine. */
 const ATTEMPT_KINDS: string[] = ["forge", "prove"] satisfies AttemptKind[];
 
+const MOST_LISTED_BYTES = 256 * 1024 * 1024;
+const listedRuns = new Map<string, string[]>();
+
 export function runFolder(project: Project, runId: string): string {
   return join(project.evidenceRoot, "runs", runId);
+}
+
+export function journalPath(project: Project, runId: string): string {
+  return join(runFolder(project, runId), JOURNAL);
 }
 
 export function kindOfRun(runId: string): string {
@@ -30,11 +37,34 @@ export function isRunId(name: string): boolean {
   return RUN_ID.test(name);
 }
 
-export function proofPath(project: Project, runId: string): string {
-  return join(project.evidenceRoot, PROOF_FOLDER, runId + PROOF_SUFFIX);
+/** A proof file is named for the newest run that it holds. */
+export function proofPath(project: Project, name: string): string {
+  return join(project.evidenceRoot, PROOF_FOLDER, name + PROOF_SUFFIX);
 }
 
-/** The runs that have a proof file in this checkout, newest first. */
+/** The name of the proof file that holds this run in this checkout. */
+export function proofHolding(project: Project, runId: string): string | undefined {
+  return listProofIds(project).findLast((name) => name >= runId && runsInProof(project, name).includes(runId));
+}
+
+/** By what the file says of itself. Whether it is whole is for whoever opens one of these runs to find. */
+export function runsInProof(project: Project, name: string): string[] {
+  const path = proofPath(project, name);
+  const stats = statSync(path, { throwIfNoEntry: false });
+  const key = `${stats?.ino} ${stats?.ctimeMs} ${path}`;
+  const isListable = stats?.isFile() && stats.size < MOST_LISTED_BYTES;
+  const ids = listedRuns.get(key) ?? runsListedIn(isListable ? readFileSync(path, "latin1") : "");
+  listedRuns.set(key, ids);
+  return [...ids.filter((id) => id < name), name];
+}
+
+export function runsListedIn(proofText: string): string[] {
+  return [...proofText.matchAll(/^- run: (\S+)\r?$/gm)].flatMap(([, id = ""]) =>
+    isRunId(id) && isAttempt(id) ? id : [],
+  );
+}
+
+/** The names of this checkout's proof files, newest first. */
 export function listProofIds(project: Project): string[] {
   return namesIn(join(project.evidenceRoot, PROOF_FOLDER))
     .filter((name) => name.endsWith(PROOF_SUFFIX))
@@ -63,12 +93,17 @@ export function hasLocalFolder(project: Project, runId: string): boolean {
   return existsSync(runFolder(project, runId)) || localFolders(project, runId).length > 0;
 }
 
-/** Local runs and proofs, newest first. A run's folder is looked into only when it is reached. */
+/** Local runs and proofs, newest first. A run's folder or a proof is looked into only when it is reached. */
 export function* eachRunId(project: Project): Generator<string> {
-  const proved = new Set(listProofIds(project));
+  const proofs = new Set(listProofIds(project));
+  const proved = new Set(proofs);
   const folder = runFolder(project, "");
-  for (const name of [...new Set([...proved, ...namesIn(folder)])].sort().reverse()) {
+  let names = [...new Set([...proofs, ...namesIn(folder)])].sort();
+  for (let name = names.pop(); name !== undefined; name = names.pop()) {
     if (proved.has(name) || (isRunId(name) && !holdsOnlyLitter(join(folder, name)))) yield name;
+    const others = proofs.has(name) ? runsInProof(project, name).slice(0, -1) : [];
+    for (const id of others) proved.add(id);
+    if (others.length > 0) names = [...new Set([...names, ...others])].sort();
   }
 }
 
@@ -93,9 +128,17 @@ function holdsOnlyLitter(folder: string): boolean {
   return entries.length > 0 && entries.every(isStrayFile);
 }
 
+export function runIdsInText(text: string): string[] {
+  return text.match(/\d{8}T\d{6}\.\d{3}Z(?:-[a-z]+)?/g) ?? [];
+}
+
+export function timeOfRun(runId: string): number {
+  return Date.parse(runId.replace(RUN_ID, "$1-$2-$3T$4:$5:$6Z"));
+}
+
 /** Sorts after every existing id, even when the clock has gone back. */
 export function newRunId(project: Project, kind: string): string {
-  const newest = Date.parse(newestRunId(project)?.replace(RUN_ID, "$1-$2-$3T$4:$5:$6Z") ?? "") || 0;
+  const newest = timeOfRun(newestRunId(project) ?? "") || 0;
   const time = new Date(Math.max(Date.now(), newest + 1)).toISOString().replace(/[-:]/g, "");
   return kind === "forge" ? time : `${time}-${kind}`;
 }

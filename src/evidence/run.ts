@@ -1,6 +1,5 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { ForgeContext } from "../../machines/forge/context.ts";
 import {
   advance,
   initialSnapshot,
@@ -10,32 +9,25 @@ import {
   statusOf,
   type Workflow,
 } from "../../machines/workflow.ts";
-import { hasCode } from "../errors.ts";
+import { withLock } from "../process/lock.ts";
 import type { Project } from "../project/project.ts";
+import type { EarlierProof } from "./formats/earlier/proof.ts";
+import type { RecordedFacts, StoredRun } from "./formats/stored-run.ts";
 import {
   appendLine,
   artifactsOf,
   DamagedEvidenceError,
   type Entry,
   FORMAT_VERSION,
-  hashOfRow,
-  journalText,
+  impossibleEvent,
   type Line,
   nextLine,
-  parseJournal,
   parseLine,
 } from "./journal.ts";
-import { withLock } from "../process/lock.ts";
-import { readEarlierFormat } from "./formats/earlier/read.ts";
-import type { RecordedFacts } from "./formats/stored-run.ts";
-import type { ProofContents } from "./formats/v2/proof-text.ts";
-import { describeChange, filesForProof, removeSupersededProofs } from "./proof/contents.ts";
-import { readProof, writeProof } from "./proof/proof-file.ts";
-import { hasLocalFolder, isAttempt, JOURNAL, proofPath, runFolder } from "./run-ids.ts";
+import { readRecord } from "./record.ts";
+import { JOURNAL, journalPath, runFolder } from "./run-ids.ts";
 
-type ChangeOfProof = Awaited<ReturnType<typeof describeChange>>;
-
-/** All that can be known of a run: its journal, folded through its machine. */
+/** All that can be known of a run: its journal folded through its machine, or else what its record says. */
 export interface RunState<Context = unknown, Event = { type: string }> {
   readonly id: string;
   readonly project: Project;
@@ -49,9 +41,12 @@ export interface RunState<Context = unknown, Event = { type: string }> {
   readonly artifacts: ReadonlyMap<string, string>;
   /** What a run that is not folded concluded, which today's rules have no say in. */
   readonly recorded?: RecordedFacts;
-  /** What its proof file holds, if it is COMPLETE and this checkout has one. */
-  readonly proof?: ProofContents;
-  /** Set when the run has no local folders, and so is read from its proof alone. */
+  /** The absolute path of the proof file that holds it in this checkout. */
+  readonly proofFile?: string;
+  /** It is read from a proof that holds no journal, so it has neither lines nor artifacts. */
+  readonly isProofAlone: boolean;
+  /** Only in format 2: what its proof holds, and where it has no local folders, the files to read in their place. */
+  readonly proof?: EarlierProof;
   readonly packedFiles?: ReadonlyMap<string, Buffer>;
 }
 
@@ -60,9 +55,10 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
   snapshot: Snapshot<Context>;
   artifacts = new Map<string, string>();
   recorded?: RecordedFacts;
-  proof?: ProofContents;
+  proofFile?: string;
+  proof?: EarlierProof;
   packedFiles?: ReadonlyMap<string, Buffer>;
-  /** For a run of an earlier format, whose snapshot no machine made. */
+  /** For a run that is read from its record, whose snapshot no machine made. */
   private storedStatus?: RunStatus;
   private wholeBytes = 0;
   private appending: Promise<unknown> = Promise.resolve();
@@ -114,24 +110,25 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
 
   /** Whether no more work can be added to it. That is so of every run of an earlier format, even one with no verdict. */
   get finished(): boolean {
-    return this.format < FORMAT_VERSION || isFinished(this.snapshot);
+    return this.storedStatus !== undefined || isFinished(this.snapshot);
+  }
+
+  get isProofAlone(): boolean {
+    return this.storedStatus !== undefined && this.lines.length === 0;
   }
 
   /** Sends the event to the machine and makes it durable. False when the machine has moved on and does not take it. */
   append(entry: Entry<Event>): Promise<boolean> {
     const appended = this.appending.then(async () => {
-      if (this.packedFiles) return false;
-      const path = this.journalPath();
-      if (!existsSync(path)) throw this.missingJournal();
-      // Only attempts at a task have this event.
-      const completed = entry.event.type === "run.completed" ? (this.context as ForgeContext) : undefined;
-      const change = completed && (await describeChange(this.project, completed));
-      const taken = await withLock(path, () => {
-        if (statSync(path).size !== this.wholeBytes + 1) this.catchUp();
-        return this.write(path, entry, change);
+      if (this.storedStatus && isFinished(this.snapshot)) return false;
+      const path = journalPath(this.project, this.id);
+      const sizeNow = (): number | undefined => statSync(path, { throwIfNoEntry: false })?.size;
+      // Says that the journal is missing, before the lock fails for want of its folder.
+      if (sizeNow() === undefined) this.catchUp();
+      return withLock(path, () => {
+        if (sizeNow() !== this.wholeBytes + 1) this.catchUp();
+        return this.write(path, entry);
       });
-      if (taken && completed) await removeSupersededProofs(this.project, completed);
-      return taken;
     });
     this.appending = appended.catch(() => undefined);
     return appended;
@@ -139,113 +136,58 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
 
   /** Takes in what other processes have appended. */
   catchUp(): void {
-    const proof = isAttempt(this.id) ? readProof(this.project, this.id) : undefined;
-    this.packedFiles = proof && !hasLocalFolder(this.project, this.id) ? proof.files : undefined;
-    const text = proof && this.packedFiles ? journalText(proof.rows) : this.readJournal();
-    const { lines, wholeBytes } = parseJournal(this.id, text);
-    if (lines.length === 0 || lines[this.lines.length - 1]?.hash !== this.lines.at(-1)?.hash) {
+    const { lines, isTorn, stored, wholeBytes, proofFile, proof, packedFiles } = readRecord(this.project, this.id);
+    if (lines[this.lines.length - 1]?.hash !== this.lines.at(-1)?.hash) {
       throw new DamagedEvidenceError(`The journal of run ${this.id} has lost lines.`);
     }
-    if (lines[0]?.v === FORMAT_VERSION) this.foldOn(lines.slice(this.lines.length));
-    else this.readEarlierFormat(lines);
-    if (isFinished(this.snapshot) && Buffer.byteLength(text) > wholeBytes + 1) {
+    if (stored) this.adopt(stored);
+    else this.foldOn(lines.slice(this.lines.length));
+    if (isFinished(this.snapshot) && isTorn) {
       throw new DamagedEvidenceError(`The journal of run ${this.id} goes on after its verdict.`);
     }
-    this.wholeBytes = wholeBytes;
-    this.proof = proof && this.matching(proof);
-  }
-
-  /** Writes the proof of a completed attempt again, from its local folders. */
-  async restoreProof(this: Run<ForgeContext, Event>): Promise<void> {
-    this.saveProof(await describeChange(this.project, this.context), this.lines, []);
-  }
-
-  /** A proof is written just before the completing line, so a crash can leave the journal one line short of it. */
-  private matching(proof: ProofContents): ProofContents | undefined {
-    const isComplete = this.status === "COMPLETE";
-    const row = proof.rows.at(isComplete ? -1 : -2) ?? "";
-    if (hashOfRow(row) === this.lines.at(-1)?.hash) return isComplete ? proof : undefined;
-    throw new DamagedEvidenceError(`The journal of run ${this.id} is not the one that its proof file holds.`);
+    Object.assign(this, { wholeBytes, proofFile, proof, packedFiles, artifacts: artifactsOf(lines) });
   }
 
   private foldOn(lines: Line[]): void {
     for (const line of lines) {
       const { data: event } = this.workflow.events.safeParse(line.event);
       const snapshot = event && advance(this.workflow, this.snapshot, event);
-      if (!snapshot) throw this.impossibleEvent(line.seq);
+      if (!snapshot) throw impossibleEvent(this.id, line.seq);
       this.lines.push({ ...line, event });
       this.snapshot = snapshot;
     }
-    this.artifacts = artifactsOf(this.lines);
   }
 
-  private readEarlierFormat(lines: Line[]): void {
-    this.artifacts = artifactsOf(lines);
-    const stored = readEarlierFormat(this, lines);
-    this.lines = stored.lines as Line<Event>[];
-    this.storedStatus = stored.status;
-    this.recorded = stored.recorded;
+  private adopt({ status, lines, context, recorded }: StoredRun): void {
+    this.lines = lines as Line<Event>[];
+    this.storedStatus = status;
+    this.recorded = recorded;
     // Today's machine may lack the phase that it stopped in, so an unfinished run is put in `halted`, which orders nothing.
-    const value = stored.status === "IN_PROGRESS" ? "halted" : stored.status.toLowerCase();
-    const context = { ...initialSnapshot(this.workflow).context, ...stored.context };
-    this.snapshot = this.workflow.machine.resolveState({ value, context });
+    const value = status === "IN_PROGRESS" ? "halted" : status.toLowerCase();
+    this.snapshot = this.workflow.machine.resolveState({
+      value,
+      context: { ...initialSnapshot(this.workflow).context, ...context },
+    });
   }
 
-  /** The one thing that can still be done to an unfinished run of an earlier format. */
-  private abandonEarlierFormat(path: string, entry: Entry<Event>): boolean {
-    if (entry.event.type !== "run.abandoned" || isFinished(this.snapshot)) return false;
-    appendLine(path, this.wholeBytes, nextLine(this.id, this.lines, entry, new Date().toISOString()));
-    this.catchUp();
-    return true;
-  }
-
-  private write(path: string, entry: Entry<Event>, change?: ChangeOfProof): boolean {
-    if (this.format < FORMAT_VERSION) return this.abandonEarlierFormat(path, entry);
+  private write(path: string, entry: Entry<Event>): boolean {
     const row = nextLine(this.id, this.lines, entry, new Date().toISOString());
+    if (this.storedStatus) {
+      // The one thing that can still be done to an unfinished run of an earlier format.
+      if (entry.event.type !== "run.abandoned" || isFinished(this.snapshot)) return false;
+      appendLine(path, this.wholeBytes, row);
+      this.catchUp();
+      return true;
+    }
     // Read back as a later process will, so that no line is written that could not be folded again.
     const line = parseLine(this.id, this.lines, row);
     const event = this.workflow.events.parse(line.event);
     const snapshot = advance(this.workflow, this.snapshot, event);
     if (!snapshot) return false;
-    // The proof is written first, so that no crash leaves a COMPLETE without one. If a crash left a proof and the run then
-    // goes another way, that proof is removed.
-    if (change) this.saveProof(change, [...this.lines, line], [row]);
-    else if (isAttempt(this.id)) rmSync(proofPath(this.project, this.id), { force: true });
     this.wholeBytes = appendLine(path, this.wholeBytes, row);
     this.lines.push({ ...line, event });
     this.snapshot = snapshot;
     this.artifacts = artifactsOf(this.lines);
     return true;
-  }
-
-  private saveProof(change: ChangeOfProof, lines: Line[], unwrittenRows: string[]): void {
-    const { id, project } = this;
-    const rows = [...this.readJournal().split("\n", this.lines.length), ...unwrittenRows];
-    const proof = { runId: id, ...change, rows, files: filesForProof({ id, project, artifacts: artifactsOf(lines) }) };
-    writeProof(project, proof);
-    this.proof = proof;
-  }
-
-  private journalPath(): string {
-    return join(runFolder(this.project, this.id), JOURNAL);
-  }
-
-  private readJournal(): string {
-    try {
-      return readFileSync(this.journalPath(), "utf8");
-    } catch (error) {
-      if (!hasCode(error, "ENOENT", "ENOTDIR", "EISDIR")) throw error;
-      throw this.missingJournal();
-    }
-  }
-
-  private impossibleEvent(seq: number): Error {
-    return new DamagedEvidenceError(
-      `Line ${seq + 1} of the journal of run ${this.id} holds an event that cannot happen there.`,
-    );
-  }
-
-  private missingJournal(): Error {
-    return new DamagedEvidenceError(`The journal of run ${this.id} is missing.`);
   }
 }

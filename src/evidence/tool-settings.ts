@@ -6,29 +6,21 @@ export const SETTINGS_MARK = "Crucible evidence";
 /** In the .gitignore that release 0.1 committed, under which git takes every run's folders. */
 export const FORMAT_1_RULES = `${SETTINGS_MARK} is committed whatever`;
 
-/** Committed by `setup` for a project that uses the tool, since these look for settings in every folder. */
-export const FORMATTER_SETTINGS = {
+/** Git ignores these, so they stay in place whichever branch is checked out, and no two branches disagree about them. */
+export const LOCAL_SETTINGS = {
+  ".gitignore": `# ${SETTINGS_MARK} stays on this machine, and so does this file. Git takes any proofs, whatever its other rules say.
+/*
+!/proofs/
+/proofs/*
+!/proofs/*.proof
+!/proofs/.gitattributes
+!/proofs/.npmignore
+`,
   "biome.jsonc": `// ${SETTINGS_MARK} is hashed, so Biome must leave it as it is.
 { "root": false, "files": { "includes": ["!**"] } }
 `,
   ".markdownlint-cli2.jsonc": `// ${SETTINGS_MARK} is hashed, so markdownlint must leave it as it is.
 { "ignores": ["**"] }
-`,
-};
-
-/** Git ignores these, so they stay in place whichever branch is checked out, and no two branches disagree about them. */
-export const LOCAL_SETTINGS = {
-  ".gitignore": `# ${SETTINGS_MARK} stays on this machine, and so does this file. Git takes the proofs, whatever its other rules say.
-/*
-${Object.keys(FORMATTER_SETTINGS)
-  .map((name) => `!/${name}`)
-  .join("\n")}
-!/proofs/
-/proofs/*
-!/proofs/*.proof
-!/proofs/*.abandoned
-!/proofs/.gitattributes
-!/proofs/.npmignore
 `,
   ".prettierrc": `# ${SETTINGS_MARK} is hashed. Prettier leaves alone any Markdown that does not ask to be formatted.
 parser: markdown
@@ -47,11 +39,11 @@ export const PROOF_FOLDER_SETTINGS = {
 };
 
 /** At the top of the evidence folder. Format 1 had a .gitattributes there. */
-export const SETTINGS_FILES = [...Object.keys({ ...LOCAL_SETTINGS, ...FORMATTER_SETTINGS }), ".gitattributes"];
+export const SETTINGS_FILES = [...Object.keys(LOCAL_SETTINGS), ".gitattributes"];
 
 /** The .gitignore of each of the sixteen folders, for branches on which the one above it is format 1's or is gone. */
 export function folderRules(committedRuns: string[]): string {
-  return `# ${SETTINGS_MARK} stays on this machine. Git takes ../proofs instead.
+  return `# ${SETTINGS_MARK} stays on this machine.
 /*
 ${committedRuns.map((id) => `!/${id}/\n`).join("")}`;
 }

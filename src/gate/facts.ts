@@ -6,10 +6,10 @@ import { judgedChanges } from "../../machines/forge/final-seats.ts";
 import type { Facts } from "../../machines/schemas/facts.ts";
 import type { RunStatus } from "../../machines/workflow.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
-import { rootCommits } from "../evidence/proof/contents.ts";
 import { unlessGitFails } from "../git/git.ts";
 import { isNested } from "../git/nested-changes.ts";
 import { withStore } from "../git/private-index.ts";
+import { rootCommits } from "../git/root-commits.ts";
 import { type TreeChange, treeChanges } from "../git/tree-changes.ts";
 import { buildReport } from "./report.ts";
 

@@ -68,6 +68,7 @@ function resultOfPanel(report: Report, panel: Panel): Report["reviewer_consensus
 
 /** Each final approval rests on this run's evidence. Citations of code were resolved when the verdict arrived. */
 function citationGaps({ run, facts: { report } }: Subject): Gap[] {
+  if (run.isProofAlone) return [];
   return report.finalPanels.flatMap((panel) =>
     resultOfPanel(report, panel).votes.flatMap((vote) => {
       const problems = citationsOf(vote).flatMap((citation) => recordedCitationProblem(run, citation) ?? []);

@@ -1,67 +1,82 @@
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { openAttempt } from "../evidence/attempts.ts";
-import { ifWhole } from "../evidence/current-run.ts";
+import { currentRun, ifWhole } from "../evidence/current-run.ts";
 import { indexAll } from "../evidence/indexes.ts";
-import { artifactsOf, type Line, parseJournal } from "../evidence/journal.ts";
-import { pruneState } from "../evidence/private-state.ts";
+import { DAY_MS, KEPT_MS, pruneState } from "../evidence/private-state.ts";
 import {
-  hasLocalFolder,
-  isRunId,
-  JOURNAL,
-  listProofIds,
+  isAttempt,
+  journalPath,
+  kindOfRun,
   listRunIds,
   localFolders,
-  runFolder,
-  runOfArtifact,
+  runIdsInText,
+  timeOfRun,
 } from "../evidence/run-ids.ts";
-import type { Project } from "../project/project.ts";
-import { artifactGaps } from "./recorded-files.ts";
+import { type IsUnlanded, unlandedWork } from "../git/unlanded-work.ts";
+import { ageOf } from "../process/age.ts";
+import { ensureStateFolder, type Project } from "../project/project.ts";
+import { runFacts } from "./facts.ts";
 
 export interface Pruned {
   /** The runs whose local folders were removed. */
   removed: string[];
-  /** Those that were left because they differ from their proof. */
+  /** Those that were left because their journal is damaged. */
   damaged: string[];
   /** What the kept trees that nothing needs took. */
   freedBytes: number;
 }
 
-/** Removes the local folders of each run that a whole proof holds, and then the private state that nothing needs. */
-export async function prune(project: Project): Promise<Pruned> {
-  const began = Date.now();
-  const held = new Set<string>();
-  const damaged: string[] = [];
-  for (const id of listProofIds(project).filter((one) => hasLocalFolder(project, one))) {
-    const run = ifWhole(() => openAttempt(project, id));
-    if (!run?.proof || artifactGaps(run).length > 0) {
-      damaged.push(id);
-      continue;
-    }
-    const { inherited, settings } = run.context;
-    const autopilot = settings.options.autopilot?.id ?? [];
-    for (const one of [id, inherited.history.map(({ runId }) => runId), autopilot].flat().filter(isRunId))
-      held.add(one);
-  }
-
-  // Newest first, since a run that stays keeps the earlier ones whose files it relies on.
-  const listed = new Set(listRunIds(project));
-  const removed: string[] = [];
-  for (const id of [...new Set([...listed, ...held])].sort().reverse()) {
-    const lines = localLines(project, id);
-    // Runs of an earlier format are committed as folders.
-    if (held.has(id) && !damaged.includes(id) && lines[0]?.v !== 1) {
-      const folders = localFolders(project, id);
-      for (const folder of folders) rmSync(folder, { recursive: true, force: true });
-      if (folders.length > 0) removed.push(id);
-    } else for (const path of artifactsOf(lines).keys()) held.delete(runOfArtifact(project, path) ?? "");
-  }
-  if (removed.length > 0) await indexAll(project.evidenceRoot);
-  return { removed, damaged, freedBytes: await pruneState(project, began) };
+/** Once a day, prunes what is over 30 days old. A tree may be kept a moment before its record is written, so new ones stay. */
+export async function pruneWhenDue(project: Project): Promise<void> {
+  const stamp = join(ensureStateFolder(project), "pruned");
+  const isFirst = !existsSync(stamp);
+  if (!isFirst && ageOf(stamp) < DAY_MS) return;
+  writeFileSync(stamp, new Date().toISOString());
+  if (!isFirst) await prune(project, { attemptsBefore: Date.now() - KEPT_MS, treesBefore: Date.now() - DAY_MS });
 }
 
-function localLines(project: Project, id: string): Line[] {
-  const path = join(runFolder(project, id), JOURNAL);
-  const journal = existsSync(path) ? ifWhole(() => parseJournal(id, readFileSync(path, "utf8"))) : undefined;
-  return journal?.lines ?? [];
+/**
+ * Removes the local folders of the attempts that no unmerged or unpushed work needs, those of other runs after 30 days, and
+ * then the private state that nothing needs.
+ */
+export async function prune(
+  project: Project,
+  { attemptsBefore = Infinity, treesBefore = Date.now() } = {},
+): Promise<Pruned> {
+  const ids = listRunIds(project).filter((id) => existsSync(journalPath(project, id)));
+  const isAutopilot = (id: string): boolean => kindOfRun(id) === "autopilot";
+  const isOld = (id: string): boolean =>
+    timeOfRun(id) < (isAttempt(id) || isAutopilot(id) ? attemptsBefore : Date.now() - KEPT_MS);
+  const oldest = ids.findLast(isOld);
+  const pruned: Pruned = { removed: [], damaged: [], freedBytes: 0 };
+  if (oldest) {
+    const isUnlanded = await unlandedWork(project, timeOfRun(oldest));
+    const spared = new Set([ids.find(isAttempt), ifWhole(() => currentRun(project))?.id]);
+    // Newest first, since a run that stays keeps those that its first line names. An autopilot comes after all of its attempts.
+    for (const id of ids.toSorted((a, b) => Number(isAutopilot(a)) - Number(isAutopilot(b)))) {
+      const journal = readFileSync(journalPath(project, id), "latin1");
+      // Runs of format 1 are committed as folders.
+      const mayGo = isOld(id) && !spared.has(id) && !journal.startsWith('{"v":1,');
+      const isNeeded = mayGo && isAttempt(id) ? isAttemptNeeded(project, id, isUnlanded) : !mayGo;
+      if (isNeeded === undefined) pruned.damaged.push(id);
+      if (isNeeded === false) pruned.removed.push(id);
+      else for (const named of runIdsInText(journal.slice(0, journal.indexOf("\n")))) spared.add(named);
+    }
+  }
+  // The journal goes first, and with it the run. Were it last, a crash would leave a damaged one.
+  for (const folder of pruned.removed.flatMap((id) => localFolders(project, id)))
+    rmSync(folder, { recursive: true, force: true });
+  if (pruned.removed.length > 0) await indexAll(project.evidenceRoot);
+  return { ...pruned, freedBytes: await pruneState(project, treesBefore) };
+}
+
+/** Undefined where it is damaged. */
+function isAttemptNeeded(project: Project, id: string, isUnlanded: IsUnlanded): boolean | undefined {
+  const run = ifWhole(() => openAttempt(project, id));
+  if (!run) return undefined;
+  if (run.status !== "COMPLETE" && run.status !== "REFUSED") return run.status !== "ABANDONED";
+  const { changes, carried = [], judged } = runFacts(run);
+  const paths = judged.flatMap(({ size }) => size?.paths ?? []).map((path) => ({ path }));
+  return [...(changes ?? paths), ...carried].some(isUnlanded);
 }

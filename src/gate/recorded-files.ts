@@ -1,28 +1,28 @@
 import type { Gap } from "../../machines/forge/records.ts";
 import { isLeftOut, readArtifact } from "../evidence/artifacts.ts";
-import { FORMAT_VERSION, unlessDamaged } from "../evidence/journal.ts";
+import { ifWhole } from "../evidence/current-run.ts";
+import { unlessDamaged } from "../evidence/journal.ts";
+import { readRecord } from "../evidence/record.ts";
 import type { RunState } from "../evidence/run.ts";
-import { isAttempt } from "../evidence/run-ids.ts";
+import { runOfArtifact } from "../evidence/run-ids.ts";
 import { parseCitation } from "./citations.ts";
 
-/** Every recorded file is still there, byte for byte, and a completed task has its proof file. */
+/** Every recorded file is still there, byte for byte. */
 export function artifactGaps(run: RunState): Gap[] {
-  const gaps = [...run.artifacts.keys()].flatMap((path): Gap[] => {
-    // A note cannot stand in for a file that the proof does keep.
-    const content =
-      isLeftOut(run, path) && !run.proof?.files.has(path) ? undefined : unlessDamaged(() => readArtifact(run, path));
+  return [...run.artifacts.keys()].flatMap((path): Gap[] => {
+    const content = wasNeverHere(run, path) ? undefined : unlessDamaged(() => readArtifact(run, path));
     return content instanceof Error
       ? [{ id: "artifact", status: "FAIL", citation: path, reason: content.message }]
       : [];
   });
-  if (!lacksProof(run)) return gaps;
-  const citation = `${run.project.config.evidenceDir}/proofs/${run.id}.proof`;
-  return [...gaps, { id: "artifact", status: "FAIL", citation, reason: `${citation} is missing.` }];
 }
 
-/** True of a run whose proof was deleted or stashed, or is on another branch: its local folders stay across checkouts. */
-export function lacksProof({ id, format, status, proof }: RunState): boolean {
-  return isAttempt(id) && format === FORMAT_VERSION && status === "COMPLETE" && !proof;
+/** A proof of format 2 kept some files only as a hash. A note stands in for those, and for no other. */
+function wasNeverHere(run: RunState, path: string): boolean {
+  if (!isLeftOut(run, path)) return false;
+  const owner = runOfArtifact(run.project, path);
+  const proof = run.proof ?? (owner === undefined ? undefined : ifWhole(() => readRecord(run.project, owner))?.proof);
+  return proof !== undefined && !proof.files.has(path);
 }
 
 /** Why a citation of one of the run's recorded files does not hold. Damage to the file is `artifactGaps`' to report. */

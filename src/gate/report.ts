@@ -74,7 +74,7 @@ function checksOf(context: ForgeContext): Checks {
       command: commandOf(criterion, services),
       expect: criterion.expect,
       kind: criterion.kind,
-      baseline: resultOf(before, criterion.id)?.capture,
+      baseline: resultOf(before, criterion.id)?.capture || undefined,
       baselineStatus: resultOf(before, criterion.id)?.status,
       flaky: context.flaky?.includes(criterion.id) || undefined,
     })),

@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { assuranceOfRun } from "../../machines/forge/final-seats.ts";
 import type { Gap } from "../../machines/forge/records.ts";
 import type { Assurance } from "../../machines/schemas/roles.ts";
 import type { RunStatus } from "../../machines/workflow.ts";
@@ -7,7 +6,7 @@ import { runIdsIn } from "../evidence/committed-runs.ts";
 import { currentRun, type ForgeState } from "../evidence/current-run.ts";
 import { hiddenFromGit } from "../evidence/hidden-from-git.ts";
 import { DamagedEvidenceError } from "../evidence/journal.ts";
-import { hasLocalFolder, listProofIds, newestRunId } from "../evidence/run-ids.ts";
+import { listProofIds, newestRunId } from "../evidence/run-ids.ts";
 import { readPosition } from "../git/trunk.ts";
 import { type WorkingTree, withWorkingTree } from "../git/working-tree.ts";
 import type { Project } from "../project/project.ts";
@@ -52,9 +51,8 @@ export async function verify(
   } catch (error) {
     if (!(error instanceof DamagedEvidenceError)) throw error;
     const summary = `${error.message} ${DAMAGE_ADVICE.summary}`;
-    const [newest = ""] = listProofIds(project);
-    const hasTwoCopies = newest === newestRunId(project) && hasLocalFolder(project, newest);
-    return { ok: false, status: "DAMAGED", summary, gaps: [], next: hasTwoCopies ? FIX_COMMAND : DAMAGE_ADVICE.next };
+    const hasProof = listProofIds(project)[0] === (newestRunId(project) ?? "");
+    return { ok: false, status: "DAMAGED", summary, gaps: [], next: hasProof ? FIX_COMMAND : DAMAGE_ADVICE.next };
   }
   if (run) {
     const verification = await verifyRun(run, workingTree);
@@ -68,7 +66,8 @@ export async function verify(
 
 export async function verifyRun(run: ForgeState, workingTree?: WorkingTree): Promise<Verification> {
   const { project, context, status } = run;
-  const about = { ok: false, runId: run.id, assurance: assuranceOfRun(context) };
+  const { report } = runFacts(run);
+  const about = { ok: false, runId: run.id, assurance: report.assurance };
   if (status !== "COMPLETE") {
     const summary =
       (status === "REFUSED" && context.refusal?.summary) ||
@@ -78,7 +77,7 @@ export async function verifyRun(run: ForgeState, workingTree?: WorkingTree): Pro
       ...about,
       status,
       summary,
-      gaps: runFacts(run).report.refusal?.gaps ?? [],
+      gaps: report.refusal?.gaps ?? [],
       next: nextCommand(run, status),
     };
   }
@@ -93,7 +92,7 @@ export async function verifyRun(run: ForgeState, workingTree?: WorkingTree): Pro
       status: "DAMAGED",
       summary: "The evidence no longer bears the verdict out.",
       gaps,
-      next: run.format === 1 ? RESUME_COMMAND : FIX_COMMAND,
+      next: run.proofFile && !run.isProofAlone ? FIX_COMMAND : RESUME_COMMAND,
     };
   }
   if (failures.length > 0) {

@@ -27,10 +27,10 @@ export interface PatchOptions {
   unwanted?: ReadonlySet<TreeChange>;
 }
 
-/** Each change's unified diff, or the reason why it has none. `changes` is all that differs between the two trees. */
+/** Each change's unified diff, or the reason why it has none. `changes` is all that differs between the two trees, if they are given. */
 export async function readPatches(
   project: Project,
-  trees: [string, string],
+  trees: [string, string] | undefined,
   changes: TreeChange[],
   { withText, prefix = "", unwanted = new Set() }: PatchOptions,
 ): Promise<Map<TreeChange, Patch>> {
@@ -59,7 +59,7 @@ export async function readPatches(
     else if (raw.length > LARGEST_PATCH) patches.set(change, { reason: TOO_LARGE });
     else keep(change, raw);
   };
-  if (wanted.length === changes.length) await streamPatches(withStore(project), trees, wanted, prefix, take);
+  if (trees && wanted.length === changes.length) await streamPatches(withStore(project), trees, wanted, prefix, take);
   else await withPrivateIndex(project, {}, (index) => streamSome(index, wanted, prefix, take));
   if (withNul.length > 0) {
     await withPrivateIndex(project, {}, async (index) => {
@@ -69,7 +69,7 @@ export async function readPatches(
       );
     });
   }
-  if (patches.size !== asked.length) throw new Error(`git left files out of the diff of ${trees.join(" and ")}`);
+  if (patches.size !== asked.length) throw new Error("git left files out of a diff");
 
   const modified = wanted
     .filter(({ path, status }) => status === "modified" && withText?.(prefix + path))

@@ -5,11 +5,10 @@ import { WORKFLOWS } from "../../machines/workflows.ts";
 import { isInstalled } from "../agents/call.ts";
 import { settingsFor } from "../workflows/forge/cast.ts";
 import { activationOf } from "../evidence/activation.ts";
-import { currentRun } from "../evidence/current-run.ts";
 import { NewerFormatError } from "../evidence/journal.ts";
 import { Run } from "../evidence/run.ts";
 import { kindOfRun, listRunIds } from "../evidence/run-ids.ts";
-import { artifactGaps, lacksProof } from "../gate/recorded-files.ts";
+import { artifactGaps } from "../gate/recorded-files.ts";
 import { redact } from "../evidence/redaction.ts";
 import { ACCEPT_COMMAND, unacceptedCommands } from "../project/accepted-config.ts";
 import { executorConfigProblem } from "../project/executor-config.ts";
@@ -201,8 +200,6 @@ function evidence(project: Project): string {
     const workflow = WORKFLOWS.find(({ kind }) => kind === kindOfRun(id));
     if (!workflow) throw new ErrorWithRemedy(`run ${id} is of a kind that this version does not know`, UPDATE);
     const run = Run.open(workflow, project, id);
-    // Local folders stay when the branch changes, and the proof goes with its branch.
-    if (lacksProof(run) && id !== currentRun(project)?.id) continue;
     const [gap] = artifactGaps(run);
     if (gap) throw new UserError(gap.reason);
   }

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import yaml from "js-yaml";
 import * as z from "zod";
-import { prepareEvidenceRoot, prepareProofFolder } from "../evidence/folders.ts";
+import { prepareEvidenceRoot } from "../evidence/folders.ts";
 import { hiddenFromGit, literalPattern, type EvidenceObstacle } from "../evidence/hidden-from-git.ts";
-import { FORMATTER_SETTINGS } from "../evidence/tool-settings.ts";
+import { commitsProofs } from "../evidence/proof/committed.ts";
 import { toRaw, toText } from "../git/git.ts";
 import type { Project } from "../project/project.ts";
 import { BOM, isTaken, readRaw, requireWritable, writeRaw } from "./files.ts";
@@ -35,7 +35,6 @@ export function planOtherTools(project: Project): () => Promise<string[]> {
   for (const { file } of edits) requireWritable(join(project.root, file));
   return async () => {
     prepareEvidenceRoot(project.evidenceRoot);
-    prepareProofFolder(project.evidenceRoot);
     for (const { file, raw } of edits) writeRaw(join(project.root, file), raw);
     return [
       ...edits.map(({ tool, file }) => `Wrote ${file}, so that ${tool} leaves the evidence alone.`),
@@ -71,7 +70,9 @@ function setuptoolsObstacles({ root, config }: Project): EvidenceObstacle[] {
   ];
 }
 
+/** Nothing of the user's is changed for the sake of evidence that git ignores. */
 function toolConflicts(project: Project): ToolConflict[] {
+  if (!commitsProofs(project)) return [];
   const { root } = project;
   const names = readdirSync(root);
   const declared = ["package.json", PRE_COMMIT].map((name) => readRaw(join(root, name)) ?? "").join("\n");
@@ -82,7 +83,6 @@ function toolConflicts(project: Project): ToolConflict[] {
     uses(/\bprettier\b/, /^\.prettier|^prettier\.config\./) && inIgnoreFile(project, "Prettier", ".prettierignore"),
     uses(/markdownlint-cli\b/, usesCli2 ? /^\.markdownlintignore$/ : /^\.markdownlint/) &&
       inIgnoreFile(project, "markdownlint", ".markdownlintignore"),
-    usesCli2 && inOwnSettings(project, "markdownlint-cli2", ".markdownlint-cli2.jsonc"),
     toBiome(project, declared),
     names.includes(PRE_COMMIT) && toPreCommit(project),
   ].filter((exposure) => exposure !== false);
@@ -108,29 +108,18 @@ function inIgnoreFile({ root, config }: Project, tool: string, file: string): To
   );
 }
 
-function inOwnSettings(
-  { root, config }: Project,
-  tool: string,
-  name: keyof typeof FORMATTER_SETTINGS,
-): ToolConflict | false {
-  const file = `${config.evidenceDir}/${name}`;
-  return !isTaken(join(root, file)) && { tool, file, raw: FORMATTER_SETTINGS[name] };
-}
-
 function toBiome(project: Project, declared: string): ToolConflict | false {
   const file = BIOME_CONFIGS.find((name) => isTaken(join(project.root, name)));
   if (file === undefined) return false;
   const settings = toText(readRaw(join(project.root, file)) ?? "");
   // Before version 2, Biome read no settings in a subfolder.
-  if (!/biomejs\.dev\/schemas\/1\.|"@biomejs\/biome":\s*"[~^]?1\./.test(settings + declared)) {
-    return inOwnSettings(project, "Biome", "biome.jsonc");
-  }
+  if (!/biomejs\.dev\/schemas\/1\.|"@biomejs\/biome":\s*"[~^]?1\./.test(settings + declared)) return false;
   const { evidenceDir } = project.config;
   const byHand = `Add "${evidenceDir}/**" to files.ignore in ${file}`;
   return !settings.includes(evidenceDir) && { tool: "Biome", file, byHand };
 }
 
-/** A proof survives the hooks that fix white space, but not a spelling fixer, and screenshots can make it a large file. */
+/** A proof survives the hooks that fix white space, but not a spelling fixer. */
 function toPreCommit({ root, config }: Project): ToolConflict | false {
   const raw = readRaw(join(root, PRE_COMMIT)) ?? "";
   const before = preCommitSettings(raw);

@@ -2,7 +2,9 @@ import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { WORKFLOWS } from "../../machines/workflows.ts";
-import { proofSummary } from "../../src/evidence/proof/summary.ts";
+import { readPlace } from "../../src/evidence/artifacts.ts";
+import { openAttempt } from "../../src/evidence/attempts.ts";
+import { PLACES } from "../../src/evidence/layout.ts";
 import { Run } from "../../src/evidence/run.ts";
 import { kindOfRun, listRunIds } from "../../src/evidence/run-ids.ts";
 import { artifactGaps } from "../../src/gate/recorded-files.ts";
@@ -75,7 +77,7 @@ describe("the proofs in format-2", () => {
 
   it("are a forge that was refused once, and a prove", async () => {
     const { project } = await committed("format-2");
-    const runs = [FORGE, PROVE].map((id) => proofSummary(project, id).run);
+    const runs = [FORGE, PROVE].map((id) => openAttempt(project, id));
     expect(runs).toMatchObject([
       { status: "COMPLETE", context: { kind: "forge", inherited: { history: [{ status: "REFUSED" }] } } },
       { status: "COMPLETE", context: { kind: "prove", inherited: { history: [] } } },
@@ -84,11 +86,11 @@ describe("the proofs in format-2", () => {
 
   it("hold patches that lead one after the other to the present code", async () => {
     const { project } = await committed("format-2");
-    const [forge, prove] = [FORGE, PROVE].map((id) => proofSummary(project, id));
-    expect(forge.patch).toMatch(/^\+.*"\/healthz"/m);
-    expect(prove.patch).toMatch(/^\+.*"\/notes\/count"/m);
-    expect(prove.baseTree).toBe(forge.tree);
-    expect(prove.tree).toBe(await fingerprint(project));
+    const [forge, prove] = [FORGE, PROVE].map((id) => openAttempt(project, id));
+    expect(readPlace(forge, PLACES.diff)).toMatch(/^\+.*"\/healthz"/m);
+    expect(readPlace(prove, PLACES.diff)).toMatch(/^\+.*"\/notes\/count"/m);
+    expect(prove.context.base.tree).toBe(forge.context.tree);
+    expect(prove.context.tree).toBe(await fingerprint(project));
   });
 
   it("report the earlier task too, with its captures", async () => {

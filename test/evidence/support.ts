@@ -1,7 +1,7 @@
 import { cpSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll } from "vitest";
+import { afterAll, expect } from "vitest";
 import { openAttempt } from "../../src/evidence/attempts.ts";
 import { openProject } from "../../src/project/project.ts";
 import { byTurn, engineProject, GREETS, greeting } from "../support/engine.ts";
@@ -10,7 +10,7 @@ import { createProject, REPOSITORY } from "../support/project.ts";
 let forged: { folder: string; refused: string; run: string } | undefined;
 afterAll(() => forged && rmSync(forged.folder, { recursive: true }));
 
-/** A task that was refused once and then completed. It is forged once for each test file, and copied. */
+/** A task that was refused once and then completed, under `commitProofs`. It is forged once for each test file, and copied. */
 export async function provedProject() {
   const project = await engineProject({
     files: {
@@ -18,6 +18,7 @@ export async function provedProject() {
       ".gitattributes": "*.sh -text\n",
       "package.json": '{"name":"a","version":"1.0.0"}',
     },
+    config: { commitProofs: true },
     roles: { executor: byTurn(greeting("wrong"), greeting("right")) },
     commit: !forged,
   });
@@ -29,6 +30,17 @@ export async function provedProject() {
   }
   const [refused, run] = [forged.refused, forged.run].map((id) => openAttempt(project.project, id));
   return { ...project, refused, run, proof: `evidence/proofs/${run.id}.proof` };
+}
+
+/** Makes a script print one more word, and proves that change alone. */
+export async function saying(project, file: string, word: string) {
+  const base = { tree: await project.keep(), commit: project.git("rev-parse", "HEAD") };
+  project.write({ [file]: `${project.read(file)}echo ${word}\n` });
+  const criterion = { id: "C", claim: `It says ${word}`, kind: "change", run: `sh ${file}`, expect: { stdout: word } };
+  project.roles.prover = () => ({ plan: `---\n${JSON.stringify({ criteria: [criterion] })}\n---\n` });
+  const { run } = await project.prove({ task: `Say ${word}`, base });
+  expect(run.status).toBe("COMPLETE");
+  return run;
 }
 
 /** Commits the work, and opens a fresh clone of it. */

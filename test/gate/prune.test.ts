@@ -1,15 +1,14 @@
-import { appendFileSync, existsSync, readdirSync, utimesSync } from "node:fs";
+import { existsSync, readdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { removeUnneededObjects } from "../../src/evidence/kept-objects.ts";
-import { pruneStateWhenDue } from "../../src/evidence/private-state.ts";
 import { listRunIds } from "../../src/evidence/run-ids.ts";
-import { prune } from "../../src/gate/prune.ts";
+import { prune, pruneWhenDue } from "../../src/gate/prune.ts";
 import { git as runGit, unlessGitFails } from "../../src/git/git.ts";
 import { withStore } from "../../src/git/private-index.ts";
 import { byTurn, engineProject, greeting } from "../support/engine.ts";
-import { contentsOf, openRepository } from "../support/workspace.ts";
-import { FORMAT_1, provedProject } from "../evidence/support.ts";
+import { openRepository } from "../support/workspace.ts";
+import { FORMAT_1, saying } from "../evidence/support.ts";
 
 const LATER = Number.POSITIVE_INFINITY;
 const has = async ({ project }, id) =>
@@ -22,17 +21,41 @@ function age(folder, days) {
 }
 
 describe("local folders", () => {
-  it("of every attempt that a proof holds go, and the verdict stands", async () => {
-    const project = await provedProject();
-    expect((await prune(project.project)).removed).toEqual([project.run.id, project.refused.id]);
-    expect(contentsOf(project.at("evidence")).filter((path) => /\dZ\//.test(path))).toEqual([]);
-    expect((await project.verify()).status).toBe("COMPLETE");
-  });
+  it("go only once their work is merged and pushed, and by themselves only after 30 days", async () => {
+    const project = await engineProject({ files: { "a.sh": "", "b.sh": "", "c.sh": "", "d.sh": "" } });
+    const { git, commit, outside } = project;
+    git("init", "-q", "--bare", join(outside, "remote"));
+    git("remote", "add", "origin", join(outside, "remote"));
+    const proved = async (file, word) => (await saying(project, file, word)).id;
+    const pushed = await proved("a.sh", "pushed");
+    commit();
+    git("push", "-qu", "origin", "main");
+    const stashed = await proved("b.sh", "stashed");
+    git("stash", "-q");
+    git("checkout", "-qb", "feature");
+    const unmerged = await proved("a.sh", "unmerged");
+    commit();
+    git("checkout", "-q", "main");
+    const unpushed = await proved("c.sh", "unpushed");
+    commit();
+    const uncommitted = await proved("d.sh", "uncommitted");
+    const current = await proved("d.sh", "current");
 
-  it("that differ from their proof stay", async () => {
-    const project = await provedProject();
-    appendFileSync(project.at(`evidence/prd/${project.run.id}/task.txt`), "my note");
-    expect(await prune(project.project)).toMatchObject({ removed: [], damaged: [project.run.id] });
+    age(project.project.stateRoot, 2);
+    await pruneWhenDue(project.project);
+    expect(listRunIds(project.project)).toContain(pushed);
+    vi.useFakeTimers({ now: Date.now() + 31 * 86_400_000, toFake: ["Date"] });
+    onTestFinished(() => void vi.useRealTimers());
+    await pruneWhenDue(project.project);
+    expect(listRunIds(project.project)).toEqual([current, uncommitted, unpushed, unmerged, stashed]);
+    vi.useRealTimers();
+
+    git("merge", "-q", "--squash", "feature");
+    commit();
+    git("branch", "-qD", "feature");
+    git("push", "-q");
+    expect((await prune(project.project)).removed).toEqual([uncommitted, unpushed, unmerged]);
+    expect((await project.verify()).runId).toBe(current);
   });
 
   it("stay while a refused attempt relies on them, and it can go on", async () => {
@@ -109,13 +132,13 @@ it("private state prunes itself once a day, of all that is old and that no recor
     ".crucible/state/moved-aside/then/file.txt": "",
   });
   age(repository.project.stateRoot, 31);
-  await pruneStateWhenDue(repository.project);
-  await pruneStateWhenDue(repository.project);
+  await pruneWhenDue(repository.project);
+  await pruneWhenDue(repository.project);
   expect(await has(repository, unneeded)).toBe(true);
 
   age(repository.project.stateRoot, 31);
   const fresh = await keepWith("three");
-  await pruneStateWhenDue(repository.project);
+  await pruneWhenDue(repository.project);
   expect(await Promise.all([unneeded, marked, fresh].map((id) => has(repository, id)))).toEqual([false, true, true]);
   expect(existsSync(repository.at(".crucible/state/moved-aside/then"))).toBe(false);
 });

@@ -8,25 +8,21 @@ import { openRepository } from "../support/workspace.ts";
 const NOTHING = { created: [], movedAside: [], problems: [] };
 const statusOf = async ({ project }) => (await verify(project)).status;
 
-it("unpacks in a clone the very files that the run recorded, out of git's sight", async () => {
+it("finds a clone whole, and leaves git nothing to see", async () => {
   const original = await provedProject();
   const clone = await cloneOf(original);
-  const recorded = [...original.run.artifacts.keys(), `evidence/runs/${original.run.id}/journal.jsonl`];
-  expect((await fix(clone.project)).created).toEqual(expect.arrayContaining(recorded));
-  for (const path of recorded) expect(readFileSync(clone.at(path), "utf8")).toBe(original.read(path));
+  expect(await fix(clone.project)).toMatchObject({ movedAside: [], problems: [] });
   expect(original.git("-C", clone.root, "status", "--porcelain")).toBe("");
   expect(await statusOf(clone)).toBe("COMPLETE");
   expect(await fix(clone.project)).toEqual(NOTHING);
 });
 
-it("moves an altered local file aside, and unpacks it and a deleted one again", async () => {
+it("moves altered local evidence aside, where a proof stands in for it", async () => {
   const project = await provedProject();
-  const { id } = project.run;
-  appendFileSync(project.at(`evidence/validation-artifacts/${id}/MSC-1.txt`), "my note\n");
-  rmSync(project.at(`evidence/runs/${id}`), { recursive: true });
+  appendFileSync(project.at(`evidence/validation-artifacts/${project.run.id}/MSC-1.txt`), "my note\n");
   expect(await statusOf(project)).toBe("DAMAGED");
   const { movedAside } = await fix(project.project);
-  expect(movedAside.map(project.read)).toEqual([expect.stringContaining("my note")]);
+  expect(project.read(`${movedAside.find((path) => path.includes("validation"))}/MSC-1.txt`)).toContain("my note");
   expect(await statusOf(project)).toBe("COMPLETE");
 });
 
@@ -35,21 +31,22 @@ it("writes an altered or deleted proof again from the local folders", async () =
   const text = project.read(project.proof);
   for (const spoil of [(path) => appendFileSync(path, "x\n"), rmSync]) {
     spoil(project.at(project.proof));
-    expect(await statusOf(project)).not.toBe("COMPLETE");
     await fix(project.project);
     expect(project.read(project.proof)).toBe(text);
   }
 });
 
-it("leaves an altered proof in place when nothing whole is left to write it from, and says so", async () => {
+it("takes an altered proof back from git, and says so where that has none that is whole", async () => {
   const original = await provedProject();
-  const clone = await cloneOf(original);
-  rmSync(original.at(`evidence/prd/${original.run.id}/task.txt`));
-  for (const { project, at } of [original, clone]) {
-    writeFileSync(at(original.proof), "spoilt\n");
-    expect((await fix(project)).problems).toEqual([expect.stringContaining(`Restore ${original.proof} from git`)]);
-    expect(readFileSync(at(original.proof), "utf8")).toBe("spoilt\n");
-  }
+  const { project, at, root } = await cloneOf(original);
+  writeFileSync(at(original.proof), "spoilt\n");
+  expect((await fix(project)).movedAside).toHaveLength(1);
+  expect(await statusOf({ project })).toBe("COMPLETE");
+
+  writeFileSync(at(original.proof), "spoilt\n");
+  original.git("-C", root, "commit", "-qam", "Spoil the proof");
+  expect((await fix(project)).problems).toEqual([expect.stringContaining(`Restore ${original.proof} from git`)]);
+  expect(readFileSync(at(original.proof), "utf8")).toBe("spoilt\n");
 });
 
 it("writes lost views and settings again", async () => {

@@ -11,8 +11,10 @@ import { contentsOf, openRepository } from "../support/workspace.ts";
 const tool = ({ root }, name, ...args) =>
   execa(join(REPOSITORY, "node_modules/.bin", name), args, { cwd: root, all: true, reject: false });
 
+const COMMITTING = { ".crucible/config.json": '{ "commitProofs": true }\n' };
+
 async function setUp(files) {
-  const repository = await openRepository(files);
+  const repository = await openRepository({ ...COMMITTING, ...files });
   const said = await planOtherTools(repository.project)();
   return { ...repository, said: said.join("\n") };
 }
@@ -42,7 +44,18 @@ describe("with no setup", () => {
   });
 });
 
-describe("setup", () => {
+it("setup changes no file of the user's, and adds none to git, unless proofs are committed", async () => {
+  const files = {
+    ".prettierrc": "",
+    ".markdownlint.json": "{}",
+    ".pre-commit-config.yaml": "repos: []",
+    "biome.json": "{}",
+  };
+  const { said, git } = await setUp({ ...files, ".crucible/config.json": "{}" });
+  expect([said, git("status", "--porcelain")]).toEqual(["", ""]);
+});
+
+describe("setup, where proofs are committed", () => {
   it("keeps Prettier off the evidence and the config, whichever settings it is given", async () => {
     const project = await setUp({ ".prettierrc": "{}\n", ".prettierignore": "dist\r\nbuild" });
     project.write({ "evidence/prd/a/PRD.md": "*  ragged\n", ".crucible/config.json": "{ }" });
@@ -50,11 +63,11 @@ describe("setup", () => {
     expect(project.read(".prettierignore")).toBe("dist\r\nbuild\r\n/evidence/\r\n/.crucible/\r\n");
   });
 
-  it("keeps Biome off the evidence, by a file that git takes", async () => {
+  it("keeps Biome off the evidence, by a file that git ignores", async () => {
     const project = await setUp({ "biome.json": "{}\n" });
     project.write({ "evidence/completion-gate/report.json": '{"a":   1}' });
     expect(await tool(project, "biome", "ci", "--error-on-warnings", ".")).toMatchObject({ exitCode: 0 });
-    expect(project.git("status", "--porcelain", "-uall")).toContain("evidence/biome.jsonc");
+    expect(project.git("status", "--porcelain", "-uall")).toBe("");
   });
 
   it("says what to add for Biome 1", async () => {
@@ -62,12 +75,9 @@ describe("setup", () => {
     expect(said).toContain('Add "evidence/**" to files.ignore in biome.json');
   });
 
-  it.each([
-    ["markdownlint-cli", ".markdownlintignore"],
-    ["markdownlint-cli2", "evidence/.markdownlint-cli2.jsonc"],
-  ])("gives %s its %s", async (name, file) => {
-    const { said } = await setUp({ "package.json": JSON.stringify({ devDependencies: { [name]: "1" } }) });
-    expect(said).toMatch(new RegExp(`^Wrote ${file}, [^\n]*$`));
+  it("gives markdownlint-cli its ignore file", async () => {
+    const { said } = await setUp({ "package.json": JSON.stringify({ devDependencies: { "markdownlint-cli": "1" } }) });
+    expect(said).toMatch(/^Wrote .markdownlintignore, [^\n]*$/);
   });
 
   it.each([
@@ -92,8 +102,8 @@ describe("setup", () => {
       ".markdownlint.json": "{}",
       ".pre-commit-config.yaml": "repos: []",
     };
-    const { project } = await openRepository(files);
-    expect(await otherToolObstacles(project)).toHaveLength(4);
+    const { project } = await openRepository({ ...COMMITTING, ...files });
+    expect(await otherToolObstacles(project)).toHaveLength(3);
     await planOtherTools(project)();
     expect([await otherToolObstacles(project), await planOtherTools(project)()]).toEqual([[], []]);
   });
@@ -114,7 +124,7 @@ describe("when git would not take the proofs or the config", () => {
     repository.write({ ".crucible/config.json": JSON.stringify({ evidenceDir }) });
     const project = {
       ...repository.project,
-      config: { ...repository.project.config, evidenceDir },
+      config: { ...repository.project.config, evidenceDir, commitProofs: true },
       evidenceRoot: repository.at(evidenceDir),
     };
     expect((await planOtherTools(project)()).join()).toContain("git ignores the proofs");
@@ -134,6 +144,7 @@ describe("when git would not take the proofs or the config", () => {
     ["--no-cone", "/src/"],
   ])("the remedy for a sparse checkout with %s works", async (mode, pattern) => {
     const { project, git, write, root, env } = await openRepository({ "src/a.js": "" });
+    project.config.commitProofs = true;
     git("sparse-checkout", "set", mode, pattern);
     const [{ remedy }] = await hiddenFromGit(project);
     await execa("sh", ["-c", remedy], { cwd: root, env });

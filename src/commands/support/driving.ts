@@ -11,7 +11,6 @@ import type { ForgeRun } from "../../evidence/current-run.ts";
 import { hiddenFromGit } from "../../evidence/hidden-from-git.ts";
 import { DamagedEvidenceError } from "../../evidence/journal.ts";
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
-import { proofPath } from "../../evidence/run-ids.ts";
 import { filesIn, refusedWork } from "../../gate/branch/refused-work.ts";
 import { runFacts } from "../../gate/facts.ts";
 import { publishViews, reportAsVerified } from "../../gate/shared-views.ts";
@@ -128,8 +127,8 @@ export async function notesOn({ run, note, brief, through }: SessionOutcome): Pr
   ].filter((text) => typeof text === "string");
 }
 
-function evidenceOf({ project, id, status, finished, proof }: ForgeRun): string {
-  if (proof) return proofPath(project, id);
+function evidenceOf({ project, id, status, finished, proofFile }: ForgeRun): string {
+  if (proofFile) return proofFile;
   if (!finished) return join(project.evidenceRoot, ...PLACES.report);
   return join(project.root, artifactPath(project, id, status === "REFUSED" ? PLACES.refusal : PLACES.report));
 }

@@ -1,47 +1,23 @@
-import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
-import { UserError } from "../../errors.ts";
+import { readFileSync, statSync } from "node:fs";
 import type { Project } from "../../project/project.ts";
-import { prepareProofFolder } from "../folders.ts";
-import type { ProofContents } from "../formats/v2/proof-text.ts";
-import { parseProof } from "../formats/v2/read-proof.ts";
-import { proofText } from "../formats/v2/write-proof.ts";
+import { prepareProofFolder, replaceFile } from "../folders.ts";
 import { DamagedEvidenceError } from "../journal.ts";
 import { proofPath } from "../run-ids.ts";
+import { type Proof, parseProof } from "./text.ts";
 
 const MOST_PROOF_BYTES = 256 * 1024 * 1024;
 
-/** Undefined if the run has no proof file in this checkout. */
-export function readProof(project: Project, runId: string): ProofContents | undefined {
-  const path = proofPath(project, runId);
+/** `name` is the id of the newest run that the file holds. */
+export function readProof(project: Project, name: string): Proof {
+  const path = proofPath(project, name);
   const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats) return undefined;
-  if (!stats.isFile() || stats.size > MOST_PROOF_BYTES) {
-    throw new DamagedEvidenceError(`The proof of run ${runId} is not a file of at most 256 MB.`);
-  }
-  return parseProof(runId, readFileSync(path));
+  if (stats?.isFile() && stats.size <= MOST_PROOF_BYTES) return parseProof(name, readFileSync(path));
+  throw new DamagedEvidenceError(`The proof ${name}.proof is not a file of at most 256 MB.`);
 }
 
-/** All or nothing, and on the disk when it returns. */
-export function writeProof(project: Project, proof: ProofContents): void {
-  const bytes = Buffer.from(proofText(proof));
-  if (bytes.length > MOST_PROOF_BYTES) {
-    throw new UserError(`The proof of run ${proof.runId} would be over the limit of 256 MB. Split the task.`);
-  }
-  // Read back as a clone will, so that no proof is committed that could not be opened there.
-  if (parseProof(proof.runId, bytes).rows.at(-1) !== proof.rows.at(-1)) {
-    throw new Error(`The proof of run ${proof.runId} would not give its journal back`);
-  }
-  const path = proofPath(project, proof.runId);
-  const unfinished = `${path}.crucible-tmp`;
+/** It is read back first as a clone will, so that no proof is committed that could not be opened there. */
+export function writeProof(project: Project, name: string, text: string): void {
+  parseProof(name, Buffer.from(text));
   prepareProofFolder(project.evidenceRoot);
-  rmSync(unfinished, { force: true });
-  writeFileSync(unfinished, bytes, { flush: true });
-  renameSync(unfinished, path);
-  const folder = openSync(dirname(path), "r");
-  try {
-    fsyncSync(folder);
-  } finally {
-    closeSync(folder);
-  }
+  replaceFile(proofPath(project, name), text);
 }

@@ -1,14 +1,15 @@
-import { lstatSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+// Makes the local folders of a run from its proof, which in format 2 holds them.
+import { existsSync, lstatSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { sha256 } from "../../hash.ts";
 import { ensureStateFolder, type Project } from "../../project/project.ts";
 import { NOT_IN_PROOF_SUFFIX, readPlainFile } from "../artifacts.ts";
 import { prepareEvidenceRoot } from "../folders.ts";
-import type { ProofContents } from "../formats/v2/proof-text.ts";
+import type { EarlierProof } from "../formats/earlier/proof.ts";
 import { indexRun } from "../indexes.ts";
 import { artifactsOf, DamagedEvidenceError, journalText, parseJournal } from "../journal.ts";
 import type { RunState } from "../run.ts";
-import { hasLocalFolder, JOURNAL, runOfArtifact } from "../run-ids.ts";
+import { hasLocalFolder, JOURNAL, proofPath, runOfArtifact } from "../run-ids.ts";
 import { readProof } from "./proof-file.ts";
 
 /** For whoever needs a run's files on disk, as seats do. A run that has local folders is left as it is. */
@@ -20,14 +21,15 @@ export async function ensureUnpacked({ id, project, proof, packedFiles }: RunSta
 }
 
 /** Makes the run's local folders hold what its proof does. Nothing is deleted: returns where it moved the files that differed. */
-export function unpack(project: Project, proof: ProofContents): string[] {
+export function unpack(project: Project, proof: EarlierProof): string[] {
   const journal = journalText(proof.rows);
   const artifacts = artifactsOf(parseJournal(proof.runId, journal).lines);
   const movedAside: string[] = [];
   // Some of the files are an earlier attempt's. With only those on disk, that attempt would look damaged.
   for (const owner of new Set([...artifacts.keys()].map((path) => ownerOf(project, proof, path)))) {
-    const earlier = owner < proof.runId && !hasLocalFolder(project, owner) ? readProof(project, owner) : undefined;
-    if (earlier) movedAside.push(...unpack(project, earlier));
+    const isPacked = owner < proof.runId && !hasLocalFolder(project, owner) && existsSync(proofPath(project, owner));
+    const earlier = isPacked ? readProof(project, owner) : undefined;
+    if (earlier?.format === 2) movedAside.push(...unpack(project, earlier));
   }
   const restore = (path: string, content: string | Buffer): void => {
     if (isInPlace(project, path, sha256(content), movedAside)) return;
@@ -45,7 +47,7 @@ export function unpack(project: Project, proof: ProofContents): string[] {
   return movedAside;
 }
 
-function ownerOf(project: Project, { runId }: ProofContents, path: string): string {
+function ownerOf(project: Project, { runId }: EarlierProof, path: string): string {
   const owner = runOfArtifact(project, path);
   if (owner !== undefined) return owner;
   throw new DamagedEvidenceError(

@@ -6,9 +6,9 @@ import { runIdsIn } from "../../evidence/committed-runs.ts";
 import { type ForgeState, ifWhole } from "../../evidence/current-run.ts";
 import { isFormat1, startOf } from "../../evidence/journal-start.ts";
 import { DamagedEvidenceError, unlessDamaged } from "../../evidence/journal.ts";
-import { rootCommits } from "../../evidence/proof/contents.ts";
-import { hasLocalFolder, listProofIds } from "../../evidence/run-ids.ts";
+import { hasLocalFolder, proofHolding } from "../../evidence/run-ids.ts";
 import { toText } from "../../git/git.ts";
+import { rootCommits } from "../../git/root-commits.ts";
 import { testArtifactKind } from "../../guard/testing/test-paths.ts";
 import { configsAt } from "../../project/committed-config.ts";
 import type { Project } from "../../project/project.ts";
@@ -51,18 +51,19 @@ export async function proofsOf(
   { source = "both", configs = () => configsSince(comparison.project, comparison.sides.base) }: ProofFilter = {},
 ): Promise<{ proofs: BranchProof[]; rejected: RejectedProof[] }> {
   const { project, index, sides } = comparison;
-  const idsIn = (commit: string | null): Set<string> => (commit ? runIdsIn(project, commit) : new Set());
-  const [inBase, inTip, inFiles] = [idsIn(sides.base), idsIn(comparison.tip), new Set(listProofIds(project))];
+  const [inBase, inTip] = [sides.base, comparison.tip].map((commit) =>
+    commit ? runIdsIn(project, commit) : undefined,
+  );
   const isShared = (id: string): boolean =>
-    inTip.has(id) ||
+    inTip?.has(id) ||
     (!sides.commit &&
-      (inFiles.has(id) ? source === "committed" || !hasLocalFolder(project, id) : isFormat1(project, id)));
+      (proofHolding(project, id) ? source === "committed" || !hasLocalFolder(project, id) : isFormat1(project, id)));
   const isOfSource = (id: string): boolean =>
     source === "both" || (source === "local" ? hasLocalFolder(project, id) : isShared(id));
 
   const completed: Outline[] = [];
   const unread: string[] = [];
-  for (const outline of outlinesOf(project, (id) => !inBase.has(id) && isOfSource(id))) {
+  for (const outline of outlinesOf(project, (id) => !inBase?.has(id) && isOfSource(id))) {
     const { runId, facts } = outline;
     const made = facts ? undefined : startOf(project, runId)?.head;
     if (!facts && (isShared(runId) || (made && (await comparison.wasMadeHere(made))))) unread.push(runId);

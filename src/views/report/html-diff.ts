@@ -1,11 +1,14 @@
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { countRows, type FilePatch } from "../../git/patch-rows.ts";
 import { fairShares } from "../../text/room.ts";
-import { counted, naturally } from "../terminal.ts";
+import { counted, few, naturally } from "../terminal.ts";
+import { diffFromGit } from "./diff-from-git.ts";
 import type { ExcerptLine } from "./excerpt.ts";
 import { badge, citation, costOfLines, excerptBlock, notice, type Page, type PageSection } from "./html-parts.ts";
 import { type Content, type Markup, markup } from "./markup.ts";
 
+const NOT_IN_GIT =
+  "Git does not have the very versions that were judged, so these are shown as the branch changes them:";
 const MOST_FILES = 2000;
 /** A diff of more rows than this starts with its files closed. */
 const MOST_OPEN_ROWS = 400;
@@ -13,8 +16,8 @@ const MOST_OPEN_ROWS = 400;
 export async function diffSection(page: Page): Promise<PageSection | undefined> {
   const { run, sources, report } = page;
   const path = artifactPath(run.project, run.id, PLACES.diff);
-  if (!run.artifacts.has(path)) return undefined;
-  const files = sources.patch(path);
+  if (!run.artifacts.has(path) && !run.isProofAlone) return undefined;
+  const { files, ofBranch } = run.isProofAlone ? await diffFromGit(run) : { files: sources.patch(path), ofBranch: [] };
   if ("problem" in files) return { id: "diff", title: "Diff", content: notice(files.problem) };
   if (report.renews && run.context.scan?.changedFiles === 0) return undefined;
   const withoutPatch = (run.context.scan?.changedFiles ?? 0) - files.length;
@@ -23,10 +26,13 @@ export async function diffSection(page: Page): Promise<PageSection | undefined> 
     id: "diff",
     title: "Diff",
     lead: markup`<b>${counted(files.length, "file")} changed,</b> ${changeCounts(files)}
-${withoutPatch > 0 && `${withoutPatch} more changed without a patch; the list at the end names them.`}`,
+${withoutPatch > 0 && `${withoutPatch} more changed without a patch.`}`,
     content: [
+      ofBranch.length > 0 && notice(`${NOT_IN_GIT} ${few(ofBranch, 5).join(", ")}`),
       fileCards(page, files, rows <= MOST_OPEN_ROWS),
-      withoutPatch > 0 && (await citation(page, report.tree, artifactPath(run.project, run.id, PLACES.changes))),
+      withoutPatch > 0 &&
+        !run.isProofAlone &&
+        (await citation(page, report.tree, artifactPath(run.project, run.id, PLACES.changes))),
     ],
   };
 }

@@ -52,7 +52,8 @@ ${refusal && prose(refusal.summary)}
 ${refusal && !isCurrent && [await objectionList(page, objectionsOf(refusal, page.report), tree), await some(logs, logs.length, (log) => citation(page, tree, log))]}</li>`;
 }
 
-export function timelineSection({ run }: Page): PageSection {
+export function timelineSection({ run }: Page): PageSection | undefined {
+  if (run.isProofAlone) return undefined;
   const spans = run.lines.map(({ at, ms = 0, phase }) => ({ phase, from: Date.parse(at) - ms, to: Date.parse(at) }));
   const start = Math.min(...spans.map(({ from }) => from));
   const whole = Math.max(1, Math.max(...spans.map(({ to }) => to)) - start);

@@ -5,7 +5,7 @@ import type { ForgeState } from "../../evidence/current-run.ts";
 import { DamagedEvidenceError, unlessDamaged } from "../../evidence/journal.ts";
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { redact } from "../../evidence/redaction.ts";
-import { proofPath, runFolder } from "../../evidence/run-ids.ts";
+import { runFolder } from "../../evidence/run-ids.ts";
 import { type Citation, formatCitation, parseCitation } from "../../gate/citations.ts";
 import { git, lines, unlessGitFails } from "../../git/git.ts";
 import { type FilePatch, filePatches } from "../../git/patch-rows.ts";
@@ -28,7 +28,7 @@ export class Sources {
   private readonly files = new Map<string, Promise<FileText>>();
   private readonly patches = new Map<string, FilePatch[] | NotShown>();
 
-  /** `attempts` are the task's earlier runs that could be opened. A proof has none, but holds the files that matter of them. */
+  /** `attempts` are the task's earlier runs that could be opened. A clone has none. */
   constructor(
     private readonly run: ForgeState,
     private readonly attempts: readonly ForgeState[],
@@ -180,9 +180,8 @@ export class Sources {
 
   /** A clone keeps no trees, but may have the commit that the task began on, or one made with its evidence. */
   private async locate(tree: string): Promise<string | undefined> {
-    const { project, id, context } = this.run;
-    const evidence = [proofPath(project, id), runFolder(project, id)].map((path) => `:(literal)${path}`);
-    const search = ["rev-list", "--max-count=3", "HEAD", "--", ...evidence];
+    const { project, id, context, proofFile = runFolder(project, id) } = this.run;
+    const search = ["rev-list", "--max-count=3", "HEAD", "--", `:(literal)${proofFile}`];
     const withEvidence = lines((await unlessGitFails(git(project, search))) ?? "");
     const known = [context.head?.commit, context.base.commit].flatMap(
       (commit) => /^[\da-f]+$/.exec(commit ?? "") ?? [],

@@ -78,6 +78,9 @@ export async function resumeEvidenceAudit(
 async function finishedRun(project: Project, runId: string | undefined): Promise<ForgeRun> {
   const run = chosenRun(project, runId);
   if (!run) throw new UserError(`There is no run to audit. Start one with: ${START_COMMAND}`);
+  if (run.isProofAlone) {
+    throw new UserError(`Only the proof of run ${run.id} is here. Audit it in the checkout that has its evidence.`);
+  }
   if (run.status === "COMPLETE" || run.status === "REFUSED") return ensureUnpacked(run).then(() => run);
   throw new UserError(
     `Run ${run.id} is ${run.status}, so it has no verdict to audit. Next: ${nextCommand(run, run.status)}`,

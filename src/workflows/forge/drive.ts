@@ -4,6 +4,8 @@ import { engineRefusal } from "../../../machines/forge/refusals.ts";
 import type { ForgeRun } from "../../evidence/current-run.ts";
 import { DamagedEvidenceError } from "../../evidence/journal.ts";
 import { finalFacts } from "../../gate/facts.ts";
+import { writeMissingProofs } from "../../gate/proof-writing.ts";
+import { pruneWhenDue } from "../../gate/prune.ts";
 import { artifactGaps } from "../../gate/recorded-files.ts";
 import { publishViews } from "../../gate/shared-views.ts";
 import { UserError } from "../../errors.ts";
@@ -20,7 +22,6 @@ import { getConsent } from "./consent.ts";
 import { runCriteria } from "./criteria-step.ts";
 import { closePanel, openPanel, runScripts } from "./panel-steps.ts";
 import { proposeProbes, runProbes } from "./probe-steps.ts";
-import { pruneStateWhenDue } from "../../evidence/private-state.ts";
 import { checkProject } from "./project-step.ts";
 import { askSeat } from "./seat-step.ts";
 import { fillSeats } from "./seating-step.ts";
@@ -70,12 +71,13 @@ export async function driveForge(run: ForgeRun, host: Host): Promise<void> {
   // Before anything can crash, so that an earlier run's COMPLETE is not left on show.
   await publishViews(run.project, run);
   await drive(run, STEPS, host);
+  if (run.status === "COMPLETE") await writeMissingProofs(run.project, run.context.tree, run);
   await publishViews(run.project, run).catch((error: unknown) => {
     // A stray file in the evidence folder stops the indexing. It must not hide the outcome, and the next run names it.
     if (!(error instanceof UserError)) throw error;
   });
   await recordTrial(run);
-  if (run.finished) await pruneStateWhenDue(run.project);
+  if (run.finished) await pruneWhenDue(run.project);
 }
 
 function withFacts(step: ForgeStep): ForgeStep {

@@ -10,6 +10,7 @@ import { executorConfigProblem, requireUsersConfig } from "../../project/executo
 import { currentRun, type ForgeRun } from "../../evidence/current-run.ts";
 import { renewalOf } from "../../gate/branch/renewal.ts";
 import { factsOf, START_COMMAND } from "../../gate/next-command.ts";
+import { writeMissingProofs } from "../../gate/proof-writing.ts";
 import { publishViews } from "../../gate/shared-views.ts";
 import { verifyRun } from "../../gate/verify.ts";
 import { UserError } from "../../errors.ts";
@@ -95,6 +96,7 @@ async function act(run: ForgeRun, request: NextRequest, changes: ForgeOptions, h
     case "attempt":
       return attemptAgain(run, action.mode, changes, host);
     case "done":
+      await writeMissingProofs(run.project, run.context.tree, run);
       await publishViews(run.project, run);
       return { run, note: "Nothing has changed since this run completed." };
     case "start":

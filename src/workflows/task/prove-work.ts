@@ -9,6 +9,7 @@ import { baseBefore, isSameChange, refusedWork } from "../../gate/branch/refused
 import { renewalOf } from "../../gate/branch/renewal.ts";
 import { uncoveredBase, type Work } from "../../gate/branch/uncovered-base.ts";
 import { gateFailures } from "../../gate/gate.ts";
+import { writeMissingProofs } from "../../gate/proof-writing.ts";
 import { changedPaths } from "../../git/diff.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
 import { fields, git, toText } from "../../git/git.ts";
@@ -105,6 +106,7 @@ async function goOn(project: Project, request: Request, host: Host): Promise<Tas
     return namingUntracked(await attemptAgain(previous, "recheck", options, host, work));
   }
 
+  await writeMissingProofs(project, tree, last);
   const proved = last?.status === "COMPLETE" && gateFailures(last).length === 0 ? last : undefined;
   const renewal = proved && !mark ? await renewalOf(proved, tree) : undefined;
   const isNew = base.tree !== tree && (renewal?.base.tree !== base.tree || (proved && hasSpokenSince(proved)));

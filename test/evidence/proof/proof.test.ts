@@ -1,45 +1,84 @@
-import { randomBytes } from "node:crypto";
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
-import { join } from "node:path";
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { ArtifactWriter, NotInProofError, readArtifact } from "../../../src/evidence/artifacts.ts";
 import { openAttempt } from "../../../src/evidence/attempts.ts";
-import { nextLine } from "../../../src/evidence/journal.ts";
-import { filesForProof } from "../../../src/evidence/proof/contents.ts";
-import { isFromAnotherProject, proofSummary } from "../../../src/evidence/proof/summary.ts";
-import { unpack } from "../../../src/evidence/proof/unpack.ts";
+import { runIdsIn } from "../../../src/evidence/committed-runs.ts";
+import { listRunIds } from "../../../src/evidence/run-ids.ts";
+import { runFacts } from "../../../src/gate/facts.ts";
+import { writeMissingProofs } from "../../../src/gate/proof-writing.ts";
 import { verify } from "../../../src/gate/verify.ts";
 import { sha256 } from "../../../src/hash.ts";
-import { fix } from "../../../src/install/fix.ts";
-import { driveForge } from "../../../src/workflows/forge/drive.ts";
-import { startAttempt } from "../../../src/workflows/task/start.ts";
-import { engineProject, GREETS, planning } from "../../support/engine.ts";
-import { alsoRunning, expectExit, planText, RIGHT, TASK } from "../../support/forge.ts";
-import { scratchFolder } from "../../support/project.ts";
-import { openRepository } from "../../support/workspace.ts";
-import { cloneOf, proofsIn, provedProject } from "../support.ts";
+import { caveatsOf } from "../../../src/views/caveats.ts";
+import { proveWork } from "../../../src/workflows/task/prove-work.ts";
+import { approving, engineProject, GREETS } from "../../support/engine.ts";
+import { expectExit, TASK } from "../../support/forge.ts";
+import { cloneOf, proofsIn, provedProject, saying } from "../support.ts";
 
-const ID = "20270101T000000.000Z";
 const statusOf = async ({ project }) => (await verify(project)).status;
+const runsIn = ({ read, root }) =>
+  proofsIn(root).map((name) => read(`evidence/proofs/${name}`).match(/(?<=^- run: ).*/gm));
 
-it("is the one file of under 30 KB that a task of two attempts adds, beside two settings", async () => {
-  const { git, at, proof } = await provedProject();
-  expect(git("ls-files", "--others", "--exclude-standard").split("\n")).toEqual([
-    "evidence/proofs/.gitattributes",
-    "evidence/proofs/.npmignore",
-    proof,
-  ]);
-  expect(statSync(at(proof)).size).toBeLessThan(30_000);
+describe("by default", () => {
+  it.each(["prove", "forge"])("a %s adds nothing to git status, and its verdict can be shown", async (kind) => {
+    const project = await engineProject();
+    project.git("checkout", "-qb", "feature");
+    if (kind === "prove") project.write({ "greet.sh": GREETS.right });
+    expect((await project[kind]()).status).toBe("COMPLETE");
+    expect(project.git("status", "--porcelain", "-uall").trim()).toBe("M greet.sh");
+    project.commit();
+    for (const command of [["verify", "--base", "main"], ["status"], ["report"]]) {
+      expectExit(await project.crucible(command), 0, "COMPLETE");
+    }
+  });
+
+  it("proofs are written where git tracks one, unless the config says no", async () => {
+    const project = await engineProject({ config: { commitProofs: true } });
+    await saying(project, "greet.sh", "one");
+    project.configure({});
+    project.commit();
+    expect((await saying(project, "greet.sh", "two")).proofFile).toBeDefined();
+    project.configure({ commitProofs: false });
+    expect((await saying(project, "greet.sh", "three")).proofFile).toBeUndefined();
+  });
+});
+
+it("takes under 8 KB and 120 lines for four criteria, and holds nothing private", async () => {
+  const criterion = (id) => ({
+    id,
+    claim: `It says goodbye to ${id}, and to nobody else`,
+    kind: "change",
+    run: `cat notes.txt\nanswer=$(sh greet.sh ${id})\necho "$answer"\ntest "$answer" = "goodbye ${id}"\n`,
+    expect: { stdout: { contains: "goodbye" } },
+  });
+  const plan = `---\n${JSON.stringify({ criteria: ["Ann", "Bo", "Cy", "Di"].map(criterion) })}\n---\nPLANTED in the plan`;
+  const probes = [{ claim: "It runs", run: "sh greet.sh; cat notes.txt" }];
+  const finding = { severity: "minor", summary: "It has no usage line", citation: "greet.sh:1" };
+  const suite = `printf 'TAP version 13\\n1..2\\nok 1 a\\nnot ok 2 %s\\n' "$(printf 'PLAN%s in a test' TED)"; exit 1`;
+  const project = await engineProject({
+    config: { commitProofs: true, checks: { unit: { run: suite, allowFailures: true } } },
+    roles: {
+      prover: () => ({ title: "Say goodbye", plan, probes, summary: "PLANTED by the prover" }),
+      "oracle-auditor-3": (call) => ({ ...approving(call), summary: "PLANTED by the judge", blockers: [finding] }),
+    },
+  });
+  project.write({ "greet.sh": "echo PLANTED in an earlier attempt\n", "notes.txt": "PLANTED in an untracked file\n" });
+  expect((await project.prove({ task: "PLANTED in the conversation", fromConversation: true })).status).toBe("REFUSED");
+  project.write({ "greet.sh": `# PLANTED in a changed file\n${GREETS.right}` });
+  const { run } = await project.resume();
+
+  const text = readFileSync(run.proofFile, "utf8");
+  expect(text).not.toContain("PLANTED");
+  expect(text).toContain("title: Say goodbye\n");
+  expect([Buffer.byteLength(text) < 8192, text.split("\n").length < 120]).toEqual([true, true]);
+  expect(project.git("ls-files", "--others", "--exclude-standard", "evidence").split("\n")).toEqual(
+    [".gitattributes", ".npmignore", `${run.id}.proof`].map((name) => `evidence/proofs/${name}`),
+  );
+
+  const [local, cloned] = [run, openAttempt((await cloneOf(project)).project, run.id)].map(runFacts);
+  const { report, probes: _, ...rest } = local;
+  expect(cloned).toMatchObject({ ...rest, report: { findings: report.findings, assurance: "partial", attempt: 2 } });
+  const labels = (facts) => caveatsOf(facts.report).map(({ label }) => label);
+  expect(labels(cloned)).toEqual(labels(local));
+  expect(labels(cloned)).toContain("Not counted");
 });
 
 it("is all that a clone with CRLF line ends needs to verify, replay and report", async () => {
@@ -47,9 +86,10 @@ it("is all that a clone with CRLF line ends needs to verify, replay and report",
   const clone = await cloneOf(original, "-c", "core.autocrlf=true");
   expect(readFileSync(clone.at(original.proof), "utf8")).toContain("\r\n");
   expectExit(await clone.crucible(["verify", "--replay"]), 0);
+  expectExit(await clone.crucible(["status"]), 0, TASK);
   for (const [format, shown] of [
     ["markdown", TASK],
-    ["html", "farewell"],
+    ["html", "echo goodbye"],
     ["junit", "It says goodbye"],
   ]) {
     expectExit(await clone.crucible(["report", "--format", format]), 0, shown);
@@ -57,128 +97,69 @@ it("is all that a clone with CRLF line ends needs to verify, replay and report",
   expect(existsSync(clone.at("evidence/runs"))).toBe(false);
 });
 
-it("does not verify once it is edited, cut, emptied or renamed", async () => {
+it("does not verify once it is edited, cut, emptied or renamed, with the local evidence or without", async () => {
   const original = await provedProject();
+  const text = original.read(original.proof);
+  const body = text.replace(/^end .*\n/m, "").replace("verdict: PASS", "verdict: FAIL");
   const clone = await cloneOf(original);
-  const [path, text] = [clone.at(original.proof), original.read(original.proof)];
-  expect(await statusOf(clone)).toBe("COMPLETE");
-  for (const altered of [
-    text.replace("goodbye world", "goodbye all"),
-    text.replace(/^\|stdout:\n/m, ""),
-    text.slice(0, -80),
-    "",
-  ]) {
-    writeFileSync(path, altered);
-    expect(await statusOf(clone)).toBe("DAMAGED");
-  }
-  writeFileSync(path, text);
-  renameSync(path, clone.at(`evidence/proofs/${ID}.proof`));
+  writeFileSync(clone.at(original.proof), `${body}end ${sha256(body)}\n`);
   expect(await statusOf(clone)).toBe("DAMAGED");
-});
-
-it("proves nothing in another project, even one that made the same change", async () => {
-  const original = await provedProject();
-  const other = await openRepository({ "greet.sh": GREETS.right, ".crucible/config.json": "{}", "other.sh": "true\n" });
-  cpSync(original.at("evidence/proofs"), other.at("evidence/proofs"), { recursive: true });
-  const summary = proofSummary(other.project, original.run.id);
-  expect(await statusOf(other)).toBe("STALE");
-  expect(await isFromAnotherProject(other.project, summary)).toBe(true);
-  expect(await isFromAnotherProject(original.project, summary)).toBe(false);
-});
-
-it("sums up the task, its criteria, its patch and each file's blob ids", async () => {
-  const { project, run, git } = await provedProject();
-  expect(proofSummary(project, run.id)).toMatchObject({
-    task: TASK,
-    contract: { criteria: [{ id: "MSC-1" }, { id: "MSC-2" }] },
-    patch: expect.stringContaining(`+${GREETS.right}`),
-    changes: [
-      {
-        path: "greet.sh",
-        before: { mode: "100644", hash: git("rev-parse", "HEAD:greet.sh") },
-        after: { mode: "100644", hash: git("hash-object", "greet.sh") },
-      },
-    ],
-  });
-});
-
-it("is written again when a crash came between it and the completing line", async () => {
-  const { run, ...project } = await provedProject();
-  const journal = `evidence/runs/${run.id}/journal.jsonl`;
-  project.write({ [journal]: project.read(journal).replace(/[^\n]+\n$/, "") });
-  expect(await statusOf(project)).toBe("IN_PROGRESS");
-  expect((await project.resume()).run.id).toBe(run.id);
-  expect(await statusOf(project)).toBe("COMPLETE");
-});
-
-it("takes the place of the same task's uncommitted proof", async () => {
-  const project = await engineProject({ config: { assurance: "mechanical", agents: { default: "builtin" } } });
-  const { run } = await project.forge({ planFile: project.planFile(planText()), exec: RIGHT });
-  project.write({ "greet.sh": `${GREETS.right}true\n` });
-  const host = { signal: new AbortController().signal };
-  const next = await startAttempt(run, "recheck", {}, host);
-  await driveForge(next, host);
-  expect(proofsIn(project.root)).toEqual([`${next.id}.proof`]);
-});
-
-describe("a file that is too large for it", () => {
-  it("is kept as a hash, and is no damage in a clone, unpacked or not", async () => {
-    const plan = alsoRunning(
-      'head -c 2200000 /dev/urandom > "$SCRATCH/shot.png"',
-      ', artifacts: ["$SCRATCH/shot.png"]',
-    );
-    const original = await engineProject({ roles: { planner: planning(plan) } });
-    const { run } = await original.forge();
-    const shot = [...run.artifacts.keys()].find((path) => path.endsWith("shot.png"));
-    const clone = await cloneOf(original);
-    for (const step of [async () => {}, () => fix(clone.project)]) {
-      await step();
-      expect(() => readArtifact(openAttempt(clone.project, run.id), shot)).toThrow(NotInProofError);
-      expect(await statusOf(clone)).toBe("COMPLETE");
+  for (const checkout of [original, clone]) {
+    const path = checkout.at(original.proof);
+    for (const altered of [text.replace("goodbye", "hello"), text.slice(0, -80), ""]) {
+      writeFileSync(path, altered);
+      expect(await verify(checkout.project)).toMatchObject({
+        status: "DAMAGED",
+        summary: expect.stringContaining(`${original.run.id}.proof was altered or cut short`),
+      });
     }
-    rmSync(original.at(shot));
-    expect(await statusOf(original)).toBe("DAMAGED");
-  });
-
-  it("is a documentation source, or the picture that a report needs least", async () => {
-    const { project } = await openRepository();
-    const writer = new ArtifactWriter({ id: ID, project, artifacts: new Map() });
-    for (const name of ["baseline/a.png", "before/a.png", "a.png"]) {
-      await writer.writeVerbatim(["validation-artifacts", name], randomBytes(1_500_000));
-    }
-    await writer.writeVerbatim(["documentation-research", "source-1.txt"], "Someone else's words");
-    const kept = filesForProof({ id: ID, project, artifacts: new Map(Object.entries(writer.hashes)) });
-    expect([...kept.keys()]).toEqual(
-      ["a.png", "before/a.png"].map((name) => `evidence/validation-artifacts/${ID}/${name}`),
-    );
-  });
-});
-
-describe("unpacking", () => {
-  function proofNaming(path) {
-    const row = nextLine(ID, [], { event: { type: "note" }, artifacts: { [path]: sha256("x") } }, "");
-    return { runId: ID, rootCommit: null, changes: [], rows: [row], files: new Map([[path, Buffer.from("x")]]) };
+    writeFileSync(path, text);
+    expect(await statusOf(checkout)).toBe("COMPLETE");
+    renameSync(path, checkout.at("evidence/proofs/20990101T000000.000Z.proof"));
+    expect((await verify(checkout.project)).summary).toContain("written under another name");
   }
+});
 
-  it.each([
-    "greet.sh",
-    "evidence/README.md",
-    `evidence/prd/${ID}/../../../x`,
-    `evidence/proofs/${ID}/x`,
-    `evidence/prd/${ID}/.git/config`,
-  ])("refuses a proof that names %s", async (path) => {
-    const { project, git } = await openRepository();
-    expect(() => unpack(project, proofNaming(path))).toThrow("in no run's folder");
-    expect(git("status", "--porcelain", "--ignored")).toBe("");
+describe("a proof file", () => {
+  const committing = () => engineProject({ config: { commitProofs: true }, files: { "a.sh": "", "b.sh": "" } });
+
+  it("takes in the next run until it is committed, and then never changes", async () => {
+    const project = await committing();
+    const [one, two] = [await saying(project, "a.sh", "one"), await saying(project, "b.sh", "two")];
+    expect(runsIn(project)).toEqual([[one.id, two.id]]);
+    const clone = await cloneOf(project);
+    expect(listRunIds(clone.project)).toEqual([two.id, one.id]);
+    expect(runIdsIn(project.project, "HEAD").has(one.id)).toBe(true);
+
+    const three = await saying(project, "a.sh", "three");
+    expect(runsIn(project)).toEqual([[one.id, two.id], [three.id]]);
+    expect(project.git("diff", "--name-only", "HEAD", "--", "evidence")).toBe("");
   });
 
-  it("does not write through a link that stands where a folder goes", async () => {
-    const { project, at, read } = await openRepository();
-    const elsewhere = scratchFolder();
-    mkdirSync(at("evidence/prd"), { recursive: true });
-    symlinkSync(elsewhere, at(`evidence/prd/${ID}`));
-    unpack(project, proofNaming(`evidence/prd/${ID}/task.txt`));
-    expect(read(`evidence/prd/${ID}/task.txt`)).toBe("x");
-    expect(existsSync(join(elsewhere, "task.txt"))).toBe(false);
+  it("drops a run that was undone, or that a later attempt replaces", async () => {
+    const project = await committing();
+    await saying(project, "a.sh", "undone");
+    project.git("checkout", "a.sh");
+    const kept = await saying(project, "a.sh", "kept");
+    expect(runsIn(project)).toEqual([[kept.id]]);
+    project.write({ "a.sh": "echo kept twice\n" });
+    const { run } = await project.resume();
+    expect(runsIn(project).flat().at(-1)).toBe(run.id);
+    project.git("checkout", "a.sh");
+    await writeMissingProofs(project.project);
+    expect(runsIn(project).flat()).not.toContain(kept.id);
+  });
+
+  it("is written by prove, at no call, where it is missing", async () => {
+    const project = await committing();
+    project.git("checkout", "-qb", "feature");
+    const runs = [await saying(project, "a.sh", "one"), await saying(project, "b.sh", "two")];
+    const text = readFileSync(runs[1].proofFile, "utf8");
+    rmSync(project.at("evidence/proofs"), { recursive: true });
+    project.commit();
+    const calls = project.callsTo().length;
+    const { run } = await project.command((opened, host) => proveWork(opened, { options: {} }, host));
+    expect([run.proofFile, project.callsTo().length]).toEqual([runs[1].proofFile, calls]);
+    expect(readFileSync(runs[1].proofFile, "utf8")).toBe(text);
   });
 });

@@ -16,7 +16,10 @@ export const prints = (script, stdout, more = "") =>
 
 /** A project on the branch `topic`. Its tasks are about prose unless they bring a plan, so that they run no checks. */
 export async function branchProject({ files = {}, config = {}, branch = "topic" } = {}) {
-  const project = await engineProject({ files: { "a.md": page(), "b.md": page(), ...files }, config });
+  const project = await engineProject({
+    files: { "a.md": page(), "b.md": page(), ...files },
+    config: { commitProofs: true, ...config },
+  });
   const { git, write, commit, roles } = project;
   if (branch !== "main") git("checkout", "-qb", branch);
   let count = 0;

@@ -113,7 +113,7 @@ it("fails on an edited proof in a clone", async () => {
   const project = await branchProject();
   const { run } = await project.task({ "a.md": page({ 3: "one" }) });
   const proof = `evidence/proofs/${run.id}.proof`;
-  project.write({ [proof]: project.read(proof).replace("+one", "+two"), "a.md": page({ 3: "two" }) });
+  project.write({ [proof]: project.read(proof).replace("Task 1", "Task 2"), "a.md": page({ 3: "two" }) });
   project.commit();
   expect(await project.verifyBase("origin/main", project.freshClone())).toMatchObject({ ok: false, status: "DAMAGED" });
 });

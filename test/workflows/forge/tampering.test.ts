@@ -20,7 +20,6 @@ function copyOf(original) {
 }
 
 const capture = ({ run }) => `evidence/validation-artifacts/${run}/MSC-1.txt`;
-const proof = ({ run }) => `evidence/proofs/${run}.proof`;
 const vote = ({ run }) => `evidence/reviewer-consensus/${run}/reviewer-b.json`;
 
 const TAMPERINGS: [name: string, status: string, tamper: (copy: ReturnType<typeof copyOf>) => unknown][] = [
@@ -54,9 +53,6 @@ const TAMPERINGS: [name: string, status: string, tamper: (copy: ReturnType<typeo
   ["swapped lines", "DAMAGED", (p) => p.editJournal((rows) => rows.toSpliced(9, 2, rows[10], rows[9]))],
   ["a line after the verdict", "DAMAGED", (p) => p.editJournal((rows) => [...rows, rows.at(-1)])],
   ["a dropped verdict", "IN_PROGRESS", (p) => p.editJournal((rows) => rows.slice(0, -1))],
-  ["two dropped lines at the end", "DAMAGED", (p) => p.editJournal((rows) => rows.slice(0, -2))],
-  ["an edited proof", "DAMAGED", (p) => p.edit(proof(p), (text) => text.replace("My", "No"))],
-  ["a deleted proof", "DAMAGED", (p) => rmSync(p.at(proof(p)))],
   ["a note in place of a capture", "DAMAGED", (p) => renameSync(p.at(capture(p)), p.at(`${capture(p)}.not-in-proof`))],
   ["a deleted journal", "DAMAGED", (p) => rmSync(p.at(`evidence/runs/${p.run}/journal.jsonl`))],
   ["a deleted gate folder", "DAMAGED", (p) => rmSync(p.at("evidence/completion-gate"), { recursive: true })],

@@ -2,7 +2,7 @@
 import type * as z from "zod";
 import type { RunStatus } from "../../../../machines/workflow.ts";
 import { type ArtifactOwner, readArtifact } from "../../artifacts.ts";
-import { DamagedEvidenceError, jsonOrNothing, type Line, unlessDamaged } from "../../journal.ts";
+import { DamagedEvidenceError, impossibleEvent, jsonOrNothing, type Line, unlessDamaged } from "../../journal.ts";
 import { isAttempt } from "../../run-ids.ts";
 import type { StoredRun } from "../stored-run.ts";
 import { contextOf } from "./attempt.ts";
@@ -29,9 +29,7 @@ export function readEarlierFormat(run: ArtifactOwner, lines: Line[]): StoredRun 
     const { data } = schema.safeParse(event);
     const hasEnded = ["COMPLETE", "REFUSED", "ABANDONED"].includes(STATUS_AFTER[event.type] ?? "");
     if (data && (event.type === "run.started") === (seq === 0) && (!hasEnded || seq === lines.length - 1)) return data;
-    throw new DamagedEvidenceError(
-      `Line ${seq + 1} of the journal of run ${run.id} holds an event that cannot happen there.`,
-    );
+    throw impossibleEvent(run.id, seq);
   };
   const [first, last] = [lines[0], lines.at(-1)] as [Line, Line];
   const status = STATUS_AFTER[last.event.type] ?? "IN_PROGRESS";

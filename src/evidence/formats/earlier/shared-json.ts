@@ -6,34 +6,11 @@ const DEEPEST = 200;
 /** Pointers to pointers can double a text at each step, so a small file could otherwise fill the memory. */
 const MOST_REPEATED_CHARACTERS = 64 * 1024 * 1024;
 
-type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
-
-export class SharedJsonWriter {
-  private readonly firstPlaces = new Map<string, string>();
-
-  /** `place` is the pointer to the value itself. */
-  write(value: Json, place: string): Json {
-    const text = JSON.stringify(value);
-    const first = this.firstPlaces.get(text);
-    if (first !== undefined && first.length + '{"$same":""}'.length < text.length) return { $same: first };
-    if (text.length >= SHORTEST_SHARED) this.firstPlaces.set(text, place);
-    if (Array.isArray(value)) return value.map((item, index) => this.write(item, below(place, index)));
-    if (value === null || typeof value !== "object") return value;
-    return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => {
-        const vote = key === "sealed" ? unsealed(item) : undefined;
-        const written = this.write(vote ?? item, below(place, key));
-        return [key.startsWith("$") ? `$${key}` : key, vote === undefined ? written : { $sealed: written }];
-      }),
-    );
-  }
-}
-
 export class SharedJsonReader {
   private readonly texts = new Map<string, string>();
   private repeated = 0;
 
-  /** The plain JSON text of what the writer made. Throws at a pointer to nothing, and past the limits. */
+  /** The plain JSON text of a stored value. Throws at a pointer to nothing, and past the limits. */
   read(value: unknown, place: string, depth = 0): string {
     if (depth > DEEPEST) throw new Error("it nests too deeply");
     if (isObject(value) && "$same" in value) return this.repeat(String(value.$same));
@@ -65,17 +42,6 @@ export class SharedJsonReader {
     this.repeated += text.length;
     if (this.repeated > MOST_REPEATED_CHARACTERS) throw new Error("it repeats more than 64 MB");
     return text;
-  }
-}
-
-/** The JSON that this base64 holds, if writing that JSON out again gives the same base64. */
-function unsealed(sealed: Json): Json | undefined {
-  if (typeof sealed !== "string") return undefined;
-  try {
-    const vote: Json = JSON.parse(Buffer.from(sealed, "base64").toString());
-    return vote !== null && Buffer.from(JSON.stringify(vote)).toString("base64") === sealed ? vote : undefined;
-  } catch {
-    return undefined;
   }
 }
 

@@ -1,12 +1,25 @@
-import { isUtf8 } from "node:buffer";
+// Reads a proof of format 2, which holds a run's whole journal and the files that it records.
 import * as z from "zod";
 import { messageOf } from "../../../errors.ts";
-import { toRaw } from "../../../git/git.ts";
-import type { IndexEntry } from "../../../git/private-index.ts";
+import type { TreeChange } from "../../../git/tree-changes.ts";
 import { sha256 } from "../../../hash.ts";
-import { chainedRow, DamagedEvidenceError, hashOfRow, NewerFormatError } from "../../journal.ts";
-import { HEADING, indented, NO_FINAL_NEWLINE, PROOF_FORMAT, type ProofContents } from "./proof-text.ts";
+import { chainedRow, hashOfRow } from "../../journal.ts";
+import { changeOf } from "../../proof/to-run.ts";
 import { SharedJsonReader } from "./shared-json.ts";
+
+export interface EarlierProof {
+  format: 2;
+  runId: string;
+  /** The first commit of the history that the work was done in, where that was known. */
+  rootCommit: string | null;
+  changes: TreeChange[];
+  /** The journal's lines, byte for byte. */
+  rows: string[];
+  /** By project-relative path. A recorded file that is not here is kept as its hash alone. */
+  files: ReadonlyMap<string, Buffer>;
+}
+
+const NO_FINAL_NEWLINE = "\\ no newline at the end";
 
 const path = z.string();
 const objectId = "(?:[\\da-f]{40}|[\\da-f]{64})";
@@ -38,40 +51,27 @@ interface StoredFile {
   hash: string;
 }
 
-/** Throws `DamagedEvidenceError` unless these are the bytes of run `runId`'s proof, whatever became of their line ends. */
-export function parseProof(runId: string, bytes: Buffer): ProofContents {
-  const damaged = (problem: string): Error => new DamagedEvidenceError(`The proof file of run ${runId} ${problem}.`);
-  const lines = new TextDecoder().decode(bytes).split(/\r\n?|\n/);
-  while (lines.at(-1) === "") lines.pop();
-  const format = Number(new RegExp(`^${HEADING} (\\d+)$`).exec(lines[0] ?? "")?.[1]);
-  if (format > PROOF_FORMAT) throw new NewerFormatError(runId, format);
-  const seal = lines.pop();
-  if (!(format >= 2) || !isUtf8(bytes) || seal !== `end ${sha256(`${lines.join("\n")}\n`)}`) {
-    throw damaged("was altered or cut short after it was written");
-  }
-  const reader = new ProofReader(lines, format);
+/** Takes all of the file's lines but the checksum. */
+export function parseEarlierProof(lines: string[]): EarlierProof {
+  const reader = new ProofReader(lines);
   try {
     reader.readAll();
   } catch (error) {
-    throw damaged(`cannot be read at line ${reader.position}: ${messageOf(error).slice(0, 200)}`);
+    throw new Error(`at line ${reader.position}, ${messageOf(error)}`, { cause: error });
   }
-  if (reader.proof.runId !== runId) throw damaged("was written under another name");
   return reader.proof;
 }
 
 class ProofReader {
   private readonly files = new Map<string, Buffer>();
-  readonly proof: ProofContents = { runId: "", rootCommit: null, changes: [], rows: [], files: this.files };
+  readonly proof: EarlierProof = { format: 2, runId: "", rootCommit: null, changes: [], rows: [], files: this.files };
   /** How many lines have been read, which is also the number of the last of them. */
   position = 1;
   private readonly json = new SharedJsonReader();
   private readonly fileAtLine = new Map<number, StoredFile>();
   private open?: { entry: object; artifacts: [path: string, hash: string | null][] };
 
-  constructor(
-    private readonly lines: string[],
-    private readonly format: number,
-  ) {}
+  constructor(private readonly lines: string[]) {}
 
   readAll(): void {
     while (this.position < this.lines.length) this.readRecord(this.lines[this.position++] ?? "");
@@ -88,17 +88,9 @@ class ProofReader {
       case "run":
         [, this.proof.runId, this.proof.rootCommit] = record;
         return;
-      case "change": {
-        const [, name, oldSide, newSide, raw = toRaw(name)] = record;
-        const [before, after] = [entryOf(oldSide, raw), entryOf(newSide, raw)];
-        this.proof.changes.push({
-          path: name,
-          status: before ? (after ? "modified" : "deleted") : "added",
-          before,
-          after,
-        });
+      case "change":
+        this.proof.changes.push(changeOf([record[1], record[2], record[3], record[4]]));
         return;
-      }
       case "line":
         this.closeJournalLine();
         this.open = { entry: JSON.parse(this.json.read(record[1], String(number))), artifacts: [] };
@@ -112,7 +104,7 @@ class ProofReader {
         return this.store(
           record[1],
           number,
-          Buffer.from(indented(JSON.parse(this.json.read(record[2], String(number))))),
+          Buffer.from(`${JSON.stringify(JSON.parse(this.json.read(record[2], String(number))), null, 2)}\n`),
         );
       case "text":
         return this.store(record[1], number, Buffer.from(this.readContent()));
@@ -155,11 +147,7 @@ class ProofReader {
     const { runId, rows } = this.proof;
     const { entry, artifacts } = this.open;
     const last = rows.at(-1);
-    const link = { v: this.format, seq: rows.length, prev: last === undefined ? sha256(runId) : hashOfRow(last) };
+    const link = { v: 2, seq: rows.length, prev: last === undefined ? sha256(runId) : hashOfRow(last) };
     rows.push(chainedRow(link, { ...entry, artifacts: Object.fromEntries(artifacts) }));
   }
-}
-
-function entryOf(written: string | null, rawPath: string): IndexEntry | undefined {
-  return written === null ? undefined : { mode: written.slice(0, 6), hash: written.slice(7), path: rawPath };
 }

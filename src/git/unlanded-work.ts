@@ -1,0 +1,45 @@
+// What this checkout's repository holds that the published trunk does not.
+import type { Project } from "../project/project.ts";
+import { fields, git, toText } from "./git.ts";
+import { readPosition } from "./trunk.ts";
+
+/** Whether work that is not merged and pushed may hold this change: it changes that file, and the trunk never took the change. */
+export type IsUnlanded = (change: { path: string; before?: { hash: string }; after?: { hash: string } }) => boolean;
+
+const RAW_CHANGE = /:\d+ \d+ (\w+) (\w+) \w+\0([^\0]+)\0/g;
+/** A commit's date may lie before the run that proved it, as under `--base`, and clocks differ. */
+const LEEWAY_MS = 7 * 24 * 60 * 60 * 1000;
+
+/** Of the working folder, the stashes and every local branch. The trunk's history is read back to `since`. */
+export async function unlandedWork(project: Project, since: number): Promise<IsUnlanded> {
+  const { refs = [] } = readPosition(project).trunk ?? {};
+  const remote = refs.filter((ref) => ref.startsWith("refs/remotes/"));
+  const trunk = remote.length > 0 ? remote : refs;
+  const stashes = (await git(project, ["stash", "list", "--format=%H"])).split("\n").filter(Boolean);
+  const [unlanded, landed, status] = await Promise.all([
+    changesIn(project, ["--branches", "--ignore-missing", "HEAD", ...stashes, "--not", ...trunk]),
+    trunk.length > 0 ? changesIn(project, [`--since=${new Date(since - LEEWAY_MS).toISOString()}`, ...trunk]) : [],
+    git(project, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]),
+  ]);
+  const paths = new Set([
+    ...unlanded.map(({ path }) => path),
+    ...fields(toText(status)).map((entry) => entry.slice(3)),
+  ]);
+  const taken = new Set(landed.map(({ key }) => key));
+  // A change that was reverted on the trunk may be made again.
+  for (const { key } of unlanded) taken.delete(key);
+  return ({ path, before, after }) => paths.has(path) && !taken.has(keyOf(path, before?.hash, after?.hash));
+}
+
+async function changesIn(project: Project, revisions: string[]): Promise<{ path: string; key: string }[]> {
+  const format = ["--raw", "-z", "--no-abbrev", "--no-renames", "--format=", "--root", "--diff-merges=first-parent"];
+  const log = toText(await git(project, ["log", ...format, "--no-show-signature", ...revisions, "--"]));
+  return [...log.matchAll(RAW_CHANGE)].map(([, before, after, path = ""]) => ({
+    path,
+    key: keyOf(path, before, after),
+  }));
+}
+
+function keyOf(path: string, before = "", after = ""): string {
+  return [path, ...[before, after].map((hash) => hash.replace(/^0+$/, ""))].join("\0");
+}
