@@ -5,6 +5,7 @@ import { dirname, join, relative } from "node:path";
 import { parseEnv } from "node:util";
 import * as z from "zod";
 import { UserError } from "../../errors.ts";
+import { ifReadable } from "../../process/if-readable.ts";
 import { readConfig } from "../../project/config.ts";
 import type { BackendRequest } from "./backend.ts";
 import { readJson } from "./output.ts";
@@ -20,6 +21,8 @@ const ATTEMPTS = 3;
 const NOT_LINKED = ["settings.json", "tmp", "history", "projects.json"];
 /** A user's policies can outrank ours, and a trusted folder's settings can run commands. */
 const NOT_LINKED_FOR_JUDGES = ["policies", "trustedFolders.json"];
+const VARIABLE_NAME = /(?<![\w.-])[\w.-]+(?=\s*[=:])/g;
+const SIGN_IN = /^(?:(?:GEMINI|GOOGLE)_API_KEY|GOOGLE_CLOUD_(?:PROJECT|LOCATION))$/;
 const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g;
 
 /**
@@ -49,11 +52,21 @@ export async function prepareGeminiHome(job: BackendRequest): Promise<Record<str
 
   // Gemini CLI skips the user's own .gemini/.env, a common place for the key, in a folder that is not trusted.
   const fromFile = Object.entries(parseEnv(readSettingsText(join(users, ".env"))));
+  const blanked = judging ? namesSetByWork(job).map((name) => [name, ""] as const) : [];
   return {
-    ...Object.fromEntries(fromFile.filter(([name]) => !(name in process.env))),
+    ...Object.fromEntries([...blanked, ...fromFile].filter(([name]) => !(name in process.env))),
     GEMINI_CLI_HOME: job.scratch,
     ...(judging && { GEMINI_CLI_TRUST_WORKSPACE: undefined, GEMINI_CLI_TRUSTED_FOLDERS_PATH: undefined }),
   };
+}
+
+/**
+ * Gemini CLI loads the project's own variables, which can replace a judge's instructions or send the key to another server.
+ * It passes over those that are set, even to nothing. Outside CI, a user may keep their sign-in there.
+ */
+function namesSetByWork({ cwd, isConfined }: BackendRequest): string[] {
+  const text = [".env", ".gemini/.env"].map((path) => ifReadable(() => readSettingsText(join(cwd, path)))).join("\n");
+  return (text.match(VARIABLE_NAME) ?? []).filter((name) => isConfined || !SIGN_IN.test(name));
 }
 
 /** Where Gemini CLI keeps the user's settings, sign-in and extensions. */
