@@ -2,6 +2,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import type { Contract } from "../../machines/schemas/plan.ts";
 import { hideEnvFiles } from "../evidence/env-files.ts";
 import { registeredSecrets } from "../evidence/redaction.ts";
+import { neededVariables } from "../project/ci-files.ts";
 import type { Project } from "../project/project.ts";
 import type { SandboxKind } from "../sandbox/confinement.ts";
 import { type Contents, contentsOf, withIgnored } from "../sandbox/contents.ts";
@@ -63,7 +64,7 @@ async function runOnce(
   kind: SandboxKind,
   contents: Contents,
 ): Promise<FrozenPass> {
-  const contract = withProjectPrepare(project, options.contract);
+  const contract = withProjectPrepare(project, withinReach(project, options));
   await hideEnvFiles(project, contents.listed);
   // Only criteria on the work halt for it: the base tree may lack a script that the work adds.
   const isOnWork = !options.readsTests && options.tree !== (options.baseTree ?? options.tree);
@@ -74,6 +75,13 @@ async function runOnce(
   const takeTurn = turnsOnHostNetwork.get(project.root) ?? pLimit(1);
   turnsOnHostNetwork.set(project.root, takeTurn);
   return { ...(await takeTurn(run)), sandboxed: kind !== "none" };
+}
+
+/** Beside CI's key, a pass gets only the credentials that the base names, and only the project's own checks a network. */
+function withinReach({ config, target }: Project, { contract, readsTests }: FrozenPassOptions): Contract {
+  if (!target?.hasKey) return contract;
+  const needs = contract.needs.filter((name) => neededVariables(config).includes(name));
+  return { ...contract, needs, network: contract.network && readsTests === true };
 }
 
 function withProjectPrepare({ config }: Project, contract: Contract): Contract {

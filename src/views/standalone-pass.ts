@@ -6,11 +6,12 @@ import { counted, printable, printableLine } from "./terminal.ts";
 const MOST_OUTPUT = 4000;
 
 /** A line for each check, the capture of each that failed, and the count. */
-export function standalonePassText({ results, sandboxed }: StandalonePass): string {
+export function standalonePassText({ results, sandboxed, notes = [] }: StandalonePass): string {
   const passed = results.filter(({ status }) => status === "PASS").length;
-  const lines = results.flatMap(({ id, claim, status, capture, output = "" }, index) => {
+  const lines = results.flatMap(({ id, claim, status, reason, capture, output = "" }, index) => {
     const title = `${printableLine(claim)} ${chalk.dim(`(${id})`)}`;
     if (status === "PASS") return [`${chalk.green("✓")} ${title}`];
+    if (capture === "") return [`${chalk.yellow("!")} ${title} (not run)`, `    ${printableLine(reason)}`];
     // When `prepare` or a service failed, every check has that one capture.
     const isRepeat = results[index - 1]?.capture === capture;
     return [
@@ -19,7 +20,12 @@ export function standalonePassText({ results, sandboxed }: StandalonePass): stri
     ];
   });
   const notice = sandboxed ? [] : ["The checks ran on a copy, with no sandbox."];
-  return [...lines, ...notice, `${passed} of ${counted(results.length, "check")} passed.`].join("\n");
+  return [
+    ...lines,
+    ...notes.map(printableLine),
+    ...notice,
+    `${passed} of ${counted(results.length, "check")} passed.`,
+  ].join("\n");
 }
 
 function excerpt(capture: string): string[] {

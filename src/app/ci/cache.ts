@@ -1,7 +1,8 @@
 // The evidence of a pull request's earlier pushes. Only what `crucible ci` wrote gets in, never what a branch committed.
-import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { UserError } from "../../errors.ts";
+import { PROOF_FOLDER } from "../../evidence/folders.ts";
 import { fields, git, toText } from "../../git/git.ts";
 import { storeOf } from "../../git/private-index.ts";
 import { runProcess } from "../../process/processes.ts";
@@ -13,13 +14,14 @@ import type { Project } from "../../project/project.ts";
 const ARCHIVE = "evidence.tgz";
 const TAR_MS = 600_000;
 
-/**
- * Runs `work` while the committed files in Crucible's private folders are out of the way. Under `commitProofs` the evidence
- * folder is not one of those.
- */
+/** Runs `work` while whatever the branch committed in Crucible's private folders is out of the way. */
 export async function withoutCommittedEvidence<T>(project: Project, work: () => Promise<T>): Promise<T> {
-  const [evidence, state] = foldersOf(project);
-  const paths = await trackedIn(project, project.config.commitProofs ? [state] : [evidence, state]);
+  const { commitProofs, evidenceDir } = project.config;
+  // Format 1 committed a run's own folder. Beside a key that cannot stay, since an unfinished run would be carried on.
+  const counted = project.target?.hasKey ? `${evidenceDir}/${PROOF_FOLDER}/` : `${evidenceDir}/`;
+  const paths = (await trackedIn(project, foldersOf(project))).filter(
+    (path) => !commitProofs || !path.startsWith(counted),
+  );
   const aside = join(project.gitFolder, "crucible-set-aside");
   const moveAll = (from: string, to: string): void => {
     for (const path of paths) {
@@ -29,12 +31,20 @@ export async function withoutCommittedEvidence<T>(project: Project, work: () => 
     }
   };
   moveAll(project.root, aside);
+  // An empty folder would pass for a run whose journal is lost.
+  for (const path of paths) removeEmptyFolders(project.root, dirname(path));
   try {
     return await work();
   } finally {
     moveAll(aside, project.root);
     rmSync(aside, { recursive: true, force: true });
   }
+}
+
+function removeEmptyFolders(root: string, folder: string): void {
+  if (folder === "." || !existsSync(join(root, folder)) || readdirSync(join(root, folder)).length > 0) return;
+  rmdirSync(join(root, folder));
+  removeEmptyFolders(root, dirname(folder));
 }
 
 /** Says why, if there was a cache that could not be used. */
@@ -69,7 +79,7 @@ export async function saveCache(project: Project, folder: string, base: string):
   renameSync(`${archive}.new`, archive);
 }
 
-function foldersOf({ root, config, stateRoot }: Project): [evidence: string, state: string] {
+function foldersOf({ root, config, stateRoot }: Project): string[] {
   return [config.evidenceDir, relative(root, stateRoot)];
 }
 

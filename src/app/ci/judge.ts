@@ -1,6 +1,7 @@
 // The verdict on a pull request: what its proofs cover, a proof of the rest, and every check on this very code.
 import { join } from "node:path";
 import * as z from "zod";
+import type { ForgeOptions } from "../../../machines/forge/records.ts";
 import { BUILTIN } from "../../../machines/schemas/roles.ts";
 import { callAgent } from "../../agents/call.ts";
 import { standingAgainst } from "../../gate/branch/standing.ts";
@@ -20,12 +21,21 @@ import type { TaskOutcome } from "../../workflows/task/continuation.ts";
 import { proveWork } from "../../workflows/task/prove-work.ts";
 import type { Setting } from "./base-settings.ts";
 import type { PullRequest } from "./pull-request.ts";
-import { afterFailedReplay, afterRun, withoutAgent } from "./remedies.ts";
+import { afterFailedReplay, afterRun, ofCoverage, withoutAgent } from "./remedies.ts";
 
 /** Crucible's own files, and those in which `setup` writes its rules or keeps another tool away from the evidence. */
 const WRITTEN_BY_SETUP =
   /^(?:\.crucible\/.*|(?:\.claude\/)?CLAUDE\.md|AGENTS(?:\.override)?\.md|GEMINI\.md|\.prettierignore|\.markdownlintignore|\.pre-commit-config\.yaml)$/;
 const PARTLY_PROVED = "Earlier pushes of this work are proved already. The diff holds only what has changed since.";
+/** A run that goes on from a committed one must not take over who filled its roles: that is a shell line of the branch's. */
+const OPTIONS: ForgeOptions = {
+  consented: true,
+  agent: undefined,
+  hostAgent: undefined,
+  exec: undefined,
+  planFile: undefined,
+  quick: undefined,
+};
 
 export interface Judgement {
   verification: Verification;
@@ -45,16 +55,19 @@ export async function judgePullRequest(setting: Setting, pullRequest: PullReques
 
   const before = (await verifyBranch(project, commit)).verification;
   if (project.config.commitProofs && (before.ok || before.status === "DAMAGED")) {
-    return replaying(setting, before, host);
+    return replaying(setting, ofCoverage(before, setting), host);
   }
   const began = new Date().toISOString();
   const { outcome, noAgent } = await proveRest(setting, pullRequest, before.tasks.length > 0, host);
   if (noAgent && !before.ok) return replaying(setting, withoutAgent(before, setting, pullRequest, noAgent), host);
   const run = outcome?.run;
-  if (run && run.status !== "COMPLETE") return { verification: afterRun(run) };
+  if (run?.status === "REFUSED") return { verification: afterRun(run) };
+  // If it was one of the project's checks that halted the run, this shows what it printed.
+  if (run && run.status !== "COMPLETE") return replaying(setting, afterRun(run), host);
   const { verification, standing } = await verifyBranch(project, commit);
+  const after = ofCoverage(verification, setting);
   const ranEverything = run && runFacts(run).report.at > began && standing.proofs.length === 1;
-  return ranEverything ? { verification } : replaying(setting, verification, host);
+  return ranEverything ? { verification: after } : replaying(setting, after, host);
 }
 
 async function replaying(setting: Setting, verification: Verification, { signal }: Host): Promise<Judgement> {
@@ -88,7 +101,7 @@ async function proveRest(
     task: task.filter(Boolean).join("\n\n"),
     hasSpoken,
     isAutomatic: true,
-    options: { consented: true },
+    options: OPTIONS,
   };
   const outcome = await whileHolding(project, "ci", () => proveWork(project, request, { ...host, delegate }));
   if (outcome?.run.finished) writeRecord(record, sha256(description));

@@ -16,6 +16,12 @@ const WAYS_TO_A_KEY = {
   other: "Give the job the model's key, and run it again.",
 };
 
+export function ofCoverage({ ok, status, summary, gaps }: BranchVerification, { project }: Setting): Verification {
+  if (ok) return { ok, status, gaps, summary: `Proofs cover every file that changed since ${project.target.name}.` };
+  const next = status === "DAMAGED" ? undefined : "Run the job again.";
+  return { ok, status, summary, gaps, next };
+}
+
 export function withoutAgent(
   { gaps, tasks }: BranchVerification,
   { project: { config, target }, isAdopting, lacksSettings }: Setting,
@@ -55,12 +61,8 @@ export function afterFailedReplay(earlier: Verification, { results }: Standalone
   const hasFailed = results.some(({ status }) => status === "FAIL");
   const problem = hasFailed ? "A check fails on this code." : "One of the project's checks cannot judge this code.";
   const proving = setting.project.config.commitProofs ? ", run `crucible prove` again, commit its proof" : "";
-  const remedy = `Mend it${proving} and push. If it fails only in CI, install what it needs in the workflow.`;
-  return {
-    ok: false,
-    status: "REFUSED",
-    summary: earlier.ok ? problem : `${earlier.summary} ${problem}`,
-    gaps: earlier.gaps,
-    next: earlier.next ?? remedy,
-  };
+  const next = `Mend it${proving} and push. If it fails only in CI, install what it needs in the workflow.`;
+  if (earlier.ok) return { ok: false, status: "REFUSED", summary: problem, gaps: [], next };
+  if (earlier.status === "HALTED") return { ok: false, status: "HALTED", summary: problem, gaps: [], next };
+  return { ...earlier, summary: `${earlier.summary} ${problem}` };
 }

@@ -41,7 +41,7 @@ export function replayRun(run: ForgeState, signal: AbortSignal): Promise<Standal
 /** Runs the criteria of every task of the branch, and the project's checks, on the code as it is now. */
 export function replayBranch(
   project: Project,
-  { proofs, base }: BranchStanding,
+  { proofs, base, uncovered }: BranchStanding,
   signal: AbortSignal,
 ): Promise<StandalonePass> {
   return whileHolding(project, "verify --replay", async () => {
@@ -50,8 +50,11 @@ export function replayBranch(
     const { left, ...pass } = await runEarlierTasks(project, tasks, { tree, signal });
     const passes = [{ ...pass, results: [...pass.results, ...left] }];
     const trees = { baseTree: (await treeOfRef(project, base)).tree, tree };
-    const edits = proofs.flatMap(({ facts }) => facts.contract?.edits ?? []);
-    return together(tree, passes, await holdToProjectChecks(project, { ...trees, edits, afresh: true, signal }));
+    // Nothing here says which tests a change with no proof makes obsolete, as in a merge queue.
+    const edits = uncovered.length > 0 ? undefined : proofs.flatMap(({ facts }) => facts.contract?.edits ?? []);
+    // In CI a proof may have run these very checks a moment ago.
+    const afresh = !project.target;
+    return together(tree, passes, await holdToProjectChecks(project, { ...trees, edits, afresh, signal }));
   });
 }
 
@@ -68,6 +71,7 @@ function together(tree: string, passes: StandalonePass[], checks: ProjectChecksV
     tree,
     sandboxed: passes.every(({ sandboxed }) => sandboxed),
     results: [...passes.flatMap(({ results }) => results), ...checks.results],
+    notes: checks.notes,
   };
 }
 

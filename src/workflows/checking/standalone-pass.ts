@@ -15,6 +15,8 @@ export interface StandalonePass {
   sandboxed: boolean;
   /** `output` is the capture of a check that did not pass. */
   results: (CheckResult & { claim: string; output?: string })[];
+  /** What the project's checks did not count. */
+  notes?: string[];
 }
 
 interface StandalonePassOptions {
