@@ -42,7 +42,7 @@ export function judgedBy(report: Report): string {
 
 /** What a reader should also know, though it leaves the verdict as strong as its word. */
 export function remarksOf(report: Report): Caveat[] {
-  const refusals = attemptsSinceRenewal(report).filter(({ refusal }) => refusal).length;
+  const refusals = attemptsSinceRenewal(report).filter(({ status }) => status === "REFUSED").length;
   const outcome = report.overall === "COMPLETE" ? " before this one passed" : "";
   const history = `${counted(refusals, "earlier attempt")} ${refusals === 1 ? "was" : "were"} refused${outcome}.`;
   return [

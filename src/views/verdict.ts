@@ -154,8 +154,9 @@ function objectionText({ subject, text, citation, command }: Objection): string 
 }
 
 function headline(report: Report): string {
-  const { overall, msc, attempt } = report;
+  const { overall, refusal, msc, attempt } = report;
   return listed(
+    refusal && `at ${refusal.phase}`,
     overall === "COMPLETE" && msc.length > 0 && `${passedOf(msc)} criteria passed`,
     attempt > 1 && `attempt ${attempt}`,
     spent(report),

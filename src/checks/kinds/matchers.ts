@@ -39,6 +39,17 @@ function describeMatcher(matcher: Matcher, secrets: readonly string[], negated =
   return `${verb} ${relation} ${excerpt(text, secrets)}`;
 }
 
+/** A check's `expect` in words. */
+export function describeExpectations(expect: Expectations): string {
+  const { stdout, stderr, body, content, ...others } = expect;
+  return [
+    ...Object.entries(others).map(([name, value]) => `${name} ${shorten(JSON.stringify(value))}`),
+    ...Object.entries({ stdout, stderr, body, content }).flatMap(([name, matcher]) =>
+      matcher === undefined ? [] : `${name} ${describeMatcher(matcher, [])}`,
+    ),
+  ].join(", ");
+}
+
 async function search(source: string, { text, truncated }: Observed, judging: Judging): Promise<MatchResult> {
   // In a truncated text, only a match that cannot have seen the cut is sure to hold for the whole.
   if (truncated && /\(\?[=!]/.test(source)) return "truncated";

@@ -1,4 +1,5 @@
 import { extname } from "node:path";
+import { describeExpectations } from "../../checks/kinds/matchers.ts";
 import { sha256 } from "../../hash.ts";
 import { type CheckGroup, type CheckSide, checkGroupsOf, type ShownCheck } from "../check-groups.ts";
 import { clipped, counted, shortCitation } from "../terminal.ts";
@@ -27,7 +28,7 @@ export function checkSections(page: Page): PageSection[] {
 export function checkSection(group: CheckGroup, page?: Page, pictures: Pictures = new Map()): PageSection {
   const { id, title, tally, explanation, checks } = group;
   const content = checks.map((check, index) => [
-    card(check, page, pictures, checks.length <= MOST_OPEN),
+    card(check, page, pictures, checks.length <= MOST_OPEN && (id === "criteria" || id === "probes")),
     page && check.status !== "PASS" && (checks[index + 1]?.status ?? "PASS") === "PASS" && serviceLogs(page, check),
   ]);
   return { id, title, lead: markup`<b>${tally}.</b> ${explanation}`, content };
@@ -52,7 +53,7 @@ function card(check: ShownCheck, page: Page | undefined, pictures: Pictures, isO
   const isOpen = isOneOfFew || isAltered(after) || pairs.length > 0 || status === "FAIL" || status === "OVERRULED";
   return markup`<details class="card check"${isOpen && markup` open`}><summary title="${id}"><span class="claim">${clipped(claim, 500)}</span>
 <span class="tags">${pairs.length > 0 && badge("plain", counted(was.size + is.size, "screenshot"))}${outcome(after)}</span></summary>
-<div class="notes">${notes.map(prose)}${commandBlock(command)}${expect && markup`<p class="more">Expects <code>${clipped(JSON.stringify(expect), 500)}</code></p>`}</div>${pairs}
+<div class="notes">${notes.map(prose)}${commandBlock(command)}${expect && markup`<p class="more">Expects ${describeExpectations(expect)}</p>`}</div>${pairs}
 <div class="sides">${before && side("Before", before)}${side(before ? "After" : "Output", after)}</div></details>\n`;
 }
 

@@ -85,7 +85,7 @@ it("starts the service anew after the change, so the baseline's server cannot an
   const serve = (word) => `require("http").createServer((_, r) => r.end("${word}")).listen(process.env.PORT);\n`;
   const project = mechanicalProject({ files: { "server.js": serve("hello") } });
   const plan = `services:\n  app: { run: node server.js }\n${CRITERIA}  - { id: MSC-3, claim: It serves, kind: preserve, http: { service: app, path: / }, expect: { body: hello } }\n`;
-  expectExit(await project.prove(`${RIGHT}; echo '${serve("broken")}' > server.js`, plan), 2, /MSC-3: .*broken/);
+  expectExit(await project.prove(`${RIGHT}; echo '${serve("broken")}' > server.js`, plan), 2, /It serves: .*broken/);
 });
 
 it("refuses a test double that a script wrote", async () => {

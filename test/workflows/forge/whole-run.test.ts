@@ -14,7 +14,7 @@ it("refuses a wrong change before any reviewer is paid", async () => {
   const project = forgeProject();
   const forged = await project.forge("--exec", WRONG);
   expect(forged.exitCode).toBe(2);
-  expect(forged.stdout).toContain('MSC-1: expected stdout to match /^goodbye/, got "farewell world\\n"');
+  expect(forged.stdout).toContain('It says goodbye: expected stdout to match /^goodbye/, got "farewell world\\n"');
   expect(project.agent.calls("reviewer")).toBe(0);
   expect((await project.crucible(["verify"])).exitCode).toBe(2);
 });
