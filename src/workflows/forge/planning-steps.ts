@@ -15,6 +15,7 @@ import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { redact, redactInstructions } from "../../evidence/redaction.ts";
 import { sha256 } from "../../hash.ts";
 import { code, document, fenced, inline, table } from "../../text/markdown.ts";
+import { withFrozenChecks } from "./frozen-checks.ts";
 import { askRole, type ForgeJob } from "./job.ts";
 import { hideNeeds, planScope, readPlanFile } from "./plan-file.ts";
 import { withInheritedProbes } from "./probe-steps.ts";
@@ -42,7 +43,7 @@ export async function draftPlan(job: ForgeJob): Promise<ForgeEvent> {
   if (mode === "recheck" && frozen && drafts === 0) return lintDraft(job, frozenDraft(run, frozen.plan));
   const earlier = await earlierClaims(run);
   const asked = (): Promise<Draft> => askRole(job, "planner", plannerReplySchema, { earlier }).then(draftOfReply);
-  return lintDraft(job, draftInFile(run) ?? (await asked()), earlier);
+  return lintDraft(job, draftInFile(run) ?? withFrozenChecks(run, await asked()), earlier);
 }
 
 /** A plan is written before the earlier tasks' criteria have run, so they are looked up. */

@@ -1,17 +1,12 @@
-import { amendmentsBetween, canonical } from "../../../machines/forge/amendments.ts";
 import { mayGoWithoutChecks } from "../../../machines/forge/conditions.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
-import { type Plan, planSchema } from "../../../machines/forge/records.ts";
-import type { Contract } from "../../../machines/schemas/plan.ts";
+import { planSchema } from "../../../machines/forge/records.ts";
 import { proverReplySchema } from "../../../machines/schemas/replies.ts";
-import { readPlan } from "../../checks/plan/read-plan.ts";
-import { reveal } from "../../evidence/concealment.ts";
 import { PLACES } from "../../evidence/layout.ts";
 import { sha256 } from "../../hash.ts";
-import type { Project } from "../../project/project.ts";
+import { withFrozenChecks } from "../forge/frozen-checks.ts";
 import { askRole, type ForgeJob, isBuiltin } from "../forge/job.ts";
-import { planScope } from "../forge/plan-file.ts";
-import { type Draft, draftInFile, draftOfReply, frozenDraft, lintDraft } from "../forge/planning-steps.ts";
+import { draftInFile, draftOfReply, frozenDraft, lintDraft } from "../forge/planning-steps.ts";
 import { Halted } from "../host.ts";
 
 const PLAN_FOR_PROSE =
@@ -30,31 +25,7 @@ export async function draftProof(job: ForgeJob): Promise<ForgeEvent> {
   if (given) return lintDraft(job, given);
   if (isFirstDraft && !held && mayGoWithoutChecks(context)) return planForProse(job);
   const reply = await askRole(job, "prover", proverReplySchema);
-  const draft = { ...draftOfReply(reply), probes: reply.probes };
-  return lintDraft(job, held && hasSpoken ? withFrozenChecks(run.project, draft, held) : draft);
-}
-
-/** A plan for the user's new words need not repeat the refused work's checks. Only an amendment changes or drops one. */
-function withFrozenChecks(project: Project, draft: Draft, plan: Plan): Draft {
-  const reading = readPlan(draft.text, planScope(project, "prove"));
-  const frozen = reveal(project, plan.contract);
-  const isKept = (subject: string): boolean => !draft.reasonFor(subject);
-  if (!reading.ok || !amendmentsBetween(frozen, reading.contract).some(({ subject }) => isKept(subject))) return draft;
-  const { contract, body } = reading;
-  const kept = frozen.criteria.filter(({ id }) => isKept(id));
-  const added = contract.criteria
-    .filter((criterion) => !kept.some((old) => canonical(old) === canonical(criterion)))
-    .map((one) =>
-      kept.some(({ id }) => id === one.id) ? { ...one, id: `${one.id}-${frozen.criteria.length + 1}` } : one,
-    );
-  const services = Object.entries(frozen.services).filter(([name]) => isKept(`services.${name}`));
-  const whole: Contract = {
-    ...contract,
-    prepare: contract.prepare ?? (isKept("prepare") ? frozen.prepare : undefined),
-    services: { ...Object.fromEntries(services), ...contract.services },
-    criteria: [...kept, ...added],
-  };
-  return { ...draft, text: `---\n${JSON.stringify(whole, null, 2)}\n---\n${body}` };
+  return lintDraft(job, withFrozenChecks(run, { ...draftOfReply(reply), probes: reply.probes }));
 }
 
 /** That is no fault of the work's. Resuming gives the prover as many tries again. */

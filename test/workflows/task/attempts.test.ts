@@ -32,11 +32,11 @@ it("never asks a seat again about the same code and criteria, by any route", asy
       project.configure({ timeouts: { check: 99 }, agents: { "reviewer-a": "codex" } });
       return project.resume();
     },
-    () => project.forge({ base: "HEAD", planFile: project.planFile(planText().replace("MSC-1", "A")) }),
     () => {
       project.configure({ assurance: "partial" });
       return project.forge({ base: "HEAD", quick: true });
     },
+    () => project.forge({ base: "HEAD", planFile: project.planFile(planText().replace("MSC-1", "A")) }),
   ];
   for (const route of routes) expect((await route()).refusal?.triggeredBy).toBe("reviewer-b");
   expect(project.callsTo("reviewer")).toHaveLength(3);
