@@ -17,6 +17,7 @@ export interface Findings {
   checks: FoundCheck[];
   /** The test files that none of them runs. */
   unrun: string[];
+  otherSuites: string[];
 }
 
 export interface SettledChecks {
@@ -33,7 +34,8 @@ const NO_COMMAND = "later";
 export async function findProjectChecks(project: Project): Promise<Findings> {
   const tree = await fingerprint(project, { keep: true });
   const stacks = await findStacks(project, tree);
-  return { tree, checks: checksOf(stacks), unrun: await unrunTestFiles(project, tree, stacks) };
+  const otherSuites = stacks.flatMap((stack) => stack.otherSuites ?? []);
+  return { tree, otherSuites, checks: checksOf(stacks), unrun: await unrunTestFiles(project, tree, stacks) };
 }
 
 export function hasSuite({ checks, unrun }: Findings): boolean {
@@ -97,6 +99,9 @@ export async function settleChecks(
       takeIn(trial, settings, config);
       said.push(...(await outcomeOf(trial, setting)).map((line) => `  ${line}`));
     }
+  }
+  for (const line of config.checks ? [] : found.otherSuites) {
+    said.push(`  ${line} is not among them. If it is slow, add it with "when": "push".`);
   }
   return { settings, said };
 }

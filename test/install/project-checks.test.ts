@@ -17,14 +17,17 @@ async function settled({ project }, answers?) {
 }
 
 it("asks nothing of a sound suite, and leaves out a linter that fails already", async () => {
-  const repository = await openRepository(scripts({ test: "true", lint: "no-such-linter", typecheck: "true" }));
+  const repository = await openRepository(
+    scripts({ test: "true", lint: "no-such-linter", typecheck: "true", "test:e2e": "false" }),
+  );
   const { checks, said, questions } = await settled(repository, []);
   expect([checks, questions]).toEqual([{ tests: "npm test", types: "npm run typecheck" }, []]);
   expect(said).toMatch(/lint .*left out.*no-such-linter/);
+  expect(said).toContain("npm run test:e2e is not among them");
 });
 
 it.each([
-  ["loads the build", "grep -q 5 dist/a", "make build"],
+  ["loads the build", "grep -q 5 dist/a", "make -k build"],
   ["loads the source", "grep -q 5 a .env", undefined],
   ["fails either way", "false", undefined],
 ])("writes a prepare only where it is needed, for a suite that %s", async (_how, line, prepare) => {
@@ -48,7 +51,7 @@ it("offers the network to a suite that cannot reach a server, and to no other", 
   });
   await useSandbox("overlay", repository, skip);
   expect((await settled(repository)).said).toContain('"network": true');
-  expect((await settled(repository, [""])).checks).toEqual({ tests: { run: "make test", network: true } });
+  expect((await settled(repository, [""])).checks).toEqual({ tests: { run: "make -k test", network: true } });
   repository.write({ Makefile: "test:\n\tfalse" });
   const { said, questions } = await settled(repository, [""]);
   expect([said, ...questions].join()).not.toContain("network");

@@ -38,7 +38,7 @@ describe.runIf(process.platform === "linux")("on a terminal, setup", () => {
     expect(screen.match(/\w \[\w+\]: /g)).toEqual(["o [no]: ", "o [no]: "]);
     expect(JSON.parse(project.read(".crucible/config.json"))).toEqual({
       tests: "allow",
-      checks: { tests: "make test" },
+      checks: { tests: "make -k test" },
     });
   });
 

@@ -24,10 +24,12 @@ export interface FoundCheck {
 const MAX_DEPTH = 3;
 const NOT_THE_PROJECTS_OWN =
   /(?:^|\/)(?:node_modules|vendor|third[-_]party|examples?|samples?|templates?|docs?|\.[^/]+)\//;
-const NO_SUITE = /(?:^|\/)(?:data|resources|assets|static|public|generated)\/|conftest\.py$/;
+/** Below these a folder is named for what it tests, or for a package such as `com.example`. */
+const OWN_NAMES = /(?<=(?:^|\/)(?:tests?|spec|src\/\w+\/(?:java|kotlin|scala|groovy))\/).*/;
+const NO_SUITE = /(?:^|\/)(?:data|resources|assets|static|public|generated|samples|examples)\/|conftest\.py$/;
 
 async function ownPaths(project: Project, tree: string): Promise<string[]> {
-  return (await pathsIn(project, tree)).filter((path) => !NOT_THE_PROJECTS_OWN.test(path));
+  return (await pathsIn(project, tree)).filter((path) => !NOT_THE_PROJECTS_OWN.test(path.replace(OWN_NAMES, "")));
 }
 
 /** Shallowest first. */
@@ -59,11 +61,20 @@ export async function findStacks(project: Project, tree: string): Promise<FoundS
   const paths = await ownPaths(project, tree);
   const all = new Set(paths);
   const read = async ({ name, runs, recipe }: Stack, folder: string): Promise<FoundStack> => {
-    const { install, build, checks, ...rest } = await recipe(openFolder(project, tree, all, folder));
+    const { install, build, checks, otherSuites = [], ...rest } = await recipe(openFolder(project, tree, all, folder));
     const there = (line?: string): string | undefined =>
       line && folder !== "." ? `cd ${pathWord(folder)} && ${line}` : line;
     const lines = Object.fromEntries(PURPOSES.map((purpose) => [purpose, there(checks[purpose])]));
-    return { ...rest, name, runs, folder, install: there(install), build: there(build), checks: lines };
+    return {
+      ...rest,
+      name,
+      runs,
+      folder,
+      install: there(install),
+      build: there(build),
+      checks: lines,
+      otherSuites: otherSuites.flatMap((line) => there(line) ?? []),
+    };
   };
   const found: FoundStack[] = [];
   for (const stack of STACKS) {

@@ -1,5 +1,5 @@
 import { scriptsOf } from "../suites/runner-settings.ts";
-import type { Recipe } from "./recipe.ts";
+import { allOf, type Recipe } from "./recipe.ts";
 import type { TreeFolder } from "./tree-folder.ts";
 
 interface PackageManager {
@@ -51,6 +51,7 @@ const SCRIPTS = {
   lint: ["lint"],
   types: ["typecheck", "type-check", "check-types"],
 };
+const OTHER_SUITE = /^(?:tests?[:-])?(?:e2e|integration|acceptance|browser|playwright|cypress)$/;
 /** For tests that no script runs, by the package that they need. */
 const RUNNERS = { vitest: "vitest run", jest: "jest", mocha: "mocha", "@playwright/test": "playwright test" };
 const TEST_FILE = /[._](?:test|spec)\.[cm]?[jt]sx?$|(?:^|\/)test\/.*\.[cm]?[jt]s$/;
@@ -70,8 +71,7 @@ export async function nodeRecipe(folder: TreeFolder): Promise<Recipe> {
   function script(names: string[]): string | undefined {
     const [own] = scriptsAmong(names, [manifest]);
     if (own) return own === "test" && tool !== "bun" ? `${tool} test` : `${tool} run ${own}`;
-    const lines = scriptsAmong(names, packages).map((name) => `${inEach} ${name}`);
-    return lines.join(" && ") || undefined;
+    return allOf(scriptsAmong(names, packages).map((name) => `${inEach} ${name}`));
   }
 
   const hasTypegen = NEXT_WITH_TYPEGEN.test(manifest) && folder.has("tsconfig.json");
@@ -89,6 +89,9 @@ export async function nodeRecipe(folder: TreeFolder): Promise<Recipe> {
       build: !types && (uses("next") || uses("vite")) ? build : undefined,
       tests: script(SCRIPTS.tests) ?? (runner ? `${exec} ${runner}` : await builtInRunner(folder, tests, tool)),
     },
+    otherSuites: Object.keys(scriptsOf(manifest))
+      .filter((name) => OTHER_SUITE.test(name) && !scriptsOf(manifest).test?.includes(name))
+      .map((name) => `${tool} run ${name}`),
     standsAlone: !isWorkspace,
   };
 }

@@ -1,7 +1,7 @@
 // The stacks that Crucible knows. A new one needs a row here.
 import { nodeRecipe } from "./node.ts";
 import { pythonRecipe } from "./python.ts";
-import type { Recipe } from "./recipe.ts";
+import { allOf, type Recipe } from "./recipe.ts";
 import type { TreeFolder } from "./tree-folder.ts";
 
 export interface Stack {
@@ -89,11 +89,10 @@ async function rubyRecipe(folder: TreeFolder): Promise<Recipe> {
   const bundled = folder.has("Gemfile") ? "bundle exec " : "";
   const hasTask = /TestTask|task\W+test\b/.test(await folder.read("Rakefile"));
   const minitest = folder.has("bin/rails") ? "bin/rails test" : bundled + (hasTask ? "rake test" : RUBY_TESTS);
-  const suites = [
+  const tests = allOf([
     ifAny(folder, /^spec\/.*_spec\.rb$/, `${bundled}rspec`),
     ifAny(folder, /^test\/(?:.*\/)?(?:test_(?!helper).*|.*_test)\.rb$/, minitest),
-  ];
-  const tests = suites.filter(Boolean).join(" && ") || undefined;
+  ]);
   return { tool: "bundler", install: bundled ? "bundle install" : undefined, checks: { tests } };
 }
 
@@ -120,7 +119,7 @@ async function cmakeRecipe(folder: TreeFolder): Promise<Recipe> {
 async function makeRecipe(folder: TreeFolder): Promise<Recipe> {
   const rules = await folder.read("Makefile");
   const target = (...names: string[]): string | undefined =>
-    names.filter((name) => new RegExp(`^${name} *:(?!=)`, "m").test(rules)).map((name) => `make ${name}`)[0];
+    names.filter((name) => new RegExp(`^${name} *:(?!=)`, "m").test(rules)).map((name) => `make -k ${name}`)[0];
   const checks = { lint: target("lint"), types: target("typecheck"), tests: target("test", "check", "tests") };
   return { tool: "make", build: target("build", "all"), checks };
 }

@@ -50,7 +50,7 @@ it.each([
     },
   ],
   ["bare node:test files", { "a.test.mjs": 'import "node:test";' }, { tests: "node --test" }],
-  ["a Makefile", { Makefile: "check: all\n\t./t\n" }, { tests: "make check" }],
+  ["a Makefile", { Makefile: "check: all\n\t./t\n" }, { tests: "make -k check" }],
   [
     "bare unittest files",
     { "tests/test_a.py": "import unittest\n" },
@@ -81,6 +81,16 @@ it.each([
     "Poetry",
     { "pyproject.toml": "", "poetry.lock": "", "tests/test_a.py": "" },
     { tests: "poetry run python -m pytest" },
+  ],
+  [
+    "Gradle's starter, whose package is called example",
+    { "settings.gradle": "", "lib/src/test/java/org/example/LibraryTest.java": "" },
+    { tests: "gradle --continue cleanTest test" },
+  ],
+  [
+    "RSpec beside minitest",
+    { Gemfile: "", "bin/rails": "", "spec/a_spec.rb": "", "test/a_test.rb": "" },
+    { tests: "failed=0; bundle exec rspec || failed=1; bin/rails test || failed=1; exit $failed" },
   ],
   ["RSpec", { Gemfile: "", "spec/a_spec.rb": "" }, { tests: "bundle exec rspec" }],
   ["Rake", { Gemfile: "", Rakefile: "Rake::TestTask.new", "test/test_a.rb": "" }, { tests: "bundle exec rake test" }],
@@ -116,6 +126,7 @@ it("leaves out no package of many", async () => {
 it.each([
   ["the only tests", { "mix.exs": "", "test/a_test.exs": "", "test/data.json": "" }, ["test/a_test.exs"]],
   ["tests beside a suite", { "package.json": TESTED, "test/seed.py": "", "app/a_test.dart": "" }, ["app/a_test.dart"]],
+  ["tests of templates", { "test/templates/a_test.exs": "" }, ["test/templates/a_test.exs"]],
   ["tests outside the package", { "web/package.json": TESTED, "api/a.test.js": "" }, ["api/a.test.js"]],
   ["none among samples", { "package.json": TESTED, "test/fixtures/a_test.go": "", "examples/a_test.go": "" }, []],
 ])("knows which files no command runs: %s", async (_what, files, unrun) => {
