@@ -1,11 +1,14 @@
 // Random histories on real repositories, against a model that knows nothing of blobs or patches.
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { refusedWork } from "../../../src/gate/branch/refused-work.ts";
 import { git as gitIn } from "../../../src/git/git.ts";
 import { withStore } from "../../../src/git/private-index.ts";
 import { branchProject } from "./support.ts";
 
-const { HISTORIES_SEED: SEED = 11, HISTORIES_RUNS: RUNS = 3 } = process.env;
+const { HISTORIES_SEED: SEED = 11, HISTORIES_RUNS: RUNS = 1 } = process.env;
 const FILES = ["a.md", "b.md"];
 const SLOTS = 5;
 
@@ -20,61 +23,74 @@ const edit = fc.record({
   slot: fc.nat(SLOTS - 1),
   lines: fc.integer({ min: 1, max: 3 }),
 });
-const KINDS = "task task task hand refusal revert revert commit proveTheRest rebase rebase merge squash sideBranch";
+const KINDS = "task task task hand refusal revert revert commit prove prove rebase rebase merge squash colleague stack";
 const step = fc.record({
   kind: fc.constantFrom(...KINDS.split(" ")),
   edits: fc.array(edit, { minLength: 1, maxLength: 2 }),
 });
 
 /** So that even a short run has patches to carry. */
-const IN_ONE_FILE = ["task", "rebase", "sideBranch", "hand", "revert"].map((kind, slot) => ({
+const IN_ONE_FILE = ["task", "rebase", "task", "colleague", "prove", "squash", "rebase"].map((kind, at) => ({
   kind,
-  edits: [{ file: "a.md", slot, lines: 2 }],
+  edits: [{ file: "a.md", slot: at % SLOTS, lines: 2 }],
 }));
 
-/** Whether some of the patches, in order, lead from `slots` to `goal`. A lenient patch may find part of its work done. */
-function leads(slots, patches, goal, isLenient) {
+/** Whether some of the patches, in order, lead from `slots` to `goal`. A patch may find part of its work done. */
+function leads(slots, patches, goal) {
   if (patches.length === 0) return slots.join("|") === goal.join("|");
   const [patch, ...rest] = patches;
-  const fits = patch.every(({ slot, from, to }) => slots[slot] === from || (isLenient && slots[slot] === to));
+  const fits = patch.every(({ slot, from, to }) => slots[slot] === from || slots[slot] === to);
   const patched = slots.map((text, index) => patch.find(({ slot }) => slot === index)?.to ?? text);
-  return (fits && leads(patched, rest, goal, isLenient)) || leads(slots, rest, goal, isLenient);
+  return (fits && leads(patched, rest, goal)) || leads(slots, rest, goal);
 }
 
-async function play(steps, seen) {
-  const project = await branchProject({ files: Object.fromEntries(FILES.map((file) => [file, START])) });
+async function play(steps, commitProofs, seen) {
+  const files = Object.fromEntries(FILES.map((file) => [file, START]));
+  const project = await branchProject({ files, config: { commitProofs } });
   const { git, read, write, commit } = project;
   const proved = [];
   const undoable = [];
   let serial = 0;
 
-  const edited = (edits, word) => {
-    const slots = Object.fromEntries(FILES.map((file) => [file, parse(read(file))]));
+  const edited = (edits, word, root = project.root) => {
+    const slots = Object.fromEntries(FILES.map((file) => [file, parse(readFileSync(join(root, file), "utf8"))]));
     for (const { file, slot, lines } of edits) {
       undoable.push({ file, slot, text: slots[file][slot] });
       slots[file][slot] = Array.from({ length: lines }, () => `${word} ${++serial}\n`).join("");
     }
     return Object.fromEntries(FILES.map((file) => [file, render(slots[file])]));
   };
-  const note = async ({ run, status }) => {
+  const note = async (outcome) => {
+    if (!outcome) return;
+    const { project: place, context, status } = outcome.run;
     expect(status).toBe("COMPLETE");
     for (const file of FILES) {
-      const before = parse(await gitIn(withStore(project.project), ["show", `${run.context.base.tree}:${file}`]));
-      const patch = parse(read(file)).flatMap((to, slot) =>
-        to === before[slot] ? [] : [{ slot, from: before[slot], to }],
-      );
+      const slotsIn = async (tree) => parse(await gitIn(withStore(place), ["show", `${tree}:${file}`]));
+      const [before, after] = [await slotsIn(context.base.tree), await slotsIn(context.tree)];
+      const patch = after.flatMap((to, slot) => (to === before[slot] ? [] : [{ slot, from: before[slot], to }]));
       if (patch.length > 0) proved.push({ file, patch });
     }
   };
-  const away = async (checkout, work) => {
+  const hasChanged = () => git("diff", "--name-only", git("merge-base", "main", "HEAD"), "--", ...FILES) !== "";
+  const isCovered = async () => hasChanged() && (await project.verifyBase()).ok;
+  const inClone = () => project.verifyBase("origin/main", project.freshClone());
+
+  /** Moves the trunk, and brings that in. Without a conflict, what was covered stays so, and costs no call. */
+  const follow = async (moveTrunk, [command, ...args], side) => {
+    const wasCovered = await isCovered();
     commit();
-    git("checkout", "-q", ...checkout);
-    await work();
+    git("checkout", "-q", "main");
+    moveTrunk();
     commit();
     git("checkout", "-q", "topic");
+    try {
+      git(command, "-q", ...args);
+    } catch {
+      git(command, "--abort");
+      return git(command, "-q", "-X", side, ...args);
+    }
+    if (wasCovered && hasChanged()) expect(await isCovered(), `covered after a clean ${command}`).toBe(true);
   };
-  const moveTrunk = (edits) => away(["main"], () => write(edited(edits, "trunk")));
-  const hasChanged = () => git("diff", "--name-only", git("merge-base", "main", "HEAD"), "--", ...FILES) !== "";
 
   const actions = {
     task: async (edits) => note(await project.task(edited(edits, "proved"))),
@@ -86,58 +102,77 @@ async function play(steps, seen) {
       }
     },
     commit,
-    async proveTheRest() {
-      if (!hasChanged() || (await project.verifyBase()).ok) return;
-      await note(await project.proveTheRest());
-      expect((await project.verifyBase()).ok).toBe(true);
+    async prove() {
+      const isFree = (await isCovered()) && (await refusedWork(project.project)).length === 0;
+      const { calls, ...outcome } = await project.cost(() => project.proveWork({ task: `Task ${++serial}` }));
+      await note(outcome.run && outcome);
+      if (isFree) expect(calls, "calls for covered work").toBe(0);
+      if (!hasChanged()) return;
+      expect(await isCovered(), "covered after prove").toBe(true);
+      if (!commitProofs) return;
+      commit();
+      expect((await inClone()).gaps, "in a clone after prove").toEqual([]);
     },
-    async rebase(edits) {
-      await moveTrunk(edits);
-      git("rebase", "-q", "-X", "theirs", "main");
-    },
-    async merge(edits) {
-      await moveTrunk(edits);
-      git("merge", "-q", "--no-edit", "-X", "ours", "main");
-    },
+    rebase: (edits) => follow(() => write(edited(edits, "trunk")), ["rebase", "main"], "theirs"),
+    merge: (edits) => follow(() => write(edited(edits, "trunk")), ["merge", "--no-edit", "main"], "ours"),
     squash() {
       git("reset", "-q", "--soft", git("merge-base", "main", "HEAD"));
       commit();
     },
-    async sideBranch(edits) {
-      await away(["-B", "side", "main"], () => actions.task(edits));
-      git("merge", "-q", "--no-edit", "-X", "ours", "side");
+    /** The branch so far is squashed into the trunk, from under a further task. */
+    async stack(edits) {
+      await actions.rebase([]);
+      const bottom = git("rev-parse", "HEAD");
+      await actions.task(edits);
+      await follow(() => git("merge", "-q", "--squash", bottom), ["rebase", "--onto", "main", bottom], "theirs");
+    },
+    /** Each of two people proves a task on the branch, and one pulls the other's. */
+    async colleague([theirs, ours]) {
+      commit();
+      const root = project.freshClone();
+      for (const [file, text] of Object.entries(edited([theirs], "theirs", root)))
+        writeFileSync(join(root, file), text);
+      const outcome = await project.proveWork({ base: "HEAD" }, root);
+      if (commitProofs) await note(outcome);
+      git("-C", root, "add", "-A");
+      git("-C", root, "commit", "-qm", "theirs");
+      if (ours) await actions.task([ours]);
+      commit();
+      git("pull", "-q", "--no-rebase", "--no-edit", "-X", "ours", root, "topic");
     },
   };
 
-  const check = async (ref, root) => {
-    if (!hasChanged()) return;
-    const { ok, uncovered } = await project.verifyBase(ref, root);
-    for (const file of FILES) {
+  const expectNoUnprovedPass = ({ ok, status, uncovered }) => {
+    for (const file of FILES.filter((one) => !uncovered.includes(one))) {
       const start = parse(`${git("show", `${git("merge-base", "main", "HEAD")}:${file}`)}\n`);
       const patches = proved.filter((one) => one.file === file).map(({ patch }) => patch);
-      const [must, may] = [false, true].map((isLenient) => leads(start, patches, parse(read(file)), isLenient));
-      if (must || !may) expect(!uncovered.includes(file), `whether ${file} is covered`).toBe(must);
+      expect(leads(start, patches, parse(read(file))), `whether proved patches lead to ${file}`).toBe(true);
     }
-    expect(ok).toBe(uncovered.length === 0);
+    expect([ok, status === "DAMAGED"]).toEqual([uncovered.length === 0, false]);
     seen.push(ok);
   };
   for (const { kind, edits } of steps) {
     await actions[kind](edits);
-    await check("main", project.root);
+    if (hasChanged()) expectNoUnprovedPass(await project.verifyBase());
   }
-  // A clone lacks the blobs that no commit holds, so what it cannot carry is renewed, at no call.
   commit();
-  if (hasChanged() && (await project.verifyBase()).ok) expect((await project.cost(project.proveWork)).calls).toBe(0);
-  else if (hasChanged()) await note(await project.proveTheRest());
-  commit();
-  await check("origin/main", project.freshClone());
+  if (commitProofs && hasChanged()) expectNoUnprovedPass(await inClone());
+  await actions.prove();
+  expect(git("log", "--all", "-m", "--no-renames", "--diff-filter=M", "--format=%s", "--", "*.proof")).toBe("");
 }
 
-it("covers a file exactly when proved patches alone lead to it, whatever git did meanwhile", async () => {
-  const seen = [];
-  await fc.assert(
-    fc.asyncProperty(fc.array(step, { minLength: 7, maxLength: 10 }), (steps) => play(steps, seen)),
-    { seed: Number(SEED), numRuns: Number(RUNS), examples: [[IN_ONE_FILE]], unbiased: true, endOnFailure: true },
-  );
-  expect(new Set(seen)).toEqual(new Set([true, false]));
-}, 3_000_000);
+it.each([
+  ["local runs", false],
+  ["committed proofs", true],
+])(
+  "with %s, passes no unproved byte and asks no call for a clean rebase, whatever git did",
+  async (_, commitProofs) => {
+    const seen = [];
+    await fc.assert(
+      fc.asyncProperty(fc.array(step, { minLength: 7, maxLength: 10 }), (steps) => play(steps, commitProofs, seen)),
+      { seed: Number(SEED), numRuns: Number(RUNS) + 1, examples: [[IN_ONE_FILE]], unbiased: true, endOnFailure: true },
+    );
+    expect(new Set(seen)).toEqual(new Set([true, false]));
+  },
+  3_000_000,
+);

@@ -51,10 +51,10 @@ export async function branchProject({ files = {}, config = {}, branch = "topic" 
     /** Proves whatever no proof covers. */
     proveTheRest: () => project.prove({ task: `Task ${++count}`, base: undefined }),
     /** What `crucible prove` does. Undefined where there is nothing to prove. */
-    async proveWork(request = {}) {
-      const outcome = await project.command(async (opened, host) => {
+    async proveWork(request = {}, root = project.root) {
+      const outcome = await project.command(async (_, host) => {
         const options = { consented: true, ...request.options };
-        return (await proveWork(opened, { ...request, options }, host)) ?? {};
+        return (await proveWork(await openProject(root), { ...request, options }, host)) ?? {};
       });
       return outcome.run && outcome;
     },
