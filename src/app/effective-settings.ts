@@ -2,6 +2,7 @@ import { BUILTIN, FORGE_ROLES } from "../../machines/schemas/roles.ts";
 import { readSettings } from "../skills/settings.ts";
 import { readConfig, readConfigFile } from "../project/config.ts";
 import { valueAt } from "../project/config-edits.ts";
+import { commitsProofs } from "../evidence/proof/committed.ts";
 import { UserError } from "../errors.ts";
 
 export interface Setting {
@@ -13,7 +14,8 @@ export interface Setting {
 
 /** What a run would use if it started now with no flags. */
 export function effectiveSettings(root: string): Setting[] {
-  const { $schema: _, agents, skills, ...plain } = readConfig(root);
+  const config = readConfig(root);
+  const { $schema: _, agents, skills, ...plain } = { ...config, commitProofs: commitsProofs({ root, config }) };
   const file = readConfigFile(root);
   const { settings: search } = readSettings(skills.minCandidates);
   const setting = (key: string, value: unknown, variable = key): Setting => {

@@ -98,12 +98,15 @@ export function* eachRunId(project: Project): Generator<string> {
   const proofs = new Set(listProofIds(project));
   const proved = new Set(proofs);
   const folder = runFolder(project, "");
-  let names = [...new Set([...proofs, ...namesIn(folder)])].sort();
+  const seen = new Set([...proofs, ...namesIn(folder)]);
+  const names = [...seen].sort();
   for (let name = names.pop(); name !== undefined; name = names.pop()) {
     if (proved.has(name) || (isRunId(name) && !holdsOnlyLitter(join(folder, name)))) yield name;
-    const others = proofs.has(name) ? runsInProof(project, name).slice(0, -1) : [];
-    for (const id of others) proved.add(id);
-    if (others.length > 0) names = [...new Set([...names, ...others])].sort();
+    for (const id of proofs.has(name) ? runsInProof(project, name) : []) {
+      if (!seen.has(id)) names.splice(names.findLastIndex((older) => older < id) + 1, 0, id);
+      seen.add(id);
+      proved.add(id);
+    }
   }
 }
 

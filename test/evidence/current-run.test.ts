@@ -32,13 +32,6 @@ it("passes over a completed run whose work and proof were committed elsewhere", 
   expect(current(project)).toBeUndefined();
 });
 
-it("takes a lost proof for damage while the work is still there", async () => {
-  const project = await branchProject();
-  const { run } = await project.task({ "a.md": "one\n" });
-  rmSync(project.at(`evidence/proofs/${run.id}.proof`));
-  expect(await project.verify()).toMatchObject({ status: "DAMAGED", next: "crucible fix" });
-});
-
 it("does not go back to a refusal once the branch's later task has reached the trunk", async () => {
   const project = await branchProject();
   await project.task({ "a.md": "one\n" }, { refuse: true });
@@ -48,12 +41,12 @@ it("does not go back to a refusal once the branch's later task has reached the t
   expect(current(project)).toBe(run.id);
 });
 
-it("takes a lost proof for damage even when the kept trees are gone too", async () => {
+it("needs neither the proof nor the kept trees where the local evidence is whole", async () => {
   const project = await branchProject();
   const { run } = await project.task({ "a.md": "one\n" });
   for (const path of [`evidence/proofs/${run.id}.proof`, ".crucible/state"])
     rmSync(project.at(path), { recursive: true });
-  expect((await project.verify()).status).toBe("DAMAGED");
+  expect((await project.verify()).status).toBe("COMPLETE");
 });
 
 it("passes over the refused run of a branch that was deleted with its work", async () => {

@@ -56,7 +56,7 @@ export function shellLinesOf({ prepare, services, criteria }: Contract): ShellLi
 export function shellFaults(
   run: string,
   scope: PlanScope,
-  check?: Pick<NonNullable<ShellLine["check"]>, "cwd" | "env" | "expect">,
+  check?: Pick<NonNullable<ShellLine["check"]>, "cwd" | "env" | "expect"> & { isProbe?: boolean },
 ): string[] {
   const [syntaxError] = shellSyntaxErrors(run);
   if (syntaxError !== undefined) return [`${quote(run)} is not valid bash: ${syntaxError}`];
@@ -68,7 +68,7 @@ export function shellFaults(
     ...(breach ? [`${quote(run)}: ${breach.reason}`] : []),
     ...(check ? weakShellFaults({ ...check, run }) : []),
     ...earlyEndFaults(run),
-    ...(scope.isPortable ? machineFaults([run, ...Object.values(check?.env ?? {})], scope.root) : []),
+    ...(scope.isPortable ? machineFaults([run, ...Object.values(check?.env ?? {})], scope.root, check?.isProbe) : []),
   ];
 }
 

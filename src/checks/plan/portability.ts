@@ -16,8 +16,10 @@ const REVISION_PARTS = /\.{2,3}|[:^~]|@\{/;
 const MAKES_BRANCHES = /\bgit\b.*\b(?:init|clone)\b/;
 
 /** What a shell line, and the values of its variables, take from its author's machine: paths, and the branches of this checkout. */
-export function machineFaults([run = "", ...values]: string[], root: string): string[] {
-  const path = machinePathIn([run, ...values].join("\n"), root);
+export function machineFaults([run = "", ...values]: string[], root: string, isProbe = false): string[] {
+  const text = [run, ...values].join("\n");
+  // A probe may well ask what the work does to the home folder. It is marked local instead.
+  const path = machinePathIn(text, root) ?? (isProbe ? undefined : homePathIn(text));
   const branch = branchIn(run, root);
   return [
     path && `${quote(path)} is a path of this machine, which a clone lacks. Use a relative path, or $SCRATCH`,
@@ -31,9 +33,11 @@ function machinePathIn(run: string, root: string): string | undefined {
     (folder) => folder.lastIndexOf("/") > 0 && new RegExp(`${regexLiteral(folder)}(?![\\w.-])`).test(run),
   );
   const others = [...run.matchAll(ABSOLUTE_PATH)].flatMap(({ groups }) => groups?.path ?? []);
-  return (
-    known ?? others.find((path) => !ON_EVERY_MACHINE.test(path) && existsSync(path)) ?? HOME_SHORTHAND.exec(run)?.[0]
-  );
+  return known ?? others.find((path) => !ON_EVERY_MACHINE.test(path) && existsSync(path));
+}
+
+export function homePathIn(run: string): string | undefined {
+  return HOME_SHORTHAND.exec(run)?.[0];
 }
 
 function branchIn(run: string, root: string): string | undefined {

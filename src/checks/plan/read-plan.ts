@@ -46,7 +46,7 @@ export function readPlan(text: string, scope: PlanScope): PlanReading {
 /** Holds the validator's probes to the rules for a plan's shell checks. */
 export function lintProbes(probes: Probe[], scope: PlanScope): string[] {
   return probes.flatMap(({ run }, index) => {
-    const faults = run.includes("\0") ? ["it holds a NUL character"] : shellFaults(run, scope, {});
+    const faults = run.includes("\0") ? ["it holds a NUL character"] : shellFaults(run, scope, { isProbe: true });
     return faults.map((fault) => oneLine(`probe ${index + 1}: ${fault}`, []));
   });
 }

@@ -2,6 +2,7 @@
 import type { Pass } from "../../../machines/forge/records.ts";
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import { EnvironmentError } from "../../checks/environment-error.ts";
+import { homePathIn } from "../../checks/plan/portability.ts";
 import { commitsProofs } from "../../evidence/proof/committed.ts";
 import { ignoredEntries, isInEveryCloneOf } from "../../sandbox/ignored-files.ts";
 import type { ForgeJob } from "./job.ts";
@@ -13,12 +14,13 @@ export async function withLocalChecks(job: ForgeJob, contract: Contract, pass: P
   const passed = idsPassedIn(pass);
   if (passed.length === 0 || project.target || !commitsProofs(project)) return pass;
   if (contract.needs.length > 0) return { ...pass, local: passed };
-  if ((await ignoredEntries(project)).every(isInEveryCloneOf(project))) return pass;
+  const atHome = contract.criteria.flatMap((check) => ("run" in check && homePathIn(check.run) ? check.id : []));
+  if ((await ignoredEntries(project)).every(isInEveryCloneOf(project))) return { ...pass, local: atHome };
   const portable = await passAsInClone(job, contract).then(idsPassedIn, (error: unknown): string[] => {
     if (error instanceof EnvironmentError) return [];
     throw error;
   });
-  return { ...pass, local: passed.filter((id) => !portable.includes(id)) };
+  return { ...pass, local: passed.filter((id) => atHome.includes(id) || !portable.includes(id)) };
 }
 
 function idsPassedIn({ results }: Pass): string[] {

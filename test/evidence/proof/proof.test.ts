@@ -50,7 +50,7 @@ it("takes under 8 KB and 120 lines for four criteria, and holds nothing private"
     expect: { stdout: { contains: "goodbye" } },
   });
   const plan = `---\n${JSON.stringify({ criteria: ["Ann", "Bo", "Cy", "Di"].map(criterion) })}\n---\nPLANTED in the plan`;
-  const probes = [{ claim: "It runs", run: "sh greet.sh; cat notes.txt" }];
+  const probes = [{ claim: "It runs", run: "sh greet.sh; cat notes.txt; test ! -e ~/.greetings" }];
   const finding = { severity: "minor", summary: "It has no usage line", citation: "greet.sh:1" };
   const suite = `printf 'TAP version 13\\n1..2\\nok 1 a\\nnot ok 2 %s\\n' "$(printf 'PLAN%s in a test' TED)"; exit 1`;
   const project = await engineProject({
@@ -76,6 +76,7 @@ it("takes under 8 KB and 120 lines for four criteria, and holds nothing private"
   const [local, cloned] = [run, openAttempt((await cloneOf(project)).project, run.id)].map(runFacts);
   const { report, probes: _, ...rest } = local;
   expect(cloned).toMatchObject({ ...rest, report: { findings: report.findings, assurance: "partial", attempt: 2 } });
+  expect(cloned.local).toEqual(["PROBE-1"]);
   const labels = (facts) => caveatsOf(facts.report).map(({ label }) => label);
   expect(labels(cloned)).toEqual(labels(local));
   expect(labels(cloned)).toContain("Not counted");

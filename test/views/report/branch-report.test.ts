@@ -6,7 +6,10 @@ import { reportsOf, tamper } from "../support.ts";
 const WAVES = "criteria:\n  - { id: WAVE, claim: It waves, kind: change, run: sh wave.sh, expect: { stdout: wave } }\n";
 
 async function branchOfTwoTasks() {
-  const project = await engineProject({ roles: { prover: byTurn(planning(CRITERIA), planning(WAVES)) } });
+  const project = await engineProject({
+    config: { commitProofs: true },
+    roles: { prover: byTurn(planning(CRITERIA), planning(WAVES)) },
+  });
   project.git("checkout", "-qb", "topic");
   project.write({ "greet.sh": GREETS.right });
   const first = await project.prove();
