@@ -12,7 +12,7 @@ import { panelPasses } from "../../machines/forge/conditions.ts";
 import type { RunStatus } from "../../machines/workflow.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
 import { usageByPhase, usageOf } from "../evidence/usage.ts";
-import { commandOf } from "./check-commands.ts";
+import { commandOf } from "../text/check-commands.ts";
 import { nextCommand } from "./next-command.ts";
 
 type CheckOutcome = Omit<Report["probes"][number], "ruling" | "regression" | "baseline">;

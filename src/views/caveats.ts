@@ -188,6 +188,7 @@ export function utc(time: string): string {
 }
 
 export function costOf({ usage: { total, earlierAttemptsCostUsd } }: Report): string {
+  if (total.ms === 0 && total.calls === 0) return "not recorded";
   const own = listed(
     counted(total.calls, "agent call"),
     total.costUsd > 0 && dollars(total.costUsd),

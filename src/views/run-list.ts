@@ -33,6 +33,7 @@ export interface RunList {
   worth: Worth;
 }
 
+/** A run that came as a proof file was made elsewhere, and has neither of these. */
 interface Described extends Omit<ListedRun, "current"> {
   usage?: Usage;
   report?: Report;
@@ -63,7 +64,14 @@ function describeRun(project: Project, runId: string): Described {
   // A pattern keeps its task in its request.
   const task = report?.task ?? (run.context as { request?: { task?: string } }).request?.task;
   const words = redactDeep({ task, title: report?.title });
-  return { runId, kind, status: run.status, costUsd: usage.costUsd, ...words, usage, report };
+  return {
+    runId,
+    kind,
+    status: run.status,
+    costUsd: usage.costUsd,
+    ...words,
+    ...(!run.isProofAlone && { usage, report }),
+  };
 }
 
 export function runListText({ runs, worth }: RunList, width: number): string {

@@ -1,6 +1,6 @@
 import { execa } from "execa";
 import { expect, it } from "vitest";
-import { commandOf } from "../../src/gate/check-commands.ts";
+import { commandOf } from "../../src/text/check-commands.ts";
 import { runFacts } from "../../src/gate/facts.ts";
 import { shortVerdict, verdictText } from "../../src/views/verdict.ts";
 import { approving, engineProject, GREETS, planning } from "../support/engine.ts";

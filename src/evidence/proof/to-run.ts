@@ -5,6 +5,7 @@ import { ASSURANCES } from "../../../machines/schemas/roles.ts";
 import type { FileVersion } from "../../git/file-versions.ts";
 import { toRaw } from "../../git/git.ts";
 import type { TreeChange } from "../../git/tree-changes.ts";
+import { commandOf } from "../../text/check-commands.ts";
 import { type RecordedFacts, type StoredRun, storedSettings } from "../formats/stored-run.ts";
 import { kindOfRun } from "../run-ids.ts";
 import type { ProvedRun } from "./schema.ts";
@@ -42,7 +43,13 @@ function reportOf(proved: ProvedRun): RecordedFacts["report"] {
       network: kind === "network",
     })),
     probes: [
-      ...proved.probes.map(({ id, claim, run }) => ({ ...outcome, id, claim, command: run, status: "PASS" as const })),
+      ...proved.probes.map(({ id, claim, run }) => ({
+        ...outcome,
+        id,
+        claim,
+        command: commandOf({ run }, proved.plan.services),
+        status: "PASS" as const,
+      })),
       ...caveats.overruled.map(({ id, claim, ...ruling }) => ({
         ...outcome,
         id,

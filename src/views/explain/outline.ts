@@ -65,11 +65,13 @@ export function outlineOf({ root }: AnyStateMachine): MachineOutline {
 class Paths {
   constructor(private readonly shown: readonly StateNode[]) {}
 
-  /** What all of a parent's phases share, such as halting, is left out. Their end is the parent's, where they run at once. */
+  /** What all of a parent's phases share, such as halting, is left out. Those that run at once also leave at once. */
   outOf(stage: StateNode): Way[] {
-    const joined = stage.parent?.type === "parallel" ? this.follow(onDone(stage.parent), []) : [];
+    const { parent } = stage;
     const own = this.follow(within(stage).flatMap(transitionsOf), []);
-    return [...own, ...joined.filter(({ to }) => to.key !== REFUSED)];
+    if (parent?.type !== "parallel") return own;
+    const joined = this.follow([...onDone(parent), ...within(parent).slice(1).flatMap(transitionsOf)], []);
+    return [...own, ...joined.filter(({ to }) => to.key !== REFUSED && to.parent !== parent)];
   }
 
   into(node: StateNode, seen: readonly StateNode[] = []): Way[] {
@@ -91,7 +93,9 @@ class Paths {
         guard: typeof name === "string" ? inWords(name) : undefined,
         event: /^$|^xstate\./.test(eventType) ? undefined : inWords(eventType),
       };
-      const ways = target.flatMap((node) => this.into(node, seen));
+      // Where phases that run at once are entered together, one that is entered at its end does not run.
+      const entered = target.filter(({ type }) => target.length === 1 || type !== "final");
+      const ways = entered.flatMap((node) => this.into(node, seen));
       return ways.map(({ to, guard = own.guard, event = own.event }) => ({ to, guard, event }));
     });
   }

@@ -5,6 +5,8 @@ import { attemptsSinceRenewal } from "../caveats.ts";
 import { counted } from "../terminal.ts";
 import type { TaskReport } from "./report-data.ts";
 
+const NOT_HERE = "What it changed is not in the evidence that is here";
+
 export interface ShownAttempt {
   number: number;
   runId: string;
@@ -29,11 +31,11 @@ export function attemptsOf({ run, report, sources }: TaskReport): ShownAttempt[]
       const number = index + 1;
       const amendments = report.amendments.filter((amendment) => amendment.attempt === number);
       const about = { ...attempt, number, amendments, files: [] };
+      if (run.isProofAlone) return { ...about, change: NOT_HERE };
       if (attempt.tree === (all[index - 1]?.tree ?? report.baseTree)) return { ...about, change: "No code changed" };
       const path = sources.patchOfAttempt(attempt.runId);
       const files = path === undefined ? undefined : sources.patch(path);
-      if (!files || "problem" in files)
-        return { ...about, change: "What it changed is not in the evidence that is here" };
+      if (!files || "problem" in files) return { ...about, change: NOT_HERE };
       const since = path?.endsWith(PLACES.sinceLastAttempt[1]) ? `attempt ${index}` : "the task began";
       return { ...about, files, change: `${counted(files.length, "file")} changed since ${since}` };
     })

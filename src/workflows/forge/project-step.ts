@@ -3,7 +3,7 @@ import type { EarlierResult } from "../../../machines/forge/records.ts";
 import { checksToRun } from "../../checks/suites/checks-to-run.ts";
 import { redact } from "../../evidence/redaction.ts";
 import { earlierCriteria, type TaskCriteria } from "../../gate/branch/earlier-criteria.ts";
-import { commandOf } from "../../gate/check-commands.ts";
+import { commandOf } from "../../text/check-commands.ts";
 import { runEarlierTasks } from "../checking/earlier-tasks.ts";
 import { runProjectChecks } from "../checking/project-checks.ts";
 import { showingChecks } from "./check-times.ts";

@@ -105,10 +105,9 @@ it("keeps markup in a refused run's task, capture, diff and verdict as text, in 
   });
 });
 
-it("shows all that matters of a large run, from its proof alone", async () => {
+it("shows all that matters of a large run", async () => {
   const project = await largeRun();
-  project.commit();
-  const page = await openHtml(project, (await reportsOf(await project.clone())).html);
+  const page = await openHtml(project, (await reportsOf(project)).html);
   const texts = (selector) => page.locator(selector).allInnerTexts();
   const open = (section, text) => page.locator(`${section} summary`, { hasText: text }).first().click();
   expect(await page.locator(".verdict").innerText()).toMatch(

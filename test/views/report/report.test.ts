@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { CRITERIA, forgeProject, inTurn, objection, RIGHT, verdict, WRONG } from "../../support/forge.ts";
 import { writeFiles } from "../../support/project.ts";
-import { citing, tamper } from "../support.ts";
+import { tamper } from "../support.ts";
 
 async function report(project, format, ...flags) {
   const { stdout, stderr, exitCode } = await project.crucible(["report", "--format", format, ...flags]);
@@ -53,10 +53,12 @@ it("does not pass off an earlier run as the current one", async () => {
 });
 
 it("cites source lines as they were judged, redacted, in a clone too, or says that it cannot", async () => {
+  const remark = (citation) => ({ severity: "minor", summary: `See ${citation}`, citation });
   const token = `ghp_${"a1B2c3".repeat(6)}`;
   const project = forgeProject({
     files: { "notes.txt": `judged words ${token}\n`, ".gitignore": "private.txt\n", "private.txt": "private words\n" },
-    roles: { "reviewer-a": citing("PASS", "notes.txt:1", "private.txt:1") },
+    config: { commitProofs: true },
+    roles: { "reviewer-a": verdict("PASS", { blockers: ["notes.txt:1", "private.txt:1"].map(remark) }) },
   });
   await project.forge();
   const htmlOfClone = async (name) => {

@@ -1,4 +1,5 @@
 import { symlinkSync } from "node:fs";
+import { roleName } from "../../../machines/schemas/roles.ts";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { expectExit, forgeProject, inTurn, objection, say, verdict } from "../../support/forge.ts";
@@ -37,7 +38,9 @@ it("counts no reply that is malformed or badly cited, says what was wrong, and h
     project.agent.cast(Object.fromEntries(seats.map((seat, at) => [seat, round[at][0]])));
     expectExit(await (index === 0 ? project.forge() : project.crucible(["resume"])), 3);
     for (const [at, seat] of seats.entries()) {
-      expect(project.report().halt.find((reason) => reason.startsWith(seat))).toMatch(round[at][1]);
+      expect(project.report().halt.find((reason) => reason.startsWith(`${roleName(seat, false)}: `))).toMatch(
+        round[at][1],
+      );
       expect(project.agent.calls(seat)).toBe(2 * (index + 1));
     }
     expect(project.agent.brief("reviewer-a")).toMatch(round[0][1]);
