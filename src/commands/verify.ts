@@ -1,7 +1,7 @@
 import { Flags } from "@oclif/core";
 import type { Gap } from "../../machines/forge/records.ts";
 import type { StandalonePass } from "../workflows/checking/standalone-pass.ts";
-import { RESUME_COMMAND } from "../gate/next-command.ts";
+import { PROVE_COMMAND } from "../gate/next-command.ts";
 import { DAMAGE_ADVICE, type Verification, verify } from "../gate/verify.ts";
 import type { Project } from "../project/project.ts";
 import { branchText } from "../views/branch.ts";
@@ -57,7 +57,7 @@ export default class Verify extends CrucibleCommand {
     let answer = verification;
     if (replays && verification.ok) {
       const { replayBranch } = await import("../workflows/checking/replay.ts");
-      answer = await this.replaying(verification, (signal) => replayBranch(project, standing, signal), RESUME_COMMAND);
+      answer = await this.replaying(verification, (signal) => replayBranch(project, standing, signal), PROVE_COMMAND);
     }
     this.print(branchText(answer));
     return answer;

@@ -7,7 +7,7 @@ import { FORMAT_VERSION } from "../evidence/journal.ts";
 
 export const START_COMMAND = 'crucible forge "<task>"';
 export const PROVE_COMMAND = "crucible prove";
-export const RESUME_COMMAND = "crucible resume";
+const RESUME_COMMAND = "crucible resume";
 export const FIX_COMMAND = "crucible fix";
 
 export function factsOf({ context, status, format }: ForgeState): AttemptFacts {
@@ -20,11 +20,27 @@ export function factsOf({ context, status, format }: ForgeState): AttemptFacts {
   };
 }
 
-/** The command that does what `nextAction` would. */
-export function nextCommand(run: ForgeState, status: RunStatus): string {
-  const action = nextAction({ ...factsOf(run), status, isClosed: false, stands: status === "COMPLETE" }, "next");
-  if (action.type === "done") return "crucible verify";
-  if (action.type === "start") return START_COMMAND;
-  if (action.type === "continue") return run.context.halt?.next ?? RESUME_COMMAND;
-  return action.mode === "remediate" ? "crucible remediate" : RESUME_COMMAND;
+/**
+ * The one way on from a run, for every message about it. That is `prove`, unless a forge has something left to do or a
+ * halt has a remedy of its own. `hasMoved` if the code is no longer what the run judged.
+ */
+export function nextCommand(run: ForgeState, status: RunStatus | "STALE", hasMoved = false): string {
+  const { kind, scan, halt, settings } = run.context;
+  if (status === "COMPLETE") return "crucible verify";
+  if (status === "ABANDONED") return PROVE_COMMAND;
+  if (status === "STALE") {
+    // Later work needs a prover. Without one, only the run's own plan can judge it.
+    const hasProver = settings.options.planFile === undefined && settings.cast.prover !== BUILTIN;
+    return hasProver && hasMoved ? PROVE_COMMAND : RESUME_COMMAND;
+  }
+  const action = nextAction({ ...factsOf(run), status, isClosed: false }, "next");
+  if (action.type === "continue") {
+    const next = halt?.next ?? RESUME_COMMAND;
+    return kind === "prove" && (scan || !needsExecution(run.context))
+      ? next.replace(RESUME_COMMAND, PROVE_COMMAND)
+      : next;
+  }
+  const isRepairDue = kind === "forge" && action.type === "attempt" && action.mode === "remediate";
+  if (isRepairDue && !(scan && hasMoved)) return "crucible remediate";
+  return scan || kind === "prove" ? PROVE_COMMAND : RESUME_COMMAND;
 }

@@ -2,7 +2,7 @@ import type { Refusal } from "../../machines/forge/records.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import { lacksNetwork } from "../sandbox/network-failure.ts";
 import { code, document, fenced, inline, table } from "../text/markdown.ts";
-import { RESUME_COMMAND } from "./next-command.ts";
+import { PROVE_COMMAND } from "./next-command.ts";
 
 const REMEDIES: Record<Refusal["cause"], string> = {
   discovery: "Make the missing source or skills available, or lower the minimum that was set.",
@@ -65,8 +65,8 @@ export function refusalText(report: Report, refusal: Refusal, at: string): strin
     command ? [inline(claim), fenced(command, "sh")] : [],
   );
   const commands =
-    report.next !== RESUME_COMMAND
-      ? `${report.next}\n${RESUME_COMMAND}   # instead, if you make the fix yourself`
+    report.next === "crucible remediate"
+      ? `${report.next}\n${PROVE_COMMAND}   # instead, if you make the fix yourself`
       : report.next;
   return document(`Crucible Refusal — ${report.runId}`, [
     `**Phase:** ${refusal.phase}  \n**Triggered by:** ${refusal.triggeredBy}  \n**Timestamp:** ${at}`,
@@ -81,7 +81,7 @@ export function refusalText(report: Report, refusal: Refusal, at: string): strin
     remedyFor(refusal, report),
     "## How to retry",
     fenced(commands, "sh"),
-    "In Claude Code, use `/crucible:remediate` or `/crucible:resume`.",
+    `In Claude Code, use ${code(report.next.replace("crucible ", "/crucible:"))}.`,
   ]);
 }
 

@@ -10,7 +10,6 @@ import { type Place, PLACES, panelPlace } from "../evidence/layout.ts";
 import type { Project } from "../project/project.ts";
 import { decisionText } from "./decision-text.ts";
 import { runFacts } from "./facts.ts";
-import { RESUME_COMMAND } from "./next-command.ts";
 import { refusalText } from "./refusal-text.ts";
 import { decisionOf, reportText } from "./report.ts";
 import type { Verification } from "./verify.ts";
@@ -50,7 +49,7 @@ export function reportAsVerified(run: ForgeState, verification: Verification | u
     ...gaps,
     ...stale,
   ]);
-  return { ...report, overall: "REFUSED", refusal, next: RESUME_COMMAND };
+  return { ...report, overall: "REFUSED", refusal, next: verification.next ?? report.next };
 }
 
 function show(project: Project, [folder, name]: Place, content: string | undefined): void {

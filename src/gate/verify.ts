@@ -12,7 +12,7 @@ import { type WorkingTree, withWorkingTree } from "../git/working-tree.ts";
 import type { Project } from "../project/project.ts";
 import { runFacts } from "./facts.ts";
 import { gateFailures } from "./gate.ts";
-import { FIX_COMMAND, nextCommand, PROVE_COMMAND, RESUME_COMMAND, START_COMMAND } from "./next-command.ts";
+import { FIX_COMMAND, nextCommand, PROVE_COMMAND } from "./next-command.ts";
 
 export interface Verification {
   ok: boolean;
@@ -61,13 +61,17 @@ export async function verify(
   }
   const hidden = (await hiddenFromGit(project)).map(({ problem, remedy }) => ` Note that ${problem}. ${remedy}`);
   const summary = `Nothing is proven. \`${PROVE_COMMAND}\` judges finished work.${hidden.join("")}`;
-  return unlessRefused<Verification>(project, { ok: false, status: "NO_RUN", summary, gaps: [], next: START_COMMAND });
+  return unlessRefused<Verification>(project, { ok: false, status: "NO_RUN", summary, gaps: [], next: PROVE_COMMAND });
 }
 
 export async function verifyRun(run: ForgeState, workingTree?: WorkingTree): Promise<Verification> {
   const { project, context, status } = run;
   const { report } = runFacts(run);
   const about = { ok: false, runId: run.id, assurance: report.assurance };
+  const hasVerdict = status === "COMPLETE" || status === "REFUSED";
+  if (!workingTree && hasVerdict) return withWorkingTree(project, (own) => verifyRun(run, own));
+  const tree = hasVerdict ? await workingTree?.fingerprint(context.leftovers) : undefined;
+  const hasMoved = tree !== undefined && tree !== context.tree;
   if (status !== "COMPLETE") {
     const summary =
       (status === "REFUSED" && context.refusal?.summary) ||
@@ -78,11 +82,9 @@ export async function verifyRun(run: ForgeState, workingTree?: WorkingTree): Pro
       status,
       summary,
       gaps: report.refusal?.gaps ?? [],
-      next: nextCommand(run, status),
+      next: nextCommand(run, status, hasMoved),
     };
   }
-  if (!workingTree) return withWorkingTree(project, (own) => verifyRun(run, own));
-  const tree = await workingTree.fingerprint(context.leftovers);
   const failures = gateFailures(run, { tree });
   // `changed` says the same as the fingerprint's gap, and names the files.
   const gaps = failures.filter(({ code }) => code !== "fingerprint").map(({ gap }) => gap);
@@ -92,12 +94,23 @@ export async function verifyRun(run: ForgeState, workingTree?: WorkingTree): Pro
       status: "DAMAGED",
       summary: "The evidence no longer bears the verdict out.",
       gaps,
-      next: run.proofFile && !run.isProofAlone ? FIX_COMMAND : RESUME_COMMAND,
+      next: run.proofFile && !run.isProofAlone ? FIX_COMMAND : nextCommand(run, "STALE"),
     };
   }
   if (failures.length > 0) {
-    const changed = await workingTree.changedSince(context.tree, context.leftovers);
-    return { ...about, status: "STALE", gaps, changed, ...whyStale(run, tree) };
+    const changed = await workingTree?.changedSince(context.tree, context.leftovers);
+    const summary = hasMoved ? "The code has changed since it was judged." : "The verdict falls short of the config.";
+    // On the trunk, `prove` leaves commits alone.
+    const isNewWork =
+      readPosition(project).forkPoint !== undefined || (await workingTree?.changedSince("HEAD"))?.length !== 0;
+    return {
+      ...about,
+      status: "STALE",
+      summary,
+      gaps,
+      changed,
+      next: nextCommand(run, "STALE", hasMoved && isNewWork),
+    };
   }
   return { ...about, ok: true, status, summary: "The evidence is whole, and is about the code as it is now.", gaps };
 }
@@ -105,11 +118,6 @@ export async function verifyRun(run: ForgeState, workingTree?: WorkingTree): Pro
 function cameWithTrunk({ project, id }: ForgeState): boolean {
   const { forkPoint } = readPosition(project);
   return forkPoint !== undefined && runIdsIn(project, forkPoint).has(id);
-}
-
-function whyStale({ context }: ForgeState, tree: string): Pick<Verification, "summary" | "next"> {
-  if (tree === context.tree) return { summary: "The verdict falls short of the config.", next: RESUME_COMMAND };
-  return { summary: "The code has changed since it was judged.", next: RESUME_COMMAND };
 }
 
 /** Refused work may have come back, or lie outside the diff of a task that was given a base of its own. */

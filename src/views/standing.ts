@@ -3,7 +3,6 @@ import { presentTree } from "../workflows/forge/present-tree.ts";
 import { chosenRun, type ForgeState } from "../evidence/current-run.ts";
 import { DamagedEvidenceError, unlessDamaged } from "../evidence/journal.ts";
 import { artifactGaps } from "../gate/recorded-files.ts";
-import { RESUME_COMMAND } from "../gate/next-command.ts";
 import { DAMAGE_ADVICE, type Verification, verify, verifyRun } from "../gate/verify.ts";
 import type { Project } from "../project/project.ts";
 
@@ -24,9 +23,7 @@ export async function standingOf(project: Project, runId?: string): Promise<{ st
   if (verification.ok) return { run, standing: { ...verification, altered, fresh: true } };
   if (!run.context.scan) return { run, standing: { ...verification, altered } };
   const { fresh, changed } = await freshness(run, verification.changed);
-  // A refused run whose code has changed since was fixed by hand, which leaves nothing for an executor to do.
-  const next = run.status === "REFUSED" && !fresh ? RESUME_COMMAND : verification.next;
-  return { run, standing: { ...verification, altered, fresh, changed, next } };
+  return { run, standing: { ...verification, altered, fresh, changed } };
 }
 
 async function freshness(run: ForgeState, known: string[] | undefined): Promise<{ fresh: boolean; changed: string[] }> {

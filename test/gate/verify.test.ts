@@ -12,7 +12,7 @@ const halt = { reasons: ["Out of quota.", "Wait."], next: "crucible resume --lat
 it.each([
   ["REFUSED", { refusal }, { summary: refusal.summary, gaps: [gap], next: "crucible remediate" }],
   ["HALTED", { refusal, halt }, { summary: "Out of quota. Wait.", next: halt.next }],
-  ["RUNNING", {}, { summary: "The run has no verdict.", gaps: [], next: "crucible resume" }],
+  ["IN_PROGRESS", {}, { summary: "The run has no verdict.", gaps: [], next: "crucible resume" }],
 ])("does not pass a run that is %s, and says why", async (status, changes, expected) => {
   const verification = await verifyRun({ ...soundRun(), status, context: soundContext(changes) });
   expect(verification).toMatchObject({ ok: false, status, ...expected });

@@ -15,7 +15,7 @@ async function status(project, ...flags) {
 
 it("follows a verdict from none through complete and stale to damaged", async () => {
   const project = forgeProject();
-  expect(await status(project)).toMatch(/^NO_RUN .*\nNext: crucible forge/);
+  expect(await status(project)).toMatch(/^NO_RUN .*\nNext: crucible prove/);
   await project.forge();
   const screen = await status(project);
   expect(screen).toMatch(
@@ -25,7 +25,7 @@ it("follows a verdict from none through complete and stale to damaged", async ()
   expect(screen.split("\n").filter((line) => line.length > 80)).toEqual([]);
 
   project.write({ "greet.sh": "edited", "new\x1b[31m.txt": "x" });
-  expect(await status(project)).toMatch(/^STALE[^]*greet\.sh\n.*: new\\x1b\[31m\.txt\n[^]*Next: crucible resume$/);
+  expect(await status(project)).toMatch(/^STALE[^]*greet\.sh\n.*: new\\x1b\[31m\.txt\n[^]*Next: crucible prove$/);
   expect(await status(project, "--short")).toBe("STALE 2 files changed");
 
   const [runId] = project.runs();
@@ -44,7 +44,7 @@ it("says where a run halted or was refused, and what comes next", async () => {
     /^REFUSED[^]*✗ It says goodbye: expected stdout[^]*To see it:\n +sh greet\.sh world\n[^]*Next: crucible remediate$/,
   );
   project.write({ "greet.sh": "fixed by hand" });
-  expect(await status(project)).toMatch(/changed since: greet\.sh[^]*Next: crucible resume$/);
+  expect(await status(project)).toMatch(/changed since: greet\.sh[^]*Next: crucible prove$/);
 });
 
 async function viewsOfQuickForge(executor) {

@@ -68,7 +68,7 @@ export function requireCast(cast: Cast, needed: readonly ForgeRole[], host: Host
     if (backend === BUILTIN && role === "executor" && !host.wants) {
       throw new UserError(
         "The builtin backend cannot execute. Give --exec 'shell line' or an agent for the executor. " +
-          "Work that you do yourself is proved by `crucible prove`, or after a refusal by `crucible resume`.",
+          "Work that you do yourself is proved by `crucible prove`.",
       );
     }
     if (backend.startsWith(PLAN_PREFIX) || backend.startsWith(EXEC_PREFIX)) continue;

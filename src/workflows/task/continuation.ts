@@ -9,7 +9,7 @@ import { CONFIG_PATH } from "../../project/config.ts";
 import { executorConfigProblem, requireUsersConfig } from "../../project/executor-config.ts";
 import { currentRun, type ForgeRun } from "../../evidence/current-run.ts";
 import { renewalOf } from "../../gate/branch/renewal.ts";
-import { factsOf, START_COMMAND } from "../../gate/next-command.ts";
+import { factsOf, nextCommand, PROVE_COMMAND, START_COMMAND } from "../../gate/next-command.ts";
 import { writeMissingProofs } from "../../gate/proof-writing.ts";
 import { publishViews } from "../../gate/shared-views.ts";
 import { verifyRun } from "../../gate/verify.ts";
@@ -65,7 +65,7 @@ export async function remediate(project: Project, changes: ForgeOptions, host: H
   const run = requireCurrentRun(await underTrunkConfig(project));
   if (!hasVerdict(run)) {
     throw new UserError(
-      `Run ${run.id} has no verdict yet, so there is nothing to remediate. Continue it with: crucible resume`,
+      `Run ${run.id} has no verdict yet, so there is nothing to remediate. Continue it with: ${nextCommand(run, run.status)}`,
     );
   }
   await activeAutopilot(run)?.append({ event: { type: "run.abandoned", reason: "The user went on by hand." } });
@@ -74,7 +74,7 @@ export async function remediate(project: Project, changes: ForgeOptions, host: H
 
 export function requireCurrentRun(project: Project): ForgeRun {
   const run = currentRun(project);
-  if (!run) throw new UserError(`There is no run in this project. Start one with: ${START_COMMAND}`);
+  if (!run) throw new UserError(`There is no run in this project. To judge finished work: ${PROVE_COMMAND}`);
   return run;
 }
 
@@ -100,7 +100,7 @@ async function act(run: ForgeRun, request: NextRequest, changes: ForgeOptions, h
       await publishViews(run.project, run);
       return { run, note: "Nothing has changed since this run completed." };
     case "start":
-      throw new UserError(`Run ${run.id} was abandoned. Start the next task with: ${START_COMMAND}`);
+      throw new UserError(`Run ${run.id} was abandoned. Go on with: ${nextCommand(run, run.status)}`);
   }
 }
 

@@ -22,9 +22,9 @@ it("refuses a wrong change before any reviewer is paid", async () => {
 it("names a command that works when nobody can execute a fix", async () => {
   const project = forgeProject({ config: { agents: { executor: "builtin" } } });
   project.write({ "greet.sh": 'echo farewell "$1"\n' });
-  expect((await project.forge("--base", "HEAD")).stdout).toMatch(/REFUSED[^]*Next: crucible resume$/);
+  expect((await project.forge("--base", "HEAD")).stdout).toMatch(/REFUSED[^]*Next: crucible prove$/);
   project.write({ "greet.sh": 'echo goodbye "$1"\n' });
-  expect((await project.crucible(["resume"])).exitCode).toBe(0);
+  expect((await project.crucible(["prove"])).exitCode).toBe(0);
 });
 
 it("plans with no executor, and says how to go on once the user has done the work", async () => {
