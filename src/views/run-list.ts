@@ -15,7 +15,7 @@ import { dollars, fittedTo, printableLine } from "./terminal.ts";
 import { statusWord } from "./verdict.ts";
 import { type Worth, worthOf, worthText } from "./worth.ts";
 
-export interface ListedRun {
+interface ListedRun {
   runId: string;
   kind: string;
   /** As the journal has it. Only `verify` says whether a COMPLETE still stands. */

@@ -25,7 +25,7 @@ it("counts no reply that is malformed or badly cited, says what was wrong, and h
     [
       [say("NOT APPROVED"), "one JSON object"],
       [say("I would say PASS, all things considered."), "one JSON object"],
-      ["exit 0", /reviewer-c: /],
+      ["exit 0", /Reviewer C: The reply is empty/],
     ],
     [
       [verdict("APPROVE"), "one JSON object"],
