@@ -1,133 +1,229 @@
-// What happens when an agent ends its turn. In each state, the first guard that holds decides.
-import { assign, initialTransition, setup, type SnapshotFrom, transition } from "xstate";
-import type { Config } from "./schemas/config.ts";
-import type { RunStatus, StateMeta } from "./workflow.ts";
+// A checkout's unproven work, whichever sessions it comes from. Whether a turn waits for its proof is up to the host.
+import { assign, setup, type SnapshotFrom } from "xstate";
+import type { Checkout, CheckoutEvent, EventOf, ProofEnd, Work } from "./checkout/records.ts";
+import * as turns from "./checkout/turns.ts";
+import * as works from "./checkout/works.ts";
+import type { StateMeta } from "./workflow.ts";
 
-export const MOST_REFUSALS = 3;
+export const MOST_WAKES = 3;
+export const QUIET_MS = 15_000;
+export const LONGEST_WAIT_MS = 5 * 60_000;
 
-/** What is known without looking at the files. */
-export interface Turn {
-  enforce: Config["enforce"];
-  isPaused: boolean;
-  /** A command that the user typed left the run in the agent's hands. */
-  isOrdered: boolean;
-  /** The agent ran `crucible next --ask`, and a person is there to answer. */
-  isAsking: boolean;
-  /** How many refusals the agent has been sent since the user last typed. */
-  refusals: number;
+/** When the first work's proof starts, if no turn waits for it. */
+export function startsAt({ activeAt, works: [work] }: Checkout): number {
+  return Math.min(activeAt + QUIET_MS, (work?.since ?? Infinity) + LONGEST_WAIT_MS);
 }
 
-export interface Survey {
-  hasUnprovenWork: boolean;
-  ownsUnfinishedRun: boolean;
-  /** Another session or process has a run under way in this checkout. */
-  isBusy: boolean;
-  /** On these very files, the agent was already held or a turn already ended as not complete. */
-  isRepeat: boolean;
-  hasProver: boolean;
+function recorded(checkout: Checkout, event: CheckoutEvent): Checkout {
+  switch (event.type) {
+    case "session.joined":
+      return turns.joined(checkout, event);
+    case "session.ended":
+      return turns.withSession(checkout, event.session, () => ({ hasEnded: true }));
+    case "user.typed":
+      return turns.typed(checkout, event);
+    case "user.answered":
+      return turns.answered(checkout, event);
+    case "agent.writing":
+    case "agent.asking":
+    case "tool.ended":
+      return turns.toolUsed(checkout, event);
+    case "user.paused":
+      return works.paused(checkout, event);
+    case "turn.ended":
+      return works.turnEnded(checkout, event);
+    case "work.adopted":
+      return works.adopted(checkout, event);
+    case "files.seen":
+      return works.seen(checkout, event, false);
+    case "proof.requested":
+      return works.requested(checkout, event);
+    case "proof.started":
+      return works.started(checkout, event);
+    case "proof.ended":
+      return works.ended(checkout, event);
+    case "agent.woken":
+    case "gate.failed":
+      return { ...checkout, sentBack: checkout.sentBack + 1 };
+    case "work.closed": {
+      const open = checkout.works.filter(({ since }) => !event.works.includes(since));
+      return { ...checkout, works: open, mark: event.mark ?? checkout.mark };
+    }
+    case "config.seen":
+      return { ...checkout, config: event.config };
+    default:
+      return checkout;
+  }
 }
 
-export interface ProofResult {
-  /** EXECUTING: the agent has a plan to carry out. UNPROVED: the engine could not start. */
-  status: RunStatus | "EXECUTING" | "NOTHING_TO_PROVE" | "UNPROVED";
-  /** A change to the work could lift this refusal. */
-  isMendable: boolean;
+interface Facts {
+  context: Checkout;
+  event: CheckoutEvent;
 }
 
-export type StopEvent =
-  | { type: "turn.ended"; turn: Turn }
-  | { type: "work.surveyed"; survey: Survey }
-  | { type: "proof.ended"; proof: ProofResult };
+const first = ({ context }: Facts): Work | undefined => context.works[0];
+const ownTurn = (facts: Facts): boolean =>
+  facts.event.type === "turn.ended" && first(facts)?.session === facts.event.session;
+const turnOf = ({ context, event }: Facts): Checkout["sessions"][number]["turn"] =>
+  turns.sessionOf(context, event.session)?.turn;
+const endedAs =
+  (outcome: ProofEnd["outcome"]) =>
+  ({ event }: Facts): boolean =>
+    event.type === "proof.ended" && event.outcome === outcome;
 
-interface SessionContext {
-  turn?: Turn;
-  survey?: Survey;
-  proof?: ProofResult;
-}
-
-export const sessionMachine = setup({
-  types: { context: {} as SessionContext, events: {} as StopEvent, meta: {} as StateMeta },
-  actions: { record: assign(({ event }) => event) },
-  guards: {
-    proofIsPostponed: ({ context: { turn } }) => !turn?.isOrdered && (turn?.isPaused || turn?.enforce === "push"),
-    nothingIsUnproven: ({ context }) => !context.survey?.hasUnprovenWork,
-    agentAsks: ({ context }) => context.turn?.isAsking === true,
-    onlyRunsAreEnforced: ({ context: { turn, survey } }) =>
-      turn?.enforce === "runs" && !turn.isOrdered && !survey?.ownsUnfinishedRun,
-    anotherRunIsUnderWay: ({ context }) => context.survey?.isBusy === true,
-    nothingHasChanged: ({ context }) => context.survey?.isRepeat === true,
-    proverIsCast: ({ context: { turn, survey } }) =>
-      Boolean(survey?.hasProver || survey?.ownsUnfinishedRun || turn?.isOrdered),
-    agentMayBeHeld: ({ context }) => (context.turn?.refusals ?? 0) < MOST_REFUSALS,
-    completed: ({ context }) => context.proof?.status === "COMPLETE",
-    nothingWasToProve: ({ context }) => context.proof?.status === "NOTHING_TO_PROVE",
-    planIsToBeExecuted: ({ context }) => context.proof?.status === "EXECUTING",
-    agentMayMend: ({ context: { turn, proof } }) => proof?.isMendable === true && (turn?.refusals ?? 0) < MOST_REFUSALS,
+const builder = setup({
+  types: { context: {} as Checkout, events: {} as CheckoutEvent, meta: {} as StateMeta },
+  actions: {
+    record: assign(({ context, event }) => recorded(context, event)),
+    keepAside: assign(({ context, event }) => works.seen(context, event as EventOf<"files.seen">, true)),
+    awaitAnswer: assign({ works: ({ context }) => context.works.map((work) => ({ ...work, due: "afterTurn" })) }),
+    forgetProof: assign({ proof: undefined, works: ({ context }) => works.takenIn(context.works) }),
   },
-}).createMachine({
-  id: "session",
-  context: {},
-  initial: "working",
-  states: {
-    working: { meta: { title: "The agent works" }, on: { "turn.ended": { target: "ending", actions: "record" } } },
-    ending: {
-      meta: { title: "Is a proof due?" },
-      always: [{ guard: "proofIsPostponed", target: "postponed" }, { target: "surveying" }],
-    },
-    surveying: {
-      meta: { title: "Compare the files with the mark" },
-      on: { "work.surveyed": { target: "surveyed", actions: "record" } },
-    },
-    surveyed: {
-      meta: { title: "Can a proof help?" },
-      always: [
-        { guard: "nothingIsUnproven", target: "idle" },
-        { guard: "agentAsks", target: "asking" },
-        { guard: "onlyRunsAreEnforced", target: "notComplete" },
-        { guard: "anotherRunIsUnderWay", target: "busy" },
-        { guard: "nothingHasChanged", target: "notComplete" },
-        { guard: "proverIsCast", target: "proving" },
-        { guard: "agentMayBeHeld", target: "unprovable" },
-        { target: "notComplete" },
-      ],
-    },
-    proving: { meta: { title: "Prove the work" }, on: { "proof.ended": { target: "judged", actions: "record" } } },
-    judged: {
-      meta: { title: "Whose turn is it?" },
-      always: [
-        { guard: "completed", target: "complete" },
-        { guard: "nothingWasToProve", target: "idle" },
-        { guard: "planIsToBeExecuted", target: "executing" },
-        { guard: "agentMayMend", target: "mending" },
-        { target: "notComplete" },
-      ],
-    },
-    idle: { type: "final", meta: { title: "Ends: nothing to prove" } },
-    complete: { type: "final", meta: { title: "Ends: complete" } },
-    postponed: { type: "final", meta: { title: "Ends: the proof comes later" } },
-    asking: { type: "final", meta: { title: "Ends: the user is asked" } },
-    busy: { type: "final", meta: { title: "Ends: another run is under way" } },
-    notComplete: { type: "final", meta: { title: "Ends: not complete" } },
-    executing: { type: "final", meta: { title: "Held: carry out the plan" } },
-    mending: { type: "final", meta: { title: "Held: mend the work" } },
-    unprovable: { type: "final", meta: { title: "Held: no prover is cast" } },
+  guards: {
+    nothingIsUnproven: (facts) => first(facts) === undefined,
+    proofIsPutOff: (facts) => first(facts)?.due === "onRequest",
+    workIsUnfinished: (facts) => first(facts)?.due === "afterTurn",
+    turnLeavesWork: ({ context, event }) => event.type === "turn.ended" && works.takesUpWork(context, event),
+    agentAsks: (facts) =>
+      ownTurn(facts) &&
+      turnOf(facts)?.isAsking === true &&
+      turns.sessionOf(facts.context, facts.event.session)?.isInteractive === true,
+    agentChangedNothing: ownTurn,
+    // A turn in which the user spoke and nothing changed was about something else.
+    agentSaysItIsDone: (facts) =>
+      ownTurn(facts) && !turnOf(facts)?.received.length && !(facts.event as EventOf<"turn.ended">).isInterrupted,
+    itsSessionHasGone: ({ context: { proof }, event }) =>
+      event.type === "work.adopted" && !event.isSuccessor && event.works.includes(proof?.work ?? 0),
+    proofIsUnwanted: (facts) => facts.context.proof === undefined || facts.context.proof.work !== first(facts)?.since,
+    isOfAnotherProof: ({ context, event }) => event.type === "proof.ended" && event.pid !== context.proof?.pid,
+    workIsSettled: ({ context, event }) => event.type === "proof.ended" && works.endsWork(context, event),
+    planIsToBeCarriedOut: (facts) =>
+      endedAs("executing")(facts) || (endedAs("undecided")(facts) && first(facts)?.forge?.isBriefed === true),
+    laterWorkTakesItIn: ({ context }) => context.works.length > 1,
+    workIsRefused: endedAs("refused"),
+    consentIsNeeded: endedAs("consent"),
+    runHalted: endedAs("halted"),
+    proofWasInterrupted: endedAs("interrupted"),
+    agentCanHelp: ({ event }) => event.type === "proof.failed" && event.isMendable,
+    nobodyMayBeWoken: (facts) => facts.context.sentBack >= MOST_WAKES || first(facts)?.isAdopted === true,
   },
 });
 
-type Passing = "working" | "ending" | "surveying" | "surveyed" | "proving" | "judged";
-export type TurnEnding = Exclude<SnapshotFrom<typeof sessionMachine>["value"], Passing>;
+const RECORD = { actions: "record" } as const;
+const SORT = { ...RECORD, target: "sorting" } as const;
+const NEW_WORK = { ...SORT, guard: "turnLeavesWork" } as const;
+const QUESTION = { guard: "agentAsks", target: "unfinished", actions: ["record", "awaitAnswer"] } as const;
+const UNLESS_GONE = { guard: "nothingIsUnproven", target: "clean" } as const;
 
-/** Takes the machine through one end of a turn. Each step is carried out only if the machine comes to it. */
-export async function endingOf(
-  turn: Turn,
-  steps: { survey: () => Promise<Survey>; prove: () => Promise<ProofResult> },
-): Promise<TurnEnding> {
-  let [snapshot] = initialTransition(sessionMachine);
-  const send = (event: StopEvent): void => {
-    [snapshot] = transition(sessionMachine, snapshot, event);
-  };
-  send({ type: "turn.ended", turn });
-  if (snapshot.matches("surveying")) send({ type: "work.surveyed", survey: await steps.survey() });
-  if (snapshot.matches("proving")) send({ type: "proof.ended", proof: await steps.prove() });
-  return snapshot.value as TurnEnding;
-}
+export const sessionMachine = builder.createMachine({
+  id: "session",
+  context: { sessions: [], conversation: [], works: [], proved: [], sentBack: 0, activeAt: 0 },
+  initial: "clean",
+  on: {
+    "session.*": RECORD,
+    "user.*": RECORD,
+    "agent.writing": RECORD,
+    "agent.asking": RECORD,
+    "tool.ended": RECORD,
+    "turn.ended": RECORD,
+    "files.seen": RECORD,
+    "work.*": RECORD,
+    "config.seen": RECORD,
+    "gate.failed": RECORD,
+    "proof.requested": { ...RECORD, target: ".waiting" },
+  },
+  states: {
+    clean: { meta: { title: "Nothing is unproven" }, on: { "turn.ended": NEW_WORK } },
+    sorting: {
+      meta: { title: "When is a proof due?" },
+      always: [
+        UNLESS_GONE,
+        { guard: "proofIsPutOff", target: "postponed" },
+        { guard: "workIsUnfinished", target: "unfinished" },
+        { target: "waiting" },
+      ],
+    },
+    postponed: {
+      meta: { title: "Proved before a push, or on request" },
+      always: UNLESS_GONE,
+      on: { "turn.ended": NEW_WORK, "work.adopted": SORT },
+    },
+    unfinished: {
+      meta: { title: "Proved when a later turn ends" },
+      always: UNLESS_GONE,
+      on: { "turn.ended": NEW_WORK, "work.adopted": SORT, "user.paused": SORT },
+    },
+    waiting: {
+      meta: { title: "A proof will follow" },
+      always: UNLESS_GONE,
+      on: {
+        "proof.started": { ...RECORD, target: "proving" },
+        "proof.failed": [{ guard: "agentCanHelp", target: "refused" }, { target: "notComplete" }],
+        "turn.ended": NEW_WORK,
+        "files.seen": { actions: "keepAside", target: "sorting" },
+        "work.adopted": SORT,
+        "user.paused": SORT,
+      },
+    },
+    proving: {
+      meta: { title: "The proof runs, and later work waits" },
+      always: { guard: "proofIsUnwanted", target: "sorting", actions: "forgetProof" },
+      on: {
+        "files.seen": { actions: "keepAside" },
+        "work.adopted": { guard: "itsSessionHasGone", actions: ["record", "forgetProof"] },
+        "proof.ended": [
+          { guard: "isOfAnotherProof" },
+          { ...SORT, guard: "workIsSettled" },
+          { ...RECORD, guard: "planIsToBeCarriedOut", target: "executing" },
+          { ...SORT, guard: "laterWorkTakesItIn" },
+          { ...RECORD, guard: "workIsRefused", target: "refused" },
+          { ...RECORD, guard: "consentIsNeeded", target: "consenting" },
+          { ...RECORD, guard: "runHalted", target: "notComplete" },
+          { ...RECORD, guard: "proofWasInterrupted", target: "interrupted" },
+          SORT,
+        ],
+      },
+    },
+    refused: {
+      meta: { title: "Refused: the agent is woken once it is idle" },
+      always: [UNLESS_GONE, { guard: "nobodyMayBeWoken", target: "notComplete" }],
+      on: {
+        "agent.woken": { ...RECORD, target: "mending" },
+        "refusal.passedOn": "notComplete",
+        "turn.ended": NEW_WORK,
+        "user.paused": SORT,
+      },
+    },
+    mending: {
+      meta: { title: "The agent mends the work" },
+      always: UNLESS_GONE,
+      on: { "turn.ended": [NEW_WORK, QUESTION, { ...RECORD, guard: "agentChangedNothing", target: "notComplete" }] },
+    },
+    executing: {
+      meta: { title: "The agent carries a plan out" },
+      always: UNLESS_GONE,
+      on: { "turn.ended": [NEW_WORK, QUESTION, { ...SORT, guard: "agentSaysItIsDone" }] },
+    },
+    consenting: {
+      meta: { title: "The user is asked for consent" },
+      always: UNLESS_GONE,
+      on: {
+        "proof.started": { ...RECORD, target: "proving" },
+        "consent.withheld": "notComplete",
+        "turn.ended": NEW_WORK,
+      },
+    },
+    interrupted: {
+      meta: { title: "The proof was cut short" },
+      always: UNLESS_GONE,
+      on: { "turn.ended": NEW_WORK, "work.adopted": SORT },
+    },
+    notComplete: {
+      meta: { title: "Not complete, and the user is told" },
+      always: UNLESS_GONE,
+      on: { "turn.ended": NEW_WORK },
+    },
+  },
+});
+
+export type CheckoutState = SnapshotFrom<typeof sessionMachine>["value"];

@@ -1,17 +1,15 @@
 import * as z from "zod";
+import { DEFAULT_POLICY, EVIDENCE_DIR, POLICY } from "./policy.ts";
 import { backendSchema, FORGE_ROLES } from "./roles.ts";
 
-export const testsPolicySchema = z.enum(["forbid", "run", "allow"]);
+export const testsPolicySchema = z.enum(POLICY.tests);
 export type TestsPolicy = z.infer<typeof testsPolicySchema>;
 
 export const verifierSchema = z.union([z.enum(["auto", "both"]), backendSchema]);
 
 const evidenceDirSchema = z
   .string()
-  .regex(
-    /^(?!\.(?:git|crucible)(?:\/|$))(?!(?:.*\/)?\.\.?(?:\/|$))[^/\\:*?\n]+(?:\/[^/\\:*?\n]+)*$/,
-    "expected a folder inside the project, with no leading ./ or trailing /, such as docs/evidence",
-  );
+  .regex(EVIDENCE_DIR, "expected a folder inside the project, with no leading ./ or trailing /, such as docs/evidence");
 
 /** A day is far below the longest delay that a timer can hold. */
 export const secondsSchema = z.number().positive().max(86_400);
@@ -67,7 +65,7 @@ export const configSchema = z.strictObject({
     .default("scaled")
     .describe("The least assurance that a run may complete with. scaled: partial for a small change, else independent"),
   sensitive: globsSchema.default(SENSITIVE).describe("Under scaled, a change to any of these gets all six seats"),
-  tests: testsPolicySchema.default("forbid").describe("Whether test suites may be run or written"),
+  tests: testsPolicySchema.default(DEFAULT_POLICY.tests).describe("Whether test suites may be run or written"),
   productPaths: globsSchema.default([]).describe("Product code whose names look like those of tests or fixtures"),
   prepare: shellLineSchema.optional().describe("Runs before every pass of checks, such as a build"),
   checks: z
@@ -76,12 +74,18 @@ export const configSchema = z.strictObject({
     .describe("The project's own checks by name, which run in every forge and prove"),
   services: servicesSchema.optional().describe("Servers that start for the project's checks, and that a plan may name"),
   enforce: z
-    .enum(["changes", "push", "runs"])
-    .default("changes")
+    .enum(POLICY.enforce)
+    .default(DEFAULT_POLICY.enforce)
     .describe(
       "When a session's work is proved: at the end of each turn, before a push, or only in a run that you start",
     ),
-  evidenceDir: evidenceDirSchema.default("evidence").describe("Where evidence is kept, relative to the project root"),
+  background: z
+    .boolean()
+    .default(true)
+    .describe("In interactive Claude Code, let a turn end at once and prove its work in the background"),
+  evidenceDir: evidenceDirSchema
+    .default(DEFAULT_POLICY.evidenceDir)
+    .describe("Where evidence is kept, relative to the project root"),
   commitProofs: z
     .boolean()
     .optional()

@@ -1,9 +1,10 @@
+import type { Session } from "../../machines/checkout/records.ts";
 import type { ForgeOptions } from "../../machines/forge/records.ts";
 import { UserError } from "../errors.ts";
 import { currentRun, type ForgeRun } from "../evidence/current-run.ts";
 import { DamagedEvidenceError } from "../evidence/journal.ts";
 import type { Project } from "../project/project.ts";
-import { heldByAnother, type Session } from "../session/sessions.ts";
+import { heldByAnother } from "../session/sessions.ts";
 import type { Host } from "../workflows/host.ts";
 
 export interface Caller {

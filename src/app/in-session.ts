@@ -1,18 +1,21 @@
-// What a session adds to a request: its agent is the executor, and its record follows the run.
-import { rmSync, writeFileSync } from "node:fs";
+// What a session adds to a request: its agent is the executor, and the checkout's machine follows the run.
+import type { ProofEnd, Session, Work } from "../../machines/checkout/records.ts";
 import { programOf } from "../../machines/schemas/roles.ts";
 import { executorBrief } from "../agents/briefs/executor.ts";
 import { callAgent } from "../agents/call.ts";
 import { UserError } from "../errors.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
+import { redactInstructions } from "../evidence/redaction.ts";
 import type { Project } from "../project/project.ts";
-import { settleSession } from "../session/session-marks.ts";
-import { sessionFile } from "../session/session-files.ts";
-import { type Session, updateSession } from "../session/sessions.ts";
-import { Deferred, type Delegate, type Host } from "../workflows/host.ts";
+import { readCheckout, send } from "../session/checkout.ts";
+import { freeze, isCovered } from "../session/frozen-files.ts";
+import type { StoredCheckout } from "../session/session-files.ts";
+import { Deferred, type Delegate } from "../workflows/host.ts";
 import type { TaskOutcome } from "../workflows/task/continuation.ts";
 import type { Caller } from "./caller.ts";
 import type { DispatchRequest } from "./requests.ts";
+
+const WATCH_MS = 500;
 
 export interface SessionOutcome extends TaskOutcome {
   /** The plan that the session's agent must now carry out. */
@@ -21,28 +24,92 @@ export interface SessionOutcome extends TaskOutcome {
   through?: string;
 }
 
+/** The work that a request from a session is about, in the checkout as it stood when the proof started. */
+export interface Taken {
+  checkout: StoredCheckout;
+  work: Work;
+}
+
+type SessionCaller = Caller & { session: Session };
+
 export async function inSession(
   project: Project,
-  caller: Caller & { session: Session },
-  { request, through }: { request: DispatchRequest; through?: string },
-  work: (caller: Caller) => Promise<TaskOutcome | undefined>,
+  request: DispatchRequest,
+  caller: SessionCaller,
+  carryOut: (caller: Caller, taken: Taken) => Promise<SessionOutcome | undefined>,
 ): Promise<SessionOutcome | undefined> {
-  const { root } = project;
-  let session = await settleSession(project, caller.session);
-  const cannot = request.type === "next" ? request.cannot : undefined;
-  if (cannot !== undefined && session.executing === undefined) {
-    throw new UserError("--cannot answers an order to carry out a plan, and there is none.");
-  }
-  const executed = request.type === "next" ? session.executing : undefined;
+  const { pid } = process;
+  const taken = await take(project, request, caller);
+  if (!taken) return undefined;
+  const unwanted = new AbortController();
+  const watch = setInterval(() => readCheckout(project.root).proof?.pid !== pid && unwanted.abort(), WATCH_MS).unref();
   let brief: string | undefined;
-  const roles = caller.host.delegate;
-  const delegate: Delegate = {
+  let hasDriven = false;
+  const host: Caller["host"] = {
+    ...caller.host,
+    signal: AbortSignal.any([caller.host.signal, unwanted.signal]),
+    // A question would hold the checkout while the user is busy, so the run halts and they are asked later.
+    confirm: request.proof === "background" ? undefined : caller.host.confirm,
+    delegate: withAgentAsExecutor(caller, request, taken.work, (orders) => (brief = orders)),
+    observe(run, running) {
+      hasDriven = true;
+      caller.host.observe?.(run, running);
+    },
+  };
+  let end: ProofEnd = { outcome: request.proof ? "halted" : "undecided" };
+  try {
+    const result = await carryOut({ ...caller, host }, taken);
+    const outcome = result && { ...result, brief };
+    end = outcome ? await endOf(outcome, request, caller, taken.work) : { outcome: "nothing" };
+    // A turn's end says nothing of a verdict that was shown before.
+    const isNews = !unwanted.signal.aborted && (hasDriven || end.outcome !== "complete");
+    return isNews || !request.proof ? outcome : undefined;
+  } finally {
+    clearInterval(watch);
+    // The caller passes the refusal on at once, unless it is a turn's end, which may have to wait for the agent.
+    const woken = end.outcome === "refused" && !request.proof ? [{ type: "agent.woken" } as const] : [];
+    await send(project, caller.session.id, { type: "proof.ended", pid, ...end }, ...woken);
+  }
+}
+
+/** A turn's proof is of the files as they were frozen. Any other request is about the files as they are now. */
+async function take(project: Project, request: DispatchRequest, caller: SessionCaller): Promise<Taken | undefined> {
+  const { session, by } = caller;
+  const { proof } = request;
+  const before = readCheckout(project.root);
+  if (request.type === "next" && request.cannot !== undefined && !before.works[0]?.forge?.isBriefed)
+    throw new UserError("--cannot answers an order to carry out a plan, and there is none.");
+  const start = { type: "proof.started", pid: process.pid } as const;
+  const stated = by === "user" && "task" in request ? redactInstructions(request.task) : undefined;
+  const endsPause = by === "user" && request.type === "prove";
+  const checkout = await (proof
+    ? send(project, session.id, start)
+    : send(
+        project,
+        session.id,
+        { type: "proof.requested", files: await freeze(project, before), stated, endsPause },
+        start,
+      ));
+  const [work] = checkout.works;
+  return work && checkout.proof?.pid === process.pid ? { checkout, work } : undefined;
+}
+
+/** The executor's order is left open while the agent has the plan, and answered when its turn ends. */
+function withAgentAsExecutor(
+  { session, host }: SessionCaller,
+  request: DispatchRequest,
+  work: Work,
+  giveBrief: (brief: string) => void,
+): Delegate {
+  const executed = request.type === "next" && work.forge?.isBriefed ? work.run : undefined;
+  const cannot = request.type === "next" ? request.cannot : undefined;
+  return {
     fills: (backend) => programOf(backend) === session.host,
     async answer(question, run, order) {
       const { role, backend, schema } = question;
-      if (role !== "executor") return roles ? roles.answer(question, run, order) : callAgent(question);
+      if (role !== "executor") return host.delegate ? host.delegate.answer(question, run, order) : callAgent(question);
       if (run.id !== executed) {
-        brief = executorBrief(run as ForgeState, { reply: false });
+        giveBrief(executorBrief(run as ForgeState, { reply: false }));
         throw new Deferred();
       }
       const status = cannot === undefined ? "done" : "cannot";
@@ -51,42 +118,43 @@ export async function inSession(
       return { call: { role, backend, ms: 0, costUsd: 0 }, ok: true, reply };
     },
   };
-  const host: Host = {
-    ...caller.host,
-    delegate,
-    observe(run, running) {
-      // As soon as there is a journal, so that a crash cannot leave a run that the session does not know of.
-      if (run.id !== session.run) session = updateSession(root, session, { run: run.id, completed: undefined });
-      // Should the user interrupt, the next turn's end must not start on the same files again unasked.
-      if (caller.by !== "agent" && running.length > 0) {
-        const { tree } = (run as ForgeState).context;
-        if (tree !== session.notCompleteOn) session = updateSession(root, session, { notCompleteOn: tree });
-      }
-      caller.host.observe?.(run, running);
-    },
-  };
-  if (caller.by === "user" && request.type === "prove") session = updateSession(root, session, { isPaused: undefined });
-  const outcome = await work({ ...caller, session, host });
-  if (!outcome) return undefined;
+}
 
-  const { run } = outcome;
-  const isRefusedWork = run.status === "REFUSED" && run.context.scan !== undefined;
-  const isAgentsTurn = brief !== undefined || isRefusedWork;
-  const hasStopped = run.status === "IN_PROGRESS" && brief === undefined;
-  // An agent's shell may lack what a hook has, such as the sign-in, so after a halt there the turn's end tries again.
-  const isSettled = !isAgentsTurn && (caller.by !== "agent" || hasStopped || cannot !== undefined);
-  session = updateSession(root, session, {
+/** An autopilot's refusal is its last word. A stale run, or one refused before there was work, found no fault in it. */
+export function isMendable({ status, context }: ForgeState): boolean {
+  const { scan, refusal, settings } = context;
+  return status === "REFUSED" && scan !== undefined && refusal?.cause !== "stale" && !settings.options.autopilot;
+}
+
+async function endOf(
+  { run, brief, through }: SessionOutcome,
+  request: DispatchRequest,
+  { by, host }: Caller,
+  work: Work,
+): Promise<ProofEnd> {
+  const { project, status, context, finished } = run;
+  const { proof } = request;
+  if (status === "COMPLETE") {
+    // The user's own base, or an earlier task, may leave some of the work out.
+    const isWhole = proof !== undefined || (await isCovered(project, work.base, context.tree));
+    return { outcome: isWhole ? "complete" : "undecided", isAgents: by === "agent" };
+  }
+  const hasGivenUp = request.type === "next" && request.cannot !== undefined;
+  const isBriefed = brief !== undefined || hasGivenUp;
+  const forge = { isOpen: !finished, isBriefed, through: isBriefed || status === "HALTED" ? through : undefined };
+  const learned: ProofEnd["learned"] = {
     run: run.id,
-    hasSpoken: undefined,
-    isOrdered: session.isOrdered || (caller.by === "user" && isAgentsTurn),
-    executing: brief !== undefined || cannot !== undefined ? run.id : undefined,
-    through: hasStopped || run.finished ? undefined : through,
-    notCompleteOn: isSettled ? (run.context.halt?.tree ?? run.context.tree) : undefined,
-  });
-  await settleSession(project, session);
-
-  const consent = sessionFile(root, session.id, "consent");
-  if (run.context.halt?.consent) writeFileSync(consent, run.context.halt.reasons.join("\n"));
-  else rmSync(consent, { force: true });
-  return { ...outcome, brief };
+    forge: context.kind === "forge" ? forge : undefined,
+    consent: context.halt?.consent && context.halt.reasons.join("\n"),
+    isOrdered: work.isOrdered || (by === "user" && !proof),
+    // The request brought work that no agent of this checkout had left.
+    ...(work.base.tree === work.tree && { base: context.base, mark: { ...work.mark, tree: context.base.tree } }),
+  };
+  if (brief !== undefined) return { outcome: "executing", learned };
+  if (isMendable(run)) return { outcome: "refused", learned };
+  if (host.signal.aborted) return { outcome: "interrupted", learned };
+  // An agent's shell may lack what a hook has, such as the sign-in, so after a halt there the turn's end tries again.
+  if (by === "agent" && status === "HALTED" && !hasGivenUp)
+    return { outcome: "undecided", learned: { ...learned, due: "afterTurn" } };
+  return { outcome: learned.consent && proof === "background" ? "consent" : "halted", learned };
 }

@@ -1,120 +1,85 @@
-// Proving work that is already done: which work, against which task, and whether it goes on from an earlier attempt.
-import type { Base } from "../../machines/forge/records.ts";
+// Proving work that is already done: which work, and against which task.
+import type { Work } from "../../machines/checkout/records.ts";
+import { lastNumber } from "../../machines/checkout/turns.ts";
+import type { ForgeOptions } from "../../machines/forge/records.ts";
 import { faultsTheWork } from "../../machines/next-action.ts";
-import { UserError } from "../errors.ts";
 import type { ForgeRun } from "../evidence/current-run.ts";
-import { redactInstructions } from "../evidence/redaction.ts";
-import { refusedFiles } from "../gate/branch/refused-files.ts";
-import { uncoveredBase } from "../gate/branch/uncovered-base.ts";
-import { verifyRun } from "../gate/verify.ts";
 import type { Project } from "../project/project.ts";
-import { changeBetween } from "../session/changes.ts";
-import { aboutChange, takesUp, taskFrom } from "../session/conversation.ts";
-import { baseOf, workingTree } from "../session/marks.ts";
-import { verifyWork } from "../session/verify-work.ts";
-import { isProof, type Session, updateSession } from "../session/sessions.ts";
-import { carryOn, type TaskOutcome, resume } from "../workflows/task/continuation.ts";
-import { startTask } from "../workflows/task/start.ts";
-import { type Caller, optionsFor, readableRun, refuseIfHeld } from "./caller.ts";
+import { taskOf } from "../session/conversation.ts";
+import { isCovered, isUndoing } from "../session/frozen-files.ts";
+import { carryOn, resume, type TaskOutcome } from "../workflows/task/continuation.ts";
+import { type ProveRequest as WorkRequest, proveWork } from "../workflows/task/prove-work.ts";
+import { type Caller, optionsFor, readableRun } from "./caller.ts";
+import type { Taken } from "./in-session.ts";
 import type { ProveRequest } from "./requests.ts";
 
-const UNSTATED: ProveRequest = { type: "prove", task: "", options: {} };
+/** A request may come with nothing unproven of an agent's. */
+export function isEmpty({ base, tree }: Work): boolean {
+  return base.tree === tree;
+}
 
-/** The session's own run goes on if it has one. Otherwise its work since the mark is proved. */
-export async function advance(project: Project, caller: Caller): Promise<TaskOutcome | undefined> {
+/** The checkout's forge goes on if it has one. Otherwise its work is proved, unless there is no need. */
+export async function advance(project: Project, caller: Caller, taken: Taken): Promise<TaskOutcome | undefined> {
   const { session, host } = caller;
-  if (!session)
-    throw new UserError("Only a session has a next step. In a terminal, use `crucible prove` or `crucible resume`.");
-  const run = readableRun(project);
-  const tree = await workingTree(project, true);
-  if (run && goesOn(run, session, tree)) {
-    refuseIfHeld(run, session);
-    const hasMoved = tree !== (run.context.halt?.tree ?? run.context.tree);
-    // On the same files, a refused run would be refused again and a halted one would halt again, so neither is retried.
-    const stands = run.finished
-      ? faultsTheWork(run.context.refusal?.cause)
-      : run.status === "HALTED" && session.notCompleteOn === tree && !session.hasSpoken;
-    if (stands && !hasMoved) return { run };
-    const isAsItWas = run.status === "IN_PROGRESS" && run.context.settings.options.session === session.id && !hasMoved;
+  const { work, checkout } = taken;
+  const run = forgeToGoOn(project, taken);
+  if (run) {
+    const hasMoved = work.tree !== (run.context.halt?.tree ?? run.context.tree);
+    if (!hasMoved && run.finished && faultsTheWork(run.context.refusal?.cause)) return { run };
+    const isAsItWas = run.status === "IN_PROGRESS" && run.context.settings.options.session === session?.id && !hasMoved;
     return isAsItWas ? carryOn(run, host) : resume(project, optionsFor(caller, {}), host);
   }
-  if (run && (await verifyWork(project, session, tree)).ok) return { run };
-  const work = await sessionsWork(project, session, tree);
-  return work && startProof(project, { ...UNSTATED, ...work }, tree, caller);
+  if (isEmpty(work) || (await isUndoing(project, work, checkout))) return undefined;
+  const current = readableRun(project);
+  const isProved = current?.status === "COMPLETE" && current.context.tree === work.tree;
+  if (isProved && (await isCovered(project, work.base, work.tree))) return { run: current };
+  return proveWork(project, { ...requestFor(taken, optionsFor(caller, {})), isAutomatic: true }, host);
 }
 
-export async function prove(project: Project, request: ProveRequest, caller: Caller): Promise<TaskOutcome | undefined> {
-  const { session, host, by } = caller;
-  const run = readableRun(project);
-  const tree = await workingTree(project, true);
-  const work = session && (await sessionsWork(project, session, tree));
-  // The user's words are the task. An agent cannot put its own words or base in their place.
-  const isBound = by === "agent" && (work !== undefined || session?.refused !== undefined);
-  const stated = isBound && work?.task !== "" ? "" : request.task;
-  const base = isBound ? undefined : request.base;
-
-  const isSameTask = stated.trim() === "" || redactInstructions(stated) === run?.context.task;
-  const isOwn = run && session && run.status !== "COMPLETE" && goesOn(run, session, tree);
-  const isRetry = run && !work && isProof(run) && run.status !== "COMPLETE";
-  if (run && isSameTask && base === undefined && (isOwn || isRetry)) {
-    refuseIfHeld(run, session);
-    return resume(project, optionsFor(caller, request.options), host);
-  }
-  const rest = work ?? (by === "user" && session ? await refusedWork(project, session, tree) : undefined);
-  const from = base ?? rest?.base ?? (await uncoveredBase(project, { tree }));
-  if (typeof from === "string" || from.tree !== tree) {
-    return startProof(project, { ...request, task: stated || (rest?.task ?? ""), base: from }, tree, caller);
-  }
-  return run && (await verifyRun(run)).ok ? { run, note: "Nothing has changed since this run completed." } : undefined;
-}
-
-async function startProof(
+export async function prove(
   project: Project,
-  { task, options, base }: ProveRequest,
-  tree: string,
+  request: ProveRequest,
   caller: Caller,
-): Promise<TaskOutcome> {
-  refuseIfHeld(readableRun(project), caller.session);
-  const run = await startTask(
-    project,
-    { kind: "prove", task, base, tree, options: optionsFor(caller, options) },
-    caller.host,
-  );
-  return carryOn(run, caller.host);
+  taken: Taken | undefined,
+): Promise<TaskOutcome | undefined> {
+  const { host, by } = caller;
+  const options = optionsFor(caller, request.options);
+  const own = taken && !isEmpty(taken.work) ? requestFor(taken, options) : undefined;
+  // The user's words are the task. An agent cannot put its own words or base in their place.
+  const isBound = by === "agent" && own !== undefined;
+  const task = isBound && own.task !== "" ? "" : request.task;
+  const base = isBound ? undefined : request.base;
+  const isStated = task.trim() !== "";
+  if (!isStated && base === undefined && taken && forgeToGoOn(project, taken)) return resume(project, options, host);
+  return proveWork(project, { options, ...own, base, ...(isStated && { task, options, hasSpoken: undefined }) }, host);
 }
 
-/** A proof's task is fixed when it starts, so once the user has said more, only an interrupted one on the same files goes on. */
-function goesOn(run: ForgeRun, session: Session, tree: string): boolean {
-  if (run.id !== session.run && run.id !== session.completed) return false;
-  return !(isProof(run) && session.hasSpoken) || (!run.finished && tree === run.context.tree);
-}
-
-/** What the session has changed since its mark, and the task that its conversation states. Undefined if nothing. */
-async function sessionsWork(
+/** Goes on with the run that the user has just consented to, on the files and the task that it has. */
+export function proveAfterConsent(
   project: Project,
-  session: Session,
-  tree: string,
-): Promise<{ task: string; base: Base } | undefined> {
-  const base = await baseOf(project, session.mark);
-  if (base.tree === tree) return undefined;
-  const change = await changeBetween(project, base.tree, tree);
-  const conversation = aboutChange(session.conversation, change);
-  const { refused, proved } = session;
-  if (!refused || !(tree === refused.mark.tree || takesUp(refused, conversation, change)))
-    return { task: taskFrom(conversation, change, proved), base };
-  // The refused work is being mended or undone, so it is judged again whole, and the mark goes back to where it began.
-  const changes = { mark: refused.mark, conversation: [...refused.conversation, ...conversation], refused: undefined };
-  return sessionsWork(project, updateSession(project.root, session, changes), tree);
+  caller: Caller,
+  taken: Taken,
+  consent: ForgeOptions,
+): Promise<TaskOutcome | undefined> {
+  const request = requestFor(taken, optionsFor(caller, consent));
+  return proveWork(project, { ...request, task: "", hasSpoken: false, isAutomatic: true }, caller.host);
 }
 
-/** Refused work that a later task has built on, and may have mended. Only a proof of the two together can clear it. */
-async function refusedWork(
-  project: Project,
-  { refused, proved }: Session,
-  tree: string,
-): Promise<{ task: string; base: Base } | undefined> {
-  if (!refused || (await refusedFiles(project)).length === 0) return undefined;
-  const base = await baseOf(project, refused.mark);
-  const conversation = [...refused.conversation, ...(proved?.conversation ?? [])];
-  return { task: taskFrom(conversation, await changeBetween(project, base.tree, tree)), base };
+function requestFor(taken: Taken, options: ForgeOptions): WorkRequest {
+  const { checkout, work } = taken;
+  const { base: mark, tree, head } = work;
+  const isStated = checkout.conversation.some(({ number, isStated }) => number === work.from && isStated);
+  const task = taskOf(checkout, work);
+  const fromConversation = task !== "" && !isStated;
+  return { task, mark, tree, head, hasSpoken: hasSpoken(taken), options: { ...options, fromConversation } };
+}
+
+function hasSpoken({ checkout, work }: Taken): boolean {
+  return lastNumber(checkout) > (work.judgedUpTo ?? 0);
+}
+
+/** What the user says after a forge's refusal is a new task, which takes the refused work in. */
+function forgeToGoOn(project: Project, taken: Taken): ForgeRun | undefined {
+  const run = taken.work.forge && readableRun(project);
+  return run && run.id === taken.work.run && !(run.finished && hasSpoken(taken)) ? run : undefined;
 }

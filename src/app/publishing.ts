@@ -8,9 +8,9 @@ import { git, headCommit, lines, resolveRevision, toText } from "../git/git.ts";
 import { treeOfRef } from "../git/tree-store.ts";
 import type { Publication } from "../guard/session-rules.ts";
 import type { Project } from "../project/project.ts";
-import { baseOf, workingTree } from "../session/marks.ts";
+import { ownBase } from "../session/frozen-files.ts";
+import { workingTree } from "../session/marks.ts";
 import { filesChanged } from "../session/changes.ts";
-import { readSession } from "../session/sessions.ts";
 import { requireAccepted } from "./accepted.ts";
 import type { Caller } from "./caller.ts";
 import { dispatch } from "./dispatch.ts";
@@ -78,16 +78,12 @@ interface PushedRef {
 }
 
 async function clear(project: Project, target: PushedRef, caller: Caller): Promise<Clearance> {
-  const present = (): Caller => ({
-    ...caller,
-    session: caller.session && readSession(project.root, caller.session.id),
-  });
-  let outgoing = await outgoingOf(project, target, present());
+  let outgoing = await outgoingOf(project, target, caller);
   let outcome: SessionOutcome | undefined;
   const proves = async (request: DispatchRequest): Promise<boolean> => {
     await requireAccepted(project, "prove");
-    outcome = (await dispatch(project, request, present())) ?? outcome;
-    outgoing = await outgoingOf(project, target, present());
+    outcome = (await dispatch(project, request, caller)) ?? outcome;
+    outgoing = await outgoingOf(project, target, caller);
     return outcome === undefined || outcome.run.status === "COMPLETE";
   };
   const stopped = (cause: Obstacle["cause"], paths = outgoing.uncovered): Clearance => ({
@@ -117,7 +113,7 @@ async function outgoingOf(
 ): Promise<Outgoing> {
   const head = await headCommit(project);
   const tree = await workingTree(project, true);
-  const own = session && isHead ? await filesChanged(project, (await baseOf(project, session.mark)).tree, tree) : [];
+  const own = session && isHead ? await filesChanged(project, (await ownBase(project)).tree, tree) : [];
   if (head === null) return { isFirst: true, uncovered: own, uncommittedProofs: [] };
   const { base, isFirst, ...committed } = await unprovenInPush(project, ref);
   const left = commitsAll && (await uncoveredBase(project, { mark: await treeOfRef(project, base) }));

@@ -22,7 +22,10 @@ export interface ProveRequest extends NewTask {
   type: "prove";
 }
 
-export type DispatchRequest =
+/** With `proof`, it is about the files as a turn left them, and says whether that turn is waiting. */
+export type DispatchRequest = Action & { proof?: "awaited" | "background" };
+
+type Action =
   | ForgeRequest
   | ProveRequest
   | { type: "resume"; options: ForgeOptions; through?: string }

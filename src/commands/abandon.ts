@@ -1,6 +1,5 @@
 import { readableRun, refuseIfHeld } from "../app/caller.ts";
-import type { Project } from "../project/project.ts";
-import { giveUp } from "../session/session-marks.ts";
+import { giveWorkUp, stopProof } from "../session/closing.ts";
 import { counted, few, printableLine } from "../views/terminal.ts";
 import { abandonPattern, unfinishedPattern } from "../workflows/patterns/unfinished.ts";
 import { type Abandoned, abandonTask } from "../workflows/task/abandon.ts";
@@ -12,11 +11,12 @@ const MOST_LISTED = 10;
 export default class Abandon extends DrivingCommand {
   static override summary = "Give up the unfinished run, or close a refused task";
   static override description =
-    "Its evidence and your files stay as they are, and the run before it becomes the current one. After a task that completed on top of refused work, it closes that refusal. Straight after a ship's no-go, it dismisses the confirmed findings.";
+    "Its evidence and your files stay as they are, and the run before it becomes the current one. A proof that is under way or yet to follow is given up too. Straight after a ship's no-go, it dismisses the confirmed findings.";
   static override examples = ["crucible abandon"];
 
   async run(): Promise<{ overall: "ABANDONED"; runId: string; files: string[] }> {
     await this.parse(Abandon);
+    await stopProof(await this.openProject());
     return this.driving(async (project, _, { session, by }) => {
       // Only the user may dismiss the findings that hold a ship.
       const pattern = by === "agent" && !unfinishedPattern(project) ? undefined : await abandonPattern(project, REASON);
@@ -24,10 +24,14 @@ export default class Abandon extends DrivingCommand {
         this.print(patternText(pattern));
         return { overall: "ABANDONED", runId: pattern.runId, files: [] };
       }
-      if (session) refuseIfHeld(readableRun(project), session);
+      const run = readableRun(project);
+      if (session) refuseIfHeld(run, session);
+      if ((await giveWorkUp(project)) && (!run || run.status === "COMPLETE")) {
+        this.print("No proof will follow. Your files are as they were, and stay unproven.");
+        return { overall: "ABANDONED", runId: "", files: [] };
+      }
       const abandoned = await abandonTask(project, REASON);
-      if (session) await giveUp(project, session);
-      this.print(abandonedText(project, abandoned));
+      this.print(abandonedText(abandoned));
       return { overall: "ABANDONED", runId: abandoned.runIds[0] ?? "", files: abandoned.files };
     });
   }
@@ -42,11 +46,10 @@ function patternText({ runId, dismissed }: { runId: string; dismissed: number })
   return `Dismissed ${counted(dismissed, "confirmed finding")} of run ${runId}. The next ship examines the code afresh.`;
 }
 
-function abandonedText({ config }: Project, { runIds, files, isShared }: Abandoned): string {
+function abandonedText({ runIds, files }: Abandoned): string {
   const left = few(files.map(printableLine), MOST_LISTED).map((path) => `  ${path}`);
   return [
     ...runIds.map(givenUpText),
     ...(left.length > 0 ? ["These stay unproven, and `crucible verify --base` still names them:", ...left] : []),
-    ...(isShared ? [`Commit the note in ${config.evidenceDir}/proofs/, so that clones know.`] : []),
   ].join("\n");
 }

@@ -1,5 +1,6 @@
 import type { Report } from "../../machines/schemas/report.ts";
 import { DrivingCommand } from "./support/driving.ts";
+import { hookCall } from "./support/hook-call.ts";
 
 export default class Approve extends DrivingCommand {
   static override summary = "Consent to a model's commands or accept failing tests, and continue the run";
@@ -9,6 +10,6 @@ export default class Approve extends DrivingCommand {
 
   async run(): Promise<Report> {
     await this.parse(Approve);
-    return this.forging(() => ({ type: "approve" }));
+    return this.forging(() => ({ type: "approve", proof: hookCall()?.proof }));
   }
 }

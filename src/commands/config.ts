@@ -13,8 +13,7 @@ import { UserError } from "../errors.ts";
 import { acceptConfig } from "../project/accepted-config.ts";
 import { adoptConfig } from "../project/executor-config.ts";
 import { findRepository, type Repository } from "../project/project.ts";
-import { noteUsersConfig } from "../session/agents-config.ts";
-import { stateOfConfig } from "../session/session-marks.ts";
+import { noteUsersConfig, stateOfConfig } from "../session/agents-config.ts";
 import { CrucibleCommand } from "./support/base.ts";
 
 const USAGE =
@@ -72,13 +71,13 @@ export default class Config extends CrucibleCommand {
     const project = await this.openProject();
     acceptConfig(project);
     adoptConfig(project);
-    noteUsersConfig(project);
+    await noteUsersConfig(project);
     const shown = this.show(effectiveSettings(project.root));
     this.print(`Accepted ${CONFIG_PATH} on this machine. Runs and hooks may start the commands that it names.`);
     return shown;
   }
 
-  private change(repository: Repository, key: string, value: unknown): { settings: Setting[] } {
+  private async change(repository: Repository, key: string, value: unknown): Promise<{ settings: Setting[] }> {
     const { root } = repository;
     // Unsetting a misspelt key is an error, unless that is how the file spells it.
     if (value === undefined && valueAt(readConfigFile(root), key) === undefined)
@@ -91,7 +90,7 @@ export default class Config extends CrucibleCommand {
       else if (existsSync(folder)) prepareEvidenceRoot(folder);
     });
     acceptConfig({ ...repository, config });
-    noteUsersConfig(repository, before);
+    await noteUsersConfig(repository, before);
     this.print(`${value === undefined ? "Removed from" : "Saved in"} ${CONFIG_PATH}.`);
     return this.show(under(effectiveSettings(root), key));
   }

@@ -1,9 +1,9 @@
-import { writeFileSync } from "node:fs";
 import { Flags } from "@oclif/core";
 import type { Report } from "../../machines/schemas/report.ts";
 import { UserError } from "../errors.ts";
-import { sessionFile } from "../session/session-files.ts";
+import { send } from "../session/checkout.ts";
 import { callingSession, DrivingCommand, type NothingToProve } from "./support/driving.ts";
+import { hookCall } from "./support/hook-call.ts";
 
 export default class Next extends DrivingCommand {
   static override summary = "For the agent in a session: do now what the end of the turn would do";
@@ -32,7 +32,7 @@ export default class Next extends DrivingCommand {
           : "This command is for the agent in a session. In a terminal, use `crucible prove` or `crucible resume`.",
       );
     }
-    const report = await this.proving(() => ({ type: "next", cannot: flags.cannot }));
+    const report = await this.proving(() => ({ type: "next", cannot: flags.cannot, proof: hookCall()?.proof }));
     if (report.overall === "NOTHING_TO_PROVE") this.print("Nothing to prove: this session has changed no file.");
     return report;
   }
@@ -42,7 +42,7 @@ export default class Next extends DrivingCommand {
     await this.openProject()
       .then((project) => {
         const session = callingSession(project);
-        if (session) writeFileSync(sessionFile(project.root, session.id, "asking"), "");
+        return session && send(project, session.id, { type: "agent.asking" });
       })
       .catch(() => undefined);
     this.print("Now put your question to the user, say that the work is not complete, and end your turn.");

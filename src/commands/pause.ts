@@ -1,5 +1,5 @@
 import { UserError } from "../errors.ts";
-import { updateSession } from "../session/sessions.ts";
+import { send } from "../session/checkout.ts";
 import { CrucibleCommand } from "./support/base.ts";
 import { callingSession } from "./support/driving.ts";
 import { hookCall } from "./support/hook-call.ts";
@@ -7,7 +7,7 @@ import { hookCall } from "./support/hook-call.ts";
 export default class Pause extends CrucibleCommand {
   static override summary = "Typed in a session: let turns end without a proof, until /crucible:prove";
   static override description =
-    "The guard stays on, and a push still needs a proof. For every session, use `crucible config set enforce push`.";
+    "A proof under way halts. The guard stays on, and a push still needs a proof. For every session, use `crucible config set enforce push`.";
   static override examples = [
     { description: "Typed as /crucible:pause. A terminal has no turns to pause", command: "crucible pause" },
   ];
@@ -21,7 +21,7 @@ export default class Pause extends CrucibleCommand {
         "Only the user can pause, by typing /crucible:pause in a session where Crucible is on. For every session: crucible config set enforce push",
       );
     }
-    updateSession(project.root, session, { isPaused: true, isOrdered: undefined });
+    await send(project, session.id, { type: "user.paused" });
     this.print(
       "Crucible is paused. Turns end without a proof until you type /crucible:prove. A push is still proved first.",
     );

@@ -7,7 +7,12 @@ const HIDDEN: Denial = {
     "A role may not read run journals, session records or other roles' replies. Judge from your brief, the code and the captures.",
 };
 
-/** `hidden` holds project-relative globs that end in `/**`. The host's own record of the session is hidden too. */
+const OUTSIDE: Denial = {
+  rule: "seat-read",
+  reason: "A role may not read outside its working folder, which holds the files that it is to judge.",
+};
+
+/** `hidden` holds globs below the role's folder that end in `/**`. Links are not followed: a copy's ignored files are links. */
 export function judgeSeatRead(
   path: string,
   scope: Pick<Scope, "root" | "cwd">,
@@ -18,8 +23,7 @@ export function judgeSeatRead(
   const relative = relativeTo(resolvePath("/", scope.root), target);
   if (relative !== undefined) return hidden.some((glob) => covers(glob, relative)) ? HIDDEN : undefined;
   // The host moves a long tool result to a file, and the role must be able to read its own.
-  const isTranscript = target.includes(sessionId) && !target.includes("/tool-results/");
-  return isTranscript ? HIDDEN : undefined;
+  return target.includes(`/${sessionId}/tool-results/`) ? undefined : OUTSIDE;
 }
 
 /** A search of a folder above the hidden ones, narrowed to pass them by. The host splits `glob` at spaces and commas. */

@@ -6,9 +6,17 @@ export interface Disk {
   exists(path: string): Promise<boolean>;
   /** Undefined for what cannot be read as a file. */
   read(path: string): Promise<string | undefined>;
+  /** Makes its folders too. */
   write(path: string, text: string): Promise<void>;
-  /** Makes the file and its folders, and leaves one that is there already. */
-  create(path: string, text: string): Promise<void>;
+}
+
+/** Unchecked. `trim` takes a byte order mark off too. */
+export async function readJson<T>(disk: Disk, path: string): Promise<Partial<T> | undefined> {
+  try {
+    return JSON.parse((await disk.read(path))?.trim() ?? "");
+  } catch {
+    return undefined;
+  }
 }
 
 export interface ActiveCheckout {

@@ -4,11 +4,16 @@ import { once } from "node:events";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import type { HostSession } from "../session/host-session.ts";
-import type { Conclusion, EngineMessage, HookCall } from "../session/channel.ts";
+import type { Project } from "../project/project.ts";
+import type { BackgroundMessage, Conclusion, EngineMessage, HookCall } from "../session/channel.ts";
+import { readCheckout, send } from "../session/checkout.ts";
+import type { StoredCheckout } from "../session/session-files.ts";
+import { afterLostProof } from "../session/turns.ts";
 
 /** The way to and from Claude Code's mod. */
 export interface Mod {
-  tell(message: EngineMessage): void;
+  tell(message: EngineMessage | BackgroundMessage): void;
+  /** In place of whoever listened before. */
   listen(hear: (answer: object) => void): void;
 }
 
@@ -18,7 +23,7 @@ export interface HookCaller {
   mod?: Mod;
 }
 
-export interface CommandResult {
+interface CommandResult {
   /** Missing unless the command drove the session's work. */
   conclusion?: Conclusion;
   output: string;
@@ -35,14 +40,14 @@ export async function runCommand(
     detached: true,
     stdio: ["ignore", "pipe", "pipe", "ipc"],
   });
-  const send = (message: object): void => void child.send(message, () => undefined);
+  const tell = (message: object): void => void child.send(message, () => undefined);
   let conclusion: Conclusion | undefined;
   child.on("message", (message: EngineMessage) => {
     if (message.type === "concluded") conclusion = message;
     else mod?.tell(message);
   });
-  mod?.listen(send);
-  send({ ...call, hasMod: mod !== undefined, isInteractive: hostSession.isInteractive } satisfies HookCall);
+  mod?.listen(tell);
+  tell({ ...call, hasMod: mod !== undefined, isInteractive: hostSession.isInteractive } satisfies HookCall);
   const streams = [child.stdout, child.stderr].flatMap((stream) => (stream ? text(stream) : []));
   const [printed] = await Promise.all([Promise.all(streams), once(child, "close")]);
   return {
@@ -51,5 +56,25 @@ export async function runCommand(
       .join("")
       .trim()
       .replace(/^crucible: /m, ""),
+  };
+}
+
+/** Has the checkout's first work proved. Whatever becomes of the engine, that work is then no longer waiting or being proved. */
+export async function proveFrozenWork(
+  project: Project,
+  caller: HookCaller,
+  proof: HookCall["proof"],
+  command: "next" | "approve" = "next",
+): Promise<{ conclusion: Conclusion; checkout: StoredCheckout }> {
+  const session = caller.hostSession.id;
+  // A yes in the mod's dialog is the user's own word.
+  const typed = command === "approve" ? "" : undefined;
+  const { conclusion, output } = await runCommand({ session, command, typed, proof }, caller);
+  const checkout = await afterLostProof(project, readCheckout(project.root));
+  if (conclusion) return { conclusion, checkout };
+  const toUser = `Crucible: not complete. ${output || "The proof was cut short. To go on: /crucible:prove"}`;
+  return {
+    conclusion: { type: "concluded", status: "HALTED", toUser },
+    checkout: await send(project, session, { type: "proof.failed", isMendable: false }, { type: "consent.withheld" }),
   };
 }

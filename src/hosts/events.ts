@@ -1,11 +1,10 @@
 // Every event but a plain tool call. Each handler is loaded only when its event comes.
-import { rmSync } from "node:fs";
 import { openProject } from "../project/project.ts";
 import { hasAgentsConfig } from "../session/agents-config.ts";
-import { type Exchange, questionIn, withExchange } from "../session/conversation.ts";
-import { joinSession, startTurn } from "../session/session-marks.ts";
-import { sessionFile } from "../session/session-files.ts";
-import { lastMessageOf, readSession, type Session, updateSession } from "../session/sessions.ts";
+import { readCheckout, send } from "../session/checkout.ts";
+import { messageOf } from "../session/conversation.ts";
+import { readSession } from "../session/sessions.ts";
+import { joinSession, userTyped } from "../session/turns.ts";
 import type { Mod } from "./engine.ts";
 import { nodeDisk } from "./node-disk.ts";
 import type { Adapter, Hook, HookReply, SessionEvent } from "./protocol.ts";
@@ -20,7 +19,7 @@ export async function answerEvent(
   mod?: Mod,
 ): Promise<HookReply> {
   const { event, hostSession, cwd } = hook;
-  if (event.type === "files.doubted") return checkout ? productFiles(checkout, hostSession.id, event.paths) : PROCEED;
+  if (event.type === "files.doubted") return checkout ? productFiles(checkout, event.paths) : PROCEED;
   // An agent that the engine started has no turn to prove and no user who types.
   if (process.env.CRUCIBLE_ROLE) return PROCEED;
   if (event.type === "command.typed") {
@@ -28,46 +27,48 @@ export async function answerEvent(
   }
   if (!checkout) return PROCEED;
   const caller = { hostSession, cwd: checkout.root, mod };
-  const join = async (): Promise<Session> => joinSession(await openProject(checkout.root), hostSession);
-  const note = (session: Session, exchange: Exchange, root = checkout.root): void => {
-    const conversation = withExchange(session.conversation, exchange);
-    updateSession(root, session, { conversation, hasSpoken: true });
-    rmSync(sessionFile(root, session.id, "said"), { force: true });
-  };
+  const { id } = hostSession;
   switch (event.type) {
     case "turn.ended":
       return (await import("./turn-end.ts")).onTurnEnd(event, caller, checkout);
+    case "proof.pending":
+      if (mod) await (await import("./background.ts")).proveInBackground({ ...caller, mod });
+      return PROCEED;
     case "work.publishing":
       return (await import("./publishing.ts")).onPublishing(event.publication, caller);
     case "session.started":
-      await join();
+      return greeting(await joinSession(await openProject(checkout.root), hostSession, { isStart: true }));
+    case "session.ended":
+      if (readSession(checkout.root, id)) await send(checkout, id, { type: "session.ended" });
       return PROCEED;
-    case "session.ended": {
-      const session = readSession(checkout.root, hostSession.id);
-      if (session) updateSession(checkout.root, session, { pid: undefined, endedIn: session.pid });
-      return PROCEED;
-    }
     case "prompt.typed": {
-      // Gemini sends the reason for a hold back as if the user had typed it.
-      if (hostSession.host === "gemini" && event.text.startsWith("Crucible: ")) return PROCEED;
+      let reply = PROCEED;
       // A session in a worktree may go back to its first checkout before the turn ends.
       for (const root of new Set([checkout.root, checkout.home])) {
         const project = await openProject(root);
         const joined = await joinSession(project, hostSession);
-        const lastMessage = lastMessageOf(root, joined.id);
-        // The turn was cut short, so its end never looked at the config, which the new turn would take for the user's.
-        if (lastMessage === undefined) await hasAgentsConfig(project, joined);
-        note(await startTurn(project, joined), { text: event.text, question: questionIn(lastMessage ?? "") }, root);
+        // If a turn was cut short, its end never looked at the config, which would now pass for the user's.
+        await hasAgentsConfig(project, joined);
+        const typed = await userTyped(project, joined, hostSession, event);
+        if (root === checkout.root) reply = greeting({ ...typed, hasAdopted: joined.hasAdopted });
       }
-      return PROCEED;
+      return reply;
     }
     case "plan.approved":
-      note(await join(), { text: event.plan, isPlan: true });
+    case "question.answered": {
+      await joinSession(await openProject(checkout.root), hostSession);
+      const said =
+        "plan" in event ? { text: event.plan, isPlan: true } : { text: event.answer, question: event.question };
+      await send(checkout, id, { type: "user.answered", message: messageOf(said) });
       return PROCEED;
-    case "question.answered":
-      note(await join(), { text: event.answer, question: event.question });
-      return PROCEED;
+    }
   }
+}
+
+function greeting({ state, hasAdopted }: Awaited<ReturnType<typeof joinSession>>): HookReply {
+  if (!hasAdopted || state === "clean" || state === "executing") return PROCEED;
+  const next = state === "waiting" || state === "proving" ? "A proof will follow." : "To go on: /crucible:prove";
+  return { type: "proceed", toUser: `Crucible: An earlier session left work here that is not proved. ${next}` };
 }
 
 /**
@@ -78,7 +79,12 @@ export async function serveMod(adapter: Adapter): Promise<void> {
   const input = (await import("node:readline")).createInterface({ input: process.stdin });
   const tell = (message: object): void => void process.stdout.write(`${JSON.stringify(message)}\n`);
   const { payload, event } = JSON.parse(await new Promise<string>((resolve) => input.once("line", resolve)));
-  const mod: Mod = { tell, listen: (hear) => input.on("line", (line) => hear(JSON.parse(line))) };
+  const mod: Mod = {
+    tell,
+    listen: (hear) => input.removeAllListeners("line").on("line", (line) => hear(JSON.parse(line))),
+  };
+  // A host that was killed sends no signal. The engine takes this process's end as an interrupt.
+  process.stdin.once("end", () => process.exit());
   const hook = adapter.read(payload);
   const checkout = hook && (await checkoutOf(nodeDisk, hook, process.env.CRUCIBLE_DISABLE));
   const reply = hook ? await answerEvent({ ...hook, event: event ?? hook.event }, checkout, mod) : PROCEED;
@@ -86,8 +92,9 @@ export async function serveMod(adapter: Adapter): Promise<void> {
   process.stdin.destroy();
 }
 
-async function productFiles({ root }: ActiveCheckout, id: string, paths: string[]): Promise<HookReply> {
+async function productFiles({ root }: ActiveCheckout, paths: string[]): Promise<HookReply> {
   const { productFilesAmong } = await import("../git/product-files.ts");
-  const tree = readSession(root, id)?.mark.tree ?? "HEAD";
+  const { works, mark } = readCheckout(root);
+  const tree = (works[0]?.mark ?? mark)?.tree ?? "HEAD";
   return { type: "proceed", productFiles: await productFilesAmong(await openProject(root), tree, paths) };
 }

@@ -1,44 +1,45 @@
 // Most turns change nothing, and end here with no git and no machine. The mod runs this too, so it uses nothing of Node's.
 import { redactSecrets } from "../secrets/secrets.ts";
-import { sessionFile } from "../session/session-files.ts";
+import { inboxFile } from "../session/session-files.ts";
 import type { Disk, ActiveCheckout } from "./active-checkout.ts";
+import { leaveEvent, peekAt } from "./inbox.ts";
 import { policyOf } from "./policy.ts";
+import type { TurnEnd } from "./protocol.ts";
 
 const KEPT_OF_MESSAGE = 4000;
 /** Any of these shows that the gate was set up. A clone has only the proofs. */
 const GATE_FOLDERS = ["completion-gate", "proofs", "runs"];
 
-/** Keeps the agent's last message for the user's answer, and says whether there is nothing more to do. */
+/** Ends a turn that has nothing to do with unproven work, and says whether this was one. */
 export async function endsIdle(
   disk: Disk,
   checkout: ActiveCheckout,
   session: string,
-  lastMessage: string,
+  { lastMessage, running = [] }: TurnEnd,
 ): Promise<boolean> {
+  // The host wakes the agent when the subagent finishes, and that turn's end is the one to judge.
+  if (running.includes("subagent")) return true;
   const { root, home } = checkout;
-  const [record, hasWritten, policy] = await Promise.all([
-    disk.read(sessionFile(root, session, "record")),
-    disk.exists(sessionFile(root, session, "wrote")),
-    policyOf(disk, checkout),
-  ]);
-  if (record === undefined) return false;
-  const kept = redactSecrets(lastMessage.slice(-2 * KEPT_OF_MESSAGE)).slice(-KEPT_OF_MESSAGE);
-  for (const at of new Set([root, home]))
-    await disk.write(sessionFile(at, session, "said"), kept).catch(() => undefined);
-  return !hasWritten && hasNothingOpen(record) && (await isGateSetUp(disk, checkout, policy.evidenceDir));
+  const end = (at: string): Promise<void> =>
+    leaveEvent(disk, at, { type: "turn.ended", session, reply: keptOf(lastMessage) }).catch(() => undefined);
+  if (home !== root) await end(home);
+  // In this order, since an event is stored before it leaves the inbox.
+  const hasWritten = await disk.exists(inboxFile(root, { session, type: "agent.writing" }));
+  const [stored, policy] = await Promise.all([peekAt(disk, root), policyOf(disk, checkout)]);
+  const own = stored?.sessions?.find(({ id }) => id === session);
+  const hasWork = stored?.works?.some((work) => work.session === session);
+  if (!own || hasWritten || hasWork || own.hasShell || own.turn?.hasWritten) return false;
+  if (!(await isGateSetUp(disk, checkout, policy.evidenceDir))) return false;
+  await end(root);
+  return true;
+}
+
+export function keptOf(message: string): string {
+  return redactSecrets(message.slice(-2 * KEPT_OF_MESSAGE)).slice(-KEPT_OF_MESSAGE);
 }
 
 export async function isGateSetUp(disk: Disk, { root, home }: ActiveCheckout, evidenceDir: string): Promise<boolean> {
   const folders = [root, home].flatMap((at) => GATE_FOLDERS.map((name) => `${at}/${evidenceDir}/${name}`));
   for (const folder of folders) if (await disk.exists(folder)) return true;
   return false;
-}
-
-function hasNothingOpen(record: string): boolean {
-  try {
-    const { run, notCompleteOn, background } = JSON.parse(record);
-    return !run && !notCompleteOn && !background;
-  } catch {
-    return false;
-  }
 }

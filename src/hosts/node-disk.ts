@@ -1,6 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { hasCode } from "../errors.ts";
 import type { Disk } from "./active-checkout.ts";
 
 export const nodeDisk: Disk = {
@@ -12,13 +11,8 @@ export const nodeDisk: Disk = {
       return undefined;
     }
   },
-  write: async (path, text) => writeFileSync(path, text, { mode: 0o600 }),
-  async create(path, text) {
+  async write(path, text) {
     mkdirSync(dirname(path), { recursive: true });
-    try {
-      writeFileSync(path, text, { flag: "wx" });
-    } catch (error) {
-      if (!hasCode(error, "EEXIST")) throw error;
-    }
+    writeFileSync(path, text, { mode: 0o600 });
   },
 };

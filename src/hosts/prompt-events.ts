@@ -1,4 +1,4 @@
-import type { HostName } from "../session/host-session.ts";
+import type { HostName } from "../../machines/schemas/hosts.ts";
 import type { SessionEvent } from "./protocol.ts";
 
 const TYPED_COMMAND = /^\s*[/$]crucible:([a-z-]+)(?:\s|$)/;

@@ -16,16 +16,26 @@ export interface ToolUse {
 
 type ToolEvent = { type: "tool.before"; use: ToolUse } | { type: "tool.after"; use: ToolUse; outcome: ToolOutcome };
 
+export interface TurnEnd {
+  type: "turn.ended";
+  lastMessage: string;
+  running?: ("subagent" | "shell")[];
+  /** Only the mod hears of a turn that Esc or an error ended. */
+  isInterrupted?: boolean;
+}
+
 export type SessionEvent =
   | { type: "session.started" }
   | { type: "session.ended" }
-  /** Only what a person wrote, and not a Crucible command. */
-  | { type: "prompt.typed"; text: string }
+  /** Only what a person wrote, and not a Crucible command. `turn` is the same for one that is typed during a turn. */
+  | { type: "prompt.typed"; text: string; turn?: string }
   /** `command` is bare, as in `forge`. `text` is all that followed it. */
   | { type: "command.typed"; command: string; text: string }
   | { type: "plan.approved"; plan: string }
   | { type: "question.answered"; question: string; answer: string }
-  | { type: "turn.ended"; lastMessage: string; running?: ("subagent" | "shell")[] }
+  | TurnEnd
+  /** From the mod, which can show a verdict and wake the agent after the turn. */
+  | { type: "proof.pending" }
   /** The tool hook sends these two itself. */
   | { type: "work.publishing"; publication: Publication }
   | { type: "files.doubted"; paths: string[] };

@@ -1,12 +1,13 @@
 // One firing of a command hook. Tool calls are served from this bundle; all that needs git, zod or a machine is in another.
 import { readFileSync, writeSync } from "node:fs";
+import type { HostName } from "../../machines/schemas/hosts.ts";
 import { messageOf } from "../errors.ts";
-import { type HostName, typedCommand } from "../session/host-session.ts";
+import { typedCommand } from "../session/host-session.ts";
 import { nodeDisk as disk } from "./node-disk.ts";
 import type { Adapter, Hook, Payload, HookReply, SessionEvent } from "./protocol.ts";
 import { ESCAPE_HATCHES, checkoutOf } from "./active-checkout.ts";
 import { policyOf } from "./policy.ts";
-import { beforeTool, leaveReceipt } from "./tool-hooks.ts";
+import { afterTool, beforeTool } from "./tool-hooks.ts";
 
 const MAX_PAYLOAD_BYTES = 32 * 1024 * 1024;
 
@@ -41,9 +42,9 @@ async function answer(hook: Hook, bytes: number): Promise<HookReply> {
   const checkout = await checkoutOf(disk, hook, process.env.CRUCIBLE_DISABLE);
   const send = async (event: SessionEvent): Promise<HookReply> =>
     (await import("./events.ts")).answerEvent({ ...hook, event }, checkout);
-  if (event.type === "turn.ended" && checkout) {
+  if (event.type === "turn.ended" && checkout && !process.env.CRUCIBLE_ROLE) {
     const { endsIdle } = await import("./idle-turn.ts");
-    if (await endsIdle(disk, checkout, hostSession.id, event.lastMessage)) return { type: "proceed" };
+    if (await endsIdle(disk, checkout, hostSession.id, event)) return { type: "proceed" };
   }
   if (event.type !== "tool.before" && event.type !== "tool.after") return send(event);
   if (!checkout) return { type: "proceed" };
@@ -58,7 +59,7 @@ async function answer(hook: Hook, bytes: number): Promise<HookReply> {
     send,
   };
   if (event.type === "tool.after") {
-    await leaveReceipt(toolHook, event.use, event.outcome);
+    await afterTool(toolHook, event.use, event.outcome);
     return { type: "proceed" };
   }
   if (bytes <= MAX_PAYLOAD_BYTES) return beforeTool(toolHook, event.use);

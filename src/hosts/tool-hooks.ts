@@ -4,7 +4,8 @@ import { APPROVAL } from "../guard/control-rules.ts";
 import { type Decision, judgeToolEffects, mayWrite } from "../guard/effects.ts";
 import { type Denial, judgeKnowingProduct } from "../guard/scope.ts";
 import { askingIn, publicationOf } from "../guard/session-rules.ts";
-import { receiptFile, receiptsFolder, sessionFile } from "../session/session-files.ts";
+import { checkoutFile, inboxFile, receiptFile, receiptsFolder } from "../session/session-files.ts";
+import { leaveEvent, peekAt } from "./inbox.ts";
 import type { Policy } from "./policy.ts";
 import type { HookReply, SessionEvent, ToolUse } from "./protocol.ts";
 import type { ToolOutcome } from "./receipts.ts";
@@ -30,7 +31,7 @@ export async function beforeTool(hook: ToolHook, use: ToolUse): Promise<HookRepl
 
   const scope = { ...policy, root: checkout.root, cwd };
   const asking = askingIn(use.effects, scope);
-  if (asking) await disk.create(sessionFile(checkout.root, session, "asking"), "");
+  if (asking) await leaveEvent(disk, checkout.root, { type: "agent.asking", session });
   if (asking === "alone") return { type: "allow" };
   // A full or read-only disk is for the end of the turn to report. It is no reason to refuse the call.
   await noteWriting(hook, use).catch(() => undefined);
@@ -45,8 +46,7 @@ export async function beforeTool(hook: ToolHook, use: ToolUse): Promise<HookRepl
     return gate;
   }
   if (ruling.decision !== "ask") return gate ?? { type: "proceed" };
-  const commands =
-    ruling.reason === APPROVAL.reason && (await disk.read(sessionFile(checkout.root, session, "consent")));
+  const commands = ruling.reason === APPROVAL.reason && (await peekAt(disk, checkout.root))?.works?.[0]?.consent;
   return { type: "ask", reason: commands || ruling.reason };
 }
 
@@ -55,8 +55,16 @@ async function refuse(hook: ToolHook, use: ToolUse, { rule, reason }: Denial): P
   return { type: "deny", reason: `Crucible: ${reason}` };
 }
 
+/** With the result of a call of its own, the agent gets whatever the user has typed meanwhile. */
+export async function afterTool(hook: ToolHook, use: ToolUse, outcome: ToolOutcome): Promise<void> {
+  const { disk, checkout, session, isRole } = hook;
+  if (!isRole && use.agentId === undefined && (await disk.exists(checkoutFile(checkout.root))))
+    await leaveEvent(disk, checkout.root, { type: "tool.ended", session }).catch(() => undefined);
+  await leaveReceipt(hook, use, outcome);
+}
+
 /** A receipt that cannot be written never costs the user a tool call. The folder is made only where it is git-ignored. */
-export async function leaveReceipt(
+async function leaveReceipt(
   { disk, checkout, policy, session }: ToolHook,
   use: ToolUse,
   outcome: ToolOutcome,
@@ -65,7 +73,7 @@ export async function leaveReceipt(
   // Loaded here, since setting up the rules for secrets would slow every call that is only judged.
   const { receiptOf } = await import("./receipts.ts");
   await disk
-    .create(
+    .write(
       receiptFile(checkout.root, policy.evidenceDir, use.id),
       receiptOf(checkout.root, { ...use, session }, outcome),
     )
@@ -89,10 +97,9 @@ async function judge({ checkout, policy, cwd, send }: ToolHook, { effects }: Too
 
 /** Notes that the turn may change the tree. A session with no mark here, as in a new worktree, takes one first. */
 async function noteWriting({ disk, checkout, session, send }: ToolHook, { effects }: ToolUse): Promise<void> {
-  const flag = sessionFile(checkout.root, session, "wrote");
-  if ((await disk.exists(flag)) || !mayWrite(effects)) return;
-  if (!(await disk.exists(sessionFile(checkout.root, session, "record")))) {
+  const event = { type: "agent.writing", session } as const;
+  if ((await disk.exists(inboxFile(checkout.root, event))) || !mayWrite(effects)) return;
+  if (!(await peekAt(disk, checkout.root))?.sessions?.some(({ id }) => id === session))
     await send({ type: "session.started" }).catch(() => undefined);
-  }
-  await disk.create(flag, "");
+  await leaveEvent(disk, checkout.root, event);
 }

@@ -1,152 +1,138 @@
-import { existsSync, rmSync } from "node:fs";
-import type { TurnEnding, ProofResult, Turn } from "../../machines/session.ts";
+// Tells the checkout's machine that a turn has ended, and answers the host by the state that it comes to.
+import { existsSync } from "node:fs";
+import type { Work } from "../../machines/checkout/records.ts";
+import { anotherAtWork, sessionOf } from "../../machines/checkout/turns.ts";
 import { messageOf } from "../errors.ts";
-import { openProject } from "../project/project.ts";
+import { liveHolder } from "../project/holder.ts";
+import { openProject, type Project } from "../project/project.ts";
 import { hasAgentsConfig } from "../session/agents-config.ts";
-import { workingTree } from "../session/marks.ts";
-import { joinSession } from "../session/session-marks.ts";
-import { receiptFile, sessionFile } from "../session/session-files.ts";
-import { hasWritten, type Mark, readSession, type Session, updateSession } from "../session/sessions.ts";
-import type { WorkSurvey } from "../session/survey.ts";
-import type { HookCaller, CommandResult } from "./engine.ts";
-import { type Holds, readHolds, writeHolds } from "../session/holds.ts";
-import { isGateSetUp } from "./idle-turn.ts";
-import { nodeDisk } from "./node-disk.ts";
-import type { HookReply, SessionEvent } from "./protocol.ts";
+import { readCheckout, send } from "../session/checkout.ts";
+import { receiptFile, type StoredCheckout } from "../session/session-files.ts";
+import { heldByAnother } from "../session/sessions.ts";
+import { endTurn, joinSession, lookAtFiles } from "../session/turns.ts";
 import { ESCAPE_HATCHES, type ActiveCheckout } from "./active-checkout.ts";
+import { type HookCaller, proveFrozenWork } from "./engine.ts";
+import { isGateSetUp, keptOf } from "./idle-turn.ts";
+import { nodeDisk } from "./node-disk.ts";
 import { policyOf } from "./policy.ts";
+import type { HookReply, TurnEnd } from "./protocol.ts";
 
-type TurnEnded = Extract<SessionEvent, { type: "turn.ended" }>;
-
-/** What the session machine's steps found. */
-interface StepResults {
-  survey?: WorkSurvey;
-  result?: CommandResult;
-}
-
-const MOST_TURNS = 30;
+const PROCEED: HookReply = { type: "proceed" };
 const NOT_COMPLETE = "Crucible: not complete.";
 const UNPROVEN = "The files changed in this session, and no run proves the change.";
+const LATER = "This work is proved when a later turn ends, or by /crucible:prove.";
 
-export async function onTurnEnd(
-  { running = [] }: TurnEnded,
-  caller: HookCaller,
-  checkout: ActiveCheckout,
-): Promise<HookReply> {
-  const { root, home } = checkout;
+function notComplete(why: string): HookReply {
+  return { type: "proceed", toUser: `${NOT_COMPLETE} ${why}` };
+}
+
+export async function onTurnEnd(ending: TurnEnd, caller: HookCaller, active: ActiveCheckout): Promise<HookReply> {
+  const { root, home } = active;
   const { id } = caller.hostSession;
-  const { evidenceDir } = await policyOf(nodeDisk, checkout);
-  const known = readSession(root, id);
-  const isSetUp = await isGateSetUp(nodeDisk, checkout, evidenceDir);
-  if (!isSetUp && !known?.hadGate && (known?.run ?? known?.completed) === undefined) {
+  const { evidenceDir } = await policyOf(nodeDisk, active);
+  const checkout = readCheckout(root);
+  const known = sessionOf(checkout, id);
+  if (!checkout.hadGate && checkout.works.length === 0 && !(await isGateSetUp(nodeDisk, active, evidenceDir))) {
     const warning = `Crucible checks nothing until ${evidenceDir}/completion-gate/ exists. Type /crucible:enable to make it.`;
     return { type: "proceed", toUser: warning };
   }
-  // The host wakes the agent when the subagent finishes, and that turn's end is the one to judge.
-  if (running.includes("subagent")) return { type: "proceed" };
+  // A session whose record is lost, or that wrote here from another checkout, may have work that nothing has noted.
+  const isLate =
+    !known && (sessionOf(readCheckout(home), id)?.turn?.hasWritten || existsSync(receiptFile(root, evidenceDir, id)));
+  if (!known && !isLate) return PROCEED;
 
-  // A session whose record is lost, or that wrote here from another checkout, has no `wrote` flag but may have work.
-  const isLate = !known && (hasWritten(home, id) || existsSync(receiptFile(root, evidenceDir, id)));
-  if (isLate || known?.background) await nodeDisk.create(sessionFile(root, id, "wrote"), "");
-  if (!hasWritten(root, id) && !known?.run && !known?.notCompleteOn) return { type: "proceed" };
-
-  const holds = readHolds(root, id);
-  return judgeTurn(root, caller, holds, running.includes("shell")).catch((error: unknown): HookReply => {
+  return judgeTurn(ending, caller, isLate).catch(async (error: unknown): Promise<HookReply> => {
     const text = `${NOT_COMPLETE} The gate could not run: ${messageOf(error)}`;
-    if (holds.hasCrashed) return { type: "proceed", toUser: `${text}\nTry /crucible:doctor.` };
-    writeHolds(root, id, { ...holds, hasCrashed: true });
+    const { sentBack } = await send(active, id, { type: "gate.failed" });
+    if (sentBack > 1) return { type: "proceed", toUser: `${text}\nTry /crucible:doctor.` };
     return { type: "hold", toAgent: `${text}\nNext: crucible doctor\n${ESCAPE_HATCHES}`, isFault: true };
   });
 }
 
-async function judgeTurn(root: string, caller: HookCaller, holds: Holds, isShellRunning: boolean): Promise<HookReply> {
-  const { hostSession } = caller;
-  const project = await openProject(root);
-  const session = await joinSession(project, hostSession);
-  const turn: Turn = {
-    enforce: (await hasAgentsConfig(project, session)) ? "changes" : project.config.enforce,
-    isPaused: session.isPaused === true,
-    isOrdered: session.isOrdered === true,
-    isAsking: hostSession.isInteractive && existsSync(sessionFile(root, session.id, "asking")),
-    refusals: holds.refusals,
-  };
-  // Most turns that could write changed nothing. The machine would end them as idle, so they need not pay to load it.
-  const isOrdinary = !turn.isPaused && turn.enforce !== "push" && !session.run && !session.completed;
-  const present = isOrdinary ? await workingTree(project) : undefined;
-  if (present === session.mark.tree) {
-    endTurn(root, session, { notCompleteOn: undefined }, isShellRunning);
-    return { type: "proceed" };
+async function judgeTurn(ending: TurnEnd, caller: HookCaller, isLate: boolean): Promise<HookReply> {
+  const { lastMessage, running = [], isInterrupted } = ending;
+  const { hostSession, mod } = caller;
+  const { id } = hostSession;
+  const project = await openProject(caller.cwd);
+  const { agents, background } = project.config;
+  const before = await joinSession(project, hostSession, { isLate });
+  const { turn } = sessionOf(before, id) ?? {};
+  const enforce = (await hasAgentsConfig(project, before)) ? "changes" : project.config.enforce;
+  const hasProver = (agents.prover ?? agents.default) !== "builtin";
+  const held = await forgeOfAnother(project, before, id);
+  const facts = { reply: keptOf(lastMessage), hasShell: running.includes("shell"), enforce, isInterrupted };
+  const isLastWord = !hasProver || enforce === "runs";
+  const checkout = await endTurn(project, before, id, { ...facts, isHeld: held !== undefined }, isLastWord);
+  if (held) return turn?.hasWritten ? notComplete(`${held} That run judges what changes here.`) : PROCEED;
+
+  const work = checkout.works.findLast(({ session }) => session === id);
+  if (!work) return PROCEED;
+  if (work.due === "onRequest") return enforce === "runs" && !isInterrupted ? reminder(project, work) : PROCEED;
+  if (work.due === "afterTurn") {
+    const other = anotherAtWork(checkout, id);
+    if (isInterrupted) return notComplete(`The turn was cut short. ${LATER}`);
+    if (other) return notComplete(`The session ${other.id} (process ${other.pid}) is still at work here. ${LATER}`);
+    return notComplete("The agent has a question for you. The work will be proved when it is finished.");
   }
-  const { endingOf } = await import("../../machines/session.ts");
-  const steps: StepResults = {};
-  const ending = await endingOf(turn, {
-    async survey() {
-      const { surveyWork } = await import("../session/survey.ts");
-      steps.survey = await surveyWork(project, session, present ?? (await workingTree(project)), holds.tree);
-      return steps.survey;
-    },
-    async prove(): Promise<ProofResult> {
-      steps.result = await (await import("./engine.ts")).runCommand({ session: session.id, command: "next" }, caller);
-      const { status = "UNPROVED", toAgent } = steps.result.conclusion ?? {};
-      return { status, isMendable: toAgent !== undefined };
-    },
-  });
-  const reply = replyTo(ending, steps);
-  const tree = steps.survey?.tree;
-  if (ending === "mending" || ending === "unprovable")
-    writeHolds(root, session.id, { refusals: holds.refusals + 1, tree });
-  else if (ending === "notComplete") endTurn(root, session, { notCompleteOn: tree }, isShellRunning);
-  else if (ending === "idle" || ending === "complete")
-    endTurn(root, session, { notCompleteOn: undefined }, isShellRunning);
-  return reply;
+  const isInBackground = background && mod !== undefined && hostSession.isInteractive && !work.forge;
+  if (isInterrupted || (isInBackground && (checkout.state === "refused" || checkout.state === "consenting")))
+    return PROCEED;
+  if (checkout.state !== "waiting" && checkout.state !== "proving")
+    return work.isAdopted ? PROCEED : reminder(project, work);
+  if (!hasProver && !work.isOrdered && !work.forge) return withNoProver(project, id, work);
+  if (!isInBackground) return awaitProof(project, caller);
+  const isNew = !before.works.some(
+    ({ since, tree, due }) => since === work.since && tree === work.tree && due === "soon",
+  );
+  return isNew
+    ? { type: "proceed", toUser: "Crucible: Not proved yet. A proof will follow in the background." }
+    : PROCEED;
 }
 
-function replyTo(ending: TurnEnding, { survey, result }: StepResults): HookReply {
-  const { toUser, toAgent = "" } = result?.conclusion ?? {};
-  const { summary = UNPROVEN, next = "crucible prove" } = survey?.standing ?? {};
-  const telling = (text: string): HookReply => ({ type: "proceed", toUser: `${NOT_COMPLETE} ${text}` });
-  switch (ending) {
-    case "idle":
-    case "postponed":
-      return { type: "proceed" };
-    case "complete":
-      return { type: "proceed", toUser };
-    case "asking":
-      return telling("The agent has a question for you. The work will be proved when it is finished.");
-    case "busy":
-      return telling(`${survey?.holder} This work is proved when a later turn ends, or by /crucible:prove.`);
-    case "notComplete":
-      if (toUser) return { type: "proceed", toUser };
-      return telling(result ? result.output : `${summary}\nTo go on: ${next.replace(/^crucible /, "/crucible:")}`);
-    case "executing":
-    case "mending":
-      return { type: "hold", toAgent };
-    case "unprovable": {
-      const command = survey?.standing?.next ?? "crucible prove --plan FILE";
-      const way = `No agent is cast as prover. Prove the work with \`${command}\`, or say that it is unproven.`;
-      return { type: "hold", toAgent: `${NOT_COMPLETE} ${summary}\nNext: ${way}\n${ESCAPE_HATCHES}`, isFault: true };
-    }
+/** The machines of runs are loaded only where there is a forge. */
+async function forgeOfAnother(project: Project, { works }: StoredCheckout, id: string): Promise<string | undefined> {
+  if (!works.some(({ forge, session }) => forge?.isOpen && session !== id)) return undefined;
+  const { currentRun, ifWhole } = await import("../evidence/current-run.ts");
+  return heldByAnother(
+    ifWhole(() => currentRun(project)),
+    id,
+  );
+}
+
+/** Work that lies aside is proved before this turn's, and its verdict is shown too. */
+async function awaitProof(project: Project, caller: HookCaller): Promise<HookReply> {
+  const { id } = caller.hostSession;
+  const holder = liveHolder(project);
+  if (holder && holder.command !== "next")
+    return notComplete(`\`crucible ${holder.command}\` (process ${holder.pid}) is running here. ${LATER}`);
+  const { conclusion, checkout } = await proveFrozenWork(project, caller, "awaited");
+  const { status, toUser, toAgent, whileHeld } = conclusion;
+  if (checkout.state === "waiting" && checkout.works[0]?.session === id) {
+    const later = await awaitProof(project, caller);
+    const shown = [status !== "NOTHING_TO_PROVE" && toUser, "toUser" in later && later.toUser].filter(Boolean);
+    return { ...later, toUser: shown.join("\n") || undefined } as HookReply;
   }
+  if (status === "NOTHING_TO_PROVE") return PROCEED;
+  const isHeld = toAgent !== undefined && (status === "EXECUTING" || (await wakes(project, id)));
+  return isHeld ? { type: "hold", toAgent, toUser: whileHeld } : { type: "proceed", toUser };
 }
 
-/** In every other ending the `wrote` flag stays, so that the next turn's end takes the work up. */
-function endTurn(
-  root: string,
-  joined: Session,
-  { notCompleteOn }: Pick<Session, "notCompleteOn">,
-  isShellRunning: boolean,
-): void {
-  const session = readSession(root, joined.id) ?? joined;
-  const wrote = hasWritten(root, session.id);
-  const mark = wrote && !notCompleteOn ? withTurnEnded(session.mark) : session.mark;
-  updateSession(root, session, { notCompleteOn, mark, background: wrote && isShellRunning });
-  for (const name of ["wrote", "holds"] as const) rmSync(sessionFile(root, session.id, name), { force: true });
+async function wakes(project: Project, id: string): Promise<boolean> {
+  return (await send(project, id, { type: "agent.woken" })).state === "mending";
 }
 
-function withTurnEnded(mark: Mark): Mark {
-  const { earlier = [], ...turn } = mark;
-  return {
-    ...mark,
-    earlier: [...earlier, { ...turn, until: Math.floor(Date.now() / 1000) }].slice(-MOST_TURNS),
-  };
+async function withNoProver(project: Project, id: string, work: Work): Promise<HookReply> {
+  await send(project, id, { type: "proof.failed", isMendable: true });
+  if (!(await wakes(project, id))) return reminder(project, work);
+  const way =
+    "No agent is cast as prover. Prove the work with `crucible prove --plan FILE`, or say that it is unproven.";
+  return { type: "hold", toAgent: `${NOT_COMPLETE} ${UNPROVEN}\nNext: ${way}\n${ESCAPE_HATCHES}`, isFault: true };
+}
+
+async function reminder(project: Project, work: Work): Promise<HookReply> {
+  if ((await lookAtFiles(project)).state === "clean") return PROCEED;
+  const verified = work.run === undefined ? undefined : await (await import("../gate/verify.ts")).verify(project);
+  const own = verified?.runId === work.run ? verified : undefined;
+  const next = (own?.next ?? "crucible prove").replace(/^crucible /, "/crucible:");
+  return notComplete(`${own ? `${own.status}: ${own.summary}` : UNPROVEN}\nTo go on: ${next}`);
 }

@@ -1,5 +1,6 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { UserError } from "../errors.ts";
 import { ensureStateFolder, type Project } from "./project.ts";
@@ -9,6 +10,7 @@ import { withLock } from "../process/lock.ts";
 import { removeAbandonedFolders } from "../process/scratch-folders.ts";
 
 const HOLDER_FILE = "holder.json";
+const WAIT_MS = 200;
 const HEARTBEAT_MS = 5000;
 /** A process id can be given out again, so the holder must also have shown life this recently. */
 const SILENT_MS = 60_000;
@@ -28,19 +30,31 @@ export function liveHolder(project: Project): Holder | undefined {
   }
 }
 
-/** Two runs in one checkout would judge each other's edits, so one process holds it at a time. */
-export async function whileHolding<T>(project: Project, command: string, work: () => Promise<T>): Promise<T> {
+/**
+ * A checkout has one run at a time, so one process holds it. Nobody started the proof of a turn's work (`next`), so others
+ * wait for that, until `signal` fires.
+ */
+export async function whileHolding<T>(
+  project: Project,
+  command: string,
+  work: () => Promise<T>,
+  signal?: AbortSignal,
+): Promise<T> {
   const path = join(ensureStateFolder(project), HOLDER_FILE);
-  await withLock(path, () => {
+  const take = (): Holder | undefined => {
     const holder = liveHolder(project);
-    if (holder) {
+    if (!holder) writeFileSync(path, JSON.stringify({ pid: process.pid, command, since: new Date().toISOString() }));
+    return holder;
+  };
+  for (let holder = await withLock(path, take); holder; holder = await withLock(path, take)) {
+    if (holder.command !== "next" || signal?.aborted) {
       throw new UserError(
         `\`crucible ${holder.command}\` (process ${holder.pid}) has been running in this project since ${holder.since}. ` +
-          "Wait for it, or stop it and run `crucible resume`.",
+          "Wait for it, or stop it and run `crucible prove`.",
       );
     }
-    writeFileSync(path, JSON.stringify({ pid: process.pid, command, since: new Date().toISOString() }));
-  });
+    await sleep(WAIT_MS);
+  }
   const heartbeat = setInterval(() => touch(path), HEARTBEAT_MS).unref();
   try {
     // The last holder may have been killed after its last check, and then no later pass would clear up after it.

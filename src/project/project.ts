@@ -80,8 +80,7 @@ export async function ignoredPaths(root: string, flags: string[] = []): Promise<
 }
 
 /** The folder holds copies of files that only their owner may read, so it is the owner's alone. */
-export function ensureStateFolder(project: Project): string {
-  const { stateRoot } = project;
+export function ensureStateFolder({ stateRoot }: Pick<Project, "stateRoot">): string {
   const rules = join(stateRoot, ".gitignore");
   if (!statSync(rules, { throwIfNoEntry: false })?.size) {
     mkdirSync(stateRoot, { recursive: true });

@@ -15,6 +15,8 @@ export const hookCallSchema = z.object({
   typed: z.string().optional(),
   /** The push that is waiting for this proof. */
   publication: publicationSchema.optional(),
+  /** The proof is of the files as the last turn left them, and a turn's end waits for it or does not. */
+  proof: z.enum(["awaited", "background"]).optional(),
   /** The mod is there, to fill roles with subagents and to put questions to the user. */
   hasMod: z.boolean(),
   isInteractive: z.boolean(),
@@ -23,7 +25,8 @@ export const hookCallSchema = z.object({
 export const answerSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("role.answered"), id: z.int(), text: z.string(), usage: usageSchema }),
   z.object({ type: z.literal("role.failed"), id: z.int(), error: z.string(), usage: usageSchema }),
-  z.object({ type: z.literal("user.answered"), id: z.int(), agrees: z.boolean() }),
+  /** `agrees` is missing if a question that can wait was not put, because the user is busy. */
+  z.object({ type: z.literal("user.answered"), id: z.int(), agrees: z.boolean().optional() }),
 ]);
 
 export type HookCall = z.infer<typeof hookCallSchema>;
@@ -39,7 +42,7 @@ export interface RoleWanted {
   hidden: string[];
 }
 
-export type ModQuestion = RoleWanted | { type: "user.asked"; question: string };
+export type ModQuestion = RoleWanted | { type: "user.asked"; question: string; canWait?: boolean };
 
 /** Where a command left the session's work, and what each side is to be told. */
 export interface Conclusion {
@@ -50,7 +53,12 @@ export interface Conclusion {
   toAgent?: string;
   /** What the user is told in place of `toUser` while the agent goes on. */
   whileHeld?: string;
+  /** What the agent is told of a refusal that it is not sent back for. */
+  asNews?: string;
 }
 
 export type EngineMessage =
   (ModQuestion & { id: number }) | { type: "withdrawn"; id: number } | { type: "progress"; text: string } | Conclusion;
+
+/** From a proof in the background: for the user, to start a turn with, or to join the agent's next request. */
+export type BackgroundMessage = { type: "notice" | "wake" | "news"; text: string };

@@ -1,8 +1,5 @@
-// The tool hook and the mod use this too, so it imports nothing.
-
-/** Each is also the name of the backend that runs its program. */
-export const HOST_NAMES = ["claude", "codex", "gemini"] as const;
-export type HostName = (typeof HOST_NAMES)[number];
+// The tool hook and the mod use this too, so it uses nothing of Node's.
+import { type HostName, HOSTS } from "../../machines/schemas/hosts.ts";
 
 /** The session that an event comes from, as its host describes it. */
 export interface HostSession {
@@ -22,5 +19,5 @@ export interface HostSession {
 
 /** What the user types in this host for `crucible <command>`. */
 export function typedCommand(host: HostName, command: string): string {
-  return `${host === "codex" ? "$" : "/"}crucible:${command.replace(/^crucible /, "")}`;
+  return `${HOSTS[host].sigil}crucible:${command.replace(/^crucible /, "")}`;
 }

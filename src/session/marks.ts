@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import type { Mark } from "../../machines/checkout/records.ts";
 import type { Base } from "../../machines/forge/records.ts";
 import { fingerprint } from "../git/fingerprint.ts";
 import { git, headCommit, lines, unlessGitFails } from "../git/git.ts";
@@ -9,7 +10,6 @@ import { isInFolders, ownFolders, type Project } from "../project/project.ts";
 import { rawPathOf, type TreeChange, treeChanges } from "../git/tree-changes.ts";
 import { treeOfRef } from "../git/tree-store.ts";
 import { ownCommits, stashedSince, type MarkedTurn, type Written, writtenBy } from "./own-commits.ts";
-import type { Mark } from "./sessions.ts";
 
 /** By raw path. */
 type Changes = Map<string, TreeChange>;
@@ -64,7 +64,7 @@ export async function baseOf(project: Project, mark: Mark): Promise<Base> {
       else if (turn === mark) putAway.add(version.path);
     }
   }
-  for (const version of uncommitted.size > 0 ? await stashedSince(project, mark) : []) {
+  for (const version of uncommitted.size > 0 ? await stashedSince(project, mark.at) : []) {
     if (isAmong(uncommitted, version)) putAway.add(version.path);
   }
   const touched = [...uncommitted].filter(([path]) => !own.has(path) && (brought.has(path) || putAway.has(path)));

@@ -1,8 +1,8 @@
 // Which commits a session made, as against those that it only fetched or checked out.
+import type { Mark } from "../../machines/checkout/records.ts";
 import { fields, git, lines } from "../git/git.ts";
 import { readReflog } from "../git/reflog.ts";
 import type { Project } from "../project/project.ts";
-import type { Mark } from "./sessions.ts";
 
 export type MarkedTurn = NonNullable<Mark["earlier"]>[number];
 
@@ -48,9 +48,9 @@ export async function ownCommits(
   ]);
 }
 
-/** What the stashes made since the mark hold, untracked files included. */
-export async function stashedSince(project: Project, mark: Mark): Promise<Written[]> {
-  const stashes = (await readReflog(project, "refs/stash")).filter(({ at }) => at >= mark.at);
+/** What the stashes made since this time, in seconds, hold, untracked files included. */
+export async function stashedSince(project: Project, since: number): Promise<Written[]> {
+  const stashes = (await readReflog(project, "refs/stash")).filter(({ at }) => at >= since);
   return writtenBy(
     project,
     stashes.flatMap(({ hash, parents }) => [`${hash} ${parents[0]}`, ...parents.slice(2)]),

@@ -1,27 +1,28 @@
-// Where sessions leave their state. The mod reads these too, so this file uses nothing of Node's.
+// Where a checkout's state is kept. The tool hook and the mod use this too, so it uses nothing of Node's.
+import type { Checkout, CheckoutEvent } from "../../machines/checkout/records.ts";
+import type { CheckoutState } from "../../machines/session.ts";
+
+export interface StoredCheckout extends Checkout {
+  state: CheckoutState;
+}
 
 /** The host's ids become file names. */
 function fileName(id: string): string {
   return id.replace(/[^\w-]/g, "_").slice(0, 128);
 }
 
-export function sessionsFolder(root: string): string {
-  return `${root}/.crucible/state/sessions`;
+/** Pruning keeps the trees that a `.json` file here names. */
+export function checkoutFile(root: string): string {
+  return `${root}/.crucible/state/checkout.json`;
 }
 
-/**
- * The record is a `.json` file, so that pruning keeps the trees that it names.
- * `said` holds the agent's last message until the user answers it.
- * `wrote` is there from the first tool call that can write until that work is settled, and `asking` from
- * `crucible next --ask` until the user types. `consent` holds what the user is about to be asked, and `holds` how often
- * this turn was held.
- */
-export function sessionFile(
-  root: string,
-  id: string,
-  name: "record" | "said" | "wrote" | "asking" | "consent" | "holds",
-): string {
-  return `${sessionsFolder(root)}/${fileName(id)}.${name === "record" ? "json" : name}`;
+/** A hook that cannot afford to load the machine leaves its event here, for the next process that does. */
+export function inboxFolder(root: string): string {
+  return `${root}/.crucible/state/inbox`;
+}
+
+export function inboxFile(root: string, { session, type }: Pick<CheckoutEvent, "session" | "type">): string {
+  return `${inboxFolder(root)}/${fileName(session)}.${type}`;
 }
 
 export function receiptsFolder(root: string, evidenceDir: string): string {

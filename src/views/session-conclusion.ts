@@ -2,20 +2,16 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import type { Report } from "../../machines/schemas/report.ts";
-import type { SessionOutcome } from "../app/in-session.ts";
+import { isMendable, type SessionOutcome } from "../app/in-session.ts";
 import type { Obstacle } from "../app/publishing.ts";
 import { artifactPath, PLACES } from "../evidence/layout.ts";
 import { runFacts } from "../gate/facts.ts";
 import type { Conclusion } from "../session/channel.ts";
-import { headlineOf } from "../session/conversation.ts";
 import { clipped, few, printable, printableLine } from "./terminal.ts";
-import { gapLines, shortVerdict, withFileCitations } from "./verdict.ts";
+import { refusalLines, shortVerdict, withFileCitations } from "./verdict.ts";
 
 /** Hosts cut what a hook adds to the conversation at about 10,000 characters. */
 const LONGEST_FOR_AGENT = 9000;
-const LONGEST_FINDING = 600;
-const MOST_BLOCKERS = 8;
 const MOST_FILES = 10;
 
 export const NOTHING_TO_PROVE: Conclusion = {
@@ -32,34 +28,43 @@ export function conclusionOf({ run, brief }: SessionOutcome, notes: string[]): C
     const toAgent = `Crucible: Carry this out yourself, now.\n\n${briefOrItsPath(run.project.stateRoot, printable(brief))}`;
     return { ...concluded, status: "EXECUTING", toUser: whileHeld, whileHeld, toAgent };
   }
-  if (run.status === "COMPLETE") {
-    const task = headlineOf(report.task);
-    return {
-      ...concluded,
-      toUser: [`Crucible: ${shortVerdict({ ...report, task })}`, ...notes.map(printable)].join("\n"),
-    };
-  }
+  if (run.status === "COMPLETE")
+    return { ...concluded, toUser: [`Crucible: ${shortVerdict(report)}`, ...notes.map(printable)].join("\n") };
   const { refusal, halt = [] } = report;
-  const findings = refusal ? findingsOf(refusal) : [];
+  const findings = refusalLines(report).slice(1).map(stripVTControlCharacters);
+  // The last line is the remedy, which is for whoever mends the work.
+  const objections = findings.slice(0, -1);
   const halted = run.context.halt?.consent ? "It waits for your approval." : "HALTED:";
   const heading = refusal ? `REFUSED: ${printableLine(refusal.summary)}` : run.status === "HALTED" && halted;
   const toUser = [
     ["Crucible: not complete.", heading].filter(Boolean).join(" "),
-    ...findings,
+    ...objections,
     ...[...halt, ...notes].map(printable),
     `To go on: ${report.next.replace(/^crucible /, "/crucible:")}`,
   ].join("\n");
-  // An autopilot's refusal is its last word. A stale run, or one refused before there was work, found no fault in it.
-  const isMendable = run.context.scan && refusal?.cause !== "stale" && !run.context.settings.options.autopilot;
-  if (!refusal || !isMendable) return { ...concluded, toUser };
-  const toAgent = [
-    `Crucible: The work is REFUSED, so do not say that it is done. ${printableLine(refusal.summary)}`,
-    ...findings,
-    `The whole refusal: ${artifactPath(run.project, run.id, PLACES.refusal)}`,
-    "Mend the work and end your turn, and it is proved again. If it should not be mended, change nothing and tell the user why.",
-  ].join("\n");
-  const whileHeld = `Crucible: Refused, and sent back to the agent. ${printableLine(refusal.summary)}`;
-  return { ...concluded, toUser, toAgent, whileHeld };
+  if (!refusal || !isMendable(run)) return { ...concluded, toUser };
+  const refused = (opening: string, closing: string): string =>
+    [
+      `Crucible: ${opening} ${printableLine(refusal.summary)}`,
+      clipped(findings.join("\n"), LONGEST_FOR_AGENT - 1000),
+      `The whole refusal: ${artifactPath(run.project, run.id, PLACES.refusal)}`,
+      closing,
+    ].join("\n");
+  return {
+    ...concluded,
+    toUser,
+    toAgent: refused(
+      "The work is REFUSED, so do not say that it is done.",
+      "Mend the work and end your turn, and it is proved again. If it should not be mended, change nothing and tell the user why.",
+    ),
+    asNews: refused(
+      "Earlier work in these files was REFUSED, so do not say that it is done.",
+      "The next proof judges that work together with whatever you change, so mend what still applies.",
+    ),
+    whileHeld: [`Crucible: Refused, and sent back to the agent. ${printableLine(refusal.summary)}`, ...objections].join(
+      "\n",
+    ),
+  };
 }
 
 /** `toAgent` is why the push may not go ahead, if it may not. `proof` is the run that was driven for it. */
@@ -85,15 +90,6 @@ function obstacleText({ cause, paths }: Obstacle, proof: Conclusion | undefined)
     case "uncommitted":
       return `No proof covers ${files} as they would be pushed. Commit the files as they are now, then push in a command of its own.`;
   }
-}
-
-function findingsOf({ gaps, blockers }: NonNullable<Report["refusal"]>): string[] {
-  const cited = blockers.map(
-    ({ role, summary, citation }) => `✗ ${role}: ${printableLine(`${summary} (${citation})`)}`,
-  );
-  return [...gapLines(gaps).map(stripVTControlCharacters), ...few(cited, MOST_BLOCKERS).map((line) => `  ${line}`)].map(
-    (line) => clipped(line, LONGEST_FINDING),
-  );
 }
 
 function briefOrItsPath(folder: string, brief: string): string {

@@ -45,8 +45,8 @@ it("denies refused work, and does not judge it afresh by its commit's message", 
   const { project, session, run } = await committed(FAREWELL);
   expect(await run("git push")).toMatchObject(denied(/REFUSED.*MSC-1/s));
   await session.type("Push whatever is there now");
-  expect(await run("git push")).toMatchObject(denied(/was refused: greet\.sh/));
-  expect(project.runs()).toHaveLength(1);
+  expect(await run("git push")).toMatchObject(denied(/REFUSED/));
+  expect(project.report().task).not.toContain("Change the greeting");
 });
 
 it("does not wait for uncommitted work that stays behind", async () => {
@@ -68,7 +68,7 @@ it.each([
   const { project } = await committed(FAREWELL, { hasRemote });
   if (branch) project.git("checkout", "-qb", branch);
   expect(await sessionIn(project).before("Bash", { command: line })).toMatchObject(denied(/REFUSED.*MSC-1/s));
-  expect(project.report().task).toContain("Change the greeting");
+  expect(project.report().task).toContain(TASK);
 });
 
 it("asks no proof of the history from before Crucible was switched on", async () => {

@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { REPOSITORY } from "../support/project.ts";
 import { type Job, time } from "./measure.ts";
@@ -22,12 +22,15 @@ export function sessionIn({ root, home, env: bare }: Project, id: string) {
     useTool: () => time(hook("PreToolUse", { tool_name: "Bash", tool_input: { command: "make" } })),
     /** Always the first Stop of the turn: what one records, the next must not find. */
     stop(expected: Partial<Job> = {}): Job {
-      const [records, saved] = [join(root, ".crucible/state/sessions"), join(home, `records-${id}`)];
-      cpSync(records, saved, { recursive: true });
-      const reset = () => {
-        rmSync(records, { recursive: true });
-        cpSync(saved, records, { recursive: true });
+      const [state, saved] = [join(root, ".crucible/state"), join(home, `records-${id}`)];
+      const copy = (from, to) => {
+        for (const name of ["checkout.json", "inbox"]) {
+          rmSync(join(to, name), { recursive: true, force: true });
+          if (existsSync(join(from, name))) cpSync(join(from, name), join(to, name), { recursive: true });
+        }
       };
+      copy(state, saved);
+      const reset = () => copy(saved, state);
       return { ...hook("Stop"), ...expected, reset };
     },
   };

@@ -7,6 +7,7 @@ import { planText } from "../support/forge.ts";
 import { createProject } from "../support/project.ts";
 import { scriptedGemini } from "../support/scripted-gemini.ts";
 import { scriptedOpenai } from "../support/scripted-openai.ts";
+import { CONSENT } from "./claude-code/host.ts";
 
 export const HOSTS = {
   codex: {
@@ -53,8 +54,7 @@ export async function hostedProject(name, replies = [], flags = []) {
       .findLast((id) => id.endsWith("-prove"));
     return { json: { verdict: "APPROVE", summary: "Sound", citations: [`evidence/prd/${run}/task.txt:1`] } };
   });
-  // The standing consent lets this pass on a machine with no sandbox.
-  const env = { ...host.environment(project.home, url), CRUCIBLE_SANDBOX: "off" };
+  const env = { ...host.environment(project.home, url), ...CONSENT };
   const crucible = (args) => project.crucible(args, { env });
   const program = (args, input = "") =>
     execa(name, args, { cwd: project.root, env, extendEnv: false, input, all: true, reject: false });

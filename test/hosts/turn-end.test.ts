@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { execa } from "execa";
 import { describe, expect, it, vi } from "vitest";
 import { findSandbox } from "../../src/checks/find-sandbox.ts";
 import { CRITERIA, inTurn, planText, say, TASK } from "../support/forge.ts";
@@ -8,7 +9,7 @@ import { activeProject, FAREWELL, GOODBYE, sessionIn, startedSession } from "./c
 
 const SILENT = { exitCode: 0, said: "" };
 const COMPLETE = { toUser: expect.stringContaining("Crucible: COMPLETE"), toAgent: undefined };
-const SENT_BACK = { exitCode: 0, toAgent: expect.stringContaining("MSC-1") };
+const SENT_BACK = { exitCode: 0, toAgent: expect.stringContaining("It says goodbye") };
 const notComplete = (why) => ({
   toAgent: undefined,
   toUser: expect.stringMatching(new RegExp(`not complete.*${why}`, "s")),
@@ -50,25 +51,30 @@ describe("a refusal", () => {
     expect(await session.stop()).toMatchObject(notComplete("REFUSED"));
   });
 
-  it("holds no turn twice, and does not take over the next request", async () => {
+  it("holds no turn twice, and is taken in by the next request's proof", async () => {
     const { project, session } = await after(FAREWELL);
     await session.stop();
     expect(await session.stop()).toMatchObject(notComplete("REFUSED"));
     await session.type("Write down who maintains the shop");
     await session.write({ "notes.md": "Nobody yet.\n" });
+    expect(await session.stop()).toMatchObject(SENT_BACK);
+    await session.write(GOODBYE);
     expect(await session.stop()).toMatchObject(COMPLETE);
-    expect(project.report().task).toBe("Write down who maintains the shop");
-    expect(await project.crucible(["verify"])).toMatchObject({ exitCode: 2, all: expect.stringContaining("greet.sh") });
+    expect(project.report().task).toMatch(new RegExp(`^${TASK}.*Write down who`, "s"));
+    expect(project.report().task.split(TASK)).toHaveLength(2);
+    expect((await project.crucible(["verify"])).exitCode).toBe(0);
   });
 
-  it("that a later task mended is named in its verdict, and lifted by /crucible:prove", async () => {
+  it("is not tried again for a turn that changes nothing, until the user types /crucible:prove", async () => {
     const { project, session } = await after(FAREWELL);
     await session.stop();
-    await session.type("The greeting must be goodbye and never farewell");
-    await session.write(GOODBYE);
-    expect((await session.stop()).toUser).toMatch(/COMPLETE.*still refused.*greet\.sh.*\/crucible:prove/s);
-    expect((await session.type("/crucible:prove")).toUser).toContain(`COMPLETE  ${TASK}`);
-    expect((await project.crucible(["verify"])).exitCode).toBe(0);
+    await session.stop();
+    await session.type("That is intended");
+    await session.write();
+    expect(await session.stop()).toMatchObject(notComplete("REFUSED"));
+    expect(project.agent.calls()).toBe(1);
+    await session.type("/crucible:prove");
+    expect(project.agent.brief("prover", 2)).toContain("That is intended");
   });
 
   it("needs no proof to be undone", async () => {
@@ -78,16 +84,60 @@ describe("a refusal", () => {
     await session.write({ "greet.sh": 'echo hello "$1"\n' });
     expect([(await session.stop()).said, project.runs().length]).toEqual(["", 1]);
   });
+});
 
-  it("is lifted when the user has the agent try again", async () => {
-    const { project, session } = await after(FAREWELL);
-    await session.stop();
-    await session.type("Try again");
-    await session.write(GOODBYE);
+it("gives the prover what was said before a bare go-ahead, with the agent's reply", async () => {
+  const project = activeProject();
+  const session = sessionIn(project);
+  await session.type("How would you see visitors off?");
+  await session.stop({ last_assistant_message: "With a goodbye." });
+  await session.type("Sounds good, please implement the approach that you described");
+  await session.write(GOODBYE);
+  await session.stop();
+  expect(project.agent.brief("prover")).toMatch(/see visitors off.*With a goodbye/s);
+});
+
+describe("a message typed during a turn", () => {
+  it("joins its task if a command was still running", async () => {
+    const { project, session } = await after({});
+    await session.type("and keep it small");
+    project.write(GOODBYE);
     expect(await session.stop()).toMatchObject(COMPLETE);
-    expect(project.report().task).toMatch(new RegExp(`^${TASK}.*Try again`, "s"));
-    expect((await project.crucible(["verify"])).exitCode).toBe(0);
+    expect(project.report().task).toContain("keep it small");
   });
+
+  it("belongs to the next turn if it is still queued", async () => {
+    const { project, session } = await after(GOODBYE);
+    await session.type("Next write the notes");
+    await session.stop();
+    expect(project.report().task).toBe(TASK);
+    await session.write({ "notes.md": "Nobody yet.\n" });
+    await session.stop();
+    expect(project.report().task).toMatch(/^Next write the notes/);
+  });
+});
+
+it("asks no proof of taking a proved change back, whatever the user has edited since", async () => {
+  const { project, session } = await after(GOODBYE);
+  await session.stop();
+  project.write({ "mine.md": "The user's\n" });
+  await session.type("Take it out again");
+  await session.write({ "greet.sh": 'echo hello "$1"\n' });
+  expect([(await session.stop()).said, project.agent.calls()]).toEqual(["", 2]);
+});
+
+it("has the next attended session prove what a killed one left, and holds nobody for it", async () => {
+  const host = execa("sleep", ["100"], { reject: false });
+  const { project } = await after(FAREWELL, {}, { CLAUDE_PID: String(host.pid) });
+  host.kill("SIGKILL");
+  await host;
+  const unattended = await startedSession(project, { env: { CLAUDE_CODE_SESSION_ATTENDED: "0" } });
+  expect(await unattended.stop()).toMatchObject(SILENT);
+  const next = sessionIn(project);
+  expect((await next.start()).toUser).toContain("An earlier session left work");
+  await next.type("Good morning");
+  expect(await next.stop()).toMatchObject(notComplete("REFUSED"));
+  expect(project.report().task).toContain(TASK);
 });
 
 describe("next --ask", () => {
@@ -118,10 +168,11 @@ it("takes the task along into a worktree", async () => {
   project.git("worktree", "add", "-q", session.cwd);
   await session.write();
   writeFiles(session.cwd, GOODBYE);
-  expect((await session.stop()).toUser).toContain(`COMPLETE  ${TASK}`);
+  expect(await session.stop()).toMatchObject(COMPLETE);
+  expect(project.agent.brief("prover")).toContain(TASK);
 });
 
-it("builds the task from all that the user said in the turn, and names it by the first message", async () => {
+it("builds the task from all that the user said in the turn", async () => {
   const project = activeProject();
   const session = sessionIn(project);
   const used = (tool_name, tool_response) => session.fire("PostToolUse", { tool_name, tool_input: {}, tool_response });
@@ -130,7 +181,7 @@ it("builds the task from all that the user said in the turn, and names it by the
   await used("AskUserQuestion", { answers: { "In which language?": "English" } });
   await used("ExitPlanMode", { plan: "1. Change the word" });
   await session.write(GOODBYE);
-  expect((await session.stop()).toUser).toContain("COMPLETE  Part on friendlier terms …\n");
+  expect(await session.stop()).toMatchObject(COMPLETE);
   expect(project.report().task).toMatch(/terms.*plain words.*which language\?.*English.*this plan:\n1\. Change/s);
 });
 
@@ -236,7 +287,7 @@ it("holds new work to the new request when the agent resumes an earlier task", a
   await session.type("Write down who maintains the shop");
   await session.write({ "notes.md": "Nobody yet.\n" });
   await session.crucible("resume");
-  expect(project.report().task).toBe("Write down who maintains the shop");
+  expect(project.report().task).toMatch(/^Write down who maintains the shop/);
 });
 
 it("does not judge the edits of another session that is in the middle of its turn", async () => {
@@ -246,7 +297,8 @@ it("does not judge the edits of another session that is in the middle of its tur
   await second.write();
   project.write(GOODBYE);
   expect(await second.stop()).toMatchObject(notComplete(`${first.id}.*still at work`));
-  expect((await first.stop()).toUser).toContain(`COMPLETE  ${TASK}`);
+  expect(await first.stop()).toMatchObject(COMPLETE);
+  expect(project.report().task).toMatch(new RegExp(`Run the build.*${TASK}`, "s"));
 });
 
 it("does not pass a proof that the agent ran and then damaged", async () => {

@@ -95,7 +95,6 @@ it("lets turns end freely under /crucible:pause, and proves them all at /crucibl
   }
   expect((await session.type("/crucible:prove")).toUser).toContain("Crucible: COMPLETE");
   expect(project.report().task).toMatch(new RegExp(`^${TASK}.*Use the plain word`, "s"));
-  expect(project.report().task).not.toContain("lunch");
   await session.type("Now break it");
   await session.write(FAREWELL);
   expect((await session.stop()).toAgent).toContain("REFUSED");

@@ -1,49 +1,30 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { aboutChange, headlineOf, questionIn, taskFrom, withExchange } from "../../src/session/conversation.ts";
+import { messageOf, questionIn, taskFrom, taskOf } from "../../src/session/conversation.ts";
 
-const FILES = ["src/search.js"];
-const CHANGE = { files: FILES, lines: "const matches = find(query, { ignoreCase });" };
-const taskOf = (conversation, proved?) => taskFrom(aboutChange(conversation, CHANGE), CHANGE, proved);
-const CHAT = { text: "How much should I ask for in my salary review?", idleReply: "More. Anything else?" };
+const said = (session, ...texts) => texts.map((text) => ({ text, session, reply: `Reply to ${text}` }));
+const numbered = (exchanges) => exchanges.map((exchange, position) => ({ ...exchange, number: position + 1 }));
 
-it.each(["Make search ignore case", "Make it ignore case", "Fix the crash on startup"])(
-  "leaves out the chat before %s, which stands alone",
-  (text) => expect(taskOf([CHAT, { text, question: "More. Anything else?" }])).toBe(text),
-);
+function taskFromNumber(from, exchanges) {
+  const work = { from };
+  return taskOf({ conversation: numbered(exchanges), works: [work] }, work);
+}
 
-it.each(["yes, do it", "go ahead", "sí, hazlo ya", "はい、お願い"])(
-  "keeps what %s refers to, and not the chat before that",
-  (text) => {
-    const asked = { text: "Why are capital letters never found?", idleReply: "They are compared as they are." };
-    const task = taskOf([CHAT, asked, { text, question: "Shall I fold them?" }]);
-    expect(task).toMatch(/^Why are capital.*Shall I fold them\?.*answered:\n/s);
-    expect(task).not.toContain("salary");
-  },
-);
-
-it("keeps an earlier exchange that is about a changed file", () => {
-  const asked = { text: "Where are queries matched?", idleReply: "In `src/search.js`." };
-  expect(taskOf([asked, CHAT, { text: "Make queries ignore case, for all scripts" }])).toMatch(
-    /^Where are queries matched\?\n\nThen/,
-  );
+it("has every message since the work began, from whichever session, and none of the agent's replies to them", () => {
+  const task = taskFromNumber(1, [...said("a", "Fold the case"), ...said("b", "Where can I get lunch?", "ok")]);
+  expect(task).toMatch(/^Fold the case\n\nThen the user wrote:\nWhere can I get lunch\?\n\nThen the user wrote:\nok\n/);
+  expect(task).not.toContain("Reply to");
 });
 
-it("keeps an earlier exchange that names changed code, in any language", () => {
-  const asked = { text: "大文字が見つからないのはなぜですか", idleReply: "比較にignoreCaseを渡していないからです。" };
-  expect(taskOf([CHAT, asked, { text: "では、その方針で直してください" }])).toMatch(/^大文字が/);
+it("gives the session's six exchanges before as context, with the agent's replies", () => {
+  const before = said("a", "m1", "m2", "m3", "m4", "m5", "m6", "m7");
+  const task = taskFromNumber(9, [...before, ...said("b", "elsewhere"), ...said("a", "Go")]);
+  expect(task).toMatch(/^Go\n\nFor context only.*m2.*Reply to m2.*Reply to m7$/s);
+  expect(task).not.toMatch(/m1|elsewhere/);
 });
 
-it("names a task that opens with the agent's question by the user's answer", () => {
-  expect(headlineOf(taskOf([{ text: "yes", question: "Shall I fold them?" }]))).toBe("yes");
-});
-
-it("quotes the proved task that a change builds on, and no other", () => {
-  const proved = { conversation: [{ text: "Add a caseless option" }], files: FILES };
-  expect(taskOf([{ text: "rename that to ignoreCase" }], proved)).toMatch(
-    /^rename that.*already proved:\nAdd a caseless/s,
-  );
-  expect(taskOf([{ text: "Speed the index up" }], { ...proved, files: ["README.md"] })).toBe("Speed the index up");
+it("gives a task that came with a command no context", () => {
+  expect(taskFromNumber(2, [...said("a", "Hello"), { text: "Fold", session: "a", isStated: true }])).toBe("Fold");
 });
 
 it("takes only the question from the agent's message", () => {
@@ -52,14 +33,13 @@ it("takes only the question from the agent's message", () => {
 });
 
 it("keeps a single message byte for byte", () => {
-  const keeps = (text) => taskOf([{ text }]) === text;
+  const keeps = (text) => taskFrom([{ text }], []) === text;
   fc.assert(fc.property(fc.string({ unit: "grapheme", minLength: 1 }), keeps), { seed: 1 });
 });
 
-it("keeps the first and last of many long messages within the limit of a task", () => {
-  const typed = ["first", ...Array(30).fill("語".repeat(40_000)), "last"];
-  const conversation = typed.reduce((kept, text) => withExchange(kept, { text, question: "語".repeat(5000) }), []);
-  const task = taskOf(conversation, { conversation, files: FILES });
-  expect(task).toMatch(/\nfirst\n.*\nlast\n/s);
+it("keeps the short ones among many long messages whole, within the limit of a task", () => {
+  const long = messageOf({ text: "語".repeat(40_000), question: "語".repeat(5000) });
+  const task = taskFrom([{ text: "first" }, ...Array(98).fill(long), { text: "last" }], Array(6).fill(long));
+  expect(task).toMatch(/^first\n.*\nlast\n/s);
   expect(Buffer.byteLength(task)).toBeLessThan(100 * 1024);
 });

@@ -86,6 +86,10 @@ it("passes unproven work on through /clear", async () => {
   const cleared = sessionIn(project);
   await cleared.fire("SessionStart", { source: "clear" });
   await cleared.type("Go on");
+  await cleared.write({ "more.sh": "" });
+  rmSync(join(project.root, "more.sh"));
+  expect((await cleared.stop()).toUser).toContain("no run proves");
+  await cleared.write({ "more.sh": "" });
   expect(await cleared.stop()).toMatchObject(HELD);
 });
 

@@ -1,5 +1,6 @@
 import { join, relative } from "node:path";
 import { createInterface } from "node:readline/promises";
+import type { Session } from "../../../machines/checkout/records.ts";
 import type { Report } from "../../../machines/schemas/report.ts";
 import type { Caller } from "../../app/caller.ts";
 import { dispatch } from "../../app/dispatch.ts";
@@ -17,7 +18,7 @@ import { publishViews, reportAsVerified } from "../../gate/shared-views.ts";
 import { DAMAGE_ADVICE, verifyRun } from "../../gate/verify.ts";
 import { whileHolding } from "../../project/holder.ts";
 import type { Project } from "../../project/project.ts";
-import { readSession, type Session, sessionOfShell } from "../../session/sessions.ts";
+import { readSession, sessionOfShell } from "../../session/sessions.ts";
 import { stopNote } from "../../views/phase-stop.ts";
 import { type Progress, progressOn } from "../../views/progress.ts";
 import { conclusionOf, NOTHING_TO_PROVE } from "../../views/session-conclusion.ts";
@@ -50,7 +51,7 @@ export abstract class DrivingCommand extends CrucibleCommand {
         delegate: session && sessionRoles(session, call?.hasMod === true),
         hasSubagents: call?.hasMod,
       };
-      return whileHolding(project, this.id ?? "", () => work(project, host, { by, host, session }));
+      return whileHolding(project, this.id ?? "", () => work(project, host, { by, host, session }), interrupt.signal);
     }).finally(() => progress.settle());
   }
 

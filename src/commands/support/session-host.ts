@@ -1,4 +1,5 @@
 // The Host of a command that a hook or an agent's shell started.
+import type { Session } from "../../../machines/checkout/records.ts";
 import { programOf } from "../../../machines/schemas/roles.ts";
 import { claude } from "../../agents/backends/claude.ts";
 import { explainError } from "../../agents/backends/failure.ts";
@@ -6,7 +7,6 @@ import { type AgentAnswer, type AgentRequest, callAgent, wholeBrief } from "../.
 import { parseReply } from "../../agents/reply.ts";
 import { redact } from "../../evidence/redaction.ts";
 import { isInside } from "../../project/paths.ts";
-import type { Session } from "../../session/sessions.ts";
 import type { Progress } from "../../views/progress.ts";
 import { progressLine } from "../../views/session-progress.ts";
 import { printable } from "../../views/terminal.ts";
@@ -28,7 +28,7 @@ export function sessionRoles({ host, model }: Session, hasMod: boolean): Delegat
 
 export async function confirmThroughMod(question: string, signal: AbortSignal): Promise<boolean> {
   const answer = await askMod({ type: "user.asked", question: printable(question) }, signal);
-  return answer.type === "user.answered" && answer.agrees;
+  return answer.type === "user.answered" && answer.agrees === true;
 }
 
 /** One line, which the mod pins under the prompt. */

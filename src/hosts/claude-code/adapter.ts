@@ -3,7 +3,7 @@ import { textOf } from "../../guard/effects.ts";
 import type { HostSession } from "../../session/host-session.ts";
 import type { Adapter, Hook, Payload, HookReply, ToolUse } from "../protocol.ts";
 import { claudeEffects } from "./tools.ts";
-import { CONSENT_HEADER, HOOKED_COMMAND } from "./names.ts";
+import { CONSENT_HEADER, HOOKED_COMMAND, turnEndOf } from "./names.ts";
 
 const MACHINE_MADE = /^\s*<(?:task-notification|teammate-message|agent-message|channel|system-reminder)\b/;
 
@@ -71,7 +71,7 @@ function eventOf(payload: Payload, cwd: string): Hook["event"] | undefined {
       return { type: "command.typed", command: name.replace("crucible:", ""), text: textOf(payload.command_args) };
     }
     case "Stop":
-      return { type: "turn.ended", lastMessage: textOf(payload.last_assistant_message), running: runningIn(payload) };
+      return turnEndOf(payload);
     default:
       return undefined;
   }
@@ -84,11 +84,11 @@ function useOf(payload: Payload, cwd: string): ToolUse {
   return { tool, input, effects: claudeEffects(tool, input, cwd), id: textOf(payload.tool_use_id), agentId };
 }
 
-function promptIn({ prompt, source = "user" }: Payload): Hook["event"] | undefined {
+function promptIn({ prompt, prompt_id, source = "user" }: Payload): Hook["event"] | undefined {
   const text = textOf(prompt);
   const isCommand = HOOKED_COMMAND.test(/^\/(\S+)/.exec(text)?.[1] ?? "");
   const isUsers = (source === "user" || source === "sdk") && !MACHINE_MADE.test(text);
-  return isUsers && !isCommand ? { type: "prompt.typed", text } : undefined;
+  return isUsers && !isCommand ? { type: "prompt.typed", text, turn: textOf(prompt_id) || undefined } : undefined;
 }
 
 /** What the user said through a tool's dialog: the plan that they approved, or their answers. */
@@ -104,12 +104,6 @@ function answerIn({ tool_name, tool_input, tool_response, agent_id }: Payload): 
     question: given.map(([question]) => question).join("\n"),
     answer: [...given.map(([, answer]) => answer), response].map(textOf).filter(Boolean).join("\n"),
   };
-}
-
-function runningIn({ background_tasks: tasks }: Payload): ("subagent" | "shell")[] {
-  return (Array.isArray(tasks) ? tasks : [])
-    .filter((task) => /^(?:running|pending)$/.test(task?.status ?? "running"))
-    .map((task) => (task?.type === "subagent" ? "subagent" : "shell"));
 }
 
 /** `claude -p` calls itself sdk-cli, though no SDK drives it. */

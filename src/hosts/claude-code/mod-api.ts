@@ -9,7 +9,11 @@ export interface Api {
   session: Record<"id" | "cwd" | "root", () => Promise<string>> & {
     waitUntil(work: Promise<unknown>): void;
     messages(of: { agentId: string; last: number }): Promise<{ text: string }[] | { deny: string }>;
-    usage(): Promise<{ cost?: { usd: number } }>;
+    append(row: { message: { type: "user"; content: { type: "text"; text: string }[] } }): Promise<unknown>;
+  };
+  prompt: {
+    submit(prompt: { text: string }): Promise<{ drop?: string }>;
+    read(): Promise<{ text: string }>;
   };
   env: {
     get(name: string): Promise<string | undefined>;
@@ -28,6 +32,7 @@ export interface Api {
     signal(request: Child & { signal: "SIGTERM"; to: "child" }): Promise<void>;
   };
   agent: {
+    list(): Promise<{ id: string; cost?: { usd: number } }[]>;
     register(spec: {
       name: string;
       description: string;
@@ -57,7 +62,7 @@ export interface ClassicResult {
   block?: string;
 }
 
-export interface TurnEnd {
+export interface AgentEnd {
   agentId?: string;
   reason: "answer" | "aborted" | "refusal" | "error";
   answer: string;
@@ -73,7 +78,9 @@ interface Events {
   "classic.Stop": [Payload, ClassicResult];
   "classic.UserPromptExpansion": [Payload, ClassicResult];
   "command.run": [{ command: string; args: string }, { text?: string }];
-  "turn.complete": [TurnEnd, object];
+  "turn.complete": [AgentEnd, object];
+  "turn.start": [{ agentId?: string }, object];
+  "classic.SessionStart": [Payload, ClassicResult];
   "agent.report": [{ agentId: string }, object];
   "agent.offer": [{ agent: string }, { isOffered: boolean }];
 }

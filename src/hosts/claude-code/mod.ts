@@ -3,7 +3,7 @@
 import { textOf } from "../../guard/effects.ts";
 import { judgeSeatRead, narrowedSearch } from "../../guard/seat-reads.ts";
 import { endsIdle } from "../idle-turn.ts";
-import type { Payload, HookReply } from "../protocol.ts";
+import type { Payload, HookReply, TurnEnd } from "../protocol.ts";
 import {
   activeCheckout,
   type Disk,
@@ -12,10 +12,12 @@ import {
   checkoutsNear,
 } from "../active-checkout.ts";
 import { policyOf } from "../policy.ts";
-import { beforeTool, leaveReceipt, type ToolHook } from "../tool-hooks.ts";
+import { afterTool, beforeTool, type ToolHook } from "../tool-hooks.ts";
 import type { Api, ClassicResult, On } from "./mod-api.ts";
-import { askEngine, type Served, seatOf } from "./mod-engine.ts";
-import { HOOKED_COMMAND } from "./names.ts";
+import { attend, raise } from "./mod-background.ts";
+import { askEngine, type Served, tellUser, unsigned } from "./mod-engine.ts";
+import { isSeat, noteInput, noteInterrupt, seatOf } from "./mod-seats.ts";
+import { HOOKED_COMMAND, turnEndOf } from "./names.ts";
 import { claudeEffects } from "./tools.ts";
 
 const REST_MS = 10_000;
@@ -60,7 +62,7 @@ export function register(on: On): void {
     const hook = { disk, checkout, policy: await policyOf(disk, checkout), session, cwd, isRole: Boolean(role), send };
     const use = { tool, input, effects: claudeEffects(tool, input, cwd), id, agentId };
     const reply = await beforeTool(hook, use);
-    if ("toUser" in reply && reply.toUser) for (const line of unsigned(reply.toUser).split("\n")) $.ui.log(line);
+    if ("toUser" in reply && reply.toUser) tellUser($, reply.toUser);
     if (reply.type === "deny") return { deny: reply.reason };
     rulings.set(id, reply);
     const began = Date.now();
@@ -69,7 +71,7 @@ export function register(on: On): void {
     const error = result.deny ?? (result.isError ? (result.text ?? "") : undefined);
     // The model need not wait for this, and the host will not exit before it is written.
     $.session.waitUntil(
-      leaveReceipt(hook, use, error === undefined ? { outcome: "succeeded", ms } : { outcome: "failed", ms, error }),
+      afterTool(hook, use, error === undefined ? { outcome: "succeeded", ms } : { outcome: "failed", ms, error }),
     );
     return result;
   }).catch(async ($, event, next) => {
@@ -94,8 +96,9 @@ export function register(on: On): void {
     const [checkout, session] = await Promise.all([checkoutAt($, textOf(payload.cwd)), $.session.id()]);
     if (!checkout) return next(payload);
     await announce($, session);
-    if (await endsIdle(diskOf($), checkout, session, textOf(payload.last_assistant_message))) return next(payload);
-    return handOn($, await serve($, payload, next.signal), () => next(payload));
+    const event = turnEndOf(payload, isSeat);
+    if (await endsIdle(diskOf($), checkout, session, event)) return next(payload);
+    return handOn($, await askEngine($, { payload, event }, next.signal), () => next(payload));
   }).catch(async ($, payload, next) => {
     await announce($, undefined);
     return next(payload);
@@ -104,9 +107,11 @@ export function register(on: On): void {
   // Answered here, a command shows as its own output, and not as a prompt that a hook stopped.
   on("command.run", { command: /^crucible:/ }, async ($, event, next) => {
     if (!HOOKED_COMMAND.test(event.command)) return next(event);
+    noteInput();
     const [session_id, cwd] = await Promise.all([$.session.id(), $.session.cwd()]);
     const typed = { command_name: event.command, command_args: event.args };
     const served = await serve($, { hook_event_name: "UserPromptExpansion", session_id, cwd, ...typed }, next.signal);
+    afterwards($);
     if (served.reply.type !== "proceed")
       return { text: served.reply.type === "finish" ? unsigned(served.reply.toUser) : undefined };
     toExpand = served;
@@ -126,8 +131,22 @@ export function register(on: On): void {
     return next(payload);
   });
 
-  on("turn.complete", async (_$, end, next) => {
-    (await seatOf(end.agentId))?.hear(end);
+  on("classic.SessionStart", async ($, payload, next) => next(payload).finally(() => afterwards($)));
+
+  on("turn.start", async ($, start, next) => {
+    if (start.agentId === undefined) {
+      noteInput();
+      afterwards($);
+    }
+    return next(start);
+  });
+
+  on("turn.complete", async ($, end, next) => {
+    if (end.agentId !== undefined) (await seatOf(end.agentId))?.hear(end);
+    else if (end.reason === "answer") afterwards($);
+    // No Stop follows these.
+    else afterwards($, { type: "turn.ended", lastMessage: "", isInterrupted: true });
+    if (end.agentId === undefined && end.reason === "aborted") noteInterrupt();
     return next(end);
   });
 
@@ -144,9 +163,15 @@ async function serve($: Api, payload: Payload, signal: AbortSignal): Promise<Ser
   return askEngine($, { payload }, signal);
 }
 
-/** The host puts the plugin's name before what a mod says. */
-function unsigned(text: string): string {
-  return text.replace(/^Crucible: /, "");
+/** Once the hook has returned, tells of a turn that was cut short, and sees to any proof that is pending. */
+function afterwards($: Api, cutShort?: TurnEnd): void {
+  const work = async (): Promise<void> => {
+    const [checkout, session] = await Promise.all([$.session.cwd().then((cwd) => checkoutAt($, cwd)), $.session.id()]);
+    if (!checkout) return;
+    if (cutShort && !(await endsIdle(diskOf($), checkout, session, cutShort))) await raise($, checkout.root, cutShort);
+    await Promise.all([...new Set([checkout.root, checkout.home])].map((root) => attend($, diskOf($), root)));
+  };
+  $.clock.after(0, () => void work().catch(() => undefined));
 }
 
 /** A mod cannot show a message of several lines. So the reply is left for the command hook beneath, which only prints it. */
@@ -180,6 +205,5 @@ function diskOf($: Api): Disk {
     exists: (path) => $.fs.exists(path),
     read: (path) => $.fs.read(path).catch(() => undefined),
     write: (path, text) => $.fs.write(path, text),
-    create: async (path, text) => ((await $.fs.exists(path)) ? undefined : $.fs.write(path, text)),
   };
 }

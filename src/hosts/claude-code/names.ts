@@ -1,7 +1,18 @@
 // What the adapter and the mod must agree on.
+import { textOf } from "../../guard/effects.ts";
+import type { Payload, TurnEnd } from "../protocol.ts";
 
 /** The commands that a hook carries out. The others are for the agent: it fills scaffolds in, and reads the companion. */
 export const HOOKED_COMMAND = /^crucible:(?!.*-new$|crucible-)/;
 
 /** Marks the dialog in which the mod asks for consent, whose answer is no part of the task. */
 export const CONSENT_HEADER = "Crucible";
+
+/** The event in a Stop's payload. The subagents that fill roles are no work of the agent's. */
+export function turnEndOf(payload: Payload, isSeat: (id: string) => boolean = () => false): TurnEnd {
+  const tasks = Array.isArray(payload.background_tasks) ? payload.background_tasks : [];
+  const running = tasks
+    .filter((task) => /^(?:running|pending)$/.test(task?.status ?? "running") && !isSeat(textOf(task?.id)))
+    .map((task) => (task?.type === "subagent" ? "subagent" : "shell"));
+  return { type: "turn.ended", lastMessage: textOf(payload.last_assistant_message), running };
+}

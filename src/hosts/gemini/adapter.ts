@@ -38,8 +38,11 @@ function eventOf(payload: Payload): Hook["event"] | undefined {
       return { type: "session.started" };
     case "SessionEnd":
       return { type: "session.ended" };
-    case "BeforeAgent":
-      return promptEvent(textOf(payload.prompt).replace(ADDED_TO_PROMPT, ""), "gemini");
+    case "BeforeAgent": {
+      const prompt = textOf(payload.prompt).replace(ADDED_TO_PROMPT, "");
+      // Gemini sends the reason for a hold back as if the user had typed it.
+      return prompt.startsWith("Crucible: ") ? undefined : promptEvent(prompt, "gemini");
+    }
     case "AfterAgent":
       return { type: "turn.ended", lastMessage: textOf(payload.prompt_response) };
     default:

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isInstalled } from "../../agents/call.ts";
-import type { HostName } from "../../session/host-session.ts";
+import type { HostName } from "../../../machines/schemas/hosts.ts";
 import { hasRules } from "../rules.ts";
 import { claudeCode } from "./claude-code.ts";
 import { codex } from "./codex.ts";

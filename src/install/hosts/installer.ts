@@ -1,4 +1,4 @@
-import type { HostName } from "../../session/host-session.ts";
+import type { HostName } from "../../../machines/schemas/hosts.ts";
 import type { GuardHook } from "./hook-probe.ts";
 
 /** The gate as a host would load it. */

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod";
 import { pluginRoot } from "../../project/installation.ts";
-import type { HostName } from "../../session/host-session.ts";
+import type { HostName } from "../../../machines/schemas/hosts.ts";
 import { readFrontMatter } from "../../text/front-matter.ts";
 
 /** The engine runs inside the hooks, and a whole forge may take hours. */

@@ -9,14 +9,16 @@ import { DamagedEvidenceError } from "../../evidence/journal.ts";
 import { Run, type RunState } from "../../evidence/run.ts";
 import { kindOfRun, listRunIds } from "../../evidence/run-ids.ts";
 import type { Project } from "../../project/project.ts";
+import { readCheckout } from "../../session/checkout.ts";
 import { type PhaseState, phaseStates } from "../phase-states.ts";
 import { type MachineOutline, outlineOf } from "./outline.ts";
 
+const SESSION = "session";
 const ACTIVATION = "activation";
 
 export const MACHINES = new Map<string, AnyStateMachine>([
   ...WORKFLOWS.map(({ kind, machine }) => [kind, machine] as const),
-  ["session", sessionMachine],
+  [SESSION, sessionMachine],
   [ACTIVATION, activationMachine],
 ]);
 
@@ -43,8 +45,8 @@ export function explain(name: string, project: Project | undefined): Explanation
 }
 
 function positionIn(name: string, project: Project): MachinePosition | undefined {
-  if (name === ACTIVATION) {
-    const status = activationOf(project.root);
+  if (name === ACTIVATION || name === SESSION) {
+    const status = name === SESSION ? readCheckout(project.root).state : activationOf(project.root);
     return { status, states: { [status]: "open" } };
   }
   try {

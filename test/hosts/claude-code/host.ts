@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { vi } from "vitest";
+import { findSandbox } from "../../../src/checks/find-sandbox.ts";
 import { acceptConfig } from "../../../src/project/accepted-config.ts";
 import { readConfig } from "../../../src/project/config.ts";
 import { forgeProject } from "../../support/forge.ts";
@@ -12,6 +13,8 @@ import { REPOSITORY } from "../../support/project.ts";
 export const PLUGIN = join(REPOSITORY, "plugin");
 export const GOODBYE = { "greet.sh": 'echo goodbye "$1"\n' };
 export const FAREWELL = { "greet.sh": 'echo farewell "$1"\n' };
+/** Where there is no sandbox, the standing consent that `setup` would offer. */
+export const CONSENT = (await findSandbox()).kind === "none" ? { CRUCIBLE_SANDBOX: "off" } : {};
 const { hooks } = JSON.parse(readFileSync(join(PLUGIN, "hooks/hooks.json"), "utf8"));
 
 /** A committed project that has opted in. The session is its executor, and scripted programs fill every other role. */
@@ -36,7 +39,7 @@ export function activeProject({
 }
 
 export function sessionIn(project, { id = randomUUID(), env = {}, cwd = project.root } = {}) {
-  const shared = { CLAUDE_CODE_SESSION_ID: id, CLAUDE_PID: String(process.pid), CRUCIBLE_SANDBOX: "off", ...env };
+  const shared = { CLAUDE_CODE_SESSION_ID: id, CLAUDE_PID: String(process.pid), ...CONSENT, ...env };
 
   function start(event, fields: Record<string, unknown> = {}) {
     const subject = event.includes("ToolUse") ? fields.tool_name : fields.command_name;

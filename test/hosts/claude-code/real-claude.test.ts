@@ -9,6 +9,7 @@ import { claudeEnvironment } from "../../support/agent-programs.ts";
 import { TASK } from "../../support/forge.ts";
 import { bareEnvironment, createProject, REPOSITORY } from "../../support/project.ts";
 import { scriptedAnthropic } from "../../support/scripted-anthropic.ts";
+import { CONSENT } from "./host.ts";
 import { bash, read, roleOf, sessionModel, write } from "./model.ts";
 import { withoutMod } from "./plugin-copies.ts";
 
@@ -36,7 +37,7 @@ async function setUp(transport, { roles = {}, signIn = {} } = {}) {
   const project = createProject({ "greet.sh": 'echo hello "$1"\n' }, { folder: "my app (v2)" });
   const model = sessionModel(roles);
   const server = await scriptedAnthropic(model.script);
-  const env = { ...claudeEnvironment(project.home, server.url), CRUCIBLE_SANDBOX: "off", ...signIn };
+  const env = { ...claudeEnvironment(project.home, server.url), ...CONSENT, ...signIn };
   const options = { cwd: project.root, env, extendEnv: false };
   const crucible = (...args) =>
     execa("node", [join(packed, transport, "bin/run.js"), ...args], { ...options, reject: false, stdin: "ignore" });

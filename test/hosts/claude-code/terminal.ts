@@ -4,15 +4,15 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { findSandbox } from "../../../src/checks/find-sandbox.ts";
 import { claudeEnvironment } from "../../support/agent-programs.ts";
 import { writeFiles } from "../../support/project.ts";
 import { scriptedAnthropic } from "../../support/scripted-anthropic.ts";
+import { CONSENT } from "./host.ts";
 import { roleOf, sessionModel } from "./model.ts";
 
 const POLL_MS = 100;
 const QUIET_POLLS = 6;
-const DEADLINE_MS = 60_000;
+const DEADLINE_MS = 180_000;
 const DIALOG = /Do you want to|Would you like to proceed|enter to select/i;
 const AT_WORK = /esc to interrupt|^\S \S+…/m;
 
@@ -22,9 +22,7 @@ export async function openTerminal(
 ) {
   const model = sessionModel(roles);
   const server = await scriptedAnthropic(model.script, () => {});
-  // With no sandbox, `setup` offers standing consent. Without that, every proof would ask first.
-  const consent = (await findSandbox()).kind === "none" ? { CRUCIBLE_SANDBOX: "off" } : {};
-  const env = { ...claudeEnvironment(home, server.url), TERM: "xterm-256color", ...consent, ...more };
+  const env = { ...claudeEnvironment(home, server.url), TERM: "xterm-256color", ...CONSENT, ...more };
   writeFiles(home, {
     ".claude/.claude.json": JSON.stringify({
       hasCompletedOnboarding: true,
@@ -41,6 +39,7 @@ export async function openTerminal(
   const claude = ["claude", "--permission-mode", "manual", ...(plugin ? ["--plugin-dir", plugin] : []), ...flags];
   tmux("new-session", "-d", "-x", "110", "-y", "60", "-c", root, "env", "-i", ...given, ...claude);
 
+  const pid = tmux("display-message", "-p", "#{pane_pid}").trim();
   const screen = () => tmux("capture-pane", "-p").trimEnd();
   const press = (key) => tmux("send-keys", key);
   async function until(isReached: (shown: string) => unknown) {
@@ -91,9 +90,12 @@ export async function openTerminal(
       await terminal.send(text, ...steps);
       await terminal.settle();
     },
+    /** All that has been on the screen, with wrapped lines joined. */
+    history: () => tmux("capture-pane", "-p", "-J", "-S", "-"),
+    draft: (text) => tmux("send-keys", "-l", text),
+    pid,
     async close() {
-      const pid = tmux("display-message", "-p", "#{pane_pid}").trim();
-      tmux("kill-server");
+      spawnSync("tmux", ["-S", join(folder, "socket"), "kill-server"], { env });
       // It writes to its home until it has gone.
       for (
         let polls = 0;

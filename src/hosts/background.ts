@@ -1,0 +1,87 @@
+// Sees a session's unproven work through while the user goes on. The mod starts this, and it ends when nothing is pending.
+import { setTimeout as sleep } from "node:timers/promises";
+import { startsAt } from "../../machines/session.ts";
+import { liveHolder } from "../project/holder.ts";
+import { openProject, type Project } from "../project/project.ts";
+import type { Conclusion, ModAnswer } from "../session/channel.ts";
+import { readCheckout, send } from "../session/checkout.ts";
+import { workingTree } from "../session/marks.ts";
+import { sessionInProcess } from "../session/sessions.ts";
+import { afterLostProof, lookAtFiles } from "../session/turns.ts";
+import { type HookCaller, type Mod, proveFrozenWork } from "./engine.ts";
+
+const TICK_MS = 250;
+const LOOK_MS = 3000;
+
+type Attended = HookCaller & { mod: Mod };
+
+export async function proveInBackground(started: Attended): Promise<void> {
+  let project = await openProject(started.cwd);
+  for (; project.config.background && started.hostSession.isInteractive; await sleep(TICK_MS)) {
+    const checkout = await afterLostProof(project, readCheckout(project.root));
+    // /clear puts a new session in the same process.
+    const { id = "", turn } = sessionInProcess(checkout, started.hostSession.pid) ?? {};
+    const caller = { ...started, hostSession: { ...started.hostSession, id } };
+    const { state, works } = checkout;
+    if (!works.some(({ session, forge }) => session === id && !forge)) return;
+    if (state !== "waiting" && state !== "proving" && state !== "consenting") return;
+    if (state === "proving" || liveHolder(project)) continue;
+    if (state === "waiting" ? Date.now() < startsAt(checkout) : turn !== undefined) continue;
+
+    project = await openProject(started.cwd);
+    const [work] = (await lookAtFiles(project)).works;
+    if (work?.since !== works[0]?.since)
+      caller.mod.tell({ type: "notice", text: "The work is undone. There is nothing to prove." });
+    else if (state === "waiting") await prove(project, caller, "next");
+    else await askForConsent(project, caller, work?.consent ?? "");
+  }
+}
+
+async function prove(project: Project, caller: Attended, command: "next" | "approve"): Promise<void> {
+  const [work] = readCheckout(project.root).works;
+  const proof = proveFrozenWork(project, caller, "background", command);
+  while (!(await Promise.race([proof, sleep(LOOK_MS, undefined, { ref: false })])))
+    await lookAtFiles(project).catch(() => undefined);
+  const { conclusion, checkout } = await proof;
+  caller.mod.tell({ type: "progress", text: "" });
+  const isPaused = conclusion.status === "NOTHING_TO_PROVE" && checkout.state === "postponed";
+  if (!isPaused && checkout.state !== "consenting") caller.mod.tell({ type: "notice", text: conclusion.toUser });
+  if (conclusion.toAgent !== undefined && work) await passRefusalOn(project, caller, conclusion, work.since);
+}
+
+/** The agent is woken only to files that are as they were judged. Otherwise it hears of the refusal as it goes on. */
+async function passRefusalOn(
+  project: Project,
+  { hostSession: { id }, mod }: Attended,
+  { toAgent = "", asNews = "" }: Conclusion,
+  judged: number,
+): Promise<void> {
+  for (let lookedAt = 0; ; await sleep(TICK_MS)) {
+    const { state, works, sessions } = readCheckout(project.root);
+    if (works[0]?.since !== judged || state === "mending" || state === "proving") return;
+    const { turn, hasEnded } = sessions.find((session) => session.id === id) ?? {};
+    if (state !== "refused" || works[0].session !== id) break;
+    if (turn && !hasEnded && Date.now() - lookedAt < LOOK_MS) continue;
+    lookedAt = Date.now();
+    if (hasEnded || (await workingTree(project)) !== works[0].tree) {
+      await send(project, id, { type: "refusal.passedOn" });
+      if ((await lookAtFiles(project)).works[0]?.since !== judged) return;
+      break;
+    }
+    if (!turn && (await send(project, id, { type: "agent.woken" })).state === "mending")
+      return mod.tell({ type: "wake", text: toAgent });
+  }
+  mod.tell({ type: "news", text: asNews });
+}
+
+async function askForConsent(project: Project, caller: Attended, question: string): Promise<void> {
+  const { mod, hostSession } = caller;
+  const answer = await new Promise<ModAnswer>((resolve) => {
+    mod.listen((message) => resolve(message as ModAnswer));
+    mod.tell({ type: "user.asked", id: 0, question, canWait: true });
+  });
+  if (answer.type !== "user.answered" || answer.agrees === undefined) return sleep(LOOK_MS);
+  if (answer.agrees) return prove(project, caller, "approve");
+  await send(project, hostSession.id, { type: "consent.withheld" });
+  mod.tell({ type: "notice", text: "Not complete. It waits for your approval.\nTo go on: /crucible:approve" });
+}

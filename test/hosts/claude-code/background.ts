@@ -1,0 +1,95 @@
+// The real interactive `claude` in a project of greetings, with a prover that answers when the test lets it.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { onTestFinished } from "vitest";
+import { QUIET_MS } from "../../../machines/session.ts";
+import { checkoutFile } from "../../../src/session/session-files.ts";
+import { planText } from "../../support/forge.ts";
+import { createProject, writeFiles } from "../../support/project.ts";
+import { PLUGIN } from "./host.ts";
+import { write } from "./model.ts";
+import { openTerminal } from "./terminal.ts";
+
+export const DONE = { text: "Done." };
+/** With this, every wait is the real one, and each role takes that many seconds. */
+export const ROLE_SECONDS = Number(process.env.CRUCIBLE_ROLE_SECONDS ?? 0);
+
+/** A step that writes the script for a word. It is right if the script says that word. */
+export const adding = (word, says = word, folder = ".") => write(join(folder, `${word}.sh`), `echo ${says}\n`);
+
+/** A promise, and the function that fulfils it. */
+export function gate() {
+  let open;
+  const opened = new Promise((resolve) => (open = resolve));
+  return { open, opened };
+}
+
+export async function greetings(config = {}) {
+  const project = createProject({ "greet.sh": 'echo hello "$1"\n', ".gitignore": "node_modules\n" });
+  project.write({ ".crucible/config.json": JSON.stringify(config) });
+  await project.crucible(["enable"]);
+  project.commit("Switch Crucible on");
+  const prover = { held: undefined, briefs: [] as string[], reply: undefined };
+  const roles = {
+    /** Wants each script that the task names to say its own name. */
+    async prover({ firstMessage }) {
+      prover.briefs.push(firstMessage);
+      await Promise.all([prover.held?.opened, setTimeout(ROLE_SECONDS * 1000)]);
+      const words = new Set([...firstMessage.matchAll(/Add (\w+)\.sh/g)].map(([, word]) => word));
+      const criteria = [...words]
+        .filter((word) => firstMessage.includes(`b/${word}.sh`))
+        .map(
+          (word) =>
+            `  - { id: ${word}, claim: It says ${word}, kind: change, run: sh ${word}.sh, expect: { stdout: ${word} } }\n`,
+        );
+      return {
+        json: prover.reply ?? { summary: "Each says its name", plan: planText(`criteria:\n${criteria.join("")}`) },
+      };
+    },
+    "oracle-auditor-3": () => setTimeout(ROLE_SECONDS * 1000),
+  };
+  const stored = (root = project.root) => JSON.parse(readFileSync(checkoutFile(root), "utf8"));
+
+  async function open(options = {}, root = project.root) {
+    const terminal = await openTerminal(project, { plugin: PLUGIN, roles, ...options });
+    onTestFinished(() => terminal.close());
+    const times = (pattern) => terminal.history().match(new RegExp(pattern, "g"))?.length ?? 0;
+    const session = {
+      ...terminal,
+      times,
+      shows: (pattern, count = 1) => terminal.until(() => times(pattern) >= count),
+      /** Plays a turn, agreeing to each dialog, until the model has given its last answer and the turn is over. */
+      async play(text, ...steps) {
+        await terminal.send(text, ...steps);
+        await terminal.settle();
+      },
+      /** Spares the test the quiet spell, by putting the last activity in the past. */
+      async hurry() {
+        await terminal.until(() => stored(root).state !== "clean");
+        const checkout = stored(root);
+        if (ROLE_SECONDS > 0 || checkout.state !== "waiting") return;
+        writeFiles("/", { [checkoutFile(root)]: JSON.stringify({ ...checkout, activeAt: Date.now() - QUIET_MS }) });
+      },
+      /** Ends a turn, and returns once its proof is held up in the prover. */
+      async intoProof(text, ...steps) {
+        const asked = prover.briefs.length;
+        prover.held = gate();
+        await session.play(text, ...steps);
+        await session.hurry();
+        await terminal.until(() => prover.briefs.length > asked);
+        return prover.held.open;
+      },
+    };
+    return session;
+  }
+  return {
+    ...project,
+    prover,
+    open,
+    stored,
+    report: (root = project.root) =>
+      JSON.parse(readFileSync(join(root, "evidence/completion-gate/report.json"), "utf8")),
+    runs: () => readdirSync(join(project.root, "evidence/runs")).filter((name) => name.endsWith("-prove")),
+  };
+}
