@@ -9,7 +9,7 @@ import { DamagedEvidenceError } from "../evidence/journal.ts";
 import { listProofIds, newestRunId } from "../evidence/run-ids.ts";
 import { readPosition } from "../git/trunk.ts";
 import { type WorkingTree, withWorkingTree } from "../git/working-tree.ts";
-import type { Project } from "../project/project.ts";
+import { isInFolders, ownFolders, type Project } from "../project/project.ts";
 import { runFacts } from "./facts.ts";
 import { gateFailures } from "./gate.ts";
 import { FIX_COMMAND, nextCommand, PROVE_COMMAND } from "./next-command.ts";
@@ -68,9 +68,8 @@ export async function verifyRun(run: ForgeState, workingTree?: WorkingTree): Pro
   const { project, context, status } = run;
   const { report } = runFacts(run);
   const about = { ok: false, runId: run.id, assurance: report.assurance };
-  const hasVerdict = status === "COMPLETE" || status === "REFUSED";
-  if (!workingTree && hasVerdict) return withWorkingTree(project, (own) => verifyRun(run, own));
-  const tree = hasVerdict ? await workingTree?.fingerprint(context.leftovers) : undefined;
+  if (!workingTree && status === "COMPLETE") return withWorkingTree(project, (own) => verifyRun(run, own));
+  const tree = context.scan ? await workingTree?.fingerprint(context.leftovers) : undefined;
   const hasMoved = tree !== undefined && tree !== context.tree;
   if (status !== "COMPLETE") {
     const summary =
@@ -100,19 +99,24 @@ export async function verifyRun(run: ForgeState, workingTree?: WorkingTree): Pro
   if (failures.length > 0) {
     const changed = await workingTree?.changedSince(context.tree, context.leftovers);
     const summary = hasMoved ? "The code has changed since it was judged." : "The verdict falls short of the config.";
-    // On the trunk, `prove` leaves commits alone.
-    const isNewWork =
-      readPosition(project).forkPoint !== undefined || (await workingTree?.changedSince("HEAD"))?.length !== 0;
+    const isNewWork = hasMoved && !(await isCommittedOnTrunk(project, workingTree));
     return {
       ...about,
       status: "STALE",
       summary,
       gaps,
       changed,
-      next: nextCommand(run, "STALE", hasMoved && isNewWork),
+      next: nextCommand(run, "STALE", isNewWork),
     };
   }
   return { ...about, ok: true, status, summary: "The evidence is whole, and is about the code as it is now.", gaps };
+}
+
+/** There `prove` would find nothing to do. */
+async function isCommittedOnTrunk(project: Project, workingTree: WorkingTree | undefined): Promise<boolean> {
+  if (readPosition(project).forkPoint !== undefined) return false;
+  const uncommitted = await workingTree?.changedSince("HEAD");
+  return uncommitted?.every((path) => isInFolders(path, ownFolders(project))) === true;
 }
 
 function cameWithTrunk({ project, id }: ForgeState): boolean {

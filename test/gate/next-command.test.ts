@@ -45,7 +45,7 @@ it("names `resume` for a verdict that a commit on the trunk has left behind, sin
   const project = forgeProject();
   project.write({ "greet.sh": GREETS.right });
   await project.crucible(["prove", TASK, "--yes"]);
-  project.write({ more: "x" });
+  project.write({ more: "x", ".crucible/active": "" });
   project.commit();
   expectExit(await project.crucible(["verify"]), 2, /Next: crucible resume$/);
   expectExit(await project.crucible(["resume"]), 0);

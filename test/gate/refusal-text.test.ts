@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { remedyFor } from "../../src/gate/refusal-text.ts";
 
-const REPORT = { passes: [], msc: [], earlierCriteria: [] };
+const REPORT = { passes: [], probes: [], blockerChecks: [], msc: [], earlierCriteria: [] };
 const FAILED = { cause: "criteria", gaps: [{ id: "MSC-1" }] };
 
 it.each([
