@@ -6,8 +6,7 @@ import { clipped, printable } from "./terminal.ts";
 const LONGEST_MESSAGE = 2000;
 
 /** An error for each thing that stands in the way, and a warning for each finding. GitHub shows the first ten of each. */
-export function annotationsOf({ standing, tasks, replay }: ReportData): string[] {
-  const failed = (replay?.checks ?? []).filter(({ status }) => status === "FAIL");
+export function annotationsOf({ standing, tasks }: ReportData): string[] {
   return [
     ...tasks.flatMap((task) => {
       const { refusal } = task.report;
@@ -18,11 +17,8 @@ export function annotationsOf({ standing, tasks, replay }: ReportData): string[]
         ...minorFindingsOf(task.report).map((finding) => ofObjection("warning", finding, task, isLatest)),
       ];
     }),
-    ...failed.map(({ claim, notes }) =>
-      command("error", { title: "Fails on this code" }, [claim, ...notes].join("\n")),
-    ),
     ...(standing.ok ? [] : [command("error", { title: `Crucible: ${standing.status}` }, standing.summary)]),
-    ...standing.gaps.map(({ citation, reason }) => command("error", { file: citation }, reason)),
+    ...standing.gaps.map(({ citation, claim, reason }) => command("error", { file: citation, title: claim }, reason)),
   ];
 }
 

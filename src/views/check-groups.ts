@@ -21,7 +21,7 @@ export interface ShownCheck extends Pick<Outcome, "id" | "claim" | "status" | "c
   after: CheckSide;
 }
 
-export type ReplayedCheck = Pick<Outcome, "id" | "claim" | "status" | "reason"> & { output?: string };
+type ReplayedCheck = Pick<Outcome, "id" | "claim" | "status" | "reason"> & { output?: string };
 
 export interface CheckGroup {
   id: string;
@@ -86,14 +86,11 @@ export function checkGroupsOf(report: Report): CheckGroup[] {
   ].filter(({ checks }) => checks.length > 0);
 }
 
-/** What a replay ran just now. A task's own check is among them only if it did not pass. */
 export function replayGroup(results: ReplayedCheck[]): CheckGroup | undefined {
-  const checks = results
-    .filter(({ id, status }) => status !== "PASS" || !id.includes("/"))
-    .map(({ output, ...result }): ShownCheck => {
-      const check = shown({ ...result, citations: [] });
-      return { ...check, after: { ...check.after, output } };
-    });
+  const checks = results.map(({ output, ...result }): ShownCheck => {
+    const check = shown({ ...result, citations: [] });
+    return { ...check, after: { ...check.after, output } };
+  });
   return checks.length > 0 ? group("replay", "Run here", "On the code as it is now.", checks) : undefined;
 }
 

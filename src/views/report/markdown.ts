@@ -34,6 +34,7 @@ interface Block {
 /** Made to be read as a pull request's comment: one screen, with the rest folded. Of a task it shows only the title. */
 export function markdownReport(data: ReportData): string {
   const { standing, warnings, replay } = data;
+  const { next } = standing;
   const { status, caveats, tone } = headlineOf(data);
   const tasks = data.tasks.slice(-MOST_TASKS);
   const isExplained = standing.ok || tasks.some(({ report }) => report.refusal?.summary === standing.summary);
@@ -51,9 +52,12 @@ export function markdownReport(data: ReportData): string {
   const blocks = [
     { items: data.caveats.map(caveatItem) },
     ...(isExplained ? [] : section("What stands in the way", gaps.map(objectionItem()))),
-    ...(replay ? [claims([replay], Infinity), outputs(undefined, replay.checks)] : []),
-    ...tasks.flatMap((task) => taskBlocks(task, tasks.length)),
-    { items: standing.next && !standing.ok ? [`**Next:** ${nextStep(standing.next)}`] : [] },
+    claims(replay && tasks.length === 0 ? [replay] : [], Infinity),
+    outputs(undefined, replay?.checks ?? []),
+    ...tasks.flatMap((task) => taskBlocks(task, tasks)),
+    { items: data.provenance ? [text(data.provenance)] : [] },
+    // On a pull request's page it is a sentence, and elsewhere a command.
+    { items: next && !standing.ok ? [`**Next:** ${/^[A-Z]/.test(next) ? text(next, MOST_CODE) : literal(next)}`] : [] },
   ];
   const head = opening.filter(Boolean).join("\n\n");
   const claimsOnRoom = blocks.map((block) => ({ block, need: Buffer.byteLength(rendered(block)) }));
@@ -86,15 +90,6 @@ function literal(words: string): string {
   return words && code(clipped(words, 200));
 }
 
-/** A command, or on a pull request's page some sentences, which have their commands in backticks. */
-function nextStep(next: string): string {
-  const parts = /^[A-Z]/.test(next) ? next.split("`") : ["", next];
-  return parts
-    .map((part, index) => (index % 2 === 0 ? text(part) : literal(part)))
-    .join(" ")
-    .trim();
-}
-
 /** The title is the report's own words, since Markdown's escapes do not hold inside HTML. */
 function folded(title: string, { opening = "", items }: Block): Block {
   return {
@@ -112,12 +107,16 @@ function section(title: string, items: string[]): Block[] {
   ];
 }
 
-function taskBlocks(task: TaskReport, taskCount: number): Block[] {
+function taskBlocks(task: TaskReport, all: TaskReport[]): Block[] {
   const { report, sources } = task;
+  const [taskCount, later] = [all.length, all.slice(all.indexOf(task) + 1)];
+  const saidLater = new Set(later.flatMap((other) => caveatsOf(other.report).map((caveat) => caveat.text)));
   const { overall, refusal, title } = report;
   const groups = checkGroupsOf(report);
   const checks = groups.flatMap((group) => group.checks);
-  const own = groups.filter(({ id, checks: all }) => id !== "earlier" || all[0]?.status !== "PASS");
+  // The project's checks are about the latest code, and an earlier task shows its own claims.
+  const isRepeated = ({ id }: CheckGroup): boolean => id === "earlier" || (id === "project" && later.length > 0);
+  const own = groups.filter((group) => !isRepeated(group) || group.checks[0]?.status !== "PASS");
   const shown = claims(own, Math.ceil(FIRST_SCREEN.claims / taskCount), task);
   const item = objectionItem(sources);
   const heading = taskCount > 1 ? `### ${MARKS[toneOf(overall)]}${text(title)}` : `**${text(title)}**`;
@@ -129,11 +128,11 @@ function taskBlocks(task: TaskReport, taskCount: number): Block[] {
     shown,
     ...section("Findings", minorFindingsOf(report).map(item)),
     // A caveat is never folded, since the verdict is weaker than its word without it.
-    { opening: "#### Caveats\n", items: caveatsOf(report).map(caveatItem) },
+    { opening: "#### Caveats\n", items: caveatsOf(report).filter((caveat) => !saidLater.has(caveat.text)).map(caveatItem) },
     ...section("Unchecked code", uncheckedOf(report).map(item)),
     folded(
       `All ${counted(checks.length, "check")}`,
-      shown.items.length < checks.length ? claims(groups, Infinity, task) : { items: [] },
+      shown.items.length < own.flatMap((group) => group.checks).length ? claims(groups, Infinity, task) : { items: [] },
     ),
     outputs(sources, checks),
     folded("The review and the run", { items: reviewAndRun(task) }),
@@ -197,7 +196,7 @@ function reviewAndRun({ panels, report }: TaskReport): string[] {
       const who = `${roleName(vote.role, report)} (${agentName(vote)})`;
       const stance = dissents(result.panel, vote) ? "❌ against" : "in favour";
       const of = { plan: " (the plan)", appeal: " (overruling a probe)" }[result.panel as string] ?? "";
-      return `- **${text(who)}**, ${stance}${of}: ${text(vote.summary, 2 * MOST_TEXT)}`;
+      return `- **${text(who)}**, ${stance}${of}. ${text(vote.summary, 2 * MOST_TEXT)}`.trimEnd();
     }),
   );
   const amendments = report.amendments.map((amendment) => {
@@ -208,6 +207,6 @@ function reviewAndRun({ panels, report }: TaskReport): string[] {
     const reasons = refusal ? objectionsOf(refusal, report).map(({ text: why }) => why) : [];
     return refusal ? [`- **Attempt ${index + 1} was refused.** ${text([refusal.summary, ...reasons].join(" "))}`] : [];
   });
-  const run = `- Run ${code(report.runId)}, ${text(whereAndWhen(report))}: ${text(costOf(report))}.`;
+  const run = `- Run ${code(report.runId)}, ${text(whereAndWhen(report))}. Cost: ${text(costOf(report))}.`;
   return [run, ...votes, ...amendments, ...refusals];
 }

@@ -1,28 +1,84 @@
+import type { Gap } from "../../../machines/forge/records.ts";
+import type { Report } from "../../../machines/schemas/report.ts";
 import type { Setting } from "../../app/ci/base-settings.ts";
 import type { Judgement } from "../../app/ci/judge.ts";
 import { redactDeep } from "../../evidence/redaction.ts";
 import { CI_ARCHIVE } from "../../project/ci-files.ts";
+import type { StandalonePass } from "../../workflows/checking/standalone-pass.ts";
 import type { Caveat } from "../caveats.ts";
+import { replayGroup } from "../check-groups.ts";
 import { standalonePassText } from "../standalone-pass.ts";
-import { few, printableLine } from "../terminal.ts";
+import { counted, few, printableLine } from "../terminal.ts";
 import { refusalLines, verificationText } from "../verdict.ts";
-import { gatherReport, type ReportData, withReplay } from "./report-data.ts";
+import { gatherReport, type ReportData, type TaskReport } from "./report-data.ts";
 
 const MOST_NAMED = 5;
+const FROM_PROOFS =
+  "This job ran the checks on the code as it is now. The review, and each result before the change, are as the author's proof records them.";
+
+type Results = StandalonePass["results"];
 
 /** The branch's report, under the job's own verdict. */
-export async function pullRequestReport(setting: Setting, { verification, replay }: Judgement): Promise<ReportData> {
+export async function pullRequestReport(setting: Setting, judgement: Judgement): Promise<ReportData> {
   const { project, codePaths } = setting;
-  const { warnings = [], tasks = [] } =
-    codePaths.length > 0 ? await gatherReport(project, { base: project.target.commit }) : {};
+  const { verification, replay } = redactDeep(judgement);
+  const branch = codePaths.length > 0 ? await gatherReport(project, { base: project.target.commit }) : undefined;
+  // A run that could not judge has nothing to show.
+  const tasks = (branch?.tasks ?? []).filter(
+    ({ report }) => report.overall === "COMPLETE" || (report.refusal && report.runId === verification.runId),
+  );
+  const isCommitted = replay && tasks.some(({ run }) => run.proofFile);
   const data = {
-    standing: { ...redactDeep(verification), altered: [] },
-    warnings,
-    caveats: unreadFiles(setting),
-    // A run that could ask no agent has nothing to show.
-    tasks: tasks.filter(({ report }) => report.overall === "COMPLETE" || report.runId === verification.runId),
+    standing: { ...verification, altered: [] },
+    warnings: branch?.warnings ?? [],
+    caveats: [...unreadFiles(setting), ...(replay ? replayCaveats(replay) : [])],
+    tasks: withResults(tasks, replay),
+    provenance: isCommitted ? FROM_PROOFS : undefined,
   };
-  return replay ? withReplay(data, replay.results) : data;
+  if (!replay) return data;
+  const failed = replay.results.filter(({ status, output }) => status === "FAIL" || (status === "NOT_RUN" && output));
+  const claims = data.tasks.flatMap(({ report }) => [...report.msc, ...report.probes]);
+  const gaps = failed.map(({ id, claim, reason, command }): Gap => {
+    const script = command ?? claims.find((check) => check.claim === claim)?.command;
+    return { id, status: "FAIL", citation: "", claim, reason, command: script };
+  });
+  const standing = { ...data.standing, gaps: [...gaps, ...verification.gaps] };
+  return { ...data, standing, replay: replayGroup(tasks.length > 0 ? failed : replay.results) };
+}
+
+/**
+ * What has just been run counts for more than what was recorded. A renewal that judged nothing is no news to a reviewer,
+ * so its results go to the run that it renews.
+ */
+function withResults(tasks: TaskReport[], replay: StandalonePass | undefined): TaskReport[] {
+  const isSilent = ({ report }: TaskReport): boolean =>
+    report.overall === "COMPLETE" && report.renews !== undefined && report.finalPanels.length === 0;
+  return tasks.flatMap((task, index) => {
+    if (isSilent(task) && index > 0) return [];
+    const renewal = tasks[index + 1];
+    const { runId } = renewal && isSilent(renewal) ? renewal.report : task.report;
+    return replay ? { ...task, report: replayed(task.report, runId, replay.results) } : task;
+  });
+}
+
+function replayed(report: Report, runId: string, results: Results): Report {
+  const latest = <Check extends Report["probes"][number]>(check: Check): Check => {
+    const { status, reason } = results.find(({ id }) => id === `${runId}/${check.id}`) ?? check;
+    return { ...check, status, reason };
+  };
+  const projectChecks = results
+    .filter(({ id }) => !id.includes("/"))
+    .map(({ id, status, command = "" }) => {
+      const { passOnOldCode } = report.projectChecks.find((check) => check.id === id) ?? {};
+      return { id, status, claim: command, reason: "", citations: [], excused: [], notes: [], passOnOldCode };
+    });
+  return { ...report, msc: report.msc.map(latest), probes: report.probes.map(latest), projectChecks };
+}
+
+function replayCaveats({ results, notes = [] }: StandalonePass): Caveat[] {
+  const left = results.filter(({ status, output }) => status === "NOT_RUN" && !output);
+  const text = `${counted(left.length, "check")} can run only on the author's machine, and did not run here.`;
+  return [...notes.map((note) => ({ label: "Not counted", text: note })), ...(left.length > 0 ? [{ label: "Local", text }] : [])];
 }
 
 /** Crucible's own folders are no part of the code, so no proof says anything of them. */
@@ -39,11 +95,11 @@ function unreadFiles({ project, ownPaths, isAdopting }: Setting): Caveat[] {
 }
 
 /** For the job's log, which on some services is all that is read. */
-export function pullRequestText({ standing, warnings, caveats, tasks }: ReportData, { replay }: Judgement): string {
+export function pullRequestText({ warnings, caveats, tasks }: ReportData, { verification, replay }: Judgement): string {
   return [
     ...(replay?.results.length ? [standalonePassText(replay)] : []),
     ...tasks.flatMap(({ report }) => [printableLine(report.title), ...refusalLines(report).slice(1, -1)]),
-    ...[...warnings, ...caveats.map(({ text }) => text)].map(printableLine),
-    verificationText({ ...standing, runId: undefined }),
+    ...[...warnings, ...caveats.map(({ text }) => text)].filter((line) => !replay?.notes?.includes(line)).map(printableLine),
+    verificationText({ ...redactDeep(verification), runId: undefined }),
   ].join("\n");
 }

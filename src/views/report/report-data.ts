@@ -12,7 +12,7 @@ import { artifactGaps } from "../../gate/recorded-files.ts";
 import { runFacts } from "../../gate/facts.ts";
 import { UserError } from "../../errors.ts";
 import type { Project } from "../../project/project.ts";
-import { type CheckGroup, type ReplayedCheck, replayGroup } from "../check-groups.ts";
+import type { CheckGroup } from "../check-groups.ts";
 import { type PanelResult, panelsOf } from "../panels.ts";
 import { type Standing, standingOf } from "../standing.ts";
 import { clipped, counted, few, naturally, type Tone, toneOf } from "../terminal.ts";
@@ -33,8 +33,10 @@ export interface ReportData {
   /** Oldest first, each followed by its renewals. There is none when the journal is damaged: nothing in it is then repeated. */
   tasks: TaskReport[];
   uncovered?: UncoveredChange;
-  /** What was run again for this report. */
+  /** Of what a CI job ran outside a proof: all of it where there is no task to show it under, or else what failed. */
   replay?: CheckGroup;
+  /** Whose word the report rests on, where that is not all this machine's. */
+  provenance?: string;
 }
 
 /** A task by its last attempt, or a renewal of its verdict. */
@@ -79,23 +81,6 @@ export async function gatherReport(
     ...(branch && run.status === "COMPLETE" ? await unproven(project, branch) : { caveats: [] }),
     tasks: taskReports(project, branch, run),
   });
-}
-
-/** What has just been run counts for more than what was recorded. A criterion's id is `<run>/<id>` among `results`. */
-export function withReplay(data: ReportData, results: ReplayedCheck[]): ReportData {
-  const tasks = data.tasks.map((task) => {
-    const replayed = <Check extends ReplayedCheck>(check: Check): Check => {
-      const { status, reason } = results.find(({ id }) => id === `${task.report.runId}/${check.id}`) ?? check;
-      return { ...check, status, reason };
-    };
-    const { msc, probes, projectChecks } = task.report;
-    const others = projectChecks.filter((check) => !results.some(({ id }) => id === check.id));
-    return {
-      ...task,
-      report: { ...task.report, msc: msc.map(replayed), probes: probes.map(replayed), projectChecks: others },
-    };
-  });
-  return { ...data, tasks, replay: replayGroup(redactDeep(results)) };
 }
 
 function masked({ tasks, uncovered, ...rest }: ReportData): ReportData {

@@ -42,7 +42,7 @@ export interface CheckedProject {
 export interface ProjectChecksVerdict {
   ok: boolean;
   /** FAIL is a regression, and NOT_RUN a failure that nothing accepts. Either has an `output`. */
-  results: (CheckResult & { claim: string; output?: string | undefined })[];
+  results: (CheckResult & { claim: string; command?: string | undefined; output?: string | undefined })[];
   notes: string[];
 }
 
@@ -108,6 +108,7 @@ export async function holdToProjectChecks(
   const results = judged.results.map((result, index) => ({
     ...result,
     claim: `The project's own check: ${checks[index]?.run}`,
+    command: checks[index]?.run,
     output: result.status === "PASS" ? undefined : `${result.reason}\n${captures.get(result.capture) ?? ""}`,
   }));
   const due = results.filter((_, index) => !checks[index]?.leftOut);

@@ -14,7 +14,7 @@ export interface StandalonePass {
   tree: string;
   sandboxed: boolean;
   /** `output` is the capture of a check that did not pass. */
-  results: (CheckResult & { claim: string; output?: string })[];
+  results: (CheckResult & { claim: string; command?: string; output?: string })[];
   /** What the project's checks did not count. */
   notes?: string[];
 }
