@@ -128,7 +128,12 @@ function taskBlocks(task: TaskReport, all: TaskReport[]): Block[] {
     shown,
     ...section("Findings", minorFindingsOf(report).map(item)),
     // A caveat is never folded, since the verdict is weaker than its word without it.
-    { opening: "#### Caveats\n", items: caveatsOf(report).filter((caveat) => !saidLater.has(caveat.text)).map(caveatItem) },
+    {
+      opening: "#### Caveats\n",
+      items: caveatsOf(report)
+        .filter((caveat) => !saidLater.has(caveat.text))
+        .map(caveatItem),
+    },
     ...section("Unchecked code", uncheckedOf(report).map(item)),
     folded(
       `All ${counted(checks.length, "check")}`,

@@ -78,7 +78,10 @@ function replayed(report: Report, runId: string, results: Results): Report {
 function replayCaveats({ results, notes = [] }: StandalonePass): Caveat[] {
   const left = results.filter(({ status, output }) => status === "NOT_RUN" && !output);
   const text = `${counted(left.length, "check")} can run only on the author's machine, and did not run here.`;
-  return [...notes.map((note) => ({ label: "Not counted", text: note })), ...(left.length > 0 ? [{ label: "Local", text }] : [])];
+  return [
+    ...notes.map((note) => ({ label: "Not counted", text: note })),
+    ...(left.length > 0 ? [{ label: "Local", text }] : []),
+  ];
 }
 
 /** Crucible's own folders are no part of the code, so no proof says anything of them. */
@@ -99,7 +102,9 @@ export function pullRequestText({ warnings, caveats, tasks }: ReportData, { veri
   return [
     ...(replay?.results.length ? [standalonePassText(replay)] : []),
     ...tasks.flatMap(({ report }) => [printableLine(report.title), ...refusalLines(report).slice(1, -1)]),
-    ...[...warnings, ...caveats.map(({ text }) => text)].filter((line) => !replay?.notes?.includes(line)).map(printableLine),
+    ...[...warnings, ...caveats.map(({ text }) => text)]
+      .filter((line) => !replay?.notes?.includes(line))
+      .map(printableLine),
     verificationText({ ...redactDeep(verification), runId: undefined }),
   ].join("\n");
 }
