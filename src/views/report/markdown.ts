@@ -86,8 +86,9 @@ function text(words: string, most = MOST_TEXT): string {
     .reduce((line, part) => line + (line === "" || /^[.,:;]/.test(part) ? "" : " ") + part, "");
 }
 
+/** In a table, a pipe after a backslash would end the code and let the rest be read as Markdown. */
 function literal(words: string): string {
-  return words && code(clipped(words, 200));
+  return words && code(clipped(words, 200).replaceAll("\\|", `\\${WORD_JOINER}|`));
 }
 
 /** The title is the report's own words, since Markdown's escapes do not hold inside HTML. */
@@ -170,10 +171,8 @@ function claims(groups: CheckGroup[], most: number, task?: TaskReport): Block {
   };
   const rows = all.slice(0, most).map(({ claim, notes, before, after, group, status }) => {
     const kind = { project: "Project check: ", earlier: "Earlier task: " }[group] ?? "";
-    const said = [
-      kind + (group === "project" ? `\`${claim}\`` : claim),
-      ...(status === "FAIL" && task ? [] : notes.slice(0, 1)),
-    ].map((part) => text(part));
+    const name = kind + (group === "project" ? literal(claim) : text(claim));
+    const said = [name, ...(status === "FAIL" && task ? [] : notes.slice(0, 1).map((note) => text(note)))];
     return [said.join(" — "), ...(hasBefore ? [outcome(before)] : []), outcome(after)];
   });
   const lines = table(["Claim", ...(hasBefore ? ["Before", "After"] : ["Result"])], rows).split("\n");
