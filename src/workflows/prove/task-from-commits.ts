@@ -1,8 +1,8 @@
+import { UNSTATED } from "../../../machines/forge/title.ts";
 import { git, toText, unlessGitFails } from "../../git/git.ts";
 import type { Project } from "../../project/project.ts";
 
 const MOST_CHARACTERS = 8000;
-const UNSTATED = "No task was stated. The change must do what it evidently sets out to do, and break nothing.";
 
 /** The task of a `prove` that was given none, or only a `description`: what the work's own commit messages say. */
 export async function taskFromCommits(project: Project, since: string | null, description = ""): Promise<string> {

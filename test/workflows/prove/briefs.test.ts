@@ -72,7 +72,8 @@ describe("a task's title", () => {
 
   it("falls back on a typed task, and never on a conversation", async () => {
     expect(titleOf((await proved(RIGHT, {}, { task: `${TASK}\nDetails` })).context)).toBe(TASK);
-    expect(titleOf((await proved(RIGHT, {}, { fromConversation: true })).context)).toBe("Change greet.sh");
+    for (const request of [{ fromConversation: true }, { task: "" }])
+      expect(titleOf((await proved(RIGHT, {}, request)).context)).toBe("Change greet.sh");
   });
 });
 
