@@ -18,6 +18,9 @@ const SPEC = `describe("cart", () => {
   it.skip("ships", () => {});
 });\n`;
 const NODE = { "cart.test.js": `const { describe, it } = require("node:test");\n${SPEC}` };
+const PLAYWRIGHT = {
+  "cart.test.js": `const { test: it } = require("module").createRequire(require("fs").realpathSync(process.argv[1]))("playwright/test");\nconst { describe } = it;\n${SPEC}`,
+};
 const BUN = { "cart.test.js": `import { describe, it } from "bun:test";\n${SPEC}` };
 const GO = {
   "go.mod": "module shop\n\ngo 1.18\n",
@@ -96,6 +99,7 @@ describe.each([
   ["jest", "jest --json --outputFile out.json", scripted(""), under("cart.test.js", "cart")],
   ["mocha", "npm test", scripted("mocha --reporter dot cart.test.js"), under("cart")],
   ["mocha", "mocha --parallel --no-warnings cart.test.js", scripted(""), under("cart")],
+  ["playwright", "playwright test", PLAYWRIGHT, under("cart.test.js", "cart")],
   ["bun", "bun test", BUN, under("cart")],
   ["pytest", "pytest -qs --junitxml=out.xml", PYTHON, python("test_cart.py", "Cart")],
   ["pytest", "pytest -p no:junitxml", PYTHON, python("test_cart.py", "Cart")],

@@ -132,6 +132,15 @@ it("judges the work once what a check lacked is there, and not by the runs that 
   expect((await project.resume()).refusal).toMatchObject({ cause: "checks" });
 });
 
+it("asks a session's user before an unaccepted check of the base tree runs with the network", async () => {
+  const counted = await counter();
+  const project = await working({}, { run: `echo ${counted.next}`, network: true });
+  project.configure({ checks: {} });
+  const halt = haltOf(await project.prove({ consented: undefined, session: "one" }));
+  expect([halt.next, halt.text, counted.runs]).toEqual(["crucible approve", expect.stringContaining("curl"), 0]);
+  expect([(await project.approve()).status, counted.runs]).toEqual(["COMPLETE", 2]);
+});
+
 it("halts for a check that has no command yet", async () => {
   expect(haltOf(await (await working({}, null)).prove()).text).toContain("Fill in checks.tests");
 });

@@ -54,6 +54,21 @@ function hearVitest() {
   addFlags(...(argv.some((word) => /^--reporters?\b/.test(word)) ? [] : ["--reporter=default"]), "--reporter=" + report + ".mjs");
 }
 
+function hearPlaywright() {
+  leave(".jsonl");
+  const outcomes = { expected: "passed", flaky: "passed", unexpected: "failed", skipped: "skipped" };
+  globalThis.crucibleReporter = class {
+    printsToStdio() { return false; }
+    onBegin(_, suite) { this.suite = suite; }
+    onEnd() {
+      for (const test of this.suite ? this.suite.allTests() : [])
+        record(test.titlePath().filter(Boolean), outcomes[test.outcome()], test.location.file);
+    }
+  };
+  fs.writeFileSync(report + ".cjs", "module.exports = globalThis.crucibleReporter; delete process.env.PW_TEST_REPORTER;");
+  env.PW_TEST_REPORTER ||= report + ".cjs";
+}
+
 function hearMocha() {
   const { emit } = EventEmitter.prototype;
   const outcomes = new Map([["pass", "passed"], ["fail", "failed"], ["pending", "skipped"]]);
@@ -95,6 +110,8 @@ if (/\/(?:jest(?:-cli)?\/bin\/jest|react-scripts\/scripts\/test)\.js$/.test(prog
   askJest();
 } else if (program.endsWith("/vitest/vitest.mjs")) {
   hearVitest();
+} else if (/playwright(?:\/test)?\/cli\.js$/.test(program) && argv[2] === "test") {
+  hearPlaywright();
 } else if (/\/(?:bin\/_?mocha|mocha\/lib\/cli\/cli)(?:\.[cm]?js)?$/.test(program)) {
   hearMocha();
 } else {
