@@ -33,7 +33,11 @@ export function isAttempt(runId: string): boolean {
   return ATTEMPT_KINDS.includes(kindOfRun(runId));
 }
 
-export function isRunId(name: string): boolean {
+export function isAttemptId(name: string): boolean {
+  return isRunId(name) && isAttempt(name);
+}
+
+function isRunId(name: string): boolean {
   return RUN_ID.test(name);
 }
 
@@ -59,19 +63,25 @@ export function runsInProof(project: Project, name: string): string[] {
 }
 
 export function runsListedIn(proofText: string): string[] {
-  return [...proofText.matchAll(/^- run: (\S+)\r?$/gm)].flatMap(([, id = ""]) =>
-    isRunId(id) && isAttempt(id) ? id : [],
-  );
+  return [...proofText.matchAll(/^- run: (\S+)\r?$/gm)].map(([, id = ""]) => id).filter(isAttemptId);
 }
 
 /** The names of this checkout's proof files, newest first. */
 export function listProofIds(project: Project): string[] {
+  return proofNames(project).filter(isAttemptId).sort().reverse();
+}
+
+/** A sentence to add to a failure, where a file that may have been its proof is named for no run. */
+export function noteOnMisnamedProof(project: Project): string {
+  const name = proofNames(project).find((one) => !isAttemptId(one));
+  if (name === undefined) return "";
+  return ` ${JSON.stringify(name + PROOF_SUFFIX)} does not count: a proof must keep the name of the last run in it.`;
+}
+
+function proofNames(project: Project): string[] {
   return namesIn(join(project.evidenceRoot, PROOF_FOLDER))
     .filter((name) => name.endsWith(PROOF_SUFFIX))
-    .map((name) => name.slice(0, -PROOF_SUFFIX.length))
-    .filter((id) => isRunId(id) && isAttempt(id))
-    .sort()
-    .reverse();
+    .map((name) => name.slice(0, -PROOF_SUFFIX.length));
 }
 
 /** Absolute. A run has a folder of its own in some of the sixteen. */

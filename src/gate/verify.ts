@@ -6,7 +6,7 @@ import { runIdsIn } from "../evidence/committed-runs.ts";
 import { currentRun, type ForgeState } from "../evidence/current-run.ts";
 import { hiddenFromGit } from "../evidence/hidden-from-git.ts";
 import { DamagedEvidenceError } from "../evidence/journal.ts";
-import { listProofIds, newestRunId } from "../evidence/run-ids.ts";
+import { listProofIds, newestRunId, noteOnMisnamedProof } from "../evidence/run-ids.ts";
 import { readPosition } from "../git/trunk.ts";
 import { type WorkingTree, withWorkingTree } from "../git/working-tree.ts";
 import { isInFolders, ownFolders, type Project } from "../project/project.ts";
@@ -60,7 +60,7 @@ export async function verify(
     return unlessRefused(project, { ...verification, ...(isOfTrunk && UNPROVEN_BRANCH), run });
   }
   const hidden = (await hiddenFromGit(project)).map(({ problem, remedy }) => ` Note that ${problem}. ${remedy}`);
-  const summary = `Nothing is proven. \`${PROVE_COMMAND}\` judges finished work.${hidden.join("")}`;
+  const summary = `Nothing is proven. \`${PROVE_COMMAND}\` judges finished work.${hidden.join("")}${noteOnMisnamedProof(project)}`;
   return unlessRefused<Verification>(project, { ok: false, status: "NO_RUN", summary, gaps: [], next: PROVE_COMMAND });
 }
 

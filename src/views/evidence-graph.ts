@@ -28,7 +28,7 @@ export function evidenceGraph(standing: Standing, run: ForgeState | undefined): 
   const branches = Object.keys(EVIDENCE_FOLDERS).flatMap((folder, row) => {
     const prefix = `${run.project.config.evidenceDir}/${folder}/${run.id}/`;
     const isBad = (path: string): number => Number(notes.get(path)?.shade === "bad");
-    const paths = [...run.artifacts.keys(), journal]
+    const paths = [...run.artifacts.keys(), ...(run.isProofAlone ? [] : [journal])]
       .filter((path) => path.startsWith(prefix))
       .sort((a, b) => isBad(b) - isBad(a) || naturally(a, b));
     if (paths.length === 0) return [];

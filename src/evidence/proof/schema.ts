@@ -5,13 +5,13 @@ import { probeSchema } from "../../../machines/schemas/replies.ts";
 import { reportSchema } from "../../../machines/schemas/report.ts";
 import { assuranceSchema } from "../../../machines/schemas/roles.ts";
 import { panelSchema, voteSchema } from "../../../machines/schemas/verdict.ts";
-import { isAttempt, isRunId } from "../run-ids.ts";
+import { isAttemptId } from "../run-ids.ts";
 
 const OBJECT_ID = "(?:[\\da-f]{40}|[\\da-f]{64})";
 
 const text = z.string();
 const objectId = text.regex(new RegExp(`^${OBJECT_ID}$`));
-const runId = text.refine((id) => isRunId(id) && isAttempt(id), "expected the id of a forge or a prove");
+const runId = text.refine(isAttemptId, "expected the id of a forge or a prove");
 /** A mode and a blob id, or null where the file does not exist. */
 const version = text.regex(new RegExp(`^[0-7]{6} ${OBJECT_ID}$`)).nullable();
 const list = <Item extends z.ZodType>(item: Item): z.ZodDefault<z.ZodArray<Item>> => z.array(item).default([]);

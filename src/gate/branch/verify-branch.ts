@@ -1,5 +1,6 @@
 import type { Gap } from "../../../machines/forge/records.ts";
 import { UserError } from "../../errors.ts";
+import { noteOnMisnamedProof } from "../../evidence/run-ids.ts";
 import { readPosition } from "../../git/trunk.ts";
 import { CONFIG_PATH } from "../../project/config.ts";
 import type { Project } from "../../project/project.ts";
@@ -20,7 +21,9 @@ export async function verifyBranch(
   if (facts.changed.length === 0) {
     throw new UserError(`Nothing has changed since this branch left ${ref}, so there is nothing to verify.`);
   }
-  return { verification: { ...verdictOn(project, standing, ref), ...facts }, standing };
+  const verdict = verdictOn(project, standing, ref);
+  const summary = verdict.summary + (verdict.ok ? "" : noteOnMisnamedProof(project));
+  return { verification: { ...verdict, summary, ...facts }, standing };
 }
 
 function verdictOn(

@@ -8,7 +8,6 @@ import { writeMissingProofs } from "../../../src/gate/proof-writing.ts";
 import { verify } from "../../../src/gate/verify.ts";
 import { sha256 } from "../../../src/hash.ts";
 import { caveatsOf } from "../../../src/views/caveats.ts";
-import { proveWork } from "../../../src/workflows/task/prove-work.ts";
 import { approving, engineProject, GREETS } from "../../support/engine.ts";
 import { expectExit, TASK } from "../../support/forge.ts";
 import { cloneOf, proofsIn, provedProject, saying } from "../support.ts";
@@ -119,6 +118,11 @@ it("does not verify once it is edited, cut, emptied or renamed, with the local e
     renameSync(path, checkout.at("evidence/proofs/20990101T000000.000Z.proof"));
     expect((await verify(checkout.project)).summary).toContain("written under another name");
   }
+  renameSync(clone.at("evidence/proofs/20990101T000000.000Z.proof"), clone.at("evidence/proofs/mine.proof"));
+  expect(await verify(clone.project)).toMatchObject({
+    ok: false,
+    summary: expect.stringContaining('"mine.proof" does not count'),
+  });
 });
 
 describe("a proof file", () => {
@@ -158,9 +162,8 @@ describe("a proof file", () => {
     const text = readFileSync(runs[1].proofFile, "utf8");
     rmSync(project.at("evidence/proofs"), { recursive: true });
     project.commit();
-    const calls = project.callsTo().length;
-    const { run } = await project.command((opened, host) => proveWork(opened, { options: {} }, host));
-    expect([run.proofFile, project.callsTo().length]).toEqual([runs[1].proofFile, calls]);
+    // No agent program is on the PATH, so a call would fail.
+    expectExit(await project.crucible(["prove"]), 0, "commit it with the work");
     expect(readFileSync(runs[1].proofFile, "utf8")).toBe(text);
   });
 });
