@@ -3,7 +3,7 @@ import type { ForgeContext } from "../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../machines/forge/events.ts";
 import { UserError } from "../errors.ts";
 import { gitNow, toRaw } from "../git/git.ts";
-import { wasRenamed } from "../git/reflog.ts";
+import { formerBranchNames } from "../git/reflog.ts";
 import { isAncestor, type Position, readPosition } from "../git/trunk.ts";
 import { type TreeChange, treeChangesNow } from "../git/tree-changes.ts";
 import { statOf } from "../git/working-files.ts";
@@ -88,7 +88,7 @@ function homeOf(
     const hasLandedSince = newerOfTrunk.some((id) => startOf(project, id)?.head.branch === made.branch);
     return hasLandedSince ? "trunk" : "branch";
   }
-  if (made.branch !== null && !branches.has(made.branch) && !wasRenamed(project, made.branch)) return "elsewhere";
+  if (made.branch !== null && !branches.has(made.branch) && !formerBranchNames(project).has(made.branch)) return "elsewhere";
   const tip = branches.get(made.branch ?? "") ?? made.commit;
   if (tip && !(head.commit && isAncestor(project, tip, head.commit))) return "elsewhere";
   if (!forkPoint || !tip) return "branch";

@@ -1,4 +1,4 @@
-// What a local journal's first line says, for choosing which runs to open. Nothing here is checked, so no verdict rests on it.
+// What a local journal's first and last lines say, for choosing which runs to open. Nothing here is checked, so no verdict rests on it.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
@@ -17,18 +17,19 @@ const startSchema = z.object({
 export type JournalStart = z.infer<typeof startSchema>["event"];
 
 export function startOf(project: Project, id: string): JournalStart | undefined {
-  return startSchema.safeParse(firstLine(project, id)).data?.event;
+  return startSchema.safeParse(lineOf(project, id, "first")).data?.event;
 }
 
 export function isFormat1(project: Project, id: string): boolean {
-  return z.object({ v: z.literal(1) }).safeParse(firstLine(project, id)).success;
+  return z.object({ v: z.literal(1) }).safeParse(lineOf(project, id, "first")).success;
 }
 
 /** A journal that cannot be read is for whoever opens the run to report. */
-function firstLine(project: Project, id: string): unknown {
+export function lineOf(project: Project, id: string, which: "first" | "last"): unknown {
   try {
     const journal = readFileSync(join(runFolder(project, id), JOURNAL));
-    return JSON.parse(journal.toString("utf8", 0, journal.indexOf("\n")));
+    const start = which === "first" ? 0 : journal.lastIndexOf("\n", -2) + 1;
+    return JSON.parse(journal.toString("utf8", start, journal.indexOf("\n", start)));
   } catch {
     return undefined;
   }

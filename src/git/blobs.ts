@@ -1,4 +1,12 @@
-import { type GitPlace, git } from "./git.ts";
+import { type GitPlace, git, lines } from "./git.ts";
+
+/** By hash. A blob that was never stored has no size. */
+export async function blobSizes(place: GitPlace, blobs: ({ hash: string } | undefined)[]): Promise<Map<string, number>> {
+  const input = blobs.map((blob) => (blob ? `${blob.hash}\n` : "")).join("");
+  const query = ["cat-file", "--buffer", "--batch-check=%(objectname) %(objectsize)"];
+  const answers = lines(input && (await git(place, query, { input }))).map((line) => line.split(" "));
+  return new Map(answers.filter(([, size]) => size !== "missing").map(([hash = "", size]) => [hash, Number(size)]));
+}
 
 /** Hands over the content of each object in turn, holding one at a time. `names` are raw. One that is missing is passed over. */
 export async function readBlobs(

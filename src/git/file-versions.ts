@@ -1,6 +1,6 @@
 // One file at one time, and what it takes to carry a change over to another version of it.
 import { writeFileSync } from "node:fs";
-import { readBlobs } from "./blobs.ts";
+import { blobSizes, readBlobs } from "./blobs.ts";
 import { type GitPlace, git, toText, unlessGitFails } from "./git.ts";
 import { IndexListing } from "./index-listing.ts";
 import { GITLINK, onIndex, type PrivateIndex, setEntries, writeTree } from "./private-index.ts";
@@ -25,9 +25,10 @@ export async function storeBlob(index: PrivateIndex, content: string): Promise<s
   return (await git(index, ["hash-object", "-w", "--stdin"], { input: content })).trim();
 }
 
-export async function isStored(place: GitPlace, version: Version): Promise<boolean> {
-  if (!version || version.mode === GITLINK) return true;
-  return (await unlessGitFails(git(place, ["cat-file", "-e", "--end-of-options", version.hash]))) !== undefined;
+/** Tells of each of these versions whether git can read it. */
+export async function storedAmong(place: GitPlace, versions: Version[]): Promise<(version: Version) => boolean> {
+  const sizes = await blobSizes(place, versions);
+  return (version) => !version || version.mode === GITLINK || sizes.has(version.hash);
 }
 
 /** Whether one of the commits that `revisions` select gives one of these files that content, or takes it away. */

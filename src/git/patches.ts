@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { textOfFile } from "../text/decode.ts";
-import { readBlobs } from "./blobs.ts";
-import { type GitPlace, git, lines, toRaw, toText } from "./git.ts";
+import { blobSizes, readBlobs } from "./blobs.ts";
+import { type GitPlace, git, toRaw, toText } from "./git.ts";
 import type { IndexEntry, PrivateIndex } from "./private-index.ts";
 import { GITLINK, setEntries, withPrivateIndex, withStore, writeTree } from "./private-index.ts";
 import type { Project } from "../project/project.ts";
@@ -36,7 +36,7 @@ export async function readPatches(
 ): Promise<Map<TreeChange, Patch>> {
   const patches = new Map<TreeChange, Patch>();
   const asked = changes.filter((change) => !unwanted.has(change));
-  const sizes = await blobSizes(project, asked);
+  const sizes = await blobSizes(withStore(project), asked.flatMap(({ before, after }) => [before, after]));
   for (const change of asked) {
     const reason = reasonToSkip(change, sizes);
     if (reason) patches.set(change, { reason });
@@ -107,15 +107,6 @@ async function asUtf8(
     else originals.set({ ...change, before: await store(before), after: await store(after) }, change);
   }
   return originals;
-}
-
-/** A blob that was never stored has no size. */
-async function blobSizes(project: Project, changes: TreeChange[]): Promise<Map<string, number>> {
-  const entries = changes.flatMap(({ before, after }) => [before, after]);
-  const input = entries.map((entry) => (entry && entry.mode !== GITLINK ? `${entry.hash}\n` : "")).join("");
-  const query = ["cat-file", "--buffer", "--batch-check=%(objectname) %(objectsize)"];
-  const answers = lines(input && (await git(withStore(project), query, { input }))).map((line) => line.split(" "));
-  return new Map(answers.filter(([, size]) => size !== "missing").map(([hash = "", size]) => [hash, Number(size)]));
 }
 
 function sizesOf({ before, after }: TreeChange, sizes: Map<string, number>): [before: number, after: number] {

@@ -36,8 +36,8 @@ export async function readReflog(place: GitPlace, refs: string): Promise<RefMove
   });
 }
 
-/** Whether a branch that is gone lives on under another name. */
-export function wasRenamed(place: GitPlace, branch: string): boolean {
+/** The names of branches that live on under another. */
+export function formerBranchNames(place: GitPlace): Set<string> {
   const actions = gitNow(place, ["log", "--walk-reflogs", "--no-show-signature", "--format=%gs", "--branches"]);
-  return toText(actions ?? "").includes(`renamed refs/heads/${branch} to `);
+  return new Set(toText(actions ?? "").match(/(?<=renamed refs\/heads\/)\S+/g));
 }

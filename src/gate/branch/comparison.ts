@@ -3,7 +3,7 @@ import { isInHistory, isSameVersion, mergeVersions, type Version, versionsIn } f
 import { fingerprintOn } from "../../git/fingerprint.ts";
 import { git, lines, unlessGitFails } from "../../git/git.ts";
 import { type PrivateIndex, withPrivateIndex, writeTree } from "../../git/private-index.ts";
-import { wasRenamed } from "../../git/reflog.ts";
+import { formerBranchNames } from "../../git/reflog.ts";
 import { rawPathOf, type TreeChange, treeChanges } from "../../git/tree-changes.ts";
 import { treeOfCommit } from "../../git/tree-store.ts";
 import { type Head, type Position, readPosition } from "../../git/trunk.ts";
@@ -43,6 +43,7 @@ export function comparing<T>(
 
 export class Comparison {
   #position?: Position;
+  #oldNames?: Set<string>;
   #unchanged?: Promise<(path: string) => Version>;
   #commits?: Promise<Set<string | null | undefined>>;
   readonly #merged = new Map<string, Version>();
@@ -125,9 +126,13 @@ export class Comparison {
     const own = await (this.#commits ??= this.#listCommits());
     const last = branch === null ? commit : branches.get(branch);
     const isThisBranch = this.tip === head.commit ? branch === head.branch : last === this.tip;
-    if (branch !== null && branch !== trunk?.name && (isThisBranch || (!last && wasRenamed(this.project, branch))))
+    if (branch !== null && branch !== trunk?.name && (isThisBranch || (!last && this.#wasRenamed(branch))))
       return true;
     return own.has(commit) && (isThisBranch || own.has(last));
+  }
+
+  #wasRenamed(branch: string): boolean {
+    return (this.#oldNames ??= formerBranchNames(this.project)).has(branch);
   }
 
   get #range(): string[] {

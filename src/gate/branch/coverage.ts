@@ -1,5 +1,5 @@
 // A file is covered when it is as the completed runs leave it.
-import { isSameVersion, isStored, type Version } from "../../git/file-versions.ts";
+import { isSameVersion, storedAmong, type Version } from "../../git/file-versions.ts";
 import { toText } from "../../git/git.ts";
 import type { Project } from "../../project/project.ts";
 import { type Chain, follow, type Link } from "./chain.ts";
@@ -85,6 +85,6 @@ async function withDroppedChange(
 ): Promise<FileCoverage> {
   const last = file.links.findLast(isStanding);
   if (!last || file.chain.links.includes(last) || sides.asClone) return file;
-  const isConflict = (await isStored(index, last.before)) && (await isStored(index, last.after));
+  const isConflict = [last.before, last.after].every(await storedAmong(index, [last.before, last.after]));
   return isConflict ? { ...file, chain: { end: last.after, links: [last] } } : file;
 }

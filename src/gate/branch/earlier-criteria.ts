@@ -7,7 +7,7 @@ import { isAncestor } from "../../git/trunk.ts";
 import type { Project } from "../../project/project.ts";
 import { type Link, reversed } from "./chain.ts";
 import { type Comparison, comparing } from "./comparison.ts";
-import { attemptIdsOf } from "./outlines.ts";
+import { attemptIdsOf, type Outline } from "./outlines.ts";
 import { type BranchProof, proofsOf } from "./proofs.ts";
 import { MOST_TASKS_ON_TRUNK, unmergedSince } from "./unmerged.ts";
 
@@ -69,7 +69,7 @@ export async function criteriaInForce(
 }
 
 /** An attempt that renews none holds all of the task's change up to then. */
-export function linksOfTask(runs: Pick<BranchProof, "facts" | "links">[]): Link[] {
+export function linksOfTask(runs: Outline[]): Link[] {
   const whole = runs.findLastIndex(({ facts }) => !facts.report.renews);
   return runs.slice(Math.max(whole, 0)).flatMap(({ links }) => links);
 }

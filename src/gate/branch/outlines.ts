@@ -1,19 +1,28 @@
 // Enough of each run to tell whose work it is about, without folding its journal. Nothing here is checked.
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { type Facts, factsSchema } from "../../../machines/schemas/facts.ts";
+import * as z from "zod";
+import { factsSchema } from "../../../machines/schemas/facts.ts";
 import { openAttempt } from "../../evidence/attempts.ts";
 import { ifWhole } from "../../evidence/current-run.ts";
-import { eachRunId, isAttempt, JOURNAL, runFolder } from "../../evidence/run-ids.ts";
+import { lineOf } from "../../evidence/journal-start.ts";
+import { eachRunId, isAttempt } from "../../evidence/run-ids.ts";
 import { toRaw } from "../../git/git.ts";
 import { rawPathOf, type TreeChange } from "../../git/tree-changes.ts";
 import type { Project } from "../../project/project.ts";
 import { runFacts } from "../facts.ts";
 import type { Link } from "./chain.ts";
 
+const outlinedSchema = factsSchema.pick({ base: true, tree: true, changes: true, carried: true }).extend({
+  report: factsSchema.shape.report
+    .pick({ formatVersion: true, overall: true, branch: true, commit: true, renews: true })
+    .extend({ earlierAttempts: z.array(z.object({ runId: z.string() })) }),
+});
+const lastLineSchema = z.object({ event: z.object({ type: z.string(), facts: outlinedSchema.optional() }) });
+
+type OutlinedFacts = z.infer<typeof outlinedSchema>;
+
 export interface Outline {
   runId: string;
-  facts: Facts;
+  facts: OutlinedFacts;
   /** Its own changes. */
   links: Link[];
   /** Earlier runs' changes, which it restated against the trunk as that was then. */
@@ -27,12 +36,12 @@ export function* outlinesOf(
 ): Generator<Outline | { runId: string; facts?: undefined }> {
   for (const runId of eachRunId(project)) {
     if (!isAttempt(runId) || !isWanted(runId)) continue;
-    const facts = factsInLastLine(project, runId) ?? ifWhole(() => runFacts(openAttempt(project, runId)));
+    const facts = lastEventOf(project, runId)?.facts ?? ifWhole(() => runFacts(openAttempt(project, runId)));
     yield facts ? outlineOf(runId, facts) : { runId };
   }
 }
 
-export function outlineOf(runId: string, facts: Facts, changes: TreeChange[] = facts.changes ?? []): Outline {
+export function outlineOf(runId: string, facts: OutlinedFacts, changes: TreeChange[] = facts.changes ?? []): Outline {
   return {
     runId,
     facts,
@@ -46,11 +55,6 @@ export function attemptIdsOf({ runId, facts }: Pick<Outline, "runId" | "facts">)
   return [...facts.report.earlierAttempts.map((attempt) => attempt.runId), runId];
 }
 
-function factsInLastLine(project: Project, runId: string): Facts | undefined {
-  try {
-    const journal = readFileSync(join(runFolder(project, runId), JOURNAL));
-    return factsSchema.parse(JSON.parse(journal.toString("utf8", journal.lastIndexOf("\n", -2) + 1)).event.facts);
-  } catch {
-    return undefined;
-  }
+export function lastEventOf(project: Project, runId: string): z.infer<typeof lastLineSchema>["event"] | undefined {
+  return lastLineSchema.safeParse(lineOf(project, runId, "last")).data?.event;
 }

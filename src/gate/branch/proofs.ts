@@ -1,6 +1,7 @@
 // The completed runs that count for a piece of work: those that are about it, and that pass the gate.
 import type { Gap } from "../../../machines/forge/records.ts";
 import type { Config } from "../../../machines/schemas/config.ts";
+import type { Facts } from "../../../machines/schemas/facts.ts";
 import { openAttempt } from "../../evidence/attempts.ts";
 import { runIdsIn } from "../../evidence/committed-runs.ts";
 import { type ForgeState, ifWhole } from "../../evidence/current-run.ts";
@@ -21,6 +22,7 @@ import { type RunOfWork, runsOfWork } from "./runs-of-work.ts";
 
 export interface BranchProof extends RunOfWork {
   run: ForgeState;
+  facts: Facts;
 }
 
 /** A run that covers nothing. One that cannot be opened has no run. */
@@ -74,7 +76,7 @@ export async function proofsOf(
       ...(old && { links: await format1Links(index, old).catch(unlessDamage) }),
     });
   }
-  const runs = await runsOfWork(comparison, completed, new Set(completed.map(({ runId }) => runId).filter(isShared)));
+  const runs = await runsOfWork(comparison, completed, isShared);
   if (runs.length + unread.length === 0) return { proofs: [], rejected: [] };
 
   const [standards, roots] = await Promise.all([configs(), rootCommits(project)]);
@@ -86,9 +88,10 @@ export async function proofsOf(
     const found = runs.find((one) => one.runId === runId);
     if (run instanceof DamagedEvidenceError) rejected.push({ ...about, ...damage(run.message) });
     else if (found) {
-      const fault = faultOf({ ...found, run }, standards, roots);
+      const proof = { ...found, run, facts: runFacts(run) };
+      const fault = faultOf(proof, standards, roots);
       if (fault) rejected.push({ ...about, run, ...fault });
-      else proofs.push({ ...found, run });
+      else proofs.push(proof);
     }
   }
   return { proofs, rejected };

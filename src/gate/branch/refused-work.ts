@@ -2,6 +2,8 @@
 import type { Base } from "../../../machines/forge/records.ts";
 import { isClosed } from "../../evidence/closed-tasks.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
+import { startOf } from "../../evidence/journal-start.ts";
+import { isAttempt, listRunIds } from "../../evidence/run-ids.ts";
 import { isSameVersion } from "../../git/file-versions.ts";
 import { toText, unlessGitFails } from "../../git/git.ts";
 import { withStore } from "../../git/private-index.ts";
@@ -11,7 +13,7 @@ import type { Project } from "../../project/project.ts";
 import { runFacts } from "../facts.ts";
 import { follow, type Link } from "./chain.ts";
 import { type Comparison, comparing, type Presence } from "./comparison.ts";
-import { attemptIdsOf, type Outline, outlineOf, outlinesOf } from "./outlines.ts";
+import { lastEventOf, type Outline, outlineOf, outlinesOf } from "./outlines.ts";
 import { unmergedSince } from "./unmerged.ts";
 import { treeWithout } from "./without-task.ts";
 
@@ -27,16 +29,15 @@ export interface RefusedWork {
 
 /** In a kept tree, or else the working tree. Newest first. */
 export async function refusedWork(project: Project, tree?: string): Promise<RefusedWork[]> {
-  const verdicts: Outline[] = [];
-  for (const outline of outlinesOf(project)) {
-    const hasVerdict = outline.facts && ["COMPLETE", "REFUSED"].includes(outline.facts.report.overall);
-    if (hasVerdict && verdicts.push(outline as Outline) === RUNS_SEARCHED) break;
-  }
-  const retried = new Set(verdicts.flatMap((run) => attemptIdsOf(run).slice(0, -1)));
-  const open = verdicts.filter(
-    ({ runId, facts }) => facts.report.overall === "REFUSED" && !retried.has(runId) && !isClosed(project, runId),
-  );
-  if (open.length === 0) return [];
+  const ids = listRunIds(project).filter(isAttempt).slice(0, RUNS_SEARCHED);
+  const ends = new Map(ids.map((id) => [id, lastEventOf(project, id)?.type]));
+  const judged = ids.filter((id) => ends.get(id) === "run.refused" || ends.get(id) === "run.completed");
+  const retried = new Set(judged.flatMap((id) => startOf(project, id)?.inherited.history.map(({ runId }) => runId) ?? []));
+  const openIds = ids.filter((id) => ends.get(id) === "run.refused" && !retried.has(id) && !isClosed(project, id));
+  const oldest = openIds.at(-1);
+  if (oldest === undefined) return [];
+  const verdicts = [...outlinesOf(project, (id) => id >= oldest && judged.includes(id))].filter((run): run is Outline => !!run.facts);
+  const open = verdicts.filter(({ runId }) => openIds.includes(runId));
   return comparing(project, { base: await unmergedSince(project), tree }, async (comparison) => {
     const found: RefusedWork[] = [];
     for (const run of open) {

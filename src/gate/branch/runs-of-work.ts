@@ -1,57 +1,59 @@
 // Which of the completed runs in this checkout are about the work between two trees.
-import { isSameVersion, isStored, type Version } from "../../git/file-versions.ts";
+import { isSameVersion, storedAmong, type Version } from "../../git/file-versions.ts";
 import { renamedTo } from "../../git/renames.ts";
 import type { Link } from "./chain.ts";
 import type { Comparison, Presence } from "./comparison.ts";
 import { attemptIdsOf, type Outline } from "./outlines.ts";
 
-/** Telling that a run is about other work takes merges. The search, newest first, ends after this many such runs. */
-const MOST_OF_OTHER_WORK = 30;
+/** Telling that a run from elsewhere is about other work takes merges. After so many, only equal blob ids are looked for. */
+const MOST_OF_OTHER_WORK = 20;
 
 export interface RunOfWork extends Outline {
   /** Its files are all back as they were. A later run may have judged that, and then still rests on it. */
   isUndone: boolean;
 }
 
+type BaseTest = (link: Link) => Promise<boolean>;
+
 /** `runs` are newest first, and the answer is oldest first. Those that came with the branch's commits always belong. */
-export async function runsOfWork(
-  comparison: Comparison,
-  runs: Outline[],
-  committed: Set<string>,
-): Promise<RunOfWork[]> {
+export async function runsOfWork(comparison: Comparison, runs: Outline[], isShared: (runId: string) => boolean): Promise<RunOfWork[]> {
   const inBase = baseTest(comparison, runs);
-  const belonging = new Set<Outline>();
-  const later: Link[] = [];
+  const belonging = new Set<string>();
+  const laterStarts = new Set<string>();
   let others = 0;
   for (const run of runs) {
-    const isShared = committed.has(run.runId);
-    if (!isShared && others >= MOST_OF_OTHER_WORK) continue;
-    if (isShared || (await comparison.wasMadeHere(run.facts.report))) await followRenames(comparison, run);
-    const fresh: Link[] = [];
-    for (const link of isShared ? [] : [...run.links, ...run.carried]) {
-      if (comparison.changes.has(link.path) && !(await inBase(link))) fresh.push(link);
+    const isOwn = isShared(run.runId) || (await comparison.wasMadeHere(run.facts.report));
+    if (isOwn) await followRenames(comparison, run);
+    const links = [...run.links, ...run.carried];
+    if (!isShared(run.runId) && !belonging.has(run.runId)) {
+      const touching = links.filter(({ path }) => comparison.changes.has(path));
+      const isExact = touching.some(({ path, after }) => isSameVersion(after, comparison.changes.get(path)?.after));
+      if (touching.length === 0 || !(isOwn || isExact || others++ < MOST_OF_OTHER_WORK)) continue;
+      let isMerged = true;
+      for (const link of touching) if (!(await inBase(link))) isMerged = false;
+      if (isMerged || !(await belongs(comparison, run, laterStarts, inBase))) continue;
     }
-    const isRestated = later.some(({ runIds }) => runIds.includes(run.runId));
-    if (isShared || isRestated || (fresh.length > 0 && (await belongs(comparison, run, later, inBase)))) {
-      belonging.add(run);
-      later.push(...run.links, ...run.carried);
-    } else if (fresh.length > 0) others++;
+    for (const runId of [run.runId, ...run.carried.flatMap(({ runIds }) => runIds)]) belonging.add(runId);
+    for (const { path, before } of links) laterStarts.add(keyOf(path, before));
   }
 
-  const restated = [...belonging].flatMap(({ runId, carried }) => carried.map((link) => ({ ...link, by: runId })));
   const found: RunOfWork[] = [];
+  const earlierEnds = new Set<string>();
+  const members = runs.filter(({ runId }) => belonging.has(runId));
   for (const run of runs.toReversed()) {
-    if (!belonging.has(run) && !(await goesOnFrom(comparison, run, found))) continue;
-    found.push({ ...run, isUndone: await isUndone(comparison, run, restated) });
+    if (!belonging.has(run.runId) && !(await goesOnFrom(comparison, run, belonging, earlierEnds))) continue;
+    found.push({ ...run, isUndone: await isUndone(comparison, run, members) });
+    for (const { path, after } of run.links) earlierEnds.add(keyOf(path, after));
   }
   return found;
 }
 
-type BaseTest = (link: Link) => Promise<boolean>;
+function keyOf(path: string, version: Version): string {
+  return `${version?.mode} ${version?.hash} ${path}`;
+}
 
 /** Whether a change is in the base already. Asked newest first, since it is if one that built on it is. */
 function baseTest(comparison: Comparison, runs: Outline[]): BaseTest {
-  const keyOf = (path: string, version: Version): string => `${version?.hash} ${path}`;
   const fromBase = new Set([...comparison.changes].map(([path, { before }]) => keyOf(path, before)));
   const onBase = new Set<Link>();
   for (const link of runs.toReversed().flatMap(({ links }) => links)) {
@@ -69,18 +71,14 @@ function baseTest(comparison: Comparison, runs: Outline[]): BaseTest {
   };
 }
 
-async function belongs(comparison: Comparison, run: Outline, later: Link[], inBase: BaseTest): Promise<boolean> {
+/** `laterStarts` are the versions that the later runs of this work began from. */
+async function belongs(comparison: Comparison, run: Outline, laterStarts: Set<string>, inBase: BaseTest): Promise<boolean> {
   const links = run.links.length > 0 ? run.links : run.carried;
   const files = new Map<Link, Presence>();
   for (const link of links) {
-    const starts = later.filter(({ path }) => path === link.path).map(({ before }) => before);
     if (await inBase(link)) continue;
-    const presence = starts.some((start) => isSameVersion(start, link.after))
-      ? "here"
-      : await comparison.presenceOf(link);
-    // A later run found the file as this one had found it.
-    const wasUndone = presence === "edited" && starts.some((start) => isSameVersion(start, link.before));
-    files.set(link, wasUndone ? "gone" : presence);
+    const presence = laterStarts.has(keyOf(link.path, link.after)) ? "here" : await comparison.presenceOf(link);
+    files.set(link, presence === "edited" && laterStarts.has(keyOf(link.path, link.before)) ? "gone" : presence);
   }
   const { report } = run.facts;
   const isOverwritten = ![...files.values()].includes("here");
@@ -89,27 +87,19 @@ async function belongs(comparison: Comparison, run: Outline, later: Link[], inBa
 }
 
 /** A renewal may change no file, and a run that takes an earlier change back may leave none changed. */
-async function goesOnFrom(comparison: Comparison, run: Outline, earlier: Outline[]): Promise<boolean> {
-  const continues = (link: Link): boolean =>
-    earlier.some(({ links }) =>
-      links.some(({ path, after }) => path === link.path && isSameVersion(after, link.before)),
-    );
-  const isOfTask = earlier.some(({ runId }) => attemptIdsOf(run).includes(runId));
-  if (!isOfTask && !run.links.some(continues)) return false;
+async function goesOnFrom(comparison: Comparison, run: Outline, belonging: Set<string>, earlierEnds: Set<string>): Promise<boolean> {
+  const isOfTask = attemptIdsOf(run).some((runId) => belonging.has(runId));
+  if (!isOfTask && !run.links.some(({ path, before }) => earlierEnds.has(keyOf(path, before)))) return false;
   for (const link of run.links) if ((await comparison.presenceOf(link)) !== "here") return false;
   return true;
 }
 
-async function isUndone(
-  comparison: Comparison,
-  { runId, links }: Outline,
-  restated: (Link & { by: string })[],
-): Promise<boolean> {
+async function isUndone(comparison: Comparison, { runId, links }: Outline, runs: Outline[]): Promise<boolean> {
   for (const link of links) {
     if ((await comparison.presenceOf(link)) === "gone") continue;
     // Without the blob a clone cannot tell. It goes by the last run that restated the file.
-    const last = restated.find(({ path, by }) => path === link.path && by > runId);
-    if (!last || last.runIds.includes(runId) || (await isStored(comparison.index, link.after))) return false;
+    const last = runs.flatMap((run) => (run.runId > runId ? run.carried : [])).find(({ path }) => path === link.path);
+    if (!last || last.runIds.includes(runId) || (await storedAmong(comparison.index, [link.after]))(link.after)) return false;
   }
   return links.length > 0;
 }

@@ -1,7 +1,7 @@
 // What is left to prove, as a base tree: the present one, less whatever no run covers.
 import type { Config } from "../../../machines/schemas/config.ts";
 import type { Base } from "../../../machines/forge/records.ts";
-import { isStored, treeWith, type Version } from "../../git/file-versions.ts";
+import { storedAmong, treeWith } from "../../git/file-versions.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
 import { keptTreeOf, requireHistory } from "../../git/tree-store.ts";
 import { readPosition } from "../../git/trunk.ts";
@@ -31,10 +31,9 @@ export async function uncoveredBase(project: Project, { mark, tree: kept }: Work
 
 /** The compared tree, with these files as the runs leave them. The comparison must be one that keeps. */
 export async function provedTree({ index, sides }: Comparison, files: FileCoverage[]): Promise<string> {
-  const proved = new Map<string, Version>();
-  for (const { path, before, chain } of files.filter((file) => !isCovered(file))) {
-    proved.set(path, chain.links.length > 0 && (await isStored(index, chain.end)) ? chain.end : before);
-  }
+  const open = files.filter((file) => !isCovered(file));
+  const isStored = await storedAmong(index, open.map(({ chain }) => chain.end));
+  const proved = new Map(open.map(({ path, before, chain }) => [path, isStored(chain.end) ? chain.end : before]));
   return treeWith(index, sides.tree, proved);
 }
 

@@ -1,6 +1,6 @@
 // `$BASE` for a completed task's checks on a later tree: that tree less the task, so that the two still differ by it alone.
 import type { Contract } from "../../../machines/schemas/plan.ts";
-import { isStored, treeWith, type Version } from "../../git/file-versions.ts";
+import { storedAmong, treeWith, type Version } from "../../git/file-versions.ts";
 import type { Project } from "../../project/project.ts";
 import { type Link, reversed } from "./chain.ts";
 import { comparing } from "./comparison.ts";
@@ -19,8 +19,8 @@ export function treeWithout(project: Project, tree: string, links: Link[]): Prom
       const present = without.has(link.path) ? without.get(link.path) : (await comparison.versionsOf(link.path)).after;
       without.set(link.path, ((await comparison.apply(present, reversed(link))) ?? { version: link.before }).version);
     }
-    for (const version of without.values()) if (!(await isStored(comparison.index, version))) return undefined;
-    return treeWith(comparison.index, tree, without);
+    const versions = [...without.values()];
+    return versions.every(await storedAmong(comparison.index, versions)) ? treeWith(comparison.index, tree, without) : undefined;
   });
 }
 

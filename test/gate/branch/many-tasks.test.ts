@@ -1,15 +1,15 @@
 // The sandbox is off, so that the build can count itself.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it, vi } from "vitest";
+import { expect, it } from "vitest";
 import { expectExit } from "../../support/forge.ts";
 import { branchProject, prints } from "./support.ts";
 
 const TASKS = Number(process.env.CRUCIBLE_TASKS ?? 4);
 
 it(`builds as often for the last of ${TASKS} tasks as for the second`, async () => {
-  vi.stubEnv("CRUCIBLE_SANDBOX", "off");
   const project = await branchProject({ branch: "main" });
+  process.env.CRUCIBLE_SANDBOX = "off";
   const log = join(project.outside, "builds");
   project.configure({ prepare: `echo >> '${log}'` });
   project.commit();
