@@ -88,7 +88,8 @@ function homeOf(
     const hasLandedSince = newerOfTrunk.some((id) => startOf(project, id)?.head.branch === made.branch);
     return hasLandedSince ? "trunk" : "branch";
   }
-  if (made.branch !== null && !branches.has(made.branch) && !formerBranchNames(project).has(made.branch)) return "elsewhere";
+  if (made.branch !== null && !branches.has(made.branch) && !formerBranchNames(project).has(made.branch))
+    return "elsewhere";
   const tip = branches.get(made.branch ?? "") ?? made.commit;
   if (tip && !(head.commit && isAncestor(project, tip, head.commit))) return "elsewhere";
   if (!forkPoint || !tip) return "branch";

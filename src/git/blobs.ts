@@ -1,7 +1,10 @@
 import { type GitPlace, git, lines } from "./git.ts";
 
 /** By hash. A blob that was never stored has no size. */
-export async function blobSizes(place: GitPlace, blobs: ({ hash: string } | undefined)[]): Promise<Map<string, number>> {
+export async function blobSizes(
+  place: GitPlace,
+  blobs: ({ hash: string } | undefined)[],
+): Promise<Map<string, number>> {
   const input = blobs.map((blob) => (blob ? `${blob.hash}\n` : "")).join("");
   const query = ["cat-file", "--buffer", "--batch-check=%(objectname) %(objectsize)"];
   const answers = lines(input && (await git(place, query, { input }))).map((line) => line.split(" "));

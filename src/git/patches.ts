@@ -36,7 +36,10 @@ export async function readPatches(
 ): Promise<Map<TreeChange, Patch>> {
   const patches = new Map<TreeChange, Patch>();
   const asked = changes.filter((change) => !unwanted.has(change));
-  const sizes = await blobSizes(withStore(project), asked.flatMap(({ before, after }) => [before, after]));
+  const sizes = await blobSizes(
+    withStore(project),
+    asked.flatMap(({ before, after }) => [before, after]),
+  );
   for (const change of asked) {
     const reason = reasonToSkip(change, sizes);
     if (reason) patches.set(change, { reason });

@@ -126,8 +126,7 @@ export class Comparison {
     const own = await (this.#commits ??= this.#listCommits());
     const last = branch === null ? commit : branches.get(branch);
     const isThisBranch = this.tip === head.commit ? branch === head.branch : last === this.tip;
-    if (branch !== null && branch !== trunk?.name && (isThisBranch || (!last && this.#wasRenamed(branch))))
-      return true;
+    if (branch !== null && branch !== trunk?.name && (isThisBranch || (!last && this.#wasRenamed(branch)))) return true;
     return own.has(commit) && (isThisBranch || own.has(last));
   }
 

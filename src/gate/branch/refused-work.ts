@@ -32,11 +32,15 @@ export async function refusedWork(project: Project, tree?: string): Promise<Refu
   const ids = listRunIds(project).filter(isAttempt).slice(0, RUNS_SEARCHED);
   const ends = new Map(ids.map((id) => [id, lastEventOf(project, id)?.type]));
   const judged = ids.filter((id) => ends.get(id) === "run.refused" || ends.get(id) === "run.completed");
-  const retried = new Set(judged.flatMap((id) => startOf(project, id)?.inherited.history.map(({ runId }) => runId) ?? []));
+  const retried = new Set(
+    judged.flatMap((id) => startOf(project, id)?.inherited.history.map(({ runId }) => runId) ?? []),
+  );
   const openIds = ids.filter((id) => ends.get(id) === "run.refused" && !retried.has(id) && !isClosed(project, id));
   const oldest = openIds.at(-1);
   if (oldest === undefined) return [];
-  const verdicts = [...outlinesOf(project, (id) => id >= oldest && judged.includes(id))].filter((run): run is Outline => !!run.facts);
+  const verdicts = [...outlinesOf(project, (id) => id >= oldest && judged.includes(id))].filter(
+    (run): run is Outline => !!run.facts,
+  );
   const open = verdicts.filter(({ runId }) => openIds.includes(runId));
   return comparing(project, { base: await unmergedSince(project), tree }, async (comparison) => {
     const found: RefusedWork[] = [];

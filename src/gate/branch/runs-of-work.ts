@@ -16,7 +16,11 @@ export interface RunOfWork extends Outline {
 type BaseTest = (link: Link) => Promise<boolean>;
 
 /** `runs` are newest first, and the answer is oldest first. Those that came with the branch's commits always belong. */
-export async function runsOfWork(comparison: Comparison, runs: Outline[], isShared: (runId: string) => boolean): Promise<RunOfWork[]> {
+export async function runsOfWork(
+  comparison: Comparison,
+  runs: Outline[],
+  isShared: (runId: string) => boolean,
+): Promise<RunOfWork[]> {
   const inBase = baseTest(comparison, runs);
   const belonging = new Set<string>();
   const laterStarts = new Set<string>();
@@ -72,7 +76,12 @@ function baseTest(comparison: Comparison, runs: Outline[]): BaseTest {
 }
 
 /** `laterStarts` are the versions that the later runs of this work began from. */
-async function belongs(comparison: Comparison, run: Outline, laterStarts: Set<string>, inBase: BaseTest): Promise<boolean> {
+async function belongs(
+  comparison: Comparison,
+  run: Outline,
+  laterStarts: Set<string>,
+  inBase: BaseTest,
+): Promise<boolean> {
   const links = run.links.length > 0 ? run.links : run.carried;
   const files = new Map<Link, Presence>();
   for (const link of links) {
@@ -87,7 +96,12 @@ async function belongs(comparison: Comparison, run: Outline, laterStarts: Set<st
 }
 
 /** A renewal may change no file, and a run that takes an earlier change back may leave none changed. */
-async function goesOnFrom(comparison: Comparison, run: Outline, belonging: Set<string>, earlierEnds: Set<string>): Promise<boolean> {
+async function goesOnFrom(
+  comparison: Comparison,
+  run: Outline,
+  belonging: Set<string>,
+  earlierEnds: Set<string>,
+): Promise<boolean> {
   const isOfTask = attemptIdsOf(run).some((runId) => belonging.has(runId));
   if (!isOfTask && !run.links.some(({ path, before }) => earlierEnds.has(keyOf(path, before)))) return false;
   for (const link of run.links) if ((await comparison.presenceOf(link)) !== "here") return false;
@@ -99,7 +113,8 @@ async function isUndone(comparison: Comparison, { runId, links }: Outline, runs:
     if ((await comparison.presenceOf(link)) === "gone") continue;
     // Without the blob a clone cannot tell. It goes by the last run that restated the file.
     const last = runs.flatMap((run) => (run.runId > runId ? run.carried : [])).find(({ path }) => path === link.path);
-    if (!last || last.runIds.includes(runId) || (await storedAmong(comparison.index, [link.after]))(link.after)) return false;
+    if (!last || last.runIds.includes(runId) || (await storedAmong(comparison.index, [link.after]))(link.after))
+      return false;
   }
   return links.length > 0;
 }

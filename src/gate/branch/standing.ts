@@ -53,7 +53,9 @@ export async function standingAgainst(project: Project, ref: string): Promise<Br
 
 /** A task stands as its latest proof does, unless one of them is damaged. */
 function tasksOf(proofs: BranchProof[], rejected: RejectedProof[]): BranchTask[] {
-  const sound = proofs.map(({ run }) => ({ runId: run.id, run, status: "COMPLETE" as const, gaps: [] }));
+  const sound = proofs
+    .filter(({ isUndone }) => !isUndone)
+    .map(({ run }) => ({ runId: run.id, run, status: "COMPLETE" as const, gaps: [] }));
   const tasks = new Map<string, BranchTask>();
   for (const { runId, run, status, gaps } of [...sound, ...rejected].sort((a, b) => (a.runId < b.runId ? -1 : 1))) {
     const key = run ? taskIdOf(run) : runId;

@@ -32,7 +32,10 @@ export async function uncoveredBase(project: Project, { mark, tree: kept }: Work
 /** The compared tree, with these files as the runs leave them. The comparison must be one that keeps. */
 export async function provedTree({ index, sides }: Comparison, files: FileCoverage[]): Promise<string> {
   const open = files.filter((file) => !isCovered(file));
-  const isStored = await storedAmong(index, open.map(({ chain }) => chain.end));
+  const isStored = await storedAmong(
+    index,
+    open.map(({ chain }) => chain.end),
+  );
   const proved = new Map(open.map(({ path, before, chain }) => [path, isStored(chain.end) ? chain.end : before]));
   return treeWith(index, sides.tree, proved);
 }

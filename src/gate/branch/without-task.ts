@@ -20,7 +20,9 @@ export function treeWithout(project: Project, tree: string, links: Link[]): Prom
       without.set(link.path, ((await comparison.apply(present, reversed(link))) ?? { version: link.before }).version);
     }
     const versions = [...without.values()];
-    return versions.every(await storedAmong(comparison.index, versions)) ? treeWith(comparison.index, tree, without) : undefined;
+    return versions.every(await storedAmong(comparison.index, versions))
+      ? treeWith(comparison.index, tree, without)
+      : undefined;
   });
 }
 
