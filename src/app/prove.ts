@@ -49,6 +49,7 @@ export async function prove(
   const isBound = by === "agent" && own !== undefined;
   const task = isBound && own.task !== "" ? "" : request.task;
   const base = isBound ? undefined : request.base;
+  if (request.mark) return proveWork(project, { options, mark: request.mark, isAutomatic: true }, host);
   const isStated = task.trim() !== "";
   if (!isStated && base === undefined && taken && forgeToGoOn(project, taken)) return resume(project, options, host);
   return proveWork(project, { options, ...own, base, ...(isStated && { task, options, hasSpoken: undefined }) }, host);

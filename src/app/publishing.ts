@@ -1,16 +1,19 @@
 // The gate before a push or a pull request.
-import { runIdsIn } from "../evidence/committed-runs.ts";
-import { listProofIds } from "../evidence/run-ids.ts";
-import { unprovenInPush } from "../gate/branch/push.ts";
-import { refusedFiles } from "../gate/branch/refused-files.ts";
-import { uncoveredBase } from "../gate/branch/uncovered-base.ts";
+import type { Base } from "../../machines/forge/records.ts";
+import { checksToRun } from "../checks/suites/checks-to-run.ts";
+import { commitsProofs } from "../evidence/proof/committed.ts";
+import { type Coverage, coverageOf } from "../gate/branch/coverage.ts";
+import { baseOfPush } from "../gate/branch/push.ts";
+import { writeMissingProofs } from "../gate/proof-writing.ts";
 import { git, headCommit, lines, resolveRevision, toText } from "../git/git.ts";
-import { treeOfRef } from "../git/tree-store.ts";
-import type { Publication } from "../guard/session-rules.ts";
+import { keptTreeOf } from "../git/tree-store.ts";
+import type { Publication } from "../guard/publications.ts";
 import type { Project } from "../project/project.ts";
+import { filesChanged } from "../session/changes.ts";
 import { ownBase } from "../session/frozen-files.ts";
 import { workingTree } from "../session/marks.ts";
-import { filesChanged } from "../session/changes.ts";
+import { holdToProjectChecks } from "../workflows/checking/project-checks.ts";
+import { unprovenWork } from "../workflows/task/prove-work.ts";
 import { requireAccepted } from "./accepted.ts";
 import type { Caller } from "./caller.ts";
 import { dispatch } from "./dispatch.ts";
@@ -18,8 +21,9 @@ import type { SessionOutcome } from "./in-session.ts";
 import type { DispatchRequest } from "./requests.ts";
 
 export interface Obstacle {
-  cause: "proofFailed" | "proofUncommitted" | "refused" | "notCheckedOut" | "uncommitted";
-  paths: string[];
+  cause: "proofFailed" | "proofUncommitted" | "notCheckedOut" | "uncommitted" | "checksFailed";
+  /** The files that it is about, or what the checks found. */
+  details: string[];
 }
 
 interface Clearance {
@@ -28,29 +32,38 @@ interface Clearance {
   obstacle?: Obstacle;
 }
 
-interface Outgoing {
-  /** The commit that the work is counted from. Missing while there is none. */
-  base?: string;
-  isFirst: boolean;
-  uncovered: string[];
-  uncommittedProofs: string[];
+interface Push {
+  base: Base & { isFirst: boolean };
+  /** Missing where the working tree is about to be committed. */
+  commit?: string;
+  /** Kept. */
+  tree: string;
+  isHead: boolean;
 }
 
 /** What `setup` writes. The user's commit of it is no work that a push must wait for. */
-const SETUP_FILE = /^(?:\.crucible\/config\.json|\.claude\/settings\.json|(?:CLAUDE|AGENTS|GEMINI)\.md)$/;
+const SETUP_FILE =
+  /^(?:\.crucible\/config\.json|\.claude\/settings\.json|(?:CLAUDE|AGENTS|GEMINI)\.md|\.github\/workflows\/crucible\.yml|\.(?:prettier|markdownlint)ignore)$/;
 
 export async function clearForPublishing(
   project: Project,
   { refs, commitsAll }: Publication,
   caller: Caller,
 ): Promise<Clearance> {
+  const head = await headCommit(project);
+  const named = (await Promise.all(refs.map((ref) => refsMatching(project, ref)))).flat();
+  // A branch that the same line starts does not exist yet, and will be at HEAD.
+  const commits = await Promise.all(
+    named.map(async (ref) => (await resolveRevision(project, `${ref}^{commit}`)) ?? head),
+  );
   let outcome: SessionOutcome | undefined;
-  for (const ref of (await Promise.all(refs.map((named) => refsMatching(project, named)))).flat()) {
-    const commit = await resolveRevision(project, `${ref}^{commit}`);
-    // A branch that the same line starts does not exist yet, and will be at HEAD.
-    const isHead = commit === undefined || commit === (await headCommit(project));
-    const target = { ref: commit === undefined ? "HEAD" : ref, isHead, commitsAll: commitsAll && isHead };
-    const clearance = await clear(project, target, caller);
+  for (const commit of new Set(commits)) {
+    const isHead = commit === head;
+    const base = commit ? await baseOfPush(project, commit) : { ...(await ownBase(project)), isFirst: true };
+    const sent = commit && !(isHead && commitsAll) ? commit : undefined;
+    const tree = await (sent ? keptTreeOf(project, sent) : workingTree(project, true));
+    if (tree === base.tree && !base.isFirst) continue;
+    const clearance = await clear(project, { base, commit: sent, tree, isHead }, caller);
     outcome = clearance.outcome ?? outcome;
     if (clearance.obstacle) return { outcome, obstacle: clearance.obstacle };
   }
@@ -71,66 +84,62 @@ async function refsMatching(project: Project, ref: string): Promise<string[]> {
   });
 }
 
-interface PushedRef {
-  ref: string;
-  isHead: boolean;
-  commitsAll: boolean;
-}
-
-async function clear(project: Project, target: PushedRef, caller: Caller): Promise<Clearance> {
-  let outgoing = await outgoingOf(project, target, caller);
+async function clear(project: Project, push: Push, caller: Caller): Promise<Clearance> {
+  const { base, commit, isHead } = push;
+  const own = isHead
+    ? await filesChanged(project, (await ownBase(project)).tree, await workingTree(project, true))
+    : [];
+  const coverage = async (source?: "committed"): Promise<Coverage> => {
+    const found = await coverageOf(project, { base: base.commit, from: base.tree, commit, tree: push.tree, source });
+    return { ...found, uncovered: found.uncovered.filter((path) => own.includes(path) || !SETUP_FILE.test(path)) };
+  };
+  let covered = await coverage();
   let outcome: SessionOutcome | undefined;
   const proves = async (request: DispatchRequest): Promise<boolean> => {
     await requireAccepted(project, "prove");
     outcome = (await dispatch(project, request, caller)) ?? outcome;
-    outgoing = await outgoingOf(project, target, caller);
+    covered = await coverage();
     return outcome === undefined || outcome.run.status === "COMPLETE";
   };
-  const stopped = (cause: Obstacle["cause"], paths = outgoing.uncovered): Clearance => ({
+  const stopped = (cause: Obstacle["cause"], details = covered.uncovered): Clearance => ({
     outcome,
-    obstacle: { cause, paths },
+    obstacle: { cause, details },
   });
 
-  if (outgoing.uncovered.length > 0 && !target.isHead) return stopped("notCheckedOut");
-  // The session's own work is held to what the user asked for. Whatever else goes out is held to its commits' messages.
-  if (outgoing.uncovered.length > 0 && !(await proves({ type: "next" }))) return stopped("proofFailed");
-  const refused = (await refusedFiles(project)).map(({ path }) => path);
-  const goesOut = outgoing.isFirst ? refused : refused.filter((path) => outgoing.uncovered.includes(path));
-  if (goesOut.length > 0) return stopped("refused", goesOut);
-  if (outgoing.uncovered.length > 0 && outgoing.base !== undefined && !target.commitsAll) {
-    const base = await uncoveredBase(project, { mark: await treeOfRef(project, outgoing.base) });
-    const isLeft = base.tree !== (await workingTree(project));
-    if (isLeft && !(await proves({ type: "prove", task: "", options: {}, base }))) return stopped("proofFailed");
-  }
-  if (outgoing.uncovered.length > 0) return stopped("uncommitted");
-  return outgoing.uncommittedProofs.length > 0 ? stopped("proofUncommitted", outgoing.uncommittedProofs) : { outcome };
+  if (covered.uncovered.length > 0 && !isHead) return stopped("notCheckedOut");
+  // The agent's own work is held to what the user asked for. It may be in the commit that switched Crucible on.
+  const isOwnDue = covered.uncovered.length > 0 || (base.isFirst && own.length > 0);
+  if (isOwnDue && !(await proves({ type: "next" }))) return stopped("proofFailed");
+  // Whatever else goes out is held to its commits' messages.
+  const rest = covered.uncovered.length > 0 && (await unprovenWork(project, { mark: base }));
+  if (rest && !(await proves({ type: "prove", task: "", options: {}, mark: base }))) return stopped("proofFailed");
+  if (covered.uncovered.length > 0) return stopped("uncommitted");
+
+  const lacksProof = commitsProofs(project) && (!commit || (await coverage("committed")).uncovered.length > 0);
+  if (lacksProof && isHead) await writeMissingProofs(project, push.tree);
+  if (lacksProof && commit) return stopped("proofUncommitted", [`${project.config.evidenceDir}/proofs`]);
+  const failures = await failingPushChecks(project, push, covered, caller);
+  return failures.length > 0 ? stopped("checksFailed", failures) : { outcome };
 }
 
-async function outgoingOf(
+/** The checks with `when: "push"`, which every run left for now. */
+async function failingPushChecks(
   project: Project,
-  { ref, isHead, commitsAll }: PushedRef,
-  { session }: Caller,
-): Promise<Outgoing> {
-  const head = await headCommit(project);
-  const tree = await workingTree(project, true);
-  const own = session && isHead ? await filesChanged(project, (await ownBase(project)).tree, tree) : [];
-  if (head === null) return { isFirst: true, uncovered: own, uncommittedProofs: [] };
-  const { base, isFirst, ...committed } = await unprovenInPush(project, ref);
-  const left = commitsAll && (await uncoveredBase(project, { mark: await treeOfRef(project, base) }));
-  const changed = left ? await filesChanged(project, left.tree, tree) : committed.uncovered;
-  const uncovered = changed.filter((path) => own.includes(path) || !SETUP_FILE.test(path));
-  // In a new project, the commit that switches Crucible on may hold the session's work too.
-  const missing = isFirst && isHead ? proofsMissingFrom(project, head) : committed.uncommittedProofs;
-  return {
-    base,
-    isFirst,
-    uncovered: isFirst ? [...new Set([...uncovered, ...own])] : uncovered,
-    uncommittedProofs: commitsAll ? [] : missing,
-  };
-}
-
-function proofsMissingFrom(project: Project, commit: string): string[] {
-  const committed = runIdsIn(project, commit);
-  const missing = listProofIds(project).filter((id) => !committed.has(id));
-  return missing.map((id) => `${project.config.evidenceDir}/proofs/${id}.proof`);
+  push: Push,
+  { proofs }: Coverage,
+  { host }: Caller,
+): Promise<string[]> {
+  const { base, tree } = push;
+  const { own, replaced } = await checksToRun(project, base.tree, "push");
+  if (own.length + replaced.length === 0 || tree === base.tree) return [];
+  await requireAccepted(project, "prove");
+  const edits = proofs.flatMap(({ facts }) => facts.contract?.edits ?? []);
+  const { results } = await holdToProjectChecks(project, {
+    baseTree: base.tree,
+    tree,
+    edits,
+    only: "push",
+    signal: host.signal,
+  });
+  return results.flatMap(({ id, output }) => (output === undefined ? [] : `${id}: ${output}`));
 }

@@ -20,6 +20,8 @@ export interface ForgeRequest extends NewTask {
 /** Its task may be empty. */
 export interface ProveRequest extends NewTask {
   type: "prove";
+  /** For the push gate: what no proof covers since then is proved, and a refusal of it stands. */
+  mark?: Base;
 }
 
 /** With `proof`, it is about the files as a turn left them, and says whether that turn is waiting. */

@@ -2,7 +2,7 @@ import { Args, Flags } from "@oclif/core";
 import type { Report } from "../../machines/schemas/report.ts";
 import { clearForPublishing } from "../app/publishing.ts";
 import { UserError } from "../errors.ts";
-import type { Publication } from "../guard/session-rules.ts";
+import type { Publication } from "../guard/publications.ts";
 import { conclusionOf, publishingConclusion } from "../views/session-conclusion.ts";
 import { DrivingCommand, notesOn } from "./support/driving.ts";
 import { hookCall, tellHook } from "./support/hook-call.ts";

@@ -26,7 +26,7 @@ export function factsOf({ context, status, format }: ForgeState): AttemptFacts {
  */
 export function nextCommand(run: ForgeState, status: RunStatus | "STALE", hasMoved = false): string {
   const { kind, scan, halt, settings } = run.context;
-  if (status === "COMPLETE") return "crucible verify";
+  if (status === "COMPLETE") return "crucible report";
   if (status === "ABANDONED") return PROVE_COMMAND;
   if (status === "STALE") {
     // Later work needs a prover. Without one, only the run's own plan can judge it.

@@ -35,7 +35,7 @@ export async function answerEvent(
       if (mod) await (await import("./background.ts")).proveInBackground({ ...caller, mod });
       return PROCEED;
     case "work.publishing":
-      return (await import("./publishing.ts")).onPublishing(event.publication, caller);
+      return (await import("./publishing.ts")).onPublishing(event.lines, caller, checkout);
     case "session.started":
       return greeting(await joinSession(await openProject(checkout.root), hostSession, { isStart: true }));
     case "session.ended":

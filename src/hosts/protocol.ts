@@ -1,6 +1,6 @@
 // What a host tells Crucible and what it hears back, in the same terms for every host. An adapter translates both ways.
 import type { ToolEffect } from "../guard/effects.ts";
-import type { Publication } from "../guard/session-rules.ts";
+import type { ShellLine } from "../guard/publications.ts";
 import type { HostSession } from "../session/host-session.ts";
 import type { ToolOutcome } from "./receipts.ts";
 
@@ -37,7 +37,7 @@ export type SessionEvent =
   /** From the mod, which can show a verdict and wake the agent after the turn. */
   | { type: "proof.pending" }
   /** The tool hook sends these two itself. */
-  | { type: "work.publishing"; publication: Publication }
+  | { type: "work.publishing"; lines: ShellLine[] }
   | { type: "files.doubted"; paths: string[] };
 
 /** Every text for the agent starts with "Crucible:", so that a host which echoes one as a prompt can tell. */

@@ -3,7 +3,8 @@
 import { APPROVAL } from "../guard/control-rules.ts";
 import { type Decision, judgeToolEffects, mayWrite } from "../guard/effects.ts";
 import { type Denial, judgeKnowingProduct } from "../guard/scope.ts";
-import { askingIn, publicationOf } from "../guard/session-rules.ts";
+import { linesThatMayPublish } from "../guard/publications.ts";
+import { askingIn } from "../guard/session-rules.ts";
 import { checkoutFile, inboxFile, receiptFile, receiptsFolder } from "../session/session-files.ts";
 import { leaveEvent, peekAt } from "./inbox.ts";
 import type { Policy } from "./policy.ts";
@@ -29,18 +30,14 @@ export async function beforeTool(hook: ToolHook, use: ToolUse): Promise<HookRepl
   if (ruling.decision === "deny") return refuse(hook, use, ruling);
   if (hook.isRole) return ruling.decision === "ask" ? { type: "ask", reason: ruling.reason } : { type: "proceed" };
 
-  const scope = { ...policy, root: checkout.root, cwd };
-  const asking = askingIn(use.effects, scope);
+  const asking = askingIn(use.effects);
   if (asking) await leaveEvent(disk, checkout.root, { type: "agent.asking", session });
   if (asking === "alone") return { type: "allow" };
   // A full or read-only disk is for the end of the turn to report. It is no reason to refuse the call.
   await noteWriting(hook, use).catch(() => undefined);
 
-  const published = publicationOf(use.tool, use.effects, scope);
-  // Under `runs` any push may go, but only the session knows whether it was the agent who wrote that setting.
-  const publication = published && policy.enforce === "runs" ? { refs: [], commitsAll: false } : published;
-  if (publication && "rule" in publication) return refuse(hook, use, publication);
-  const gate = publication && (await hook.send({ type: "work.publishing", publication }));
+  const lines = linesThatMayPublish(use.tool, use.effects, { ...policy, root: checkout.root, cwd });
+  const gate = lines.length > 0 ? await hook.send({ type: "work.publishing", lines }) : undefined;
   if (gate?.type === "deny") {
     await leaveReceipt(hook, use, { outcome: "denied", rule: "unproven-push" });
     return gate;

@@ -76,17 +76,20 @@ export function publishingConclusion(proof: Conclusion | undefined, obstacle: Ob
   return { ...conclusion, toUser, toAgent: `Crucible: Nothing was pushed. ${obstacleText(obstacle, proof)}` };
 }
 
-function obstacleText({ cause, paths }: Obstacle, proof: Conclusion | undefined): string {
-  const files = few(paths.map(printableLine), MOST_FILES).join(", ");
+function obstacleText({ cause, details }: Obstacle, proof: Conclusion | undefined): string {
+  const files = few(details.map(printableLine), MOST_FILES).join(", ");
   switch (cause) {
     case "proofFailed":
       return (proof?.toAgent ?? `Tell the user that the work is ${proof?.toUser}`).replace("Crucible: ", "");
     case "proofUncommitted":
-      return `The work is proved, but the commits lack its proof. Commit ${files} with the other files in that folder, and push again.`;
-    case "refused":
-      return `These files hold work that was refused: ${files}. Tell the user. They can have it reverted, or type /crucible:prove once it is mended.`;
+      return `The work is proved, but the commits lack its proof. Commit ${files}, and push again. If that has nothing new, first run \`crucible prove\`.`;
+    case "checksFailed":
+      return clipped(
+        printable(["A check that was left for the push does not pass.", ...details].join("\n")),
+        LONGEST_FOR_AGENT,
+      );
     case "notCheckedOut":
-      return `A branch that is not checked out changes ${files}, and its proofs cannot be read from here. Check it out, and push again.`;
+      return `No proof here covers ${files} in a branch that is not checked out. Push it from where it is checked out.`;
     case "uncommitted":
       return `No proof covers ${files} as they would be pushed. Commit the files as they are now, then push in a command of its own.`;
   }

@@ -51,7 +51,7 @@ export function shortStatus(status: ProjectStatus): string {
 }
 
 export function statusText(status: ProjectStatus, width: number): string {
-  const { summary, report, gaps, altered, changed = [], next = "crucible report" } = status;
+  const { summary, report, gaps, altered, changed = [], next = report?.next } = status;
   const word = statusWord(status.status);
   if (!report) return `${hanging(`${word}  ${printableLine(summary)}`, width)}\nNext: ${chalk.bold(next)}`;
   const { title, runId, attempt, refusal, halt } = report;

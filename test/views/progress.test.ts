@@ -36,7 +36,7 @@ it("leaves the consent prompt in view on a narrow terminal, and draws again once
   const { tmux, screen } = onTerminal(project, 40, `forge '${TASK}'`);
   await screen().toMatch(/Run them\? \[y\/N\]$/);
   tmux("send-keys", "y", "Enter");
-  await screen().toMatch(/\[y\/N\] y\nRun .*\n(?:✓ .*\ds\n){11}\nMake greet[^]*\nCOMPLETE[^]*Next: crucible verify$/);
+  await screen().toMatch(/\[y\/N\] y\nRun .*\n(?:✓ .*\ds\n){11}\nMake greet[^]*\nCOMPLETE[^]*Next: crucible report$/);
 });
 
 it("writes the report as a page that git ignores, when it is asked for on a terminal", async ({ skip }) => {

@@ -1,56 +1,43 @@
+// Where a push's work begins: it is the commits that no remote has.
 import { statSync } from "node:fs";
-import { join, relative } from "node:path";
-import { runIdsIn } from "../../evidence/committed-runs.ts";
-import { isFormat1 } from "../../evidence/journal-start.ts";
-import { proofPath, runFolder } from "../../evidence/run-ids.ts";
+import { join } from "node:path";
+import type { Base } from "../../../machines/forge/records.ts";
+import { treeWith, type Version, versionsIn } from "../../git/file-versions.ts";
 import { git, lines, unlessGitFails } from "../../git/git.ts";
-import { commitOf } from "../../git/tree-store.ts";
-import { type Position, readPosition } from "../../git/trunk.ts";
+import { keptTreeOf } from "../../git/tree-store.ts";
+import { readPosition } from "../../git/trunk.ts";
 import { ACTIVE_SENTINEL } from "../../project/controls.ts";
 import type { Project } from "../../project/project.ts";
-import { coverageOf } from "./coverage.ts";
+import { comparing } from "./comparison.ts";
 
-export interface UnprovenInPush {
-  /** The commit that the pushed work is counted from. */
-  base: string;
-  /** The remote has nothing of this history, so what goes out includes `base` and all before it. */
-  isFirst: boolean;
-  /** The files that no proof in the working folder covers. */
-  uncovered: string[];
-  /** The proof files that the commit needs and lacks, relative to the project. */
-  uncommittedProofs: string[];
+/** `isFirst` if no remote has any of this history, so that what goes out includes the base and all before it. */
+export async function baseOfPush(project: Project, commit: string): Promise<Base & { isFirst: boolean }> {
+  const listed = lines(await git(project, ["rev-list", "--boundary", commit, "--not", "--remotes", "--"]));
+  const boundary = listed.length === 0 ? [commit] : listed.flatMap((line) => /^-(.+)/.exec(line)?.[1] ?? []);
+  if (boundary.length === 0) {
+    const start = await whenSwitchedOn(project, commit);
+    // A branch answers for all of its own change, also where Crucible was switched on after it began.
+    const base = (await lastShared(project, start, readPosition(project).trunk?.refs ?? [])) ?? start;
+    return { commit: base, tree: await keptTreeOf(project, base), isFirst: true };
+  }
+  const [first = commit, ...others] = lines(await git(project, ["merge-base", "--independent", ...boundary]));
+  let tree = await keptTreeOf(project, first);
+  for (const other of others) tree = await withMerged(project, { commit: first, tree }, other);
+  return { commit: first, tree, isFirst: false };
 }
 
-/** What pushing `ref` would publish without proof. The work is whatever the remote's trunk lacks. */
-export async function unprovenInPush(project: Project, ref = "HEAD"): Promise<UnprovenInPush> {
-  const commit = await commitOf(project, ref);
-  const position = readPosition(project);
-  const published = await lastPublished(project, position, ref, commit);
-  const isFirst = published === undefined;
-  const start = published ?? (await whenSwitchedOn(project, commit));
-  // A branch answers for all of its own change, also where Crucible was switched on after it began.
-  const base = published ?? (await lastShared(project, start, position.trunk?.refs ?? [])) ?? start;
-
-  const { uncovered, proofs } = await coverageOf(project, { base, commit });
-  const inClone = await coverageOf(project, { base, commit, source: "committed" });
-  const committed = runIdsIn(project, commit);
-  const missing = proofs.filter(({ runId, isUndone }) => !isUndone && !committed.has(runId));
-  const uncommittedProofs = (inClone.uncovered.length > uncovered.length ? missing : []).map(({ runId }) =>
-    relative(project.root, (isFormat1(project, runId) ? runFolder : proofPath)(project, runId)),
-  );
-  return { base, isFirst, uncovered, uncommittedProofs };
-}
-
-/** The local trunk is no measure: commits made on it would go out unproved under a new branch's name. */
-function lastPublished(
-  project: Project,
-  { head, trunk }: Position,
-  ref: string,
-  commit: string,
-): Promise<string | undefined> {
-  const branch = ref === "HEAD" ? head.branch : ref.replace(/^refs\/heads\//, "");
-  const ofRemotes = trunk?.refs.filter((name) => name.startsWith("refs/remotes/")) ?? [];
-  return lastShared(project, commit, ofRemotes.length > 0 ? ofRemotes : [`${branch ?? ""}@{upstream}`]);
+/** Where the push merges published lines of history, all that merges cleanly is published too. */
+async function withMerged(project: Project, into: { commit: string; tree: string }, commit: string): Promise<string> {
+  const base = (await lastShared(project, into.commit, [commit])) ?? null;
+  return comparing(project, { base, commit, keep: true }, async ({ index, changes, apply }) => {
+    const versionOf = await versionsIn(index, into.tree);
+    const merged = new Map<string, Version>();
+    for (const [path, { before, after }] of changes) {
+      const applied = await apply(versionOf(path), { path, before, after, runIds: [] });
+      if (applied) merged.set(path, applied.version);
+    }
+    return treeWith(index, into.tree, merged);
+  });
 }
 
 async function lastShared(project: Project, commit: string, others: string[]): Promise<string | undefined> {

@@ -25,7 +25,12 @@ export const gemini: Adapter = {
     );
   },
 
-  write: (reply) => ({ stdout: outputOf(reply) }),
+  write(reply) {
+    const stdout = outputOf(reply);
+    // A hook's bash runs BASH_ENV first, and Gemini cannot read stdout if that prints. An exit status survives.
+    const objection = process.env.BASH_ENV && stdout && "reason" in stdout ? String(stdout.reason) : undefined;
+    return { stdout, stderr: objection };
+  },
 };
 
 function eventOf(payload: Payload): Hook["event"] | undefined {

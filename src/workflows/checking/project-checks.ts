@@ -1,6 +1,7 @@
 import { judgeProjectChecks } from "../../../machines/project-checks.ts";
 import type { ProjectCheckResult, ProjectChecks } from "../../../machines/schemas/project-checks.ts";
 import type { CheckResult } from "../../../machines/schemas/results.ts";
+import { needsConsent } from "../../checks/find-sandbox.ts";
 import type { PassOptions } from "../../checks/pass.ts";
 import { workBetween } from "../../checks/suites/base-tests.ts";
 import { type ChecksToRun, checksToRun } from "../../checks/suites/checks-to-run.ts";
@@ -102,6 +103,9 @@ export async function holdToProjectChecks(
     return name;
   };
   const wanted = await checksToRun(project, options.baseTree, only ?? "all");
+  // A hook may not start what only the base's config names, unless the sandbox confines it. That is left to CI.
+  const isExposed = await Promise.all(wanted.replaced.map(async (check) => only === "push" && needsConsent(check)));
+  wanted.replaced = wanted.replaced.filter((_, index) => !isExposed[index]);
   const { projectChecks } = await runProjectChecks(project, wanted, { unattended: true, ...options, store });
   const judged = judgeProjectChecks(projectChecks, edits);
   const { checks } = projectChecks;

@@ -13,7 +13,6 @@ export interface Abandoned {
   runIds: string[];
   /** The files of refused work that `verify` no longer holds against the project. They are still not proven. */
   files: string[];
-  isShared?: boolean;
 }
 
 /** Gives up the unfinished attempt, or else every refusal that stands. */
