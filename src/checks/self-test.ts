@@ -69,9 +69,10 @@ function trialConfinement(kind: SandboxKind, temporary: string, kept: string): C
   };
   const [liveRoot, folder] = [made(temporary, "project"), made(kept, "copy/project")];
   if (kind === "overlay") whiteoutIn(folder);
+  const root = LAUNCHERS[kind].form === "moved" ? folder : liveRoot;
   return {
     liveRoot,
-    copy: { folder, root: LAUNCHERS[kind].form === "moved" ? folder : liveRoot, underneath: [liveRoot], borrowed: [] },
+    copy: { folder, root, underneath: [liveRoot], borrowed: [], caches: made(kept, "caches") },
     scratch: made(temporary, "scratch"),
     own: made(temporary, "own"),
     programFolder: workerFolder(),

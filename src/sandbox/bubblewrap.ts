@@ -7,7 +7,7 @@ import { findCredentials } from "./credentials.ts";
 import { placesForCopies } from "./kept-folders.ts";
 import { hasMountBelow, mountPoints, socketFiles } from "./linux-host.ts";
 import { realPathOf } from "./real-path.ts";
-import { cachesIn } from "./tool-caches.ts";
+import { cachesFor } from "./tool-caches.ts";
 
 const ISOLATION = [
   ["--unshare-user-try", "--unshare-pid", "--unshare-ipc"],
@@ -88,7 +88,7 @@ export function bubblewrapLauncher(confinement: Confinement, { overlays }: { ove
   for (const { folder, link } of [...copy.borrowed, ...(base?.borrowed ?? [])]) mounts.add(link, "--ro-bind", folder);
   const programFolder = confinement.programFolder && join(dirname(copy.folder), "program");
   if (programFolder) mounts.add(programFolder, "--ro-bind", String(confinement.programFolder));
-  for (const folder of overlays ? [scratch] : [own, scratch]) mounts.add(folder, "--bind", folder);
+  for (const folder of overlays ? [scratch] : [copy.caches, own, scratch]) mounts.add(folder, "--bind", folder);
 
   for (const socket of socketFiles()) {
     if (network && !mounts.showsHost(socket)) mounts.showHost(socket);
@@ -99,7 +99,7 @@ export function bubblewrapLauncher(confinement: Confinement, { overlays }: { ove
   return {
     prefix: [...prefix, "--chdir", copy.root, "--"],
     programFolder,
-    env: overlays ? {} : cachesIn(own),
+    env: overlays ? {} : cachesFor(confinement),
   };
 }
 

@@ -30,6 +30,8 @@ export interface FrozenCopy {
   /** What lies under a `layer`, from the top down. */
   underneath: string[];
   borrowed: BorrowedObjects[];
+  /** For tools that cache by content, so that what one pass compiled serves the next. */
+  caches: string;
 }
 
 interface CopyRequest {
@@ -81,13 +83,14 @@ export async function fillFolder(project: Project, request: CopyRequest, kept: s
   const folder = join(kept, "copy", basename(project.root) || "project");
   const root = form === "moved" ? folder : project.root;
   const indexFolder = join(kept, "indexes");
+  const caches = join(kept, "caches");
   const isRelocated = form === "moved" && !request.isVerbatim;
   const attributes = contents.parts.map((part) => part.attributes).join("");
   const record = readRecord(recordIn(kept), recordSchema);
   const last = record?.attributes === attributes && isFreeOfLinks(folder, contents) ? record : undefined;
   rmSync(recordIn(kept), { force: true });
   if (!last) await Promise.all([removeFolder(dirname(folder)), removeFolder(indexFolder)]);
-  for (const needed of [folder, indexFolder]) mkdirSync(needed, { recursive: true });
+  for (const needed of [folder, indexFolder, caches]) mkdirSync(needed, { recursive: true });
 
   const hasOutput = contents.ignored.size > 0;
   // Times only matter to a build, and an agent's copy may have nothing that was built.
@@ -127,7 +130,7 @@ export async function fillFolder(project: Project, request: CopyRequest, kept: s
   if (isRelocated) linkSiblings(project.root, folder);
   writeRecord(recordIn(kept), next);
   const underneath = form === "layer" && hasOutput ? [writeMask(project.root, contents, kept), project.root] : [];
-  return { folder, root, underneath, borrowed };
+  return { folder, root, underneath, borrowed, caches };
 }
 
 /** A check may have left a link where a repository's folder was, and git would write through it. */

@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Confinement, Launcher } from "./confinement.ts";
 import { findCredentials } from "./credentials.ts";
-import { cachesIn } from "./tool-caches.ts";
+import { cachesFor } from "./tool-caches.ts";
 
 /** The system's temporary and cache folders. `mktemp`, a here-document, the JVM and the compiler use them whatever TMPDIR says. */
 const SYSTEM_TEMPORARY = '(regex #"^/private/(tmp|var/tmp|var/folders/[^/]+/[^/]+/[CT])/")';
@@ -22,7 +22,7 @@ export function profileLauncher(confinement: Confinement): Launcher {
     prefix: ["/usr/bin/sandbox-exec", "-p", profileOf(confinement, listeningPorts(listing))],
     programFolder: confinement.programFolder,
     env: {
-      ...cachesIn(confinement.own),
+      ...cachesFor(confinement),
       ...npmSettingsIn(confinement.own),
       ...(!confinement.network && javaOptions()),
       TMPDIR: temporary,
@@ -56,7 +56,7 @@ export function listeningPorts(listing: string): number[] {
  */
 export function profileOf({ liveRoot, copy, base, scratch, own, network }: Confinement, portsInUse: number[]): string {
   const below = (paths: string[]): string => paths.map((path) => `(subpath ${JSON.stringify(path)})`).join(" ");
-  const writable = below([copy.folder, ...(base ? [base.folder] : []), scratch, own]);
+  const writable = below([copy.folder, ...(base ? [base.folder] : []), scratch, own, copy.caches]);
   const credentials = findCredentials().map(({ path }) => path);
   const connections = [
     "(deny network-outbound)",

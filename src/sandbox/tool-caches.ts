@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { ifReadable } from "../process/if-readable.ts";
+import type { Confinement } from "./confinement.ts";
 
 const CACHES = ["CCACHE_DIR", "GOCACHE", "npm_config_cache", "UV_CACHE_DIR", "COMPOSER_CACHE_DIR"];
 /** What Gradle reads in its home folder, and how many levels down it also makes lock files. */
@@ -15,10 +16,10 @@ const READ_BY_GRADLE = {
   wrapper: 4,
 };
 
-/** The variables that give each such tool a place in `folder`. */
-export function cachesIn(folder: string): Record<string, string> {
-  const places = CACHES.map((name) => [name, join(folder, name.toLowerCase())]);
-  return { ...Object.fromEntries(places), ...gradleHomeAt(join(folder, "gradle")) };
+/** The variables that give each such tool a place. Gradle's is new in each pass, since it is laid out from outside the sandbox. */
+export function cachesFor({ copy, own }: Confinement): Record<string, string> {
+  const places = CACHES.map((name) => [name, join(copy.caches, name.toLowerCase())]);
+  return { ...Object.fromEntries(places), ...gradleHomeAt(join(own, "gradle")) };
 }
 
 /** Gradle keeps its downloads where it writes, and a check cannot download them again. */

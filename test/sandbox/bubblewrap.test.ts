@@ -8,7 +8,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { bubblewrapLauncher } from "../../src/sandbox/bubblewrap.ts";
 import { scratchFolder, writeFiles } from "../support/project.ts";
 
-const COPY = { root: "/project", folder: "/copies/a/files", underneath: [], borrowed: [] };
+const COPY = { root: "/project", folder: "/copies/a/files", underneath: [], borrowed: [], caches: "/copies/a/caches" };
 const CONFINEMENT = { liveRoot: "/project", copy: COPY, scratch: "/scratch", own: "/own", linked: [], network: false };
 const [EXT4, FUSE] = [0xef53, 0x65735546];
 const words = (text) => text.trim().split(/\s+/);
@@ -138,7 +138,7 @@ describe.skipIf(process.platform !== "linux")("bubblewrap's arguments", () => {
     const root = machine();
     expect(launch(root).env).toEqual({});
     expect(launch(root, { overlays: false }).env).toMatchObject({
-      GOCACHE: "/own/gocache",
+      GOCACHE: "/copies/a/caches/gocache",
       GRADLE_USER_HOME: "/own/gradle",
     });
   });

@@ -248,7 +248,7 @@ tcp4       0      0  10.0.0.2.52100         10.0.0.1.443           ESTABLISHED`;
   await openRepository();
   const confinement = {
     liveRoot: "/live",
-    copy: { folder: '/my "app"' },
+    copy: { folder: '/my "app"', caches: "/caches" },
     scratch: "/scratch",
     own: "/own",
     network: false,
@@ -261,7 +261,12 @@ tcp4       0      0  10.0.0.2.52100         10.0.0.1.443           ESTABLISHED`;
 
 it("writes a macOS profile that opens the system's temporary folders, less the project and other passes", async () => {
   const { outside } = await openRepository();
-  const confinement = { liveRoot: "/private/tmp/app", copy: { folder: "/copy" }, scratch: "/s", own: outside };
+  const confinement = {
+    liveRoot: "/private/tmp/app",
+    copy: { folder: "/copy", caches: "/caches" },
+    scratch: "/s",
+    own: outside,
+  };
   const { prefix, env } = profileLauncher({ ...confinement, network: true });
   const rules = prefix
     .at(-1)
@@ -289,7 +294,7 @@ it("closes npm's settings on macOS, and points npm at them less their tokens", a
   writeFiles(home, { ".npmrc": "registry=http://localhost/\n//localhost/:_authToken=abc" });
   const { prefix, env } = profileLauncher({
     liveRoot: "/live",
-    copy: { folder: "/copy" },
+    copy: { folder: "/copy", caches: "/caches" },
     scratch: "/s",
     own: outside,
     network: true,

@@ -32,6 +32,12 @@ it("lets a check commit and tag for a user who signs, and keeps their other sett
   expect(await run(line)).toBe("kept");
 });
 
+it("keeps a compiler's cache from one pass to the next where the user's own is read-only", async ({ skip }) => {
+  const { run } = await frozenProject("bind", skip);
+  await run('mkdir -p "$GOCACHE"; echo compiled > "$GOCACHE/entry"');
+  expect(await run('cat "$GOCACHE/entry"')).toBe("compiled");
+});
+
 it("gives Gradle a home that it can lock, with the user's settings and downloads", async ({ skip }) => {
   const { run, home } = await frozenProject("bind", skip);
   const release = "wrapper/dists/gradle-9-bin/abc";
