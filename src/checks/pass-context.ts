@@ -1,13 +1,34 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
+import type { Contract } from "../../machines/schemas/plan.ts";
+import type { CheckResult } from "../../machines/schemas/results.ts";
 import { isInside } from "../project/paths.ts";
-import type { PassOptions } from "./pass-options.ts";
 
-/** What the steps of one pass share. */
-export interface PassContext extends Pick<PassOptions, "store" | "keepOutput" | "readsTests" | "haltsForPrepare"> {
-  /** Both are real paths, free of links. */
+export interface PassOptions {
+  contract: Contract;
   root: string;
+  /** An empty folder to be `$SCRATCH`, which the caller removes. */
   scratch: string;
+  /** Added to the user's environment. */
+  env?: Record<string, string>;
+  /** For `prepare`, for each service to become ready, and for each check without a `timeout` of its own. */
+  timeoutSeconds: number;
+  /** Has test runners name each test, and reads what they report. */
+  readsTests?: boolean | undefined;
+  /** Reads only what they report unasked. */
+  withoutHooks?: boolean | undefined;
+  /** `prepare` is the config's, so no plan or code can mend its lack of a program. */
+  haltsForPrepare?: boolean | undefined;
+  signal?: AbortSignal | undefined;
+  /** Stores one file of evidence and returns its project-relative path. */
+  store: (name: string, content: string | Uint8Array) => Promise<string>;
+  /** Takes the whole of an output that its capture holds only parts of. */
+  keepOutput?: ((name: string, text: string) => Promise<void>) | undefined;
+  onResult?: ((result: CheckResult) => void) | undefined;
+}
+
+/** What the steps of one pass share. Its `root` and `scratch` are real paths, free of links. */
+export interface PassContext extends PassOptions {
   ports: Map<string, number>;
   /** `SCRATCH`, `BASE`, each `PORT_<NAME>` and each of `needs`. */
   variables: Record<string, string>;
@@ -18,8 +39,6 @@ export interface PassContext extends Pick<PassOptions, "store" | "keepOutput" | 
   /** The names of the files that the pass stores, in lower case. */
   usedNames: Set<string>;
   secrets: string[];
-  timeoutSeconds: number;
-  signal: AbortSignal | undefined;
 }
 
 export const SCRATCH_PREFIX = /^\$(?:SCRATCH|\{SCRATCH\})(?:\/+|$)/;

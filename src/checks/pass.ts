@@ -6,8 +6,7 @@ import type { Trouble } from "../../machines/schemas/troubles.ts";
 import { redactDeep } from "../evidence/redaction.ts";
 import { type Observation, ROOM, renderCapture } from "./output/capture.ts";
 import { kindOf } from "./kinds/kinds.ts";
-import type { PassContext } from "./pass-context.ts";
-import type { PassOptions } from "./pass-options.ts";
+import type { PassContext, PassOptions } from "./pass-context.ts";
 import { oneLine } from "./output/readable.ts";
 import { runPrepare } from "./kinds/run-check.ts";
 import { scratchClearer } from "./scratch.ts";
@@ -27,8 +26,7 @@ export interface PassResults {
   reports?: Record<string, SuiteReport>;
 }
 
-interface OpenPass extends PassOptions {
-  context: PassContext;
+interface OpenPass extends PassContext {
   services: RunningService[];
   troubles: Trouble[];
   reports: Record<string, SuiteReport>;
@@ -46,7 +44,7 @@ function proxyExceptions(): Record<string, string> {
 }
 
 async function createContext(options: PassOptions): Promise<PassContext> {
-  const { contract, scratch, env, timeoutSeconds, signal, store, keepOutput, readsTests, haltsForPrepare } = options;
+  const { contract, scratch, env } = options;
   const missing = contract.needs.filter((name) => !process.env[name]).join(", ");
   if (missing)
     throw new EnvironmentError(`The plan needs ${missing} in the environment. Export a value and try again.`);
@@ -55,20 +53,14 @@ async function createContext(options: PassOptions): Promise<PassContext> {
   const portVariables = Object.fromEntries([...ports].map(([name, port]) => [portVariable(name), String(port)]));
   const variables = { ...needs, ...portVariables, ...(env?.BASE && { BASE: env.BASE }), SCRATCH: scratch };
   return {
+    ...options,
     root: await realpath(options.root),
-    scratch,
     ports,
     variables,
     env: { ...proxyExceptions(), ...env, ...variables },
     prepare: contract.prepare ?? "",
     usedNames: new Set(contract.criteria.map(({ id }) => `${id}.txt`.toLowerCase())),
     secrets: Object.values(needs),
-    timeoutSeconds,
-    signal,
-    store,
-    keepOutput,
-    readsTests,
-    haltsForPrepare,
   };
 }
 
@@ -96,14 +88,14 @@ async function stopServices({ services, store }: OpenPass): Promise<string> {
 }
 
 async function setUp(pass: OpenPass): Promise<Trouble | undefined> {
-  const { contract, context } = pass;
+  const { contract } = pass;
   if (contract.prepare !== undefined) {
-    const seen = await runPrepare(contract.prepare, context);
+    const seen = await runPrepare(contract.prepare, pass);
     const heading: Observation["facts"] = [["step", "prepare"]];
     const { reason, capture } = await conclude(
       { name: "_prepare.txt", heading, roomIfPassed: ROOM.summary },
       seen,
-      context,
+      pass,
     );
     if (reason)
       return {
@@ -114,11 +106,11 @@ async function setUp(pass: OpenPass): Promise<Trouble | undefined> {
       };
   }
   for (const [name, definition] of Object.entries(contract.services)) {
-    const service = await startService(name, definition, context);
+    const service = await startService(name, definition, pass);
     pass.services.push(service);
     const failure = await service.awaitReady();
     if (!failure) continue;
-    const reason = oneLine(failure.reason, context.secrets);
+    const reason = oneLine(failure.reason, pass.secrets);
     return { code: failure.code, subject: `services.${name}`, reason, capture: await stopServices(pass) };
   }
   return undefined;
@@ -126,8 +118,7 @@ async function setUp(pass: OpenPass): Promise<Trouble | undefined> {
 
 async function runCriterion(criterion: Criterion, pass: OpenPass): Promise<CheckResult> {
   const { id, kind, claim, expect } = criterion;
-  const { context } = pass;
-  const seen = await kindOf(criterion).observe(criterion, context);
+  const seen = await kindOf(criterion).observe(criterion, pass);
   for (const service of pass.services) {
     const death = await service.death();
     if (death === undefined) continue;
@@ -136,13 +127,13 @@ async function runCriterion(criterion: Criterion, pass: OpenPass): Promise<Check
     else seen.facts.push(["note", death]);
   }
   const expected = { ...kindOf(criterion).implied, ...expect };
-  seen.facts.unshift(["expected", JSON.stringify(redactDeep(expected, context.secrets))]);
+  seen.facts.unshift(["expected", JSON.stringify(redactDeep(expected, pass.secrets))]);
   const heading: Observation["facts"] = [
     ["check", `${id} (${kind})`],
     ["claim", claim],
   ];
   const roomIfPassed = seen.report ? ROOM.summary : ROOM.pass;
-  const { reason, capture } = await conclude({ name: `${id}.txt`, heading, roomIfPassed }, seen, context);
+  const { reason, capture } = await conclude({ name: `${id}.txt`, heading, roomIfPassed }, seen, pass);
   if (seen.trouble) pass.troubles.push({ code: seen.trouble, subject: id, reason, capture });
   if (seen.report) pass.reports[id] = seen.report;
   return { id, status: reason ? "FAIL" : "PASS", reason, capture };
@@ -152,11 +143,10 @@ async function runCriterion(criterion: Criterion, pass: OpenPass): Promise<Check
 export async function runPass(options: PassOptions): Promise<PassResults> {
   const { contract, signal, onResult } = options;
   signal?.throwIfAborted();
-  const context = await createContext(options);
-  const pass: OpenPass = { ...options, context, services: [], troubles: [], reports: {} };
+  const pass: OpenPass = { ...(await createContext(options)), services: [], troubles: [], reports: {} };
   try {
     const failure = await setUp(pass);
-    const clearScratch = scratchClearer(context.scratch, contract.services);
+    const clearScratch = scratchClearer(pass.scratch, contract.services);
     const results: CheckResult[] = [];
     for (const criterion of contract.criteria) {
       signal?.throwIfAborted();

@@ -1,5 +1,5 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type * as z from "zod";
 
 /** A record in this checkout's private state. One that is missing or unreadable is as good as none. */
@@ -17,4 +17,17 @@ export function writeRecord(path: string, record: unknown): void {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(unfinished, JSON.stringify(record), { mode: 0o600 });
   renameSync(unfinished, path);
+}
+
+/** Removes the oldest files of a folder until it is within these limits. */
+export function keepNewest(folder: string, { files, bytes = Infinity }: { files: number; bytes?: number }): void {
+  const found = readdirSync(folder).flatMap((name) => {
+    const stats = statSync(join(folder, name), { throwIfNoEntry: false });
+    return stats ? [{ name, stats }] : [];
+  });
+  let used = 0;
+  for (const [index, { name, stats }] of found.sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs).entries()) {
+    used += stats.size;
+    if (used > bytes || index >= files) rmSync(join(folder, name), { force: true });
+  }
 }

@@ -22,6 +22,14 @@ export const AREAS = {
     tests: tests("sandbox", "bubblewrap"),
   },
   coverage: { files: code("src/gate/branch", "chain coverage"), tests: tests("gate/branch", "chain") },
+  acceptance: {
+    files: [
+      ...code("src/checks/suites", "failures project-check checks-to-run"),
+      ...code("src/workflows/forge", "project-halts"),
+    ],
+    tests: tests("workflows/checking", "failures project-checks"),
+    sample: 40,
+  },
   citations: { files: code("src/gate", "citations"), tests: tests("gate", "citations") },
   journal: { files: code("src/evidence", "journal"), tests: tests("evidence", "journal") },
   conditions: {

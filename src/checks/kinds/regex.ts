@@ -25,7 +25,7 @@ export function searchQuickly(pattern: RegExp, text: string): number | undefined
 export async function testWithin(
   pattern: RegExp,
   text: string,
-  { timeoutMs, signal }: { timeoutMs: number; signal: AbortSignal | undefined },
+  { timeoutMs, signal }: { timeoutMs: number; signal?: AbortSignal | undefined },
 ): Promise<boolean | undefined> {
   const quick = searchQuickly(pattern, text);
   if (quick !== undefined) return quick >= 0;

@@ -3,7 +3,7 @@ import { canonical } from "../../../machines/forge/amendments.ts";
 import type { Config } from "../../../machines/schemas/config.ts";
 import { configInTree } from "../../project/committed-config.ts";
 import type { Project } from "../../project/project.ts";
-import { declaredChecks } from "./declared-checks.ts";
+import { checksOf, findStacks } from "../stacks/find-stacks.ts";
 import { checkWithDefaults, type ProjectCheck } from "./suite-runs.ts";
 
 export interface ChecksToRun {
@@ -19,9 +19,16 @@ export interface ChecksToRun {
 const LONGEST_NAME = 59;
 
 /** The config's checks, or else the suites that the base tree declares, where the policy lets them run. */
-async function checksOf(project: Project, config: Config, baseTree: string): Promise<ProjectCheck[]> {
-  const checks = config.checks ?? (config.tests === "forbid" ? {} : await declaredChecks(project, baseTree, "tests"));
-  return Object.entries(checks).flatMap(([name, given]) => (given ? checkWithDefaults(name, given, config) : []));
+async function checksUnder(project: Project, config: Config, baseTree: string): Promise<ProjectCheck[]> {
+  if (config.checks) {
+    return Object.entries(config.checks).flatMap(([name, given]) =>
+      given ? checkWithDefaults(name, given, config) : [],
+    );
+  }
+  const declared = config.tests === "forbid" ? [] : checksOf(await findStacks(project, baseTree));
+  return declared
+    .filter(({ purpose }) => purpose === "tests")
+    .map(({ name, run }) => checkWithDefaults(name, run, config));
 }
 
 /** The other keys cannot keep a check that passed from finding a regression. */
@@ -37,8 +44,8 @@ export async function checksToRun(
 ): Promise<ChecksToRun> {
   const { config } = project;
   const isDue = ({ when }: ProjectCheck): boolean => occasion === "all" || (when ?? "run") === occasion;
-  const all = await checksOf(project, config, baseTree);
-  const ofBase = await checksOf(project, await configInTree(project, baseTree), baseTree);
+  const all = await checksUnder(project, config, baseTree);
+  const ofBase = await checksUnder(project, await configInTree(project, baseTree), baseTree);
   const own = all.filter(isDue);
   const kept = new Set(own.map(identityOf));
   const replaced = ofBase

@@ -1,17 +1,16 @@
 // Runs a project check on a tree, and keeps the runs for as long as that tree and the ignored files stay the same.
-import { readdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import type { Config } from "../../../machines/schemas/config.ts";
 import { contractSchema } from "../../../machines/schemas/plan.ts";
 import { registerSecrets } from "../../evidence/redaction.ts";
 import { sha256 } from "../../hash.ts";
-import { readRecord, writeRecord } from "../../project/private-records.ts";
+import { keepNewest, readRecord, writeRecord } from "../../project/private-records.ts";
 import { ensureStateFolder, type Project } from "../../project/project.ts";
 import { type FrozenPassOptions, runFrozenPass } from "../frozen-pass.ts";
 import type { JudgedWork } from "./base-tests.ts";
 import { hasFailingTest } from "./comparison.ts";
-import { type SuiteReport, WITHOUT_HOOKS } from "./test-result.ts";
+import { type SuiteReport, suiteReportSchema } from "./test-result.ts";
 
 export interface ProjectCheck extends Pick<Config, "prepare" | "services"> {
   name: string;
@@ -23,22 +22,7 @@ export interface ProjectCheck extends Pick<Config, "prepare" | "services"> {
   when?: "push" | undefined;
 }
 
-const suiteRunSchema = z.object({
-  ending: z.enum(["passed", "failed", "timed-out"]),
-  cannotStart: z.boolean(),
-  tests: z.array(
-    z.object({
-      titles: z.array(z.string()),
-      status: z.enum(["passed", "failed", "skipped"]),
-      file: z.string().optional(),
-    }),
-  ),
-  isCut: z.boolean(),
-  quote: z.string(),
-  ms: z.number(),
-  capture: z.string(),
-  sandboxed: z.boolean(),
-});
+const suiteRunSchema = suiteReportSchema.extend({ capture: z.string(), sandboxed: z.boolean() });
 
 export type SuiteRun = z.infer<typeof suiteRunSchema>;
 
@@ -72,9 +56,9 @@ function notStarted(reason: string): SuiteReport {
 
 /** A check that fails in no test may have failed over a hook of ours, so it also runs without them. */
 export async function runSuite(project: Project, check: ProjectCheck, options: SuiteOptions): Promise<SuiteRun> {
-  const { wasHooked, ...run } = await runOnce(project, check, options);
-  if (!wasHooked || run.ending !== "failed" || hasFailingTest(run)) return run;
-  const plain = await runOnce(project, check, { ...options, env: { ...options.env, [WITHOUT_HOOKS]: "1" } });
+  const run = await runOnce(project, check, options);
+  if (!run.wasHooked || run.ending !== "failed" || hasFailingTest(run)) return run;
+  const plain = await runOnce(project, check, { ...options, withoutHooks: true });
   return run.tests.length > 0 ? { ...plain, tests: run.tests } : plain;
 }
 
@@ -82,7 +66,7 @@ async function runOnce(
   project: Project,
   { name, run, network, timeout, needs, prepare, services }: ProjectCheck,
   options: SuiteOptions,
-): Promise<SuiteRun & SuiteReport> {
+): Promise<SuiteRun> {
   const missing = needs.filter((variable) => !process.env[variable]).join(", ");
   if (missing) return { ...notStarted(`it needs ${missing} in the environment`), capture: "", sandboxed: true };
   registerSecrets(needs.flatMap((variable) => process.env[variable] ?? []));
@@ -111,14 +95,6 @@ function recordPath(project: Project, check: ProjectCheck, key: string[]): strin
   return join(ensureStateFolder(project), "project-checks", `${sha256(JSON.stringify(identity))}.json`);
 }
 
-function keep(path: string, runs: SuiteRun[]): void {
-  writeRecord(path, runs.slice(-RUNS_KEPT));
-  const writtenAt = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const files = readdirSync(dirname(path)).map((name) => join(dirname(path), name));
-  for (const file of files.sort((a, b) => writtenAt(b) - writtenAt(a)).slice(RECORDS_KEPT))
-    rmSync(file, { force: true });
-}
-
 /** The kept runs on `tree`, or else a first one. */
 export async function runsOn(tree: string, check: ProjectCheck, { work, stamp, signal }: RunSetting): Promise<Runs> {
   const { project, baseTree } = work;
@@ -132,7 +108,9 @@ export async function runsOn(tree: string, check: ProjectCheck, { work, stamp, s
   const run = async (): Promise<SuiteRun> => {
     const made = await runSuite(project, check, { tree, baseTree: whenBaseIsUsed, signal });
     all.push(made);
-    if (path) keep(path, all);
+    if (!path) return made;
+    writeRecord(path, all.slice(-RUNS_KEPT));
+    keepNewest(dirname(path), { files: RECORDS_KEPT });
     return made;
   };
   const runs: Runs = {

@@ -1,28 +1,30 @@
-export interface TestResult {
+import * as z from "zod";
+
+const testResultSchema = z.object({
   /** From the outermost group to the test's own title. Together they tell it from the other tests. */
-  titles: string[];
-  status: "passed" | "failed" | "skipped";
+  titles: z.array(z.string()),
+  status: z.enum(["passed", "failed", "skipped"]),
   /** From the project root, or from the folder that the runner worked in. Not every runner says. */
-  file?: string | undefined;
-}
+  file: z.string().optional(),
+});
 
 /** What one run of a project check showed. */
-export interface SuiteReport {
-  ending: "passed" | "failed" | "timed-out";
+export const suiteReportSchema = z.object({
+  ending: z.enum(["passed", "failed", "timed-out"]),
   /** It failed for lack of a program, a variable, its `prepare` or a service. */
-  cannotStart: boolean;
-  tests: TestResult[];
+  cannotStart: z.boolean(),
+  tests: z.array(testResultSchema),
   /** One of the hooks that ask runners for a report was at work. */
-  wasHooked?: boolean | undefined;
+  wasHooked: z.boolean().optional(),
   /** The output passed the limit, so later tests may have gone unread. */
-  isCut: boolean;
+  isCut: z.boolean(),
   /** The line that says why it failed. */
-  quote: string;
-  ms: number;
-}
+  quote: z.string(),
+  ms: z.number(),
+});
 
-/** With this variable set, a check runs exactly as it does for the user. */
-export const WITHOUT_HOOKS = "CRUCIBLE_WITHOUT_HOOKS";
+export type TestResult = z.infer<typeof testResultSchema>;
+export type SuiteReport = z.infer<typeof suiteReportSchema>;
 
 export function nameOf({ titles }: TestResult): string {
   return titles.join(" > ");

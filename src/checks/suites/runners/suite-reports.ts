@@ -8,9 +8,9 @@ import { cleanText, withoutColour } from "../../output/readable.ts";
 import { installHooks } from "./hooks.ts";
 import { readJunit } from "./junit.ts";
 import { readPrintedTests } from "./printed-tests.ts";
-import { type SuiteReport, type TestResult, WITHOUT_HOOKS } from "../test-result.ts";
+import type { SuiteReport, TestResult } from "../test-result.ts";
 
-export interface SuiteReader {
+interface SuiteReader {
   /** Makes the runners name each test, whatever starts them. */
   env: Record<string, string>;
   read(result: ProcessResult): SuiteReport;
@@ -76,7 +76,7 @@ function xmlWrittenSince(sinceMs: number, cwd: string): string[] {
 const AS_IN_CI = { CI: process.env.CI || "true", TURBO_FORCE: "true", NX_SKIP_NX_CACHE: "true" };
 
 /** Called just before a project check starts. */
-export function openSuiteReader({ root, scratch, secrets, env }: PassContext): SuiteReader {
+export function openSuiteReader({ root, scratch, secrets, env, withoutHooks }: PassContext): SuiteReader {
   const folder = mkdtempSync(join(scratch, "hooks-"));
   const hooks = installHooks(folder, { ...process.env, ...env });
   const startedAt = statSync(folder).ctimeMs;
@@ -112,7 +112,7 @@ export function openSuiteReader({ root, scratch, secrets, env }: PassContext): S
     };
   }
 
-  return { env: { ...AS_IN_CI, ...(!env[WITHOUT_HOOKS] && hooks) }, read };
+  return { env: { ...AS_IN_CI, ...(!withoutHooks && hooks) }, read };
 }
 
 function readJunitOutput(output: string): TestResult[] {
