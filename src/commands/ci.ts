@@ -7,7 +7,7 @@ import { restoreCache, saveCache, withoutCommittedEvidence } from "../app/ci/cac
 import { type Judgement, judgePullRequest } from "../app/ci/judge.ts";
 import { type PullRequest, readPullRequest } from "../app/ci/pull-request.ts";
 import type { Verification } from "../gate/verify.ts";
-import { findRepository } from "../project/project.ts";
+import { findRepository } from "../git/checkout.ts";
 import { annotationsOf } from "../views/annotations.ts";
 import { progressOn } from "../views/progress.ts";
 import { htmlReport } from "../views/report/html.ts";

@@ -12,7 +12,7 @@ import { updateConfig, valueAt, valueFromText } from "../project/config-edits.ts
 import { UserError } from "../errors.ts";
 import { acceptConfig } from "../project/accepted-config.ts";
 import { adoptConfig } from "../project/executor-config.ts";
-import { findRepository, type Repository } from "../project/project.ts";
+import { findRepository, type Repository } from "../git/checkout.ts";
 import { noteUsersConfig, stateOfConfig } from "../session/agents-config.ts";
 import { CrucibleCommand } from "./support/base.ts";
 

@@ -1,6 +1,6 @@
 import type { Activation } from "../../machines/activation.ts";
 import { activationOf, disable } from "../evidence/activation.ts";
-import { findRepository } from "../project/project.ts";
+import { findRepository } from "../git/checkout.ts";
 import { CrucibleCommand } from "./support/base.ts";
 
 export default class Disable extends CrucibleCommand {

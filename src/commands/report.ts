@@ -3,7 +3,7 @@ import { extname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Flags } from "@oclif/core";
 import type { Verification } from "../gate/verify.ts";
-import { ensureStateFolder } from "../project/project.ts";
+import { ensureStateFolder } from "../git/checkout.ts";
 import { gatherReport, titleOf } from "../views/report/report-data.ts";
 import { htmlReport } from "../views/report/html.ts";
 import { junitReport } from "../views/report/junit.ts";

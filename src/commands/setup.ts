@@ -1,7 +1,7 @@
 import { Flags } from "@oclif/core";
 import { INSTALLERS } from "../install/hosts/hosts.ts";
 import { uninstallGlobal, uninstallLocal } from "../install/setup.ts";
-import { findRepository } from "../project/project.ts";
+import { findRepository } from "../git/checkout.ts";
 import { hostFlag, projectFlags, SettingUpCommand } from "./support/setting-up.ts";
 
 const PROJECT_FLAGS = Object.keys(projectFlags);

@@ -1,7 +1,8 @@
 // A refused run's journal takes no more lines, so abandoning its task is recorded in a note of its own.
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ensureStateFolder, type Project } from "../project/project.ts";
+import { ensureStateFolder } from "../git/checkout.ts";
+import type { Project } from "../project/project.ts";
 import { PROOF_FOLDER } from "./folders.ts";
 
 export function closeTask(project: Project, refusedRunId: string): void {

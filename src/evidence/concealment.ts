@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { canonical } from "../../machines/forge/amendments.ts";
-import { ensureStateFolder, type Project } from "../project/project.ts";
+import { ensureStateFolder } from "../git/checkout.ts";
+import type { Project } from "../project/project.ts";
 import { sha256 } from "../hash.ts";
 
 /**

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { parseEnv } from "node:util";
 import { fileAt } from "../git/git.ts";
 import { ifReadable } from "../process/if-readable.ts";
-import { ignoredPaths } from "../project/project.ts";
+import { ignoredPaths } from "../git/checkout.ts";
 import { secretsOfEnvFile } from "../secrets/variables.ts";
 import { textOfFile } from "../text/decode.ts";
 import { registerSecrets } from "./redaction.ts";

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, unlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { CONFIG_PATH } from "../project/config.ts";
+import { CONFIG_PATH, ensureStateFolder, isInFolders, ownFolders, type Checkout } from "./checkout.ts";
 import { messageOf, UserError } from "../errors.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { asFields, fileAt, git } from "./git.ts";
@@ -14,7 +14,6 @@ import {
   withStore,
   writeTree,
 } from "./private-index.ts";
-import { ensureStateFolder, isInFolders, ownFolders, type Project } from "../project/project.ts";
 import { DIFF_TREE, type TreeChange, treeChanges } from "./tree-changes.ts";
 import { pinTree, removal } from "./tree-store.ts";
 
@@ -22,7 +21,7 @@ import { pinTree, removal } from "./tree-store.ts";
  * Keeps what a scratch checkout of the tree `base` holds now, by the project's own ignore rules and filters. Crucible's
  * folders and nested repositories stay as they were in `base`.
  */
-export function treeOfCheckout(project: Project, base: string, root: string): Promise<string> {
+export function treeOfCheckout(project: Checkout, base: string, root: string): Promise<string> {
   return withPrivateIndex(project, { keep: true }, async (index) => {
     const reader = { ...index, root, env: { ...index.env, GIT_DIR: project.gitFolder, GIT_WORK_TREE: root } };
     await onIndex(reader, ["read-tree", base]);
@@ -41,7 +40,7 @@ export function treeOfCheckout(project: Project, base: string, root: string): Pr
 }
 
 /** A raw patch between two kept trees that `git apply` takes, binary files included. */
-export function exactPatch(project: Project, from: string, to: string): Promise<string> {
+export function exactPatch(project: Checkout, from: string, to: string): Promise<string> {
   const options = ["--patch", "--binary", "--no-ext-diff", "--no-textconv", "--end-of-options"];
   return git(withStore(project), [...DIFF_TREE, ...options, from, to, "--"]);
 }
@@ -50,7 +49,7 @@ export function exactPatch(project: Project, from: string, to: string): Promise<
  * Makes the change between two kept trees in the working files: all of it, or on a conflict none, with a `GitError`. The
  * index is not touched. Returns the tree that it was made on, which is `from` if it was there already.
  */
-export async function applyChange(project: Project, from: string, to: string): Promise<string> {
+export async function applyChange(project: Checkout, from: string, to: string): Promise<string> {
   const present = await fingerprint(project, { keep: true });
   const pathsSince = async (tree: string): Promise<string[]> =>
     (await treeChanges(withStore(project), tree, to)).map(({ path }) => path);
@@ -69,7 +68,7 @@ export async function applyChange(project: Project, from: string, to: string): P
 }
 
 /** Git removes a file before it writes it again, which on a full disk loses it. So all are written aside, then renamed. */
-async function swapIn(project: Project, index: PrivateIndex, changes: TreeChange[]): Promise<void> {
+async function swapIn(project: Checkout, index: PrivateIndex, changes: TreeChange[]): Promise<void> {
   const aside = join(ensureStateFolder(project), "incoming");
   const written = changes.flatMap(({ after }) => after?.path ?? []);
   try {

@@ -5,7 +5,7 @@ import { asFields, fields, git, notEntering, toText, unlessGitFails } from "./gi
 import { isNested, nestedChanges } from "./nested-changes.ts";
 import { type PatchOptions, readPatches } from "./patches.ts";
 import { withStore } from "./private-index.ts";
-import { ignoredPaths, isInFolders, ownFolders, type Project } from "../project/project.ts";
+import { ignoredPaths, isInFolders, ownFolders, type Checkout } from "./checkout.ts";
 import { type TreeChange, treeChanges } from "./tree-changes.ts";
 
 const MOST_HIDDEN_PATHS = 50;
@@ -20,13 +20,13 @@ export interface TreeDiff {
 }
 
 /** Between two kept trees. A rename is a deletion and an addition. */
-export async function changedPaths(project: Project, from: string, to: string): Promise<Change[]> {
+export async function changedPaths(project: Checkout, from: string, to: string): Promise<Change[]> {
   return (await treeChanges(withStore(project), from, to)).map(({ path, status }) => ({ path, status }));
 }
 
 /** It descends into the nested repositories that changed. */
 export async function diffTrees(
-  project: Project,
+  project: Checkout,
   from: string,
   to: string,
   options: Pick<PatchOptions, "withText"> = {},
@@ -38,7 +38,7 @@ export async function diffTrees(
 
 async function addChanges(
   diff: TreeDiff,
-  project: Project,
+  project: Checkout,
   trees: [string, string],
   changes: TreeChange[],
   options: PatchOptions,
@@ -77,7 +77,7 @@ export interface IgnoredPath {
 }
 
 /** Those outside Crucible's own folders. */
-export async function explainIgnored(project: Project): Promise<IgnoredPath[]> {
+export async function explainIgnored(project: Checkout): Promise<IgnoredPath[]> {
   const folders = ownFolders(project);
   const { evidenceDir } = project.config;
   // Passing over a deeper folder could make its parent count as ignored, and so hide a path beside it.

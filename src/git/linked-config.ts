@@ -1,7 +1,6 @@
 import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { CONFIG_PATH } from "../project/config.ts";
-import { isIgnored, type Repository } from "../project/project.ts";
+import { CONFIG_PATH, isIgnored, type Repository } from "./checkout.ts";
 import { git } from "./git.ts";
 import type { IndexEntry, PrivateIndex } from "./private-index.ts";
 

@@ -1,7 +1,7 @@
 import type { Base } from "../../machines/forge/records.ts";
 import { fields, git, type GitPlace, headCommit, lines, toText, unlessGitFails } from "./git.ts";
 import { withStore } from "./private-index.ts";
-import type { Project } from "../project/project.ts";
+import type { Checkout } from "./checkout.ts";
 import { treeChanges } from "./tree-changes.ts";
 import { type RefMove, readReflog } from "./reflog.ts";
 import { readPosition } from "./trunk.ts";
@@ -25,7 +25,7 @@ interface Commit {
  * user's own excuses nothing. Both trees must be readable from `place`.
  */
 export async function broughtByMerges(
-  project: Project,
+  project: Checkout,
   base: Base,
   now: string,
   place: GitPlace = withStore(project),
@@ -49,13 +49,13 @@ export async function broughtByMerges(
 }
 
 /** The foreign commits that HEAD has gained since `base`, each before its parents. */
-export async function foreignCommits(project: Project, base: string): Promise<string[]> {
+export async function foreignCommits(project: Checkout, base: string): Promise<string[]> {
   const commits = await commitsSince(project, base, "HEAD");
   if (commits.length === 0) return [];
   return commits.filter(await foreignTest(project, commits, `${base}..HEAD`)).map(({ hash }) => hash);
 }
 
-async function commitsSince(project: Project, base: string, head: string): Promise<Commit[]> {
+async function commitsSince(project: Checkout, base: string, head: string): Promise<Commit[]> {
   const hashes = await unlessGitFails(
     git(project, ["rev-list", "--topo-order", "--end-of-options", `${base}..${head}`, "--"]),
   );
@@ -63,13 +63,13 @@ async function commitsSince(project: Project, base: string, head: string): Promi
 }
 
 /** Every path that a commit made in this checkout has changed, as far back as the reflog goes. */
-export async function pathsCommittedHere(project: Project): Promise<string[]> {
+export async function pathsCommittedHere(project: Checkout): Promise<string[]> {
   const hashes = [...writtenIn(await readReflog(project, "HEAD"))].map((hash) => `${hash}\n`).join("");
   return (await describeCommits(project, hashes)).flatMap(({ paths }) => paths);
 }
 
 /** `hashes` has one on each line. */
-async function describeCommits(project: Project, hashes: string): Promise<Commit[]> {
+async function describeCommits(project: Checkout, hashes: string): Promise<Commit[]> {
   if (!hashes) return [];
   // No path starts with a slash, so one marks a commit's own line.
   const options = ["--stdin", "-z", "-r", "-c", "--root", "--always", "--name-only", "--format=/%H/%P/%ae"];
@@ -83,7 +83,7 @@ async function describeCommits(project: Project, hashes: string): Promise<Commit
   return commits;
 }
 
-async function foreignTest(project: Project, commits: Commit[], range: string): Promise<(commit: Commit) => boolean> {
+async function foreignTest(project: Checkout, commits: Commit[], range: string): Promise<(commit: Commit) => boolean> {
   const { head, trunk } = readPosition(project);
   const [identity, moves, offTrunk, unpublished] = await Promise.all([
     unlessGitFails(git(project, ["var", "GIT_AUTHOR_IDENT"])),
@@ -121,6 +121,6 @@ function writtenIn(moves: RefMove[]): Set<string> {
   return new Set(moves.filter(({ kind }) => kind === "wrote" || kind === "copied").map(({ hash }) => hash));
 }
 
-async function listCommits(project: Project, ...revisions: string[]): Promise<Set<string>> {
+async function listCommits(project: Checkout, ...revisions: string[]): Promise<Set<string>> {
   return new Set(lines(await git(project, ["rev-list", "--ignore-missing", ...revisions, "--"])));
 }

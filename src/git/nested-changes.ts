@@ -1,14 +1,14 @@
 import { git, headCommit, unlessGitFails } from "./git.ts";
 import { pathsCommittedHere } from "./merges.ts";
 import { GITLINK, withStore } from "./private-index.ts";
-import type { Project } from "../project/project.ts";
+import type { Checkout } from "./checkout.ts";
 import { type TreeChange, treeChanges } from "./tree-changes.ts";
 import { repositoryAt } from "./working-files.ts";
 
 /** What changed in a nested repository. Paths are relative to it. */
 export interface NestedChanges {
   /** The nested repository, with the outer project's store. */
-  inner: Project;
+  inner: Checkout;
   trees: [string, string];
   changes: TreeChange[];
   /** Those that came with commits made elsewhere, as by a clone or a move to a newer version. */
@@ -21,7 +21,7 @@ export function isNested({ before, after }: TreeChange): boolean {
 
 /** Undefined if the repository is gone, or lacks the objects of either side. */
 export async function nestedChanges(
-  project: Project,
+  project: Checkout,
   { before, after }: TreeChange,
 ): Promise<NestedChanges | undefined> {
   if (after?.mode !== GITLINK || (before && before.mode !== GITLINK)) return undefined;

@@ -4,7 +4,7 @@ import { blobSizes, readBlobs } from "./blobs.ts";
 import { type GitPlace, git, toRaw, toText } from "./git.ts";
 import type { IndexEntry, PrivateIndex } from "./private-index.ts";
 import { GITLINK, setEntries, withPrivateIndex, withStore, writeTree } from "./private-index.ts";
-import type { Project } from "../project/project.ts";
+import type { Checkout } from "./checkout.ts";
 import { DIFF_TREE, type TreeChange } from "./tree-changes.ts";
 
 const MEGABYTE = 1024 * 1024;
@@ -29,7 +29,7 @@ export interface PatchOptions {
 
 /** Each change's unified diff, or the reason why it has none. `changes` is all that differs between the two trees, if they are given. */
 export async function readPatches(
-  project: Project,
+  project: Checkout,
   trees: [string, string] | undefined,
   changes: TreeChange[],
   { withText, prefix = "", unwanted = new Set() }: PatchOptions,

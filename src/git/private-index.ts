@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { makeScratchFolder } from "../process/scratch-folders.ts";
 import { asFields, type GitPlace, git, quoted } from "./git.ts";
-import { ensureStateFolder, type Project, type Repository } from "../project/project.ts";
+import { ensureStateFolder, type Checkout, type Repository } from "./checkout.ts";
 
 /** A repository seen through an index and an object folder of our own, so that git writes nothing in `.git`. */
 export interface PrivateIndex extends Repository, GitPlace {
@@ -25,18 +25,18 @@ export interface IndexEntry {
 
 export const GITLINK = "160000";
 
-export function storeOf(project: Project): string {
+export function storeOf(project: Checkout): string {
   return join(project.stateRoot, "objects");
 }
 
 /** For reading the repository's objects and the kept ones together. */
-export function withStore(project: Project): GitPlace {
+export function withStore(project: Checkout): GitPlace {
   return { root: project.root, env: alternates([storeOf(project)]) };
 }
 
 /** The index starts empty. Without `keep`, new objects are gone when `use` ends. */
 export async function withPrivateIndex<T>(
-  project: Project,
+  project: Checkout,
   { keep = false }: { keep?: boolean },
   use: (index: PrivateIndex) => Promise<T>,
 ): Promise<T> {

@@ -3,7 +3,7 @@ import { basename } from "../guard/paths.ts";
 import { pathMatcher } from "../../machines/plan-paths.ts";
 import { holdsTests } from "../guard/testing/test-code.ts";
 import { isRunnersName, isSource, testArtifactKind } from "../guard/testing/test-paths.ts";
-import type { Project } from "../project/project.ts";
+import type { Checkout } from "./checkout.ts";
 import { textOfFile } from "../text/decode.ts";
 import { readBlobs } from "./blobs.ts";
 import { fields, git, toRaw, toText, unlessGitFails } from "./git.ts";
@@ -17,7 +17,7 @@ const TOOLING =
  * Of the paths that are named like tests, mocks or fixtures, those that are product code all the same: `productPaths`
  * names them, or the product code of `tree` imports them. `tree` is a kept tree or a revision.
  */
-export async function productFilesAmong(project: Project, tree: string, paths: string[]): Promise<string[]> {
+export async function productFilesAmong(project: Checkout, tree: string, paths: string[]): Promise<string[]> {
   const isNamed = namedAsProduct(project.config.productPaths);
   const doubtful = paths.filter((path) => testArtifactKind(path) !== undefined);
   const imported = await importedByProduct(
@@ -38,7 +38,7 @@ function namedAsProduct(entries: string[]): (path: string) => boolean {
 
 /** Follows imports backwards, through other doubtful files, until it comes to plain product code. */
 async function importedByProduct(
-  project: Project,
+  project: Checkout,
   tree: string,
   paths: string[],
   isNamed: (path: string) => boolean,
@@ -69,7 +69,7 @@ async function importedByProduct(
   return product;
 }
 
-async function sourcesNaming(project: Project, tree: string, paths: string[]): Promise<string[]> {
+async function sourcesNaming(project: Checkout, tree: string, paths: string[]): Promise<string[]> {
   const words = new Set(paths.map(importedName).filter(Boolean));
   if (words.size === 0) return [];
   const search = ["grep", "-z", "-l", "-w", "-F", "--no-color", "--no-recurse-submodules", "-f", "-", tree, "--"];
@@ -80,7 +80,7 @@ async function sourcesNaming(project: Project, tree: string, paths: string[]): P
 }
 
 function readFiles(
-  project: Project,
+  project: Checkout,
   tree: string,
   paths: string[],
   take: (path: string, text: string) => void,

@@ -3,11 +3,11 @@ import { join, resolve } from "node:path";
 import { UserError } from "../errors.ts";
 import { fields, git, headCommit, toText } from "./git.ts";
 import { onIndex, withPrivateIndex, withStore, writeTree } from "./private-index.ts";
-import type { Project } from "../project/project.ts";
+import type { Checkout } from "./checkout.ts";
 import { keptTreeOf, pinTree, treeOfCommit, treeOfRef } from "./tree-store.ts";
 
 /** What `git commit` would record now, in the form of a fingerprint, kept in the store. */
-export function stagedTree(project: Project): Promise<string> {
+export function stagedTree(project: Checkout): Promise<string> {
   // In the hooks of `git commit -a` and `git commit <paths>`, this variable names the index that will be committed.
   const staged = resolve(project.root, process.env.GIT_INDEX_FILE || join(project.gitFolder, "index"));
   return withPrivateIndex(project, { keep: true }, async (index) => {
@@ -22,12 +22,12 @@ export function stagedTree(project: Project): Promise<string> {
 }
 
 /** The tree that a change since `ref` runs from. Before the first commit, HEAD stands for no files at all. */
-export async function baseTree(project: Project, ref = "HEAD"): Promise<string> {
+export async function baseTree(project: Checkout, ref = "HEAD"): Promise<string> {
   return ref === "HEAD" ? keptTreeOf(project, await headCommit(project)) : (await treeOfRef(project, ref)).tree;
 }
 
 /** The plain files of a kept tree: no links, and no nested repositories. */
-export async function filesOfTree(project: Project, tree: string): Promise<string[]> {
+export async function filesOfTree(project: Checkout, tree: string): Promise<string[]> {
   return fields(await git(withStore(project), ["ls-tree", "-r", "-z", "--end-of-options", tree]))
     .filter((entry) => entry.startsWith("100"))
     .map((entry) => toText(entry.slice(entry.indexOf("\t") + 1)));

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { dirname } from "node:path";
 import pLimit from "p-limit";
 import type { Leftovers } from "../../machines/schemas/results.ts";
-import { CONFIG_PATH } from "../project/config.ts";
+import { CONFIG_PATH, isInFolders } from "./checkout.ts";
 import { git, lines, toRaw, unlessGitFails } from "./git.ts";
 import {
   addFiles,
@@ -14,7 +14,6 @@ import {
   writeTree,
 } from "./private-index.ts";
 import { linkedConfig } from "./linked-config.ts";
-import { isInFolders } from "../project/project.ts";
 import { clearFolders, pinTree, removal } from "./tree-store.ts";
 import { findWorkingChanges, type WorkingChanges } from "./working-changes.ts";
 import { hashFiles, repositoryAt, statOf } from "./working-files.ts";

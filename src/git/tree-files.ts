@@ -1,6 +1,6 @@
 import { git, unlessGitFails } from "./git.ts";
 import { withPrivateIndex, withStore } from "./private-index.ts";
-import type { Project } from "../project/project.ts";
+import type { Checkout } from "./checkout.ts";
 import { textOfFile } from "../text/decode.ts";
 import { hasTree, treeOfCommit } from "./tree-store.ts";
 
@@ -10,7 +10,7 @@ export type FileText = { text: string } | { problem: string };
 
 /** A name under which the fingerprint `tree` can be read: its own while it is kept, or a commit that has its content. */
 export async function locateTree(
-  project: Project,
+  project: Checkout,
   tree: string,
   commits: readonly string[],
   leftovers: Map<string, string>,
@@ -24,7 +24,7 @@ export async function locateTree(
   });
 }
 
-export async function readTreeFile(project: Project, tree: string, path: string): Promise<FileText> {
+export async function readTreeFile(project: Checkout, tree: string, path: string): Promise<FileText> {
   const ask = (what: string): Promise<string | undefined> =>
     unlessGitFails(git(withStore(project), ["cat-file", what, "--end-of-options", `${tree}:${path}`]));
   if (Number(await ask("-s")) > MOST_BYTES) return { problem: "The file is too large to show." };

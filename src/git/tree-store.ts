@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { CONFIG_PATH } from "../project/config.ts";
+import { CONFIG_PATH, isIgnored, isInFolders, ownFolders, type Checkout } from "./checkout.ts";
 import { UserError } from "../errors.ts";
 import { type GitPlace, git, lines, resolveRevision, unlessGitFails } from "./git.ts";
 import { IndexListing } from "./index-listing.ts";
@@ -15,7 +15,6 @@ import {
   withStore,
   writeTree,
 } from "./private-index.ts";
-import { isIgnored, isInFolders, ownFolders, type Project } from "../project/project.ts";
 
 const MOST_REMOVED_SHARE = 1 / 4;
 const DEEPEN =
@@ -23,14 +22,14 @@ const DEEPEN =
   "or in GitHub Actions with `fetch-depth: 0`.";
 
 /** A commit's tree in the form of a fingerprint, kept in the store. A branch stands for the commit where HEAD left it. */
-export async function treeOfRef(project: Project, ref: string): Promise<{ tree: string; commit: string }> {
+export async function treeOfRef(project: Checkout, ref: string): Promise<{ tree: string; commit: string }> {
   const tip = await commitOf(project, ref);
   const commit = (await forkPoint(project, ref, tip)) ?? tip;
   return { tree: await keptTreeOf(project, commit), commit };
 }
 
 /** The same for a commit that is known to exist. No commit at all stands for no files. */
-export function keptTreeOf(project: Project, commit: string | null): Promise<string> {
+export function keptTreeOf(project: Checkout, commit: string | null): Promise<string> {
   return withPrivateIndex(project, { keep: true }, async (index) =>
     treeOfCommit(project, index, commit ?? (await writeTree(index))),
   );
@@ -62,7 +61,7 @@ async function isShallow(project: GitPlace): Promise<boolean> {
 }
 
 /** Measured from the tip of a branch that has moved on, the work would seem to undo all that the branch gained. */
-async function forkPoint(project: Project, ref: string, tip: string): Promise<string | undefined> {
+async function forkPoint(project: Checkout, ref: string, tip: string): Promise<string | undefined> {
   const name = await unlessGitFails(
     git(project, ["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", ref]),
   );
@@ -72,7 +71,7 @@ async function forkPoint(project: Project, ref: string, tip: string): Promise<st
 
 /** The fingerprint that a checkout of `commit` would have here. It replaces whatever `index` held. */
 export async function treeOfCommit(
-  project: Project,
+  project: Checkout,
   index: PrivateIndex,
   commit: string,
   leftovers = new Map<string, string>(),
@@ -94,13 +93,13 @@ export async function treeOfCommit(
 }
 
 /** The folders that are no part of a fingerprint: Crucible's own, and those that an earlier format omits. */
-export function omittedFolders(project: Project, leftovers: Map<string, string>): string[] {
+export function omittedFolders(project: Checkout, leftovers: Map<string, string>): string[] {
   const folders = [...leftovers.keys()].filter((path) => path.endsWith("/"));
   return [...ownFolders(project), ...folders.map((path) => path.slice(0, -1))];
 }
 
 /** Whether the tree and every folder in it can still be read. */
-export async function hasTree(project: Project, tree: string): Promise<boolean> {
+export async function hasTree(project: Checkout, tree: string): Promise<boolean> {
   const walk = git(withStore(project), ["ls-tree", "-r", "-d", "--end-of-options", tree], { onOutput: () => {} });
   return (await unlessGitFails(walk)) !== undefined;
 }

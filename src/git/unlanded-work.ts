@@ -1,5 +1,5 @@
 // What this checkout's repository holds that the published trunk does not.
-import type { Project } from "../project/project.ts";
+import type { Checkout } from "./checkout.ts";
 import { fields, git, toText } from "./git.ts";
 import { readPosition } from "./trunk.ts";
 
@@ -11,7 +11,7 @@ const RAW_CHANGE = /:\d+ \d+ (\w+) (\w+) \w+\0([^\0]+)\0/g;
 const LEEWAY_MS = 7 * 24 * 60 * 60 * 1000;
 
 /** Of the working folder, the stashes and every local branch. The trunk's history is read back to `since`. */
-export async function unlandedWork(project: Project, since: number): Promise<IsUnlanded> {
+export async function unlandedWork(project: Checkout, since: number): Promise<IsUnlanded> {
   const { refs = [] } = readPosition(project).trunk ?? {};
   const remote = refs.filter((ref) => ref.startsWith("refs/remotes/"));
   const trunk = remote.length > 0 ? remote : refs;
@@ -31,7 +31,7 @@ export async function unlandedWork(project: Project, since: number): Promise<IsU
   return ({ path, before, after }) => paths.has(path) && !taken.has(keyOf(path, before?.hash, after?.hash));
 }
 
-async function changesIn(project: Project, revisions: string[]): Promise<{ path: string; key: string }[]> {
+async function changesIn(project: Checkout, revisions: string[]): Promise<{ path: string; key: string }[]> {
   const format = ["--raw", "-z", "--no-abbrev", "--no-renames", "--format=", "--root", "--diff-merges=first-parent"];
   const log = toText(await git(project, ["log", ...format, "--no-show-signature", ...revisions, "--"]));
   return [...log.matchAll(RAW_CHANGE)].map(([, before, after, path = ""]) => ({

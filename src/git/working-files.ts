@@ -3,7 +3,7 @@ import { existsSync, lstatSync, readlinkSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { hasCode } from "../errors.ts";
 import { fileAt, git, lines, quoted, toText } from "./git.ts";
-import { findRepository, NotARepositoryError, type Repository } from "../project/project.ts";
+import { findRepository, NotARepositoryError, type Repository } from "./checkout.ts";
 
 export function statOf(root: string, rawPath: string): Stats | undefined {
   try {

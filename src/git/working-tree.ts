@@ -1,7 +1,7 @@
 import type { Leftovers } from "../../machines/schemas/results.ts";
 import { git, lines, unlessGitFails } from "./git.ts";
 import { type PrivateIndex, privateIndex, withPrivateIndex } from "./private-index.ts";
-import type { Project } from "../project/project.ts";
+import type { Checkout } from "./checkout.ts";
 import { fingerprintOn } from "./fingerprint.ts";
 import { byRawPath } from "./snapshot.ts";
 import { treeChanges } from "./tree-changes.ts";
@@ -18,7 +18,7 @@ export interface WorkingTree {
 }
 
 /** Nothing that was seen outlives `use`, which must not itself change the working tree. */
-export function withWorkingTree<T>(project: Project, use: (workingTree: WorkingTree) => Promise<T>): Promise<T> {
+export function withWorkingTree<T>(project: Checkout, use: (workingTree: WorkingTree) => Promise<T>): Promise<T> {
   return withPrivateIndex(project, {}, (shared) => {
     const taken = new Map<string, Promise<string>>();
     const fingerprint = (leftovers: Leftovers = {}): Promise<string> => {
@@ -42,7 +42,7 @@ export function withWorkingTree<T>(project: Project, use: (workingTree: WorkingT
 }
 
 /** For a caller that has just taken the fingerprint, and has no use for the names of the files that changed. */
-export function knownWorkingTree(project: Project, tree: string): WorkingTree {
+export function knownWorkingTree(project: Checkout, tree: string): WorkingTree {
   return {
     fingerprint: async (leftovers = {}) =>
       Object.keys(leftovers).length === 0 ? tree : withWorkingTree(project, (own) => own.fingerprint(leftovers)),
@@ -52,7 +52,7 @@ export function knownWorkingTree(project: Project, tree: string): WorkingTree {
 
 /** A clone has no store, but the commit that added a run's evidence usually holds the code that the run judged. */
 async function rebuildFromHistory(
-  project: Project,
+  project: Checkout,
   index: PrivateIndex,
   tree: string,
   leftovers: Leftovers,

@@ -4,7 +4,8 @@ import { type TestsPolicy, testsPolicySchema } from "../../machines/schemas/conf
 import { UserError } from "../errors.ts";
 import { toRaw } from "../git/git.ts";
 import { isInside } from "../project/paths.ts";
-import { type Project, RULES_PATH } from "../project/project.ts";
+import { RULES_PATH } from "../git/checkout.ts";
+import type { Project } from "../project/project.ts";
 import { readRaw, requireWritable, template, writeRaw } from "./files.ts";
 import { claudeCode } from "./hosts/claude-code.ts";
 import type { Installer } from "./hosts/installer.ts";

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UserError } from "../errors.ts";
-import { RULES_PATH } from "../project/project.ts";
+import { RULES_PATH } from "../git/checkout.ts";
 import { isTaken, requireWritable, template, writeRaw } from "./files.ts";
 import { settingsWithHook } from "./settings.ts";
 

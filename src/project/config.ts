@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { type Config, configSchema } from "../../machines/schemas/config.ts";
 import { FORGE_ROLES } from "../../machines/schemas/roles.ts";
 import { hasCode, messageOf, UserError } from "../errors.ts";
+import { CONFIG_PATH } from "../git/checkout.ts";
 import { describeIssues } from "../text/schema-errors.ts";
 
-export const CONFIG_PATH = ".crucible/config.json";
+export { CONFIG_PATH };
 
 const EXAMPLE = {
   assurance: "scaled",

@@ -7,7 +7,8 @@ import { ACCEPT_COMMAND } from "./accepted-config.ts";
 import { CONFIG_PATH } from "./config.ts";
 import { ABSENT, readControls } from "./controls.ts";
 import { readRecord, writeRecord } from "./private-records.ts";
-import { ensureStateFolder, type Project } from "./project.ts";
+import { ensureStateFolder } from "../git/checkout.ts";
+import type { Project } from "./project.ts";
 
 const recordSchema = z.object({
   /** The config from before an executor began, until it has been seen again with no executor at work. */

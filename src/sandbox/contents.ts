@@ -2,7 +2,8 @@ import { UserError } from "../errors.ts";
 import { fields, git, resolveRevision, unlessGitFails } from "../git/git.ts";
 import { GITLINK, withStore } from "../git/private-index.ts";
 import { repositoryAt } from "../git/working-files.ts";
-import { ignoredPaths, ownFolders, type Project, type Repository } from "../project/project.ts";
+import { ignoredPaths, ownFolders, type Repository } from "../git/checkout.ts";
+import type { Project } from "../project/project.ts";
 
 /** The project's repository or one nested in it, with the tree that the copy has there. Paths are raw. */
 export interface Part {

@@ -3,7 +3,7 @@ import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, write
 import { dirname, join, resolve } from "node:path";
 import { deflateSync } from "node:zlib";
 import { fields, git, headCommit, lines, quoted, toRaw, unlessGitFails } from "../git/git.ts";
-import type { Repository } from "../project/project.ts";
+import type { Repository } from "../git/checkout.ts";
 import type { IndexedFolder } from "./indexed-folder.ts";
 import type { Part } from "./contents.ts";
 

@@ -5,7 +5,8 @@ import { fields, fileAt, git, notEntering, toText } from "../git/git.ts";
 import { GITLINK } from "../git/private-index.ts";
 import { repositoryAt } from "../git/working-files.ts";
 import { ifReadable } from "../process/if-readable.ts";
-import { ignoredPaths, isInFolders, ownFolders, type Project } from "../project/project.ts";
+import { ignoredPaths, isInFolders, ownFolders } from "../git/checkout.ts";
+import type { Project } from "../project/project.ts";
 import { type Contents, childOf, outermostOf, parentOf } from "./contents.ts";
 
 /** Worktrees often share one of these through a link. Any other linked folder may be a whole disk of data. */

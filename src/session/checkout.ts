@@ -7,7 +7,7 @@ import { type CheckoutEvent, checkoutSchema } from "../../machines/checkout/reco
 import { type CheckoutState, sessionMachine } from "../../machines/session.ts";
 import { withLock } from "../process/lock.ts";
 import { readRecord, writeRecord } from "../project/private-records.ts";
-import { ensureStateFolder } from "../project/project.ts";
+import { ensureStateFolder } from "../git/checkout.ts";
 import { checkoutFile, inboxFolder, type StoredCheckout } from "./session-files.ts";
 
 const storedSchema = checkoutSchema.extend({ state: z.enum(Object.keys(sessionMachine.states) as CheckoutState[]) });

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { fingerprint } from "../../src/git/fingerprint.ts";
 import { headCommit } from "../../src/git/git.ts";
-import { ensureStateFolder, NotARepositoryError, openProject } from "../../src/project/project.ts";
+import { ensureStateFolder, NotARepositoryError } from "../../src/git/checkout.ts";
+import { openProject } from "../../src/project/project.ts";
 import { openRepository } from "../support/workspace.ts";
 
 it("finds one root from a subfolder and through a link", async () => {

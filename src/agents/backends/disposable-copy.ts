@@ -9,7 +9,8 @@ import { IndexListing } from "../../git/index-listing.ts";
 import { type IndexEntry, onIndex, setEntries, withPrivateIndex, writeTree } from "../../git/private-index.ts";
 import { exactPatch, applyChange, treeOfCheckout } from "../../git/apply-change.ts";
 import { pinTree, removal } from "../../git/tree-store.ts";
-import { ensureStateFolder, openProject, type Project } from "../../project/project.ts";
+import { ensureStateFolder } from "../../git/checkout.ts";
+import { openProject, type Project } from "../../project/project.ts";
 import { withScratchCheckout } from "../../sandbox/scratch-checkout.ts";
 import type { BackendRequest } from "./backend.ts";
 

@@ -3,7 +3,8 @@ import { basename, dirname, join, resolve } from "node:path";
 import { UserError } from "../../errors.ts";
 import { git, unlessGitFails } from "../../git/git.ts";
 import { isInside, throughLinks } from "../../project/paths.ts";
-import { isIgnored, type Project } from "../../project/project.ts";
+import { isIgnored } from "../../git/checkout.ts";
+import type { Project } from "../../project/project.ts";
 
 /** Writes anywhere but over a tracked file or among Crucible's or git's records. Says whether the file now counts as part of the code. */
 export async function writeReportFile(project: Project, out: string, content: string): Promise<{ isCode: boolean }> {

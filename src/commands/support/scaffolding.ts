@@ -1,7 +1,7 @@
 import { join, relative } from "node:path";
 import { Args, Flags } from "@oclif/core";
 import { printable } from "../../views/terminal.ts";
-import { findRepository } from "../../project/project.ts";
+import { findRepository } from "../../git/checkout.ts";
 import { CrucibleCommand } from "./base.ts";
 
 export const nameArgument = {

@@ -4,7 +4,8 @@ import { hostsInUse, INSTALLERS, installedHosts } from "../../install/hosts/host
 import { type Ask, askOnTerminal } from "../../install/questions.ts";
 import { type SetupChoices, type SetupOptions, setUp } from "../../install/setup.ts";
 import { printable } from "../../views/terminal.ts";
-import { NotARepositoryError, type Project } from "../../project/project.ts";
+import { NotARepositoryError } from "../../git/checkout.ts";
+import type { Project } from "../../project/project.ts";
 import { HOST_NAMES, type HostName } from "../../../machines/schemas/hosts.ts";
 import { typedCommand } from "../../session/host-session.ts";
 import { CrucibleCommand } from "./base.ts";

@@ -2,7 +2,8 @@
 import { existsSync, lstatSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { sha256 } from "../../hash.ts";
-import { ensureStateFolder, type Project } from "../../project/project.ts";
+import { ensureStateFolder } from "../../git/checkout.ts";
+import type { Project } from "../../project/project.ts";
 import { NOT_IN_PROOF_SUFFIX, readPlainFile } from "../artifacts.ts";
 import { prepareEvidenceRoot } from "../folders.ts";
 import type { EarlierProof } from "../formats/earlier/proof.ts";

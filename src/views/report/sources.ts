@@ -11,7 +11,7 @@ import { git, lines, unlessGitFails } from "../../git/git.ts";
 import { type FilePatch, filePatches } from "../../git/patch-rows.ts";
 import { byRawPath } from "../../git/snapshot.ts";
 import { type FileText, locateTree, readTreeFile } from "../../git/tree-files.ts";
-import { isInFolders, ownFolders } from "../../project/project.ts";
+import { isInFolders, ownFolders } from "../../git/checkout.ts";
 import type { CheckSide, ShownCheck } from "../check-groups.ts";
 import { shortCitation } from "../terminal.ts";
 import { around, captureLines, type Excerpt, type ExcerptLine, linesOf, type Range } from "./excerpt.ts";

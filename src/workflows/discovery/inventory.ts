@@ -1,6 +1,7 @@
 import { code, inline } from "../../text/markdown.ts";
 import { fields, git, notEntering, toText, unlessGitFails } from "../../git/git.ts";
-import { ownFolders, type Project } from "../../project/project.ts";
+import { ownFolders } from "../../git/checkout.ts";
+import type { Project } from "../../project/project.ts";
 import { describeArchitecture, foldersBelow } from "./architecture.ts";
 import { clip, countOfFiles, some, tally } from "./lists.ts";
 import { describeManifest, isManifest } from "./manifests.ts";

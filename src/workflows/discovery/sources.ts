@@ -5,7 +5,7 @@ import type { Readable } from "node:stream";
 import { readConfig } from "../../project/config.ts";
 import { messageOf } from "../../errors.ts";
 import { isInside } from "../../project/paths.ts";
-import { isIgnored } from "../../project/project.ts";
+import { isIgnored } from "../../git/checkout.ts";
 import { readAtMost } from "../../process/streams.ts";
 
 type FetchedSource = { ok: true; content: string; retrievedAt: string } | { ok: false; reason: string };

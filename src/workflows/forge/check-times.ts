@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { readRecord, writeRecord } from "../../project/private-records.ts";
-import { ensureStateFolder } from "../../project/project.ts";
+import { ensureStateFolder } from "../../git/checkout.ts";
 import type { ForgeJob } from "./job.ts";
 
 const timesSchema = z.record(z.string(), z.number());

@@ -4,7 +4,7 @@ import { redact } from "../../evidence/redaction.ts";
 import { readBlobs } from "../../git/blobs.ts";
 import { fields, git, toText } from "../../git/git.ts";
 import { withStore } from "../../git/private-index.ts";
-import { RULES_PATH } from "../../project/project.ts";
+import { RULES_PATH } from "../../git/checkout.ts";
 import { textOfFile } from "../../text/decode.ts";
 
 /** From before the work, or in CI from the target branch, so that work cannot loosen the rules that it is held to. */

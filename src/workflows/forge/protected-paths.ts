@@ -6,7 +6,8 @@ import { quote } from "../../checks/output/readable.ts";
 import { isGlob, pathMatcher, reachesInto } from "../../../machines/plan-paths.ts";
 import { fields, git, toRaw, toText } from "../../git/git.ts";
 import { GITLINK, withStore } from "../../git/private-index.ts";
-import { isIgnored, type Project } from "../../project/project.ts";
+import { isIgnored } from "../../git/checkout.ts";
+import type { Project } from "../../project/project.ts";
 import { statOf } from "../../git/working-files.ts";
 
 const LINK_MODE = "120000";

@@ -5,7 +5,8 @@ import { type Finding, findingSchema } from "../../../machines/schemas/finding.t
 import { changedPaths } from "../../git/diff.ts";
 import { hasTree } from "../../git/tree-store.ts";
 import { readRecord, writeRecord } from "../../project/private-records.ts";
-import { ensureStateFolder, type Project } from "../../project/project.ts";
+import { ensureStateFolder } from "../../git/checkout.ts";
+import type { Project } from "../../project/project.ts";
 import type { PatternState } from "./job.ts";
 import type { Locator, StoredChange } from "./locator.ts";
 import { changeOf } from "./material.ts";

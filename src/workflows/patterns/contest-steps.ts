@@ -14,7 +14,7 @@ import { JUDGE_PROMPT } from "../../agents/briefs/patterns/prompts.ts";
 import { readArtifact } from "../../evidence/artifacts.ts";
 import { redact } from "../../evidence/redaction.ts";
 import { GitError } from "../../git/git.ts";
-import { ensureStateFolder } from "../../project/project.ts";
+import { ensureStateFolder } from "../../git/checkout.ts";
 import { withScratchCheckout } from "../../sandbox/scratch-checkout.ts";
 import { exactPatch, applyChange, treeOfCheckout } from "../../git/apply-change.ts";
 import { Halted } from "../host.ts";

@@ -12,7 +12,8 @@ import { withPrivateIndex } from "../../git/private-index.ts";
 import { rawPathOf, treeChanges } from "../../git/tree-changes.ts";
 import { hasTree, keptTreeOf, treeOfRef } from "../../git/tree-store.ts";
 import { readPosition } from "../../git/trunk.ts";
-import { isInFolders, ownFolders, type Project } from "../../project/project.ts";
+import { isInFolders, ownFolders } from "../../git/checkout.ts";
+import type { Project } from "../../project/project.ts";
 
 export interface AttemptBase {
   base: Base;

@@ -1,6 +1,6 @@
 import type { ForgeContext } from "../../../../machines/forge/context.ts";
 import type { Settings } from "../../../../machines/forge/records.ts";
-import { RULES_PATH } from "../../../project/project.ts";
+import { RULES_PATH } from "../../../git/checkout.ts";
 import type { Line } from "../../journal.ts";
 import { storedSettings } from "../stored-run.ts";
 import type { StoredEvent, StoredStart } from "./schemas.ts";
