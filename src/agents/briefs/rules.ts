@@ -50,7 +50,7 @@ export function verdictSection({ yes, no, example, hasWork, further }: VerdictFo
 count on another seat to catch it. You must be able to point to it and say who would meet it: an input that people really \
 give, the wrong result, and what in the task, the documentation or the tests promised otherwise. Check a suspicion against the files before you raise it.
 
-These are no reason to refuse: style, naming or a design that you would have chosen differently; the absence of tests or \
+Unless the project's rules say so, these are no reason to refuse: style, naming or a design that you would have chosen differently; the absence of tests or \
 documentation that the task did not ask for; a requirement that the task neither states nor plainly implies; a fault that \
 was there before and that the task did not ask to fix; a harmless failure that takes a contrived input, or several uncommon things at once; a fair choice where the task and the \
 documentation leave the behaviour open. Passing broken work \
