@@ -20,9 +20,6 @@ export interface ArtifactOwner {
 /** Where a proof was unpacked, a note with this ending stands in for each file that it does not keep. */
 export const NOT_IN_PROOF_SUFFIX = ".not-in-proof";
 
-/** No damage, but the file cannot be shown here. */
-export class NotInProofError extends DamagedEvidenceError {}
-
 /** Collects the files that one step writes, for the journal line that will vouch for them. */
 export class ArtifactWriter {
   readonly hashes: Record<string, string | null> = {};
@@ -59,7 +56,7 @@ export class ArtifactWriter {
 /** The bytes of a recorded artifact. Throws `DamagedEvidenceError` unless they are the ones that were recorded. */
 export function readArtifact(run: ArtifactOwner, path: string): Buffer {
   if (isLeftOut(run, path)) {
-    throw new NotInProofError(`${path} is not kept in the proof, which holds only its hash.`);
+    throw new DamagedEvidenceError(`${path} is not kept in the proof, which holds only its hash.`);
   }
   const content = run.packedFiles ? run.packedFiles.get(path) : readPlainFile(join(run.project.root, path));
   if (content === undefined) throw new DamagedEvidenceError(`${path} is missing.`);

@@ -27,35 +27,22 @@ import {
 import { readRecord } from "./record.ts";
 import { JOURNAL, journalPath, runFolder } from "./run-ids.ts";
 
-/** All that can be known of a run: its journal folded through its machine, or else what its record says. */
-export interface RunState<Context = unknown, Event = { type: string }> {
-  readonly id: string;
-  readonly project: Project;
-  /** The format that it is stored in. */
-  readonly format: number;
-  readonly lines: readonly Line<Event>[];
-  readonly snapshot: Snapshot<Context>;
-  readonly context: Context;
-  readonly status: RunStatus;
-  /** SHA-256 by project-relative path. */
-  readonly artifacts: ReadonlyMap<string, string>;
-  /** What a run that is not folded concluded, which today's rules have no say in. */
-  readonly recorded?: RecordedFacts;
-  /** The absolute path of the proof file that holds it in this checkout. */
-  readonly proofFile?: string;
-  /** It is read from a proof that holds no journal, so it has neither lines nor artifacts. */
-  readonly isProofAlone: boolean;
-  /** Only in format 2: what its proof holds, and where it has no local folders, the files to read in their place. */
-  readonly proof?: EarlierProof;
-  readonly packedFiles?: ReadonlyMap<string, Buffer>;
-}
+/** A run, for those who only read it. */
+export type RunState<Context = unknown, Event extends { type: string } = { type: string }> = Readonly<
+  Omit<Run<Context, Event>, "workflow" | "append" | "catchUp" | "finished">
+>;
 
-export class Run<Context, Event extends { type: string }> implements RunState<Context, Event> {
+/** All that can be known of a run: its journal folded through its machine, or else what its record says. */
+export class Run<Context, Event extends { type: string }> {
   lines: Line<Event>[] = [];
   snapshot: Snapshot<Context>;
+  /** SHA-256 by project-relative path. */
   artifacts = new Map<string, string>();
+  /** What a run that is not folded concluded, which today's rules have no say in. */
   recorded?: RecordedFacts;
+  /** The absolute path of the proof file that holds it in this checkout. */
   proofFile?: string;
+  /** Only in format 2: what its proof holds, and where it has no local folders, the files to read in their place. */
   proof?: EarlierProof;
   packedFiles?: ReadonlyMap<string, Buffer>;
   /** For a run that is read from its record, whose snapshot no machine made. */
@@ -113,6 +100,7 @@ export class Run<Context, Event extends { type: string }> implements RunState<Co
     return this.storedStatus !== undefined || isFinished(this.snapshot);
   }
 
+  /** It is read from a proof that holds no journal, so it has neither lines nor artifacts. */
   get isProofAlone(): boolean {
     return this.storedStatus !== undefined && this.lines.length === 0;
   }

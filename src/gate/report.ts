@@ -137,15 +137,8 @@ function earlierCriteriaOf({ earlier = [], plan }: ForgeContext): Report["earlie
     .map((result) => ({ ...outcomeOf(result.id, result.claim, { results: [result] }), command: result.command }));
 }
 
-function passesOf({
-  plan,
-  baseline,
-  before,
-  validation,
-  probing,
-  projectChecks,
-  settings,
-}: ForgeContext): Report["passes"] {
+function passesOf(context: ForgeContext): Report["passes"] {
+  const { plan, baseline, before, validation, probing, projectChecks, settings } = context;
   const network = plan?.contract.network ?? false;
   const ofPlan = Object.entries({ baseline, before, criteria: validation, probes: probing }).flatMap(([name, pass]) =>
     pass?.results.length ? [{ name, sandboxed: pass.sandboxed === true, network }] : [],

@@ -1,10 +1,8 @@
 // Which commands of a project's config its user has agreed to. Kept outside the project, so that no clone brings it along.
-import { realpathSync } from "node:fs";
-import { homedir } from "node:os";
-import { join } from "node:path";
 import * as z from "zod";
 import type { Config } from "../../machines/schemas/config.ts";
 import { sha256 } from "../hash.ts";
+import { consentFile } from "./consents.ts";
 import { readRecord, writeRecord } from "./private-records.ts";
 import type { Repository } from "./project.ts";
 
@@ -56,8 +54,6 @@ function acceptedIn(repository: Repository): string[] | undefined {
   return readRecord(recordPath(repository), recordSchema)?.commands;
 }
 
-/** By the object folder, which a repository's worktrees share. */
-function recordPath({ objectFolder }: Repository): string {
-  const settings = process.env.XDG_CONFIG_HOME || join(homedir(), ".config");
-  return join(settings, "crucible", "accepted", `${sha256(realpathSync(objectFolder))}.json`);
+function recordPath(repository: Repository): string {
+  return `${consentFile(repository, "accepted")}.json`;
 }

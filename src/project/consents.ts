@@ -23,7 +23,7 @@ export function recordConsent(repository: Repository, keys: string[]): void {
 }
 
 /** By the object folder, which a repository's worktrees share. */
-function consentFile({ objectFolder }: Repository): string {
+export function consentFile({ objectFolder }: Repository, kind = "commands"): string {
   const settings = process.env.XDG_CONFIG_HOME || join(homedir(), ".config");
-  return join(settings, "crucible", "commands", sha256(realpathSync(objectFolder)));
+  return join(settings, "crucible", kind, sha256(realpathSync(objectFolder)));
 }

@@ -1,8 +1,9 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { UserError } from "../errors.ts";
+import { readRecord } from "./private-records.ts";
 import { ensureStateFolder, type Project } from "./project.ts";
 import { ageOf, touch } from "../process/age.ts";
 import { isRunning } from "../process/is-running.ts";
@@ -21,13 +22,9 @@ export type Holder = z.infer<typeof holderSchema>;
 /** The other process that is driving a run in this checkout right now. */
 export function liveHolder(project: Project): Holder | undefined {
   const path = join(project.stateRoot, HOLDER_FILE);
-  try {
-    const holder = holderSchema.parse(JSON.parse(readFileSync(path, "utf8")));
-    const isLive = holder.pid !== process.pid && isRunning(holder.pid) && ageOf(path) < SILENT_MS;
-    return isLive ? holder : undefined;
-  } catch {
-    return undefined;
-  }
+  const holder = readRecord(path, holderSchema);
+  const isLive = holder && holder.pid !== process.pid && isRunning(holder.pid) && ageOf(path) < SILENT_MS;
+  return isLive ? holder : undefined;
 }
 
 /**

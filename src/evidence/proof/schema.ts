@@ -10,10 +10,10 @@ import { isAttemptId } from "../run-ids.ts";
 const OBJECT_ID = "(?:[\\da-f]{40}|[\\da-f]{64})";
 
 const text = z.string();
-const objectId = text.regex(new RegExp(`^${OBJECT_ID}$`));
+export const objectId = text.regex(new RegExp(`^${OBJECT_ID}$`));
 const runId = text.refine(isAttemptId, "expected the id of a forge or a prove");
 /** A mode and a blob id, or null where the file does not exist. */
-const version = text.regex(new RegExp(`^[0-7]{6} ${OBJECT_ID}$`)).nullable();
+export const version = text.regex(new RegExp(`^[0-7]{6} ${OBJECT_ID}$`)).nullable();
 const list = <Item extends z.ZodType>(item: Item): z.ZodDefault<z.ZodArray<Item>> => z.array(item).default([]);
 
 export const provedRunSchema = z.object({

@@ -4,6 +4,7 @@ import { messageOf } from "../../../errors.ts";
 import type { TreeChange } from "../../../git/tree-changes.ts";
 import { sha256 } from "../../../hash.ts";
 import { chainedRow, hashOfRow } from "../../journal.ts";
+import { objectId, version } from "../../proof/schema.ts";
 import { changeOf } from "../../proof/to-run.ts";
 import { SharedJsonReader } from "./shared-json.ts";
 
@@ -22,22 +23,10 @@ export interface EarlierProof {
 const NO_FINAL_NEWLINE = "\\ no newline at the end";
 
 const path = z.string();
-const objectId = "(?:[\\da-f]{40}|[\\da-f]{64})";
-const side = z
-  .string()
-  .regex(new RegExp(`^[0-7]{6} ${objectId}$`))
-  .nullable();
 
 const recordSchema = z.union([
-  z.tuple([
-    z.literal("run"),
-    z.string(),
-    z
-      .string()
-      .regex(new RegExp(`^${objectId}$`))
-      .nullable(),
-  ]),
-  z.tuple([z.literal("change"), path, side, side, path.optional()]),
+  z.tuple([z.literal("run"), z.string(), objectId.nullable()]),
+  z.tuple([z.literal("change"), path, version, version, path.optional()]),
   z.tuple([z.literal("line"), z.unknown()]),
   z.tuple([z.literal("hash"), path, z.string().nullable()]),
   z.tuple([z.literal("copy"), path, z.int()]),
@@ -100,12 +89,10 @@ class ProofReader {
         return this.vouchFor(record[1], record[2]);
       case "copy":
         return this.keep(record[1], this.fileAtLine.get(record[2]));
-      case "json":
-        return this.store(
-          record[1],
-          number,
-          Buffer.from(`${JSON.stringify(JSON.parse(this.json.read(record[2], String(number))), null, 2)}\n`),
-        );
+      case "json": {
+        const value = JSON.parse(this.json.read(record[2], String(number)));
+        return this.store(record[1], number, Buffer.from(`${JSON.stringify(value, null, 2)}\n`));
+      }
       case "text":
         return this.store(record[1], number, Buffer.from(this.readContent()));
       case "binary":
