@@ -13,8 +13,8 @@ export const AREAS = {
   rulings: { files: code("machines/forge", "rulings"), tests: tests("machines", "rulings") },
   prove: { files: code("machines/prove", "conditions"), tests: tests("machines", "prove-conditions") },
   proof: {
-    files: code("src/evidence/formats/v2", "read-proof shared-json write-proof"),
-    tests: tests("evidence/formats", "proof-records proof-text"),
+    files: code("src/evidence", "proof/text formats/earlier/proof formats/earlier/shared-json"),
+    tests: tests("evidence", "formats/proof-records proof/text"),
   },
   // These tests only read the arguments. A mutant's sandbox may confine nothing, so none is ever started.
   sandbox: {
