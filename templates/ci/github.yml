@@ -61,6 +61,11 @@ jobs:
       # Install here whatever else the project's checks need.
       {{installs}}
 
+      - name: Keep what installing wrote out of the change
+        run: |
+          git restore .
+          git ls-files --others --exclude-standard --directory | sed 's|^|/|' >> .git/info/exclude
+
       - name: Restore the evidence of earlier pushes
         if: github.event_name == 'pull_request'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5

@@ -81,6 +81,7 @@ it("names the checks that a clone cannot run, and replays the others", async () 
     /It bids Pat goodbye.*\(not run\)/,
     /✓ .*It bids Sam/,
   );
+  expectExit(await inClone(["verify", "--replay"]), 0, /It bids Pat goodbye.*\(not run\)/);
   expectExit(await inClone(["ci", "--base", "origin/main", "--out", ".."]), 0);
   expect(project.read("../comment.md")).toMatch(/It bids Pat goodbye.*not run/);
 

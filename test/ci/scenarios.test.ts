@@ -1,7 +1,7 @@
 // What a team meets over a year, under both ways of getting proofs. They take minutes: set CRUCIBLE_CI_SCENARIOS=1.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
+import { gunzipSync, gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { planText, say, verdict } from "../support/forge.ts";
 import { WORKFLOW } from "./github.ts";
@@ -10,9 +10,9 @@ import { expectRun, GOODBYE, KEY, MODES, OBSTACLE, teamProject } from "./team.ts
 const IS_SKIPPED = Boolean(OBSTACLE) || !process.env.CRUCIBLE_CI_SCENARIOS;
 const ARCHIVE = ".crucible/ci/crucible.tgz";
 
-function proverOf(claim, run, stdout, more = "") {
+function proverOf(claim, run, stdout, more = "", amendments = []) {
   const criteria = `criteria:\n  - { id: C, claim: ${claim}, kind: change, run: ${run}, expect: { stdout: ${stdout} } }\n`;
-  return say({ summary: "One criterion", plan: planText(criteria + more) });
+  return say({ summary: "One criterion", plan: planText(criteria + more), amendments });
 }
 const COUNTING = { files: { "count.sh": "echo 3\n" }, prover: proverOf("It counts", "sh count.sh", "'3'") };
 
@@ -197,6 +197,19 @@ describe.skipIf(IS_SKIPPED).each(MODES)("%s", (mode) => {
     expectRun(await pr.push(), 2, "grep goodbye");
   });
 
+  it("installs the project's stack, and counts nothing that this writes as part of the change", async () => {
+    const scripts = { postinstall: "echo Pat > installed && echo changed >> NOTES" };
+    const files = { "package.json": JSON.stringify({ scripts }), NOTES: "Ours.\n" };
+    const team = await teamProject(mode, {
+      files,
+      variables: { npm_config_offline: "true", npm_config_update_notifier: "false" },
+    });
+    const run = await (await openGoodbye(team)).push();
+    expectRun(run, 0);
+    expect(run.log).toMatch(/npm install: exit 0[^]*postinstall/);
+    expect(run.artifact["report.html"]).not.toMatch(/package-lock|NOTES/);
+  });
+
   it("says that a push has no report when the job fails before Crucible runs", async () => {
     const team = await teamProject(mode);
     const pr = await openGoodbye(team);
@@ -310,5 +323,39 @@ describe.skipIf(IS_SKIPPED)("where proofs are committed", () => {
     team.git("checkout", "origin/main", "--", ".crucible/config.json");
     await team.prove("--base", "origin/main");
     expectRun(await pr.push(), 0);
+  });
+
+  it("gives the key to no agent line or plan that came with a committed run", async () => {
+    const team = await teamProject("committed proofs", { files: { "notes.txt": "1\n2\n3\n4\n5\n6\n7\n8\n9\n" } });
+    changeTrunk(team, () =>
+      team.write({
+        [WORKFLOW]: team
+          .read(WORKFLOW)
+          .replace(/ +run: crucible ci.*\n/, `$&        env: { ANTHROPIC_API_KEY: ${KEY} }\n`),
+      }),
+    );
+    const seen = join(team.outside, "seen");
+    const spy = team.agent.backend.replace("cmd:", () => `cmd:echo "$GITHUB_REPOSITORY" >> ${seen}; `);
+    team.branch("topic");
+    team.agent.cast({
+      prover: proverOf("It says goodbye", "sh greet.sh; env", "goodbye", "needs: [ANTHROPIC_API_KEY]\n"),
+    });
+    await team.work({ ...GOODBYE, "notes.txt": "one\n2\n3\n4\n5\n6\n7\n8\n9\n" }, "--agent", spy);
+    team.git("add", "-f", "evidence");
+    team.commit();
+    changeTrunk(team, () => team.write({ "notes.txt": "uno\n2\n3\n4\n5\n6\n7\n8\n9\n" }));
+    team.git("merge", "-q", "--no-edit", "-X", "ours", "origin/main");
+    team.agent.cast({
+      prover: proverOf("It says goodbye", "sh greet.sh; env", "goodbye", "", [
+        { subject: "needs", reason: "CI has none" },
+      ]),
+    });
+    const pr = team.github.pullRequest();
+    const run = await pr.push();
+    expect(run.log).toContain("Run 2");
+    expect(readFileSync(seen, "utf8")).not.toContain("example/shop");
+    const cached = gunzipSync(readFileSync(join(pr.caches, readdirSync(pr.caches)[0], "evidence.tgz"))).toString();
+    expect(cached).not.toContain("ANTHROPIC_API_KEY=");
+    expectRun(run, 0);
   });
 });

@@ -1,9 +1,11 @@
 // A pull request is judged under the settings of the branch that it would be merged into, so it cannot lower its own bar.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import type { Config } from "../../../machines/schemas/config.ts";
 import { UserError } from "../../errors.ts";
 import { tracksProofs } from "../../evidence/proof/committed.ts";
-import { fields, git, resolveRevision, toRaw, toText, unlessGitFails } from "../../git/git.ts";
+import { fields, git, toRaw, toText, unlessGitFails } from "../../git/git.ts";
 import { isConfigInGit } from "../../git/linked-config.ts";
 import { commitOf, mergeBase } from "../../git/tree-store.ts";
 import { CI_ARCHIVE, neededVariables } from "../../project/ci-files.ts";
@@ -51,10 +53,12 @@ export async function settingFor(repository: Repository, { base, baseName, isInQ
   const [atTip, atStart] = await Promise.all([fileAt(commit, CONFIG_PATH), fileAt(start, CONFIG_PATH)]);
   const ofBase = parseCommittedConfig(atTip);
   const own = ownConfig(repository, paths.includes(CI_ARCHIVE) ? ofBase : undefined);
-  const bringsCrucible = (await resolveRevision(repository, `HEAD:${CI_ARCHIVE}`)) !== undefined;
-  const isAdopting = bringsCrucible && !knowsThisCommand(await fileAt(commit, CI_ARCHIVE));
+  const bringsConfig = !ofBase && existsSync(join(repository.root, CONFIG_PATH));
+  const hasCrucible = async (revision: string): Promise<boolean> =>
+    knowsThisCommand(await fileAt(revision, CI_ARCHIVE));
+  const isAdopting = !(await hasCrucible(commit)) && (bringsConfig || (await hasCrucible("HEAD")));
 
-  if (!ofBase || isAdopting || isInQueue) for (const name of agentKeyNames()) delete process.env[name];
+  if (bringsConfig || isAdopting || isInQueue) for (const name of agentKeyNames()) delete process.env[name];
   const hasKey = agentKeyNames().length > 0;
   if (hasKey) await requireSandbox();
   // The checks of the base run from where the branch left it. They can vouch for the branch's own only if they are current.

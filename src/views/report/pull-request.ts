@@ -42,20 +42,24 @@ export async function pullRequestReport(setting: Setting, judgement: Judgement):
     const script = command ?? claims.find((check) => check.claim === claim)?.command;
     return { id, status: "FAIL", citation: "", claim, reason, command: script };
   });
-  const standing = { ...data.standing, gaps: [...gaps, ...verification.gaps] };
-  return { ...data, standing, replay: replayGroup(tasks.length > 0 ? failed : replay.results) };
+  const standing = {
+    ...data.standing,
+    gaps: [...gaps, ...verification.gaps.map((gap) => ({ ...gap, claim: "Not proven" }))],
+  };
+  const shown = tasks.length > 0 ? failed : replay.results;
+  return { ...data, standing, replay: replayGroup(shown.map((result) => ({ ...result, reason: "" }))) };
 }
 
 /**
  * What has just been run counts for more than what was recorded. A renewal that judged nothing is no news to a reviewer,
- * so its results go to the run that it renews.
+ * so its results go to the run that it renews. One that was refused takes that run's place.
  */
 function withResults(tasks: TaskReport[], replay: StandalonePass | undefined): TaskReport[] {
   const isSilent = ({ report }: TaskReport): boolean =>
     report.overall === "COMPLETE" && report.renews !== undefined && report.finalPanels.length === 0;
   return tasks.flatMap((task, index) => {
-    if (isSilent(task) && index > 0) return [];
-    const renewal = tasks[index + 1];
+    const renewal = tasks[index + 1]?.report.renews ? tasks[index + 1] : undefined;
+    if ((isSilent(task) && index > 0) || renewal?.report.refusal) return [];
     const { runId } = renewal && isSilent(renewal) ? renewal.report : task.report;
     return replay ? { ...task, report: replayed(task.report, runId, replay.results) } : task;
   });
@@ -70,16 +74,25 @@ function replayed(report: Report, runId: string, results: Results): Report {
     .filter(({ id }) => !id.includes("/"))
     .map(({ id, status, command = "" }) => {
       const { passOnOldCode } = report.projectChecks.find((check) => check.id === id) ?? {};
-      return { id, status, claim: command, reason: "", citations: [], excused: [], notes: [], passOnOldCode };
+      return {
+        id,
+        status,
+        claim: command,
+        reason: status === "NOT_RUN" ? "it cannot judge this code." : "",
+        citations: [],
+        excused: [],
+        notes: [],
+        passOnOldCode,
+      };
     });
   return { ...report, msc: report.msc.map(latest), probes: report.probes.map(latest), projectChecks };
 }
 
-function replayCaveats({ results, notes = [] }: StandalonePass): Caveat[] {
+function replayCaveats({ ok, results, notes = [] }: StandalonePass): Caveat[] {
   const left = results.filter(({ status, output }) => status === "NOT_RUN" && !output);
   const text = `${counted(left.length, "check")} can run only on the author's machine, and did not run here.`;
   return [
-    ...notes.map((note) => ({ label: "Not counted", text: note })),
+    ...(ok ? notes : []).map((note) => ({ label: "Not counted", text: note })),
     ...(left.length > 0 ? [{ label: "Local", text }] : []),
   ];
 }

@@ -36,7 +36,7 @@ export async function runEarlierTasks(
       (check) => canRunHere(project, task, check) && (baseTree || !mentionsBase(check)),
     );
     for (const { id, claim } of contract.criteria.filter((check) => !criteria.includes(check))) {
-      left.push({ id: `${runId}/${id}`, claim, status: "NOT_RUN", reason: ONLY_FOR_AUTHOR, capture: "" });
+      left.push(leftToAuthor({ id: `${runId}/${id}`, claim }));
     }
     if (criteria.length === 0) continue;
     const key = canonical([contract.prepare, contract.services, contract.network, contract.needs, baseTree]);
@@ -65,7 +65,15 @@ export async function runEarlierTasks(
   return { ok, tree: options.tree, sandboxed, results: [...results.values()], left };
 }
 
-function canRunHere(project: Project, { runId, contract, local }: TaskCriteria, { id }: Criterion): boolean {
+export function leftToAuthor({ id, claim }: Pick<Criterion, "id" | "claim">): StandalonePass["results"][number] {
+  return { id, claim, status: "NOT_RUN", reason: ONLY_FOR_AUTHOR, capture: "" };
+}
+
+export function canRunHere(
+  project: Project,
+  { runId, contract, local }: Omit<TaskCriteria, "links">,
+  { id }: Criterion,
+): boolean {
   const isLocal = local.includes(id) || contract.needs.length > 0 || (contract.network && project.target?.hasKey);
   return !isLocal || hasLocalFolder(project, runId);
 }

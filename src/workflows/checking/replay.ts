@@ -5,6 +5,7 @@ import type { ForgeState } from "../../evidence/current-run.ts";
 import { criteriaInForce } from "../../gate/branch/earlier-criteria.ts";
 import type { BranchStanding } from "../../gate/branch/standing.ts";
 import { baseForProvedTask } from "../../gate/branch/without-task.ts";
+import { runFacts } from "../../gate/facts.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
 import { resolveRevision } from "../../git/git.ts";
 import { baseTree as baseTreeOf } from "../../git/review-trees.ts";
@@ -13,7 +14,7 @@ import { readPosition } from "../../git/trunk.ts";
 import { whileHolding } from "../../project/holder.ts";
 import type { Project } from "../../project/project.ts";
 import { runnableContract } from "../forge/plan-file.ts";
-import { runEarlierTasks } from "./earlier-tasks.ts";
+import { canRunHere, leftToAuthor, runEarlierTasks } from "./earlier-tasks.ts";
 import { type StandalonePass, runStandalonePass } from "./standalone-pass.ts";
 import { holdToProjectChecks, type ProjectChecksVerdict } from "./project-checks.ts";
 
@@ -23,11 +24,14 @@ export function replayRun(run: ForgeState, signal: AbortSignal): Promise<Standal
   return whileHolding(project, "verify --replay", async () => {
     const tree = await fingerprint(project, { keep: true });
     const contract = runnableContract(project, planOf(context));
-    const groups = [contract.criteria, passedProbes(run)].filter((criteria) => criteria.length > 0);
+    const task = { runId: run.id, contract, local: runFacts(run).local };
+    const all = [contract.criteria, passedProbes(run)];
+    const groups = all.map((checks) => checks.filter((check) => canRunHere(project, task, check)));
+    const left = all.flat().filter((check) => !canRunHere(project, task, check));
     const whole = { ...contract, criteria: groups.flat() };
     const baseTree = await baseForProvedTask(project, { runId: run.id, contract: whole }, tree);
-    const passes: StandalonePass[] = [];
-    for (const criteria of groups)
+    const passes: StandalonePass[] = [{ ok: true, tree, sandboxed: true, results: left.map(leftToAuthor) }];
+    for (const criteria of groups.filter((checks) => checks.length > 0))
       passes.push(await runStandalonePass(project, { ...contract, criteria }, { signal, baseTree }));
     const trees = { baseTree: await treeBefore(run), tree };
     return together(
