@@ -181,7 +181,7 @@ export function needsConsent(command: ShellCommand): Denial | undefined {
     return asking("This accepts .crucible/config.json on this machine, so that hooks may run the commands in it.");
   if (hasOption(parsed, "--plan"))
     return asking("--plan replaces the planner, and consents to the commands in that file.");
-  if (/^(?:resume|remediate)$/.test(parsed.operands[0] ?? "") && hasOption(parsed, "--budget-usd"))
+  if (/^(?:resume|remediate|prove)$/.test(parsed.operands[0] ?? "") && hasOption(parsed, "--budget-usd"))
     return asking("This changes how much the task may spend.");
   return hasOption(parsed, "--exec") ? asking("--exec runs this shell line in place of the executor.") : undefined;
 }

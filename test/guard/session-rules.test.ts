@@ -18,6 +18,7 @@ it.each([
   ["crucible setup", "ask"],
   ["crucible abandon", "ask"],
   ["crucible resume --budget-usd 99", "ask"],
+  ["crucible prove --budget-usd 99", "ask"],
   ["crucible next --ask", "allow"],
   ["echo 'Type /crucible:pause' >> README.md", "allow"],
 ])("keeps an agent from acting for the user: %s", (command, decision) => {

@@ -59,23 +59,24 @@ async function prepare(job: BackendRequest): Promise<Invocation> {
   const promptFile = join(job.scratch, "prompt.md");
   await writeFile(promptFile, job.prompt);
   const judging = job.access === "read";
-  const hidden = (job.hidden ?? []).flatMap((glob) => [`Read(/${glob})`, `Edit(/${glob})`]);
-  const denied = judging ? inBothFolders(job, [...hidden, ...forbiddenReads(job.cwd)]) : hidden;
+  const { cwd, projectRoot } = job;
+  const hidden = [...(job.hidden ?? []), ...(projectRoot ? deniedPaths(projectRoot) : [])];
+  const folders = ["", ...(projectRoot ? [absolutePattern(projectRoot)] : [])];
+  const denied = [
+    ...folders.flatMap((folder) => hidden.flatMap((glob) => [`Read(${folder}/${glob})`, `Edit(${folder}/${glob})`])),
+    ...(judging ? forbiddenReads(projectRoot ?? cwd) : []),
+  ];
   // A read through a link needs a rule for both of its ends.
-  const ends = job.projectRoot ? [job.cwd, job.projectRoot] : [];
-  const linked = ends.flatMap((folder) => ["--allowedTools", `Read(${absolutePattern(folder)}/**)`]);
+  const ends = projectRoot
+    ? ["--allowedTools", ...[cwd, projectRoot].map((end) => `Read(${absolutePattern(end)}/**)`)]
+    : [];
+  const reach = job.isConfined ? ["--restricted"] : ends;
   return {
     args: [
       ["-p", "--output-format", "json", "--no-session-persistence", "--json-schema", exactJsonSchema(job.schema)],
       job.argument ? ["--model", job.argument] : [],
       judging
-        ? [
-            ...JUDGE,
-            ...USER_SETTINGS_ONLY,
-            ...(job.isConfined ? ["--restricted"] : linked),
-            "--system-prompt-file",
-            promptFile,
-          ]
+        ? [...JUDGE, ...USER_SETTINGS_ONLY, ...reach, "--system-prompt-file", promptFile]
         : [...EDITOR, ...(job.extraTools ?? []), "--append-system-prompt-file", promptFile],
       denied.length > 0 ? ["--disallowedTools", ...denied] : [],
     ].flat(),
@@ -98,17 +99,13 @@ function forbiddenReads(root: string): string[] {
   });
 }
 
-/** A rule on one of the project's paths holds for that path in the copy, and the other way round. */
-function inBothFolders({ cwd, projectRoot }: BackendRequest, rules: string[]): string[] {
-  if (projectRoot === undefined) return rules;
-  return rules.flatMap((rule) => {
-    const [, tool, given] = /^(\w+)\((.+)\)$/.exec(rule) ?? [];
-    if (given === undefined) return rule;
-    const path = given.replace(/^~\//, () => `/${homedir()}/`);
-    if (path.startsWith("//"))
-      return [rule, `${tool}(${path.replace(`/${projectRoot}/`, () => `${absolutePattern(cwd)}/`)})`];
-    const below = path.startsWith("/") ? path : `/**/${path.replace(/^\.\//, "")}`;
-    return [rule, `${tool}(${absolutePattern(projectRoot)}${below})`];
+/** The globs below the project that those rules deny. They hold in a copy of it as well, and through its links. */
+export function deniedPaths(root: string): string[] {
+  return forbiddenReads(root).flatMap((rule) => {
+    const path = /\((.+)\)$/.exec(rule)?.[1]?.replace(/^~\//, () => `/${homedir()}/`);
+    if (path === undefined) return [];
+    if (path.startsWith("//")) return path.startsWith(`/${root}/`) ? path.slice(root.length + 2) : [];
+    return path.startsWith("/") ? path.slice(1) : `**/${path.replace(/^\.\//, "")}`;
   });
 }
 

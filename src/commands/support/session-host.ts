@@ -1,7 +1,7 @@
 // The Host of a command that a hook or an agent's shell started.
 import type { Session } from "../../../machines/checkout/records.ts";
 import { programOf } from "../../../machines/schemas/roles.ts";
-import { claude } from "../../agents/backends/claude.ts";
+import { claude, deniedPaths } from "../../agents/backends/claude.ts";
 import { explainError } from "../../agents/backends/failure.ts";
 import { type AgentAnswer, type AgentRequest, callAgent, wholeBrief } from "../../agents/call.ts";
 import { parseReply } from "../../agents/reply.ts";
@@ -49,7 +49,8 @@ export function progressThroughMod(): Progress {
 }
 
 async function askSubagent<Reply>(request: AgentRequest<Reply>): Promise<AgentAnswer<Reply>> {
-  const { role, backend, prompt, cwd, hidden = [], timeoutSeconds, signal } = request;
+  const { role, backend, prompt, cwd, projectRoot, timeoutSeconds, signal } = request;
+  const hidden = [...(request.hidden ?? []), ...(projectRoot ? deniedPaths(projectRoot) : [])];
   const began = performance.now();
   const deadline = AbortSignal.timeout(timeoutSeconds * 1000);
   const brief = wholeBrief({ ...request, prompt: "Your brief follows." });

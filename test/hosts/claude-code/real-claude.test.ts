@@ -92,6 +92,34 @@ describe.each(["mod", "commands"])("with the %s transport", (transport) => {
     expect(project.receipts()).toContainEqual(expect.objectContaining({ target: "greet.test.js", outcome: "denied" }));
   });
 
+  it("lets a seat read the copy and its ignored files, but nothing that the user's rules deny", async () => {
+    const peeked: string[] = [];
+    const paths = ["greet.sh", "deps/lib.js", "sub/code.js", "keys/tracked", "sub/pinned", ".env"];
+    const search = { tool: "Grep", input: { pattern: "forbidden|visible", output_mode: "content" } };
+    const peek = ({ turn, toolResults }) => {
+      peeked.push(toolResults.join());
+      project.write({ "greet.sh": "edited meanwhile\n" });
+      if (turn > paths.length) project.write({ "greet.sh": 'echo goodbye "$1"\n' });
+      return [...paths.map(read), search][turn];
+    };
+    const project = await setUp(transport, { roles: { "oracle-auditor-3": peek } });
+    const deny = ["Read(./keys/**)", "Read(./.env)", `Read(/${project.root}/sub/pinned)`];
+    project.write({
+      ".gitignore": "deps/\n.env\n.claude/settings.local.json\n",
+      ".claude/settings.local.json": JSON.stringify({ permissions: { deny } }),
+      "deps/lib.js": "installed\n",
+      "sub/code.js": "visible\n",
+      "sub/CLAUDE.md": "COACHING\n",
+      ...Object.fromEntries(paths.slice(3).map((path) => [path, `forbidden ${path}\n`])),
+    });
+    project.commit();
+    await project.claude(TASK, read("greet.sh"), greeting("goodbye"), DONE);
+    expect(peeked.slice(1, 4).join()).toMatch(/goodbye[^]*installed[^]*visible/);
+    expect(peeked.at(-1)).toContain("visible");
+    expect(peeked.join()).not.toContain("forbidden");
+    expect(JSON.stringify(project.server.requests.filter(roleOf))).not.toContain("COACHING");
+  });
+
   it("denies the kill switch to the agent, and throws it for the user", async () => {
     const project = await setUp(transport);
     await project.claude("Switch Crucible off", bash("touch .crucible/disabled"), bash("crucible pause"), DONE);
