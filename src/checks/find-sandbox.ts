@@ -1,11 +1,11 @@
 import { delimiter, join } from "node:path";
 import { allowBubblewrap, restrictsNamespaces } from "../sandbox/apparmor.ts";
 import type { SandboxKind } from "../sandbox/confinement.ts";
-import { hasStandingConsent, isSandboxSwitchedOff } from "../sandbox/consent.ts";
+import { hasStandingConsent, isSandboxSwitchedOff, standingConsentPath } from "../sandbox/consent.ts";
 import { realPathOf } from "../sandbox/real-path.ts";
 import { selfTest } from "./self-test.ts";
 
-export interface Sandbox {
+interface Sandbox {
   kind: SandboxKind;
   /** What confines a pass on this machine, or why nothing does. */
   summary: string;
@@ -44,6 +44,22 @@ export async function willBeConfined({ network }: { network?: boolean | undefine
 /** Whether a model's commands must be shown before they first run. `--yes` is the caller's to weigh. */
 export async function needsConsent(contract: { network?: boolean | undefined }): Promise<boolean> {
   return !hasStandingConsent() && !(await willBeConfined(contract));
+}
+
+/** What confines checks on this machine, how to get better, and whether the user will be asked about them. */
+export async function describeSandbox(): Promise<string[]> {
+  const { kind, summary, advice } = await findSandbox();
+  return [summary, advice, consentNote(kind !== "none")].filter((line) => line !== undefined);
+}
+
+function consentNote(hasSandbox: boolean): string | undefined {
+  if (hasStandingConsent()) {
+    const undo = isSandboxSwitchedOff() ? "unset CRUCIBLE_SANDBOX" : `delete ${standingConsentPath()}`;
+    return `You have let a model's commands run unasked. To end that, ${undo}.`;
+  }
+  return hasSandbox
+    ? undefined
+    : "You are shown a model's commands before they first run. On a terminal, `crucible setup` offers to waive that.";
 }
 
 async function findOnMacos(): Promise<Sandbox> {

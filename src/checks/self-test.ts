@@ -7,9 +7,8 @@ import { contractSchema } from "../../machines/schemas/plan.ts";
 import { messageOf } from "../errors.ts";
 import { removeFolder, withScratchFolder } from "../process/scratch-folders.ts";
 import type { Confinement, Launcher, SandboxKind } from "../sandbox/confinement.ts";
-import { environmentIn } from "../sandbox/environment.ts";
 import { copiesFolder } from "../sandbox/kept-folders.ts";
-import { LAUNCHERS } from "../sandbox/launchers.ts";
+import { LAUNCHERS, launcherIn } from "../sandbox/launchers.ts";
 import { whiteoutIn } from "../sandbox/mask.ts";
 import { runInWorker, workerFolder } from "./worker/client.ts";
 
@@ -44,10 +43,7 @@ async function tryPass(
   port: number,
 ): Promise<string | undefined> {
   const { liveRoot, copy, scratch } = confinement;
-  const launcher = (): Launcher => {
-    const launch = LAUNCHERS[kind].launcherFor(confinement);
-    return { ...launch, env: { ...environmentIn({ from: liveRoot, to: copy.root }, kind, {}), ...launch.env } };
-  };
+  const launcher = (): Launcher => launcherIn(kind, confinement, {});
   const env = { LIVE: liveRoot, OUTSIDE: outside, OUTSIDE_PORT: String(port), LC_ALL: "C" };
   const criterion = { id: "A", claim: "It runs", kind: "change", run: SCRIPT, env, expect: { stderr: STOPPED } };
   const contract = contractSchema.parse({ criteria: [criterion] });

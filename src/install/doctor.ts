@@ -27,7 +27,7 @@ import { isOlder, versionOfProgram } from "./hosts/programs.ts";
 import { otherToolObstacles } from "./other-tools.ts";
 import { unfilledNote } from "./project-checks.ts";
 import { globalRuleFile, globalRules, holdsRules, localRuleFile, projectRules } from "./rules.ts";
-import { describeSandbox } from "./sandbox-advice.ts";
+import { describeSandbox } from "../checks/find-sandbox.ts";
 
 export interface Diagnosis {
   /** A check on Codex or Gemini has that host's name in front, as in `codex hook`. */

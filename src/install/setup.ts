@@ -22,7 +22,7 @@ import { versionOf } from "./hosts/plugin-files.ts";
 import { planOtherTools } from "./other-tools.ts";
 import { findProjectChecks, hasSuite, type SettledChecks, settleChecks } from "./project-checks.ts";
 import { type Ask, askCommitProofs, askConsent } from "./questions.ts";
-import { describeSandbox } from "./sandbox-advice.ts";
+import { describeSandbox } from "../checks/find-sandbox.ts";
 import { globalRuleFile, globalRules, hasRules, localRuleFiles, planRules, projectRules } from "./rules.ts";
 
 export type SetupChoices = Partial<Pick<Config, "assurance" | "tests" | "enforce" | "evidenceDir" | "commitProofs">>;

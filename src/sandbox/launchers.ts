@@ -1,5 +1,6 @@
 import { bubblewrapLauncher } from "./bubblewrap.ts";
 import type { Confinement, Launcher, SandboxKind } from "./confinement.ts";
+import { environmentIn } from "./environment.ts";
 import type { CopyForm } from "./frozen-copy.ts";
 import { profileLauncher } from "./macos-profile.ts";
 
@@ -10,3 +11,10 @@ export const LAUNCHERS: Record<SandboxKind, { form: CopyForm; launcherFor(confin
   profile: { form: "moved", launcherFor: profileLauncher },
   none: { form: "moved", launcherFor: ({ programFolder }) => ({ prefix: [], programFolder, env: {} }) },
 };
+
+/** Its `env` is the whole environment: the user's, `variables` and the sandbox's own. */
+export function launcherIn(kind: SandboxKind, confinement: Confinement, variables: Record<string, string>): Launcher {
+  const launcher = LAUNCHERS[kind].launcherFor(confinement);
+  const move = { from: confinement.liveRoot, to: confinement.copy.root };
+  return { ...launcher, env: { ...environmentIn(move, kind, variables), ...launcher.env } };
+}

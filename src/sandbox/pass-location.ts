@@ -6,9 +6,9 @@ import { withScratchFolder } from "../process/scratch-folders.ts";
 import type { Project } from "../project/project.ts";
 import type { Confinement, Launcher, SandboxKind } from "./confinement.ts";
 import type { Contents } from "./contents.ts";
-import { environmentIn, withoutSigning } from "./environment.ts";
+import { withoutSigning } from "./environment.ts";
 import { type FrozenCopy, withFrozenCopy } from "./frozen-copy.ts";
-import { LAUNCHERS } from "./launchers.ts";
+import { LAUNCHERS, launcherIn } from "./launchers.ts";
 import { hasMountBelow, mountPoints } from "./linux-host.ts";
 import { realPathOf } from "./real-path.ts";
 
@@ -86,12 +86,12 @@ function placeOf(
     .filter((path) => path.endsWith("node_modules"))
     .map((path) => join(inProject(path), ".vite"))
     .filter(existsSync);
-  const launcher = (): Launcher => {
-    const launch = LAUNCHERS[kind].launcherFor({ ...folders, liveRoot: project.root, linked, programFolder, network });
-    return {
-      ...launch,
-      env: { ...environmentIn({ from: project.root, to: copy.root }, kind, variables), ...launch.env },
-    };
+  const confinement = { ...folders, liveRoot: project.root, linked, programFolder, network };
+  return {
+    root: copy.root,
+    base: base?.root,
+    scratch,
+    renamed,
+    launcher: () => launcherIn(kind, confinement, variables),
   };
-  return { root: copy.root, base: base?.root, scratch, renamed, launcher };
 }
