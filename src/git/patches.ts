@@ -1,9 +1,17 @@
 import { rmSync } from "node:fs";
 import { textOfFile } from "../text/decode.ts";
 import { blobSizes, readBlobs } from "./blobs.ts";
+import { storeBlob } from "./file-versions.ts";
 import { type GitPlace, git, toRaw, toText } from "./git.ts";
-import type { IndexEntry, PrivateIndex } from "./private-index.ts";
-import { GITLINK, setEntries, withPrivateIndex, withStore, writeTree } from "./private-index.ts";
+import {
+  GITLINK,
+  type IndexEntry,
+  type PrivateIndex,
+  setEntries,
+  withPrivateIndex,
+  withStore,
+  writeTree,
+} from "./private-index.ts";
 import type { Checkout } from "./checkout.ts";
 import { DIFF_TREE, type TreeChange } from "./tree-changes.ts";
 
@@ -99,8 +107,7 @@ async function asUtf8(
   await readBlobs(index, hashes, (bytes, position) => texts.set(hashes[position], textOfFile(bytes)));
   const store = async (entry: IndexEntry | undefined): Promise<IndexEntry | undefined> => {
     if (!entry) return undefined;
-    const input = toRaw(texts.get(entry.hash) ?? "");
-    return { ...entry, hash: (await git(index, ["hash-object", "-w", "--stdin"], { input })).trim() };
+    return { ...entry, hash: await storeBlob(index, toRaw(texts.get(entry.hash) ?? "")) };
   };
   const originals = new Map<TreeChange, TreeChange>();
   for (const change of changes) {

@@ -1,5 +1,5 @@
 import type { Change } from "../../machines/schemas/results.ts";
-import { fields, type GitPlace, git, gitNow, toText } from "./git.ts";
+import { fields, type GitPlace, git, gitNow, toText, unlessGitFails } from "./git.ts";
 import type { IndexEntry } from "./private-index.ts";
 
 /** A path that differs between two trees, with its entry in each tree that has it. */
@@ -23,6 +23,13 @@ export async function treeChanges(place: GitPlace, from: string, to: string): Pr
 export function treeChangesNow(place: GitPlace, from: string, to: string): TreeChange[] | undefined {
   const raw = gitNow(place, listing(from, to));
   return raw === undefined ? undefined : parseChanges(raw);
+}
+
+/** The new raw path of each file that was renamed between two commits, as a merge would find it. `from` may be gone. */
+export async function renamesBetween(place: GitPlace, from: string, to: string): Promise<Map<string, string>> {
+  const query = ["diff-tree", "-r", "-z", "--name-status", "--find-renames", "--diff-filter=R", "--end-of-options"];
+  const output = (await unlessGitFails(git(place, [...query, from, to, "--"]))) ?? "";
+  return new Map(Array.from(output.matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g), ([, old = "", now = ""]) => [old, now]));
 }
 
 function listing(from: string, to: string): string[] {

@@ -41,15 +41,6 @@ export function withWorkingTree<T>(project: Checkout, use: (workingTree: Working
   });
 }
 
-/** For a caller that has just taken the fingerprint, and has no use for the names of the files that changed. */
-export function knownWorkingTree(project: Checkout, tree: string): WorkingTree {
-  return {
-    fingerprint: async (leftovers = {}) =>
-      Object.keys(leftovers).length === 0 ? tree : withWorkingTree(project, (own) => own.fingerprint(leftovers)),
-    changedSince: async () => undefined,
-  };
-}
-
 /** A clone has no store, but the commit that added a run's evidence usually holds the code that the run judged. */
 async function rebuildFromHistory(
   project: Checkout,

@@ -21,7 +21,7 @@ export const AREAS = {
     files: code("src/sandbox", "bubblewrap confinement credentials linux-host"),
     tests: tests("sandbox", "bubblewrap"),
   },
-  coverage: { files: code("src/gate/branch", "chain coverage"), tests: tests("gate/branch", "chain") },
+  coverage: { files: code("src/gate/branch", "chain coverage"), tests: tests("gate/branch", "chain local-runs") },
   acceptance: {
     files: [
       ...code("src/checks/suites", "failures project-check checks-to-run"),

@@ -53,7 +53,10 @@ export function runIdsBehind(files: FileCoverage[]): Set<string> {
 export async function filesOf(comparison: Comparison, proofs: BranchProof[]): Promise<FileCoverage[]> {
   const sound = new Set(proofs.map(({ runId }) => runId));
   const undone = new Set(proofs.filter(({ isUndone }) => isUndone).map(({ runId }) => runId));
-  const isStanding = ({ runIds }: Link): boolean => !runIds.some((id) => undone.has(id));
+  const missed = new Set(
+    proofs.flatMap(({ isMissed, links }) => (isMissed ? links.filter(({ before }) => !before) : [])),
+  );
+  const isStanding = (link: Link): boolean => missed.has(link) || !link.runIds.some((id) => undone.has(id));
   const byPath = new Map<string, Link[]>();
   for (const link of proofs.flatMap(({ carried, links }) => [...carried, ...links])) {
     if (link.runIds.every((id) => sound.has(id))) byPath.set(link.path, [...(byPath.get(link.path) ?? []), link]);
@@ -70,7 +73,9 @@ export async function filesOf(comparison: Comparison, proofs: BranchProof[]): Pr
   for (const path of comparison.changes.keys()) files.push(await cover(path, byPath.get(path) ?? []));
   const used = runIdsBehind(files);
   for (const [path, links] of byPath) {
-    const first = links.findIndex((link) => isStanding(link) && link.runIds.some((id) => used.has(id)));
+    const first = links.findIndex(
+      (link) => missed.has(link) || (isStanding(link) && link.runIds.some((id) => used.has(id))),
+    );
     if (first === -1 || comparison.changes.has(path)) continue;
     files.push(await withDroppedChange(comparison, await cover(path, links.slice(first)), isStanding));
   }

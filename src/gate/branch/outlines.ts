@@ -11,11 +11,13 @@ import type { Project } from "../../project/project.ts";
 import { runFacts } from "../facts.ts";
 import type { Link } from "./chain.ts";
 
-const outlinedSchema = factsSchema.pick({ base: true, tree: true, changes: true, carried: true }).extend({
-  report: factsSchema.shape.report
-    .pick({ formatVersion: true, overall: true, branch: true, commit: true, renews: true })
-    .extend({ earlierAttempts: z.array(z.object({ runId: z.string() })) }),
-});
+const outlinedSchema = factsSchema
+  .pick({ base: true, tree: true, changes: true, carried: true, forkPoint: true })
+  .extend({
+    report: factsSchema.shape.report
+      .pick({ formatVersion: true, overall: true, branch: true, commit: true, renews: true })
+      .extend({ earlierAttempts: z.array(z.object({ runId: z.string() })) }),
+  });
 const lastLineSchema = z.object({ event: z.object({ type: z.string(), facts: outlinedSchema.optional() }) });
 
 type OutlinedFacts = z.infer<typeof outlinedSchema>;

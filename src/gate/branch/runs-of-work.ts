@@ -1,6 +1,7 @@
 // Which of the completed runs in this checkout are about the work between two trees.
 import { isSameVersion, storedAmong, type Version } from "../../git/file-versions.ts";
-import { renamedTo } from "../../git/renames.ts";
+import { unlessGitFails } from "../../git/git.ts";
+import { renamesBetween, treeChanges } from "../../git/tree-changes.ts";
 import type { Link } from "./chain.ts";
 import type { Comparison, Presence } from "./comparison.ts";
 import { attemptIdsOf, type Outline } from "./outlines.ts";
@@ -11,6 +12,8 @@ const MOST_OF_OTHER_WORK = 20;
 export interface RunOfWork extends Outline {
   /** Its files are all back as they were. A later run may have judged that, and then still rests on it. */
   isUndone: boolean;
+  /** Its new files are gone, though later work was judged with them or its proof is committed. They may have been forgotten. */
+  isMissed: boolean;
 }
 
 type BaseTest = (link: Link) => Promise<boolean>;
@@ -44,12 +47,26 @@ export async function runsOfWork(
   const found: RunOfWork[] = [];
   const earlierEnds = new Set<string>();
   const members = runs.filter(({ runId }) => belonging.has(runId));
+  const lost = await lostSince(comparison, members[0]);
   for (const run of runs.toReversed()) {
-    if (!belonging.has(run.runId) && !(await goesOnFrom(comparison, run, belonging, earlierEnds))) continue;
-    found.push({ ...run, isUndone: await isUndone(comparison, run, members) });
+    const { runId, links, facts } = run;
+    const wasJudgedWith =
+      links.some(({ path, before, after }) => !before && lost.has(keyOf(path, after))) &&
+      (await comparison.wasMadeHere(facts.report)) &&
+      !(await comparison.hasMerged(facts.report, links));
+    if (!belonging.has(runId) && !wasJudgedWith && !(await goesOnFrom(comparison, run, belonging, earlierEnds)))
+      continue;
+    const undone = await isUndone(comparison, run, members);
+    found.push({ ...run, isUndone: undone, isMissed: undone && (wasJudgedWith || isShared(runId)) });
     for (const { path, after } of run.links) earlierEnds.add(keyOf(path, after));
   }
   return found;
+}
+
+/** The files that a run was judged with and that the work no longer has. A clone cannot tell. */
+async function lostSince({ index, sides }: Comparison, run: Outline | undefined): Promise<Set<string>> {
+  const changes = run && !sides.asClone ? await unlessGitFails(treeChanges(index, run.facts.tree, sides.tree)) : [];
+  return new Set(changes?.flatMap(({ before, after }) => (before && !after ? keyOf(before.path, before) : [])));
 }
 
 function keyOf(path: string, version: Version): string {
@@ -122,11 +139,12 @@ async function isUndone(comparison: Comparison, { runId, links }: Outline, runs:
 /** Gives a run's files the names that the trunk has given them since. */
 async function followRenames(comparison: Comparison, { facts, links, carried }: Outline): Promise<void> {
   const { project, sides } = comparison;
-  const since = facts.base.commit;
+  const since = facts.forkPoint ?? facts.base.commit;
   if (sides.base === null || since === null || since === sides.base) return;
+  let renames: Map<string, string> | undefined;
   for (const link of [...links, ...carried]) {
     if (!link.before || comparison.changes.has(link.path) || (await comparison.versionsOf(link.path)).before) continue;
-    const renamed = await renamedTo(project, link.path, since, sides.base);
+    const renamed = (renames ??= await renamesBetween(project, since, sides.base)).get(link.path);
     if (renamed !== undefined && !links.some(({ path }) => path === renamed)) link.path = renamed;
   }
 }

@@ -35,7 +35,7 @@ function verdictOn(
     if (refused.includes(path))
       return { id: "refused", status: "FAIL", citation: path, reason: `${path} holds work that was refused` };
     const reason = lacking.includes(path)
-      ? `the work was judged with a change to ${path} that this branch lacks. Commit it, or have its absence proved`
+      ? `the work was judged with a change to ${path} that this branch lacks. Commit it, or take it out of your own folder too and prove again`
       : `no proof covers the change to ${path}`;
     return { id: lacking.includes(path) ? "lacking" : "uncovered", status: "MISSING", citation: path, reason };
   };
@@ -57,10 +57,14 @@ function verdictOn(
     const advice = `This branch's config is looser than that of ${ref}, which binds it too. Take that setting from ${ref}, then prove the work again.`;
     return { ...refusal, summary: `${summary} ${advice}`, next: `git diff ${shellWord(ref)} -- ${CONFIG_PATH}` };
   }
+  const { forkPoint } = readPosition(project);
   return {
     ...refusal,
     summary: shortfalls.length > 0 ? `${summary} The config of ${ref} binds this branch as well as its own.` : summary,
-    next: base === readPosition(project).forkPoint ? PROVE_COMMAND : `${PROVE_COMMAND} --base ${shellWord(ref)}`,
+    next:
+      base === forkPoint || (forkPoint && lacking.length > 0)
+        ? PROVE_COMMAND
+        : `${PROVE_COMMAND} --base ${shellWord(ref)}`,
   };
 }
 

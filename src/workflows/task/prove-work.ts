@@ -118,7 +118,7 @@ async function goOn(project: Project, request: Request, host: Host): Promise<Tas
   }
   if (base.tree !== tree) return begin(base);
   return proved?.context.tree === tree
-    ? { run: proved, note: "Nothing has changed since this run completed." }
+    ? namingUntracked({ run: proved, note: "Nothing has changed since this run completed." })
     : undefined;
 }
 

@@ -28,7 +28,6 @@ import { openAttempt } from "../../evidence/attempts.ts";
 import { baseBefore, refusedAfter, refusedWork } from "../../gate/branch/refused-work.ts";
 import { carriedTo } from "../../gate/branch/renewal.ts";
 import { unmergedSince } from "../../gate/branch/unmerged.ts";
-import { uncoveredBase } from "../../gate/branch/uncovered-base.ts";
 import { attemptBase } from "./attempt-base.ts";
 import { acrossConfigChanges } from "./dissent.ts";
 import { type CarryOver, carryOverFromRefused, carryOverToNewTask, carryOverToNextAttempt } from "./inheritance.ts";
@@ -37,16 +36,13 @@ import { standInForLostFiles } from "./lost-files.ts";
 import { hideNeeds, planScope, readPlanFile } from "../forge/plan-file.ts";
 import { isSameTask, MAX_TASK_BYTES, taskOnTopOf } from "./task-text.ts";
 
-const NOTHING_TO_PROVE =
-  "There is nothing to prove: no change here lacks a proof. To judge commits that are on the trunk already, give --base <ref before the work>.";
-
 export interface TaskRequest {
   /** A forge by default. */
   kind?: AttemptKind;
   /** A prove may leave it empty. */
   task: string;
   options: ForgeOptions;
-  /** A git ref, or a tree that was kept. By default the working tree as it is now, less for a prove what no proof covers. */
+  /** A git ref, or a tree that was kept. By default the working tree as it is now, less refused work. */
   base?: string | Base;
   /** The present fingerprint, if the caller has just kept it. */
   tree?: string;
@@ -80,8 +76,7 @@ export async function startTask(project: Project, request: TaskRequest, host: Ho
   ]);
   const tree = request.tree ?? (await fingerprint(project, { keep: true }));
   const refused = await refusedWork(project, tree);
-  const base = given ?? (await baseBefore(project, await baseOfTask(project, kind, tree), refused));
-  if (!given && kind === "prove" && base.tree === tree) throw new UserError(NOTHING_TO_PROVE);
+  const base = given ?? (await baseBefore(project, { tree, commit: readHead(project).commit }, refused));
 
   const id = newRunId(project, kind);
   const autopilot = maxAttempts === undefined ? undefined : { id: `${id.replace(/-.*/, "")}-autopilot`, maxAttempts };
@@ -92,10 +87,6 @@ export async function startTask(project: Project, request: TaskRequest, host: Ho
   const task = stated.trim() === "" ? await taskFromCommits(project, base.commit) : stated;
   const carried = carryOverToNewTask(project, redactInstructions(task));
   return openJournal(await underTrunkConfig(project), { ...start, ...carried, task }, host);
-}
-
-async function baseOfTask(project: Project, kind: AttemptKind, tree: string): Promise<Base> {
-  return kind === "forge" ? { tree, commit: readHead(project).commit } : uncoveredBase(project, { tree });
 }
 
 function onTopOf(refused: ForgeState, start: Omit<Opening, keyof CarryOver | "task">, request: TaskRequest): Opening {

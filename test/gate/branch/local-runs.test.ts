@@ -1,6 +1,7 @@
 // Local runs are in no commit, and those of every branch lie side by side.
 import { rmSync } from "node:fs";
 import { expect, it } from "vitest";
+import { coverageOf } from "../../../src/gate/branch/coverage.ts";
 import { faultsOf } from "../../support/engine.ts";
 import { branchProject, page, prints } from "./support.ts";
 
@@ -87,4 +88,33 @@ it("takes a damaged local run for damage only while its work is unproved", async
   expect((await project.verifyBase()).status).toBe("DAMAGED");
   await project.proveWork();
   expect((await project.verifyBase()).ok).toBe(true);
+});
+
+it.each([false, true])(
+  "names the only file of an earlier task that a commit forgot, with commitProofs %s",
+  async (commitProofs) => {
+    const project = await branchProject({ config: { commitProofs } });
+    await project.task({ "migration.md": "new\n" });
+    await project.task({ "a.md": page({ 3: "one" }) });
+    project.git("add", "--", ".", ":!migration.md");
+    project.git("commit", "-qm", "work");
+    const commit = project.git("rev-parse", "HEAD");
+    expect((await coverageOf(project.project, { base: "main", commit })).lacking).toEqual(["migration.md"]);
+    if (commitProofs)
+      expect(named(await project.verifyBase("origin/main", project.freshClone()))).toEqual(["lacking migration.md"]);
+
+    rmSync(project.at("migration.md"));
+    expect((await project.cost(project.proveWork)).calls).toBe(1);
+    project.commit();
+    expect((await project.verifyBase()).ok).toBe(true);
+    if (commitProofs) expect((await project.verifyBase("origin/main", project.freshClone())).ok).toBe(true);
+  },
+);
+
+it("asks nothing about the last task once it is wholly undone", async () => {
+  const project = await local();
+  const { run } = await project.task({ "a.md": page({ 3: "one" }) });
+  await project.task({ "new.md": "new\n" });
+  rmSync(project.at("new.md"));
+  expect([(await project.verifyBase()).ok, await project.verify()]).toMatchObject([true, { ok: true, runId: run.id }]);
 });

@@ -38,6 +38,14 @@ export async function branchProject({ files = {}, config = {}, branch = "topic" 
   };
   const verifyBase = async (ref = "main", root = project.root) =>
     (await verifyBranch(await openProject(root), ref)).verification;
+  /** What `crucible prove` does. Undefined where there is nothing to prove. */
+  const prove = async (request = {}, root = project.root) => {
+    const outcome = await project.command(async (_, host) => {
+      const options = { consented: true, ...request.options };
+      return (await proveWork(await openProject(root), { ...request, options }, host)) ?? {};
+    });
+    return outcome.run && outcome;
+  };
   return {
     ...project,
     task,
@@ -49,15 +57,8 @@ export async function branchProject({ files = {}, config = {}, branch = "topic" 
       return outcome;
     },
     /** Proves whatever no proof covers. */
-    proveTheRest: () => project.prove({ task: `Task ${++count}`, base: undefined }),
-    /** What `crucible prove` does. Undefined where there is nothing to prove. */
-    async proveWork(request = {}, root = project.root) {
-      const outcome = await project.command(async (_, host) => {
-        const options = { consented: true, ...request.options };
-        return (await proveWork(await openProject(root), { ...request, options }, host)) ?? {};
-      });
-      return outcome.run && outcome;
-    },
+    proveTheRest: () => prove({ task: `Task ${++count}` }),
+    proveWork: prove,
     onTrunk(edits) {
       const from = git("branch", "--show-current");
       git("checkout", "-q", "main");

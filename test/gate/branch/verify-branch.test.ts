@@ -39,7 +39,7 @@ it("has prove judge only the hand edit that lies between two proofs", async () =
   const patch = project.artifact(await project.proveTheRest(), "diff.patch");
   expect(patch.match(/^[+-][^+-].*/gm)).toEqual(["-line 10", "+by hand"]);
   expect((await project.verifyBase()).ok).toBe(true);
-  await expect(project.proveTheRest()).rejects.toThrow("nothing to prove");
+  expect((await project.cost(project.proveTheRest)).calls).toBe(0);
 });
 
 it("takes a branch that changed nothing for bad input", async () => {
