@@ -3,7 +3,7 @@ import type { Base } from "../../../machines/forge/records.ts";
 import { isClosed } from "../../evidence/closed-tasks.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { startOf } from "../../evidence/journal-start.ts";
-import { isAttempt, listRunIds } from "../../evidence/run-ids.ts";
+import { isAttempt, listRunIds, proofHolding } from "../../evidence/run-ids.ts";
 import { isSameVersion } from "../../git/file-versions.ts";
 import { toText, unlessGitFails } from "../../git/git.ts";
 import { withStore } from "../../git/private-index.ts";
@@ -30,7 +30,10 @@ export interface RefusedWork {
 /** In a kept tree, or else the working tree. Newest first. */
 export async function refusedWork(project: Project, tree?: string): Promise<RefusedWork[]> {
   const ids = listRunIds(project).filter(isAttempt).slice(0, RUNS_SEARCHED);
-  const ends = new Map(ids.map((id) => [id, lastEventOf(project, id)?.type]));
+  // A run with no journal here came as a proof, and so is complete.
+  const ends = new Map(
+    ids.map((id) => [id, lastEventOf(project, id)?.type ?? (proofHolding(project, id) && "run.completed")]),
+  );
   const judged = ids.filter((id) => ends.get(id) === "run.refused" || ends.get(id) === "run.completed");
   const retried = new Set(
     judged.flatMap((id) => startOf(project, id)?.inherited.history.map(({ runId }) => runId) ?? []),
@@ -41,7 +44,8 @@ export async function refusedWork(project: Project, tree?: string): Promise<Refu
   const verdicts = [...outlinesOf(project, (id) => id >= oldest && judged.includes(id))].filter(
     (run): run is Outline => !!run.facts,
   );
-  const open = verdicts.filter(({ runId }) => openIds.includes(runId));
+  for (const { facts } of verdicts) for (const { runId } of facts.report.earlierAttempts) retried.add(runId);
+  const open = verdicts.filter(({ runId }) => openIds.includes(runId) && !retried.has(runId));
   return comparing(project, { base: await unmergedSince(project), tree }, async (comparison) => {
     const found: RefusedWork[] = [];
     for (const run of open) {
