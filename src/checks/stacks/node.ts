@@ -11,6 +11,8 @@ interface PackageManager {
   exec: string;
   /** Goes before the name of a script, to run it in each package of a workspace that has it. */
   inEach: string;
+  /** The same for a build, where `inEach` would not wait for the packages that it depends on. */
+  inOrder?: string;
 }
 
 const NPM: PackageManager = {
@@ -20,6 +22,15 @@ const NPM: PackageManager = {
   exec: "npx --no-install",
   inEach: "npm run --workspaces --if-present",
 };
+const YARN: PackageManager = {
+  tool: "yarn",
+  signs: [".yarnrc.yml"],
+  install: "yarn install",
+  exec: "yarn run",
+  // One at a time, it would stop at the first package that fails.
+  inEach: "yarn workspaces foreach --all --parallel --jobs 2 run",
+  inOrder: "yarn workspaces foreach --all --topological-dev run",
+};
 const MANAGERS: PackageManager[] = [
   {
     tool: "pnpm",
@@ -28,13 +39,7 @@ const MANAGERS: PackageManager[] = [
     exec: "pnpm exec",
     inEach: "pnpm -r --no-bail run",
   },
-  {
-    tool: "yarn",
-    signs: [".yarnrc.yml"],
-    install: "yarn install",
-    exec: "yarn run",
-    inEach: "yarn workspaces foreach --all run",
-  },
+  YARN,
   // Yarn 1 fails on a package that lacks the script.
   { ...NPM, tool: "yarn", signs: ["yarn.lock"], install: "yarn install --frozen-lockfile" },
   {
@@ -60,23 +65,25 @@ const MOST_TESTS_READ = 10;
 const NEXT_WITH_TYPEGEN = /"next"\s*:\s*"\D?(?:15\.[5-9]|1[6-9]|[2-9]\d|latest)/;
 
 export async function nodeRecipe(folder: TreeFolder): Promise<Recipe> {
-  const manager = MANAGERS.find(({ signs }) => signs.some((name) => folder.inherits(name)));
-  const { tool, install, exec, inEach } = manager ?? { ...NPM, install: "npm install" };
+  // From version 2, Yarn needs no settings file, and only its lockfile's text tells it from the first.
+  const isNewYarn = (await folder.read("yarn.lock")).includes("\n__metadata:");
+  const manager = isNewYarn ? YARN : MANAGERS.find(({ signs }) => signs.some((name) => folder.inherits(name)));
+  const { tool, install, exec, inEach, inOrder } = manager ?? { ...NPM, install: "npm install" };
   const manifest = await folder.read("package.json");
   const isWorkspace = /"workspaces"\s*:/.test(manifest) || /^packages:/m.test(await folder.read("pnpm-workspace.yaml"));
   const nested = isWorkspace ? folder.paths.filter((path) => path.endsWith("/package.json")) : [];
   const packages = await Promise.all(nested.map(folder.read));
   const uses = (name: string): boolean => [manifest, ...packages].some((text) => text.includes(`"${name}":`));
 
-  function script(names: string[]): string | undefined {
+  function script(names: string[], each = inEach): string | undefined {
     const [own] = scriptsAmong(names, [manifest]);
     if (own) return own === "test" && tool !== "bun" ? `${tool} test` : `${tool} run ${own}`;
-    return allOf(scriptsAmong(names, packages).map((name) => `${inEach} ${name}`));
+    return allOf(scriptsAmong(names, packages).map((name) => `${each} ${name}`));
   }
 
   const hasTypegen = NEXT_WITH_TYPEGEN.test(manifest) && folder.has("tsconfig.json");
   const types = script(SCRIPTS.types) ?? (hasTypegen ? `${exec} next typegen && ${exec} tsc --noEmit` : undefined);
-  const build = script(["build"]);
+  const build = script(["build"], inOrder);
   const tests = folder.paths.filter((path) => TEST_FILE.test(path));
   const [, runner] = Object.entries(RUNNERS).find(([name]) => tests.length > 0 && uses(name)) ?? [];
   return {

@@ -59,8 +59,12 @@ it.each([
   ["Bun's own runner", { "package.json": "{}", "bun.lock": "", "a.test.ts": "" }, { tests: "bun test" }],
   [
     "a Yarn workspace with no root script",
-    { "package.json": manifest({}, { workspaces: ["*"] }), ".yarnrc.yml": "", "a/package.json": TESTED },
-    { tests: "yarn workspaces foreach --all run test" },
+    {
+      "package.json": manifest({}, { workspaces: ["*"] }),
+      "yarn.lock": "# By Yarn\n\n__metadata:\n",
+      "a/package.json": TESTED,
+    },
+    { tests: "yarn workspaces foreach --all --parallel --jobs 2 run test" },
   ],
   [
     "a runner that no script names",
