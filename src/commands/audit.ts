@@ -4,7 +4,7 @@ import { auditEvidence, type EvidenceAuditReport } from "../workflows/audit/audi
 import { UserError } from "../errors.ts";
 import { pathArgs, targetFlags } from "./support/pattern-flags.ts";
 import { PatternCommand } from "./support/patterns.ts";
-import { runIdFlag } from "./support/run-id-flag.ts";
+import { runIdFlag } from "./support/forge-flags.ts";
 
 export default class Audit extends PatternCommand {
   static override summary = "Find and verify bugs in rounds, until a round confirms nothing new";

@@ -15,7 +15,7 @@ import { markdownReport } from "../views/report/markdown.ts";
 import { pullRequestReport, pullRequestText } from "../views/report/pull-request.ts";
 import { printableLine } from "../views/terminal.ts";
 import type { Host } from "../workflows/host.ts";
-import { CrucibleCommand, EXIT_REFUSED, exitCodeOf } from "./support/base.ts";
+import { CrucibleCommand, exitCodeOf } from "./support/base.ts";
 import { interruptible } from "./support/interruptible.ts";
 
 export default class Ci extends CrucibleCommand {
@@ -73,7 +73,7 @@ export default class Ci extends CrucibleCommand {
     this.print(`${log}\nReport: ${printableLine(join(out, "report.html"))}`);
     if (isGitHub) this.print([`::${token}::`, ...annotationsOf(data)].join("\n"));
     const { altered: _, ...verification } = data.standing;
-    if (!verification.ok) process.exitCode = verification.status === "HALTED" ? exitCodeOf("HALTED") : EXIT_REFUSED;
+    if (!verification.ok) process.exitCode = exitCodeOf(verification.status === "HALTED" ? "HALTED" : "REFUSED");
     return verification;
   }
 

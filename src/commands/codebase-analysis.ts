@@ -1,7 +1,3 @@
-import { PhaseCommand } from "./support/phase.ts";
+import { phaseCommand } from "./support/phase.ts";
 
-export default class CodebaseAnalysis extends PhaseCommand {
-  static override summary = "Inventory the repository and find the code that a task concerns";
-  static override examples = ['crucible codebase-analysis "Add a /healthz endpoint"', "crucible codebase-analysis"];
-  protected readonly phase = "codebase-analysis";
-}
+export default phaseCommand("codebase-analysis", "Inventory the repository and find the code that a task concerns");

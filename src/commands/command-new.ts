@@ -1,18 +1,11 @@
 import { newCommand } from "../install/scaffolds.ts";
-import { descriptionFlag, nameArgument, ScaffoldCommand, type Scaffolded } from "./support/scaffolding.ts";
+import { descriptionFlag, scaffoldCommand } from "./support/scaffolding.ts";
 
-export default class CommandNew extends ScaffoldCommand {
-  static override summary = "Start a slash command for this project";
-  static override description = "Writes .claude/commands/NAME.md, which Claude Code offers as /NAME.";
-  static override examples = ["crucible command-new release-notes"];
-  static override args = nameArgument;
-  static override flags = { description: descriptionFlag };
-
-  async run(): Promise<Scaffolded> {
-    const { args, flags } = await this.parse(CommandNew);
-    return this.scaffold(
-      (root) => newCommand(root, args.name, flags.description),
-      `write its instructions, then type /${args.name} in Claude Code`,
-    );
-  }
-}
+export default scaffoldCommand({
+  summary: "Start a slash command for this project",
+  description: "Writes .claude/commands/NAME.md, which Claude Code offers as /NAME.",
+  example: "crucible command-new release-notes",
+  flags: { description: descriptionFlag },
+  write: (root, name, { description }) => newCommand(root, name, description),
+  next: (name) => `write its instructions, then type /${name} in Claude Code`,
+});

@@ -18,6 +18,8 @@ import { CrucibleCommand } from "./support/base.ts";
 
 const USAGE =
   "Use one of: crucible config, config get <key>, config set <key> <value>, config unset <key>, config accept, config --verifier <backend>";
+/** How many each action takes. */
+const OPERANDS = { get: 1, set: 2, unset: 1, accept: 0 };
 
 export default class Config extends CrucibleCommand {
   static override summary = "Show the settings and where each comes from, or change one";
@@ -33,7 +35,7 @@ export default class Config extends CrucibleCommand {
     "crucible config accept",
   ];
   static override args = {
-    action: Args.string({ description: "What to do", options: ["get", "set", "unset", "accept"], ignoreStdin: true }),
+    action: Args.string({ description: "What to do", options: Object.keys(OPERANDS), ignoreStdin: true }),
     key: Args.string({ description: "A setting, such as tests or timeouts.check", ignoreStdin: true }),
     value: Args.string({ description: "Text, a number, or JSON for a list", ignoreStdin: true }),
   };
@@ -50,18 +52,15 @@ export default class Config extends CrucibleCommand {
     const repository = await findRepository(process.cwd());
     const { root } = repository;
     const { action, key, value } = args;
-    if (flags.verifier !== undefined && action === undefined)
-      return this.change(repository, "verifier", flags.verifier);
-    if (action === undefined) return this.show(effectiveSettings(root));
-    if (action === "accept" && key === undefined && flags.verifier === undefined) return this.accept();
-    if (
-      action === "accept" ||
-      flags.verifier !== undefined ||
-      key === undefined ||
-      (action === "set") !== (value !== undefined)
-    ) {
+    const { verifier } = flags;
+    if (action === undefined)
+      return verifier === undefined
+        ? this.show(effectiveSettings(root))
+        : this.change(repository, "verifier", verifier);
+    const operands = [key, value].filter((operand) => operand !== undefined);
+    if (verifier !== undefined || operands.length !== OPERANDS[action as keyof typeof OPERANDS])
       throw new UserError(USAGE);
-    }
+    if (key === undefined) return this.accept();
     if (action === "get") return this.show(settingsAt(root, key), key);
     return this.change(repository, key, value === undefined ? undefined : valueFromText(key, value));
   }

@@ -2,7 +2,7 @@ import type { Verification } from "../gate/verify.ts";
 import { evidenceGraph } from "../views/evidence-graph.ts";
 import { standingOf } from "../views/standing.ts";
 import { CrucibleCommand } from "./support/base.ts";
-import { runIdFlag } from "./support/run-id-flag.ts";
+import { runIdFlag } from "./support/forge-flags.ts";
 
 export default class Graph extends CrucibleCommand {
   static override summary = "Draw a run's evidence tree in Mermaid";

@@ -1,7 +1,5 @@
-import { PhaseCommand } from "./support/phase.ts";
+import { phaseCommand } from "./support/phase.ts";
 
-export default class OracleReview extends PhaseCommand {
-  static override summary = "Run the plan's baseline, and have three auditors review the plan";
-  static override examples = ['crucible oracle-review "Add a /healthz endpoint"', "crucible oracle-review"];
-  protected readonly phase = "plan-review";
-}
+export default phaseCommand("oracle-review", "Run the plan's baseline, and have three auditors review the plan", {
+  phase: "plan-review",
+});

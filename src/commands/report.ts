@@ -12,7 +12,7 @@ import { printableLine } from "../views/terminal.ts";
 import { statusWord } from "../views/verdict.ts";
 import { CrucibleCommand } from "./support/base.ts";
 import { writeReportFile } from "./support/report-file.ts";
-import { runIdFlag } from "./support/run-id-flag.ts";
+import { runIdFlag } from "./support/forge-flags.ts";
 
 const WRITERS = { html: htmlReport, markdown: markdownReport, junit: junitReport };
 type Format = keyof typeof WRITERS;

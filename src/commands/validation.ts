@@ -1,7 +1,3 @@
-import { PhaseCommand } from "./support/phase.ts";
+import { phaseCommand } from "./support/phase.ts";
 
-export default class Validation extends PhaseCommand {
-  static override summary = "Run the criteria and the validator's probes on the work";
-  static override examples = ['crucible validation "Add a /healthz endpoint"', "crucible validation"];
-  protected readonly phase = "validation";
-}
+export default phaseCommand("validation", "Run the criteria and the validator's probes on the work");

@@ -40,7 +40,7 @@ function readOutputs(text) {
 }
 
 /** The commands that a runner would obey in a step's output. */
-function commandsIn(output) {
+export function commandsIn(output) {
   const commands = [];
   let resumesAt;
   for (const line of output.split("\n")) {

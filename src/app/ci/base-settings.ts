@@ -31,7 +31,7 @@ export interface Setting {
   /** The files that the pull request changes: those that need a proof, and those in Crucible's own folders. */
   codePaths: string[];
   ownPaths: string[];
-  /** It brings the first Crucible that can do this job, so the base has no say in how it is judged. */
+  /** It brings the first usable config, or the first Crucible that can do this job, so the base has no say in how it is judged. */
   isAdopting: boolean;
   /** The base's config has changed since the branch left it, so a proof that is made there would go by another. */
   lacksSettings: boolean;
@@ -56,9 +56,9 @@ export async function settingFor(repository: Repository, { base, baseName, isInQ
   const bringsConfig = !ofBase && existsSync(join(repository.root, CONFIG_PATH));
   const hasCrucible = async (revision: string): Promise<boolean> =>
     knowsThisCommand(await fileAt(revision, CI_ARCHIVE));
-  const isAdopting = !(await hasCrucible(commit)) && (bringsConfig || (await hasCrucible("HEAD")));
+  const isAdopting = bringsConfig || (!(await hasCrucible(commit)) && (await hasCrucible("HEAD")));
 
-  if (bringsConfig || isAdopting || isInQueue) for (const name of agentKeyNames()) delete process.env[name];
+  if (isAdopting || isInQueue) for (const name of agentKeyNames()) delete process.env[name];
   const hasKey = agentKeyNames().length > 0;
   if (hasKey) await requireSandbox();
   // The checks of the base run from where the branch left it. They can vouch for the branch's own only if they are current.

@@ -1,5 +1,5 @@
 import { relative, resolve } from "node:path";
-import { Args, Flags } from "@oclif/core";
+import { Args, Flags, type Interfaces } from "@oclif/core";
 import type { ForgeOptions } from "../../../machines/forge/records.ts";
 import { backendSchema } from "../../../machines/schemas/roles.ts";
 import type { NewTask } from "../../app/requests.ts";
@@ -24,6 +24,11 @@ const dollarsFlag = Flags.custom<number>({
 });
 
 export const taskArg = Args.string({ description: "What is to be done, in quotes", ignoreStdin: true });
+
+export const runIdFlag = Flags.string({
+  description: "An earlier forge run, from `crucible status --all`, in place of the current one",
+  helpValue: "ID",
+});
 
 /** Flags that a later command may also change for a task. */
 export const attemptFlags = {
@@ -55,18 +60,10 @@ export const taskFlags = {
   quick: Flags.boolean({ description: "Use only the planner, the executor and one auditor (partial assurance)" }),
 };
 
-interface Given {
-  agent?: string;
-  plan?: string;
-  exec?: string;
-  yes?: boolean;
-  "budget-usd"?: number;
-  base?: string;
-  quick?: boolean;
-}
+export type TaskFlags = Partial<Interfaces.InferredFlags<typeof taskFlags>>;
 
 /** Only what was given, so that it can be laid over a run's earlier options. */
-export function optionsFrom(project: Project, flags: Given): ForgeOptions {
+export function optionsFrom(project: Project, flags: TaskFlags): ForgeOptions {
   const planFile = flags.plan === undefined ? undefined : relative(project.root, resolve(flags.plan));
   const options: ForgeOptions = {
     agent: flags.agent,
@@ -80,6 +77,6 @@ export function optionsFrom(project: Project, flags: Given): ForgeOptions {
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
 }
 
-export function taskFrom(project: Project, task: string | undefined, flags: Given): NewTask {
+export function taskFrom(project: Project, task: string | undefined, flags: TaskFlags): NewTask {
   return { task: task ?? "", options: optionsFrom(project, flags), base: flags.base };
 }

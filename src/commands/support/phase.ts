@@ -1,13 +1,11 @@
-import type { Interfaces } from "@oclif/core";
+import type { Command } from "@oclif/core";
 import type { Report } from "../../../machines/schemas/report.ts";
 import { currentRun } from "../../evidence/current-run.ts";
 import { nextCommand } from "../../gate/next-command.ts";
 import { UserError } from "../../errors.ts";
 import type { Project } from "../../project/project.ts";
 import { DrivingCommand } from "./driving.ts";
-import { optionsFrom, taskArg, taskFlags, taskFrom } from "./forge-flags.ts";
-
-type TaskFlags = Partial<Interfaces.InferredFlags<typeof taskFlags>>;
+import { optionsFrom, type TaskFlags, taskArg, taskFlags, taskFrom } from "./forge-flags.ts";
 
 const PHASE_DESCRIPTION =
   "Takes the unfinished run through this phase, with any earlier ones that are still to do, and stops. Given a task, it starts a run.";
@@ -40,15 +38,23 @@ export abstract class AdvancingCommand extends DrivingCommand {
   }
 }
 
-export abstract class PhaseCommand extends AdvancingCommand {
-  // oclif stops looking for inherited settings at a class that has none, and would leave --json out of the help.
-  static override enableJsonFlag = true;
-  static override description = PHASE_DESCRIPTION;
-  static override args = { task: taskArg };
-  static override flags = taskFlags;
+/** The command `id`, which does no more than that. */
+export function phaseCommand(
+  id: string,
+  summary: string,
+  { phase = id, description = PHASE_DESCRIPTION } = {},
+): Command.Class {
+  return class Phase extends AdvancingCommand {
+    static override summary = summary;
+    static override description = description;
+    static override examples = [`crucible ${id} "Add a /healthz endpoint"`, `crucible ${id}`];
+    static override args = { task: taskArg };
+    static override flags = taskFlags;
+    protected readonly phase = phase;
 
-  async run(): Promise<Report> {
-    const { args, flags } = await this.parse(PhaseCommand);
-    return this.advance(args.task, flags);
-  }
+    async run(): Promise<Report> {
+      const { args, flags } = await this.parse(Phase);
+      return this.advance(args.task, flags);
+    }
+  };
 }
