@@ -2,7 +2,6 @@ import pLimit, { type LimitFunction } from "p-limit";
 import type { Contract } from "../../machines/schemas/plan.ts";
 import { hideEnvFiles } from "../evidence/env-files.ts";
 import { registeredSecrets } from "../evidence/redaction.ts";
-import { neededVariables } from "../project/ci-files.ts";
 import type { Project } from "../project/project.ts";
 import type { SandboxKind } from "../sandbox/confinement.ts";
 import { type Contents, contentsOf, withIgnored } from "../sandbox/contents.ts";
@@ -77,11 +76,11 @@ async function runOnce(
   return { ...(await takeTurn(run)), sandboxed: kind !== "none" };
 }
 
-/** Beside CI's key, a pass gets only the credentials that the base names, and only the project's own checks a network. */
-function withinReach({ config, target }: Project, { contract, readsTests }: FrozenPassOptions): Contract {
-  if (!target?.hasKey) return contract;
-  const needs = contract.needs.filter((name) => neededVariables(config).includes(name));
-  return { ...contract, needs, network: contract.network && readsTests === true };
+/** In CI a pass gets only the credentials that the base names, and beside a key only the project's own checks a network. */
+function withinReach({ target }: Project, { contract, readsTests }: FrozenPassOptions): Contract {
+  if (!target) return contract;
+  const needs = contract.needs.filter((name) => target.needs?.includes(name));
+  return { ...contract, needs, network: contract.network && (readsTests === true || !target.hasKey) };
 }
 
 function withProjectPrepare({ config }: Project, contract: Contract): Contract {

@@ -31,6 +31,8 @@ export interface Target {
   commit: string;
   /** Whether the job holds a model's key. */
   hasKey?: boolean;
+  /** The variables that its checks name. A pull request can ask for no other credential. */
+  needs?: string[];
 }
 
 export class NotARepositoryError extends UserError {}

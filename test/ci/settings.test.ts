@@ -86,7 +86,7 @@ describe("the settings", () => {
 
   it.each([
     ["the first config", {}, { [CONFIG]: json(loose) }, true],
-    ["a mended config", { [ARCHIVE]: ABLE, "old.json": "{" }, { [CONFIG]: json(loose) }, true],
+    ["a config for a Crucible that has none", { [ARCHIVE]: ABLE }, { [CONFIG]: json(loose) }, true],
     ["a newer Crucible than one with no such job", { [CONFIG]: "{}", [ARCHIVE]: OLDER }, { [ARCHIVE]: ABLE }, true],
     ["an archive that is no Crucible", { [CONFIG]: "{}" }, { [ARCHIVE]: "junk" }, false],
     ["only code, to a project with no config", {}, { "a.txt": "b\n" }, false],
@@ -162,7 +162,8 @@ it("keeps any text within its one annotation", () => {
     expect(lines.join("\n")).not.toMatch(/[\r\n]/);
     const [command, ...others] = commandsIn(lines.join("\n"));
     expect([Object.keys(command), others]).toEqual([["name", "file", "message"], []]);
-    if (!`${citation}${reason}`.includes("\r")) expect(command).toMatchObject({ file: `a${citation}`, message: reason });
+    if (!`${citation}${reason}`.includes("\r"))
+      expect(command).toMatchObject({ file: `a${citation}`, message: reason });
   });
   fc.assert(property, { seed: 1, numRuns: 200 });
 });

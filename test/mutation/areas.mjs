@@ -30,6 +30,7 @@ export const AREAS = {
     tests: tests("workflows/checking", "failures project-checks"),
     sample: 40,
   },
+  ci: { files: code("src/app/ci", "pull-request base-settings cache"), tests: tests("ci", "settings"), sample: 60 },
   citations: { files: code("src/gate", "citations"), tests: tests("gate", "citations") },
   journal: { files: code("src/evidence", "journal"), tests: tests("evidence", "journal") },
   conditions: {

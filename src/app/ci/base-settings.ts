@@ -11,14 +11,8 @@ import { commitOf, mergeBase } from "../../git/tree-store.ts";
 import { CI_ARCHIVE, neededVariables } from "../../project/ci-files.ts";
 import { parseCommittedConfig } from "../../project/committed-config.ts";
 import { CONFIG_PATH, readConfig } from "../../project/config.ts";
-import {
-  isInFolders,
-  ownFolders,
-  type Project,
-  projectWith,
-  type Repository,
-  type Target,
-} from "../../project/project.ts";
+import { isInFolders, ownFolders, type Repository, type Target } from "../../git/checkout.ts";
+import { type Project, projectWith } from "../../project/project.ts";
 import { agentKeyNames } from "../../sandbox/environment.ts";
 import { findSandbox } from "../../checks/find-sandbox.ts";
 import type { PullRequest } from "./pull-request.ts";
@@ -61,17 +55,18 @@ export async function settingFor(repository: Repository, { base, baseName, isInQ
   if (isAdopting || isInQueue) for (const name of agentKeyNames()) delete process.env[name];
   const hasKey = agentKeyNames().length > 0;
   if (hasKey) await requireSandbox();
-  // The checks of the base run from where the branch left it. They can vouch for the branch's own only if they are current.
+  // A branch may add a check, and mend one that fails on the base. The base's own then run from where it left the base,
+  // so they can vouch for the branch's only while they are current.
   const lacksSettings = atTip !== atStart;
-  const config = ofBase && !lacksSettings ? withOwnChecks(ofBase, own) : (ofBase ?? own);
+  const { checks, prepare, services } = ofBase && lacksSettings ? ofBase : own;
+  const config = { ...(ofBase ?? own), checks, prepare, services };
   const commitProofs = config.commitProofs ?? tracksProofs(projectWith(repository, config), commit);
   const project = projectWith(repository, { ...config, commitProofs });
   const isOwn = (path: string): boolean => isInFolders(toRaw(path), ownFolders(project));
-  const [codePaths, ownPaths] = [paths.filter((path) => !isOwn(path)), paths.filter(isOwn)];
   return {
-    project: { ...project, target: { name: baseName, commit, hasKey } },
-    codePaths,
-    ownPaths,
+    project: { ...project, target: { name: baseName, commit, hasKey, needs: ofBase ? neededVariables(ofBase) : [] } },
+    codePaths: paths.filter((path) => !isOwn(path)),
+    ownPaths: paths.filter(isOwn),
     isAdopting,
     lacksSettings,
   };
@@ -93,16 +88,6 @@ function knowsThisCommand(archive: string | undefined): boolean {
   } catch {
     return false;
   }
-}
-
-/** So that a branch can add a check, and mend or remove one that fails on the base. */
-function withOwnChecks(base: Config, { checks, prepare, services }: Config): Config {
-  const allowed = neededVariables(base);
-  const limited = Object.entries(checks ?? {}).map(([name, check]) => {
-    if (typeof check === "string" || !check?.needs) return [name, check];
-    return [name, { ...check, needs: check.needs.filter((variable) => allowed.includes(variable)) }];
-  });
-  return { ...base, checks: checks && Object.fromEntries(limited), prepare, services };
 }
 
 async function requireSandbox(): Promise<void> {

@@ -9,7 +9,6 @@ import { reveal } from "../../evidence/concealment.ts";
 import { commitsProofs } from "../../evidence/proof/committed.ts";
 import { registerSecrets } from "../../evidence/redaction.ts";
 import { messageOf, UserError } from "../../errors.ts";
-import { neededVariables } from "../../project/ci-files.ts";
 import type { Project } from "../../project/project.ts";
 
 export function planScope(project: Project, kind?: AttemptKind): PlanScope {
@@ -23,7 +22,7 @@ export function planScope(project: Project, kind?: AttemptKind): PlanScope {
     isProduct: pathMatcher(productPaths),
     needsBody: kind === "forge",
     isPortable: commitsProofs(project),
-    allowedNeeds: target && neededVariables(config),
+    allowedNeeds: target?.needs,
   };
 }
 
