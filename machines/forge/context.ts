@@ -77,9 +77,18 @@ export function record(context: ForgeContext, event: ForgeEvent): ForgeContext {
   }
   return produce(context, (draft: ForgeContext) => {
     switch (event.type) {
+      // These name their fields as the context does.
       case "run.halted":
-        draft.halt = event.halt;
+      case "work.started":
+      case "work.finished":
+      case "seats.filled":
+      case "project.checked":
+      case "probes.proposed":
+      case "refusal.raised": {
+        const { type: _, ...fields } = event;
+        Object.assign(draft, fields);
         break;
+      }
       case "run.resumed":
         // A halt is only written after the controls were checked, so a change since then is the user's.
         if (draft.halt && draft.controls) draft.controls = event.controls;
@@ -129,12 +138,6 @@ export function record(context: ForgeContext, event: ForgeEvent): ForgeContext {
       case "baseline.ran":
         draft.baseline = event.pass;
         break;
-      case "work.started":
-        draft.controls = event.controls;
-        break;
-      case "work.finished":
-        draft.handover = event.handover;
-        break;
       case "diff.scanned":
         draft.tree = event.tree;
         draft.scan = { changedFiles: event.changedFiles, breaches: event.breaches, size: event.size };
@@ -142,20 +145,11 @@ export function record(context: ForgeContext, event: ForgeEvent): ForgeContext {
       case "diff.rescanned":
         if (draft.scan) draft.scan.breaches = event.breaches;
         break;
-      case "seats.filled":
-        draft.settings = event.settings;
-        break;
-      case "project.checked":
-        Object.assign(draft, { projectChecks: event.projectChecks, earlier: event.earlier });
-        break;
       case "criteria.ran": {
         const { pass, before, changedIgnored, flaky } = event;
         Object.assign(draft, { validation: pass, before, changedIgnored, flaky });
         break;
       }
-      case "probes.proposed":
-        draft.probes = event.probes;
-        break;
       case "probes.ran":
         Object.assign(draft, { probing: event.pass, probingBefore: event.before });
         break;
@@ -178,9 +172,6 @@ export function record(context: ForgeContext, event: ForgeEvent): ForgeContext {
       case "panel.closed":
         Object.assign(draft, { sealed: {}, askedAgain: undefined });
         draft.votes[event.panel] = event.votes;
-        break;
-      case "refusal.raised":
-        draft.refusal = event.refusal;
         break;
       default:
     }

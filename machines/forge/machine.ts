@@ -1,10 +1,7 @@
-import { interrupted, outcomes, refused } from "../lifecycle.ts";
-import type { Workflow } from "../workflow.ts";
-import type { ForgeContext } from "./context.ts";
-import { type ForgeEvent, forgeEventSchema } from "./events.ts";
 import { panel } from "./panel.ts";
-import { type ForgeStateConfig, forgeSetup } from "./setup.ts";
+import type { ForgeStateConfig } from "./setup.ts";
 import {
+  attempting,
   baselining,
   carryingOver,
   completionGate,
@@ -12,10 +9,8 @@ import {
   executing,
   PROJECT_CHECKS,
   quorum,
-  refusing,
   scanning,
   shelving,
-  whileAttempting,
 } from "./shared-states.ts";
 
 const codebaseAnalysis: ForgeStateConfig = {
@@ -173,58 +168,35 @@ const validation: ForgeStateConfig = {
   },
 };
 
-const machine = forgeSetup.createMachine({
-  id: "forge",
-  // The first event replaces this.
-  context: {} as ForgeContext,
-  initial: "idle",
-  states: {
-    idle: {
-      on: {
-        "run.started": { guard: { type: "isKind", params: "forge" }, target: "working", actions: "record" },
-      },
+export const forge = attempting("forge", {
+  discovery: {
+    type: "parallel",
+    always: { guard: "discoveryIsInherited", target: "planning" },
+    states: {
+      "codebase-analysis": codebaseAnalysis,
+      "documentation-research": documentationResearch,
+      "skill-enrichment": skillEnrichment,
     },
-    working: {
-      initial: "discovery",
-      on: whileAttempting,
-      states: {
-        discovery: {
-          type: "parallel",
-          always: { guard: "discoveryIsInherited", target: "planning" },
-          states: {
-            "codebase-analysis": codebaseAnalysis,
-            "documentation-research": documentationResearch,
-            "skill-enrichment": skillEnrichment,
-          },
-          onDone: [
-            { guard: "discoveryIsWhole", target: "planning" },
-            { target: "refusing", actions: "refuseDiscovery" },
-          ],
-        },
-        planning,
-        "plan-review": planReview,
-        execute,
-        validation,
-        "evidence-indexing": {
-          id: "evidence-indexing",
-          meta: {
-            phase: "7",
-            title: "Evidence indexing",
-            step: "indexEvidence",
-            artifacts: ["<folder>/<run>/INDEX.md"],
-          },
-          on: { "evidence.indexed": { target: "consensus", actions: "record" } },
-        },
-        consensus: consensus("8"),
-        quorum: quorum("9"),
-        "completion-gate": completionGate("10"),
-        refusing,
-        interrupted,
-      },
-    },
-    ...outcomes,
-    refused,
+    onDone: [
+      { guard: "discoveryIsWhole", target: "planning" },
+      { target: "refusing", actions: "refuseDiscovery" },
+    ],
   },
+  planning,
+  "plan-review": planReview,
+  execute,
+  validation,
+  "evidence-indexing": {
+    id: "evidence-indexing",
+    meta: {
+      phase: "7",
+      title: "Evidence indexing",
+      step: "indexEvidence",
+      artifacts: ["<folder>/<run>/INDEX.md"],
+    },
+    on: { "evidence.indexed": { target: "consensus", actions: "record" } },
+  },
+  consensus: consensus("8"),
+  quorum: quorum("9"),
+  "completion-gate": completionGate("10"),
 });
-
-export const forge: Workflow<ForgeContext, ForgeEvent> = { kind: "forge", machine, events: forgeEventSchema };

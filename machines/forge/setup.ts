@@ -1,8 +1,6 @@
-import { produce } from "immer";
 import { assertEvent, assign, setup } from "xstate";
 import type { Panel } from "../schemas/verdict.ts";
 import { seatGuards } from "../seats.ts";
-
 import type { StateMeta } from "../workflow.ts";
 import {
   diffIsClean,
@@ -110,11 +108,7 @@ export const forgeSetup = setup({
   },
   actions: {
     record: assign(({ context, event }) => record(context, event)),
-    noteBaselineFaults: assign(({ context }) =>
-      produce(context, (draft: ForgeContext) => {
-        draft.correction = { faults: baselineFaults(context) };
-      }),
-    ),
+    noteBaselineFaults: assign(({ context }) => ({ correction: { faults: baselineFaults(context) } })),
     noteFailures: assign(({ context }) => ({
       proverRequest: { cause: "failure" as const, gaps: failuresOf(context), drafts: context.drafts },
       uncountedDrafts: context.drafts,

@@ -1,12 +1,36 @@
 // The states that forge and prove have in common.
-import { whileWorking } from "../lifecycle.ts";
+import { interrupted, outcomes, refused, whileWorking } from "../lifecycle.ts";
+import type { Workflow } from "../workflow.ts";
+import type { ForgeContext } from "./context.ts";
+import { type AttemptKind, type ForgeEvent, forgeEventSchema } from "./events.ts";
 import { panel } from "./panel.ts";
-import type { ForgeStateConfig } from "./setup.ts";
+import { type ForgeStateConfig, forgeSetup } from "./setup.ts";
 
-export const whileAttempting = {
-  ...whileWorking,
-  "refusal.raised": { target: "#refusing", actions: "record" },
-} as const;
+/** A run that works through `states`, beginning with the first, and can halt or be refused in any of them. */
+export function attempting(
+  kind: AttemptKind,
+  states: Record<string, ForgeStateConfig>,
+): Workflow<ForgeContext, ForgeEvent> {
+  const machine = forgeSetup.createMachine({
+    id: kind,
+    // The first event replaces this.
+    context: {} as ForgeContext,
+    initial: "idle",
+    states: {
+      idle: {
+        on: { "run.started": { guard: { type: "isKind", params: kind }, target: "working", actions: "record" } },
+      },
+      working: {
+        initial: Object.keys(states)[0],
+        on: { ...whileWorking, "refusal.raised": { target: "#refusing", actions: "record" } },
+        states: { ...states, refusing, interrupted },
+      },
+      ...outcomes,
+      refused,
+    },
+  });
+  return { kind, machine, events: forgeEventSchema };
+}
 
 export const shelving: ForgeStateConfig = {
   meta: { title: "Set the draft aside", step: "shelvePlan" },
@@ -113,7 +137,7 @@ export function completionGate(phase: string): ForgeStateConfig {
   };
 }
 
-export const refusing: ForgeStateConfig = {
+const refusing: ForgeStateConfig = {
   id: "refusing",
   meta: { title: "Write the refusal", step: "writeRefusal", artifacts: ["completion-gate/<run>/REFUSAL.md"] },
   on: { "run.refused": "#refused" },

@@ -5,11 +5,13 @@ import { criteriaRefusal, diffRefusal, regressionsOf } from "../forge/refusals.t
 import type { ForgeContext } from "../forge/context.ts";
 import { BUILTIN } from "../schemas/roles.ts";
 
+function hasProver({ options, cast }: ForgeContext["settings"]): boolean {
+  return options.planFile === undefined && cast.prover !== BUILTIN;
+}
+
 /** Whether this attempt has gone without the prover so far, as a retry and a change to prose do, and could still ask it. */
 function mayAskProver({ kind, proverRequest, plan, drafts, inherited, settings }: ForgeContext): boolean {
-  if (kind !== "prove" || proverRequest || drafts !== 1) return false;
-  if (inherited.hasSpoken && plan?.contract.criteria.length !== 0) return false;
-  if (settings.options.planFile !== undefined || settings.cast.prover === BUILTIN) return false;
+  if (kind !== "prove" || proverRequest || drafts !== 1 || !hasProver(settings)) return false;
   return plan?.contract.criteria.length === 0 || plan?.hash === inherited.frozen?.plan.hash;
 }
 
@@ -34,8 +36,7 @@ export function projectChecksMayPass(context: ForgeContext): boolean {
 /** The prover wrote its plan before the checks had ended, and only it can excuse a test or retire an earlier criterion. */
 export function proverMustSeeChecks(context: ForgeContext): boolean {
   const { plan, inherited, settings, proverRequest, proverSawChecks } = context;
-  if (proverRequest || proverSawChecks) return false;
-  if (settings.options.planFile !== undefined || settings.cast.prover === BUILTIN) return false;
+  if (proverRequest || proverSawChecks || !hasProver(settings)) return false;
   const isKept =
     !inherited.hasSpoken && plan?.hash === inherited.frozen?.plan.hash && plan?.contract.criteria.length !== 0;
   return !isKept && regressionsOf(context).length > 0;

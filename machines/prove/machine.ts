@@ -1,9 +1,8 @@
 import { stateIn } from "xstate";
-import type { ForgeContext } from "../forge/context.ts";
-import { type ForgeEvent, forgeEventSchema } from "../forge/events.ts";
 import { panel } from "../forge/panel.ts";
-import { type ForgeStateConfig, forgeSetup } from "../forge/setup.ts";
+import type { ForgeStateConfig } from "../forge/setup.ts";
 import {
+  attempting,
   baselining,
   carryingOver,
   completionGate,
@@ -11,13 +10,9 @@ import {
   executing,
   PROJECT_CHECKS,
   quorum,
-  refusing,
   scanning,
   shelving,
-  whileAttempting,
 } from "../forge/shared-states.ts";
-import { interrupted, outcomes, refused } from "../lifecycle.ts";
-import type { Workflow } from "../workflow.ts";
 
 const repair: ForgeStateConfig = {
   meta: { phase: "0", title: "Repair, in remediate" },
@@ -162,33 +157,12 @@ const judgement: ForgeStateConfig = {
   },
 };
 
-const machine = forgeSetup.createMachine({
-  id: "prove",
-  // The first event replaces this.
-  context: {} as ForgeContext,
-  initial: "idle",
-  states: {
-    idle: {
-      on: { "run.started": { guard: { type: "isKind", params: "prove" }, target: "working", actions: "record" } },
-    },
-    working: {
-      initial: "execute",
-      on: whileAttempting,
-      states: {
-        execute: repair,
-        preparing,
-        validation,
-        judgement,
-        consensus: consensus("4a"),
-        quorum: quorum("4b"),
-        "completion-gate": completionGate("5"),
-        refusing,
-        interrupted,
-      },
-    },
-    ...outcomes,
-    refused,
-  },
+export const prove = attempting("prove", {
+  execute: repair,
+  preparing,
+  validation,
+  judgement,
+  consensus: consensus("4a"),
+  quorum: quorum("4b"),
+  "completion-gate": completionGate("5"),
 });
-
-export const prove: Workflow<ForgeContext, ForgeEvent> = { kind: "prove", machine, events: forgeEventSchema };

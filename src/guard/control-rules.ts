@@ -1,9 +1,8 @@
 // Crucible's own controls belong to the user. These rules keep an agent's hands off them.
 import { resolvePath, UNKNOWN } from "./paths.ts";
 import type { Denial } from "./scope.ts";
-import type { ShellCommand } from "./shell/read-shell.ts";
-import { hasOption, names, optionValues, readArguments } from "./words.ts";
-import type { Arguments } from "./words.ts";
+import { commandsOf, type ShellCommand } from "./shell/read-shell.ts";
+import { type Arguments, hasOption, names, optionValues, readArguments } from "./words.ts";
 
 export const OFF_SWITCH: Denial = {
   rule: "off-switch",
@@ -77,7 +76,7 @@ function programPath({ words: [first = ""], cwd }: ShellCommand): string {
   return first.startsWith(UNKNOWN) || cwd === UNKNOWN ? `/${first}` : resolvePath(cwd, first);
 }
 
-export function crucibleArguments(command: ShellCommand): Arguments | undefined {
+function crucibleArguments(command: ShellCommand): Arguments | undefined {
   const isLauncher = command.program === "run.js" && programPath(command).endsWith("/bin/run.js");
   const runsBinary = /^(?:yarn|pnpm|bun)$/.test(command.program ?? "") && command.words[1] === "crucible";
   if (command.program !== "crucible" && !isLauncher && !runsBinary) return undefined;
@@ -184,4 +183,16 @@ export function needsConsent(command: ShellCommand): Denial | undefined {
   if (/^(?:resume|remediate|prove)$/.test(parsed.operands[0] ?? "") && hasOption(parsed, "--budget-usd"))
     return asking("This changes how much the task may spend.");
   return hasOption(parsed, "--exec") ? asking("--exec runs this shell line in place of the executor.") : undefined;
+}
+
+/** `alone` if the call is `crucible next --ask` and nothing else. */
+export function askingIn(effects: { type: string; line?: string }[]): "alone" | "among others" | undefined {
+  const lines = effects.flatMap((effect) => (effect.line?.includes("--ask") ? effect.line : []));
+  const asks = lines.flatMap(commandsOf).some((command) => {
+    const parsed = crucibleArguments(command);
+    return parsed?.operands[0] === "next" && hasOption(parsed, "--ask");
+  });
+  if (!asks) return undefined;
+  const isBare = effects.every((effect) => effect.line?.trim() === "crucible next --ask");
+  return isBare ? "alone" : "among others";
 }

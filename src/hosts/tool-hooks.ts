@@ -1,10 +1,9 @@
 // What happens before and after a tool call. The mod runs this too, so it uses nothing of Node's, and no zod: loading that
 // would double what a command hook adds to every call. Each field is narrowed where it is read.
-import { APPROVAL } from "../guard/control-rules.ts";
+import { APPROVAL, askingIn } from "../guard/control-rules.ts";
 import { type Decision, judgeToolEffects, mayWrite } from "../guard/effects.ts";
 import { type Denial, judgeKnowingProduct } from "../guard/scope.ts";
 import { linesThatMayPublish } from "../guard/publications.ts";
-import { askingIn } from "../guard/session-rules.ts";
 import { checkoutFile, inboxFile, receiptFile, receiptsFolder } from "../session/session-files.ts";
 import { leaveEvent, peekAt } from "./inbox.ts";
 import type { Policy } from "./policy.ts";

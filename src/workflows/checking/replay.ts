@@ -1,6 +1,6 @@
-import { planOf, probeId } from "../../../machines/forge/context.ts";
+import { planOf } from "../../../machines/forge/context.ts";
+import { resultOf } from "../../../machines/forge/failures.ts";
 import type { Criterion } from "../../../machines/schemas/plan.ts";
-import { reveal } from "../../evidence/concealment.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { criteriaInForce } from "../../gate/branch/earlier-criteria.ts";
 import type { BranchStanding } from "../../gate/branch/standing.ts";
@@ -14,6 +14,7 @@ import { readPosition } from "../../git/trunk.ts";
 import { whileHolding } from "../../project/holder.ts";
 import type { Project } from "../../project/project.ts";
 import { runnableContract } from "../forge/plan-file.ts";
+import { probesContract } from "../forge/probe-steps.ts";
 import { canRunHere, leftToAuthor, runEarlierTasks } from "./earlier-tasks.ts";
 import { type StandalonePass, runStandalonePass } from "./standalone-pass.ts";
 import { holdToProjectChecks, type ProjectChecksVerdict } from "./project-checks.ts";
@@ -25,7 +26,8 @@ export function replayRun(run: ForgeState, signal: AbortSignal): Promise<Standal
     const tree = await fingerprint(project, { keep: true });
     const contract = runnableContract(project, planOf(context));
     const task = { runId: run.id, contract, local: runFacts(run).local };
-    const all = [contract.criteria, passedProbes(run)];
+    const hasPassed = ({ id }: Criterion): boolean => resultOf(context.probing, id)?.status === "PASS";
+    const all = [contract.criteria, probesContract(run).criteria.filter(hasPassed)];
     const groups = all.map((checks) => checks.filter((check) => canRunHere(project, task, check)));
     const left = all.flat().filter((check) => !canRunHere(project, task, check));
     const whole = { ...contract, criteria: groups.flat() };
@@ -77,10 +79,4 @@ function together(tree: string, passes: StandalonePass[], checks: ProjectChecksV
     results: [...passes.flatMap(({ results }) => results), ...checks.results],
     notes: checks.notes,
   };
-}
-
-function passedProbes({ project, context }: ForgeState): Criterion[] {
-  return (context.probes ?? [])
-    .map((probe, index) => ({ id: probeId(index), kind: "change" as const, ...reveal(project, probe) }))
-    .filter((probe) => context.probing?.results.some(({ id, status }) => id === probe.id && status === "PASS"));
 }

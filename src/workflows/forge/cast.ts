@@ -1,4 +1,6 @@
-import { lowestAssurance } from "../../../machines/assurance.ts";
+import { lowestAssurance, reasonForFullPanels } from "../../../machines/assurance.ts";
+import type { ForgeEvent } from "../../../machines/forge/events.ts";
+import { hasEnoughSeats } from "../../../machines/forge/final-seats.ts";
 import type { ForgeOptions, Settings } from "../../../machines/forge/records.ts";
 import type { Config } from "../../../machines/schemas/config.ts";
 import {
@@ -18,7 +20,8 @@ import { redact } from "../../evidence/redaction.ts";
 import { CONFIG_PATH } from "../../project/config.ts";
 import { UserError } from "../../errors.ts";
 import type { Project } from "../../project/project.ts";
-import type { Host } from "../host.ts";
+import { Halted, type Host } from "../host.ts";
+import type { ForgeJob } from "./job.ts";
 
 export const EXEC_PREFIX = "exec:";
 const PLAN_PREFIX = "plan:";
@@ -74,6 +77,21 @@ export function requireCast(cast: Cast, needed: readonly ForgeRole[], host: Host
     if (backend.startsWith(PLAN_PREFIX) || backend.startsWith(EXEC_PREFIX)) continue;
     requireBackend(role, backend, `--agent or with "agents" in ${CONFIG_PATH}`, host);
   }
+}
+
+/** The change has turned out to need all six seats, so `--quick` lapses. */
+export async function fillSeats({ run, host }: ForgeJob): Promise<ForgeEvent> {
+  const { project, context } = run;
+  const settings = settingsFor(project, { ...optionsOf(run), quick: undefined });
+  if (!hasEnoughSeats({ ...context, settings })) {
+    const reason = context.scan?.size && reasonForFullPanels(context.scan.size, settings.config.sensitive);
+    throw new Halted(
+      `This change needs ${reason ? `all six final seats, because ${reason}` : "an agent as its judge"}. ` +
+        `Give ${reason ? "them" : "that seat"} to agents under "agents" in ${CONFIG_PATH}, or with --agent.`,
+    );
+  }
+  requireCast(settings.cast, FINAL_SEATS, host);
+  return { type: "seats.filled", settings };
 }
 
 function fillerOf(role: ForgeRole, { agents }: Config, options: ForgeOptions): string {

@@ -7,7 +7,6 @@ import type { Pass } from "../../../machines/forge/records.ts";
 import type { Contract, Criterion } from "../../../machines/schemas/plan.ts";
 import { sha256 } from "../../hash.ts";
 import { ignoredChangedSince, ignoredStamp } from "../../sandbox/ignored-files.ts";
-import { requireConsent } from "./consent.ts";
 import type { ForgeJob } from "./job.ts";
 import { withLocalChecks } from "./local-checks.ts";
 import { passOnBase, passOnWork, startOfTask } from "./passes.ts";
@@ -19,7 +18,6 @@ const MOST_NAMED = 50;
 export async function runCriteria(job: ForgeJob): Promise<ForgeEvent> {
   const { project, context } = job.run;
   const contract = runnableContract(project, planOf(context));
-  await requireConsent(job, contract);
   const first = await passOnWork(job, contract, "");
   const flaky = flakyIn(job, first);
   const pass = flaky.length > 0 ? await repeated(job, contract, first) : first;

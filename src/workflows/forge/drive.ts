@@ -3,7 +3,6 @@ import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import { engineRefusal } from "../../../machines/forge/refusals.ts";
 import type { ForgeRun } from "../../evidence/current-run.ts";
 import { DamagedEvidenceError } from "../../evidence/journal.ts";
-import { finalFacts } from "../../gate/facts.ts";
 import { writeMissingProofs } from "../../gate/proof-writing.ts";
 import { pruneWhenDue } from "../../gate/prune.ts";
 import { artifactGaps } from "../../gate/recorded-files.ts";
@@ -24,7 +23,7 @@ import { closePanel, openPanel, runScripts } from "./panel-steps.ts";
 import { proposeProbes, runProbes } from "./probe-steps.ts";
 import { checkProject } from "./project-step.ts";
 import { askSeat } from "./seat-step.ts";
-import { fillSeats } from "./seating-step.ts";
+import { fillSeats } from "./cast.ts";
 import { hideNeeds } from "./plan-file.ts";
 import { draftPlan, shelvePlan } from "./planning-steps.ts";
 import { rescanDiff, scanDiff } from "./scan-step.ts";
@@ -59,8 +58,8 @@ const STEPS = Object.fromEntries(
     runScripts,
     closePanel,
     indexEvidence,
-    runGate: withFacts(runGate),
-    writeRefusal: withFacts(writeRefusal),
+    runGate,
+    writeRefusal,
   } satisfies Record<ForgeStepName, ForgeStep>).map(([name, step]) => [name, catchingRefusals(step)]),
 );
 
@@ -78,14 +77,6 @@ export async function driveForge(run: ForgeRun, host: Host): Promise<void> {
   });
   await recordTrial(run);
   if (run.finished) await pruneWhenDue(run.project);
-}
-
-function withFacts(step: ForgeStep): ForgeStep {
-  return async (job) => {
-    const event = await step(job);
-    if (event.type !== "run.completed" && event.type !== "run.refused") return event;
-    return { ...event, facts: await finalFacts(job.run, event.type === "run.completed" ? "COMPLETE" : "REFUSED") };
-  };
 }
 
 function catchingRefusals(step: ForgeStep): ForgeStep {

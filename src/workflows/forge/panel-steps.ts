@@ -2,7 +2,6 @@ import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import { engineRefusal } from "../../../machines/forge/refusals.ts";
 import { panelSchema } from "../../../machines/schemas/verdict.ts";
 import { seatsOf } from "../../../machines/tallies.ts";
-import { reveal } from "../../evidence/concealment.ts";
 import { indexRun, unindexedFolders } from "../../evidence/indexes.ts";
 import { panelPlace } from "../../evidence/layout.ts";
 import { decisionText } from "../../gate/decision-text.ts";
@@ -10,7 +9,6 @@ import { artifactGaps } from "../../gate/recorded-files.ts";
 import { decisionOf } from "../../gate/report.ts";
 import { unseal } from "../../gate/votes.ts";
 import { standingRefusal } from "../task/dissent.ts";
-import { requireConsent } from "./consent.ts";
 import { type ForgeJob, refuse } from "./job.ts";
 import { contractOfProbes, passOnWork } from "./passes.ts";
 import { scriptsOf } from "./seat-step.ts";
@@ -30,7 +28,7 @@ export async function openPanel({ run, order }: ForgeJob): Promise<ForgeEvent> {
 }
 
 export async function runScripts(job: ForgeJob): Promise<ForgeEvent> {
-  const { project, context } = job.run;
+  const { context } = job.run;
   const count = context.scripts?.length ?? 0;
   const due = (context.scriptsDue ?? []).flatMap((role) =>
     scriptsOf(unseal(context.sealed[role] ?? "")).map(({ summary, run }) => ({
@@ -38,13 +36,8 @@ export async function runScripts(job: ForgeJob): Promise<ForgeEvent> {
       probe: { claim: `This defect is absent: ${summary}`, run },
     })),
   );
-  const probes = due.map(({ probe }, index) => ({
-    id: `BLOCKER-${count + index + 1}`,
-    ...probe,
-    run: reveal(project, probe.run),
-  }));
+  const probes = due.map(({ probe }, index) => ({ id: `BLOCKER-${count + index + 1}`, ...probe }));
   const contract = contractOfProbes(job.run, probes);
-  await requireConsent(job, contract);
   const { results } = await passOnWork(job, contract, `blockers-${count + 1}/`);
   const scripts = results.flatMap((result, index) => (due[index] ? [{ ...due[index], result }] : []));
   return { type: "scripts.ran", scripts };

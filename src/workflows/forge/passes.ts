@@ -8,6 +8,7 @@ import { baseForProvedTask } from "../../gate/branch/without-task.ts";
 import { ignoredStamp, isInEveryCloneOf } from "../../sandbox/ignored-files.ts";
 import { lockfilesWithLostDependencies } from "../../sandbox/lockfiles.ts";
 import { planOf } from "../../../machines/forge/context.ts";
+import { requireConsent } from "./consent.ts";
 import type { ForgeJob } from "./job.ts";
 import { runnableContract } from "./plan-file.ts";
 
@@ -62,6 +63,7 @@ async function passOn(
   more: Partial<FrozenPassOptions> = {},
 ): Promise<Pass> {
   if (contract.criteria.length === 0) return { results: [] };
+  await requireConsent(job, contract);
   const { project, context } = job.run;
   const { renews } = context.inherited;
   // A renewal's base tree holds the work, and `$BASE` must not.

@@ -12,7 +12,6 @@ import { redact, redactInstructions } from "../../evidence/redaction.ts";
 import { document, inline, listSection } from "../../text/markdown.ts";
 import { NoData } from "../host.ts";
 import { standingRefusal } from "../task/dissent.ts";
-import { requireConsent } from "./consent.ts";
 import { askRole, type ForgeJob, isBuiltin, refuse } from "./job.ts";
 import { withLocalChecks } from "./local-checks.ts";
 import { contractOfProbes, passOnBase, passOnWork } from "./passes.ts";
@@ -29,7 +28,6 @@ export async function runProbes(job: ForgeJob): Promise<ForgeEvent> {
   const standing = refusalThatStands(job.run.context);
   if (standing) return refuse(standing);
   const contract = probesContract(job.run);
-  if (contract.criteria.length > 0) await requireConsent(job, contract);
   const pass = await passOnWork(job, contract, "probes/");
   const failed = contract.criteria.filter((_, index) => pass.results[index]?.status === "FAIL");
   const before =

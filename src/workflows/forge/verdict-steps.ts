@@ -2,6 +2,7 @@ import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import { engineRefusal } from "../../../machines/forge/refusals.ts";
 import { indexRun } from "../../evidence/indexes.ts";
 import { PLACES } from "../../evidence/layout.ts";
+import { finalFacts } from "../../gate/facts.ts";
 import { gateGaps } from "../../gate/gate.ts";
 import { refusalText } from "../../gate/refusal-text.ts";
 import { buildReport, reportText } from "../../gate/report.ts";
@@ -20,7 +21,7 @@ export async function runGate({ run, artifacts }: ForgeJob): Promise<ForgeEvent>
     return refuse(engineRefusal("evidence", "completion-gate", "The evidence does not bear the verdicts out.", gaps));
   }
   await artifacts.writeVerbatim(PLACES.report, reportText(buildReport(run, "COMPLETE")));
-  return { type: "run.completed" };
+  return { type: "run.completed", facts: await finalFacts(run, "COMPLETE") };
 }
 
 export async function writeRefusal({ run, artifacts }: ForgeJob): Promise<ForgeEvent> {
@@ -30,5 +31,5 @@ export async function writeRefusal({ run, artifacts }: ForgeJob): Promise<ForgeE
     artifacts.writeVerbatim(PLACES.report, reportText(report)),
     artifacts.writeVerbatim(PLACES.refusal, refusalText(report, report.refusal, new Date().toISOString())),
   ]);
-  return { type: "run.refused" };
+  return { type: "run.refused", facts: await finalFacts(run, "REFUSED") };
 }
