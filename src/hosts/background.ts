@@ -1,5 +1,6 @@
 // Sees a session's unproven work through while the user goes on. The mod starts this, and it ends when nothing is pending.
 import { setTimeout as sleep } from "node:timers/promises";
+import { sessionOf } from "../../machines/checkout/turns.ts";
 import { startsAt } from "../../machines/session.ts";
 import { liveHolder } from "../project/holder.ts";
 import { openProject, type Project } from "../project/project.ts";
@@ -45,33 +46,46 @@ async function prove(project: Project, caller: Attended, command: "next" | "appr
   const { conclusion, checkout } = await proof;
   caller.mod.tell({ type: "progress", text: "" });
   const isPaused = conclusion.status === "NOTHING_TO_PROVE" && checkout.state === "postponed";
-  if (!isPaused && checkout.state !== "consenting") caller.mod.tell({ type: "notice", text: conclusion.toUser });
   if (conclusion.toAgent !== undefined && work) await passRefusalOn(project, caller, conclusion, work.since);
+  else if (!isPaused && checkout.state !== "consenting") caller.mod.tell({ type: "notice", text: conclusion.toUser });
 }
 
 /** The agent is woken only to files that are as they were judged. Otherwise it hears of the refusal as it goes on. */
 async function passRefusalOn(
   project: Project,
   { hostSession: { id }, mod }: Attended,
-  { toAgent = "", asNews = "" }: Conclusion,
+  { toUser, toAgent = "", whileHeld = "", asNews = "" }: Conclusion,
   judged: number,
 ): Promise<void> {
-  for (let lookedAt = 0; ; await sleep(TICK_MS)) {
-    const { state, works, sessions } = readCheckout(project.root);
-    if (works[0]?.since !== judged || state === "mending" || state === "proving") return;
-    const { turn, hasEnded } = sessions.find((session) => session.id === id) ?? {};
-    if (state !== "refused" || works[0].session !== id) break;
-    if (turn && !hasEnded && Date.now() - lookedAt < LOOK_MS) continue;
-    lookedAt = Date.now();
-    if (hasEnded || (await workingTree(project)) !== works[0].tree) {
-      await send(project, id, { type: "refusal.passedOn" });
-      if ((await lookAtFiles(project)).works[0]?.since !== judged) return;
-      break;
-    }
-    if (!turn && (await send(project, id, { type: "agent.woken" })).state === "mending")
-      return mod.tell({ type: "wake", text: toAgent });
+  let next = await wayToAgent(project, id, judged, true);
+  // The wake itself shows the user the refusal.
+  mod.tell({ type: "notice", text: next === "wake" ? whileHeld.replace(/\n.*/s, "") : toUser });
+  for (let ticks = 1; next === "wait"; ticks++) {
+    await sleep(TICK_MS);
+    next = await wayToAgent(project, id, judged, ticks % (LOOK_MS / TICK_MS) === 0);
   }
-  mod.tell({ type: "news", text: asNews });
+  if (next) mod.tell({ type: next, text: next === "wake" ? toAgent : asNews });
+}
+
+/** Undefined once the refusal is of no more concern. While the agent is in a turn, the files are read only if `looks`. */
+async function wayToAgent(
+  project: Project,
+  id: string,
+  judged: number,
+  looks: boolean,
+): Promise<"wake" | "news" | "wait" | undefined> {
+  const checkout = readCheckout(project.root);
+  const { state } = checkout;
+  const [work] = checkout.works;
+  const { turn, hasEnded } = sessionOf(checkout, id) ?? {};
+  if (work?.since !== judged || state === "mending" || state === "proving") return undefined;
+  if (state !== "refused" || work.session !== id) return "news";
+  if (turn && !looks) return "wait";
+  if (hasEnded || (await workingTree(project)) !== work.tree) {
+    await send(project, id, { type: "refusal.passedOn" });
+    return (await lookAtFiles(project)).works[0]?.since === judged ? "news" : undefined;
+  }
+  return !turn && (await send(project, id, { type: "agent.woken" })).state === "mending" ? "wake" : "wait";
 }
 
 async function askForConsent(project: Project, caller: Attended, question: string): Promise<void> {

@@ -75,6 +75,7 @@ interface Events {
     { deny?: string; isError?: boolean; text?: string },
   ];
   "classic.PreToolUse": [{ tool_use_id: string }, { allow?: true; ask?: string; deny?: string }];
+  "classic.UserPromptSubmit": [Payload, ClassicResult];
   "classic.Stop": [Payload, ClassicResult];
   "classic.UserPromptExpansion": [Payload, ClassicResult];
   "command.run": [{ command: string; args: string }, { text?: string }];

@@ -16,6 +16,13 @@ export interface Served {
 const AGREE = "Approve";
 const LONGEST_IN_DIALOG = 700;
 
+let lastWake: string | undefined;
+
+/** The host tells the hooks of a wake as if the user had typed it. */
+export function isWake(prompt: unknown): boolean {
+  return prompt === lastWake;
+}
+
 /** Throws if the hook's process ends without a reply, unless that is because the user interrupted it. */
 export async function askEngine(
   $: Api,
@@ -99,6 +106,7 @@ export function tellUser($: Api, text: string): void {
 
 /** After Esc the host drops a wake, and the agent then hears with the user's next message. */
 async function tellAgent($: Api, { type, text }: BackgroundMessage): Promise<void> {
+  if (type === "wake") lastWake = text;
   if (type === "wake" && (await $.prompt.submit({ text })).drop === undefined) return;
   await $.session.append({ message: { type: "user", content: [{ type: "text", text }] } });
 }

@@ -15,7 +15,7 @@ import { policyOf } from "../policy.ts";
 import { afterTool, beforeTool, type ToolHook } from "../tool-hooks.ts";
 import type { Api, ClassicResult, On } from "./mod-api.ts";
 import { attend, raise } from "./mod-background.ts";
-import { askEngine, type Served, tellUser, unsigned } from "./mod-engine.ts";
+import { askEngine, isWake, type Served, tellUser, unsigned } from "./mod-engine.ts";
 import { isSeat, noteInput, noteInterrupt, seatOf } from "./mod-seats.ts";
 import { HOOKED_COMMAND, turnEndOf } from "./names.ts";
 import { claudeEffects } from "./tools.ts";
@@ -132,6 +132,10 @@ export function register(on: On): void {
   });
 
   on("classic.SessionStart", async ($, payload, next) => next(payload).finally(() => afterwards($)));
+
+  on("classic.UserPromptSubmit", async (_$, payload, next) =>
+    next(isWake(payload.prompt) ? { ...payload, source: "system" } : payload),
+  );
 
   on("turn.start", async ($, start, next) => {
     if (start.agentId === undefined) {

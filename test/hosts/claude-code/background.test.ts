@@ -33,10 +33,12 @@ describe.runIf(hasTmux)("in the interactive claude, which needs tmux", () => {
     const session = await project.open();
     const release = await session.intoProof("Add hi.sh", adding("hi", "bye"), DONE);
     await session.until((shown) => /crucible: .*prover.* · \d+s/i.test(shown));
+    // The host takes no answer to a permission dialog while there is a draft.
+    session.press("BTab");
     session.draft("half a thought");
     session.steps.push(adding("hi"), DONE);
     release();
-    await session.shows(REFUSED);
+    await session.shows("Refused, and sent back to the agent");
     await session.settle();
     expect(session.heard[2]).toContain("The work is REFUSED");
     await session.hurry();
