@@ -7,8 +7,8 @@ import { QUIET_MS } from "../../../machines/session.ts";
 import { checkoutFile } from "../../../src/session/session-files.ts";
 import { planText } from "../../support/forge.ts";
 import { createProject, writeFiles } from "../../support/project.ts";
-import { PLUGIN } from "./host.ts";
 import { write } from "./model.ts";
+import { copyPlugin } from "./plugin-copies.ts";
 import { openTerminal } from "./terminal.ts";
 
 export const DONE = { text: "Done." };
@@ -49,10 +49,12 @@ export async function greetings(config = {}) {
     },
     "oracle-auditor-3": () => setTimeout(ROLE_SECONDS * 1000),
   };
+  // The host writes into the folder of a plugin that it is pointed at.
+  const plugin = copyPlugin(join(project.outside, "plugin"));
   const stored = (root = project.root) => JSON.parse(readFileSync(checkoutFile(root), "utf8"));
 
   async function open(options = {}, root = project.root) {
-    const terminal = await openTerminal(project, { plugin: PLUGIN, roles, ...options });
+    const terminal = await openTerminal(project, { plugin, roles, ...options });
     onTestFinished(() => terminal.close());
     const times = (pattern) => terminal.history().match(new RegExp(pattern, "g"))?.length ?? 0;
     const session = {

@@ -70,7 +70,9 @@ export async function openTerminal(
     /** Agrees to whatever is asked until the session is at rest, or has come as far as the caller wants. */
     async settle(isFarEnough = () => false) {
       let [quiet, last] = [0, ""];
-      await until(async (shown) => {
+      await until(async (withClocks) => {
+        // A proof in the background keeps clocks running on a screen that is at rest.
+        const shown = withClocks.replace(/(?:\d+m ?)?\d+s\b/g, "");
         const dialog = DIALOG.exec(shown)?.[0];
         if (dialog && shown === last) {
           // A key that comes as the dialog opens is ignored, so one dialog may be met more than once.
