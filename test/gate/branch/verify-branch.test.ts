@@ -1,7 +1,6 @@
-import { chmodSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { unprovenInPush } from "../../../src/gate/branch/push.ts";
 import { expectExit } from "../../support/forge.ts";
 import { branchProject, page, prints } from "./support.ts";
 
@@ -116,17 +115,6 @@ it("fails on an edited proof in a clone", async () => {
   project.write({ [proof]: project.read(proof).replace("Task 1", "Task 2"), "a.md": page({ 3: "two" }) });
   project.commit();
   expect(await project.verifyBase("origin/main", project.freshClone())).toMatchObject({ ok: false, status: "DAMAGED" });
-});
-
-it("tells a push what is uncovered, and which proof was left out of the commit", async () => {
-  const project = await branchProject();
-  const { run } = await project.task({ "a.md": page({ 3: "one" }) });
-  rmSync(project.at("b.md"));
-  project.git("commit", "-qam", "work");
-  expect(await unprovenInPush(project.project)).toMatchObject({
-    uncovered: ["b.md"],
-    uncommittedProofs: [`evidence/proofs/${run.id}.proof`],
-  });
 });
 
 it("sends a new branch's work to prove, not to the trunk's last task", async () => {

@@ -112,7 +112,9 @@ async function play(rounds, isAutopilot) {
     expect(project.callsTo().length - callsBefore).toBeLessThanOrEqual(MOST_CALLS_IN_A_COMMAND);
     const verification = await project.verify();
     expect(verification.status).not.toBe("DAMAGED");
-    if (outcome.status !== "KILLED") expect(verification.ok).toBe(outcome.status === "COMPLETE");
+    // An edit made while the seats sat is later work, which the verdict does not cover.
+    const stands = outcome.status === "COMPLETE" && outcome.run.context.tree === (await project.print());
+    if (outcome.status !== "KILLED") expect(verification.ok).toBe(stands);
     if (verification.ok) expectEarned(verification.run);
     seen.push(outcome.status);
   }
