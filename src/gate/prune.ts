@@ -15,7 +15,8 @@ import {
 } from "../evidence/run-ids.ts";
 import { type IsUnlanded, unlandedWork } from "../git/unlanded-work.ts";
 import { ageOf } from "../process/age.ts";
-import { ensureStateFolder, type Project } from "../project/project.ts";
+import { ensureStateFolder } from "../git/checkout.ts";
+import type { Project } from "../project/project.ts";
 import { runFacts } from "./facts.ts";
 
 export interface Pruned {

@@ -4,7 +4,7 @@ import type { Config } from "../../machines/schemas/config.ts";
 import { sha256 } from "../hash.ts";
 import { consentFile } from "./consents.ts";
 import { readRecord, writeRecord } from "./private-records.ts";
-import type { Repository } from "./project.ts";
+import type { Repository } from "../git/checkout.ts";
 
 export const ACCEPT_COMMAND = "crucible config accept";
 

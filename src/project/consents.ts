@@ -3,7 +3,7 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, realpathSync } fro
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { sha256 } from "../hash.ts";
-import type { Repository } from "./project.ts";
+import type { Repository } from "../git/checkout.ts";
 
 export function consentKey(subject: string): string {
   return sha256(subject).slice(0, 32);

@@ -4,19 +4,6 @@ import type { Config } from "../../machines/schemas/config.ts";
 import { type Checkout, findRepository, isIgnored, NotARepositoryError, type Repository } from "../git/checkout.ts";
 import { readConfig } from "./config.ts";
 
-export {
-  ensureStateFolder,
-  findRepository,
-  ignoredPaths,
-  isIgnored,
-  isInFolders,
-  ownFolders,
-  type Repository,
-  RULES_PATH,
-  type Target,
-  NotARepositoryError,
-} from "../git/checkout.ts";
-
 export interface Project extends Checkout {
   /** Absolute. */
   evidenceRoot: string;

@@ -1,7 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { keepNewest } from "../../project/private-records.ts";
-import { ensureStateFolder, type Project } from "../../project/project.ts";
+import { ensureStateFolder } from "../../git/checkout.ts";
+import type { Project } from "../../project/project.ts";
 
 const MOST_KEPT = { files: 500, bytes: 100 * 1024 * 1024 };
 
