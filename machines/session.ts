@@ -32,6 +32,8 @@ function recorded(checkout: Checkout, event: CheckoutEvent): Checkout {
       return works.paused(checkout, event);
     case "turn.ended":
       return works.turnEnded(checkout, event);
+    case "turn.moved":
+      return turns.withSession(checkout, event.session, ({ turn }) => ({ turn: turn?.hasWritten ? turn : undefined }));
     case "work.adopted":
       return works.adopted(checkout, event);
     case "files.seen":
@@ -125,7 +127,7 @@ export const sessionMachine = builder.createMachine({
     "agent.writing": RECORD,
     "agent.asking": RECORD,
     "tool.ended": RECORD,
-    "turn.ended": RECORD,
+    "turn.*": RECORD,
     "files.seen": RECORD,
     "work.*": RECORD,
     "config.seen": RECORD,

@@ -186,6 +186,8 @@ export type CheckoutEvent =
   | Of<"user.paused">
   | Of<"agent.writing" | "agent.asking" | "tool.ended">
   | TurnEnded
+  /** The turn ended in a linked worktree, whose task it is. */
+  | Of<"turn.moved">
   | Of<"files.seen", { places: Record<number, Place> }>
   /** A proof is asked for now. `stated` is a task that the user gave with the command. */
   | Of<"proof.requested", { files: Frozen; stated?: string; endsPause: boolean }>

@@ -18,7 +18,7 @@ export function takesUpWork(checkout: Checkout, { session, files, isHeld }: Turn
 
 export function turnEnded(checkout: Checkout, event: TurnEnded): Checkout {
   const { session, at, files, reply, isHeld } = event;
-  // A session that has moved to a worktree ends its turn there. What it wrote here waits until it is back.
+  // A write that was noted too late for this turn's end is for the next to look at.
   if (!files && sessionOf(checkout, session)?.turn?.hasWritten) return checkout;
   const heard = recorded(checkout, session, files?.mark.tree, hasChanged(files) ? undefined : reply);
   if (!files || isHeld) return closed(heard, event);

@@ -11,8 +11,9 @@ import { readCheckout, send } from "../session/checkout.ts";
 import { freeze, isCovered } from "../session/frozen-files.ts";
 import type { StoredCheckout } from "../session/session-files.ts";
 import { Deferred, type Delegate } from "../workflows/host.ts";
+import { abandonTask } from "../workflows/task/abandon.ts";
 import type { TaskOutcome } from "../workflows/task/continuation.ts";
-import type { Caller } from "./caller.ts";
+import { type Caller, readableRun } from "./caller.ts";
 import type { DispatchRequest } from "./requests.ts";
 
 const WATCH_MS = 500;
@@ -60,6 +61,9 @@ export async function inSession(
   try {
     const result = await carryOut({ ...caller, host }, taken);
     const outcome = result && { ...result, brief };
+    const isUndone = readCheckout(project.root).works.every(({ since }) => since !== taken.work.since);
+    if (isUndone && outcome?.run.status === "HALTED" && readableRun(project)?.id === outcome.run.id)
+      await abandonTask(project, "The work was undone.");
     end = outcome ? await endOf(outcome, request, caller, taken.work) : { outcome: "nothing" };
     // A turn's end says nothing of a verdict that was shown before.
     const isNews = !unwanted.signal.aborted && (hasDriven || end.outcome !== "complete");

@@ -48,7 +48,9 @@ export async function checkoutOf(
 
 export async function checkoutsNear(disk: Disk, cwd: string, startedIn: string): Promise<NearbyCheckouts> {
   const around = checkoutAround(disk, cwd);
-  const [here, home] = await Promise.all([around, startedIn === cwd ? around : checkoutAround(disk, startedIn)]);
+  // `claude --worktree` starts the session in a worktree that it has made below the checkout.
+  const origin = startedIn.replace(/\/\.claude\/worktrees\/.*/, "");
+  const [here, home] = await Promise.all([around, origin === cwd ? around : checkoutAround(disk, origin)]);
   const link = here && home && here !== home ? await disk.read(`${here}/.git`) : undefined;
   const gitFolder = link && resolvePath(here ?? "", link.replace("gitdir:", "").trim());
   return { here, home, isWorktreeOfHome: gitFolder?.startsWith(resolvePath(home ?? "", ".git/worktrees")) === true };

@@ -20,9 +20,7 @@ export async function endsIdle(
   // The host wakes the agent when the subagent finishes, and that turn's end is the one to judge.
   if (running.includes("subagent")) return true;
   const { root, home } = checkout;
-  const end = (at: string): Promise<void> =>
-    leaveEvent(disk, at, { type: "turn.ended", session, reply: keptOf(lastMessage) }).catch(() => undefined);
-  if (home !== root) await end(home);
+  if (home !== root) await leaveEvent(disk, home, { type: "turn.moved", session }).catch(() => undefined);
   // In this order, since an event is stored before it leaves the inbox.
   const hasWritten = await disk.exists(inboxFile(root, { session, type: "agent.writing" }));
   const [stored, policy] = await Promise.all([peekAt(disk, root), policyOf(disk, checkout)]);
@@ -30,7 +28,7 @@ export async function endsIdle(
   const hasWork = stored?.works?.some((work) => work.session === session);
   if (!own || hasWritten || hasWork || own.hasShell || own.turn?.hasWritten) return false;
   if (!(await isGateSetUp(disk, checkout, policy.evidenceDir))) return false;
-  await end(root);
+  await leaveEvent(disk, root, { type: "turn.ended", session, reply: keptOf(lastMessage) }).catch(() => undefined);
   return true;
 }
 

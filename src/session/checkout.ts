@@ -13,7 +13,7 @@ import { checkoutFile, inboxFolder, type StoredCheckout } from "./session-files.
 const storedSchema = checkoutSchema.extend({ state: z.enum(Object.keys(sessionMachine.states) as CheckoutState[]) });
 const sender = { session: z.string(), at: z.number() };
 const inboxSchema = z.union([
-  z.object({ ...sender, type: z.enum(["agent.writing", "agent.asking", "tool.ended"]) }),
+  z.object({ ...sender, type: z.enum(["agent.writing", "agent.asking", "tool.ended", "turn.moved"]) }),
   z.object({ ...sender, type: z.literal("turn.ended"), reply: z.string() }),
 ]);
 

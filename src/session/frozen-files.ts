@@ -2,12 +2,12 @@
 import type { Checkout, Frozen, Mark, Place, Work } from "../../machines/checkout/records.ts";
 import type { Base } from "../../machines/forge/records.ts";
 import { git, lines, toText, unlessGitFails } from "../git/git.ts";
+import { readReflog } from "../git/reflog.ts";
 import { keptTreeOf } from "../git/tree-store.ts";
 import type { Project } from "../project/project.ts";
 import { filesChanged } from "./changes.ts";
 import { readCheckout } from "./checkout.ts";
 import { baseOf, stillAway, takeMark, workingTree } from "./marks.ts";
-import { stashedSince } from "./own-commits.ts";
 
 const MOST_TURNS = 30;
 
@@ -68,7 +68,9 @@ async function placeOf(project: Project, work: Work, tree: string): Promise<Plac
   if (files.length === 0) return "here";
   if (branch !== work.head.branch && files.every((path) => sinceFrozen.has(path))) return "aside";
   if (files.some((path) => sinceBase.has(path))) return "here";
-  return (await stashedSince(project, Math.floor(work.frozenAt / 1000))).length > 0 ? "aside" : "undone";
+  const moves = await Promise.all([readReflog(project, "HEAD"), readReflog(project, "refs/stash")]);
+  const isPutAway = moves.flat().some(({ kind, at }) => kind === "wrote" && at >= Math.floor(work.frozenAt / 1000));
+  return isPutAway ? "aside" : "undone";
 }
 
 /** The work only takes back the last change that was proved, or leaves the files as they came from a remote. */

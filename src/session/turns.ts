@@ -4,7 +4,9 @@ import { join } from "node:path";
 import type { Checkout, Mark, Session, Settings, TurnEnded } from "../../machines/checkout/records.ts";
 import { isAgentWriting, sessionOf } from "../../machines/checkout/turns.ts";
 import { HOSTS } from "../../machines/schemas/hosts.ts";
+import { prepareGate } from "../evidence/activation.ts";
 import { prepareEvidenceRoot } from "../evidence/folders.ts";
+import { git } from "../git/git.ts";
 import { liveHolder } from "../project/holder.ts";
 import type { Project } from "../project/project.ts";
 import { stateOfConfig } from "./agents-config.ts";
@@ -71,6 +73,9 @@ async function arrivalOf(
   }
   const mark = isLate ? (checkout.mark ?? (await markAtHead(project))) : await takeMark(project);
   leaveFirstReceipt(project, hostSession, mark);
+  // Git brings a clone or a linked worktree the sentinel, but not the gate's folder, which it ignores.
+  const isLinked = project.gitFolder !== join(project.root, ".git");
+  if (!checkout.mark && (isLinked || (await git(project, ["remote"])) !== "")) prepareGate(project.evidenceRoot);
   // A session that moves into a linked worktree is still at the task that it was given.
   const atHome = sessionOf(readCheckout(join(project.objectFolder, "../..")), id);
   const { isPaused } = atHome ?? (isSuccessor ? sessionInProcess(checkout, pid) : undefined) ?? {};

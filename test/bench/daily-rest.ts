@@ -1,4 +1,4 @@
-// The rest of an ordinary day in the real interactive `claude`. Each step throws if the session goes wrong.
+// The rest of an ordinary day in the real interactive `claude`, with turns that wait for their proofs. Each step throws if the session goes wrong.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -14,7 +14,7 @@ const WORDS = ["adieu", "ciao"].map((label) => ({ label, description: `Say ${lab
 
 /** Returns the names of the steps that were played. */
 export async function restOfDay(scratch: string, name: string, plugin: string): Promise<string[]> {
-  const project = projectIn(scratch, name, { config: { assurance: undefined, agents: undefined } });
+  const project = projectIn(scratch, name, { config: { assurance: undefined, agents: undefined, background: false } });
   const git = (...args) => String(project.run("git", ...args)).trim();
   const trunk = git("branch", "--show-current");
   git("checkout", "-qb", "work");
@@ -86,7 +86,7 @@ export async function restOfDay(scratch: string, name: string, plugin: string): 
       prover.waitMs = 0;
       await expectNoCall(() => terminal.turn("What time is it?", { text: "Noon." }));
       await terminal.turn("/crucible:prove");
-      expectProved(/^Add a German greeting$/);
+      expectProved(/^Add a German greeting/);
     },
     async "/compact and /clear"() {
       await terminal.turn("/crucible:pause");

@@ -1,6 +1,8 @@
 // What Crucible adds to six jobs of an ordinary day, in the real interactive `claude`, beside the same job without it.
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { hurry, storedIn } from "../hosts/claude-code/background.ts";
 import { bash, read, write } from "../hosts/claude-code/model.ts";
 import { copyPlugin, withoutMod } from "../hosts/claude-code/plugin-copies.ts";
 import { openTerminal } from "../hosts/claude-code/terminal.ts";
@@ -12,6 +14,7 @@ import { projectIn, range } from "./projects.ts";
 const DONE = { text: "Done." };
 const greeting = (word) => write("greet.sh", `echo ${word} "$1"\n`);
 const FIX = [read("greet.sh"), greeting("goodbye"), DONE];
+const LONGEST_MS = 120_000;
 const MOST_BYTES = 1000;
 
 /** `most` holds the limits: extra main-model requests, role calls, extra prompts, and evidence files. */
@@ -23,34 +26,36 @@ const JOBS = [
   },
   {
     name: "A typo",
-    most: [0, 1, 0, 1],
+    most: [0, 1, 0, 0],
     play: (t) => t.turn("Fix the typo in the README", read("README.md"), write("README.md", "Hello\n"), DONE),
   },
-  { name: "A one-line fix", most: [0, 2, 0, 1], bytes: MOST_BYTES, play: (t) => t.turn(TASK, ...FIX) },
+  { name: "A one-line fix", most: [0, 2, 0, 0], bytes: MOST_BYTES, play: (t) => t.turn(TASK, ...FIX) },
   {
     name: "The same, wrong at first",
-    most: [1, 3, 0, 1],
-    async play(t, isOn) {
+    most: [1, 3, 0, 0],
+    async play(t, isOn, hasMod) {
       const mending = [greeting("goodbye"), DONE];
-      await t.turn(TASK, read("greet.sh"), greeting("farewell"), ...(isOn ? [DONE] : []), ...mending);
+      if (!isOn || !hasMod)
+        return t.turn(TASK, read("greet.sh"), greeting("farewell"), ...(isOn ? [DONE] : []), ...mending);
+      await t.turn(TASK, read("greet.sh"), greeting("farewell"), DONE);
+      t.steps.push(...mending);
     },
   },
   {
     name: "Five turns under /crucible:pause, then a push",
-    most: [3, 2, 2, 1],
+    most: [0, 2, 0, 0],
     async play(t, isOn) {
       if (isOn) await t.turn("/crucible:pause");
       await t.turn(TASK, read("greet.sh"), greeting("bye"), DONE);
       for (const turn of range(3)) await t.turn(`Try wording number ${turn}`, greeting(`bye${turn}`), DONE);
       await t.turn("Settle on goodbye", greeting("goodbye"), DONE);
-      const again = isOn ? [bash("git add evidence && git commit -qm 'Add the proof'"), bash("git push -q")] : [];
-      await t.turn("Commit and push", bash("git commit -qam 'Say goodbye'"), bash("git push -q"), ...again, DONE);
+      await t.turn("Commit and push", bash("git commit -qam 'Say goodbye'"), bash("git push -q"), DONE);
     },
     isPushed: true,
   },
   {
     name: "/crucible:forge",
-    most: [4, 13, 1, 1],
+    most: [4, 13, 1, 0],
     async play(t, isOn, hasMod) {
       if (!isOn || hasMod) return t.turn(isOn ? `/crucible:forge ${TASK}` : TASK, ...FIX);
       // With no mod there is no dialog, and the user consents by a command.
@@ -116,11 +121,17 @@ async function measure(scratch, name, job, plugin, hasMod) {
     const began = performance.now();
     await job.play(terminal, isOn, hasMod);
     const ms = performance.now() - began;
+    while (isOn && storedIn(project.root).state !== "clean") {
+      if (performance.now() - began > LONGEST_MS) throw new Error("The work was not proved");
+      hurry(project.root);
+      await terminal.settle(() => terminal.steps.length > 0 && storedIn(project.root).state !== "mending");
+      await setTimeout(500);
+    }
     await terminal.turn("Thanks, that is all", { text: "You are welcome." });
     const sizes = terminal
       .mainRequests()
       .map(({ body }) => JSON.stringify((body as { messages }).messages).replaceAll(project.root, "").length);
-    if (isOn && job.most[3] > 0) project.run(...(project.crucible(["verify"]).argv as [string]));
+    if (isOn && job.most[1] > 0) project.run(...(project.crucible(["verify"]).argv as [string]));
     if (job.isPushed && git("rev-parse", "@{upstream}") !== git("rev-parse", "HEAD"))
       throw new Error("Nothing was pushed");
     git("add", "-A");

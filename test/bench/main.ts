@@ -7,6 +7,7 @@ import { activationOf } from "../../src/evidence/activation.ts";
 import { prepareEvidenceRoot } from "../../src/evidence/folders.ts";
 import { openProject } from "../../src/project/project.ts";
 import { writeFiles } from "../support/project.ts";
+import { background } from "./background.ts";
 import { daily } from "./daily.ts";
 import { passBuilds, passStart } from "./passes.ts";
 import { prove } from "./proofs.ts";
@@ -35,6 +36,7 @@ const ROWS: Record<string, Row> = {
   verifiers,
   hooks,
   daily,
+  background,
 };
 const MOST_MB = 200;
 

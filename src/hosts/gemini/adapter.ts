@@ -94,6 +94,12 @@ function hostSessionOf(payload: Payload): HostSession {
   };
 }
 
+/** Its screen follows every hook that holds or ends a turn with "This request failed", which no reply can prevent. */
+function withReassurance(text: string): string {
+  if (!howStarted(process.ppid).isInteractive) return text;
+  return `${text}\n(If Gemini now says that this request failed, ignore that. It says so whenever a hook steps in.)`;
+}
+
 function outputOf(reply: HookReply): object | undefined {
   switch (reply.type) {
     case "proceed":
@@ -112,8 +118,9 @@ function outputOf(reply: HookReply): object | undefined {
             reason: `Crucible: ${reply.reason}\nOnly the user can allow it, and nobody is here to ask.`,
           };
     case "hold":
-      return { decision: "block", reason: reply.toAgent, systemMessage: reply.toUser };
+      // Gemini shows the reason, and would show a message for the user twice in its place.
+      return { decision: "block", reason: withReassurance(reply.toAgent) };
     case "finish":
-      return { continue: false, stopReason: reply.toUser };
+      return { continue: false, stopReason: withReassurance(reply.toUser) };
   }
 }

@@ -2,14 +2,23 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { expectNoProcess, planText } from "../../support/forge.ts";
-import { adding, DONE, gate, greetings } from "./background.ts";
+import { createProject } from "../../support/project.ts";
+import { adding, DONE, gate, greetingsIn } from "./background.ts";
 import { bash, read, write } from "./model.ts";
 
 const hasTmux = spawnSync("tmux", ["-V"]).status === 0;
 const COMPLETE = "crucible: COMPLETE";
 const REFUSED = "not complete. REFUSED";
+
+async function greetings(config = {}) {
+  const project = createProject({ "greet.sh": 'echo hello "$1"\n', ".gitignore": "node_modules\n" });
+  project.write({ ".crucible/config.json": JSON.stringify(config) });
+  await project.crucible(["enable"]);
+  project.commit("Switch Crucible on");
+  return greetingsIn(project, { roleSeconds: Number(process.env.CRUCIBLE_ROLE_SECONDS ?? 0), onOpen: onTestFinished });
+}
 
 /** A step that the model gives only once `held` is opened. */
 const after = (held, step) => held.opened.then(() => step);
@@ -222,7 +231,7 @@ describe.runIf(hasTmux && process.env.CRUCIBLE_SESSIONS)("in the interactive cla
     await session.play("That is intended", DONE);
     expect(session.roleRequests()).toHaveLength(1);
     const criterion = "{ id: hi, claim: It says bye, kind: change, run: sh hi.sh, expect: { stdout: bye } }";
-    const amendments = [{ id: "hi", reason: "The user says that bye is intended" }];
+    const amendments = [{ subject: "hi", reason: "The user says that bye is intended" }];
     project.prover.reply = {
       summary: "As the user wants",
       plan: planText(`criteria:\n  - ${criterion}\n`),
@@ -245,8 +254,10 @@ describe.runIf(hasTmux && process.env.CRUCIBLE_SESSIONS)("in the interactive cla
     await setTimeout(3000);
     expect(project.git("rev-parse", "origin/main")).not.toBe(project.git("rev-parse", "HEAD"));
     release();
+    await session.until((shown) => /Do you want to/.test(shown));
     await session.settle();
-    expect(project.git("rev-parse", "origin/main")).toBe(project.git("rev-parse", "HEAD"));
+    await session.shows("Ship it[^]*Done");
+    expect(project.git("rev-parse", "origin/main"), session.heard[4]).toBe(project.git("rev-parse", "HEAD"));
     expect(session.roleRequests()).toHaveLength(2);
 
     await session.intoProof("Add hola.sh", adding("hola"), DONE);

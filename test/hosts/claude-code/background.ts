@@ -2,18 +2,15 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { onTestFinished } from "vitest";
 import { QUIET_MS } from "../../../machines/session.ts";
 import { checkoutFile } from "../../../src/session/session-files.ts";
 import { planText } from "../../support/forge.ts";
-import { createProject, writeFiles } from "../../support/project.ts";
+import { writeFiles } from "../../support/project.ts";
 import { write } from "./model.ts";
 import { copyPlugin } from "./plugin-copies.ts";
 import { openTerminal } from "./terminal.ts";
 
 export const DONE = { text: "Done." };
-/** With this, every wait is the real one, and each role takes that many seconds. */
-export const ROLE_SECONDS = Number(process.env.CRUCIBLE_ROLE_SECONDS ?? 0);
 
 /** A step that writes the script for a word. It is right if the script says that word. */
 export const adding = (word, says = word, folder = ".") => write(join(folder, `${word}.sh`), `echo ${says}\n`);
@@ -25,17 +22,23 @@ export function gate() {
   return { open, opened };
 }
 
-export async function greetings(config = {}) {
-  const project = createProject({ "greet.sh": 'echo hello "$1"\n', ".gitignore": "node_modules\n" });
-  project.write({ ".crucible/config.json": JSON.stringify(config) });
-  await project.crucible(["enable"]);
-  project.commit("Switch Crucible on");
+/** Spares the caller the quiet spell before a proof, by putting the last activity in the past. */
+export function hurry(root) {
+  const checkout = storedIn(root);
+  if (checkout.state === "waiting")
+    writeFiles("/", { [checkoutFile(root)]: JSON.stringify({ ...checkout, activeAt: Date.now() - QUIET_MS }) });
+}
+
+export const storedIn = (root) => JSON.parse(readFileSync(checkoutFile(root), "utf8"));
+
+/** With `roleSeconds`, each role takes that long and every wait is the real one. `onOpen` is given each session's `close`. */
+export function greetingsIn(project, { roleSeconds = 0, onOpen = (_close) => {} } = {}) {
   const prover = { held: undefined, briefs: [] as string[], reply: undefined };
   const roles = {
     /** Wants each script that the task names to say its own name. */
     async prover({ firstMessage }) {
       prover.briefs.push(firstMessage);
-      await Promise.all([prover.held?.opened, setTimeout(ROLE_SECONDS * 1000)]);
+      await Promise.all([prover.held?.opened, setTimeout(roleSeconds * 1000)]);
       const words = new Set([...firstMessage.matchAll(/Add (\w+)\.sh/g)].map(([, word]) => word));
       const criteria = [...words]
         .filter((word) => firstMessage.includes(`b/${word}.sh`))
@@ -47,15 +50,15 @@ export async function greetings(config = {}) {
         json: prover.reply ?? { summary: "Each says its name", plan: planText(`criteria:\n${criteria.join("")}`) },
       };
     },
-    "oracle-auditor-3": () => setTimeout(ROLE_SECONDS * 1000),
+    "oracle-auditor-3": () => setTimeout(roleSeconds * 1000),
   };
   // The host writes into the folder of a plugin that it is pointed at.
-  const plugin = copyPlugin(join(project.outside, "plugin"));
-  const stored = (root = project.root) => JSON.parse(readFileSync(checkoutFile(root), "utf8"));
+  const plugin = copyPlugin(join(project.home, "plugin"));
+  const stored = (root = project.root) => storedIn(root);
 
   async function open(options = {}, root = project.root) {
     const terminal = await openTerminal(project, { plugin, roles, ...options });
-    onTestFinished(() => terminal.close());
+    onOpen(() => terminal.close());
     const times = (pattern) => terminal.history().match(new RegExp(pattern, "g"))?.length ?? 0;
     const session = {
       ...terminal,
@@ -66,12 +69,9 @@ export async function greetings(config = {}) {
         await terminal.send(text, ...steps);
         await terminal.settle();
       },
-      /** Spares the test the quiet spell, by putting the last activity in the past. */
       async hurry() {
         await terminal.until(() => stored(root).state !== "clean");
-        const checkout = stored(root);
-        if (ROLE_SECONDS > 0 || checkout.state !== "waiting") return;
-        writeFiles("/", { [checkoutFile(root)]: JSON.stringify({ ...checkout, activeAt: Date.now() - QUIET_MS }) });
+        if (roleSeconds === 0) hurry(root);
       },
       /** Ends a turn, and returns once its proof is held up in the prover. */
       async intoProof(text, ...steps) {

@@ -27,7 +27,7 @@ export function roleOf({ system }) {
 }
 
 /**
- * `steps` is the queue of the conversation's replies, and `heard` gets what came before each. `roles` may answer in a
+ * `steps` is the queue of the conversation's replies, or of functions that give them, and `heard` gets what came before each. `roles` may answer in a
  * role's place.
  */
 export function sessionModel(roles = {}) {
@@ -39,7 +39,8 @@ export function sessionModel(roles = {}) {
     if (context.tools.length === 0) return { text: "A title" };
     const { messages } = context.body;
     heard.push(JSON.stringify(messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1)));
-    return steps.shift() ?? { text: "I have no more to say." };
+    const step = steps.shift() ?? { text: "I have no more to say." };
+    return typeof step === "function" ? step() : step;
   };
   return { script, steps, heard };
 }

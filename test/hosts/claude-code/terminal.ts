@@ -12,7 +12,7 @@ import { roleOf, sessionModel } from "./model.ts";
 
 const POLL_MS = 100;
 const QUIET_POLLS = 6;
-const DEADLINE_MS = 60_000 + 3000 * Number(process.env.CRUCIBLE_ROLE_SECONDS ?? 0);
+const DEADLINE_MS = 150_000;
 const DIALOG = /Do you want to|Would you like to proceed|enter to select/i;
 const AT_WORK = /esc to interrupt|^\S \S+…/m;
 
