@@ -83,6 +83,7 @@ interface Events {
   "turn.start": [{ agentId?: string }, object];
   "classic.SessionStart": [Payload, ClassicResult];
   "agent.report": [{ agentId: string }, object];
+  "prompt.attachment": [{ type: string; agentId?: string }, { text: string | null }];
   "agent.offer": [{ agent: string }, { isOffered: boolean }];
 }
 

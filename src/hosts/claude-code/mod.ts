@@ -159,6 +159,11 @@ export function register(on: On): void {
     (await seatOf(report.agentId)) ? { consumed: "It answered Crucible's engine." } : next(report),
   );
 
+  // Reading a file brings in the CLAUDE.md files above it. Those of a seat's copy are part of the work that it judges.
+  on("prompt.attachment", { type: /^nested_memory$/ }, async (_$, attachment, next) =>
+    (await seatOf(attachment.agentId)) ? { text: null } : next(attachment),
+  );
+
   on("agent.offer", { agent: /^crucible:/ }, async () => ({ isOffered: false }));
 }
 

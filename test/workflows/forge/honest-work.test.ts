@@ -15,7 +15,7 @@ import { writeFiles } from "../../support/project.ts";
 import { PLANTED_SECRETS } from "../../support/secrets.ts";
 
 it("verifies after a commit, in a fresh clone, and in one with autocrlf", async () => {
-  const project = mechanicalProject({ files: { ".gitignore": "*.txt\n*.patch\n" } });
+  const project = mechanicalProject({ config: { commitProofs: true }, files: { ".gitignore": "*.txt\n*.patch\n" } });
   expectExit(await project.prove(), 0);
   project.commit();
   for (const autocrlf of ["false", "true"]) {
@@ -43,7 +43,7 @@ it("completes when checks write and edit files, none of which reaches the user's
   const litter = "mkdir -p __pycache__; date > __pycache__/a.pyc; date >> app.log; echo note >> notes.json";
   expectExit(await project.prove(RIGHT, alsoRunning(litter)), 0);
   expectExit(await project.crucible(["verify", "--replay"]), 0);
-  expect(project.git("status", "--porcelain").split("\n")).toEqual(["M greet.sh", "?? evidence/"]);
+  expect(project.git("status", "--porcelain").split("\n")).toEqual(["M greet.sh"]);
 });
 
 it("is not troubled by what a checkout leaves of another branch's run", async () => {
@@ -69,7 +69,7 @@ it("works from a subfolder of an awkward path, with an awkward task, and backsla
   expectExit(await project.crucible(["forge", task, "--yes"], { cwd }), 0, "Evidence: ../../evidence/");
   expect(project.read(`evidence/prd/${project.runs()[0]}/task.txt`)).toBe(task);
   expect(project.report().task).toBe(task);
-  expect(project.git("status", "--porcelain").split("\n")).toEqual(["M greet.sh", "?? evidence/"]);
+  expect(project.git("status", "--porcelain").split("\n")).toEqual(["M greet.sh"]);
   expectExit(await project.crucible(["verify"], { cwd }), 0);
 });
 
