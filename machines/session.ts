@@ -1,5 +1,5 @@
 // A checkout's unproven work, whichever sessions it comes from. Whether a turn waits for its proof is up to the host.
-import { assign, setup, type SnapshotFrom } from "xstate";
+import { and, assign, not, setup, type SnapshotFrom, stateIn } from "xstate";
 import type { Checkout, CheckoutEvent, EventOf, ProofEnd, Work } from "./checkout/records.ts";
 import * as turns from "./checkout/turns.ts";
 import * as works from "./checkout/works.ts";
@@ -115,12 +115,13 @@ const RECORD = { actions: "record" } as const;
 const SORT = { ...RECORD, target: "sorting" } as const;
 const NEW_WORK = { ...SORT, guard: "turnLeavesWork" } as const;
 const QUESTION = { guard: "agentAsks", target: "unfinished", actions: ["record", "awaitAnswer"] } as const;
-const UNLESS_GONE = { guard: "nothingIsUnproven", target: "clean" } as const;
 
 export const sessionMachine = builder.createMachine({
   id: "session",
   context: { sessions: [], conversation: [], works: [], proved: [], sentBack: 0, activeAt: 0 },
   initial: "clean",
+  // In any state the work may be undone, given up, or proved by a run of the user's.
+  always: { guard: and(["nothingIsUnproven", not(stateIn("clean"))]), target: ".clean" },
   on: {
     "session.*": RECORD,
     "user.*": RECORD,
@@ -139,7 +140,7 @@ export const sessionMachine = builder.createMachine({
     sorting: {
       meta: { title: "When is a proof due?" },
       always: [
-        UNLESS_GONE,
+        { guard: "nothingIsUnproven", target: "clean" },
         { guard: "proofIsPutOff", target: "postponed" },
         { guard: "workIsUnfinished", target: "unfinished" },
         { target: "waiting" },
@@ -147,20 +148,17 @@ export const sessionMachine = builder.createMachine({
     },
     postponed: {
       meta: { title: "Proved before a push, or on request" },
-      always: UNLESS_GONE,
       on: { "turn.ended": NEW_WORK, "work.adopted": SORT },
     },
     unfinished: {
       meta: { title: "Proved when a later turn ends" },
-      always: UNLESS_GONE,
       on: { "turn.ended": NEW_WORK, "work.adopted": SORT, "user.paused": SORT },
     },
     waiting: {
       meta: { title: "A proof will follow" },
-      always: UNLESS_GONE,
       on: {
         "proof.started": { ...RECORD, target: "proving" },
-        "proof.failed": [{ guard: "agentCanHelp", target: "refused" }, { target: "notComplete" }],
+        "proof.failed": [{ guard: "agentCanHelp", target: "waking" }, { target: "notComplete" }],
         "turn.ended": NEW_WORK,
         "files.seen": { actions: "keepAside", target: "sorting" },
         "work.adopted": SORT,
@@ -178,7 +176,7 @@ export const sessionMachine = builder.createMachine({
           { ...SORT, guard: "workIsSettled" },
           { ...RECORD, guard: "planIsToBeCarriedOut", target: "executing" },
           { ...SORT, guard: "laterWorkTakesItIn" },
-          { ...RECORD, guard: "workIsRefused", target: "refused" },
+          { ...RECORD, guard: "workIsRefused", target: "waking" },
           { ...RECORD, guard: "consentIsNeeded", target: "consenting" },
           { ...RECORD, guard: "runHalted", target: "notComplete" },
           { ...RECORD, guard: "proofWasInterrupted", target: "interrupted" },
@@ -186,9 +184,9 @@ export const sessionMachine = builder.createMachine({
         ],
       },
     },
-    refused: {
+    waking: {
       meta: { title: "Refused: the agent is woken once it is idle" },
-      always: [UNLESS_GONE, { guard: "nobodyMayBeWoken", target: "notComplete" }],
+      always: { guard: "nobodyMayBeWoken", target: "notComplete" },
       on: {
         "agent.woken": { ...RECORD, target: "mending" },
         "refusal.passedOn": "notComplete",
@@ -198,17 +196,14 @@ export const sessionMachine = builder.createMachine({
     },
     mending: {
       meta: { title: "The agent mends the work" },
-      always: UNLESS_GONE,
       on: { "turn.ended": [NEW_WORK, QUESTION, { ...RECORD, guard: "agentChangedNothing", target: "notComplete" }] },
     },
     executing: {
       meta: { title: "The agent carries a plan out" },
-      always: UNLESS_GONE,
       on: { "turn.ended": [NEW_WORK, QUESTION, { ...SORT, guard: "agentSaysItIsDone" }] },
     },
     consenting: {
       meta: { title: "The user is asked for consent" },
-      always: UNLESS_GONE,
       on: {
         "proof.started": { ...RECORD, target: "proving" },
         "consent.withheld": "notComplete",
@@ -217,12 +212,10 @@ export const sessionMachine = builder.createMachine({
     },
     interrupted: {
       meta: { title: "The proof was cut short" },
-      always: UNLESS_GONE,
       on: { "turn.ended": NEW_WORK, "work.adopted": SORT },
     },
     notComplete: {
       meta: { title: "Not complete, and the user is told" },
-      always: UNLESS_GONE,
       on: { "turn.ended": NEW_WORK },
     },
   },

@@ -79,7 +79,7 @@ async function wayToAgent(
   const [work] = checkout.works;
   const { turn, hasEnded } = sessionOf(checkout, id) ?? {};
   if (work?.since !== judged || state === "mending" || state === "proving") return undefined;
-  if (state !== "refused" || work.session !== id) return "news";
+  if (state !== "waking" || work.session !== id) return "news";
   if (turn && !looks) return "wait";
   if (hasEnded || (await workingTree(project)) !== work.tree) {
     await send(project, id, { type: "refusal.passedOn" });

@@ -68,12 +68,9 @@ async function leaveReceipt(
   if (use.id === "" || !(await disk.exists(receiptsFolder(checkout.root, policy.evidenceDir)))) return;
   // Loaded here, since setting up the rules for secrets would slow every call that is only judged.
   const { receiptOf } = await import("./receipts.ts");
-  await disk
-    .write(
-      receiptFile(checkout.root, policy.evidenceDir, use.id),
-      receiptOf(checkout.root, { ...use, session }, outcome),
-    )
-    .catch(() => undefined);
+  const path = receiptFile(checkout.root, policy.evidenceDir, use.id);
+  if (await disk.exists(path)) return;
+  await disk.write(path, receiptOf(checkout.root, { ...use, session }, outcome)).catch(() => undefined);
 }
 
 async function judge({ checkout, policy, cwd, send }: ToolHook, { effects }: ToolUse): Promise<Decision> {

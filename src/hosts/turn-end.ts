@@ -75,7 +75,7 @@ async function judgeTurn(ending: TurnEnd, caller: HookCaller, isLate: boolean): 
     return notComplete("The agent has a question for you. The work will be proved when it is finished.");
   }
   const isInBackground = background && mod !== undefined && hostSession.isInteractive && !work.forge;
-  if (isInterrupted || (isInBackground && (checkout.state === "refused" || checkout.state === "consenting")))
+  if (isInterrupted || (isInBackground && (checkout.state === "waking" || checkout.state === "consenting")))
     return PROCEED;
   if (checkout.state !== "waiting" && checkout.state !== "proving")
     return work.isAdopted ? PROCEED : reminder(project, work);

@@ -121,7 +121,7 @@ function checkoutWith(enforce = "changes") {
     halt: () => endProof("halted"),
     lose: () => endProof("interrupted"),
     wake(host) {
-      if (host.isInTurn || snapshot.value !== "refused" || snapshot.context.works[0].session !== host.id) return;
+      if (host.isInTurn || snapshot.value !== "waking" || snapshot.context.works[0].session !== host.id) return;
       send(host.id, { type: "agent.woken" });
       Object.assign(host, { isInTurn: true, request: undefined });
       world.wakes += 1;
@@ -145,7 +145,7 @@ it.each([
   ["type write stop start editByHand type stop complete", "clean"],
   ["type write stop start type write stop complete", "waiting"],
   ["type write stop start type undo stop", "clean"],
-  ["type write stop start refuse", "refused"],
+  ["type write stop start refuse", "waking"],
   ["type write stop start refuse wake", "mending"],
   ["type write stop start refuse wake stop", "notComplete"],
   ["type write stop start refuse wake stop type stop", "notComplete"],

@@ -6,6 +6,7 @@ import { programOf } from "../../../machines/schemas/roles.ts";
 import { isLeftOut, readArtifact } from "../../evidence/artifacts.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { hiddenFromSeats } from "../../evidence/layout.ts";
+import { ACTIVE_SENTINEL } from "../../project/controls.ts";
 import { type ReadingForm, withReadingCopy } from "../../sandbox/reading-copy.ts";
 import type { Host } from "../host.ts";
 
@@ -39,6 +40,7 @@ export async function withRoleCopy<T>(
   try {
     const root = await loan.root;
     copyEvidence(run, root);
+    copySentinel(run.project.root, root);
     return await use({ root, isClosed: form === "closed" });
   } finally {
     loan.readers -= 1;
@@ -72,4 +74,11 @@ function copyEvidence(run: ForgeState, root: string): void {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, readArtifact(run, path));
   }
+}
+
+/** No tree holds it, and the hooks guard a role's program only in a folder that has it. */
+function copySentinel(project: string, root: string): void {
+  if (!existsSync(join(project, ACTIVE_SENTINEL))) return;
+  mkdirSync(dirname(join(root, ACTIVE_SENTINEL)), { recursive: true });
+  writeFileSync(join(root, ACTIVE_SENTINEL), "");
 }

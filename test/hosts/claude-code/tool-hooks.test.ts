@@ -28,7 +28,7 @@ async function modIn(project, session) {
     fs: {
       exists: (path) => nodeDisk.exists(path),
       read: (path) => readFile(path, "utf8"),
-      write: (path, text) => nodeDisk.create(path, text),
+      write: (path, text) => nodeDisk.write(path, text),
     },
   };
   return (tool, input) => hooks["tool.call"](host, { tool, tool_use_id: "call", ...input }, async () => ({}));
