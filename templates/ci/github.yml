@@ -1,8 +1,8 @@
 # Written by `crucible setup --ci github`, and yours to edit.
 name: Crucible
 
-# Do not add `paths` or `branches`: a required check that never starts stays pending. To exempt a pull request, give the
-# job an `if`. A job that is skipped counts as passed.
+# Do not add `paths` or `branches`: a required check that never starts stays pending. To exempt a pull request, add to
+# the job's `if`. A job that is skipped counts as passed.
 on:
   pull_request:
     types: [opened, synchronize, reopened, edited]
@@ -17,6 +17,7 @@ concurrency:
 
 jobs:
   verify:
+    if: github.event.pull_request.state != 'closed'
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     outputs:

@@ -122,13 +122,14 @@ export async function hostOnGitHub(project, { secrets = {}, variables = {} } = {
   } = {}) => {
     const number = ++numbers;
     const branch = project.git("branch", "--show-current");
-    const state = { title, body, base };
+    const state = { title, body, base, state: "open" };
     const head = () => git("rev-parse", `refs/pull/${number}/head`);
     let latest;
     const check = async (action) => {
       const event = {
         pull_request: {
           number,
+          state: state.state,
           title: state.title,
           body: state.body,
           user: { login: author },
@@ -173,6 +174,7 @@ export async function hostOnGitHub(project, { secrets = {}, variables = {} } = {
       merge({ squash = false } = {}) {
         expect(latest.jobs.verify.result, `The required check did not pass:\n${latest.log}`).toBe("success");
         git("update-ref", `refs/heads/${state.base}`, joined(state.base, head(), squash));
+        state.state = "closed";
         project.git("fetch", "-q");
       },
     };

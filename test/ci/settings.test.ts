@@ -1,6 +1,6 @@
-import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
+import { gunzipSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { settingFor } from "../../src/app/ci/base-settings.ts";
@@ -47,6 +47,8 @@ describe("the event", () => {
       isInQueue: false,
     });
     expect(await read(opened({ base: { ref: "gone", sha: "abc", repo } }))).toMatchObject({ base: "abc" });
+    expect(await read(opened({ base: { ref: "gone" } }))).toMatchObject({ base: "refs/remotes/origin/gone" });
+    expect(await read({ merge_group: { base_sha: "abc" } })).toMatchObject({ baseName: "its base" });
     expect(await read(opened({ head: { repo: null } }))).toMatchObject({ from: "fork" });
     expect(await read(opened({ user: { login: "dependabot[bot]" } }))).toMatchObject({ from: "dependabot" });
     expect(await read(opened(), { base: "v1" })).toMatchObject({ base: "v1", baseName: "v1", description: "Add" });
@@ -58,6 +60,7 @@ describe("the event", () => {
     const body = "x".repeat(70 * 1024 - "Add\n\n".length);
     await expect(read(opened({ body }))).resolves.toBeDefined();
     await expect(read(opened({ body: `${body}x` }))).rejects.toThrow("over the limit");
+    await expect(read(opened({ title: 7 }))).rejects.toThrow("pull_request.title: expected string, received number");
     await expect(read({ ref: "refs/heads/main" })).rejects.toThrow("--base origin/main");
   });
 });
@@ -82,6 +85,12 @@ describe("the settings", () => {
     const behind = await branch.setting();
     expect(behind.lacksSettings).toBe(true);
     expect(behind.project.config).toMatchObject({ ...strict, commitProofs: true });
+
+    branch.git("switch", "-q", "main");
+    branch.write({ [CONFIG]: json({ commitProofs: false }) });
+    branch.commit();
+    branch.git("switch", "-q", "topic");
+    expect((await branch.setting()).project.config.commitProofs).toBe(false);
   });
 
   it.each([
@@ -112,20 +121,41 @@ describe("the settings", () => {
 
 describe("the evidence", () => {
   const committed = ["evidence/proofs/a.proof", "evidence/runs/a/journal.jsonl", ".crucible/state/planted"];
-  const files = Object.fromEntries([...committed, "evidence.md"].map((path) => [path, "committed"]));
+  const others = ["evidence.md", ".crucible/rules/own.md"];
+  const files = Object.fromEntries([...committed, ...others].map((path) => [path, "committed"]));
 
   it.each([
     [false, false, []],
     [true, false, committed.slice(0, 2)],
     [true, true, committed.slice(0, 1)],
   ])("that a branch committed counts, under commitProofs %s and key %s, as %j", async (commitProofs, hasKey, seen) => {
-    const { project, at, git } = await openRepository(files);
+    const { project, at, git } = await openRepository({ ...files, ".crucible/state/beside": "" });
     const target = { name: "main", commit: "", needs: [], hasKey };
     await withoutCommittedEvidence({ ...project, target, config: { ...project.config, commitProofs } }, async () => {
-      expect([...committed, "evidence.md"].filter((path) => existsSync(at(path)))).toEqual([...seen, "evidence.md"]);
+      expect([...committed, ...others].filter((path) => existsSync(at(path)))).toEqual([...seen, ...others]);
       expect(existsSync(at("evidence/runs"))).toBe(seen.length === 2);
     });
     expect(git("status", "--porcelain")).toBe("");
+    expect(existsSync(at(".git/crucible-set-aside"))).toBe(false);
+  });
+
+  it("may be none at all, and leaves in place of a committed file nothing that the job wrote there", async () => {
+    const { project, outside, git, write } = await openRepository({ "evidence/runs": "A file" });
+    await withoutCommittedEvidence(project, async () => {
+      await saveCache(project, outside, "HEAD");
+      expect(await restoreCache(project, outside)).toBeUndefined();
+      write({ "evidence/runs/a/journal.jsonl": "made here" });
+    });
+    expect(git("status", "--porcelain", "evidence")).toBe("");
+    git("rm", "-rq", "evidence");
+    expect(await withoutCommittedEvidence(project, async () => "done")).toBe("done");
+  });
+
+  it("is refused behind a committed link", async () => {
+    const { project, at, commit } = await openRepository({ "elsewhere/runs/a/journal.jsonl": "" });
+    symlinkSync("elsewhere", at("evidence"));
+    commit();
+    await expect(withoutCommittedEvidence(project, async () => {})).rejects.toThrow("Git tracks evidence,");
   });
 
   it("is cached without what was committed, and a spoilt or committed cache is not used", async () => {
@@ -133,8 +163,12 @@ describe("the evidence", () => {
     const { project, at } = repository;
     const cache = join(repository.outside, "cache");
     expect(await restoreCache(project, cache)).toBeUndefined();
-    repository.write({ "evidence/runs/b/journal.jsonl": "made here" });
+    repository.write({ "evidence/runs/b/journal.jsonl": "made here", "untracked.txt": "Not evidence" });
+    mkdirSync(join(cache, "evidence.tgz.new"), { recursive: true });
+    await expect(saveCache(project, cache, "HEAD")).rejects.toThrow(/could not be cached.*directory/);
+    rmSync(cache, { recursive: true });
     await saveCache(project, cache, "HEAD");
+    expect(gunzipSync(readFileSync(join(cache, "evidence.tgz"))).includes("Not evidence")).toBe(false);
     repository.git("rm", "-rq", "evidence/proofs");
     repository.git("clean", "-qfdx");
     expect(await restoreCache(project, cache)).toBeUndefined();

@@ -68,9 +68,7 @@ export async function saveCache(project: Project, folder: string, base: string):
   const packs = join(storeOf(project), "pack");
   for (const needed of [folder, packs]) mkdirSync(needed, { recursive: true });
   // A forced push takes these commits out of the next clone, and with them the files as they were judged.
-  await git(project, ["pack-objects", "--quiet", "--revs", "--non-empty", join(packs, "pack")], {
-    input: `HEAD\n^${base}\n`,
-  });
+  await git(project, ["pack-objects", "--revs", join(packs, "pack")], { input: `HEAD\n^${base}\n` });
   const names = toText(
     await git(project, ["--literal-pathspecs", "ls-files", "-z", "--others", "--", ...foldersOf(project)]),
   );

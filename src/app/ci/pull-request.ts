@@ -65,7 +65,7 @@ function readEvent(): GitHubEvent {
   if (!path) return {};
   const text = readText(path, "GitHub's event file");
   try {
-    return eventSchema.parse(JSON.parse(text), { reportInput: true });
+    return eventSchema.parse(JSON.parse(text));
   } catch (error) {
     const faults = error instanceof z.ZodError ? describeIssues(error, []).join("; ") : messageOf(error);
     throw new UserError(`GitHub's event file ${path} cannot be used: ${faults}`);
