@@ -110,7 +110,10 @@ describe.skipIf(IS_SKIPPED).each(MODES)("%s", (mode) => {
     expect(stacked.summary).not.toMatch(/It says goodbye.*fail/);
 
     lower.merge();
-    expect((await lower.edit({ body: "Merged now." })).jobs).toEqual({ verify: { result: "skipped" }, comment: { result: "skipped" } });
+    expect((await lower.edit({ body: "Merged now." })).jobs).toEqual({
+      verify: { result: "skipped" },
+      comment: { result: "skipped" },
+    });
     team.newCalls();
     expectRun(await upper.edit({ base: "main" }), 0, "It counts");
     expect(team.newCalls()).toBe(0);
