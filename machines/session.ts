@@ -22,6 +22,8 @@ function recorded(checkout: Checkout, event: CheckoutEvent): Checkout {
       return turns.withSession(checkout, event.session, () => ({ hasEnded: true }));
     case "user.typed":
       return turns.typed(checkout, event);
+    case "command.ended":
+      return turns.withSession(checkout, event.session, () => ({ isInCommand: undefined }));
     case "user.answered":
       return turns.answered(checkout, event);
     case "agent.writing":
@@ -123,17 +125,11 @@ export const sessionMachine = builder.createMachine({
   // In any state the work may be undone, given up, or proved by a run of the user's.
   always: { guard: and(["nothingIsUnproven", not(stateIn("clean"))]), target: ".clean" },
   on: {
-    "session.*": RECORD,
-    "user.*": RECORD,
-    "agent.writing": RECORD,
-    "agent.asking": RECORD,
-    "tool.ended": RECORD,
-    "turn.*": RECORD,
-    "files.seen": RECORD,
-    "work.*": RECORD,
-    "config.seen": RECORD,
-    "gate.failed": RECORD,
     "proof.requested": { ...RECORD, target: ".waiting" },
+    // These mean something only in the states that name them.
+    "proof.*": {},
+    "agent.woken": {},
+    "*": RECORD,
   },
   states: {
     clean: { meta: { title: "Nothing is unproven" }, on: { "turn.ended": NEW_WORK } },

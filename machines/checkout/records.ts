@@ -66,6 +66,8 @@ const sessionSchema = z.object({
   heardAt: z.number(),
   hasEnded: z.boolean().optional(),
   isPaused: z.boolean().optional(),
+  /** A command that the user typed is running. */
+  isInCommand: z.boolean().optional(),
   /** A shell that may write was still running when its last turn ended. */
   hasShell: z.boolean().optional(),
   /** The agent's last message, until the user answers it. */
@@ -178,12 +180,12 @@ export type TurnEnded = Of<
 
 export type CheckoutEvent =
   | Of<"session.joined", { record: Omit<Session, "id" | "heardAt">; settings: Settings }>
-  | Of<"session.ended">
+  | Of<"session.ended" | "command.ended">
+  | Of<"user.paused">
   | Of<"work.adopted", { works: number[]; enforce: Config["enforce"]; isSuccessor: boolean }>
   /** With no message, it was a command. `isAtEnter`: the host tells of it when it is typed, not when it is passed on. */
   | Of<"user.typed", { message?: Message; turn?: string; isAtEnter?: boolean; settings: Settings }>
   | Of<"user.answered", { message: Message }>
-  | Of<"user.paused">
   | Of<"agent.writing" | "agent.asking" | "tool.ended">
   | TurnEnded
   /** The turn ended in a linked worktree, whose task it is. */

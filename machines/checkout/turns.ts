@@ -45,17 +45,18 @@ export function joined(checkout: Checkout, { session: id, at, record, settings }
 
 export function typed(checkout: Checkout, event: EventOf<"user.typed">): Checkout {
   const { session, at, message, turn: id, isAtEnter, settings } = event;
-  const heard = { ...withSettings(checkout, settings), sentBack: 0, activeAt: at };
+  const active = { ...withSettings(checkout, settings), sentBack: 0, activeAt: at };
+  const heard = withSession(active, session, ({ reply }) => ({
+    isInCommand: !message,
+    reply: message ? undefined : reply,
+  }));
   if (!message) return heard;
   const open = sessionOf(checkout, session)?.turn;
   const isQueued = isAtEnter && open !== undefined && (id === undefined || (open.id ?? id) === id);
-  return withTurn(
-    withSession(heard, session, () => ({ reply: undefined })),
-    event,
-    (turn) =>
-      isQueued
-        ? { queued: [...turn.queued, message], queuedOn: settings.mark?.tree }
-        : { ...delivered(turn, message), id, isAsking: undefined },
+  return withTurn(heard, event, (turn) =>
+    isQueued
+      ? { queued: [...turn.queued, message], queuedOn: settings.mark?.tree }
+      : { ...delivered(turn, message), id, isAsking: undefined },
   );
 }
 

@@ -1,11 +1,13 @@
 // Sees a session's unproven work through while the user goes on. The mod starts this, and it ends when nothing is pending.
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Session } from "../../machines/checkout/records.ts";
 import { sessionOf } from "../../machines/checkout/turns.ts";
 import { startsAt } from "../../machines/session.ts";
 import { liveHolder } from "../project/holder.ts";
 import { openProject, type Project } from "../project/project.ts";
 import type { Conclusion, ModAnswer } from "../session/channel.ts";
 import { readCheckout, send } from "../session/checkout.ts";
+import { stopProof } from "../session/closing.ts";
 import { workingTree } from "../session/marks.ts";
 import { sessionInProcess } from "../session/sessions.ts";
 import { afterLostProof, lookAtFiles } from "../session/turns.ts";
@@ -14,20 +16,23 @@ import { type HookCaller, type Mod, proveFrozenWork } from "./engine.ts";
 const TICK_MS = 250;
 const LOOK_MS = 3000;
 
-type Attended = HookCaller & { mod: Mod };
+/** `isOn` says whether Crucible is still on in the checkout. */
+type Attended = HookCaller & { mod: Mod; isOn: () => Promise<boolean> };
 
 export async function proveInBackground(started: Attended): Promise<void> {
   let project = await openProject(started.cwd);
-  for (; project.config.background && started.hostSession.isInteractive; await sleep(TICK_MS)) {
+  if (!project.config.background || !started.hostSession.isInteractive) return;
+  for (; await started.isOn(); await sleep(TICK_MS)) {
     const checkout = await afterLostProof(project, readCheckout(project.root));
     // /clear puts a new session in the same process.
-    const { id = "", turn } = sessionInProcess(checkout, started.hostSession.pid) ?? {};
+    const session = sessionInProcess(checkout, started.hostSession.pid);
+    const id = session?.id ?? "";
     const caller = { ...started, hostSession: { ...started.hostSession, id } };
     const { state, works } = checkout;
-    if (!works.some(({ session, forge }) => session === id && !forge)) return;
+    if (!works.some((work) => work.session === id && !work.forge)) return;
     if (state !== "waiting" && state !== "proving" && state !== "consenting") return;
     if (state === "proving" || liveHolder(project)) continue;
-    if (state === "waiting" ? Date.now() < startsAt(checkout) : turn !== undefined) continue;
+    if (state === "waiting" ? Date.now() < startsAt(checkout) : isBusy(session)) continue;
 
     project = await openProject(started.cwd);
     const [work] = (await lookAtFiles(project)).works;
@@ -38,13 +43,18 @@ export async function proveInBackground(started: Attended): Promise<void> {
   }
 }
 
+function isBusy(session: Session | undefined): boolean {
+  return session?.turn !== undefined || session?.isInCommand === true;
+}
+
 async function prove(project: Project, caller: Attended, command: "next" | "approve"): Promise<void> {
   const [work] = readCheckout(project.root).works;
   const proof = proveFrozenWork(project, caller, "background", command);
   while (!(await Promise.race([proof, sleep(LOOK_MS, undefined, { ref: false })])))
-    await lookAtFiles(project).catch(() => undefined);
+    await ((await caller.isOn()) ? lookAtFiles(project) : stopProof(project)).catch(() => undefined);
   const { conclusion, checkout } = await proof;
   caller.mod.tell({ type: "progress", text: "" });
+  if (!(await caller.isOn())) return;
   const isPaused = conclusion.status === "NOTHING_TO_PROVE" && checkout.state === "postponed";
   if (conclusion.toAgent !== undefined && work) await passRefusalOn(project, caller, conclusion, work.since);
   else if (!isPaused && checkout.state !== "consenting") caller.mod.tell({ type: "notice", text: conclusion.toUser });
@@ -53,7 +63,7 @@ async function prove(project: Project, caller: Attended, command: "next" | "appr
 /** The agent is woken only to files that are as they were judged. Otherwise it hears of the refusal as it goes on. */
 async function passRefusalOn(
   project: Project,
-  { hostSession: { id }, mod }: Attended,
+  { hostSession: { id }, mod, isOn }: Attended,
   { toUser, toAgent = "", whileHeld = "", asNews = "" }: Conclusion,
   judged: number,
 ): Promise<void> {
@@ -64,10 +74,10 @@ async function passRefusalOn(
     await sleep(TICK_MS);
     next = await wayToAgent(project, id, judged, ticks % (LOOK_MS / TICK_MS) === 0);
   }
-  if (next) mod.tell({ type: next, text: next === "wake" ? toAgent : asNews });
+  if (next && (await isOn())) mod.tell({ type: next, text: next === "wake" ? toAgent : asNews });
 }
 
-/** Undefined once the refusal is of no more concern. While the agent is in a turn, the files are read only if `looks`. */
+/** Undefined once the refusal is of no more concern. While the session is busy, the files are read only if `looks`. */
 async function wayToAgent(
   project: Project,
   id: string,
@@ -77,15 +87,15 @@ async function wayToAgent(
   const checkout = readCheckout(project.root);
   const { state } = checkout;
   const [work] = checkout.works;
-  const { turn, hasEnded } = sessionOf(checkout, id) ?? {};
+  const session = sessionOf(checkout, id);
   if (work?.since !== judged || state === "mending" || state === "proving") return undefined;
   if (state !== "waking" || work.session !== id) return "news";
-  if (turn && !looks) return "wait";
-  if (hasEnded || (await workingTree(project)) !== work.tree) {
+  if (isBusy(session) && !looks) return "wait";
+  if (session?.hasEnded || (await workingTree(project)) !== work.tree) {
     await send(project, id, { type: "refusal.passedOn" });
     return (await lookAtFiles(project)).works[0]?.since === judged ? "news" : undefined;
   }
-  return !turn && (await send(project, id, { type: "agent.woken" })).state === "mending" ? "wake" : "wait";
+  return !isBusy(session) && (await send(project, id, { type: "agent.woken" })).state === "mending" ? "wake" : "wait";
 }
 
 async function askForConsent(project: Project, caller: Attended, question: string): Promise<void> {

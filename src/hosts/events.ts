@@ -1,8 +1,9 @@
 // Every event but a plain tool call. Each handler is loaded only when its event comes.
+import { messageOf } from "../errors.ts";
 import { openProject } from "../project/project.ts";
 import { hasAgentsConfig } from "../session/agents-config.ts";
 import { readCheckout, send } from "../session/checkout.ts";
-import { messageOf } from "../session/conversation.ts";
+import { keptMessage } from "../session/conversation.ts";
 import { readSession } from "../session/sessions.ts";
 import { joinSession, userTyped } from "../session/turns.ts";
 import type { Mod } from "./engine.ts";
@@ -31,9 +32,16 @@ export async function answerEvent(
   switch (event.type) {
     case "turn.ended":
       return (await import("./turn-end.ts")).onTurnEnd(event, caller, checkout);
-    case "proof.pending":
-      if (mod) await (await import("./background.ts")).proveInBackground({ ...caller, mod });
-      return PROCEED;
+    case "proof.pending": {
+      const isOn = async (): Promise<boolean> => (await checkoutOf(nodeDisk, hook, undefined)) !== undefined;
+      try {
+        if (mod) await (await import("./background.ts")).proveInBackground({ ...caller, mod, isOn });
+        return PROCEED;
+      } catch (error) {
+        await send(checkout, id, { type: "proof.failed", isMendable: false });
+        return { type: "proceed", toUser: `Crucible: not complete. The gate could not run: ${messageOf(error)}` };
+      }
+    }
     case "work.publishing":
       return (await import("./publishing.ts")).onPublishing(event.lines, caller, checkout);
     case "session.started":
@@ -59,7 +67,7 @@ export async function answerEvent(
       await joinSession(await openProject(checkout.root), hostSession);
       const said =
         "plan" in event ? { text: event.plan, isPlan: true } : { text: event.answer, question: event.question };
-      await send(checkout, id, { type: "user.answered", message: messageOf(said) });
+      await send(checkout, id, { type: "user.answered", message: keptMessage(said) });
       return PROCEED;
     }
   }

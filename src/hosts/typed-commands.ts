@@ -1,6 +1,7 @@
 // A command that the user types is taken from the host itself, and run here. No model relays it and no shell sees it.
 import { openProject } from "../project/project.ts";
 import { hasAgentsConfig } from "../session/agents-config.ts";
+import { send } from "../session/checkout.ts";
 import { joinSession, userTyped } from "../session/turns.ts";
 import { type HookCaller, runCommand } from "./engine.ts";
 import { nodeDisk } from "./node-disk.ts";
@@ -27,10 +28,11 @@ export async function onTypedCommand(
   const call = { session: checkout && (await hear(checkout, false)), command, typed: text };
   const { conclusion, output } = await runCommand(call, { ...caller, cwd: checkout?.root ?? cwd });
   const toUser = conclusion?.toUser ?? output;
-  if (checkout && conclusion?.toAgent !== undefined)
-    return { type: "proceed", toUser: conclusion.whileHeld, toAgent: conclusion.toAgent };
   // The command may have switched Crucible on, or changed the config, and that change is the user's.
   const now = checkout ?? (await checkoutOf(nodeDisk, { cwd, startedIn: cwd }, process.env.CRUCIBLE_DISABLE));
-  if (now && !conclusion) await hear(now, true);
+  const session = now && !conclusion ? await hear(now, true) : call.session;
+  if (now && session) await send(now, session, { type: "command.ended" });
+  if (checkout && conclusion?.toAgent !== undefined)
+    return { type: "proceed", toUser: conclusion.whileHeld, toAgent: conclusion.toAgent };
   return { type: "finish", toUser: toUser || "Done." };
 }

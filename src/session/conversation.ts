@@ -17,7 +17,7 @@ interface Section {
   text: string;
 }
 
-export function messageOf({ text, question, isPlan }: Message): Message {
+export function keptMessage({ text, question, isPlan }: Message): Message {
   return {
     text: redactInstructions(text.slice(0, 2 * LONGEST_TASK)),
     question: question && redactInstructions(question).slice(-LONGEST_QUESTION),

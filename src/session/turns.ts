@@ -11,7 +11,7 @@ import { liveHolder } from "../project/holder.ts";
 import type { Project } from "../project/project.ts";
 import { stateOfConfig } from "./agents-config.ts";
 import { type Happening, readCheckout, send } from "./checkout.ts";
-import { messageOf, questionIn } from "./conversation.ts";
+import { keptMessage, questionIn } from "./conversation.ts";
 import { freeze, placesOf } from "./frozen-files.ts";
 import type { HostSession } from "./host-session.ts";
 import { markAtHead, takeMark, workingTree } from "./marks.ts";
@@ -110,7 +110,7 @@ export async function userTyped(
   prompt?: { text: string; turn?: string },
 ): Promise<StoredCheckout> {
   const mark = await takeMark(project);
-  const message = prompt && messageOf({ ...prompt, question: questionIn(sessionOf(checkout, id)?.reply ?? "") });
+  const message = prompt && keptMessage({ ...prompt, question: questionIn(sessionOf(checkout, id)?.reply ?? "") });
   const settings = settingsOf(project, mark);
   return send(
     project,

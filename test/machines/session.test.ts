@@ -75,11 +75,11 @@ function checkoutWith(enforce = "changes") {
     const diff = editsIn(work.tree).filter((name) => !editsIn(work.base.tree).includes(name));
     world.runs.push({ task: taskOf(snapshot.context, work), diff });
   };
-  const endProof = (outcome) => {
+  const endProof = (outcome, learned = {}) => {
     const { proof } = snapshot.context;
     if (!proof) return;
     if (outcome === "complete") for (const name of world.runs.at(-1).diff) world.proved.add(name);
-    send("", { type: "proof.ended", pid: proof.pid, outcome, learned: { run: `run${proof.pid}` } });
+    send("", { type: "proof.ended", pid: proof.pid, outcome, learned: { run: `run${proof.pid}`, ...learned } });
   };
   const steps = {
     type(host) {
@@ -127,10 +127,33 @@ function checkoutWith(enforce = "changes") {
       world.wakes += 1;
     },
   };
+  /** What the random orders leave out, since it ends work on purpose or needs more of git than is modelled. */
+  const place = (where) => () => send("", { type: "files.seen", places: { [snapshot.context.works[0].since]: where } });
+  const others = {
+    setAside: place("aside"),
+    bringBack: place("here"),
+    undoByHand: place("undone"),
+    abandon: () => send("", { type: "work.closed", works: snapshot.context.works.map(({ since }) => since) }),
+    fail: (host) => send(host.id, { type: "proof.failed", isMendable: false }),
+    lackProver: (host) => send(host.id, { type: "proof.failed", isMendable: true }),
+    passOn: (host) => send(host.id, { type: "refusal.passedOn" }),
+    needConsent: () => endProof("consent", { consent: "curl" }),
+    approve: (host) => startProof(host.id),
+    withhold: (host) => send(host.id, { type: "consent.withheld" }),
+    findNothing: () => endProof("nothing"),
+    throw: () => endProof("undecided"),
+    refuseOrdered: () => endProof("refused", { isOrdered: true }),
+    endAnother: () => send("", { type: "proof.ended", pid: -1, outcome: "complete" }),
+    forceWake: (host) => send(host.id, { type: "agent.woken" }),
+    brief(host) {
+      endProof("executing", { forge: { isOpen: true, isBriefed: true } });
+      host.isInTurn = true;
+    },
+  };
   open(0);
   open(1);
   const play = (names: string, slot = 0) => {
-    for (const name of names.split(" ")) steps[name](hosts[slot]);
+    for (const name of names.split(" ")) ({ ...steps, ...others })[name](hosts[slot]);
     return world.state();
   };
   return { ...world, world, play, names: Object.keys(steps) };
@@ -161,18 +184,68 @@ it.each([
   ["type write stop start lose kill", "waiting"],
   ["type write stop start clear", "proving"],
   ["type write kill start refuse", "notComplete"],
+  ["type write ask stop", "unfinished"],
+  ["type write ask stop pause", "postponed"],
+  ["type write stop pause", "postponed"],
+  ["type write stop start kill", "waiting"],
+  ["type write stop start refuse passOn", "notComplete"],
+  ["type write stop start refuse pause", "postponed"],
+  ["type write stop start refuse type write stop", "waiting"],
+  ["type write stop start halt type write stop", "waiting"],
+  ["type write stop start halt forceWake", "notComplete"],
+  ["type write stop start lose type stop", "interrupted"],
+  ["type write stop start lose type write stop", "waiting"],
+  ["type write stop start findNothing", "clean"],
+  ["type write stop start throw", "waiting"],
+  ["type write stop start endAnother", "proving"],
+  ["type write stop endAnother", "waiting"],
+  ["type write stop fail", "notComplete"],
+  ["type write stop lackProver", "waking"],
+  ["type write stop undoByHand", "clean"],
+  ["type write stop start undoByHand", "clean"],
+  ["type write stop start abandon", "clean"],
+  ["type write stop setAside", "waiting"],
+  ["type write stop start setAside refuse", "clean"],
+  ["type write stop start setAside bringBack refuse", "waking"],
+  ["type write stop start halt setAside", "clean"],
+  ["type write stop setAside type write stop start refuse", "waiting"],
+  ["type write stop start needConsent", "consenting"],
+  ["type write stop start needConsent approve", "proving"],
+  ["type write stop start needConsent withhold", "notComplete"],
+  ["type write stop start needConsent type write stop", "waiting"],
+  ["pause type write stop prove complete type write stop", "waiting"],
+  ["prove halt", "clean"],
+  ["prove brief", "executing"],
+  ["prove brief stop", "waiting"],
+  ["prove brief write stop", "waiting"],
+  ["prove brief ask stop", "unfinished"],
+  ["prove brief escape", "executing"],
+  ["prove brief escape type stop", "executing"],
+  ["prove brief escape prove throw", "executing"],
 ])("after %s is %s", (names, state) => {
   expect(checkoutWith().play(names)).toBe(state);
 });
 
-it.each(["push", "runs"])("puts the proof off under enforce: %s", (enforce) => {
-  expect(checkoutWith(enforce).play("type write stop")).toBe("postponed");
+it.each(["push", "runs"])("puts the proof off under enforce: %s, until the user has asked for one", (enforce) => {
+  const { play } = checkoutWith(enforce);
+  expect([play("type write stop"), play("kill")]).toEqual(["postponed", "postponed"]);
+  expect(play("prove refuseOrdered wake write stop")).toBe("waiting");
 });
 
 it("proves later turns in one run, without what the user edited before them", () => {
   const { play, runs } = checkoutWith();
   play("type write stop start editByHand type write stop type write stop complete start");
   expect(runs.map(({ diff }) => diff.map((name) => name.replace(/\d+/, "")))).toEqual([["agent"], ["agent", "agent"]]);
+});
+
+it("keeps the start and the end of a long task, and little from before it", () => {
+  const { play, context } = checkoutWith();
+  const chat = (turns) => play(Array(turns).fill("type stop").join(" "));
+  chat(30);
+  play("type write stop");
+  chat(120);
+  const numbers = context().conversation.map(({ number }) => number);
+  expect([numbers.length, numbers[0], numbers[18], numbers.at(-1)]).toEqual([118, 13, 31, 151]);
 });
 
 it("leaves a message that is still queued to the next run", () => {

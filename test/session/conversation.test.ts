@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { messageOf, questionIn, taskFrom, taskOf } from "../../src/session/conversation.ts";
+import { keptMessage, questionIn, taskFrom, taskOf } from "../../src/session/conversation.ts";
 
 const said = (session, ...texts) => texts.map((text) => ({ text, session, reply: `Reply to ${text}` }));
 const numbered = (exchanges) => exchanges.map((exchange, position) => ({ ...exchange, number: position + 1 }));
@@ -38,7 +38,7 @@ it("keeps a single message byte for byte", () => {
 });
 
 it("keeps the short ones among many long messages whole, within the limit of a task", () => {
-  const long = messageOf({ text: "語".repeat(40_000), question: "語".repeat(5000) });
+  const long = keptMessage({ text: "語".repeat(40_000), question: "語".repeat(5000) });
   const task = taskFrom([{ text: "first" }, ...Array(98).fill(long), { text: "last" }], Array(6).fill(long));
   expect(task).toMatch(/^first\n.*\nlast\n/s);
   expect(Buffer.byteLength(task)).toBeLessThan(100 * 1024);

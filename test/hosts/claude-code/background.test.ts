@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { readCheckout } from "../../../src/session/checkout.ts";
 import { expectNoProcess, planText } from "../../support/forge.ts";
 import { createProject } from "../../support/project.ts";
 import { adding, DONE, gate, greetingsIn } from "./background.ts";
@@ -264,6 +265,46 @@ describe.runIf(hasTmux && process.env.CRUCIBLE_SESSIONS)("in the interactive cla
     await session.send("/crucible:pause");
     await session.until(() => project.report().overall === "HALTED");
     expect(project.stored().state).toBe("postponed");
+  });
+
+  it("/crucible:prove in mid-proof waits for it, and the agent hears of the refusal once", async () => {
+    const project = await greetings();
+    const session = await project.open();
+    const release = await session.intoProof("Add hi.sh", adding("hi", "bye"), DONE);
+    await session.send("/crucible:prove", adding("hi"), DONE);
+    await setTimeout(3000);
+    release();
+    await session.settle();
+    await session.hurry();
+    await session.shows(COMPLETE);
+    expect(session.heard.map((text) => text.includes("is REFUSED"))).toEqual([false, false, true, false]);
+  });
+
+  it.each(["disable", "abandon"])("/crucible:%s stops a proof", async (command) => {
+    const project = await greetings();
+    const session = await project.open();
+    await session.intoProof("Add hi.sh", adding("hi"), DONE);
+    await session.send(`/crucible:${command}`);
+    await session.until(() => project.stored().state === (command === "disable" ? "interrupted" : "clean"));
+    await session.until((shown) => !/Crucible prover|prover ·/.test(shown));
+    expect(session.roleRequests()).toHaveLength(1);
+  });
+
+  it("a session that enters a worktree takes its task along, and leaves none of it behind", async () => {
+    const project = await greetings();
+    const root = join(project.root, ".claude/worktrees/side");
+    const session = await project.open({}, root);
+    const loading = { tool: "ToolSearch", input: { query: "select:EnterWorktree" } };
+    await session.play(
+      "Add hi.sh",
+      loading,
+      { tool: "EnterWorktree", input: { name: "side" } },
+      adding("hi", "hi", root),
+      DONE,
+    );
+    await session.hurry();
+    await session.shows(COMPLETE);
+    expect([project.report(root).task, readCheckout(project.root).conversation]).toEqual(["Add hi.sh", []]);
   });
 
   it("consent is asked for once the user has no draft, and Enter alone does not give it", async () => {

@@ -157,9 +157,9 @@ describe("under a token sign-in, which no program that a hook starts can use", (
   });
 });
 
-it("tags a session that the Agent SDK drives", async () => {
+it("tags a session that the Agent SDK drives, whose turn waits for its proof", async () => {
   const project = await setUp("mod");
-  project.steps.push(bash("touch greet.test.js"), { text: "Denied." });
+  project.steps.push(bash("touch greet.test.js"), bash("echo 'echo bye' > greet.sh"), DONE, { text: "It is refused." });
   const options = {
     cwd: project.root,
     env: project.env,
@@ -167,9 +167,13 @@ it("tags a session that the Agent SDK drives", async () => {
     settingSources: ["user", "project", "local"],
     allowedTools: ["Bash"],
   };
-  for await (const message of query({ prompt: "Write a test", options })) {
-    if (message.type === "result") expect(message.result).toBe("Denied.");
+  for await (const message of query({ prompt: TASK, options })) {
+    if (message.type === "result") expect(message.result).toBe("It is refused.");
   }
   expect(project.receipts()).toContainEqual(expect.objectContaining({ event: "SessionStart", origin: "sdk" }));
+  expect([project.heard[3], (await project.crucible("verify")).exitCode]).toEqual([
+    expect.stringContaining("REFUSED"),
+    2,
+  ]);
   expect(existsSync(join(project.root, "greet.test.js"))).toBe(false);
 });
