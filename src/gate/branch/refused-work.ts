@@ -60,21 +60,33 @@ export function filesIn(refused: RefusedWork[]): string[] {
   return [...new Set(refused.flatMap(({ links }) => links.map(({ path }) => toText(path))))];
 }
 
-/** The base with that work taken out, so that the diff from it has all of the work. */
-export async function baseBefore(project: Project, base: Base, refused: RefusedWork[]): Promise<Base> {
-  const links = refused.toReversed().flatMap((work) => work.links);
+/** The base with that work taken out, so that the diff from it to `tree` has all of the work. */
+export async function baseBefore(project: Project, base: Base, tree: string, refused: RefusedWork[]): Promise<Base> {
+  const links = await linksInBase(project, base, tree, refused);
   return { ...base, tree: (links.length > 0 && (await treeWithout(project, base.tree, links))) || base.tree };
 }
 
-/** Those that a base has none of, so that the diff from it has all. */
-export async function refusedAfter(project: Project, base: Base, refused: RefusedWork[]): Promise<RefusedWork[]> {
+/** Those that the diff from `base` to `tree` has all of. */
+export async function refusedAfter(
+  project: Project,
+  base: Base,
+  tree: string,
+  refused: RefusedWork[],
+): Promise<RefusedWork[]> {
+  const inBase = await linksInBase(project, base, tree, refused);
+  return refused.filter(({ links }) => !links.some((link) => inBase.includes(link)));
+}
+
+/** Oldest first. */
+async function linksInBase(project: Project, base: Base, tree: string, refused: RefusedWork[]): Promise<Link[]> {
   if (refused.length === 0) return [];
-  return comparing(project, { base: null, from: base.tree, tree: base.tree }, async (comparison) => {
-    const inBase = new Set<string>();
-    for (const link of refused.flatMap(({ links }) => links)) {
-      if ((await comparison.presenceOf(link)) === "here") inBase.add(link.runIds.join());
+  return comparing(project, { base: base.commit, from: base.tree, tree }, async (comparison) => {
+    const found: Link[] = [];
+    for (const link of refused.toReversed().flatMap(({ links }) => links)) {
+      const change = comparison.changes.get(link.path);
+      if (!change || (await comparison.holds(change.before, link))) found.push(link);
     }
-    return refused.filter(({ runId }) => !inBase.has(runId));
+    return found;
   });
 }
 

@@ -48,6 +48,7 @@ export async function unprovenWork(project: Project, { mark, tree: kept }: Work 
   const base = await baseBefore(
     project,
     await uncoveredBase(project, { mark, tree }),
+    tree,
     await refusedWork(project, tree),
   );
   return base.tree === tree ? undefined : base;
@@ -91,7 +92,7 @@ async function goOn(project: Project, request: Request, host: Host): Promise<Tas
   if (request.base !== undefined) return begin(request.base);
 
   const [refused, uncovered] = [await refusedWork(project, tree), await uncoveredBase(project, { mark, tree })];
-  const base = await baseBefore(project, uncovered, refused);
+  const base = await baseBefore(project, uncovered, tree, refused);
   const last = ifWhole(() => firstOf(runsOfBranch(project), hasVerdict));
   const isRefusedRenewal = last?.status === "REFUSED" && last.context.inherited.renews !== undefined;
   const previous = refused[0] ? openAttempt(project, refused[0].runId) : isRefusedRenewal ? last : undefined;

@@ -76,12 +76,12 @@ export async function startTask(project: Project, request: TaskRequest, host: Ho
   ]);
   const tree = request.tree ?? (await fingerprint(project, { keep: true }));
   const refused = await refusedWork(project, tree);
-  const base = given ?? (await baseBefore(project, { tree, commit: readHead(project).commit }, refused));
+  const base = given ?? (await baseBefore(project, { tree, commit: readHead(project).commit }, tree, refused));
 
   const id = newRunId(project, kind);
   const autopilot = maxAttempts === undefined ? undefined : { id: `${id.replace(/-.*/, "")}-autopilot`, maxAttempts };
   const start = { id, kind, base, tree, head, mode: "forge" as const, options: { ...request.options, autopilot } };
-  const [under] = await refusedAfter(project, base, refused);
+  const [under] = await refusedAfter(project, base, tree, refused);
   const previous = under && ifWhole(() => openAttempt(project, under.runId));
   if (previous) return openJournal(await underTrunkConfig(project), onTopOf(previous, start, request), host);
   const task = stated.trim() === "" ? await taskFromCommits(project, base.commit) : stated;

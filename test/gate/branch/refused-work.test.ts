@@ -117,3 +117,13 @@ it("does not bring a refusal to another branch by an untracked file that both ha
   project.write({ "b.md": "fine\n" });
   expect(await project.proveWork()).toMatchObject({ status: "COMPLETE", attempt: 1 });
 });
+
+it("judges refused work against the trunk's lines that it has since been merged over", async () => {
+  const project = await branchProject();
+  await project.committedTask(REFUSED, { refuse: true });
+  project.onTrunk({ "a.md": page({ 3: "trunk" }) });
+  project.git("merge", "-q", "--no-edit", "-X", "ours", "main");
+  const outcome = await project.proveWork({ task: "Keep ours" });
+  expect(project.artifact(outcome, "diff.patch").match(/^[+-][^+-].*/gm)).toEqual(["-trunk", "+refused"]);
+  expect((await project.verifyBase()).ok).toBe(true);
+});
