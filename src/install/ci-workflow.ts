@@ -107,7 +107,9 @@ function stepsOf({ tool, folder, install }: FoundStack, paths: string[]): Step[]
 
 function asYaml(value: object, indent: string): string {
   if (Object.keys(value).length === 0) return "";
-  // An action's version is a comment, which the quotes would make part of its name.
-  const text = yaml.safeDump(value, { lineWidth: -1, noRefs: true }).replace(/uses: '(.*)'/g, "uses: $1");
-  return text.replace(/^(?=.)/gm, indent);
+  // Quotes would make an action's version, which is a comment, part of its name. An expression reads better without.
+  return yaml
+    .safeDump(value, { lineWidth: -1, noRefs: true })
+    .replace(/(?<=uses: )'.*|(?<=^ +\w+: )'\$\{\{.*/gm, (quoted) => String(yaml.safeLoad(quoted)))
+    .replace(/^(?=.)/gm, indent);
 }

@@ -15,7 +15,7 @@ import { isTaken, readRaw, requireWritable, writeRaw } from "./files.ts";
  * Crucible is on no registry, so the repository carries the copy that its CI runs. A workflow that is already there is
  * the user's to edit, and is replaced only where it could not do the job.
  */
-export async function planWorkflow(project: Project, host: string, force: boolean): Promise<() => string[]> {
+export async function planWorkflow(project: Project, host: string, force: boolean): Promise<() => Promise<string[]>> {
   const { root, config } = project;
   const existing = readRaw(join(root, CI_WORKFLOW));
   if (existing !== undefined && !existing.includes(CI_ARCHIVE)) {
@@ -27,7 +27,7 @@ export async function planWorkflow(project: Project, host: string, force: boolea
     throw new UserError(`${CI_WORKFLOW} ${flaw}. Add --force to write it anew. Nothing was changed.`);
   }
   if (existing !== undefined && isTaken(join(root, CI_ARCHIVE)) && !force) {
-    return () => [`${CI_WORKFLOW} is there already. Add --force to give it this version of Crucible.`];
+    return async () => [`${CI_WORKFLOW} is there already. Add --force to give it this version of Crucible.`];
   }
   for (const path of [CI_WORKFLOW, `${CI_FOLDER}/.gitignore`]) {
     requireWritable(join(root, path));
@@ -35,14 +35,13 @@ export async function planWorkflow(project: Project, host: string, force: boolea
       throw new UserError(`Git ignores ${path}, so CI would not get it. Change that ignore rule. Nothing was changed.`);
     }
   }
-  const isKept = existing !== undefined && !flaw;
-  const [archive, workflow] = await Promise.all([packPlugin(), isKept ? undefined : workflowFor(project, host)]);
-  return () => {
+  const archive = await packPlugin();
+  return async () => {
     writeRaw(join(root, CI_ARCHIVE), archive.toString("latin1"));
     writeRaw(join(root, CI_FOLDER, ".gitignore"), "!*.tgz\n");
     writeRaw(join(root, CI_FOLDER, ".gitattributes"), "*.tgz binary -filter\n");
-    if (workflow === undefined) return [`Wrote ${CI_ARCHIVE}, the copy of Crucible that CI runs. Commit it.`];
-    writeRaw(join(root, CI_WORKFLOW), toRaw(workflow));
+    if (existing !== undefined && !flaw) return [`Wrote ${CI_ARCHIVE}, the copy of Crucible that CI runs. Commit it.`];
+    writeRaw(join(root, CI_WORKFLOW), toRaw(await workflowFor(project, host)));
     return [
       `Wrote ${CI_WORKFLOW} and ${CI_ARCHIVE}, the copy of Crucible that it runs.`,
       ...(flaw ? [`Put back any edits of yours that \`git diff ${CI_WORKFLOW}\` shows.`] : []),

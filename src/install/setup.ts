@@ -97,7 +97,7 @@ async function planSetup(
     done.push(...(await describeSandbox()), ...(trial?.said ?? []));
     if (project) done.push(...activate(project, trial ? { ...choices, ...trial.settings } : choices));
     if (settleOtherTools) done.push(...(await settleOtherTools()));
-    if (writeWorkflow) done.push(...writeWorkflow());
+    if (writeWorkflow) done.push(...(await writeWorkflow()));
     const record = { setupCompleted: true, setupVersion: versionOf(pluginRoot()), target, timestamp: new Date() };
     for (const host of hosts) writeRaw(recordPath(host), `${JSON.stringify(record, null, 2)}\n`);
     return done;
