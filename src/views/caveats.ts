@@ -31,9 +31,8 @@ export function judgedBy(report: Report): string {
   // Nothing says what a shell line runs.
   const noun = agents.some(({ backend }) => programOf(backend) === "cmd") ? "agent" : "AI agent";
   const start = report.passes.length > 0 ? "Crucible ran the checks itself. The review is" : "The review is";
-  const [{ role = "" } = {}] = agents;
-  if (agents.length === 1) {
-    const who = `${roleName(role, report).replace("Judge", "the judge")} (${whoVoted(agents)})`;
+  if (agents[0] && agents.length === 1) {
+    const who = `${roleName(agents[0].role, report).replace("Judge", "the judge")} (${whoVoted(agents)})`;
     return `${start} one ${noun}'s opinion: ${who} ${against > 0 ? "refused" : "approved"} ${work}.`;
   }
   const outcome = against === 0 ? "who all approved" : `of whom ${against} refused`;

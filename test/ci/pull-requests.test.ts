@@ -102,7 +102,7 @@ describe.skipIf(OBSTACLE)(`where CI judges${OBSTACLE && `, skipped since ${OBSTA
     const cached = gunzipSync(readFileSync(join(pr.caches, saved, "evidence.tgz"))).toString();
     expect(cached).toContain("GITHUB_REPOSITORY=example/shop");
     const everything = [run.log, run.summary, pr.comments()[0].body, cached, ...Object.values(run.artifact)].join("\n");
-    for (const form of [KEY, [...KEY].reverse().join("")]) expect(everything).not.toContain(form);
+    for (const form of [KEY, Array.from(KEY).reverse().join("")]) expect(everything).not.toContain(form);
     expect(cached).not.toMatch(/ANTHROPIC_API_KEY=/);
 
     team.git("rm", "-rq", "--cached", "evidence", ".crucible/state");

@@ -97,7 +97,7 @@ it.each(["consensus", "quorum"])("takes the assurance from who voted in the %s, 
 });
 
 it("counts corrections from when the prover was called in", () => {
-  expect(mayCorrectPlan({ drafts: 3, proverRequest: { drafts: 1 }, settings: { options: {} } })).toBe(true);
+  expect(mayCorrectPlan({ drafts: 3, uncountedDrafts: 1, settings: { options: {} } })).toBe(true);
 });
 
 it.each([

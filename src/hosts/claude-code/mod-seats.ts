@@ -60,7 +60,10 @@ export async function startSeat(
     try {
       return await started.finally(() => spawning.delete(started));
     } catch (error) {
-      if (tries === 1) return void answer({ type: "role.failed", id: wanted.id, error: messageOf(error), usage: {} });
+      if (tries === 1) {
+        answer({ type: "role.failed", id: wanted.id, error: messageOf(error), usage: {} });
+        return undefined;
+      }
       await new Promise<void>((resolve) => $.clock.after(AGAIN_MS, resolve));
     }
   }

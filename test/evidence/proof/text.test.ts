@@ -39,7 +39,7 @@ const sealed = (lines) => `${lines.join("\n")}\nend ${sha256(`${lines.join("\n")
 
 const awkward = fc.string({
   unit: fc.constantFrom(
-    ..."a1 \t\r\n\n\0\\\"'|>-#:&*!{[,語\x85\u00a0\u2028\u202e\ufeff",
+    ...Array.from("a1 \t\r\n\n\0\\\"'|>-#:&*!{[,語\x85\u00a0\u2028\u202e\ufeff"),
     "😀",
     "\ud800",
     "end ",

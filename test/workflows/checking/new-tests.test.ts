@@ -52,7 +52,7 @@ it.for([
   ["node", vitest, javascript(""), "shop.test.js > vacuous"],
   ["pytest", "pytest", python, "test_shop.py > test_vacuous"],
   ["go", "go test -vet=off ./...", go, "shop > TestVacuous"],
-])(
+] as const)(
   "with %s, `%s` names only the new test that passes on the old code",
   async ([program, run, trees, name], { skip }) => {
     const found = findProgram(program);
