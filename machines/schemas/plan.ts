@@ -78,6 +78,8 @@ export const contractSchema = z.strictObject({
   refactor: z.boolean().default(false),
   /** Opens the network and the host's sockets to the checks. */
   network: z.boolean().default(false),
+  /** Each script starts without what earlier checks left in `$SCRATCH`. The engine sets it on a plan that a model wrote. */
+  freshScratch: z.literal(true).optional(),
   /** Criteria of the branch's earlier proofs that this task replaces, as `<run>/<id>`, each with the reason. */
   retire: z.record(z.string(), z.string().regex(/\S/, "expected a reason")).optional(),
   services: servicesSchema.default({}),

@@ -150,7 +150,7 @@ export async function runPass(options: PassOptions): Promise<PassResults> {
     const results: CheckResult[] = [];
     for (const criterion of contract.criteria) {
       signal?.throwIfAborted();
-      if ("run" in criterion) await clearScratch();
+      if (contract.freshScratch && "run" in criterion) await clearScratch();
       const result: CheckResult = failure
         ? { id: criterion.id, status: "NOT_RUN", reason: failure.reason, capture: failure.capture }
         : await runCriterion(criterion, pass);

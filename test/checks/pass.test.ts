@@ -42,7 +42,7 @@ describe("shell checks", () => {
 
   it("starts each script without what earlier checks left in $SCRATCH", async () => {
     const making = { run: 'ls -A "$SCRATCH" | xargs; mkdir "$SCRATCH/repo"', expect: { stdout: { equals: "built" } } };
-    const plan = { prepare: 'touch "$SCRATCH/built"' };
+    const plan = { freshScratch: true, prepare: 'touch "$SCRATCH/built"' };
     const { reasons } = await pass([making, { file: "$SCRATCH/repo" }, making], { plan });
     expect(reasons).toEqual(["", "", ""]);
   });
@@ -56,7 +56,7 @@ describe("shell checks", () => {
       { run: "cd $SCRATCH; touch db db-wal other" },
       { run: "ls $SCRATCH | xargs", expect: { stdout: { equals: left } } },
     ];
-    expect((await pass(checks, { plan: { services } })).reasons).toEqual(["", ""]);
+    expect((await pass(checks, { plan: { services, freshScratch: true } })).reasons).toEqual(["", ""]);
   });
 
   it("shares prepare's files in $SCRATCH with the checks", async () => {

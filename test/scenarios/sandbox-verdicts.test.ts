@@ -41,6 +41,29 @@ it("names the ignored file on which the old code now fails, and does not blame t
   expect(all).not.toContain("network");
 });
 
+const inScratch = (...lines) =>
+  CRITERIA +
+  lines
+    .map((run, at) => `  - { id: s${at}, claim: It runs, kind: preserve, run: '${run}', expect: { stdout: made } }\n`)
+    .join("");
+
+it("keeps a model's checks from colliding in $SCRATCH", async () => {
+  const making = "mkdir $SCRATCH/repo; sh greet.sh you > /dev/null; echo made";
+  const project = await engineProject({ roles: { planner: planning(inScratch(making, `${making} again`)) } });
+  expect((await project.forge()).status).toBe("COMPLETE");
+});
+
+it("lets a user's own checks pass files through $SCRATCH, also on replay", async () => {
+  const config = { assurance: "mechanical", agents: { default: "builtin" } };
+  const project = await engineProject({ config });
+  project.git("switch", "-qc", "work");
+  project.write({ "greet.sh": GREETS.right });
+  const plan = planText(inScratch("sh greet.sh made | tee $SCRATCH/said", "cat $SCRATCH/said"));
+  const proved = await project.crucible(["prove", "Say goodbye", "--plan", project.planFile(plan)]);
+  const replayed = await project.crucible(["verify", "--base", "main", "--replay"]);
+  expect([proved.exitCode, replayed.exitCode], proved.all + replayed.all).toEqual([0, 0]);
+});
+
 it("completes a rename that a search of the whole tree checks", async () => {
   const gone = `  - { id: gone, claim: No hello is left, kind: change, run: grep -r --exclude-dir=.git hello ., expect: { exit: 1 } }\n`;
   const project = await engineProject({ roles: { planner: planning(CRITERIA + gone) } });

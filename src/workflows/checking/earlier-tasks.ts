@@ -39,7 +39,8 @@ export async function runEarlierTasks(
       left.push(leftToAuthor({ id: `${runId}/${id}`, claim }));
     }
     if (criteria.length === 0) continue;
-    const key = canonical([contract.prepare, contract.services, contract.network, contract.needs, baseTree]);
+    const { prepare, services, network, needs, freshScratch } = contract;
+    const key = canonical([prepare, services, network, needs, freshScratch, baseTree]);
     groups.set(key, {
       baseTree,
       tasks: [...(groups.get(key)?.tasks ?? []), { ...task, contract: { ...contract, criteria } }],

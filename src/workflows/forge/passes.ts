@@ -15,7 +15,7 @@ import { runnableContract } from "./plan-file.ts";
 /** The plan's `prepare` and services around these scripts, which take the place of its criteria. */
 export function contractOfProbes({ project, context }: ForgeState, probes: (Probe & { id: string })[]): Contract {
   const criteria = probes.map(({ id, ...probe }) => ({ id, kind: "change" as const, ...reveal(project, probe) }));
-  return { ...runnableContract(project, planOf(context)), criteria };
+  return { ...runnableContract(project, planOf(context)), freshScratch: true, criteria };
 }
 
 /** A pass on the tree under judgement. Its captures go under `prefix` in the run's validation artifacts. */

@@ -82,8 +82,11 @@ export async function lintDraft(job: ForgeJob, draft: Draft, claims?: EarlierCla
   if (!reading.ok) return { type: "plan.rejected", path, faults: [...reading.errors, ...probeFaults] };
 
   const network = draft.network ?? reading.contract.network;
-  const contract = conceal(project, { ...reading.contract, network }, redactInstructions);
   const frozen = context.inherited.frozen?.plan;
+  // Frozen criteria, and a user's own, may pass files to each other.
+  const isFresh = frozen ? frozen.contract.freshScratch : context.settings.options.planFile === undefined;
+  const settings = { network, ...(isFresh && { freshScratch: isFresh }) };
+  const contract = conceal(project, { ...reading.contract, ...settings }, redactInstructions);
   const amendments = (frozen ? amendmentsBetween(frozen.contract, contract) : []).map(
     (change): Amendment => ({
       ...change,
