@@ -43,8 +43,14 @@ const forLauncher = {
 };
 
 function bundleCli() {
-  const ids = readdirSync("src/commands").flatMap((name) => /^.*(?=\.ts$)/.exec(name) ?? []);
-  const getters = ids.map((id) => `get "${id}"() { return require("./${id}.ts").default; }`);
+  // A file's `export const agentNewCommand` is the command agent-new, and the file is loaded only when that is wanted.
+  const files = readdirSync("src/commands").filter((name) => name.endsWith(".ts"));
+  const getters = files.flatMap((file) =>
+    Array.from(readFileSync(`src/commands/${file}`, "utf8").matchAll(/^export const (\w+)Command =/gm), ([, name]) => {
+      const id = name.replace(/[A-Z]/g, "-$&").toLowerCase();
+      return `get "${id}"() { return require("./${file}").${name}Command; }`;
+    }),
+  );
   const contents = `export { main } from "./support/main.ts"; export const COMMANDS = { ${getters.join()} };`;
   return build({
     ...forLauncher,

@@ -15,17 +15,16 @@ import { markdownReport } from "../views/report/markdown.ts";
 import { pullRequestReport, pullRequestText } from "../views/report/pull-request.ts";
 import { printableLine } from "../views/terminal.ts";
 import type { Host } from "../workflows/host.ts";
-import { CrucibleCommand, exitCodeOf } from "./support/base.ts";
-import { interruptible } from "./support/interruptible.ts";
+import { command, exitCodeOf, interruptible, invocation, print } from "./support/base.ts";
 
-export default class Ci extends CrucibleCommand {
-  static override summary = "Judge a pull request: the whole job, on any CI service";
-  static override description =
+export const ciCommand = command({
+  summary: "Judge a pull request: the whole job, on any CI service",
+  description:
     "Under the base branch's config, it runs the project's checks before and after, replays committed proofs where the team commits them, and proves the rest if an agent can sign in. " +
     "It writes comment.md and report.html, and on GitHub the job summary and annotations. Giving it is consent to every command that it runs. " +
-    "Exits 0 when the change is proven, 2 when it is refused or unproven, 3 when a run halts, and 1 on bad input.";
-  static override examples = ["crucible ci", "crucible ci --base origin/main --task-file task.md --cache ~/ci-cache"];
-  static override flags = {
+    "Exits 0 when the change is proven, 2 when it is refused or unproven, 3 when a run halts, and 1 on bad input.",
+  examples: ["crucible ci", "crucible ci --base origin/main --task-file task.md --cache ~/ci-cache"],
+  flags: {
     base: Flags.string({ description: "What it would be merged into. On GitHub the event says", helpValue: "REF" }),
     "task-file": Flags.string({
       description: "What the change is meant to do, beside its commits' messages. On GitHub, the title and body",
@@ -40,21 +39,19 @@ export default class Ci extends CrucibleCommand {
       description: "Where comment.md and report.html go. By default .crucible/state/ci",
       helpValue: "DIR",
     }),
-  };
-
-  async run(): Promise<Verification> {
-    const { flags } = await this.parse(Ci);
+  },
+  async run({ flags }): Promise<Verification> {
     const { GITHUB_ACTIONS: isGitHub, GITHUB_STEP_SUMMARY: summaryFile, GITHUB_OUTPUT: outputFile } = process.env;
     // GitHub obeys commands in a step's output, which from here on holds the pull request's words.
     const token = randomUUID();
-    if (isGitHub) this.print(`::stop-commands::${token}`);
+    if (isGitHub) print(`::stop-commands::${token}`);
     const repository = await findRepository(process.cwd());
     const pullRequest = await readPullRequest(repository, { base: flags.base, taskFile: flags["task-file"] });
     const setting = await settingFor(repository, pullRequest);
     const { project } = setting;
 
     const { data, log, comment, html } = await withoutCommittedEvidence(project, async () => {
-      const judgement = await this.judging(setting, pullRequest, flags.cache);
+      const judgement = await judging(setting, pullRequest, flags.cache);
       const data = await pullRequestReport(setting, judgement);
       return {
         data,
@@ -70,26 +67,26 @@ export default class Ci extends CrucibleCommand {
     writeFileSync(join(out, "report.html"), html);
     if (summaryFile) appendFileSync(summaryFile, comment);
     if (outputFile) appendFileSync(outputFile, `comment<<${token}-end\n${comment}\n${token}-end\n`);
-    this.print(`${log}\nReport: ${printableLine(join(out, "report.html"))}`);
-    if (isGitHub) this.print([`::${token}::`, ...annotationsOf(data)].join("\n"));
+    print(`${log}\nReport: ${printableLine(join(out, "report.html"))}`);
+    if (isGitHub) print([`::${token}::`, ...annotationsOf(data)].join("\n"));
     const { altered: _, ...verification } = data.standing;
     if (!verification.ok) process.exitCode = exitCodeOf(verification.status === "HALTED" ? "HALTED" : "REFUSED");
     return verification;
-  }
+  },
+});
 
-  private async judging(setting: Setting, pullRequest: PullRequest, cache: string | undefined): Promise<Judgement> {
-    const { project } = setting;
-    const spoilt = cache && (await restoreCache(project, cache));
-    if (spoilt) this.print(printableLine(spoilt));
-    const progress = progressOn(this.jsonEnabled() ? process.stderr : process.stdout);
-    const observe: Host["observe"] = (run, running) => progress.show(run, running);
-    try {
-      return await interruptible((signal) =>
-        judgePullRequest(setting, pullRequest, { signal, observe, confinesRoles: true }),
-      );
-    } finally {
-      progress.settle();
-      if (cache) await saveCache(project, cache, project.target.commit);
-    }
+async function judging(setting: Setting, pullRequest: PullRequest, cache: string | undefined): Promise<Judgement> {
+  const { project } = setting;
+  const spoilt = cache && (await restoreCache(project, cache));
+  if (spoilt) print(printableLine(spoilt));
+  const progress = progressOn(invocation.isJson ? process.stderr : process.stdout);
+  const observe: Host["observe"] = (run, running) => progress.show(run, running);
+  try {
+    return await interruptible((signal) =>
+      judgePullRequest(setting, pullRequest, { signal, observe, confinesRoles: true }),
+    );
+  } finally {
+    progress.settle();
+    if (cache) await saveCache(project, cache, project.target.commit);
   }
 }

@@ -1,5 +1,5 @@
 import { Args, Flags } from "@oclif/core";
-import { CrucibleCommand } from "./support/base.ts";
+import { command, invocation, print } from "./support/base.ts";
 
 /** Each asks this command what may come next, so none goes out of date. Where it offers nothing, the shell offers files. */
 const SCRIPTS = {
@@ -22,42 +22,40 @@ complete -c crucible -f -a '(__crucible_offers)'`,
 
 type Offer = [word: string, about?: string];
 
-export default class Completion extends CrucibleCommand {
-  static override summary = "Print a completion script for bash, zsh or fish";
-  static override description = "Put the line for your shell in its start-up file; in zsh, after compinit.";
-  static override examples = [
+export const completionCommand = command({
+  summary: "Print a completion script for bash, zsh or fish",
+  description: "Put the line for your shell in its start-up file; in zsh, after compinit.",
+  examples: [
     'eval "$(crucible completion bash)"',
     'eval "$(crucible completion zsh)"',
     "crucible completion fish | source",
-  ];
-  static override enableJsonFlag = false;
-  static override args = {
+  ],
+  enableJsonFlag: false,
+  args: {
     shell: Args.string({ description: "The shell", options: Object.keys(SCRIPTS), required: true, ignoreStdin: true }),
-  };
-  static override flags = { after: Flags.string({ description: "The line up to the cursor", hidden: true }) };
-
-  async run(): Promise<void> {
-    const { args, flags } = await this.parse(Completion);
-    if (flags.after === undefined) return this.print(SCRIPTS[args.shell as keyof typeof SCRIPTS]);
+  },
+  flags: { after: Flags.string({ description: "The line up to the cursor", hidden: true }) },
+  async run({ args, flags }): Promise<void> {
+    if (flags.after === undefined) return print(SCRIPTS[args.shell as keyof typeof SCRIPTS]);
     const words = flags.after.trimStart().split(/[\s=]+/);
     const begun = words.pop() ?? "";
-    for (const offer of this.offersAfter(words)) if (offer[0].startsWith(begun)) this.print(offer.join("\t"));
-  }
+    for (const offer of offersAfter(words)) if (offer[0].startsWith(begun)) print(offer.join("\t"));
+  },
+});
 
-  private offersAfter([, name, ...rest]: string[]): Offer[] {
-    const commands = this.config.commands
-      .filter(({ hidden }) => !hidden)
-      .map(({ id, summary }): Offer => [id, summary]);
-    if (name === undefined) return commands;
-    const { flags = {}, args = {} } = this.config.findCommand(name) ?? {};
-    const shown = Object.values(flags).filter(({ hidden }) => !hidden);
-    const open = shown.find((flag) => `--${flag.name}` === rest.at(-1));
-    if (open?.type === "option") return (open.options ?? []).map((word) => [word]);
-    return [
-      ...(name === "explain" ? commands : []),
-      ...Object.values(args).flatMap(({ options = [] }) => options.map((word): Offer => [word])),
-      ...shown.map((flag): Offer => [`--${flag.name}`, flag.summary ?? flag.description]),
-      ["--help", "Show the flags and examples"],
-    ];
-  }
+function offersAfter([, name, ...rest]: string[]): Offer[] {
+  const commands = invocation.config.commands
+    .filter(({ hidden }) => !hidden)
+    .map(({ id, summary }): Offer => [id, summary]);
+  if (name === undefined) return commands;
+  const { flags = {}, args = {} } = invocation.config.findCommand(name) ?? {};
+  const shown = Object.values(flags).filter(({ hidden }) => !hidden);
+  const open = shown.find((flag) => `--${flag.name}` === rest.at(-1));
+  if (open?.type === "option") return (open.options ?? []).map((word) => [word]);
+  return [
+    ...(name === "explain" ? commands : []),
+    ...Object.values(args).flatMap(({ options = [] }) => options.map((word): Offer => [word])),
+    ...shown.map((flag): Offer => [`--${flag.name}`, flag.summary ?? flag.description]),
+    ["--help", "Show the flags and examples"],
+  ];
 }

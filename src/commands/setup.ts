@@ -1,23 +1,108 @@
-import { Flags } from "@oclif/core";
-import { INSTALLERS } from "../install/hosts/hosts.ts";
-import { uninstallGlobal, uninstallLocal } from "../install/setup.ts";
-import { findRepository } from "../git/checkout.ts";
-import { hostFlag, projectFlags, SettingUpCommand } from "./support/setting-up.ts";
+import { realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { sep } from "node:path";
+import { Flags, type Interfaces } from "@oclif/core";
+import chalk from "chalk";
+import { configSchema, MINIMUM_ASSURANCES, testsPolicySchema } from "../../machines/schemas/config.ts";
+import { HOST_NAMES, type HostName } from "../../machines/schemas/hosts.ts";
+import { UserError } from "../errors.ts";
+import { activationOf } from "../evidence/activation.ts";
+import { findRepository, NotARepositoryError } from "../git/checkout.ts";
+import { git } from "../git/git.ts";
+import { diagnose, type Diagnosis } from "../install/doctor.ts";
+import { hostsInUse, installedHosts, INSTALLERS } from "../install/hosts/hosts.ts";
+import { type Ask, askOnTerminal } from "../install/questions.ts";
+import { setUp, type SetupChoices, type SetupOptions, uninstallGlobal, uninstallLocal } from "../install/setup.ts";
+import { isInside } from "../project/paths.ts";
+import type { Project } from "../project/project.ts";
+import { typedCommand } from "../session/host-session.ts";
+import { counted, printable } from "../views/terminal.ts";
+import { command, EXIT_REFUSED, interruptible, invocation, print, projectHere } from "./support/base.ts";
+
+const { assurance, tests, enforce, evidenceDir } = configSchema.shape;
+
+const projectFlags = {
+  ci: Flags.option({ options: ["github"], summary: "Also write a workflow that judges pull requests" })(),
+  "commit-proofs": Flags.boolean({
+    allowNo: true,
+    summary: "Commit proofs, which CI replays with no model key. That is the default with --ci. Otherwise CI judges",
+  }),
+  assurance: Flags.option({ options: MINIMUM_ASSURANCES, summary: assurance.description })(),
+  tests: Flags.option({ options: testsPolicySchema.options, summary: tests.description })(),
+  enforce: Flags.option({ options: enforce.unwrap().options, summary: enforce.description })(),
+  "evidence-dir": Flags.string({ summary: evidenceDir.description, helpValue: "DIR" }),
+};
+
+const hostFlag = Flags.option({
+  options: HOST_NAMES,
+  multiple: true,
+  summary:
+    "The agent program to act on. By default those that are set up here, or else Claude Code or the only one installed",
+})();
+
+type ProjectFlags = Partial<Omit<Interfaces.InferredFlags<typeof projectFlags>, "json">> & { host?: HostName[] };
+
+async function projectIfAny(): Promise<Project | undefined> {
+  return projectHere().catch((error: unknown) => {
+    if (error instanceof NotARepositoryError) return undefined;
+    throw error;
+  });
+}
+
+async function setUpAndSay(
+  project: Project | undefined,
+  flags: ProjectFlags,
+  options: Pick<SetupOptions, "target" | "force">,
+): Promise<{ done: string[] }> {
+  const named = {
+    assurance: flags.assurance,
+    tests: flags.tests,
+    enforce: flags.enforce,
+    evidenceDir: flags["evidence-dir"],
+    commitProofs: flags["commit-proofs"],
+  };
+  const choices: SetupChoices = Object.fromEntries(Object.entries(named).filter(([, value]) => value !== undefined));
+  const hosts = flags.host ? [...new Set(flags.host)].map((name) => INSTALLERS[name]) : hostsInUse(project?.root);
+  const asks = process.stdin.isTTY && process.stderr.isTTY && !invocation.isJson;
+  const ask: Ask = (question, ...rest) => askOnTerminal(printable(question), ...rest);
+  const done = await interruptible((signal) =>
+    setUp(project, {
+      ...options,
+      choices,
+      hosts,
+      ask: asks ? ask : undefined,
+      ci: flags.ci !== undefined,
+      signal,
+      onProgress: (line) => invocation.isJson || process.stderr.write(`${printable(line)}\n`),
+    }),
+  );
+  for (const { name, title } of flags.host ? [] : installedHosts().filter((other) => !hosts.includes(other))) {
+    done.push(`${title} is installed too. To set Crucible up in it: crucible setup --host ${name}`);
+  }
+  const places = hosts.map(({ name, title }) => `${title} (or type ${typedCommand(name, "forge")} <task>)`);
+  const next = project ? `ask for a change in ${places.join(" or ")}` : "crucible enable, in a project";
+  return say(done, `\nNext: ${next}`);
+}
+
+function say(done: string[], ...closing: string[]): { done: string[] } {
+  print(printable([...done, ...closing].join("\n")));
+  return { done };
+}
 
 const PROJECT_FLAGS = Object.keys(projectFlags);
 
-export default class Setup extends SettingUpCommand {
-  static override summary = "Set Crucible up in this project, and switch it on";
-  static override description =
-    "Installs or refreshes the gate in Claude Code, Codex or Gemini CLI, writes the rules between two markers in that host's own file, finds and tries the project's checks, accepts the config and switches Crucible on. It asks only when a check fails or has no command, or when there is no sandbox. Safe to run again.";
-  static override examples = [
+export const setupCommand = command({
+  summary: "Set Crucible up in this project, and switch it on",
+  description:
+    "Installs or refreshes the gate in Claude Code, Codex or Gemini CLI, writes the rules between two markers in that host's own file, finds and tries the project's checks, accepts the config and switches Crucible on. It asks only when a check fails or has no command, or when there is no sandbox. Safe to run again.",
+  examples: [
     "crucible setup",
     "crucible setup --host codex",
     "crucible setup --tests allow --assurance partial --enforce runs",
     "crucible setup --ci github",
     "crucible setup --uninstall",
-  ];
-  static override flags = {
+  ],
+  flags: {
     host: hostFlag,
     local: Flags.boolean({
       summary: "Put the rules in the project's CLAUDE.md, AGENTS.md or GEMINI.md (the default)",
@@ -30,15 +115,61 @@ export default class Setup extends SettingUpCommand {
       exclusive: PROJECT_FLAGS,
     }),
     ...projectFlags,
-  };
-
-  async run(): Promise<{ done: string[] }> {
-    const { flags } = await this.parse(Setup);
+  },
+  async run({ flags }): Promise<{ done: string[] }> {
     const named = flags.host?.map((name) => INSTALLERS[name]);
-    if (flags.uninstall && flags.global) return this.say(await uninstallGlobal(named));
-    if (flags.uninstall) return this.say(uninstallLocal((await findRepository(process.cwd())).root, named));
+    if (flags.uninstall && flags.global) return say(await uninstallGlobal(named));
+    if (flags.uninstall) return say(uninstallLocal((await findRepository(process.cwd())).root, named));
     const needsProject = !flags.global || PROJECT_FLAGS.some((name) => name in flags);
-    const project = await (needsProject ? this.openProject() : this.projectIfAny());
-    return this.setUp(project, flags, { target: flags.global ? "global" : "local", force: flags.force });
+    const project = await (needsProject ? projectHere() : projectIfAny());
+    return setUpAndSay(project, flags, { target: flags.global ? "global" : "local", force: flags.force });
+  },
+});
+
+export const stackNewCommand = command({
+  summary: "Bootstrap this folder as a Crucible project",
+  description: "Runs `git init` if there is no repository yet, and then does all that `setup` does.",
+  examples: ["crucible stack-new", "crucible stack-new --tests allow --ci github"],
+  flags: { host: hostFlag, ...projectFlags },
+  async run({ flags }): Promise<{ done: string[] }> {
+    const project = await projectIfAny();
+    // The guard keeps an agent from changing settings through `setup`, and this must not be a way round it.
+    if (project && activationOf(project.root) === "active" && Object.keys(projectFlags).some((name) => name in flags)) {
+      throw new UserError("This project is set up already. Give those flags to `crucible setup`.");
+    }
+    if (!project) await startRepository(process.cwd());
+    return setUpAndSay(await projectHere(), flags, { target: "local", force: false });
+  },
+});
+
+async function startRepository(root: string): Promise<void> {
+  if (isInside(root, realpathSync(homedir())) || root.split(sep).includes(".git")) {
+    throw new UserError(`${root} is no place for a new repository. Make a folder for the project, and run this there.`);
   }
+  await git({ root }, ["init", "--quiet"]);
+  print(printable(`Made a git repository in ${root}.`));
 }
+
+const COLOURS = { ok: "green", failed: "red", skipped: "dim" } as const;
+
+export const doctorCommand = command({
+  summary: "Check the installation and this project, and say how to mend each fault",
+  description:
+    "Checks the runtime, git, the config, the sandbox, the agent programs, activation and the evidence, and for each host its version, the plugin, a hook firing and the rule block. It changes nothing and calls no model. Exits 0 or 2.",
+  examples: ["crucible doctor", "crucible doctor --host codex", "crucible doctor --json"],
+  flags: { host: hostFlag },
+  async run({ flags }): Promise<{ ok: boolean; checks: Diagnosis[] }> {
+    const checks = await diagnose(
+      process.cwd(),
+      flags.host?.map((name) => INSTALLERS[name]),
+    );
+    const failed = checks.filter(({ status }) => status === "failed").length;
+    for (const { name, status, detail, remedy } of checks) {
+      const text = printable(remedy ? `${detail}\nRemedy: ${remedy}` : detail).replaceAll("\n", `\n${" ".repeat(25)}`);
+      print(`${chalk[COLOURS[status]](status.padEnd(8))} ${name.padEnd(15)} ${text}`);
+    }
+    print(failed > 0 ? `\n${counted(failed, "check")} failed.` : `\nAll ${checks.length} checks passed.`);
+    if (failed > 0) process.exitCode = EXIT_REFUSED;
+    return { ok: failed === 0, checks };
+  },
+});

@@ -2,7 +2,7 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, it } from "vitest";
-import { COMMAND_GROUPS } from "../../src/commands/support/groups.ts";
+import { COMMAND_GROUPS } from "../../src/commands/support/help.ts";
 import { didYouMean } from "../../src/commands/support/suggestion.ts";
 import { CLI, createProject, REPOSITORY } from "../support/project.ts";
 import { programOnPath } from "../views/support.ts";

@@ -1,6 +1,7 @@
-import { Command } from "@oclif/core";
+import { Command, type Interfaces } from "@oclif/core";
 import type { RunStatus } from "../../../machines/workflow.ts";
 import { UserError } from "../../errors.ts";
+import { INTERRUPTS } from "../../process/signals.ts";
 import { openProject, type Project } from "../../project/project.ts";
 import { reportFailure } from "./failure.ts";
 import { didYouMean } from "./suggestion.ts";
@@ -13,34 +14,84 @@ export function exitCodeOf(status: RunStatus): number {
   return status === "HALTED" ? EXIT_HALTED : 0;
 }
 
-/** With `--json`, what `run` returns is all that reaches stdout. */
-export abstract class CrucibleCommand extends Command {
-  static override enableJsonFlag = true;
+interface Definition<Flags, Args> extends Pick<Command.Class, "summary" | "description" | "examples"> {
+  strict?: boolean;
+  args?: Args;
+  flags?: Flags;
+  enableJsonFlag?: boolean;
+  /** With `--json`, what it returns is all that reaches stdout. */
+  run(given: {
+    args: Interfaces.InferredArgs<Args>;
+    flags: Interfaces.InferredFlags<Flags>;
+    argv: unknown[];
+  }): Promise<unknown>;
+  /** The message for an error that is a refusal, and exits as one. */
+  refusalIn?: (error: Error) => string | false;
+}
 
-  protected openProject(): Promise<Project> {
-    return openProject(process.cwd());
-  }
+/** The one command that this process runs. */
+export let invocation: Pick<Command, "argv" | "config"> & { id: string; isJson: boolean };
 
-  /** oclif's own would treat a `%` in users' text as a format. */
-  protected print(text: string): void {
-    if (!this.jsonEnabled()) process.stdout.write(`${text}\n`);
-  }
+export function command<Flags, Args>(definition: Definition<Flags, Args>): Command.Class {
+  const { run, refusalIn, ...declared } = definition;
+  class Defined extends Command {
+    static override enableJsonFlag = true;
 
-  protected override logJson(json: unknown): void {
-    process.stdout.write(`${JSON.stringify(json, null, 2)}\n`);
-  }
+    async run(): Promise<unknown> {
+      invocation = { id: this.id ?? "", argv: this.argv, config: this.config, isJson: this.jsonEnabled() };
+      return run((await this.parse()) as object as Parameters<typeof run>[0]);
+    }
 
-  protected override async catch(error: Error): Promise<void> {
-    const message = reportFailure(this.withFlagSuggestion(error));
-    if (this.jsonEnabled()) this.logJson({ error: message });
-  }
+    protected override logJson(json: unknown): void {
+      process.stdout.write(`${JSON.stringify(json, null, 2)}\n`);
+    }
 
-  /** oclif lists the flags that it does not know on its error. */
-  private withFlagSuggestion(error: Error): Error {
-    const [unknown] = "flags" in error && Array.isArray(error.flags) ? error.flags : [];
-    if (typeof unknown !== "string") return error;
-    const known = Object.keys(this.config.findCommand(this.id ?? "")?.flags ?? {}).map((name) => `--${name}`);
-    const advice = didYouMean(unknown.replace(/=.*/s, ""), known) ?? `\`crucible ${this.id} --help\` lists its flags.`;
-    return new UserError(`${this.id} has no flag ${unknown}. ${advice}`);
+    protected override async catch(error: Error): Promise<void> {
+      const refusal = refusalIn?.(error);
+      const message = reportFailure(refusal ? new UserError(refusal) : withFlagSuggestion(error));
+      if (refusal) process.exitCode = EXIT_REFUSED;
+      if (this.jsonEnabled()) this.logJson({ error: message });
+    }
   }
+  return Object.assign(Defined, declared);
+}
+
+export function projectHere(): Promise<Project> {
+  return openProject(process.cwd());
+}
+
+/** oclif's own would treat a `%` in users' text as a format. */
+export function print(text: string): void {
+  if (!invocation.isJson) process.stdout.write(`${text}\n`);
+}
+
+/** oclif lists the flags that it does not know on its error. */
+function withFlagSuggestion(error: Error): Error {
+  const { id, config } = invocation;
+  const [unknown] = "flags" in error && Array.isArray(error.flags) ? error.flags : [];
+  if (typeof unknown !== "string") return error;
+  const known = Object.keys(config.findCommand(id)?.flags ?? {}).map((name) => `--${name}`);
+  const advice = didYouMean(unknown.replace(/=.*/s, ""), known) ?? `\`crucible ${id} --help\` lists its flags.`;
+  return new UserError(`${id} has no flag ${unknown}. ${advice}`);
+}
+
+/** Ctrl-C aborts `work`, which can then stop its processes and tidy up. A second one ends this process at once. */
+export async function untilInterrupted<T>(work: (interrupt: AbortController) => Promise<T>): Promise<T> {
+  const interrupt = new AbortController();
+  const onSignal = (): void => interrupt.abort();
+  for (const signal of INTERRUPTS) process.once(signal, onSignal);
+  try {
+    return await work(interrupt);
+  } finally {
+    for (const signal of INTERRUPTS) process.off(signal, onSignal);
+  }
+}
+
+/** For work with no journal to halt in. */
+export function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  return untilInterrupted(({ signal }) =>
+    work(signal).catch((error: unknown) => {
+      throw signal.aborted ? new UserError("Interrupted before the checks had finished.") : error;
+    }),
+  );
 }

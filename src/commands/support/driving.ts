@@ -25,84 +25,82 @@ import { conclusionOf, NOTHING_TO_PROVE } from "../../views/session-conclusion.t
 import { few, printable } from "../../views/terminal.ts";
 import { verdictText, verificationText, withFileCitations } from "../../views/verdict.ts";
 import type { Host } from "../../workflows/host.ts";
-import { CrucibleCommand, EXIT_REFUSED, exitCodeOf } from "./base.ts";
+import { command, exitCodeOf, invocation, print, projectHere, untilInterrupted } from "./base.ts";
 import { hookCall, tellHook } from "./hook-call.ts";
-import { untilInterrupted } from "./interruptible.ts";
 import { confirmThroughMod, progressThroughMod, sessionRoles } from "./session-host.ts";
 
 const MOST_LISTED = 5;
 
 export type NothingToProve = { overall: "NOTHING_TO_PROVE" };
 
-/** A command that drives a run. */
-export abstract class DrivingCommand extends CrucibleCommand {
-  /** Holds the project, shows progress, and turns Ctrl-C into a halt. */
-  protected async driving<T>(work: (project: Project, host: Host, caller: Caller) => Promise<T>): Promise<T> {
-    const project = await this.openProject();
-    const call = hookCall();
-    const session = callingSession(project);
-    const by = call ? (call.typed === undefined ? "hook" : "user") : session ? "agent" : "user";
-    const progress = call ? progressThroughMod() : progressOn(this.jsonEnabled() ? process.stderr : process.stdout);
-    return untilInterrupted((interrupt) => {
-      const host: Host = {
-        signal: interrupt.signal,
-        observe: (run, running) => progress.show(run, running),
-        confirm: wayToAsk(progress, interrupt),
-        delegate: session && sessionRoles(session, call?.hasMod === true),
-        hasSubagents: call?.hasMod,
-      };
-      return whileHolding(project, this.id ?? "", () => work(project, host, { by, host, session }), interrupt.signal);
-    }).finally(() => progress.settle());
-  }
+/** A command that drives a run, which damaged evidence refuses. */
+export const drivingCommand: typeof command = (definition) =>
+  command({
+    ...definition,
+    refusalIn: (error) =>
+      error instanceof DamagedEvidenceError && `${error.message} ${DAMAGE_ADVICE.summary}\nNext: ${DAMAGE_ADVICE.next}`,
+  });
 
-  /** Sends a request about a task that there must be, and ends with where it stands. */
-  protected async forging(requestFor: (project: Project) => DispatchRequest): Promise<Report> {
-    const report = await this.proving(requestFor);
-    if (report.overall === "NOTHING_TO_PROVE") throw new UserError("There is no run to go on with.");
-    return report;
-  }
+/** Holds the project, shows progress, and turns Ctrl-C into a halt. */
+export async function driving<T>(work: (project: Project, host: Host, caller: Caller) => Promise<T>): Promise<T> {
+  const project = await projectHere();
+  const call = hookCall();
+  const session = callingSession(project);
+  const by = call ? (call.typed === undefined ? "hook" : "user") : session ? "agent" : "user";
+  const progress = call ? progressThroughMod() : progressOn(invocation.isJson ? process.stderr : process.stdout);
+  return untilInterrupted((interrupt) => {
+    const host: Host = {
+      signal: interrupt.signal,
+      observe: (run, running) => progress.show(run, running),
+      confirm: wayToAsk(progress, interrupt),
+      delegate: session && sessionRoles(session, call?.hasMod === true),
+      hasSubagents: call?.hasMod,
+    };
+    return whileHolding(project, invocation.id, () => work(project, host, { by, host, session }), interrupt.signal);
+  }).finally(() => progress.settle());
+}
 
-  protected async proving(requestFor: (project: Project) => DispatchRequest): Promise<Report | NothingToProve> {
-    if (hookCall() && !hookCall()?.session) {
-      await this.openProject();
-      throw new UserError("Crucible is off in this project. Type /crucible:enable or /crucible:setup first.");
-    }
-    const outcome = await this.driving((project, _, caller) => dispatch(project, requestFor(project), caller));
-    if (outcome) return this.conclude(outcome);
-    if (hookCall()) await tellHook(NOTHING_TO_PROVE);
-    return { overall: "NOTHING_TO_PROVE" };
-  }
+/** Sends a request about a task that there must be, and ends with where it stands. */
+export async function forging(requestFor: (project: Project) => DispatchRequest): Promise<Report> {
+  const report = await proving(requestFor);
+  if (report.overall === "NOTHING_TO_PROVE") throw new UserError("There is no run to go on with.");
+  return report;
+}
 
-  /** Ends with the verdict, its evidence and the next command. */
-  private async conclude(outcome: SessionOutcome): Promise<Report> {
-    const { run, brief } = outcome;
-    const notes = await notesOn(outcome);
-    // A session's next proof takes in what was edited meanwhile.
-    const verification = run.status === "COMPLETE" && !hookCall() ? await verifyRun(run) : undefined;
-    const stale = verification?.status === "STALE" ? verification : undefined;
-    const report = reportAsVerified(run, stale);
-    if (hookCall()) {
-      await tellHook(conclusionOf(outcome, notes));
-    } else if (brief !== undefined) {
-      const orders = conclusionOf(outcome, notes).toAgent ?? "";
-      this.print(orders);
-      return Object.assign(report, { next: "crucible next", orders });
-    } else {
-      const judged = withFileCitations(runFacts(run).report, run);
-      const verdict = verdictText(judged, relative(process.cwd(), evidenceOf(run)), notes);
-      // The way on is then the verification's.
-      this.print(stale ? verdict.replace(/Next: .*$/, () => verificationText(stale)) : verdict);
-    }
-    if (stale) await publishViews(run.project, run, stale);
-    process.exitCode = exitCodeOf(report.overall);
-    return report;
+export async function proving(requestFor: (project: Project) => DispatchRequest): Promise<Report | NothingToProve> {
+  if (hookCall() && !hookCall()?.session) {
+    await projectHere();
+    throw new UserError("Crucible is off in this project. Type /crucible:enable or /crucible:setup first.");
   }
+  const outcome = await driving((project, _, caller) => dispatch(project, requestFor(project), caller));
+  if (outcome) return conclude(outcome);
+  if (hookCall()) await tellHook(NOTHING_TO_PROVE);
+  return { overall: "NOTHING_TO_PROVE" };
+}
 
-  protected override async catch(error: Error): Promise<void> {
-    if (!(error instanceof DamagedEvidenceError)) return super.catch(error);
-    await super.catch(new Error(`${error.message} ${DAMAGE_ADVICE.summary}\nNext: ${DAMAGE_ADVICE.next}`));
-    process.exitCode = EXIT_REFUSED;
+/** Ends with the verdict, its evidence and the next command. */
+async function conclude(outcome: SessionOutcome): Promise<Report> {
+  const { run, brief } = outcome;
+  const notes = await notesOn(outcome);
+  // A session's next proof takes in what was edited meanwhile.
+  const verification = run.status === "COMPLETE" && !hookCall() ? await verifyRun(run) : undefined;
+  const stale = verification?.status === "STALE" ? verification : undefined;
+  const report = reportAsVerified(run, stale);
+  if (hookCall()) {
+    await tellHook(conclusionOf(outcome, notes));
+  } else if (brief !== undefined) {
+    const orders = conclusionOf(outcome, notes).toAgent ?? "";
+    print(orders);
+    return Object.assign(report, { next: "crucible next", orders });
+  } else {
+    const judged = withFileCitations(runFacts(run).report, run);
+    const verdict = verdictText(judged, relative(process.cwd(), evidenceOf(run)), notes);
+    // The way on is then the verification's.
+    print(stale ? verdict.replace(/Next: .*$/, () => verificationText(stale)) : verdict);
   }
+  if (stale) await publishViews(run.project, run, stale);
+  process.exitCode = exitCodeOf(report.overall);
+  return report;
 }
 
 /** The session whose hook or shell started this process, if Crucible's hooks are at work in it. */
