@@ -70,4 +70,5 @@ function play(dist, home) {
   hook("PreToolUse", write);
   hook("PostToolUse", write);
   hook("Stop", { last_assistant_message: "Done." });
+  hook("UserPromptSubmit", { prompt: "Thanks" });
 }

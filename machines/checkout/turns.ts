@@ -40,7 +40,8 @@ function withSettings(checkout: Checkout, { mark, ...settings }: Settings): Chec
 export function joined(checkout: Checkout, { session: id, at, record, settings }: EventOf<"session.joined">): Checkout {
   const session = { ...sessionOf(checkout, id), ...record, id, heardAt: at, hasEnded: undefined };
   const others = checkout.sessions.filter((other) => other.id !== id).sort((a, b) => b.heardAt - a.heardAt);
-  return { ...withSettings(checkout, settings), sessions: [session, ...others].slice(0, MOST_SESSIONS) };
+  const sessions = [session, ...others].slice(0, MOST_SESSIONS);
+  return { ...withSettings(checkout, settings), sessions, sentBack: sessionOf(checkout, id) ? checkout.sentBack : 0 };
 }
 
 export function typed(checkout: Checkout, event: EventOf<"user.typed">): Checkout {

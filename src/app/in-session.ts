@@ -155,10 +155,10 @@ async function endOf(
     ...(work.base.tree === work.tree && { base: context.base, mark: { ...work.mark, tree: context.base.tree } }),
   };
   if (brief !== undefined) return { outcome: "executing", learned };
+  // The turn's end has the last word on what an agent ran itself. Its shell may lack what a hook has, such as the sign-in.
+  if (by === "agent" && (isMendable(run) || (status === "HALTED" && !hasGivenUp)))
+    return { outcome: "undecided", learned: { ...learned, due: "afterTurn" } };
   if (isMendable(run)) return { outcome: "refused", learned };
   if (host.signal.aborted) return { outcome: "interrupted", learned };
-  // An agent's shell may lack what a hook has, such as the sign-in, so after a halt there the turn's end tries again.
-  if (by === "agent" && status === "HALTED" && !hasGivenUp)
-    return { outcome: "undecided", learned: { ...learned, due: "afterTurn" } };
   return { outcome: learned.consent && proof === "background" ? "consent" : "halted", learned };
 }

@@ -79,7 +79,7 @@ async function judgeTurn(ending: TurnEnd, caller: HookCaller, isLate: boolean): 
     return PROCEED;
   if (checkout.state !== "waiting" && checkout.state !== "proving")
     return work.isAdopted ? PROCEED : reminder(project, work);
-  if (!hasProver && !work.isOrdered && !work.forge) return withNoProver(project, id, work);
+  if (!hasProver && !work.isOrdered && !work.forge?.isOpen) return withNoProver(project, id, work);
   if (!isInBackground) return awaitProof(project, caller);
   const isNew = !before.works.some(
     ({ since, tree, due }) => since === work.since && tree === work.tree && due === "soon",
@@ -124,15 +124,21 @@ async function wakes(project: Project, id: string): Promise<boolean> {
 async function withNoProver(project: Project, id: string, work: Work): Promise<HookReply> {
   await send(project, id, { type: "proof.failed", isMendable: true });
   if (!(await wakes(project, id))) return reminder(project, work);
+  const { summary } = await standingOf(project, work);
   const way =
     "No agent is cast as prover. Prove the work with `crucible prove --plan FILE`, or say that it is unproven.";
-  return { type: "hold", toAgent: `${NOT_COMPLETE} ${UNPROVEN}\nNext: ${way}\n${ESCAPE_HATCHES}`, isFault: true };
+  return { type: "hold", toAgent: `${NOT_COMPLETE} ${summary}\nNext: ${way}\n${ESCAPE_HATCHES}`, isFault: true };
 }
 
 async function reminder(project: Project, work: Work): Promise<HookReply> {
   if ((await lookAtFiles(project)).state === "clean") return PROCEED;
-  const verified = work.run === undefined ? undefined : await (await import("../gate/verify.ts")).verify(project);
-  const own = verified?.runId === work.run ? verified : undefined;
-  const next = (own?.next ?? "crucible prove").replace(/^crucible /, "/crucible:");
-  return notComplete(`${own ? `${own.status}: ${own.summary}` : UNPROVEN}\nTo go on: ${next}`);
+  const { summary, next = "crucible prove" } = await standingOf(project, work);
+  return notComplete(`${summary}\nTo go on: ${next.replace(/^crucible /, "/crucible:")}`);
+}
+
+/** What the work's own run says of it, if it has one. */
+async function standingOf(project: Project, { run }: Work): Promise<{ summary: string; next?: string }> {
+  const verified = run === undefined ? undefined : await (await import("../gate/verify.ts")).verify(project);
+  if (!verified || verified.runId !== run) return { summary: UNPROVEN };
+  return { summary: `${verified.status}: ${verified.summary}`, next: verified.next };
 }

@@ -14,8 +14,10 @@ const MOST_TURNS = 30;
 /** Keeps the files as they are now. Looking for a proof of them is costly, and is left to the engine unless `isLastWord`. */
 export async function freeze(project: Project, checkout: Checkout, isLastWord = false): Promise<Frozen> {
   const { works, proved } = checkout;
-  const [now, branch] = await Promise.all([takeMark(project), branchOf(project)]);
-  const { tree, commit } = now;
+  const [tree, branch] = await Promise.all([workingTree(project, true), branchOf(project)]);
+  // Most turns that could write changed nothing, and need no new mark.
+  const now = works.length === 0 && checkout.mark?.tree === tree ? checkout.mark : await takeMark(project, tree);
+  const { commit } = now;
   const mark = checkout.mark ?? now;
   const moved = (from: Mark): Promise<Base> | Base => (from.tree === tree ? { tree, commit } : baseOf(project, from));
   const base = await moved(mark);
@@ -27,7 +29,7 @@ export async function freeze(project: Project, checkout: Checkout, isLastWord = 
   const mayBeProved = unproven.tree !== tree && (isLastWord || proved.some((change) => change.tree === tree));
   const isProved =
     proved.some((change) => change.base === tree) || (mayBeProved && (await isCovered(project, unproven, tree)));
-  const earlier = unproven.tree === tree ? withTurnEnded(start?.mark ?? mark, now.at) : await stillAway(project, mark);
+  const earlier = unproven.tree === tree ? withTurnEnded(start?.mark ?? mark) : await stillAway(project, mark);
   return { mark: { ...now, earlier }, head: { branch, commit }, base, bases, isProved };
 }
 
@@ -41,8 +43,8 @@ export async function isCovered(project: Project, mark: Base, tree: string): Pro
   return committed !== tree && committed !== mark.tree && covers({ ...mark, tree: committed });
 }
 
-function withTurnEnded({ earlier = [], ...turn }: Mark, until: number): Mark["earlier"] {
-  return [...earlier, { ...turn, until }].slice(-MOST_TURNS);
+function withTurnEnded({ earlier = [], ...turn }: Mark): Mark["earlier"] {
+  return [...earlier, { ...turn, until: Math.floor(Date.now() / 1000) }].slice(-MOST_TURNS);
 }
 
 async function branchOf(project: Project): Promise<string | null> {

@@ -7,7 +7,8 @@ import { type Bench, median } from "./measure.ts";
 import { projectIn, range } from "./projects.ts";
 
 const ROLE_SECONDS = 30;
-const CHECK_SECONDS = 25;
+/** A first proof runs the project's check twice: before the work and after it. */
+const CHECK_SECONDS = 12;
 const COMPLETE = "crucible: COMPLETE";
 
 export async function* background({ scratch, rounds }: Bench) {
@@ -52,7 +53,7 @@ export async function* background({ scratch, rounds }: Bench) {
     limit: 1.05,
   };
   // The criteria here take no time of their own, so all that their passes cost counts against the limit.
-  const least = (Math.max(CHECK_SECONDS, ROLE_SECONDS) + ROLE_SECONDS) * 1000;
+  const least = (Math.max(2 * CHECK_SECONDS, ROLE_SECONDS) + ROLE_SECONDS) * 1000;
   yield {
     name: "A proof, from when it is due",
     ms: alone.sinceDue,

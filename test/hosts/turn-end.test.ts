@@ -77,6 +77,14 @@ describe("a refusal", () => {
     expect(project.agent.brief("prover", 2)).toContain("That is intended");
   });
 
+  it("that the agent got from a command of its own still holds its turn once, at no call", async () => {
+    const { project, session } = await after(FAREWELL);
+    expect((await session.crucible("prove")).exitCode).toBe(2);
+    expect(await session.stop()).toMatchObject(SENT_BACK);
+    expect(await session.stop()).toMatchObject(notComplete("REFUSED"));
+    expect(project.agent.calls()).toBe(1);
+  });
+
   it("needs no proof to be undone", async () => {
     const { project, session } = await after(FAREWELL);
     await session.stop();
@@ -189,7 +197,7 @@ it("halts for a role that is out of quota, and does not order it again", async (
   const { project, session } = await after(GOODBYE, { roles: { prover: "echo 'usage limit reached' >&2; exit 1" } });
   expect(await session.stop()).toMatchObject(notComplete("out of quota"));
   await session.type("What now?");
-  expect(await session.stop()).toMatchObject(notComplete("/crucible:resume"));
+  expect(await session.stop()).toMatchObject(notComplete("/crucible:prove"));
   expect(project.agent.calls()).toBe(1);
 });
 
