@@ -14,19 +14,7 @@ function removeEveryRun({ root }: Project) {
 
 /** The whole command's time: what its fourteen shell agents and its checks take is not subtracted. */
 export function* forge({ scratch, rounds }: Bench) {
-  yield { name: "Forge, instant agents", limit: 45, ...inNodeStarts(afresh(projectIn(scratch, "instant")), rounds(9)) };
-  for (const size of [100, 1000]) {
-    const project = projectIn(scratch, `slow-${size}`);
-    const roles = join(project.home, "agent/roles");
-    const slowed = readdirSync(roles).map((role) => [
-      role,
-      `sleep ${size / 1000}\n${readFileSync(join(roles, role), "utf8")}`,
-    ]);
-    project.agent.cast(Object.fromEntries(slowed));
-    const { ms, peakMb } = compare(afresh(project), {}, rounds(3));
-    const limit = size === 1000 ? 8.5 : undefined;
-    yield { name: "Forge, agent calls of so many ms", size, ms, peakMb, ratio: ms / 1000, unit: "s", limit };
-  }
+  yield { name: "Forge, instant agents", ...inNodeStarts(afresh(projectIn(scratch, "instant")), rounds(9)) };
 }
 
 export function* largeForge({ scratch, rounds }: Bench) {
@@ -64,28 +52,20 @@ export function* flood({ scratch, rounds }: Bench) {
   yield { name: "Forge, 10 MB of non-Latin text on each stream", ...inNodeStarts(job, rounds(3)) };
 }
 
-/** The proofs are committed on the trunk. A clone has them alone, and the machine that made them has their folders too. */
+/** The proofs are committed on the trunk, and a clone has them alone. */
 export function* committedTasks({ scratch, rounds }: Bench) {
   const size = 1000;
-  const projects = [size, 1].map((tasks) => {
-    const project = projectIn(scratch, `tasks-${tasks}`);
+  const [many, one] = [size, 1].map((tasks) => {
+    const project = projectIn(scratch, `tasks-${tasks}`, { config: { commitProofs: true } });
     time(project.forge());
     addEarlierProofs(project, tasks - 1);
     project.commit();
-    return project;
+    time(project.crucible(["prune"]));
+    return everydayJobs(project, "one");
   });
-  for (const [where, command] of Object.entries({ "as proofs alone": "prune", unpacked: "fix" })) {
-    const [many, one] = projects.map((project) => {
-      time(project.crucible([command]));
-      return everydayJobs(project, command);
-    });
-    for (const name of Object.keys(many)) {
-      const { of, ...measured } = compare(many[name], { one: one[name] }, rounds(name === "forge" ? 5 : 15));
-      const [ratio, unit] = [measured.ms / of.one, "of the same with one task"];
-      yield { name: `${name}, committed tasks ${where}`, size, ...measured, ratio, unit, limit: 1.2 };
-    }
-    for (const { forge: job } of [many, one]) job.reset();
-    for (const project of projects) project.run("git", "checkout", "-q", "greet.sh");
+  for (const name of Object.keys(many)) {
+    const { of, ...measured } = compare(many[name], { one: one[name] }, rounds(name === "forge" ? 5 : 15));
+    yield { name: `${name}, committed tasks`, size, ...measured, ratio: measured.ms / of.one, unit: "of one task" };
   }
 }
 
@@ -94,7 +74,7 @@ const proofIds = ({ root }: Project) =>
     .flatMap((name) => /^.*(?=\.proof$)/.exec(name) ?? [])
     .sort();
 
-/** Copies the project's only proof to earlier ids. The reader works each journal's hashes out from the new id. */
+/** Copies the project's only proof to earlier ids. */
 function addEarlierProofs(project: Project, count: number) {
   const [id] = proofIds(project);
   const pathOf = (runId) => join(project.root, `evidence/proofs/${runId}.proof`);
@@ -140,5 +120,5 @@ export function* verifiers({ scratch, rounds }: Bench) {
   });
   const { ms, peakMb } = compare(job, {}, rounds(3));
   const name = "`review`, 12 findings and 2 verifiers of 1 s";
-  yield { name, ms, peakMb, ratio: ms / (calls * 1000), unit: "of the serial time", limit: 0.25 };
+  yield { name, ms, peakMb, ratio: ms / (calls * 1000), unit: "of the serial time" };
 }

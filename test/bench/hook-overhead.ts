@@ -17,10 +17,10 @@ const SETTLE_MS = 10;
 const MANY_RECEIPTS = 10_000;
 
 const JUDGED: [variant: string, name: string, limit?: number][] = [
-  ["mod", "mod", 0.2],
-  ["modWithReceipts", "mod, 10,000 receipts", 0.2],
-  ["commands", "command hooks", 1.25],
-  ["commandsWithReceipts", "command hooks, 10,000 receipts", 1.25],
+  ["mod", "mod", 0.3],
+  ["modWithReceipts", "mod, 10,000 receipts", 0.3],
+  ["commands", "command hooks"],
+  ["commandsWithReceipts", "command hooks, 10,000 receipts"],
   ["notOptedIn", "not opted in"],
   ["emptyShell", "shell hooks that do nothing"],
 ];

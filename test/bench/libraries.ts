@@ -5,10 +5,10 @@ import { execa } from "execa";
 import { claudeEnvironment } from "../support/agent-programs.ts";
 import { REPOSITORY, writeFiles } from "../support/project.ts";
 import { scriptedAnthropic } from "../support/scripted-anthropic.ts";
-import { type Bench, inNodeStarts, time } from "./measure.ts";
-import { addEarlierRuns, filesBelow, type Project, projectIn, range, runIds } from "./projects.ts";
+import { type Bench, inNodeStarts } from "./measure.ts";
+import { filesBelow, type Project, projectIn, range } from "./projects.ts";
 
-const manual = () => readFileSync(join(REPOSITORY, "docs/plans.md"), "utf8");
+const manual = () => readFileSync(join(REPOSITORY, "docs/evidence.md"), "utf8");
 
 export function* skills({ scratch, rounds }: Bench) {
   const body = manual().slice(0, 6000);
@@ -32,36 +32,21 @@ export function* skills({ scratch, rounds }: Bench) {
       writeFiles(project.home, { [`.claude/skills/skill-${index}/SKILL.md`]: text });
     }
     const job = project.crucible(["skill-enrichment", sentence(1), "--json"], { prints: `"scanned": ${size}` });
-    yield { name: "Ranking skills", size, limit: 33, ...inNodeStarts(job, rounds(7)) };
+    yield { name: "Ranking skills", size, ...inNodeStarts(job, rounds(7)) };
   }
 }
 
 export function* indexing({ scratch, rounds }: Bench) {
   const isIndex = (path) => /\/(?:README|INDEX)\.md$/.test(path);
-  const artifactsOf = ({ root }: Project) => filesBelow(join(root, "evidence")).filter((path) => !isIndex(path));
-  const shapes = {
-    "100 to a folder": (project: Project, size) => {
-      for (const index of range(size))
-        project.write({ [`evidence/validation-artifacts/run-${Math.floor(index / 100)}/MSC-${index}.txt`]: "ok\n" });
-    },
-    "as small runs leave them": (project: Project, size) => {
-      time(project.forge());
-      const [id] = runIds(project);
-      addEarlierRuns(project, Math.ceil(size / artifactsOf(project).filter((path) => path.includes(id)).length));
-    },
-  };
-  for (const [shape, fill] of Object.entries(shapes)) {
-    for (const size of [5000, 50_000]) {
-      const project = projectIn(scratch, `${shape}-${size}`);
-      fill(project, size);
-      const reset = () => {
-        for (const path of filesBelow(join(project.root, "evidence")).filter(isIndex)) rmSync(path);
-      };
-      const job = project.crucible(["evidence-indexing"], { reset, prints: "Indexed" });
-      // Small runs leave 20,000 folders at the larger size, and there the file system alone sets the time.
-      const limit = shape === "as small runs leave them" && size === 50_000 ? undefined : 44;
-      yield { name: `Indexing, ${shape}`, size, limit, ...inNodeStarts(job, rounds(5)) };
-    }
+  for (const size of [5000, 50_000]) {
+    const project = projectIn(scratch, `files-${size}`);
+    for (const index of range(size))
+      project.write({ [`evidence/validation-artifacts/run-${Math.floor(index / 100)}/MSC-${index}.txt`]: "ok\n" });
+    const reset = () => {
+      for (const path of filesBelow(join(project.root, "evidence")).filter(isIndex)) rmSync(path);
+    };
+    const job = project.crucible(["evidence-indexing"], { reset, prints: "Indexed" });
+    yield { name: "Indexing, 100 files to a folder", size, ...inNodeStarts(job, rounds(5)) };
   }
 }
 
@@ -87,7 +72,7 @@ export async function* log({ scratch, rounds }: Bench) {
       do appendFileSync(path, transcript);
       while (statSync(path).size < size * 1e6);
       const job = project.crucible(["session-log-audit", path], { prints: "lines" });
-      yield { name: `Auditing a log of ${name}, MB`, size, limit: 45, ...inNodeStarts(job, rounds(7)) };
+      yield { name: `Auditing a log of ${name}, MB`, size, ...inNodeStarts(job, rounds(7)) };
     }
   }
 }

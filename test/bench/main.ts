@@ -15,13 +15,12 @@ import { committedTasks, flood, forge, largeForge, verifiers } from "./forges.ts
 import { hooks } from "./hook-overhead.ts";
 import { indexing, log, skills } from "./libraries.ts";
 import type { Figure, Row } from "./measure.ts";
-import { branch, start, stop, untidy, verify } from "./repositories.ts";
+import { branch, start, stop, verify } from "./repositories.ts";
 
 const ROWS: Record<string, Row> = {
   start,
   verify,
   stop,
-  untidy,
   branch,
   forge,
   prove,

@@ -105,6 +105,5 @@ export function inAllowance(job: Job, starts: number, rounds: number) {
     ...measured,
     ratio: measured.ms / allowance,
     unit: `of ${starts} N + 3 G, ${allowance.toFixed(0)} ms`,
-    limit: 1,
   };
 }

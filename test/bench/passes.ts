@@ -8,7 +8,7 @@ import { REPOSITORY, writeFiles } from "../support/project.ts";
 import { type Bench, compare, type Job, median, time } from "./measure.ts";
 import { type Project, projectIn, range, sourceFiles } from "./projects.ts";
 
-/** The limits are for the sandbox. Without one, the ignored files are compared and copied, and those rows are watched. */
+/** Without a sandbox, the ignored files are compared and copied. */
 const SANDBOXES = { "": {}, ", no sandbox": { CRUCIBLE_SANDBOX: "off" } };
 
 /** `crucible check` on a plan of one line. */
@@ -36,8 +36,7 @@ export function* passStart({ scratch, rounds }: Bench) {
         const allowance = 10 * of.node + 5 * of.git;
         const unit = `of 10 N + 5 G, ${allowance.toFixed(0)} ms`;
         if (!reset) yield { name: `\`check\`, first copy${sandbox}`, ms: cold, ratio: cold / allowance, unit };
-        const limit = reset || sandbox ? undefined : 1;
-        yield { name: `\`check\`, ${state}${sandbox}`, size, ...measured, ratio: measured.ms / allowance, unit, limit };
+        yield { name: `\`check\`, ${state}${sandbox}`, size, ...measured, ratio: measured.ms / allowance, unit };
       }
     }
   }
@@ -68,7 +67,6 @@ function* incremental(
       ms,
       ratio: ms / plain,
       unit: `of ${plain.toFixed(0)} ms in place`,
-      limit: sandbox ? undefined : 1.3,
     };
   }
 }

@@ -1,7 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { type Line, nextLine } from "../../src/evidence/journal.ts";
 import { CRITERIA, planText, RIGHT, scriptedAgent, TASK } from "../support/forge.ts";
 import { bareEnvironment, CLI, writeFiles } from "../support/project.ts";
 import { type Job, time } from "./measure.ts";
@@ -66,53 +65,18 @@ export function projectIn(scratch: string, name: string, { files = {}, active = 
   };
 }
 
-/** Source files, `perFolder` to a folder, `depth` folders down. */
-export function sourceFiles(count: number, { perFolder = 50, depth = 2 } = {}) {
-  const fanOut = Math.max(2, Math.ceil((count / perFolder) ** (1 / depth)));
+/** Source files, fifty to a folder, two folders down. */
+export function sourceFiles(count: number) {
+  const fanOut = Math.max(2, Math.ceil(Math.sqrt(count / 50)));
   return Object.fromEntries(
     range(count).map((index) => {
-      const folders = range(depth).map((level) => `part${Math.floor(index / perFolder / fanOut ** level) % fanOut}`);
+      const folders = [0, 1].map((level) => `part${Math.floor(index / 50 / fanOut ** level) % fanOut}`);
       return [`src/${folders.join("/")}/module-${index}.js`, `export const value = ${index};\n`];
     }),
   );
 }
 
-export const runIds = ({ root }: Project) =>
-  readdirSync(join(root, "evidence/runs"))
-    .filter((name) => /Z(?:-prove)?$/.test(name))
-    .sort();
-
 export function filesBelow(folder: string) {
   const entries = readdirSync(folder, { recursive: true, withFileTypes: true });
   return entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
-}
-
-/** Copies the project's only run to earlier ids, each with a journal whose chain holds. */
-export function addEarlierRuns(project: Project, count: number) {
-  const [id] = runIds(project);
-  const originals = filesBelow(join(project.root, "evidence"))
-    .filter((path) => path.includes(id))
-    .map((path) => [path, readFileSync(path, "utf8")]);
-  for (const index of range(count)) {
-    const earlier = new Date(Date.UTC(2020, 0, 1, index)).toISOString().replace(/[-:]/g, "");
-    const copies = originals.map(([path, text]) => [
-      path.replace(id, earlier),
-      path.endsWith("journal.jsonl") ? rechained(text.replaceAll(id, earlier), earlier) : text,
-    ]);
-    writeFiles("/", Object.fromEntries(copies));
-  }
-}
-
-function rechained(journal: string, id: string) {
-  const lines: Line[] = [];
-  const rows = journal
-    .trimEnd()
-    .split("\n")
-    .map((row) => {
-      const { v: _v, seq: _seq, prev: _prev, hash: _hash, at, ...entry } = JSON.parse(row);
-      const next = nextLine(id, lines, entry, at);
-      lines.push(JSON.parse(next));
-      return next;
-    });
-  return `${rows.join("\n")}\n`;
 }

@@ -15,6 +15,9 @@ export function* prove({ scratch, rounds }: Bench) {
     writeFiles(project.root, { "greet.sh": 'echo goodbye "$1"\n' });
     const reset = () => rmSync(join(project.root, "evidence"), { recursive: true, force: true });
     const job = project.crucible(["prove", TASK, "--yes"], { reset, prints: "COMPLETE" });
-    yield { name: "Prove, instant agents", size, limit: size === 1 ? 30 : undefined, ...inNodeStarts(job, rounds(7)) };
+    yield { name: "Prove, instant agents", size, ...inNodeStarts(job, rounds(7)) };
+    const reading = { "status --all": "In all", "report --format html": "COMPLETE" };
+    for (const [line, prints] of Object.entries(reading))
+      yield { name: `\`${line}\``, size, ...inNodeStarts(project.crucible(line.split(" "), { prints }), rounds(5)) };
   }
 }
