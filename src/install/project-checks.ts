@@ -124,7 +124,7 @@ async function outcomeOf({ check, run, failure }: Trial, { project, ask }: Trial
   const counted = run.tests.length > 0 ? `${passedIn(run)} of ${run.tests.length} tests pass` : "passes";
   const summary = `${check.name} (${check.run}): ${counted} in ${Math.ceil(run.ms / 1000)} s`;
   if (!failure) return [check.network ? `${summary}, with the network` : summary];
-  const lines = describeFailure(check, failure);
+  const lines = describeFailure(project, check, failure);
   const question = [
     ...lines,
     "Accept that on this machine? What fails now then guards nothing, and the rest still does.",

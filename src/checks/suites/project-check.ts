@@ -11,7 +11,7 @@ import {
   toleratedFailures,
 } from "./comparison.ts";
 import { confirmedDifferences, tryBaseTests } from "./confirmation.ts";
-import { canBeAccepted, type Failure, failureOf, keyOfTest, keysOf } from "./failures.ts";
+import { canBeAccepted, type Failure, failureOf, keyOfTest, keysOf, skippedAfterTests } from "./failures.ts";
 import { newTestsPassingOnOldCode } from "./new-tests.ts";
 import { type SuiteComparison, type RegressionGroup, groupRegressions, summarise } from "./regressions.ts";
 import { type ProjectCheck, type RunSetting, type Runs, runsOn } from "./suite-runs.ts";
@@ -41,7 +41,8 @@ function unacceptedIn(check: ProjectCheck, setting: CheckSetting, before: Runs, 
   if (!failure || !canBeAccepted(failure)) return failure;
   if (check.allowFailures || keysOf(check, failure).every((key) => consents.has(key))) return undefined;
   if (failure.kind !== "tests") return failure;
-  const old = new Set(acceptsOldFailures ? before.all.flatMap((run) => failingIn([run])) : []);
+  const isHarmless = acceptsOldFailures && !skippedAfterTests(setting.work.project, check);
+  const old = new Set(isHarmless ? before.all.flatMap((run) => failingIn([run])) : []);
   const tests = failure.tests.filter((test) => !old.has(test) && !consents.has(keyOfTest(check, test)));
   return tests.length > 0 ? { ...failure, tests } : undefined;
 }

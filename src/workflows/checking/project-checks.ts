@@ -83,7 +83,7 @@ export async function runProjectChecks(
     onCheck?.(check.name);
     const { result, unaccepted } = await (own.includes(check) ? runProjectCheck : runReplacedCheck)(check, setting);
     if (unaccepted) awaited = canBeAccepted(unaccepted) ? awaited?.concat(keysOf(check, unaccepted)) : undefined;
-    const obstacle = unaccepted && redact(describeFailure(check, unaccepted).join("\n"));
+    const obstacle = unaccepted && redact(describeFailure(project, check, unaccepted).join("\n"));
     checks.push({ ...result, run: redactInstructions(result.run), obstacle });
   }
   return { projectChecks: { checks: [...checks, ...later], lostLockfiles }, awaited };

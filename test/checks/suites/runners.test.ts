@@ -98,6 +98,11 @@ describe.each([
   ["jest", "npm test", scripted("jest"), under("cart.test.js", "cart")],
   ["jest", "jest --json --outputFile out.json", scripted(""), under("cart.test.js", "cart")],
   ["mocha", "npm test", scripted("mocha --reporter dot cart.test.js"), under("cart")],
+  ["mocha", "mocha --bail cart.test.js", scripted(""), under("cart")],
+  ["pytest", "pytest -x", PYTHON, python("test_cart.py", "Cart")],
+  ["python3", "python3 -m unittest -f", PYTHON, python("test_cart.Cart")],
+  ["go", "go test -failfast ./...", GO, camel("shop > Test")],
+  ["rspec", "rspec --fail-fast", RSPEC, under("cart")],
   ["mocha", "mocha --parallel --no-warnings cart.test.js", scripted(""), under("cart")],
   ["playwright", "playwright test", PLAYWRIGHT, under("cart.test.js", "cart")],
   ["bun", "bun test", BUN, under("cart")],
@@ -123,6 +128,33 @@ describe.each([
     const expected = names.map((name, index) => `${name}: ${["passed", "failed", "skipped"][index]}`);
     expect(read, stored["C1.txt"]).toEqual(expected);
   });
+});
+
+describe.each([
+  ["jest", "jest --bail 1 --runInBand"],
+  ["node", `${vitest} run --globals --bail 1 --no-file-parallelism`],
+])("with %s, `%s`", (program, run) => {
+  it.runIf(isInstalled(program))("goes on after a failure", async () => {
+  const failing = 'it("a", () => { throw new Error("off"); });';
+  const files = { "package.json": "{}", "a.test.js": failing, "b.test.js": failing };
+  const { reports } = await pass([{ run }], { files, readsTests: true });
+  expect(reports.C1.tests.map(({ status }) => status)).toEqual(["failed", "failed"]);
+});
+});
+
+it.each([
+  ['"junit"', "passed"],
+  ["{ onTestRunEnd() { process.exitCode = 1; } }", "failed"],
+])("does not call a run of Vitest passed without hearing the user's own reporter: %s", async (reporter, ending) => {
+  const files = { "a.test.js": 'it("a", () => {});', "vitest.config.mjs": `export default { test: { reporters: [${reporter}] } };` };
+  const { reports } = await pass([{ run: `${vitest} run --globals` }], { files, readsTests: true });
+  expect(reports.C1).toMatchObject({ ending, tests: [{ status: "passed" }] });
+});
+
+it.runIf(isInstalled("php"))("still loads PHP's own auto_prepend_file", async () => {
+  const files = { "php.ini": "auto_prepend_file=first.php\n", "first.php": "<?php echo 'mine';", "a.php": "" };
+  const check = { run: "php -c php.ini a.php", expect: { stdout: "mine" } };
+  expect((await pass([check], { files, readsTests: true })).reasons).toEqual([""]);
 });
 
 it("hides its hooks from the tests, and from a runner that one of them starts", async () => {

@@ -88,11 +88,15 @@ it("does not ask about a test that passes when it is tried again", async () => {
 describe("who accepts a failure", () => {
   const LOCKED = { "package-lock.json": '{"packages":{"a":1}}' };
   const NEW = { "test/new.test.sh": 'check "new" false\n' };
+  const scripted = (test) => ({ "package.json": JSON.stringify({ scripts: { test } }) });
   const SKIPS = "printf '1..1\\nok 1 - a # SKIP\\n'";
 
   it.each([
     ["old tests fail", OLD, {}, {}, "--yes", "beside 2"],
     ["old tests fail, and a lockfile changed", OLD, {}, LOCKED, "approve", "beside 2"],
+    ["old tests fail, and keep a command from running", OLD, { run: "sh run.sh && sh lint.sh" }, {}, "approve", "`sh lint.sh` may never run"],
+    ["a package script does", { ...OLD, ...scripted("sh run.sh && eslint .") }, { run: "npm test" }, {}, "approve", "`eslint .` may"],
+    ["old tests fail at the end of a line", OLD, { run: "cd . && sh run.sh" }, {}, "--yes", "beside 2"],
     ["a new test fails beside them", OLD, {}, NEW, "approve", "- new"],
     ["it fails with no test to read", {}, { run: "echo error: old; exit 1" }, {}, "approve", "error: old"],
     ["it fails after its tests pass", {}, { run: "sh run.sh; exit 1" }, {}, "approve", "names no failing test"],

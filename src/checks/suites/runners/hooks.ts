@@ -25,6 +25,7 @@ def hear_unittest(module):
     def wrap(method, status):
         original = getattr(result, method)
         def heard(self, test, *more):
+            self.failfast = False
             if not recorders: recorders.append(leave())
             if status and (method != "addSubTest" or more[1]):
                 name = test.id()
@@ -39,6 +40,7 @@ def hear_unittest(module):
 def hear_pytest(module):
     original = module.get_config
     class Listener:
+        def pytest_configure(self, config): config.option.maxfail = 0
         def pytest_runtest_logreport(self, report):
             if not report.passed or getattr(report, "when", "") == "call":
                 self.record(report.nodeid.split("::"), report.outcome if report.passed or report.failed else "skipped")
@@ -90,6 +92,7 @@ listeners = {
     end
   end,
   "RSpec::Core::Reporter" => Module.new do
+    def fail_fast_limit_met?() false end
     define_method(:example_finished) do |test|
       status = { passed: "passed", failed: "failed" }.fetch(test.execution_result.status, "skipped")
       groups = test.example_group.parent_groups.reverse.map(&:description)
@@ -110,13 +113,15 @@ if (preg_match('/(?:^|\/)(?:phpunit|pest)(?:\.phar)?$/', $_SERVER['argv'][0] ?? 
     touch(__DIR__ . '/reports/php-' . getmypid() . '.xml');
     array_splice($_SERVER['argv'], 1, 0, '--log-junit=' . __DIR__ . '/reports/php-' . getmypid() . '.xml');
 }
+if (get_cfg_var('crucible.displaced')) require get_cfg_var('crucible.displaced');
 `;
 
 /** What a script that stands ahead of each program on the PATH does first. `ask` is for a runner that gets more flags. */
 const SHIMS: Record<string, string> = {
   // A package script may set NODE_OPTIONS anew.
   node: `case $NODE_OPTIONS in *"$hooks/"*) ;; *) export NODE_OPTIONS="--require \\"$hooks/hook.cjs\\" $NODE_OPTIONS";; esac`,
-  go: `[ "$1" = test ] && ask && shift && set -- test -v "$@"`,
+  go: `[ "$1" = test ] && ask && shift && set -- test -v "$@"
+[ "$1" = test ] && for word; do shift; case $word in -failfast|--failfast) ;; *) set -- "$@" "$word";; esac; done`,
   bun: `[ "$1" = test ] && lacks --reporter && ask && shift && set -- test --reporter=junit --reporter-outfile="$report.xml" "$@"`,
   ctest: `lacks --output-junit && ask && set -- --output-junit "$report.xml" "$@"`,
   cargo: `if [ "$1 $2" = "nextest run" ]; then
@@ -149,7 +154,7 @@ export function installHooks(folder: string, given: NodeJS.ProcessEnv): Record<s
     "python/sitecustomize.py": PYTHON_HOOK,
     "hook.rb": RUBY_HOOK,
     "hook.php": PHP_HOOK,
-    "php/hook.ini": `auto_prepend_file="${at("hook.php")}"\n`,
+    "php/hook.ini": `crucible.displaced=\${auto_prepend_file}\nauto_prepend_file="${at("hook.php")}"\n`,
   };
   for (const [path, text] of Object.entries(files)) writeFileSync(at(path), text);
   for (const [program, body] of Object.entries(SHIMS)) {

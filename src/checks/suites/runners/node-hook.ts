@@ -30,8 +30,16 @@ function addFlags(...flags) {
   argv.splice(argv.includes("--") ? argv.indexOf("--") : argv.length, 0, ...flags);
 }
 
+// A run that stopped at an accepted failure would never reach the tests after it.
+function runOn(flag) {
+  const at = argv.findIndex((word) => /^(?:-b|--bail)(?:=|$)/.test(word));
+  if (at > 0) argv.splice(at, /^\d+$/.test(argv[at + 1]) ? 2 : 1);
+  addFlags(flag);
+}
+
 function askJest() {
   leave(".json");
+  runOn("--bail=0");
   const own = /\0--outputFile[=\0]([^\0]+)/.exec(argv.join("\0"));
   if (own) process.on("exit", () => fs.existsSync(own[1]) && fs.copyFileSync(own[1], report + ".json"));
   else addFlags("--json", "--outputFile=" + report + ".json");
@@ -40,14 +48,18 @@ function askJest() {
 // Its own JSON reporter would write to the file that the user's config names.
 function hearVitest() {
   leave(".jsonl");
+  runOn("--bail=0");
   const walk = ({ name, tasks, result = {} }, titles, file) => {
     const status = { pass: "passed", fail: "failed" }[result.state] || "skipped";
     if (!tasks || (result.errors || []).length > 0) record([...titles, name], status, file);
     for (const task of tasks || []) walk(task, [...titles, name], file);
   };
   globalThis.crucibleReporter = class {
-    onInit({ state }) {
-      process.on("exit", () => state.getFiles().forEach((file) => walk({ ...file, name: file.filepath }, [], file.filepath)));
+    onInit(vitest) {
+      // Ours displaces the config's reporters, and one of the user's own may fail the run. So the run without hooks decides.
+      const isOwn = (given) => !/^(?:default|basic|verbose|dot|tree|json|junit|html|blob|tap|tap-flat|github-actions)(?:,|$)/.test(given);
+      if ([(vitest.vite || vitest.server).config.test?.reporters || []].flat().some(isOwn)) process.on("exit", () => (process.exitCode ||= 1));
+      process.on("exit", () => vitest.state.getFiles().forEach((file) => walk({ ...file, name: file.filepath }, [], file.filepath)));
     }
   };
   fs.writeFileSync(report + ".mjs", "export default globalThis.crucibleReporter;");
@@ -70,6 +82,7 @@ function hearPlaywright() {
 }
 
 function hearMocha() {
+  runOn("--no-bail");
   const { emit } = EventEmitter.prototype;
   const outcomes = new Map([["pass", "passed"], ["fail", "failed"], ["pending", "skipped"]]);
   EventEmitter.prototype.emit = function (event, test) {
