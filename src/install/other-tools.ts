@@ -70,9 +70,9 @@ function setuptoolsObstacles({ root, config }: Project): EvidenceObstacle[] {
   ];
 }
 
-/** Nothing of the user's is changed for the sake of evidence that git ignores. */
+/** Prettier and pre-commit can reach only what is committed. The others go through local evidence too. */
 function toolConflicts(project: Project): ToolConflict[] {
-  if (!commitsProofs(project)) return [];
+  const commits = commitsProofs(project);
   const { root } = project;
   const names = readdirSync(root);
   const declared = ["package.json", PRE_COMMIT].map((name) => readRaw(join(root, name)) ?? "").join("\n");
@@ -80,11 +80,11 @@ function toolConflicts(project: Project): ToolConflict[] {
     tool.test(declared) || names.some((name) => config.test(name));
   const usesCli2 = uses(/markdownlint-cli2/, /^\.markdownlint-cli2\./);
   return [
-    uses(/\bprettier\b/, /^\.prettier|^prettier\.config\./) && inIgnoreFile(project, "Prettier", ".prettierignore"),
+    commits && uses(/\bprettier\b/, /^\.prettier|^prettier\.config\./) && inIgnoreFile(project, "Prettier", ".prettierignore"),
     uses(/markdownlint-cli\b/, usesCli2 ? /^\.markdownlintignore$/ : /^\.markdownlint/) &&
       inIgnoreFile(project, "markdownlint", ".markdownlintignore"),
     toBiome(project, declared),
-    names.includes(PRE_COMMIT) && toPreCommit(project),
+    commits && names.includes(PRE_COMMIT) && toPreCommit(project),
   ].filter((exposure) => exposure !== false);
 }
 

@@ -3,6 +3,7 @@ import { appendFileSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import glob from "fast-glob";
 import { fileAt } from "../git/git.ts";
+import { removeFolder } from "../process/scratch-folders.ts";
 import { isInside } from "../project/paths.ts";
 import { ensureStateFolder } from "../git/checkout.ts";
 import type { Project } from "../project/project.ts";
@@ -30,7 +31,8 @@ export function withReadingCopy<T>(
     const { root } = await fillFolder(project, { contents, form: "moved", isVerbatim: true }, kept);
     if (form === "closed") removeLinksOut(root);
     else linkIgnored(project, whole, root);
-    return use(root);
+    // Other tools, such as gofmt and docker, pass over nothing, so a copy in the project does not stay.
+    return use(root).finally(() => parent && removeFolder(kept));
   });
 }
 

@@ -47,12 +47,18 @@ describe("with no setup", () => {
 it("setup changes no file of the user's, and adds none to git, unless proofs are committed", async () => {
   const files = {
     ".prettierrc": "",
-    ".markdownlint.json": "{}",
     ".pre-commit-config.yaml": "repos: []",
     "biome.json": "{}",
   };
   const { said, git } = await setUp({ ...files, ".crucible/config.json": "{}" });
   expect([said, git("status", "--porcelain")]).toEqual(["", ""]);
+});
+
+it.each([
+  ["biome.json", '{"$schema":"https://biomejs.dev/schemas/1.9.4/schema.json"}', 'Add "evidence/**" to files.ignore'],
+  ["package.json", '{"devDependencies":{"markdownlint-cli":"1"}}', "Wrote .markdownlintignore"],
+])("setup keeps a formatter that is blind to git off local evidence: %s", async (file, text, expected) => {
+  expect((await setUp({ [file]: text, ".crucible/config.json": "{}" })).said).toContain(expected);
 });
 
 describe("setup, where proofs are committed", () => {
@@ -68,16 +74,6 @@ describe("setup, where proofs are committed", () => {
     project.write({ "evidence/completion-gate/report.json": '{"a":   1}' });
     expect(await tool(project, "biome", "ci", "--error-on-warnings", ".")).toMatchObject({ exitCode: 0 });
     expect(project.git("status", "--porcelain", "-uall")).toBe("");
-  });
-
-  it("says what to add for Biome 1", async () => {
-    const { said } = await setUp({ "biome.json": '{"$schema":"https://biomejs.dev/schemas/1.9.4/schema.json"}' });
-    expect(said).toContain('Add "evidence/**" to files.ignore in biome.json');
-  });
-
-  it("gives markdownlint-cli its ignore file", async () => {
-    const { said } = await setUp({ "package.json": JSON.stringify({ devDependencies: { "markdownlint-cli": "1" } }) });
-    expect(said).toMatch(/^Wrote .markdownlintignore, [^\n]*$/);
   });
 
   it.each([

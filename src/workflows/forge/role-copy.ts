@@ -33,7 +33,9 @@ export async function withRoleCopy<T>(
   const mayWrite = programOf(backend) === "agy";
   const isSubagent = host.hasSubagents && host.delegate?.fills(backend);
   const form = mayWrite || host.confinesRoles ? "closed" : isSubagent ? "inProject" : "linked";
-  const key = [run.project.root, run.id, run.context.tree, form, mayWrite && role].join("\0");
+  // Nor may a program of the user's change the code under the seats beside it.
+  const isAlone = mayWrite || backend.startsWith("cmd:");
+  const key = [run.project.root, run.id, run.context.tree, form, isAlone && role].join("\0");
   const loan = loans.get(key) ?? borrow(run, form);
   loans.set(key, loan);
   loan.readers += 1;

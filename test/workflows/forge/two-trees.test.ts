@@ -65,6 +65,27 @@ it("keeps a panel's votes through an edit, and keeps what a role writes out of t
   expect([project.read("greet.sh"), existsSync(join(project.root, "litter"))]).toEqual([GREETS.right, false]);
 });
 
+it("keeps what one seat's program writes from the seats beside it", async () => {
+  const project = forgeProject();
+  const until = (file) => `until [ -e ~/${file} ]; do sleep 0.05; done`;
+  project.agent.cast({
+    "reviewer-a": `echo mended > greet.sh; touch ~/written; ${until("seen")}\n${verdict("PASS")}`,
+    "reviewer-b": `${until("written")}; cat greet.sh > ~/seen\n${verdict("PASS")}`,
+  });
+  expectExit(await project.forge(), 0);
+  expect(readFileSync(join(project.home, "seen"), "utf8")).toBe(GREETS.right);
+});
+
+it("leaves no copy in the project, where the user's tools would find it", async () => {
+  const project = await openProject(createProject({ "main.go": "package main\n" }).root);
+  const tree = await fingerprint(project, { keep: true });
+  const file = await withReadingCopy(project, { tree, form: "inProject" }, async (root) => {
+    expect(existsSync(join(root, "main.go"))).toBe(true);
+    return join(root, "main.go");
+  });
+  expect(existsSync(file)).toBe(false);
+});
+
 it("takes a script that names the copy to mean the project", async () => {
   const plan = planText(alsoRunning("cd HERE"));
   const project = forgeProject({ roles: { prover: `{ ${say({ summary: "Three", plan })}} | sed "s|HERE|$PWD|"` } });
