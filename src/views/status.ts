@@ -4,6 +4,8 @@ import { type Holder, liveHolder } from "../project/holder.ts";
 import { redactDeep } from "../evidence/redaction.ts";
 import { runFacts } from "../gate/facts.ts";
 import type { Project } from "../project/project.ts";
+import { readCheckout } from "../session/checkout.ts";
+import { isLive } from "../session/sessions.ts";
 import { costOf, whereAndWhen } from "./caveats.ts";
 import { passedOf } from "./panels.ts";
 import { type PhaseState, phaseStates } from "./phase-states.ts";
@@ -11,9 +13,16 @@ import { type Standing, standingOf } from "./standing.ts";
 import { counted, fittedTo, hanging, listed, printableLine } from "./terminal.ts";
 import { changedLines, gapLines, outcomeLines, statusWord } from "./verdict.ts";
 
+const SESSION_PROOFS = {
+  waiting: "A session's latest work is waiting for its proof, which starts once that session is quiet.",
+  running: "A session's work is being proved now.",
+};
+
 export interface ProjectStatus extends Standing {
   /** The process that is driving a run here right now. */
   holder?: Holder;
+  /** The proof of a session's work, if one is due. */
+  sessionProof?: keyof typeof SESSION_PROOFS;
   phases: Pick<PhaseState, "key" | "number" | "title" | "state">[];
   /** As the journal has it, whatever has happened since. */
   report?: Report;
@@ -22,9 +31,13 @@ export interface ProjectStatus extends Standing {
 export async function readStatus(project: Project): Promise<ProjectStatus> {
   const { standing, run } = await standingOf(project);
   const holder = liveHolder(project);
-  if (!run) return { ...standing, holder, phases: [] };
+  const { state, works, sessions } = readCheckout(project.root);
+  const isWaiting = state === "waiting" && isLive(sessions.find(({ id }) => id === works[0]?.session));
+  const sessionProof = isWaiting ? "waiting" : state === "proving" && holder ? "running" : undefined;
+  if (!run) return { ...standing, holder, sessionProof, phases: [] };
   const phases = phaseStates(run).map(({ key, number, title, state }) => ({ key, number, title, state }));
-  const status = { ...standing, holder, phases, report: redactDeep(runFacts(run).report) };
+  const report = redactDeep(runFacts(run).report);
+  const status: ProjectStatus = { ...standing, holder, sessionProof, phases, report };
   return run.status === "IN_PROGRESS"
     ? { ...status, ...whileUnfinished(holder, run.context.settings.options.session) }
     : status;
@@ -46,14 +59,16 @@ export function shortStatus(status: ProjectStatus): string {
     report && status.ok && `${passedOf(report.msc)} criteria`,
     position(status) && `at ${position(status)}`,
     changed.length > 0 && `${counted(changed.length, "file")} changed`,
+    status.sessionProof && `proof ${status.sessionProof}`,
   );
   return `${statusWord(status.status)} ${detail}`.trimEnd();
 }
 
 export function statusText(status: ProjectStatus, width: number): string {
-  const { summary, report, gaps, altered, changed = [], next = report?.next } = status;
+  const { summary, report, gaps, altered, sessionProof, changed = [], next = report?.next } = status;
   const word = statusWord(status.status);
-  if (!report) return `${hanging(`${word}  ${printableLine(summary)}`, width)}\nNext: ${chalk.bold(next)}`;
+  const wayOn = sessionProof ? hanging(SESSION_PROOFS[sessionProof], width) : `Next: ${chalk.bold(next)}`;
+  if (!report) return `${hanging(`${word}  ${printableLine(summary)}`, width)}\n${wayOn}`;
   const { title, runId, attempt, refusal, halt } = report;
   const run = listed(`Run ${runId}`, attempt > 1 && `attempt ${attempt}`, position(status) && `at ${position(status)}`);
   // What refused or halted the run is in its outcome.
@@ -68,7 +83,7 @@ export function statusText(status: ProjectStatus, width: number): string {
     [`${run}, ${printableLine(whereAndWhen(report))}`, `Cost: ${costOf(report)}`].map((text) => chalk.dim(text)),
   ];
   const text = blocks.flatMap((lines) => lines.map((line) => hanging(line, width)).join("\n") || []).join("\n\n");
-  return `${text}\nNext: ${chalk.bold(next)}`;
+  return `${text}\n${wayOn}`;
 }
 
 function position({ phases }: ProjectStatus): string {

@@ -5,6 +5,7 @@ import type { Project } from "../../project/project.ts";
 import { type Chain, follow, type Link } from "./chain.ts";
 import { type Comparison, comparing, type Sides } from "./comparison.ts";
 import { type BranchProof, type ProofFilter, proofsOf, type RejectedProof } from "./proofs.ts";
+import { linksOfSetup } from "./setup-files.ts";
 
 export interface FileCoverage {
   /** Raw. */
@@ -70,7 +71,8 @@ export async function filesOf(comparison: Comparison, proofs: BranchProof[]): Pr
   };
 
   const files: FileCoverage[] = [];
-  for (const path of comparison.changes.keys()) files.push(await cover(path, byPath.get(path) ?? []));
+  for (const path of comparison.changes.keys())
+    files.push(await cover(path, byPath.get(path) ?? (await linksOfSetup(comparison, path))));
   const used = runIdsBehind(files);
   for (const [path, links] of byPath) {
     const first = links.findIndex(

@@ -10,6 +10,7 @@ import type { Project } from "../../project/project.ts";
 import { type Comparison, comparing } from "./comparison.ts";
 import { type FileCoverage, filesOf, isCovered } from "./coverage.ts";
 import { proofsOf } from "./proofs.ts";
+import { bringsConfig } from "./setup-files.ts";
 
 export interface Work {
   /** Where the work began. What lies before it is not asked about. By default where the branch left the trunk, or HEAD. */
@@ -24,7 +25,7 @@ export async function uncoveredBase(project: Project, { mark, tree: kept }: Work
   if (from.tree === tree) return from;
   return comparing(project, { base: from.commit, from: from.tree, tree, keep: true }, async (comparison) => {
     const { proofs } = await proofsOf(comparison, { configs: mark ? undefined : () => configsForRun(project) });
-    if (proofs.length === 0) return from;
+    if (proofs.length === 0 && !bringsConfig(comparison)) return from;
     return { tree: await provedTree(comparison, await filesOf(comparison, proofs)), commit: from.commit };
   });
 }

@@ -45,7 +45,8 @@ function verdictOn(
     return { ok: false, status: "DAMAGED", summary, gaps, next: FIX_COMMAND };
   }
   if (gaps.length === 0) {
-    const summary = `This branch's proofs cover every file that it changed since it left ${ref}.`;
+    const covered = `This branch's proofs cover every file that it changed since it left ${ref}.`;
+    const summary = tasks.length > 0 ? covered : "This branch only sets Crucible up, which needs no proof.";
     return { ok: true, status: "COMPLETE", summary, gaps };
   }
   const refusal = { ok: false, status: "REFUSED", gaps } as const;
