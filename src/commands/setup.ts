@@ -80,7 +80,8 @@ async function setUpAndSay(
     done.push(`${title} is installed too. To set Crucible up in it: crucible setup --host ${name}`);
   }
   const places = hosts.map(({ name, title }) => `${title} (or type ${typedCommand(name, "forge")} <task>)`);
-  const next = project ? `ask for a change in ${places.join(" or ")}` : "crucible enable, in a project";
+  const inProject = `ask for a change in ${places.join(" or ")}, or make one and run: crucible prove "<task>"`;
+  const next = project ? inProject : "crucible enable, in a project";
   return say(done, `\nNext: ${next}`);
 }
 

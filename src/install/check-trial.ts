@@ -32,7 +32,10 @@ export async function tryCheck(given: ProjectCheck, build: string | undefined, s
   const trial = await (build === undefined ? attempt(check, setting) : attemptWithBuild(check, build, setting));
   const { failure, run } = trial;
   if (!failure || !run.sandboxed || !lacksNetwork(run.capture)) return trial;
-  const question = [...describeFailure(setting.project, trial.check, failure), "Try it again with this machine's network?"];
+  const question = [
+    ...describeFailure(setting.project, trial.check, failure),
+    "Try it again with this machine's network?",
+  ];
   if (!(await agrees(setting.ask, question.join("\n"), "yes"))) return trial;
   const online = await attempt({ ...trial.check, network: true }, setting);
   return isBetter(online, trial) ? online : trial;

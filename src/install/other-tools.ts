@@ -80,7 +80,9 @@ function toolConflicts(project: Project): ToolConflict[] {
     tool.test(declared) || names.some((name) => config.test(name));
   const usesCli2 = uses(/markdownlint-cli2/, /^\.markdownlint-cli2\./);
   return [
-    commits && uses(/\bprettier\b/, /^\.prettier|^prettier\.config\./) && inIgnoreFile(project, "Prettier", ".prettierignore"),
+    commits &&
+      uses(/\bprettier\b/, /^\.prettier|^prettier\.config\./) &&
+      inIgnoreFile(project, "Prettier", ".prettierignore"),
     uses(/markdownlint-cli\b/, usesCli2 ? /^\.markdownlintignore$/ : /^\.markdownlint/) &&
       inIgnoreFile(project, "markdownlint", ".markdownlintignore"),
     toBiome(project, declared),

@@ -73,7 +73,9 @@ describe.runIf(process.env.CRUCIBLE_SESSIONS)("in the interactive claude", () =>
   it.each([true, false])("a fix is proved, committed and published (on a branch: %s)", async (isOnBranch) => {
     const project = await setUp({ isOnBranch, hasClaude: true });
     const held = gate();
-    const terminal = await openTerminal(project, { roles: { prover: () => held.opened.then(() => ({ json: REPLY })) } });
+    const terminal = await openTerminal(project, {
+      roles: { prover: () => held.opened.then(() => ({ json: REPLY })) },
+    });
     onTestFinished(() => terminal.close());
     const edits = Object.entries(FIX).map(([path, text]) => write(path, text));
     await terminal.turn("Trim slugs, with a test", read("slug.js"), ...edits, bash("npm test"), { text: "Fixed." });

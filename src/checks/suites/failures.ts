@@ -46,13 +46,17 @@ export function canBeAccepted({ kind }: Failure): boolean {
 
 /** The command that a failing test keeps from running, as in `jest && eslint`. Accepting that test would switch it off. */
 export function skippedAfterTests({ root }: Project, { run }: ProjectCheck): string | undefined {
-  const scripts = new Map(Object.entries(scriptsOf(ifReadable(() => readFileSync(join(root, "package.json"), "utf8")) ?? "")));
+  const scripts = new Map(
+    Object.entries(scriptsOf(ifReadable(() => readFileSync(join(root, "package.json"), "utf8")) ?? "")),
+  );
   const spelledOut = (line: string): string =>
     line.replace(SCRIPT_CALL, (call, name: string) => {
       const steps = [name, `post${name}`].flatMap((step) => scripts.get(step) ?? []);
       return scripts.delete(name) ? spelledOut(steps.join(" && ")) : call;
     });
-  const parts = spelledOut(run).split("&&").filter((part) => !/^[\s(]*(?:cd|export|source|\.) /.test(part));
+  const parts = spelledOut(run)
+    .split("&&")
+    .filter((part) => !/^[\s(]*(?:cd|export|source|\.) /.test(part));
   const tests = parts.findIndex((part) => readShell(part, { root, cwd: root }).commands.some(runsTests));
   return parts[Math.max(tests, 0) + 1]?.trim();
 }

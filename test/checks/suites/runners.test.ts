@@ -135,18 +135,21 @@ describe.each([
   ["node", `${vitest} run --globals --bail 1 --no-file-parallelism`],
 ])("with %s, `%s`", (program, run) => {
   it.runIf(isInstalled(program))("goes on after a failure", async () => {
-  const failing = 'it("a", () => { throw new Error("off"); });';
-  const files = { "package.json": "{}", "a.test.js": failing, "b.test.js": failing };
-  const { reports } = await pass([{ run }], { files, readsTests: true });
-  expect(reports.C1.tests.map(({ status }) => status)).toEqual(["failed", "failed"]);
-});
+    const failing = 'it("a", () => { throw new Error("off"); });';
+    const files = { "package.json": "{}", "a.test.js": failing, "b.test.js": failing };
+    const { reports } = await pass([{ run }], { files, readsTests: true });
+    expect(reports.C1.tests.map(({ status }) => status)).toEqual(["failed", "failed"]);
+  });
 });
 
 it.each([
   ['"junit"', "passed"],
   ["{ onTestRunEnd() { process.exitCode = 1; } }", "failed"],
 ])("does not call a run of Vitest passed without hearing the user's own reporter: %s", async (reporter, ending) => {
-  const files = { "a.test.js": 'it("a", () => {});', "vitest.config.mjs": `export default { test: { reporters: [${reporter}] } };` };
+  const files = {
+    "a.test.js": 'it("a", () => {});',
+    "vitest.config.mjs": `export default { test: { reporters: [${reporter}] } };`,
+  };
   const { reports } = await pass([{ run: `${vitest} run --globals` }], { files, readsTests: true });
   expect(reports.C1).toMatchObject({ ending, tests: [{ status: "passed" }] });
 });
