@@ -8,7 +8,7 @@ import { scriptedAnthropic } from "../support/scripted-anthropic.ts";
 import { type Bench, inNodeStarts } from "./measure.ts";
 import { filesBelow, type Project, projectIn, range } from "./projects.ts";
 
-const manual = () => readFileSync(join(REPOSITORY, "docs/evidence.md"), "utf8");
+const manual = () => readFileSync(join(REPOSITORY, "docs/checks.md"), "utf8");
 
 export function* skills({ scratch, rounds }: Bench) {
   const body = manual().slice(0, 6000);

@@ -35,8 +35,8 @@ it("the README lists every page", () => {
   expect(DOCS.filter((page) => !prose("README.md").includes(`](${page})`))).toEqual([]);
 });
 
-it.each(["docs/architecture.md", "docs/extending.md"])("every source file and test that %s names exists", (page) => {
-  const named = prose(page).match(/(?<=`)[\w-]+(?:\/[\w.-]+)+\.ts(?=`)/g);
+it("every source file and test that the guide for contributors names exists", () => {
+  const named = prose("docs/contributing.md").match(/(?<=`)[\w-]+(?:\/[\w.-]+)+\.ts(?=`)/g);
   const exists = (path) => ["", "test"].some((folder) => existsSync(join(REPOSITORY, folder, path)));
   expect(named.filter((path) => !exists(path))).toEqual([]);
 });

@@ -23,7 +23,7 @@ require("node:http").createServer(async (request, response) => {
     sessions.set(issued, form.get("user"));
     return send(200, issued);
   }`;
-  const planner = planningAsInManual("A login, then an authorised request");
+  const planner = planningAsInManual("login");
   await refusedThenComplete(await engineProject({ files: server(""), roles: { planner } }), {
     task: "Add /login, and /me for those who have logged in",
     wrong: server(`${login}\nif (request.url === "/me") return send(token ? 200 : 401, "demo");`),
@@ -41,7 +41,7 @@ it("proves a pure refactor, and takes no work for none", async () => {
     "total.js": `${sum}console.log(require("./discount.js")(sum));\n`,
     "discount.js": `module.exports = (sum) => (sum ${comparison} 100 ? sum - 10 : sum);\n`,
   });
-  const roles = { planner: planningAsInManual("A refactor"), executor: () => ({ status: "done" }) };
+  const roles = { planner: planningAsInManual("refactor"), executor: () => ({ status: "done" }) };
   const project = await engineProject({ files, roles });
   const task = "Move the discount into a module of its own";
   expect((await project.forge({ task })).refusal.summary).toContain("empty diff");
@@ -81,7 +81,7 @@ it("proves work already done in a monorepo's package, on a baseline that runs th
     "packages/shop/package.json": '{ "name": "shop", "version": "1.0.0", "dependencies": { "money": "1.0.0" } }',
     "packages/shop/price.js": 'console.log(require("money")(Number(process.argv[2])));\n',
   };
-  const project = await engineProject({ files, roles: { planner: planningAsInManual("A package in a monorepo") } });
+  const project = await engineProject({ files, roles: { planner: planningAsInManual("monorepo") } });
   process.env.npm_config_update_notifier = "false";
   execFileSync("npm", ["install", "--offline", "--no-audit"], { cwd: project.root });
   project.commit();

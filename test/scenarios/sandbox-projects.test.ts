@@ -172,7 +172,7 @@ for file; do
 done
 `,
     };
-    const project = await projectOf(skip, files, planningAsInManual("A migration against PostgreSQL"));
+    const project = await projectOf(skip, files, planningAsInManual("migration"));
     process.env.PATH = `${process.env.PATH}:${postgres}`;
     const completed = await refusedThenComplete(project, {
       task: "Give every user a plan, free by default",

@@ -4,11 +4,9 @@ import { expect } from "vitest";
 import { faultsOf, writing } from "../support/engine.ts";
 import { REPOSITORY } from "../support/project.ts";
 
-const manual = readFileSync(join(REPOSITORY, "docs/plans.md"), "utf8");
-
-/** A planner that gives the plan which the manual shows under this heading. */
-export function planningAsInManual(heading) {
-  const [, plan] = /```yaml\n([^]*?)```/.exec(manual.split(`\n### ${heading}\n`)[1]);
+/** A planner that gives one of the manual's example plans. */
+export function planningAsInManual(name) {
+  const plan = readFileSync(join(REPOSITORY, `docs/examples/${name}.md`), "utf8");
   return () => ({ plan });
 }
 

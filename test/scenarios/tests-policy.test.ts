@@ -31,7 +31,7 @@ it("proves a rename that existing tests call, and refuses an edit to a test that
     ...receiptTest("test"),
     "package.json": '{ "scripts": { "test": "node --test" } }',
   };
-  const planner = planningAsInManual("A rename that existing tests call");
+  const planner = planningAsInManual("rename");
   const project = await engineProject({ files, config: ALLOW, roles: { planner } });
   process.env.npm_config_update_notifier = "false";
   await refusedThenComplete(project, {

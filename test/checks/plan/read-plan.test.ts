@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
@@ -7,8 +7,11 @@ import { commandsOfContract, lintProbes, readPlan } from "../../../src/checks/pl
 import { REPOSITORY } from "../../support/project.ts";
 
 const scope = { root: "/home/pat/my app", evidenceDir: "evidence", tests: "forbid", needsBody: true };
-const manual = readFileSync(join(REPOSITORY, "docs/plans.md"), "utf8");
-const examples = [...manual.matchAll(/^```yaml\n(---\n[^]*?)^```/gm)].map((match) => match[1]);
+const manual = (page) => readFileSync(join(REPOSITORY, "docs", page), "utf8");
+const examples = [
+  /^```yaml\n(---\n[^]*?)^```/m.exec(manual("forge.md"))[1],
+  ...readdirSync(join(REPOSITORY, "docs/examples")).map((name) => manual(`examples/${name}`)),
+];
 
 function plan(check, top = "") {
   const keys = `id: A\nclaim: It works\nkind: change\n${check}`.replaceAll("\n", "\n    ");
