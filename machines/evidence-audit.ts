@@ -22,13 +22,11 @@ const eventSchema = z.discriminatedUnion("type", [
 ]);
 
 export type EvidenceAuditEvent = z.infer<typeof eventSchema>;
+export type Sitting = z.infer<z.ZodObject<typeof sitting>>;
 
-export interface EvidenceAuditContext {
+export interface EvidenceAuditContext extends Sitting {
   /** The forge run that is audited. */
   subject: string;
-  cast: Cast;
-  agent?: string;
-  tree: string;
   /** What code found wrong. */
   gaps: Gap[];
   sealed: Partial<Record<SeatRole, string>>;

@@ -24,13 +24,12 @@ export const juryEvents = [
 ] as const;
 
 type Proposal = z.infer<typeof proposalSchema>;
-export type Synthesis = z.infer<typeof synthesisSchema>;
 
 /** What a bench has heard so far, by seat. A ballot names proposals by their seats. */
 export interface Jury {
   proposals: Record<string, Proposal | MissedCall>;
   ballots: Record<string, z.infer<typeof jurorReplySchema> | MissedCall>;
-  synthesis?: Synthesis | MissedCall;
+  synthesis?: z.infer<typeof synthesisSchema> | MissedCall;
   /** Who answered from each seat. A resumed run may since have given the seat to another backend. */
   filledBy: Record<string, string>;
 }
@@ -49,30 +48,26 @@ export interface RankedProposal extends SeatedProposal {
   average: number | null;
 }
 
-export function proposerSeats({ judge, verifiers }: PatternCast): (BenchSeat & { bias: Bias })[] {
-  const seats: [string, Bias][] = [
-    [judge, "simplest"],
-    [judge, "de-risk"],
-    ...verifiers.map((backend, index): [string, Bias] => [backend, index === 0 ? "robust" : "preferred"]),
-  ];
-  return seats.map(([backend, bias], index) => ({ id: `P${index + 1}`, backend, bias }));
+export function proposerSeats({ judge, verifiers }: PatternCast, jury?: Jury): (BenchSeat & { bias: Bias })[] {
+  const biases: Bias[] = ["simplest", "de-risk", "robust"];
+  const seats = seated("P", [judge, judge, ...verifiers], jury);
+  return seats.map((seat, index) => ({ ...seat, bias: biases[index] ?? "preferred" }));
 }
 
-export function jurorSeats({ judge, verifiers }: PatternCast): BenchSeat[] {
-  return [judge, ...verifiers].map((backend, index) => ({ id: `J${index + 1}`, backend }));
+export function jurorSeats({ judge, verifiers }: PatternCast, jury?: Jury): BenchSeat[] {
+  return seated("J", [judge, ...verifiers], jury);
 }
 
-/** The seats, each with the backend that answered from it where one has. */
-export function asFilled<Kind extends BenchSeat>(seats: Kind[], { filledBy }: Jury): Kind[] {
-  return seats.map((seat) => ({ ...seat, backend: filledBy[seat.id] ?? seat.backend }));
-}
-
-export function unanswered(seats: BenchSeat[], answers: Record<string, object>): string[] {
-  return seats.map(({ id }) => id).filter((id) => !(id in answers));
+/** Given the `jury`, a seat has the backend that answered from it, where one has. */
+function seated(letter: string, backends: string[], jury: Jury | undefined): BenchSeat[] {
+  return backends.map((backend, index) => {
+    const id = `${letter}${index + 1}`;
+    return { id, backend: jury?.filledBy[id] ?? backend };
+  });
 }
 
 export function proposalsOf(jury: Jury, cast: PatternCast): SeatedProposal[] {
-  return asFilled(proposerSeats(cast), jury).flatMap((seat) => {
+  return proposerSeats(cast, jury).flatMap((seat) => {
     const proposal = jury.proposals[seat.id];
     return proposal && !isMiss(proposal) ? [{ ...seat, ...proposal }] : [];
   });

@@ -1,6 +1,6 @@
-import type { Claim } from "../schemas/finding.ts";
+import type { Claim, Finding } from "../schemas/finding.ts";
 import type { PatternContext } from "./context.ts";
-import { findingsOf, type FindingStanding, standingOf, TASK_CLAIM } from "./search.ts";
+import { type FindingStanding, judgedFindings, TASK_CLAIM } from "./search.ts";
 
 /** Why a finished pattern is refused. Empty when it is not. */
 export function objections(context: PatternContext): string[] {
@@ -45,6 +45,11 @@ function isSerious({ severity }: Claim): boolean {
   return severity !== "minor";
 }
 
-function withStanding({ search, request }: PatternContext, standing: FindingStanding): (Claim & { id: string })[] {
-  return findingsOf(search).filter(({ id }) => standingOf(search, id, request.cast.verifiers) === standing);
+export function withStanding(context: PatternContext, wanted: FindingStanding): Finding[] {
+  return judgedFindings(context).flatMap(({ finding, standing }) => (standing === wanted ? [finding] : []));
+}
+
+export function lastRoundConfirmedMore(context: PatternContext): boolean {
+  const last = context.search.rounds.length;
+  return judgedFindings(context).some(({ round, standing }) => round === last && standing === "confirmed");
 }

@@ -7,7 +7,7 @@ import {
   type VerifierReply,
   verifierReplySchema,
 } from "../schemas/finding.ts";
-import { isMiss, type MissedCall, missSchema } from "./request.ts";
+import { isMiss, type MissedCall, missSchema, type PatternRequest } from "./request.ts";
 
 export const MAX_ROUNDS = 4;
 /** The id of the claim that a build does not do its task. Every verifier gets it, whatever the finder says. */
@@ -39,7 +39,7 @@ export const searchEvents = [
 ] as const;
 
 export type CapturedTarget = z.infer<typeof captureSchema>;
-export type VerifierAnswer = MissedCall | VerifierReply;
+type VerifierAnswer = MissedCall | VerifierReply;
 export type FindingStanding = "confirmed" | "refuted" | "disputed" | "unverified";
 
 /** Find, then verify: what review, ship, audit and a build's check have in common. */
@@ -51,6 +51,13 @@ export interface Search {
   rounds: { findings: Finding[]; setAside: SetAside[]; repeated: number }[];
   /** By `<finding id>/<verifier's index>`. */
   verdicts: Record<string, VerifierAnswer>;
+}
+
+export interface JudgedFinding {
+  finding: Finding;
+  round: number;
+  verdicts: { verifier: string; verdict: VerifierAnswer }[];
+  standing: FindingStanding;
 }
 
 export const NO_SEARCH: Search = { restarts: 0, rounds: [], verdicts: {} };
@@ -67,30 +74,24 @@ export function openVerifications(search: Search, verifiers: readonly string[]):
     .filter((item) => !(item in search.verdicts));
 }
 
-export function verdictsOn(
-  { verdicts }: Search,
-  id: string,
-  verifiers: readonly string[],
-): { verifier: string; verdict: VerifierAnswer }[] {
-  return verifiers.flatMap((verifier, seat) => {
-    const verdict = verdicts[`${id}/${seat}`];
-    return verdict ? [{ verifier, verdict }] : [];
-  });
+/** Every finding with its round, what the verifiers have said of it, and what that comes to. */
+export function judgedFindings({ search, request }: { search: Search; request: PatternRequest }): JudgedFinding[] {
+  return search.rounds.flatMap(({ findings }, index) =>
+    findings.map((finding) => {
+      const verdicts = request.cast.verifiers.flatMap((verifier, seat) => {
+        const verdict = search.verdicts[`${finding.id}/${seat}`];
+        return verdict ? [{ verifier, verdict }] : [];
+      });
+      return { finding, round: index + 1, verdicts, standing: standingOf(finding, verdicts) };
+    }),
+  );
 }
 
-export function standingOf(search: Search, id: string, verifiers: readonly string[]): FindingStanding {
-  const refutations = verdictsOn(search, id, verifiers).flatMap(({ verdict }) =>
-    isMiss(verdict) ? [] : [verdict.refuted],
-  );
+function standingOf({ earlier }: Finding, verdicts: JudgedFinding["verdicts"]): FindingStanding {
+  const refutations = verdicts.flatMap(({ verdict }) => (isMiss(verdict) ? [] : [verdict.refuted]));
   if (refutations.length > 0 && !refutations.includes(false)) return "refuted";
   // A finding that an earlier run confirmed is not lifted by silence, or by verifiers who differ.
-  if (findingsOf(search).some((finding) => finding.id === id && finding.earlier)) return "confirmed";
+  if (earlier) return "confirmed";
   if (refutations.length === 0) return "unverified";
   return refutations.includes(true) ? "disputed" : "confirmed";
-}
-
-export function confirmedByRound(search: Search, verifiers: readonly string[]): number[] {
-  return search.rounds.map(
-    ({ findings }) => findings.filter(({ id }) => standingOf(search, id, verifiers) === "confirmed").length,
-  );
 }

@@ -46,10 +46,6 @@ export interface BuildWork {
   applied?: boolean;
 }
 
-export function openCandidates({ candidates }: BuildWork): CandidateName[] {
-  return CANDIDATES.filter((name) => !candidates[name]);
-}
-
 export function usableCandidates({ candidates }: BuildWork): (BuildCandidate & { name: CandidateName })[] {
   return CANDIDATES.flatMap((name) => {
     const candidate = candidates[name];

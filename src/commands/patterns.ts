@@ -1,13 +1,13 @@
 import { Args, Flags } from "@oclif/core";
-import type { PatternReport } from "../../machines/patterns/report.ts";
 import { NO_TARGET } from "../../machines/patterns/request.ts";
 import { verifierSchema } from "../../machines/schemas/config.ts";
 import { UserError } from "../errors.ts";
 import { fingerprint } from "../git/fingerprint.ts";
 import { shellWord } from "../shell-word.ts";
-import { auditEvidence, type EvidenceAuditReport } from "../workflows/audit/audit.ts";
+import { auditEvidence, type EvidenceAuditReport } from "../workflows/evidence-audit.ts";
 import type { PatternChoices } from "../workflows/patterns/cast.ts";
 import { startPattern } from "../workflows/patterns/drive.ts";
+import type { PatternReport } from "../workflows/patterns/report.ts";
 import { type TargetFlags, targetOf } from "../workflows/patterns/target.ts";
 import { MAX_TASK_BYTES } from "../workflows/task/task-text.ts";
 import { invocation, projectHere } from "./support/base.ts";

@@ -1,11 +1,11 @@
 import { evidenceAudit } from "../../machines/evidence-audit.ts";
-import type { PatternReport } from "../../machines/patterns/report.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import { readableRun, refuseIfHeld } from "../app/caller.ts";
 import { giveWorkUp, stopProof } from "../session/closing.ts";
 import { counted, few, printableLine } from "../views/terminal.ts";
-import { type EvidenceAuditReport, resumeEvidenceAudit } from "../workflows/audit/audit.ts";
+import { type EvidenceAuditReport, resumeEvidenceAudit } from "../workflows/evidence-audit.ts";
 import { reopenPattern } from "../workflows/patterns/drive.ts";
+import type { PatternReport } from "../workflows/patterns/report.ts";
 import { abandonPattern, unfinishedPattern } from "../workflows/patterns/unfinished.ts";
 import { type Abandoned, abandonTask } from "../workflows/task/abandon.ts";
 import { print, projectHere } from "./support/base.ts";

@@ -49,5 +49,9 @@ export function document(title: string, blocks: string[]): string {
 
 /** The blocks of a section that lists `items`, or none when there is nothing to list. */
 export function listSection(title: string, items: string[]): string[] {
-  return items.length > 0 ? [`## ${title}`, items.map((item) => `- ${item}`).join("\n")] : [];
+  return items.length > 0 ? [`## ${title}`, bullets(items)] : [];
+}
+
+export function bullets(items: string[]): string {
+  return items.map((item) => `- ${item}`).join("\n");
 }

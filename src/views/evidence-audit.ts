@@ -1,6 +1,6 @@
 import chalk from "chalk";
 import { roleName } from "../../machines/schemas/roles.ts";
-import type { EvidenceAuditReport } from "../workflows/audit/audit.ts";
+import type { EvidenceAuditReport } from "../workflows/evidence-audit.ts";
 import { printable, printableLine } from "./terminal.ts";
 import { gapLines, statusWord } from "./verdict.ts";
 

@@ -29,7 +29,7 @@ const MOST_IN_SHORT = 5;
 const LONGEST_LINE = 300;
 const MOST_LISTED = 10;
 const MOST_COMMAND_LINES = 20;
-const COLOURS = { good: "green", bad: "red", warn: "yellow" } as const;
+export const COLOURS = { good: "green", bad: "red", warn: "yellow" } as const;
 
 export function statusWord(status: string): string {
   return chalk[COLOURS[toneOf(status)]].bold(status);

@@ -86,7 +86,7 @@ test("an executor can try the criteria during its run, and what they leave is no
 test("replay runs criteria and probes in a fresh clone, leaves it as it was, and fails when one does", async () => {
   const probes = [{ claim: "It greets anyone", run: 'sh greet.sh "${WHO:-you}" | grep you' }];
   const roles = { planner: say({ plan: planText(LITTERING) }), validator: say({ summary: "One more", probes }) };
-  const { crucible, forge, git, outside } = forgeProject({ roles });
+  const { crucible, forge, git, outside } = forgeProject({ roles, config: { commitProofs: true } });
   expect((await forge()).exitCode).toBe(0);
   git("add", "-A");
   git("commit", "-qm", "work");

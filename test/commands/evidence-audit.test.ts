@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { auditEvidence, resumeEvidenceAudit } from "../../src/workflows/audit/audit.ts";
 import { verify } from "../../src/gate/verify.ts";
-import { evidenceAuditText } from "../../src/views/evidence-audit.ts";
 import { openProject } from "../../src/project/project.ts";
+import { evidenceAuditText } from "../../src/views/evidence-audit.ts";
+import { auditEvidence, resumeEvidenceAudit } from "../../src/workflows/evidence-audit.ts";
 import { forgeProject, objection, say, verdict, WRONG } from "../support/forge.ts";
 
 const host = { signal: new AbortController().signal };

@@ -1,15 +1,13 @@
 import { join, relative } from "node:path";
-import type { PatternReport } from "../../../machines/patterns/report.ts";
 import type { Project } from "../../project/project.ts";
 import { evidenceAuditText } from "../../views/evidence-audit.ts";
-import { PATTERN_REPORT, patternFiles } from "../../views/patterns/files.ts";
+import { PATTERN_REPORT, patternFiles, patternText } from "../../views/patterns/report.ts";
 import { sarifOf } from "../../views/patterns/sarif.ts";
-import { patternText } from "../../views/patterns/text.ts";
-import type { EvidenceAuditReport } from "../../workflows/audit/audit.ts";
+import type { EvidenceAuditReport } from "../../workflows/evidence-audit.ts";
 import type { Host } from "../../workflows/host.ts";
 import { drivePattern } from "../../workflows/patterns/drive.ts";
 import type { PatternRun } from "../../workflows/patterns/job.ts";
-import { patternReport } from "../../workflows/patterns/report.ts";
+import { type PatternReport, patternReport } from "../../workflows/patterns/report.ts";
 import { exitCodeOf, print } from "./base.ts";
 import { driving } from "./driving.ts";
 import { writeReportFile } from "./report-file.ts";

@@ -1,5 +1,5 @@
 import type { Log, Result } from "sarif";
-import type { FindingsReport, ReportedFinding } from "../../../machines/patterns/report.ts";
+import type { FindingsReport, ReportedFinding } from "../../workflows/patterns/report.ts";
 
 const LEVELS = { critical: "error", major: "warning", minor: "note" } as const;
 

@@ -1,30 +1,21 @@
 import type { PatternEvent } from "../../../machines/patterns/context.ts";
 import {
-  type SeatedProposal,
-  proposalsOf,
-  jurorReplySchema,
+  type BenchSeat,
   jurorSeats,
-  proposalSchema,
+  proposalsOf,
   proposerSeats,
   ranking,
-  type BenchSeat,
-  synthesisSchema,
+  type SeatedProposal,
 } from "../../../machines/patterns/jury.ts";
 import { isMiss } from "../../../machines/patterns/request.ts";
-import { jurorBrief, proposerBrief, synthesiserBrief } from "../../agents/briefs/patterns/bench.ts";
-import { JUROR_PROMPT, PROPOSER_PROMPT, SYNTHESISER_PROMPT } from "../../agents/briefs/patterns/prompts.ts";
+import { jurorBrief, proposerBrief, synthesiserBrief } from "../../agents/briefs/patterns/briefs.ts";
+import { JUROR, PROPOSER, SYNTHESISER } from "../../agents/briefs/patterns/roles.ts";
 import { sha256 } from "../../hash.ts";
 import { askOrMiss, castOf, haltOver, type PatternJob } from "./job.ts";
 
 export async function propose(job: PatternJob): Promise<PatternEvent> {
   const { id, backend, bias } = seatAmong(proposerSeats(castOf(job.run)), job.order.item);
-  const proposal = await askOrMiss(job, {
-    role: "proposer",
-    backend,
-    prompt: PROPOSER_PROMPT,
-    brief: (retry) => proposerBrief(job.run.context.request.task, bias, retry),
-    schema: proposalSchema,
-  });
+  const proposal = await askOrMiss(job, PROPOSER, backend, () => proposerBrief(job.run.context.request, bias));
   return { type: "proposal.made", item: id, proposal };
 }
 
@@ -35,21 +26,12 @@ export async function score(job: PatternJob): Promise<PatternEvent> {
   if (shown.size === 0) throw haltOver("Nobody made a proposal.", jury.proposals);
   const letters = [...shown.keys()];
   const letterOf = ({ proposal }: { proposal: string }): string => proposal.trim().replace(/^proposal\s+/i, "");
-  const reply = await askOrMiss(
-    job,
-    {
-      role: "juror",
-      backend,
-      prompt: JUROR_PROMPT,
-      brief: (retry) => jurorBrief(request.task, shown, retry),
-      schema: jurorReplySchema,
-    },
-    // Jurors differ in harshness, so a ballot with a gap would skew the averages.
-    ({ scores }) =>
-      scores.map(letterOf).sort().join() === letters.toSorted().join()
-        ? undefined
-        : `The reply must score each of ${letters.join(", ")} exactly once.`,
-  );
+  // Jurors differ in harshness, so a ballot with a gap would skew the averages.
+  const gapIn = ({ scores }: { scores: { proposal: string }[] }): string | undefined =>
+    scores.map(letterOf).sort().join() === letters.toSorted().join()
+      ? undefined
+      : `The reply must score each of ${letters.join(", ")} exactly once.`;
+  const reply = await askOrMiss(job, JUROR, backend, () => jurorBrief(request, shown), gapIn);
   if (isMiss(reply)) return { type: "proposals.scored", item: id, ballot: reply };
   const scores = reply.scores.map((given) => ({ ...given, proposal: shown.get(letterOf(given))?.id ?? "" }));
   return { type: "proposals.scored", item: id, ballot: { scores } };
@@ -61,13 +43,8 @@ export async function synthesise(job: PatternJob): Promise<PatternEvent> {
   const ranked = ranking(jury, request.cast);
   const juror = ranked[0]?.scores[0]?.juror;
   if (juror === undefined) throw haltOver("No juror gave scores, so there is no winner.", jury.ballots);
-  const synthesis = await askOrMiss(job, {
-    role: "synthesiser",
-    backend: seatAmong(jurorSeats(castOf(job.run)), juror).backend,
-    prompt: SYNTHESISER_PROMPT,
-    brief: (retry) => synthesiserBrief(request.task, ranked, retry),
-    schema: synthesisSchema,
-  });
+  const { backend } = seatAmong(jurorSeats(castOf(job.run)), juror);
+  const synthesis = await askOrMiss(job, SYNTHESISER, backend, () => synthesiserBrief(request, ranked));
   return { type: "winner.improved", synthesis };
 }
 

@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import * as z from "zod";
-import { findingsOf, standingOf, TASK_CLAIM } from "../../../machines/patterns/search.ts";
+import { withStanding } from "../../../machines/patterns/objections.ts";
+import { findingsOf, TASK_CLAIM } from "../../../machines/patterns/search.ts";
 import { type Finding, findingSchema } from "../../../machines/schemas/finding.ts";
+import { ensureStateFolder } from "../../git/checkout.ts";
 import { changedPaths } from "../../git/diff.ts";
 import { hasTree } from "../../git/tree-store.ts";
 import { readRecord, writeRecord } from "../../project/private-records.ts";
-import { ensureStateFolder } from "../../git/checkout.ts";
 import type { Project } from "../../project/project.ts";
 import type { PatternState } from "./job.ts";
 import type { Locator, StoredChange } from "./locator.ts";
@@ -27,19 +28,13 @@ type Confirmation = z.infer<typeof confirmationSchema>;
 
 /** Keeps what the run confirmed for later runs of `ship`, and drops the earlier findings that it found fixed. */
 export function rememberConfirmed(run: PatternState): void {
-  const { search, request } = run.context;
-  const judged = findingsOf(search).filter(({ id }) => id !== TASK_CLAIM);
-  const standing = ({ id }: Finding): string => standingOf(search, id, request.cast.verifiers);
-  const findings = judged.filter((finding) => !finding.earlier && standing(finding) === "confirmed");
-  const fixed = judged.filter((finding) => finding.earlier && standing(finding) === "refuted");
+  const { search } = run.context;
+  const findings = withStanding(run.context, "confirmed").filter(({ id, earlier }) => id !== TASK_CLAIM && !earlier);
+  const fixed = withStanding(run.context, "refuted").filter(({ earlier }) => earlier);
   const outdated = new Set([...findings, ...fixed].map(({ id }) => id));
   if (!search.capture || outdated.size === 0) return;
-  const own = {
-    runId: run.id,
-    tree: search.capture.tree,
-    files: changeOf(run).files.map(({ path }) => path),
-    findings,
-  };
+  const files = changeOf(run).files.map(({ path }) => path);
+  const own = { runId: run.id, tree: search.capture.tree, files, findings };
   const others = without(outdated, confirmations(run.project));
   let count = 0;
   const kept = [own, ...others].filter(({ findings: { length } }) => length > 0 && (count += length) <= MOST_KEPT);
@@ -79,10 +74,7 @@ export async function confirmedEarlier(run: PatternState, locator: Locator, chan
   const standing: Finding[] = [];
   for (const confirmation of confirmations(project)) {
     const findings = confirmation.findings
-      .flatMap((finding) => {
-        const location = locator.relocate(finding);
-        return location ? [{ ...finding, ...location }] : [];
-      })
+      .flatMap((finding) => locator.relocate(finding) ?? [])
       .filter((finding) => concernsTarget(finding, confirmation));
     if (findings.length === 0) continue;
     const changed = (await hasTree(project, confirmation.tree))

@@ -6,8 +6,8 @@ import { hideEnvFiles } from "../../evidence/env-files.ts";
 import { prepareEvidenceRoot } from "../../evidence/folders.ts";
 import { indexRun } from "../../evidence/indexes.ts";
 import { redact, redactInstructions } from "../../evidence/redaction.ts";
-import { Run } from "../../evidence/run.ts";
 import { kindOfRun, newRunId } from "../../evidence/run-ids.ts";
+import { Run } from "../../evidence/run.ts";
 import { requireUsersConfig } from "../../project/executor-config.ts";
 import type { Project } from "../../project/project.ts";
 import { withScratchCheckout } from "../../sandbox/scratch-checkout.ts";
@@ -15,24 +15,16 @@ import type { Host } from "../host.ts";
 import { drive, type Steps } from "../loop.ts";
 import * as benchSteps from "./bench-steps.ts";
 import * as buildSteps from "./build-steps.ts";
-import { type PatternChoices, castFor, requirePatternCast } from "./cast.ts";
+import { castFor, type PatternChoices, requirePatternCast } from "./cast.ts";
 import { rememberConfirmed } from "./confirmed.ts";
-import { conclude } from "./conclusion.ts";
-import * as contestSteps from "./contest-steps.ts";
-import { castOf, type PatternJob, type PatternRun, type Render } from "./job.ts";
+import { castOf, type PatternRun, type Render } from "./job.ts";
 import * as searchSteps from "./search-steps.ts";
 import { changedSinceCapture, presentTree } from "./target.ts";
 import { Vendors } from "./vendors.ts";
 
 const WORKFLOW_OF = { review, ship: review, audit, build, bench };
 
-const STEPS: Record<string, (job: PatternJob) => Promise<PatternEvent>> = {
-  ...searchSteps,
-  ...buildSteps,
-  ...contestSteps,
-  ...benchSteps,
-  conclude,
-};
+const STEPS = { ...searchSteps, ...buildSteps, ...benchSteps };
 
 /** Opens a pattern's journal. Bad input throws before anything is written there. */
 export async function startPattern(

@@ -1,14 +1,16 @@
 import type { PatternContext, PatternEvent } from "../../../machines/patterns/context.ts";
-import type { PatternReport } from "../../../machines/patterns/report.ts";
 import { isMiss, type MissedCall, type PatternCast } from "../../../machines/patterns/request.ts";
+import type { Section } from "../../agents/briefs/compose.ts";
+import type { PatternRole } from "../../agents/briefs/patterns/roles.ts";
 import { type AgentRequest, errorSentinel } from "../../agents/call.ts";
 import { reveal } from "../../evidence/concealment.ts";
-import { hiddenFromSeats, type Place } from "../../evidence/layout.ts";
+import { hiddenFromSeats } from "../../evidence/layout.ts";
 import { redact, redactDeep } from "../../evidence/redaction.ts";
 import type { Run, RunState } from "../../evidence/run.ts";
 import { callFor, haltIfSpent, insistOn } from "../ask.ts";
 import { Halted, NoData } from "../host.ts";
 import type { Job } from "../loop.ts";
+import type { PatternReport } from "./report.ts";
 import type { Vendors } from "./vendors.ts";
 
 export type PatternRun = Run<PatternContext, PatternEvent>;
@@ -22,14 +24,6 @@ export interface PatternJob extends Job<PatternContext, PatternEvent> {
   root: string;
   vendors: Vendors;
   render: Render;
-}
-
-type PatternQuestion<Reply> = Pick<AgentRequest<Reply>, "role" | "backend" | "prompt" | "schema"> & {
-  brief: (retry: string | undefined) => string;
-};
-
-export function reviewPlace(name: string): Place {
-  return ["reviews", name];
 }
 
 /** The backends as they can be run, with any secret in a shell line put back. */
@@ -48,8 +42,13 @@ export function haltOver(summary: string, answers: Record<string, object>): Halt
 }
 
 /** Asks a role that the run cannot do without. A second miss halts it. */
-export function askOrHalt<Reply>(job: PatternJob, question: PatternQuestion<Reply>): Promise<Reply> {
-  return insistOn(job, { ...question, ...readOnly(job) });
+export function askOrHalt<Reply>(
+  job: PatternJob,
+  role: PatternRole<Reply>,
+  backend: string,
+  body: Section[],
+): Promise<Reply> {
+  return insistOn(job, { ...role, ...readOnly(job), backend, brief: (retry) => role.brief(body, retry) });
 }
 
 /**
@@ -58,16 +57,17 @@ export function askOrHalt<Reply>(job: PatternJob, question: PatternQuestion<Repl
  */
 export async function askOrMiss<Reply>(
   job: PatternJob,
-  question: PatternQuestion<Reply>,
+  role: PatternRole<Reply>,
+  backend: string,
+  body: () => Section[],
   faultOf: (reply: Reply) => string | undefined = () => undefined,
 ): Promise<Reply | MissedCall> {
-  const { role, backend } = question;
   const retry = haltIfSpent(job);
   const answer = await job.vendors.ask(backend, () =>
-    callFor(job, { ...question, ...readOnly(job), brief: question.brief(retry) }),
+    callFor(job, { ...role, ...readOnly(job), backend, brief: role.brief(body(), retry) }),
   );
   const again = (problem: string): MissedCall => {
-    if (retry === undefined) throw new NoData(role, problem, false);
+    if (retry === undefined) throw new NoData(role.role, problem, false);
     return missOf(backend, problem);
   };
   if (answer.ok) {

@@ -12,7 +12,7 @@ const ID_LENGTH = 12;
 const LONGEST_CODE = 300;
 
 /** Where a finding is. */
-export type Location = Pick<Finding, "id" | "file" | "line" | "code" | "removed">;
+type Location = Pick<Finding, "id" | "file" | "line" | "code" | "removed">;
 
 /** The diff under review, and the path at which it is stored. */
 export interface StoredChange {
@@ -55,14 +55,16 @@ export class Locator {
     return row ?? (this.exists(removed[0]?.file ?? file) ? undefined : removed[0]) ?? { problem: place.problem };
   }
 
-  /** Where a line that an earlier run named is now, unless it has been edited. */
-  relocate({ id, file, code, removed }: Location): Location | undefined {
-    if (removed) return this.removed(file).find((location) => location.id === id);
-    if (!this.exists(file)) return undefined;
+  /** A finding of an earlier run where its line is now, unless that has been edited. */
+  relocate(finding: Finding): Finding | undefined {
+    const { id, file, code, removed } = finding;
     const start = squeezed(code).slice(0, LONGEST_CODE / 10);
-    return this.linesIn(file)
-      .flatMap((text, index) => (squeezed(text).startsWith(start) ? [this.present(file, index + 1)] : []))
-      .find((location) => location.id === id);
+    const lines = !removed && this.exists(file) ? this.linesIn(file) : [];
+    const alike = lines.flatMap((text, index) =>
+      squeezed(text).startsWith(start) ? [this.present(file, index + 1)] : [],
+    );
+    const location = (removed ? this.removed(file) : alike).find((other) => other.id === id);
+    return location && { ...finding, ...location };
   }
 
   /** A line of the stored patch stands for that line of its file. */

@@ -4,13 +4,13 @@ import type { CapturedTarget } from "../../../machines/patterns/search.ts";
 import type { Finding } from "../../../machines/schemas/finding.ts";
 import { bytesOf, type Exhibit, fileExhibit, linesOf } from "../../agents/briefs/exhibit.ts";
 import { patchExhibits } from "../../agents/briefs/patch.ts";
-import type { Material } from "../../agents/briefs/patterns/search.ts";
+import type { Material } from "../../agents/briefs/patterns/briefs.ts";
 import { readArtifact } from "../../evidence/artifacts.ts";
 import { changedPaths, diffTrees } from "../../git/diff.ts";
 import { filePatches } from "../../git/patch-rows.ts";
 import { filesOfTree } from "../../git/review-trees.ts";
-import { type PatternJob, type PatternState, reviewPlace } from "./job.ts";
-import { type StoredChange, sourceText } from "./locator.ts";
+import type { PatternJob, PatternState } from "./job.ts";
+import { sourceText, type StoredChange } from "./locator.ts";
 import { isAmong, presentTree } from "./target.ts";
 
 /** How much code a brief can show whole, beside its line numbers and its other sections. */
@@ -43,10 +43,8 @@ export async function captureTarget({ run, root, artifacts }: PatternJob): Promi
     ...(bytesOf(text) > SHOWN_BYTES ? [TOO_LARGE] : []),
   ];
   const { restarts } = context.search;
-  const patch = await artifacts.write(
-    reviewPlace(restarts > 0 ? `change-${restarts + 1}.patch` : "change.patch"),
-    text,
-  );
+  const name = restarts > 0 ? `change-${restarts + 1}.patch` : "change.patch";
+  const patch = await artifacts.write(["reviews", name], text);
   return { tree, files: files.length, patch, warnings };
 }
 
@@ -62,14 +60,8 @@ export async function materialOf(job: PatternJob): Promise<Material> {
   if (from !== undefined) {
     const patches = patchesOf(job);
     const changed = (await changedPaths(project, from, tree)).map(({ path }) => path);
-    return {
-      patches,
-      files: [],
-      others: othersThan(
-        patches.map(({ name }) => name),
-        changed,
-      ),
-    };
+    const shown = patches.map(({ name }) => name);
+    return { patches, files: [], others: othersThan(shown, changed) };
   }
   const all = othersThan([], await filesOfTree(project, tree));
   const batches = batchesOf(job.root, all);

@@ -1,24 +1,92 @@
-import type { PatternContext } from "../../../machines/patterns/context.ts";
-import { asFilled, jurorSeats, proposerSeats, ranking } from "../../../machines/patterns/jury.ts";
+import type { Closing, PatternContext } from "../../../machines/patterns/context.ts";
+import {
+  type BenchSeat,
+  jurorSeats,
+  type Jury,
+  proposerSeats,
+  type RankedProposal,
+  ranking,
+} from "../../../machines/patterns/jury.ts";
 import { lacksVerification, objections, otherVerifier } from "../../../machines/patterns/objections.ts";
-import type {
-  BenchReport,
-  BuildReport,
-  FailedCall,
-  FindingsReport,
-  PatternReport,
-  ReportedFinding,
-  ReportedVerdict,
-} from "../../../machines/patterns/report.ts";
-import { isMiss, type MissedCall } from "../../../machines/patterns/request.ts";
-import { type FindingStanding, standingOf, TASK_CLAIM, verdictsOn } from "../../../machines/patterns/search.ts";
-import { CANDIDATES } from "../../../machines/patterns/work.ts";
+import { isMiss, type MissedCall, type PatternRequest } from "../../../machines/patterns/request.ts";
+import {
+  type FindingStanding,
+  type JudgedFinding,
+  judgedFindings,
+  TASK_CLAIM,
+} from "../../../machines/patterns/search.ts";
+import { type BuildCandidate, type BuildWork, CANDIDATES, type SkillChoice } from "../../../machines/patterns/work.ts";
+import type { Finding, SetAside, VerifierReply } from "../../../machines/schemas/finding.ts";
+import type { Usage } from "../../../machines/schemas/report.ts";
 import { bySeverity } from "../../../machines/schemas/verdict.ts";
+import type { RunStatus } from "../../../machines/workflow.ts";
 import { artifactPath } from "../../evidence/layout.ts";
 import { redactDeep } from "../../evidence/redaction.ts";
 import { usageOf } from "../../evidence/usage.ts";
-import { type PatternState, reviewPlace } from "./job.ts";
+import type { PatternState } from "./job.ts";
 import { hasNoOtherVendor, warningsOf } from "./warnings.ts";
+
+/** A failed call also has its backend's sentinel, such as `_codex_error: true`. */
+interface FailedCall {
+  error: string;
+}
+
+export type ReportedVerdict = { verifier: string } & (VerifierReply | FailedCall);
+
+export interface ReportedFinding extends Finding {
+  round: number;
+  verdicts: ReportedVerdict[];
+}
+
+interface Common {
+  overall: RunStatus;
+  runId: string;
+  task?: string;
+  /** No verifier was installed, so this is one model's word. */
+  _crucible_error?: true;
+  warnings: string[];
+  /** Why the run was refused, or halted. */
+  reasons: string[];
+  /** Project-relative. */
+  evidence: string;
+  usage: Usage;
+  next?: string;
+}
+
+interface BuildReport extends Pick<BuildWork, "summary"> {
+  implementer: string;
+  skills?: Omit<SkillChoice, "miss"> & Partial<FailedCall>;
+  candidates?: ({ name: string } & (BuildCandidate | FailedCall))[];
+  choice?: BuildWork["choice"] & { applied: boolean };
+  taskCheck?: { outcome: (typeof TASK_OUTCOMES)[FindingStanding]; verdicts: ReportedVerdict[] };
+}
+
+interface SearchReport extends Record<FindingStanding, ReportedFinding[]> {
+  /** `files` and `tree` are absent until the target has been read. */
+  target: { label: string; files?: number; tree?: string };
+  finder: string;
+  verifiers: string[];
+  setAside: SetAside[];
+  rounds: { new: number; repeated: number; confirmed: number }[];
+  /** For `ship`. */
+  go?: boolean;
+  verify?: Closing["proof"];
+  build?: BuildReport;
+}
+
+interface JuryReport {
+  /** The best first. */
+  proposals: RankedProposal[];
+  failedProposals: (BenchSeat & FailedCall)[];
+  jurors: (BenchSeat & Partial<FailedCall>)[];
+  /** The id of the best proposal. */
+  winner?: string;
+  synthesis?: Exclude<Jury["synthesis"], MissedCall> | FailedCall;
+}
+
+export type FindingsReport = Common & SearchReport & { command: Exclude<PatternRequest["command"], "bench"> };
+export type BenchReport = Common & JuryReport & { command: "bench" };
+export type PatternReport = FindingsReport | BenchReport;
 
 type ReportedRun = Pick<PatternState, "id" | "project" | "lines" | "context" | "status">;
 
@@ -39,7 +107,7 @@ export function patternReport({ id, project, lines, context, status }: ReportedR
     ...(hasNoOtherVendor(context) && { _crucible_error: true as const }),
     warnings: warningsOf(context),
     reasons: context.halt?.reasons ?? (context.closing ? objections(context) : []),
-    evidence: artifactPath(project, id, reviewPlace("")),
+    evidence: artifactPath(project, id, ["reviews", ""]),
     usage: usageOf(lines),
     next: context.halt?.next ?? (status === "REFUSED" ? commandAfterRefusal(context) : undefined),
   };
@@ -61,92 +129,72 @@ function commandAfterRefusal(context: PatternContext): string | undefined {
   return request.again?.replace("crucible ship", `$& ${otherVerifier(context)}`);
 }
 
-function searchPart(
-  context: PatternContext,
-): Pick<FindingsReport, FindingStanding | "target" | "finder" | "verifiers" | "setAside" | "rounds"> {
+function searchPart(context: PatternContext): SearchReport {
   const { search, request } = context;
   const { finder, verifiers } = request.cast;
-  const findings = search.rounds
-    .flatMap((round, index) => round.findings.map((finding) => ({ ...finding, round: index + 1 })))
-    .filter(({ id }) => id !== TASK_CLAIM)
-    .sort(bySeverity);
-  const that = (standing: FindingStanding): ReportedFinding[] =>
-    findings
-      .filter(({ id }) => standingOf(search, id, verifiers) === standing)
-      .map((finding) => ({
-        ...finding,
-        verdicts: verdictsOf(context, finding.id),
-        ...(verifiers.length === 0 && { _crucible_error: true }),
-      }));
-  const confirmed = that("confirmed");
-  const countIn = (list: { round: number }[], index: number): number =>
-    list.filter(({ round }) => round === index + 1).length;
+  const judged = judgedFindings(context).filter(({ finding }) => finding.id !== TASK_CLAIM);
+  const mark = verifiers.length === 0 && { _crucible_error: true };
+  const that = (wanted: FindingStanding): ReportedFinding[] =>
+    judged
+      .filter(({ standing }) => standing === wanted)
+      .map(({ finding, round, verdicts }) => ({ ...finding, round, verdicts: reported(verdicts), ...mark }))
+      .sort(bySeverity);
   return {
     target: { label: request.target.label, files: search.capture?.files, tree: search.capture?.tree },
     finder,
     verifiers,
-    confirmed,
+    confirmed: that("confirmed"),
     disputed: that("disputed"),
     unverified: that("unverified"),
     refuted: that("refuted"),
     setAside: search.rounds.flatMap(({ setAside }) => setAside),
-    rounds: search.rounds.map(({ repeated }, index) => ({
-      new: countIn(findings, index),
-      repeated,
-      confirmed: countIn(confirmed, index),
-    })),
+    rounds: search.rounds.map(({ repeated }, index) => {
+      const own = judged.filter(({ round }) => round === index + 1);
+      return { new: own.length, repeated, confirmed: own.filter(({ standing }) => standing === "confirmed").length };
+    }),
   };
 }
 
 function buildPart(context: PatternContext): BuildReport {
-  const { request, search, work } = context;
+  const { request, work } = context;
   const { skills, summary, choice, applied = false } = work;
   const candidates = CANDIDATES.flatMap((name) => {
     const candidate = work.candidates[name];
     return candidate ? [{ name, ...flagged(candidate) }] : [];
   });
-  const outcome = TASK_OUTCOMES[standingOf(search, TASK_CLAIM, request.cast.verifiers)];
+  const task = judgedFindings(context).find(({ finding }) => finding.id === TASK_CLAIM);
   return {
     implementer: request.cast.implementer,
-    skills: skills && { by: skills.by, chosen: skills.chosen, ...(skills.miss && failedCall(skills.miss)) },
+    skills: skills && { by: skills.by, chosen: skills.chosen, ...failureOf(skills.miss) },
     summary,
     candidates: request.contest ? candidates : undefined,
     choice: choice && { ...choice, applied },
-    taskCheck: search.rounds.length > 0 ? { outcome, verdicts: verdictsOf(context, TASK_CLAIM) } : undefined,
+    taskCheck: task && { outcome: TASK_OUTCOMES[task.standing], verdicts: reported(task.verdicts) },
   };
 }
 
-function benchPart({
-  request: { cast },
-  jury,
-  closing,
-}: PatternContext): Pick<BenchReport, "proposals" | "failedProposals" | "jurors" | "winner" | "synthesis"> {
+function benchPart({ request: { cast }, jury, closing }: PatternContext): JuryReport {
   const proposals = ranking(jury, cast);
-  const failureOf = (answer: object | undefined): FailedCall | undefined =>
-    answer && isMiss(answer) ? failedCall(answer) : undefined;
   return {
     winner: closing && proposals[0]?.id,
     synthesis: jury.synthesis && flagged(jury.synthesis),
     proposals,
-    failedProposals: asFilled(proposerSeats(cast), jury).flatMap((seat) => {
+    failedProposals: proposerSeats(cast, jury).flatMap((seat) => {
       const failure = failureOf(jury.proposals[seat.id]);
       return failure ? [{ ...seat, ...failure }] : [];
     }),
-    jurors: asFilled(jurorSeats(cast), jury).map((seat) => ({ ...seat, ...failureOf(jury.ballots[seat.id]) })),
+    jurors: jurorSeats(cast, jury).map((seat) => ({ ...seat, ...failureOf(jury.ballots[seat.id]) })),
   };
 }
 
-function verdictsOf({ search, request }: PatternContext, id: string): ReportedVerdict[] {
-  return verdictsOn(search, id, request.cast.verifiers).map(({ verifier, verdict }) => ({
-    verifier,
-    ...flagged(verdict),
-  }));
+function reported(verdicts: JudgedFinding["verdicts"]): ReportedVerdict[] {
+  return verdicts.map(({ verifier, verdict }) => ({ verifier, ...flagged(verdict) }));
 }
 
 function flagged<Reply extends object>(answer: Reply | MissedCall): Reply | FailedCall {
-  return isMiss(answer) ? failedCall(answer) : answer;
+  return failureOf(answer) ?? answer;
 }
 
-function failedCall({ sentinel, error }: MissedCall): FailedCall {
-  return { [sentinel]: true, error };
+function failureOf(answer: object | undefined): FailedCall | undefined {
+  return answer && isMiss(answer) ? { [answer.sentinel]: true, error: answer.error } : undefined;
 }

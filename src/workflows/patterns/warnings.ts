@@ -1,7 +1,8 @@
 import type { PatternContext } from "../../../machines/patterns/context.ts";
-import { asFilled, jurorSeats, proposerSeats, ranking, type BenchSeat } from "../../../machines/patterns/jury.ts";
+import { type BenchSeat, jurorSeats, proposerSeats, ranking } from "../../../machines/patterns/jury.ts";
+import { lastRoundConfirmedMore } from "../../../machines/patterns/objections.ts";
 import { isMiss } from "../../../machines/patterns/request.ts";
-import { confirmedByRound, MAX_ROUNDS } from "../../../machines/patterns/search.ts";
+import { MAX_ROUNDS } from "../../../machines/patterns/search.ts";
 
 const MOST_NAMED = 10;
 const NO_VERIFIER =
@@ -25,9 +26,9 @@ export function warningsOf(context: PatternContext): string[] {
 
 type Warning = string | false | undefined;
 
-function searchWarnings({ request, search, work, closing }: PatternContext): Warning[] {
+function searchWarnings(context: PatternContext): Warning[] {
+  const { request, search, work, closing } = context;
   const { verifiers } = request.cast;
-  const confirmed = confirmedByRound(search, verifiers);
   const setAside = search.rounds.flatMap((round) => round.setAside).length;
   const changed = closing?.changed ?? [];
   return [
@@ -42,8 +43,8 @@ function searchWarnings({ request, search, work, closing }: PatternContext): War
       return missed(`On ${misses.length} of ${verdicts.length} claims, ${verifier}`, misses[0]);
     }),
     setAside > 0 && `Set aside, and so not verified: ${setAside} of the finder's findings.`,
-    confirmed.length === MAX_ROUNDS &&
-      confirmed.at(-1) !== 0 &&
+    search.rounds.length === MAX_ROUNDS &&
+      lastRoundConfirmedMore(context) &&
       `The audit stopped at its limit of ${MAX_ROUNDS} rounds while it was still confirming findings. There may be more.`,
     changed.length > 0 &&
       `Files changed during the run, so what is said of them may be out of date: ${changed.slice(0, MOST_NAMED).join(", ")}` +
@@ -53,16 +54,14 @@ function searchWarnings({ request, search, work, closing }: PatternContext): War
 
 function benchWarnings({ request: { cast }, jury }: PatternContext): Warning[] {
   const [first, second] = ranking(jury, cast);
+  const isTied = second && second.average !== null && second.average === first?.average;
   const absent = (role: string, seats: BenchSeat[], answers: Record<string, object>): Warning[] =>
-    asFilled(seats, jury).map(({ id, backend }) => missed(`${role} ${id} (${backend})`, answers[id]));
+    seats.map(({ id, backend }) => missed(`${role} ${id} (${backend})`, answers[id]));
   return [
-    ...absent("Proposer", proposerSeats(cast), jury.proposals),
-    ...absent("Juror", jurorSeats(cast), jury.ballots),
+    ...absent("Proposer", proposerSeats(cast, jury), jury.proposals),
+    ...absent("Juror", jurorSeats(cast, jury), jury.ballots),
     missed("The synthesiser", jury.synthesis),
-    first?.average !== null &&
-      second &&
-      first?.average === second.average &&
-      `${first.id} and ${second.id} are tied, and the earlier seat is taken.`,
+    isTied && `${first?.id} and ${second.id} are tied, and the earlier seat is taken.`,
   ];
 }
 
