@@ -1,15 +1,10 @@
 import { pathMatcher } from "./plan-paths.ts";
 import type { Config } from "./schemas/config.ts";
 import type { Assurance } from "./schemas/roles.ts";
+import type { ChangeSize } from "./forge/records.ts";
 
 /** Under `scaled`, one judge is enough for a change of up to this many lines. */
 export const MOST_LINES_FOR_ONE_JUDGE = 600;
-
-export interface ChangeSize {
-  paths: string[];
-  /** Added and removed, less those of lockfiles and of files that the base tree marks as generated. */
-  lines: number;
-}
 
 type Rule = Pick<Config, "assurance" | "sensitive">;
 

@@ -1,9 +1,6 @@
 // Tells a plan that cannot work from work that is wrong.
 import type { Contract, Criterion } from "./schemas/plan.ts";
-import type { Trouble } from "./schemas/troubles.ts";
-
-/** A trouble that is the plan's to mend. Its `reason` ends with the remedy. */
-export type PlanFault = Trouble;
+import type { Trouble } from "./schemas/results.ts";
 
 type Troubled = { troubles?: Trouble[] | undefined };
 
@@ -39,13 +36,14 @@ function plansOwn(contract: Contract, { troubles = [] }: Troubled): Trouble[] {
   });
 }
 
-function withRemedy(trouble: Trouble, contract: Contract, preface = ""): PlanFault {
+/** For a trouble that is the plan's to mend. */
+function withRemedy(trouble: Trouble, contract: Contract, preface = ""): Trouble {
   const unless = serviceOf(trouble, contract) ? '. If the task itself makes it start, give it "kind: change"' : "";
   return { ...trouble, reason: `${trouble.reason}. ${preface}${REMEDIES[trouble.code]}${unless}` };
 }
 
 /** What a pass on the base tree shows to be wrong with the plan itself, before any work is paid for. */
-export function planFaultsInBaseline(contract: Contract, baseline: Troubled): PlanFault[] {
+export function planFaultsInBaseline(contract: Contract, baseline: Troubled): Trouble[] {
   // A `preserve` criterion claims that its service works today.
   const isSaidToWork = (trouble: Trouble): boolean => {
     const service = serviceOf(trouble, contract);
@@ -57,7 +55,7 @@ export function planFaultsInBaseline(contract: Contract, baseline: Troubled): Pl
 }
 
 /** What failed on the work just as it did before, or fails whatever the code. Changing the code is no remedy for it. */
-export function planFaultsInValidation(contract: Contract, pass: Troubled, baseline: Troubled = {}): PlanFault[] {
+export function planFaultsInValidation(contract: Contract, pass: Troubled, baseline: Troubled = {}): Trouble[] {
   // Ports, process ids and temporary folders differ from pass to pass.
   const identityOf = ({ code, subject, reason }: Trouble): string =>
     JSON.stringify([code, subject, reason.replace(/\/[^\s'"]*|\d+/g, "")]);

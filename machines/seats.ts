@@ -13,21 +13,8 @@ export const seatGuards = {
   hasAnswered: ({ context }: SeatMoment, role: SeatRole): boolean => context.sealed[role] !== undefined,
 };
 
-interface SeatState {
-  initial: "asked";
-  states: {
-    asked: {
-      meta: { title: string; step: "askSeat"; role: SeatRole; item: Panel };
-      always: { guard: { type: "hasAnswered"; params: SeatRole }; target: "answered" };
-      on: { "seat.answered": { guard: { type: "isSeat"; params: SeatRole }; target: "answered"; actions: "record" } };
-    };
-    answered: { type: "final" };
-  };
-}
-
-/** A panel's seats, each asked at once unless its answer is in already. */
-export function sittingOf(panel: Panel): { type: "parallel"; states: Record<string, SeatState> } {
-  const seat = (role: SeatRole): SeatState => ({
+const seat = (panel: Panel, role: SeatRole) =>
+  ({
     initial: "asked",
     states: {
       asked: {
@@ -37,6 +24,9 @@ export function sittingOf(panel: Panel): { type: "parallel"; states: Record<stri
       },
       answered: { type: "final" },
     },
-  });
-  return { type: "parallel", states: Object.fromEntries(seatsOf(panel).map((role) => [role, seat(role)])) };
+  }) as const;
+
+/** A panel's seats, each asked at once unless its answer is in already. */
+export function sittingOf(panel: Panel): { type: "parallel"; states: Record<string, ReturnType<typeof seat>> } {
+  return { type: "parallel", states: Object.fromEntries(seatsOf(panel).map((role) => [role, seat(panel, role)])) };
 }

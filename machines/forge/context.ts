@@ -1,5 +1,4 @@
 import { produce } from "immer";
-import type { ChangeSize } from "../assurance.ts";
 import type { Halt } from "../lifecycle.ts";
 import type { ProjectChecks } from "../schemas/project-checks.ts";
 import type { Probe } from "../schemas/replies.ts";
@@ -7,7 +6,18 @@ import type { Leftovers } from "../schemas/results.ts";
 import type { SeatRole } from "../schemas/roles.ts";
 import type { Panel, Vote } from "../schemas/verdict.ts";
 import type { ForgeEvent, ForgeStart } from "./events.ts";
-import type { Controls, EarlierResult, Gap, Notes, Pass, Plan, Refusal, Script } from "./records.ts";
+import {
+  type ChangeSize,
+  type Controls,
+  type EarlierResult,
+  failure,
+  type Gap,
+  type Notes,
+  type Pass,
+  type Plan,
+  type Refusal,
+  type Script,
+} from "./records.ts";
 
 /** What the machine has noted of one attempt, forge or prove. */
 export interface ForgeContext extends Omit<ForgeStart, "type"> {
@@ -120,9 +130,7 @@ export function record(context: ForgeContext, event: ForgeEvent): ForgeContext {
         break;
       case "plan.rejected":
         draft.drafts += 1;
-        draft.correction = {
-          faults: event.faults.map((reason) => ({ id: "plan", status: "FAIL", citation: event.path, reason })),
-        };
+        draft.correction = { faults: event.faults.map((reason) => failure("plan", reason, event.path)) };
         break;
       case "plan.shelved":
         for (const key of RESULTS_OF_PLAN) draft[key] = undefined;

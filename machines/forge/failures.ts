@@ -1,10 +1,10 @@
 // What the passes of an attempt hold against the plan or the work.
 import type { Vote } from "../schemas/verdict.ts";
-import type { CheckResult } from "../schemas/results.ts";
+import type { CheckResult, Trouble } from "../schemas/results.ts";
 import { judgeProjectChecks, type ProjectChecksJudgement } from "../project-checks.ts";
-import { type PlanFault, planFaultsInBaseline } from "../blame.ts";
+import { planFaultsInBaseline } from "../blame.ts";
 import { type ForgeContext, probeId } from "./context.ts";
-import type { Gap, Pass } from "./records.ts";
+import { failure, type Gap, type Pass } from "./records.ts";
 
 export function resultOf(pass: Pass | undefined, id: string): CheckResult | undefined {
   return pass?.results.find((result) => result.id === id);
@@ -62,8 +62,8 @@ export function baselineFaults(context: ForgeContext): Gap[] {
   return [...broken.map(gapOfPlanFault), ...passingBefore(context, baseline), ...unsound];
 }
 
-export function gapOfPlanFault({ subject, reason, capture }: PlanFault): Gap {
-  return { id: subject, status: "FAIL", citation: capture, reason };
+export function gapOfPlanFault({ subject, reason, capture }: Trouble): Gap {
+  return failure(subject, reason, capture);
 }
 
 export function projectJudgement({ projectChecks, plan }: ForgeContext): ProjectChecksJudgement {

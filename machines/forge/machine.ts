@@ -1,4 +1,3 @@
-import { panel } from "./panel.ts";
 import type { ForgeStateConfig } from "./setup.ts";
 import {
   attempting,
@@ -7,6 +6,7 @@ import {
   completionGate,
   consensus,
   executing,
+  panel,
   PROJECT_CHECKS,
   quorum,
   scanning,

@@ -2,9 +2,8 @@ import * as z from "zod";
 import { configSchema } from "../schemas/config.ts";
 import { contractSchema } from "../schemas/plan.ts";
 import { probeSchema } from "../schemas/replies.ts";
-import { checkResultSchema } from "../schemas/results.ts";
+import { checkResultSchema, troubleSchema } from "../schemas/results.ts";
 import { assuranceSchema, castSchema, seatRoleSchema } from "../schemas/roles.ts";
-import { troubleSchema } from "../schemas/troubles.ts";
 import { panelSchema, severitySchema, voteSchema } from "../schemas/verdict.ts";
 
 /** What the user asked for on the command line. Later attempts keep it. */
@@ -102,15 +101,21 @@ export const gapSchema = z.object({
   command: z.string().optional(),
 });
 
+/** A blocker, with the seat that raised it. */
+export const seatFindingSchema = z.object({
+  role: z.string(),
+  severity: severitySchema,
+  summary: z.string(),
+  citation: z.string(),
+});
+
 export const refusalSchema = z.object({
   cause: z.enum(["discovery", "plan", "diff", "checks", "criteria", "probe", "panel", "stale", "controls", "evidence"]),
   phase: z.string(),
   triggeredBy: z.string(),
   summary: z.string(),
   gaps: z.array(gapSchema),
-  blockers: z.array(
-    z.object({ role: z.string(), severity: severitySchema, summary: z.string(), citation: z.string() }),
-  ),
+  blockers: z.array(seatFindingSchema),
   /** With the cause `controls`: what those files must be again before any attempt can pass. */
   controls: controlsSchema.optional(),
 });
@@ -125,10 +130,11 @@ const pastAttemptSchema = z.object({
   refusal: refusalSchema.optional(),
 });
 
+/** `lines` are those added and removed, less those of lockfiles and of files that the base tree marks as generated. */
 export const sizeSchema = z.object({ paths: z.array(z.string()), lines: z.int() });
 
 /** A diff, and how well the seats that passed it were filled. */
-const judgedChangeSchema = z.object({ assurance: assuranceSchema, size: sizeSchema.optional() });
+export const judgedChangeSchema = z.object({ assurance: assuranceSchema, size: sizeSchema.optional() });
 
 const versionSchema = z.object({ mode: z.string(), hash: z.string() });
 
@@ -172,6 +178,10 @@ export const inheritanceSchema = z.object({
   spentUsd: z.number(),
 });
 
+export function failure(id: string, reason: string, citation = ""): Gap {
+  return { id, status: "FAIL", citation, reason };
+}
+
 export type ForgeOptions = z.infer<typeof optionsSchema>;
 export type Controls = z.infer<typeof controlsSchema>;
 export type Settings = z.infer<typeof settingsSchema>;
@@ -187,3 +197,5 @@ export type Refusal = z.infer<typeof refusalSchema>;
 export type JudgedChange = z.infer<typeof judgedChangeSchema>;
 export type Dissent = z.infer<typeof dissentSchema>;
 export type Inheritance = z.infer<typeof inheritanceSchema>;
+export type ChangeSize = z.infer<typeof sizeSchema>;
+export type SeatFinding = z.infer<typeof seatFindingSchema>;

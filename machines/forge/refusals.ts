@@ -13,7 +13,7 @@ import { finalPanels, rulingPanel } from "./final-seats.ts";
 import { upheldProbes } from "./rulings.ts";
 import { planFaultsInValidation } from "../blame.ts";
 import { type ForgeContext, planOf } from "./context.ts";
-import type { Gap, Refusal } from "./records.ts";
+import { failure, type Gap, type Refusal } from "./records.ts";
 
 const NAMED_FILES = 20;
 
@@ -90,15 +90,9 @@ function bothTreesRefusal(context: ForgeContext): Refusal {
 }
 
 export function staleRefusal(phase: string, changed: readonly string[]): Refusal {
-  const gaps = changed
-    .slice(0, NAMED_FILES)
-    .map((path): Gap => ({ id: "tree", status: "FAIL", citation: path, reason: "changed while it was being judged" }));
-  return engineRefusal(
-    "stale",
-    phase,
-    "The code changed while it was being judged, so the evidence no longer covers it.",
-    gaps,
-  );
+  const gaps = changed.slice(0, NAMED_FILES).map((path) => failure("tree", "changed while it was being judged", path));
+  const summary = "The code changed while it was being judged, so the evidence no longer covers it.";
+  return engineRefusal("stale", phase, summary, gaps);
 }
 
 export function panelRefusal(context: ForgeContext, panel: Panel, votes: readonly Vote[]): Refusal {

@@ -1,14 +1,9 @@
-import { type Blocker, bySeverity, RULINGS, type Ruling, type Vote } from "../schemas/verdict.ts";
+import { bySeverity, type Ruling, RULINGS, type Vote } from "../schemas/verdict.ts";
 import { dissents } from "../tallies.ts";
 import { failingProbes, resultOf } from "./failures.ts";
 import { finalPanels, rulingPanel } from "./final-seats.ts";
 import { type ForgeContext, probeId } from "./context.ts";
-import type { Gap } from "./records.ts";
-
-/** Something that a seat wants the user to know, and that did not refuse the work. */
-export interface SeatFinding extends Omit<Blocker, "run"> {
-  role: string;
-}
+import type { Gap, SeatFinding } from "./records.ts";
 
 /** The gravest ruling on each failed probe. There are none until the panel that rules has closed. */
 export function rulingsOf(context: ForgeContext): (Ruling & { role: string })[] {

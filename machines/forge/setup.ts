@@ -16,10 +16,10 @@ import { hasEnoughSeats, hasOneJudge, needsNoSeat } from "./final-seats.ts";
 import {
   checksFaults,
   failuresOf,
-  proverMustSeeChecks,
   judgeMayAskForChecks,
   keepsFailing,
   projectChecksMayPass,
+  proverMustSeeChecks,
 } from "../prove/conditions.ts";
 import { type ForgeContext, record } from "./context.ts";
 import type { ForgeEvent } from "./events.ts";
@@ -32,35 +32,6 @@ import {
   panelRefusal,
   planRefusal,
 } from "./refusals.ts";
-
-export type ForgeStepName =
-  | "takeInventory"
-  | "analyseCodebase"
-  | "researchDocumentation"
-  | "rankSkills"
-  | "draftPlan"
-  | "draftProof"
-  | "shelvePlan"
-  | "haltForPlan"
-  | "getConsent"
-  | "runBaseline"
-  | "carryReviewOver"
-  | "startWork"
-  | "execute"
-  | "scanDiff"
-  | "rescanDiff"
-  | "fillSeats"
-  | "checkProject"
-  | "runCriteria"
-  | "proposeProbes"
-  | "runProbes"
-  | "openPanel"
-  | "askSeat"
-  | "runScripts"
-  | "closePanel"
-  | "indexEvidence"
-  | "runGate"
-  | "writeRefusal";
 
 interface Moment {
   context: ForgeContext;
@@ -77,7 +48,7 @@ function refusing(reason: (context: ForgeContext) => Refusal): (moment: Moment) 
 }
 
 export const forgeSetup = setup({
-  types: { context: {} as ForgeContext, events: {} as ForgeEvent, meta: {} as StateMeta<ForgeContext, ForgeStepName> },
+  types: { context: {} as ForgeContext, events: {} as ForgeEvent, meta: {} as StateMeta<ForgeContext> },
   guards: {
     isKind: ({ event }, kind: string) => event.type === "run.started" && event.kind === kind,
     discoveryIsInherited: ({ context }) => context.inherited.notes !== undefined,
@@ -102,7 +73,6 @@ export const forgeSetup = setup({
     probesPass: once((context) => failingProbes(context).length === 0),
     ...seatGuards,
     scriptsAreDue: ({ context }) => context.scriptsDue !== undefined,
-
     panelPasses: ({ context, event }, panel: Panel) => panelPasses(record(context, event), panel),
     everyConditionHolds: ({ context }) => unmetConditions(context).length === 0,
   },

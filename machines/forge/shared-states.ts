@@ -3,8 +3,9 @@ import { interrupted, outcomes, refused, whileWorking } from "../lifecycle.ts";
 import type { Workflow } from "../workflow.ts";
 import type { ForgeContext } from "./context.ts";
 import { type AttemptKind, type ForgeEvent, forgeEventSchema } from "./events.ts";
-import { panel } from "./panel.ts";
-import { type ForgeStateConfig, forgeSetup } from "./setup.ts";
+import { forgeSetup, type ForgeStateConfig } from "./setup.ts";
+import type { Panel } from "../schemas/verdict.ts";
+import { sittingOf } from "../seats.ts";
 
 /** A run that works through `states`, beginning with the first, and can halt or be refused in any of them. */
 export function attempting(
@@ -142,3 +143,38 @@ const refusing: ForgeStateConfig = {
   meta: { title: "Write the refusal", step: "writeRefusal", artifacts: ["completion-gate/<run>/REFUSAL.md"] },
   on: { "run.refused": "#refused" },
 };
+
+/** The mechanical half, the seats at once, their blockers' scripts, and the tally, which leads to `passed` or a refusal. */
+export function panel(name: Panel, passed: string, whileSitting: ForgeStateConfig["on"] = {}): ForgeStateConfig {
+  return {
+    initial: "opening",
+    states: {
+      opening: {
+        meta: { title: "Check what code can check", step: "openPanel", item: name },
+        on: { "panel.opened": "sitting" },
+      },
+      sitting: {
+        ...sittingOf(name),
+        on: whileSitting,
+        onDone:
+          name === "plan" ? "closing" : [{ guard: "scriptsAreDue", target: "demonstrating" }, { target: "closing" }],
+      },
+      // A plan has no work yet for a script to run on.
+      ...(name !== "plan" && {
+        demonstrating: {
+          meta: { title: "Run the scripts that blockers carry", step: "runScripts", item: name },
+          on: { "scripts.ran": { target: "sitting", actions: "record" } },
+        },
+      }),
+      closing: {
+        meta: { title: "Count the votes", step: "closePanel", item: name },
+        on: {
+          "panel.closed": [
+            { guard: { type: "panelPasses", params: name }, target: passed, actions: "record" },
+            { target: "#refusing", actions: ["record", "refusePanel"] },
+          ],
+        },
+      },
+    },
+  };
+}

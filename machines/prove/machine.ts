@@ -1,5 +1,4 @@
 import { stateIn } from "xstate";
-import { panel } from "../forge/panel.ts";
 import type { ForgeStateConfig } from "../forge/setup.ts";
 import {
   attempting,
@@ -8,6 +7,7 @@ import {
   completionGate,
   consensus,
   executing,
+  panel,
   PROJECT_CHECKS,
   quorum,
   scanning,

@@ -1,7 +1,7 @@
 import * as z from "zod";
 
 /** How many tests there are, and the first few of their names. */
-const testsSchema = z.object({ count: z.int(), names: z.array(z.string()) });
+export const testsSchema = z.object({ count: z.int(), names: z.array(z.string()) });
 
 /** Tests that passed before the change and do not now. With no test in it, it is about the check as a whole. */
 const regressionSchema = z.object({

@@ -1,9 +1,10 @@
 import * as z from "zod";
-import { amendmentSchema, refusalSchema } from "../forge/records.ts";
+import { amendmentSchema, refusalSchema, seatFindingSchema } from "../forge/records.ts";
 import { testsPolicySchema } from "./config.ts";
 import { checkResultSchema } from "./results.ts";
 import { assuranceSchema, castSchema } from "./roles.ts";
-import { rulingSchema, severitySchema, voteSchema } from "./verdict.ts";
+import { rulingSchema, voteSchema } from "./verdict.ts";
+import { testsSchema } from "./project-checks.ts";
 
 const usageSchema = z.object({
   calls: z.int(),
@@ -41,17 +42,9 @@ const projectCheckSchema = outcomeSchema.extend({
   testsPassed: z.int().optional(),
   excused: z.array(z.string()).describe("The tests that no longer pass and that the plan's `edits` excuses"),
   notes: z.array(z.string()).describe("Failures on both trees, and flaky tests"),
-  passOnOldCode: z
-    .object({ count: z.int(), names: z.array(z.string()) })
+  passOnOldCode: testsSchema
     .optional()
     .describe("New tests that pass without the rest of the change, and the first few of their names"),
-});
-
-const findingSchema = z.object({
-  role: z.string(),
-  severity: severitySchema,
-  summary: z.string(),
-  citation: z.string(),
 });
 
 const panelReport = z.object({ votes: z.array(voteSchema) });
@@ -90,9 +83,9 @@ export const reportSchema = z.object({
   blockerChecks: z.array(outcomeSchema).describe("The scripts with which seats set out to show their blockers"),
   projectChecks: z.array(projectCheckSchema),
   earlierCriteria: z.array(outcomeSchema).describe("Those of earlier tasks, as `<run>/<id>`, less the retired ones"),
-  findings: z.array(findingSchema).describe("What seats found that did not refuse the work"),
+  findings: z.array(seatFindingSchema).describe("What seats found that did not refuse the work"),
   unchecked: z
-    .array(findingSchema.omit({ severity: true }))
+    .array(seatFindingSchema.omit({ severity: true }))
     .describe("Changed code that a seat read and that, by its word, no check ran"),
   amendments: z.array(amendmentSchema),
   plan_review: oraclesSchema,

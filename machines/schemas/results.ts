@@ -9,7 +9,7 @@ export const checkResultSchema = z.object({
   capture: z.string(),
 });
 
-const changeSchema = z.object({
+export const changeSchema = z.object({
   path: z.string(),
   status: z.enum(["added", "modified", "deleted"]),
 });
@@ -32,3 +32,14 @@ export type Change = z.infer<typeof changeSchema>;
  */
 export type Leftovers = Record<string, string>;
 export type Call = z.infer<typeof callSchema>;
+
+/** Why a step of a pass could not do its work, as far as that pass can tell. */
+export const troubleSchema = z.object({
+  code: z.enum(["no-program", "misspelt-file", "missing-file", "in-background", "not-listening", "does-not-start"]),
+  /** As an amendment would name it: `prepare`, `services.<name>` or a criterion's id. */
+  subject: z.string(),
+  reason: z.string(),
+  capture: z.string(),
+});
+
+export type Trouble = z.infer<typeof troubleSchema>;

@@ -1,10 +1,9 @@
 import { realpath } from "node:fs/promises";
 import { portVariable } from "../../machines/blame.ts";
 import type { Criterion } from "../../machines/schemas/plan.ts";
-import type { CheckResult } from "../../machines/schemas/results.ts";
-import type { Trouble } from "../../machines/schemas/troubles.ts";
+import type { CheckResult, Trouble } from "../../machines/schemas/results.ts";
 import { redactDeep } from "../evidence/redaction.ts";
-import { type Observation, ROOM, renderCapture } from "./output/capture.ts";
+import { type Observation, renderCapture, ROOM } from "./output/capture.ts";
 import { kindOf } from "./kinds/kinds.ts";
 import type { PassContext, PassOptions } from "./pass-context.ts";
 import { oneLine } from "./output/readable.ts";

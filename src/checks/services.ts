@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Contract, Service } from "../../machines/schemas/plan.ts";
-import type { Trouble } from "../../machines/schemas/troubles.ts";
+import type { Trouble } from "../../machines/schemas/results.ts";
 import { type RunningProcess, runProcess, startProcess } from "../process/processes.ts";
 import { underBash } from "./kinds/bash.ts";
-import { exitStatusOf, observeProcess, ROOM, renderCapture } from "./output/capture.ts";
+import { exitStatusOf, observeProcess, renderCapture, ROOM } from "./output/capture.ts";
 import { acceptsConnections, exchange, freePort } from "./kinds/loopback.ts";
 import { quoteFailure } from "./output/failure-lines.ts";
 import type { PassContext } from "./pass-context.ts";

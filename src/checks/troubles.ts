@@ -2,7 +2,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, extname, join, parse } from "node:path";
 import { distance } from "fastest-levenshtein";
-import type { Trouble } from "../../machines/schemas/troubles.ts";
+import type { Trouble } from "../../machines/schemas/results.ts";
 import type { ProcessResult } from "../process/processes.ts";
 import { mentionsIn } from "../shell-word.ts";
 

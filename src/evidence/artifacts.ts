@@ -1,12 +1,12 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { hasCode } from "../errors.ts";
 import type { Project } from "../project/project.ts";
 import { sha256 } from "../hash.ts";
 import { DamagedEvidenceError } from "./journal.ts";
 import { artifactPath, type Place } from "./layout.ts";
 import { redact } from "./redaction.ts";
+import { ifPresent } from "../process/if-readable.ts";
 
 /** A run, or one that is about to begin. */
 export interface ArtifactOwner {
@@ -79,11 +79,5 @@ export function readPlace(run: ArtifactOwner, place: Place): string | undefined 
 }
 
 export function readPlainFile(file: string): Buffer | undefined {
-  try {
-    const stats = lstatSync(file);
-    return stats.isFile() ? readFileSync(file) : undefined;
-  } catch (error) {
-    if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
-    throw error;
-  }
+  return ifPresent(() => (lstatSync(file).isFile() ? readFileSync(file) : undefined));
 }

@@ -1,4 +1,5 @@
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { ForgeContext } from "../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../machines/forge/events.ts";
 import { UserError } from "../errors.ts";
@@ -9,13 +10,15 @@ import { type TreeChange, treeChangesNow } from "../git/tree-changes.ts";
 import { statOf } from "../git/working-files.ts";
 import { withStore } from "../git/private-index.ts";
 import type { Project } from "../project/project.ts";
-import { openAttempt } from "./attempts.ts";
-import { isClosed } from "./closed-tasks.ts";
-import { runIdsIn } from "./committed-runs.ts";
+import { runIdsIn } from "./proof/committed.ts";
 import { DamagedEvidenceError, unlessDamaged } from "./journal.ts";
 import { type JournalStart, startOf } from "./journal-start.ts";
-import type { Run, RunState } from "./run.ts";
-import { eachRunId, isAttempt, listRunIds, proofHolding } from "./run-ids.ts";
+import { Run, type RunState } from "./run.ts";
+import { eachRunId, isAttempt, kindOfRun, listRunIds, proofHolding } from "./run-ids.ts";
+import { forge } from "../../machines/forge/machine.ts";
+import { prove } from "../../machines/prove/machine.ts";
+import { ensureStateFolder } from "../git/checkout.ts";
+import { PROOF_FOLDER } from "./folders.ts";
 
 const FILES_SAMPLED = 50;
 /** Work can follow the user from another branch, by a stash, a squash or a cherry-pick. So many such runs are looked at. */
@@ -55,7 +58,7 @@ export function* runsOfBranch(project: Project): Generator<ForgeRun> {
   const inTrunk = position.forkPoint ? runIdsIn(project, position.forkPoint) : new Set<string>();
   const passedOver = new Set<string>();
   function* unlessPassedOver(id: string, mustBeAsLeft = false): Generator<ForgeRun> {
-    const run = mustBeAsLeft ? ifWhole(() => openAttempt(project, id)) : openAttempt(project, id);
+    const run = mustBeAsLeft ? wholeAttempt(project, id) : openAttempt(project, id);
     if (!run || run.status === "ABANDONED" || (passedOver.has(id) && run.status !== "COMPLETE")) return;
     const isHere = mustBeAsLeft ? filesAre(run, "after") : !filesAre(run, "before");
     if (isHere && !isClosed(project, id)) yield run;
@@ -110,4 +113,27 @@ function filesAre(run: ForgeRun, side: "before" | "after"): boolean {
     return isModeAsThen && gitNow(project, ["hash-object", "--", path])?.trim() === then.hash;
   };
   return changes.length > 0 && changes.slice(0, FILES_SAMPLED).every(isAsThen);
+}
+
+/** A forge or a prove, whether it is stored in an earlier format, in local folders or in a proof file. */
+export function openAttempt(project: Project, runId: string): ForgeRun {
+  if (!isAttempt(runId)) throw new Error(`Run ${runId} is no attempt at a task`);
+  return Run.open(kindOfRun(runId) === "prove" ? prove : forge, project, runId);
+}
+
+/** Undefined where it is damaged. */
+export function wholeAttempt(project: Project, runId: string): ForgeRun | undefined {
+  return ifWhole(() => openAttempt(project, runId));
+}
+
+/** A refused run's journal takes no more lines, so abandoning its task is recorded in a note of its own. */
+export function closeTask(project: Project, refusedRunId: string): void {
+  const note = join(ensureStateFolder(project), "abandoned", refusedRunId);
+  mkdirSync(dirname(note), { recursive: true });
+  writeFileSync(note, `The user abandoned the task that run ${refusedRunId} refused.\n`);
+}
+
+/** In format 2 the note could lie beside the proofs. */
+export function isClosed({ evidenceRoot, stateRoot }: Project, runId: string): boolean {
+  return [join(stateRoot, "abandoned", runId), join(evidenceRoot, PROOF_FOLDER, `${runId}.abandoned`)].some(existsSync);
 }

@@ -13,13 +13,14 @@ import {
 import { join } from "node:path";
 import { hasCode, UserError } from "../errors.ts";
 import {
-  FORMAT_1_RULES,
   folderRules,
+  FORMAT_1_RULES,
   LOCAL_SETTINGS,
   PROOF_FOLDER_SETTINGS,
   SETTINGS_FILES,
   SETTINGS_MARK,
 } from "./tool-settings.ts";
+import { ifPresent } from "../process/if-readable.ts";
 
 export const EVIDENCE_FOLDERS = {
   runs: "Each run's hash-chained journal, from which its state and verdict are recomputed.",
@@ -69,11 +70,10 @@ export function prepareEvidenceRoot(evidenceRoot: string): void {
     const names = foreign.slice(0, 3).map((name) => JSON.stringify(name));
     throw notOurs(`${evidenceRoot} holds files that are not Crucible's, such as ${names.join(", ")}`);
   }
-  const rootRules = has(".gitignore") ? readFileSync(join(evidenceRoot, ".gitignore"), "utf8") : "";
-  const holdsFormat1 = rootRules.includes(FORMAT_1_RULES);
+  const rootRules = join(evidenceRoot, ".gitignore");
+  const holdsFormat1 = hasMark(rootRules, FORMAT_1_RULES);
   // Those of release 0.2 let git see the settings for other tools.
-  if (!holdsFormat1 && rootRules.includes("!/biome.jsonc"))
-    replaceFile(join(evidenceRoot, ".gitignore"), LOCAL_SETTINGS[".gitignore"]);
+  if (!holdsFormat1 && hasMark(rootRules, "!/biome.jsonc")) replaceFile(rootRules, LOCAL_SETTINGS[".gitignore"]);
   // Under format 1's committed rules, a new file here would be committed too.
   if (!holdsFormat1) writeMissing(evidenceRoot, LOCAL_SETTINGS);
   const missing = Object.keys(EVIDENCE_FOLDERS)
@@ -137,8 +137,7 @@ function isOurs(evidenceRoot: string, entry: Dirent): boolean {
 
 /** A user's own `reviews/notes.md` would drop out of git once our ignore rules were in place. */
 function foreignEntries(evidenceRoot: string, folder: string): string[] {
-  const isMarked = (name: string, mark: string): boolean =>
-    existsSync(join(evidenceRoot, folder, name)) && hasMark(join(evidenceRoot, folder, name), mark);
+  const isMarked = (name: string, mark: string): boolean => hasMark(join(evidenceRoot, folder, name), mark);
   if ([".gitignore", ".gitattributes"].some((name) => isMarked(name, SETTINGS_MARK))) return [];
   if (folder.startsWith("session-") || isMarked("INDEX.md", INDEX_MARK)) return [];
   return readdirSync(join(evidenceRoot, folder), { withFileTypes: true })
@@ -147,7 +146,7 @@ function foreignEntries(evidenceRoot: string, folder: string): string[] {
 }
 
 function hasMark(path: string, mark: string): boolean {
-  return readFileSync(path, "utf8").includes(mark);
+  return ifPresent(() => readFileSync(path, "utf8"))?.includes(mark) === true;
 }
 
 function notOurs(problem: string): UserError {

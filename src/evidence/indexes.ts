@@ -1,17 +1,17 @@
 import { type Dirent, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { hasCode } from "../errors.ts";
 import {
   EVIDENCE_FOLDERS,
   INDEX_FILES,
   INDEX_MARK,
   isStrayFile,
-  PROOF_FOLDER,
   prepareEvidenceRoot,
+  PROOF_FOLDER,
   replaceFile,
 } from "./folders.ts";
 import { SETTINGS_FILES } from "./tool-settings.ts";
 import { inline } from "../text/markdown.ts";
+import { ifPresent } from "../process/if-readable.ts";
 
 interface ListedFolder {
   /** From the evidence root, with forward slashes; empty for the root itself. */
@@ -69,15 +69,10 @@ function* walk(evidenceRoot: string, path: string): Generator<ListedFolder> {
 }
 
 function readFolder(evidenceRoot: string, path: string): ListedFolder | undefined {
-  try {
-    const entries = readdirSync(join(evidenceRoot, path), { withFileTypes: true })
-      .filter((entry) => !isStrayFile(entry) && !isUnlisted(path, entry.name))
-      .sort((a, b) => (a.name < b.name ? -1 : 1));
-    return { path, entries };
-  } catch (error) {
-    if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
-    throw error;
-  }
+  const entries = ifPresent(() => readdirSync(join(evidenceRoot, path), { withFileTypes: true }))
+    ?.filter((entry) => !isStrayFile(entry) && !isUnlisted(path, entry.name))
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+  return entries && { path, entries };
 }
 
 /** Other tools' settings, and the proofs, which are committed and so must not gain an index. */

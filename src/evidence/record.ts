@@ -1,6 +1,5 @@
 // Finds what this checkout has of a run: its local journal, a proof file, or both.
-import { readFileSync } from "node:fs";
-import { hasCode } from "../errors.ts";
+import { readFileSync, statSync } from "node:fs";
 import type { Project } from "../project/project.ts";
 import type { EarlierProof } from "./formats/earlier/proof.ts";
 import { readEarlierFormat } from "./formats/earlier/read.ts";
@@ -14,11 +13,14 @@ import {
   journalText,
   parseJournal,
 } from "./journal.ts";
-import { readProof } from "./proof/proof-file.ts";
 import { runOfProof } from "./proof/to-run.ts";
 import { hasLocalFolder, isAttempt, journalPath, proofHolding, proofPath } from "./run-ids.ts";
+import { parseProof, type Proof } from "./proof/text.ts";
+import { ifReadable } from "../process/if-readable.ts";
 
-export interface RunRecord extends Journal {
+const MOST_PROOF_BYTES = 256 * 1024 * 1024;
+
+interface RunRecord extends Journal {
   /** Whether bytes follow the whole lines. */
   isTorn: boolean;
   /** Absent for a journal in the present format, which is folded instead. */
@@ -56,10 +58,15 @@ export function readRecord(project: Project, id: string): RunRecord {
 }
 
 function readJournal(project: Project, id: string): string {
-  try {
-    return readFileSync(journalPath(project, id), "utf8");
-  } catch (error) {
-    if (!hasCode(error, "ENOENT", "ENOTDIR", "EISDIR")) throw error;
-    throw new DamagedEvidenceError(`The journal of run ${id} is missing.`);
-  }
+  const text = ifReadable(() => readFileSync(journalPath(project, id), "utf8"), ["ENOENT", "ENOTDIR", "EISDIR"]);
+  if (text === undefined) throw new DamagedEvidenceError(`The journal of run ${id} is missing.`);
+  return text;
+}
+
+/** `name` is the id of the newest run that the file holds. */
+export function readProof(project: Project, name: string): Proof {
+  const path = proofPath(project, name);
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats?.isFile() && stats.size <= MOST_PROOF_BYTES) return parseProof(name, readFileSync(path));
+  throw new DamagedEvidenceError(`The proof ${name}.proof is not a file of at most 256 MB.`);
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { AttemptKind } from "../../machines/forge/events.ts";
 import type { Project } from "../project/project.ts";
 import { EVIDENCE_FOLDERS, isStrayFile, PROOF_FOLDER } from "./folders.ts";
+import { ifPresent } from "../process/if-readable.ts";
 
 export const JOURNAL = "journal.jsonl";
 export const PROOF_SUFFIX = ".proof";
@@ -79,7 +80,7 @@ export function noteOnMisnamedProof(project: Project): string {
 }
 
 function proofNames(project: Project): string[] {
-  return namesIn(join(project.evidenceRoot, PROOF_FOLDER))
+  return (ifPresent(() => readdirSync(join(project.evidenceRoot, PROOF_FOLDER))) ?? [])
     .filter((name) => name.endsWith(PROOF_SUFFIX))
     .map((name) => name.slice(0, -PROOF_SUFFIX.length));
 }
@@ -108,7 +109,7 @@ export function* eachRunId(project: Project): Generator<string> {
   const proofs = new Set(listProofIds(project));
   const proved = new Set(proofs);
   const folder = runFolder(project, "");
-  const seen = new Set([...proofs, ...namesIn(folder)]);
+  const seen = new Set([...proofs, ...(ifPresent(() => readdirSync(folder)) ?? [])]);
   const names = [...seen].sort();
   for (let name = names.pop(); name !== undefined; name = names.pop()) {
     if (proved.has(name) || (isRunId(name) && !holdsOnlyLitter(join(folder, name)))) yield name;
@@ -118,10 +119,6 @@ export function* eachRunId(project: Project): Generator<string> {
       proved.add(id);
     }
   }
-}
-
-function namesIn(folder: string): string[] {
-  return statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : [];
 }
 
 /** Newest first. */

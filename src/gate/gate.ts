@@ -1,6 +1,6 @@
 import { unmetConditions } from "../../machines/forge/conditions.ts";
 import { assuranceShortfall } from "../../machines/forge/final-seats.ts";
-import type { Gap } from "../../machines/forge/records.ts";
+import { failure, type Gap } from "../../machines/forge/records.ts";
 import type { Config } from "../../machines/schemas/config.ts";
 import type { Facts } from "../../machines/schemas/facts.ts";
 import type { Report } from "../../machines/schemas/report.ts";
@@ -12,7 +12,7 @@ import { artifactGaps, recordedCitationProblem } from "./recorded-files.ts";
 import { citationsOf, citesOwnArtifact } from "./votes.ts";
 
 /** What a run is held to. */
-export interface Standard {
+interface Standard {
   /** The fingerprint of the code now. Without it, the run is judged apart from any checkout. */
   tree?: string;
   /** It must satisfy each. By default the project's config as it is now. */
@@ -33,7 +33,7 @@ const CHECKS = [
   { code: "fingerprint", kind: "outdated", gapsOf: fingerprintGaps },
 ] as const;
 
-export type GateFailure = Pick<(typeof CHECKS)[number], "code" | "kind"> & { gap: Gap };
+type GateFailure = Pick<(typeof CHECKS)[number], "code" | "kind"> & { gap: Gap };
 
 /** All that stands between a run and COMPLETE. Its journal's chain was checked when it was opened. This runs nothing. */
 export function gateFailures(run: ForgeState, standard: Standard = {}): GateFailure[] {
@@ -48,7 +48,7 @@ export function gateGaps(run: ForgeState, standard: Standard = {}): Gap[] {
 /** The machine's conditions are for a run that is yet to complete. One that has need only bear its verdict out. */
 function journalGaps({ run, facts: { report } }: Subject): Gap[] {
   const reasons = run.status === "COMPLETE" ? contradictionsIn(report) : unmetConditions(run.context);
-  return reasons.map((reason) => ({ id: "journal", status: "FAIL", citation: "", reason }));
+  return reasons.map((reason) => failure("journal", reason));
 }
 
 function contradictionsIn(report: Report): string[] {
@@ -74,7 +74,7 @@ function citationGaps({ run, facts: { report } }: Subject): Gap[] {
       const problems = citationsOf(vote).flatMap((citation) => recordedCitationProblem(run, citation) ?? []);
       if (!dissents(panel, vote) && !citesOwnArtifact(run, vote))
         problems.push("the approval cites no artifact of this run");
-      return problems.map((reason): Gap => ({ id: vote.role, status: "FAIL", citation: "", reason }));
+      return problems.map((reason) => failure(vote.role, reason));
     }),
   );
 }
@@ -86,10 +86,9 @@ function assuranceGaps({ run, facts, configs = [run.project.config] }: Subject):
   );
   if (!shortfall) return [];
   const reason = `the run's assurance is ${shortfall.actual}, and the project requires ${shortfall.required}`;
-  return [{ id: "assurance", status: "FAIL", citation: "", reason }];
+  return [failure("assurance", reason)];
 }
 
 function fingerprintGaps({ facts, tree = facts.tree }: Subject): Gap[] {
-  if (tree === facts.tree) return [];
-  return [{ id: "tree", status: "FAIL", citation: "", reason: "the code is not the code that was judged" }];
+  return tree === facts.tree ? [] : [failure("tree", "the code is not the code that was judged")];
 }

@@ -1,12 +1,11 @@
 // Makes evidence whole again from another copy of it: the local folders, a proof file, or git.
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
-import { openAttempt } from "../evidence/attempts.ts";
-import { currentRun, ifWhole } from "../evidence/current-run.ts";
+import { currentRun, ifWhole, wholeAttempt } from "../evidence/current-run.ts";
 import { prepareProofFolder, replaceFile } from "../evidence/folders.ts";
 import { DamagedEvidenceError, unlessDamaged } from "../evidence/journal.ts";
 import { PLACES } from "../evidence/layout.ts";
-import { readProof } from "../evidence/proof/proof-file.ts";
+import { readProof } from "../evidence/record.ts";
 import { parseProof } from "../evidence/proof/text.ts";
 import { moveAside, unpack } from "../evidence/proof/unpack.ts";
 import { journalPath, localFolders, proofPath } from "../evidence/run-ids.ts";
@@ -39,7 +38,7 @@ export async function mendProof(project: Project, name: string, movedAside: stri
   prepareProofFolder(project.evidenceRoot);
   if (proof.format === 2) return void movedAside.push(...unpack(project, proof));
   for (const { run: id } of proof.runs) {
-    const run = ifWhole(() => openAttempt(project, id));
+    const run = wholeAttempt(project, id);
     if (!run || artifactGaps(run).length > 0) localFolders(project, id).forEach(setAside);
   }
 }

@@ -1,18 +1,15 @@
 import { rmSync } from "node:fs";
-import { relative } from "node:path";
-import { openAttempt } from "../evidence/attempts.ts";
-import { type ForgeRun, type ForgeState, ifWhole } from "../evidence/current-run.ts";
+import { type ForgeRun, type ForgeState, wholeAttempt } from "../evidence/current-run.ts";
 import { FORMAT_VERSION } from "../evidence/journal.ts";
-import { commitsProofs } from "../evidence/proof/committed.ts";
+import { commitsProofs, proofNamesIn } from "../evidence/proof/committed.ts";
 import { provedRunOf } from "../evidence/proof/from-facts.ts";
-import { writeProof } from "../evidence/proof/proof-file.ts";
-import { proofText } from "../evidence/proof/text.ts";
+import { parseProof, proofText } from "../evidence/proof/text.ts";
 import { listProofIds, proofPath, runsInProof } from "../evidence/run-ids.ts";
-import { fields, git, toText, unlessGitFails } from "../git/git.ts";
 import type { Project } from "../project/project.ts";
 import { runsInUse } from "./branch/unmerged.ts";
 import { runFacts } from "./facts.ts";
 import { gateFailures } from "./gate.ts";
+import { prepareProofFolder, replaceFile } from "../evidence/folders.ts";
 
 /** While a merge or a rebase is under way, a committed proof may be in the working folder and not yet in HEAD. */
 const COMMITS_AT_HAND = ["HEAD", "MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"];
@@ -25,7 +22,7 @@ const COMMITS_AT_HAND = ["HEAD", "MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"
 export async function writeMissingProofs(project: Project, tree?: string, latest?: ForgeRun): Promise<void> {
   // Nobody commits what a pull request's check proves.
   if (project.target || !commitsProofs(project)) return;
-  const [replaceable, inUse] = await Promise.all([uncommittedProofs(project), runsInUse(project, tree)]);
+  const [replaceable, inUse] = [uncommittedProofs(project), await runsInUse(project, tree)];
   const held = replaceable.flatMap((name) => runsInProof(project, name));
   const ids = new Set([...inUse, ...(latest && latest.context.tree === tree ? [latest.id] : [])]);
   const isFree = ({ proofFile }: ForgeState): boolean =>
@@ -44,21 +41,21 @@ export async function writeMissingProofs(project: Project, tree?: string, latest
 }
 
 /** Those that can be written again, since this checkout has the whole evidence of every run in them. */
-async function uncommittedProofs(project: Project): Promise<string[]> {
-  const folder = `${project.config.evidenceDir}/proofs/`;
-  const listings = await Promise.all(
-    COMMITS_AT_HAND.map((commit) =>
-      unlessGitFails(git(project, ["--literal-pathspecs", "ls-tree", "-z", "--name-only", commit, "--", folder])),
-    ),
-  );
-  const committed = new Set(fields(toText(listings.join(""))));
-  return listProofIds(project)
-    .filter((name) => !committed.has(relative(project.root, proofPath(project, name))))
-    .filter((name) => runsInProof(project, name).every((id) => writableRun(project, id)));
+function uncommittedProofs(project: Project): string[] {
+  const committed = new Set(COMMITS_AT_HAND.flatMap((commit) => proofNamesIn(project, commit)));
+  const isWritable = (name: string): boolean => runsInProof(project, name).every((id) => writableRun(project, id));
+  return listProofIds(project).filter((name) => !committed.has(name) && isWritable(name));
 }
 
 function writableRun(project: Project, id: string): ForgeState | undefined {
-  const run = ifWhole(() => openAttempt(project, id));
+  const run = wholeAttempt(project, id);
   if (run?.status !== "COMPLETE" || run.format !== FORMAT_VERSION || run.isProofAlone) return undefined;
   return gateFailures(run).some(({ kind }) => kind === "damage") ? undefined : run;
+}
+
+/** It is read back first as a clone will, so that no proof is committed that could not be opened there. */
+function writeProof(project: Project, name: string, text: string): void {
+  parseProof(name, Buffer.from(text));
+  prepareProofFolder(project.evidenceRoot);
+  replaceFile(proofPath(project, name), text);
 }

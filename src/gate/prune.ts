@@ -1,7 +1,6 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { openAttempt } from "../evidence/attempts.ts";
-import { currentRun, ifWhole } from "../evidence/current-run.ts";
+import { currentRun, ifWhole, wholeAttempt } from "../evidence/current-run.ts";
 import { indexAll } from "../evidence/indexes.ts";
 import { DAY_MS, KEPT_MS, pruneState } from "../evidence/private-state.ts";
 import {
@@ -74,7 +73,7 @@ export async function prune(
 
 /** Undefined where it is damaged. */
 function isAttemptNeeded(project: Project, id: string, isUnlanded: IsUnlanded): boolean | undefined {
-  const run = ifWhole(() => openAttempt(project, id));
+  const run = wholeAttempt(project, id);
   if (!run) return undefined;
   if (run.status !== "COMPLETE" && run.status !== "REFUSED") return run.status !== "ABANDONED";
   const { changes, carried = [], judged } = runFacts(run);

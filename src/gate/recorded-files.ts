@@ -1,4 +1,4 @@
-import type { Gap } from "../../machines/forge/records.ts";
+import { failure, type Gap } from "../../machines/forge/records.ts";
 import { isLeftOut, readArtifact } from "../evidence/artifacts.ts";
 import { ifWhole } from "../evidence/current-run.ts";
 import { unlessDamaged } from "../evidence/journal.ts";
@@ -11,9 +11,7 @@ import { parseCitation } from "./citations.ts";
 export function artifactGaps(run: RunState): Gap[] {
   return [...run.artifacts.keys()].flatMap((path): Gap[] => {
     const content = wasNeverHere(run, path) ? undefined : unlessDamaged(() => readArtifact(run, path));
-    return content instanceof Error
-      ? [{ id: "artifact", status: "FAIL", citation: path, reason: content.message }]
-      : [];
+    return content instanceof Error ? [failure("artifact", content.message, path)] : [];
   });
 }
 

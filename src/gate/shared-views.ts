@@ -6,13 +6,14 @@ import type { Panel } from "../../machines/schemas/verdict.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
 import { prepareEvidenceRoot, replaceFile } from "../evidence/folders.ts";
 import { indexRun } from "../evidence/indexes.ts";
-import { type Place, PLACES, panelPlace } from "../evidence/layout.ts";
+import { panelPlace, type Place, PLACES } from "../evidence/layout.ts";
 import type { Project } from "../project/project.ts";
 import { decisionText } from "./decision-text.ts";
 import { runFacts } from "./facts.ts";
 import { refusalText } from "./refusal-text.ts";
 import { decisionOf, reportText } from "./report.ts";
 import type { Verification } from "./verify.ts";
+import { failure } from "../../machines/forge/records.ts";
 
 /** Rewrites the files that show the current run at fixed paths, or removes them. Nothing ever reads them back. */
 export async function publishViews(
@@ -39,16 +40,9 @@ export function reportAsVerified(run: ForgeState, verification: Verification | u
   const { report } = runFacts(run);
   if (run.status !== "COMPLETE" || !verification || verification.ok) return report;
   const { status, summary, gaps, changed = [] } = verification;
-  const stale = changed.map((path) => ({
-    id: "tree",
-    status: "FAIL" as const,
-    citation: path,
-    reason: "changed since it was judged",
-  }));
-  const refusal = engineRefusal(status === "STALE" ? "stale" : "evidence", "completion-gate", summary, [
-    ...gaps,
-    ...stale,
-  ]);
+  const stale = changed.map((path) => failure("tree", "changed since it was judged", path));
+  const cause = status === "STALE" ? "stale" : "evidence";
+  const refusal = engineRefusal(cause, "completion-gate", summary, [...gaps, ...stale]);
   return { ...report, overall: "REFUSED", refusal, next: verification.next ?? report.next };
 }
 

@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
-import type { Gap } from "../../machines/forge/records.ts";
+import { failure, type Gap } from "../../machines/forge/records.ts";
 import type { Assurance } from "../../machines/schemas/roles.ts";
 import type { RunStatus } from "../../machines/workflow.ts";
-import { runIdsIn } from "../evidence/committed-runs.ts";
+import { runIdsIn } from "../evidence/proof/committed.ts";
 import { currentRun, type ForgeState } from "../evidence/current-run.ts";
 import { hiddenFromGit } from "../evidence/hidden-from-git.ts";
 import { DamagedEvidenceError } from "../evidence/journal.ts";
 import { listProofIds, newestRunId, noteOnMisnamedProof } from "../evidence/run-ids.ts";
 import { readPosition } from "../git/trunk.ts";
-import { type WorkingTree, withWorkingTree } from "../git/working-tree.ts";
+import { withWorkingTree, type WorkingTree } from "../git/working-tree.ts";
 import { isInFolders, ownFolders } from "../git/checkout.ts";
 import type { Project } from "../project/project.ts";
 import { runFacts } from "./facts.ts";
@@ -131,14 +131,7 @@ async function unlessRefused<V extends Verification>(project: Project, verificat
     return verification;
   const { filesIn, refusedWork } = await import("./branch/refused-work.ts");
   const gaps = (await refusedWork(project)).flatMap((work) =>
-    filesIn([work]).map(
-      (path): Gap => ({
-        id: "refused",
-        status: "FAIL",
-        citation: path,
-        reason: `${path} holds work that run ${work.runId} refused`,
-      }),
-    ),
+    filesIn([work]).map((path) => failure("refused", `${path} holds work that run ${work.runId} refused`, path)),
   );
   if (gaps.length === 0) return verification;
   const summary = "Refused work is still here. Mend it or take it out, or keep it unproven with `crucible abandon`.";

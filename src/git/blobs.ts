@@ -1,4 +1,4 @@
-import { type GitPlace, git, lines } from "./git.ts";
+import { git, type GitPlace, lines } from "./git.ts";
 
 /** By hash. A blob that was never stored has no size. */
 export async function blobSizes(
@@ -16,6 +16,7 @@ export async function readBlobs(
   place: GitPlace,
   names: string[],
   take: (bytes: Buffer, index: number) => void,
+  type: "blob" | "tree" = "blob",
 ): Promise<void> {
   if (names.length === 0) return;
   let pending = "";
@@ -28,7 +29,7 @@ export async function readBlobs(
       const size = /^\w+ (\w+) (\d+)\n$/.exec(pending.slice(0, start));
       needed = size ? start + Number(size[2]) : start - 1;
       if (pending.length <= needed) return;
-      if (size?.[1] === "blob") take(Buffer.from(pending.slice(start, needed), "latin1"), index);
+      if (size?.[1] === type) take(Buffer.from(pending.slice(start, needed), "latin1"), index);
       [pending, needed, index] = [pending.slice(needed + 1), 0, index + 1];
     }
   };

@@ -1,17 +1,12 @@
 import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readlinkSync, type Stats } from "node:fs";
 import { join } from "node:path";
-import { hasCode } from "../errors.ts";
 import { fileAt, git, lines, quoted, toText } from "./git.ts";
 import { findRepository, NotARepositoryError, type Repository } from "./checkout.ts";
+import { ifPresent } from "../process/if-readable.ts";
 
 export function statOf(root: string, rawPath: string): Stats | undefined {
-  try {
-    return lstatSync(fileAt(root, rawPath), { throwIfNoEntry: false });
-  } catch (error) {
-    if (hasCode(error, "ENOTDIR")) return undefined;
-    throw error;
-  }
+  return ifPresent(() => lstatSync(fileAt(root, rawPath), { throwIfNoEntry: false }));
 }
 
 /** The repository whose top level is that folder, if there is one. */

@@ -3,11 +3,16 @@ import { hasCode } from "../errors.ts";
 /** The codes of a path that is missing, has just gone, or is out of this user's reach. */
 export const UNREADABLE = ["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP"];
 
-export function ifReadable<T>(read: () => T): T | undefined {
+export function ifReadable<T>(read: () => T, codes = UNREADABLE): T | undefined {
   try {
     return read();
   } catch (error) {
-    if (hasCode(error, ...UNREADABLE)) return undefined;
+    if (hasCode(error, ...codes)) return undefined;
     throw error;
   }
+}
+
+/** For where a path that is there, and cannot be read, must not pass for a missing one. */
+export function ifPresent<T>(read: () => T): T | undefined {
+  return ifReadable(read, ["ENOENT", "ENOTDIR"]);
 }

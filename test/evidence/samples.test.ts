@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { WORKFLOWS } from "../../machines/workflows.ts";
 import { readPlace } from "../../src/evidence/artifacts.ts";
-import { openAttempt } from "../../src/evidence/attempts.ts";
+import { openAttempt } from "../../src/evidence/current-run.ts";
 import { PLACES } from "../../src/evidence/layout.ts";
 import { Run } from "../../src/evidence/run.ts";
 import { kindOfRun, listRunIds } from "../../src/evidence/run-ids.ts";

@@ -2,9 +2,9 @@ import { cpSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect } from "vitest";
-import { openAttempt } from "../../src/evidence/attempts.ts";
+import { openAttempt } from "../../src/evidence/current-run.ts";
 import { openProject } from "../../src/project/project.ts";
-import { byTurn, engineProject, GREETS, greeting } from "../support/engine.ts";
+import { byTurn, engineProject, greeting, GREETS } from "../support/engine.ts";
 import { createProject, REPOSITORY } from "../support/project.ts";
 
 let forged: { folder: string; refused: string; run: string } | undefined;

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { removeUnneededObjects } from "../../src/evidence/kept-objects.ts";
+import { removeUnneededObjects } from "../../src/evidence/private-state.ts";
 import { listRunIds } from "../../src/evidence/run-ids.ts";
 import { prune, pruneWhenDue } from "../../src/gate/prune.ts";
 import { git as runGit, unlessGitFails } from "../../src/git/git.ts";

@@ -1,4 +1,4 @@
-import type { Trouble } from "../../../machines/schemas/troubles.ts";
+import type { Trouble } from "../../../machines/schemas/results.ts";
 import { sha256 } from "../../hash.ts";
 import type { ProcessResult } from "../../process/processes.ts";
 import { partsToKeep } from "./cut.ts";

@@ -11,7 +11,7 @@ import { indexRun } from "../indexes.ts";
 import { artifactsOf, DamagedEvidenceError, journalText, parseJournal } from "../journal.ts";
 import type { RunState } from "../run.ts";
 import { hasLocalFolder, JOURNAL, proofPath, runOfArtifact } from "../run-ids.ts";
-import { readProof } from "./proof-file.ts";
+import { readProof } from "../record.ts";
 
 /** For whoever needs a run's files on disk, as seats do. A run that has local folders is left as it is. */
 export async function ensureUnpacked({ id, project, proof, packedFiles }: RunState): Promise<void> {

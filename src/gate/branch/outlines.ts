@@ -1,8 +1,7 @@
 // Enough of each run to tell whose work it is about, without folding its journal. Nothing here is checked.
 import * as z from "zod";
 import { factsSchema } from "../../../machines/schemas/facts.ts";
-import { openAttempt } from "../../evidence/attempts.ts";
-import { ifWhole } from "../../evidence/current-run.ts";
+import { ifWhole, openAttempt } from "../../evidence/current-run.ts";
 import { lineOf } from "../../evidence/journal-start.ts";
 import { eachRunId, isAttempt } from "../../evidence/run-ids.ts";
 import { toRaw } from "../../git/git.ts";

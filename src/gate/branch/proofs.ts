@@ -1,10 +1,9 @@
 // The completed runs that count for a piece of work: those that are about it, and that pass the gate.
-import type { Gap } from "../../../machines/forge/records.ts";
+import { failure, type Gap } from "../../../machines/forge/records.ts";
 import type { Config } from "../../../machines/schemas/config.ts";
 import type { Facts } from "../../../machines/schemas/facts.ts";
-import { openAttempt } from "../../evidence/attempts.ts";
-import { runIdsIn } from "../../evidence/committed-runs.ts";
-import { type ForgeState, ifWhole } from "../../evidence/current-run.ts";
+import { runIdsIn } from "../../evidence/proof/committed.ts";
+import { type ForgeState, openAttempt, wholeAttempt } from "../../evidence/current-run.ts";
 import { isFormat1, startOf } from "../../evidence/journal-start.ts";
 import { DamagedEvidenceError, unlessDamaged } from "../../evidence/journal.ts";
 import { hasLocalFolder, proofHolding } from "../../evidence/run-ids.ts";
@@ -70,7 +69,7 @@ export async function proofsOf(
     const made = facts ? undefined : startOf(project, runId)?.head;
     if (!facts && (isShared(runId) || (made && (await comparison.wasMadeHere(made))))) unread.push(runId);
     if (facts?.report.overall !== "COMPLETE") continue;
-    const old = facts.report.formatVersion === 1 ? ifWhole(() => openAttempt(project, runId)) : undefined;
+    const old = facts.report.formatVersion === 1 ? wholeAttempt(project, runId) : undefined;
     completed.push({
       ...(outline as Outline),
       ...(old && { links: await format1Links(index, old).catch(unlessDamage) }),
@@ -130,13 +129,9 @@ function faultOf(proof: BranchProof, configs: Config[], roots: string[] | undefi
 function testsPolicyGaps({ facts, links }: BranchProof, configs: Config[]): Gap[] {
   const strict = configs.find(({ tests }) => tests !== "allow");
   if (!strict || facts.tests !== "allow") return [];
+  const reason = `it was proved under "tests": "allow", and the project's policy is "${strict.tests}"`;
   return links
     .flatMap(({ path, after }) => (after ? toText(path) : []))
     .filter((path) => testArtifactKind(path))
-    .map((path) => ({
-      id: "tests",
-      status: "FAIL",
-      citation: path,
-      reason: `it was proved under "tests": "allow", and the project's policy is "${strict.tests}"`,
-    }));
+    .map((path) => failure("tests", reason, path));
 }

@@ -1,7 +1,6 @@
 // Refused work is unproven work that has checks and a refusal to its name. It is known by its content, wherever it turns up.
 import type { Base } from "../../../machines/forge/records.ts";
-import { isClosed } from "../../evidence/closed-tasks.ts";
-import type { ForgeState } from "../../evidence/current-run.ts";
+import { type ForgeState, isClosed } from "../../evidence/current-run.ts";
 import { startOf } from "../../evidence/journal-start.ts";
 import { isAttempt, listRunIds, proofHolding } from "../../evidence/run-ids.ts";
 import { isSameVersion } from "../../git/file-versions.ts";
@@ -12,7 +11,7 @@ import { CONFIG_PATH } from "../../project/config.ts";
 import type { Project } from "../../project/project.ts";
 import { runFacts } from "../facts.ts";
 import { follow, type Link } from "./chain.ts";
-import { type Comparison, comparing, type Presence } from "./comparison.ts";
+import { comparing, type Comparison, type Presence } from "./comparison.ts";
 import { lastEventOf, type Outline, outlineOf, outlinesOf } from "./outlines.ts";
 import { unmergedSince } from "./unmerged.ts";
 import { treeWithout } from "./without-task.ts";
@@ -20,7 +19,7 @@ import { treeWithout } from "./without-task.ts";
 /** How many of the checkout's latest attempts are searched. */
 const RUNS_SEARCHED = 50;
 
-export interface RefusedWork {
+interface RefusedWork {
   /** The task's last attempt. */
   runId: string;
   /** Its changes that are still there, and that no later run has judged. */

@@ -1,7 +1,6 @@
 import type { AnyStateMachine } from "xstate";
 import { activationMachine } from "../../../machines/activation.ts";
 import { WORKFLOWS } from "../../../machines/workflows.ts";
-import { attemptWorkflow } from "../../../machines/attempts.ts";
 import { sessionMachine } from "../../../machines/session.ts";
 import { activationOf } from "../../evidence/activation.ts";
 import { currentRun } from "../../evidence/current-run.ts";
@@ -63,7 +62,7 @@ function positionIn(name: string, project: Project): MachinePosition | undefined
 }
 
 function presentRun(kind: string, project: Project): RunState | undefined {
-  if (attemptWorkflow(kind)) {
+  if (kind === "forge" || kind === "prove") {
     const run = currentRun(project);
     return run?.context.kind === kind ? run : undefined;
   }

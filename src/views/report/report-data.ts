@@ -1,8 +1,7 @@
 import { finalPanels } from "../../../machines/forge/final-seats.ts";
 import type { Report } from "../../../machines/schemas/report.ts";
 import { hideEnvFiles } from "../../evidence/env-files.ts";
-import { openAttempt } from "../../evidence/attempts.ts";
-import { currentRun, type ForgeState, ifWhole } from "../../evidence/current-run.ts";
+import { currentRun, type ForgeState, wholeAttempt } from "../../evidence/current-run.ts";
 import { DamagedEvidenceError, unlessDamaged } from "../../evidence/journal.ts";
 import { redactDeep } from "../../evidence/redaction.ts";
 import { taskIdOf } from "../../gate/branch/proofs.ts";
@@ -127,7 +126,7 @@ function withRenewed(run: ForgeState): ForgeState[] {
 }
 
 function opened(project: Project, runId: string): ForgeState[] {
-  const run = ifWhole(() => openAttempt(project, runId));
+  const run = wholeAttempt(project, runId);
   return run ? [run] : [];
 }
 

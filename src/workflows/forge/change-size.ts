@@ -1,9 +1,10 @@
 import { isLockfile } from "../../sandbox/lockfiles.ts";
-import { type ChangeSize, MOST_LINES_FOR_ONE_JUDGE } from "../../../machines/assurance.ts";
+import { MOST_LINES_FOR_ONE_JUDGE } from "../../../machines/assurance.ts";
 import type { TreeDiff } from "../../git/diff.ts";
 import { asFields, fields, git, toRaw, toText } from "../../git/git.ts";
 import { onIndex, withPrivateIndex, withStore } from "../../git/private-index.ts";
 import type { Project } from "../../project/project.ts";
+import type { ChangeSize } from "../../../machines/forge/records.ts";
 
 /** The size of `files`, which are among the changes between two kept trees. */
 export async function sizeOfChange(

@@ -14,7 +14,6 @@ import { recordTrial } from "./trial.ts";
 import { analyseCodebase, rankSkills, researchDocumentation, takeInventory } from "./discovery-steps.ts";
 import { execute, startWork } from "./execution-steps.ts";
 import { refuse } from "./job.ts";
-import type { ForgeStepName } from "../../../machines/forge/setup.ts";
 import { draftProof, haltForPlan } from "../prove/draft-step.ts";
 import { carryReviewOver, runBaseline } from "./baseline-steps.ts";
 import { getConsent } from "./consent.ts";
@@ -31,7 +30,7 @@ import { indexEvidence, runGate, writeRefusal } from "./verdict-steps.ts";
 
 type ForgeStep = Step<ForgeContext, ForgeEvent>;
 
-const STEPS = Object.fromEntries(
+export const STEPS = Object.fromEntries(
   Object.entries({
     takeInventory,
     analyseCodebase,
@@ -60,7 +59,7 @@ const STEPS = Object.fromEntries(
     indexEvidence,
     runGate,
     writeRefusal,
-  } satisfies Record<ForgeStepName, ForgeStep>).map(([name, step]) => [name, catchingRefusals(step)]),
+  }).map(([name, step]) => [name, catchingRefusals(step)]),
 );
 
 /** Takes one attempt, forge or prove, as far as it can go, and keeps the shared views in step with it. */

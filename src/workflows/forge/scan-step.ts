@@ -1,7 +1,7 @@
 import { relative, resolve } from "node:path";
 import { needsExecution } from "../../../machines/forge/conditions.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
-import type { Gap } from "../../../machines/forge/records.ts";
+import { failure, type Gap } from "../../../machines/forge/records.ts";
 import { PLACES } from "../../evidence/layout.ts";
 import { redact } from "../../evidence/redaction.ts";
 import { changedPaths, diffTrees, explainIgnored, hiddenNewPaths, type TreeDiff } from "../../git/diff.ts";
@@ -137,12 +137,10 @@ async function asGaps({ run }: ForgeJob, breaches: Breach[]): Promise<Gap[]> {
   const { commit } = run.context.base;
   const changes = commit && breaches.length > 0 && (await unlessGitFails(changedPaths(run.project, commit, "HEAD")));
   const committed = new Set((changes || []).map(({ path }) => path));
-  return breaches.slice(0, MOST_BREACHES).map(({ path, line, reason }) => ({
-    id: "diff",
-    status: "FAIL",
-    citation: line ? `${path}:${line}` : path,
-    reason: redact(committed.has(path) ? `${reason} ${NOT_THIS_TASKS}` : reason),
-  }));
+  return breaches.slice(0, MOST_BREACHES).map(({ path, line, reason }) => {
+    const advised = committed.has(path) ? `${reason} ${NOT_THIS_TASKS}` : reason;
+    return failure("diff", redact(advised), line ? `${path}:${line}` : path);
+  });
 }
 
 async function recordChangeSinceLastAttempt({ run, artifacts }: ForgeJob, tree: string): Promise<void> {

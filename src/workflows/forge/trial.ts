@@ -4,11 +4,11 @@ import { readPlace } from "../../evidence/artifacts.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { prepareEvidenceRoot, replaceFile } from "../../evidence/folders.ts";
 import { indexRun } from "../../evidence/indexes.ts";
-import { DamagedEvidenceError } from "../../evidence/journal.ts";
-import { PLACES, type Place } from "../../evidence/layout.ts";
+import { type Place, PLACES } from "../../evidence/layout.ts";
 import { redact } from "../../evidence/redaction.ts";
 import { UserError } from "../../errors.ts";
 import type { Project } from "../../project/project.ts";
+import { unlessDamaged } from "../../evidence/journal.ts";
 
 const TRIAL_FOLDER = /^trial-(\d{1,9})$/;
 const TRIAL_NAME = /^[^\p{Cc}]{1,100}$/u;
@@ -76,10 +76,6 @@ function logText(run: ForgeState): string {
 }
 
 function copyOf(run: ForgeState, place: Place): string | undefined {
-  try {
-    return readPlace(run, place);
-  } catch (error) {
-    if (error instanceof DamagedEvidenceError) return `${error.message}\n`;
-    throw error;
-  }
+  const text = unlessDamaged(() => readPlace(run, place));
+  return text instanceof Error ? `${text.message}\n` : text;
 }

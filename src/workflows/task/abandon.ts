@@ -1,5 +1,4 @@
-import { closeTask } from "../../evidence/closed-tasks.ts";
-import { currentRun } from "../../evidence/current-run.ts";
+import { closeTask, currentRun } from "../../evidence/current-run.ts";
 import { UserError } from "../../errors.ts";
 import { filesIn, refusedWork } from "../../gate/branch/refused-work.ts";
 import { START_COMMAND } from "../../gate/next-command.ts";

@@ -1,12 +1,11 @@
 // What the next attempt at a task is measured from, once history may have moved under it.
 import type { Base } from "../../../machines/forge/records.ts";
-import { openAttempt } from "../../evidence/attempts.ts";
-import { type ForgeState, ifWhole } from "../../evidence/current-run.ts";
+import { type ForgeState, wholeAttempt } from "../../evidence/current-run.ts";
 import { UserError } from "../../errors.ts";
 import { renewalOf } from "../../gate/branch/renewal.ts";
 import { unmergedSince } from "../../gate/branch/unmerged.ts";
 import { gateFailures } from "../../gate/gate.ts";
-import { mergeVersions, treeWith, type FileVersion, versionsIn } from "../../git/file-versions.ts";
+import { type FileVersion, mergeVersions, treeWith, versionsIn } from "../../git/file-versions.ts";
 import { git, unlessGitFails } from "../../git/git.ts";
 import { withPrivateIndex } from "../../git/private-index.ts";
 import { rawPathOf, treeChanges } from "../../git/tree-changes.ts";
@@ -15,7 +14,7 @@ import { readPosition } from "../../git/trunk.ts";
 import { isInFolders, ownFolders } from "../../git/checkout.ts";
 import type { Project } from "../../project/project.ts";
 
-export interface AttemptBase {
+interface AttemptBase {
   base: Base;
   /** `renewed`: the base holds the work that was proved. `anew`: it no longer does, though the last attempt's did. */
   change?: "renewed" | "anew";
@@ -28,8 +27,7 @@ export async function attemptBase(
 ): Promise<AttemptBase> {
   const { project, context } = previous;
   const { renews } = context.inherited;
-  const proved =
-    previous.status === "COMPLETE" ? previous : renews && ifWhole(() => openAttempt(project, renews.runId));
+  const proved = previous.status === "COMPLETE" ? previous : renews && wholeAttempt(project, renews.runId);
   if (proved && gateFailures(proved).length === 0) {
     const renewal = mode !== "remediate" ? await renewalOf(proved, tree) : undefined;
     if (renewal?.hasMoved) return { base: renewal.base, change: "renewed" };

@@ -1,6 +1,5 @@
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
-import { openAttempt } from "../../evidence/attempts.ts";
-import { type ForgeState, ifWhole } from "../../evidence/current-run.ts";
+import { type ForgeState, wholeAttempt } from "../../evidence/current-run.ts";
 import { changedPaths } from "../../git/diff.ts";
 import { unlessGitFails } from "../../git/git.ts";
 import { broughtByMerges } from "../../git/merges.ts";
@@ -25,7 +24,7 @@ export async function mergedPaths(run: ForgeState, tree: string): Promise<Set<st
 }
 
 function ofEarlierAttempt({ project, context }: ForgeState, runId: string, tree: string): TreePair[] {
-  const attempt = ifWhole(() => openAttempt(project, runId));
+  const attempt = wholeAttempt(project, runId);
   return attempt ? ownWork(attempt, tree) : [[context.base.tree, tree]];
 }
 

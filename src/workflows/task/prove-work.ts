@@ -1,8 +1,7 @@
 // The right next thing to do with unproven work: begin, retry, continue or renew.
 import type { Base, ForgeOptions } from "../../../machines/forge/records.ts";
 import { faultsTheWork } from "../../../machines/next-action.ts";
-import { openAttempt } from "../../evidence/attempts.ts";
-import { currentRun, type ForgeRun, ifWhole, runsOfBranch } from "../../evidence/current-run.ts";
+import { currentRun, type ForgeRun, ifWhole, openAttempt, runsOfBranch } from "../../evidence/current-run.ts";
 import { commitsProofs } from "../../evidence/proof/committed.ts";
 import { coverageOf } from "../../gate/branch/coverage.ts";
 import { baseBefore, isSameChange, refusedWork } from "../../gate/branch/refused-work.ts";

@@ -5,7 +5,7 @@ import { engineRefusal } from "../../../machines/forge/refusals.ts";
 import { FORGE_ROLES, type ForgeRole, JUDGE } from "../../../machines/schemas/roles.ts";
 import { readPlan } from "../../checks/plan/read-plan.ts";
 import { ArtifactWriter } from "../../evidence/artifacts.ts";
-import { type ForgeRun, type ForgeState, ifWhole } from "../../evidence/current-run.ts";
+import { type ForgeRun, type ForgeState, wholeAttempt } from "../../evidence/current-run.ts";
 import { prepareEvidenceRoot } from "../../evidence/folders.ts";
 import { PLACES } from "../../evidence/layout.ts";
 import { redactInstructions } from "../../evidence/redaction.ts";
@@ -19,12 +19,10 @@ import { requireUsersConfig } from "../../project/executor-config.ts";
 import type { Project } from "../../project/project.ts";
 import { treeOfRef } from "../../git/tree-store.ts";
 import type { Host } from "../host.ts";
-import { ATTEMPT_WORKFLOWS } from "../../../machines/attempts.ts";
 import { hideEnvFiles } from "../../evidence/env-files.ts";
 import { taskFromCommits } from "../prove/task-from-commits.ts";
 import { optionsOf, requireCast, settingsFor } from "../forge/cast.ts";
 import { ensureUnpacked } from "../../evidence/proof/unpack.ts";
-import { openAttempt } from "../../evidence/attempts.ts";
 import { baseBefore, refusedAfter, refusedWork } from "../../gate/branch/refused-work.ts";
 import { carriedTo } from "../../gate/branch/renewal.ts";
 import { unmergedSince } from "../../gate/branch/unmerged.ts";
@@ -35,8 +33,10 @@ import { refuse } from "../forge/job.ts";
 import { standInForLostFiles } from "./lost-files.ts";
 import { hideNeeds, planScope, readPlanFile } from "../forge/plan-file.ts";
 import { isSameTask, MAX_TASK_BYTES, taskOnTopOf } from "./task-text.ts";
+import { forge } from "../../../machines/forge/machine.ts";
+import { prove } from "../../../machines/prove/machine.ts";
 
-export interface TaskRequest {
+interface TaskRequest {
   /** A forge by default. */
   kind?: AttemptKind;
   /** A prove may leave it empty. */
@@ -82,7 +82,7 @@ export async function startTask(project: Project, request: TaskRequest, host: Ho
   const autopilot = maxAttempts === undefined ? undefined : { id: `${id.replace(/-.*/, "")}-autopilot`, maxAttempts };
   const start = { id, kind, base, tree, head, mode: "forge" as const, options: { ...request.options, autopilot } };
   const [under] = await refusedAfter(project, base, tree, refused);
-  const previous = under && ifWhole(() => openAttempt(project, under.runId));
+  const previous = under && wholeAttempt(project, under.runId);
   if (previous) return openJournal(await underTrunkConfig(project), onTopOf(previous, start, request), host);
   const task = stated.trim() === "" ? await taskFromCommits(project, base.commit) : stated;
   const carried = carryOverToNewTask(project, redactInstructions(task));
@@ -157,7 +157,7 @@ async function openJournal(project: Project, opening: Opening, host: Host): Prom
   await artifacts.writeVerbatim(PLACES.task, task);
   const frozen = inherited.frozen && (await standInForLostFiles(inherited.frozen, opening.adopted, artifacts));
   const dissent = await acrossConfigChanges(project, inherited.dissent, tree);
-  const run = Run.create(ATTEMPT_WORKFLOWS[kind], project, id, {
+  const run = Run.create({ forge, prove }[kind], project, id, {
     event: {
       type: "run.started",
       kind,

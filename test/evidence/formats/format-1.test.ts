@@ -1,6 +1,6 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { openAttempt } from "../../../src/evidence/attempts.ts";
+import { openAttempt } from "../../../src/evidence/current-run.ts";
 import { chainedRow, hashOfRow, journalText } from "../../../src/evidence/journal.ts";
 import { verify } from "../../../src/gate/verify.ts";
 import { sha256 } from "../../../src/hash.ts";

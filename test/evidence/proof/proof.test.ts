@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { openAttempt } from "../../../src/evidence/attempts.ts";
-import { runIdsIn } from "../../../src/evidence/committed-runs.ts";
+import { openAttempt } from "../../../src/evidence/current-run.ts";
+import { runIdsIn } from "../../../src/evidence/proof/committed.ts";
 import { listRunIds } from "../../../src/evidence/run-ids.ts";
 import { runFacts } from "../../../src/gate/facts.ts";
 import { writeMissingProofs } from "../../../src/gate/proof-writing.ts";

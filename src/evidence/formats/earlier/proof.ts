@@ -35,106 +35,66 @@ const recordSchema = z.union([
   z.tuple([z.literal("binary"), path]),
 ]);
 
-interface StoredFile {
-  content: Buffer;
-  hash: string;
-}
-
 /** Takes all of the file's lines but the checksum. */
 export function parseEarlierProof(lines: string[]): EarlierProof {
-  const reader = new ProofReader(lines);
-  try {
-    reader.readAll();
-  } catch (error) {
-    throw new Error(`at line ${reader.position}, ${messageOf(error)}`, { cause: error });
-  }
-  return reader.proof;
-}
+  const files = new Map<string, Buffer>();
+  const proof: EarlierProof = { format: 2, runId: "", rootCommit: null, changes: [], rows: [], files };
+  const json = new SharedJsonReader();
+  const fileAtLine = new Map<number, { content: Buffer; hash: string }>();
+  const entries: { entry: object; artifacts: [path: string, hash: string | null][] }[] = [];
 
-class ProofReader {
-  private readonly files = new Map<string, Buffer>();
-  readonly proof: EarlierProof = { format: 2, runId: "", rootCommit: null, changes: [], rows: [], files: this.files };
-  /** How many lines have been read, which is also the number of the last of them. */
-  position = 1;
-  private readonly json = new SharedJsonReader();
-  private readonly fileAtLine = new Map<number, StoredFile>();
-  private open?: { entry: object; artifacts: [path: string, hash: string | null][] };
-
-  constructor(private readonly lines: string[]) {}
-
-  readAll(): void {
-    while (this.position < this.lines.length) this.readRecord(this.lines[this.position++] ?? "");
-    this.closeJournalLine();
-  }
-
-  private readRecord(line: string): void {
-    const space = line.indexOf(" ");
-    const { data: record } = recordSchema.safeParse([line.slice(0, space), ...JSON.parse(`[${line.slice(space)}]`)]);
-    if (!record || (record[0] === "run") !== (this.position === 2))
-      throw new Error("it is no record that can stand there");
-    const number = this.position;
-    switch (record[0]) {
-      case "run":
-        [, this.proof.runId, this.proof.rootCommit] = record;
-        return;
-      case "change":
-        this.proof.changes.push(changeOf([record[1], record[2], record[3], record[4]]));
-        return;
-      case "line":
-        this.closeJournalLine();
-        this.open = { entry: JSON.parse(this.json.read(record[1], String(number))), artifacts: [] };
-        return;
-      case "hash":
-        this.files.delete(record[1]);
-        return this.vouchFor(record[1], record[2]);
-      case "copy":
-        return this.keep(record[1], this.fileAtLine.get(record[2]));
-      case "json": {
-        const value = JSON.parse(this.json.read(record[2], String(number)));
-        return this.store(record[1], number, Buffer.from(`${JSON.stringify(value, null, 2)}\n`));
-      }
-      case "text":
-        return this.store(record[1], number, Buffer.from(this.readContent()));
-      case "binary":
-        return this.store(record[1], number, Buffer.from(this.readContent(), "base64"));
+  const vouchFor = (name: string, hash: string | null, content?: Buffer): void => {
+    const last = entries.at(-1);
+    if (!last) throw new Error("no journal line records this file");
+    last.artifacts.push([name, hash]);
+    if (content) files.set(name, content);
+    else files.delete(name);
+  };
+  const take = (record: z.infer<typeof recordSchema>, number: number, text: string): void => {
+    const expand = (value: unknown): object => JSON.parse(json.read(value, String(number)));
+    if (record[0] === "run") [, proof.runId, proof.rootCommit] = record;
+    else if (record[0] === "change") proof.changes.push(changeOf([record[1], record[2], record[3], record[4]]));
+    else if (record[0] === "line") entries.push({ entry: expand(record[1]), artifacts: [] });
+    else if (record[0] === "hash") vouchFor(record[1], record[2]);
+    else if (record[0] === "copy") {
+      const file = fileAtLine.get(record[2]);
+      if (!file) throw new Error("it copies a line that holds no file");
+      vouchFor(record[1], file.hash, file.content);
+    } else {
+      const written = record[0] === "json" ? `${JSON.stringify(expand(record[2]), null, 2)}\n` : text;
+      const content = Buffer.from(written, record[0] === "binary" ? "base64" : "utf8");
+      const hash = sha256(content);
+      fileAtLine.set(number, { content, hash });
+      vouchFor(record[1], hash, content);
     }
-  }
+  };
 
-  private readContent(): string {
+  // How many lines have been read, which is also the number of the last of them.
+  let position = 1;
+  const readContent = (): string => {
     let content = "";
-    for (let line = this.lines[this.position]; line !== undefined; line = this.lines[++this.position]) {
-      if (line.startsWith("|")) content += `${line.slice(1)}\n`;
-      else if (line.startsWith('"')) content += `${JSON.parse(line)}\n`;
-      else break;
-    }
-    if (this.lines[this.position] !== NO_FINAL_NEWLINE) return content;
-    this.position += 1;
+    for (let line = lines[position]; line && /^[|"]/.test(line); line = lines[++position])
+      content += `${line.startsWith("|") ? line.slice(1) : JSON.parse(line)}\n`;
+    if (lines[position] !== NO_FINAL_NEWLINE) return content;
+    position += 1;
     return content.slice(0, -1);
+  };
+  try {
+    while (position < lines.length) {
+      const line = lines[position++] ?? "";
+      const space = line.indexOf(" ");
+      const { data: record } = recordSchema.safeParse([line.slice(0, space), ...JSON.parse(`[${line.slice(space)}]`)]);
+      if (!record || (record[0] === "run") !== (position === 2))
+        throw new Error("it is no record that can stand there");
+      take(record, position, record[0] === "text" || record[0] === "binary" ? readContent() : "");
+    }
+  } catch (error) {
+    throw new Error(`at line ${position}, ${messageOf(error)}`, { cause: error });
   }
-
-  private store(name: string, number: number, content: Buffer): void {
-    const file = { content, hash: sha256(content) };
-    this.fileAtLine.set(number, file);
-    this.keep(name, file);
+  for (const [seq, { entry, artifacts }] of entries.entries()) {
+    const last = proof.rows.at(-1);
+    const link = { v: 2, seq, prev: last === undefined ? sha256(proof.runId) : hashOfRow(last) };
+    proof.rows.push(chainedRow(link, { ...entry, artifacts: Object.fromEntries(artifacts) }));
   }
-
-  private keep(name: string, file: StoredFile | undefined): void {
-    if (!file) throw new Error("it copies a line that holds no file");
-    this.files.set(name, file.content);
-    this.vouchFor(name, file.hash);
-  }
-
-  private vouchFor(name: string, hash: string | null): void {
-    if (!this.open) throw new Error("no journal line records this file");
-    this.open.artifacts.push([name, hash]);
-  }
-
-  private closeJournalLine(): void {
-    if (!this.open) return;
-    const { runId, rows } = this.proof;
-    const { entry, artifacts } = this.open;
-    const last = rows.at(-1);
-    const link = { v: 2, seq: rows.length, prev: last === undefined ? sha256(runId) : hashOfRow(last) };
-    rows.push(chainedRow(link, { ...entry, artifacts: Object.fromEntries(artifacts) }));
-  }
+  return proof;
 }
