@@ -10,7 +10,7 @@ export const OFF_SWITCH: Denial = {
     "Only the user may switch Crucible off. Finish the work, or say why you cannot; the user can type /crucible:pause or /crucible:disable.",
 };
 
-export const SETTINGS: Denial = {
+const SETTINGS: Denial = {
   rule: "settings",
   reason:
     "Only the user may change Crucible's settings. Say which setting you need and why; `crucible config` shows them.",
@@ -22,7 +22,7 @@ const HOOK_ENTRY: Denial = {
     "Only the host runs Crucible's hooks. End your turn to have the work proved, or run `crucible status` to see how it stands.",
 };
 
-export const USERS_COMMAND: Denial = {
+const USERS_COMMAND: Denial = {
   rule: "slash-command",
   reason:
     "A /crucible: command counts as the user's own word, so only they may send one. End your turn to have the work proved.",
@@ -106,22 +106,19 @@ function removesCrucible({ program = "", words }: ShellCommand): boolean {
   const namesUs = / crucible(?:@\S*)?(?: |$)/.test(line);
   if (program === "codex") return /^features disable (?:codex_)?hooks\b/.test(line);
   if (program === "gemini") return namesUs && /^extensions? (?:disable|uninstall)\b/.test(line);
-  if (program !== "claude") {
-    return (
-      namesUs && /^(?:npm|pnpm|yarn|bun)$/.test(program) && /^(?:global )?(?:uninstall|remove|rm|un|unlink) /.test(line)
-    );
-  }
+  if (/^(?:npm|pnpm|yarn|bun)$/.test(program))
+    return namesUs && /^(?:global )?(?:uninstall|remove|rm|un|unlink) /.test(line);
+  if (program !== "claude") return false;
   const isRemoval = /^plugins? (?:marketplace )?(?:disable|uninstall|remove|rm)\b/.test(line);
   return isRemoval && (namesUs || words.includes("--all") || words.includes("-a"));
 }
 
 /** Standing consent and accepted configs are kept there, outside every project. */
+const USERS_FOLDER =
+  /(?:^|[/\\])\.config[/\\]crucible(?:[/\\]|$)|\0[/\\]crucible[/\\](?:accepted|commands|standing-consent)\b/i;
+
 export function judgeUsersFolder(path: string): Denial | undefined {
-  return /(?:^|[/\\])\.config[/\\]crucible(?:[/\\]|$)|\0[/\\]crucible[/\\](?:accepted|commands|standing-consent)\b/i.test(
-    path,
-  )
-    ? STANDING_CONSENT
-    : undefined;
+  return USERS_FOLDER.test(path) ? STANDING_CONSENT : undefined;
 }
 
 export function isHostSettings(path: string): boolean {
@@ -143,23 +140,22 @@ export function switchesHooksOff(text: string): boolean {
   );
 }
 
-/** Would this text, sent to a session as a prompt, switch, configure, consent or choose judges in the user's name? */
-export function speaksForUser(text: string): boolean {
-  return (
-    [...text.matchAll(/[/$]crucible:([\w-]+)/g)].some(([, command = ""]) => USERS_COMMANDS.has(command)) ||
-    (/[/$]crucible:/.test(text) && /\s(?:-y|--(?:yes|agent|plan|exec|base|budget-usd))\b/.test(text))
-  );
+/** Denies a text that, sent to a session as a prompt, would switch, configure, consent or choose judges in the user's name. */
+export function judgePrompt(text: string): Denial | undefined {
+  const commands = Array.from(text.matchAll(/[/$]crucible:([\w-]+)/g), ([, command = ""]) => command);
+  const hasUsersFlag = /[/$]crucible:/.test(text) && /\s(?:-y|--(?:yes|agent|plan|exec|base|budget-usd))\b/.test(text);
+  return hasUsersFlag || commands.some((command) => USERS_COMMANDS.has(command)) ? USERS_COMMAND : undefined;
+}
+
+export function judgeSkill(name: string): Denial | undefined {
+  if (name === "crucible:disable") return OFF_SWITCH;
+  return name === "crucible:config" ? SETTINGS : judgePrompt(`/${name}`);
 }
 
 export function judgeControls(command: ShellCommand): Denial | undefined {
   if (command.assigns.includes("CRUCIBLE_DISABLE") || removesCrucible(command)) return OFF_SWITCH;
-  if (
-    command.program === "claude" &&
-    command.words.includes("--settings") &&
-    switchesHooksOff(command.words.join(" "))
-  ) {
-    return OFF_SWITCH;
-  }
+  const setsClaude = command.program === "claude" && command.words.includes("--settings");
+  if (setsClaude && switchesHooksOff(command.words.join(" "))) return OFF_SWITCH;
   if (HOOK_PATH.test(programPath(command).slice(-300))) return HOOK_ENTRY;
   if (command.assigns.includes("CRUCIBLE_SANDBOX")) return STANDING_CONSENT;
   const parsed = crucibleArguments(command);

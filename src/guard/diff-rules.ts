@@ -1,12 +1,12 @@
 import type { TestsPolicy } from "../../machines/schemas/config.ts";
 import type { Change } from "../../machines/schemas/results.ts";
-import type { Hunk } from "./hunks.ts";
 import { readPatch } from "./patch.ts";
 import { basename, shown } from "./paths.ts";
 import { pathMatcher, reachesInto } from "../../machines/plan-paths.ts";
 import { addedTesting, holdsTests, testCodeLines } from "./testing/test-code.ts";
 import { inlineTests, lostLine, reformattedLines, weakeningLine } from "./testing/test-edits.ts";
 import { IF_PRODUCT, isSource, testArtifactKind } from "./testing/test-paths.ts";
+import type { Hunk } from "./source-text.ts";
 
 /** `patch` is the file's unified diff, absent for a binary or huge file. `text` is what a modified file now holds. */
 export type FileDiff = Change & { patch?: string; text?: string };

@@ -1,18 +1,17 @@
 // The guard judges what a tool call does, in the same terms for every host. Each host's adapter translates its own tools.
 import {
   isHostSettings,
+  judgePrompt,
+  judgeSkill,
   needsConsent,
   OFF_SWITCH,
-  SETTINGS,
-  speaksForUser,
   switchesHooksOff,
-  USERS_COMMAND,
 } from "./control-rules.ts";
 import { judgePath, judgeText } from "./path-rules.ts";
 import { resolvePath } from "./paths.ts";
 import { isReadOnlyLine } from "./shell/read-only-lines.ts";
 import type { Denial, Scope } from "./scope.ts";
-import { judgeReading } from "./shell-rules.ts";
+import { judgeShell } from "./shell-rules.ts";
 import type { Effect } from "./shell/writes.ts";
 import { readShell } from "./shell/read-shell.ts";
 
@@ -36,13 +35,8 @@ export const textOf = (value: unknown): string => (typeof value === "string" ? v
 
 /** Decides one tool call before it runs. `ask` means that only the user can allow it. */
 export function judgeToolEffects(effects: ToolEffect[], scope: Scope): Decision {
-  let question: Decision | undefined;
-  for (const effect of effects) {
-    const ruling = judgeEffect(effect, scope);
-    if (ruling.decision === "deny") return ruling;
-    if (ruling.decision === "ask") question ??= ruling;
-  }
-  return question ?? { decision: "allow" };
+  const objections = effects.map((effect) => judgeEffect(effect, scope)).filter(({ decision }) => decision !== "allow");
+  return objections.find(({ decision }) => decision === "deny") ?? objections[0] ?? { decision: "allow" };
 }
 
 /** Could a call with these effects change the tree? */
@@ -53,34 +47,18 @@ export function mayWrite(effects: ToolEffect[]): boolean {
 }
 
 function judgeEffect(effect: ToolEffect, scope: Scope): Decision {
-  switch (effect.type) {
-    case "write":
-      return decide("deny", judgeWrite(effect, scope));
-    case "shell":
-      return judgeLine(effect.line, effect.folder ? { ...scope, cwd: resolvePath(scope.cwd, effect.folder) } : scope);
-    case "prompt":
-      return decide("deny", speaksForUser(effect.text) ? USERS_COMMAND : undefined);
-    case "skill":
-      return decide("deny", judgeSkill(effect.name));
-    default:
-      return { decision: "allow" };
-  }
-}
-
-function judgeSkill(name: string): Denial | undefined {
-  if (name === "crucible:disable") return OFF_SWITCH;
-  if (name === "crucible:config") return SETTINGS;
-  return speaksForUser(`/${name}`) ? USERS_COMMAND : undefined;
+  if (effect.type === "write") return decide("deny", judgeWrite(effect, scope));
+  if (effect.type === "prompt") return decide("deny", judgePrompt(effect.text));
+  if (effect.type === "skill") return decide("deny", judgeSkill(effect.name));
+  if (effect.type !== "shell") return { decision: "allow" };
+  const there = effect.folder ? { ...scope, cwd: resolvePath(scope.cwd, effect.folder) } : scope;
+  const reading = readShell(effect.line, there);
+  const denial = judgeShell(effect.line, there, reading);
+  return denial ? decide("deny", denial) : decide("ask", reading.commands.map(needsConsent).find(Boolean));
 }
 
 function decide(decision: "deny" | "ask", objection: Denial | undefined): Decision {
   return objection ? { decision, ...objection } : { decision: "allow" };
-}
-
-function judgeLine(line: string, scope: Scope): Decision {
-  const reading = readShell(line, scope);
-  const denial = judgeReading(line, reading, scope);
-  return denial ? decide("deny", denial) : decide("ask", reading.commands.map(needsConsent).find(Boolean));
 }
 
 function judgeWrite({ path, kind, text }: Write, scope: Scope): Denial | undefined {

@@ -1,5 +1,5 @@
 import { parsePatch } from "diff";
-import type { Hunk } from "./hunks.ts";
+import type { Hunk } from "./source-text.ts";
 
 /**
  * One file's unified diff as a single hunk. `text` is the new file, and supplies the lines that the diff leaves out. A line

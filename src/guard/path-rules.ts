@@ -1,10 +1,10 @@
 import { judgeUsersFolder, OFF_SWITCH } from "./control-rules.ts";
-import { replacementHunk } from "./hunks.ts";
 import { relativeTo, resolvePath, shown } from "./paths.ts";
 import type { Denial, Scope } from "./scope.ts";
 import type { Effect } from "./shell/writes.ts";
 import { addedTesting } from "./testing/test-code.ts";
 import { IF_PRODUCT, testArtifactKind } from "./testing/test-paths.ts";
+import { replacementHunk } from "./source-text.ts";
 
 export const PROVE_IT_INSTEAD =
   "Change the real code and show that it works by running the real system; `crucible check` tries the plan's criteria.";

@@ -3,7 +3,7 @@ import type { ToolEffect } from "./effects.ts";
 import { resolvePath, UNKNOWN } from "./paths.ts";
 import type { Denial, Scope } from "./scope.ts";
 import { readShell, type ShellCommand } from "./shell/read-shell.ts";
-import { effectsOf } from "./shell/writes.ts";
+import { writesNothing } from "./shell/writes.ts";
 import { type Arguments, byName, hasOption, names, optionValues, readArguments } from "./words.ts";
 
 export interface Publication {
@@ -58,7 +58,7 @@ const KEEPS_HEAD = names("add status diff log show fetch pull remote branch tag 
 const NO_ALIAS =
   names(`${[...KEEPS_HEAD].join(" ")} commit checkout switch restore reset stash merge rebase grep blame mv rm
   ls-files ls-tree rev-list cat-file merge-base describe reflog clone init apply clean cherry-pick revert worktree`);
-const PRINTERS = names("cd echo printf cat ls pwd true");
+const HARMLESS = names("git cd echo printf cat ls pwd true");
 const MOST_NESTED_ALIASES = 5;
 
 /** The call's lines that may publish. Only git knows its aliases, so here each may be a push. */
@@ -115,7 +115,7 @@ export function publicationOf(commands: ShellCommand[], root: string): Publicati
     moves.length === 1 &&
     commitsIndex(commit) &&
     preparation.some((command) => addsAll(command, root)) &&
-    preparation.every(leavesFilesAlone);
+    preparation.every((command) => HARMLESS.has(command.program ?? "") && writesNothing(command));
   return commitsAll ? { refs, commitsAll } : PUSH_ALONE;
 }
 
@@ -159,11 +159,6 @@ function movesHead(command: ShellCommand): boolean {
     return STACK_TOOLS.has(command.program ?? "") && !/^(?:log|ls|status|st|diff)$/.test(command.words[1] ?? "");
   if (KEEPS_HEAD.has(git.verb ?? "")) return false;
   return !/^(?:checkout -b|switch -c) \S+$/.test([git.verb, ...git.rest].join(" "));
-}
-
-function leavesFilesAlone(command: ShellCommand): boolean {
-  const isHarmless = command.program === "git" || PRINTERS.has(command.program ?? "");
-  return isHarmless && effectsOf(command).every(({ path }) => path === "/dev/null");
 }
 
 function addsAll(command: ShellCommand, root: string): boolean {

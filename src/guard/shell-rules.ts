@@ -1,18 +1,10 @@
-import {
-  isHostSettings,
-  judgeControls,
-  OFF_SWITCH,
-  speaksForUser,
-  switchesHooksOff,
-  USERS_COMMAND,
-} from "./control-rules.ts";
+import { isHostSettings, judgeControls, judgePrompt, OFF_SWITCH, switchesHooksOff } from "./control-rules.ts";
 import { judgePath, judgeText, PROVE_IT_INSTEAD } from "./path-rules.ts";
 import { relativeTo, resolvePath, shown } from "./paths.ts";
 import type { Denial, Scope } from "./scope.ts";
 import { outputOf } from "./shell/output.ts";
 import { effectsOf } from "./shell/writes.ts";
-import { readShell } from "./shell/read-shell.ts";
-import type { ShellReading, ShellCommand } from "./shell/read-shell.ts";
+import { readShell, type ShellCommand } from "./shell/read-shell.ts";
 import { installedFramework, runsTests } from "./testing/test-commands.ts";
 import { testArtifactKind } from "./testing/test-paths.ts";
 
@@ -22,14 +14,13 @@ const TOO_DEEP: Denial = {
 };
 
 /** Why the shell line may not run, if it may not. Paths outside the project, or known only at run time, are not judged. */
-export function judgeShell(line: string, scope: Scope): Denial | undefined {
-  return judgeReading(line, readShell(line, scope), scope);
-}
-
-/** The same, for a line that has been read already. */
-export function judgeReading(line: string, { commands, tooDeep }: ShellReading, scope: Scope): Denial | undefined {
-  if (commands.some(({ program = "" }) => /^(?:claude|codex|gemini)$/.test(program)) && speaksForUser(line))
-    return USERS_COMMAND;
+export function judgeShell(
+  line: string,
+  scope: Scope,
+  { commands, tooDeep } = readShell(line, scope),
+): Denial | undefined {
+  const prompted = commands.some(({ program = "" }) => /^(?:claude|codex|gemini)$/.test(program)) && judgePrompt(line);
+  if (prompted) return prompted;
   const mentionsSwitch = switchesHooksOff(line);
   for (const command of commands) {
     const denial = judgeControls(command) ?? judgeEffects(command, scope, mentionsSwitch) ?? judgeTests(command, scope);
@@ -50,10 +41,8 @@ function judgeEffects(command: ShellCommand, scope: Scope, mentionsSwitch: boole
 
 /** `cat > file <<EOF` is how a shell writes a file, and `echo ... >> file` how it adds a line. */
 function judgeSpelledOutText(command: ShellCommand, scope: Scope): Denial | undefined {
-  const {
-    program = "",
-    outputs: [path],
-  } = command;
+  const { program = "", outputs } = command;
+  const [path] = outputs;
   if (path === undefined || !/^(?:cat|echo|printf)$/.test(program)) return undefined;
   return judgeText({ path, after: outputOf(command, scope.root) ?? "", isWhole: program === "cat" }, scope);
 }

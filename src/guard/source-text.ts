@@ -1,6 +1,16 @@
 import { extensionOf } from "./paths.ts";
-import type { Hunk, PatchLine } from "./hunks.ts";
 import { byName } from "./words.ts";
+
+/** A line of a hunk. `line` is its number in the new file; for a removed line, the place where it was. */
+export type PatchLine = { mark: "+" | "-" | " "; text: string; line: number };
+export type Hunk = PatchLine[];
+
+/** The replacement of one text by another, as a hunk. */
+export function replacementHunk(before: string, after: string): Hunk {
+  const marked = (mark: "+" | "-", text: string): Hunk =>
+    text.split(/\r?\n/).map((row, index) => ({ mark, text: row, line: index + 1 }));
+  return [...marked("-", before), ...marked("+", after)];
+}
 
 /** A line, with `code`: the same text with its comments and strings blanked out. */
 export type SourceLine = PatchLine & { code: string };
@@ -27,17 +37,26 @@ const NOT_CODE = byName({
 /** Longer lines are generated or minified, not written. */
 const MAX_LINE = 2000;
 
-/** One side of a hunk, read as source code. It is empty for a file that is not in a known language. */
-export function sourceLines(path: string, hunk: Hunk, side: "+" | "-"): SourceLine[] {
+/** One side of a hunk, with each comment and string rewritten. It is empty for a file that is not in a known language. */
+function rewritten(
+  path: string,
+  hunk: Hunk,
+  side: "+" | "-",
+  rewrite: (token: string) => string,
+): [PatchLine, string][] {
   const syntax = NOT_CODE.get(extensionOf(path));
   if (!syntax) return [];
   const lines = hunk.filter(({ mark, text }) => (mark === side || mark === " ") && text.length <= MAX_LINE);
-  const blanked = lines
-    .map(({ text }) => text)
-    .join("\n")
-    .replace(new RegExp(syntax.join("|"), "gm"), (token) => token.replace(/[^\n]/g, " "))
-    .split("\n");
-  return lines.map((line, index) => ({ ...line, code: blanked[index] ?? "" }));
+  const whole = lines.map(({ text }) => text).join("\n");
+  const codes = whole.replace(new RegExp(syntax.join("|"), "gm"), rewrite).split("\n");
+  return lines.map((line, index) => [line, codes[index] ?? ""]);
+}
+
+export function sourceLines(path: string, hunk: Hunk, side: "+" | "-"): SourceLine[] {
+  return rewritten(path, hunk, side, (token) => token.replace(/[^\n]/g, " ")).map(([line, code]) => ({
+    ...line,
+    code,
+  }));
 }
 
 /** A comment that a compiler, a runner or a checker reads. */
@@ -48,24 +67,16 @@ const DIRECTIVE = /@|Output:|CHECK|RUN:|go:|\+build|~|type:/;
  * A line that is not in a known language is missing.
  */
 export function meaningOfLines(path: string, hunk: Hunk, side: "+" | "-"): Map<PatchLine, string> {
-  const syntax = NOT_CODE.get(extensionOf(path));
-  if (!syntax) return new Map();
-  const lines = hunk.filter(({ mark, text }) => (mark === side || mark === " ") && text.length <= MAX_LINE);
-  const text = lines.map((line) => line.text).join("\n");
   // A Go example's comments are its expected output, and in Python the indent is the block.
-  const keepsComments = path.endsWith(".go") && text.includes("Output:");
+  const keepsComments =
+    path.endsWith(".go") && hunk.some(({ mark, text }) => (mark === side || mark === " ") && text.includes("Output:"));
   const blanks = path.endsWith(".py") ? /(?<=\S)[ \t]+|^[ \t]+$/gm : /[ \t]+/g;
-  const meanings = text
-    .replace(new RegExp(syntax.join("|"), "gm"), (token) => {
-      const isComment = /^\s*(?:\/[/*]|[#*]|=begin)/.test(token) && !keepsComments && !DIRECTIVE.test(token);
-      if (isComment) return token.replace(/[^\n]/g, "");
-      return token
-        .replace(/[ \t;,]|^$/gm, (sign) => `\0${encodeURIComponent(sign)}`)
-        .replace(/^'([^'"#$\\]*)'$/, '"$1"');
-    })
-    .replace(blanks, "")
-    .split("\n");
-  return new Map(lines.map((line, index) => [line, meanings[index] ?? ""]));
+  const lines = rewritten(path, hunk, side, (token) => {
+    const isComment = /^\s*(?:\/[/*]|[#*]|=begin)/.test(token) && !keepsComments && !DIRECTIVE.test(token);
+    if (isComment) return token.replace(/[^\n]/g, "");
+    return token.replace(/[ \t;,]|^$/gm, (sign) => `\0${encodeURIComponent(sign)}`).replace(/^'([^'"#$\\]*)'$/, '"$1"');
+  });
+  return new Map(lines.map(([line, code]) => [line, code.replace(blanks, "")]));
 }
 
 /** Does the pattern match, starting in code and not in a comment or a string? */

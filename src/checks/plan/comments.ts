@@ -1,6 +1,6 @@
 import type { Contract } from "../../../machines/schemas/plan.ts";
-import { shellSyntaxErrors } from "../../guard/shell/read-shell.ts";
 import { quote } from "../output/readable.ts";
+import { shellSyntaxErrors } from "../../guard/shell/bash-syntax.ts";
 
 const KEYS_WITHOUT_FREE_TEXT = new Set(["id", "kind", "service", "method", "needs"]);
 

@@ -2,7 +2,6 @@ import { join, resolve } from "node:path";
 import { portVariable } from "../../../machines/blame.ts";
 import type { Config, TestsPolicy } from "../../../machines/schemas/config.ts";
 import type { Contract, Criterion } from "../../../machines/schemas/plan.ts";
-import { commandsOf, shellSyntaxErrors } from "../../guard/shell/read-shell.ts";
 import { judgeShell } from "../../guard/shell-rules.ts";
 import { isInside } from "../../project/paths.ts";
 import { kindOf } from "../kinds/kinds.ts";
@@ -10,6 +9,8 @@ import { locate, SCRATCH_PREFIX } from "../pass-context.ts";
 import { quote } from "../output/readable.ts";
 import { machineFaults, reachFaults } from "./portability.ts";
 import { earlyEndFaults, expectationFaults, weakShellFaults } from "./weak-checks.ts";
+import { commandsOf } from "../../guard/shell/read-shell.ts";
+import { shellSyntaxErrors } from "../../guard/shell/bash-syntax.ts";
 
 export interface PlanScope {
   root: string;

@@ -1,8 +1,8 @@
 // What a script's exit status can and cannot tell under `bash -eo pipefail`. In doubt, a script can fail.
-import { type Clause, parseClauses } from "../../guard/shell/bash-syntax.ts";
+import { type Command, type If, type Pipeline, parse, type Statement } from "unbash";
 import { mentionsIn } from "../../shell-word.ts";
 
-type CommandClause = Extract<Clause, { type: "command" }>;
+type Clause = Statement["command"];
 
 const HARMLESS = new Set([":", "true", "echo", "printf", "sleep", "set", "pwd"]);
 /** Ways to fail that do not show as a command's own status. */
@@ -19,56 +19,57 @@ const FILTERS = new Set(["cat", "head", "sort", "tail", "uniq", "wc"]);
 const INTERPRETER = /^(?:node|python3?|ruby|perl)$/;
 const IDLE_CODE = /^(?:pass|\d|(?:process\.)?exit\(0?\)|(?:console\.log|print)\((?:\d+|'[^']*'|"[^"]*")\))?;?$/;
 
-function programOf({ name }: CommandClause): string {
-  return name.replace(/^(?:\/usr)?\/bin\//, "");
+function programOf({ name }: Command): string {
+  return name?.value.replace(/^(?:\/usr)?\/bin\//, "") ?? "";
 }
 
-function alwaysSucceedsInside(command: CommandClause): boolean {
-  const inner = innerScript(command);
-  return inner !== undefined && !/[$`]/.test(inner) && alwaysSucceeds(inner);
+function argumentsOf({ args }: Command): string[] {
+  return args.map((arg) => (arg.type === "Word" ? arg.value : arg.text));
 }
 
-function listCanFail(statements: Clause[]): boolean {
-  return statements.some((command, index) => {
-    if (command.background) return false;
-    if (index === statements.length - 1) return canFail(command);
+function isNegated({ prefixes }: Pipeline): boolean {
+  return prefixes.filter(({ type }) => type === "Negation").length % 2 === 1;
+}
+
+/** The lists of statements that an `if`, a group or a `for` may run. */
+function bodiesOf(node: Clause): (readonly Statement[])[] {
+  if (node.type === "If")
+    return [node.then, ...node.elif.map(({ then }) => then), node.else].map((list) => list?.commands ?? []);
+  return node.type === "Subshell" || node.type === "BraceGroup" || node.type === "For" ? [node.body.commands] : [];
+}
+
+function listCanFail(statements: readonly Statement[]): boolean {
+  return statements.some(({ command, background }, index) => {
     // Before the last line, -e heeds only the end of an && or || list.
-    return canFail(command.type === "chain" ? (command.parts.at(-1) ?? command) : command);
+    const heeded = command.type === "AndOr" && index < statements.length - 1 ? command.commands.at(-1) : command;
+    return !background && canFail(heeded ?? command);
   });
 }
 
 function canFail(node: Clause): boolean {
-  switch (node.type) {
-    case "command":
-      if (node.redirections.length === 0 && alwaysSucceedsInside(node)) return false;
-      return !(HARMLESS.has(programOf(node)) || programOf(node) === "exit") || node.redirections.includes("<");
-    case "pipeline":
-      return node.negated || node.parts.some(canFail);
-    case "chain":
-      return node.parts.reduce(
-        (before, next, index) =>
-          node.operators[index - 1] === "||" ? before && canFail(next) : before || canFail(next),
-        false,
-      );
-    case "if":
-      return node.branches.some(listCanFail);
-    case "group":
-    case "loop":
-      return listCanFail(node.body);
-    default:
-      return true;
+  if (node.type === "Command") {
+    const inner = node.redirects.length === 0 ? innerScript(node) : undefined;
+    if (inner !== undefined && !/[$`]/.test(inner) && alwaysSucceeds(inner)) return false;
+    const readsFile = node.redirects.some(({ operator }) => operator === "<");
+    return readsFile || !(HARMLESS.has(programOf(node)) || programOf(node) === "exit");
   }
+  if (node.type === "Pipeline") return isNegated(node) || node.commands.some(canFail);
+  if (node.type !== "AndOr") return bodiesOf(node).length === 0 || bodiesOf(node).some(listCanFail);
+  return node.commands.reduce(
+    (before, next, index) => (node.operators[index - 1] === "||" ? before && canFail(next) : before || canFail(next)),
+    false,
+  );
 }
 
 export function alwaysSucceeds(script: string): boolean {
-  const commands = parseClauses(script);
+  const { commands } = parse(script);
   const onlyLastCounts = /^\s*set \+e\b/.test(script) && !/\bset +-\w*e|errexit/.test(script);
   return !HIDDEN_FAILURE.test(script) && !listCanFail(onlyLastCounts ? commands.slice(-1) : commands);
 }
 
 /** The line that a plain `bash -c` or `sh -c` runs. */
-function innerScript(command: CommandClause): string | undefined {
-  const { args } = command;
+function innerScript(command: Command): string | undefined {
+  const args = argumentsOf(command);
   const [flag, script] = args.slice(-2);
   const onlyOptions = args.slice(0, -1).every((word) => /^(?:-\w+|pipefail)$/.test(word));
   return SHELLS.has(programOf(command)) && onlyOptions && /^-\w*c$/.test(flag ?? "") ? script : undefined;
@@ -87,78 +88,58 @@ function isConstantCommand(program: string, args: string[]): boolean {
   return HARMLESS.has(program) || program === "exit" || program === "false" || program === "expr";
 }
 
-function isConstant(node: Clause): boolean {
-  switch (node.type) {
-    case "pipeline":
-    case "chain":
-      return node.parts.every(isConstant);
-    case "group":
-      return node.body.every(isConstant);
-    case "condition":
-      return isConstantCommand("test", mentionsIn(node.text));
-    case "arithmetic":
-      return !/[A-Za-z_]/.test(node.text);
-    case "command": {
-      const inner = innerScript(node);
-      return inner === undefined ? isConstantCommand(programOf(node), node.args) : observesNothing(inner);
-    }
-    default:
-      return false;
-  }
-}
-
 /** Whether the script does the same in every project. */
 export function observesNothing(script: string): boolean {
-  return !LOOKS_OUTSIDE.test(script) && parseClauses(script).every(isConstant);
-}
-
-function unheededIn(statements: Clause[], decidesStatus: boolean): string[] {
-  return statements.flatMap((node, index) => {
-    const next = statements[index + 1];
-    const isLast = decidesStatus && next === undefined;
-    if (node.type === "loop") return unheededIn(node.body, false);
-    const statusIsRead = next !== undefined && /\$\?|PIPESTATUS/.test(next.text);
-    return node.type === "pipeline" && node.negated && !isLast && !statusIsRead ? [node.text] : [];
-  });
+  const isConstant = (node: Clause | Statement): boolean => {
+    const text = script.slice(node.pos, node.end);
+    if (node.type === "Statement") return isConstant(node.command);
+    if (node.type === "Pipeline" || node.type === "AndOr") return node.commands.every(isConstant);
+    if (node.type === "Subshell" || node.type === "BraceGroup") return node.body.commands.every(isConstant);
+    if (node.type === "TestCommand") return isConstantCommand("test", mentionsIn(text));
+    if (node.type !== "Command") return node.type === "ArithmeticCommand" && !/[A-Za-z_]/.test(text);
+    const inner = innerScript(node);
+    return inner === undefined ? isConstantCommand(programOf(node), argumentsOf(node)) : observesNothing(inner);
+  };
+  return !LOOKS_OUTSIDE.test(script) && parse(script).commands.every(isConstant);
 }
 
 /** Each `! command` whose failure bash ignores: -e never acts on one, so only the script's last counts. */
 export function unheededNegations(script: string): string[] {
-  return unheededIn(parseClauses(script), true);
+  const textOf = ({ pos, end }: Clause): string => script.slice(pos, end);
+  const within = (statements: readonly Statement[], decidesStatus: boolean): string[] =>
+    statements.flatMap(({ command }, index) => {
+      if (command.type === "For") return within(command.body.commands, false);
+      const next = statements[index + 1];
+      const isHeeded = next ? /\$\?|PIPESTATUS/.test(textOf(next.command)) : decidesStatus;
+      return command.type === "Pipeline" && isNegated(command) && !isHeeded ? [textOf(command)] : [];
+    });
+  return within(parse(script).commands, true);
 }
 
 /** `$?` is read, and not merely to make sure of a success. */
 const READS_STATUS = /\$\{?(?:\?|PIPESTATUS\b)(?!\}?"? +(?:-eq|==?|-ne|!=) +"?0\b)/;
 const SETS_ERREXIT = /^(?:set|shopt) .*(?:([-+])[a-z]*e[a-z]*\b|([-+])o +errexit)/;
 
-function firstCommandOf(node: Clause): Clause {
-  return node.type === "chain" || node.type === "pipeline" ? firstCommandOf(node.parts[0] ?? node) : node;
-}
-
-function readsStatus(node: Clause): boolean {
-  const { type, text } = firstCommandOf(node);
+function readsStatus(node: Clause, script: string): boolean {
+  if ("commands" in node && node.commands[0]) return readsStatus(node.commands[0], script);
+  const text = script.slice(node.pos, node.end);
   // In a compound or a substitution, `$?` may be that of a command within it.
-  const own = type === "command" ? text.replace(/'[^']*'|\\\$|\$\([^]*/g, "") : (/^[^;\n]*/.exec(text)?.[0] ?? "");
+  const own = node.type === "Command" ? text.replace(/'[^']*'|\\\$|\$\([^]*/g, "") : (/^[^;\n]*/.exec(text)?.[0] ?? "");
   return READS_STATUS.test(own);
-}
-
-function endsScriptOnFailure(node: Clause): boolean {
-  if (node.background) return false;
-  return node.type === "pipeline" ? !node.negated : node.type === "command" && canFail(node);
-}
-
-function unreadIn(statements: Clause[], shell: { exitsOnError: boolean }): string[] {
-  return statements.flatMap((node, index) => {
-    if (node.type === "loop" || node.type === "group") return unreadIn(node.body, shell);
-    if (node.type === "if") return node.branches.flatMap((branch) => unreadIn(branch, shell));
-    const [, short, long] = SETS_ERREXIT.exec(node.text) ?? [];
-    if (short ?? long) shell.exitsOnError = (short ?? long) === "-";
-    const next = statements[index + 1];
-    return shell.exitsOnError && next && endsScriptOnFailure(node) && readsStatus(next) ? [node.text] : [];
-  });
 }
 
 /** Each command whose status the next one reads, although under -e that is reached only after a success. */
 export function unreadStatuses(script: string): string[] {
-  return unreadIn(parseClauses(script), { exitsOnError: true });
+  let exitsOnError = true;
+  const within = (statements: readonly Statement[]): string[] =>
+    statements.flatMap(({ command, background }, index) => {
+      if (bodiesOf(command).length > 0) return bodiesOf(command).flatMap(within);
+      const text = script.slice(command.pos, command.end);
+      const [, short, long] = SETS_ERREXIT.exec(text) ?? [];
+      if (short ?? long) exitsOnError = (short ?? long) === "-";
+      const next = statements[index + 1];
+      const mayEnd = command.type === "Pipeline" ? !isNegated(command) : command.type === "Command" && canFail(command);
+      return exitsOnError && mayEnd && !background && next && readsStatus(next.command, script) ? [text] : [];
+    });
+  return within(parse(script).commands);
 }

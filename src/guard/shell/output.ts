@@ -29,17 +29,11 @@ export function outputOf(
     case "rg": {
       const parsed = readArguments(args, "-g -t -m --glob --include --exclude --exclude-dir");
       if (!hasOption(parsed, "-l --files-with-matches")) return undefined;
-      return parsed.operands
-        .slice(1)
-        .map((path) => `${path}/${UNKNOWN}`)
-        .join("\n");
+      const [, ...searched] = parsed.operands;
+      return searched.map((path) => `${path}/${UNKNOWN}`).join("\n");
     }
     case "ls":
-      return (
-        readArguments(args)
-          .operands.filter((path) => path.includes("*"))
-          .join("\n") || undefined
-      );
+      return args.filter((arg) => !arg.startsWith("-") && arg.includes("*")).join("\n") || undefined;
     case "git":
       if (args.includes("--show-toplevel")) return root;
       return (args[0] === "ls-files" && readArguments(args.slice(1)).operands.join("\n")) || undefined;

@@ -1,5 +1,5 @@
 // Shell lines that plainly leave the project's files alone.
-import { effectsOf } from "./writes.ts";
+import { writesNothing } from "./writes.ts";
 import { readShell, type ShellCommand } from "./read-shell.ts";
 import { byName, names, readArguments } from "../words.ts";
 
@@ -10,10 +10,9 @@ const TOOLCHAINS = names("node npm npx pnpm yarn bun deno python python3 pip rub
 /** Line numbers or patterns, and then only `p`, `d`, `q` or `=`; or a substitution with no flag that writes or runs. */
 const SED_COMMAND = /^\s*(?:(?:\d+|\$|\/[^/]*\/),?){0,2}(?:[pdq=]|s\/[^/]*\/[^/]*\/[gip]*)?\s*$/;
 
-const startsWith =
-  (verbs: RegExp) =>
-  (args: string[]): boolean =>
-    verbs.test(`${args.join(" ")} `);
+function startsWith(verbs: RegExp): (args: string[]) => boolean {
+  return (args) => verbs.test(`${args.join(" ")} `);
+}
 
 const gitReads = startsWith(
   /^(?:status|log|diff|show|blame|grep|ls-files|ls-tree|ls-remote|rev-parse|rev-list|describe|shortlog|branch|tag|remote|fetch|reflog|cat-file|merge-base|show-ref|for-each-ref|check-ignore|stash (?:list|show)|worktree list|config (?:--get\S*|--list|-l)) /,
@@ -35,10 +34,7 @@ const READS = byName<(args: string[]) => boolean>({
 
 export function isReadOnlyLine(line: string): boolean {
   const { commands, tooDeep } = readShell(line);
-  return (
-    !tooDeep &&
-    commands.every((command) => reads(command) && effectsOf(command).every(({ path }) => path === "/dev/null"))
-  );
+  return !tooDeep && commands.every((command) => reads(command) && writesNothing(command));
 }
 
 function reads({ words: [name, ...args] }: ShellCommand): boolean {

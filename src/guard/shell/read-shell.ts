@@ -1,5 +1,5 @@
-import { parseScript } from "./bash-syntax.ts";
-import type { CommandStep, WordPiece, ShellStep } from "./bash-syntax.ts";
+import type { ArrayValue, Command, Redirection, SyntaxNode, Word, WordPart } from "unbash";
+import { childrenOf, parseScript } from "./bash-syntax.ts";
 import { basename, MAX_PATH, resolvePath, UNKNOWN } from "../paths.ts";
 import { outputOf } from "./output.ts";
 import { launchedBy } from "./wrappers.ts";
@@ -21,7 +21,7 @@ export type ShellCommand = {
   input: string | undefined;
 };
 
-export type ShellReading = { commands: ShellCommand[]; tooDeep: boolean };
+type ShellReading = { commands: ShellCommand[]; tooDeep: boolean };
 
 type ShellFolders = { root: string; cwd: string };
 type ShellState = { cwd: string; previous: string; variables: Map<string, string>; depth: number };
@@ -32,15 +32,11 @@ const MAX_HANDED_OVER = 1_500_000;
 const MAX_ALTERNATIVES = 64;
 /** Work that may go into following variables, braces and loops. Past it their values count as unknown. */
 const EXPANSION_BUDGET = 200_000;
+const PLAIN_CHOICES = /^\{([^{}$`'"\\]*)\}$/;
+const SPLIT = names("SimpleExpansion ParameterExpansion CommandExpansion");
 const DECLARERS = names("export declare typeset local readonly");
 /** Paths that the host supplies. Their values are unknown, but the rules can still tell them from other paths. */
 const HOST_PATHS = { CLAUDE_PLUGIN_ROOT: `${UNKNOWN}plugin`, CLAUDE_ENV_FILE: `${UNKNOWN}claude-env` };
-const TOO_DEEP = "commands are nested too deeply to read";
-
-export function shellSyntaxErrors(line: string): string[] {
-  const { errors, tooDeep } = parseScript(line);
-  return tooDeep ? [...errors, TOO_DEEP] : errors;
-}
 
 /** Every simple command of the line. A wrapper such as `timeout` or `bash -c` gives way to what it runs. */
 export function commandsOf(line: string): ShellCommand[] {
@@ -64,16 +60,13 @@ class ShellLineReader {
   tooDeep = false;
   private handedOver = 0;
   private budget = EXPANSION_BUDGET;
-  private readonly root: string;
 
-  constructor(root: string) {
-    this.root = root;
-  }
+  constructor(private readonly root: string) {}
 
   script(source: string, shell: ShellState): string | undefined {
-    const { steps, tooDeep } = parseScript(source);
-    this.tooDeep ||= tooDeep;
-    return this.steps(steps, shell);
+    const { script } = parseScript(source);
+    this.tooDeep ||= !script;
+    return script && this.inside(script, shell);
   }
 
   private afford(cost: number): boolean {
@@ -89,43 +82,64 @@ class ShellLineReader {
     return { ...shell, variables: new Map(this.afford(shell.variables.size) ? shell.variables : []) };
   }
 
-  private steps(steps: ShellStep[], shell: ShellState, input?: string): string | undefined {
-    const printed = steps.map((step) => this.step(step, shell, input));
-    return printed.length === 1 ? printed[0] : undefined;
+  /** Runs what is in the node. What that prints is known only if it is a single command. */
+  private inside(node: SyntaxNode, shell: ShellState, input?: string): string | undefined {
+    return only(childrenOf(node).flatMap((child) => this.visit(child, shell, input)));
   }
 
-  private step(step: ShellStep, shell: ShellState, input?: string): string | undefined {
-    switch (step.type) {
-      case "command":
-        return this.command(step, shell, input);
-      case "subshell":
-        return this.steps(step.body, this.fork(shell), input);
-      case "pipeline":
-        return step.stages.reduce(
-          (piped, stage) => this.steps(stage, step.stages.length > 1 ? this.fork(shell) : shell, piped),
-          input,
-        );
-      case "loop": {
-        const values = step.values.flatMap((value) => this.fields(value, shell));
-        for (const value of values.length > 0 ? values : [UNKNOWN]) {
-          shell.variables.set(step.name, value);
-          this.steps(step.body, shell);
-          if (!this.afford(step.size)) break;
-        }
-        return undefined;
+  private visit(node: SyntaxNode, shell: ShellState, input?: string): (string | undefined)[] {
+    switch (node.type) {
+      case "Command":
+        return [this.command(node, shell, input)];
+      case "Redirected":
+        return [this.command({ redirects: node.redirects }, shell, input), ...this.visit(node.command, shell, input)];
+      case "Pipeline": {
+        const shellOfStage = (): ShellState => (node.commands.length > 1 ? this.fork(shell) : shell);
+        return [node.commands.reduce((piped, stage) => only(this.visit(stage, shellOfStage(), piped)), input)];
       }
+      case "For": {
+        const values = node.wordlist?.flatMap((word) => this.fields(word, shell)) ?? [];
+        for (const value of values.length > 0 ? values : [UNKNOWN]) {
+          shell.variables.set(node.name.value, value);
+          this.inside(node.body, shell);
+          if (!this.afford(node.end - node.pos)) break;
+        }
+        return [undefined];
+      }
+      case "Subshell":
+      case "Function":
+      case "CommandExpansion":
+      case "ProcessSubstitution":
+        return [this.inside(node, this.fork(shell), input)];
+      default:
+        return childrenOf(node).flatMap((child) => this.visit(child, shell, input));
     }
   }
 
-  private command(step: CommandStep, shell: ShellState, piped?: string): string | undefined {
-    const words = step.words.flatMap((word) => this.fields(word, shell));
-    const outputs = step.outputs.flatMap((word) => this.fields(word, shell));
-    const input = step.input ? this.text(step.input, shell) : this.affordable(piped);
-    for (const { name, value } of step.assignments) {
-      const text = this.text(value, shell);
-      if (words.length === 0) shell.variables.set(name, text);
+  private command(node: Partial<Command>, shell: ShellState, piped?: string): string | undefined {
+    const { name, args = [], prefix = [], redirects = [] } = node;
+    const words = (name ? [name, ...args] : []).flatMap((arg) =>
+      arg.type === "Word" ? this.fields(arg, shell) : `${arg.name}=${this.text(arg.value, shell)}`,
+    );
+    const { outputs, input = this.affordable(piped) } = this.redirections(redirects, shell);
+    const assignments = prefix.filter((item) => item.type === "Assignment");
+    for (const assignment of assignments) {
+      const text = this.text(assignment.value, shell);
+      if (words.length === 0) shell.variables.set(assignment.name, text);
     }
-    return this.run(words, shell, { assigns: step.assignments.map(({ name }) => name), outputs, input });
+    return this.run(words, shell, { assigns: assignments.map((assignment) => assignment.name), outputs, input });
+  }
+
+  private redirections(redirects: readonly Redirection[], shell: ShellState): { outputs: string[]; input?: string } {
+    const outputs: string[] = [];
+    let input: string | undefined;
+    for (const redirect of redirects) {
+      if (redirect.type === "HereDoc") input = this.joined(redirect.body.parts, shell) ?? redirect.body.text;
+      else if (!redirect.target || (redirect.operator === ">&" && /^(?:\d+|-)$/.test(redirect.target.value))) continue;
+      else if (redirect.operator.includes(">")) outputs.push(...this.fields(redirect.target, shell));
+      else input = (redirect.type === "HereString" ? "" : UNKNOWN) + this.text(redirect.target, shell);
+    }
+    return { outputs, input };
   }
 
   private run(
@@ -176,35 +190,53 @@ class ShellLineReader {
     });
   }
 
-  private text(pieces: WordPiece[], shell: ShellState): string {
-    return pieces.map((piece) => this.value(piece, shell)).join("");
+  private joined(parts: readonly WordPart[] | undefined, shell: ShellState): string | undefined {
+    return parts?.map((part) => this.value(part, shell)).join("");
+  }
+
+  private text(word: Word | ArrayValue, shell: ShellState): string {
+    if (word.type === "ArrayValue") return this.value(word, shell);
+    return this.withHome(word, this.joined(word.parts, shell) ?? word.value, shell);
+  }
+
+  private withHome(word: Word, text: string, { variables }: ShellState): string {
+    return /^~(?:\/|$)/.test(word.text) ? (this.affordable(variables.get("HOME")) ?? UNKNOWN) + text.slice(1) : text;
   }
 
   /** The arguments that one word becomes, after brace expansion and word splitting. */
-  private fields(pieces: WordPiece[], shell: ShellState): string[] {
-    let texts = [""];
-    for (const piece of pieces) {
-      const count = piece.type === "choice" ? texts.length * piece.texts.length : Infinity;
-      const expands = piece.type === "choice" && count <= MAX_ALTERNATIVES && this.afford(count * pieces.length);
-      const values = expands ? piece.texts : [this.value(piece, shell)];
+  private fields(word: Word, shell: ShellState): string[] {
+    const { parts = [] } = word;
+    let texts = [word.parts ? "" : word.value];
+    for (const part of parts) {
+      const choices = (part.type === "BraceExpansion" && PLAIN_CHOICES.exec(part.text)?.[1]?.split(",")) || [];
+      const count = texts.length * choices.length;
+      const expands = choices.length > 1 && count <= MAX_ALTERNATIVES && this.afford(count * parts.length);
+      const values = expands ? choices : [this.value(part, shell)];
       texts = texts.flatMap((text) => values.map((value) => text + value));
     }
     if (texts.length > 1 && (texts[0]?.length ?? 0) > MAX_PATH) return [UNKNOWN];
-    const [only] = pieces;
-    const splits = pieces.length === 1 && only !== undefined && "splits" in only && only.splits;
-    return splits ? texts.flatMap((text) => text.split(/\s+/).filter(Boolean)) : texts;
+    if (SPLIT.has(only(parts)?.type ?? "")) return texts.flatMap((text) => text.split(/\s+/).filter(Boolean));
+    return texts.map((text) => this.withHome(word, text, shell));
   }
 
-  private value(piece: WordPiece, shell: ShellState): string {
-    if (piece.type === "text") return piece.text;
-    if (piece.type === "choice") return UNKNOWN;
-    let value: string | undefined;
-    if (piece.type === "substitution") value = this.steps(piece.body, this.fork(shell))?.trimEnd();
-    else if (piece.type === "home") value = shell.variables.get("HOME");
-    else {
-      const fallback = piece.fallback && this.text(piece.fallback, shell);
-      value = (piece.name === "PWD" ? shell.cwd : shell.variables.get(piece.name)) ?? fallback;
+  private value(part: WordPart | ArrayValue, shell: ShellState): string {
+    const variable = (name: string, fallback?: string): string =>
+      this.affordable((name === "PWD" ? shell.cwd : shell.variables.get(name)) ?? fallback) ?? UNKNOWN;
+    if ("value" in part) return part.value;
+    if (part.type === "DoubleQuoted" || part.type === "LocaleString") return this.joined(part.parts, shell) ?? "";
+    if (part.type === "SimpleExpansion") return variable(part.text.slice(1));
+    if (part.type === "ParameterExpansion" && !part.prefix && !part.index) {
+      const { operation, parameter } = part;
+      if (!operation) return variable(parameter);
+      if (operation.type === "Default" && /[-=]/.test(operation.operator))
+        return variable(parameter, this.text(operation.operand, shell));
     }
-    return this.affordable(value) ?? UNKNOWN;
+    // The commands inside it run, even where its value cannot be worked out here.
+    const printed = this.affordable(this.inside(part, this.fork(shell))?.trimEnd());
+    return part.type === "CommandExpansion" ? (printed ?? UNKNOWN) : `${printed ?? ""}${UNKNOWN}`;
   }
+}
+
+function only<Item>(items: readonly Item[]): Item | undefined {
+  return items.length === 1 ? items[0] : undefined;
 }

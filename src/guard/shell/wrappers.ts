@@ -49,8 +49,9 @@ function scripts(sources: string[]): Handover {
   return { launches: sources.map((script) => ({ script })) };
 }
 
-const scriptOption: Wrapper = (args) =>
-  scripts(optionValues(readArguments(args, "-c --command --run"), "-c --command --run"));
+function scriptOption(options: string): Wrapper {
+  return (args) => scripts(optionValues(readArguments(args, options), options));
+}
 
 const shell: Wrapper = (args, input) => {
   const parsed = readArguments(args, "-o -O --rcfile", true);
@@ -125,6 +126,7 @@ const container: Wrapper = (args) => {
   const command = words.includes("--") ? words.slice(words.indexOf("--") + 1) : words;
   return { launches: command.length > 0 ? [{ words: command, cwd: UNKNOWN }] : [], alsoActs: true };
 };
+const isNoLongOption = (arg: string): boolean => !arg.startsWith("--");
 const compose = after("run exec", container, CONTAINER_OPTIONS);
 const pythonRun = after("run", prefix(PYTHON_MANAGER_OPTIONS), PYTHON_MANAGER_OPTIONS);
 
@@ -136,11 +138,9 @@ function alsoActing(wrapper: Wrapper): Wrapper {
   };
 }
 
-function following(marker: RegExp): Wrapper {
-  return (args) => {
-    const at = args.findIndex((arg) => marker.test(arg));
-    return at < 0 ? undefined : launching(args.slice(at + 1));
-  };
+function following(marker: RegExp, args: string[]): Handover | undefined {
+  const at = args.findIndex((arg) => marker.test(arg));
+  return at < 0 ? undefined : launching(args.slice(at + 1));
 }
 
 /** `go run example.com/cmd/tool/v2@latest` runs `tool`. A local package is the project's own program. */
@@ -154,14 +154,10 @@ const WRAPPERS = byName<Wrapper>({
   trap: (args) => scripts(args.slice(0, 1)),
   watch: (args) => scripts([readArguments(args, "-n --interval", true).operands.join(" ")]),
   "concurrently hyperfine": (args) => scripts(readArguments(args, "-n -c --names").operands),
-  "su script nix-shell": scriptOption,
-  nodemon: (args) => scripts(optionValues(readArguments(args, "-x --exec"), "-x --exec")),
+  "su script nix-shell": scriptOption("-c --command --run"),
+  nodemon: scriptOption("-x --exec"),
   watchexec: prefix("-e -w -i"),
-  "cmd powershell pwsh": (args, input) =>
-    following(/^(?:\/c|-c|-command)$/i)(
-      args.flatMap((arg) => arg.split(" ")),
-      input,
-    ),
+  "cmd powershell pwsh": (args) => following(/^(?:\/c|-c|-command)$/i, args.join(" ").split(" ")),
   command: (args, input) => (/^-p?[vV]/.test(args[0] ?? "") ? undefined : prefix()(args, input)),
   "nohup builtin setsid unbuffer chronic caffeinate busybox cross-env corepack valgrind winpty entr spring": prefix(),
   exec: prefix("-a"),
@@ -190,15 +186,10 @@ const WRAPPERS = byName<Wrapper>({
   go: after("run tool", goPackage),
   volta: after("run", prefix("--node")),
   "nvm direnv": after("exec", prefix("", 1)),
-  coverage: after("run", (args, input) =>
-    python(
-      args.filter((arg) => !arg.startsWith("--")),
-      input,
-    ),
-  ),
+  coverage: after("run", (args, input) => python(args.filter(isNoLongOption), input)),
   "bundle bundler composer rbenv pyenv asdf fvm": after("exec", prefix()),
-  "mise op doppler dotenvx": following(/^--$/),
-  nix: following(/^(?:--|-c|--command)$/),
+  "mise op doppler dotenvx": (args) => following(/^--$/, args),
+  nix: (args) => following(/^(?:--|-c|--command)$/, args),
   xcrun: prefix("--sdk"),
   python,
   "node nodejs tsx ts-node": interpreter(

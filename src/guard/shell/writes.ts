@@ -15,6 +15,11 @@ function each(kind: Effect["kind"], paths: string[]): Effect[] {
   return paths.filter((path) => path !== "" && path !== "-").map((path) => ({ path, kind }));
 }
 
+/** The paths that the pattern's first group finds in `text`. */
+function matches(kind: Effect["kind"], pattern: RegExp, text: string): Effect[] {
+  return [...text.matchAll(pattern)].flatMap(([, path = UNKNOWN]) => each(kind, [path]));
+}
+
 function operands(kind: Effect["kind"], valued = "", skipped = 0): EffectsReader {
   return (args) => each(kind, readArguments(args, valued).operands.slice(skipped));
 }
@@ -49,10 +54,8 @@ function inPlaceEditor(valued: string): EffectsReader {
   return (args) => {
     // BSD sed takes the backup suffix as a word of its own.
     const words = args.filter((arg, index) => !(args[index - 1] === "-i" && /^(?:\.\w+)?$/.test(arg)));
-    const parsed = readArguments(
-      words.map((word) => word.replace(/^(-\w*i)[.~].*/, "$1")),
-      valued,
-    );
+    const unsuffixed = words.map((word) => word.replace(/^(-\w*i)[.~].*/, "$1"));
+    const parsed = readArguments(unsuffixed, valued);
     if (!hasOption(parsed, "-i --in-place --inplace")) return [];
     return each("write", parsed.operands.slice(hasOption(parsed, "-e -f --expression --file") ? 0 : 1));
   };
@@ -116,10 +119,8 @@ const git: EffectsReader = (args) => {
   const [verb = "", ...rest] = parsed.operands;
   const [folder] = optionValues(parsed, "-C");
   const effects = GIT.get(verb)?.(rest) ?? [];
-  return effects.map(({ path, kind }) => ({
-    kind,
-    path: folder && !path.startsWith("/") ? `${folder}/${path}` : path,
-  }));
+  const placed = (path: string): string => (folder && !path.startsWith("/") ? `${folder}/${path}` : path);
+  return effects.map(({ path, kind }) => ({ kind, path: placed(path) }));
 };
 
 const formatter: EffectsReader = (args) => {
@@ -137,11 +138,7 @@ const READERS = byName<EffectsReader>({
   "rmdir unlink shred gzip gunzip bzip2 xz": (args) =>
     hasOption(readArguments(args), "-c -l -t --stdout") ? [] : operands("alter")(args),
   "rimraf trash trash-put": operands("remove"),
-  "chmod chown chgrp chattr": (args) =>
-    each(
-      "alter",
-      args.filter((arg) => !arg.startsWith("-")),
-    ),
+  "chmod chown chgrp chattr": (args) => args.flatMap((arg) => matches("alter", /^([^-].*)/gs, arg)),
   "cp ln": transfer(false, "-t -S --target-directory"),
   install: (args) => (args.includes("-d") ? operands("fill", "-m -o -g") : transfer(false, "-t -m -o -g"))(args),
   "rsync scp": (args) => transfer(args.includes("--remove-source-files"), "-e -i --exclude --include --filter")(args),
@@ -149,25 +146,17 @@ const READERS = byName<EffectsReader>({
   "sed gsed yq": inPlaceEditor("-e -f --expression --file"),
   "perl ruby": inPlaceEditor("-e -I -M -r"),
   "awk gawk": (args) => (args.includes("inplace") ? operands("write", "-i -v -F", 1)(args) : []),
-  dd: (args) =>
-    each(
-      "write",
-      args.filter((arg) => arg.startsWith("of=")).map((arg) => arg.slice(3)),
-    ),
+  dd: (args) => args.flatMap((arg) => matches("write", /^of=(.*)/gs, arg)),
   patch: (args) => each("write", readArguments(args, "-i -p -d").operands.slice(0, 1)),
   curl: (args) => [
     ...outputOption("write", "-o --output -D --dump-header -c --cookie-jar", "-d -H -X -u -w -F -A -b")(args),
     ...each("fill", args.some((arg) => /^-[fsSL]*O/.test(arg)) ? [folderIn(args, "--output-dir")] : []),
   ],
-  wget: (args) => [
-    ...outputOption("write", "-O -o --output-document")(args),
-    ...each(
-      "fill",
-      args.some((arg) => /^-\w*O|^--(?:output-document|spider)/.test(arg))
-        ? []
-        : [folderIn(args, "-P --directory-prefix")],
-    ),
-  ],
+  wget: (args) => {
+    const fills = !args.some((arg) => /^-\w*O|^--(?:output-document|spider)/.test(arg));
+    const folders = fills ? [folderIn(args, "-P --directory-prefix")] : [];
+    return [...outputOption("write", "-O -o --output-document")(args), ...each("fill", folders)];
+  },
   sort: outputOption("write", "-o --output"),
   unzip: (args) => (hasOption(readArguments(args, "-d"), "-l -p -t -v") ? [] : each("fill", [folderIn(args, "-d")])),
   sd: operands("write", "-f -n", 2),
@@ -197,23 +186,22 @@ const INLINE_CHANGES: [RegExp, Effect["kind"]][] = [
 function inlineEffects({ program, words, input = "" }: ShellCommand): Effect[] {
   if (!INTERPRETERS.test(programFamily(program))) return [];
   const code = [...words, input].join("\n");
-  return INLINE_CHANGES.flatMap(([pattern, kind]) =>
-    [...code.matchAll(pattern)].map((match) => ({ kind, path: match[1] ?? UNKNOWN })),
-  );
+  return INLINE_CHANGES.flatMap(([pattern, kind]) => matches(kind, pattern, code));
 }
 
 /** The files named in a patch that is given on standard input. */
 function patchEffects({ program, words, input = "" }: ShellCommand): Effect[] {
   const applies = program === "patch" || (program === "git" && words[1] === "apply");
   if (!applies || words.includes("--check") || words.includes("--dry-run")) return [];
-  return each(
-    "write",
-    [...input.matchAll(/^\+{3} (?:b\/)?([^\t\n]+)/gm)].map((match) => match[1] ?? ""),
-  );
+  return matches("write", /^\+{3} (?:b\/)?([^\t\n]+)/gm, input);
 }
 
 /** The paths that a command changes, as written: relative ones are relative to its `cwd`. */
 export function effectsOf(command: ShellCommand): Effect[] {
   const own = READERS.get(command.program ?? "")?.(command.words.slice(1)) ?? [];
   return [...each("write", command.outputs), ...own, ...inlineEffects(command), ...patchEffects(command)];
+}
+
+export function writesNothing(command: ShellCommand): boolean {
+  return effectsOf(command).every(({ path }) => path === "/dev/null");
 }

@@ -1,6 +1,5 @@
-import { replacementHunk } from "../hunks.ts";
 import { basename, extensionOf, resolvePath } from "../paths.ts";
-import { sourceLines } from "../source-text.ts";
+import { replacementHunk, sourceLines } from "../source-text.ts";
 
 /** A quoted path after a word that loads code or data, on one line or the next. */
 const QUOTED_IMPORT =

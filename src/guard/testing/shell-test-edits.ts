@@ -1,4 +1,4 @@
-import type { Hunk, PatchLine } from "../hunks.ts";
+import type { Hunk, PatchLine } from "../source-text.ts";
 
 const NOT_CODE = /'[^']*'|"(?:\\.|[^"\\])*"|(?:^|\s)#.*/g;
 const HERE_DOCUMENT = /(?<!<)<<-? ?["'\\]?([A-Za-z_]\w*)/;

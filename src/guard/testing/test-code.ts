@@ -1,8 +1,6 @@
-import { type Hunk, type PatchLine, replacementHunk } from "../hunks.ts";
 import { basename, extensionOf, shown } from "../paths.ts";
-import { matchesCode, sourceLines } from "../source-text.ts";
-import { testFramework } from "./test-packages.ts";
-import type { Ecosystem } from "./test-packages.ts";
+import { type Hunk, matchesCode, type PatchLine, replacementHunk, sourceLines } from "../source-text.ts";
+import { type Ecosystem, testFramework } from "./test-packages.ts";
 import { byName } from "../words.ts";
 
 /** Code that has no use but in a test. Anything that a product might also say is left to the reviewers. */
@@ -71,7 +69,9 @@ export function holdsTests(path: string, text: string): boolean {
   return PLAIN_TESTS.test(text) || testCodeLines(path, replacementHunk("", text), "+").length > 0;
 }
 
-function addedFrameworks(path: string, hunk: Hunk): { name: string; line: number }[] {
+type AddedTesting = { line: number; what: string; isCode: boolean };
+
+function addedFrameworks(path: string, hunk: Hunk): AddedTesting[] {
   const fileName = path.replace(/(?:^|.*[/\\])requirements[/\\]/, "requirements-");
   const manifest = MANIFESTS.find(([name]) => name.test(basename(fileName)));
   if (!manifest) return [];
@@ -85,19 +85,14 @@ function addedFrameworks(path: string, hunk: Hunk): { name: string; line: number
     });
   });
   const before = new Set(declared.filter(({ mark }) => mark !== "+").map(({ name }) => name));
-  return declared.filter(({ name }) => !before.has(name));
+  const added = declared.filter(({ name }) => !before.has(name));
+  return added.map(({ name, line }) => ({ line, isCode: false, what: `adds the test framework ${name}` }));
 }
 
 /** Test code added to an ordinary source file, and test frameworks added to a manifest. */
-export function addedTesting(path: string, hunk: Hunk): { line: number; what: string; isCode: boolean }[] {
-  return [
-    ...addedFrameworks(path, hunk).map(({ name, line }) => ({
-      line,
-      isCode: false,
-      what: `adds the test framework ${name}`,
-    })),
-    ...testCodeLines(path, hunk, "+")
-      .slice(0, 1)
-      .map(({ text, line }) => ({ line, isCode: true, what: `adds test or mocking code (${shown(text.trim())})` })),
-  ];
+export function addedTesting(path: string, hunk: Hunk): AddedTesting[] {
+  const [code] = testCodeLines(path, hunk, "+");
+  if (!code) return addedFrameworks(path, hunk);
+  const what = `adds test or mocking code (${shown(code.text.trim())})`;
+  return [...addedFrameworks(path, hunk), { line: code.line, isCode: true, what }];
 }

@@ -1,7 +1,6 @@
 import { NODE_MANAGER_OPTIONS, programFamily, PYTHON_MANAGER_OPTIONS } from "../shell/wrappers.ts";
 import type { ShellCommand } from "../shell/read-shell.ts";
-import { testFramework } from "./test-packages.ts";
-import type { Ecosystem } from "./test-packages.ts";
+import { type Ecosystem, testFramework } from "./test-packages.ts";
 import { byName, hasOption, names, optionValues, readArguments } from "../words.ts";
 
 type Recogniser = (args: string[]) => boolean;

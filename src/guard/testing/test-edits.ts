@@ -1,7 +1,12 @@
-import type { Hunk, PatchLine } from "../hunks.ts";
 import { isShellScript, weakeningShellLine } from "./shell-test-edits.ts";
-import { matchesCode, meaningOfLines, sourceLines } from "../source-text.ts";
-import type { SourceLine } from "../source-text.ts";
+import {
+  type Hunk,
+  matchesCode,
+  meaningOfLines,
+  type PatchLine,
+  type SourceLine,
+  sourceLines,
+} from "../source-text.ts";
 
 /** Switches off other tests too, wherever it stands. */
 const AFFECTS_OTHERS =

@@ -28,19 +28,11 @@ const FRAMEWORKS = {
 
 export type Ecosystem = keyof typeof FRAMEWORKS;
 
-const compiled = new Map<Ecosystem, RegExp>();
-
 /** The framework that a package specification such as `pytest>=8` or `vitest@2` names, if it names one. */
 export function testFramework(ecosystem: Ecosystem, spec: string): string | undefined {
-  const pattern = compiled.get(ecosystem) ?? new RegExp(`^(?:${FRAMEWORKS[ecosystem].split(/\s+/).join("|")})$`);
-  compiled.set(ecosystem, pattern);
-  const bare =
-    withoutVersion(
-      spec
-        .slice(0, 200)
-        .toLowerCase()
-        .replace(/^(?:[^:]+@npm|npm|jsr|dev):/, ""),
-    ).split(/[\s=<>~!^;:[]/, 1)[0] ?? "";
+  const pattern = new RegExp(`^(?:${FRAMEWORKS[ecosystem].split(/\s+/).join("|")})$`);
+  const lowered = spec.slice(0, 200).toLowerCase();
+  const [bare = ""] = withoutVersion(lowered.replace(/^(?:[^:]+@npm|npm|jsr|dev):/, "")).split(/[\s=<>~!^;:[]/, 1);
   const name = ecosystem === "python" ? bare.replaceAll("_", "-") : bare;
   return pattern.test(name) ? name : undefined;
 }

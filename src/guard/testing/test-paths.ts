@@ -92,17 +92,14 @@ export function testArtifactKind(path: string): string | undefined {
   if (!isSource(name)) return undefined;
   // Deeper down, a file called `test` is more often a command, a route or an environment.
   if (/^(?:src\/)?tests?\.\w+$/i.test(slashed)) return "test file";
-  return kindIn(CODE_FOLDERS, folders) ?? kindOfSourceName(name);
+  const isAbTest = AB_TEST.test(name) && /^(?!test)[^.]+\.(?!go$)\w+$/i.test(name);
+  const byName = isRunnersName(name) ? "test file" : kindOfDouble(name);
+  return kindIn(CODE_FOLDERS, folders) ?? (isAbTest ? undefined : byName);
 }
 
 function kindOfFolders(path: string): string | undefined {
   const folders = path.split("/").slice(0, -1);
   return folders.map((folder) => kindIn(FOLDERS, folder)).findLast(Boolean);
-}
-
-function kindOfSourceName(name: string): string | undefined {
-  if (AB_TEST.test(name) && /^(?!test)[^.]+\.(?!go$)\w+$/i.test(name)) return undefined;
-  return isRunnersName(name) ? "test file" : kindOfDouble(name);
 }
 
 function kindOfDouble(name: string): string | undefined {

@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { judgeShell } from "../../../src/guard/shell-rules.ts";
-import { commandsOf, shellSyntaxErrors } from "../../../src/guard/shell/read-shell.ts";
 import { canWrite, judgeToolCall } from "../claude-calls.ts";
+import { commandsOf } from "../../../src/guard/shell/read-shell.ts";
+import { shellSyntaxErrors } from "../../../src/guard/shell/bash-syntax.ts";
 
 const scope = { root: "/app", cwd: "/app", evidenceDir: "evidence", tests: "forbid" as const };
 const read = (line: string) => commandsOf(line).map(({ program, args }) => [program, ...args]);
