@@ -1,9 +1,9 @@
-import { delimiter, join } from "node:path";
 import { allowBubblewrap, restrictsNamespaces } from "../sandbox/apparmor.ts";
 import type { SandboxKind } from "../sandbox/confinement.ts";
 import { hasStandingConsent, isSandboxSwitchedOff, standingConsentPath } from "../sandbox/consent.ts";
-import { realPathOf } from "../sandbox/real-path.ts";
 import { selfTest } from "./self-test.ts";
+import { realPathOf } from "../process/if-readable.ts";
+import { findProgram } from "../process/find-program.ts";
 
 interface Sandbox {
   kind: SandboxKind;
@@ -13,23 +13,19 @@ interface Sandbox {
   advice?: string;
 }
 
-const UNCONFINED = "Checks run on copies of the project, with no sandbox";
-
 const found = new Map<string, Promise<Sandbox>>();
+
+function unconfined(cause: string, advice: string): Sandbox {
+  return { kind: "none", summary: `Checks run on copies of the project, with no sandbox${cause}.`, advice };
+}
 
 /**
  * The best sandbox that passes its self-test here. Each process asks once. An answer kept on disk would be wrong in a
  * container, or in an agent's own sandbox, that shares the home folder.
  */
-export function findSandbox(): Promise<Sandbox> {
-  if (isSandboxSwitchedOff()) {
-    const summary = `${UNCONFINED}, because CRUCIBLE_SANDBOX is off.`;
-    return Promise.resolve({
-      kind: "none",
-      summary,
-      advice: "Unset CRUCIBLE_SANDBOX to use a sandbox where one works.",
-    });
-  }
+export async function findSandbox(): Promise<Sandbox> {
+  const unset = "Unset CRUCIBLE_SANDBOX to use a sandbox where one works.";
+  if (isSandboxSwitchedOff()) return unconfined(", because CRUCIBLE_SANDBOX is off", unset);
   const programs = process.env.PATH ?? "";
   const sandbox = found.get(programs) ?? (process.platform === "darwin" ? findOnMacos() : findOnLinux());
   found.set(programs, sandbox);
@@ -66,15 +62,15 @@ async function findOnMacos(): Promise<Sandbox> {
   const failure = await selfTest("profile");
   if (!failure) return { kind: "profile", summary: "Checks run on copies of the project, under sandbox-exec." };
   const advice = "Run Crucible outside any other sandbox, since sandbox-exec cannot start inside one.";
-  return { kind: "none", summary: `${UNCONFINED}: sandbox-exec failed its self-test (${failure}).`, advice };
+  return unconfined(`: sandbox-exec failed its self-test (${failure})`, advice);
 }
 
 async function findOnLinux(): Promise<Sandbox> {
-  const [path] = (process.env.PATH ?? "").split(delimiter).flatMap((folder) => realPathOf(join(folder, "bwrap")));
+  const [path] = realPathOf(findProgram("bwrap"));
   if (path === undefined) {
     const allowing = restrictsNamespaces() ? ` && ${allowBubblewrap("/usr/bin/bwrap")}` : "";
     const advice = `Install bubblewrap, 0.11 or later if you can. For example:\n  sudo apt-get install bubblewrap${allowing}`;
-    return { kind: "none", summary: `${UNCONFINED}: bubblewrap is not installed.`, advice };
+    return unconfined(": bubblewrap is not installed", advice);
   }
   const withOverlays = await selfTest("overlay");
   if (!withOverlays) return { kind: "overlay", summary: "Checks run in bubblewrap, on overlays of the project." };
@@ -86,11 +82,8 @@ async function findOnLinux(): Promise<Sandbox> {
       advice: "With bubblewrap 0.11 or later and Linux 5.11 or later, git-ignored files need no copying.",
     };
   }
-  return {
-    kind: "none",
-    summary: `${UNCONFINED}: bubblewrap failed its self-test (${without}).`,
-    advice: restrictsNamespaces(without)
-      ? `AppArmor keeps bubblewrap from making user namespaces, as it does from Ubuntu 24.04 on. To allow it:\n  ${allowBubblewrap(path)}`
-      : "bubblewrap needs user namespaces, which most containers forbid.",
-  };
+  const advice = restrictsNamespaces(without)
+    ? `AppArmor keeps bubblewrap from making user namespaces, as it does from Ubuntu 24.04 on. To allow it:\n  ${allowBubblewrap(path)}`
+    : "bubblewrap needs user namespaces, which most containers forbid.";
+  return unconfined(`: bubblewrap failed its self-test (${without})`, advice);
 }

@@ -1,21 +1,20 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Contract } from "../../machines/schemas/plan.ts";
 import { hideEnvFiles } from "../evidence/env-files.ts";
-import { registeredSecrets } from "../evidence/redaction.ts";
 import type { Project } from "../project/project.ts";
 import type { SandboxKind } from "../sandbox/confinement.ts";
 import { type Contents, contentsOf, withIgnored } from "../sandbox/contents.ts";
-import { type PassLocation, suitsOverlay, withPassLocation } from "../sandbox/pass-location.ts";
+import { LAUNCHERS, suitsOverlay, withPassLocation } from "../sandbox/pass-location.ts";
 import { findSandbox } from "./find-sandbox.ts";
 import { changedUnder } from "../sandbox/ignored-files.ts";
-import { LAUNCHERS } from "../sandbox/launchers.ts";
 import { keepOffLiveCode } from "../sandbox/live-code.ts";
 import { relocatePlan } from "../sandbox/relocation.ts";
 import { shellScriptsOf, usesBase, wordsOf } from "./plan-scripts.ts";
-import type { PassResults, PassOptions } from "./pass.ts";
 import { runInWorker, type WorkerOutcome, workerFolder } from "./worker/client.ts";
-import { EnvironmentError } from "./environment-error.ts";
 import { keepWholeOutput } from "./output/whole-output.ts";
+import { EnvironmentError } from "../errors.ts";
+import type { PassResults } from "./pass.ts";
+import type { PassOptions } from "./pass-context.ts";
 
 export interface FrozenPassOptions extends Omit<PassOptions, "root" | "scratch" | "keepOutput"> {
   /** The stored tree that the checks run on. */
@@ -102,27 +101,28 @@ async function runOnCopy(
   const baseContents = usesBase(plan)
     ? await contentsOf(project, typeof baseTree === "string" ? baseTree : await baseTree())
     : undefined;
-  const { variables, obstacle } = await keepOffLiveCode(project, {
+  const variables = await keepOffLiveCode(project, {
     contents,
     words: wordsOf(contract),
     scripts: () => shellScriptsOf(plan),
     isMoved: LAUNCHERS[best].form === "moved",
     usesBase: baseContents !== undefined,
   });
-  if (obstacle) throw new EnvironmentError(obstacle);
-
-  const request = {
-    contents,
-    baseContents,
-    variables,
-    programFolder: workerFolder(),
-    network: contract.network,
-    // A project check is written for CI, where `git status` shows only what the check itself has changed.
-    isCommitted: options.readsTests,
-    signal,
-  };
+  // A project check is written for CI, where `git status` shows only what the check itself has changed.
+  const copies = { contents, baseContents, isCommitted: options.readsTests, signal };
+  const request = { ...copies, variables, programFolder: workerFolder(), network: contract.network };
   const attempt = (kind: SandboxKind): Promise<WorkerOutcome> =>
-    withPassLocation(project, { ...request, kind }, (place) => runAt(project, options, place));
+    withPassLocation(project, { ...request, kind }, (place) =>
+      runInWorker(place, {
+        ...options,
+        // A command may name the project by its absolute path.
+        contract: relocatePlan(contract, { from: project.root, to: place.copy.root }),
+        root: place.copy.root,
+        scratch: place.scratch,
+        env: { ...options.env, ...(place.base && { BASE: place.base.root }) },
+        keepOutput: (name, text) => keepWholeOutput(project, name, text),
+      }),
+    );
   if (best === "overlay" && suitsOverlay(project, contents)) {
     const outcome = await attempt("overlay");
     // An overlay keeps what is written in memory. A build that fills it is run again on disk.
@@ -131,17 +131,4 @@ async function runOnCopy(
   const outcome = await attempt(best === "overlay" ? "bind" : best);
   if (outcome.type === "done") return outcome.pass;
   throw new EnvironmentError(`The checks could not be started: ${outcome.message}`);
-}
-
-async function runAt(
-  project: Project,
-  { signal, store, onResult, ...data }: Omit<FrozenPassOptions, "tree">,
-  { root, base, scratch, renamed, launcher }: PassLocation,
-): Promise<WorkerOutcome> {
-  // A command may name the project by its absolute path.
-  const contract = relocatePlan(data.contract, { from: project.root, to: root });
-  const env = { ...data.env, ...(base && { BASE: base }) };
-  const start = { options: { ...data, contract, root, scratch, env }, secrets: registeredSecrets(), renamed };
-  const keepOutput = (name: string, text: string): Promise<void> => keepWholeOutput(project, name, text);
-  return runInWorker(launcher, start, { signal, store, keepOutput, onResult });
 }

@@ -11,9 +11,7 @@ import { runPrepare } from "./kinds/run-check.ts";
 import { scratchClearer } from "./scratch.ts";
 import { assignPorts, type RunningService, startService } from "./services.ts";
 import type { SuiteReport } from "./suites/test-result.ts";
-import { EnvironmentError } from "./environment-error.ts";
-
-export type { PassOptions };
+import { EnvironmentError } from "../errors.ts";
 
 export interface PassResults {
   results: CheckResult[];
@@ -65,13 +63,14 @@ async function createContext(options: PassOptions): Promise<PassContext> {
 
 /** Stores a step's capture as `name`. The reason is empty if the step passed. */
 async function conclude(
-  { name, heading, roomIfPassed }: { name: string; heading: Observation["facts"]; roomIfPassed: number },
+  name: string,
+  heading: Record<string, string>,
   seen: Observation,
   context: PassContext,
 ): Promise<{ reason: string; capture: string }> {
   const reason = oneLine(seen.faults.slice(0, FAULTS_IN_REASON).join("; "), context.secrets);
-  const facts: Observation["facts"] = [...heading, ["outcome", reason ? "FAIL" : "PASS"]];
-  if (reason) facts.push(["reason", reason]);
+  const facts = Object.entries({ ...heading, ...(reason ? { outcome: "FAIL", reason } : { outcome: "PASS" }) });
+  const roomIfPassed = seen.report || heading.step ? ROOM.summary : ROOM.pass;
   const shown = { facts: [...facts, ...seen.facts], sections: seen.sections };
   const text = await renderCapture(shown, reason ? ROOM.failure : roomIfPassed, context);
   return { reason, capture: await context.store(name, text) };
@@ -90,24 +89,12 @@ async function setUp(pass: OpenPass): Promise<Trouble | undefined> {
   const { contract } = pass;
   if (contract.prepare !== undefined) {
     const seen = await runPrepare(contract.prepare, pass);
-    const heading: Observation["facts"] = [["step", "prepare"]];
-    const { reason, capture } = await conclude(
-      { name: "_prepare.txt", heading, roomIfPassed: ROOM.summary },
-      seen,
-      pass,
-    );
-    if (reason)
-      return {
-        code: seen.trouble ?? "does-not-start",
-        subject: "prepare",
-        reason: `prepare failed: ${reason}`,
-        capture,
-      };
+    const { reason, capture } = await conclude("_prepare.txt", { step: "prepare" }, seen, pass);
+    const code = seen.trouble ?? "does-not-start";
+    if (reason) return { code, subject: "prepare", reason: `prepare failed: ${reason}`, capture };
   }
   for (const [name, definition] of Object.entries(contract.services)) {
-    const service = await startService(name, definition, pass);
-    pass.services.push(service);
-    const failure = await service.awaitReady();
+    const failure = await startService(name, definition, pass, pass.services);
     if (!failure) continue;
     const reason = oneLine(failure.reason, pass.secrets);
     return { code: failure.code, subject: `services.${name}`, reason, capture: await stopServices(pass) };
@@ -127,12 +114,7 @@ async function runCriterion(criterion: Criterion, pass: OpenPass): Promise<Check
   }
   const expected = { ...kindOf(criterion).implied, ...expect };
   seen.facts.unshift(["expected", JSON.stringify(redactDeep(expected, pass.secrets))]);
-  const heading: Observation["facts"] = [
-    ["check", `${id} (${kind})`],
-    ["claim", claim],
-  ];
-  const roomIfPassed = seen.report ? ROOM.summary : ROOM.pass;
-  const { reason, capture } = await conclude({ name: `${id}.txt`, heading, roomIfPassed }, seen, pass);
+  const { reason, capture } = await conclude(`${id}.txt`, { check: `${id} (${kind})`, claim }, seen, pass);
   if (seen.trouble) pass.troubles.push({ code: seen.trouble, subject: id, reason, capture });
   if (seen.report) pass.reports[id] = seen.report;
   return { id, status: reason ? "FAIL" : "PASS", reason, capture };

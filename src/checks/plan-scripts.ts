@@ -40,10 +40,8 @@ function textsNamed(words: string[], { contract, root, files }: PlanInTree): Map
   // The map grows while it is read. A name may follow a variable, as in `$HERE/compare.sh`.
   for (const [path, text] of texts) {
     const names = mentionsIn(text).filter((word) => SHELL_SCRIPT.test(word));
-    add(
-      names.map((name) => name.replace(/^\$[^/]*/, "")),
-      [".", posix.dirname(path)],
-    );
+    const relative = names.map((name) => name.replace(/^\$[^/]*/, ""));
+    add(relative, [".", posix.dirname(path)]);
   }
   return texts;
 }

@@ -6,11 +6,11 @@ import { join } from "node:path";
 import { contractSchema } from "../../machines/schemas/plan.ts";
 import { messageOf } from "../errors.ts";
 import { removeFolder, withScratchFolder } from "../process/scratch-folders.ts";
-import type { Confinement, Launcher, SandboxKind } from "../sandbox/confinement.ts";
+import type { SandboxKind } from "../sandbox/confinement.ts";
 import { copiesFolder } from "../sandbox/kept-folders.ts";
-import { LAUNCHERS, launcherIn } from "../sandbox/launchers.ts";
 import { whiteoutIn } from "../sandbox/mask.ts";
 import { runInWorker, workerFolder } from "./worker/client.ts";
+import { LAUNCHERS, type PassLocation } from "../sandbox/pass-location.ts";
 
 const TIMEOUT_SECONDS = 30;
 /** It must end well, and fail to leave the sandbox. The error shows that bash really tried to connect. */
@@ -27,7 +27,7 @@ export async function selfTest(kind: SandboxKind): Promise<string | undefined> {
     await once(server, "listening");
     const outside = (kept = mkdtempSync(join(copiesFolder(), "self-test-")));
     const { port } = server.address() as AddressInfo;
-    return await withScratchFolder((folder) => tryPass(kind, trialConfinement(kind, folder, outside), outside, port));
+    return await withScratchFolder((folder) => tryPass(trialLocation(kind, folder, outside), outside, port));
   } catch (error) {
     return messageOf(error);
   } finally {
@@ -36,20 +36,14 @@ export async function selfTest(kind: SandboxKind): Promise<string | undefined> {
   }
 }
 
-async function tryPass(
-  kind: SandboxKind,
-  confinement: Confinement,
-  outside: string,
-  port: number,
-): Promise<string | undefined> {
-  const { liveRoot, copy, scratch } = confinement;
-  const launcher = (): Launcher => launcherIn(kind, confinement, {});
+async function tryPass(place: PassLocation, outside: string, port: number): Promise<string | undefined> {
+  const { liveRoot, copy, scratch } = place;
   const env = { LIVE: liveRoot, OUTSIDE: outside, OUTSIDE_PORT: String(port), LC_ALL: "C" };
   const criterion = { id: "A", claim: "It runs", kind: "change", run: SCRIPT, env, expect: { stderr: STOPPED } };
   const contract = contractSchema.parse({ criteria: [criterion] });
   const options = { contract, root: copy.root, scratch, timeoutSeconds: TIMEOUT_SECONDS };
   const callbacks = { store: async (name: string) => name, signal: AbortSignal.timeout(2000 * TIMEOUT_SECONDS) };
-  const outcome = await runInWorker(launcher, { options, secrets: [], renamed: [] }, callbacks);
+  const outcome = await runInWorker(place, { ...options, ...callbacks });
   if (outcome.type === "not-started")
     return /^\w*Error\b.*/m.exec(outcome.message)?.[0] ?? outcome.message.split("\n")[0];
   if ([liveRoot, outside].some((folder) => existsSync(join(folder, "written")))) return "it did not stop a write";
@@ -58,7 +52,7 @@ async function tryPass(
 }
 
 /** An empty project, laid out as a real one would be. */
-function trialConfinement(kind: SandboxKind, temporary: string, kept: string): Confinement {
+function trialLocation(kind: SandboxKind, temporary: string, kept: string): PassLocation {
   const made = (parent: string, name: string): string => {
     mkdirSync(join(parent, name), { recursive: true });
     return join(parent, name);
@@ -66,13 +60,13 @@ function trialConfinement(kind: SandboxKind, temporary: string, kept: string): C
   const [liveRoot, folder] = [made(temporary, "project"), made(kept, "copy/project")];
   if (kind === "overlay") whiteoutIn(folder);
   const root = LAUNCHERS[kind].form === "moved" ? folder : liveRoot;
-  return {
+  const copy = { folder, root, underneath: [liveRoot], borrowed: [], caches: made(kept, "caches") };
+  const folders = {
     liveRoot,
-    copy: { folder, root, underneath: [liveRoot], borrowed: [], caches: made(kept, "caches") },
     scratch: made(temporary, "scratch"),
     own: made(temporary, "own"),
-    programFolder: workerFolder(),
     linked: [],
-    network: false,
+    renamed: [],
   };
+  return { ...folders, kind, copy, variables: {}, programFolder: workerFolder(), network: false };
 }

@@ -1,21 +1,19 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Contract, Service } from "../../machines/schemas/plan.ts";
 import type { Trouble } from "../../machines/schemas/results.ts";
-import { type RunningProcess, runProcess, startProcess } from "../process/processes.ts";
+import { runProcess, startProcess } from "../process/processes.ts";
 import { underBash } from "./kinds/bash.ts";
 import { exitStatusOf, observeProcess, renderCapture, ROOM } from "./output/capture.ts";
 import { acceptsConnections, exchange, freePort } from "./kinds/loopback.ts";
 import { quoteFailure } from "./output/failure-lines.ts";
 import type { PassContext } from "./pass-context.ts";
-import { EnvironmentError } from "./environment-error.ts";
 import { lacksProgram, startTrouble } from "./troubles.ts";
+import { EnvironmentError } from "../errors.ts";
 
 type NotReady = Pick<Trouble, "code" | "reason">;
 
 export interface RunningService {
   name: string;
-  /** Resolves to why the service did not become ready, if it did not. */
-  awaitReady(): Promise<NotReady | undefined>;
   /** How the service ended, if it has. */
   death(): Promise<string | undefined>;
   /** Stops the service and gives its capture. */
@@ -70,14 +68,13 @@ async function askReady(
   return reason === undefined ? undefined : { code: "does-not-start", reason };
 }
 
-async function describeDeath(name: string, running: RunningProcess, secrets: string[]): Promise<string | undefined> {
-  if (!running.hasExited()) return undefined;
-  const result = await running.finished;
-  const cause = result.exitCode === 0 ? "a service must stay in the foreground" : quoteFailure(result, secrets);
-  return `service ${name} ended with exit status ${exitStatusOf(result)}${cause && `: ${cause}`}`;
-}
-
-export async function startService(name: string, service: Service, context: PassContext): Promise<RunningService> {
+/** Adds the service to `started` and waits for it. Gives why it did not become ready, if it did not. */
+export async function startService(
+  name: string,
+  service: Service,
+  context: PassContext,
+  started: RunningService[],
+): Promise<NotReady | undefined> {
   const { root, env, secrets, signal, timeoutSeconds } = context;
   const port = context.ports.get(name) ?? 0;
   // `prepare` may have taken minutes since the port was last seen free.
@@ -85,8 +82,14 @@ export async function startService(name: string, service: Service, context: Pass
   const call = await underBash(service.run);
   // Some servers take the end of their input for the order to stop.
   const running = startProcess({ ...call, cwd: root, env: { ...env, PORT: String(port) }, holdStdin: true });
-  const death = (): Promise<string | undefined> => describeDeath(name, running, secrets);
   let notReady: NotReady | undefined;
+
+  async function death(): Promise<string | undefined> {
+    if (!running.hasExited()) return undefined;
+    const result = await running.finished;
+    const cause = result.exitCode === 0 ? "a service must stay in the foreground" : quoteFailure(result, secrets);
+    return `service ${name} ended with exit status ${exitStatusOf(result)}${cause && `: ${cause}`}`;
+  }
 
   /** A watcher stays alive when the program that it runs has crashed, and the crash is then the cause. */
   async function overdue({ code, reason }: NotReady): Promise<NotReady> {
@@ -114,21 +117,12 @@ export async function startService(name: string, service: Service, context: Pass
   async function stop(): Promise<string> {
     const failure = notReady?.reason ?? (await death());
     const { facts, sections } = observeProcess(service.run, await running.stop());
-    const heading: typeof facts = [
-      ["service", `${name}, port ${port}`],
-      ["outcome", failure ?? "ran until the pass stopped it"],
-    ];
-    return renderCapture(
-      { facts: [...heading, ...(failure ? facts : [])], sections },
-      failure ? ROOM.failure : ROOM.pass,
-      context,
-    );
+    const heading = { service: `${name}, port ${port}`, outcome: failure ?? "ran until the pass stopped it" };
+    const shown = [...Object.entries(heading), ...(failure ? facts : [])];
+    return renderCapture({ facts: shown, sections }, failure ? ROOM.failure : ROOM.pass, context);
   }
 
-  async function awaitReady(): Promise<NotReady | undefined> {
-    notReady = await poll();
-    return notReady;
-  }
-
-  return { name, awaitReady, death, stop };
+  started.push({ name, death, stop });
+  notReady = await poll();
+  return notReady;
 }

@@ -1,4 +1,5 @@
 import { statSync, utimesSync } from "node:fs";
+import { unlessThrows } from "../errors.ts";
 
 /** Milliseconds since `path` showed life. If the clock has gone back past that moment, it counts from now on. */
 export function ageOf(path: string): number {
@@ -8,9 +9,6 @@ export function ageOf(path: string): number {
 }
 
 export function touch(path: string): void {
-  try {
-    utimesSync(path, new Date(), new Date());
-  } catch {
-    // It was released, or a check cleaned its folder away. No run loses anything by that.
-  }
+  // It may have been released, or a check cleaned its folder away. No run loses anything by that.
+  unlessThrows(() => utimesSync(path, new Date(), new Date()));
 }

@@ -1,5 +1,6 @@
-import { statSync } from "node:fs";
-import { isRunning } from "./is-running.ts";
+import { readFileSync, statSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { hasCode } from "../errors.ts";
 
 const LONGEST_USE_MS = 24 * 60 * 60 * 1000;
 
@@ -14,4 +15,18 @@ export function hasEnded(owner: string, heldSinceMs: number): boolean {
   const [pid, namespace] = owner.split(".").map(Number);
   if (namespace !== NAMESPACE) return Date.now() - heldSinceMs > LONGEST_USE_MS;
   return !isRunning(Number(pid));
+}
+
+/** A killed process takes signals until its parent collects it, which the first process of a container may never do. */
+export function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0) && !isZombie(pid);
+  } catch (error) {
+    return hasCode(error, "EPERM");
+  }
+}
+
+function isZombie(pid: number): boolean {
+  if (process.platform === "linux") return /^State:\s+Z/m.test(readFileSync(`/proc/${pid}/status`, "utf8"));
+  return /^\s*Z/.test(spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).stdout ?? "");
 }

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import type { Socket } from "node:net";
+import { unlessThrows } from "../errors.ts";
 
 /** Each line lists the live groups. The input ends when this process does, even by `kill -9`. */
 const WATCHER = 'while read -r line; do live=$line; done; for group in $live; do kill -s KILL -- "-$group"; done';
@@ -47,12 +48,8 @@ export function startGroup<Leader extends Pick<ChildProcess, "pid"> & { stdio: r
 }
 
 export function signalGroup(group: number, signal: NodeJS.Signals): void {
-  if (!liveGroups.has(group)) return;
-  try {
-    process.kill(-group, signal);
-  } catch {
-    // Every member has ended already.
-  }
+  // Every member may have ended already.
+  if (liveGroups.has(group)) unlessThrows(() => process.kill(-group, signal));
 }
 
 /** Kills the group and forgets it, since its number may now be given to another process. */

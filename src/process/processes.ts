@@ -1,8 +1,8 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, spawn, type StdioOptions } from "node:child_process";
 import { closeSync } from "node:fs";
-import { Readable, type Writable } from "node:stream";
+import { Readable } from "node:stream";
 import { hasCode, messageOf } from "../errors.ts";
-import { openOutputPipe } from "./output-pipes.ts";
+import { openOutputPipe, type OutputPipe } from "./output-pipes.ts";
 import { endGroup, signalGroup, startGroup } from "./process-groups.ts";
 
 export const MAX_STREAM_BYTES = 10 * 1024 * 1024;
@@ -49,20 +49,8 @@ export interface RunningProcess {
 
 type ProcessEnding = Pick<ProcessResult, "exitCode" | "signal"> & { startError?: string };
 
-interface StartedProcess {
-  group: number | undefined;
-  streams: { stdin: Writable | undefined; stdout: Readable; stderr: Readable };
-  ending: Promise<ProcessEnding>;
-}
-
-interface Collected {
-  closed: Promise<void>;
-  text(): string;
-  dropped(): number;
-  tail(): string | undefined;
-}
-
-function collect(stream: Readable, maxBytes: number): Collected {
+/** Starts to read the stream. The function that it gives ends that, and says what came. */
+function collect(stream: Readable, maxBytes: number): () => { text: string; dropped: number; tail?: string } {
   const chunks: Buffer[] = [];
   let seen = 0;
   let tail: Buffer | undefined;
@@ -73,11 +61,10 @@ function collect(stream: Readable, maxBytes: number): Collected {
     else if (beyond.length > 0) tail = Buffer.concat(tail ? [tail.subarray(-TAIL_BYTES), beyond] : [beyond]);
     seen += chunk.length;
   });
-  return {
-    closed: new Promise((resolve) => stream.once("end", resolve).once("close", resolve)),
-    text: () => Buffer.concat(chunks.splice(0)).toString(),
-    dropped: () => Math.max(0, seen - maxBytes),
-    tail: () => tail?.subarray(-TAIL_BYTES).toString(),
+  return () => {
+    stream.destroy();
+    const text = Buffer.concat(chunks.splice(0)).toString();
+    return { text, dropped: Math.max(0, seen - maxBytes), tail: tail?.subarray(-TAIL_BYTES).toString() };
   };
 }
 
@@ -92,50 +79,42 @@ function waitAtMost(ms: number, event: Promise<unknown>): Promise<void> {
   });
 }
 
-function failedToStart(command: string, error: unknown): ProcessEnding {
-  return { exitCode: hasCode(error, "ENOENT") ? 127 : 126, startError: `${command}: ${messageOf(error)}\n` };
-}
-
-function launch({ command, args, cwd, env, input, holdStdin }: ProcessOptions): StartedProcess {
-  const pipes = [openOutputPipe(), openOutputPipe()];
-  const streamsOf = (child?: ChildProcess): StartedProcess["streams"] => ({
-    stdin: child?.stdin ?? undefined,
-    stdout: pipes[0]?.output ?? child?.stdout ?? Readable.from([]),
-    stderr: pipes[1]?.output ?? child?.stderr ?? Readable.from([]),
-  });
-  try {
-    const stdin = input === undefined && !holdStdin ? "ignore" : "pipe";
-    const child = startGroup(([shell, ...gate]) =>
-      spawn(shell, [...gate, command, ...args], {
-        cwd,
-        env: { ...process.env, ...env },
-        stdio: [stdin, ...pipes.map((pipe) => pipe?.writeEnd ?? "pipe"), "pipe"],
-        detached: true,
-      }),
-    );
+function launch(
+  options: ProcessOptions,
+  pipes: (OutputPipe | undefined)[],
+): { child?: ChildProcess; ending: Promise<ProcessEnding> } {
+  const { command, args, cwd, env, input, holdStdin } = options;
+  const stdin = input === undefined && !holdStdin ? "ignore" : "pipe";
+  const stdio: StdioOptions = [stdin, ...pipes.map((pipe) => pipe?.writeEnd ?? "pipe"), "pipe"];
+  const settings = { cwd, env: { ...process.env, ...env }, stdio, detached: true };
+  let child: ChildProcess | undefined;
+  const ending = new Promise<ProcessEnding>((resolve, reject) => {
+    child = startGroup(([shell, ...gate]) => spawn(shell, [...gate, command, ...args], settings));
     // Not "close": a child that is left running may hold the pipes for ever.
-    const ending = new Promise<ProcessEnding>((resolve) => {
-      child.once("exit", (code, signal) => resolve({ exitCode: code ?? undefined, ...(signal && { signal }) }));
-      child.once("error", (error) => resolve(failedToStart(command, error)));
-    });
-    return { group: child.pid, streams: streamsOf(child), ending };
-  } catch (error) {
-    return { group: undefined, streams: streamsOf(), ending: Promise.resolve(failedToStart(command, error)) };
-  } finally {
-    for (const pipe of pipes) if (pipe) closeSync(pipe.writeEnd);
-  }
+    child.once("exit", (code, signal) => resolve({ exitCode: code ?? undefined, ...(signal && { signal }) }));
+    child.once("error", reject);
+  }).catch((error: unknown) => {
+    return { exitCode: hasCode(error, "ENOENT") ? 127 : 126, startError: `${command}: ${messageOf(error)}\n` };
+  });
+  for (const pipe of pipes) if (pipe) closeSync(pipe.writeEnd);
+  return { child, ending };
 }
 
 /** Starts a program as the leader of its own process group, with stdin closed after `input`. */
 export function startProcess(options: ProcessOptions): RunningProcess {
   const { input, holdStdin, maxBytes = MAX_STREAM_BYTES } = options;
   const started = performance.now();
-  const { group, streams, ending } = launch(options);
-  streams.stdin?.on("error", () => {}).write(input ?? "");
-  if (!holdStdin) streams.stdin?.end();
-  const stdout = collect(streams.stdout, maxBytes);
-  const stderr = collect(streams.stderr, maxBytes);
-  const drained = Promise.all([stdout.closed, stderr.closed]);
+  const pipes = [openOutputPipe(), openOutputPipe()];
+  const { child, ending } = launch(options, pipes);
+  const group = child?.pid;
+  child?.stdin?.on("error", () => {}).write(input ?? "");
+  if (!holdStdin) child?.stdin?.end();
+  const out = pipes[0]?.output ?? child?.stdout ?? Readable.from([]);
+  const err = pipes[1]?.output ?? child?.stderr ?? Readable.from([]);
+  const [takeStdout, takeStderr] = [collect(out, maxBytes), collect(err, maxBytes)];
+  const drained = Promise.all(
+    [out, err].map((stream) => new Promise((end) => stream.once("end", end).once("close", end))),
+  );
   let exited = false;
   let stopping: Promise<void> | undefined;
 
@@ -145,10 +124,11 @@ export function startProcess(options: ProcessOptions): RunningProcess {
     await (stopping ?? waitAtMost(DRAIN_MS, drained));
     if (group !== undefined) endGroup(group);
     await waitAtMost(DRAIN_MS, drained);
-    for (const stream of Object.values(streams)) stream?.destroy();
-    const droppedBytes = { stdout: stdout.dropped(), stderr: stderr.dropped() };
-    const tails = { stdout: stdout.tail(), stderr: stderr.tail() };
-    const output = { stdout: stdout.text(), stderr: startError ?? stderr.text(), droppedBytes, tails };
+    child?.stdin?.destroy();
+    const [stdout, stderr] = [takeStdout(), takeStderr()];
+    const droppedBytes = { stdout: stdout.dropped, stderr: stderr.dropped };
+    const tails = { stdout: stdout.tail, stderr: stderr.tail };
+    const output = { stdout: stdout.text, stderr: startError ?? stderr.text, droppedBytes, tails };
     return { ...status, ...output, timedOut: false, ms };
   });
 

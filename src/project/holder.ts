@@ -7,9 +7,9 @@ import { readRecord } from "./private-records.ts";
 import { ensureStateFolder } from "../git/checkout.ts";
 import type { Project } from "./project.ts";
 import { ageOf, touch } from "../process/age.ts";
-import { isRunning } from "../process/is-running.ts";
 import { withLock } from "../process/lock.ts";
 import { removeAbandonedFolders } from "../process/scratch-folders.ts";
+import { isRunning } from "../process/owners.ts";
 
 const HOLDER_FILE = "holder.json";
 const WAIT_MS = 200;

@@ -6,8 +6,9 @@ import type { Confinement, Launcher } from "./confinement.ts";
 import { findCredentials } from "./credentials.ts";
 import { placesForCopies } from "./kept-folders.ts";
 import { hasMountBelow, mountPoints, socketFiles } from "./linux-host.ts";
-import { realPathOf } from "./real-path.ts";
 import { cachesFor } from "./tool-caches.ts";
+import { realPathOf } from "../process/if-readable.ts";
+import { unlessThrows } from "../errors.ts";
 
 const ISOLATION = [
   ["--unshare-user-try", "--unshare-pid", "--unshare-ipc"],
@@ -95,12 +96,9 @@ export function bubblewrapLauncher(confinement: Confinement, { overlays }: { ove
     else if (!network && mounts.showsHost(socket)) mounts.add(socket, "--ro-bind", "/dev/null");
   }
   hideCredentials(mounts, own);
-  const prefix = ["bwrap", ...ISOLATION, ...(network ? [] : ["--unshare-net"]), ...mounts.args];
-  return {
-    prefix: [...prefix, "--chdir", copy.root, "--"],
-    programFolder,
-    env: overlays ? {} : cachesFor(confinement),
-  };
+  const isolation = [...ISOLATION, ...(network ? [] : ["--unshare-net"])];
+  const prefix = ["bwrap", ...isolation, ...mounts.args, "--chdir", copy.root, "--"];
+  return { prefix, programFolder, env: overlays ? {} : cachesFor(confinement) };
 }
 
 /** The host's daemons have their sockets in /run. */
@@ -134,25 +132,22 @@ function overlayAround(mounts: Mounts, folder: string, hostMounts: string[]): vo
 /** Makes `folder` an empty one in memory, and puts its entries back. */
 function rebuild(mounts: Mounts, folder: string, showFolder: (path: string, stats: Stats) => void): void {
   mounts.add(folder, "--tmpfs");
-  for (const { path, stats, target } of newestEntries(folder)) {
+  for (const { path, stats } of newestEntries(folder)) {
+    const target = stats.isSymbolicLink() ? unlessThrows(() => readlinkSync(path)) : undefined;
     if (target !== undefined) mounts.args.push("--symlink", target, path);
     else if (stats.isDirectory()) showFolder(path, stats);
     else if (stats.isFile()) mounts.showHost(path);
   }
 }
 
-/** Folders first. A link has a `target`. */
-function newestEntries(folder: string): { path: string; stats: Stats; target: string | undefined }[] {
+/** Folders first. */
+function newestEntries(folder: string): { path: string; stats: Stats }[] {
   const names = readdirSync(folder).filter((name) => !OWN_TEMPORARY.test(name));
   const entries = names.flatMap((name) => {
     const path = join(folder, name);
-    try {
-      const stats = lstatSync(path);
-      return [{ path, stats, target: stats.isSymbolicLink() ? readlinkSync(path) : undefined }];
-    } catch {
-      // It has just gone, or is a mount that no longer answers.
-      return [];
-    }
+    // It may have just gone, or be a mount that no longer answers.
+    const stats = unlessThrows(() => lstatSync(path));
+    return stats ? [{ path, stats }] : [];
   });
   const rank = ({ stats }: { stats: Stats }): number => (stats.isDirectory() ? 0 : 1);
   return entries.sort((a, b) => rank(a) - rank(b) || b.stats.mtimeMs - a.stats.mtimeMs).slice(0, MOST_ENTRIES);
@@ -160,9 +155,8 @@ function newestEntries(folder: string): { path: string; stats: Stats; target: st
 
 function hideCredentials(mounts: Mounts, own: string): void {
   for (const [number, { path, isFolder, harmless }] of findCredentials().entries()) {
-    if (isFolder) {
-      mounts.add(path, "--tmpfs");
-    } else {
+    if (isFolder) mounts.add(path, "--tmpfs");
+    else {
       // /dev/null in its place would give "Permission denied".
       const standIn = join(own, `credential-${number}`);
       writeFileSync(standIn, harmless(), { mode: 0o600 });

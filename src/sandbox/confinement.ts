@@ -3,9 +3,6 @@ import type { FrozenCopy } from "./frozen-copy.ts";
 /** `overlay` and `bind` are bubblewrap with and without overlays, and `profile` is macOS's `sandbox-exec`. */
 export type SandboxKind = "overlay" | "bind" | "profile" | "none";
 
-/** A socket or temporary file that is to be mounted may go just then, and bubblewrap then fails to start. */
-export const STARTS_TRIED = 3;
-
 /** What one sandbox lets a program do. Paths are free of links. */
 export interface Confinement {
   liveRoot: string;

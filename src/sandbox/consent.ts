@@ -19,8 +19,6 @@ export function setStandingConsent(isGiven: boolean): void {
   const path = standingConsentPath();
   if (!isGiven) return rmSync(path, { force: true });
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileSync(
-    path,
-    "Crucible may run the commands that a model wrote without asking. Delete this file to end that.\n",
-  );
+  const note = "Crucible may run the commands that a model wrote without asking. Delete this file to end that.";
+  writeFileSync(path, `${note}\n`);
 }

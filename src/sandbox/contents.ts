@@ -35,6 +35,9 @@ export interface Contents {
   hidden: string[];
 }
 
+type Origin = Omit<Part, "files" | "attributes">;
+type Found = Pick<Contents, "parts" | "files" | "folders">;
+
 export function parentOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf("/")));
 }
@@ -61,38 +64,24 @@ export function outermostOf(listed: string[]): string[] {
 
 export async function contentsOf(project: Project, tree: string): Promise<Contents> {
   const hidden = ownFolders(project);
-  const contents: Contents = {
-    parts: [],
-    files: new Set(),
-    folders: new Set(),
-    listed: [],
-    ignored: new Set(),
-    aboveIgnored: new Set(),
-    hidden,
-  };
-  contents.listed = await addPart(project, contents, { repository: project, prefix: "", tree });
+  const found: Found = { parts: [], files: new Set(), folders: new Set() };
+  const listed = await addPart(project, found, { repository: project, prefix: "", tree });
   const isHidden = (path: string): boolean => hidden.some((folder) => `${path}/`.startsWith(`${folder}/`));
   // Bytecode would make Python take the folder of a package that this tree lacks for an empty package.
-  const isOrphan = (path: string): boolean => path.endsWith("/__pycache__") && !contents.folders.has(parentOf(path));
-  return withIgnored(
-    contents,
-    outermostOf(contents.listed).filter((path) => !isHidden(path) && !contents.files.has(path) && !isOrphan(path)),
-  );
+  const isOrphan = (path: string): boolean => path.endsWith("/__pycache__") && !found.folders.has(parentOf(path));
+  const ignored = outermostOf(listed).filter((path) => !isHidden(path) && !found.files.has(path) && !isOrphan(path));
+  return withIgnored({ ...found, listed, hidden }, ignored);
 }
 
 /** The same tree, with just these ignored paths. */
-export function withIgnored(contents: Contents, paths: string[]): Contents {
+export function withIgnored(contents: Omit<Contents, "ignored" | "aboveIgnored">, paths: string[]): Contents {
   const aboveIgnored = new Set<string>();
   for (const path of paths) addParents(aboveIgnored, path);
   return { ...contents, ignored: new Set(paths), aboveIgnored };
 }
 
 /** Adds a part and those nested in it, and gives their ignored paths. */
-async function addPart(
-  project: Project,
-  contents: Contents,
-  origin: Omit<Part, "files" | "attributes">,
-): Promise<string[]> {
+async function addPart(project: Project, contents: Found, origin: Origin): Promise<string[]> {
   const { repository, prefix, tree } = origin;
   const place = { ...withStore(project), root: repository.root };
   const [listing, ignoredHere] = await Promise.all([
@@ -123,11 +112,7 @@ async function addPart(
 }
 
 /** `hash` is a commit, or the tree of a repository with edits. A submodule that was never fetched stays empty. */
-async function nestedPart(
-  project: Project,
-  path: string,
-  hash: string,
-): Promise<Omit<Part, "files" | "attributes"> | undefined> {
+async function nestedPart(project: Project, path: string, hash: string): Promise<Origin | undefined> {
   const repository = await repositoryAt(project.root, path);
   const tree =
     repository && (await resolveRevision({ ...withStore(project), root: repository.root }, `${hash}^{tree}`));

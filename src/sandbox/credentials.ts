@@ -1,6 +1,8 @@
-import { accessSync, constants, readFileSync, realpathSync, statSync } from "node:fs";
+import { constants, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir, userInfo } from "node:os";
 import { join } from "node:path";
+import { unlessThrows } from "../errors.ts";
+import { mayAccess } from "../process/if-readable.ts";
 
 /** Below the home folder. */
 const CREDENTIALS = [
@@ -81,35 +83,23 @@ export function findCredentials(): Credential[] {
     const value = process.env[name];
     return value ? [join(value, below)] : [];
   });
-  const atHome = homeFolders().flatMap((home) => CREDENTIALS.map((path) => join(home, path)));
+  // ssh goes by the account's home folder, whatever HOME says.
+  const homes = new Set([homedir(), unlessThrows(() => userInfo())?.homedir ?? homedir()]);
+  const atHome = [...homes].flatMap((home) => CREDENTIALS.map((path) => join(home, path)));
   const found = [...moved, ...atHome].flatMap(credentialAt);
   return [...new Map(found.map((credential) => [credential.path, credential])).values()];
 }
 
-/** ssh goes by the account's home folder, whatever HOME says. */
-function homeFolders(): string[] {
-  try {
-    return [...new Set([homedir(), userInfo().homedir])];
-  } catch {
-    return [homedir()];
-  }
-}
-
 function credentialAt(named: string): Credential[] {
-  try {
-    const stats = statSync(named, { throwIfNoEntry: false });
-    if (!stats?.isFile() && !stats?.isDirectory()) return [];
-    const path = realpathSync(named);
-    const isNpmSettings = /(?:\.|\/)npmrc$/.test(named);
-    // npm keeps its registry's address, which a check needs, in the same file as its tokens.
-    const harmless = (): string => {
-      if (isNpmSettings) return readFileSync(path, "utf8").replace(NPM_SECRET, "");
-      return named.endsWith(".json") ? "{}" : "";
-    };
-    accessSync(path, constants.R_OK);
-    return [{ path, isFolder: stats.isDirectory(), isNpmSettings, harmless }];
-  } catch {
-    // What this user cannot read, no check can.
-    return [];
-  }
+  // What this user cannot read, no check can.
+  const stats = mayAccess(named, constants.R_OK) ? statSync(named, { throwIfNoEntry: false }) : undefined;
+  if (!stats?.isFile() && !stats?.isDirectory()) return [];
+  const path = realpathSync(named);
+  const isNpmSettings = /(?:\.|\/)npmrc$/.test(named);
+  // npm keeps its registry's address, which a check needs, in the same file as its tokens.
+  const harmless = (): string => {
+    if (isNpmSettings) return readFileSync(path, "utf8").replace(NPM_SECRET, "");
+    return named.endsWith(".json") ? "{}" : "";
+  };
+  return [{ path, isFolder: stats.isDirectory(), isNpmSettings, harmless }];
 }

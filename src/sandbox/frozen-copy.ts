@@ -13,8 +13,7 @@ import { type BorrowedObjects, borrowObjects, type GitFiles, readGitFiles, write
 import { withKeptFolder } from "./kept-folders.ts";
 import { writeMask } from "./mask.ts";
 import { type MirrorTimes, mirror } from "./mirror.ts";
-import { relocateLinks } from "./relocation.ts";
-import { linkSiblings } from "./siblings.ts";
+import { linkSiblings, relocateLinks } from "./relocation.ts";
 
 /**
  * A `layer` is never written to, and gets the ignored files from an overlay. The others have copies of them: a `mounted`
@@ -57,6 +56,8 @@ interface PartOfCopy {
   live: IndexedFolder;
   before: CopyRecord["parts"][string] | undefined;
   isNewTree: boolean;
+  /** The files that the last pass touched, once they are known. */
+  restored: string[];
 }
 
 const TRUSTED_MS = 10 * 60 * 1000;
@@ -100,26 +101,24 @@ export async function fillFolder(project: Project, request: CopyRequest, kept: s
     const [copy, live] = [checkoutAt(folder), checkoutAt(project.root)];
     const isKnown = existsSync(copy.indexFile) && (!needsTimes || existsSync(live.indexFile));
     const before = isKnown ? last?.parts[part.prefix] : undefined;
-    return { copy, live, before, isNewTree: before?.tree !== part.tree };
+    return { copy, live, before, isNewTree: before?.tree !== part.tree, restored: [] };
   });
-  const [written, comparisons, gitFiles] = await whenAllEnd([
+  const compare = async ({ live, isNewTree }: PartOfCopy): Promise<LiveComparison> =>
+    needsTimes
+      ? compareWithLive(live, { isNewTree, hasOutput, hidden: contents.hidden })
+      : { touched: [], unbuilt: [] };
+  const [mirrored, comparisons, gitFiles] = await whenAllEnd([
     writeFiles(project, request, { parts, folder, root, last }),
-    whenAllEnd(
-      parts.map(({ live, isNewTree }) =>
-        needsTimes
-          ? compareWithLive(live, { isNewTree, hasOutput, hidden: contents.hidden })
-          : { touched: [], unbuilt: [] },
-      ),
-    ),
+    whenAllEnd(parts.map(compare)),
     Promise.all(contents.parts.map((part) => readGitFiles(part, request.isCommitted === true))),
   ]);
 
   const objectFolders = contents.parts.map(({ repository }) => repository.objectFolder);
   const borrowed = borrowObjects([storeOf(project), ...objectFolders], join(kept, "objects"));
-  const next: CopyRecord = { attributes, parts: {}, mirrored: written.mirrored };
-  for (const [index, { copy, before }] of parts.entries()) {
+  const next: CopyRecord = { attributes, parts: {}, mirrored };
+  for (const [index, { copy, before, restored }] of parts.entries()) {
     const { touched, unbuilt } = comparisons[index] as LiveComparison;
-    const retimed = new Set([...touched, ...(before?.unbuilt ?? []), ...(written.restored.get(copy) ?? [])]);
+    const retimed = new Set([...touched, ...(before?.unbuilt ?? []), ...restored]);
     if (before) await copy.filterAgain(touched);
     if (isRelocated) relocateLinks(copy.root, retimed, { from: project.root, to: root });
     await setFileTimes(copy, retimed, unbuilt);
@@ -145,23 +144,21 @@ async function writeFiles(
   project: Project,
   { contents, form, signal }: CopyRequest,
   { parts, folder, root, last }: { parts: PartOfCopy[]; folder: string; root: string; last: CopyRecord | undefined },
-): Promise<{ mirrored: MirrorTimes; restored: Map<IndexedFolder, string[]> }> {
-  const restored = new Map<IndexedFolder, string[]>();
+): Promise<MirrorTimes> {
   // No check writes to a layer, but a program that clears caches may have been here.
   const isIntact = last !== undefined && form === "layer" && Date.now() - last.mirrored.ended < TRUSTED_MS;
-  for (const { copy, before, isNewTree } of parts) {
-    if (!isIntact && before) restored.set(copy, await copy.touched());
-    if (isNewTree || restored.get(copy)?.length) await copy.writeTree();
+  for (const part of parts) {
+    if (!isIntact && part.before) part.restored = await part.copy.touched();
+    if (part.isNewTree || part.restored.length > 0) await part.copy.writeTree();
   }
-  if (isIntact && !parts.some(({ isNewTree }) => isNewTree)) return { mirrored: last.mirrored, restored };
-  const mirrored = await mirror({
+  if (isIntact && !parts.some(({ isNewTree }) => isNewTree)) return last.mirrored;
+  return mirror({
     contents: form === "layer" ? withIgnored(contents, []) : contents,
     folders: { from: project.root, to: folder },
     move: { from: project.root, to: root },
     last: last?.mirrored,
     signal,
   });
-  return { mirrored, restored };
 }
 
 /** Like `Promise.all`, but a failure waits for the rest: none may still be writing when the folder is lent again. */

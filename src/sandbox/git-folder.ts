@@ -35,11 +35,7 @@ export async function readGitFiles({ repository, commit, tree }: Part, isCommitt
     unlessGitFails(git(place, ["config", "--local", "--includes", "-z", "--get-regexp", CARRIED_SETTINGS])),
   ]);
   const refs = lines(listing);
-  const [tip, branch] =
-    refs
-      .find((line) => line.startsWith("*"))
-      ?.slice(1)
-      .split(" ") ?? [];
+  const [, tip, branch] = /^\*(\w+) (.*)/m.exec(listing) ?? [];
   const present = commit ?? tip ?? (await headCommit(place));
   const made = isCommitted && !commit ? commitOf(tree, present) : undefined;
   const head = branch && !commit ? `ref: ${branch}` : (made?.hash ?? present);
@@ -59,9 +55,8 @@ function commitOf(tree: string, parent: string | null): { hash: string; files: G
   const headers = [`tree ${tree}`, ...(parent ? [`parent ${parent}`] : []), `author ${person}`, `committer ${person}`];
   const body = `${headers.join("\n")}\n\nchore: check this tree\n`;
   const object = `commit ${body.length}\0${body}`;
-  const hash = createHash(tree.length === 40 ? "sha1" : "sha256")
-    .update(object)
-    .digest("hex");
+  const algorithm = tree.length === 40 ? "sha1" : "sha256";
+  const hash = createHash(algorithm).update(object).digest("hex");
   return { hash, files: { [`objects/${hash.slice(0, 2)}/${hash.slice(2)}`]: deflateSync(object).toString("latin1") } };
 }
 

@@ -1,5 +1,4 @@
 import {
-  accessSync,
   constants,
   existsSync,
   lstatSync,
@@ -13,9 +12,9 @@ import {
 } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
-import { UserError } from "../errors.ts";
+import { unlessThrows, UserError } from "../errors.ts";
 import { sha256 } from "../hash.ts";
-import { ifReadable } from "../process/if-readable.ts";
+import { ifReadable, mayAccess } from "../process/if-readable.ts";
 import { hasEnded, OWNER } from "../process/owners.ts";
 import { removeFolder } from "../process/scratch-folders.ts";
 import { isInside } from "../project/paths.ts";
@@ -52,14 +51,9 @@ export function copiesFolder({ root, isSeen }: { root?: string; isSeen?: boolean
 }
 
 function makePrivate(folder: string): boolean {
-  try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    accessSync(folder, constants.W_OK);
-    const stats = lstatSync(folder);
-    return stats.isDirectory() && stats.uid === process.getuid?.();
-  } catch {
-    return false;
-  }
+  unlessThrows(() => mkdirSync(folder, { recursive: true, mode: 0o700 }));
+  const stats = mayAccess(folder, constants.W_OK) && lstatSync(folder);
+  return stats && stats.isDirectory() && stats.uid === process.getuid?.();
 }
 
 interface Wanted {

@@ -1,7 +1,7 @@
 // What the kernel says of this machine's mounts and sockets.
 import { lstatSync, readFileSync } from "node:fs";
 import { isInside } from "../project/paths.ts";
-import { realPathOf } from "./real-path.ts";
+import { realPathOf } from "../process/if-readable.ts";
 
 export function mountPoints(): string[] {
   return mountTable().map(({ point }) => point);

@@ -9,8 +9,9 @@ import { isInside } from "../project/paths.ts";
 import type { Project } from "../project/project.ts";
 import type { Contents } from "./contents.ts";
 import { commonFolderOf } from "./git-folder.ts";
-import { realPathOf } from "./real-path.ts";
 import { relocate } from "./relocation.ts";
+import { realPathOf } from "../process/if-readable.ts";
+import { EnvironmentError, unlessThrows } from "../errors.ts";
 
 const EDITABLE_INSTALL = /\.(?:pth|egg-link)$|^_.*editable.*\.py$/;
 const ABSOLUTE_PATH = /^\/.*$|(?<=')\/[^'\n]*(?=')|(?<=")\/[^"\n]*(?=")/gm;
@@ -36,19 +37,20 @@ interface PlannedPass {
   usesBase: boolean;
 }
 
-/** Variables that make Python load the copy's code, or else why the checks would run other code, with the remedy. */
+/** Variables that make Python load the copy's code, or else an error that says why other code would run. */
 export async function keepOffLiveCode(
   project: Project,
   { contents, words, scripts, isMoved, usesBase }: PlannedPass,
-): Promise<{ variables: Record<string, string>; obstacle?: string }> {
+): Promise<Record<string, string>> {
   const { root } = project;
   const worktrees = worktreesOf(project);
-  if (!isMoved && !usesBase && worktrees.length === 1) return { variables: {} };
+  if (!isMoved && !usesBase && worktrees.length === 1) return {};
   const variables = isMoved ? await poetryEnvironment(root, contents, words) : {};
-  const halt = (obstacle: string): { variables: Record<string, string>; obstacle: string } => ({ variables, obstacle });
   const [script] = (isMoved ? scripts() : []).find(([, text]) => relocate(text, { from: root, to: "" }) !== text) ?? [];
   if (script)
-    return halt(`The checks would leave their copy, because ${script} names ${root}. Use a relative path there.`);
+    throw new EnvironmentError(
+      `The checks would leave their copy, because ${script} names ${root}. Use a relative path there.`,
+    );
 
   const worktreeOf = (path: string): string | undefined => worktrees.find((folder) => isInside(folder, path));
   const ignored = [...contents.ignored].map((path) => join(root, toText(path)));
@@ -61,16 +63,14 @@ export async function keepOffLiveCode(
   const references: Reference[] = [
     ...pythonPrefixes([...ignored, variables.VIRTUAL_ENV ?? ""], programs).flatMap(editableInstalls),
     ...ignored.filter((path) => basename(path) === "node_modules").flatMap(linkedPackages),
-    ...programs
-      .flatMap((file) => realPathOf(file).map((target) => ({ file, target })))
-      .filter(({ file }) => !worktreeOf(file)),
+    ...programs.filter((file) => !worktreeOf(file)).flatMap(followed),
   ];
   for (const reference of references.filter(({ target }) => !INSTALLED.test(target))) {
     const { file, target, source } = reference;
     const worktree = worktreeOf(target);
     if (worktree === undefined || (EDITABLE_INSTALL.test(basename(file)) && isOverridden(reference))) continue;
     if (worktree !== root) {
-      return halt(
+      throw new EnvironmentError(
         `The checks would run the code of another worktree, because ${file} leads to ${target}. Install this worktree's code in an environment of its own, inside ${root}.`,
       );
     }
@@ -78,14 +78,14 @@ export async function keepOffLiveCode(
     if (isInside(root, file) || !(isMoved || usesBase)) continue;
     // One PYTHONPATH cannot lead to two copies.
     if (source === undefined || usesBase) {
-      return halt(
+      throw new EnvironmentError(
         `The checks would run the live folder's code in place of their copy's, because ${file} leads to ${target}, as an editable install does. Install the project in an environment inside ${root}, such as .venv, or for Python set PYTHONPATH to that source folder.`,
       );
     }
     pythonPath.push(source);
     variables.PYTHONPATH = pythonPath.join(delimiter);
   }
-  return { variables };
+  return variables;
 }
 
 /** Poetry names its environment after the project's path, so in a copy elsewhere it would make an empty one. */
@@ -112,14 +112,14 @@ function worktreesOf(project: Project): string[] {
 function programsNamed(word: string, root: string): string[] {
   const folders = word.includes("/") ? [root] : (process.env.PATH ?? "").split(delimiter);
   const candidates = folders.map((folder) => resolve(root, folder, word.replace(/^(?:~|\$HOME)(?=\/)/, homedir())));
-  const found = candidates.find((path) => attempt(() => statSync(path, { throwIfNoEntry: false })?.isFile()));
+  const found = candidates.find((path) => unlessThrows(() => statSync(path, { throwIfNoEntry: false })?.isFile()));
   return found ? [found] : [];
 }
 
 /** The Python installations within the checks' reach. */
 function pythonPrefixes(candidates: string[], programs: string[]): string[] {
   const interpreters = programs.flatMap((program) => {
-    const isSmall = (attempt(() => statSync(program).size) ?? 0) <= LARGEST_LAUNCHER;
+    const isSmall = (unlessThrows(() => statSync(program).size) ?? 0) <= LARGEST_LAUNCHER;
     return (isSmall && /^#!(\/\S+\/python[\d.]*)\s/.exec(textOf(program))?.[1]) || [];
   });
   const usual = ["python", "python3"].flatMap((name) => programsNamed(name, "/"));
@@ -149,30 +149,26 @@ function editableInstalls(prefix: string): Reference[] {
     .filter(({ target }) => !isInside(prefix, target));
 }
 
+function followed(file: string): Reference[] {
+  return realPathOf(file).map((target) => ({ file, target }));
+}
+
 function linkedPackages(nodeModules: string): Reference[] {
   const linksIn = (folder: string): string[] =>
-    (attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []).flatMap((entry) => {
+    (unlessThrows(() => readdirSync(folder, { withFileTypes: true })) ?? []).flatMap((entry) => {
       if (entry.isSymbolicLink()) return [join(folder, entry.name)];
       return entry.name.startsWith("@") ? linksIn(join(folder, entry.name)) : [];
     });
-  return realPathOf(nodeModules)
-    .flatMap(linksIn)
-    .flatMap((file) => realPathOf(file).map((target) => ({ file, target })));
+  return realPathOf(nodeModules).flatMap(linksIn).flatMap(followed);
 }
 
 /** Most of these paths are guesses, and one that cannot be read holds nothing that a check could load. */
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
 function entriesOf(folder: string, name = /^/): string[] {
-  return (attempt(() => readdirSync(folder)) ?? []).filter((one) => name.test(one)).map((one) => join(folder, one));
+  return (unlessThrows(() => readdirSync(folder)) ?? [])
+    .filter((one) => name.test(one))
+    .map((one) => join(folder, one));
 }
 
 function textOf(file: string): string {
-  return attempt(() => readFileSync(file, "utf8")) ?? "";
+  return unlessThrows(() => readFileSync(file, "utf8")) ?? "";
 }

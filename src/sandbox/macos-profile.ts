@@ -15,24 +15,13 @@ const RESOLVER = '(remote unix-socket (path-literal "/private/var/run/mDNSRespon
 export function profileLauncher(confinement: Confinement): Launcher {
   const temporary = join(confinement.own, "tmp");
   mkdirSync(temporary, { recursive: true });
-  const listing = confinement.network
-    ? ""
-    : execFileSync("/usr/sbin/netstat", ["-an", "-p", "tcp"], { encoding: "utf8" });
-  return {
-    prefix: ["/usr/bin/sandbox-exec", "-p", profileOf(confinement, listeningPorts(listing))],
-    programFolder: confinement.programFolder,
-    env: {
-      ...cachesFor(confinement),
-      ...npmSettingsIn(confinement.own),
-      ...(!confinement.network && javaOptions()),
-      TMPDIR: temporary,
-    },
-  };
-}
-
-/** The JVM reaches loopback as `::ffff:127.0.0.1`, which a profile does not take for `localhost` and cannot name. */
-function javaOptions(): Record<string, string> {
-  return { JAVA_TOOL_OPTIONS: `-Djava.net.preferIPv4Stack=true ${process.env.JAVA_TOOL_OPTIONS ?? ""}`.trim() };
+  const { network, own, programFolder } = confinement;
+  const listing = network ? "" : execFileSync("/usr/sbin/netstat", ["-an", "-p", "tcp"], { encoding: "utf8" });
+  const prefix = ["/usr/bin/sandbox-exec", "-p", profileOf(confinement, listeningPorts(listing))];
+  // The JVM reaches loopback as `::ffff:127.0.0.1`, which a profile does not take for `localhost` and cannot name.
+  const java = { JAVA_TOOL_OPTIONS: `-Djava.net.preferIPv4Stack=true ${process.env.JAVA_TOOL_OPTIONS ?? ""}`.trim() };
+  const env = { ...cachesFor(confinement), ...npmSettingsIn(own), ...(!network && java), TMPDIR: temporary };
+  return { prefix, programFolder, env };
 }
 
 /** A profile cannot put one file in the place of another, so npm is pointed at its settings less their tokens. */

@@ -10,7 +10,7 @@ import type { Project } from "../project/project.ts";
 import { type Contents, contentsOf, parentOf, withIgnored } from "./contents.ts";
 import { fillFolder } from "./frozen-copy.ts";
 import { withKeptFolder } from "./kept-folders.ts";
-import { realPathOf } from "./real-path.ts";
+import { realPathOf } from "../process/if-readable.ts";
 
 /**
  * The git-ignored files may be huge, so a `linked` copy only has links to them. So has one `inProject`, for a reader that

@@ -1,8 +1,10 @@
 // Where a copy is not at the project's path, whatever names that path would lead a check to the user's own files.
-import { readlinkSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, readlinkSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { fileAt, toRaw } from "../git/git.ts";
 import { statOf } from "../git/working-files.ts";
 import { regexLiteral } from "../text/regex-literal.ts";
+import { removeNow } from "../process/scratch-folders.ts";
 
 export const LARGEST_RELOCATED = 1024 * 1024;
 /** Scripts, launchers, settings and the records of build tools. */
@@ -48,5 +50,23 @@ export function relocateLinks(folder: string, paths: Iterable<string>, relocatio
     if (relocate(target, relocation) === target) continue;
     rmSync(file);
     symlinkSync(relocate(target, relocation), file);
+  }
+}
+
+const MANIFESTS =
+  `Cargo.toml go.mod go.work package.json tsconfig.json pyproject.toml requirements.txt Gemfile composer.json
+  pubspec.yaml Package.swift settings.gradle settings.gradle.kts pom.xml CMakeLists.txt Makefile`.split(/\s+/);
+const SIBLING = /(?<!\.\.\/)\.\.\/(\w[\w.@-]*)/g;
+
+/** A top-level manifest may name a library beside the project, such as `../library`. The copy gets links to just those. */
+export function linkSiblings(root: string, copy: string): void {
+  const [parent, own] = [dirname(copy), basename(copy)];
+  for (const name of readdirSync(parent)) if (name !== own) removeNow(Buffer.from(join(parent, name)));
+  const manifests = MANIFESTS.map((name) => join(copy, name))
+    .filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile())
+    .map((path) => readFileSync(path, "utf8"));
+  for (const name of new Set(Array.from(manifests.join("\n").matchAll(SIBLING), ([, found = ""]) => found))) {
+    const target = join(dirname(root), name);
+    if (name !== own && existsSync(target)) symlinkSync(target, join(parent, name));
   }
 }

@@ -4,8 +4,8 @@ import { sessionOf } from "../../machines/checkout/turns.ts";
 import { HOSTS } from "../../machines/schemas/hosts.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
 import { kindOfRun } from "../evidence/run-ids.ts";
-import { isRunning } from "../process/is-running.ts";
 import { readCheckout } from "./checkout.ts";
+import { isRunning } from "../process/owners.ts";
 
 /** No hook may hear of a turn that the user interrupted, or of the end of a session that has no process of its own. */
 const LONGEST_SILENCE_MS = 30 * 60 * 1000;

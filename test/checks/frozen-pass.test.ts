@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { expect, it } from "vitest";
-import { EnvironmentError } from "../../src/checks/environment-error.ts";
 import { frozenProject } from "../sandbox/support.ts";
+import { EnvironmentError } from "../../src/errors.ts";
 
 it("runs the project's prepare before the plan's, and the same line only once", async ({ skip }) => {
   const config = { prepare: "echo project >> log; cd /" };

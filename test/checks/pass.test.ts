@@ -1,9 +1,9 @@
 import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { EnvironmentError } from "../../src/checks/environment-error.ts";
 import { scratchFolder, writeFiles } from "../support/project.ts";
 import { pass } from "./support.ts";
+import { EnvironmentError } from "../../src/errors.ts";
 
 const TOKEN = `ghp_${"aB3dE5gH7j".repeat(4).slice(0, 36)}`;
 

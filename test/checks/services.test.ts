@@ -4,9 +4,9 @@ import { createServer } from "node:http";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { EnvironmentError } from "../../src/checks/environment-error.ts";
 import { scratchFolder } from "../support/project.ts";
 import { expectDead, pass } from "./support.ts";
+import { EnvironmentError } from "../../src/errors.ts";
 
 const SERVER = `
 require("fs").writeFileSync("pid", String(process.pid));

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { isRunning } from "../../src/process/is-running.ts";
+import { isRunning } from "../../src/process/owners.ts";
 
 it("takes a killed process that its parent has not collected for ended", async () => {
   const parent = spawn("sh", ["-c", "sleep 100 & echo $!; exec sleep 100"]);

@@ -5,7 +5,6 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { EnvironmentError } from "../../src/checks/environment-error.ts";
 import { selfTest } from "../../src/checks/self-test.ts";
 import { hasStandingConsent, setStandingConsent } from "../../src/sandbox/consent.ts";
 import { findSandbox, needsConsent } from "../../src/checks/find-sandbox.ts";
@@ -14,6 +13,7 @@ import { planText } from "../support/forge.ts";
 import { CLI, REPOSITORY, writeFiles } from "../support/project.ts";
 import { openRepository } from "../support/workspace.ts";
 import { frozenProject, KINDS, pathWithBubblewrap, SANDBOXES } from "./support.ts";
+import { EnvironmentError } from "../../src/errors.ts";
 
 async function listening(...address) {
   const server = createServer((socket) => socket.on("error", () => {}).end("reached")).listen(...address);

@@ -10,10 +10,7 @@ import { leadsOutside, locate, type PassContext, SCRATCH_PREFIX } from "../pass-
 const MAX_ARTIFACTS = 20;
 const MAX_NAME_LENGTH = 120;
 
-/** A file to keep under `name`, or why something is not kept. */
-type Artifact = { source: string; name: string; content: string | Uint8Array } | { source: string; problem: string };
-
-function readArtifact(path: string, context: PassContext): string | Uint8Array {
+async function readArtifact(path: string, context: PassContext): Promise<string | Uint8Array> {
   if (leadsOutside(path, context)) throw new Error("it links out of the project");
   const stats = statSync(path);
   if (!stats.isFile()) throw new Error("it is not a file");
@@ -35,31 +32,29 @@ function claimName(id: string, path: string, usedNames: Set<string>): string {
   return name;
 }
 
-/** The files that a criterion's `artifacts` name. */
-export function* collectArtifacts(check: RunCriterion, context: PassContext): Generator<Artifact> {
+/** Stores the files that a criterion's `artifacts` name, and says what became of each. */
+export async function* keepArtifacts(check: RunCriterion, context: PassContext): AsyncGenerator<string> {
   const seen = new Set<string>();
   for (const glob of check.artifacts ?? []) {
     const cwd = SCRATCH_PREFIX.test(glob) ? context.scratch : locate(check.cwd ?? ".", context);
-    const options = { cwd, followSymbolicLinks: false, onlyFiles: false, markDirectories: true, suppressErrors: true };
-    const found = fastGlob.sync(glob.replace(SCRATCH_PREFIX, "") || "**", {
-      ...options,
-      ignore: ["**/node_modules/**"],
-    });
+    const options = { followSymbolicLinks: false, onlyFiles: false, markDirectories: true, suppressErrors: true };
+    const ignore = ["**/node_modules/**"];
+    const found = fastGlob.sync(glob.replace(SCRATCH_PREFIX, "") || "**", { ...options, cwd, ignore });
     const sources = found.filter((source) => !source.endsWith("/")).sort();
-    if (sources.length === 0) yield { source: glob, problem: "no file matches" };
+    if (sources.length === 0) yield `${glob} is not kept: no file matches`;
     for (const source of sources) {
       const path = resolve(cwd, source);
       if (seen.has(path)) continue;
       if (seen.add(path).size > MAX_ARTIFACTS) {
-        yield { source, problem: `it and any later files are past the limit of ${MAX_ARTIFACTS}` };
+        yield `${source} is not kept: it and any later files are past the limit of ${MAX_ARTIFACTS}`;
         return;
       }
-      try {
-        const content = readArtifact(path, context);
-        yield { source, content, name: claimName(check.id, redact(source, context.secrets), context.usedNames) };
-      } catch (error) {
-        yield { source, problem: messageOf(error) };
-      }
+      const keep = (content: string | Uint8Array): Promise<string> =>
+        context.store(claimName(check.id, redact(source, context.secrets), context.usedNames), content);
+      yield await readArtifact(path, context).then(
+        async (content) => `${source} is kept as ${await keep(content)}`,
+        (error: unknown) => `${source} is not kept: ${messageOf(error)}`,
+      );
     }
   }
 }

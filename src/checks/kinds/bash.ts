@@ -2,11 +2,6 @@ import { shellWord } from "../../shell-word.ts";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 
-export interface BashCall {
-  command: string;
-  args: string[];
-}
-
 /** The command at which `-e` ended a script, and the line that it is on. */
 export interface FailedCommand {
   line: number;
@@ -35,7 +30,7 @@ export async function heedingCompounds(script: string): Promise<string> {
 }
 
 /** `opening` shares the script's first line, so that bash's line numbers are the plan's. */
-export async function underBash(script: string, opening = ""): Promise<BashCall> {
+export async function underBash(script: string, opening = ""): Promise<{ command: string; args: string[] }> {
   return { command: "bash", args: ["-eo", "pipefail", "-c", "--", opening + (await heedingCompounds(script))] };
 }
 

@@ -1,6 +1,6 @@
 import type { HttpCriterion } from "../../../machines/schemas/plan.ts";
 import { redact } from "../../evidence/redaction.ts";
-import { messageOf } from "../../errors.ts";
+import { messageOf, unlessThrows } from "../../errors.ts";
 import { failedBecause, type Observation, type CaptureSection } from "../output/capture.ts";
 import { exchange, type LoopbackRequest, type LoopbackResponse } from "./loopback.ts";
 import { type Judging, jsonFaults, judgingAfter, type Observed, soughtIn, textFaults } from "./matchers.ts";
@@ -39,12 +39,8 @@ function jsonBodyFaults(expected: unknown, { text, truncated, undecodable }: Obs
   if (expected === undefined) return [];
   if (undecodable) return [`expected a JSON body, but it cannot be decoded: ${undecodable}`];
   if (truncated) return ["expected a JSON body, got one over 10 MB"];
-  let actual: unknown;
-  try {
-    actual = JSON.parse(text.replace(/^\uFEFF/, ""));
-  } catch {
-    return [`expected a JSON body, got ${excerpt(text, secrets)}`];
-  }
+  const actual: unknown = unlessThrows(() => JSON.parse(text.replace(/^\uFEFF/, "")));
+  if (actual === undefined) return [`expected a JSON body, got ${excerpt(text, secrets)}`];
   return jsonFaults(expected, actual, secrets);
 }
 
@@ -87,11 +83,11 @@ export async function runHttpCheck(check: HttpCriterion, context: PassContext): 
   );
   const sought = soughtIn(check.expect);
   return {
-    facts: [
-      ["service", `${service}, port ${port}`],
-      ["status", String(response.status)],
-      ["duration", `${ms} ms`],
-    ],
+    facts: Object.entries({
+      service: `${service}, port ${port}`,
+      status: String(response.status),
+      duration: `${ms} ms`,
+    }),
     sections: [
       sent,
       { title: "headers", text: headerLines(Object.fromEntries(headers)).join("\n") },

@@ -18,6 +18,7 @@ export type Judging = Pick<PassContext, "secrets" | "signal"> & { timeoutMs: num
 
 type Expectations = Partial<Record<"stdout" | "stderr" | "body" | "content", Matcher>> & { json?: unknown };
 
+type Demand = { relation: "match" | "contain" | "equal"; text: string; isNegated: boolean };
 type MatchResult = boolean | "truncated" | "slow";
 
 const SOUGHT_KEYS = 4;
@@ -31,12 +32,17 @@ export function judgingAfter(usedMs: number, timeoutSeconds: number, { secrets, 
   return { secrets, signal, timeoutMs: Math.max(LEAST_JUDGING_MS, timeoutSeconds * 1000 - usedMs) };
 }
 
-function describeMatcher(matcher: Matcher, secrets: readonly string[], negated = false): string {
-  const verb = negated ? "not to" : "to";
-  if (typeof matcher === "string") return `${verb} match /${shorten(redactDeep(matcher, secrets))}/`;
-  if ("not" in matcher) return describeMatcher(matcher.not, secrets, !negated);
-  const [relation, text] = "contains" in matcher ? ["contain", matcher.contains] : ["equal", matcher.equals];
-  return `${verb} ${relation} ${excerpt(text, secrets)}`;
+/** What a matcher asks, however many times it is negated. */
+export function demandOf(matcher: Matcher, isNegated = false): Demand {
+  if (typeof matcher === "string") return { relation: "match", text: matcher, isNegated };
+  if ("not" in matcher) return demandOf(matcher.not, !isNegated);
+  if ("contains" in matcher) return { relation: "contain", text: matcher.contains, isNegated };
+  return { relation: "equal", text: matcher.equals, isNegated };
+}
+
+function describeDemand({ relation, text, isNegated }: Demand, secrets: readonly string[]): string {
+  const shown = relation === "match" ? `/${shorten(redactDeep(text, secrets))}/` : excerpt(text, secrets);
+  return `${isNegated ? "not to" : "to"} ${relation} ${shown}`;
 }
 
 /** A check's `expect` in words. */
@@ -45,34 +51,23 @@ export function describeExpectations(expect: Expectations): string {
   return [
     ...Object.entries(others).map(([name, value]) => `${name} ${shorten(JSON.stringify(value))}`),
     ...Object.entries({ stdout, stderr, body, content }).flatMap(([name, matcher]) =>
-      matcher === undefined ? [] : `${name} ${describeMatcher(matcher, [])}`,
+      matcher === undefined ? [] : `${name} ${describeDemand(demandOf(matcher), [])}`,
     ),
   ].join(", ");
 }
 
-async function search(source: string, { text, truncated }: Observed, judging: Judging): Promise<MatchResult> {
+/** Whether the relation holds, before any negation. */
+async function answer(
+  { relation, text: wanted }: Demand,
+  { text, truncated }: Observed,
+  judging: Judging,
+): Promise<MatchResult> {
+  if (relation === "equal") return !truncated && text.replace(/\r?\n$/, "") === wanted.replace(/\r?\n$/, "");
+  if (relation === "contain") return text.includes(wanted) || (truncated && "truncated");
   // In a truncated text, only a match that cannot have seen the cut is sure to hold for the whole.
-  if (truncated && /\(\?[=!]/.test(source)) return "truncated";
-  const found = await testWithin(new RegExp(truncated ? `(?:${source})(?=[^]{2})` : source, "m"), text, judging);
-  if (found === undefined) return "slow";
-  return found || (truncated && "truncated");
-}
-
-async function answer(matcher: Matcher, observed: Observed, judging: Judging): Promise<MatchResult> {
-  if (typeof matcher === "string") return search(matcher, observed, judging);
-  if ("not" in matcher) {
-    const inner = await answer(matcher.not, observed, judging);
-    return typeof inner === "boolean" ? !inner : inner;
-  }
-  if ("contains" in matcher) return observed.text.includes(matcher.contains) || (observed.truncated && "truncated");
-  const lessFinalNewline = (text: string): string => text.replace(/\r?\n$/, "");
-  return !observed.truncated && lessFinalNewline(observed.text) === lessFinalNewline(matcher.equals);
-}
-
-function textOf(matcher: Matcher): string {
-  if (typeof matcher === "string") return matcher;
-  if ("not" in matcher) return textOf(matcher.not);
-  return "contains" in matcher ? matcher.contains : matcher.equals;
+  if (truncated && /\(\?[=!]/.test(wanted)) return "truncated";
+  const found = await testWithin(new RegExp(truncated ? `(?:${wanted})(?=[^]{2})` : wanted, "m"), text, judging);
+  return found === undefined ? "slow" : found || (truncated && "truncated");
 }
 
 /** What the matcher looks for, whether it is to be there or not. */
@@ -92,8 +87,7 @@ export function soughtIn({ stdout, stderr, body, content, json }: Expectations):
 }
 
 /** Text as a person sees it. A matcher that names a colour code, a CR or a BOM is about them, and sees them. */
-function asSeenBy(matcher: Matcher, text: string): string {
-  const written = textOf(matcher);
+function asSeenBy({ text: written }: Demand, text: string): string {
   const isAboutControls = NAMES_CONTROL.test(written);
   const plain = isAboutControls || NAMES_COLOUR.test(written) ? text : withoutColour(text);
   const unmarked = /\uFEFF|\\uFEFF/i.test(written) ? plain : plain.replace(/^\uFEFF/, "");
@@ -108,11 +102,12 @@ export async function textFaults(
   judging: Judging,
 ): Promise<string[]> {
   if (matcher === undefined) return [];
-  const expected = `expected ${subject} ${describeMatcher(matcher, judging.secrets)}`;
+  const demand = demandOf(matcher);
+  const expected = `expected ${subject} ${describeDemand(demand, judging.secrets)}`;
   if (observed.undecodable) return [`${expected}, but it cannot be decoded: ${observed.undecodable}`];
-  const text = asSeenBy(matcher, observed.text);
-  const result = await answer(matcher, { ...observed, text }, judging);
-  if (result === true) return [];
+  const text = asSeenBy(demand, observed.text);
+  const result = await answer(demand, { ...observed, text }, judging);
+  if (result === !demand.isNegated) return [];
   if (result === "slow") return [`${expected}, but the regular expression did not finish in time`];
   if (result === "truncated") return [`${expected}, but it is over 10 MB and its start does not settle that`];
   const unseen = /\x1b\[|\r\n|^\uFEFF/.test(text) ? " (less its colour codes, CRs or BOM)" : "";

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createContext, runInContext } from "node:vm";
 import { Worker } from "node:worker_threads";
+import { unlessThrows } from "../../errors.ts";
 
 const QUICK_MS = 100;
 const SEARCH_IN_WORKER = `
@@ -11,14 +12,10 @@ let searchScope: Record<string, unknown> | undefined;
 
 /** Where the pattern first matches, or -1. It searches on this thread, and gives `undefined` unless that is quick. */
 export function searchQuickly(pattern: RegExp, text: string): number | undefined {
-  searchScope ??= createContext();
-  try {
-    return runInContext("text.search(pattern)", Object.assign(searchScope, { pattern, text }), { timeout: QUICK_MS });
-  } catch {
-    return undefined;
-  } finally {
-    searchScope.text = "";
-  }
+  const scope = Object.assign((searchScope ??= createContext()), { pattern, text });
+  const found = unlessThrows((): number => runInContext("text.search(pattern)", scope, { timeout: QUICK_MS }));
+  scope.text = "";
+  return found;
 }
 
 /** Gives `undefined` when the search outlasts `timeoutMs` or its stack. A slow search leaves this thread free for Ctrl-C. */

@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
 import type { RunCriterion } from "../../../machines/schemas/plan.ts";
 import { type ProcessResult, runProcess } from "../../process/processes.ts";
-import { collectArtifacts } from "./artifacts.ts";
+import { keepArtifacts } from "./artifacts.ts";
 import { type FailedCommand, underBash, watchForFailure } from "./bash.ts";
 import { exitStatusOf, failedBecause, type Observation, observeProcess } from "../output/capture.ts";
 import { quoteFailure } from "../output/failure-lines.ts";
 import { judgingAfter, soughtBy, textFaults } from "./matchers.ts";
 import { expand, leadsOutside, locate, type PassContext } from "../pass-context.ts";
 import { oneLine, shorten } from "../output/readable.ts";
-import { EnvironmentError } from "../environment-error.ts";
 import { lacksProgram, startTrouble } from "../troubles.ts";
+import { EnvironmentError } from "../../errors.ts";
 
 type ShellCheck = Omit<RunCriterion, "id" | "claim" | "kind">;
 
@@ -17,11 +17,7 @@ const NOT_FOUND_EXIT = 127;
 const BROKEN_PIPE_EXIT = 141;
 const PRINTS_NOTHING = /^(?:test |\[|\(\(|false\b)|\bgrep -\w*q/;
 
-function exitFault(
-  expected: number,
-  result: ProcessResult,
-  { failed, secrets }: { failed: FailedCommand | undefined; secrets: string[] },
-): string {
+function exitFault(expected: number, result: ProcessResult, secrets: string[], failed?: FailedCommand): string {
   const place = failed ? ` at line ${failed.line}, \`${shorten(oneLine(failed.text, secrets))}\`` : "";
   const fault = `expected exit status ${expected}, got ${exitStatusOf(result)}${place}`;
   if (result.exitCode === BROKEN_PIPE_EXIT) return `${fault}: a reader such as head or grep -q closed its pipe early`;
@@ -59,7 +55,7 @@ async function observeShell(
     faults.push(`expected the command to end within ${timeout} s, but it ran on`);
     return { seen, result };
   }
-  if (result.exitCode !== (expect.exit ?? 0)) faults.push(exitFault(expect.exit ?? 0, result, { failed, secrets }));
+  if (result.exitCode !== (expect.exit ?? 0)) faults.push(exitFault(expect.exit ?? 0, result, secrets, failed));
   const judging = judgingAfter(result.ms, timeout, context);
   for (const stream of ["stdout", "stderr"] as const) {
     const observed = { text: result[stream], truncated: result.droppedBytes[stream] > 0 };
@@ -84,13 +80,7 @@ export async function runShellCheck(check: RunCriterion, context: PassContext): 
     ? (await import("../suites/runners/suite-reports.ts")).openSuiteReader(context)
     : undefined;
   const { seen, result } = await observeShell(check, context, reader?.env);
-  for (const artifact of collectArtifacts(check, context)) {
-    const fate =
-      "problem" in artifact
-        ? `is not kept: ${artifact.problem}`
-        : `is kept as ${await context.store(artifact.name, artifact.content)}`;
-    seen.facts.push(["artifact", `${artifact.source} ${fate}`]);
-  }
+  for await (const fate of keepArtifacts(check, context)) seen.facts.push(["artifact", fate]);
   if (!result) return seen;
   const setting = [context.prepare, ...Object.keys(check.env ?? {})].join("\n");
   const hasNoProgram = seen.faults.length > 0 && lacksProgram(check.run, result, setting);

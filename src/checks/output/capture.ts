@@ -59,13 +59,12 @@ async function renderSection(
   if (text === "") return `${title}: empty`;
   const clean = cleanSection(section, secrets);
   const parts = partsToKeep(clean, isWhole ? Infinity : charactersIn(room, clean), sought);
-  const body = parts.flatMap(({ start, end }, index) => {
+  const body: string[] = [];
+  for (const [index, { start, end }] of parts.entries()) {
     const gap = start - (parts[index - 1]?.end ?? 0);
-    return [
-      ...(gap > 0 ? [`... ${gap} characters cut`] : []),
-      ...(end > start ? [quoted(clean.slice(start, end))] : []),
-    ];
-  });
+    if (gap > 0) body.push(`... ${gap} characters cut`);
+    if (end > start) body.push(quoted(clean.slice(start, end)));
+  }
   const notes = [
     ...(text.includes("\x1b[") ? ["colour codes removed"] : []),
     ...(droppedBytes > 0 ? ["over 10 MB, of which the start was judged"] : []),
@@ -108,13 +107,8 @@ export function observeProcess(
     tail: result.tails?.[title],
     sought: sought[title],
   }));
-  return {
-    facts: [
-      ["exit status", exitStatusOf(result)],
-      ["duration", `${result.ms} ms`],
-    ],
-    sections: [{ title: "command", text: line, isWhole: true }, ...streams],
-  };
+  const facts = Object.entries({ "exit status": exitStatusOf(result), duration: `${result.ms} ms` });
+  return { facts, sections: [{ title: "command", text: line, isWhole: true }, ...streams] };
 }
 
 export function failedBecause(fault: string, sections: CaptureSection[] = []): Observation {

@@ -8,9 +8,10 @@ import { kindOf } from "../kinds/kinds.ts";
 import { locate, SCRATCH_PREFIX } from "../pass-context.ts";
 import { quote } from "../output/readable.ts";
 import { machineFaults, reachFaults } from "./portability.ts";
-import { earlyEndFaults, expectationFaults, weakShellFaults } from "./weak-checks.ts";
+import { expectationFaults, weakShellFaults } from "./weak-checks.ts";
 import { commandsOf } from "../../guard/shell/read-shell.ts";
 import { shellSyntaxErrors } from "../../guard/shell/bash-syntax.ts";
+import { unreadStatuses } from "./shell-strength.ts";
 
 export interface PlanScope {
   root: string;
@@ -54,53 +55,36 @@ export function shellLinesOf({ prepare, services, criteria }: Contract): ShellLi
 }
 
 /** Syntax and the Iron Rule for any line; for a check's, also whether it can fail. */
-export function shellFaults(
+export function* shellFaults(
   run: string,
   scope: PlanScope,
   check?: Pick<NonNullable<ShellLine["check"]>, "cwd" | "env" | "expect"> & { isProbe?: boolean },
-): string[] {
+): Generator<string> {
   const [syntaxError] = shellSyntaxErrors(run);
-  if (syntaxError !== undefined) return [`${quote(run)} is not valid bash: ${syntaxError}`];
-  const breach = judgeShell(run, {
-    ...scope,
-    cwd: locate(check?.cwd ?? ".", { root: scope.root, scratch: SOME_SCRATCH }),
-  });
-  return [
-    ...(breach ? [`${quote(run)}: ${breach.reason}`] : []),
-    ...(check ? weakShellFaults({ ...check, run }) : []),
-    ...earlyEndFaults(run),
-    ...(scope.isPortable ? machineFaults([run, ...Object.values(check?.env ?? {})], scope.root, check?.isProbe) : []),
-  ];
+  if (syntaxError !== undefined) return yield `${quote(run)} is not valid bash: ${syntaxError}`;
+  const cwd = locate(check?.cwd ?? ".", { root: scope.root, scratch: SOME_SCRATCH });
+  const breach = judgeShell(run, { ...scope, cwd });
+  if (breach) yield `${quote(run)}: ${breach.reason}`;
+  if (check) yield* weakShellFaults({ ...check, run });
+  for (const line of unreadStatuses(run))
+    yield `if ${quote(line)} fails, bash -e ends the script before $? is read. Write: status=0; command || status=$?`;
+  if (scope.isPortable) yield* machineFaults([run, ...Object.values(check?.env ?? {})], scope.root, check?.isProbe);
 }
 
-function pathFault(path: string, from: string, { root, evidenceDir }: PlanScope): string | undefined {
+function* pathFaults(
+  key: string,
+  path: string | undefined,
+  { root, evidenceDir }: PlanScope,
+  from = ".",
+): Generator<string> {
+  if (!path) return;
   const roots = { root, scratch: SOME_SCRATCH };
   const target = SCRATCH_PREFIX.test(path) ? locate(path, roots) : resolve(locate(from, roots), path);
   // An absolute path would still name the working tree when the checks run on a copy.
-  if (/^(?:\/|~\/|[A-Za-z]:[\\/])/.test(path) || !(isInside(root, target) || isInside(SOME_SCRATCH, target))) {
-    return `expected a relative path inside the project, got ${quote(path)}. Example: src/app.js`;
-  }
-  return isInside(join(root, evidenceDir), target)
-    ? `${quote(path)} is in the evidence folder, which only Crucible writes`
-    : undefined;
-}
-
-function pathFaults({ protect, absent = [], edits, criteria }: Contract, scope: PlanScope): string[] {
-  const judge = (key: string, paths: (string | undefined)[], from = "."): string[] =>
-    paths.flatMap((path) => {
-      const fault = path && pathFault(path, from, scope);
-      return fault ? [`${key}: ${fault}`] : [];
-    });
-  return [
-    ...judge("protect", protect),
-    ...judge("edits", edits),
-    ...judge("absent", absent),
-    ...criteria.flatMap((check) =>
-      kindOf(check)
-        .paths(check)
-        .flatMap(({ key, path, from }) => judge(`${check.id}.${key}`, [path], from)),
-    ),
-  ];
+  if (/^(?:\/|~\/|[A-Za-z]:[\\/])/.test(path) || !(isInside(root, target) || isInside(SOME_SCRATCH, target)))
+    yield `${key}: expected a relative path inside the project, got ${quote(path)}. Example: src/app.js`;
+  else if (isInside(join(root, evidenceDir), target))
+    yield `${key}: ${quote(path)} is in the evidence folder, which only Crucible writes`;
 }
 
 /** The items whose `identity` an earlier item has. */
@@ -109,73 +93,57 @@ function repeats<Item>(items: Item[], identity: (item: Item) => unknown): Item[]
   return items.filter((item) => seen.size === seen.add(identity(item)).size);
 }
 
-function serviceFaults({ services, criteria }: Contract): string[] {
+function* serviceFaults({ services, criteria }: Contract): Generator<string> {
   const names = Object.keys(services);
   const known =
     names.length > 0 ? `The plan has: ${names.join(", ")}` : "Example: services: { app: { run: node server.js } }";
-  return [
-    ...repeats(names, portVariable).map(
-      (name) => `services.${name}: another service also gives $${portVariable(name)}. Rename one`,
-    ),
-    ...repeats(names, (name) => services[name]?.port ?? name).map(
-      (name) => `services.${name}.port: another service has this port`,
-    ),
-    ...criteria.flatMap((check) =>
-      "http" in check && !names.includes(check.http.service)
-        ? [`${check.id}.http.service: there is no service ${quote(check.http.service)}. ${known}`]
-        : [],
-    ),
-  ];
+  for (const name of repeats(names, portVariable))
+    yield `services.${name}: another service also gives $${portVariable(name)}. Rename one`;
+  for (const name of repeats(names, (one) => services[one]?.port ?? one))
+    yield `services.${name}.port: another service has this port`;
+  for (const check of criteria) {
+    if ("http" in check && !names.includes(check.http.service))
+      yield `${check.id}.http.service: there is no service ${quote(check.http.service)}. ${known}`;
+  }
 }
 
 /** A request to a port that the pass does not hold may be answered by a server from before the change. */
-function strayPortFaults(contract: Contract): string[] {
+function* strayPortFaults(contract: Contract): Generator<string> {
   const lines = shellLinesOf(contract);
-  if (lines.some(({ run }) => STARTS_SERVER.test(run))) return [];
+  if (lines.some(({ run }) => STARTS_SERVER.test(run))) return;
   const services = Object.values(contract.services);
   const isHeld = (port: string): boolean =>
     services.some(
       ({ run, port: fixed }) =>
         String(fixed) === port || (run.includes(port) && (fixed !== undefined || /\$\{?PORT\b/.test(run))),
     );
-  return lines.flatMap(({ key, run }) => {
+  for (const { key, run } of lines) {
     const urls = commandsOf(run).flatMap(({ program, args }) => (program === "curl" || program === "wget" ? args : []));
-    const port = urls
-      .map((url) => LOOPBACK_URL.exec(url ?? "")?.[1])
-      .find((found) => found !== undefined && !isHeld(found));
-    if (port === undefined) return [];
-    return [
-      `${key}: no service of this plan has port ${port}, so a server from before the change could answer. ` +
-        `Start it as a service and use localhost:$PORT_APP, or declare it: services: { app: { run: npm start, port: ${port} } }`,
-    ];
-  });
+    const port = urls.map((url) => LOOPBACK_URL.exec(url ?? "")?.[1]).find((found) => found && !isHeld(found));
+    if (port === undefined) continue;
+    yield `${key}: no service of this plan has port ${port}, so a server from before the change could answer. ` +
+      `Start it as a service and use localhost:$PORT_APP, or declare it: services: { app: { run: npm start, port: ${port} } }`;
+  }
 }
 
 /** What is wrong with a plan whose shape is right. */
-export function lintPlan(contract: Contract, body: string, scope: PlanScope): string[] {
+export function* lintPlan(contract: Contract, body: string, scope: PlanScope): Generator<string> {
   const { criteria, refactor } = contract;
-  const faults = [
-    ...repeats(criteria, ({ id }) => id.toLowerCase()).map(
-      ({ id }) => `${id}.id: an earlier criterion has this id. Ids name files, so they must differ by more than case`,
-    ),
-    ...serviceFaults(contract),
-    ...pathFaults(contract, scope),
-    ...shellLinesOf(contract).flatMap(({ key, run, check }) =>
-      shellFaults(run, scope, check).map((fault) => `${key}: ${fault}`),
-    ),
-    ...strayPortFaults(contract),
-    ...(scope.allowedNeeds ? reachFaults(contract, scope.allowedNeeds) : []),
-    ...criteria.flatMap((check) => expectationFaults(check).map((fault) => `${check.id}.${fault}`)),
-  ];
-  if (!refactor && !criteria.some(({ kind }) => kind === "change")) {
-    faults.push(
-      'criteria: none has "kind: change". Add one that fails before the work and passes after, or say "refactor: true"',
-    );
-  }
-  if (scope.needsBody && !REQUIRED_SKILLS.test(body)) {
-    faults.push(
-      'body: there is no "## Required Skills" section after the closing "---". List the skills there, or write "None."',
-    );
-  }
-  return faults;
+  for (const { id } of repeats(criteria, (check) => check.id.toLowerCase()))
+    yield `${id}.id: an earlier criterion has this id. Ids name files, so they must differ by more than case`;
+  yield* serviceFaults(contract);
+  for (const key of ["protect", "edits", "absent"] as const)
+    for (const path of contract[key] ?? []) yield* pathFaults(key, path, scope);
+  for (const check of criteria)
+    for (const { key, path, from } of kindOf(check).paths(check))
+      yield* pathFaults(`${check.id}.${key}`, path, scope, from);
+  for (const { key, run, check } of shellLinesOf(contract))
+    for (const fault of shellFaults(run, scope, check)) yield `${key}: ${fault}`;
+  yield* strayPortFaults(contract);
+  if (scope.allowedNeeds) yield* reachFaults(contract, scope.allowedNeeds);
+  for (const check of criteria) for (const fault of expectationFaults(check)) yield `${check.id}.${fault}`;
+  if (!refactor && !criteria.some(({ kind }) => kind === "change"))
+    yield 'criteria: none has "kind: change". Add one that fails before the work and passes after, or say "refactor: true"';
+  if (scope.needsBody && !REQUIRED_SKILLS.test(body))
+    yield 'body: there is no "## Required Skills" section after the closing "---". List the skills there, or write "None."';
 }

@@ -16,15 +16,14 @@ const REVISION_PARTS = /\.{2,3}|[:^~]|@\{/;
 const MAKES_BRANCHES = /\bgit\b.*\b(?:init|clone)\b/;
 
 /** What a shell line, and the values of its variables, take from its author's machine: paths, and the branches of this checkout. */
-export function machineFaults([run = "", ...values]: string[], root: string, isProbe = false): string[] {
+export function* machineFaults([run = "", ...values]: string[], root: string, isProbe = false): Generator<string> {
   const text = [run, ...values].join("\n");
   // A probe may well ask what the work does to the home folder. It is marked local instead.
   const path = machinePathIn(text, root) ?? (isProbe ? undefined : homePathIn(text));
+  if (path) yield `${quote(path)} is a path of this machine, which a clone lacks. Use a relative path, or $SCRATCH`;
   const branch = branchIn(run, root);
-  return [
-    path && `${quote(path)} is a path of this machine, which a clone lacks. Use a relative path, or $SCRATCH`,
-    branch && `${quote(branch)} is a branch of this checkout, which a clone lacks. $BASE holds the code as it was`,
-  ].filter((fault) => typeof fault === "string");
+  if (branch)
+    yield `${quote(branch)} is a branch of this checkout, which a clone lacks. $BASE holds the code as it was`;
 }
 
 function machinePathIn(run: string, root: string): string | undefined {
@@ -52,11 +51,8 @@ function branchIn(run: string, root: string): string | undefined {
 }
 
 /** In CI, a model's commands get no network, and only the variables that the base's own checks get. */
-export function reachFaults({ network, needs }: Contract, allowed: string[]): string[] {
-  return [
-    ...(network ? ["network: in CI a plan gets no network. Start what the checks need under services"] : []),
-    ...needs
-      .filter((name) => !allowed.includes(name))
-      .map((name) => `needs: in CI a plan gets only what the base branch's checks need, and ${name} is not among that`),
-  ];
+export function* reachFaults({ network, needs }: Contract, allowed: string[]): Generator<string> {
+  if (network) yield "network: in CI a plan gets no network. Start what the checks need under services";
+  for (const name of needs.filter((one) => !allowed.includes(one)))
+    yield `needs: in CI a plan gets only what the base branch's checks need, and ${name} is not among that`;
 }

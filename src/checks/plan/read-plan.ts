@@ -47,7 +47,7 @@ export function readPlan(text: string, scope: PlanScope): PlanReading {
 export function lintProbes(probes: Probe[], scope: PlanScope): string[] {
   return probes.flatMap(({ run }, index) => {
     const faults = run.includes("\0") ? ["it holds a NUL character"] : shellFaults(run, scope, { isProbe: true });
-    return faults.map((fault) => oneLine(`probe ${index + 1}: ${fault}`, []));
+    return [...faults].map((fault) => oneLine(`probe ${index + 1}: ${fault}`, []));
   });
 }
 

@@ -54,7 +54,7 @@ const KEYS = [...EXAMPLES.keys()];
 
 const outlineSchema = contractSchema.extend({ criteria: z.array(z.unknown()).min(1).max(MAX_CRITERIA) });
 
-function exampleFor(path: PropertyKey[], kind: KindName | undefined): string {
+function exampleFor(path: PropertyKey[], kind?: KindName): string {
   const key = path.findLast((step) => EXAMPLES.has(String(step))) ?? (kind && "expect");
   if (key === "expect") return `expect: ${KINDS[kind ?? "run"].example}`;
   return `${String(key ?? "criteria")}: ${EXAMPLES.get(String(key ?? "criteria"))}`;
@@ -69,12 +69,10 @@ function sharpen(issue: z.core.$ZodIssue): z.core.$ZodIssue {
 
 function explain(issue: z.core.$ZodIssue, kind: KindName | undefined): string[] {
   return describeIssues(new z.ZodError([sharpen(issue)]), KEYS).map((sentence) => {
-    if (issue.code === "unrecognized_keys") {
-      const meant = /did you mean "(\w+)"/.exec(sentence)?.[1];
-      return `${sentence}. Example: ${exampleFor(meant ? [meant] : issue.path, kind)}`;
-    }
-    const came = issue.input === undefined ? "" : `; got ${quote(issue.input)}`;
-    return `${sentence}${came}. Example: ${exampleFor(issue.path, kind)}`;
+    const isUnknown = issue.code === "unrecognized_keys";
+    const meant = isUnknown ? /did you mean "(\w+)"/.exec(sentence)?.[1] : undefined;
+    const came = isUnknown || issue.input === undefined ? "" : `; got ${quote(issue.input)}`;
+    return `${sentence}${came}. Example: ${exampleFor(meant ? [meant] : issue.path, kind)}`;
   });
 }
 
@@ -84,15 +82,12 @@ function faultsAgainst(schema: z.ZodType, data: unknown, kind?: KindName): strin
 
 function criterionFaults(criterion: unknown, index: number): string[] {
   const place = `criteria[${index}]`;
-  if (!isRecord(criterion))
-    return [`${place}: expected keys, got ${quote(criterion)}. Example: ${exampleFor([], undefined)}`];
+  if (!isRecord(criterion)) return [`${place}: expected keys, got ${quote(criterion)}. Example: ${exampleFor([])}`];
   const name = typeof criterion.id === "string" && criterion.id ? shorten(criterion.id) : place;
   const [kind, second] = KIND_NAMES.filter((key) => key in criterion);
   if (kind === undefined || second !== undefined) {
     const came = quote(Object.keys(criterion));
-    return [
-      `${name}: expected exactly one of run, http and file, got ${came}. Example: ${exampleFor(["run"], undefined)}`,
-    ];
+    return [`${name}: expected exactly one of run, http and file, got ${came}. Example: ${exampleFor(["run"])}`];
   }
   return faultsAgainst(CRITERION_SCHEMAS[kind], criterion, kind).map((fault) =>
     fault.startsWith("unknown key") ? `${name}: ${fault}` : `${name}.${fault}`,

@@ -1,5 +1,5 @@
 // What a script's exit status can and cannot tell under `bash -eo pipefail`. In doubt, a script can fail.
-import { type Command, type If, type Pipeline, parse, type Statement } from "unbash";
+import { type Command, type Pipeline, parse, type Statement } from "unbash";
 import { mentionsIn } from "../../shell-word.ts";
 
 type Clause = Statement["command"];

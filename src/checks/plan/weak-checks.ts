@@ -3,7 +3,8 @@ import { messageOf } from "../../errors.ts";
 import { kindOf } from "../kinds/kinds.ts";
 import { quote } from "../output/readable.ts";
 import { searchQuickly } from "../kinds/regex.ts";
-import { alwaysSucceeds, observesNothing, unheededNegations, unreadStatuses } from "./shell-strength.ts";
+import { alwaysSucceeds, observesNothing, unheededNegations } from "./shell-strength.ts";
+import { demandOf } from "../kinds/matchers.ts";
 
 /** Whether the pattern matches at the very end of `text`, and so in every text that ends alike. */
 function matchesAtEnd(source: string, text: string): boolean {
@@ -28,46 +29,32 @@ function regexFault(source: string, endsWithNewline: boolean): string | undefine
   );
 }
 
-function matcherFault(key: string, matcher: Matcher, negated = false): string | undefined {
-  const endsWithNewline = !key.startsWith("headers.") && !(key === "body" && negated);
-  if (typeof matcher === "string") return regexFault(matcher, endsWithNewline);
-  if ("not" in matcher) return matcherFault(key, matcher.not, !negated);
-  return "contains" in matcher && matcher.contains === ""
-    ? 'any text contains "". Name what must appear, such as { contains: ready }'
-    : undefined;
+function matcherFault(key: string, matcher: Matcher): string | undefined {
+  const { relation, text, isNegated } = demandOf(matcher);
+  if (relation === "match") return regexFault(text, !key.startsWith("headers.") && !(key === "body" && isNegated));
+  if (relation === "equal" || text !== "") return undefined;
+  return 'any text contains "". Name what must appear, such as { contains: ready }';
 }
 
 /** How a shell check, whose syntax is sound, could pass whatever the code does. */
-export function weakShellFaults({ run, expect = {} }: Pick<RunCriterion, "run" | "expect">): string[] {
+export function* weakShellFaults({ run, expect = {} }: Pick<RunCriterion, "run" | "expect">): Generator<string> {
   if (observesNothing(run)) {
-    return [
-      `${quote(run)} proves nothing: it never looks at the project. Run the real thing, such as: node cli.js --version`,
-    ];
+    yield `${quote(run)} proves nothing: it never looks at the project. Run the real thing, such as: node cli.js --version`;
+  } else if (expect.stdout === undefined && expect.stderr === undefined && alwaysSucceeds(run)) {
+    yield `${quote(run)} proves nothing: it exits 0 whatever happens. Let it fail, or judge what it prints`;
+  } else {
+    for (const line of unheededNegations(run))
+      yield `${quote(line)} cannot fail the check, as bash -e ignores "!" before the last command. End it with: || exit 1`;
   }
-  if (expect.stdout === undefined && expect.stderr === undefined && alwaysSucceeds(run)) {
-    return [`${quote(run)} proves nothing: it exits 0 whatever happens. Let it fail, or judge what it prints`];
-  }
-  return unheededNegations(run).map(
-    (line) =>
-      `${quote(line)} cannot fail the check, as bash -e ignores "!" before the last command. End it with: || exit 1`,
-  );
-}
-
-/** How any shell line could end before it has done what it means to. */
-export function earlyEndFaults(run: string): string[] {
-  return unreadStatuses(run).map(
-    (line) =>
-      `if ${quote(line)} fails, bash -e ends the script before $? is read. Write: status=0; command || status=$?`,
-  );
 }
 
 /** Each expectation that cannot fail, or cannot pass, as `key: why`. */
-export function expectationFaults(criterion: Criterion): string[] {
+export function* expectationFaults(criterion: Criterion): Generator<string> {
   const kind = kindOf(criterion);
-  const faults = Object.entries(kind.matchers(criterion)).flatMap(([key, matcher]) => {
-    const fault = matcher === undefined ? undefined : matcherFault(key, matcher);
-    return fault === undefined ? [] : [`expect.${key}: ${fault}`];
-  });
+  for (const [key, matcher] of Object.entries(kind.matchers(criterion))) {
+    const fault = matcher !== undefined && matcherFault(key, matcher);
+    if (fault) yield `expect.${key}: ${fault}`;
+  }
   const fault = kind.expectationFault(criterion);
-  return fault === undefined ? faults : [...faults, `expect: ${fault}`];
+  if (fault) yield `expect: ${fault}`;
 }

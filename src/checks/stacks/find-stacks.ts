@@ -65,16 +65,9 @@ export async function findStacks(project: Project, tree: string): Promise<FoundS
     const there = (line?: string): string | undefined =>
       line && folder !== "." ? `cd ${pathWord(folder)} && ${line}` : line;
     const lines = Object.fromEntries(PURPOSES.map((purpose) => [purpose, there(checks[purpose])]));
-    return {
-      ...rest,
-      name,
-      runs,
-      folder,
-      install: there(install),
-      build: there(build),
-      checks: lines,
-      otherSuites: otherSuites.flatMap((line) => there(line) ?? []),
-    };
+    const others = otherSuites.flatMap((line) => there(line) ?? []);
+    const placed = { install: there(install), build: there(build), checks: lines, otherSuites: others };
+    return { ...rest, ...placed, name, runs, folder };
   };
   const found: FoundStack[] = [];
   for (const stack of STACKS) {

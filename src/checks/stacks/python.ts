@@ -32,9 +32,7 @@ export async function pythonRecipe(folder: TreeFolder): Promise<Recipe> {
   const wanted = [
     ...requirements.map((path) => `-r ${path}`),
     ...(folder.has("setup.py") || /^\[project\]/m.test(settings) ? ["-e '.[dev,test,tests,testing]'"] : []),
-    ...(Object.values(checks)
-      .join(" ")
-      .match(/\b(?:pytest|ruff|mypy)\b/g) ?? []),
+    ...["ruff", "mypy", "pytest"].filter((tool) => Object.values(checks).some((line) => line?.includes(`-m ${tool}`))),
   ];
   const making = environment ? `python3 -m venv ${environment} && ` : "";
   return { tool: "pip", install: `${making}${python} -m pip install ${wanted.join(" ") || "pip"}`, checks };

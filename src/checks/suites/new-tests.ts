@@ -22,10 +22,8 @@ export async function newTestsPassingOnOldCode(
   let changes = await testChanges(setting.work);
   for (let runs = 0; runs < MOST_RUNS && changes.length > 0; runs++) {
     const entries = changes.flatMap((change) => change.after ?? (change.before ? removal(change.before) : []));
-    const mixed = await restoredTree(
-      { project, tree: baseTree },
-      entries.map((entry) => ({ entry })),
-    );
+    const files = entries.map((entry) => ({ entry }));
+    const mixed = await restoredTree({ project, tree: baseTree }, files);
     // Work that changes only tests has no old code.
     if (mixed === tree) break;
     const { latest } = await runsOn(mixed, check, setting);

@@ -1,5 +1,4 @@
 import type { ProjectCheckResult } from "../../../machines/schemas/project-checks.ts";
-import type { PassOptions } from "../pass.ts";
 import { escapeUnreadable } from "../output/readable.ts";
 import {
   differencesBetween,
@@ -15,6 +14,7 @@ import { canBeAccepted, type Failure, failureOf, keyOfTest, keysOf, skippedAfter
 import { newTestsPassingOnOldCode } from "./new-tests.ts";
 import { type SuiteComparison, type RegressionGroup, groupRegressions, summarise } from "./regressions.ts";
 import { type ProjectCheck, type RunSetting, type Runs, runsOn } from "./suite-runs.ts";
+import type { PassOptions } from "../pass-context.ts";
 
 export interface CheckSetting extends RunSetting, Pick<PassOptions, "store"> {
   /** What the user has accepted on this machine. */

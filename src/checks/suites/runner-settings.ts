@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { mentionsIn } from "../../shell-word.ts";
 import { isRecord } from "../kinds/matchers.ts";
+import { unlessThrows } from "../../errors.ts";
 
 /** Gives the new text with the old settings. A file that was absent comes as empty text. */
 export type Restorer = (before: string, after: string) => string;
@@ -15,12 +16,8 @@ const CHECKING_NAME = /(?:^|[/_.-])(?:tests?|checks?|lint|smoke|verify|ci)(?:[/_
 const LONE_SHELL_SCRIPT = /^(?:(?:ba)?sh +)?(?:\.\/)?(\S+\.sh)$/;
 
 function parseManifest(text: string): Record<string, unknown> {
-  try {
-    const manifest: unknown = JSON.parse(text.replace(/^\uFEFF/, ""));
-    return isRecord(manifest) ? manifest : {};
-  } catch {
-    return {};
-  }
+  const manifest: unknown = unlessThrows(() => JSON.parse(text.replace(/^\uFEFF/, "")));
+  return isRecord(manifest) ? manifest : {};
 }
 
 export function scriptsOf(manifest: string): Record<string, string> {

@@ -3,14 +3,14 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { UserError } from "../../errors.ts";
+import { EnvironmentError, UserError } from "../../errors.ts";
 import { endStrays, PASS_MARK } from "../../process/strays.ts";
 import { pluginRoot } from "../../project/installation.ts";
-import { type Launcher, STARTS_TRIED } from "../../sandbox/confinement.ts";
 import { withoutCredentials } from "../../sandbox/environment.ts";
-import type { PassOptions } from "../pass.ts";
-import type { FromWorker, ToWorker, WorkerStart } from "./messages.ts";
-import { EnvironmentError } from "../environment-error.ts";
+import type { FromWorker, ToWorker } from "./messages.ts";
+import { launcherAt, type PassLocation } from "../../sandbox/pass-location.ts";
+import { registeredSecrets } from "../../evidence/redaction.ts";
+import type { PassOptions } from "../pass-context.ts";
 
 const WORKER = "pass-worker.cjs";
 /** Longer than the worker gives its services to stop. */
@@ -18,7 +18,8 @@ const GRACE_MS = 6000;
 const LONGEST_MESSAGE = 2000;
 const ERRORS = { surroundings: EnvironmentError, user: UserError, engine: Error };
 
-type Callbacks = Pick<PassOptions, "signal" | "store" | "keepOutput" | "onResult">;
+/** A socket or temporary file that is to be mounted may go just then, and bubblewrap then fails to start. */
+const STARTS_TRIED = 3;
 
 /** A worker that did not start has run nothing, so it is safe to try again. */
 export type WorkerOutcome = Extract<FromWorker, { type: "done" }> | { type: "not-started"; message: string };
@@ -30,24 +31,20 @@ export function workerFolder(): string {
 }
 
 /** Runs a pass in a worker. It settles only when the worker has ended. */
-export async function runInWorker(
-  launcher: () => Launcher,
-  start: Omit<WorkerStart, "env">,
-  callbacks: Callbacks,
-): Promise<WorkerOutcome> {
+export async function runInWorker(place: PassLocation, options: PassOptions): Promise<WorkerOutcome> {
   for (let tries = 1; ; tries++) {
-    const outcome = await runOnce(launcher(), start, callbacks);
+    const outcome = await runOnce(place, options);
     if (outcome.type === "done" || tries === STARTS_TRIED) return outcome;
   }
 }
 
 async function runOnce(
-  { prefix, programFolder = "", env: wholeEnv }: Launcher,
-  start: Omit<WorkerStart, "env">,
-  { signal, store, keepOutput, onResult }: Callbacks,
+  place: PassLocation,
+  { signal, store, keepOutput, onResult, ...options }: PassOptions,
 ): Promise<WorkerOutcome> {
   signal?.throwIfAborted();
-  const { root, contract } = start.options;
+  const { prefix, programFolder = "", env: wholeEnv } = launcherAt(place);
+  const { root, contract } = options;
   const env = withoutCredentials(wholeEnv, contract.needs);
   const mark = randomUUID();
   const [command, ...args] = [...prefix, process.execPath, join(programFolder, WORKER)];
@@ -73,7 +70,7 @@ async function runOnce(
   async function receive(message: FromWorker): Promise<void> {
     if (message.type === "ready") {
       hasStarted = true;
-      send({ type: "start", ...start, env });
+      send({ type: "start", options, env, secrets: registeredSecrets(), renamed: place.renamed });
     } else if (message.type === "store") send({ type: "stored", path: await store(message.name, message.content) });
     else if (message.type === "keepOutput") await keepOutput?.(message.name, message.text);
     else if (message.type === "result") onResult?.(message.result);

@@ -1,5 +1,6 @@
 import type { CheckResult } from "../../../machines/schemas/results.ts";
-import type { PassResults, PassOptions } from "../pass.ts";
+import type { PassResults } from "../pass.ts";
+import type { PassOptions } from "../pass-context.ts";
 
 /** The options that are data. The engine's callbacks are reached by messages. */
 type PassData = Omit<PassOptions, "signal" | "store" | "keepOutput" | "onResult">;

@@ -1,12 +1,11 @@
 // The process in which a pass runs. Nothing outside a sandbox can reach its loopback, so the services, the readiness
 // probes and the http checks all run here, and the engine only stores what this sends.
 import { cpSync, renameSync, rmSync, statfsSync } from "node:fs";
-import { messageOf, UserError } from "../../errors.ts";
+import { EnvironmentError, messageOf, UserError } from "../../errors.ts";
 import { registerSecrets } from "../../evidence/redaction.ts";
 import { endStrays, PASS_MARK } from "../../process/strays.ts";
 import { runPass } from "../pass.ts";
 import type { FromWorker, ToWorker, WorkerStart } from "./messages.ts";
-import { EnvironmentError } from "../environment-error.ts";
 
 const LEAST_FREE_SHARE = 0.05;
 

@@ -1,12 +1,12 @@
 // Runs the checks of completed tasks on a later tree. A build or a service is paid for once, however many tasks need it.
 import { canonical } from "../../../machines/forge/amendments.ts";
 import type { Criterion } from "../../../machines/schemas/plan.ts";
-import type { PassOptions } from "../../checks/pass.ts";
 import { hasLocalFolder } from "../../evidence/run-ids.ts";
 import type { TaskCriteria } from "../../gate/branch/earlier-criteria.ts";
 import { mentionsBase, treeWithout } from "../../gate/branch/without-task.ts";
 import type { Project } from "../../project/project.ts";
 import { runStandalonePass, type StandalonePass } from "./standalone-pass.ts";
+import type { PassOptions } from "../../checks/pass-context.ts";
 
 const ONLY_FOR_AUTHOR =
   "It needs a variable, an ignored file, the network or an old version of a file that only its author has.";

@@ -2,7 +2,6 @@ import { judgeProjectChecks } from "../../../machines/project-checks.ts";
 import type { ProjectCheckResult, ProjectChecks } from "../../../machines/schemas/project-checks.ts";
 import type { CheckResult } from "../../../machines/schemas/results.ts";
 import { needsConsent } from "../../checks/find-sandbox.ts";
-import type { PassOptions } from "../../checks/pass.ts";
 import { workBetween } from "../../checks/suites/base-tests.ts";
 import { type ChecksToRun, checksToRun } from "../../checks/suites/checks-to-run.ts";
 import { canBeAccepted, describeFailure, keysOf } from "../../checks/suites/failures.ts";
@@ -18,6 +17,7 @@ import { consentsIn } from "../../project/consents.ts";
 import type { Project } from "../../project/project.ts";
 import { ignoredStamp } from "../../sandbox/ignored-files.ts";
 import { isLockfile, lockfilesWithLostDependencies } from "../../sandbox/lockfiles.ts";
+import type { PassOptions } from "../../checks/pass-context.ts";
 
 export interface ProjectChecksOptions extends Pick<PassOptions, "store" | "signal"> {
   /** Both trees are kept ones. */

@@ -1,11 +1,11 @@
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import type { CheckResult } from "../../../machines/schemas/results.ts";
 import { type FrozenPassOptions, runFrozenPass } from "../../checks/frozen-pass.ts";
-import type { PassOptions } from "../../checks/pass.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
 import type { Project } from "../../project/project.ts";
 import { findSandbox } from "../../checks/find-sandbox.ts";
 import { hideNeeds } from "../forge/plan-file.ts";
+import type { PassOptions } from "../../checks/pass-context.ts";
 
 /** A pass of the checks that belongs to no journal, and so decides nothing. */
 export interface StandalonePass {

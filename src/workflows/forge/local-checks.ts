@@ -1,12 +1,12 @@
 // A committed proof is replayed in fresh clones, which lack the author's variables and git-ignored files.
 import type { Pass } from "../../../machines/forge/records.ts";
 import type { Contract } from "../../../machines/schemas/plan.ts";
-import { EnvironmentError } from "../../checks/environment-error.ts";
 import { homePathIn } from "../../checks/plan/portability.ts";
 import { commitsProofs } from "../../evidence/proof/committed.ts";
 import { ignoredEntries, isInEveryCloneOf } from "../../sandbox/ignored-files.ts";
 import type { ForgeJob } from "./job.ts";
 import { passAsInClone } from "./passes.ts";
+import { EnvironmentError } from "../../errors.ts";
 
 /** The same pass, naming those of its checks that passed here and could not in a clone. */
 export async function withLocalChecks(job: ForgeJob, contract: Contract, pass: Pass): Promise<Pass> {

@@ -1,5 +1,6 @@
 import { XMLParser } from "fast-xml-parser";
 import type { TestResult } from "../test-result.ts";
+import { unlessThrows } from "../../../errors.ts";
 
 /** An element is `{ <its tag>: children, ":@": attributes }`. */
 type Element = Record<string, Element[]> & { ":@"?: Record<string, string> };
@@ -28,9 +29,5 @@ export function readJunit(xml: string): TestResult[] {
     attributeNamePrefix: "",
     stopNodes: ["*.failure", "*.error", "*.skipped", "*.system-out", "*.system-err"],
   });
-  try {
-    return testsIn(parser.parse(xml), {});
-  } catch {
-    return [];
-  }
+  return unlessThrows(() => testsIn(parser.parse(xml), {})) ?? [];
 }

@@ -46,11 +46,8 @@ const DOC_TEST = /^(\S+) - (.*?) ?\(line \d+\)$/;
 function readCargo(output: string): TestResult[] {
   const runs = output.split(CARGO_RUN).slice(1);
   return runs.flatMap((run) => {
-    const failed = new Set(
-      CARGO_FAILURES.exec(run)?.[1]
-        ?.split("\n")
-        .map((line) => line.trim()),
-    );
+    const [, list = ""] = CARGO_FAILURES.exec(run) ?? [];
+    const failed = new Set(list.split("\n").map((line) => line.trim()));
     const hasEnded = /^test result: /m.test(run);
     const [lines = ""] = run.split(/^(?:failures:$|successes:$|test result: )/m, 1);
     return [...lines.matchAll(CARGO_LINE)].map(([, name = "", word = ""]): TestResult => {

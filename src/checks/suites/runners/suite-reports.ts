@@ -9,6 +9,7 @@ import { installHooks } from "./hooks.ts";
 import { readJunit } from "./junit.ts";
 import { readPrintedTests } from "./printed-tests.ts";
 import type { SuiteReport, TestResult } from "../test-result.ts";
+import { unlessThrows } from "../../../errors.ts";
 
 interface SuiteReader {
   /** Makes the runners name each test, whatever starts them. */
@@ -56,12 +57,8 @@ const REPORT_READERS: Record<string, (text: string) => TestResult[]> = {
 
 /** A report that is unfinished or unreadable has no tests, which then count as gone. */
 function readReport(path: string): TestResult[] {
-  try {
-    if (statSync(path).size > MAX_REPORT_BYTES) return [];
-    return REPORT_READERS[extname(path)]?.(readFileSync(path, "utf8")) ?? [];
-  } catch {
-    return [];
-  }
+  const read = REPORT_READERS[extname(path)];
+  return unlessThrows(() => (statSync(path).size > MAX_REPORT_BYTES ? [] : read?.(readFileSync(path, "utf8")))) ?? [];
 }
 
 function xmlWrittenSince(sinceMs: number, cwd: string): string[] {
