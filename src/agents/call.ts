@@ -1,4 +1,5 @@
 import { delimiter, join } from "node:path";
+import { writeFileSync } from "node:fs";
 import type { Call } from "../../machines/schemas/results.ts";
 import { BUILTIN } from "../../machines/schemas/roles.ts";
 import { redact } from "../evidence/redaction.ts";
@@ -17,7 +18,6 @@ import { explainError, type Failure, OVERSIZED_FIX, quote } from "./backends/fai
 import { gemini } from "./backends/gemini.ts";
 import { parseReply } from "./reply.ts";
 
-export { wholeBrief } from "./backends/reply-format.ts";
 export type { AgentRequest, Failure };
 
 type ReplyOrFailure<Reply> = { ok: true; reply: Reply } | { ok: false; failure: Failure };
@@ -74,7 +74,11 @@ async function ask(request: AgentRequest<unknown>): Promise<TextOrFailure> {
   if (!backend) return failed("missing", `${quote(name)} is no agent. Use one of: ${[...BACKENDS.keys()].join(", ")}.`);
   if (!isInstalled(name)) return failed("missing", `${name} is not on PATH. ${backend.howToInstall}`);
   return withScratchFolder((scratch) => {
-    const job = { ...request, argument, scratch };
+    const write = (file: string, text: string): string => {
+      writeFileSync(join(scratch, file), text);
+      return join(scratch, file);
+    };
+    const job = { ...request, argument, scratch, write };
     return backend.needsCopy && !job.isConfined
       ? inDisposableCopy(job, (cwd) => run(name, backend, { ...job, cwd }))
       : run(name, backend, job);
@@ -92,7 +96,8 @@ async function run(name: string, backend: Backend, job: BackendRequest): Promise
     command: backend.program,
     args,
     cwd: job.cwd,
-    env: { ...env, CRUCIBLE_ROLE: job.role, PATH: pathWithThisCrucible() },
+    // An agent's `crucible check` must run this very installation, which need not be on the user's PATH.
+    env: { ...env, CRUCIBLE_ROLE: job.role, PATH: [join(pluginRoot(), "bin"), process.env.PATH].join(delimiter) },
     input,
     timeoutMs: job.timeoutSeconds * 1000,
     signal: job.signal,
@@ -110,11 +115,6 @@ async function run(name: string, backend: Backend, job: BackendRequest): Promise
   }
   const report = backend.read(output);
   return "text" in report ? report : { usage: report.usage, failure: explainError(name, backend, report.error) };
-}
-
-/** So that an agent's `crucible check` runs this very installation, which need not be on the user's PATH. */
-function pathWithThisCrucible(): string {
-  return [join(pluginRoot(), "bin"), process.env.PATH].join(delimiter);
 }
 
 function splitBackend(backend: string): { name: string; argument: string } {

@@ -1,8 +1,8 @@
 import type * as z from "zod";
 import { describeIssues } from "../text/schema-errors.ts";
+import { unlessThrows } from "../errors.ts";
 
 type Problem = { ok: false; problem: string };
-type Found = { ok: true; value: unknown } | Problem;
 
 /** A run of text between matching braces. */
 interface Braced {
@@ -15,35 +15,33 @@ const MAX_ISSUES = 5;
 
 /** Reads an agent's reply: one JSON object, alone, fenced or beside prose. Whatever needs a guess is a problem. */
 export function parseReply<Reply>(text: string, schema: z.ZodType<Reply>): { ok: true; reply: Reply } | Problem {
+  const problem = (what: string): Problem => ({ ok: false, problem: `The reply ${what}` });
   const found = findOnlyObject(text.trim());
-  if (!found.ok) return found;
-  const parsed = schema.safeParse(found.value);
+  if (typeof found === "string") return problem(found);
+  const parsed = schema.safeParse(found);
   if (parsed.success) return { ok: true, reply: parsed.data };
   return problem(`does not fit the format: ${describeIssues(parsed.error).slice(0, MAX_ISSUES).join("; ")}`);
 }
 
-function findOnlyObject(text: string): Found {
-  if (text === "") return problem("is empty");
+/** The object, or else what is wrong with the text. */
+function findOnlyObject(text: string): object | string {
+  if (text === "") return "is empty";
   let only: (Braced & { source: string }) | undefined;
   for (let start = text.indexOf("{"); start !== -1; ) {
     const braced = scanBraces(text, start);
-    if (!braced) return problem("has JSON that is cut off before its closing brace");
+    if (!braced) return "has JSON that is cut off before its closing brace";
     const source = text.slice(start, braced.end);
     // Braces without a colon, such as ${name}, are prose.
     if (source.includes(":") || source === text) {
-      if (only && only.source !== source) return problem("holds more than one object");
+      if (only && only.source !== source) return "holds more than one object";
       only = { ...braced, source };
     }
     start = text.indexOf("{", braced.end);
   }
-  if (!only) return problem("holds no JSON object");
-  if (only.repeatedKey !== undefined) return problem(`gives the key ${JSON.stringify(only.repeatedKey)} twice`);
-  if (!standsAlone(text, only)) return problem("has its JSON object inside a sentence, a string or a list");
-  try {
-    return { ok: true, value: JSON.parse(only.source) };
-  } catch {
-    return problem("is not valid JSON");
-  }
+  if (!only) return "holds no JSON object";
+  if (only.repeatedKey !== undefined) return `gives the key ${JSON.stringify(only.repeatedKey)} twice`;
+  if (!standsAlone(text, only)) return "has its JSON object inside a sentence, a string or a list";
+  return unlessThrows((): object => JSON.parse(only.source)) ?? "is not valid JSON";
 }
 
 /** An object that the text goes on from may be a quotation rather than the answer. */
@@ -64,7 +62,7 @@ function scanBraces(text: string, start: number): Braced | undefined {
       for (at++; at < text.length && text[at] !== '"'; at++) if (text[at] === "\\") at++;
       lastString = text.slice(from, at + 1);
     } else if (character === ":" && lastString !== undefined) {
-      const key = unquote(lastString);
+      const key: string = unlessThrows(() => JSON.parse(lastString ?? "")) ?? lastString;
       if (open.at(-1)?.has(key)) repeatedKey ??= key;
       open.at(-1)?.add(key);
       lastString = undefined;
@@ -76,16 +74,4 @@ function scanBraces(text: string, start: number): Braced | undefined {
     }
   }
   return undefined;
-}
-
-function unquote(literal: string): string {
-  try {
-    return JSON.parse(literal);
-  } catch {
-    return literal;
-  }
-}
-
-function problem(what: string): Problem {
-  return { ok: false, problem: `The reply ${what}` };
 }

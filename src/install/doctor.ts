@@ -13,12 +13,11 @@ import { redact } from "../evidence/redaction.ts";
 import { ACCEPT_COMMAND, unacceptedCommands } from "../project/accepted-config.ts";
 import { executorConfigProblem } from "../project/executor-config.ts";
 import { CONFIG_PATH } from "../project/config.ts";
-import { messageOf, UserError } from "../errors.ts";
+import { ErrorWithRemedy, messageOf, UserError } from "../errors.ts";
 import { pluginRoot } from "../project/installation.ts";
 import { runProcess } from "../process/processes.ts";
 import { findRepository } from "../git/checkout.ts";
 import { openProject, type Project } from "../project/project.ts";
-import { ErrorWithRemedy } from "./error-with-remedy.ts";
 import { probeGuard } from "./hosts/hook-probe.ts";
 import { hostsInUse } from "./hosts/hosts.ts";
 import type { InstalledGate, Installer } from "./hosts/installer.ts";
@@ -62,19 +61,9 @@ export async function diagnose(cwd: string, named?: Installer[]): Promise<Diagno
   await check("checks", found.project, "On a terminal: crucible setup", projectChecks);
   await check("sandbox", cwd, "Try again", async () => (await describeSandbox()).join("\n"));
   const hosts = named ?? hostsInUse(found.root);
-  await check(
-    "agents",
-    found.project,
-    "Install the program, or: crucible config set agents.default <backend>",
-    (project) => agents(project, hosts),
-  );
-  for (const host of hosts)
-    await diagnoseHost(
-      checkInto(findings, host.name === "claude" ? "" : `${host.name} `),
-      host,
-      found.root ?? cwd,
-      found.project,
-    );
+  const toCast = "Install the program, or: crucible config set agents.default <backend>";
+  await check("agents", found.project, toCast, (project) => agents(project, hosts));
+  for (const host of hosts) await diagnoseHost(findings, host, found.root ?? cwd, found.project);
   await check("other tools", found.project, "crucible setup", otherTools);
   await check("activation", found.project, "crucible enable", activation);
   await check("evidence", found.project, "crucible fix", evidence);
@@ -95,7 +84,8 @@ function checkInto(findings: Diagnosis[], prefix = ""): Check {
   };
 }
 
-async function diagnoseHost(check: Check, host: Installer, cwd: string, project: Project | undefined): Promise<void> {
+async function diagnoseHost(findings: Diagnosis[], host: Installer, cwd: string, project?: Project): Promise<void> {
+  const check = checkInto(findings, host.name === "claude" ? "" : `${host.name} `);
   const setup = `crucible setup --host ${host.name}`;
   const isThere = isInstalled(host.name);
   const found: { isTooOld?: boolean; gate?: InstalledGate } = {};
@@ -169,10 +159,8 @@ function rules(project: Project, host: Installer, setup: string): string {
   const file = isLocal ? local : globalRuleFile(host);
   if (file.blocks.length === 0) throw new UserError(`no ${basename(local.path)} holds Crucible's rules`);
   if (holdsRules(file, isLocal ? projectRules(project, file) : globalRules())) return `up to date in ${file.path}`;
-  throw new ErrorWithRemedy(
-    `the block in ${file.path} is out of date or edited`,
-    `${setup}${isLocal ? "" : " --global"} --force`,
-  );
+  const remedy = `${setup}${isLocal ? "" : " --global"} --force`;
+  throw new ErrorWithRemedy(`the block in ${file.path} is out of date or edited`, remedy);
 }
 
 async function otherTools(project: Project): Promise<string> {
@@ -187,10 +175,8 @@ function activation(project: Project): string {
     throw new ErrorWithRemedy("CRUCIBLE_DISABLE is set", "unset CRUCIBLE_DISABLE");
   if (activationOf(project.root) !== "active") throw new UserError("Crucible is off in this project");
   if (listRunIds(project).length === 0 && !existsSync(join(project.evidenceRoot, "completion-gate"))) {
-    throw new ErrorWithRemedy(
-      `${project.config.evidenceDir}/completion-gate is missing, so no turn is held back`,
-      "crucible fix",
-    );
+    const problem = `${project.config.evidenceDir}/completion-gate is missing, so no turn is held back`;
+    throw new ErrorWithRemedy(problem, "crucible fix");
   }
   return "on in this project";
 }

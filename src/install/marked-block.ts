@@ -37,10 +37,8 @@ export function readBlocks(text: string, file: string): { blocks: Block[]; end: 
   let start: LineStart | undefined;
   let fence: (LineStart & { mark: string; indent: number; hidesMarker: boolean }) | undefined;
   let to = text.startsWith(BOM) ? BOM.length : 0;
-  for (const [index, whole] of text
-    .slice(to)
-    .split(/(?<=\n)/)
-    .entries()) {
+  const lines = text.slice(to).split(/(?<=\n)/);
+  for (const [index, whole] of lines.entries()) {
     const here = { line: index + 1, from: to };
     to += whole.length;
     const content = whole.trimEnd();
@@ -69,11 +67,8 @@ export function withBlock(original: string | undefined, body: string, file: stri
   const text = original ?? "";
   const { blocks, end } = readBlocks(text, file);
   const eol = lineBreakOf(text.slice(blocks[0]?.from));
-  const sealed = (joint: BlockSpacing): string =>
-    `${START}\n<!-- Written by \`crucible setup\`. ${digest(body)} ${joint} -->\n${body}\n${END}\n`.replace(
-      /\r?\n/g,
-      eol,
-    );
+  const seal = (joint: BlockSpacing): string => `<!-- Written by \`crucible setup\`. ${digest(body)} ${joint} -->`;
+  const sealed = (joint: BlockSpacing): string => `${START}\n${seal(joint)}\n${body}\n${END}\n`.replace(/\r?\n/g, eol);
   const [first, ...others] = blocks;
   if (first) return text.slice(0, first.from) + sealed(first.joint) + cutAll(text, others, first.to);
   const before = text.slice(0, end);

@@ -9,6 +9,7 @@ import { commitsProofs } from "../evidence/proof/committed.ts";
 import { toRaw, toText } from "../git/git.ts";
 import type { Project } from "../project/project.ts";
 import { BOM, isTaken, readRaw, requireWritable, writeRaw } from "./files.ts";
+import { unlessThrows } from "../errors.ts";
 
 const PRE_COMMIT = ".pre-commit-config.yaml";
 const BIOME_CONFIGS = ["biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc"];
@@ -98,16 +99,8 @@ function inIgnoreFile({ root, config }: Project, tool: string, file: string): To
     .split("\n")
     .map((line) => line.trim().replace(/^\/|\/(?:\*\*)?$/g, ""));
   const missing = [toRaw(literalPattern(config.evidenceDir)), ".crucible"].filter((folder) => !listed.includes(folder));
-  return (
-    missing.length > 0 && {
-      tool,
-      file,
-      raw: withLines(
-        raw,
-        missing.map((folder) => `/${folder}/`),
-      ),
-    }
-  );
+  const rules = missing.map((folder) => `/${folder}/`);
+  return rules.length > 0 && { tool, file, raw: withLines(raw, rules) };
 }
 
 function toBiome(project: Project, declared: string): ToolConflict | false {
@@ -137,11 +130,7 @@ function toPreCommit({ root, config }: Project): ToolConflict | false {
 }
 
 function preCommitSettings(raw: string): z.infer<typeof preCommitSchema> | undefined {
-  try {
-    return preCommitSchema.parse(yaml.safeLoad(toText(raw)));
-  } catch {
-    return undefined;
-  }
+  return unlessThrows(() => preCommitSchema.parse(yaml.safeLoad(toText(raw))));
 }
 
 function withLines(raw: string, added: string[]): string {

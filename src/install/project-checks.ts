@@ -125,21 +125,13 @@ async function outcomeOf({ check, run, failure }: Trial, { project, ask }: Trial
   const summary = `${check.name} (${check.run}): ${counted} in ${Math.ceil(run.ms / 1000)} s`;
   if (!failure) return [check.network ? `${summary}, with the network` : summary];
   const lines = describeFailure(project, check, failure);
-  const question = [
-    ...lines,
-    "Accept that on this machine? What fails now then guards nothing, and the rest still does.",
-  ];
+  const question = "Accept that on this machine? What fails now then guards nothing, and the rest still does.";
   const usual = failure.kind === "tests" ? "yes" : "no";
-  if (!canBeAccepted(failure) || !(await agrees(ask, question.join("\n"), usual))) {
-    return [
-      ...lines,
-      `  Until then each run halts${canBeAccepted(failure) ? ", and asks whether to accept that" : ""}.`,
-    ];
+  if (!canBeAccepted(failure) || !(await agrees(ask, [...lines, question].join("\n"), usual))) {
+    const asks = canBeAccepted(failure) ? ", and asks whether to accept that" : "";
+    return [...lines, `  Until then each run halts${asks}.`];
   }
   acceptFailures(project, check, failure);
-  return [
-    failure.kind === "tests"
-      ? `${summary}. You accepted the rest`
-      : `${check.name} (${check.run}): fails, as you accepted`,
-  ];
+  if (failure.kind === "tests") return [`${summary}. You accepted the rest`];
+  return [`${check.name} (${check.run}): fails, as you accepted`];
 }

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type TestsPolicy, testsPolicySchema } from "../../machines/schemas/config.ts";
-import { UserError } from "../errors.ts";
+import { unlessThrows, UserError } from "../errors.ts";
 import { toRaw } from "../git/git.ts";
 import { isInside } from "../project/paths.ts";
 import { RULES_PATH } from "../git/checkout.ts";
@@ -52,13 +52,8 @@ export function localRuleFiles(root: string, hosts: Installer[]): RuleFile[] {
 
 /** Whether the host's file in `folder` has a block, if only a broken one. A file that cannot be read has none. */
 export function hasRules(host: Installer, folder: string): boolean {
-  let text = "";
-  try {
-    text = readRaw(host.ruleFileIn(folder)) ?? "";
-    return readBlocks(text, folder).blocks.length > 0;
-  } catch {
-    return text !== "";
-  }
+  const text = unlessThrows(() => readRaw(host.ruleFileIn(folder))) ?? "";
+  return unlessThrows(() => readBlocks(text, folder).blocks.length > 0) ?? true;
 }
 
 /** The body of a project's block, as raw text. */

@@ -54,53 +54,37 @@ const commandPath = (name: string): string => `.claude/commands/${name}.md`;
 
 /** Each scaffold returns the project-relative paths that it wrote, the one to edit first. */
 export function newSkill(root: string, name: string, description = `Use when the user asks for ${name}.`): string[] {
-  requireFree(root, name, skillPath(name), commandPath(name));
-  return [create(root, skillPath(name), template("scaffolds/skill.md", { name, description: quoted(description) }))];
+  const text = template("scaffolds/skill.md", { name, description: quoted(description) });
+  return create(root, name, text, [skillPath(name), commandPath(name)]);
 }
 
 export function newCommand(root: string, name: string, description = `Run ${name}`): string[] {
-  requireFree(root, name, commandPath(name), skillPath(name));
-  return [
-    create(root, commandPath(name), template("scaffolds/command.md", { name, description: quoted(description) })),
-  ];
+  const text = template("scaffolds/command.md", { name, description: quoted(description) });
+  return create(root, name, text, [commandPath(name), skillPath(name)]);
 }
 
-export function newAgent(
-  root: string,
-  name: string,
-  role: keyof typeof AGENT_ROLES,
-  description = `This project's own ${role}.`,
-): string[] {
-  const path = `.claude/agents/${name}.md`;
-  requireFree(root, name, path);
-  const values = { name, role, description: quoted(description), ...AGENT_ROLES[role] };
-  return [create(root, path, template("scaffolds/agent.md", values))];
+export function newAgent(root: string, name: string, role: keyof typeof AGENT_ROLES, description?: string): string[] {
+  const values = {
+    name,
+    role,
+    description: quoted(description ?? `This project's own ${role}.`),
+    ...AGENT_ROLES[role],
+  };
+  return create(root, name, template("scaffolds/agent.md", values), [`.claude/agents/${name}.md`]);
 }
 
 export function newRule(root: string, name: string, text = "Say here what the agent must do, and why."): string[] {
-  const path = `${RULES_PATH}/${name}.md`;
-  requireFree(root, name, path);
-  return [create(root, path, template("scaffolds/rule.md", { name, text }))];
+  return create(root, name, template("scaffolds/rule.md", { name, text }), [`${RULES_PATH}/${name}.md`]);
 }
 
 export function newHook(root: string, name: string, event: string, matcher: string | undefined): string[] {
   const path = `.claude/hooks/${name}.sh`;
-  requireFree(root, name, path);
   const group = { matcher, hooks: [{ type: "command", command: `"$CLAUDE_PROJECT_DIR"/${path}` }] };
   const settings = settingsWithHook(join(root, SETTINGS), event, group);
   requireWritable(join(root, SETTINGS));
-  create(root, path, template("scaffolds/hook.sh", { name, event }), 0o777);
+  create(root, name, template("scaffolds/hook.sh", { name, event }), [path], 0o777);
   writeRaw(join(root, SETTINGS), settings);
   return [path, SETTINGS];
-}
-
-/** A skill and a command of one name would hide each other, so each is free only when the other is. */
-function requireFree(root: string, name: string, ...paths: string[]): void {
-  if (name.length > 64 || !/^[a-z0-9]+(?:-[a-z0-9]+)*$/.test(name)) {
-    throw new UserError("A name is up to 64 lower-case letters, digits and single hyphens, such as release-notes.");
-  }
-  const taken = paths.find((path) => isTaken(join(root, path)));
-  if (taken) throw new UserError(`${taken} exists already, and was left as it is. Choose another name.`);
 }
 
 /** As one YAML string. Some readers end the front matter at any three hyphens. */
@@ -108,8 +92,14 @@ function quoted(text: string): string {
   return JSON.stringify(text).replaceAll("---", String.raw`\x2D\x2D\x2D`);
 }
 
-function create(root: string, path: string, text: string, mode = 0o666): string {
-  mkdirSync(dirname(join(root, path)), { recursive: true });
-  writeFileSync(join(root, path), text, { flag: "wx", mode });
-  return path;
+/** Writes the first of `paths` if all are free: a skill and a command of one name would hide each other. */
+function create(root: string, name: string, text: string, paths: [string, ...string[]], mode = 0o666): string[] {
+  if (name.length > 64 || !/^[a-z0-9]+(?:-[a-z0-9]+)*$/.test(name)) {
+    throw new UserError("A name is up to 64 lower-case letters, digits and single hyphens, such as release-notes.");
+  }
+  const taken = paths.find((path) => isTaken(join(root, path)));
+  if (taken) throw new UserError(`${taken} exists already, and was left as it is. Choose another name.`);
+  mkdirSync(dirname(join(root, paths[0])), { recursive: true });
+  writeFileSync(join(root, paths[0]), text, { flag: "wx", mode });
+  return [paths[0]];
 }

@@ -1,8 +1,7 @@
 // Claude Code's settings and Codex's hooks.json lay out their hooks alike.
 import * as z from "zod";
-import { messageOf } from "../errors.ts";
+import { ErrorWithRemedy, messageOf } from "../errors.ts";
 import { toRaw } from "../git/git.ts";
-import { ErrorWithRemedy } from "./error-with-remedy.ts";
 import { BOM, readRaw } from "./files.ts";
 
 const settingsSchema = z.looseObject({

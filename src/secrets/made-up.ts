@@ -24,11 +24,8 @@ export function isForLocalService(text: string, { start, end }: SecretSpan): boo
   const after = text.slice(end, end + LONGEST_STATEMENT).split(END_OF_STATEMENT)[0] ?? "";
   const ofUrl = /^@(\[[^\]]*\]|[\w.-]*\w)/.exec(after)?.[1];
   if (ofUrl !== undefined) return isLocalHost(ofUrl);
-  const before =
-    text
-      .slice(Math.max(0, start - LONGEST_STATEMENT), start)
-      .split(END_OF_STATEMENT)
-      .at(-1) ?? "";
+  const earlier = text.slice(Math.max(0, start - LONGEST_STATEMENT), start);
+  const before = earlier.split(END_OF_STATEMENT).at(-1) ?? "";
   const hosts = `${before} ${after}`.match(HOST) ?? [];
   return hosts.length > 0 && hosts.every(isLocalHost);
 }

@@ -6,10 +6,10 @@ import * as replies from "../../machines/schemas/replies.ts";
 import { oracleVerdictSchema, reviewerVerdictSchema } from "../../machines/schemas/verdict.ts";
 import { codex } from "../../src/agents/backends/codex.ts";
 import { explainError } from "../../src/agents/backends/failure.ts";
-import { strictJsonSchema } from "../../src/agents/backends/reply-format.ts";
-import { errorSentinel, isInstalled, wholeBrief } from "../../src/agents/call.ts";
+import { jsonSchemaOf, wholeBrief } from "../../src/agents/backends/reply-format.ts";
 import { bareEnvironment, createProject, REPOSITORY, scratchFolder } from "../support/project.ts";
 import { PASS, useCaller } from "./calls.ts";
+import { errorSentinel, isInstalled } from "../../src/agents/call.ts";
 
 const call = useCaller();
 
@@ -84,7 +84,7 @@ test("each backend has its sentinel, and those without a program count as instal
 test("every reply format converts to strict JSON Schema", () => {
   const schemas = Object.entries(replies).filter(([name]) => name.endsWith("ReplySchema"));
   for (const schema of [reviewerVerdictSchema, oracleVerdictSchema, ...schemas.map(([, value]) => value)]) {
-    const root = JSON.parse(strictJsonSchema(schema), (key, node) => {
+    const root = JSON.parse(jsonSchemaOf(schema), (key, node) => {
       expect(["default", "$schema"]).not.toContain(key);
       if (node?.type !== "object") return node;
       expect(node).toMatchObject({ additionalProperties: false, required: Object.keys(node.properties) });

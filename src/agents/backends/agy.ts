@@ -1,9 +1,7 @@
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import * as z from "zod";
 import type { Backend, Invocation, BackendRequest, ProgramOutput, ProgramReply } from "./backend.ts";
 import { lastJsonLine, describeExit } from "./output.ts";
-import { strictJsonSchema, wholeBrief } from "./reply-format.ts";
+import { jsonSchemaOf, wholeBrief } from "./reply-format.ts";
 
 const resultSchema = z.object({
   event: z.literal("result"),
@@ -32,9 +30,8 @@ export const agy: Backend = {
   read,
 };
 
-async function prepare(job: BackendRequest): Promise<Invocation> {
-  const schemaFile = join(job.scratch, "schema.json");
-  await writeFile(schemaFile, strictJsonSchema(job.schema));
+function prepare(job: BackendRequest): Invocation {
+  const schemaFile = job.write("schema.json", jsonSchemaOf(job.schema));
   return {
     args: [
       ["--input-format", "stream-json", "--output-format", "stream-json", "--json-schema", schemaFile],

@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import type { Call } from "../../../machines/schemas/results.ts";
+import type { ProcessResult } from "../../process/processes.ts";
 
 export interface AgentRequest<Reply> {
   role: string;
@@ -29,6 +30,8 @@ export interface BackendRequest extends AgentRequest<unknown> {
   argument: string;
   /** A private folder outside the project, removed after the call. */
   scratch: string;
+  /** Writes a file there, and gives its path. */
+  write(name: string, text: string): string;
 }
 
 export interface Invocation {
@@ -38,11 +41,7 @@ export interface Invocation {
   env?: Record<string, string | undefined>;
 }
 
-export interface ProgramOutput {
-  exitCode: number | undefined;
-  stdout: string;
-  stderr: string;
-}
+export type ProgramOutput = Pick<ProcessResult, "exitCode" | "stdout" | "stderr">;
 
 export type CallUsage = Pick<Call, "inputTokens" | "outputTokens" | "costUsd">;
 
@@ -61,6 +60,6 @@ export interface Backend {
   needsCopy?: true;
   /** The backend that takes the call, if it is installed, when this one cannot sign in. */
   successor?: string;
-  prepare(job: BackendRequest): Promise<Invocation>;
+  prepare(job: BackendRequest): Invocation | Promise<Invocation>;
   read(output: ProgramOutput): ProgramReply;
 }

@@ -1,13 +1,17 @@
-import { writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
 import { claudeFolder } from "../../project/claude-folder.ts";
 import type { Backend, Invocation, BackendRequest, ProgramOutput, ProgramReply, CallUsage } from "./backend.ts";
-import { describeExit, readJson } from "./output.ts";
-import { exactJsonSchema } from "./reply-format.ts";
-import { readSettingsText } from "./settings-file.ts";
+import { describeExit, readJson, readSettingsText } from "./output.ts";
+import { jsonSchemaOf } from "./reply-format.ts";
 
+const tokensSchema = z.object({
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  cacheReadInputTokens: z.number().default(0),
+  cacheCreationInputTokens: z.number().default(0),
+});
 const resultSchema = z.object({
   is_error: z.boolean(),
   subtype: z.string(),
@@ -16,17 +20,7 @@ const resultSchema = z.object({
   errors: z.array(z.string()).default([]),
   api_error_status: z.number().nullish(),
   total_cost_usd: z.number().optional(),
-  modelUsage: z
-    .record(
-      z.string(),
-      z.object({
-        inputTokens: z.number(),
-        outputTokens: z.number(),
-        cacheReadInputTokens: z.number().default(0),
-        cacheCreationInputTokens: z.number().default(0),
-      }),
-    )
-    .default({}),
+  modelUsage: z.record(z.string(), tokensSchema).default({}),
 });
 
 // A user's `verbose` setting turns the result into a list of events that ends with it.
@@ -55,9 +49,8 @@ export const claude: Backend = {
   read,
 };
 
-async function prepare(job: BackendRequest): Promise<Invocation> {
-  const promptFile = join(job.scratch, "prompt.md");
-  await writeFile(promptFile, job.prompt);
+function prepare(job: BackendRequest): Invocation {
+  const promptFile = job.write("prompt.md", job.prompt);
   const judging = job.access === "read";
   const { cwd, projectRoot } = job;
   const hidden = [...(job.hidden ?? []), ...(projectRoot ? deniedPaths(projectRoot) : [])];
@@ -73,7 +66,14 @@ async function prepare(job: BackendRequest): Promise<Invocation> {
   const reach = job.isConfined ? ["--restricted"] : ends;
   return {
     args: [
-      ["-p", "--output-format", "json", "--no-session-persistence", "--json-schema", exactJsonSchema(job.schema)],
+      [
+        "-p",
+        "--output-format",
+        "json",
+        "--no-session-persistence",
+        "--json-schema",
+        jsonSchemaOf(job.schema, { isStrict: false }),
+      ],
       job.argument ? ["--model", job.argument] : [],
       judging
         ? [...JUDGE, ...USER_SETTINGS_ONLY, ...reach, "--system-prompt-file", promptFile]

@@ -1,13 +1,11 @@
 import { realpathSync } from "node:fs";
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import fg from "fast-glob";
 import * as z from "zod";
 import { findProgram } from "../../process/find-program.ts";
 import { runProcess } from "../../process/processes.ts";
 import type { Backend, Invocation, BackendRequest, ProgramOutput, ProgramReply } from "./backend.ts";
 import { lastJsonLine, describeExit } from "./output.ts";
-import { strictJsonSchema } from "./reply-format.ts";
+import { jsonSchemaOf } from "./reply-format.ts";
 
 // Events of type "error" are not read: runs that succeed have them too.
 const endingSchema = z.discriminatedUnion("type", [
@@ -40,8 +38,7 @@ export const codex: Backend = {
 };
 
 async function prepare(job: BackendRequest): Promise<Invocation> {
-  const schemaFile = join(job.scratch, "schema.json");
-  await writeFile(schemaFile, strictJsonSchema(job.schema));
+  const schemaFile = job.write("schema.json", jsonSchemaOf(job.schema));
   const judging = job.access === "read";
   const settings = [
     'approval_policy="never"',
@@ -100,13 +97,8 @@ function installedFiles(): string {
 
 /** Those of `features` that the installed version has: naming any other is fatal. */
 async function knownFeatures({ cwd, signal }: BackendRequest, features: string[]): Promise<string[]> {
-  const { stdout } = await runProcess({
-    command: "codex",
-    args: ["features", "list"],
-    cwd,
-    signal,
-    timeoutMs: FEATURE_LIST_MS,
-  });
+  const args = ["features", "list"];
+  const { stdout } = await runProcess({ command: "codex", args, cwd, signal, timeoutMs: FEATURE_LIST_MS });
   const known = stdout.split("\n").map((line) => line.split(/\s/, 1)[0]);
   return features.filter((feature) => known.includes(feature));
 }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir, readdir, realpath, symlink, writeFile } from "node:fs/promises";
+import { mkdir, readdir, realpath, symlink } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { parseEnv } from "node:util";
@@ -8,8 +8,7 @@ import { UserError } from "../../errors.ts";
 import { ifReadable } from "../../process/if-readable.ts";
 import { readConfig } from "../../project/config.ts";
 import type { BackendRequest } from "./backend.ts";
-import { readJson } from "./output.ts";
-import { readSettingsText } from "./settings-file.ts";
+import { readJson, readSettingsText } from "./output.ts";
 
 const group = z.looseObject({}).optional();
 const settingsSchema = z.looseObject({ general: group, context: group, security: group });
@@ -41,14 +40,13 @@ export async function prepareGeminiHome(job: BackendRequest): Promise<Record<str
   }
   await symlink(join(dirname(users), ".env"), join(job.scratch, ".env"));
 
-  const ignoreFile = join(job.scratch, "hidden");
   // Gemini opens no file that git ignores, and a brief points to captures and screenshots that git does.
   const patterns = [`!/${readConfig(job.cwd).evidenceDir}/**`, ...(job.hidden ?? []).map((glob) => `/${glob}`)];
-  await writeFile(ignoreFile, `${patterns.join("\n")}\n`);
+  const ignoreFile = job.write("hidden", `${patterns.join("\n")}\n`);
   // An ignore file's path is always taken from the project's real folder.
   const fromProject = relative(await realpath(job.cwd), ignoreFile);
   const settings = withLimits(readGeminiSettings(join(users, "settings.json")), fromProject);
-  await writeFile(join(ours, "settings.json"), JSON.stringify(judging ? forJudge(settings, job) : settings));
+  job.write(".gemini/settings.json", JSON.stringify(judging ? forJudge(settings, job) : settings));
 
   // Gemini CLI skips the user's own .gemini/.env, a common place for the key, in a folder that is not trusted.
   const fromFile = Object.entries(parseEnv(readSettingsText(join(users, ".env"))));

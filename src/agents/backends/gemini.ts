@@ -1,5 +1,3 @@
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import * as z from "zod";
 import { UserError } from "../../errors.ts";
 import { regexLiteral } from "../../text/regex-literal.ts";
@@ -35,10 +33,9 @@ export const gemini: Backend = {
 };
 
 async function prepare(job: BackendRequest): Promise<Invocation> {
-  const policyFile = join(job.scratch, "policy.toml");
+  const policyFile = job.write("policy.toml", policyFor(job));
   // Gemini CLI would split the path, find no policy and go ahead without one.
   if (policyFile.includes(",")) throw new UserError("The temporary folder's path has a comma. Set TMPDIR to another.");
-  await writeFile(policyFile, policyFor(job));
   return {
     args: [
       ["--skip-trust", "--policy", policyFile, "--extensions", "none", "--output-format", "json"],

@@ -1,13 +1,11 @@
 import type * as z from "zod";
+import { existsSync, readFileSync } from "node:fs";
 import type { ProgramOutput } from "./backend.ts";
+import { unlessThrows } from "../../errors.ts";
 
 /** The JSON in `text` if it fits `schema`. Programs print notices and new kinds of event among what we look for. */
 export function readJson<Value>(text: string, schema: z.ZodType<Value>): Value | undefined {
-  try {
-    return schema.safeParse(JSON.parse(text)).data;
-  } catch {
-    return undefined;
-  }
+  return unlessThrows(() => schema.parse(JSON.parse(text)));
 }
 
 /** The last line of `text` that is JSON and fits `schema`. */
@@ -24,4 +22,9 @@ export function describeExit({ exitCode, stdout, stderr }: ProgramOutput): strin
   const ending = exitCode === undefined ? "ended by a signal" : `exit status ${exitCode}`;
   const said = (stderr.trim() || stdout.trim()).split("\n").slice(-5).join("\n");
   return said ? `${said} (${ending})` : `no output (${ending})`;
+}
+
+/** The text of an agent program's own settings file, less any BOM. A missing file is empty. */
+export function readSettingsText(path: string): string {
+  return existsSync(path) ? new TextDecoder().decode(readFileSync(path)) : "";
 }

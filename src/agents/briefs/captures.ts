@@ -5,19 +5,26 @@ import { artifactPath } from "../../evidence/layout.ts";
 import type { Section } from "./compose.ts";
 import { type Exhibit, fileExhibit, linesOf, listExhibit } from "./exhibit.ts";
 
+type Captured = Pick<CheckResult, "capture"> & Partial<CheckResult>;
+
 const IMAGE = /\.(?:png|jpe?g|gif|webp)$/i;
 
 /** Those that failed come first. When `prepare` or a service failed, every result points at that one capture. */
-function capturePaths(run: ForgeState, results: readonly CheckResult[]): string[] {
+function capturePaths(run: ForgeState, results: readonly Captured[]): string[] {
   const ordered = results.toSorted((a, b) => Number(a.status === "PASS") - Number(b.status === "PASS"));
   return [...new Set(ordered.map(({ capture }) => capture))].filter((path) => run.artifacts.has(path));
 }
 
-export function wholeCaptures(run: ForgeState, results: readonly CheckResult[] = []): Exhibit[] {
-  return capturePaths(run, results).map((path) => fileExhibit(path, () => readArtifact(run, path).toString()));
+export function artifactExhibit(run: ForgeState, path: string): Exhibit {
+  return fileExhibit(path, () => readArtifact(run, path).toString());
+}
+
+export function wholeCaptures(run: ForgeState, results: readonly Captured[] = []): Exhibit[] {
+  return capturePaths(run, results).map((path) => artifactExhibit(run, path));
 }
 
 const SAID_ELSEWHERE = /^(?:claim|expected|command|duration):/;
+const OUTPUT = /^(?:stdout|stderr|headers|body)\b/;
 
 /** For checks that the brief has already spelled out: what came of each. */
 export function outcomesIn(run: ForgeState, results: readonly CheckResult[] = []): Exhibit[] {
@@ -26,11 +33,7 @@ export function outcomesIn(run: ForgeState, results: readonly CheckResult[] = []
 
 /** For checks whose failure is expected: why each failed, without its output. */
 export function reasonsIn(run: ForgeState, results: readonly CheckResult[] = []): Exhibit[] {
-  return fieldsOf(
-    run,
-    results,
-    (field) => !SAID_ELSEWHERE.test(field) && !/^(?:stdout|stderr|headers|body)\b/.test(field),
-  );
+  return fieldsOf(run, results, (field) => !SAID_ELSEWHERE.test(field) && !OUTPUT.test(field));
 }
 
 /** For probes that passed: what each claims and printed, without its script. */
@@ -57,14 +60,12 @@ function fieldsOf(run: ForgeState, results: readonly CheckResult[], isWanted: (f
 
 export function screenshotSection(run: ForgeState): Section {
   const folder = artifactPath(run.project, run.id, ["validation-artifacts", ""]);
+  const images = [...run.artifacts.keys()].filter((path) => path.startsWith(folder) && IMAGE.test(path));
   return {
     title: "Screenshots",
     text: `Open each of these images and look at it. Those under baseline/ or before/ are from before the change. A check can \
 pass while the page is blank, broken or shows something else: an image that contradicts its claim is a defect. If you cannot \
 see images, say so in your summary.`,
-    exhibits: listExhibit(
-      "images",
-      [...run.artifacts.keys()].filter((path) => path.startsWith(folder) && IMAGE.test(path)),
-    ),
+    exhibits: listExhibit("images", images),
   };
 }

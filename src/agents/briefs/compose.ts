@@ -70,11 +70,8 @@ function show({ exhibit, need, room }: Placed): string[] {
 
 /** First among the sections, then within each, so that neither one large exhibit nor many can crowd out the rest. */
 function shareOut(placed: Map<Section, Placed[]>, room: number): void {
-  const claims = [...placed].map(([{ weight = 1 }, items]) => ({
-    items,
-    weight,
-    need: sum(items.map(({ need }) => need)),
-  }));
+  const needOf = (items: Placed[]): number => sum(items.map(({ need }) => need));
+  const claims = [...placed].map(([{ weight = 1 }, items]) => ({ items, weight, need: needOf(items) }));
   for (const [{ items }, share] of fairShares(claims, Math.max(0, room))) {
     let spare = share;
     for (const item of items) {

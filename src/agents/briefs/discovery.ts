@@ -26,31 +26,24 @@ it helps with. Choose only from the ranking. An empty list is a valid answer.`;
 
 export function analystOutline(run: ForgeState): Outline {
   const { notes, settings } = run.context;
-  return {
-    body: [
-      taskSection(run),
-      { title: "Inventory of the repository", exhibits: ifRecorded(run, notes.inventory) },
-      testsSection(settings.config.tests),
-    ],
-    closing: [{ title: "Your reply", text: ANALYST_REPLY }],
-  };
+  return [
+    taskSection(run),
+    { title: "Inventory of the repository", exhibits: ifRecorded(run, notes.inventory) },
+    testsSection(settings.config.tests),
+    { title: "Your reply", text: ANALYST_REPLY },
+  ];
 }
 
 export function researcherOutline(run: ForgeState): Outline {
   const start = "The project is your working folder. Its manifests and lock files say what it depends on.";
-  return {
-    body: [taskSection(run), { title: "Where to start", text: start }],
-    closing: [{ title: "Your reply", text: RESEARCHER_REPLY }],
-  };
+  return [taskSection(run), { title: "Where to start", text: start }, { title: "Your reply", text: RESEARCHER_REPLY }];
 }
 
 export function discovererOutline(run: ForgeState, ranking = ""): Outline {
   const exhibits = listExhibit("ranking", [ranking.trim() || "No skill was ranked."]);
-  return {
-    body: [
-      taskSection(run),
-      { title: "Installed skills, ranked by the words that they share with the task", exhibits },
-    ],
-    closing: [{ title: "Your reply", text: DISCOVERER_REPLY }],
-  };
+  return [
+    taskSection(run),
+    { title: "Installed skills, ranked by the words that they share with the task", exhibits },
+    { title: "Your reply", text: DISCOVERER_REPLY },
+  ];
 }

@@ -39,35 +39,34 @@ stop and say that it cannot be done, and why. That is an honest answer, and bett
 
 /** Without `reply` it is for a host session, which executes the plan itself and answers nobody. */
 export function executorBrief(run: ForgeState, { reply }: { reply: boolean }): string {
-  const { body, closing } = executorOutline(run);
-  return composeBrief(body, reply ? closing : [{ title: "When you are done", text: IN_A_SESSION }]);
+  const outline = executorOutline(run);
+  return composeBrief(
+    outline.slice(0, -1),
+    reply ? outline.slice(-1) : [{ title: "When you are done", text: IN_A_SESSION }],
+  );
 }
 
 export function executorOutline(run: ForgeState): Outline {
   const { config } = run.context.settings;
   // A prove is repaired before it takes its frozen plan up again, and may have been refused before it had one.
   const plan = run.context.plan ?? run.context.inherited.frozen?.plan;
-  const { handover } = run.context.inherited;
+  const { handover, history } = run.context.inherited;
   const retrying =
     "The files still hold any work of earlier attempts. Build on it, and fix every cause of the refusal below.";
-  return {
-    body: [
-      taskSection(run),
-      ...(plan?.contract.criteria.length ? [planSection(run, plan)] : []),
-      notesSection(run, ["analysis", "research", "skills"]),
-      ...(run.context.inherited.history.some(({ refusal }) => refusal)
-        ? [{ title: "This is a retry", text: retrying }]
-        : []),
-      ...refusalSections(run, 1),
-      { title: "What the last executor said of its work", exhibits: listExhibit("note", handover ? [handover] : []) },
-      testsSection(config.tests),
-      {
-        title: "Protected paths",
-        text: "Adding, changing or deleting a file that matches one of these refuses the run.",
-        exhibits: listExhibit("protect", [...(plan?.contract.protect ?? []), ...(plan?.contract.absent ?? [])]),
-      },
-      { title: "How to work", text: rulesOfWork(config.evidenceDir) },
-    ],
-    closing: [{ title: "Your reply", text: REPLY }],
-  };
+  return [
+    taskSection(run),
+    ...(plan?.contract.criteria.length ? [planSection(run, plan)] : []),
+    notesSection(run, ["analysis", "research", "skills"]),
+    ...(history.some(({ refusal }) => refusal) ? [{ title: "This is a retry", text: retrying }] : []),
+    ...refusalSections(run, 1),
+    { title: "What the last executor said of its work", exhibits: listExhibit("note", handover ? [handover] : []) },
+    testsSection(config.tests),
+    {
+      title: "Protected paths",
+      text: "Adding, changing or deleting a file that matches one of these refuses the run.",
+      exhibits: listExhibit("protect", [...(plan?.contract.protect ?? []), ...(plan?.contract.absent ?? [])]),
+    },
+    { title: "How to work", text: rulesOfWork(config.evidenceDir) },
+    { title: "Your reply", text: REPLY },
+  ];
 }

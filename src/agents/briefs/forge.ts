@@ -30,9 +30,12 @@ This is no hint about what you should conclude.`;
 
 /** All that a role is told of a run. It depends on nothing but the run's journal and recorded artifacts. */
 export function briefFor(run: ForgeState, request: BriefRequest): string {
-  const { body, closing } = outlineFor(run, request);
+  const outline = outlineFor(run, request);
   const exhibits = listExhibit("reason", request.retry ? [request.retry] : []);
-  return composeBrief(body, [...closing, { title: "You are asked once more", text: RETRY, exhibits }]);
+  return composeBrief(outline.slice(0, -1), [
+    ...outline.slice(-1),
+    { title: "You are asked once more", text: RETRY, exhibits },
+  ]);
 }
 
 function outlineFor(run: ForgeState, { role, panel, rules, ranking, earlier }: BriefRequest): Outline {

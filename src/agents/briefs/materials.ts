@@ -1,34 +1,23 @@
 import { planOf } from "../../../machines/forge/context.ts";
 import type { Amendment, Notes, Plan, Refusal } from "../../../machines/forge/records.ts";
-import { outcomesIn } from "./captures.ts";
+import { artifactExhibit, outcomesIn } from "./captures.ts";
 import { readArtifact } from "../../evidence/artifacts.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { artifactPath, PLACES, type Place } from "../../evidence/layout.ts";
 import type { Section } from "./compose.ts";
-import { type Exhibit, fileExhibit, listExhibit } from "./exhibit.ts";
+import { type Exhibit, listExhibit } from "./exhibit.ts";
 import { PATCH_RULE, patchExhibits } from "./patch.ts";
 
-/** What a role's brief is made of. The list of what was left out goes between the two. */
-export interface Outline {
-  body: Section[];
-  closing: Section[];
-}
-
-function artifact(run: ForgeState, path: string): Exhibit {
-  return fileExhibit(path, () => readArtifact(run, path).toString());
-}
+/** What a role's brief is made of. The last section says how to reply. */
+export type Outline = Section[];
 
 /** For what a run may lack, such as a note of a role that no agent filled, or an earlier run's file. */
 export function ifRecorded(run: ForgeState, path: string | undefined): Exhibit[] {
-  return path !== undefined && run.artifacts.has(path) ? [artifact(run, path)] : [];
-}
-
-function pathOf(run: ForgeState, place: Place): string {
-  return artifactPath(run.project, run.id, place);
+  return path !== undefined && run.artifacts.has(path) ? [artifactExhibit(run, path)] : [];
 }
 
 export function taskSection(run: ForgeState): Section {
-  const [stored] = ifRecorded(run, pathOf(run, PLACES.task));
+  const [stored] = ifRecorded(run, artifactPath(run.project, run.id, PLACES.task));
   const text =
     "Committing, pushing and opening a pull request come after the verdict, and are no part of what is judged.";
   return {
@@ -56,7 +45,7 @@ export function planSection(run: ForgeState, plan: Plan = planOf(run.context)): 
     text: `Its front matter holds the criteria, which Crucible runs in order under \`bash -eo pipefail\`, after \`prepare\` \
 and with the \`services\` up. A \`change\` criterion must fail before the work and pass after it; a \`preserve\` criterion \
 must pass both times. A bare string under stdout, stderr, body, headers or content is a regular expression.`,
-    exhibits: [artifact(run, plan.path)],
+    exhibits: [artifactExhibit(run, plan.path)],
     weight: 3,
   };
 }
@@ -65,7 +54,7 @@ must pass both times. A bare string under stdout, stderr, body, headers or conte
 let lastParsed: { key: string; exhibits: Exhibit[] } | undefined;
 
 export function patchAt(run: ForgeState, place: Place): Exhibit[] {
-  const path = pathOf(run, place);
+  const path = artifactPath(run.project, run.id, place);
   if (!run.artifacts.has(path)) return [];
   const key = `${run.artifacts.get(path)} ${path}`;
   if (lastParsed?.key !== key) lastParsed = { key, exhibits: patchExhibits(path, readArtifact(run, path).toString()) };
@@ -74,7 +63,7 @@ export function patchAt(run: ForgeState, place: Place): Exhibit[] {
 
 export function changeSections(run: ForgeState): Section[] {
   return [
-    { title: "The changed files", exhibits: ifRecorded(run, pathOf(run, PLACES.changes)) },
+    { title: "The changed files", exhibits: ifRecorded(run, artifactPath(run.project, run.id, PLACES.changes)) },
     { title: "The diff from the base tree", text: PATCH_RULE, exhibits: patchAt(run, PLACES.diff), weight: 6 },
   ];
 }

@@ -49,30 +49,22 @@ export const AMENDMENTS_REPLY = `- \`amendments\`: empty unless you change somet
 export function plannerOutline(run: ForgeState, earlier: { id: string; claim: string }[] = []): Outline {
   const { settings, inherited } = run.context;
   const workIsDone = settings.options.workIsDone && !inherited.frozen;
-  return {
-    body: [
-      taskSection(run),
-      ...(workIsDone ? [{ title: "The work is already there", text: WORK_IS_DONE }] : []),
-      notesSection(run, ["analysis", "research", "skills", "inventory"]),
-      testsSection(settings.config.tests),
-      PLAN_FORMAT,
-      toolsSection(run.project),
-      { title: "What happens to your plan", text: BASELINE },
-      {
-        title: "Criteria of earlier tasks",
-        text: RETIRING,
-        exhibits: listExhibit(
-          "criteria",
-          earlier.map(({ id, claim }) => `${id}: ${claim}`),
-        ),
-      },
-      ...refusalSections(run),
-      { title: "The frozen plan", text: DELTA, exhibits: frozenPlan(run), weight: 6 },
-      { title: "The refused plan", text: REFUSED_PLAN, exhibits: toCopy(run, inherited.refusedPlan), weight: 3 },
-      ...correctionSections(run),
-    ],
-    closing: [{ title: "Your reply", text: `${PLAN_REPLY}\n${AMENDMENTS_REPLY}` }],
-  };
+  const claims = earlier.map(({ id, claim }) => `${id}: ${claim}`);
+  return [
+    taskSection(run),
+    ...(workIsDone ? [{ title: "The work is already there", text: WORK_IS_DONE }] : []),
+    notesSection(run, ["analysis", "research", "skills", "inventory"]),
+    testsSection(settings.config.tests),
+    PLAN_FORMAT,
+    toolsSection(run.project),
+    { title: "What happens to your plan", text: BASELINE },
+    { title: "Criteria of earlier tasks", text: RETIRING, exhibits: listExhibit("criteria", claims) },
+    ...refusalSections(run),
+    { title: "The frozen plan", text: DELTA, exhibits: frozenPlan(run), weight: 6 },
+    { title: "The refused plan", text: REFUSED_PLAN, exhibits: toCopy(run, inherited.refusedPlan), weight: 3 },
+    ...correctionSections(run),
+    { title: "Your reply", text: `${PLAN_REPLY}\n${AMENDMENTS_REPLY}` },
+  ];
 }
 
 /** Without line numbers, which a planner would have to strip from every line that it keeps. */
@@ -94,14 +86,11 @@ export function correctionSections(run: ForgeState): Section[] {
   const shelved = folder === undefined ? [] : [...run.artifacts.keys()].filter((path) => path.startsWith(`${folder}/`));
   const captures = shelved.filter((path) => path.endsWith(".txt"));
   const atFault = faults.flatMap(({ id }) => captures.filter((path) => path.endsWith(`/${id}.txt`)));
+  const outcomes = [...new Set([...atFault, ...captures])].flatMap((path) => ifRecorded(run, path));
   const reasons = faults.map(({ id, reason }) => `- ${id}: ${reason}`);
   return [
     { title: "Correct your draft", text: CORRECTION, exhibits: listExhibit("faults", reasons), weight: 2 },
     { title: "The draft", exhibits: toCopy(run, folder && `${folder}/plan.md`), weight: 6 },
-    {
-      title: "What the draft's checks did on the base tree",
-      exhibits: [...new Set([...atFault, ...captures])].flatMap((path) => ifRecorded(run, path)),
-      weight: 2,
-    },
+    { title: "What the draft's checks did on the base tree", exhibits: outcomes, weight: 2 },
   ];
 }

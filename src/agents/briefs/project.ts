@@ -47,21 +47,12 @@ export function projectChecksForSeat(run: ForgeState): Section[] {
   const idle = checks.flatMap(({ name, passOnOldCode }) =>
     passOnOldCode ? `${name}: new, and passing on the old code too: ${listed(passOnOldCode)}` : [],
   );
-  const outputs = checks.flatMap(({ name: id, baseCapture, capture }) =>
-    (baseCapture ? [baseCapture, capture] : []).map((path) => ({
-      id,
-      status: "FAIL" as const,
-      reason: "",
-      capture: path,
-    })),
+  const outputs = checks.flatMap(({ baseCapture, capture }) =>
+    baseCapture ? [{ capture: baseCapture }, { capture }] : [],
   );
+  const lines = [...outcomes, ...excused, ...notes, ...idle];
   return [
-    {
-      title: "The project's own checks",
-      text: FOR_SEATS,
-      exhibits: listExhibit("results", [...outcomes, ...excused, ...notes, ...idle]),
-      weight: 2,
-    },
+    { title: "The project's own checks", text: FOR_SEATS, exhibits: listExhibit("results", lines), weight: 2 },
     {
       title: "Failures that were not counted",
       text: ACCEPTED_FAILURES,
@@ -74,10 +65,6 @@ export function projectChecksForSeat(run: ForgeState): Section[] {
 export function failedEarlierSection(run: ForgeState, text: string): Section {
   const failed = run.context.earlier?.filter(({ status }) => status !== "PASS") ?? [];
   const claims = failed.map(({ id, claim }) => `${id}: ${claim}`);
-  return {
-    title: "Criteria of earlier tasks that fail on this work",
-    text,
-    exhibits: [...listExhibit("criteria", claims), ...wholeCaptures(run, failed)],
-    weight: 2,
-  };
+  const exhibits = [...listExhibit("criteria", claims), ...wholeCaptures(run, failed)];
+  return { title: "Criteria of earlier tasks that fail on this work", text, exhibits, weight: 2 };
 }

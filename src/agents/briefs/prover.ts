@@ -57,52 +57,36 @@ const REPLY = `${PLAN_REPLY}
 
 export function proverOutline(run: ForgeState): Outline {
   const { settings, inherited, proverRequest } = run.context;
-  return {
-    body: [
-      taskSection(run),
-      // It cites nothing, so it need not be told how to.
-      ...changeSections(run).map((section) => ({ ...section, text: undefined })),
-      testsSection(settings.config.tests),
-      projectChecksForPlanner(run),
-      failedEarlierSection(run, RETIRING),
-      { title: "The plan", text: PLAN },
-      { title: "Probes and scripts", text: `${PROBES}\n\n${SHELL_RULES}` },
-      toolsSection(run.project),
-      // Where a check keeps failing, this attempt's capture says all that the last one's did.
-      ...(proverRequest?.cause === "failure" ? [] : refusalSections(run, 1)),
-      {
-        title: "The frozen plan",
-        text: inherited.hasSpoken ? SPOKEN_SINCE : FROZEN,
-        exhibits: frozenPlan(run),
-        weight: 6,
-      },
-      keptProbesSection(run),
-      requestSection(run),
-      ...correctionSections(run),
-    ],
-    closing: [{ title: "Your reply", text: inherited.frozen ? `${REPLY}\n${AMENDMENTS_REPLY}` : REPLY }],
-  };
+  return [
+    taskSection(run),
+    // It cites nothing, so it need not be told how to.
+    ...changeSections(run).map((section) => ({ ...section, text: undefined })),
+    testsSection(settings.config.tests),
+    projectChecksForPlanner(run),
+    failedEarlierSection(run, RETIRING),
+    { title: "The plan", text: PLAN },
+    { title: "Probes and scripts", text: `${PROBES}\n\n${SHELL_RULES}` },
+    toolsSection(run.project),
+    // Where a check keeps failing, this attempt's capture says all that the last one's did.
+    ...(proverRequest?.cause === "failure" ? [] : refusalSections(run, 1)),
+    {
+      title: "The frozen plan",
+      text: inherited.hasSpoken ? SPOKEN_SINCE : FROZEN,
+      exhibits: frozenPlan(run),
+      weight: 6,
+    },
+    keptProbesSection(run),
+    requestSection(run),
+    ...correctionSections(run),
+    { title: "Your reply", text: inherited.frozen ? `${REPLY}\n${AMENDMENTS_REPLY}` : REPLY },
+  ];
 }
 
 function requestSection(run: ForgeState): Section {
   const { cause, gaps = [], drafts } = run.context.proverRequest ?? {};
   const shelved = [...run.artifacts.keys()].filter((path) => path.includes(`/${run.id}/rejected-${drafts}/`));
-  const captures = gaps.flatMap(({ id }) =>
-    ifRecorded(
-      run,
-      shelved.find((path) => path.endsWith(`-${drafts}/${id}.txt`)),
-    ),
-  );
-  return {
-    title: "Why you are asked",
-    text: cause === "judge" ? ASKED_BY_JUDGE : KEEPS_FAILING,
-    exhibits: [
-      ...listExhibit(
-        "request",
-        gaps.map(({ id, reason }) => `- ${id}: ${reason}`),
-      ),
-      ...captures,
-    ],
-    weight: 3,
-  };
+  const paths = gaps.map(({ id }) => shelved.find((path) => path.endsWith(`-${drafts}/${id}.txt`)));
+  const reasons = gaps.map(({ id, reason }) => `- ${id}: ${reason}`);
+  const exhibits = [...listExhibit("request", reasons), ...paths.flatMap((path) => ifRecorded(run, path))];
+  return { title: "Why you are asked", text: cause === "judge" ? ASKED_BY_JUDGE : KEEPS_FAILING, exhibits, weight: 3 };
 }

@@ -86,3 +86,11 @@ findings. Check each that bears on your question, and raise it yourself if it ho
 export const SCRIPT_DID_NOT_FAIL = `You raised a blocker with a script that was to fail on this work, and it passed. Read what it \
 did, and give your whole verdict again. Drop the blocker if the defect is not there. If the script was at fault, give one that \
 shows it. This is your last answer.`;
+
+export const RETIRED = "The plan retires them by amendment. See that this task is meant to replace what each claims.";
+
+export const FLAKY =
+  "These failed on exactly these files in an earlier attempt, and have now passed three times in a row. Consider whether the work itself is unreliable.";
+
+export const PASSED_PROBES =
+  "Further checks, which were written to find faults in the work. Each file also holds its script.";

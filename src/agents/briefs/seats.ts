@@ -60,23 +60,20 @@ export function seatOutline(run: ForgeState, panel: Panel, role: SeatRole, rules
     hasWork: panel !== "plan",
     further: Object.entries(ask.FURTHER_FIELDS).flatMap(([field, text]) => (offered[field] ? text : [])),
   });
-  return { body: [...body, earlierBlockers(run), ownScripts(run, role)], closing: [verdict] };
+  return [...body, earlierBlockers(run), ownScripts(run, role), verdict];
 }
 
 function planReview(run: ForgeState): Section[] {
   const { context } = run;
-  const amendments = planOf(context).amendments.filter(({ attempt }) => attempt === attemptOf(context));
+  const amendments = amendmentExhibits(
+    planOf(context).amendments.filter(({ attempt }) => attempt === attemptOf(context)),
+  );
   return [
     { title: "Your question: plan review", text: ask.PLAN_QUESTION },
     taskSection(run),
     testsSection(context.settings.config.tests),
     planSection(run),
-    {
-      title: "Amendments that need your approval",
-      text: ask.AMENDMENTS,
-      exhibits: amendmentExhibits(amendments),
-      weight: 3,
-    },
+    { title: "Amendments that need your approval", text: ask.AMENDMENTS, exhibits: amendments, weight: 3 },
     { ...baselineSection(run, outcomesIn(run, context.baseline?.results)), weight: 3 },
   ];
 }
@@ -102,45 +99,24 @@ function workReview(run: ForgeState, panel: Panel, rules: Rule[]): Section[] {
     ...(context.inherited.renews ? [ask.RENEWAL] : []),
   ];
   const before = (context.before ?? context.baseline)?.results.filter(({ status }) => status !== "PASS");
+  const passedProbes = context.probing?.results.filter(({ status }) => status === "PASS");
+  const ruleFiles = rules.flatMap(({ path, text }) => listExhibit(path, [text]));
+  const sinceLastAttempt = patchAt(run, PLACES.sinceLastAttempt);
   const onTests = [testsSection(tests), ...(tests === "allow" ? [{ title: "Test edits", text: ask.TEST_EDITS }] : [])];
   return [
     { title: "Your question: the finished work", text: question.join("\n\n") },
     taskSection(run),
-    {
-      title: "The project's rules",
-      text: ask.PROJECT_RULES,
-      exhibits: rules.flatMap(({ path, text }) => listExhibit(path, [text])),
-      weight: 3,
-    },
+    { title: "The project's rules", text: ask.PROJECT_RULES, exhibits: ruleFiles, weight: 3 },
     ...(isProse ? [] : [...onTests, planSection(run)]),
     { title: "Amendments", text: ask.AMENDMENTS, exhibits: amendmentExhibits(amendments) },
     ...changeSections(run),
-    {
-      title: "Since the last attempt",
-      text: ask.SINCE_LAST_ATTEMPT,
-      exhibits: patchAt(run, PLACES.sinceLastAttempt),
-      weight: 2,
-    },
+    { title: "Since the last attempt", text: ask.SINCE_LAST_ATTEMPT, exhibits: sinceLastAttempt, weight: 2 },
     baselineSection(run, reasonsIn(run, before)),
     validationSection(run),
     ...projectChecksForSeat(run),
-    failedEarlierSection(
-      run,
-      "The plan retires them by amendment. See that this task is meant to replace what each claims.",
-    ),
-    {
-      title: "Flaky criteria",
-      text: "These failed on exactly these files in an earlier attempt, and have now passed three times in a row. Consider whether the work itself is unreliable.",
-      exhibits: listExhibit("flaky", context.flaky ?? []),
-    },
-    {
-      title: "Probes that passed",
-      text: "Further checks, which were written to find faults in the work. Each file also holds its script.",
-      exhibits: claimsIn(
-        run,
-        context.probing?.results.filter(({ status }) => status === "PASS"),
-      ),
-    },
+    failedEarlierSection(run, ask.RETIRED),
+    { title: "Flaky criteria", text: ask.FLAKY, exhibits: listExhibit("flaky", context.flaky ?? []) },
+    { title: "Probes that passed", text: ask.PASSED_PROBES, exhibits: claimsIn(run, passedProbes) },
     panel === "judge" ? failedProbesSection(run) : ruledProbesSection(run),
     screenshotSection(run),
   ];
@@ -159,27 +135,17 @@ function failedProbesSection(run: ForgeState): Section {
     return `${id}: on the base tree it ${regressed === undefined ? "could not be judged" : before}`;
   });
   const failedBefore = context.probingBefore?.results.filter(({ status }) => status === "FAIL");
-  return {
-    title: "Failed probes, for your ruling",
-    text: ask.RULING_RULES,
-    exhibits: [
-      ...listExhibit("before the change", history),
-      ...wholeCaptures(run, failed),
-      ...outcomesIn(run, failedBefore),
-    ],
-    weight: 6,
-  };
+  const captures = [...wholeCaptures(run, failed), ...outcomesIn(run, failedBefore)];
+  const exhibits = [...listExhibit("before the change", history), ...captures];
+  return { title: "Failed probes, for your ruling", text: ask.RULING_RULES, exhibits, weight: 6 };
 }
 
 function ruledProbesSection(run: ForgeState): Section {
   const rulings = rulingsOf(run.context).map(({ probe, ruling }) => {
     return `${probe}: ruled ${ruling}${isRegression(run.context, probe) ? "; it passes on the base tree" : ""}`;
   });
-  return {
-    title: "Probes that failed, and were not found to show a defect",
-    exhibits: [...listExhibit("rulings", rulings), ...wholeCaptures(run, failedResults(run))],
-    weight: 2,
-  };
+  const exhibits = [...listExhibit("rulings", rulings), ...wholeCaptures(run, failedResults(run))];
+  return { title: "Probes that failed, and were not found to show a defect", exhibits, weight: 2 };
 }
 
 function baselineSection(run: ForgeState, exhibits: Exhibit[]): Section {
@@ -204,12 +170,10 @@ function earlierBlockers(run: ForgeState): Section {
     .filter((dissent) => dissent.tree === tree)
     .flatMap(({ vote }) => (vote.blockers.length > 0 ? vote.blockers.map(describeBlocker) : [`- ${vote.summary}`]));
   const previous = (inherited.history.at(-1)?.refusal?.blockers ?? []).map(describeBlocker);
+  const others = previous.filter((line) => !onThisTree.includes(line));
   const exhibits = [
     ...listExhibit("raised on exactly these files", [...new Set(onThisTree)]),
-    ...listExhibit(
-      "raised in the previous attempt",
-      previous.filter((line) => !onThisTree.includes(line)),
-    ),
+    ...listExhibit("raised in the previous attempt", others),
   ];
   return { title: "Earlier blockers", text: ask.EARLIER_BLOCKERS, exhibits };
 }
@@ -217,9 +181,7 @@ function earlierBlockers(run: ForgeState): Section {
 function ownScripts(run: ForgeState, role: SeatRole): Section {
   const { scripts = [], askedAgain } = run.context;
   const own = askedAgain?.includes(role) ? scripts.filter((script) => script.role === role) : [];
-  const exhibits = wholeCaptures(
-    run,
-    own.map(({ result }) => result),
-  );
+  const results = own.map(({ result }) => result);
+  const exhibits = wholeCaptures(run, results);
   return { title: "Your script did not fail", text: ask.SCRIPT_DID_NOT_FAIL, exhibits, weight: 3 };
 }

@@ -1,9 +1,10 @@
-import { existsSync, readFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import fastGlob from "fast-glob";
 import { commitsProofs } from "../../evidence/proof/committed.ts";
 import type { Project } from "../../project/project.ts";
 import type { Section } from "./compose.ts";
+import { findProgram } from "../../process/find-program.ts";
 
 const BROWSERS = ["chromium", "chromium-browser", "google-chrome"];
 /** A model reaches for these unasked, so it must hear of those that are missing too. */
@@ -20,10 +21,6 @@ const INSTRUCTIONS = [
 const PROGRAM = /(?:^|[`|;]|&&|\$ |run:|": "|\[tool\.)[ \t@]*([a-z][\w+-]+)(?=[ .\]"`]|$)/gm;
 const MOST_BYTES = 200_000;
 const MOST_PROGRAMS = 30;
-
-function isOnPath(program: string): boolean {
-  return (process.env.PATH ?? "").split(delimiter).some((folder) => existsSync(join(folder, program)));
-}
 
 /** The most often named first. Some are only words of prose that a program shares. */
 function programsNamedIn(root: string): string[] {
@@ -53,10 +50,10 @@ const IN_A_CLONE =
 
 /** For roles that write commands and cannot try them. */
 export function toolsSection(project: Project): Section {
-  const named = programsNamedIn(project.root).filter(isOnPath).slice(0, MOST_PROGRAMS);
-  const installed = new Set([...[...BASICS, ...LANGUAGES].filter(isOnPath), ...named]);
+  const named = programsNamedIn(project.root).filter(findProgram).slice(0, MOST_PROGRAMS);
+  const installed = new Set([...[...BASICS, ...LANGUAGES].filter(findProgram), ...named]);
   const missing = BASICS.filter((program) => !installed.has(program));
-  const browser = BROWSERS.find(isOnPath);
+  const browser = BROWSERS.find(findProgram);
   return {
     title: `This machine: ${process.platform}`,
     text:

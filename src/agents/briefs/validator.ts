@@ -31,17 +31,15 @@ export function keptProbesSection({ context }: ForgeState): Section {
 export function validatorOutline(run: ForgeState): Outline {
   const hasServices = Object.keys(planOf(run.context).contract.services).length > 0;
   const ports = hasServices ? "The port of a service named app is `$PORT_APP`." : "This plan starts no service.";
-  return {
-    body: [
-      taskSection(run),
-      planSection(run),
-      ...changeSections(run),
-      validationSection(run),
-      keptProbesSection(run),
-      testsSection(run.context.settings.config.tests),
-      { title: "How probes run", text: [PROBE_FORMAT, ports, SHELL_RULES].join("\n\n") },
-      toolsSection(run.project),
-    ],
-    closing: [{ title: "Your reply", text: REPLY }],
-  };
+  return [
+    taskSection(run),
+    planSection(run),
+    ...changeSections(run),
+    validationSection(run),
+    keptProbesSection(run),
+    testsSection(run.context.settings.config.tests),
+    { title: "How probes run", text: [PROBE_FORMAT, ports, SHELL_RULES].join("\n\n") },
+    toolsSection(run.project),
+    { title: "Your reply", text: REPLY },
+  ];
 }

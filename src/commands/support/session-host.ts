@@ -3,7 +3,6 @@ import type { Session } from "../../../machines/checkout/records.ts";
 import { programOf } from "../../../machines/schemas/roles.ts";
 import { claude, deniedPaths } from "../../agents/backends/claude.ts";
 import { explainError } from "../../agents/backends/failure.ts";
-import { type AgentAnswer, type AgentRequest, callAgent, wholeBrief } from "../../agents/call.ts";
 import { parseReply } from "../../agents/reply.ts";
 import { redact } from "../../evidence/redaction.ts";
 import { isInside } from "../../project/paths.ts";
@@ -12,6 +11,8 @@ import { progressLine } from "../../views/session-progress.ts";
 import { printable } from "../../views/terminal.ts";
 import type { Delegate } from "../../workflows/host.ts";
 import { askMod, tellHook } from "./hook-call.ts";
+import { type AgentAnswer, type AgentRequest, callAgent } from "../../agents/call.ts";
+import { wholeBrief } from "../../agents/backends/reply-format.ts";
 
 const TICK_MS = 1000;
 

@@ -3,11 +3,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { isInstalled } from "../../agents/call.ts";
-import { UserError } from "../../errors.ts";
+import { ErrorWithRemedy, UserError } from "../../errors.ts";
 import { claudeFolder } from "../../project/claude-folder.ts";
 import { pluginRoot } from "../../project/installation.ts";
 import { isInside } from "../../project/paths.ts";
-import { ErrorWithRemedy } from "../error-with-remedy.ts";
 import { readSettings } from "../settings.ts";
 import type { GuardHook } from "./hook-probe.ts";
 import type { InstalledGate, Installer } from "./installer.ts";
@@ -85,11 +84,8 @@ async function inspect(cwd: string): Promise<InstalledGate> {
 }
 
 function guardHook(folder: string, root: string): GuardHook {
-  const files = [
-    join(root, ".claude/settings.local.json"),
-    join(root, ".claude/settings.json"),
-    join(claudeFolder(), "settings.json"),
-  ];
+  const ofProject = ["settings.local.json", "settings.json"].map((name) => join(root, ".claude", name));
+  const files = [...ofProject, join(claudeFolder(), "settings.json")];
   const nearest = files.find((file) => readSettings(file).disableAllHooks !== undefined);
   if (nearest && readSettings(nearest).disableAllHooks)
     throw new ErrorWithRemedy("Claude Code runs no hooks", `Remove "disableAllHooks" from ${nearest}`);
@@ -98,13 +94,6 @@ function guardHook(folder: string, root: string): GuardHook {
   const missing = modules.map((path) => join(folder, "hooks", path)).find((path) => !existsSync(path));
   if (missing) throw new UserError(`${missing} is missing`);
   const groups = hooks.PreToolUse.filter(({ matcher }) => matcher === "*" || new RegExp(matcher).test("Write"));
-  return {
-    commands: groups.flatMap((group) => group.hooks.map(({ command }) => command)),
-    payload: (path) => ({
-      hook_event_name: "PreToolUse",
-      tool_name: "Write",
-      tool_input: { file_path: path, content: "" },
-    }),
-    env: { CLAUDE_PLUGIN_ROOT: folder },
-  };
+  const commands = groups.flatMap((group) => group.hooks.map(({ command }) => command));
+  return { commands, event: "PreToolUse", tool: "Write", env: { CLAUDE_PLUGIN_ROOT: folder } };
 }

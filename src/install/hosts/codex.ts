@@ -5,9 +5,8 @@ import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import glob from "fast-glob";
 import * as z from "zod";
-import { UserError } from "../../errors.ts";
+import { ErrorWithRemedy, UserError } from "../../errors.ts";
 import { toRaw } from "../../git/git.ts";
-import { ErrorWithRemedy } from "../error-with-remedy.ts";
 import { requireWritable, template, writeRaw } from "../files.ts";
 import { readSettings, settingsWithHooks } from "../settings.ts";
 import { listHooks } from "./codex-hook-list.ts";
@@ -110,14 +109,10 @@ async function inspect(cwd: string): Promise<InstalledGate> {
         throw new ErrorWithRemedy("Codex does not load Crucible's hooks", "codex features enable hooks");
       if (!loaded.every(({ enabled, trustStatus }) => enabled && trustStatus === "trusted"))
         throw new ErrorWithRemedy("Codex skips Crucible's hooks, which are not all trusted and switched on", TRUST);
-      return {
-        commands: [command],
-        payload: (path) => ({
-          hook_event_name: "PreToolUse",
-          tool_name: "apply_patch",
-          tool_input: { command: `*** Begin Patch\n*** Add File: ${path}\n+\n*** End Patch\n` },
-        }),
-      };
+      const input = (path: string): object => ({
+        command: `*** Begin Patch\n*** Add File: ${path}\n+\n*** End Patch\n`,
+      });
+      return { commands: [command], event: "PreToolUse", tool: "apply_patch", input };
     },
   };
 }

@@ -3,14 +3,14 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { geminiFolder, readGeminiSettings } from "../../agents/backends/gemini-home.ts";
-import { UserError } from "../../errors.ts";
+import { ErrorWithRemedy, UserError } from "../../errors.ts";
 import { toRaw } from "../../git/git.ts";
 import { pluginRoot } from "../../project/installation.ts";
-import { ErrorWithRemedy } from "../error-with-remedy.ts";
 import { isTaken, readRaw, requireWritable, writeRaw } from "../files.ts";
 import type { InstalledGate, Installer } from "./installer.ts";
 import { HOOK_SECONDS, hookCommand, pluginOfHook, typedCommands, versionOf } from "./plugin-files.ts";
 import { askForList } from "./programs.ts";
+import type { GuardHook } from "./hook-probe.ts";
 
 const NAME = "crucible";
 /** Gemini shows a hook's name while it runs, and switches hooks off by name. */
@@ -110,32 +110,18 @@ async function inspect(cwd: string): Promise<InstalledGate> {
   if (!extension || folder === undefined) throw new UserError("it is not installed in Gemini CLI");
   if (!extension.isActive)
     throw new ErrorWithRemedy("it is disabled in Gemini CLI", `gemini extensions enable ${NAME}`);
-  return {
-    folder,
-    guardHook() {
-      requireHooksOn(cwd);
-      return {
-        commands: [command],
-        payload: (path) => ({
-          hook_event_name: "BeforeTool",
-          tool_name: "write_file",
-          tool_input: { file_path: path, content: "" },
-        }),
-      };
-    },
-  };
+  return { folder, guardHook: () => guardHook(command, cwd) };
 }
 
-function requireHooksOn(root: string): void {
+function guardHook(command: string, root: string): GuardHook {
   const found = settingsFiles(root).map((file) => ({
     file,
     ...switchesSchema.parse(readGeminiSettings(file).hooksConfig ?? {}),
   }));
   const nearest = found.find(({ enabled }) => enabled !== undefined);
-  const off =
-    nearest?.enabled === false
-      ? nearest
-      : found.find(({ disabled }) => Object.values(HOOK_NAMES).some((name) => disabled.includes(name)));
+  const byName = found.find(({ disabled }) => Object.values(HOOK_NAMES).some((name) => disabled.includes(name)));
+  const off = nearest?.enabled === false ? nearest : byName;
   if (off)
     throw new ErrorWithRemedy("Gemini CLI does not run Crucible's hooks", `Correct "hooksConfig" in ${off.file}`);
+  return { commands: [command], event: "BeforeTool", tool: "write_file" };
 }

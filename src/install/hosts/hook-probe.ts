@@ -9,7 +9,10 @@ import { writeRaw } from "../files.ts";
 /** How a host calls its hooks before it writes a file. */
 export interface GuardHook {
   commands: string[];
-  payload(path: string): object;
+  event: string;
+  tool: string;
+  /** The tool's input, if that is not a `file_path` and its `content`. */
+  input?(path: string): object;
   env?: Record<string, string>;
 }
 
@@ -27,7 +30,9 @@ export function probeGuard(hook: GuardHook): Promise<void> {
 }
 
 async function denialOf(path: string, hook: GuardHook, cwd: string): Promise<string | undefined> {
-  const input = JSON.stringify({ session_id: "doctor", cwd, ...hook.payload(join(cwd, path)) });
+  const written = hook.input?.(join(cwd, path)) ?? { file_path: join(cwd, path), content: "" };
+  const call = { hook_event_name: hook.event, tool_name: hook.tool, tool_input: written };
+  const input = JSON.stringify({ session_id: "doctor", cwd, ...call });
   const env = { ...hook.env, CLAUDE_PROJECT_DIR: cwd, GEMINI_PROJECT_DIR: cwd, CRUCIBLE_MOD: "", CRUCIBLE_DISABLE: "" };
   for (const command of hook.commands) {
     const result = await runProcess({ command: "/bin/sh", args: ["-c", command], cwd, env, input, timeoutMs: 30_000 });

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { ProgramOutput } from "../../agents/backends/backend.ts";
 import { UserError } from "../../errors.ts";
 import { runProcess } from "../../process/processes.ts";
+import { readJson } from "../../agents/backends/output.ts";
 
 /** Runs one of a host's own commands, and returns what it printed. */
 export async function askProgram(command: string, args: string[], cwd: string): Promise<ProgramOutput> {
@@ -15,11 +16,9 @@ export async function askForList<T>(command: string, args: string[], cwd: string
   const { stdout, stderr } = await askProgram(command, args, cwd);
   // Gemini CLI prints its lists to stderr, among its notices.
   const output = stdout.trim() || stderr.slice(stderr.search(/^\[$/m), stderr.search(/^\]$/m) + 1);
-  try {
-    return z.array(item).parse(JSON.parse(output));
-  } catch {
-    throw new UserError(`\`${command} ${args.join(" ")}\` printed no list. Update ${command} and try again.`);
-  }
+  const list = readJson(output, z.array(item));
+  if (list) return list;
+  throw new UserError(`\`${command} ${args.join(" ")}\` printed no list. Update ${command} and try again.`);
 }
 
 /** The version that a program says it has. */
