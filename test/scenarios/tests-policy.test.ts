@@ -78,8 +78,8 @@ it("lets a delta list the snapshot and the moved test that the first plan forgot
 
 it("tells an early return in an old test from one in a new helper, however far the test's first line is", async () => {
   const steps = Array.from({ length: 12 }, (_, index) => `  assert.ok(${index + 1});`);
-  const long = (...added) => suite('test("long", () => {', ...steps, ...added, "  assert.ok(last);", "});");
-  const commentedOut = suite('test("long", () => {', "  /*", ...steps, "  assert.ok(last);", "  */", "});");
+  const long = (...added) => suite('test("long", () => {', ...steps, ...added, "  assert.ok(13);", "});");
+  const commentedOut = suite('test("long", () => {', "  /*", ...steps, "  assert.ok(13);", "  */", "});");
   const project = await engineProject({
     files: { "greet.sh": GREETS.hello, "test/long.test.js": long() },
     config: ALLOW,
