@@ -76,6 +76,7 @@ interface Events {
   ];
   "classic.PreToolUse": [{ tool_use_id: string }, { allow?: true; ask?: string; deny?: string }];
   "classic.UserPromptSubmit": [Payload, ClassicResult];
+  "session.start": [object, object];
   "classic.Stop": [Payload, ClassicResult];
   "classic.UserPromptExpansion": [Payload, ClassicResult];
   "command.run": [{ command: string; args: string }, { text?: string }];

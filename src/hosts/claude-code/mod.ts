@@ -131,6 +131,9 @@ export function register(on: On): void {
     return next(payload);
   });
 
+  // This also fires when the host loads the mod anew, which ends whatever the last one had started.
+  on("session.start", async ($, start, next) => next(start).finally(() => afterwards($)));
+
   on("classic.SessionStart", async ($, payload, next) => next(payload).finally(() => afterwards($)));
 
   on("classic.UserPromptSubmit", async (_$, payload, next) =>

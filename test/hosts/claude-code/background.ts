@@ -3,9 +3,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { QUIET_MS } from "../../../machines/session.ts";
+import { writeRecord } from "../../../src/project/private-records.ts";
 import { checkoutFile } from "../../../src/session/session-files.ts";
 import { planText } from "../../support/forge.ts";
-import { writeFiles } from "../../support/project.ts";
 import { write } from "./model.ts";
 import { copyPlugin } from "./plugin-copies.ts";
 import { openTerminal } from "./terminal.ts";
@@ -25,8 +25,7 @@ export function gate() {
 /** Spares the caller the quiet spell before a proof, by putting the last activity in the past. */
 export function hurry(root) {
   const checkout = storedIn(root);
-  if (checkout.state === "waiting")
-    writeFiles("/", { [checkoutFile(root)]: JSON.stringify({ ...checkout, activeAt: Date.now() - QUIET_MS }) });
+  if (checkout.state === "waiting") writeRecord(checkoutFile(root), { ...checkout, activeAt: Date.now() - QUIET_MS });
 }
 
 export const storedIn = (root) => JSON.parse(readFileSync(checkoutFile(root), "utf8"));
