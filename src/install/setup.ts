@@ -154,6 +154,9 @@ function withChoices(project: Project, choices: SetupChoices): Project {
 
 function activate(project: Project, changes: Record<string, unknown>): string[] {
   const accepted = unacceptedCommands(project).map((command) => `  ${redact(command)}`);
+  // Even an empty config marks the change that sets Crucible up, whose files need no proof.
+  const isFirst = ![CONFIG_PATH, ACTIVE_SENTINEL].some((path) => existsSync(join(project.root, path)));
+  if (isFirst) writeRaw(join(project.root, CONFIG_PATH), "{}\n");
   acceptConfig({ ...project, config: updateConfig(project.root, changes) });
   enable(project);
   const { assurance, tests, enforce } = project.config;

@@ -96,7 +96,15 @@ describe("doctor", () => {
       (project) => project.write({ ".claude/settings.local.json": '{"disableAllHooks": true}' }),
     ],
     ["rules", "the policy has changed since", "out of date", (project) => project.configure({ tests: "allow" })],
-    ["other tools", "git ignores the proofs", "evidence", (project) => project.write({ ".gitignore": "evidence/\n" })],
+    [
+      "other tools",
+      "git ignores the proofs",
+      "evidence",
+      (project) => {
+        project.configure({ commitProofs: true });
+        project.write({ ".gitignore": "evidence/\n" });
+      },
+    ],
     [
       "activation",
       "the kill switch is set",

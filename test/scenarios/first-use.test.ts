@@ -69,6 +69,21 @@ it.each(["first", "with the fix"])("a first proof costs two calls, with setup's 
   expectExit(await project.run("verify", "--base", "main"), 2, "no proof covers the change to CLAUDE.md");
 });
 
+it("a fix that is committed on the trunk along with setup's files gets one judge", async () => {
+  const project = await setUp({ isOnBranch: false });
+  project.write(FIX);
+  project.commit("Trim slugs");
+  expectExit(await project.run("prove", "--base", "HEAD~1", "--agent", project.agent.backend), 0, "2 agent calls");
+  expectExit(await project.run("verify"), 0);
+  expectExit(await project.run("verify", "--base", "HEAD~1"), 0);
+});
+
+it("setup leaves nothing to prove in a project with no suite", async () => {
+  const project = createProject({ "greet.sh": "" });
+  expectExit(await project.crucible(["setup"]), 0);
+  expectExit(await project.crucible(["prove"]), 1, "nothing to prove");
+});
+
 describe.runIf(process.env.CRUCIBLE_SESSIONS)("in the interactive claude", () => {
   it.each([true, false])("a fix is proved, committed and published (on a branch: %s)", async (isOnBranch) => {
     const project = await setUp({ isOnBranch, hasClaude: true });

@@ -58,7 +58,9 @@ export async function scanDiff(job: ForgeJob): Promise<ForgeEvent> {
   const changedFiles = (context.kind === "prove" ? measured : own).filter(
     ({ path }) => path !== planPathOf(job),
   ).length;
-  const size = await sizeOfChange(project, [context.base.tree, tree], measured);
+  // A project's first config has no bar to lower.
+  const weighed = measured.filter(({ path, status }) => path !== CONFIG_PATH || status !== "added");
+  const size = await sizeOfChange(project, [context.base.tree, tree], weighed);
   return { type: "diff.scanned", tree, changedFiles, breaches: await asGaps(job, found), size };
 }
 
