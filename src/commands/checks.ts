@@ -1,4 +1,4 @@
-import { Args, Flags } from "@oclif/core";
+import { Args } from "@oclif/core";
 import { DamagedEvidenceError } from "../evidence/journal.ts";
 import { whileHolding } from "../project/holder.ts";
 import type { Project } from "../project/project.ts";
@@ -7,12 +7,12 @@ import { printableLine } from "../views/terminal.ts";
 import { check, RefusedPlanError } from "../workflows/checking/check.ts";
 import type { StandalonePass } from "../workflows/checking/standalone-pass.ts";
 import { validate, type Validation } from "../workflows/checking/validate.ts";
-import { command, EXIT_REFUSED, interruptible, print, projectHere } from "./support/base.ts";
+import { command, EXIT_REFUSED, interruptible, print, projectHere, valueFlag } from "./support/base.ts";
 
-const planFlag = Flags.string({
-  description: "Run this plan's criteria in place of the current run's, and consent to its commands",
-  helpValue: "FILE",
-});
+const planFlag = valueFlag(
+  "FILE",
+  "Run this plan's criteria in place of the current run's, and consent to its commands",
+);
 
 function refusalIn(error: Error): string | false {
   return (error instanceof RefusedPlanError || error instanceof DamagedEvidenceError) && error.message;
@@ -35,7 +35,7 @@ export const checkCommand = command({
     "Prints the capture of each criterion that fails. It works while a run is in progress. Exits 0 when all pass, and 2 otherwise.",
   examples: ["crucible check", "crucible check MSC-1 MSC-3", "crucible check --plan plan.md"],
   strict: false,
-  args: { ids: Args.string({ description: "Try only these criteria", ignoreStdin: true }) },
+  args: { ids: Args.string({ description: "Try only these criteria" }) },
   flags: { plan: planFlag },
   refusalIn,
   run: ({ argv, flags }) =>

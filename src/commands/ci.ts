@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Flags } from "@oclif/core";
 import { type Setting, settingFor } from "../app/ci/base-settings.ts";
 import { restoreCache, saveCache, withoutCommittedEvidence } from "../app/ci/cache.ts";
 import { type Judgement, judgePullRequest } from "../app/ci/judge.ts";
@@ -15,7 +14,7 @@ import { markdownReport } from "../views/report/markdown.ts";
 import { pullRequestReport, pullRequestText } from "../views/report/pull-request.ts";
 import { printableLine } from "../views/terminal.ts";
 import type { Host } from "../workflows/host.ts";
-import { command, exitCodeOf, interruptible, invocation, print } from "./support/base.ts";
+import { command, exitCodeOf, interruptible, invocation, print, valueFlag } from "./support/base.ts";
 
 export const ciCommand = command({
   summary: "Judge a pull request: the whole job, on any CI service",
@@ -25,20 +24,16 @@ export const ciCommand = command({
     "Exits 0 when the change is proven, 2 when it is refused or unproven, 3 when a run halts, and 1 on bad input.",
   examples: ["crucible ci", "crucible ci --base origin/main --task-file task.md --cache ~/ci-cache"],
   flags: {
-    base: Flags.string({ description: "What it would be merged into. On GitHub the event says", helpValue: "REF" }),
-    "task-file": Flags.string({
-      description: "What the change is meant to do, beside its commits' messages. On GitHub, the title and body",
-      helpValue: "FILE",
-    }),
-    cache: Flags.string({
-      description:
-        "A folder that the service keeps between this pull request's pushes, so that each pays for its difference",
-      helpValue: "DIR",
-    }),
-    out: Flags.string({
-      description: "Where comment.md and report.html go. By default .crucible/state/ci",
-      helpValue: "DIR",
-    }),
+    base: valueFlag("REF", "What it would be merged into. On GitHub the event says"),
+    "task-file": valueFlag(
+      "FILE",
+      "What the change is meant to do, beside its commits' messages. On GitHub, the title and body",
+    ),
+    cache: valueFlag(
+      "DIR",
+      "A folder that the service keeps between this pull request's pushes, so that each pays for its difference",
+    ),
+    out: valueFlag("DIR", "Where comment.md and report.html go. By default .crucible/state/ci"),
   },
   async run({ flags }): Promise<Verification> {
     const { GITHUB_ACTIONS: isGitHub, GITHUB_STEP_SUMMARY: summaryFile, GITHUB_OUTPUT: outputFile } = process.env;

@@ -31,9 +31,7 @@ export const completionCommand = command({
     "crucible completion fish | source",
   ],
   enableJsonFlag: false,
-  args: {
-    shell: Args.string({ description: "The shell", options: Object.keys(SCRIPTS), required: true, ignoreStdin: true }),
-  },
+  args: { shell: Args.string({ description: "The shell", options: Object.keys(SCRIPTS), required: true }) },
   flags: { after: Flags.string({ description: "The line up to the cursor", hidden: true }) },
   async run({ args, flags }): Promise<void> {
     if (flags.after === undefined) return print(SCRIPTS[args.shell as keyof typeof SCRIPTS]);

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { Args, Flags } from "@oclif/core";
+import { Args } from "@oclif/core";
+import chalk from "chalk";
 import type { Activation } from "../../machines/activation.ts";
 import { effectiveSettings, type Setting, settingsAt, under } from "../app/effective-settings.ts";
 import { UserError } from "../errors.ts";
@@ -14,10 +15,10 @@ import { CONFIG_PATH, readConfigFile } from "../project/config.ts";
 import { ACTIVE_SENTINEL } from "../project/controls.ts";
 import { adoptConfig } from "../project/executor-config.ts";
 import { noteUsersConfig, stateOfConfig } from "../session/agents-config.ts";
-import { settingsText, valueText } from "../views/settings.ts";
 import { printableLine } from "../views/terminal.ts";
-import { command, print, projectHere } from "./support/base.ts";
+import { command, print, projectHere, valueFlag } from "./support/base.ts";
 
+const VALUE_COLUMN = 14;
 const USAGE =
   "Use one of: crucible config, config get <key>, config set <key> <value>, config unset <key>, config accept, config --verifier <backend>";
 /** How many each action takes. */
@@ -36,15 +37,12 @@ export const configCommand = command({
     "crucible config accept",
   ],
   args: {
-    action: Args.string({ description: "What to do", options: Object.keys(OPERANDS), ignoreStdin: true }),
-    key: Args.string({ description: "A setting, such as tests or timeouts.check", ignoreStdin: true }),
-    value: Args.string({ description: "Text, a number, or JSON for a list", ignoreStdin: true }),
+    action: Args.string({ description: "What to do", options: Object.keys(OPERANDS) }),
+    key: Args.string({ description: "A setting, such as tests or timeouts.check" }),
+    value: Args.string({ description: "Text, a number, or JSON for a list" }),
   },
   flags: {
-    verifier: Flags.string({
-      description: "Set who tries to refute findings: auto, both, or a backend",
-      helpValue: "BACKEND",
-    }),
+    verifier: valueFlag("BACKEND", "Set who tries to refute findings: auto, both, or a backend"),
   },
   async run({ args, flags }): Promise<{ settings: Setting[] }> {
     // Not `openProject`, which needs a valid config: this is the command that repairs one.
@@ -131,3 +129,14 @@ export const disableCommand = command({
     return { activation: activationOf(repository.root) };
   },
 });
+
+function settingsText(settings: Setting[]): string {
+  const width = Math.max(...settings.map(({ key }) => key.length));
+  const row = (setting: Setting): string =>
+    `${setting.key.padEnd(width)}  ${valueText(setting).padEnd(VALUE_COLUMN)}  ${chalk.dim(`(${setting.source})`)}`;
+  return settings.map(row).join("\n");
+}
+
+function valueText({ value }: Setting): string {
+  return printableLine(typeof value === "string" ? value : JSON.stringify(value));
+}

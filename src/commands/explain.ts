@@ -1,10 +1,8 @@
 import { Args, Flags } from "@oclif/core";
 import { UserError } from "../errors.ts";
-import { label } from "../text/mermaid-label.ts";
-import { explanationDiagram } from "../views/explain/diagram.ts";
+import { flowchart, label } from "../text/mermaid.ts";
+import { explanationDiagram, explanationText } from "../views/explain/drawing.ts";
 import { explain, type Explanation, MACHINES } from "../views/explain/explanation.ts";
-import { explanationText } from "../views/explain/text.ts";
-import { flowchart } from "../views/mermaid.ts";
 import { screenWidth, wrapped } from "../views/terminal.ts";
 import { command, invocation, print, projectHere } from "./support/base.ts";
 import { PHASE_COMMANDS } from "./support/help.ts";
@@ -23,9 +21,7 @@ export const explainCommand = command({
   description:
     "All of it is read from the state machine that the command runs on. In a project, the present run's position is marked.",
   examples: ["crucible explain", "crucible explain autopilot", "crucible explain review --format mermaid"],
-  args: {
-    command: Args.string({ description: "A command or a machine", default: "forge", ignoreStdin: true }),
-  },
+  args: { command: Args.string({ description: "A command or a machine", default: "forge" }) },
   flags: {
     format: Flags.option({ options: ["text", "mermaid"] as const })({ description: "How to draw it", default: "text" }),
   },

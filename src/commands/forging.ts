@@ -48,7 +48,7 @@ export const trialCommand = drivingCommand({
     "Besides the run's own evidence, robust-trials/trial-NN/ gets its plan, its execution log and how it was invoked.",
   examples: ['crucible trial streaming "Port the parser to streams"'],
   args: {
-    name: Args.string({ description: "What to call the trial", ignoreStdin: true }),
+    name: Args.string({ description: "What to call the trial" }),
     task: taskArg,
   },
   flags: taskFlags,

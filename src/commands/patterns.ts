@@ -10,7 +10,7 @@ import { startPattern } from "../workflows/patterns/drive.ts";
 import type { PatternReport } from "../workflows/patterns/report.ts";
 import { type TargetFlags, targetOf } from "../workflows/patterns/target.ts";
 import { MAX_TASK_BYTES } from "../workflows/task/task-text.ts";
-import { invocation, projectHere } from "./support/base.ts";
+import { invocation, projectHere, valueFlag } from "./support/base.ts";
 import { drivingCommand } from "./support/driving.ts";
 import { backendFlag, runIdFlag, taskArg } from "./support/forge-flags.ts";
 import { auditingEvidence, patterning } from "./support/patterns.ts";
@@ -33,19 +33,18 @@ const checkFlags = {
     description: "Who tries to refute each finding: a backend, both (codex and Google's) or auto. May be repeated",
     multiple: true,
   }),
-  sarif: Flags.string({ description: "Also write the findings to this file as SARIF", helpValue: "FILE" }),
+  sarif: valueFlag("FILE", "Also write the findings to this file as SARIF"),
 };
 
 const targetFlags = {
   staged: Flags.boolean({ description: "Examine what is staged, as it is in the index" }),
-  base: Flags.string({ description: "Examine the change since HEAD left this git ref", helpValue: "REF" }),
+  base: valueFlag("REF", "Examine the change since HEAD left this git ref"),
   ...checkFlags,
 };
 
 const pathArgs = {
   paths: Args.string({
     description: "Files or folders to examine whole; with --staged or --base, the part of the change to examine",
-    ignoreStdin: true,
     multiple: true,
   }),
 };
@@ -157,9 +156,7 @@ export const benchCommand = drivingCommand({
   description:
     "Four proposals go before three jurors. The highest average wins, and takes in the runners-up's best ideas. No code is changed.",
   examples: [BENCH_EXAMPLE],
-  args: {
-    question: Args.string({ description: "What is to be decided, in quotes", ignoreStdin: true }),
-  },
+  args: { question: Args.string({ description: "What is to be decided, in quotes" }) },
   flags: {
     agent: backendFlag({ description: "Who makes two of the proposals and is the first juror" }),
     verifier: verifierFlag({

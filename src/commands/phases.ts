@@ -10,8 +10,7 @@ import { publishViews, reportAsVerified } from "../gate/shared-views.ts";
 import { type Verification, verify } from "../gate/verify.ts";
 import { whileHolding } from "../project/holder.ts";
 import type { Project } from "../project/project.ts";
-import { skillRankingText } from "../views/skill-ranking.ts";
-import { counted, printableLine } from "../views/terminal.ts";
+import { counted, printableLine, statusWord } from "../views/terminal.ts";
 import { verificationText } from "../views/verdict.ts";
 import { EXIT_REFUSED, invocation, print, projectHere } from "./support/base.ts";
 import { drivingCommand, forging } from "./support/driving.ts";
@@ -145,3 +144,17 @@ export const completionGateCommand = drivingCommand({
     return run ? reportAsVerified(run, verification) : { overall: "REFUSED", ...verification };
   },
 });
+
+function skillRankingText({ ok, candidates, scanned, skipped, settings, evidence }: SkillRanking): string {
+  const count = `${candidates.length} of ${counted(scanned, "installed skill")} matched`;
+  const lower = `MIN_CANDIDATES=${candidates.length} crucible skill-enrichment "<task>"`;
+  return [
+    ...candidates.map(
+      ({ score, name, overlap }) => `  ${score.toFixed(2)}  ${printableLine(`${name} (${overlap.join(", ")})`)}`,
+    ),
+    ...(skipped.length > 0 ? [`${counted(skipped.length, "file")} could not be ranked. --json says why.`] : []),
+    ok ? `${count}.` : `${statusWord("REFUSED")}  ${count}, and the minimum is ${settings.minCandidates}.`,
+    `Evidence: ${printableLine(evidence)}`,
+    ...(ok ? [] : [`Next: install skills that fit, or accept fewer with ${lower}`]),
+  ].join("\n");
+}

@@ -5,7 +5,7 @@ import { UserError } from "../errors.ts";
 import type { Publication } from "../guard/publications.ts";
 import { send } from "../session/checkout.ts";
 import { conclusionOf, publishingConclusion } from "../views/session-conclusion.ts";
-import { command, print, projectHere } from "./support/base.ts";
+import { command, print, projectHere, valueFlag } from "./support/base.ts";
 import {
   callingSession,
   driving,
@@ -30,19 +30,12 @@ export const proveCommand = drivingCommand({
   args: {
     task: Args.string({
       description: "What the work was meant to do. By default the conversation says, or the commits' messages",
-      ignoreStdin: true,
     }),
   },
   flags: {
     ...provingFlags,
-    plan: Flags.string({
-      description: "Use this plan in place of the prover, and consent to its commands",
-      helpValue: "FILE",
-    }),
-    base: Flags.string({
-      description: "Judge the change since this commit, or since HEAD left this branch",
-      helpValue: "REF",
-    }),
+    plan: valueFlag("FILE", "Use this plan in place of the prover, and consent to its commands"),
+    base: valueFlag("REF", "Judge the change since this commit, or since HEAD left this branch"),
   },
   async run({ args, flags }): Promise<Report | undefined> {
     const publication = hookCall()?.publication;
@@ -107,10 +100,7 @@ export const nextCommand = drivingCommand({
         "Let this turn end unproven, to put a question to the user. It has no effect where nobody can answer",
       exclusive: ["cannot"],
     }),
-    cannot: Flags.string({
-      description: "Say why the plan cannot be carried out, which halts the run",
-      helpValue: "REASON",
-    }),
+    cannot: valueFlag("REASON", "Say why the plan cannot be carried out, which halts the run"),
   },
   async run({ flags }): Promise<Report | NothingToProve | { overall: "ASKING" }> {
     if (flags.ask) return ask();

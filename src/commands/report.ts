@@ -10,9 +10,8 @@ import { junitReport } from "../views/report/junit.ts";
 import { markdownReport } from "../views/report/markdown.ts";
 import { gatherReport, titleOf } from "../views/report/report-data.ts";
 import { standingOf } from "../views/standing.ts";
-import { printableLine } from "../views/terminal.ts";
-import { statusWord } from "../views/verdict.ts";
-import { command, invocation, print, projectHere } from "./support/base.ts";
+import { printableLine, statusWord } from "../views/terminal.ts";
+import { command, invocation, print, projectHere, valueFlag } from "./support/base.ts";
 import { runIdFlag } from "./support/forge-flags.ts";
 import { writeReportFile } from "./support/report-file.ts";
 
@@ -42,10 +41,7 @@ export const reportCommand = command({
       description:
         "By default html on a terminal or for an --out that ends in .html, junit for .xml, and otherwise markdown",
     }),
-    out: Flags.string({
-      description: "Write to this file, which git must not track, in place of stdout",
-      helpValue: "FILE",
-    }),
+    out: valueFlag("FILE", "Write to this file, which git must not track, in place of stdout"),
     base: Flags.string({
       description:
         "Report on the branch's whole change since it left this git ref, with the verdict of `verify --base`",

@@ -7,7 +7,7 @@ import { command, print } from "./support/base.ts";
 
 const descriptionFlag = Flags.string({ summary: "What it is for, and when to use it", helpValue: "TEXT" });
 const args = {
-  name: Args.string({ description: "Lower-case letters, digits and hyphens", required: true, ignoreStdin: true }),
+  name: Args.string({ description: "Lower-case letters, digits and hyphens", required: true }),
 };
 
 /** Starts a file of the project's own. `write` gives the paths that it wrote. */

@@ -1,6 +1,13 @@
 import { Args } from "@oclif/core";
-import { auditSession, type SessionAudit } from "../session/log/audit.ts";
-import { sessionAuditText } from "../views/session-audit.ts";
+import chalk from "chalk";
+import {
+  auditSession,
+  FINDING_KINDS,
+  FINDING_TITLES,
+  type FindingKind,
+  type SessionAudit,
+} from "../session/log/audit.ts";
+import { counted, printableLine } from "../views/terminal.ts";
 import { command, print, projectHere } from "./support/base.ts";
 
 export const sessionLogAuditCommand = command({
@@ -11,7 +18,6 @@ export const sessionLogAuditCommand = command({
   args: {
     session: Args.string({
       description: "A session id or a log file. By default this session, or else the project's latest",
-      ignoreStdin: true,
     }),
   },
   async run({ args }): Promise<SessionAudit> {
@@ -20,3 +26,23 @@ export const sessionLogAuditCommand = command({
     return audit;
   },
 });
+
+const MOST_SHOWN = 5;
+const SHOWN_WHEN_NONE: FindingKind[] = ["hookFirings", "denials", "unbackedClaims"];
+
+function sessionAuditText(audit: SessionAudit): string {
+  const sections = FINDING_KINDS.flatMap((kind) => {
+    const { count, cited } = audit[kind];
+    if (count === 0 && !SHOWN_WHEN_NONE.includes(kind)) return [];
+    return [
+      `${FINDING_TITLES[kind]}: ${chalk.bold(count)}`,
+      ...cited.slice(0, MOST_SHOWN).map(({ citation, detail }) => `  ${printableLine(`${citation} ${detail}`)}`),
+      ...(count > MOST_SHOWN ? [`  and ${count - MOST_SHOWN} more`] : []),
+    ];
+  });
+  return [
+    `Session ${audit.sessionId}, ${counted(audit.lines, "line")}`,
+    ...sections,
+    `Evidence: ${printableLine(audit.evidence)}`,
+  ].join("\n");
+}

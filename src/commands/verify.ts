@@ -3,11 +3,10 @@ import type { Gap } from "../../machines/forge/records.ts";
 import { PROVE_COMMAND } from "../gate/next-command.ts";
 import { DAMAGE_ADVICE, type Verification, verify } from "../gate/verify.ts";
 import type { Project } from "../project/project.ts";
-import { branchText } from "../views/branch.ts";
 import { standalonePassText } from "../views/standalone-pass.ts";
-import { verificationText } from "../views/verdict.ts";
+import { branchText, verificationText } from "../views/verdict.ts";
 import type { StandalonePass } from "../workflows/checking/standalone-pass.ts";
-import { command, EXIT_REFUSED, interruptible, print, projectHere } from "./support/base.ts";
+import { command, EXIT_REFUSED, interruptible, print, projectHere, valueFlag } from "./support/base.ts";
 
 type VerifyResult = Verification & { replay?: StandalonePass };
 
@@ -19,7 +18,7 @@ export const verifyCommand = command({
     "It needs no model or network and works in a fresh clone. Exits 0 or 2, and 1 if the branch changed nothing.",
   examples: ["crucible verify", "crucible verify --json", "crucible verify --base origin/main --replay"],
   flags: {
-    base: Flags.string({ description: "Verify the branch's whole change since it left this ref", helpValue: "REF" }),
+    base: valueFlag("REF", "Verify the branch's whole change since it left this ref"),
     replay: Flags.boolean({
       description: "Also run the criteria and the project's checks again. Giving it is consent to their commands",
     }),

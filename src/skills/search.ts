@@ -1,11 +1,9 @@
 import { homedir } from "node:os";
-import { sep } from "node:path";
-import { code, inline, table } from "../text/markdown.ts";
+import { join, relative, resolve, sep } from "node:path";
 import { redact } from "../evidence/redaction.ts";
 import { isInside } from "../project/paths.ts";
-import { installedSkills, REPEATS, type Skill } from "./installed.ts";
-import type { Skipped } from "./locations.ts";
-import { portablePath } from "./paths.ts";
+import { bullets, code, document, inline, listSection, table } from "../text/markdown.ts";
+import { installedSkills, REPEATS, type Skill, type Skipped } from "./installed.ts";
 import { readSettings, type SearchSettings } from "./settings.ts";
 import { sharedWords, wordsOfTask } from "./words.ts";
 
@@ -50,26 +48,19 @@ export async function findSkills(
 }
 
 export function renderSkills({ candidates, scanned, skipped, settings }: SkillSearch, root: string): string {
-  const sections = [
-    "# Skills for this task",
+  const rows = candidates.map((candidate) => toRow(candidate, root));
+  const descriptions = candidates.map(({ name, description }) => `${code(name)}: ${inline(redact(description))}`);
+  const tooFew = `That is fewer than the minimum of ${settings.minCandidates}. Weaker matches were not added.`;
+  return document("Skills for this task", [
     `Ranked: ${scanned}. Listed: ${candidates.length}, of at most ${settings.maxCandidates}. A skill's score is the ` +
       `share of the task's words found in its name and description. It is listed with a score of ` +
       `${settings.scoreFloor} or more and at least ${settings.minOverlap} shared words.`,
-  ];
-  if (candidates.length < settings.minCandidates) {
-    sections.push(`That is fewer than the minimum of ${settings.minCandidates}. Weaker matches were not added.`);
-  }
-  if (candidates.length > 0) {
-    sections.push(
-      table(
-        ["Skill", "Score", "Shared words", "Source", "File"],
-        candidates.map((candidate) => toRow(candidate, root)),
-      ),
-      candidates.map(({ name, description }) => `- ${code(name)}: ${inline(redact(description))}`).join("\n"),
-    );
-  }
-  if (skipped.length > 0) sections.push("## Skipped", skippedLines(skipped, root).join("\n"));
-  return `${sections.join("\n\n")}\n`;
+    ...(candidates.length < settings.minCandidates ? [tooFew] : []),
+    ...(rows.length > 0
+      ? [table(["Skill", "Score", "Shared words", "Source", "File"], rows), bullets(descriptions)]
+      : []),
+    ...listSection("Skipped", skippedLines(skipped, root)),
+  ]);
 }
 
 function toRow({ name, score, overlap, source, path }: RankedSkill, root: string): string[] {
@@ -81,12 +72,19 @@ function skippedLines(skipped: Skipped[], root: string): string[] {
   const shown = skipped
     .filter(({ path, reason }) => isInside(root, path) || !reason.startsWith(REPEATS))
     .slice(0, MOST_SKIPPED_SHOWN);
-  const lines = shown.map(
-    ({ path, reason }) =>
-      `- ${code(portablePath(root, path))}: ${inline(reason.replaceAll(root + sep, "").replaceAll(homedir() + sep, "~/"))}`,
-  );
+  const portable = (text: string): string => text.replaceAll(root + sep, "").replaceAll(homedir() + sep, "~/");
+  const lines = shown.map(({ path, reason }) => `${code(portablePath(root, path))}: ${inline(portable(reason))}`);
   const others = skipped.length - shown.length;
-  return others === 0
-    ? lines
-    : [...lines, `- Not named here: ${others}. \`crucible skill-enrichment "<task>" --json\` lists them.`];
+  if (others > 0) lines.push(`Not named here: ${others}. \`crucible skill-enrichment "<task>" --json\` lists them.`);
+  return lines;
+}
+
+/** Evidence is committed, so it names a skill's file without saying whose machine it was on. */
+export function portablePath(root: string, path: string): string {
+  if (isInside(root, path)) return relative(root, path);
+  return isInside(homedir(), path) ? join("~", relative(homedir(), path)) : path;
+}
+
+export function localPath(root: string, portable: string): string {
+  return portable.startsWith("~/") ? join(homedir(), portable.slice(1)) : resolve(root, portable);
 }

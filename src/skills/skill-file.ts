@@ -10,8 +10,7 @@ const STARTS_WITH_YAML_SYNTAX = /^["'>|[{&*!#]/;
 const FIELD_LINES = { name: linesOf("name"), description: linesOf("description") };
 const fieldsSchema = z.record(z.string(), z.unknown());
 const textSchema = z.union([z.string(), z.array(z.string()).transform((items) => items.join(", "))]);
-
-let head: Buffer | undefined;
+const head = Buffer.allocUnsafe(FRONT_MATTER_LIMIT);
 
 /** Throws the reason when the file cannot be ranked. */
 export function readSkillFile(path: string): { name: string; description: string } {
@@ -25,7 +24,6 @@ export function readSkillFile(path: string): { name: string; description: string
 
 /** The file up to its closing `---`. The body is never decoded. */
 function readHead(path: string): string {
-  head ??= Buffer.allocUnsafe(FRONT_MATTER_LIMIT);
   const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     const bytes = head.subarray(0, readSync(file, head));

@@ -16,7 +16,6 @@ const UNSPACED_RUN =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]{1,200}/gu;
 const LONE_CHARACTER = /^(?![的了和与为在把是给])\p{sc=Han}$/u;
 const KOREAN_PARTICLE = /(?<=..)(?:해주세요|하세요|합니다|에서|으로|하는|하고|하기|[을를이가은는의에로와과])$/;
-const ASCII_WORD = /[a-z0-9]+(?:\+\+|#(?!\w))?/g;
 const WORD = /[\p{L}\p{N}\p{M}]+(?:\+\+|#(?!\w))?/gu;
 
 const stems = new Map<string, string>();
@@ -39,23 +38,18 @@ export function wordsOfTask(task: string): TaskWords {
 export function sharedWords(task: TaskWords, text: string): string[] {
   const { words, runs } = split(text);
   const shared = new Set(words.flatMap((word) => task.spaced.get(stemOf(word)) ?? []));
-  if (runs.length === 0) return [...shared];
   const unspaced = runs.join(" ");
   return [...shared, ...task.unspaced.filter((word) => unspaced.includes(word))];
 }
 
 /** Thousands of skills use the same few thousand words, and stemming is slow. A short word is left as it is: `ios`, `aws`. */
 function stemOf(word: string): string {
-  let stem = stems.get(word);
-  if (stem === undefined) {
-    stem = word.length > 3 ? stemmer(word) : word;
-    stems.set(word, stem);
-  }
+  const stem = stems.get(word) ?? (word.length > 3 ? stemmer(word) : word);
+  stems.set(word, stem);
   return stem;
 }
 
 function split(text: string): { words: string[]; runs: string[] } {
-  if (!/[^\0-\x7f]/.test(text)) return { words: text.toLowerCase().match(ASCII_WORD) ?? [], runs: [] };
   const plain = text.normalize("NFKC").toLowerCase();
   return { words: plain.replace(UNSPACED_RUN, " ").match(WORD) ?? [], runs: plain.match(UNSPACED_RUN) ?? [] };
 }

@@ -2,9 +2,9 @@ import type { Amendment } from "../../machines/forge/records.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import { programOf } from "../../machines/schemas/roles.ts";
 import { dissents } from "../../machines/tallies.ts";
-import { failureOfProbe, minorFindingsOf, uncheckedOf } from "./objections.ts";
+import { failureOfProbe, minorFindingsOf, type Objection, uncheckedOf } from "./objections.ts";
 import { finalPanelsOf, isAgent, roleName, whoVoted } from "./panels.ts";
-import { counted, dollars, duration, few, listed } from "./terminal.ts";
+import { counted, dollars, duration, few, listed, spent } from "./terminal.ts";
 
 const MOST_NAMED = 5;
 
@@ -44,20 +44,12 @@ export function remarksOf(report: Report): Caveat[] {
   const refusals = attemptsSinceRenewal(report).filter(({ status }) => status === "REFUSED").length;
   const outcome = report.overall === "COMPLETE" ? " before this one passed" : "";
   const history = `${counted(refusals, "earlier attempt")} ${refusals === 1 ? "was" : "were"} refused${outcome}.`;
+  const cited = (label: string, section: string, objections: Objection[]): Caveat[] =>
+    objections.map(({ subject, text, citation }) => ({ label, text: `${subject}: ${text}`, citation, section }));
   return [
-    ...(refusals > 0 ? [{ label: "History", text: history, section: "attempts" }] : []),
-    ...minorFindingsOf(report).map(({ subject, text, citation }) => ({
-      label: "Finding",
-      text: `${subject}: ${text}`,
-      citation,
-      section: "findings",
-    })),
-    ...uncheckedOf(report).map(({ subject, text, citation }) => ({
-      label: "Unchecked code",
-      text: `${subject}: ${text}`,
-      citation,
-      section: "unchecked",
-    })),
+    ...under("attempts", { History: refusals > 0 && history }),
+    ...cited("Finding", "findings", minorFindingsOf(report)),
+    ...cited("Unchecked code", "unchecked", uncheckedOf(report)),
   ];
 }
 
@@ -68,14 +60,67 @@ export function attemptsSinceRenewal({ earlierAttempts, renews }: Report): Repor
 
 /** The gravest kinds first. */
 export function caveatsOf(report: Report): Caveat[] {
+  const { overall, assurance, projectChecks, amendments, probes, msc, beforeUnknown, passes } = report;
+  const isComplete = overall === "COMPLETE";
+  const isUnreviewed = isComplete && assurance === "mechanical";
+  const outvoted = isComplete && !isUnreviewed ? dissenters(report) : [];
+  const hasNoProjectCheck = isComplete && !projectChecks.some(({ status }) => status === "PASS");
+  const notRun = projectChecks.filter(({ status }) => status === "NOT_RUN");
+  // A probe that was ruled real but minor is a finding instead.
+  const overruled = probes.filter(({ status, ruling }) => status === "OVERRULED" && ruling?.ruling !== "minor");
+  const flaky = named(msc.filter((criterion) => criterion.flaky).map(({ claim }) => `“${claim}”`));
+  const changed = named(beforeUnknown);
+  const outside = passes.filter(({ sandboxed }) => !sandboxed).map(({ name }) => name);
+  const unconfined = outside.length === passes.length ? "The checks" : `Some checks (${named(outside)})`;
+  const hadNetwork = passes.some(({ sandboxed, network }) => sandboxed && network);
   return [
-    ...reviewCaveats(report),
-    ...projectCaveats(report),
-    ...report.amendments.map((amendment) => amendmentCaveat(amendment, report)),
-    ...probeCaveats(report),
-    ...criteriaCaveats(report),
-    ...sandboxCaveats(report),
+    ...under("reviews", {
+      "Not reviewed": isUnreviewed && "Nobody judged whether the checks match the task.",
+      Outvoted: outvoted.map((who) => `${who} was against the work.`),
+    }),
+    ...under(undefined, {
+      "No project check":
+        hasNoProjectCheck && "None of the project's own checks ran, so the rest of the project was not tried.",
+    }),
+    ...under("project", {
+      Excused: projectChecks.flatMap(({ excused }) => excused),
+      "Not run": notRun.map(({ claim, reason }) => `${claim}: ${reason}`),
+      "Not counted": projectChecks.flatMap(({ notes }) => notes),
+    }),
+    ...amendments.flatMap((amendment) => under("amendments", amendmentText(amendment, report))),
+    ...under("probes", {
+      Overruled: overruled.map((probe) =>
+        `${failureOfProbe(probe)} The check was ruled wrong: ${probe.ruling?.reason ?? ""}`.trim(),
+      ),
+    }),
+    ...under(undefined, {
+      "No criteria": isComplete && msc.length === 0 && "Only prose changed, so the task has no checks of its own.",
+    }),
+    ...under("criteria", {
+      Flaky: flaky && `${flaky} both failed and passed on this same code.`,
+      "Before unknown":
+        changed &&
+        `${changed} changed and the old dependencies are gone, so nothing shows that the criteria failed before the change.`,
+    }),
+    ...under(undefined, {
+      "No sandbox": outside.length > 0 && `${unconfined} ran with the user's own access to files and servers.`,
+      "Network open": hadNetwork && "The checks could reach servers other than their own.",
+    }),
   ];
+}
+
+/** A caveat for each text that there is, by its label. */
+export function under(section: string | undefined, texts: Record<string, string[] | string | false>): Caveat[] {
+  return Object.entries(texts).flatMap(([label, all]) => [all || []].flat().map((text) => ({ label, text, section })));
+}
+
+/** A criterion of an earlier task is named by that task's run and its id. */
+function amendmentText(amendment: Amendment, report: Report): Record<string, string> {
+  const { subject, after, reason, attempt } = amendment;
+  const name = amended(amendment, report);
+  if (subject.includes("/")) return { Retired: `${name}, which an earlier task proved, no longer applies. ${reason}` };
+  const what = after === "null" ? "dropped" : "changed";
+  return { Amended: `${name} was ${what} in attempt ${attempt}, after work on it had begun. ${reason}` };
 }
 
 function dissenters(report: Report): string[] {
@@ -84,95 +129,13 @@ function dissenters(report: Report): string[] {
   );
 }
 
-function reviewCaveats(report: Report): Caveat[] {
-  if (report.overall !== "COMPLETE") return [];
-  const section = "reviews";
-  if (report.assurance === "mechanical") {
-    return [{ label: "Not reviewed", text: "Nobody judged whether the checks match the task.", section }];
-  }
-  return dissenters(report).map((who) => ({ label: "Outvoted", text: `${who} was against the work.`, section }));
-}
-
-/** A criterion of an earlier task is named by that task's run and its id. */
-function amendmentCaveat(amendment: Amendment, report: Report): Caveat {
-  const { subject, after, reason, attempt } = amendment;
-  const [section, name] = ["amendments", amended(amendment, report)];
-  if (subject.includes("/")) {
-    return {
-      label: "Retired",
-      text: `${name}, which an earlier task proved, no longer applies. ${reason}`,
-      section,
-    };
-  }
-  const what = after === "null" ? "dropped" : "changed";
-  return {
-    label: "Amended",
-    text: `${name} was ${what} in attempt ${attempt}, after work on it had begun. ${reason}`,
-    section,
-  };
-}
-
 /** A criterion by its claim, and any other part of the plan by its key. */
 export function amended({ subject, before }: Amendment, { msc }: Report): string {
   const claim = /"claim":\s*"((?:[^"\\]|\\.)*)"/.exec(before)?.[1] ?? msc.find(({ id }) => id === subject)?.claim;
   return claim === undefined ? `The plan's ${subject}` : `“${claim}”`;
 }
 
-/** A probe that was ruled real but minor is a finding instead. */
-function probeCaveats({ probes }: Report): Caveat[] {
-  return probes
-    .filter(({ status, ruling }) => status === "OVERRULED" && ruling?.ruling !== "minor")
-    .map((probe) => ({
-      label: "Overruled",
-      text: `${failureOfProbe(probe)} The check was ruled wrong: ${probe.ruling?.reason ?? ""}`.trim(),
-      section: "probes",
-    }));
-}
-
-function projectCaveats({ overall, projectChecks }: Report): Caveat[] {
-  const section = "project";
-  const notRun = projectChecks.filter(({ status }) => status === "NOT_RUN");
-  const hasNone = overall === "COMPLETE" && !projectChecks.some(({ status }) => status === "PASS");
-  const none = "None of the project's own checks ran, so the rest of the project was not tried.";
-  return [
-    ...(hasNone ? [{ label: "No project check", text: none }] : []),
-    ...projectChecks.flatMap(({ excused }) => excused.map((text) => ({ label: "Excused", text, section }))),
-    ...notRun.map(({ claim, reason }) => ({ label: "Not run", text: `${claim}: ${reason}`, section })),
-    ...projectChecks.flatMap(({ notes }) => notes.map((text) => ({ label: "Not counted", text, section }))),
-  ];
-}
-
-function criteriaCaveats({ overall, msc, beforeUnknown }: Report): Caveat[] {
-  const section = "criteria";
-  const flaky = msc.filter((criterion) => criterion.flaky).map(({ claim }) => `“${claim}”`);
-  return [
-    overall === "COMPLETE" &&
-      msc.length === 0 && { label: "No criteria", text: "Only prose changed, so the task has no checks of its own." },
-    flaky.length > 0 && { label: "Flaky", text: `${named(flaky)} both failed and passed on this same code.`, section },
-    beforeUnknown.length > 0 && {
-      label: "Before unknown",
-      text: `${named(beforeUnknown)} changed and the old dependencies are gone, so nothing shows that the criteria failed before the change.`,
-      section,
-    },
-  ].filter((caveat) => caveat !== false);
-}
-
-function sandboxCaveats({ passes }: Report): Caveat[] {
-  const outside = passes.filter(({ sandboxed }) => !sandboxed).map(({ name }) => name);
-  const which = outside.length === passes.length ? "The checks" : `Some checks (${named(outside)})`;
-  return [
-    outside.length > 0 && {
-      label: "No sandbox",
-      text: `${which} ran with the user's own access to files and servers.`,
-    },
-    passes.some(({ sandboxed, network }) => sandboxed && network) && {
-      label: "Network open",
-      text: "The checks could reach servers other than their own.",
-    },
-  ].filter((caveat) => caveat !== false);
-}
-
-function named(names: string[]): string {
+export function named(names: string[]): string {
   return few(names, MOST_NAMED).join(", ");
 }
 
@@ -188,10 +151,6 @@ export function utc(time: string): string {
 
 export function costOf({ usage: { total, earlierAttemptsCostUsd } }: Report): string {
   if (total.ms === 0 && total.calls === 0) return "not recorded";
-  const own = listed(
-    counted(total.calls, "agent call"),
-    total.costUsd > 0 && dollars(total.costUsd),
-    duration(total.ms),
-  );
+  const own = listed(spent(total), duration(total.ms));
   return earlierAttemptsCostUsd > 0 ? `${own} (earlier attempts: ${dollars(earlierAttemptsCostUsd)})` : own;
 }

@@ -40,49 +40,29 @@ const OUTCOMES: Record<ShownCheck["status"], CheckSide> = {
   PASS: { word: "pass", tone: "good" },
 };
 
+const OF_CRITERIA =
+  "Crucible ran each on the code before the change and after it. One that shows the change must fail before; one that guards old behaviour must pass both times.";
+const OF_PROJECT_CHECKS =
+  "The project's own commands, compared with the code before the change. Only what the change breaks counts against it.";
 const RULINGS = { wrong: "The probe was ruled wrong", minor: "Ruled real but minor", defect: "Ruled a defect" };
 
 /** The groups that have any checks. */
 export function checkGroupsOf(report: Report): CheckGroup[] {
   const writer = report.kind === "prove" ? "The agent that wrote the criteria" : "Another agent";
+  const criteria = report.msc.map((criterion) => criterionCheck(criterion, report));
+  const blockers = report.blockerChecks.map((check) => shown(check));
+  const earlier = report.earlierCriteria.map((criterion) => shown(criterion));
   return [
-    group(
-      "criteria",
-      "Criteria",
-      "Crucible ran each on the code before the change and after it. One that shows the change must fail before; one that guards old behaviour must pass both times.",
-      report.msc.map((criterion) => criterionCheck(criterion, report)),
-    ),
+    group("criteria", "Criteria", OF_CRITERIA, criteria),
     group(
       "probes",
       "Probes",
       `${writer} wrote these to try to break the finished work.`,
       report.probes.map(probeCheck),
     ),
-    group(
-      "blockers",
-      "Review's checks",
-      "Written in review to show a defect. One that passes showed none.",
-      report.blockerChecks.map((check) => shown(check)),
-    ),
-    group(
-      "project",
-      "Project checks",
-      "The project's own commands, compared with the code before the change. Only what the change breaks counts against it.",
-      report.projectChecks.map((check) =>
-        shown(
-          check,
-          check.testsPassed !== undefined && `${counted(check.testsPassed, "test")} passed.`,
-          ...check.excused,
-          ...check.notes,
-        ),
-      ),
-    ),
-    group(
-      "earlier",
-      "Earlier checks",
-      "What earlier tasks proved must still hold.",
-      report.earlierCriteria.map((criterion) => shown(criterion)),
-    ),
+    group("blockers", "Review's checks", "Written in review to show a defect. One that passes showed none.", blockers),
+    group("project", "Project checks", OF_PROJECT_CHECKS, report.projectChecks.map(projectCheck)),
+    group("earlier", "Earlier checks", "What earlier tasks proved must still hold.", earlier),
   ].filter(({ checks }) => checks.length > 0);
 }
 
@@ -104,19 +84,15 @@ function group(id: string, title: string, explanation: string, checks: ShownChec
   return { id, title, tally, explanation, checks: checks.toSorted((a, b) => place(a) - place(b)) };
 }
 
-function shown(
-  { id, claim, status, reason, command, expect, citations: [capture] }: Outcome,
-  ...notes: (string | false | undefined)[]
-): ShownCheck {
-  return {
-    id,
-    claim,
-    status,
-    command,
-    expect,
-    notes: [reason, ...notes].filter((note): note is string => Boolean(note)),
-    after: { ...OUTCOMES[status], capture },
-  };
+function shown(outcome: Outcome, ...more: (string | false | undefined)[]): ShownCheck {
+  const { id, claim, status, reason, command, expect, citations } = outcome;
+  const notes = [reason, ...more].filter((note): note is string => Boolean(note));
+  return { id, claim, status, command, expect, notes, after: { ...OUTCOMES[status], capture: citations[0] } };
+}
+
+function projectCheck(check: Report["projectChecks"][number]): ShownCheck {
+  const { testsPassed, excused, notes } = check;
+  return shown(check, testsPassed !== undefined && `${counted(testsPassed, "test")} passed.`, ...excused, ...notes);
 }
 
 function criterionCheck(criterion: Report["msc"][number], { beforeUnknown, renews }: Report): ShownCheck {
@@ -128,22 +104,16 @@ function criterionCheck(criterion: Report["msc"][number], { beforeUnknown, renew
     const isExpected = baselineStatus === (kind === "change" ? "FAIL" : "PASS");
     return isExpected ? { word: `${was}, as it must`, tone: "plain" } : { word: `${was}, but must not`, tone: "bad" };
   };
-  const check = shown(
-    criterion,
-    flaky && "It has both failed and passed on this code, so it had to pass three times in a row.",
-  );
+  const repeated = "It has both failed and passed on this code, so it had to pass three times in a row.";
+  const check = shown(criterion, flaky && repeated);
   // The base tree of a renewal already holds the work.
   return renews && capture === undefined ? check : { ...check, before: { ...before(), capture } };
 }
 
 function probeCheck(probe: Outcome): ShownCheck {
   const { ruling, regression, baseline: capture } = probe;
-  const check = shown(
-    probe,
-    regression && "A regression: it passed before the change.",
-    ruling && `${RULINGS[ruling.ruling]}: ${ruling.reason}`,
-  );
-  return regression === undefined
-    ? check
-    : { ...check, before: { word: regression ? "pass" : "fail", tone: "plain", capture } };
+  const ruled = ruling && `${RULINGS[ruling.ruling]}: ${ruling.reason}`;
+  const check = shown(probe, regression && "A regression: it passed before the change.", ruled);
+  if (regression === undefined) return check;
+  return { ...check, before: { word: regression ? "pass" : "fail", tone: "plain", capture } };
 }

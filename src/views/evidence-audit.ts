@@ -1,12 +1,11 @@
 import chalk from "chalk";
 import { roleName } from "../../machines/schemas/roles.ts";
 import type { EvidenceAuditReport } from "../workflows/evidence-audit.ts";
-import { printable, printableLine } from "./terminal.ts";
-import { gapLines, statusWord } from "./verdict.ts";
+import { printable, printableLine, statusWord, toneOf } from "./terminal.ts";
+import { gapLines } from "./verdict.ts";
 
 export function evidenceAuditText(report: EvidenceAuditReport): string {
   const { status, decision, runId, runStatus, codeHasChanged, gaps, votes, halt = [], evidence, next } = report;
-  const paint = decision === "APPROVED" ? chalk.green.bold : chalk.red.bold;
   return [
     "",
     ...gapLines(gaps),
@@ -18,7 +17,7 @@ export function evidenceAuditText(report: EvidenceAuditReport): string {
     ]),
     ...halt.map(printable),
     ...(codeHasChanged ? ["The code has changed since that run, and this audit says nothing about the change."] : []),
-    `${decision === "NOT_REACHED" ? statusWord(status) : paint(decision)}  audit of run ${runId}, whose own verdict stays ${runStatus}`,
+    `${statusWord(decision === "NOT_REACHED" ? status : decision, toneOf(status))}  audit of run ${runId}, whose own verdict stays ${runStatus}`,
     ...(evidence ? [`Evidence: ${printableLine(evidence)}`] : []),
     `Next: ${chalk.bold(next)}`,
   ].join("\n");

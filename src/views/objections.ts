@@ -21,21 +21,17 @@ export interface Objection {
 export function objectionsOf({ gaps, blockers }: Pick<Refusal, "gaps" | "blockers">, report: Report): Objection[] {
   const shows = ({ id, claim }: Gap, { text }: Objection): boolean =>
     report.blockerChecks.some((check) => check.id === id) && claim?.endsWith(text) === true;
-  const found = findingsAsObjections(blockers, report).map(
-    (objection): Objection => ({
-      ...objection,
-      command: gaps.find((gap) => shows(gap, objection))?.command,
-    }),
-  );
+  const found = findingsAsObjections(blockers, report);
+  for (const objection of found) objection.command = gaps.find((gap) => shows(gap, objection))?.command;
   const critical = blockers.filter(({ severity }) => severity === "critical").length;
   const others = gaps.filter((gap) => !found.some((objection) => shows(gap, objection)));
   return found.toSpliced(critical, 0, ...gapsAsObjections(others));
 }
 
 export function gapsAsObjections(gaps: readonly Gap[]): Objection[] {
-  return gaps.map(({ id, claim = id, reason: text, citation, command }) => ({
+  return gaps.map(({ id, claim = id, reason, citation, command }) => ({
     subject: claim,
-    text,
+    text: reason,
     citation,
     command,
     tone: "bad",
@@ -63,18 +59,14 @@ export function findingsAsObjections(findings: Report["findings"], report: Repor
 /** What was found and did not refuse the work, less what the refusal already lists. */
 export function minorFindingsOf(report: Report): Objection[] {
   const refused = new Set(report.refusal?.blockers.map(({ summary }) => summary));
-  const findings = report.findings
-    .filter(({ summary }) => !refused.has(summary))
-    .map((finding) => {
-      const probe = report.probes.find(
-        ({ ruling, citations }) =>
-          ruling?.ruling === "minor" && citations.includes(parseCitation(finding.citation).path),
-      );
-      return probe
-        ? { ...finding, summary: `${finding.summary.replace(/[^.!?]$/, "$&.")} ${failureOfProbe(probe)}` }
-        : finding;
-    });
-  return [...findingsAsObjections(findings, report), ...report.projectChecks.flatMap(idleTests)];
+  const findings = report.findings.filter(({ summary }) => !refused.has(summary));
+  const withProbe = (objection: Objection): Objection => {
+    const { path } = parseCitation(objection.citation);
+    const probe = report.probes.find(({ ruling, citations }) => ruling?.ruling === "minor" && citations.includes(path));
+    if (!probe) return objection;
+    return { ...objection, text: `${objection.text.replace(/[^.!?]$/, "$&.")} ${failureOfProbe(probe)}` };
+  };
+  return [...findingsAsObjections(findings, report).map(withProbe), ...report.projectChecks.flatMap(idleTests)];
 }
 
 function idleTests({ passOnOldCode: tests }: Report["projectChecks"][number]): Objection[] {

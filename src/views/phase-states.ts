@@ -3,8 +3,10 @@ import type { StateNode } from "xstate";
 import type { Refusal } from "../../machines/forge/records.ts";
 import type { Usage } from "../../machines/schemas/report.ts";
 import { openOrders, type Phase, phasesOf, type WorkOrder } from "../../machines/workflow.ts";
+import type { ForgeState } from "../evidence/current-run.ts";
 import type { RunState } from "../evidence/run.ts";
 import { usageOf } from "../evidence/usage.ts";
+import { few } from "./terminal.ts";
 
 export interface PhaseState extends Phase {
   /** `skipped` is a phase that the run went past with nothing to do, as a retry does discovery. */
@@ -13,6 +15,7 @@ export interface PhaseState extends Phase {
   orders: WorkOrder[];
 }
 
+const MOST_LISTED = 12;
 const MARKS = {
   pending: ["dim", "·"],
   skipped: ["dim", "-"],
@@ -50,4 +53,16 @@ export function phaseStates(run: RunState): PhaseState[] {
 function interruptedPhases({ snapshot }: RunState): string[] {
   const interrupted = Object.values(snapshot.historyValue).flat() as StateNode[];
   return interrupted.filter(({ type }) => type !== "final").flatMap(({ path }) => path);
+}
+
+/** For a run that stopped after the phase that was asked for. */
+export function stopNote({ snapshot, lines, artifacts }: ForgeState, phaseKey: string): string {
+  const phase = phasesOf(snapshot.machine).find(({ key }) => key === phaseKey);
+  const written = lines.flatMap((line) => (line.phase === phaseKey ? Object.keys(line.artifacts ?? {}) : []));
+  const produced = [...new Set(written)].filter((path) => artifacts.has(path));
+  return [
+    `The run is through phase ${phase?.number}, ${phase?.title}${produced.length > 0 ? ", which produced:" : "."}`,
+    ...few(produced, MOST_LISTED).map((path) => `  ${path}`),
+    "It has no verdict yet.",
+  ].join("\n");
 }

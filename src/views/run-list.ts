@@ -5,13 +5,12 @@ import { WORKFLOWS } from "../../machines/workflows.ts";
 import { type ForgeState, openAttempt } from "../evidence/current-run.ts";
 import { DamagedEvidenceError, unlessDamaged } from "../evidence/journal.ts";
 import { redactDeep } from "../evidence/redaction.ts";
-import { Run } from "../evidence/run.ts";
 import { isAttempt, kindOfRun, listRunIds } from "../evidence/run-ids.ts";
+import { Run } from "../evidence/run.ts";
 import { usageOf } from "../evidence/usage.ts";
 import { runFacts } from "../gate/facts.ts";
 import type { Project } from "../project/project.ts";
-import { dollars, fittedTo, printableLine } from "./terminal.ts";
-import { statusWord } from "./verdict.ts";
+import { dollars, fittedTo, printableLine, statusWord } from "./terminal.ts";
 import { type Worth, worthOf, worthText } from "./worth.ts";
 
 interface ListedRun {

@@ -20,12 +20,8 @@ export function standalonePassText({ results, sandboxed, notes = [] }: Standalon
     ];
   });
   const notice = sandboxed ? [] : ["The checks ran on a copy, with no sandbox."];
-  return [
-    ...lines,
-    ...notes.map(printableLine),
-    ...notice,
-    `${passed} of ${counted(results.length, "check")} passed.`,
-  ].join("\n");
+  const tally = `${passed} of ${counted(results.length, "check")} passed.`;
+  return [...lines, ...notes.map(printableLine), ...notice, tally].join("\n");
 }
 
 function excerpt(capture: string): string[] {

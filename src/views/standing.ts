@@ -22,14 +22,10 @@ export async function standingOf(project: Project, runId?: string): Promise<{ st
   const altered = isComplete ? verification.gaps.filter(({ id }) => id === "artifact") : artifactGaps(run);
   if (verification.ok) return { run, standing: { ...verification, altered, fresh: true } };
   if (!run.context.scan) return { run, standing: { ...verification, altered } };
-  const { fresh, changed } = await freshness(run, verification.changed);
-  return { run, standing: { ...verification, altered, fresh, changed } };
-}
-
-async function freshness(run: ForgeState, known: string[] | undefined): Promise<{ fresh: boolean; changed: string[] }> {
-  if (known) return { fresh: known.length === 0, changed: known };
+  const known = verification.changed;
+  if (known) return { run, standing: { ...verification, altered, fresh: known.length === 0 } };
   const { tree, changed } = await presentTree(run);
-  return { fresh: tree === run.context.tree, changed };
+  return { run, standing: { ...verification, altered, fresh: tree === run.context.tree, changed } };
 }
 
 async function verifyNamed(project: Project, runId: string): ReturnType<typeof verify> {

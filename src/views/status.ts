@@ -1,8 +1,8 @@
 import chalk from "chalk";
 import type { Report } from "../../machines/schemas/report.ts";
-import { type Holder, liveHolder } from "../project/holder.ts";
 import { redactDeep } from "../evidence/redaction.ts";
 import { runFacts } from "../gate/facts.ts";
+import { type Holder, liveHolder } from "../project/holder.ts";
 import type { Project } from "../project/project.ts";
 import { readCheckout } from "../session/checkout.ts";
 import { isLive } from "../session/sessions.ts";
@@ -10,8 +10,8 @@ import { costOf, whereAndWhen } from "./caveats.ts";
 import { passedOf } from "./panels.ts";
 import { type PhaseState, phaseStates } from "./phase-states.ts";
 import { type Standing, standingOf } from "./standing.ts";
-import { counted, fittedTo, hanging, listed, printableLine } from "./terminal.ts";
-import { changedLines, gapLines, outcomeLines, statusWord } from "./verdict.ts";
+import { counted, fittedTo, hanging, listed, printableLine, statusWord } from "./terminal.ts";
+import { changedLines, gapLines, outcomeLines } from "./verdict.ts";
 
 const SESSION_PROOFS = {
   waiting: "A session's latest work is waiting for its proof, which starts once that session is quiet.",

@@ -1,3 +1,4 @@
+import chalk from "chalk";
 import stringWidth from "string-width";
 import type { Usage } from "../../machines/schemas/report.ts";
 import { escapeUnreadable } from "../checks/output/readable.ts";
@@ -81,6 +82,11 @@ export function spending({ calls, costUsd }: Pick<Usage, "calls" | "costUsd">): 
   return listed(calls > 0 && counted(calls, "call"), costUsd > 0 && dollars(costUsd));
 }
 
+/** As `spending`, for a total, which is given even where it is none. */
+export function spent({ calls, costUsd }: Pick<Usage, "calls" | "costUsd">): string {
+  return listed(counted(calls, "agent call"), costUsd > 0 && dollars(costUsd));
+}
+
 /** A recorded file's citation less the folders that every one has, such as `prd/…/task.txt:1`. */
 export function shortCitation(citation: string): string {
   return citation.replace(/^(?:[^/]+\/)*?([^/]+)\/\d{8}T[\d.]+Z(?:-[a-z]+)?\//, "$1/…/");
@@ -96,4 +102,8 @@ export type Tone = "good" | "bad" | "warn" | "plain";
 export function toneOf(status: string): Exclude<Tone, "plain"> {
   if (status === "COMPLETE") return "good";
   return status === "REFUSED" || status === "DAMAGED" ? "bad" : "warn";
+}
+
+export function statusWord(status: string, tone = toneOf(status)): string {
+  return { good: chalk.green, bad: chalk.red, warn: chalk.yellow }[tone].bold(status);
 }

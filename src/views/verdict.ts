@@ -4,15 +4,16 @@ import type { Gap } from "../../machines/forge/records.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
 import { PROOF_SUFFIX } from "../evidence/run-ids.ts";
+import type { BranchVerification } from "../gate/branch/verify-branch.ts";
 import { remedyFor } from "../gate/refusal-text.ts";
 import type { Verification } from "../gate/verify.ts";
+import { type Caveat, caveatsOf, judgedBy, remarksOf } from "./caveats.ts";
+import { checkGroupsOf } from "./check-groups.ts";
 import { gapsAsObjections, type Objection, objectionsOf } from "./objections.ts";
 import { passedOf } from "./panels.ts";
 import { Sources } from "./report/sources.ts";
 import {
   clipped,
-  counted,
-  dollars,
   few,
   hanging,
   listed,
@@ -20,20 +21,14 @@ import {
   printableLine,
   screenWidth,
   shortCitation,
-  toneOf,
+  spent,
+  statusWord,
 } from "./terminal.ts";
-import { checkGroupsOf } from "./check-groups.ts";
-import { type Caveat, caveatsOf, judgedBy, remarksOf } from "./caveats.ts";
 
 const MOST_IN_SHORT = 5;
 const LONGEST_LINE = 300;
 const MOST_LISTED = 10;
 const MOST_COMMAND_LINES = 20;
-export const COLOURS = { good: "green", bad: "red", warn: "yellow" } as const;
-
-export function statusWord(status: string): string {
-  return chalk[COLOURS[toneOf(status)]].bold(status);
-}
 
 /** The report for a reader in a terminal: a citation into a patch names the changed file and its lines. */
 export function withFileCitations(report: Report, run: ForgeState): Report {
@@ -65,7 +60,7 @@ export function verdictText(report: Report, evidence: string, notes: string[]): 
 /** The verdict in a few lines without colour, for the end of a turn. */
 export function shortVerdict(report: Report): string {
   const lines = [`${report.overall}  ${line(report.title)}`, ...outcomeLines(report, MOST_IN_SHORT)];
-  return stripVTControlCharacters([...lines, `Cost: ${spent(report)}.`].join("\n"));
+  return stripVTControlCharacters([...lines, `Cost: ${spent(report.usage.total)}.`].join("\n"));
 }
 
 /** What a run has shown, or what stopped it, and how far to trust that. Every screen says it in these words. */
@@ -103,15 +98,8 @@ function remarkText({ label, text, citation }: Caveat): string {
   return `${chalk.yellow("!")} ${label}: ${line(text)}${citation ? ` (${line(shortCitation(citation))})` : ""}`;
 }
 
-export function verificationText({
-  status,
-  summary,
-  runId,
-  assurance,
-  gaps,
-  changed = [],
-  next,
-}: Verification): string {
+export function verificationText(verification: Verification): string {
+  const { status, summary, runId, assurance, gaps, changed = [], next } = verification;
   return [
     ...gapLines(gaps),
     ...changedLines(changed),
@@ -122,10 +110,8 @@ export function verificationText({
 }
 
 export function changedLines(paths: readonly string[]): string[] {
-  return indented(
-    paths.map((path) => `changed since: ${printableLine(path)}`),
-    MOST_LISTED,
-  );
+  const lines = paths.map((path) => `changed since: ${printableLine(path)}`);
+  return indented(lines, MOST_LISTED);
 }
 
 export function gapLines(gaps: readonly Gap[]): string[] {
@@ -159,10 +145,19 @@ function headline(report: Report): string {
     refusal && `at ${refusal.phase}`,
     overall === "COMPLETE" && msc.length > 0 && `${passedOf(msc)} criteria passed`,
     attempt > 1 && `attempt ${attempt}`,
-    spent(report),
+    spent(report.usage.total),
   );
 }
 
-function spent({ usage: { total } }: Report): string {
-  return listed(counted(total.calls, "agent call"), total.costUsd > 0 && dollars(total.costUsd));
+/** Each task of the branch with its verdict, every file that stands in the way, and the verdict on the branch. */
+export function branchText({ ok, tasks, gaps, status, summary, next }: BranchVerification): string {
+  return [
+    ...tasks.flatMap(({ task: title, runId, status: own, gaps: faults }) => [
+      `${statusWord(own)}  ${printableLine(title)} ${chalk.dim(`(${runId})`)}`,
+      ...gapLines(faults),
+    ]),
+    ...(tasks.length > 0 ? [""] : []),
+    ...gaps.flatMap((gap) => gapLines([gap])),
+    verificationText({ ok, status, summary, next, gaps: [] }),
+  ].join("\n");
 }

@@ -4,14 +4,13 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { claimIn, type RunSpan, whyUnbacked } from "../../src/session/log/claims.ts";
 import { copyRedacted } from "../../src/session/log/copy.ts";
-import { denialIn } from "../../src/session/log/findings.ts";
-import { readLine } from "../../src/session/log/lines.ts";
+import { denialIn, readLine } from "../../src/session/log/lines.ts";
+import { MECHANICAL, planFile } from "../commands/support.ts";
 import { claudeEnvironment } from "../support/agent-programs.ts";
 import { forgeProject, RIGHT } from "../support/forge.ts";
 import { createProject, scratchFolder, writeFiles } from "../support/project.ts";
 import { scriptedAnthropic } from "../support/scripted-anthropic.ts";
 import { PLANTED_SECRETS } from "../support/secrets.ts";
-import { MECHANICAL, planFile } from "../commands/support.ts";
 
 const token = PLANTED_SECRETS[0].secret;
 const entry = (type, fields) =>
@@ -19,11 +18,11 @@ const entry = (type, fields) =>
 const said = (text) => entry("assistant", { message: { type: "message", content: [{ type: "text", text }] } });
 const lineNumbers = ({ cited }) => cited.map(({ citation }) => Number(citation.split(":").at(-1)));
 
-function copied(text: string) {
+async function copied(text: string) {
   const folder = scratchFolder();
   const lines: (string | undefined)[] = [];
   writeFileSync(join(folder, "in"), text);
-  copyRedacted(join(folder, "in"), join(folder, "out"), (line) => lines.push(line));
+  await copyRedacted(join(folder, "in"), join(folder, "out"), (line) => lines.push(line));
   return { stored: readFileSync(join(folder, "out"), "utf8"), lines };
 }
 
@@ -148,10 +147,10 @@ test.each([
   expect(denialIn(readLine(line)) !== undefined).toBe(expected);
 });
 
-test("a secret is caught across a read's end, also in a line too long to hold, and the line numbers survive", () => {
+test("a secret is caught across a read's end, also in a line too long to hold, and the line numbers survive", async () => {
   const filler = (bytes) => "x ".repeat(bytes / 2);
   const long = `${filler(60)}${token} `.repeat(130_000);
-  const { stored, lines } = copied(`${filler(256 * 1024 - 10)}${token}\n${long}${token}\nlast ${token}`);
+  const { stored, lines } = await copied(`${filler(256 * 1024 - 10)}${token}\n${long}${token}\nlast ${token}`);
   expect(stored.includes(token.slice(-20))).toBe(false);
   expect(stored.split("\n").map((line) => line.slice(-10))).toEqual(["[REDACTED]", "[REDACTED]", "[REDACTED]"]);
   expect(lines.slice(1).map((line) => line?.slice(-15))).toEqual([undefined, "last [REDACTED]"]);

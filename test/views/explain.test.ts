@@ -1,9 +1,9 @@
 import { expect, it } from "vitest";
 import { createMachine } from "xstate";
 import { phasesOf } from "../../machines/workflow.ts";
+import { explanationText } from "../../src/views/explain/drawing.ts";
 import { explain, MACHINES } from "../../src/views/explain/explanation.ts";
 import { outlineOf } from "../../src/views/explain/outline.ts";
-import { explanationText } from "../../src/views/explain/text.ts";
 import { forgeProject, TASK } from "../support/forge.ts";
 import { createProject } from "../support/project.ts";
 

@@ -1,4 +1,4 @@
-import { Command, type Interfaces } from "@oclif/core";
+import { Command, Flags, type Interfaces } from "@oclif/core";
 import type { RunStatus } from "../../../machines/workflow.ts";
 import { UserError } from "../../errors.ts";
 import { INTERRUPTS } from "../../process/signals.ts";
@@ -14,15 +14,15 @@ export function exitCodeOf(status: RunStatus): number {
   return status === "HALTED" ? EXIT_HALTED : 0;
 }
 
-interface Definition<Flags, Args> extends Pick<Command.Class, "summary" | "description" | "examples"> {
+interface Definition<FlagSet, ArgSet> extends Pick<Command.Class, "summary" | "description" | "examples"> {
   strict?: boolean;
-  args?: Args;
-  flags?: Flags;
+  args?: ArgSet;
+  flags?: FlagSet;
   enableJsonFlag?: boolean;
   /** With `--json`, what it returns is all that reaches stdout. */
   run(given: {
-    args: Interfaces.InferredArgs<Args>;
-    flags: Interfaces.InferredFlags<Flags>;
+    args: Interfaces.InferredArgs<ArgSet>;
+    flags: Interfaces.InferredFlags<FlagSet>;
     argv: unknown[];
   }): Promise<unknown>;
   /** The message for an error that is a refusal, and exits as one. */
@@ -32,8 +32,10 @@ interface Definition<Flags, Args> extends Pick<Command.Class, "summary" | "descr
 /** The one command that this process runs. */
 export let invocation: Pick<Command, "argv" | "config"> & { id: string; isJson: boolean };
 
-export function command<Flags, Args>(definition: Definition<Flags, Args>): Command.Class {
+export function command<FlagSet, ArgSet>(definition: Definition<FlagSet, ArgSet>): Command.Class {
   const { run, refusalIn, ...declared } = definition;
+  // oclif would wait on stdin for an argument that is missing.
+  for (const arg of Object.values<Interfaces.Arg<unknown>>(declared.args ?? {})) arg.ignoreStdin = true;
   class Defined extends Command {
     static override enableJsonFlag = true;
 
@@ -94,4 +96,8 @@ export function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Pro
       throw signal.aborted ? new UserError("Interrupted before the checks had finished.") : error;
     }),
   );
+}
+
+export function valueFlag(helpValue: string, description: string): Interfaces.OptionFlag<string | undefined> {
+  return Flags.string({ description, helpValue });
 }

@@ -19,7 +19,7 @@ import { DAMAGE_ADVICE, verifyRun } from "../../gate/verify.ts";
 import { whileHolding } from "../../project/holder.ts";
 import type { Project } from "../../project/project.ts";
 import { readSession, sessionOfShell } from "../../session/sessions.ts";
-import { stopNote } from "../../views/phase-stop.ts";
+import { stopNote } from "../../views/phase-states.ts";
 import { type Progress, progressOn } from "../../views/progress.ts";
 import { conclusionOf, NOTHING_TO_PROVE } from "../../views/session-conclusion.ts";
 import { few, printable } from "../../views/terminal.ts";

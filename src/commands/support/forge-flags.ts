@@ -5,6 +5,7 @@ import { backendSchema } from "../../../machines/schemas/roles.ts";
 import type { NewTask } from "../../app/requests.ts";
 import { UserError } from "../../errors.ts";
 import type { Project } from "../../project/project.ts";
+import { valueFlag } from "./base.ts";
 
 export const backendFlag = Flags.custom<string>({
   helpValue: "BACKEND",
@@ -23,12 +24,12 @@ const dollarsFlag = Flags.custom<number>({
   },
 });
 
-export const taskArg = Args.string({ description: "What is to be done, in quotes", ignoreStdin: true });
+export const taskArg = Args.string({ description: "What is to be done, in quotes" });
 
-export const runIdFlag = Flags.string({
-  description: "An earlier forge run, from `crucible status --all`, in place of the current one",
-  helpValue: "ID",
-});
+export const runIdFlag = valueFlag(
+  "ID",
+  "An earlier forge run, from `crucible status --all`, in place of the current one",
+);
 
 /** Flags that a later command may also change for a task. */
 export const attemptFlags = {
@@ -36,14 +37,8 @@ export const attemptFlags = {
     description:
       "Who fills roles that the config does not name: claude, codex, gemini, agy (each with an optional :model), cmd:<shell line> or builtin",
   }),
-  plan: Flags.string({
-    description: "Use this plan in place of the planner, and consent to its commands",
-    helpValue: "FILE",
-  }),
-  exec: Flags.string({
-    description: "Make the change with this shell line in place of the executor",
-    helpValue: "LINE",
-  }),
+  plan: valueFlag("FILE", "Use this plan in place of the planner, and consent to its commands"),
+  exec: valueFlag("LINE", "Make the change with this shell line in place of the executor"),
   yes: Flags.boolean({ char: "y", description: "Consent to the commands that a model writes for this task" }),
   "budget-usd": dollarsFlag({
     description: "Start no agent call once the task has cost this much",
@@ -53,10 +48,10 @@ export const attemptFlags = {
 
 export const taskFlags = {
   ...attemptFlags,
-  base: Flags.string({
-    description: "Prove work that is already done, as the change since this commit, or since HEAD left this branch",
-    helpValue: "REF",
-  }),
+  base: valueFlag(
+    "REF",
+    "Prove work that is already done, as the change since this commit, or since HEAD left this branch",
+  ),
   quick: Flags.boolean({ description: "Use only the planner, the executor and one auditor (partial assurance)" }),
 };
 

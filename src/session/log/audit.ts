@@ -2,15 +2,14 @@ import { mkdirSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { hideEnvFiles } from "../../evidence/env-files.ts";
 import { prepareEvidenceRoot, replaceFile } from "../../evidence/folders.ts";
-import { sha256 } from "../../hash.ts";
 import { indexRun } from "../../evidence/indexes.ts";
 import { artifactPath } from "../../evidence/layout.ts";
-import { code, document, inline, listSection } from "../../text/markdown.ts";
+import { sha256 } from "../../hash.ts";
 import type { Project } from "../../project/project.ts";
+import { code, document, inline, listSection } from "../../text/markdown.ts";
 import { claimIn, type RunSpan, runSpans, whyUnbacked } from "./claims.ts";
 import { copyRedacted } from "./copy.ts";
-import { denialIn, hookFiringIn, speechIn } from "./findings.ts";
-import { type LogEntry, readLine } from "./lines.ts";
+import { denialIn, hookFiringIn, readLine, speechIn } from "./lines.ts";
 import { locateLog, SESSION_ID, subagentLogs } from "./locate.ts";
 
 const MOST_CITED = 5000;
@@ -50,81 +49,57 @@ export async function auditSession(project: Project, given: string | undefined):
   const name = basename(source, ".jsonl");
   const sessionId = SESSION_ID.test(name) ? name : `file-${sha256(source).slice(0, 12)}`;
   const place = (file: string): string => artifactPath(project, sessionId, ["session-logs", file]);
-  const nothing = Object.fromEntries(
-    FINDING_KINDS.map((kind): [string, CitedLines] => [kind, { count: 0, cited: [] }]),
-  );
-  const audit = {
-    sessionId,
-    log: place("session.jsonl"),
-    evidence: place("audit.md"),
-    lines: 0,
-    ...nothing,
-  } as SessionAudit;
+  const [log, evidence] = [place("session.jsonl"), place("audit.md")];
+  const audit = { sessionId, log, evidence, lines: 0 } as SessionAudit;
+  for (const kind of FINDING_KINDS) audit[kind] = { count: 0, cited: [] };
   await hideEnvFiles(project);
   prepareEvidenceRoot(project.evidenceRoot);
-  const reader = new LogReader(project.root, runSpans(project), audit);
+  const session = { root: project.root, runs: runSpans(project), edits: [] };
   // Subagents first, so that their edits are known when a claim is met.
-  for (const log of subagentLogs(source)) reader.read(log, place(`subagents/${basename(log)}`));
-  reader.read(source, audit.log);
+  for (const own of subagentLogs(source)) await auditLog(own, place(`subagents/${basename(own)}`), session, audit);
+  await auditLog(source, log, session, audit);
   replaceFile(join(project.root, audit.evidence), auditText(audit));
   await indexRun(project.evidenceRoot, sessionId);
   return audit;
 }
 
-class LogReader {
+interface KnownOfSession {
+  root: string;
+  runs: RunSpan[];
   /** When each log that is already read last edited the project. */
-  private readonly earlierEdits: number[] = [];
-  private path = "";
-  private lineNumber = 0;
-  private began = 0;
-  private lastEdit = 0;
+  edits: number[];
+}
 
-  constructor(
-    private readonly root: string,
-    private readonly runs: RunSpan[],
-    private readonly audit: SessionAudit,
-  ) {}
-
-  read(source: string, path: string): void {
-    [this.path, this.lineNumber, this.began, this.lastEdit] = [path, 0, 0, 0];
-    const target = join(this.root, path);
-    mkdirSync(dirname(target), { recursive: true });
-    copyRedacted(source, target, (line) => this.readLine(line));
-    this.audit.lines += this.lineNumber;
-    this.earlierEdits.push(this.lastEdit);
-  }
-
-  private readLine(line: string | undefined): void {
-    this.lineNumber += 1;
-    if (line === undefined) return this.note("overlongLines", "");
-    this.began ||= Date.parse(/"timestamp": ?"([^"]{1,40})"/.exec(line)?.[1] ?? "") || 0;
-    const entry = readLine(line);
-    if (entry === "bad" || entry === "unknown") this.note(`${entry}Lines`, "");
-    else if (typeof entry === "object") this.readEntry(entry);
-  }
-
-  private readEntry(entry: LogEntry): void {
-    const at = Date.parse(entry.timestamp ?? "");
-    if (entry.toolUseResult?.filePath.startsWith(this.root + sep)) this.lastEdit = at || this.lastEdit;
-    this.note("hookFirings", hookFiringIn(entry));
-    this.note("denials", denialIn(entry));
-    const claim = claimIn(speechIn(entry));
-    if (claim === undefined) return;
-    const lastEdit = Math.max(this.lastEdit, ...this.earlierEdits.filter((edit) => edit <= at));
-    const why = whyUnbacked(this.runs, at, { began: this.began, lastEdit });
-    if (why) this.note("unbackedClaims", `${why}: "${claim}"`);
-    else this.note("backedClaims", `"${claim}"`);
-  }
-
-  private note(kind: FindingKind, detail: string | undefined): void {
-    if (detail === undefined) return;
-    const findings = this.audit[kind];
-    findings.count += 1;
-    if (findings.count > MOST_CITED) return;
+/** Stores one log at `path`, and adds what it holds to `audit`. */
+async function auditLog(source: string, path: string, session: KnownOfSession, audit: SessionAudit): Promise<void> {
+  const { root, runs, edits } = session;
+  let [lineNumber, began, ownEdit] = [0, 0, 0];
+  const note = (kind: FindingKind, detail: string | undefined): void => {
+    if (detail === undefined || ++audit[kind].count > MOST_CITED) return;
     // A slice alone would keep the whole line in memory.
     const excerpt = Buffer.from(detail.slice(0, LONGEST_DETAIL)).toString().trim();
-    findings.cited.push({ citation: `${this.path}:${this.lineNumber}`, detail: excerpt });
-  }
+    audit[kind].cited.push({ citation: `${path}:${lineNumber}`, detail: excerpt });
+  };
+  mkdirSync(dirname(join(root, path)), { recursive: true });
+  await copyRedacted(source, join(root, path), (line) => {
+    lineNumber += 1;
+    if (line === undefined) return note("overlongLines", "");
+    began ||= Date.parse(/"timestamp": ?"([^"]{1,40})"/.exec(line)?.[1] ?? "") || 0;
+    const entry = readLine(line);
+    if (entry === "blank") return;
+    if (typeof entry === "string") return note(`${entry}Lines`, "");
+    const at = Date.parse(entry.timestamp ?? "");
+    if (entry.toolUseResult?.filePath.startsWith(root + sep)) ownEdit = at || ownEdit;
+    note("hookFirings", hookFiringIn(entry));
+    note("denials", denialIn(entry));
+    const claim = claimIn(speechIn(entry));
+    if (claim === undefined) return;
+    const why = whyUnbacked(runs, at, { began, lastEdit: Math.max(ownEdit, ...edits.filter((edit) => edit <= at)) });
+    if (why) note("unbackedClaims", `${why}: "${claim}"`);
+    else note("backedClaims", `"${claim}"`);
+  });
+  audit.lines += lineNumber;
+  edits.push(ownEdit);
 }
 
 function auditText(audit: SessionAudit): string {

@@ -5,8 +5,6 @@ import type { Project } from "../../project/project.ts";
 
 const STATE = "(?:done|completed?|finished|implemented|fixed|resolved)";
 const ADVERB = "(?:(?:now|all|fully|successfully) )*";
-/** Every claim holds one of these words. */
-export const CLAIM_WORD = new RegExp(STATE, "i");
 const CLAIM = new RegExp(
   [
     `^\\W*${ADVERB}${STATE}\\W*(?:$|[,:;—–-] )`,

@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { CLAIM_WORD } from "./claims.ts";
 
 const KNOWN_TYPES = new Set([
   "user",
@@ -41,16 +40,7 @@ const entrySchema = z.object({
 
 export type LogEntry = z.infer<typeof entrySchema>;
 
-/** Quotes inside JSON strings are escaped, so these match real keys only. */
-const FIRST_TYPE = /"type":"([\w-]{1,40})"/;
-/** The ends of `is_error` and `structuredPatch`. Text that starts with a rare character is much the quickest to find. */
-const MARKS_OF_FINDING = ['_error":true', 'Patch":'];
-const FIRST_KEY = '{"parentUuid":';
-const USUAL_END = /"(?:gitBranch|requestDigest)":"[^"]*"\}\r?$/;
-
-/** What a line is. It is parsed only if it may hold a finding or looks unusual. */
-export function readLine(line: string): LogEntry | "plain" | "blank" | "bad" | "unknown" {
-  if (isPlain(line)) return "plain";
+export function readLine(line: string): LogEntry | "blank" | "bad" | "unknown" {
   if (line.trim() === "") return "blank";
   try {
     const { data } = entrySchema.safeParse(JSON.parse(line.trim()));
@@ -60,14 +50,35 @@ export function readLine(line: string): LogEntry | "plain" | "blank" | "bad" | "
   }
 }
 
-/** The bulk of any log: a message, an attachment or a request that begins and ends as Claude Code writes them, with nothing to cite. */
-function isPlain(line: string): boolean {
-  if (!line.startsWith("{") || !USUAL_END.test(line.slice(-200))) return false;
-  const first = FIRST_TYPE.exec(line);
-  const type = first?.[1];
-  const ranIntoNextLine = line.includes('Uuid":', FIRST_KEY.length);
-  if (ranIntoNextLine || MARKS_OF_FINDING.some((mark) => line.includes(mark))) return false;
-  if (type === "user" || type === "api-request") return true;
-  if (first && line.endsWith('"attachment":{', first.index)) return !type?.startsWith("hook_");
-  return type === "message" && !(line.includes('"type":"text"') && CLAIM_WORD.test(line));
+/** Older logs have no `toolDenialKind`, so there a denial is known only by the host's wording. */
+const DENIALS = [
+  /^PreToolUse:\S+ (?:hook error|\[)|^\w+ operation blocked by hook/,
+  /^Claude requested permissions to .* haven't granted it yet/s,
+  /^Permission to (?:use|read|edit|write) .* has been (?:auto-)?denied/s,
+  /^The user doesn't want to (?:proceed with this tool use|take this action)/,
+];
+
+/** A hook that printed nothing and blocked nothing leaves no line, unless it ran at Stop. */
+export function hookFiringIn({ attachment, subtype, hookErrors = [] }: LogEntry): string | undefined {
+  if (subtype === "stop_hook_summary")
+    return hookErrors.length > 0 ? `Stop: objected: ${hookErrors.join("; ")}` : "Stop: passed";
+  if (!attachment?.type.startsWith("hook_")) return undefined;
+  return `${attachment.hookName ?? "A hook"}: ${attachment.type.slice("hook_".length).replaceAll("_", " ")}`;
+}
+
+/** A tool call that a hook, a permission rule or the user turned down. */
+export function denialIn({ type, message, toolDenialKind }: LogEntry): string | undefined {
+  if (type !== "user" || !Array.isArray(message?.content)) return undefined;
+  return message.content
+    .filter((part) => part.type === "tool_result" && part.is_error === true)
+    .map(({ content = "" }) => (typeof content === "string" ? content : content.map(({ text }) => text).join("\n")))
+    .map((reason) => reason.replace(/<\/?tool_use_error>/g, ""))
+    .find((reason) => toolDenialKind !== undefined || DENIALS.some((wording) => wording.test(reason)));
+}
+
+/** What the agent said to the user. */
+export function speechIn({ type, message, isSidechain }: LogEntry): string {
+  if (type !== "assistant" || isSidechain || !message) return "";
+  const { content } = message;
+  return typeof content === "string" ? content : content.map((part) => part.text ?? "").join("\n");
 }

@@ -24,23 +24,18 @@ export function subagentLogs(log: string): string[] {
 }
 
 function logOfSession(projects: string, id: string): string | undefined {
-  return namesIn(projects)
-    .map((folder) => join(projects, folder, `${id}.jsonl`))
-    .find((log) => existsSync(log));
+  const logs = namesIn(projects).map((folder) => join(projects, folder, `${id}.jsonl`));
+  return logs.find((log) => existsSync(log));
 }
 
 /** Claude Code names a folder after where the session began, with a dash for all but letters and digits. */
 function latestLog(projects: string, root: string): string | undefined {
-  return [...new Set([root, process.cwd()])]
-    .flatMap((start) => logsIn(join(projects, start.replace(/[^A-Za-z0-9]/g, "-"))))
-    .map((log) => ({ log, changed: statSync(log).mtimeMs }))
-    .sort((a, b) => b.changed - a.changed)[0]?.log;
+  const logs = [root, process.cwd()].flatMap((start) => logsIn(join(projects, start.replace(/[^A-Za-z0-9]/g, "-"))));
+  return logs.sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs)[0];
 }
 
 function logsIn(folder: string): string[] {
-  return namesIn(folder)
-    .filter((name) => name.endsWith(".jsonl"))
-    .map((name) => join(folder, name));
+  return namesIn(folder).flatMap((name) => (name.endsWith(".jsonl") ? [join(folder, name)] : []));
 }
 
 function namesIn(folder: string): string[] {

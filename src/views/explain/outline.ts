@@ -18,7 +18,7 @@ export interface Stage {
   refusal?: string;
 }
 
-export interface Edge {
+interface Edge {
   from: string;
   to: string;
   /** The guards, the events or the refusal trigger that lead this way. Absent for the ordinary way on. */
@@ -49,11 +49,8 @@ export function outlineOf({ root }: AnyStateMachine): MachineOutline {
     ...shown.flatMap((node) => {
       const { refusal } = metaOf(node);
       const ways = paths.outOf(node).filter(({ to }) => to !== node && (refusal === undefined || to.key !== REFUSED));
-      const onward = edgesOf(
-        node.key,
-        ways,
-        (to) => phases.length === 0 || to.order < node.order || to.key === REFUSED,
-      );
+      const isNotable = (to: StateNode): boolean => phases.length === 0 || to.order < node.order || to.key === REFUSED;
+      const onward = edgesOf(node.key, ways, isNotable);
       return refusal === undefined ? onward : [...onward, { from: node.key, to: REFUSED, when: refusal }];
     }),
   ];
@@ -122,9 +119,7 @@ function stageOf(node: StateNode): Stage {
     number: phase,
     title,
     final: node.type === "final",
-    group: lineage(node)
-      .slice(1)
-      .find(({ type }) => type === "parallel")?.key,
+    group: lineage(node.parent).find(({ type }) => type === "parallel")?.key,
     steps: unique(metas.flatMap((meta) => (meta.step === undefined ? [] : (meta.title ?? [])))),
     roles: unique(metas.flatMap(({ role }) => role ?? [])),
     artifacts: unique(metas.flatMap(({ artifacts }) => artifacts ?? [])),

@@ -8,8 +8,7 @@ import type {
   ReportedFinding,
   ReportedVerdict,
 } from "../../workflows/patterns/report.ts";
-import { counted, dollars, printable, printableLine, shortBackend } from "../terminal.ts";
-import { COLOURS } from "../verdict.ts";
+import { counted, listed, printable, printableLine, shortBackend, spent, statusWord } from "../terminal.ts";
 import { sarifOf } from "./sarif.ts";
 
 /** The last lines of a command that drove a pattern. `evidence` is the stored report, once there is one. */
@@ -19,7 +18,7 @@ export function patternText(report: PatternReport, evidence: string | undefined)
   const ending = [
     ...report.warnings.map((warning) => `${chalk.yellow("!")} ${printableLine(warning)}`),
     ...report.reasons.map(printable),
-    `${chalk[COLOURS[tone]].bold(word)}  ${tallyOf(report)}`,
+    `${statusWord(word, tone)}  ${tallyOf(report)}`,
     ...(evidence ? [`Report: ${printableLine(evidence)}`] : []),
     ...(report.next ? [`Next: ${chalk.bold(printableLine(report.next))}`] : []),
   ];
@@ -158,9 +157,8 @@ function outcomeOf(report: PatternReport): { word: string; tone: "good" | "bad" 
 }
 
 function tallyOf(report: PatternReport): string {
-  const { calls, costUsd } = report.usage;
   const counts = report.command === "bench" ? [counted(report.proposals.length, "proposal")] : findingCounts(report);
-  return [...counts, counted(calls, "agent call"), ...(costUsd > 0 ? [dollars(costUsd)] : [])].join(", ");
+  return listed(...counts, spent(report.usage));
 }
 
 function verdictSentence(verdict: ReportedVerdict, [yes, no] = ["refuted it", "could not refute it"]): string {

@@ -1,3 +1,5 @@
+import { diffJson } from "diff";
+import type { Amendment } from "../../../machines/forge/records.ts";
 import { searchQuickly } from "../../checks/kinds/regex.ts";
 import { failureLines } from "../../checks/output/failure-lines.ts";
 import { fitted, withGaps } from "../../text/room.ts";
@@ -73,4 +75,23 @@ export function excerptText(lines: readonly ExcerptLine[], room: number): string
   );
   const sizeOf = (row: string): number => row.length + 1;
   return withGaps(fitted(rows, room, sizeOf, (index) => isTelling(lines, index))).join("\n");
+}
+
+/** What an amendment changed, as a diff of the plan's entry with a key to a line. */
+export function amendmentLines({ before, after }: Amendment): ExcerptLine[] {
+  return diffJson(entryOf(before), entryOf(after)).flatMap(({ added, removed, value }) => {
+    const kind = added ? "added" : removed ? "removed" : "context";
+    const mark = { added: "+", removed: "-", context: " " }[kind];
+    return linesOf(value).map((text): ExcerptLine => ({ kind, text: mark + text }));
+  });
+}
+
+/** Masking a secret can leave the stored JSON unreadable. It is then shown as it is. */
+function entryOf(json: string): string | object {
+  try {
+    const entry: unknown = JSON.parse(json);
+    return typeof entry === "object" ? (entry ?? "") : json;
+  } catch {
+    return json;
+  }
 }

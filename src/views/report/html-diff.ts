@@ -1,7 +1,8 @@
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { countRows, type FilePatch } from "../../git/patch-rows.ts";
 import { fairShares } from "../../text/room.ts";
-import { counted, few, naturally } from "../terminal.ts";
+import { named } from "../caveats.ts";
+import { counted, naturally } from "../terminal.ts";
 import { diffFromGit } from "./diff-from-git.ts";
 import type { ExcerptLine } from "./excerpt.ts";
 import { badge, citation, costOfLines, excerptBlock, notice, type Page, type PageSection } from "./html-parts.ts";
@@ -22,19 +23,15 @@ export async function diffSection(page: Page): Promise<PageSection | undefined> 
   if (report.renews && run.context.scan?.changedFiles === 0) return undefined;
   const withoutPatch = (run.context.scan?.changedFiles ?? 0) - files.length;
   const rows = files.reduce((sum, file) => sum + file.rows.length, 0);
-  return {
-    id: "diff",
-    title: "Diff",
-    lead: markup`<b>${counted(files.length, "file")} changed,</b> ${changeCounts(files)}
-${withoutPatch > 0 && `${withoutPatch} more changed without a patch.`}`,
-    content: [
-      ofBranch.length > 0 && notice(`${NOT_IN_GIT} ${few(ofBranch, 5).join(", ")}`),
-      fileCards(page, files, rows <= MOST_OPEN_ROWS),
-      withoutPatch > 0 &&
-        !run.isProofAlone &&
-        (await citation(page, report.tree, artifactPath(run.project, run.id, PLACES.changes))),
-    ],
-  };
+  const lead = markup`<b>${counted(files.length, "file")} changed,</b> ${changeCounts(files)}
+${withoutPatch > 0 && `${withoutPatch} more changed without a patch.`}`;
+  const changes = artifactPath(run.project, run.id, PLACES.changes);
+  const content = [
+    ofBranch.length > 0 && notice(`${NOT_IN_GIT} ${named(ofBranch)}`),
+    fileCards(page, files, rows <= MOST_OPEN_ROWS),
+    withoutPatch > 0 && !run.isProofAlone && (await citation(page, report.tree, changes)),
+  ];
+  return { id: "diff", title: "Diff", lead, content };
 }
 
 /** Where the page has no room for all of them, only the largest files are cut. */

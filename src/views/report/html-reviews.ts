@@ -9,44 +9,31 @@ import { type Content, type Markup, markup } from "./markup.ts";
 
 const MOST_OBJECTIONS = 60;
 const MOST_CITED = 30;
+const OF_FINDINGS = "Found along the way, and not enough to refuse the work.";
+const OF_UNCHECKED = "Start your own review here. This list is an agent's word, and was not measured.";
 
-export async function refusalSection(page: Page): Promise<PageSection | undefined> {
+/** Why the work was refused, what else was found, and the code that no check ran. */
+export async function objectionSections(page: Page): Promise<(PageSection | false | undefined)[]> {
   const { report } = page;
-  if (!report.refusal) return undefined;
-  const objections = objectionsOf(report.refusal, report);
-  const list = await objectionList(page, objections, report.tree);
-  const content = objections.length > 0 && markup`<div class="card padded">${list}</div>`;
-  return { id: "refusal", title: "Why it was refused", lead: remedyFor(report.refusal, report), content };
-}
-
-export async function findingSection(page: Page): Promise<PageSection | undefined> {
-  const findings = minorFindingsOf(page.report);
-  if (findings.length === 0) return undefined;
-  const content = markup`<div class="card padded">${await objectionList(page, findings, page.report.tree)}</div>`;
-  return {
-    id: "findings",
-    title: "Findings",
-    lead: "Found along the way, and not enough to refuse the work.",
-    content,
+  const { refusal, tree } = report;
+  const section = async (id: string, title: string, lead: string, all: Objection[]): Promise<PageSection> => {
+    const list = await objectionList(page, all, tree, id === "unchecked");
+    return { id, title, lead, content: all.length > 0 && markup`<div class="card padded">${list}</div>` };
   };
-}
-
-export async function uncheckedSection(page: Page): Promise<PageSection | undefined> {
-  const places = uncheckedOf(page.report);
-  if (places.length === 0) return undefined;
-  const lead = "Start your own review here. This list is an agent's word, and was not measured.";
-  const content = markup`<div class="card padded">${await objectionList(page, places, page.report.tree, true)}</div>`;
-  return { id: "unchecked", title: "Unchecked code", lead, content };
+  const [findings, unchecked] = [minorFindingsOf(report), uncheckedOf(report)];
+  return [
+    refusal &&
+      (await section("refusal", "Why it was refused", remedyFor(refusal, report), objectionsOf(refusal, report))),
+    findings.length > 0 && (await section("findings", "Findings", OF_FINDINGS, findings)),
+    unchecked.length > 0 && (await section("unchecked", "Unchecked code", OF_UNCHECKED, unchecked)),
+  ];
 }
 
 /** Each with what it cites in `tree`. */
 export function objectionList(page: Page, objections: Objection[], tree: string, isOpen = false): Promise<Content> {
-  return some(
-    objections,
-    MOST_OBJECTIONS,
-    async ({ subject, text, citation: cited, command, tone }) =>
-      markup`<div class="finding ${tone}"><strong>${subject}</strong>${prose(text)}${commandBlock(command)}${await citation(page, tree, cited, isOpen)}</div>`,
-  );
+  const item = async ({ subject, text, citation: cited, command, tone }: Objection): Promise<Markup> =>
+    markup`<div class="finding ${tone}"><strong>${subject}</strong>${prose(text)}${commandBlock(command)}${await citation(page, tree, cited, isOpen)}</div>`;
+  return some(objections, MOST_OBJECTIONS, item);
 }
 
 export async function reviewSection(page: Page): Promise<PageSection | undefined> {
@@ -78,10 +65,8 @@ function treeJudgedBy({ run, attempts }: Page, panel: Panel): string {
 }
 
 async function voteRow(page: Page, panel: Panel, vote: Vote, tree: string): Promise<Markup> {
-  const blockers = findingsAsObjections(
-    vote.blockers.map((blocker) => ({ ...blocker, role: vote.role })),
-    page.report,
-  );
+  const findings = vote.blockers.map((blocker) => ({ ...blocker, role: vote.role }));
+  const blockers = findingsAsObjections(findings, page.report);
   const outcome = dissents(panel, vote) ? badge("bad", "against") : badge("good", "in favour");
   return markup`<div class="vote"><div class="who">${panel !== "judge" && markup`<h3>${roleName(vote.role, page.report)}</h3>${outcome}`}
 <span class="more" title="${clipped(vote.backend, 200)}">${agentName(vote)}</span></div><div>${prose(vote.summary)}

@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
+import { type Caveat, caveatsOf, costOf, judgedBy, remarksOf, whereAndWhen } from "../caveats.ts";
 import { checkGroupsOf } from "../check-groups.ts";
 import { clipped, few, type Tone, toneOf } from "../terminal.ts";
-import { type Caveat, caveatsOf, costOf, judgedBy, remarksOf, whereAndWhen } from "../caveats.ts";
 import { checkSection, checkSections } from "./html-checks.ts";
 import { diffSection, fileCards } from "./html-diff.ts";
 import { amendmentSection, attemptSection, timelineSection } from "./html-history.ts";
-import { badge, costOfLines, notice, type Page, prose, type PageSection } from "./html-parts.ts";
-import { findingSection, refusalSection, reviewSection, uncheckedSection } from "./html-reviews.ts";
+import { badge, costOfLines, notice, type Page, type PageSection, prose } from "./html-parts.ts";
+import { objectionSections, reviewSection } from "./html-reviews.ts";
 import { STYLE } from "./html-style.ts";
 import { type Content, Markup, markup } from "./markup.ts";
 import { headlineOf, type ReportData, titleOf } from "./report-data.ts";
@@ -57,16 +57,14 @@ ${articles}</main>
 
 async function body(page: Page): Promise<Markup> {
   const sections = [
-    await refusalSection(page),
-    await findingSection(page),
-    await uncheckedSection(page),
+    ...(await objectionSections(page)),
     await amendmentSection(page),
     ...checkSections(page),
     await diffSection(page),
     await reviewSection(page),
     await attemptSection(page),
     timelineSection(page),
-  ].filter((section) => section !== undefined);
+  ].filter((section) => typeof section === "object");
   const link = ({ id, title }: PageSection): Markup => markup`<a href="#${page.prefix}${id}">${title}</a>`;
   const { runId, tree, baseTree } = page.report;
   return markup`<nav aria-label="Sections"><a class="top" href="#top">↑ Top</a>${sections.map(link)}</nav>

@@ -1,9 +1,9 @@
 import { bySeverity } from "../../../machines/schemas/verdict.ts";
 import { dissents } from "../../../machines/tallies.ts";
+import { type Caveat, caveatsOf, judgedBy, remarksOf, whereAndWhen } from "../caveats.ts";
 import { checkGroupsOf, type ShownCheck } from "../check-groups.ts";
 import { agentName, opinionsOf, type PanelResult, roleName } from "../panels.ts";
 import { clipped, printableLine } from "../terminal.ts";
-import { caveatsOf, judgedBy, remarksOf, whereAndWhen } from "../caveats.ts";
 import { excerptText } from "./excerpt.ts";
 import { type Markup, markup } from "./markup.ts";
 import type { ReportData, TaskReport } from "./report-data.ts";
@@ -47,22 +47,18 @@ function suitesOf(task: TaskReport, prefix: string): Suite[] {
 
 function verdictCase({ standing, warnings, caveats, tasks }: ReportData): Case {
   const { ok, status, summary, next } = standing;
+  const labelled = ({ label, text }: Caveat): string => `${label}: ${text}`;
   const facts = tasks.flatMap(({ report }) => [
     `run: ${report.runId}, ${whereAndWhen(report)}`,
     `task: ${report.title}`,
     judgedBy(report),
-    ...[...caveatsOf(report), ...remarksOf(report)].map(({ label, text }) => `${label}: ${text}`),
+    ...[...caveatsOf(report), ...remarksOf(report)].map(labelled),
   ]);
   return {
     name: "The run is COMPLETE, whole, and about this code",
     outcome: ok && warnings.length === 0 ? "passed" : "failure",
     message: [`${status}:`, ...warnings, summary].join(" "),
-    output: [
-      ...warnings,
-      ...caveats.map(({ label, text }) => `${label}: ${text}`),
-      ...facts,
-      ...(next ? [`next: ${next}`] : []),
-    ].join("\n"),
+    output: [...warnings, ...caveats.map(labelled), ...facts, ...(next ? [`next: ${next}`] : [])].join("\n"),
   };
 }
 

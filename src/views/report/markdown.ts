@@ -1,13 +1,12 @@
 import { dissents } from "../../../machines/tallies.ts";
-import { CODE_SPAN, code, fenced, inline, table } from "../../text/markdown.ts";
+import { code, CODE_SPAN, fenced, inline, table } from "../../text/markdown.ts";
 import { fairShares } from "../../text/room.ts";
 import { type Caveat, caveatsOf, costOf, judgedBy, remarksOf, whereAndWhen } from "../caveats.ts";
-import { type CheckGroup, type CheckSide, checkGroupsOf, type ShownCheck } from "../check-groups.ts";
+import { type CheckGroup, checkGroupsOf, type CheckSide, type ShownCheck } from "../check-groups.ts";
 import { gapsAsObjections, minorFindingsOf, type Objection, objectionsOf, uncheckedOf } from "../objections.ts";
 import { agentName, opinionsOf, roleName } from "../panels.ts";
 import { clipped, counted, few, listed, printable, type Tone, toneOf } from "../terminal.ts";
-import { amendmentLines } from "./amendment-lines.ts";
-import { excerptText } from "./excerpt.ts";
+import { amendmentLines, excerptText } from "./excerpt.ts";
 import { headlineOf, type ReportData, type TaskReport, titleOf } from "./report-data.ts";
 import { outputOf, type Sources } from "./sources.ts";
 
@@ -119,6 +118,8 @@ function taskBlocks(task: TaskReport, all: TaskReport[]): Block[] {
   const isRepeated = ({ id }: CheckGroup): boolean => id === "earlier" || (id === "project" && later.length > 0);
   const own = groups.filter((group) => !isRepeated(group) || group.checks[0]?.status !== "PASS");
   const shown = claims(own, Math.ceil(FIRST_SCREEN.claims / taskCount), task);
+  const isPart = shown.items.length < own.flatMap((group) => group.checks).length;
+  const caveats = caveatsOf(report).filter((caveat) => !saidLater.has(caveat.text));
   const item = objectionItem(sources);
   const heading = taskCount > 1 ? `### ${MARKS[toneOf(overall)]}${text(title)}` : `**${text(title)}**`;
   const history = remarksOf(report).flatMap((remark) => (remark.section === "attempts" ? [remark.text] : []));
@@ -129,17 +130,9 @@ function taskBlocks(task: TaskReport, all: TaskReport[]): Block[] {
     shown,
     ...section("Findings", minorFindingsOf(report).map(item)),
     // A caveat is never folded, since the verdict is weaker than its word without it.
-    {
-      opening: "#### Caveats\n",
-      items: caveatsOf(report)
-        .filter((caveat) => !saidLater.has(caveat.text))
-        .map(caveatItem),
-    },
+    { opening: "#### Caveats\n", items: caveats.map(caveatItem) },
     ...section("Unchecked code", uncheckedOf(report).map(item)),
-    folded(
-      `All ${counted(checks.length, "check")}`,
-      shown.items.length < own.flatMap((group) => group.checks).length ? claims(groups, Infinity, task) : { items: [] },
-    ),
+    folded(`All ${counted(checks.length, "check")}`, isPart ? claims(groups, Infinity, task) : { items: [] }),
     outputs(sources, checks),
     folded("The review and the run", { items: reviewAndRun(task) }),
   ];

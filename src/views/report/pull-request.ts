@@ -5,14 +5,13 @@ import type { Judgement } from "../../app/ci/judge.ts";
 import { redactDeep } from "../../evidence/redaction.ts";
 import { CI_ARCHIVE } from "../../project/ci-files.ts";
 import type { StandalonePass } from "../../workflows/checking/standalone-pass.ts";
-import type { Caveat } from "../caveats.ts";
+import { type Caveat, named, under } from "../caveats.ts";
 import { replayGroup } from "../check-groups.ts";
 import { standalonePassText } from "../standalone-pass.ts";
-import { counted, few, printableLine } from "../terminal.ts";
+import { counted, printableLine } from "../terminal.ts";
 import { refusalLines, verificationText } from "../verdict.ts";
 import { gatherReport, type ReportData, type TaskReport } from "./report-data.ts";
 
-const MOST_NAMED = 5;
 const FROM_PROOFS =
   "This job ran the checks on the code as it is now. The review, and each result before the change, are as the author's proof records them.";
 
@@ -42,10 +41,8 @@ export async function pullRequestReport(setting: Setting, judgement: Judgement):
     const script = command ?? claims.find((check) => check.claim === claim)?.command;
     return { id, status: "FAIL", citation: "", claim, reason, command: script };
   });
-  const standing = {
-    ...data.standing,
-    gaps: [...gaps, ...verification.gaps.map((gap) => ({ ...gap, claim: "Not proven" }))],
-  };
+  const unproven = verification.gaps.map((gap) => ({ ...gap, claim: "Not proven" }));
+  const standing = { ...data.standing, gaps: [...gaps, ...unproven] };
   const shown = tasks.length > 0 ? failed : replay.results;
   return { ...data, standing, replay: replayGroup(shown.map((result) => ({ ...result, reason: "" }))) };
 }
@@ -74,16 +71,8 @@ function replayed(report: Report, runId: string, results: Results): Report {
     .filter(({ id }) => !id.includes("/"))
     .map(({ id, status, command = "" }) => {
       const { passOnOldCode } = report.projectChecks.find((check) => check.id === id) ?? {};
-      return {
-        id,
-        status,
-        claim: command,
-        reason: status === "NOT_RUN" ? "it cannot judge this code." : "",
-        citations: [],
-        excused: [],
-        notes: [],
-        passOnOldCode,
-      };
+      const reason = status === "NOT_RUN" ? "it cannot judge this code." : "";
+      return { id, status, claim: command, reason, citations: [], excused: [], notes: [], passOnOldCode };
     });
   return { ...report, msc: report.msc.map(latest), probes: report.probes.map(latest), projectChecks };
 }
@@ -91,10 +80,7 @@ function replayed(report: Report, runId: string, results: Results): Report {
 function replayCaveats({ ok, results, notes = [] }: StandalonePass): Caveat[] {
   const left = results.filter(({ status, output }) => status === "NOT_RUN" && !output);
   const text = `${counted(left.length, "check")} can run only on the author's machine, and did not run here.`;
-  return [
-    ...(ok ? notes : []).map((note) => ({ label: "Not counted", text: note })),
-    ...(left.length > 0 ? [{ label: "Local", text }] : []),
-  ];
+  return under(undefined, { "Not counted": ok && notes, Local: left.length > 0 && text });
 }
 
 /** Crucible's own folders are no part of the code, so no proof says anything of them. */
@@ -106,7 +92,7 @@ function unreadFiles({ project, ownPaths, isAdopting }: Setting): Caveat[] {
   const archive = unread.includes(CI_ARCHIVE)
     ? ` ${CI_ARCHIVE} is the program that will judge later pull requests.`
     : "";
-  const text = `No agent read ${few(unread, MOST_NAMED).join(", ")}, and none of that counted here.${archive}`;
+  const text = `No agent read ${named(unread)}, and none of that counted here.${archive}`;
   return [{ label: "For an owner to check", text }];
 }
 

@@ -70,15 +70,13 @@ export class Sources {
 
   /** The logs of the services that ran beside a check, by the service's name, less those that printed nothing. */
   serviceLogs(capture: string): Map<string, string> {
-    const beside = this.paths().filter((path) => dirname(path) === dirname(capture) && path !== capture);
-    return new Map(
-      beside.flatMap((path): [string, string][] => {
-        const name = /^_service-(.+)\.txt$/.exec(basename(path))?.[1];
-        if (name === undefined) return [];
-        const log = this.artifact(path);
-        return "text" in log && log.text.endsWith(NO_OUTPUT) ? [] : [[name, path]];
-      }),
-    );
+    const logs = new Map<string, string>();
+    for (const path of this.paths().filter((other) => dirname(other) === dirname(capture) && other !== capture)) {
+      const name = /^_service-(.+)\.txt$/.exec(basename(path))?.[1];
+      const log = name && this.artifact(path);
+      if (log && !("text" in log && log.text.endsWith(NO_OUTPUT))) logs.set(name, path);
+    }
+    return logs;
   }
 
   /** A citation as a reader knows the place: one into a patch names the file and its lines. */
@@ -123,7 +121,7 @@ export class Sources {
   private linesOfRecord(path: string, text: string): ExcerptLine[] {
     const isRecorded = this.ownerOf(path) !== undefined;
     if (isRecorded && path.endsWith(".txt") && basename(path) !== PLACES.task[1]) return captureLines(text);
-    const files = this.patchesIn(path, { from: 1, to: Infinity });
+    const files = this.patchesIn(path);
     const rows = new Map(files.flatMap((file) => file.rows).map((row) => [row.at, row]));
     return linesOf(text).map((line, index) => {
       if (files.length === 0) return { number: index + 1, text: line };
@@ -138,17 +136,15 @@ export class Sources {
     const earlier = context.inherited.history.find((attempt) => attempt.tree === tree);
     const stored =
       tree === context.tree ? artifactPath(project, id, PLACES.diff) : earlier && this.patchOfAttempt(earlier.runId);
-    const file = this.patchesIn(stored ?? "", { from: 1, to: Infinity }).find((patch) => patch.path === path);
+    const file = this.patchesIn(stored ?? "").find((patch) => patch.path === path);
+    const { from = 0, to = Infinity } = range ?? {};
     const known = (file?.rows ?? [])
-      .filter(
-        ({ kind, line = 0 }) =>
-          (kind === "added" || kind === "context") && line >= (range?.from ?? 0) && line <= (range?.to ?? Infinity),
-      )
+      .filter(({ kind, line = 0 }) => (kind === "added" || kind === "context") && from <= line && line <= to)
       .map(({ line, text }) => ({ number: line, text: text.slice(1), cited: range !== undefined }));
     return known.length > 0 ? known : undefined;
   }
 
-  private patchesIn(path: string, range: Range): FilePatch[] {
+  private patchesIn(path: string, range: Range = { from: 1, to: Infinity }): FilePatch[] {
     const files = path.endsWith(".patch") && this.ownerOf(path) ? this.patch(path) : [];
     return "problem" in files ? [] : files.filter(({ from, to }) => from <= range.to && range.from <= to);
   }
@@ -157,9 +153,8 @@ export class Sources {
   private artifact(path: string): FileText {
     const content = this.bytes(path);
     if ("problem" in content) return content;
-    return PICTURE.test(path) || content.includes(0)
-      ? { problem: "The file is not text." }
-      : { text: redact(content.toString()) };
+    const isText = !PICTURE.test(path) && !content.includes(0);
+    return isText ? { text: redact(content.toString()) } : { problem: "The file is not text." };
   }
 
   private paths(): string[] {
@@ -192,15 +187,9 @@ export class Sources {
 
 /** What a check printed on one tree, less what is shown beside it. Undefined where no output was kept. */
 export function outputOf(sources: Sources | undefined, side: CheckSide, check: ShownCheck): Excerpt | undefined {
-  const hidden = [
-    "check",
-    "claim",
-    "outcome",
-    "duration",
-    "artifact",
-    ...(check.command || check.id.startsWith("checks.") ? ["command", "request", "expected"] : []),
-    ...(side === check.after ? ["reason"] : []),
-  ];
+  const hidden = ["check", "claim", "outcome", "duration", "artifact"];
+  if (check.command || check.id.startsWith("checks.")) hidden.push("command", "request", "expected");
+  if (side === check.after) hidden.push("reason");
   if (side.output !== undefined) return captureLines(side.output, hidden);
   return side.capture === undefined ? undefined : sources?.capture(side.capture, hidden, soughtOf(check));
 }

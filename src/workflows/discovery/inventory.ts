@@ -1,9 +1,9 @@
-import { code, inline } from "../../text/markdown.ts";
-import { fields, git, notEntering, toText, unlessGitFails } from "../../git/git.ts";
 import { ownFolders } from "../../git/checkout.ts";
+import { fields, git, notEntering, toText, unlessGitFails } from "../../git/git.ts";
 import type { Project } from "../../project/project.ts";
-import { describeArchitecture, foldersBelow } from "./architecture.ts";
-import { clip, countOfFiles, some, tally } from "./lists.ts";
+import { bullets, code, document, fenced, inline } from "../../text/markdown.ts";
+import { label } from "../../text/mermaid.ts";
+import { clip, some } from "./lists.ts";
 import { describeManifest, isManifest } from "./manifests.ts";
 
 const EXTENSIONS = {
@@ -48,7 +48,7 @@ export async function takeInventory(project: Project): Promise<{ summary: string
   const [paths, commits] = await Promise.all([listFiles(project), recentCommits(project)]);
   const manifests = shallowestFirst(paths.filter(isManifest));
   const workspaces = new Set(manifests.filter((path) => path.includes("/")).map(folderOf));
-  const topFolders = foldersBelow("", paths).map(({ name, files }): [string, number] => [`${name}/`, files]);
+  const topFolders = foldersBelow("", paths).map(([name, files]): Count => [`${name}/`, files]);
   const sections = {
     Size: `${countOfFiles(paths.length)} that git tracks or would add.`,
     Languages: counted(tally(languagesOf(paths)), inline),
@@ -58,10 +58,10 @@ export async function takeInventory(project: Project): Promise<{ summary: string
     "Test suites": counted(tally(paths.flatMap(testSuiteOf)), code),
     "Guides and CI": named(paths.filter((path) => GUIDE.test(path))),
     Manifests: describeManifests(project.root, manifests),
-    "Recent commits": commits.map((commit) => `- ${inline(clip(commit))}`).join("\n"),
+    "Recent commits": bullets(commits.map((commit) => inline(clip(commit)))),
   };
-  const body = Object.entries(sections).map(([title, text]) => `## ${title}\n\n${text || "None."}\n`);
-  return { summary: ["# Repository inventory\n", ...body].join("\n"), architecture: describeArchitecture(paths) };
+  const blocks = Object.entries(sections).flatMap(([title, text]) => [`## ${title}`, text || "None."]);
+  return { summary: document("Repository inventory", blocks), architecture: describeArchitecture(paths) };
 }
 
 async function listFiles(project: Project): Promise<string[]> {
@@ -116,10 +116,63 @@ function named(paths: string[]): string {
   return bullets(some(paths, 20, (path) => code(clip(path))));
 }
 
-function counted(counts: [string, number][], render: (name: string) => string): string {
+function counted(counts: Count[], render: (name: string) => string): string {
   return bullets(some(counts, 15, ([name, count]) => `${render(clip(name))}: ${countOfFiles(count)}`));
 }
 
-function bullets(lines: string[]): string {
-  return lines.map((line) => `- ${line}`).join("\n");
+const MOST_TOP_FOLDERS = 15;
+const MOST_SUBFOLDERS = 8;
+
+type Count = [name: string, files: number];
+
+/** Markdown: the two upper levels of folders, largest first, as a list and as a Mermaid diagram. */
+export function describeArchitecture(paths: string[]): string {
+  const tops = foldersBelow("", paths);
+  const shown = tops.slice(0, MOST_TOP_FOLDERS).map((top) => ({ top, children: foldersBelow(`${top[0]}/`, paths) }));
+  const rootFiles = paths.filter((path) => !path.includes("/"));
+  const layout = [
+    ...shown.flatMap(({ top, children }) => [
+      `- ${describe(top)}`,
+      ...some(children, MOST_SUBFOLDERS, describe).map((line) => `  - ${line}`),
+    ]),
+    ...(tops.length > shown.length ? [`- and ${tops.length - shown.length} more`] : []),
+    `- At the root: ${some(rootFiles, 30, (name) => code(clip(name))).join(", ") || "no files"}`,
+  ];
+  const diagram = [
+    "flowchart LR",
+    node("root", [".", paths.length]),
+    ...shown.flatMap(({ top, children }, row) => [
+      `root --> ${node(`f${row}`, top)}`,
+      ...children.slice(0, MOST_SUBFOLDERS).map((child, column) => `f${row} --> ${node(`f${row}_${column}`, child)}`),
+    ]),
+  ];
+  const legend = "An arrow means that one folder holds another.";
+  const drawn = fenced(diagram.join("\n  "), "mermaid");
+  return document("Architecture", ["## Layout", layout.join("\n"), "## Diagram", legend, drawn]);
+}
+
+function foldersBelow(prefix: string, paths: string[]): Count[] {
+  const names = paths
+    .filter((path) => path.startsWith(prefix) && path.includes("/", prefix.length))
+    .map((path) => path.slice(prefix.length, path.indexOf("/", prefix.length)));
+  return tally(names);
+}
+
+function describe([name, files]: Count): string {
+  return `${code(`${clip(name)}/`)}: ${countOfFiles(files)}`;
+}
+
+function node(id: string, [name, files]: Count): string {
+  return `${id}[${label(`${clip(name)}/ (${files})`)}]`;
+}
+
+/** How often each value occurs, commonest first. */
+function tally(values: string[]): Count[] {
+  const counts = new Map<string, number>();
+  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
+  return [...counts].sort(([a, first], [b, second]) => second - first || (a < b ? -1 : 1));
+}
+
+function countOfFiles(count: number): string {
+  return count === 1 ? "1 file" : `${count} files`;
 }

@@ -13,14 +13,3 @@ export function some<T>(items: T[], most: number, render: (item: T) => string): 
   const shown = items.slice(0, most).map(render);
   return items.length > most ? [...shown, `and ${items.length - most} more`] : shown;
 }
-
-/** How often each value occurs, commonest first. */
-export function tally(values: string[]): [string, number][] {
-  const counts = new Map<string, number>();
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
-  return [...counts].sort(([a, first], [b, second]) => second - first || (a < b ? -1 : 1));
-}
-
-export function countOfFiles(count: number): string {
-  return count === 1 ? "1 file" : `${count} files`;
-}

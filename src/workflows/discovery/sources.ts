@@ -35,7 +35,7 @@ export async function fetchSource(
 
 /** Most sources are files, so TLS is loaded only for a URL. */
 async function openUrl(location: string, signal: AbortSignal): Promise<Readable> {
-  const [{ download }, { isPublicAddress }] = await Promise.all([import("./download.ts"), import("./addresses.ts")]);
+  const { download, isPublicAddress } = await import("./download.ts");
   return download(location, { mayConnectTo: isPublicAddress, signal });
 }
 

@@ -2,13 +2,12 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, beforeEach, expect, it, onTestFinished } from "vitest";
-import { describeArchitecture } from "../../../src/workflows/discovery/architecture.ts";
-import { label } from "../../../src/text/mermaid-label.ts";
-import { flowchart } from "../../../src/views/mermaid.ts";
+import { flowchart, label } from "../../../src/text/mermaid.ts";
+import { describeArchitecture } from "../../../src/workflows/discovery/inventory.ts";
 import { forgeProject, RIGHT, verdict, WRONG } from "../../support/forge.ts";
 import { REPOSITORY, writeFiles } from "../../support/project.ts";
-import { largeRun } from "./large-run.ts";
 import { citing, programOnPath, reportsOf, tamper } from "../support.ts";
+import { largeRun } from "./large-run.ts";
 
 const executablePath = programOnPath("chromium") ?? programOnPath("chromium-browser");
 const HOSTILE = `</code></title><img src="x.png" id=injected><script>document.title="ran"</script> ]]> & '`;

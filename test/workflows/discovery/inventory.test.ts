@@ -1,9 +1,8 @@
 import { rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { describeArchitecture } from "../../../src/workflows/discovery/architecture.ts";
-import { takeInventory } from "../../../src/workflows/discovery/inventory.ts";
 import { openProject } from "../../../src/project/project.ts";
+import { describeArchitecture, takeInventory } from "../../../src/workflows/discovery/inventory.ts";
 import { createProject, writeFiles } from "../../support/project.ts";
 
 const inventoryOf = async (project) => takeInventory(await openProject(project.root));

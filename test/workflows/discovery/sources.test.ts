@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { isPublicAddress } from "../../../src/workflows/discovery/addresses.ts";
+import { isPublicAddress } from "../../../src/workflows/discovery/download.ts";
 import { fetchSource } from "../../../src/workflows/discovery/sources.ts";
 import { createProject, writeFiles } from "../../support/project.ts";
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { progressLine } from "../../../src/views/session-progress.ts";
+import { progressLine } from "../../../src/views/progress.ts";
 import { byTurn, engineProject, GREETS, planning } from "../../support/engine.ts";
 import { CRITERIA } from "../../support/forge.ts";
 

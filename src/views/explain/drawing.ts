@@ -1,16 +1,25 @@
+// A machine drawn for the terminal, and in Mermaid.
 import chalk from "chalk";
-import { phaseMark } from "../phase-states.ts";
+import { flowchart, label, type Shade, shaded } from "../../text/mermaid.ts";
+import { phaseMark, type PhaseState } from "../phase-states.ts";
 import { wrapped } from "../terminal.ts";
 import type { Explanation } from "./explanation.ts";
-import { type Edge, REFUSED, START, type Stage } from "./outline.ts";
+import { REFUSED, type Stage, START } from "./outline.ts";
 
 const LABEL_WIDTH = 9;
 const NOTES: Partial<Record<string, string>> = { open: "here", halted: "halted here", refused: "refused here" };
+const SHADES: Partial<Record<PhaseState["state"], Shade>> = {
+  done: "good",
+  refused: "bad",
+  open: "warn",
+  halted: "warn",
+};
 
 export function explanationText(explanation: Explanation, width: number): string {
   const { machine, machines, stages, position, resumable } = explanation;
   const where = position && `${position.runId ? `Run ${position.runId}` : "This project"}: ${position.status}`;
   const drawn = stages.filter(({ key }) => key !== REFUSED);
+  const isApart = ({ group }: Stage, other?: Stage): boolean => group !== undefined && group !== other?.group;
   const notes = [
     resumable && "A run can halt in any phase, and resume there or be abandoned. Paths are below the evidence folder.",
     `Other machines: ${machines.filter((name) => name !== machine).join(", ")}.`,
@@ -22,11 +31,9 @@ export function explanationText(explanation: Explanation, width: number): string
     `${chalk.dim("┬")} Start`,
     ...details("│  ", "goes to", waysOn(explanation, START, drawn), width),
     ...drawn.flatMap((stage, index) => [
-      ...(stage.group !== undefined && stage.group !== drawn[index - 1]?.group
-        ? [chalk.dim("├─┐ at the same time")]
-        : []),
+      ...(isApart(stage, drawn[index - 1]) ? [chalk.dim("├─┐ at the same time")] : []),
       ...stageLines(explanation, stage, drawn.slice(index + 1), width),
-      ...(stage.group !== undefined && stage.group !== drawn[index + 1]?.group ? [chalk.dim("├─┘")] : []),
+      ...(isApart(stage, drawn[index + 1]) ? [chalk.dim("├─┘")] : []),
     ]),
     "",
     ...notes.flatMap((note) => (note ? wrapped(note, width) : [])),
@@ -40,17 +47,13 @@ function stageLines(explanation: Explanation, stage: Stage, later: Stage[], widt
   const indent = stage.group === undefined ? "" : "│ ";
   const rail = `${indent}${later.length > 0 ? "│" : " "}  `;
   const refusals = explanation.edges.filter(({ from, to }) => from === stage.key && to === REFUSED);
+  const conditions = refusals.map(({ when }) => (when ? `if ${when}` : "otherwise"));
   const onward = later.filter(({ group }) => group === undefined || group !== stage.group);
   return [
     `${chalk.dim(indent)}${mark} ${chalk.bold(nameOf(stage))}${note ? chalk.cyan(`  ◀ ${note}`) : ""}`,
     ...details(rail, "roles", stage.roles.length > 0 ? [stage.roles.join(", ")] : [], width),
     ...details(rail, "writes", stage.artifacts, width),
-    ...details(
-      rail,
-      "refuses",
-      refusals.map(({ when }) => (when ? `if ${when}` : "otherwise")),
-      width,
-    ),
+    ...details(rail, "refuses", conditions, width),
     ...details(rail, "goes to", waysOn(explanation, stage.key, onward), width),
   ];
 }
@@ -58,19 +61,16 @@ function stageLines(explanation: Explanation, stage: Stage, later: Stage[], widt
 /** Nothing where the only way on is to what is drawn next, which the rail shows. */
 function waysOn({ edges, stages }: Explanation, key: string, later: Stage[]): string[] {
   const [next] = later;
-  const isNext = ({ to, when }: Edge): boolean =>
-    when === undefined &&
-    later.some(
-      (stage) => stage.key === to && (stage === next || (stage.group !== undefined && stage.group === next?.group)),
-    );
+  const nearest = later.filter((stage) => stage === next || (stage.group !== undefined && stage.group === next?.group));
   return edges
-    .filter((edge) => edge.from === key && edge.to !== REFUSED && !isNext(edge))
+    .filter(({ from, to }) => from === key && to !== REFUSED)
+    .filter(({ to, when }) => when !== undefined || !nearest.some((stage) => stage.key === to))
     .flatMap(({ to, when }) =>
       stages.filter((stage) => stage.key === to).map((stage) => nameOf(stage) + (when ? ` (${when})` : "")),
     );
 }
 
-export function nameOf({ number, title }: Stage): string {
+function nameOf({ number, title }: Stage): string {
   return number === undefined ? title : `${number} ${title}`;
 }
 
@@ -78,4 +78,19 @@ function details(rail: string, label: string, values: string[], width: number): 
   return values
     .flatMap((value) => wrapped(value, width - rail.length - LABEL_WIDTH))
     .map((line, index) => chalk.dim(rail + (index === 0 ? label : "").padEnd(LABEL_WIDTH)) + line);
+}
+
+export function explanationDiagram({ stages, edges, position }: Explanation): string {
+  // A bare key could be one of Mermaid's own words, such as `end`.
+  const id = (key: string): string => `s_${key.replace(/\W/g, "_")}`;
+  const nodes = stages.map((stage) => {
+    const state = position?.states[stage.key] ?? "pending";
+    const note = state === "pending" || stage.final ? "" : `(${state === "open" ? "here" : state})`;
+    const text = label(`${nameOf(stage)} ${note}`.trim(), stage.roles.join(", "), ...stage.artifacts);
+    return shaded(id(stage.key) + (stage.final ? `([${text}])` : `[${text}]`), SHADES[state]);
+  });
+  const arrows = edges.map(
+    ({ from, to, when }) => `${id(from)} ${to === REFUSED ? "-.->" : "-->"}${when ? `|${label(when)}|` : ""} ${id(to)}`,
+  );
+  return flowchart("TD", [`${id(START)}([${label("Start")}])`, ...nodes, ...arrows]);
 }
