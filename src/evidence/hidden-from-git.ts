@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, posix } from "node:path";
-import { asFields, fields, git, lines, toRaw, toText, unlessGitFails } from "../git/git.ts";
+import { asFields, fields, git, isSwitchedOn, lines, toRaw, toText, unlessGitFails } from "../git/git.ts";
 import { onIndex, setEntries, withPrivateIndex } from "../git/private-index.ts";
 import { CONFIG_PATH } from "../project/config.ts";
 import type { Project } from "../project/project.ts";
@@ -62,10 +62,8 @@ async function byIgnoreRule(project: Project, { name, folder, file }: Needed): P
 }
 
 async function bySparseCheckout(project: Project, needed: Needed[]): Promise<EvidenceObstacle | undefined> {
-  const isOn = async (key: string): Promise<boolean> =>
-    (await unlessGitFails(git(project, ["config", "--type=bool", key])))?.trim() === "true";
-  if (!(await isOn("core.sparseCheckout"))) return undefined;
-  const isCone = await isOn("core.sparseCheckoutCone");
+  if (!(await isSwitchedOn(project, "core.sparseCheckout"))) return undefined;
+  const isCone = await isSwitchedOn(project, "core.sparseCheckoutCone");
   const files = needed.map(({ file }) => file);
   const included = await (isCone ? inCone(project, files) : inSparsePatterns(project, files));
   const outside = needed.filter(({ file }) => !included.includes(file));

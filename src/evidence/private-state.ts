@@ -3,7 +3,7 @@ import { join } from "node:path";
 import glob from "fast-glob";
 import type { Project } from "../project/project.ts";
 import { journalPath, listRunIds } from "./run-ids.ts";
-import { git, type GitPlace, lines, unlessGitFails } from "../git/git.ts";
+import { git, type GitPlace, lines, revList } from "../git/git.ts";
 import { storeOf } from "../git/private-index.ts";
 import { readPlainFile } from "./artifacts.ts";
 import { readBlobs } from "../git/blobs.ts";
@@ -44,13 +44,11 @@ export async function removeUnneededObjects(
   const storeAlone = { root: project.root, env: { GIT_OBJECT_DIRECTORY: store } };
   const [listing, committed] = await Promise.all([
     git(storeAlone, ["cat-file", "--batch-all-objects", "--batch-check=%(objectname) %(objecttype)"]),
-    unlessGitFails(
-      git(project, ["rev-list", "--objects", "--no-object-names", "--missing=allow-any", "HEAD^{tree}", "--"]),
-    ),
+    revList(project, ["--objects", "--no-object-names", "--missing=allow-any", "HEAD^{tree}", "--"]),
   ]);
   const types = new Map(lines(listing).map((line) => line.split(" ") as [string, string]));
   const loose = [...types.keys()];
-  for (const id of lines(committed ?? "")) types.delete(id);
+  for (const id of committed) types.delete(id);
   const needed = await reachable(storeAlone, types, roots);
 
   const unneeded = loose.filter((id) => !needed.has(id)).map((id) => join(store, id.slice(0, 2), id.slice(2)));

@@ -7,10 +7,9 @@ import type { Facts } from "../../machines/schemas/facts.ts";
 import type { RunStatus } from "../../machines/workflow.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
 import { unlessGitFails } from "../git/git.ts";
-import { isNested } from "../git/nested-changes.ts";
 import { withStore } from "../git/private-index.ts";
-import { rootCommits } from "../git/root-commits.ts";
-import { type TreeChange, treeChanges } from "../git/tree-changes.ts";
+import { rootCommits } from "../git/tree-store.ts";
+import { isNested, type TreeChange, treeChanges } from "../git/tree-changes.ts";
 import { buildReport } from "./report.ts";
 
 /** Of an attempt in any format and state. Those of a finished one are what it recorded. */

@@ -89,8 +89,27 @@ export async function unlessGitFails<T>(question: Promise<T>): Promise<T | undef
 }
 
 /** The object that `revision` names, if there is one. */
-export async function resolveRevision(place: GitPlace, revision: string): Promise<string | undefined> {
-  return (await unlessGitFails(git(place, ["rev-parse", "--verify", "--quiet", "--end-of-options", revision])))?.trim();
+export function resolveRevision(place: GitPlace, revision: string): Promise<string | undefined> {
+  return gitAnswer(place, ["rev-parse", "--verify", "--quiet", "--end-of-options", revision]);
+}
+
+/** An answer of one line. Undefined where git fails. */
+export async function gitAnswer(place: GitPlace, args: string[]): Promise<string | undefined> {
+  return (await unlessGitFails(git(place, args)))?.trim();
+}
+
+/** The newest commit that these share, if they are related. */
+export function lastShared(place: GitPlace, ...commits: string[]): Promise<string | undefined> {
+  return gitAnswer(place, ["merge-base", "--end-of-options", ...commits]);
+}
+
+/** Empty where git fails, as before the first commit. */
+export async function revList(place: GitPlace, args: string[]): Promise<string[]> {
+  return lines((await unlessGitFails(git(place, ["rev-list", ...args]))) ?? "");
+}
+
+export async function isSwitchedOn(place: GitPlace, setting: string): Promise<boolean> {
+  return (await gitAnswer(place, ["config", "--type=bool", setting])) === "true";
 }
 
 export async function headCommit(place: GitPlace): Promise<string | null> {

@@ -1,9 +1,9 @@
 import type { Base } from "../../machines/forge/records.ts";
-import { fields, git, type GitPlace, headCommit, lines, toText, unlessGitFails } from "./git.ts";
+import { fields, git, type GitPlace, headCommit, lines, revList, toText, unlessGitFails } from "./git.ts";
 import { withStore } from "./private-index.ts";
 import type { Checkout } from "./checkout.ts";
 import { treeChanges } from "./tree-changes.ts";
-import { type RefMove, readReflog } from "./reflog.ts";
+import { readReflog, type RefMove } from "./reflog.ts";
 import { readPosition } from "./trunk.ts";
 
 interface Commit {
@@ -56,25 +56,26 @@ export async function foreignCommits(project: Checkout, base: string): Promise<s
 }
 
 async function commitsSince(project: Checkout, base: string, head: string): Promise<Commit[]> {
-  const hashes = await unlessGitFails(
-    git(project, ["rev-list", "--topo-order", "--end-of-options", `${base}..${head}`, "--"]),
+  return describeCommits(
+    project,
+    await revList(project, ["--topo-order", "--end-of-options", `${base}..${head}`, "--"]),
   );
-  return describeCommits(project, hashes ?? "");
 }
 
 /** Every path that a commit made in this checkout has changed, as far back as the reflog goes. */
 export async function pathsCommittedHere(project: Checkout): Promise<string[]> {
-  const hashes = [...writtenIn(await readReflog(project, "HEAD"))].map((hash) => `${hash}\n`).join("");
+  const hashes = [...writtenIn(await readReflog(project, "HEAD"))];
   return (await describeCommits(project, hashes)).flatMap(({ paths }) => paths);
 }
 
-/** `hashes` has one on each line. */
-async function describeCommits(project: Checkout, hashes: string): Promise<Commit[]> {
-  if (!hashes) return [];
+async function describeCommits(project: Checkout, hashes: string[]): Promise<Commit[]> {
+  if (hashes.length === 0) return [];
   // No path starts with a slash, so one marks a commit's own line.
   const options = ["--stdin", "-z", "-r", "-c", "--root", "--always", "--name-only", "--format=/%H/%P/%ae"];
   const commits: Commit[] = [];
-  for (const field of fields(toText(await git(project, ["diff-tree", ...options], { input: hashes })))) {
+  for (const field of fields(
+    toText(await git(project, ["diff-tree", ...options], { input: `${hashes.join("\n")}\n` })),
+  )) {
     if (field.startsWith("/")) {
       const [hash = "", parents = "", ...author] = field.slice(1).split("/");
       commits.push({ hash, parents: parents.split(" "), author: author.join("/").toLowerCase(), paths: [] });
@@ -102,10 +103,8 @@ async function foreignTest(project: Checkout, commits: Commit[], range: string):
     for (const hash of await listCommits(project, tip, `^${before}`)) if (!except?.has(hash)) arrived.add(hash);
   };
   // A merge of the trunk into the task's branch shows in any clone. A pull or a rebase shows only in the reflog.
-  for (const {
-    hash,
-    parents: [ours = "", theirs = ""],
-  } of commits) {
+  for (const { hash, parents } of commits) {
+    const [ours = "", theirs = ""] = parents;
     if (offTrunk.has(hash) && isOnTrunk(theirs)) await add(theirs, ours);
   }
   for (const [position, { arrival, isPull }] of moves.entries()) {

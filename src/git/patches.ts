@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { textOfFile } from "../text/decode.ts";
 import { blobSizes, readBlobs } from "./blobs.ts";
 import { storeBlob } from "./file-versions.ts";
-import { type GitPlace, git, toRaw, toText } from "./git.ts";
+import { git, type GitPlace, toRaw, toText } from "./git.ts";
 import {
   GITLINK,
   type IndexEntry,
@@ -22,7 +22,7 @@ const LARGEST_DIFF = 64 * MEGABYTE;
 const HEADER = "\ndiff --git ";
 const TOO_LARGE = "its change is larger than 1 MB";
 
-export type Patch = { patch: string; text?: string } | { reason: string };
+type Patch = { patch: string; text?: string } | { reason: string };
 
 type Taker = (change: TreeChange, raw: string) => void;
 
@@ -105,10 +105,8 @@ async function asUtf8(
   const hashes = changes.flatMap(({ before, after }) => [before, after].flatMap((entry) => entry?.hash ?? []));
   const texts = new Map<string | undefined, string | undefined>();
   await readBlobs(index, hashes, (bytes, position) => texts.set(hashes[position], textOfFile(bytes)));
-  const store = async (entry: IndexEntry | undefined): Promise<IndexEntry | undefined> => {
-    if (!entry) return undefined;
-    return { ...entry, hash: await storeBlob(index, toRaw(texts.get(entry.hash) ?? "")) };
-  };
+  const store = async (entry: IndexEntry | undefined): Promise<IndexEntry | undefined> =>
+    entry && { ...entry, hash: await storeBlob(index, toRaw(texts.get(entry.hash) ?? "")) };
   const originals = new Map<TreeChange, TreeChange>();
   for (const change of changes) {
     const { before, after } = change;
@@ -136,17 +134,13 @@ function reasonToSkip(change: TreeChange, sizes: Map<string, number>): string | 
 /** Compares two trees of these files alone, since a list of paths may not fit on a command line. */
 async function streamSome(index: PrivateIndex, changes: TreeChange[], prefix: string, take: Taker): Promise<void> {
   if (changes.length === 0) return;
-  const before = await treeOfSide(index, changes, "before");
-  await streamPatches(index, [before, await treeOfSide(index, changes, "after")], changes, prefix, take);
-}
-
-async function treeOfSide(index: PrivateIndex, changes: TreeChange[], side: "before" | "after"): Promise<string> {
-  rmSync(index.indexFile, { force: true });
-  await setEntries(
-    index,
-    changes.flatMap((change) => change[side] ?? []),
-  );
-  return writeTree(index);
+  const treeOf = async (side: "before" | "after"): Promise<string> => {
+    const entries = changes.flatMap((change) => change[side] ?? []);
+    rmSync(index.indexFile, { force: true });
+    await setEntries(index, entries);
+    return writeTree(index);
+  };
+  await streamPatches(index, [await treeOf("before"), await treeOf("after")], changes, prefix, take);
 }
 
 /** Calls `take` once for each path, holding no more than that path's patch. One that is too large loses its middle. */

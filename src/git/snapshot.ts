@@ -6,17 +6,17 @@ import { CONFIG_PATH, isInFolders } from "./checkout.ts";
 import { git, lines, toRaw, unlessGitFails } from "./git.ts";
 import {
   addFiles,
-  type IndexEntry,
   GITLINK,
+  type IndexEntry,
   type PrivateIndex,
   privateIndex,
   setEntries,
   writeTree,
 } from "./private-index.ts";
 import { linkedConfig } from "./linked-config.ts";
-import { clearFolders, pinTree, removal } from "./tree-store.ts";
+import { clearFolders, dropLeftovers, pinTree, removal } from "./tree-store.ts";
 import { findWorkingChanges, type WorkingChanges } from "./working-changes.ts";
-import { hashFiles, repositoryAt, statOf } from "./working-files.ts";
+import { repositoryAt, statOf } from "./working-files.ts";
 
 /** A larger file counts by its hash, but no copy of it is kept. */
 const LARGEST_KEPT_FILE = 32 * 1024 * 1024;
@@ -43,17 +43,14 @@ export async function takeSnapshot(index: PrivateIndex, { folders, leftovers }: 
   const changes = await findWorkingChanges(index, folders[0]);
   const { listing, deleted, suspect } = changes;
   const untracked = changes.untracked.filter(
-    (path) => path !== CONFIG_PATH && !isInFolders(path, folders) && !isPlaceholder(index, path),
+    (path) =>
+      path !== CONFIG_PATH && !isInFolders(path, folders) && !isPlaceholder(index, path) && !leftovers.has(path),
   );
-  const omitted = new Set([
-    ...untracked.filter((path) => leftovers.has(path)),
-    ...(await unchangedTrackedLeftovers(index, changes, leftovers)),
-  ]);
   const paths = new Set([...suspect, ...untracked]);
   if (countsConfig(index, changes, folders)) paths.add(CONFIG_PATH);
 
   const entries = clearFolders(index, listing, folders);
-  for (const path of [...deleted, ...omitted]) {
+  for (const path of deleted) {
     const entry = listing.find(path);
     if (entry) entries.push(removal(entry));
   }
@@ -61,7 +58,7 @@ export async function takeSnapshot(index: PrivateIndex, { folders, leftovers }: 
   const huge: string[] = [];
   const subfolders: string[] = [];
   for (const path of paths) {
-    if (deleted.has(path) || omitted.has(path) || isInFolders(path, folders)) continue;
+    if (deleted.has(path) || isInFolders(path, folders)) continue;
     const stats = statOf(index.root, path);
     const entry = listing.find(path);
     if (stats?.isFile() || stats?.isSymbolicLink()) {
@@ -79,6 +76,7 @@ export async function takeSnapshot(index: PrivateIndex, { folders, leftovers }: 
   await setEntries(index, [...entries, ...nested]);
   await addFiles(index, small, { content: index.keep });
   await addFiles(index, huge, { content: false });
+  await dropLeftovers(index, leftovers);
   const config = folders.length > 0 ? await linkedConfig(index) : undefined;
   if (config) await setEntries(index, [config]);
   const tree = await writeTree(index);
@@ -94,19 +92,6 @@ function isPlaceholder({ root }: PrivateIndex, path: string): boolean {
 function countsConfig({ root }: PrivateIndex, changes: WorkingChanges, folders: string[]): boolean {
   if (folders.length === 0) return changes.untracked.includes(CONFIG_PATH);
   return !changes.listing.find(CONFIG_PATH) && statOf(root, dirname(CONFIG_PATH))?.isDirectory() === true;
-}
-
-async function unchangedTrackedLeftovers(
-  index: PrivateIndex,
-  { listing, suspect }: WorkingChanges,
-  leftovers: Map<string, string>,
-): Promise<string[]> {
-  const tracked = [...leftovers.keys()].flatMap((path) => listing.find(path) ?? []);
-  const edited = tracked.map(({ path }) => path).filter((path) => suspect.has(path));
-  const present = await hashFiles(index, edited);
-  return tracked
-    .filter(({ path, hash }) => (present.get(path) ?? hash) === leftovers.get(path))
-    .map(({ path }) => path);
 }
 
 /** A clean nested repository is entered by its commit, as git would; any other by its own tree, so that edits show. */

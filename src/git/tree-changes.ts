@@ -1,6 +1,6 @@
 import type { Change } from "../../machines/schemas/results.ts";
-import { fields, type GitPlace, git, gitNow, toText, unlessGitFails } from "./git.ts";
-import type { IndexEntry } from "./private-index.ts";
+import { git, gitNow, type GitPlace, toText, unlessGitFails } from "./git.ts";
+import { GITLINK, type IndexEntry } from "./private-index.ts";
 
 /** A path that differs between two trees, with its entry in each tree that has it. */
 export interface TreeChange extends Change {
@@ -8,6 +8,7 @@ export interface TreeChange extends Change {
   after?: IndexEntry;
 }
 
+const RAW_CHANGE = /:(\d+) (\d+) (\w+) (\w+) (\w+)\0([^\0]+)\0/g;
 export const DIFF_TREE = ["diff-tree", "-r", "--no-renames", "--ignore-submodules=none"];
 
 export function rawPathOf({ before, after }: TreeChange): string {
@@ -36,15 +37,18 @@ function listing(from: string, to: string): string[] {
   return [...DIFF_TREE, "-z", "--raw", "--end-of-options", from, to, "--"];
 }
 
-function parseChanges(raw: string): TreeChange[] {
-  const output = fields(raw);
-  const changes: TreeChange[] = [];
-  for (let position = 0; position < output.length; position += 2) {
-    const [summary = "", path = ""] = output.slice(position, position + 2);
-    const [oldMode = "", newMode = "", oldHash = "", newHash = "", letter] = summary.slice(1).split(" ");
-    const before = letter === "A" ? undefined : { mode: oldMode, hash: oldHash, path };
-    const after = letter === "D" ? undefined : { mode: newMode, hash: newHash, path };
-    changes.push({ path: toText(path), status: before ? (after ? "modified" : "deleted") : "added", before, after });
-  }
-  return changes;
+/** From `--raw -z`, of a diff or of a log. */
+export function parseChanges(raw: string): TreeChange[] {
+  return Array.from(
+    raw.matchAll(RAW_CHANGE),
+    ([, oldMode = "", mode = "", oldHash = "", hash = "", letter, path = ""]) => {
+      const before = letter === "A" ? undefined : { mode: oldMode, hash: oldHash, path };
+      const after = letter === "D" ? undefined : { mode, hash, path };
+      return { path: toText(path), status: before ? (after ? "modified" : "deleted") : "added", before, after };
+    },
+  );
+}
+
+export function isNested({ before, after }: TreeChange): boolean {
+  return before?.mode === GITLINK || after?.mode === GITLINK;
 }

@@ -1,8 +1,11 @@
-import { git, unlessGitFails } from "./git.ts";
-import { withPrivateIndex, withStore } from "./private-index.ts";
+import { copyFileSync, existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { fields, git, headCommit, toText, unlessGitFails } from "./git.ts";
+import { onIndex, withPrivateIndex, withStore, writeTree } from "./private-index.ts";
 import type { Checkout } from "./checkout.ts";
 import { textOfFile } from "../text/decode.ts";
-import { hasTree, treeOfCommit } from "./tree-store.ts";
+import { hasTree, keptTreeOf, pinTree, treeOfCommit, treeOfRef } from "./tree-store.ts";
+import { UserError } from "../errors.ts";
 
 const MOST_BYTES = 2_000_000;
 
@@ -32,4 +35,38 @@ export async function readTreeFile(project: Checkout, tree: string, path: string
   if (raw === undefined) return { problem: "The judged tree does not hold this file." };
   const text = textOfFile(Buffer.from(raw, "latin1"));
   return text === undefined ? { problem: "The file is binary." } : { text };
+}
+
+export async function listTree(project: Checkout, tree: string): Promise<{ mode: string; path: string }[]> {
+  return fields(toText(await git(withStore(project), ["ls-tree", "-r", "-z", "--end-of-options", tree]))).map(
+    (entry) => ({
+      mode: entry.slice(0, entry.indexOf(" ")),
+      path: entry.slice(entry.indexOf("\t") + 1),
+    }),
+  );
+}
+
+/** What `git commit` would record now, in the form of a fingerprint, kept in the store. */
+export function stagedTree(project: Checkout): Promise<string> {
+  // In the hooks of `git commit -a` and `git commit <paths>`, this variable names the index that will be committed.
+  const staged = resolve(project.root, process.env.GIT_INDEX_FILE || join(project.gitFolder, "index"));
+  return withPrivateIndex(project, { keep: true }, async (index) => {
+    if (existsSync(staged)) copyFileSync(staged, index.indexFile);
+    if (await onIndex(index, ["ls-files", "--unmerged"])) {
+      throw new UserError("The index has unresolved conflicts. Resolve them and `git add` the files first.");
+    }
+    const tree = await treeOfCommit(project, index, await writeTree(index));
+    await pinTree(index, tree);
+    return tree;
+  });
+}
+
+/** The tree that a change since `ref` runs from. Before the first commit, HEAD stands for no files at all. */
+export async function baseTree(project: Checkout, ref = "HEAD"): Promise<string> {
+  return ref === "HEAD" ? keptTreeOf(project, await headCommit(project)) : (await treeOfRef(project, ref)).tree;
+}
+
+/** The plain files of a kept tree: no links, and no nested repositories. */
+export async function filesOfTree(project: Checkout, tree: string): Promise<string[]> {
+  return (await listTree(project, tree)).filter(({ mode }) => mode.startsWith("100")).map(({ path }) => path);
 }

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { CONFIG_PATH, isIgnored, isInFolders, ownFolders, type Checkout } from "./checkout.ts";
+import { type Checkout, CONFIG_PATH, isIgnored, isInFolders, ownFolders } from "./checkout.ts";
 import { UserError } from "../errors.ts";
-import { type GitPlace, git, lines, resolveRevision, unlessGitFails } from "./git.ts";
+import { git, gitAnswer, type GitPlace, lastShared, lines, resolveRevision, revList, unlessGitFails } from "./git.ts";
 import { IndexListing } from "./index-listing.ts";
 import { linkedConfig } from "./linked-config.ts";
 import {
@@ -24,7 +24,9 @@ const DEEPEN =
 /** A commit's tree in the form of a fingerprint, kept in the store. A branch stands for the commit where HEAD left it. */
 export async function treeOfRef(project: Checkout, ref: string): Promise<{ tree: string; commit: string }> {
   const tip = await commitOf(project, ref);
-  const commit = (await forkPoint(project, ref, tip)) ?? tip;
+  const name = await gitAnswer(project, ["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", ref]);
+  // Measured from the tip of a branch that has moved on, the work would seem to undo all that the branch gained.
+  const commit = (/^refs\/(?:heads|remotes)\//.test(name ?? "") && (await mergeBase(project, ref, tip))) || tip;
   return { tree: await keptTreeOf(project, commit), commit };
 }
 
@@ -46,7 +48,7 @@ export async function commitOf(project: GitPlace, ref: string): Promise<string> 
 
 /** The newest commit that HEAD and `tip` share, if they are related. `ref` is what the user called `tip`. */
 export async function mergeBase(project: GitPlace, ref: string, tip: string): Promise<string | undefined> {
-  const shared = (await unlessGitFails(git(project, ["merge-base", tip, "HEAD"])))?.trim();
+  const shared = await lastShared(project, tip, "HEAD");
   if (!shared) await requireHistory(project, ref);
   return shared;
 }
@@ -60,15 +62,6 @@ async function isShallow(project: GitPlace): Promise<boolean> {
   return (await git(project, ["rev-parse", "--is-shallow-repository"])).trim() === "true";
 }
 
-/** Measured from the tip of a branch that has moved on, the work would seem to undo all that the branch gained. */
-async function forkPoint(project: Checkout, ref: string, tip: string): Promise<string | undefined> {
-  const name = await unlessGitFails(
-    git(project, ["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", ref]),
-  );
-  if (!/^refs\/(?:heads|remotes)\//.test(name ?? "")) return undefined;
-  return mergeBase(project, ref, tip);
-}
-
 /** The fingerprint that a checkout of `commit` would have here. It replaces whatever `index` held. */
 export async function treeOfCommit(
   project: Checkout,
@@ -79,17 +72,18 @@ export async function treeOfCommit(
   const [linked] = await Promise.all([linkedConfig(index), onIndex(index, ["read-tree", commit])]);
   const hasIgnoredConfig =
     !linked && existsSync(join(project.root, CONFIG_PATH)) && (await isIgnored(project.root, CONFIG_PATH));
-  const listing = await IndexListing.of(index);
-  const committedLeftovers = [...leftovers.keys()]
-    .flatMap((path) => listing.find(path) ?? [])
-    .filter(({ path, hash }) => leftovers.get(path) === hash);
-  await setEntries(index, [
-    ...clearFolders(index, listing, omittedFolders(project, leftovers)),
-    ...committedLeftovers.map(removal),
-  ]);
+  await setEntries(index, clearFolders(index, await IndexListing.of(index), omittedFolders(project, leftovers)));
+  await dropLeftovers(index, leftovers);
   if (linked) await setEntries(index, [linked]);
   if (hasIgnoredConfig) await addFiles(index, [CONFIG_PATH], { content: index.keep });
   return writeTree(index);
+}
+
+/** Takes out the files that are still as the checks of a format 1 run left them. */
+export async function dropLeftovers(index: PrivateIndex, leftovers: Map<string, string>): Promise<void> {
+  if ([...leftovers.keys()].every((path) => path.endsWith("/"))) return;
+  const entries = (await IndexListing.of(index)).startingWith("");
+  await setEntries(index, entries.filter(({ path, hash }) => leftovers.get(path) === hash).map(removal));
 }
 
 /** The folders that are no part of a fingerprint: Crucible's own, and those that an earlier format omits. */
@@ -128,21 +122,23 @@ export async function pinTree(index: PrivateIndex, tree: string): Promise<void> 
 
 /**
  * The entries to set so that `index` holds nothing of `folders`. Git shifts the rest of an index for each removal, so
- * where the first folder is much of it, as the evidence of many runs is, the index is emptied and the rest entered anew.
+ * where they are much of it, as the evidence of many runs is, the index is emptied and the rest entered anew.
  */
 export function clearFolders(index: PrivateIndex, listing: IndexListing, folders: string[]): IndexEntry[] {
-  const [largest] = folders;
-  if (largest !== undefined && listing.shareOf(largest) > MOST_REMOVED_SHARE) {
-    rmSync(index.indexFile);
-    return [...listing.outside(largest)].filter(({ path }) => !isInFolders(path, folders));
-  }
-  return folders
-    .flatMap((folder) => [...listing.startingWith(folder)])
-    .filter(({ path }) => isInFolders(path, folders))
-    .map(removal)
-    .reverse();
+  const own = folders
+    .flatMap((folder) => listing.startingWith(folder))
+    .filter(({ path }) => isInFolders(path, folders));
+  if (own.length <= listing.rows.length * MOST_REMOVED_SHARE) return own.map(removal).reverse();
+  rmSync(index.indexFile);
+  return listing.startingWith("").filter(({ path }) => !isInFolders(path, folders));
 }
 
 export function removal(entry: IndexEntry): IndexEntry {
   return { ...entry, mode: "0" };
+}
+
+/** The commits that HEAD's history begins with. Undefined in a shallow clone, which cannot tell. */
+export async function rootCommits(place: GitPlace): Promise<string[] | undefined> {
+  const [shallow, roots] = await Promise.all([isShallow(place), revList(place, ["--max-parents=0", "HEAD", "--"])]);
+  return shallow ? undefined : roots;
 }

@@ -2,11 +2,11 @@
 import type { Checkout } from "./checkout.ts";
 import { fields, git, toText } from "./git.ts";
 import { readPosition } from "./trunk.ts";
+import { parseChanges, type TreeChange } from "./tree-changes.ts";
 
 /** Whether work that is not merged and pushed may hold this change: it changes that file, and the trunk never took the change. */
 export type IsUnlanded = (change: { path: string; before?: { hash: string }; after?: { hash: string } }) => boolean;
 
-const RAW_CHANGE = /:\d+ \d+ (\w+) (\w+) \w+\0([^\0]+)\0/g;
 /** A commit's date may lie before the run that proved it, as under `--base`, and clocks differ. */
 const LEEWAY_MS = 7 * 24 * 60 * 60 * 1000;
 
@@ -25,21 +25,17 @@ export async function unlandedWork(project: Checkout, since: number): Promise<Is
     ...unlanded.map(({ path }) => path),
     ...fields(toText(status)).map((entry) => entry.slice(3)),
   ]);
-  const taken = new Set(landed.map(({ key }) => key));
+  const taken = new Set(landed.map(keyOf));
   // A change that was reverted on the trunk may be made again.
-  for (const { key } of unlanded) taken.delete(key);
-  return ({ path, before, after }) => paths.has(path) && !taken.has(keyOf(path, before?.hash, after?.hash));
+  for (const change of unlanded) taken.delete(keyOf(change));
+  return (change) => paths.has(change.path) && !taken.has(keyOf(change));
 }
 
-async function changesIn(project: Checkout, revisions: string[]): Promise<{ path: string; key: string }[]> {
+async function changesIn(project: Checkout, revisions: string[]): Promise<TreeChange[]> {
   const format = ["--raw", "-z", "--no-abbrev", "--no-renames", "--format=", "--root", "--diff-merges=first-parent"];
-  const log = toText(await git(project, ["log", ...format, "--no-show-signature", ...revisions, "--"]));
-  return [...log.matchAll(RAW_CHANGE)].map(([, before, after, path = ""]) => ({
-    path,
-    key: keyOf(path, before, after),
-  }));
+  return parseChanges(await git(project, ["log", ...format, "--no-show-signature", ...revisions, "--"]));
 }
 
-function keyOf(path: string, before = "", after = ""): string {
-  return [path, ...[before, after].map((hash) => hash.replace(/^0+$/, ""))].join("\0");
+function keyOf({ path, before, after }: Parameters<IsUnlanded>[0]): string {
+  return [path, before?.hash, after?.hash].join("\0");
 }

@@ -1,6 +1,6 @@
 import { copyFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { fields, git, notEntering, toText, unlessGitFails } from "./git.ts";
+import { fields, isSwitchedOn, notEntering, toText } from "./git.ts";
 import { IndexListing } from "./index-listing.ts";
 import { onIndex, type PrivateIndex } from "./private-index.ts";
 import { statOf } from "./working-files.ts";
@@ -36,7 +36,7 @@ export async function findWorkingChanges(index: PrivateIndex, skippedFolder?: st
 
   const unwatched = listing.unwatched();
   const absent = new Set(unwatched.filter(({ tag, path }) => /s/i.test(tag) && !statOf(index.root, path)));
-  const isSparse = absent.size > 0 && (await isSparseCheckout(index));
+  const isSparse = absent.size > 0 && (await isSwitchedOn(index, "core.sparseCheckout"));
   for (const entry of unwatched) {
     if (!(isSparse && absent.has(entry))) changes.suspect.add(entry.path);
   }
@@ -51,8 +51,4 @@ function copyUserIndex({ gitFolder, indexFile }: PrivateIndex): void {
   copyFileSync(original, indexFile);
   const seconds = Math.floor(stats.mtimeMs / 1000);
   utimesSync(indexFile, seconds, seconds);
-}
-
-async function isSparseCheckout(index: PrivateIndex): Promise<boolean> {
-  return (await unlessGitFails(git(index, ["config", "--type=bool", "core.sparseCheckout"])))?.trim() === "true";
 }

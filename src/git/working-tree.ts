@@ -1,5 +1,5 @@
 import type { Leftovers } from "../../machines/schemas/results.ts";
-import { git, lines, unlessGitFails } from "./git.ts";
+import { revList, unlessGitFails } from "./git.ts";
 import { type PrivateIndex, privateIndex, withPrivateIndex } from "./private-index.ts";
 import type { Checkout } from "./checkout.ts";
 import { fingerprintOn } from "./fingerprint.ts";
@@ -48,14 +48,8 @@ async function rebuildFromHistory(
   tree: string,
   leftovers: Leftovers,
 ): Promise<boolean> {
-  const search = [
-    "rev-list",
-    `--max-count=${COMMITS_SEARCHED}`,
-    "HEAD",
-    "--",
-    `:(literal)${project.config.evidenceDir}`,
-  ];
-  for (const commit of lines((await unlessGitFails(git(project, search))) ?? "")) {
+  const evidence = `:(literal)${project.config.evidenceDir}`;
+  for (const commit of await revList(project, [`--max-count=${COMMITS_SEARCHED}`, "HEAD", "--", evidence])) {
     if ((await treeOfCommit(project, index, commit, byRawPath(leftovers))) === tree) return true;
   }
   return false;

@@ -16,7 +16,7 @@ import { backendFor } from "../../workflows/cast.ts";
 import { replayBranch } from "../../workflows/checking/replay.ts";
 import type { StandalonePass } from "../../workflows/checking/standalone-pass.ts";
 import type { Host } from "../../workflows/host.ts";
-import { taskFromCommits } from "../../workflows/prove/task-from-commits.ts";
+import { taskFromCommits } from "../../workflows/task/task-text.ts";
 import type { TaskOutcome } from "../../workflows/task/continuation.ts";
 import { proveWork } from "../../workflows/task/prove-work.ts";
 import type { Setting } from "./base-settings.ts";

@@ -1,7 +1,13 @@
 // Two trees, and whether a run's work is in the second. Local runs are in no commit, so only their content can tell.
-import { isInHistory, isSameVersion, mergeVersions, type Version, versionsIn } from "../../git/file-versions.ts";
+import {
+  isInHistory,
+  isSameVersion,
+  mergeVersions,
+  treeWith,
+  type Version,
+  versionsIn,
+} from "../../git/file-versions.ts";
 import { fingerprintOn } from "../../git/fingerprint.ts";
-import { git, lines, unlessGitFails } from "../../git/git.ts";
 import { type PrivateIndex, withPrivateIndex, writeTree } from "../../git/private-index.ts";
 import { formerBranchNames } from "../../git/reflog.ts";
 import { rawPathOf, type TreeChange, treeChanges } from "../../git/tree-changes.ts";
@@ -9,6 +15,7 @@ import { treeOfCommit } from "../../git/tree-store.ts";
 import { type Head, type Position, readPosition } from "../../git/trunk.ts";
 import type { Project } from "../../project/project.ts";
 import { type Apply, type Link, reversed } from "./chain.ts";
+import { revList } from "../../git/git.ts";
 
 export interface Sides {
   /** The commit that the work is counted from. None stands for no files. */
@@ -38,6 +45,24 @@ export function comparing<T>(
     const from = sides.from ?? (await treeOfCommit(project, index, nothing));
     const changes = new Map((await treeChanges(index, from, tree)).map((change) => [rawPathOf(change), change]));
     return use(new Comparison(project, index, { ...sides, from, tree }, changes));
+  });
+}
+
+/** `tree` with the changes between two commits made in it. */
+export function withChanges(
+  project: Project,
+  tree: string,
+  sides: Sides,
+  onConflict: "ours" | "theirs",
+): Promise<string> {
+  return comparing(project, { ...sides, keep: true }, async ({ index, changes, apply }) => {
+    const versionOf = await versionsIn(index, tree);
+    const merged = new Map<string, Version>();
+    for (const [path, { before, after }] of changes) {
+      const applied = await apply(versionOf(path), { path, before, after, runIds: [] });
+      if (applied || onConflict === "theirs") merged.set(path, applied ? applied.version : after);
+    }
+    return treeWith(index, tree, merged);
   });
 }
 
@@ -139,8 +164,7 @@ export class Comparison {
   }
 
   async #listCommits(): Promise<Set<string | null>> {
-    const listing = await unlessGitFails(git(this.project, ["rev-list", "--ignore-missing", ...this.#range, "--"]));
-    return new Set([this.sides.base, ...lines(listing ?? "")]);
+    return new Set([this.sides.base, ...(await revList(this.project, ["--ignore-missing", ...this.#range, "--"]))]);
   }
 
   #isIn(revisions: string[], links: Link[]): Promise<boolean> {

@@ -8,7 +8,7 @@ import { isFormat1, startOf } from "../../evidence/journal-start.ts";
 import { DamagedEvidenceError, unlessDamaged } from "../../evidence/journal.ts";
 import { hasLocalFolder, proofHolding } from "../../evidence/run-ids.ts";
 import { toText } from "../../git/git.ts";
-import { rootCommits } from "../../git/root-commits.ts";
+import { rootCommits } from "../../git/tree-store.ts";
 import { testArtifactKind } from "../../guard/testing/test-paths.ts";
 import { configsAt } from "../../project/committed-config.ts";
 import type { Project } from "../../project/project.ts";

@@ -2,13 +2,12 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Base } from "../../../machines/forge/records.ts";
-import { treeWith, type Version, versionsIn } from "../../git/file-versions.ts";
-import { git, lines, unlessGitFails } from "../../git/git.ts";
+import { git, lastShared, lines } from "../../git/git.ts";
 import { keptTreeOf } from "../../git/tree-store.ts";
 import { readPosition } from "../../git/trunk.ts";
 import { ACTIVE_SENTINEL } from "../../project/controls.ts";
 import type { Project } from "../../project/project.ts";
-import { comparing } from "./comparison.ts";
+import { withChanges } from "./comparison.ts";
 
 /** `isFirst` if no remote has any of this history, so that what goes out includes the base and all before it. */
 export async function baseOfPush(project: Project, commit: string): Promise<Base & { isFirst: boolean }> {
@@ -17,31 +16,17 @@ export async function baseOfPush(project: Project, commit: string): Promise<Base
   if (boundary.length === 0) {
     const start = await whenSwitchedOn(project, commit);
     // A branch answers for all of its own change, also where Crucible was switched on after it began.
-    const base = (await lastShared(project, start, readPosition(project).trunk?.refs ?? [])) ?? start;
+    const base = (await lastShared(project, start, ...(readPosition(project).trunk?.refs ?? []))) ?? start;
     return { commit: base, tree: await keptTreeOf(project, base), isFirst: true };
   }
   const [first = commit, ...others] = lines(await git(project, ["merge-base", "--independent", ...boundary]));
   let tree = await keptTreeOf(project, first);
-  for (const other of others) tree = await withMerged(project, { commit: first, tree }, other);
+  // Where the push merges published lines of history, all that merges cleanly is published too.
+  for (const other of others) {
+    const base = (await lastShared(project, first, other)) ?? null;
+    tree = await withChanges(project, tree, { base, commit: other }, "ours");
+  }
   return { commit: first, tree, isFirst: false };
-}
-
-/** Where the push merges published lines of history, all that merges cleanly is published too. */
-async function withMerged(project: Project, into: { commit: string; tree: string }, commit: string): Promise<string> {
-  const base = (await lastShared(project, into.commit, [commit])) ?? null;
-  return comparing(project, { base, commit, keep: true }, async ({ index, changes, apply }) => {
-    const versionOf = await versionsIn(index, into.tree);
-    const merged = new Map<string, Version>();
-    for (const [path, { before, after }] of changes) {
-      const applied = await apply(versionOf(path), { path, before, after, runIds: [] });
-      if (applied) merged.set(path, applied.version);
-    }
-    return treeWith(index, into.tree, merged);
-  });
-}
-
-async function lastShared(project: Project, commit: string, others: string[]): Promise<string | undefined> {
-  return (await unlessGitFails(git(project, ["merge-base", "--end-of-options", commit, ...others])))?.trim();
 }
 
 /** History from before Crucible needs no proof. It ends at the commit that added the sentinel, or else at the sentinel's time. */

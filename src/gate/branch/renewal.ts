@@ -1,7 +1,7 @@
 // What is left to judge of a completed task after a rebase, a merge or a squash.
 import type { Base, Inheritance } from "../../../machines/forge/records.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
-import { git, toText, unlessGitFails } from "../../git/git.ts";
+import { lastShared, toText, unlessGitFails } from "../../git/git.ts";
 import { rawPathOf, treeChanges } from "../../git/tree-changes.ts";
 import { isInFolders, ownFolders } from "../../git/checkout.ts";
 import type { Project } from "../../project/project.ts";
@@ -13,7 +13,7 @@ import { proofsOf } from "./proofs.ts";
 import { configsForRun, provedTree } from "./uncovered-base.ts";
 import { unmergedSince } from "./unmerged.ts";
 
-export interface Renewal {
+interface Renewal {
   /** The diff from it is empty after a clean rebase. */
   base: Base;
   /** Whether history has moved since the run. Otherwise the code was simply edited, if it differs at all. */
@@ -30,7 +30,7 @@ export async function renewalOf(run: ForgeState, tree: string): Promise<Renewal>
   const facts = runFacts(run);
   const commit = await unmergedSince(project);
   const began = facts.forkPoint ?? facts.base.commit;
-  const shared = began && commit && (await unlessGitFails(git(project, ["merge-base", began, commit])))?.trim();
+  const shared = began && commit && (await lastShared(project, began, commit));
   return comparing(project, { base: commit, tree, keep: true }, async (comparison) => {
     const pathsBetween = async (from: string, to: string): Promise<string[] | undefined> =>
       (await unlessGitFails(treeChanges(comparison.index, from, to)))?.map(rawPathOf);

@@ -1,5 +1,4 @@
 // The work that is still this checkout's own: a branch's until it is merged, and the trunk's until it is pushed.
-import { git, unlessGitFails } from "../../git/git.ts";
 import { foreignCommits } from "../../git/merges.ts";
 import { isAncestor, readPosition } from "../../git/trunk.ts";
 import type { Project } from "../../project/project.ts";
@@ -7,6 +6,7 @@ import { comparing } from "./comparison.ts";
 import { filesOf, runIdsBehind } from "./coverage.ts";
 import { outlinesOf } from "./outlines.ts";
 import { proofsOf } from "./proofs.ts";
+import { lastShared } from "../../git/git.ts";
 
 /** A trunk may never be pushed, so only this many of its latest tasks count as unpushed. */
 export const MOST_TASKS_ON_TRUNK = 10;
@@ -15,8 +15,8 @@ export const MOST_TASKS_ON_TRUNK = 10;
 export async function unmergedSince(project: Project): Promise<string | null> {
   const { forkPoint, head } = readPosition(project);
   if (forkPoint || !head.commit) return forkPoint ?? null;
-  const pushed = await unlessGitFails(git(project, ["merge-base", "HEAD", "@{upstream}"]));
-  if (pushed) return pushed.trim();
+  const pushed = await lastShared(project, "HEAD", "@{upstream}");
+  if (pushed) return pushed;
   const starts: (string | null)[] = [];
   for (const { facts } of outlinesOf(project)) {
     const isOfTask = facts && !facts.report.renews && facts.report.earlierAttempts.length === 0;

@@ -8,7 +8,7 @@ import { baseForProvedTask } from "../../gate/branch/without-task.ts";
 import { runFacts } from "../../gate/facts.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
 import { resolveRevision } from "../../git/git.ts";
-import { baseTree as baseTreeOf } from "../../git/review-trees.ts";
+import { baseTree as baseTreeOf } from "../../git/tree-files.ts";
 import { hasTree, treeOfRef } from "../../git/tree-store.ts";
 import { readPosition } from "../../git/trunk.ts";
 import { whileHolding } from "../../project/holder.ts";
@@ -16,7 +16,7 @@ import type { Project } from "../../project/project.ts";
 import { runnableContract } from "../forge/plan-file.ts";
 import { probesContract } from "../forge/probe-steps.ts";
 import { canRunHere, leftToAuthor, runEarlierTasks } from "./earlier-tasks.ts";
-import { type StandalonePass, runStandalonePass } from "./standalone-pass.ts";
+import { runStandalonePass, type StandalonePass } from "./standalone-pass.ts";
 import { holdToProjectChecks, type ProjectChecksVerdict } from "./project-checks.ts";
 
 /** Runs a completed run's criteria again, the probes that passed and the project's checks. The evidence is not written to. */

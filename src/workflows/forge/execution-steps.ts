@@ -3,17 +3,19 @@ import { executorReplySchema } from "../../../machines/schemas/replies.ts";
 import { BUILTIN } from "../../../machines/schemas/roles.ts";
 import { briefFor } from "../../agents/briefs/forge.ts";
 import { promptFor } from "../../agents/prompts.ts";
-import { readControls } from "../../project/controls.ts";
+import { ABSENT, brokenControls, readControls } from "../../project/controls.ts";
 import { hideEnvFiles } from "../../evidence/env-files.ts";
 import { PLACES } from "../../evidence/layout.ts";
 import { redact } from "../../evidence/redaction.ts";
 import { CONFIG_PATH } from "../../project/config.ts";
 import { runProcess } from "../../process/processes.ts";
 import { callFor, haltIfSpent } from "../ask.ts";
-import { Halted, NoData } from "../host.ts";
+import { Deferred, Halted, NoData } from "../host.ts";
 import { EXEC_PREFIX } from "./cast.ts";
-import { watchingControls } from "../task/controls.ts";
-import { backendOf, type ForgeJob, haltIfOverBudget } from "./job.ts";
+import { backendOf, type ForgeJob, haltIfOverBudget, refuse } from "./job.ts";
+import { beginExecution, endExecution } from "../../project/executor-config.ts";
+import { type Controls, failure } from "../../../machines/forge/records.ts";
+import { engineRefusal } from "../../../machines/forge/refusals.ts";
 
 const QUOTED_CHARACTERS = 500;
 const HANDOVER_CHARACTERS = 3000;
@@ -24,27 +26,53 @@ export async function startWork({ run }: ForgeJob): Promise<ForgeEvent> {
   return { type: "work.started", controls: readControls(run.project.root) };
 }
 
-export function execute(job: ForgeJob): Promise<ForgeEvent> {
-  const { controls = {}, settings } = job.run.context;
+/** An executor can write to the project. However its work ends, a change to the controls refuses the run. */
+export async function execute(job: ForgeJob): Promise<ForgeEvent> {
+  const { project, context } = job.run;
+  const { controls = {}, settings } = context;
+  const config = controls[CONFIG_PATH] ?? ABSENT;
   // In a session the user is at hand, and may switch the hooks off at any moment; the guard keeps the agent from it.
-  const watched = Object.entries(controls).filter(
-    ([path]) => settings.options.session === undefined || path === CONFIG_PATH,
-  );
-  const work = async (): Promise<ForgeEvent> => {
-    haltIfSpent(job);
-    const backend = backendOf(job.run, "executor");
-    if (backend === BUILTIN)
-      throw new Halted(`The builtin backend cannot execute. ${IF_DONE_BY_HAND}`, RESUME_WITH_A_LINE);
-    const log = await (backend.startsWith(EXEC_PREFIX)
-      ? runShellLine(job, backend.slice(EXEC_PREFIX.length))
-      : askExecutor(job, backend));
-    // The executor may have written a new .env file, and printed one of its values.
-    await hideEnvFiles(job.run.project);
-    await job.artifacts.write(PLACES.executionLog, log);
-    const handover = backend.startsWith(EXEC_PREFIX) ? undefined : redact(log).trim().slice(0, HANDOVER_CHARACTERS);
-    return { type: "work.finished", handover };
+  const watched = settings.options.session === undefined ? controls : { [CONFIG_PATH]: config };
+  const check = (): ForgeEvent | undefined => {
+    endExecution(project, config);
+    return refusalOver(brokenControls(project.root, watched), job.order.phase ?? "");
   };
-  return watchingControls(job, work, Object.fromEntries(watched));
+  // The step may have been killed after changing them, and must not then run again under its own settings.
+  const earlier = check();
+  if (earlier) return earlier;
+  beginExecution(project, config);
+  const [outcome] = await Promise.allSettled([work(job)]);
+  const refusal = check();
+  if (refusal) return refusal;
+  if (outcome.status === "fulfilled") return outcome.value;
+  // The work was handed to a session, which is still at it.
+  if (outcome.reason instanceof Deferred) beginExecution(project, config);
+  throw outcome.reason;
+}
+
+function refusalOver(controls: Controls, phase: string): ForgeEvent | undefined {
+  const gaps = Object.entries(controls).map(([path, state]) => {
+    const reason = state === ABSENT ? "it did not exist before; remove it" : "it was changed or removed; restore it";
+    return failure("settings", reason, path);
+  });
+  const summary = "Crucible's own settings were changed along with the work.";
+  return gaps.length > 0 ? refuse({ ...engineRefusal("controls", phase, summary, gaps), controls }) : undefined;
+}
+
+async function work(job: ForgeJob): Promise<ForgeEvent> {
+  haltIfSpent(job);
+  const backend = backendOf(job.run, "executor");
+  if (backend === BUILTIN)
+    throw new Halted(`The builtin backend cannot execute. ${IF_DONE_BY_HAND}`, RESUME_WITH_A_LINE);
+  const isShellLine = backend.startsWith(EXEC_PREFIX);
+  const log = await (isShellLine ? runShellLine(job, backend.slice(EXEC_PREFIX.length)) : askExecutor(job, backend));
+  // The executor may have written a new .env file, and printed one of its values.
+  await hideEnvFiles(job.run.project);
+  await job.artifacts.write(PLACES.executionLog, log);
+  return {
+    type: "work.finished",
+    handover: isShellLine ? undefined : redact(log).trim().slice(0, HANDOVER_CHARACTERS),
+  };
 }
 
 /** What the executor says counts for nothing with the gate, so a reply in prose is as good as one in the format. */

@@ -11,6 +11,7 @@ import { planOf } from "../../../machines/forge/context.ts";
 import { requireConsent } from "./consent.ts";
 import type { ForgeJob } from "./job.ts";
 import { runnableContract } from "./plan-file.ts";
+import { timeOfRun } from "../../evidence/run-ids.ts";
 
 /** The plan's `prepare` and services around these scripts, which take the place of its criteria. */
 export function contractOfProbes({ project, context }: ForgeState, probes: (Probe & { id: string })[]): Contract {
@@ -42,8 +43,7 @@ export function startOfWork(run: ForgeState): number | undefined {
 
 /** In milliseconds. A run's id is the time at which it began. */
 export function startOfTask({ id, context }: ForgeState): number {
-  const first = context.inherited.history[0]?.runId ?? id;
-  return Date.parse(first.replace(/^(\d{4})(\d\d)(\d\dT\d\d)(\d\d)([\d.]+Z).*/, "$1-$2-$3:$4:$5"));
+  return timeOfRun(context.inherited.history[0]?.runId ?? id);
 }
 
 /** With only the git-ignored files that a fresh clone would have. Nothing of it is kept. */

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
 import type * as z from "zod";
-import { amendmentsBetween } from "../../../machines/forge/amendments.ts";
+import { amendmentsBetween, canonical } from "../../../machines/forge/amendments.ts";
 import { attemptOf } from "../../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import { earlierCriteria } from "../../gate/branch/earlier-criteria.ts";
-import type { Amendment, EarlierResult, Plan } from "../../../machines/forge/records.ts";
+import { type Amendment, type EarlierResult, type Plan, planSchema } from "../../../machines/forge/records.ts";
 import type { Contract } from "../../../machines/schemas/plan.ts";
-import { type Probe, plannerReplySchema } from "../../../machines/schemas/replies.ts";
+import { plannerReplySchema, type Probe, proverReplySchema } from "../../../machines/schemas/replies.ts";
 import { lintProbes, readPlan } from "../../checks/plan/read-plan.ts";
 import { readArtifact } from "../../evidence/artifacts.ts";
 import { conceal, reveal } from "../../evidence/concealment.ts";
@@ -15,15 +15,19 @@ import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { redact, redactInstructions } from "../../evidence/redaction.ts";
 import { sha256 } from "../../hash.ts";
 import { code, document, fenced, inline, table } from "../../text/markdown.ts";
-import { withFrozenChecks } from "./frozen-checks.ts";
-import { askRole, type ForgeJob } from "./job.ts";
+import { askRole, type ForgeJob, isBuiltin } from "./job.ts";
 import { hideNeeds, planScope, readPlanFile } from "./plan-file.ts";
 import { withInheritedProbes } from "./probe-steps.ts";
 import { guardedPathFaults } from "./protected-paths.ts";
+import { mayGoWithoutChecks } from "../../../machines/forge/conditions.ts";
+import { Halted } from "../host.ts";
+
+const PLAN_FOR_PROSE =
+  "---\ncriteria: []\n---\nOnly prose changed, so there is nothing to run. It is judged by reading.\n";
 
 type EarlierClaim = Pick<EarlierResult, "id" | "claim">;
 
-export interface Draft {
+interface Draft {
   text: string;
   title?: string;
   /** Why something frozen was changed. An agent must say; a plan file speaks for itself. */
@@ -53,12 +57,12 @@ async function earlierClaims(run: ForgeState): Promise<EarlierClaim[]> {
   );
 }
 
-export function frozenDraft(run: ForgeState, { path, contract }: Plan): Draft {
+function frozenDraft(run: ForgeState, { path, contract }: Plan): Draft {
   const text = reveal(run.project, readArtifact(run, path).toString());
   return { text, reasonFor: () => undefined, network: contract.network };
 }
 
-export function draftInFile({ project, context }: ForgeState): Draft | undefined {
+function draftInFile({ project, context }: ForgeState): Draft | undefined {
   const { planFile } = context.settings.options;
   if (planFile === undefined) return undefined;
   return {
@@ -67,11 +71,11 @@ export function draftInFile({ project, context }: ForgeState): Draft | undefined
   };
 }
 
-export function draftOfReply({ plan, title, amendments }: z.infer<typeof plannerReplySchema>): Draft {
+function draftOfReply({ plan, title, amendments }: z.infer<typeof plannerReplySchema>): Draft {
   return { text: plan, title, reasonFor: (subject) => amendments.find((one) => one.subject === subject)?.reason };
 }
 
-export async function lintDraft(job: ForgeJob, draft: Draft, claims?: EarlierClaim[]): Promise<ForgeEvent> {
+async function lintDraft(job: ForgeJob, draft: Draft, claims?: EarlierClaim[]): Promise<ForgeEvent> {
   const { run, artifacts } = job;
   const { project, context } = run;
   const reading = readPlan(draft.text, planScope(project, context.kind));
@@ -154,4 +158,61 @@ function requirementsText(run: ForgeState, { criteria }: Contract): string {
     "## Mandatory success criteria",
     table(["ID", "Kind", "Claim", "Proof"], rows),
   ]);
+}
+
+/** A plan for the user's new words need not repeat the refused work's checks. Only an amendment changes or drops one. */
+function withFrozenChecks({ project, context }: ForgeState, draft: Draft): Draft {
+  const plan = context.inherited.frozen?.plan;
+  if (!plan || !context.inherited.hasSpoken) return draft;
+  const reading = readPlan(draft.text, planScope(project, context.kind));
+  const frozen = reveal(project, plan.contract);
+  const isKept = (subject: string): boolean => !draft.reasonFor(subject);
+  if (!reading.ok || !amendmentsBetween(frozen, reading.contract).some(({ subject }) => isKept(subject))) return draft;
+  const { contract, body } = reading;
+  const kept = frozen.criteria.filter(({ id }) => isKept(id));
+  const added = contract.criteria
+    .filter((criterion) => !kept.some((old) => canonical(old) === canonical(criterion)))
+    .map((one) =>
+      kept.some(({ id }) => id === one.id) ? { ...one, id: `${one.id}-${frozen.criteria.length + 1}` } : one,
+    );
+  const services = Object.entries(frozen.services).filter(([name]) => isKept(`services.${name}`));
+  const whole: Contract = {
+    ...contract,
+    protect: [...new Set([...(isKept("protect") ? frozen.protect : []), ...contract.protect])],
+    prepare: contract.prepare ?? (isKept("prepare") ? frozen.prepare : undefined),
+    services: { ...Object.fromEntries(services), ...contract.services },
+    criteria: [...kept, ...added],
+  };
+  return { ...draft, text: `---\n${JSON.stringify(whole, null, 2)}\n---\n${body}` };
+}
+
+/** The prover is the last resort: a retry keeps its criteria, a plan file brings its own, and prose needs none. */
+export async function draftProof(job: ForgeJob): Promise<ForgeEvent> {
+  const { run } = job;
+  const { context } = run;
+  const { frozen, hasSpoken } = context.inherited;
+  const isFirstDraft = context.drafts === 0;
+  const held = frozen?.plan.contract.criteria.length ? frozen.plan : undefined;
+  const asksAgain = hasSpoken && !isBuiltin(run, "prover");
+  const kept = isFirstDraft && held && !asksAgain ? frozenDraft(run, held) : undefined;
+  const given = context.mode === "remediate" || hasSpoken ? (draftInFile(run) ?? kept) : (kept ?? draftInFile(run));
+  if (given) return lintDraft(job, given);
+  if (isFirstDraft && !held && mayGoWithoutChecks(context)) return planForProse(job);
+  const reply = await askRole(job, "prover", proverReplySchema);
+  return lintDraft(job, withFrozenChecks(run, { ...draftOfReply(reply), probes: reply.probes }));
+}
+
+/** That is no fault of the work's. Resuming gives the prover as many tries again. */
+export async function haltForPlan({ run }: ForgeJob): Promise<ForgeEvent> {
+  const faults = run.context.correction?.faults.map(({ reason }) => `  ${reason}`) ?? [];
+  const remedy = "Try again, or give the prover's role to a stronger model.";
+  throw new Halted(
+    ["The prover wrote no plan that passes the lint. Its last had these faults:", ...faults, remedy].join("\n"),
+  );
+}
+
+async function planForProse({ run, artifacts }: ForgeJob): Promise<ForgeEvent> {
+  const path = await artifacts.writeVerbatim(PLACES.plan, PLAN_FOR_PROSE);
+  const plan = planSchema.parse({ path, hash: sha256(PLAN_FOR_PROSE), contract: { criteria: [] }, amendments: [] });
+  return { type: "plan.drafted", plan, probes: run.context.inherited.probes };
 }

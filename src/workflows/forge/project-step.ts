@@ -1,3 +1,5 @@
+import { join } from "node:path";
+import * as z from "zod";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import type { EarlierResult } from "../../../machines/forge/records.ts";
 import { checksToRun } from "../../checks/suites/checks-to-run.ts";
@@ -6,11 +8,12 @@ import { earlierCriteria, type TaskCriteria } from "../../gate/branch/earlier-cr
 import { commandOf } from "../../text/check-commands.ts";
 import { runEarlierTasks } from "../checking/earlier-tasks.ts";
 import { runProjectChecks } from "../checking/project-checks.ts";
-import { showingChecks } from "./check-times.ts";
 import { requireConsent } from "./consent.ts";
 import type { ForgeJob } from "./job.ts";
 import { startOfWork } from "./passes.ts";
 import { haltForObstacles, requireConsentToBaseChecks } from "./project-halts.ts";
+import { readRecord, writeRecord } from "../../project/private-records.ts";
+import { ensureStateFolder } from "../../git/checkout.ts";
 
 /** What no plan can leave out: the project's own checks, and the criteria of the branch's earlier proofs. */
 export async function checkProject(job: ForgeJob): Promise<ForgeEvent> {
@@ -55,4 +58,29 @@ async function runEarlier({ run, signal, artifacts }: ForgeJob, tasks: TaskCrite
     reason,
     capture,
   }));
+}
+
+const timesSchema = z.record(z.string(), z.number());
+
+/** Tells the host which of the project's checks `work` is at, and how long that one took in the last run. */
+async function showingChecks<T>(
+  { run, announce }: ForgeJob,
+  work: (onCheck: (name: string) => void) => Promise<T>,
+): Promise<T> {
+  const file = join(ensureStateFolder(run.project), "check-times.json");
+  const times = new Map(Object.entries(readRecord(file, timesSchema) ?? {}));
+  let running: { name: string; began: number } | undefined;
+  const noteTime = (): void => {
+    if (!running) return;
+    times.set(running.name, Math.round(performance.now() - running.began));
+    writeRecord(file, Object.fromEntries(times));
+  };
+  const result = await work((name) => {
+    noteTime();
+    running = { name, began: performance.now() };
+    announce({ name, lastMs: times.get(name) });
+  });
+  noteTime();
+  announce(undefined);
+  return result;
 }

@@ -4,11 +4,12 @@ import { closest } from "fastest-levenshtein";
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import { quote } from "../../checks/output/readable.ts";
 import { isGlob, pathMatcher, reachesInto } from "../../../machines/plan-paths.ts";
-import { fields, git, toRaw, toText } from "../../git/git.ts";
-import { GITLINK, withStore } from "../../git/private-index.ts";
+import { toRaw } from "../../git/git.ts";
+import { GITLINK } from "../../git/private-index.ts";
 import { isIgnored } from "../../git/checkout.ts";
 import type { Project } from "../../project/project.ts";
 import { statOf } from "../../git/working-files.ts";
+import { listTree } from "../../git/tree-files.ts";
 
 const LINK_MODE = "120000";
 const MOST_LINKS_FOLLOWED = 40;
@@ -24,13 +25,6 @@ export async function protectedPaths(project: Project, protect: string[], baseTr
   if (!named.some((entry) => isGlob(entry) || statOf(root, toRaw(entry))?.isDirectory())) return named;
   const links = (await listTree(project, baseTree)).filter(({ mode }) => mode === LINK_MODE).map(({ path }) => path);
   return [...named, ...links.filter(pathMatcher(named)).flatMap(follow)];
-}
-
-async function listTree(project: Project, tree: string): Promise<{ mode: string; path: string }[]> {
-  return fields(toText(await git(withStore(project), ["ls-tree", "-r", "-z", tree]))).map((entry) => ({
-    mode: entry.slice(0, entry.indexOf(" ")),
-    path: entry.slice(entry.indexOf("\t") + 1),
-  }));
 }
 
 /** The entry as it was most likely meant: a file or a folder, or the same wildcard under another folder. */

@@ -8,7 +8,7 @@ import type { Material } from "../../agents/briefs/patterns/briefs.ts";
 import { readArtifact } from "../../evidence/artifacts.ts";
 import { changedPaths, diffTrees } from "../../git/diff.ts";
 import { filePatches } from "../../git/patch-rows.ts";
-import { filesOfTree } from "../../git/review-trees.ts";
+import { filesOfTree } from "../../git/tree-files.ts";
 import type { PatternJob, PatternState } from "./job.ts";
 import { sourceText, type StoredChange } from "./locator.ts";
 import { isAmong, presentTree } from "./target.ts";

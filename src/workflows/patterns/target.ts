@@ -7,7 +7,7 @@ import { UserError } from "../../errors.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
 import { isInside, throughLinks } from "../../project/paths.ts";
 import type { Project } from "../../project/project.ts";
-import { baseTree, filesOfTree, stagedTree } from "../../git/review-trees.ts";
+import { baseTree, filesOfTree, stagedTree } from "../../git/tree-files.ts";
 import { hasTree } from "../../git/tree-store.ts";
 import type { PatternState } from "./job.ts";
 

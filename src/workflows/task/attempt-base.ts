@@ -5,14 +5,11 @@ import { UserError } from "../../errors.ts";
 import { renewalOf } from "../../gate/branch/renewal.ts";
 import { unmergedSince } from "../../gate/branch/unmerged.ts";
 import { gateFailures } from "../../gate/gate.ts";
-import { type FileVersion, mergeVersions, treeWith, versionsIn } from "../../git/file-versions.ts";
-import { git, unlessGitFails } from "../../git/git.ts";
-import { withPrivateIndex } from "../../git/private-index.ts";
-import { rawPathOf, treeChanges } from "../../git/tree-changes.ts";
 import { hasTree, keptTreeOf, treeOfRef } from "../../git/tree-store.ts";
 import { readPosition } from "../../git/trunk.ts";
-import { isInFolders, ownFolders } from "../../git/checkout.ts";
 import type { Project } from "../../project/project.ts";
+import { lastShared } from "../../git/git.ts";
+import { withChanges } from "../../gate/branch/comparison.ts";
 
 interface AttemptBase {
   base: Base;
@@ -52,17 +49,8 @@ async function recovered(project: Project, base: Base): Promise<Base> {
 /** After a rebase or a merge of the trunk, the base gains what the trunk did, so that the diff is still the task's own. */
 async function alongWithTrunk(project: Project, base: Base): Promise<Base> {
   const { forkPoint } = readPosition(project);
-  const before =
-    forkPoint && base.commit && (await unlessGitFails(git(project, ["merge-base", base.commit, forkPoint])))?.trim();
+  const before = forkPoint && base.commit && (await lastShared(project, base.commit, forkPoint));
   if (!forkPoint || !before || before === forkPoint) return base;
-  return withPrivateIndex(project, { keep: true }, async (index) => {
-    const inBase = await versionsIn(index, base.tree);
-    const moved = new Map<string, FileVersion | undefined>();
-    for (const change of await treeChanges(index, before, forkPoint)) {
-      const path = rawPathOf(change);
-      if (isInFolders(path, ownFolders(project))) continue;
-      moved.set(path, (await mergeVersions(index, inBase(path), change.before, change.after)) ?? change.after);
-    }
-    return { tree: await treeWith(index, base.tree, moved), commit: forkPoint };
-  });
+  const tree = await withChanges(project, base.tree, { base: before, commit: forkPoint }, "theirs");
+  return { tree, commit: forkPoint };
 }

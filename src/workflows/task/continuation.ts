@@ -4,7 +4,7 @@ import { staleRefusal } from "../../../machines/forge/refusals.ts";
 import { nextAction, type NextRequest } from "../../../machines/next-action.ts";
 import { openOrders } from "../../../machines/workflow.ts";
 import { underTrunkConfig } from "../../project/committed-config.ts";
-import { readControls } from "../../project/controls.ts";
+import { brokenControls, readControls } from "../../project/controls.ts";
 import { CONFIG_PATH } from "../../project/config.ts";
 import { executorConfigProblem, requireUsersConfig } from "../../project/executor-config.ts";
 import { currentRun, type ForgeRun } from "../../evidence/current-run.ts";
@@ -19,7 +19,6 @@ import type { Project } from "../../project/project.ts";
 import type { Host } from "../host.ts";
 import { activeAutopilot, driveAutopilot, startAutopilot } from "./autopilot.ts";
 import { optionsOf, settingsFor } from "../forge/cast.ts";
-import { controlsRefusal } from "./controls.ts";
 import { driveForge } from "../forge/drive.ts";
 import { presentTree } from "../forge/present-tree.ts";
 import { refuse } from "../forge/job.ts";
@@ -163,7 +162,8 @@ function unrestoredControls({ project, context }: ForgeRun): string | undefined 
   if (!context.refusal?.controls) return undefined;
   // The config may have been accepted as it is.
   const { [CONFIG_PATH]: _, ...switches } = context.refusal.controls;
-  return executorConfigProblem(project) ?? (controlsRefusal(project.root, switches, "") && CONTROLS_NOT_RESTORED);
+  const isRestored = Object.keys(brokenControls(project.root, switches)).length === 0;
+  return executorConfigProblem(project) ?? (isRestored ? undefined : CONTROLS_NOT_RESTORED);
 }
 
 export function hasVerdict({ status }: ForgeRun): boolean {

@@ -4,12 +4,11 @@ import { planIsApproved } from "../../../machines/forge/conditions.ts";
 import { resultOf } from "../../../machines/forge/failures.ts";
 import { judgedChanges } from "../../../machines/forge/final-seats.ts";
 import { rulingsOf } from "../../../machines/forge/rulings.ts";
-import { filesOfBaseline } from "../forge/baseline-steps.ts";
-import { hashOfCheck } from "../forge/criteria-step.ts";
+import { filesOfBaseline, hashOfCheck } from "../forge/criteria-steps.ts";
 import { type ForgeContext, probeId } from "../../../machines/forge/context.ts";
 import type { Inheritance } from "../../../machines/forge/records.ts";
 import type { Probe } from "../../../machines/schemas/replies.ts";
-import { type ForgeState, forgeRuns, ifWhole } from "../../evidence/current-run.ts";
+import { forgeRuns, type ForgeState, ifWhole } from "../../evidence/current-run.ts";
 
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { parseCitation } from "../../gate/citations.ts";
@@ -18,6 +17,8 @@ import { artifactGaps } from "../../gate/recorded-files.ts";
 import type { Project } from "../../project/project.ts";
 import { dissentAfter } from "./dissent.ts";
 import { spentUsd } from "../forge/job.ts";
+import type { ArtifactWriter } from "../../evidence/artifacts.ts";
+import { sha256 } from "../../hash.ts";
 
 export interface CarryOver {
   inherited: Inheritance;
@@ -140,4 +141,35 @@ function failuresAfter({ plan, validation, tree, inherited: { failures } }: Forg
 /** Abandoned or not. A damaged journal must not keep the user from starting again. */
 function latestRun(project: Project): ForgeState | undefined {
   return ifWhole(() => forgeRuns(project).next().value ?? undefined);
+}
+
+type Frozen = NonNullable<Inheritance["frozen"]>;
+
+const LOST = "The original of this file was altered or deleted. This is what the journal holds of it.";
+
+/**
+ * Deleting a file must not release the work from its frozen criteria. Where the frozen plan or one of its baseline captures is not among the
+ * `whole` files, this writes what the journal says of it.
+ */
+export async function standInForLostFiles(
+  frozen: Frozen,
+  whole: Record<string, string>,
+  artifacts: ArtifactWriter,
+): Promise<Frozen> {
+  const standIn = (path: string, text: string): Promise<string> =>
+    artifacts.writeVerbatim(["oracle-plan-reviews", `from-journal/${posix.basename(path)}`], text);
+
+  let { plan } = frozen;
+  if (!Object.hasOwn(whole, plan.path)) {
+    const text = `---\n${JSON.stringify(plan.contract, null, 2)}\n---\n${LOST}\n\n## Required Skills\n\nNone.\n`;
+    plan = { ...plan, path: await standIn(plan.path, text), hash: sha256(text) };
+  }
+  const results = await Promise.all(
+    frozen.baseline.results.map(async (result) => {
+      if (Object.hasOwn(whole, result.capture)) return result;
+      const text = `${LOST}\ncheck: ${result.id}\noutcome: ${result.status}\nreason: ${result.reason}\n`;
+      return { ...result, capture: await standIn(`${result.id}.txt`, text) };
+    }),
+  );
+  return { ...frozen, plan, baseline: { ...frozen.baseline, results } };
 }

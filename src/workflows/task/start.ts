@@ -20,7 +20,6 @@ import type { Project } from "../../project/project.ts";
 import { treeOfRef } from "../../git/tree-store.ts";
 import type { Host } from "../host.ts";
 import { hideEnvFiles } from "../../evidence/env-files.ts";
-import { taskFromCommits } from "../prove/task-from-commits.ts";
 import { optionsOf, requireCast, settingsFor } from "../forge/cast.ts";
 import { ensureUnpacked } from "../../evidence/proof/unpack.ts";
 import { baseBefore, refusedAfter, refusedWork } from "../../gate/branch/refused-work.ts";
@@ -28,11 +27,16 @@ import { carriedTo } from "../../gate/branch/renewal.ts";
 import { unmergedSince } from "../../gate/branch/unmerged.ts";
 import { attemptBase } from "./attempt-base.ts";
 import { acrossConfigChanges } from "./dissent.ts";
-import { type CarryOver, carryOverFromRefused, carryOverToNewTask, carryOverToNextAttempt } from "./inheritance.ts";
+import {
+  type CarryOver,
+  carryOverFromRefused,
+  carryOverToNewTask,
+  carryOverToNextAttempt,
+  standInForLostFiles,
+} from "./inheritance.ts";
 import { refuse } from "../forge/job.ts";
-import { standInForLostFiles } from "./lost-files.ts";
 import { hideNeeds, planScope, readPlanFile } from "../forge/plan-file.ts";
-import { isSameTask, MAX_TASK_BYTES, taskOnTopOf } from "./task-text.ts";
+import { isSameTask, MAX_TASK_BYTES, taskFromCommits, taskOnTopOf } from "./task-text.ts";
 import { forge } from "../../../machines/forge/machine.ts";
 import { prove } from "../../../machines/prove/machine.ts";
 
