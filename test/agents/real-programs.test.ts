@@ -20,7 +20,7 @@ const PROGRAMS = {
 
 const blocker = { severity: "major", summary: "It crashes.", citation: "a.txt:1" };
 const REPLIES = {
-  prover: { summary: "", plan: "# Plan", probes: [{ claim: "It starts", run: "true" }], amendments: [] },
+  prover: { title: "Start it", plan: "# Plan", probes: [{ claim: "It starts", run: "true" }], amendments: [] },
   "oracle-auditor-3": {
     ...PASS,
     verdict: "BLOCK",
