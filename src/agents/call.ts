@@ -1,7 +1,7 @@
 import { delimiter, join } from "node:path";
 import { writeFileSync } from "node:fs";
 import type { Call } from "../../machines/schemas/results.ts";
-import { BUILTIN } from "../../machines/schemas/roles.ts";
+import { BUILTIN, programOf } from "../../machines/schemas/roles.ts";
 import { redact } from "../evidence/redaction.ts";
 import { messageOf } from "../errors.ts";
 import { pluginRoot } from "../project/installation.ts";
@@ -47,20 +47,20 @@ export async function callAgent<Reply>(request: AgentRequest<Reply>): Promise<Ag
 
 /** Whether the backend's program is on PATH. That does not show that it is signed in. */
 export function isInstalled(backend: string): boolean {
-  const found = BACKENDS.get(splitBackend(backend).name);
+  const found = BACKENDS.get(programOf(backend));
   if (backend === BUILTIN || found === cmd) return true;
   return found !== undefined && findProgram(found.program) !== undefined;
 }
 
 /** The key that marks this backend's failed calls in JSON output. */
 export function errorSentinel(backend: string): string {
-  return BACKENDS.get(splitBackend(backend).name)?.sentinel ?? "_crucible_error";
+  return BACKENDS.get(programOf(backend))?.sentinel ?? "_crucible_error";
 }
 
 /** Gemini CLI turns personal accounts away, and the same account works in its successor. Their models' names differ. */
 async function askOrPassOn(request: AgentRequest<unknown>): Promise<TextOrFailure & { backend: string }> {
   const heard = { ...(await ask(request)), backend: request.backend };
-  const successor = BACKENDS.get(splitBackend(request.backend).name)?.successor;
+  const successor = BACKENDS.get(programOf(request.backend))?.successor;
   if (!("failure" in heard) || heard.failure.kind !== "auth" || !successor || !isInstalled(successor)) return heard;
   const second = await ask({ ...request, backend: successor });
   if (!("failure" in second)) return { ...second, backend: successor };
@@ -69,7 +69,8 @@ async function askOrPassOn(request: AgentRequest<unknown>): Promise<TextOrFailur
 }
 
 async function ask(request: AgentRequest<unknown>): Promise<TextOrFailure> {
-  const { name, argument } = splitBackend(request.backend);
+  const name = programOf(request.backend);
+  const argument = request.backend.slice(`${name}:`.length);
   const backend = BACKENDS.get(name);
   if (!backend) return failed("missing", `${quote(name)} is no agent. Use one of: ${[...BACKENDS.keys()].join(", ")}.`);
   if (!isInstalled(name)) return failed("missing", `${name} is not on PATH. ${backend.howToInstall}`);
@@ -115,11 +116,6 @@ async function run(name: string, backend: Backend, job: BackendRequest): Promise
   }
   const report = backend.read(output);
   return "text" in report ? report : { usage: report.usage, failure: explainError(name, backend, report.error) };
-}
-
-function splitBackend(backend: string): { name: string; argument: string } {
-  const [name = "", ...rest] = backend.split(":");
-  return { name, argument: rest.join(":") };
 }
 
 function failed(kind: Failure["kind"], message: string): TextOrFailure {

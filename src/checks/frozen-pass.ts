@@ -30,6 +30,8 @@ export interface FrozenPass extends PassResults {
   sandboxed: boolean;
 }
 
+type Try = FrozenPassOptions & { kind: SandboxKind; contents: Contents };
+
 const MOST_TRIES = 3;
 const turnsOnHostNetwork = new Map<string, LimitFunction>();
 
@@ -43,7 +45,7 @@ export async function runFrozenPass(
     const began = Date.now();
     const [{ kind }, contents] = await Promise.all([findSandbox(), contentsOf(project, options.tree)]);
     const kept = keepsIgnored ? withIgnored(contents, [...contents.ignored].filter(keepsIgnored)) : contents;
-    const pass = runOnce(project, options, kind, kept);
+    const pass = runOnce(project, { ...options, kind, contents: kept });
     const isSound = await pass.then(
       ({ results }) => results.every(({ status }) => status === "PASS"),
       () => false,
@@ -56,18 +58,14 @@ export async function runFrozenPass(
   }
 }
 
-async function runOnce(
-  project: Project,
-  options: FrozenPassOptions,
-  kind: SandboxKind,
-  contents: Contents,
-): Promise<FrozenPass> {
+async function runOnce(project: Project, options: Try): Promise<FrozenPass> {
+  const { kind, contents } = options;
   const contract = withProjectPrepare(project, withinReach(project, options));
   await hideEnvFiles(project, contents.listed);
   // Only criteria on the work halt for it: the base tree may lack a script that the work adds.
   const isOnWork = !options.readsTests && options.tree !== (options.baseTree ?? options.tree);
   const haltsForPrepare = isOnWork && contract.prepare?.trim() === project.config.prepare?.trim();
-  const run = (): Promise<PassResults> => runOnCopy(project, { ...options, contract, haltsForPrepare }, kind, contents);
+  const run = (): Promise<PassResults> => runOnCopy(project, { ...options, contract, haltsForPrepare });
   if ((kind === "overlay" || kind === "bind") && !contract.network) return { ...(await run()), sandboxed: true };
   // Side by side, two passes would meet on one port or in one database.
   const takeTurn = turnsOnHostNetwork.get(project.root) ?? pLimit(1);
@@ -90,12 +88,8 @@ function withProjectPrepare({ config }: Project, contract: Contract): Contract {
   return { ...contract, prepare: `(\n${first}\n)\n${second}` };
 }
 
-async function runOnCopy(
-  project: Project,
-  { tree, baseTree = tree, ...options }: FrozenPassOptions,
-  best: SandboxKind,
-  contents: Contents,
-): Promise<PassResults> {
+async function runOnCopy(project: Project, given: Try): Promise<PassResults> {
+  const { tree, baseTree = tree, kind: best, contents, ...options } = given;
   const { contract, signal } = options;
   const plan = { contract, root: project.root, files: contents.files };
   const baseContents = usesBase(plan)

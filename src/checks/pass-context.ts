@@ -27,6 +27,14 @@ export interface PassOptions {
   onResult?: ((result: CheckResult) => void) | undefined;
 }
 
+interface RunningService {
+  name: string;
+  /** How the service ended, if it has. */
+  death(): Promise<string | undefined>;
+  /** Stops the service and gives its capture. */
+  stop(): Promise<string>;
+}
+
 /** What the steps of one pass share. Its `root` and `scratch` are real paths, free of links. */
 export interface PassContext extends PassOptions {
   ports: Map<string, number>;
@@ -39,6 +47,7 @@ export interface PassContext extends PassOptions {
   /** The names of the files that the pass stores, in lower case. */
   usedNames: Set<string>;
   secrets: string[];
+  services: RunningService[];
 }
 
 export const SCRATCH_PREFIX = /^\$(?:SCRATCH|\{SCRATCH\})(?:\/+|$)/;

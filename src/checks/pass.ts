@@ -9,7 +9,7 @@ import type { PassContext, PassOptions } from "./pass-context.ts";
 import { oneLine } from "./output/readable.ts";
 import { runPrepare } from "./kinds/run-check.ts";
 import { scratchClearer } from "./scratch.ts";
-import { assignPorts, type RunningService, startService } from "./services.ts";
+import { assignPorts, startService } from "./services.ts";
 import type { SuiteReport } from "./suites/test-result.ts";
 import { EnvironmentError } from "../errors.ts";
 
@@ -24,7 +24,6 @@ export interface PassResults {
 }
 
 interface OpenPass extends PassContext {
-  services: RunningService[];
   troubles: Trouble[];
   reports: Record<string, SuiteReport>;
 }
@@ -58,6 +57,7 @@ async function createContext(options: PassOptions): Promise<PassContext> {
     prepare: contract.prepare ?? "",
     usedNames: new Set(contract.criteria.map(({ id }) => `${id}.txt`.toLowerCase())),
     secrets: Object.values(needs),
+    services: [],
   };
 }
 
@@ -94,7 +94,7 @@ async function setUp(pass: OpenPass): Promise<Trouble | undefined> {
     if (reason) return { code, subject: "prepare", reason: `prepare failed: ${reason}`, capture };
   }
   for (const [name, definition] of Object.entries(contract.services)) {
-    const failure = await startService(name, definition, pass, pass.services);
+    const failure = await startService(name, definition, pass);
     if (!failure) continue;
     const reason = oneLine(failure.reason, pass.secrets);
     return { code: failure.code, subject: `services.${name}`, reason, capture: await stopServices(pass) };
@@ -124,7 +124,7 @@ async function runCriterion(criterion: Criterion, pass: OpenPass): Promise<Check
 export async function runPass(options: PassOptions): Promise<PassResults> {
   const { contract, signal, onResult } = options;
   signal?.throwIfAborted();
-  const pass: OpenPass = { ...(await createContext(options)), services: [], troubles: [], reports: {} };
+  const pass: OpenPass = { ...(await createContext(options)), troubles: [], reports: {} };
   try {
     const failure = await setUp(pass);
     const clearScratch = scratchClearer(pass.scratch, contract.services);

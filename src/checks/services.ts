@@ -12,14 +12,6 @@ import { EnvironmentError } from "../errors.ts";
 
 type NotReady = Pick<Trouble, "code" | "reason">;
 
-export interface RunningService {
-  name: string;
-  /** How the service ended, if it has. */
-  death(): Promise<string | undefined>;
-  /** Stops the service and gives its capture. */
-  stop(): Promise<string>;
-}
-
 const FIRST_POLL_MS = 5;
 const LONGEST_POLL_MS = 100;
 /** One attempt that hangs must not use up the whole wait. */
@@ -68,12 +60,11 @@ async function askReady(
   return reason === undefined ? undefined : { code: "does-not-start", reason };
 }
 
-/** Adds the service to `started` and waits for it. Gives why it did not become ready, if it did not. */
+/** Adds the service to the pass's, and waits for it. Gives why it did not become ready, if it did not. */
 export async function startService(
   name: string,
   service: Service,
   context: PassContext,
-  started: RunningService[],
 ): Promise<NotReady | undefined> {
   const { root, env, secrets, signal, timeoutSeconds } = context;
   const port = context.ports.get(name) ?? 0;
@@ -106,7 +97,7 @@ export async function startService(
       signal?.throwIfAborted();
       const reason = await death();
       if (reason !== undefined) {
-        return { code: startTrouble(service.run, await running.finished, { root, setting: context.prepare }), reason };
+        return { code: startTrouble(service.run, await running.finished, root, context.prepare), reason };
       }
       if (why === undefined || why.code === "no-program") return why;
       if (performance.now() >= deadline) return overdue(why);
@@ -122,7 +113,7 @@ export async function startService(
     return renderCapture({ facts: shown, sections }, failure ? ROOM.failure : ROOM.pass, context);
   }
 
-  started.push({ name, death, stop });
+  context.services.push({ name, death, stop });
   notReady = await poll();
   return notReady;
 }

@@ -33,11 +33,7 @@ function isMisspelt(path: string): boolean {
 }
 
 /** For `prepare` or a service that ended when it should not have. */
-export function startTrouble(
-  line: string,
-  result: ProcessResult,
-  { root, setting }: { root: string; setting: string },
-): Trouble["code"] {
+export function startTrouble(line: string, result: ProcessResult, root: string, setting = ""): Trouble["code"] {
   if (lacksProgram(line, result, setting)) return "no-program";
   if (result.exitCode === 0) return BACKGROUNDS.test(line) ? "in-background" : "does-not-start";
   const files = mentionsIn(line).filter((word) => /^[\w./-]+\.[a-z]+$/.test(word) && !/^[/-]/.test(word));

@@ -1,13 +1,6 @@
 // The guard judges what a tool call does, in the same terms for every host. Each host's adapter translates its own tools.
-import {
-  isHostSettings,
-  judgePrompt,
-  judgeSkill,
-  needsConsent,
-  OFF_SWITCH,
-  switchesHooksOff,
-} from "./control-rules.ts";
-import { judgePath, judgeText } from "./path-rules.ts";
+import { judgePrompt, judgeSkill, needsConsent } from "./control-rules.ts";
+import { judgeWrite, type WrittenText } from "./path-rules.ts";
 import { resolvePath } from "./paths.ts";
 import { isReadOnlyLine } from "./shell/read-only-lines.ts";
 import type { Denial, Scope } from "./scope.ts";
@@ -15,8 +8,7 @@ import { judgeShell } from "./shell-rules.ts";
 import type { Effect } from "./shell/writes.ts";
 import { readShell } from "./shell/read-shell.ts";
 
-/** `text` is all of the file's new content, or the part that replaces `before`. */
-export type Write = Effect & { type: "write"; text?: { before?: string; after: string; isWhole: boolean } };
+export type Write = Effect & { type: "write"; text?: WrittenText };
 
 export type ToolEffect =
   | Write
@@ -59,12 +51,4 @@ function judgeEffect(effect: ToolEffect, scope: Scope): Decision {
 
 function decide(decision: "deny" | "ask", objection: Denial | undefined): Decision {
   return objection ? { decision, ...objection } : { decision: "allow" };
-}
-
-function judgeWrite({ path, kind, text }: Write, scope: Scope): Denial | undefined {
-  const denial = judgePath({ path, kind }, scope);
-  if (denial || !text) return denial;
-  const switchesOff = switchesHooksOff(text.after) && !switchesHooksOff(text.before ?? "");
-  if (switchesOff && isHostSettings(resolvePath(scope.cwd, path))) return OFF_SWITCH;
-  return judgeText({ path, ...text }, scope);
 }

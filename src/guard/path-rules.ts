@@ -1,4 +1,4 @@
-import { judgeUsersFolder, OFF_SWITCH } from "./control-rules.ts";
+import { isHostSettings, judgeUsersFolder, OFF_SWITCH, switchesHooksOff } from "./control-rules.ts";
 import { relativeTo, resolvePath, shown } from "./paths.ts";
 import type { Denial, Scope } from "./scope.ts";
 import type { Effect } from "./shell/writes.ts";
@@ -51,9 +51,20 @@ export function judgePath({ path, kind }: Effect, scope: Scope): Denial | undefi
   };
 }
 
-/** Judges the text that goes into a file: all of its content, or a part in place of `before`. */
+/** What goes into a file: all of its content, or a part in place of `before`. */
+export type WrittenText = { before?: string; after: string; isWhole: boolean };
+
+export function judgeWrite({ path, kind, text }: Effect & { text?: WrittenText }, scope: Scope): Denial | undefined {
+  const denial = judgePath({ path, kind }, scope);
+  if (denial || !text) return denial;
+  const switchesOff = switchesHooksOff(text.after) && !switchesHooksOff(text.before ?? "");
+  if (switchesOff && isHostSettings(resolvePath(scope.cwd, path))) return OFF_SWITCH;
+  return judgeText(path, text, scope);
+}
+
 export function judgeText(
-  { path, before = "", after, isWhole }: { path: string; before?: string; after: string; isWhole: boolean },
+  path: string,
+  { before = "", after, isWhole }: WrittenText,
   scope: Scope,
 ): Denial | undefined {
   const relative = relativeTo(resolvePath("/", scope.root), resolvePath(scope.cwd, path));

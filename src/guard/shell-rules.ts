@@ -44,7 +44,7 @@ function judgeSpelledOutText(command: ShellCommand, scope: Scope): Denial | unde
   const { program = "", outputs } = command;
   const [path] = outputs;
   if (path === undefined || !/^(?:cat|echo|printf)$/.test(program)) return undefined;
-  return judgeText({ path, after: outputOf(command, scope.root) ?? "", isWhole: program === "cat" }, scope);
+  return judgeText(path, { after: outputOf(command, scope.root) ?? "", isWhole: program === "cat" }, scope);
 }
 
 function judgeTests(command: ShellCommand, scope: Scope): Denial | undefined {

@@ -3,6 +3,7 @@ import { byName } from "./words.ts";
 
 /** A line of a hunk. `line` is its number in the new file; for a removed line, the place where it was. */
 export type PatchLine = { mark: "+" | "-" | " "; text: string; line: number };
+type Side = "+" | "-";
 export type Hunk = PatchLine[];
 
 /** The replacement of one text by another, as a hunk. */
@@ -38,12 +39,7 @@ const NOT_CODE = byName({
 const MAX_LINE = 2000;
 
 /** One side of a hunk, with each comment and string rewritten. It is empty for a file that is not in a known language. */
-function rewritten(
-  path: string,
-  hunk: Hunk,
-  side: "+" | "-",
-  rewrite: (token: string) => string,
-): [PatchLine, string][] {
+function rewritten(path: string, hunk: Hunk, side: Side, rewrite: (token: string) => string): [PatchLine, string][] {
   const syntax = NOT_CODE.get(extensionOf(path));
   if (!syntax) return [];
   const lines = hunk.filter(({ mark, text }) => (mark === side || mark === " ") && text.length <= MAX_LINE);
@@ -52,7 +48,7 @@ function rewritten(
   return lines.map((line, index) => [line, codes[index] ?? ""]);
 }
 
-export function sourceLines(path: string, hunk: Hunk, side: "+" | "-"): SourceLine[] {
+export function sourceLines(path: string, hunk: Hunk, side: Side): SourceLine[] {
   return rewritten(path, hunk, side, (token) => token.replace(/[^\n]/g, " ")).map(([line, code]) => ({
     ...line,
     code,
@@ -66,7 +62,7 @@ const DIRECTIVE = /@|Output:|CHECK|RUN:|go:|\+build|~|type:/;
  * What each line of one side says, whatever its layout: without comments, spaces between words, or a choice of quotes.
  * A line that is not in a known language is missing.
  */
-export function meaningOfLines(path: string, hunk: Hunk, side: "+" | "-"): Map<PatchLine, string> {
+export function meaningOfLines(path: string, hunk: Hunk, side: Side): Map<PatchLine, string> {
   // A Go example's comments are its expected output, and in Python the indent is the block.
   const keepsComments =
     path.endsWith(".go") && hunk.some(({ mark, text }) => (mark === side || mark === " ") && text.includes("Output:"));

@@ -29,6 +29,8 @@ const AGENTS: Record<string, { npm: string; keys: string[] }> = {
   gemini: { npm: "@google/gemini-cli@0.72.0", keys: ["GEMINI_API_KEY"] },
 };
 
+const SETUP_GO = "actions/setup-go@4a3601121dd01d1626a1e23e37211e3254c1c06c # v6.4.0";
+const SETUP_RUBY = "ruby/setup-ruby@afeafc3d1ab54a631816aba4c914a0081c12ff2f # v1.310.0";
 const COREPACK: Step = { run: "npm install --global --force corepack && corepack enable" };
 const JAVA: Step = {
   uses: "actions/setup-java@be666c2fcd27ec809703dec50e508c2fdc7f6654 # v5.2.0",
@@ -45,15 +47,10 @@ const TOOL_STEPS: { [Key in Tool]?: (find: FileFinder) => Step[] } = {
   uv: () => [{ run: "pipx install uv" }],
   maven: () => [JAVA],
   gradle: () => [JAVA],
-  go: (find) => [
-    {
-      uses: "actions/setup-go@4a3601121dd01d1626a1e23e37211e3254c1c06c # v6.4.0",
-      with: { "go-version-file": find("go.work", "go.mod") ?? "go.mod", cache: false },
-    },
-  ],
+  go: (find) => [{ uses: SETUP_GO, with: { "go-version-file": find("go.work", "go.mod") ?? "go.mod", cache: false } }],
   bundler: (find) => [
     {
-      uses: "ruby/setup-ruby@afeafc3d1ab54a631816aba4c914a0081c12ff2f # v1.310.0",
+      uses: SETUP_RUBY,
       with: { "ruby-version": find(".ruby-version") === ".ruby-version" ? ".ruby-version" : "ruby" },
     },
   ],

@@ -1,14 +1,15 @@
 import type { Config } from "../../machines/schemas/config.ts";
 import { checksOf, type FoundCheck, findStacks, unrunTestFiles } from "../checks/stacks/find-stacks.ts";
 import { passedIn } from "../checks/suites/comparison.ts";
-import { acceptFailures, canBeAccepted, describeFailure } from "../checks/suites/failures.ts";
-import { checkWithDefaults } from "../checks/suites/suite-runs.ts";
+import { acceptFailures, canBeAccepted, describeFailure, type Failure, failureOf } from "../checks/suites/failures.ts";
+import { checkWithDefaults, type ProjectCheck, runSuite, type SuiteRun } from "../checks/suites/suite-runs.ts";
 import { UserError } from "../errors.ts";
 import { fingerprint } from "../git/fingerprint.ts";
 import { CONFIG_PATH } from "../project/config.ts";
 import type { Project } from "../project/project.ts";
-import { type Trial, type TrialSetting, tryCheck } from "./check-trial.ts";
-import { type Ask, agrees } from "./questions.ts";
+import { agrees, type Ask } from "./questions.ts";
+import { isNoBuildOutputIn } from "../sandbox/ignored-files.ts";
+import { lacksNetwork } from "../sandbox/network-failure.ts";
 
 type Checks = NonNullable<Config["checks"]>;
 
@@ -134,4 +135,62 @@ async function outcomeOf({ check, run, failure }: Trial, { project, ask }: Trial
   acceptFailures(project, check, failure);
   if (failure.kind === "tests") return [`${summary}. You accepted the rest`];
   return [`${check.name} (${check.run}): fails, as you accepted`];
+}
+
+interface TrialSetting {
+  project: Project;
+  tree: string;
+  ask: Ask | undefined;
+  signal: AbortSignal | undefined;
+}
+
+interface Trial {
+  /** With the `prepare` and `network` that it ran under. */
+  check: ProjectCheck;
+  run: SuiteRun;
+  failure: Failure | undefined;
+  /** Of the whole pass, `prepare` included. */
+  ms: number;
+}
+
+/** A command that takes longer is most likely waiting for input, or watching files. */
+const LONGEST_SECONDS = 30 * 60;
+
+/** Runs a check to its end, and finds what it needs in order to work. `build` would make what it loads, if it loads a build. */
+async function tryCheck(given: ProjectCheck, build: string | undefined, setting: TrialSetting): Promise<Trial> {
+  const check = { ...given, timeout: LONGEST_SECONDS };
+  const trial = await (build === undefined ? attempt(check, setting) : attemptWithBuild(check, build, setting));
+  const { failure, run } = trial;
+  if (!failure || !run.sandboxed || !lacksNetwork(run.capture)) return trial;
+  const question = [
+    ...describeFailure(setting.project, trial.check, failure),
+    "Try it again with this machine's network?",
+  ];
+  if (!(await agrees(setting.ask, question.join("\n"), "yes"))) return trial;
+  const online = await attempt({ ...trial.check, network: true }, setting);
+  return isBetter(online, trial) ? online : trial;
+}
+
+/** Tests that load an ignored `dist/` judge whatever was built last. So they are first tried with no build there. */
+async function attemptWithBuild(check: ProjectCheck, build: string, setting: TrialSetting): Promise<Trial> {
+  const unbuilt = await attempt(check, setting, { keepsIgnored: isNoBuildOutputIn(setting.project) });
+  if (!unbuilt.failure || unbuilt.failure.kind === "unfinished") return unbuilt;
+  const prepare = check.prepare === undefined ? build : `(${check.prepare}) && ${build}`;
+  const built = await attempt({ ...check, prepare }, setting);
+  if (isBetter(built, unbuilt)) return built;
+  return built.run.cannotStart ? attempt(check, setting) : unbuilt;
+}
+
+async function attempt(
+  check: ProjectCheck,
+  { project, tree, signal }: TrialSetting,
+  options: { keepsIgnored?: (path: string) => boolean } = {},
+): Promise<Trial> {
+  const began = performance.now();
+  const run = await runSuite(project, check, { ...options, tree, baseTree: tree, signal });
+  return { check, run, failure: failureOf([run]), ms: performance.now() - began };
+}
+
+function isBetter(one: Trial, other: Trial): boolean {
+  return !one.failure || passedIn(one.run) > passedIn(other.run);
 }

@@ -3,10 +3,10 @@
 import { lutimesSync } from "node:fs";
 import { posix } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { hasCode } from "../errors.ts";
 import { fileAt } from "../git/git.ts";
 import { statOf } from "../git/working-files.ts";
 import type { IndexedFolder } from "./indexed-folder.ts";
+import { ifPresent } from "../process/if-readable.ts";
 
 /** How a part's tree stands to the live files. Paths are raw. */
 export interface LiveComparison {
@@ -47,9 +47,11 @@ function placesOf(path: string): string[] {
 
 export async function setFileTimes(copy: IndexedFolder, asLive: Iterable<string>, unbuilt: string[]): Promise<void> {
   const { root } = copy.part.repository;
+  const setTime = (path: string, ms: number): void =>
+    ifPresent(() => lutimesSync(fileAt(copy.root, path), new Date(), ms / 1000));
   for (const path of asLive) {
     const live = statOf(root, path);
-    if (live) setTime(copy, path, live.mtimeMs);
+    if (live) setTime(path, live.mtimeMs);
   }
   // Python takes bytecode for current if its source has the same size and was written in the same second.
   const second = Math.floor(Date.now() / 1000);
@@ -59,13 +61,5 @@ export async function setFileTimes(copy: IndexedFolder, asLive: Iterable<string>
   };
   if (unbuilt.some(looksTheSame)) await sleep(1005 - (Date.now() % 1000));
   const now = Date.now();
-  for (const path of unbuilt) setTime(copy, path, now);
-}
-
-function setTime({ root }: IndexedFolder, path: string, ms: number): void {
-  try {
-    lutimesSync(fileAt(root, path), new Date(), ms / 1000);
-  } catch (error) {
-    if (!hasCode(error, "ENOENT", "ENOTDIR")) throw error;
-  }
+  for (const path of unbuilt) setTime(path, now);
 }

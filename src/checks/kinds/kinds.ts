@@ -1,5 +1,5 @@
 // All that differs from one kind of check to another. A new kind needs a schema and a row here.
-import type { CRITERION_SCHEMAS, Criterion, Matcher } from "../../../machines/schemas/plan.ts";
+import type { CRITERION_SCHEMAS, Criterion } from "../../../machines/schemas/plan.ts";
 import type { Observation } from "../output/capture.ts";
 import { runFileCheck } from "./file-check.ts";
 import { runHttpCheck } from "./http-check.ts";
@@ -16,12 +16,10 @@ interface CheckKind<Check> {
   implied: Record<string, unknown>;
   /** A valid `expect`, for error messages. */
   example: string;
-  /** By their keys under `expect`. */
-  matchers(check: Check): Record<string, Matcher | undefined>;
   /** The paths that it names, and the folder that they start from. */
-  paths(check: Check): { key: string; path: string | undefined; from?: string | undefined }[];
+  paths?(check: Check): { key: string; path: string | undefined; from?: string | undefined }[];
   /** Why its expectations, taken together, cannot fail or cannot pass. */
-  expectationFault(check: Check): string | undefined;
+  expectationFault?(check: Check): string | undefined;
 }
 
 export const KINDS: { [Name in KindName]: CheckKind<Extract<Criterion, Record<Name, unknown>>> } = {
@@ -29,22 +27,15 @@ export const KINDS: { [Name in KindName]: CheckKind<Extract<Criterion, Record<Na
     observe: runShellCheck,
     implied: { exit: 0 },
     example: "{ exit: 0, stdout: { contains: ready }, stderr: { not: Warning } }",
-    matchers: ({ expect }) => ({ stdout: expect?.stdout, stderr: expect?.stderr }),
     paths: ({ cwd, artifacts = [] }) => [
       { key: "cwd", path: cwd },
       ...artifacts.map((path) => ({ key: "artifacts", path, from: cwd })),
     ],
-    expectationFault: () => undefined,
   },
   http: {
     observe: runHttpCheck,
     implied: {},
     example: "{ status: 200, json: { status: ok }, body: ok, headers: { content-type: json } }",
-    matchers: ({ expect: { body, headers = {} } }) => ({
-      body,
-      ...Object.fromEntries(Object.entries(headers).map(([name, matcher]) => [`headers.${name}`, matcher])),
-    }),
-    paths: () => [],
     expectationFault({ expect: { status, json, body, headers = {} } }) {
       const asksOfJson = json !== undefined && !(isRecord(json) && Object.keys(json).length === 0);
       if (status !== undefined || body !== undefined || asksOfJson || Object.keys(headers).length > 0) return undefined;
@@ -55,7 +46,6 @@ export const KINDS: { [Name in KindName]: CheckKind<Extract<Criterion, Record<Na
     observe: runFileCheck,
     implied: { exists: true },
     example: "{ exists: true, content: { contains: /healthz } }",
-    matchers: ({ expect }) => ({ content: expect?.content }),
     paths: ({ file }) => [{ key: "file", path: file }],
     expectationFault: ({ expect }) =>
       expect?.exists === false && expect.content !== undefined

@@ -16,7 +16,7 @@ export interface Observed {
 /** What is left of a check's time, and what its reasons must not show. */
 export type Judging = Pick<PassContext, "secrets" | "signal"> & { timeoutMs: number };
 
-type Expectations = Partial<Record<"stdout" | "stderr" | "body" | "content", Matcher>> & { json?: unknown };
+export type Expectations = Partial<Record<"stdout" | "stderr" | "body" | "content", Matcher>> & { json?: unknown };
 
 type Demand = { relation: "match" | "contain" | "equal"; text: string; isNegated: boolean };
 type MatchResult = boolean | "truncated" | "slow";
@@ -57,11 +57,8 @@ export function describeExpectations(expect: Expectations): string {
 }
 
 /** Whether the relation holds, before any negation. */
-async function answer(
-  { relation, text: wanted }: Demand,
-  { text, truncated }: Observed,
-  judging: Judging,
-): Promise<MatchResult> {
+async function answer(demand: Demand, { text, truncated }: Observed, judging: Judging): Promise<MatchResult> {
+  const { relation, text: wanted } = demand;
   if (relation === "equal") return !truncated && text.replace(/\r?\n$/, "") === wanted.replace(/\r?\n$/, "");
   if (relation === "contain") return text.includes(wanted) || (truncated && "truncated");
   // In a truncated text, only a match that cannot have seen the cut is sure to hold for the whole.

@@ -1,15 +1,17 @@
-import { existsSync } from "node:fs";
+import fastGlob from "fast-glob";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { resolve } from "node:path";
 import type { RunCriterion } from "../../../machines/schemas/plan.ts";
-import { type ProcessResult, runProcess } from "../../process/processes.ts";
-import { keepArtifacts } from "./artifacts.ts";
+import { MAX_STREAM_BYTES, type ProcessResult, runProcess } from "../../process/processes.ts";
 import { type FailedCommand, underBash, watchForFailure } from "./bash.ts";
 import { exitStatusOf, failedBecause, type Observation, observeProcess } from "../output/capture.ts";
 import { quoteFailure } from "../output/failure-lines.ts";
 import { judgingAfter, soughtBy, textFaults } from "./matchers.ts";
-import { expand, leadsOutside, locate, type PassContext } from "../pass-context.ts";
+import { expand, leadsOutside, locate, type PassContext, SCRATCH_PREFIX } from "../pass-context.ts";
 import { oneLine, shorten } from "../output/readable.ts";
 import { lacksProgram, startTrouble } from "../troubles.ts";
-import { EnvironmentError } from "../../errors.ts";
+import { EnvironmentError, messageOf } from "../../errors.ts";
+import { redact } from "../../evidence/redaction.ts";
 
 type ShellCheck = Omit<RunCriterion, "id" | "claim" | "kind">;
 
@@ -72,7 +74,7 @@ export async function runPrepare(run: string, context: PassContext): Promise<Obs
       `The "prepare" in .crucible/config.json calls a program that is not installed: ${quoteFailure(result, context.secrets)}. Install it, or correct that line.`,
     );
   }
-  return { ...seen, trouble: startTrouble(run, result, { root: context.root, setting: "" }) };
+  return { ...seen, trouble: startTrouble(run, result, context.root) };
 }
 
 export async function runShellCheck(check: RunCriterion, context: PassContext): Promise<Observation> {
@@ -85,4 +87,56 @@ export async function runShellCheck(check: RunCriterion, context: PassContext): 
   const setting = [context.prepare, ...Object.keys(check.env ?? {})].join("\n");
   const hasNoProgram = seen.faults.length > 0 && lacksProgram(check.run, result, setting);
   return { ...seen, trouble: hasNoProgram ? "no-program" : undefined, report: reader?.read(result) };
+}
+
+const MAX_ARTIFACTS = 20;
+const MAX_NAME_LENGTH = 120;
+
+async function readArtifact(path: string, context: PassContext): Promise<string | Uint8Array> {
+  if (leadsOutside(path, context)) throw new Error("it links out of the project");
+  const stats = statSync(path);
+  if (!stats.isFile()) throw new Error("it is not a file");
+  if (stats.size > MAX_STREAM_BYTES) throw new Error("it is over 10 MB");
+  const bytes = readFileSync(path);
+  const text = bytes.toString();
+  const redacted = redact(text, context.secrets);
+  if (redacted === text) return bytes;
+  if (bytes.includes(0)) throw new Error("it is binary and holds a secret");
+  return redacted;
+}
+
+/** Flattening can give two paths one name, as can a file system that ignores case. */
+function claimName(id: string, path: string, usedNames: Set<string>): string {
+  const flat = path.replace(/[^\w.-]+/g, "-").slice(-MAX_NAME_LENGTH);
+  let name = `${id}--${flat}`;
+  for (let copy = 2; usedNames.has(name.toLowerCase()); copy++) name = `${id}--${copy}-${flat}`;
+  usedNames.add(name.toLowerCase());
+  return name;
+}
+
+/** Stores the files that a criterion's `artifacts` name, and says what became of each. */
+async function* keepArtifacts(check: RunCriterion, context: PassContext): AsyncGenerator<string> {
+  const seen = new Set<string>();
+  for (const glob of check.artifacts ?? []) {
+    const cwd = SCRATCH_PREFIX.test(glob) ? context.scratch : locate(check.cwd ?? ".", context);
+    const options = { followSymbolicLinks: false, onlyFiles: false, markDirectories: true, suppressErrors: true };
+    const ignore = ["**/node_modules/**"];
+    const found = fastGlob.sync(glob.replace(SCRATCH_PREFIX, "") || "**", { ...options, cwd, ignore });
+    const sources = found.filter((source) => !source.endsWith("/")).sort();
+    if (sources.length === 0) yield `${glob} is not kept: no file matches`;
+    for (const source of sources) {
+      const path = resolve(cwd, source);
+      if (seen.has(path)) continue;
+      if (seen.add(path).size > MAX_ARTIFACTS) {
+        yield `${source} is not kept: it and any later files are past the limit of ${MAX_ARTIFACTS}`;
+        return;
+      }
+      const keep = (content: string | Uint8Array): Promise<string> =>
+        context.store(claimName(check.id, redact(source, context.secrets), context.usedNames), content);
+      yield await readArtifact(path, context).then(
+        async (content) => `${source} is kept as ${await keep(content)}`,
+        (error: unknown) => `${source} is not kept: ${messageOf(error)}`,
+      );
+    }
+  }
 }

@@ -27,6 +27,8 @@ export interface Observation {
   report?: SuiteReport | undefined;
 }
 
+type Shown = Pick<Observation, "facts" | "sections">;
+
 /** Bytes of each section. Captures go into briefs and into the proof, and a failure needs more said of it. */
 export const ROOM = { failure: 6000, pass: 2500, summary: 600 };
 
@@ -50,11 +52,8 @@ function quoted(text: string): string {
   return `| ${escapeUnreadable(text.replace(/\n$/, "")).replaceAll("\n", "\n| ")}`;
 }
 
-async function renderSection(
-  section: CaptureSection,
-  room: number,
-  { secrets, keepOutput }: PassContext,
-): Promise<string> {
+async function renderSection(section: CaptureSection, room: number, context: PassContext): Promise<string> {
+  const { secrets, keepOutput } = context;
   const { title, text, droppedBytes = 0, sought, isWhole } = section;
   if (text === "") return `${title}: empty`;
   const clean = cleanSection(section, secrets);
@@ -80,11 +79,7 @@ async function renderSection(
 }
 
 /** Every line that the engine did not write starts with `| `, so that no output can pose as a fact. */
-export async function renderCapture(
-  { facts, sections }: Pick<Observation, "facts" | "sections">,
-  room: number,
-  context: PassContext,
-): Promise<string> {
+export async function renderCapture({ facts, sections }: Shown, room: number, context: PassContext): Promise<string> {
   const lines = facts.map(([name, value]) => `${name}: ${oneLine(value, context.secrets)}`);
   for (const section of sections) lines.push(await renderSection(section, room, context));
   return `${lines.join("\n")}\n`;
@@ -95,11 +90,7 @@ export function exitStatusOf({ timedOut, exitCode, signal }: ProcessResult): str
   return exitCode === undefined ? `none (ended by ${signal})` : String(exitCode);
 }
 
-export function observeProcess(
-  line: string,
-  result: ProcessResult,
-  sought: { stdout?: RegExp[]; stderr?: RegExp[] } = {},
-): Pick<Observation, "facts" | "sections"> {
+export function observeProcess(line: string, result: ProcessResult, sought: Record<string, RegExp[]> = {}): Shown {
   const streams = (["stdout", "stderr"] as const).map((title) => ({
     title,
     text: result[title],

@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { portVariable } from "../../../machines/blame.ts";
 import type { Config, TestsPolicy } from "../../../machines/schemas/config.ts";
-import type { Contract, Criterion } from "../../../machines/schemas/plan.ts";
+import type { Contract, RunCriterion } from "../../../machines/schemas/plan.ts";
 import { judgeShell } from "../../guard/shell-rules.ts";
 import { isInside } from "../../project/paths.ts";
 import { kindOf } from "../kinds/kinds.ts";
@@ -33,8 +33,10 @@ export interface ShellLine {
   /** Where the plan has it. */
   key: string;
   run: string;
-  check?: Extract<Criterion, { run: string }>;
+  check?: RunCriterion;
 }
+
+type ShellCheck = Pick<RunCriterion, "cwd" | "env" | "expect"> & { isProbe?: boolean };
 
 /** Stands in for `$SCRATCH`, which exists only during a pass. */
 const SOME_SCRATCH = "/crucible-scratch";
@@ -55,11 +57,7 @@ export function shellLinesOf({ prepare, services, criteria }: Contract): ShellLi
 }
 
 /** Syntax and the Iron Rule for any line; for a check's, also whether it can fail. */
-export function* shellFaults(
-  run: string,
-  scope: PlanScope,
-  check?: Pick<NonNullable<ShellLine["check"]>, "cwd" | "env" | "expect"> & { isProbe?: boolean },
-): Generator<string> {
+export function* shellFaults(run: string, scope: PlanScope, check?: ShellCheck): Generator<string> {
   const [syntaxError] = shellSyntaxErrors(run);
   if (syntaxError !== undefined) return yield `${quote(run)} is not valid bash: ${syntaxError}`;
   const cwd = locate(check?.cwd ?? ".", { root: scope.root, scratch: SOME_SCRATCH });
@@ -71,13 +69,9 @@ export function* shellFaults(
   if (scope.isPortable) yield* machineFaults([run, ...Object.values(check?.env ?? {})], scope.root, check?.isProbe);
 }
 
-function* pathFaults(
-  key: string,
-  path: string | undefined,
-  { root, evidenceDir }: PlanScope,
-  from = ".",
-): Generator<string> {
+function* pathFaults(key: string, path: string | undefined, scope: PlanScope, from = "."): Generator<string> {
   if (!path) return;
+  const { root, evidenceDir } = scope;
   const roots = { root, scratch: SOME_SCRATCH };
   const target = SCRATCH_PREFIX.test(path) ? locate(path, roots) : resolve(locate(from, roots), path);
   // An absolute path would still name the working tree when the checks run on a copy.
@@ -135,7 +129,7 @@ export function* lintPlan(contract: Contract, body: string, scope: PlanScope): G
   for (const key of ["protect", "edits", "absent"] as const)
     for (const path of contract[key] ?? []) yield* pathFaults(key, path, scope);
   for (const check of criteria)
-    for (const { key, path, from } of kindOf(check).paths(check))
+    for (const { key, path, from } of kindOf(check).paths?.(check) ?? [])
       yield* pathFaults(`${check.id}.${key}`, path, scope, from);
   for (const { key, run, check } of shellLinesOf(contract))
     for (const fault of shellFaults(run, scope, check)) yield `${key}: ${fault}`;

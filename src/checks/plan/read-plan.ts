@@ -1,12 +1,13 @@
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import type { Probe } from "../../../machines/schemas/replies.ts";
 import { messageOf } from "../../errors.ts";
-import { commentFaults } from "./comments.ts";
-import { type PlanData, readPlanData } from "./data.ts";
+import { commentFaults, type PlanData, readPlanData } from "./data.ts";
 import { lintPlan, type PlanScope, shellFaults, shellLinesOf } from "./lint.ts";
-import { withNamedServices } from "./named-services.ts";
 import { parseContract } from "./shape.ts";
 import { oneLine } from "../output/readable.ts";
+import { portVariable } from "../../../machines/blame.ts";
+import type { Config } from "../../../machines/schemas/config.ts";
+import { isRecord } from "../kinds/matchers.ts";
 
 /** A `malformed` plan is not in the format at all, rather than failing the lint. */
 export type PlanReading =
@@ -58,4 +59,24 @@ export function commandsOfContract(contract: Contract): string[] {
     const setting = [...(check?.cwd === undefined ? [] : [`in ${check.cwd}`]), ...variables].join(", ");
     return `${key.replace(/\.run$/, "")}${setting && ` (${setting})`}: ${run.trimEnd()}`;
   });
+}
+
+/**
+ * A plan gets each of the config's services that it lists under `services`, sends a request to or takes the port of,
+ * and those that the config starts before it. One that the plan defines itself stays the plan's.
+ */
+function withNamedServices(
+  plan: Record<string, unknown>,
+  configured: Config["services"] = {},
+): Record<string, unknown> {
+  const { services = {}, criteria } = plan;
+  const isList = Array.isArray(services) && services.every((name) => Object.hasOwn(configured, name));
+  const own = isList ? {} : services;
+  if (!isRecord(own)) return plan;
+  const requested = (Array.isArray(criteria) ? criteria : []).map((check) => check?.http?.service);
+  const named = new Set([...(isList ? services : []), ...requested]);
+  const words = new Set(JSON.stringify(plan).split(/\W+/));
+  const entries = Object.entries(configured).filter(([name]) => !Object.hasOwn(own, name));
+  const last = entries.findLastIndex(([name]) => named.has(name) || words.has(portVariable(name)));
+  return { ...plan, services: { ...Object.fromEntries(entries.slice(0, last + 1)), ...own } };
 }

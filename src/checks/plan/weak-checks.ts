@@ -4,7 +4,7 @@ import { kindOf } from "../kinds/kinds.ts";
 import { quote } from "../output/readable.ts";
 import { searchQuickly } from "../kinds/regex.ts";
 import { alwaysSucceeds, observesNothing, unheededNegations } from "./shell-strength.ts";
-import { demandOf } from "../kinds/matchers.ts";
+import { demandOf, type Expectations } from "../kinds/matchers.ts";
 
 /** Whether the pattern matches at the very end of `text`, and so in every text that ends alike. */
 function matchesAtEnd(source: string, text: string): boolean {
@@ -50,11 +50,12 @@ export function* weakShellFaults({ run, expect = {} }: Pick<RunCriterion, "run" 
 
 /** Each expectation that cannot fail, or cannot pass, as `key: why`. */
 export function* expectationFaults(criterion: Criterion): Generator<string> {
-  const kind = kindOf(criterion);
-  for (const [key, matcher] of Object.entries(kind.matchers(criterion))) {
+  const { stdout, stderr, body, content, headers = {} }: Expectations & { headers?: object } = criterion.expect ?? {};
+  const ofHeaders = Object.entries(headers).map(([name, matcher]) => [`headers.${name}`, matcher] as const);
+  for (const [key, matcher] of [...Object.entries({ stdout, stderr, body, content }), ...ofHeaders]) {
     const fault = matcher !== undefined && matcherFault(key, matcher);
     if (fault) yield `expect.${key}: ${fault}`;
   }
-  const fault = kind.expectationFault(criterion);
+  const fault = kindOf(criterion).expectationFault?.(criterion);
   if (fault) yield `expect: ${fault}`;
 }

@@ -28,10 +28,11 @@ export interface JudgedWork {
 export interface Restoration {
   path: string;
   role: "settings" | "rewritten" | "helper" | "extended" | "new";
-  entry: IndexEntry;
-  /** The content, where it is not that of `entry`. */
-  text?: string;
+  entry: Entry;
 }
+
+/** `text` is the content, where that is not the blob's. */
+type Entry = IndexEntry & { text?: string };
 
 /** A build file or a module may name such a test, and would not compile without it. */
 const BUILT_BY_NAME = /\.(?:rs|c|cc|cpp|cxx|h|hpp|zig|hs|swift)$/;
@@ -80,10 +81,8 @@ async function testRestorations(work: JudgedWork): Promise<Restoration[]> {
   return changes.flatMap((change) => undoing(change, roleOf(change)));
 }
 
-async function settingsRestorations(
-  { project, baseTree, tree, changes }: JudgedWork,
-  run: string,
-): Promise<Restoration[]> {
+async function settingsRestorations(work: JudgedWork, run: string): Promise<Restoration[]> {
+  const { project, baseTree, tree, changes } = work;
   const changedManifests = changes.map(({ path }) => path).filter((path) => posix.basename(path) === "package.json");
   const manifests = [...new Set(["package.json", ...changedManifests])].map((path) => textIn(project, baseTree, path));
   const lines = linesReachedBy(run, await Promise.all(manifests));
@@ -96,7 +95,7 @@ async function settingsRestorations(
     const [old, now] = await Promise.all([textIn(project, baseTree, path), textIn(project, tree, path)]);
     const text = restore(old, now);
     if (text === old || text === "") restorations.push(...undoing(change, "settings"));
-    else if (text !== now) restorations.push({ path, role: "settings", entry: after, text });
+    else if (text !== now) restorations.push({ path, role: "settings", entry: { ...after, text } });
   }
   return restorations;
 }
@@ -106,13 +105,10 @@ export async function restorationsFor(work: JudgedWork, run: string): Promise<Re
   return (await Promise.all([settingsRestorations(work, run), testRestorations(work)])).flat();
 }
 
-export function restoredTree(
-  { project, tree }: Pick<JudgedWork, "project" | "tree">,
-  files: Pick<Restoration, "entry" | "text">[],
-): Promise<string> {
+export function treeWith(project: Project, tree: string, files: Entry[]): Promise<string> {
   return withPrivateIndex(project, { keep: true }, async (index) => {
     const entries: IndexEntry[] = [];
-    for (const { entry, text } of files) {
+    for (const { text, ...entry } of files) {
       const written = text && (await git(index, ["hash-object", "-w", "--stdin"], { input: toRaw(text) }));
       entries.push(written ? { ...entry, hash: written.trim() } : entry);
     }

@@ -1,9 +1,13 @@
-// The further runs that decide whether a difference counts, and what caused it.
-import { type Restoration, restorationsFor, restoredTree } from "./base-tests.ts";
-import { type Difference, differencesBetween, keyOf } from "./comparison.ts";
+// The further runs that decide whether a difference counts, what caused it, and whether a new test guards anything.
+import { posix } from "node:path";
+import { type Restoration, restorationsFor, testChanges, treeWith } from "./base-tests.ts";
+import { type Difference, differencesBetween, keyOf, passingIn } from "./comparison.ts";
 import type { SuiteComparison, HiddenDifference } from "./regressions.ts";
-import { type ProjectCheck, type RunSetting, type Runs, runsOn, type SuiteRun } from "./suite-runs.ts";
+import { type Runs, type RunSetting, runsOn, type SuiteRun } from "./suite-runs.ts";
+import { removal } from "../../git/tree-store.ts";
+import { nameOf } from "./test-result.ts";
 
+type BaseTests = SuiteComparison["baseTests"];
 type RunRestored = (restorations: Restoration[]) => Promise<{ run: SuiteRun; all: Difference[] }>;
 
 const ROLES: Restoration["role"][] = ["rewritten", "settings", "helper", "extended", "new"];
@@ -43,18 +47,15 @@ async function traceToFiles(
 }
 
 /** Has the base tree's tests and settings judge the new code. `known` already shows with the work's own. */
-export async function tryBaseTests(
-  check: ProjectCheck,
-  setting: RunSetting,
-  { before, known }: { before: Runs; known: Difference[] },
-): Promise<SuiteComparison["baseTests"]> {
-  const { work } = setting;
+export async function tryBaseTests(setting: RunSetting, before: Runs, known: Difference[]): Promise<BaseTests> {
+  const { check, work } = setting;
   const restorations = await restorationsFor(work, check.run);
   if (restorations.length === 0) return undefined;
   const tried = new Map<string, Runs>([[work.baseTree, before]]);
   const tryWith: RunRestored = async (some) => {
-    const tree = await restoredTree(work, some);
-    const runs = tried.get(tree) ?? (await runsOn(tree, check, setting));
+    const entries = some.map(({ entry }) => entry);
+    const tree = await treeWith(work.project, work.tree, entries);
+    const runs = tried.get(tree) ?? (await runsOn(tree, setting));
     tried.set(tree, runs);
     return { all: await confirmedDifferences(before, runs), run: runs.latest };
   };
@@ -71,4 +72,30 @@ export async function tryBaseTests(
     ...(await traceToFiles(ofTests, restorations, tryWith)),
   ];
   return { run, all, restorations, hidden };
+}
+
+const MOST_RUNS = 3;
+
+/** The tests that the work adds and that pass without the rest of it, so that they guard nothing of this change. */
+export async function newTestsPassingOnOldCode(setting: RunSetting, before: Runs, after: Runs): Promise<string[]> {
+  const { project, baseTree, tree } = setting.work;
+  const old = new Set(before.all.flatMap(({ tests }) => tests.map(nameOf)));
+  const passing = passingIn(after.latest);
+  if (passing.every((name) => old.has(name))) return [];
+  const found = new Set<string>();
+  let changes = await testChanges(setting.work);
+  for (let runs = 0; runs < MOST_RUNS && changes.length > 0; runs++) {
+    const entries = changes.flatMap((change) => change.after ?? (change.before ? removal(change.before) : []));
+    const mixed = await treeWith(project, baseTree, entries);
+    // Work that changes only tests has no old code.
+    if (mixed === tree) break;
+    const { latest } = await runsOn(mixed, setting);
+    for (const name of passingIn(latest)) found.add(name);
+    // With some runners a file that cannot load stops other tests too. Those get a run without the files that it blames.
+    const ran = new Set(latest.tests.map(nameOf));
+    const unblamed = changes.filter(({ path }) => !latest.capture.includes(posix.basename(path)));
+    if (passing.every((name) => ran.has(name) || !old.has(name)) || unblamed.length === changes.length) break;
+    changes = unblamed;
+  }
+  return passing.filter((name) => !old.has(name) && found.has(name));
 }

@@ -9,20 +9,21 @@ import {
   passesNothing,
   toleratedFailures,
 } from "./comparison.ts";
-import { confirmedDifferences, tryBaseTests } from "./confirmation.ts";
+import { confirmedDifferences, newTestsPassingOnOldCode, tryBaseTests } from "./confirmation.ts";
 import { canBeAccepted, type Failure, failureOf, keyOfTest, keysOf, skippedAfterTests } from "./failures.ts";
-import { newTestsPassingOnOldCode } from "./new-tests.ts";
 import { type SuiteComparison, type RegressionGroup, groupRegressions, summarise } from "./regressions.ts";
 import { type ProjectCheck, type RunSetting, type Runs, runsOn } from "./suite-runs.ts";
 import type { PassOptions } from "../pass-context.ts";
 
-export interface CheckSetting extends RunSetting, Pick<PassOptions, "store"> {
+export interface CheckSetting extends Omit<RunSetting, "check">, Pick<PassOptions, "store"> {
   /** What the user has accepted on this machine. */
   consents: Set<string>;
   /** Named tests that fail on the base tree too need nobody's acceptance. */
   acceptsOldFailures: boolean;
   triesNewTests: boolean;
 }
+
+type CheckRun = CheckSetting & RunSetting;
 
 export interface CheckOutcome {
   result: ProjectCheckResult;
@@ -35,8 +36,8 @@ const QUICK_MS = 10_000;
 const NAMED_GROUPS = 10;
 const MOST_NAMES_LISTED = 1000;
 
-function unacceptedIn(check: ProjectCheck, setting: CheckSetting, before: Runs, after: Runs): Failure | undefined {
-  const { consents, acceptsOldFailures } = setting;
+function unacceptedIn(setting: CheckRun, before: Runs, after: Runs): Failure | undefined {
+  const { check, consents, acceptsOldFailures } = setting;
   const failure = failureOf(after.all, differencesBetween(before.all, after.all));
   if (!failure || !canBeAccepted(failure)) return failure;
   if (check.allowFailures || keysOf(check, failure).every((key) => consents.has(key))) return undefined;
@@ -48,17 +49,13 @@ function unacceptedIn(check: ProjectCheck, setting: CheckSetting, before: Runs, 
 }
 
 /** A kept failure may come from a server that was down, or a program that was missing. It could hide a regression. */
-async function dropStaleFailures(
-  check: ProjectCheck,
-  before: Runs,
-  after: Runs,
-  wouldHalt: () => boolean,
-): Promise<void> {
+async function dropStaleFailures(setting: CheckRun, before: Runs, after: Runs): Promise<void> {
+  const wouldHalt = (): boolean => unacceptedIn(setting, before, after) !== undefined;
   const gaveUp = ({ all, latest }: Runs): boolean => all.every(passesNothing) && latest.ms < QUICK_MS;
   const halted = wouldHalt();
   if (!after.hasFresh && (halted || gaveUp(after))) await after.startOver();
   if (before.hasFresh || before.all.every(passes)) return;
-  const mayHaveChanged = check.network || new Set(before.all.map(passedIn)).size > 1;
+  const mayHaveChanged = setting.check.network || new Set(before.all.map(passedIn)).size > 1;
   if (halted || wouldHalt() || gaveUp(before) || (mayHaveChanged && !passes(after.latest))) await before.startOver();
 }
 
@@ -73,11 +70,8 @@ function listOf(groups: RegressionGroup[]): string {
   return escapeUnreadable(`${[...lines.slice(0, MOST_NAMES_LISTED), ...more].join("\n")}\n`);
 }
 
-async function resultOf(
-  { name, run }: ProjectCheck,
-  { work, store }: CheckSetting,
-  comparison: SuiteComparison,
-): Promise<ProjectCheckResult> {
+async function resultOf({ check, work, store }: CheckRun, comparison: SuiteComparison): Promise<ProjectCheckResult> {
+  const { name, run } = check;
   const { run: latest, baseTests } = comparison;
   const groups = await groupRegressions(work, comparison);
   const capture = await store(`${name}.txt`, latest.capture);
@@ -112,50 +106,45 @@ export function withoutRunning(
 }
 
 /** Runs one check on the base tree and on the work, and then each tree's tests on the other's code. */
-export async function runProjectCheck(check: ProjectCheck, setting: CheckSetting): Promise<CheckOutcome> {
+export async function runProjectCheck(check: ProjectCheck, given: CheckSetting): Promise<CheckOutcome> {
+  const setting = { ...given, check };
   const { work, store } = setting;
-  const before = await runsOn(work.baseTree, check, setting);
-  const after = work.tree === work.baseTree ? before : await runsOn(work.tree, check, setting);
-  const pending = (): Failure | undefined => unacceptedIn(check, setting, before, after);
-  await dropStaleFailures(check, before, after, () => pending() !== undefined);
+  const before = await runsOn(work.baseTree, setting);
+  const after = work.tree === work.baseTree ? before : await runsOn(work.tree, setting);
+  await dropStaleFailures(setting, before, after);
   // Nobody is asked about a failure that was only bad luck.
-  const first = pending();
+  const first = unacceptedIn(setting, before, after);
   if (first && canBeAccepted(first) && after.all.length < 2) await after.again();
   const differences = await confirmedDifferences(before, after);
   const failure = failureOf(after.all, differences);
-  const unaccepted = pending();
+  const unaccepted = unacceptedIn(setting, before, after);
 
   const isUnfinished = differences.some(({ change }) => change === "unfinished");
   const isSettled = before.all.every(passesNothing) || isUnfinished || (failure && !canBeAccepted(failure));
-  const baseTests = isSettled ? undefined : await tryBaseTests(check, setting, { before, known: differences });
-  const result = await resultOf(check, setting, { differences, run: after.latest, baseTests });
+  const baseTests = isSettled ? undefined : await tryBaseTests(setting, before, differences);
+  const result = await resultOf(setting, { differences, run: after.latest, baseTests });
+  Object.assign(result, toleratedIn(before, after, failure));
   const mayComplete = !unaccepted && !differences.some(({ change }) => change === "failed" || isUnfinished);
-  const idle =
-    setting.triesNewTests && mayComplete ? await newTestsPassingOnOldCode(check, setting, before, after) : [];
-  return {
-    result: {
-      ...result,
-      ...toleratedIn(before, after, failure),
-      ...(failure && { baseCapture: await store(`${check.name}.before.txt`, before.latest.capture) }),
-      ...(idle.length > 0 && { passOnOldCode: summarise(idle) }),
-    },
-    unaccepted,
-  };
+  const idle = setting.triesNewTests && mayComplete ? await newTestsPassingOnOldCode(setting, before, after) : [];
+  if (failure) result.baseCapture = await store(`${check.name}.before.txt`, before.latest.capture);
+  if (idle.length > 0) result.passOnOldCode = summarise(idle);
+  return { result, unaccepted };
 }
 
 /**
  * Runs a check of the base tree's config that the work dropped or changed, if it passes there. The work's own tests may
  * need the new config, so only what also shows with the base tree's tests counts.
  */
-export async function runReplacedCheck(check: ProjectCheck, setting: CheckSetting): Promise<CheckOutcome> {
-  const before = await runsOn(setting.work.baseTree, check, setting);
+export async function runReplacedCheck(check: ProjectCheck, given: CheckSetting): Promise<CheckOutcome> {
+  const setting = { ...given, check };
+  const before = await runsOn(setting.work.baseTree, setting);
   if (!before.hasFresh && !before.all.some(passes) && before.latest.ending !== "timed-out") await before.startOver();
   if (!before.all.some(passes)) return { result: withoutRunning(check, { leftOut: "failed-before" }) };
-  const after = await runsOn(setting.work.tree, check, setting);
+  const after = await runsOn(setting.work.tree, setting);
   const known = await confirmedDifferences(before, after);
-  const baseTests = await tryBaseTests(check, setting, { before, known });
+  const baseTests = await tryBaseTests(setting, before, known);
   const shown = new Set((baseTests?.all ?? known).map(keyOf));
   const differences = known.filter((difference) => shown.has(keyOf(difference)));
-  const result = await resultOf(check, setting, { differences, run: after.latest, baseTests });
+  const result = await resultOf(setting, { differences, run: after.latest, baseTests });
   return { result: { ...result, isReplaced: true } };
 }

@@ -28,6 +28,7 @@ const suiteRunSchema = suiteReportSchema.extend({ capture: z.string(), sandboxed
 export type SuiteRun = z.infer<typeof suiteRunSchema>;
 
 export interface RunSetting {
+  check: ProjectCheck;
   work: JudgedWork;
   /** Of the git-ignored files. Without one, no earlier result is used and none is kept. */
   stamp: string | undefined;
@@ -45,6 +46,7 @@ export interface Runs {
   startOver(): Promise<void>;
 }
 
+type GivenCheck = NonNullable<NonNullable<Config["checks"]>[string]>;
 type SuiteOptions = Omit<FrozenPassOptions, "contract" | "timeoutSeconds" | "store">;
 
 const RECORDS_KEPT = 60;
@@ -63,11 +65,8 @@ export async function runSuite(project: Project, check: ProjectCheck, options: S
   return run.tests.length > 0 ? { ...plain, tests: run.tests } : plain;
 }
 
-async function runOnce(
-  project: Project,
-  { name, run, network, timeout, needs, prepare, services }: ProjectCheck,
-  options: SuiteOptions,
-): Promise<SuiteRun> {
+async function runOnce(project: Project, check: ProjectCheck, options: SuiteOptions): Promise<SuiteRun> {
+  const { name, run, network, timeout, needs, prepare, services } = check;
   const missing = needs.filter((variable) => !process.env[variable]).join(", ");
   if (missing) return { ...notStarted(`it needs ${missing} in the environment`), capture: "", sandboxed: true };
   registerSecrets(needs.flatMap((variable) => process.env[variable] ?? []));
@@ -97,7 +96,7 @@ function recordPath(project: Project, check: ProjectCheck, key: string[]): strin
 }
 
 /** The kept runs on `tree`, or else a first one. */
-export async function runsOn(tree: string, check: ProjectCheck, { work, stamp, signal }: RunSetting): Promise<Runs> {
+export async function runsOn(tree: string, { check, work, stamp, signal }: RunSetting): Promise<Runs> {
   const { project, baseTree } = work;
   let path = stamp && recordPath(project, check, [tree, stamp]);
   const all = (path && readRecord(path, z.array(suiteRunSchema))) || [];
@@ -130,11 +129,7 @@ export async function runsOn(tree: string, check: ProjectCheck, { work, stamp, s
   return runs;
 }
 
-export function checkWithDefaults(
-  name: string,
-  given: NonNullable<NonNullable<Config["checks"]>[string]>,
-  config: Config,
-): ProjectCheck {
+export function checkWithDefaults(name: string, given: GivenCheck, config: Config): ProjectCheck {
   const { prepare, services, timeouts } = config;
   const own: Exclude<typeof given, string> = typeof given === "string" ? { run: given } : given;
   const { run, network = false, timeout = timeouts.check, needs = [], allowFailures = false, when } = own;

@@ -1,14 +1,12 @@
 import { UNKNOWN } from "../paths.ts";
 import { hasOption, names, readArguments } from "../words.ts";
+import type { ShellCommand } from "./read-shell.ts";
 
 const FILTERS = names("sort uniq head tail tee");
 const MAX_FOUND = 16;
 
 /** What a command prints, as far as its words show: enough to follow `echo ... | sh` and `find ... | xargs rm`. */
-export function outputOf(
-  command: { program?: string; words: string[]; cwd: string; input?: string },
-  root: string,
-): string | undefined {
+export function outputOf(command: ShellCommand, root: string): string | undefined {
   const { program = "", cwd, input } = command;
   const args = command.words.slice(1);
   switch (program) {
