@@ -13,7 +13,6 @@ import { htmlReport } from "../views/report/html.ts";
 import { markdownReport } from "../views/report/markdown.ts";
 import { pullRequestReport, pullRequestText } from "../views/report/pull-request.ts";
 import { printableLine } from "../views/terminal.ts";
-import type { Host } from "../workflows/host.ts";
 import { command, exitCodeOf, interruptible, invocation, print, valueFlag } from "./support/base.ts";
 
 export const ciCommand = command({
@@ -75,10 +74,9 @@ async function judging(setting: Setting, pullRequest: PullRequest, cache: string
   const spoilt = cache && (await restoreCache(project, cache));
   if (spoilt) print(printableLine(spoilt));
   const progress = progressOn(invocation.isJson ? process.stderr : process.stdout);
-  const observe: Host["observe"] = (run, running) => progress.show(run, running);
   try {
     return await interruptible((signal) =>
-      judgePullRequest(setting, pullRequest, { signal, observe, confinesRoles: true }),
+      judgePullRequest(setting, pullRequest, { signal, observe: progress.show, confinesRoles: true }),
     );
   } finally {
     progress.settle();

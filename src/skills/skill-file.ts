@@ -1,6 +1,7 @@
 import { closeSync, constants, openSync, readSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import * as z from "zod";
+import { unlessThrows } from "../errors.ts";
 import { readFrontMatter } from "../text/front-matter.ts";
 
 /** Claude Code shows no more of a description than this. */
@@ -46,11 +47,7 @@ function readField(frontMatter: string, key: keyof typeof FIELD_LINES): string {
 }
 
 function parseField(frontMatter: string, key: string): string | undefined {
-  try {
-    return textSchema.parse(fieldsSchema.parse(readFrontMatter(`${frontMatter}\n---\n`).data)[key]);
-  } catch {
-    return undefined;
-  }
+  return unlessThrows(() => textSchema.parse(fieldsSchema.parse(readFrontMatter(`${frontMatter}\n---\n`).data)[key]));
 }
 
 function withoutYamlSyntax(written: string): string {

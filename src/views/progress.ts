@@ -7,11 +7,9 @@ import { phaseMark, type PhaseState, phaseStates } from "./phase-states.ts";
 import { clipped, duration, spending } from "./terminal.ts";
 
 export interface Progress {
-  show(run: RunState, running: readonly WorkOrder[]): void;
+  show: (run: RunState, running: readonly WorkOrder[]) => void;
   /** Leaves what is drawn in place, and draws no more until the run moves on, so that other output can follow. */
   settle: () => void;
-  /** Draws nothing while a question is on the screen, although other orders go on. */
-  hold?<T>(asking: () => Promise<T>): Promise<T>;
 }
 
 const FRAME_MS = 200;
@@ -21,17 +19,7 @@ const ROW_WIDTH = 38;
 const LEAST_DETAIL = 12;
 
 export function progressOn(stream: NodeJS.WriteStream): Progress {
-  const progress = stream.isTTY && process.env.TERM !== "dumb" ? liveProgress(stream) : plainProgress(stream);
-  let isHeld = false;
-  return {
-    show: (run, running) => (isHeld ? undefined : progress.show(run, running)),
-    settle: progress.settle,
-    hold(asking) {
-      progress.settle();
-      isHeld = true;
-      return asking().finally(() => (isHeld = false));
-    },
-  };
+  return stream.isTTY && process.env.TERM !== "dumb" ? liveProgress(stream) : plainProgress(stream);
 }
 
 function label({ number, title }: PhaseState): string {

@@ -1,4 +1,5 @@
 import chalk from "chalk";
+import type { Refusal } from "../../machines/forge/records.ts";
 import type { Report, Usage } from "../../machines/schemas/report.ts";
 import type { RunStatus } from "../../machines/workflow.ts";
 import { WORKFLOWS } from "../../machines/workflows.ts";
@@ -10,8 +11,7 @@ import { Run } from "../evidence/run.ts";
 import { usageOf } from "../evidence/usage.ts";
 import { runFacts } from "../gate/facts.ts";
 import type { Project } from "../project/project.ts";
-import { dollars, fittedTo, printableLine, statusWord } from "./terminal.ts";
-import { type Worth, worthOf, worthText } from "./worth.ts";
+import { counted, dollars, fittedTo, printableLine, spent, statusWord } from "./terminal.ts";
 
 interface ListedRun {
   runId: string;
@@ -42,10 +42,7 @@ export function listRuns(project: Project): RunList {
   const current = runs.find(({ runId, status }) => isAttempt(runId) && status !== "ABANDONED");
   return {
     runs: runs.map(({ usage: _usage, report: _report, ...run }) => ({ ...run, current: run.runId === current?.runId })),
-    worth: worthOf(
-      runs.flatMap(({ report }) => report ?? []),
-      runs.flatMap(({ usage }) => usage ?? []),
-    ),
+    worth: worthOf(runs),
   };
 }
 
@@ -83,7 +80,50 @@ export function runListText({ runs, worth }: RunList, width: number): string {
     return `${current ? "*" : " "} ${runId.padEnd(idWidth)}  ${statusWord(status)}${padding}  ${problem ?? fittedTo(room, about)}`;
   });
   const legend = "* is the current run. `crucible status` says whether its verdict still stands.";
-  return [...rows, "", ...(runs.some(({ current }) => current) ? [legend] : []), chalk.bold(worthText(worth))].join(
-    "\n",
-  );
+  const notes = runs.some(({ current }) => current) ? [legend] : [];
+  return [...rows, "", ...notes, chalk.bold(worthText(worth))].join("\n");
+}
+
+/** The other refusals find fault with a plan, a setting or the evidence, and not with the work. */
+const CAUSES_IN_THE_WORK: Refusal["cause"][] = ["diff", "checks", "criteria", "probe", "panel"];
+
+/** What the runs that are kept in a checkout add up to. */
+interface Worth {
+  /** A renewal proves nothing new, and is not counted. */
+  proofs: number;
+  defectsCaught: number;
+  /** Those whose task then completed on other code. */
+  defectsMended: number;
+  calls: number;
+  costUsd: number;
+}
+
+/** A task's defect counts once, however many attempts it refused. */
+function worthOf(runs: Described[]): Worth {
+  const reports = runs.flatMap(({ report }) => report ?? []);
+  const usages = runs.flatMap(({ usage }) => usage ?? []);
+  const [caught, mended] = [new Set<string>(), new Set<string>()];
+  for (const report of reports) {
+    const attempts = [...report.earlierAttempts, report];
+    for (const { refusal, tree } of attempts) {
+      const [gap, blocker] = [refusal?.gaps[0], refusal?.blockers[0]];
+      if (!refusal || !CAUSES_IN_THE_WORK.includes(refusal.cause) || !(gap ?? blocker)) continue;
+      const defect = `${attempts[0]?.runId} ${gap?.id ?? blocker?.summary}`;
+      caught.add(defect);
+      if (report.overall === "COMPLETE" && report.tree !== tree) mended.add(defect);
+    }
+  }
+  return {
+    proofs: reports.filter(({ overall, renews }) => overall === "COMPLETE" && !renews).length,
+    defectsCaught: caught.size,
+    defectsMended: mended.size,
+    calls: usages.reduce((sum, { calls }) => sum + calls, 0),
+    costUsd: usages.reduce((sum, { costUsd }) => sum + costUsd, 0),
+  };
+}
+
+function worthText({ proofs, defectsCaught, defectsMended, calls, costUsd }: Worth): string {
+  const defects =
+    defectsCaught > 0 ? `${counted(defectsCaught, "defect")} caught and ${defectsMended} mended` : "no defect caught";
+  return `In all: ${counted(proofs, "proof")}, ${defects}. Cost: ${spent({ calls, costUsd })}.`;
 }

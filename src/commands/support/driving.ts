@@ -20,7 +20,7 @@ import { whileHolding } from "../../project/holder.ts";
 import type { Project } from "../../project/project.ts";
 import { readSession, sessionOfShell } from "../../session/sessions.ts";
 import { stopNote } from "../../views/phase-states.ts";
-import { type Progress, progressOn } from "../../views/progress.ts";
+import { progressOn } from "../../views/progress.ts";
 import { conclusionOf, NOTHING_TO_PROVE } from "../../views/session-conclusion.ts";
 import { few, printable } from "../../views/terminal.ts";
 import { verdictText, verificationText, withFileCitations } from "../../views/verdict.ts";
@@ -48,11 +48,20 @@ export async function driving<T>(work: (project: Project, host: Host, caller: Ca
   const session = callingSession(project);
   const by = call ? (call.typed === undefined ? "hook" : "user") : session ? "agent" : "user";
   const progress = call ? progressThroughMod() : progressOn(invocation.isJson ? process.stderr : process.stdout);
+  const canAsk = call ? call.hasMod && call.isInteractive : process.stdin.isTTY && process.stderr.isTTY;
+  let isAsking = false;
   return untilInterrupted((interrupt) => {
+    const confirm = (question: string): Promise<boolean> => {
+      if (call) return confirmThroughMod(question, interrupt.signal);
+      // Nothing is drawn while a question is on the screen, although other orders go on.
+      progress.settle();
+      isAsking = true;
+      return askToRun(question, interrupt).finally(() => (isAsking = false));
+    };
     const host: Host = {
       signal: interrupt.signal,
-      observe: (run, running) => progress.show(run, running),
-      confirm: wayToAsk(progress, interrupt),
+      observe: (run, running) => (isAsking ? undefined : progress.show(run, running)),
+      confirm: canAsk ? confirm : undefined,
       delegate: session && sessionRoles(session, call?.hasMod === true),
       hasSubagents: call?.hasMod,
     };
@@ -130,17 +139,6 @@ function evidenceOf({ project, id, status, finished, proofFile }: ForgeRun): str
   if (proofFile) return proofFile;
   if (!finished) return join(project.evidenceRoot, ...PLACES.report);
   return join(project.root, artifactPath(project, id, status === "REFUSED" ? PLACES.refusal : PLACES.report));
-}
-
-function wayToAsk(progress: Progress, interrupt: AbortController): Host["confirm"] {
-  const call = hookCall();
-  const canAsk = call ? call.hasMod && call.isInteractive : process.stdin.isTTY && process.stderr.isTTY;
-  if (!canAsk) return undefined;
-  return (question) => {
-    const asking = (): Promise<boolean> =>
-      call ? confirmThroughMod(question, interrupt.signal) : askToRun(question, interrupt);
-    return progress.hold?.(asking) ?? asking();
-  };
 }
 
 async function askToRun(question: string, interrupt: AbortController): Promise<boolean> {

@@ -22,7 +22,7 @@ export async function main(root: string): Promise<void> {
     const isForHook = process.argv[2] === "--from-hook" && process.connected;
     await route(isForHook ? await (await import("./hook-call.ts")).receiveCall(config) : process.argv.slice(2), config);
   } catch (error) {
-    (await import("./failure.ts")).reportFailure(error);
+    (await import("./base.ts")).reportFailure(error);
   }
 }
 

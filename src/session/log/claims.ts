@@ -1,6 +1,6 @@
-import { forgeRuns } from "../../evidence/current-run.ts";
-import { DamagedEvidenceError } from "../../evidence/journal.ts";
 import type { RunStatus } from "../../../machines/workflow.ts";
+import { forgeRuns } from "../../evidence/current-run.ts";
+import { unlessDamaged } from "../../evidence/journal.ts";
 import type { Project } from "../../project/project.ts";
 
 const STATE = "(?:done|completed?|finished|implemented|fixed|resolved)";
@@ -41,14 +41,12 @@ export interface RunSpan {
 /** Newest first. Nothing from a damaged journal backwards can be shown to have been the current run. */
 export function runSpans(project: Project): RunSpan[] {
   const spans: RunSpan[] = [];
-  try {
+  unlessDamaged(() => {
     for (const { id, status, finished, lines } of forgeRuns(project)) {
       const ended = finished ? Date.parse(lines.at(-1)?.at ?? "") : Number.POSITIVE_INFINITY;
       spans.push({ id, status, started: Date.parse(lines[0]?.at ?? ""), ended });
     }
-  } catch (error) {
-    if (!(error instanceof DamagedEvidenceError)) throw error;
-  }
+  });
   return spans;
 }
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { unlessThrows } from "../../errors.ts";
 
 const KNOWN_TYPES = new Set([
   "user",
@@ -42,12 +43,10 @@ export type LogEntry = z.infer<typeof entrySchema>;
 
 export function readLine(line: string): LogEntry | "blank" | "bad" | "unknown" {
   if (line.trim() === "") return "blank";
-  try {
-    const { data } = entrySchema.safeParse(JSON.parse(line.trim()));
-    return data && KNOWN_TYPES.has(data.type) ? data : "unknown";
-  } catch {
-    return "bad";
-  }
+  const json = unlessThrows((): unknown => JSON.parse(line.trim()));
+  if (json === undefined) return "bad";
+  const { data } = entrySchema.safeParse(json);
+  return data && KNOWN_TYPES.has(data.type) ? data : "unknown";
 }
 
 /** Older logs have no `toolDenialKind`, so there a denial is known only by the host's wording. */

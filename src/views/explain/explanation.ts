@@ -1,12 +1,12 @@
 import type { AnyStateMachine } from "xstate";
 import { activationMachine } from "../../../machines/activation.ts";
-import { WORKFLOWS } from "../../../machines/workflows.ts";
 import { sessionMachine } from "../../../machines/session.ts";
+import { WORKFLOWS } from "../../../machines/workflows.ts";
 import { activationOf } from "../../evidence/activation.ts";
 import { currentRun } from "../../evidence/current-run.ts";
-import { DamagedEvidenceError } from "../../evidence/journal.ts";
-import { Run, type RunState } from "../../evidence/run.ts";
+import { DamagedEvidenceError, unlessDamaged } from "../../evidence/journal.ts";
 import { kindOfRun, listRunIds } from "../../evidence/run-ids.ts";
+import { Run, type RunState } from "../../evidence/run.ts";
 import type { Project } from "../../project/project.ts";
 import { readCheckout } from "../../session/checkout.ts";
 import { type PhaseState, phaseStates } from "../phase-states.ts";
@@ -48,17 +48,13 @@ function positionIn(name: string, project: Project): MachinePosition | undefined
     const status = name === SESSION ? readCheckout(project.root).state : activationOf(project.root);
     return { status, states: { [status]: "open" } };
   }
-  try {
-    const run = presentRun(name, project);
-    if (!run) return undefined;
-    const states = Object.fromEntries(phaseStates(run).map(({ key, state }) => [key, state]));
-    const ending = { COMPLETE: { complete: "done" }, REFUSED: { refused: "refused" } } as const;
-    const reached = run.status === "COMPLETE" || run.status === "REFUSED" ? ending[run.status] : {};
-    return { runId: run.id, status: run.status, states: { ...states, ...reached } };
-  } catch (error) {
-    if (error instanceof DamagedEvidenceError) return { status: "DAMAGED", states: {} };
-    throw error;
-  }
+  const run = unlessDamaged(() => presentRun(name, project));
+  if (run instanceof DamagedEvidenceError) return { status: "DAMAGED", states: {} };
+  if (!run) return undefined;
+  const states = Object.fromEntries(phaseStates(run).map(({ key, state }) => [key, state]));
+  if (run.status === "COMPLETE") states.complete = "done";
+  if (run.status === "REFUSED") states.refused = "refused";
+  return { runId: run.id, status: run.status, states };
 }
 
 function presentRun(kind: string, project: Project): RunState | undefined {

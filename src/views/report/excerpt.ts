@@ -2,6 +2,7 @@ import { diffJson } from "diff";
 import type { Amendment } from "../../../machines/forge/records.ts";
 import { searchQuickly } from "../../checks/kinds/regex.ts";
 import { failureLines } from "../../checks/output/failure-lines.ts";
+import { unlessThrows } from "../../errors.ts";
 import { fitted, withGaps } from "../../text/room.ts";
 import { clipped } from "../terminal.ts";
 
@@ -88,10 +89,6 @@ export function amendmentLines({ before, after }: Amendment): ExcerptLine[] {
 
 /** Masking a secret can leave the stored JSON unreadable. It is then shown as it is. */
 function entryOf(json: string): string | object {
-  try {
-    const entry: unknown = JSON.parse(json);
-    return typeof entry === "object" ? (entry ?? "") : json;
-  } catch {
-    return json;
-  }
+  const entry = unlessThrows((): unknown => JSON.parse(json));
+  return typeof entry === "object" ? (entry ?? "") : json;
 }

@@ -3,8 +3,8 @@ import { countRows, type FilePatch } from "../../git/patch-rows.ts";
 import { fairShares } from "../../text/room.ts";
 import { named } from "../caveats.ts";
 import { counted, naturally } from "../terminal.ts";
-import { diffFromGit } from "./diff-from-git.ts";
 import type { ExcerptLine } from "./excerpt.ts";
+import { diffFromGit } from "./git-diffs.ts";
 import { badge, citation, costOfLines, excerptBlock, notice, type Page, type PageSection } from "./html-parts.ts";
 import { type Content, type Markup, markup } from "./markup.ts";
 

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { type Caveat, caveatsOf, costOf, judgedBy, remarksOf, whereAndWhen } from "../caveats.ts";
 import { checkGroupsOf } from "../check-groups.ts";
 import { clipped, few, type Tone, toneOf } from "../terminal.ts";
+import type { UncoveredChange } from "./git-diffs.ts";
 import { checkSection, checkSections } from "./html-checks.ts";
 import { diffSection, fileCards } from "./html-diff.ts";
 import { amendmentSection, attemptSection, timelineSection } from "./html-history.ts";
@@ -10,7 +11,6 @@ import { objectionSections, reviewSection } from "./html-reviews.ts";
 import { STYLE } from "./html-style.ts";
 import { type Content, Markup, markup } from "./markup.ts";
 import { headlineOf, type ReportData, titleOf } from "./report-data.ts";
-import type { UncoveredChange } from "./uncovered.ts";
 
 const MOST_TASK = 100_000;
 const MOST_CAVEATS = 12;

@@ -1,23 +1,23 @@
 import { finalPanels } from "../../../machines/forge/final-seats.ts";
 import type { Report } from "../../../machines/schemas/report.ts";
-import { hideEnvFiles } from "../../evidence/env-files.ts";
+import { UserError } from "../../errors.ts";
 import { currentRun, type ForgeState, wholeAttempt } from "../../evidence/current-run.ts";
+import { hideEnvFiles } from "../../evidence/env-files.ts";
 import { DamagedEvidenceError, unlessDamaged } from "../../evidence/journal.ts";
 import { redactDeep } from "../../evidence/redaction.ts";
 import { taskIdOf } from "../../gate/branch/proofs.ts";
 import { type BranchStanding, branchStanding } from "../../gate/branch/standing.ts";
 import { verifyBranch } from "../../gate/branch/verify-branch.ts";
-import { artifactGaps } from "../../gate/recorded-files.ts";
 import { runFacts } from "../../gate/facts.ts";
-import { UserError } from "../../errors.ts";
+import { artifactGaps } from "../../gate/recorded-files.ts";
 import type { Project } from "../../project/project.ts";
+import { type Caveat, caveatsOf, under } from "../caveats.ts";
 import type { CheckGroup } from "../check-groups.ts";
 import { type PanelResult, panelsOf } from "../panels.ts";
 import { type Standing, standingOf } from "../standing.ts";
 import { clipped, counted, few, naturally, type Tone, toneOf } from "../terminal.ts";
-import { type Caveat, caveatsOf } from "../caveats.ts";
+import { type UncoveredChange, uncoveredChange } from "./git-diffs.ts";
 import { Sources } from "./sources.ts";
-import { type UncoveredChange, uncoveredChange } from "./uncovered.ts";
 
 const MOST_NAMED = 20;
 const DAMAGED_JOURNAL = "The journal is damaged, so nothing that it says is shown.";
@@ -89,12 +89,11 @@ function masked({ tasks, uncovered, ...rest }: ReportData): ReportData {
 async function unproven(project: Project, branch: BranchStanding): Promise<Pick<ReportData, "caveats" | "uncovered">> {
   const { uncovered, refused } = branch;
   const others = uncovered.filter((path) => !refused.includes(path));
-  const section = "uncovered";
-  const caveats = [
-    refused.length > 0 && { label: "Refused work", text: `It is still in ${named(refused)}.`, section },
-    others.length > 0 && { label: "Not proven", text: `No proof covers the change to ${named(others)}.`, section },
-  ];
-  return { caveats: caveats.filter((caveat) => caveat !== false), uncovered: await uncoveredChange(project, branch) };
+  const caveats = under("uncovered", {
+    "Refused work": refused.length > 0 && `It is still in ${named(refused)}.`,
+    "Not proven": others.length > 0 && `No proof covers the change to ${named(others)}.`,
+  });
+  return { caveats, uncovered: await uncoveredChange(project, branch) };
 }
 
 function rejectedProofs({ tasks }: BranchStanding, except?: string): string[] {
@@ -103,12 +102,8 @@ function rejectedProofs({ tasks }: BranchStanding, except?: string): string[] {
     .map(({ runId, status, gaps }) => `The proof of run ${runId} is ${status}, and does not count: ${gaps[0]?.reason}`);
 }
 
-function taskReports(
-  project: Project,
-  branch: BranchStanding | undefined,
-  current: ForgeState | undefined,
-): TaskReport[] {
-  const proved = (branch?.tasks ?? []).flatMap(({ runId }) => opened(project, runId));
+function taskReports(project: Project, branch?: BranchStanding, current?: ForgeState): TaskReport[] {
+  const proved = (branch?.tasks ?? []).flatMap(({ runId }) => wholeAttempt(project, runId) ?? []);
   const latest = new Map([...proved, ...(current ? [current] : [])].map((run) => [taskIdOf(run), run]));
   return [...latest.values()].flatMap((last, index) =>
     withRenewed(last).map((run) => {
@@ -121,33 +116,23 @@ function taskReports(
 /** A renewal holds only what differs, so the run that it renews comes first. Earlier renewals that judged nothing are left out. */
 function withRenewed(run: ForgeState): ForgeState[] {
   const { renews } = run.context.inherited;
-  const earlier = renews ? opened(run.project, renews.runId).flatMap(withRenewed) : [];
+  const renewed = renews && wholeAttempt(run.project, renews.runId);
+  const earlier = renewed ? withRenewed(renewed) : [];
   return [...earlier.filter(({ context }) => finalPanels(context).length > 0), run];
-}
-
-function opened(project: Project, runId: string): ForgeState[] {
-  const run = wholeAttempt(project, runId);
-  return run ? [run] : [];
 }
 
 function taskReport(run: ForgeState, label: string): TaskReport {
   const facts = runFacts(run);
-  const attempts = facts.report.earlierAttempts.flatMap(({ runId }) => opened(run.project, runId));
+  const attempts = facts.report.earlierAttempts.flatMap(({ runId }) => wholeAttempt(run.project, runId) ?? []);
   const earlierAttempts = facts.report.earlierAttempts.map((earlier) => {
     // Only an attempt's own record has the claims of the checks that refused it.
     const own = attempts.find(({ id }) => id === earlier.runId);
     return own ? { ...earlier, refusal: runFacts(own).report.refusal } : earlier;
   });
   const report = redactDeep({ ...facts.report, earlierAttempts });
-  return {
-    label,
-    run,
-    attempts,
-    report,
-    panels: panelsOf(report, redactDeep(facts.appeal)),
-    altered: new Set(artifactGaps(run).map(({ citation }) => citation)),
-    sources: new Sources(run, attempts),
-  };
+  const panels = panelsOf(report, redactDeep(facts.appeal));
+  const altered = new Set(artifactGaps(run).map(({ citation }) => citation));
+  return { label, run, attempts, report, panels, altered, sources: new Sources(run, attempts) };
 }
 
 function warningsOf({ altered, fresh, changed = [], gaps }: Standing, run: ForgeState): string[] {
@@ -180,11 +165,8 @@ export function titleOf({ standing, tasks }: ReportData): string {
 }
 
 /** The status with the number of caveats, which a renewal repeats, and the tone that the two deserve. */
-export function headlineOf({ standing, warnings, caveats, tasks }: ReportData): {
-  status: string;
-  caveats: string;
-  tone: Tone;
-} {
+export function headlineOf(data: ReportData): { status: string; caveats: string; tone: Tone } {
+  const { standing, warnings, caveats, tasks } = data;
   const all = [...caveats, ...tasks.flatMap(({ report }) => caveatsOf(report))];
   const count = new Set(all.map(({ text }) => text)).size;
   return {

@@ -1,5 +1,6 @@
 import { basename, dirname } from "node:path/posix";
 import { soughtIn } from "../../checks/kinds/matchers.ts";
+import { unlessThrows } from "../../errors.ts";
 import { readArtifact } from "../../evidence/artifacts.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { DamagedEvidenceError, unlessDamaged } from "../../evidence/journal.ts";
@@ -7,11 +8,11 @@ import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { redact } from "../../evidence/redaction.ts";
 import { runFolder } from "../../evidence/run-ids.ts";
 import { type Citation, formatCitation, parseCitation } from "../../gate/citations.ts";
+import { isInFolders, ownFolders } from "../../git/checkout.ts";
 import { git, lines, unlessGitFails } from "../../git/git.ts";
 import { type FilePatch, filePatches } from "../../git/patch-rows.ts";
 import { byRawPath } from "../../git/snapshot.ts";
 import { type FileText, locateTree, readTreeFile } from "../../git/tree-files.ts";
-import { isInFolders, ownFolders } from "../../git/checkout.ts";
 import type { CheckSide, ShownCheck } from "../check-groups.ts";
 import { shortCitation } from "../terminal.ts";
 import { around, captureLines, type Excerpt, type ExcerptLine, linesOf, type Range } from "./excerpt.ts";
@@ -191,16 +192,9 @@ export function outputOf(sources: Sources | undefined, side: CheckSide, check: S
   if (check.command || check.id.startsWith("checks.")) hidden.push("command", "request", "expected");
   if (side === check.after) hidden.push("reason");
   if (side.output !== undefined) return captureLines(side.output, hidden);
-  return side.capture === undefined ? undefined : sources?.capture(side.capture, hidden, soughtOf(check));
-}
-
-/** Masking a secret can leave a pattern that does not compile, and nothing is marked then. */
-function soughtOf({ expect = {} }: ShownCheck): RegExp[] {
-  try {
-    return soughtIn(expect);
-  } catch {
-    return [];
-  }
+  // Masking a secret can leave a pattern that does not compile, and nothing is marked then.
+  const sought = unlessThrows(() => soughtIn(check.expect ?? {}));
+  return side.capture === undefined ? undefined : sources?.capture(side.capture, hidden, sought);
 }
 
 function once<T>(known: Map<string, T>, key: string, make: () => T): T {

@@ -1,12 +1,15 @@
+import { evidenceAudit } from "../../../machines/evidence-audit.ts";
 import type { PatternEvent } from "../../../machines/patterns/context.ts";
 import { audit, bench, build, PATTERNS, review } from "../../../machines/patterns/machines.ts";
 import type { PatternRequest } from "../../../machines/patterns/request.ts";
+import type { Workflow } from "../../../machines/workflow.ts";
 import { conceal } from "../../evidence/concealment.ts";
+import { ifWhole } from "../../evidence/current-run.ts";
 import { hideEnvFiles } from "../../evidence/env-files.ts";
 import { prepareEvidenceRoot } from "../../evidence/folders.ts";
 import { indexRun } from "../../evidence/indexes.ts";
 import { redact, redactInstructions } from "../../evidence/redaction.ts";
-import { kindOfRun, newRunId } from "../../evidence/run-ids.ts";
+import { kindOfRun, newestRunId, newRunId } from "../../evidence/run-ids.ts";
 import { Run } from "../../evidence/run.ts";
 import { requireUsersConfig } from "../../project/executor-config.ts";
 import type { Project } from "../../project/project.ts";
@@ -16,7 +19,7 @@ import { drive, type Steps } from "../loop.ts";
 import * as benchSteps from "./bench-steps.ts";
 import * as buildSteps from "./build-steps.ts";
 import { castFor, type PatternChoices, requirePatternCast } from "./cast.ts";
-import { rememberConfirmed } from "./confirmed.ts";
+import { dismissConfirmed, rememberConfirmed } from "./confirmed.ts";
 import { castOf, type PatternRun, type Render } from "./job.ts";
 import * as searchSteps from "./search-steps.ts";
 import { changedSinceCapture, presentTree } from "./target.ts";
@@ -78,4 +81,32 @@ async function withTargetOnDisk({ project, context }: PatternRun, use: (root: st
   const [tree, working] = await Promise.all([presentTree(project, target), presentTree(project, { staged: false })]);
   if (tree === working || tree === target.from) return use(project.root);
   return withScratchCheckout(project, { tree }, use);
+}
+
+type AbandonableEvent = { type: string; reason?: string };
+
+const NEVER_CURRENT: Workflow<unknown, AbandonableEvent>[] = [...PATTERNS, evidenceAudit];
+
+/**
+ * The newest run, if it is a pattern or an evidence audit that has not finished. A damaged one is passed over, or it would
+ * stand between the user and the forge for good.
+ */
+export function unfinishedPattern(project: Project): Run<unknown, AbandonableEvent> | undefined {
+  const id = newestRunId(project) ?? "";
+  const workflow = NEVER_CURRENT.find(({ kind }) => kind === kindOfRun(id));
+  const run = workflow && ifWhole(() => Run.open(workflow, project, id));
+  return run?.finished ? undefined : run;
+}
+
+/** Gives up the newest run if it is an unfinished pattern. If it is a `ship`, dismisses the confirmed findings that held it. */
+export async function abandonPattern(
+  project: Project,
+  reason: string,
+): Promise<{ runId: string; dismissed: number } | undefined> {
+  const runId = newestRunId(project) ?? "";
+  if (await unfinishedPattern(project)?.append({ event: { type: "run.abandoned", reason } }))
+    return { runId, dismissed: 0 };
+  const run = kindOfRun(runId) === review.kind ? ifWhole(() => Run.open(review, project, runId)) : undefined;
+  const dismissed = run?.context.request.command === "ship" ? dismissConfirmed(run) : 0;
+  return dismissed > 0 ? { runId, dismissed } : undefined;
 }

@@ -2,7 +2,7 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openProject } from "../../../src/project/project.ts";
-import { abandonPattern } from "../../../src/workflows/patterns/unfinished.ts";
+import { abandonPattern } from "../../../src/workflows/patterns/drive.ts";
 import { forgeProject, inTurn, RIGHT } from "../../support/forge.ts";
 import { CLI, writeFiles } from "../../support/project.ts";
 import { claim, fail, finds, numbered, patternProject, refute, UPHOLD } from "./support.ts";
