@@ -39,7 +39,7 @@ export interface ProcessResult {
   ms: number;
 }
 
-export interface RunningProcess {
+interface RunningProcess {
   /** Settles once the program has ended and its group has been killed. Never rejects. */
   finished: Promise<ProcessResult>;
   hasExited(): boolean;

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import type { Config } from "../../../machines/schemas/config.ts";
-import { UserError } from "../../errors.ts";
+import { unlessThrows, UserError } from "../../errors.ts";
 import { tracksProofs } from "../../evidence/proof/committed.ts";
 import { fields, git, toRaw, toText, unlessGitFails } from "../../git/git.ts";
 import { isConfigInGit } from "../../git/linked-config.ts";
@@ -83,11 +83,7 @@ function ownConfig({ root }: Repository, otherwise: Config | undefined): Config 
 }
 
 function knowsThisCommand(archive: string | undefined): boolean {
-  try {
-    return gunzipSync(Buffer.from(archive ?? "", "latin1")).includes(HAS_THIS_COMMAND);
-  } catch {
-    return false;
-  }
+  return unlessThrows(() => gunzipSync(Buffer.from(archive ?? "", "latin1")).includes(HAS_THIS_COMMAND)) ?? false;
 }
 
 async function requireSandbox(): Promise<void> {
