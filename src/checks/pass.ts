@@ -1,6 +1,8 @@
 import { realpath } from "node:fs/promises";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { portVariable } from "../../machines/blame.ts";
-import type { Criterion } from "../../machines/schemas/plan.ts";
+import type { Contract, Criterion } from "../../machines/schemas/plan.ts";
 import type { CheckResult, Trouble } from "../../machines/schemas/results.ts";
 import { redactDeep } from "../evidence/redaction.ts";
 import { type Observation, renderCapture, ROOM } from "./output/capture.ts";
@@ -8,10 +10,11 @@ import { kindOf } from "./kinds/kinds.ts";
 import type { PassContext, PassOptions } from "./pass-context.ts";
 import { oneLine } from "./output/readable.ts";
 import { runPrepare } from "./kinds/run-check.ts";
-import { scratchClearer } from "./scratch.ts";
 import { assignPorts, startService } from "./services.ts";
 import type { SuiteReport } from "./suites/test-result.ts";
 import { EnvironmentError } from "../errors.ts";
+import { ifReadable } from "../process/if-readable.ts";
+import { removeFolder } from "../process/scratch-folders.ts";
 
 export interface PassResults {
   results: CheckResult[];
@@ -149,4 +152,22 @@ export async function runPass(options: PassOptions): Promise<PassResults> {
   } finally {
     for (const service of pass.services.reverse()) await service.stop();
   }
+}
+
+/** The first name after `$SCRATCH/`, which is empty where the folder itself is meant. */
+const NAME_IN_SCRATCH = /\$\{?SCRATCH\b\}?"?\/?([\w.-]*)/g;
+
+/**
+ * Called once the services are ready. It gives a function that removes what checks have added to `$SCRATCH` since. A
+ * service may make a file only when it is first used, so what its line names is spared, and so is `db-wal` beside `db`.
+ */
+function scratchClearer(scratch: string, services: Contract["services"]): () => Promise<void> {
+  const names = (): string[] => ifReadable(() => readdirSync(scratch)) ?? [];
+  const prepared = new Set(names());
+  const lines = Object.values(services).map(({ run }) => run);
+  const served = Array.from(lines.join("\n").matchAll(NAME_IN_SCRATCH), ([, name = ""]) => name);
+  const isLeftOver = (name: string): boolean => !prepared.has(name) && !served.some((start) => name.startsWith(start));
+  return async () => {
+    for (const name of names().filter(isLeftOver)) await removeFolder(join(scratch, name));
+  };
 }

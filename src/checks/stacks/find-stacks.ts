@@ -3,9 +3,8 @@ import { posix } from "node:path";
 import { isRunnersName, isSource, testArtifactKind } from "../../guard/testing/test-paths.ts";
 import type { Project } from "../../project/project.ts";
 import { pathsIn } from "../suites/test-files.ts";
-import { PURPOSES, type Purpose, type Recipe } from "./recipe.ts";
+import { openFolder, pathWord, type Purpose, PURPOSES, type Recipe } from "./recipe.ts";
 import { STACKS, type Stack } from "./stacks.ts";
-import { openFolder, pathWord } from "./tree-folder.ts";
 
 /** Its shell lines start from the project's root. */
 export interface FoundStack extends Recipe, Pick<Stack, "name" | "runs"> {

@@ -1,6 +1,5 @@
 import { scriptsOf } from "../suites/runner-settings.ts";
-import { allOf, type Recipe } from "./recipe.ts";
-import type { TreeFolder } from "./tree-folder.ts";
+import { allOf, type Recipe, type TreeFolder } from "./recipe.ts";
 
 interface PackageManager {
   tool: "npm" | "pnpm" | "yarn" | "bun";

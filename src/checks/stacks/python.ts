@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import type { Recipe } from "./recipe.ts";
-import { pathWord, type TreeFolder } from "./tree-folder.ts";
+import { pathWord, type Recipe, type TreeFolder } from "./recipe.ts";
 
 const TEST_FILE = /(?:^|\/)(?:test_[^/]*|[^/]*_test|tests)\.py$/;
 const REQUIREMENTS = /^(?:(?:dev|test)[-_])?requirements(?:[-_/](?:base|dev|local|tests?|testing))?\.txt$/;

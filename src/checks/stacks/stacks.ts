@@ -1,8 +1,7 @@
 // The stacks that Crucible knows. A new one needs a row here.
 import { nodeRecipe } from "./node.ts";
 import { pythonRecipe } from "./python.ts";
-import { allOf, type Recipe } from "./recipe.ts";
-import type { TreeFolder } from "./tree-folder.ts";
+import { allOf, type Recipe, type TreeFolder } from "./recipe.ts";
 
 export interface Stack {
   name: string;

@@ -7,10 +7,11 @@ import { EnvironmentError, UserError } from "../../errors.ts";
 import { endStrays, PASS_MARK } from "../../process/strays.ts";
 import { pluginRoot } from "../../project/installation.ts";
 import { withoutCredentials } from "../../sandbox/environment.ts";
-import type { FromWorker, ToWorker } from "./messages.ts";
 import { launcherAt, type PassLocation } from "../../sandbox/pass-location.ts";
 import { registeredSecrets } from "../../evidence/redaction.ts";
 import type { PassOptions } from "../pass-context.ts";
+import type { CheckResult } from "../../../machines/schemas/results.ts";
+import type { PassResults } from "../pass.ts";
 
 const WORKER = "pass-worker.cjs";
 /** Longer than the worker gives its services to stop. */
@@ -106,3 +107,25 @@ async function runOnce(
     `The process that runs the checks ended before they did: ${message}. A check may have killed it, or memory ran out.`,
   );
 }
+
+/** The options that are data. The engine's callbacks are reached by messages. */
+type PassData = Omit<PassOptions, "signal" | "store" | "keepOutput" | "onResult">;
+
+export interface WorkerStart {
+  options: PassData;
+  /** The whole environment of the checks. */
+  env: NodeJS.ProcessEnv;
+  secrets: string[];
+  /** Folders of an overlay's lower layer that a tool will rename. */
+  renamed: string[];
+}
+
+export type ToWorker = ({ type: "start" } & WorkerStart) | { type: "stored"; path: string } | { type: "abort" };
+
+export type FromWorker =
+  | { type: "ready" }
+  | { type: "store"; name: string; content: string | Uint8Array }
+  | { type: "keepOutput"; name: string; text: string }
+  | { type: "result"; result: CheckResult }
+  | { type: "done"; pass: PassResults; isDiskFull: boolean }
+  | { type: "failed"; message: string; blame: "surroundings" | "user" | "engine" };

@@ -5,7 +5,7 @@ import { EnvironmentError, messageOf, UserError } from "../../errors.ts";
 import { registerSecrets } from "../../evidence/redaction.ts";
 import { endStrays, PASS_MARK } from "../../process/strays.ts";
 import { runPass } from "../pass.ts";
-import type { FromWorker, ToWorker, WorkerStart } from "./messages.ts";
+import type { FromWorker, ToWorker, WorkerStart } from "./client.ts";
 
 const LEAST_FREE_SHARE = 0.05;
 

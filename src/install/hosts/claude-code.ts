@@ -8,8 +8,7 @@ import { claudeFolder } from "../../project/claude-folder.ts";
 import { pluginRoot } from "../../project/installation.ts";
 import { isInside } from "../../project/paths.ts";
 import { readSettings } from "../settings.ts";
-import type { GuardHook } from "./hook-probe.ts";
-import type { InstalledGate, Installer } from "./installer.ts";
+import type { GuardHook, InstalledGate, Installer } from "./installer.ts";
 import { askForList, askProgram } from "./programs.ts";
 
 const NAME = "crucible";

@@ -1,5 +1,11 @@
+import { join } from "node:path";
 import type { HostName } from "../../../machines/schemas/hosts.ts";
-import type { GuardHook } from "./hook-probe.ts";
+import { UserError } from "../../errors.ts";
+import { git } from "../../git/git.ts";
+import { runProcess } from "../../process/processes.ts";
+import { withScratchFolder } from "../../process/scratch-folders.ts";
+import { ACTIVE_SENTINEL, KILL_SWITCH } from "../../project/controls.ts";
+import { writeRaw } from "../files.ts";
 
 /** The gate as a host would load it. */
 export interface InstalledGate {
@@ -25,4 +31,40 @@ export interface Installer {
   uninstall(cwd: string): Promise<string>;
   /** Throws unless the host would load the gate in `cwd`. */
   inspect(cwd: string): Promise<InstalledGate>;
+}
+
+/** How a host calls its hooks before it writes a file. */
+export interface GuardHook {
+  commands: string[];
+  event: string;
+  tool: string;
+  /** The tool's input, if that is not a `file_path` and its `content`. */
+  input?(path: string): object;
+  env?: Record<string, string>;
+}
+
+/** Runs the installed commands as the host would, in a scratch project, on a write to deny and on one to allow. */
+export function probeGuard(hook: GuardHook): Promise<void> {
+  return withScratchFolder(async (root) => {
+    await git({ root }, ["init", "--quiet"]);
+    writeRaw(join(root, ACTIVE_SENTINEL), "");
+    if (!(await denialOf(KILL_SWITCH, hook, root)))
+      throw new UserError("the guard did not deny a write to the kill switch");
+    // A hook that has crashed denies everything.
+    const denial = await denialOf("notes.md", hook, root);
+    if (denial) throw new UserError(`the guard denied an ordinary write: ${denial.slice(0, 300)}`);
+  });
+}
+
+async function denialOf(path: string, hook: GuardHook, cwd: string): Promise<string | undefined> {
+  const written = hook.input?.(join(cwd, path)) ?? { file_path: join(cwd, path), content: "" };
+  const call = { hook_event_name: hook.event, tool_name: hook.tool, tool_input: written };
+  const input = JSON.stringify({ session_id: "doctor", cwd, ...call });
+  const env = { ...hook.env, CLAUDE_PROJECT_DIR: cwd, GEMINI_PROJECT_DIR: cwd, CRUCIBLE_MOD: "", CRUCIBLE_DISABLE: "" };
+  for (const command of hook.commands) {
+    const result = await runProcess({ command: "/bin/sh", args: ["-c", command], cwd, env, input, timeoutMs: 30_000 });
+    if (result.exitCode === 2 || /"(?:permissionD|d)ecision":"deny"/.test(result.stdout))
+      return `${result.stdout}${result.stderr}`.trim() || "no reason given";
+  }
+  return undefined;
 }
