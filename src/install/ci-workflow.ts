@@ -107,6 +107,6 @@ function asYaml(value: object, indent: string): string {
   // Quotes would make an action's version, which is a comment, part of its name. An expression reads better without.
   return yaml
     .safeDump(value, { lineWidth: -1, noRefs: true })
-    .replace(/(?<=uses: )'.*|(?<=^ +\w+: )'\$\{\{.*/gm, (quoted) => String(yaml.safeLoad(quoted)))
+    .replace(/(?<=uses: )'.*|(?<=^ +\w+: )'\$\{\{.*/gm, (quoted) => yaml.safeLoad(quoted) as string)
     .replace(/^(?=.)/gm, indent);
 }
