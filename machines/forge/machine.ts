@@ -3,12 +3,10 @@ import {
   attempting,
   baselining,
   carryingOver,
-  completionGate,
-  consensus,
+  deciding,
   executing,
   panel,
   PROJECT_CHECKS,
-  quorum,
   scanning,
   shelving,
 } from "./shared-states.ts";
@@ -196,7 +194,5 @@ export const forge = attempting("forge", {
     },
     on: { "evidence.indexed": { target: "consensus", actions: "record" } },
   },
-  consensus: consensus("8"),
-  quorum: quorum("9"),
-  "completion-gate": completionGate("10"),
+  ...deciding("8", "9", "10"),
 });

@@ -98,43 +98,36 @@ export const PROJECT_CHECKS = {
   step: "checkProject",
 } as const;
 
-export function consensus(phase: string): ForgeStateConfig {
-  return {
-    ...panel("consensus", "#quorum"),
-    id: "consensus",
-    meta: {
-      phase,
-      title: "Reviewer consensus",
-      artifacts: ["reviewer-consensus/<run>/decision.md"],
-      refusal: "any reviewer fails the work",
-    },
+/** The two panels of three and the gate, with which both workflows end. Each gives the numbers of these phases. */
+export function deciding(
+  ...phases: [consensus: string, quorum: string, gate: string]
+): Record<string, ForgeStateConfig> {
+  const consensus = {
+    phase: phases[0],
+    title: "Reviewer consensus",
+    artifacts: ["reviewer-consensus/<run>/decision.md"],
+    refusal: "any reviewer fails the work",
   };
-}
-
-export function quorum(phase: string): ForgeStateConfig {
-  return {
-    ...panel("quorum", "#completion-gate"),
-    id: "quorum",
-    meta: {
-      phase,
-      title: "Auditor quorum",
-      artifacts: ["final-oracle-evidence-audit/<run>/decision.md"],
-      refusal: "fewer than two approve, or a blocker is critical",
-    },
+  const quorum = {
+    phase: phases[1],
+    title: "Auditor quorum",
+    artifacts: ["final-oracle-evidence-audit/<run>/decision.md"],
+    refusal: "fewer than two approve, or a blocker is critical",
   };
-}
-
-export function completionGate(phase: string): ForgeStateConfig {
   return {
-    id: "completion-gate",
-    meta: {
-      phase,
-      title: "Completion gate",
-      step: "runGate",
-      artifacts: ["completion-gate/<run>/report.json", "proofs/<run>.proof"],
-      refusal: "the journal, the files or the tree do not bear the verdicts out",
+    consensus: { ...panel("consensus", "#quorum"), id: "consensus", meta: consensus },
+    quorum: { ...panel("quorum", "#completion-gate"), id: "quorum", meta: quorum },
+    "completion-gate": {
+      id: "completion-gate",
+      meta: {
+        phase: phases[2],
+        title: "Completion gate",
+        step: "runGate",
+        artifacts: ["completion-gate/<run>/report.json", "proofs/<run>.proof"],
+        refusal: "the journal, the files or the tree do not bear the verdicts out",
+      },
+      on: { "run.completed": { guard: "everyConditionHolds", target: "#complete" } },
     },
-    on: { "run.completed": { guard: "everyConditionHolds", target: "#complete" } },
   };
 }
 

@@ -5,7 +5,7 @@ import { criteriaRefusal, diffRefusal, regressionsOf } from "../forge/refusals.t
 import type { ForgeContext } from "../forge/context.ts";
 import { BUILTIN } from "../schemas/roles.ts";
 
-function hasProver({ options, cast }: ForgeContext["settings"]): boolean {
+export function hasProver({ options, cast }: ForgeContext["settings"]): boolean {
   return options.planFile === undefined && cast.prover !== BUILTIN;
 }
 

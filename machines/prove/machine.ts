@@ -4,12 +4,10 @@ import {
   attempting,
   baselining,
   carryingOver,
-  completionGate,
-  consensus,
+  deciding,
   executing,
   panel,
   PROJECT_CHECKS,
-  quorum,
   scanning,
   shelving,
 } from "../forge/shared-states.ts";
@@ -162,7 +160,5 @@ export const prove = attempting("prove", {
   preparing,
   validation,
   judgement,
-  consensus: consensus("4a"),
-  quorum: quorum("4b"),
-  "completion-gate": completionGate("5"),
+  ...deciding("4a", "4b", "5"),
 });

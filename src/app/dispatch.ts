@@ -5,14 +5,14 @@ import type { Project } from "../project/project.ts";
 import { readCheckout } from "../session/checkout.ts";
 import { closeProvedWork } from "../session/closing.ts";
 import { awaitsConsent, giveConsent } from "../workflows/forge/consent.ts";
-import { wantsThrough } from "../workflows/forge/phases.ts";
+import { wantsThrough } from "../workflows/forge/drive.ts";
 import { discardTrial, prepareTrial } from "../workflows/forge/trial.ts";
-import { carryOn, type TaskOutcome, remediate, requireCurrentRun, resume } from "../workflows/task/continuation.ts";
+import { carryOn, remediate, requireCurrentRun, resume, type TaskOutcome } from "../workflows/task/continuation.ts";
 import { startTask } from "../workflows/task/start.ts";
 import { type Caller, optionsFor, readableRun, refuseIfHeld } from "./caller.ts";
 import { inSession, type SessionOutcome, type Taken } from "./in-session.ts";
 import { advance, isEmpty, prove, proveAfterConsent } from "./prove.ts";
-import type { ForgeRequest, DispatchRequest } from "./requests.ts";
+import type { DispatchRequest, ForgeRequest } from "./requests.ts";
 
 /** Takes the task as far as it can go. Undefined when there is nothing to prove. */
 export async function dispatch(

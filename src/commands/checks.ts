@@ -4,9 +4,8 @@ import { whileHolding } from "../project/holder.ts";
 import type { Project } from "../project/project.ts";
 import { standalonePassText } from "../views/standalone-pass.ts";
 import { printableLine } from "../views/terminal.ts";
-import { check, RefusedPlanError } from "../workflows/checking/check.ts";
+import { check, RefusedPlanError, validate, type Validation } from "../workflows/checking/check.ts";
 import type { StandalonePass } from "../workflows/checking/standalone-pass.ts";
-import { validate, type Validation } from "../workflows/checking/validate.ts";
 import { command, EXIT_REFUSED, interruptible, print, projectHere, valueFlag } from "./support/base.ts";
 
 const planFlag = valueFlag(

@@ -1,9 +1,9 @@
 // What a local journal's first and last lines say, for choosing which runs to open. Nothing here is checked, so no verdict rests on it.
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import * as z from "zod";
 import type { Project } from "../project/project.ts";
-import { JOURNAL, runFolder } from "./run-ids.ts";
+import { journalPath } from "./run-ids.ts";
+import { unlessThrows } from "../errors.ts";
 
 /** As much of a journal's first line as says where the run was made, and by which session. Format 1 does not say. */
 const startSchema = z.object({
@@ -26,11 +26,7 @@ export function isFormat1(project: Project, id: string): boolean {
 
 /** A journal that cannot be read is for whoever opens the run to report. */
 export function lineOf(project: Project, id: string, which: "first" | "last"): unknown {
-  try {
-    const journal = readFileSync(join(runFolder(project, id), JOURNAL));
-    const start = which === "first" ? 0 : journal.lastIndexOf("\n", -2) + 1;
-    return JSON.parse(journal.toString("utf8", start, journal.indexOf("\n", start)));
-  } catch {
-    return undefined;
-  }
+  const journal = unlessThrows(() => readFileSync(journalPath(project, id))) ?? Buffer.alloc(0);
+  const start = which === "first" ? 0 : journal.lastIndexOf("\n", -2) + 1;
+  return unlessThrows(() => JSON.parse(journal.toString("utf8", start, journal.indexOf("\n", start))));
 }

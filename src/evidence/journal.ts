@@ -1,7 +1,7 @@
 import { closeSync, fdatasyncSync, ftruncateSync, openSync, writeFileSync } from "node:fs";
 import * as z from "zod";
 import { callSchema } from "../../machines/schemas/results.ts";
-import { UserError } from "../errors.ts";
+import { unlessThrows, UserError } from "../errors.ts";
 import { sha256 } from "../hash.ts";
 
 export const FORMAT_VERSION = 3;
@@ -120,7 +120,7 @@ export function parseLine(runId: string, earlier: readonly Line[], row: string):
   const damaged = (problem: string): Error =>
     new DamagedEvidenceError(`Line ${earlier.length + 1} of the journal of run ${runId} ${problem}.`);
   if (!hashHolds(row)) throw damaged("does not match its hash");
-  const { data: line } = lineSchema.safeParse(jsonOrNothing(row));
+  const { data: line } = lineSchema.safeParse(unlessThrows(() => JSON.parse(row)));
   if (!line) throw damaged("is not a journal line");
   if (line.v > FORMAT_VERSION) throw new NewerFormatError(runId, line.v);
   if (line.v < 1 || line.v !== (earlier[0] ?? line).v) throw damaged("is in another format than its journal");
@@ -147,12 +147,4 @@ export function appendLine(path: string, wholeBytes: number, row: string): numbe
 function hashHolds(row: string): boolean {
   const hashed = row.slice(0, -',"hash":""}'.length - 64);
   return row === `${hashed},"hash":"${sha256(hashed)}"}`;
-}
-
-export function jsonOrNothing(row: string): unknown {
-  try {
-    return JSON.parse(row);
-  } catch {
-    return undefined;
-  }
 }

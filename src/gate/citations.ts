@@ -1,6 +1,7 @@
-import { accessSync, closeSync, constants, openSync, readSync, realpathSync, statSync } from "node:fs";
+import { closeSync, constants, openSync, readSync, realpathSync, statSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
 import { isInside } from "../project/paths.ts";
+import { mayAccess } from "../process/if-readable.ts";
 
 export interface Citation {
   /** Project-relative, with forward slashes. */
@@ -8,7 +9,7 @@ export interface Citation {
   lines?: { from: number; to: number };
 }
 
-export type Resolution = { ok: true; citation: Citation } | { ok: false; problem: string };
+type Resolution = { ok: true; citation: Citation } | { ok: false; problem: string };
 
 const NEWLINE = 0x0a;
 
@@ -34,7 +35,7 @@ export function resolveCitation(root: string, text: string, copy = root): Resolu
   const spellings = [path, path.replaceAll("\\", "/")].map((spelling) =>
     resolve(copy, relative(root, resolve(root, spelling))),
   );
-  const file = spellings.find(isReadable);
+  const file = spellings.find((spelling) => mayAccess(spelling, constants.R_OK));
   if (file === undefined)
     return failed("names no file that can be read; use path, path:N or path:N-M from the project root");
   // A copy's git-ignored files are links to the project's.
@@ -48,15 +49,6 @@ export function resolveCitation(root: string, text: string, copy = root): Resolu
   if (lines && lineCount !== undefined && lineCount < lines.to)
     return failed(`goes past the file's last line, ${lineCount}`);
   return { ok: true, citation: { path: relative(copy, file).split(sep).join("/"), lines } };
-}
-
-function isReadable(path: string): boolean {
-  try {
-    accessSync(path, constants.R_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 /** Stops reading once it has seen `enough` lines. */

@@ -4,6 +4,7 @@ import { BUILTIN } from "../../machines/schemas/roles.ts";
 import type { RunStatus } from "../../machines/workflow.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
 import { FORMAT_VERSION } from "../evidence/journal.ts";
+import { hasProver } from "../../machines/prove/conditions.ts";
 
 export const START_COMMAND = 'crucible forge "<task>"';
 export const PROVE_COMMAND = "crucible prove";
@@ -28,11 +29,8 @@ export function nextCommand(run: ForgeState, status: RunStatus | "STALE", hasMov
   const { kind, scan, halt, settings } = run.context;
   if (status === "COMPLETE") return "crucible report";
   if (status === "ABANDONED") return PROVE_COMMAND;
-  if (status === "STALE") {
-    // Later work needs a prover. Without one, only the run's own plan can judge it.
-    const hasProver = settings.options.planFile === undefined && settings.cast.prover !== BUILTIN;
-    return hasProver && hasMoved ? PROVE_COMMAND : RESUME_COMMAND;
-  }
+  // Later work needs a prover. Without one, only the run's own plan can judge it.
+  if (status === "STALE") return hasProver(settings) && hasMoved ? PROVE_COMMAND : RESUME_COMMAND;
   const action = nextAction({ ...factsOf(run), status, isClosed: false }, "next");
   if (action.type === "continue") {
     const next = halt?.next ?? RESUME_COMMAND;

@@ -3,7 +3,7 @@ import { resultOf } from "../../machines/forge/failures.ts";
 import { assuranceOfRun, finalPanels } from "../../machines/forge/final-seats.ts";
 import { attemptOf, type ForgeContext, probeId } from "../../machines/forge/context.ts";
 import { findingsOf, isRegression, rulingsOf } from "../../machines/forge/rulings.ts";
-import type { Gap, Pass } from "../../machines/forge/records.ts";
+import type { Gap } from "../../machines/forge/records.ts";
 import { titleOf } from "../../machines/forge/title.ts";
 import { judgeProjectChecks } from "../../machines/project-checks.ts";
 import type { Report } from "../../machines/schemas/report.ts";
@@ -14,6 +14,7 @@ import type { ForgeState } from "../evidence/current-run.ts";
 import { usageByPhase, usageOf } from "../evidence/usage.ts";
 import { commandOf } from "../text/check-commands.ts";
 import { nextCommand } from "./next-command.ts";
+import type { CheckResult } from "../../machines/schemas/results.ts";
 
 type CheckOutcome = Omit<Report["probes"][number], "ruling" | "regression" | "baseline">;
 
@@ -70,7 +71,7 @@ function checksOf(context: ForgeContext): Checks {
   const before = context.before ?? context.baseline;
   return {
     msc: criteria.map((criterion) => ({
-      ...outcomeOf(criterion.id, criterion.claim, context.validation),
+      ...outcomeOf(criterion.id, criterion.claim, resultOf(context.validation, criterion.id)),
       command: commandOf(criterion, services),
       expect: criterion.expect,
       kind: criterion.kind,
@@ -80,7 +81,7 @@ function checksOf(context: ForgeContext): Checks {
     })),
     probes: probesOf(context),
     blockerChecks: (context.scripts ?? []).map(({ probe, result }) => ({
-      ...outcomeOf(result.id, probe.claim, { results: [result] }),
+      ...outcomeOf(result.id, probe.claim, result),
       command: commandOf(probe, services),
     })),
     projectChecks: projectChecksOf(context),
@@ -102,7 +103,7 @@ function describedRefusal(context: ForgeContext, checks: Checks): Report["refusa
 function probesOf(context: ForgeContext): Report["probes"] {
   const rulings = rulingsOf(context);
   return (context.probes ?? []).map((definition, index) => {
-    const outcome = outcomeOf(probeId(index), definition.claim, context.probing);
+    const outcome = outcomeOf(probeId(index), definition.claim, resultOf(context.probing, probeId(index)));
     const ruled = rulings.find(({ probe }) => probe === outcome.id);
     return {
       ...outcome,
@@ -122,7 +123,7 @@ function projectChecksOf({ projectChecks, plan }: ForgeContext): Report["project
       plan?.contract.edits,
     );
     return {
-      ...outcomeOf(results[0]?.id ?? "", check.run, { results }),
+      ...outcomeOf(results[0]?.id ?? "", check.run, results[0]),
       testsPassed: check.passed,
       passOnOldCode: check.passOnOldCode,
       excused,
@@ -134,7 +135,7 @@ function projectChecksOf({ projectChecks, plan }: ForgeContext): Report["project
 function earlierCriteriaOf({ earlier = [], plan }: ForgeContext): Report["earlierCriteria"] {
   return earlier
     .filter(({ id }) => !plan?.amendments.some(({ subject }) => subject === id))
-    .map((result) => ({ ...outcomeOf(result.id, result.claim, { results: [result] }), command: result.command }));
+    .map((result) => ({ ...outcomeOf(result.id, result.claim, result), command: result.command }));
 }
 
 function passesOf(context: ForgeContext): Report["passes"] {
@@ -178,13 +179,7 @@ function panelReport<P extends Panel>(
   return votes ? { decision: decisionOf(context, panel, votes), votes } : { decision: "NOT_REACHED", votes: [] };
 }
 
-function outcomeOf(id: string, claim: string, pass: Pass | undefined): CheckOutcome {
-  const result = resultOf(pass, id);
-  return {
-    id,
-    claim,
-    status: result?.status ?? "NOT_RUN",
-    reason: result?.reason ?? "",
-    citations: result?.capture ? [result.capture] : [],
-  };
+function outcomeOf(id: string, claim: string, result: CheckResult | undefined): CheckOutcome {
+  const { status = "NOT_RUN", reason = "", capture } = result ?? {};
+  return { id, claim, status, reason, citations: capture ? [capture] : [] };
 }

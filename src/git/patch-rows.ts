@@ -1,6 +1,7 @@
 import { parsePatch, type StructuredPatch } from "diff";
+import { unlessThrows } from "../errors.ts";
 
-export interface PatchRow {
+interface PatchRow {
   /** Its line in the whole patch. */
   at: number;
   kind: "added" | "removed" | "context" | "note";
@@ -31,9 +32,8 @@ export function filePatches(patch: string): FilePatch[] {
     const lines = text.replace(/\n$/, "").split("\n");
     const from = to + 1;
     to += lines.length;
-    const parsed = unlessMalformed(text);
-    const hunks = parsed?.hunks ?? [];
-    const header = parsed ?? unlessMalformed(lines[0] ?? "");
+    // Masking a secret of several lines can leave a hunk with other counts than its header has.
+    const header = unlessThrows(() => parsePatch(text)[0]) ?? unlessThrows(() => parsePatch(lines[0] ?? "")[0]);
     const name = (header?.isDelete ? header.oldFileName : header?.newFileName) ?? "";
     const [, before, after] = INDEX_LINE.exec(text) ?? [];
     return {
@@ -42,18 +42,9 @@ export function filePatches(patch: string): FilePatch[] {
       from,
       to,
       blobs: { before, after },
-      rows: rowsOf(lines, from, hunks),
+      rows: rowsOf(lines, from, header?.hunks ?? []),
     };
   });
-}
-
-/** Masking a secret of several lines can leave a hunk with other counts than its header has. */
-function unlessMalformed(text: string): StructuredPatch | undefined {
-  try {
-    return parsePatch(text)[0];
-  } catch {
-    return undefined;
-  }
 }
 
 /** Without hunks, as when only the mode changed, all that follows the first line is a note. */

@@ -6,6 +6,7 @@ import { withStore } from "../git/private-index.ts";
 import { readPosition } from "../git/trunk.ts";
 import { CONFIG_PATH } from "./config.ts";
 import type { Project } from "./project.ts";
+import { unlessThrows } from "../errors.ts";
 
 const EVERY_PATH = "**";
 
@@ -47,9 +48,5 @@ function configOrDefaults(raw: string | undefined): Config {
 
 /** Undefined where there is none, or it cannot be used. */
 export function parseCommittedConfig(raw = ""): Config | undefined {
-  try {
-    return configSchema.parse(JSON.parse(new TextDecoder().decode(Buffer.from(raw, "latin1"))));
-  } catch {
-    return undefined;
-  }
+  return unlessThrows(() => configSchema.parse(JSON.parse(new TextDecoder().decode(Buffer.from(raw, "latin1")))));
 }

@@ -1,14 +1,11 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type * as z from "zod";
+import { unlessThrows } from "../errors.ts";
 
 /** A record in this checkout's private state. One that is missing or unreadable is as good as none. */
 export function readRecord<T>(path: string, schema: z.ZodType<T>): T | undefined {
-  try {
-    return schema.parse(JSON.parse(readFileSync(path, "utf8")));
-  } catch {
-    return undefined;
-  }
+  return unlessThrows(() => schema.parse(JSON.parse(readFileSync(path, "utf8"))));
 }
 
 /** All or nothing, and for the user's eyes alone. */

@@ -2,7 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import yaml from "js-yaml";
 import * as z from "zod";
-import { messageOf } from "../../errors.ts";
+import { messageOf, unlessThrows } from "../../errors.ts";
 import { sha256 } from "../../hash.ts";
 import { type EarlierProof, parseEarlierProof } from "../formats/earlier/proof.ts";
 import { DamagedEvidenceError, FORMAT_VERSION, NewerFormatError } from "../journal.ts";
@@ -90,11 +90,8 @@ function textRows(text: string): { head: string; rest: string[] } {
   const block = { head: text.endsWith("\n") ? "|" : "|-", rest: text.replace(/\n$/, "").split("\n") };
   const forms = text.search(FRAGILE) >= 0 || /[^\S\n]$/m.test(text) ? [] : [{ head: text, rest: [] }, block];
   const readsBack = ({ head, rest }: typeof block): boolean => {
-    try {
-      return !head.includes("\n") && (load(`- ${[head, ...indented(rest)].join("\n")}\n`) as unknown[])[0] === text;
-    } catch {
-      return false;
-    }
+    const list = unlessThrows(() => load(`- ${[head, ...indented(rest)].join("\n")}\n`) as unknown[]);
+    return !head.includes("\n") && list?.[0] === text;
   };
   return forms.find(readsBack) ?? { head: quoted(text), rest: [] };
 }

@@ -2,12 +2,12 @@
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import { reveal } from "../../evidence/concealment.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
-import { versionsIn } from "../../git/file-versions.ts";
+import { storedAmong, treeWith, type Version, versionsIn } from "../../git/file-versions.ts";
 import { isAncestor } from "../../git/trunk.ts";
 import type { Project } from "../../project/project.ts";
 import { type Link, reversed } from "./chain.ts";
-import { type Comparison, comparing } from "./comparison.ts";
-import { attemptIdsOf, type Outline } from "./outlines.ts";
+import { comparing, type Comparison } from "./comparison.ts";
+import { attemptIdsOf, type Outline, outlinesOf } from "./outlines.ts";
 import { type BranchProof, proofsOf } from "./proofs.ts";
 import { MOST_TASKS_ON_TRUNK, unmergedSince } from "./unmerged.ts";
 
@@ -69,7 +69,7 @@ export async function criteriaInForce(
 }
 
 /** An attempt that renews none holds all of the task's change up to then. */
-export function linksOfTask(runs: Outline[]): Link[] {
+function linksOfTask(runs: Outline[]): Link[] {
   const whole = runs.findLastIndex(({ facts }) => !facts.report.renews);
   return runs.slice(Math.max(whole, 0)).flatMap(({ links }) => links);
 }
@@ -101,4 +101,37 @@ async function wasUndoneIn(comparison: Comparison, baseTree: string, { links }: 
   const versionOf = await versionsIn(comparison.index, baseTree);
   for (const link of links) if (!(await comparison.holds(versionOf(link.path), reversed(link)))) return false;
   return true;
+}
+
+export function mentionsBase(part: unknown): boolean {
+  return /\bBASE\b/.test(JSON.stringify(part));
+}
+
+/** Where later changes are in the way, a file is as it was before. Undefined where git no longer has that version. */
+export function treeWithout(project: Project, tree: string, links: Link[]): Promise<string | undefined> {
+  return comparing(project, { base: null, from: tree, tree, keep: true }, async (comparison) => {
+    const without = new Map<string, Version>();
+    for (const link of links.toReversed()) {
+      const present = without.has(link.path) ? without.get(link.path) : (await comparison.versionsOf(link.path)).after;
+      without.set(link.path, ((await comparison.apply(present, reversed(link))) ?? { version: link.before }).version);
+    }
+    const versions = [...without.values()];
+    return versions.every(await storedAmong(comparison.index, versions))
+      ? treeWith(comparison.index, tree, without)
+      : undefined;
+  });
+}
+
+/** `$BASE` for its checks on a later tree: that tree less the task. Undefined where the checks do not ask for one. */
+export async function baseForProvedTask(
+  project: Project,
+  { runId, contract }: { runId: string; contract: Contract },
+  tree: string,
+): Promise<string | undefined> {
+  if (!mentionsBase(contract)) return undefined;
+  const completed = (ids: string[]): Outline[] =>
+    [...outlinesOf(project, (id) => ids.includes(id))].filter(
+      (run): run is Outline => run.facts?.report.overall === "COMPLETE",
+    );
+  return treeWithout(project, tree, linksOfTask(completed(completed([runId]).flatMap(attemptIdsOf)).reverse()));
 }

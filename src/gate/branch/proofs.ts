@@ -1,4 +1,5 @@
 // The completed runs that count for a piece of work: those that are about it, and that pass the gate.
+import { applyPatch } from "diff";
 import { failure, type Gap } from "../../../machines/forge/records.ts";
 import type { Config } from "../../../machines/schemas/config.ts";
 import type { Facts } from "../../../machines/schemas/facts.ts";
@@ -7,7 +8,7 @@ import { type ForgeState, openAttempt, wholeAttempt } from "../../evidence/curre
 import { isFormat1, startOf } from "../../evidence/journal-start.ts";
 import { DamagedEvidenceError, unlessDamaged } from "../../evidence/journal.ts";
 import { hasLocalFolder, proofHolding } from "../../evidence/run-ids.ts";
-import { toText } from "../../git/git.ts";
+import { git, resolveRevision, toRaw, toText } from "../../git/git.ts";
 import { rootCommits } from "../../git/tree-store.ts";
 import { testArtifactKind } from "../../guard/testing/test-paths.ts";
 import { configsAt } from "../../project/committed-config.ts";
@@ -15,9 +16,16 @@ import type { Project } from "../../project/project.ts";
 import { runFacts } from "../facts.ts";
 import { gateFailures } from "../gate.ts";
 import type { Comparison } from "./comparison.ts";
-import { format1Links } from "./format-1-links.ts";
 import { type Outline, outlinesOf } from "./outlines.ts";
 import { type RunOfWork, runsOfWork } from "./runs-of-work.ts";
+import { readPlace } from "../../evidence/artifacts.ts";
+import { PLACES } from "../../evidence/layout.ts";
+import { storeBlob } from "../../git/file-versions.ts";
+import { filePatches } from "../../git/patch-rows.ts";
+import type { PrivateIndex } from "../../git/private-index.ts";
+import type { Link } from "./chain.ts";
+
+const UNCHANGED_MODE = /^index \S+ (\d+)$/m;
 
 export interface BranchProof extends RunOfWork {
   run: ForgeState;
@@ -110,7 +118,7 @@ function unlessDamage(error: unknown): [] {
 type Fault = Pick<RejectedProof, "status" | "gaps">;
 
 function damage(reason: string): Fault {
-  return { status: "DAMAGED", gaps: [{ id: "proof", status: "FAIL", citation: "", reason }] };
+  return { status: "DAMAGED", gaps: [failure("proof", reason)] };
 }
 
 /** A shallow clone has no `roots`, and cannot tell where a run was made. */
@@ -134,4 +142,31 @@ function testsPolicyGaps({ facts, links }: BranchProof, configs: Config[]): Gap[
     .flatMap(({ path, after }) => (after ? toText(path) : []))
     .filter((path) => testArtifactKind(path))
     .map((path) => failure("tests", reason, path));
+}
+
+/**
+ * A run of format 1 recorded no blob ids, so they are read from the patch that its seats saw. A file is left out unless git
+ * still has it as it was before, and the patch turns that into the blob that it names.
+ */
+async function format1Links(index: PrivateIndex, run: ForgeState): Promise<Link[]> {
+  const patch = readPlace(run, PLACES.diff) ?? "";
+  const rows = patch.split("\n");
+  const links: Link[] = [];
+  for (const file of filePatches(patch)) {
+    const text = rows.slice(file.from - 1, file.to).join("\n");
+    const { before: from, after: to } = file.blobs;
+    const modeOf = (words: string): string =>
+      (UNCHANGED_MODE.exec(text) ?? new RegExp(`^(?:${words}) mode (\\d+)$`, "m").exec(text))?.[1] ?? "";
+    const hash = from && (await resolveRevision(index, `${from}^{blob}`));
+    if (file.status !== "added" && !hash) continue;
+
+    const before = hash ? { mode: modeOf("old|deleted file"), hash } : undefined;
+    const link = { path: toRaw(file.path), before, runIds: [run.id] };
+    const old = hash ? await git(index, ["cat-file", "blob", hash]) : "";
+    const content = applyPatch(old, toRaw(`${text}\n`), { autoConvertLineEndings: false }) || "";
+    const after = { mode: modeOf("new|new file"), hash: await storeBlob(index, content) };
+    if (file.status === "deleted") links.push(link);
+    else if (to && after.hash.startsWith(to)) links.push({ ...link, after });
+  }
+  return links;
 }

@@ -14,7 +14,7 @@ import { follow, type Link } from "./chain.ts";
 import { comparing, type Comparison, type Presence } from "./comparison.ts";
 import { lastEventOf, type Outline, outlineOf, outlinesOf } from "./outlines.ts";
 import { unmergedSince } from "./unmerged.ts";
-import { treeWithout } from "./without-task.ts";
+import { treeWithout } from "./earlier-criteria.ts";
 
 /** How many of the checkout's latest attempts are searched. */
 const RUNS_SEARCHED = 50;

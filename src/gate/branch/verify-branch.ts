@@ -1,4 +1,4 @@
-import type { Gap } from "../../../machines/forge/records.ts";
+import { failure, type Gap } from "../../../machines/forge/records.ts";
 import { UserError } from "../../errors.ts";
 import { noteOnMisnamedProof } from "../../evidence/run-ids.ts";
 import { readPosition } from "../../git/trunk.ts";
@@ -32,8 +32,7 @@ function verdictOn(
   ref: string,
 ): Verification {
   const gapOf = (path: string): Gap => {
-    if (refused.includes(path))
-      return { id: "refused", status: "FAIL", citation: path, reason: `${path} holds work that was refused` };
+    if (refused.includes(path)) return failure("refused", `${path} holds work that was refused`, path);
     const reason = lacking.includes(path)
       ? `the work was judged with a change to ${path} that this branch lacks. Commit it, or take it out of your own folder too and prove again`
       : `no proof covers the change to ${path}`;

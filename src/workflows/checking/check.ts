@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { posix, resolve } from "node:path";
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import type { FrozenPassOptions } from "../../checks/frozen-pass.ts";
 import { readPlan } from "../../checks/plan/read-plan.ts";
@@ -10,7 +10,11 @@ import { treeOfRef } from "../../git/tree-store.ts";
 import type { Project } from "../../project/project.ts";
 import { awaitsConsent, unconsentedCommands } from "../forge/consent.ts";
 import { planScope, readPlanFile, runnableContract } from "../forge/plan-file.ts";
-import { type StandalonePass, runStandalonePass } from "./standalone-pass.ts";
+import { runStandalonePass, type StandalonePass } from "./standalone-pass.ts";
+import { ArtifactWriter } from "../../evidence/artifacts.ts";
+import { prepareEvidenceRoot } from "../../evidence/folders.ts";
+import { indexRun } from "../../evidence/indexes.ts";
+import { newRunId } from "../../evidence/run-ids.ts";
 
 /** The file is a plan, but one that the project's rules turn down. */
 export class RefusedPlanError extends UserError {}
@@ -32,7 +36,7 @@ export async function check(
 }
 
 /** The plan that the user named, or else the current run's, if its commands are sandboxed or agreed to. */
-export async function consentedContract(
+async function consentedContract(
   project: Project,
   planFile: string | undefined,
 ): Promise<{ contract: Contract; baseTree: FrozenPassOptions["baseTree"] }> {
@@ -84,4 +88,33 @@ function contractIn(project: Project, planFile: string): Contract {
   if (reading.ok) return reading.contract;
   const message = [`${planFile} cannot be run:`, ...reading.errors].join("\n  ");
   throw reading.malformed ? new UserError(message) : new RefusedPlanError(message);
+}
+
+export interface Validation extends StandalonePass {
+  id: string;
+  /** The project-relative folder of the captures. */
+  evidence: string;
+}
+
+/** Runs a plan's checks and keeps their captures. It opens no journal, so it can never be taken for a run. */
+export async function validate(
+  project: Project,
+  planFile: string | undefined,
+  signal: AbortSignal,
+): Promise<Validation> {
+  const { contract, baseTree } = await consentedContract(project, planFile);
+  prepareEvidenceRoot(project.evidenceRoot);
+  const id = newRunId(project, "validate");
+  const artifacts = new ArtifactWriter({ id, project, artifacts: new Map() });
+  const store = (name: string, content: string | Uint8Array): Promise<string> =>
+    artifacts.writeVerbatim(["validation-artifacts", name], content);
+  try {
+    const pass = await runStandalonePass(project, contract, { signal, baseTree, store });
+    const results = pass.results.map((result) => ({ ...result, output: undefined }));
+    const summary = JSON.stringify({ id, ...pass, results, sha256: artifacts.hashes }, null, 2);
+    const evidence = posix.dirname(await artifacts.write(["validation-artifacts", "_results.json"], `${summary}\n`));
+    return { id, evidence, ...pass };
+  } finally {
+    await indexRun(project.evidenceRoot, id);
+  }
 }

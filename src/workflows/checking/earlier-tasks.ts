@@ -2,30 +2,22 @@
 import { canonical } from "../../../machines/forge/amendments.ts";
 import type { Criterion } from "../../../machines/schemas/plan.ts";
 import { hasLocalFolder } from "../../evidence/run-ids.ts";
-import type { TaskCriteria } from "../../gate/branch/earlier-criteria.ts";
-import { mentionsBase, treeWithout } from "../../gate/branch/without-task.ts";
+import { mentionsBase, type TaskCriteria, treeWithout } from "../../gate/branch/earlier-criteria.ts";
 import type { Project } from "../../project/project.ts";
-import { runStandalonePass, type StandalonePass } from "./standalone-pass.ts";
-import type { PassOptions } from "../../checks/pass-context.ts";
+import { runStandalonePass, type StandalonePass, type StandalonePassOptions } from "./standalone-pass.ts";
 
 const ONLY_FOR_AUTHOR =
   "It needs a variable, an ignored file, the network or an old version of a file that only its author has.";
 
-interface EarlierOptions {
-  tree: string;
-  signal: AbortSignal;
-  store?: PassOptions["store"];
-}
-
 /** Each check goes by `<run>/<id>`. Those that cannot run here are `left`, and count neither way. */
-export interface EarlierPass extends StandalonePass {
+interface EarlierPass extends StandalonePass {
   left: StandalonePass["results"];
 }
 
 export async function runEarlierTasks(
   project: Project,
   tasks: TaskCriteria[],
-  options: EarlierOptions,
+  options: StandalonePassOptions & { tree: string },
 ): Promise<EarlierPass> {
   const groups = new Map<string, { tasks: TaskCriteria[]; baseTree?: string }>();
   const left: EarlierPass["left"] = [];
@@ -82,7 +74,7 @@ export function canRunHere(
 async function runTogether(
   project: Project,
   tasks: TaskCriteria[],
-  options: EarlierOptions & { baseTree?: string },
+  options: StandalonePassOptions,
 ): Promise<StandalonePass> {
   const checks = tasks.flatMap(({ runId, contract }) => contract.criteria.map((check) => ({ runId, check })));
   // An id is also the name of a file.

@@ -1,6 +1,5 @@
 import { judgeProjectChecks } from "../../../machines/project-checks.ts";
 import type { ProjectCheckResult, ProjectChecks } from "../../../machines/schemas/project-checks.ts";
-import type { CheckResult } from "../../../machines/schemas/results.ts";
 import { needsConsent } from "../../checks/find-sandbox.ts";
 import { workBetween } from "../../checks/suites/base-tests.ts";
 import { type ChecksToRun, checksToRun } from "../../checks/suites/checks-to-run.ts";
@@ -18,8 +17,9 @@ import type { Project } from "../../project/project.ts";
 import { ignoredStamp } from "../../sandbox/ignored-files.ts";
 import { isLockfile, lockfilesWithLostDependencies } from "../../sandbox/lockfiles.ts";
 import type { PassOptions } from "../../checks/pass-context.ts";
+import type { StandalonePass } from "./standalone-pass.ts";
 
-export interface ProjectChecksOptions extends Pick<PassOptions, "store" | "signal"> {
+interface ProjectChecksOptions extends Pick<PassOptions, "store" | "signal"> {
   /** Both trees are kept ones. */
   baseTree: string;
   tree: string;
@@ -38,13 +38,6 @@ export interface CheckedProject {
   projectChecks: ProjectChecks;
   /** What `approve` would store to clear every obstacle. Absent if one of them cannot be accepted. */
   awaited: string[] | undefined;
-}
-
-export interface ProjectChecksVerdict {
-  ok: boolean;
-  /** FAIL is a regression, and NOT_RUN a failure that nothing accepts. Either has an `output`. */
-  results: (CheckResult & { claim: string; command?: string | undefined; output?: string | undefined })[];
-  notes: string[];
 }
 
 function withoutCommand(name: string): ProjectCheckResult {
@@ -91,12 +84,12 @@ export async function runProjectChecks(
 
 /**
  * For CI, a replay and the push gate, where nobody can be asked and no check is left for later. Without
- * `edits`, what only a plan could excuse is a note.
+ * `edits`, what only a plan could excuse is a note. FAIL is a regression, and NOT_RUN a failure that nothing accepts.
  */
 export async function holdToProjectChecks(
   project: Project,
   { edits, only, ...options }: Omit<ProjectChecksOptions, "store"> & { edits: string[] | undefined; only?: "push" },
-): Promise<ProjectChecksVerdict> {
+): Promise<Pick<StandalonePass, "ok" | "results" | "notes">> {
   const captures = new Map<string, string>();
   const store: PassOptions["store"] = async (name, content) => {
     captures.set(name, content.toString());

@@ -2,9 +2,8 @@ import { planOf } from "../../../machines/forge/context.ts";
 import { resultOf } from "../../../machines/forge/failures.ts";
 import type { Criterion } from "../../../machines/schemas/plan.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
-import { criteriaInForce } from "../../gate/branch/earlier-criteria.ts";
+import { baseForProvedTask, criteriaInForce } from "../../gate/branch/earlier-criteria.ts";
 import type { BranchStanding } from "../../gate/branch/standing.ts";
-import { baseForProvedTask } from "../../gate/branch/without-task.ts";
 import { runFacts } from "../../gate/facts.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
 import { resolveRevision } from "../../git/git.ts";
@@ -17,7 +16,7 @@ import { runnableContract } from "../forge/plan-file.ts";
 import { probesContract } from "../forge/probe-steps.ts";
 import { canRunHere, leftToAuthor, runEarlierTasks } from "./earlier-tasks.ts";
 import { runStandalonePass, type StandalonePass } from "./standalone-pass.ts";
-import { holdToProjectChecks, type ProjectChecksVerdict } from "./project-checks.ts";
+import { holdToProjectChecks } from "./project-checks.ts";
 
 /** Runs a completed run's criteria again, the probes that passed and the project's checks. The evidence is not written to. */
 export function replayRun(run: ForgeState, signal: AbortSignal): Promise<StandalonePass> {
@@ -71,7 +70,11 @@ async function treeBefore({ project, context: { base } }: ForgeState): Promise<s
   return baseTreeOf(project, commit || readPosition(project).forkPoint);
 }
 
-function together(tree: string, passes: StandalonePass[], checks: ProjectChecksVerdict): StandalonePass {
+function together(
+  tree: string,
+  passes: StandalonePass[],
+  checks: Pick<StandalonePass, "ok" | "results" | "notes">,
+): StandalonePass {
   return {
     ok: passes.every(({ ok }) => ok) && checks.ok,
     tree,

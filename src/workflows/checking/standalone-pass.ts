@@ -19,7 +19,7 @@ export interface StandalonePass {
   notes?: string[];
 }
 
-interface StandalonePassOptions {
+export interface StandalonePassOptions {
   signal: AbortSignal;
   /** A kept tree. By default the code as it is now. */
   tree?: string;

@@ -11,14 +11,13 @@ import { decisionText } from "../../gate/decision-text.ts";
 import { ignoredChangedSince, ignoredNewerThan, ignoredStamp } from "../../sandbox/ignored-files.ts";
 import { requireConsent } from "./consent.ts";
 import type { ForgeJob } from "./job.ts";
-import { passOnBase, passOnWork, startOfTask } from "./passes.ts";
+import { passOnBase, passOnWork, startOfTask, withLocalChecks } from "./passes.ts";
 import { runnableContract } from "./plan-file.ts";
 import { probesContract } from "./probe-steps.ts";
 import { canonical } from "../../../machines/forge/amendments.ts";
 import { keepsFrozenContract, needsExecution } from "../../../machines/forge/conditions.ts";
 import type { Contract, Criterion } from "../../../machines/schemas/plan.ts";
 import { sha256 } from "../../hash.ts";
-import { withLocalChecks } from "./local-checks.ts";
 
 const PASSES_OF_A_FLAKY_CHECK = 3;
 const MOST_CHANGED_NAMED = 50;

@@ -24,6 +24,8 @@ import { hideNeeds } from "./plan-file.ts";
 import { draftPlan, draftProof, haltForPlan, shelvePlan } from "./planning-steps.ts";
 import { rescanDiff, scanDiff } from "./scan-step.ts";
 import { indexEvidence, runGate, writeRefusal } from "./verdict-steps.ts";
+import { forge } from "../../../machines/forge/machine.ts";
+import { phasesOf, type WorkOrder } from "../../../machines/workflow.ts";
 
 type ForgeStep = Step<ForgeContext, ForgeEvent>;
 
@@ -82,4 +84,12 @@ function catchingRefusals(step: ForgeStep): ForgeStep {
       if (gaps.length === 0) throw error;
       return refuse(engineRefusal("evidence", job.order.phase ?? "", "Evidence was altered during the run.", gaps));
     });
+}
+
+/** For `Host.wants`: the orders of this phase and the earlier ones, and those of no phase, such as writing a refusal. */
+export function wantsThrough(phaseKey: string): (order: WorkOrder) => boolean {
+  const keys = phasesOf(forge.machine).map(({ key }) => key);
+  if (!keys.includes(phaseKey)) throw new Error(`The forge has no phase ${phaseKey}. It has ${keys.join(", ")}`);
+  const wanted = keys.slice(0, keys.indexOf(phaseKey) + 1);
+  return ({ phase }) => phase === undefined || wanted.includes(phase);
 }

@@ -4,14 +4,17 @@ import type { Probe } from "../../../machines/schemas/replies.ts";
 import { type FrozenPassOptions, runFrozenPass } from "../../checks/frozen-pass.ts";
 import { reveal } from "../../evidence/concealment.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
-import { baseForProvedTask } from "../../gate/branch/without-task.ts";
-import { ignoredStamp, isInEveryCloneOf } from "../../sandbox/ignored-files.ts";
+import { baseForProvedTask } from "../../gate/branch/earlier-criteria.ts";
+import { ignoredEntries, ignoredStamp, isInEveryCloneOf } from "../../sandbox/ignored-files.ts";
 import { lockfilesWithLostDependencies } from "../../sandbox/lockfiles.ts";
 import { planOf } from "../../../machines/forge/context.ts";
 import { requireConsent } from "./consent.ts";
 import type { ForgeJob } from "./job.ts";
 import { runnableContract } from "./plan-file.ts";
 import { timeOfRun } from "../../evidence/run-ids.ts";
+import { homePathIn } from "../../checks/plan/portability.ts";
+import { commitsProofs } from "../../evidence/proof/committed.ts";
+import { EnvironmentError } from "../../errors.ts";
 
 /** The plan's `prepare` and services around these scripts, which take the place of its criteria. */
 export function contractOfProbes({ project, context }: ForgeState, probes: (Probe & { id: string })[]): Contract {
@@ -46,15 +49,6 @@ export function startOfTask({ id, context }: ForgeState): number {
   return timeOfRun(context.inherited.history[0]?.runId ?? id);
 }
 
-/** With only the git-ignored files that a fresh clone would have. Nothing of it is kept. */
-export function passAsInClone(job: ForgeJob, contract: Contract): Promise<Pass> {
-  const { project, context } = job.run;
-  return passOn(job, context.tree, contract, "", {
-    keepsIgnored: isInEveryCloneOf(project),
-    store: async (name) => name,
-  });
-}
-
 async function passOn(
   job: ForgeJob,
   tree: string,
@@ -77,4 +71,28 @@ async function passOn(
     store: (name, content) => job.artifacts.writeVerbatim(["validation-artifacts", prefix + name], content),
     ...more,
   });
+}
+
+/** The same pass, naming the checks that passed only here. A clone lacks the author's variables and git-ignored files. */
+export async function withLocalChecks(job: ForgeJob, contract: Contract, pass: Pass): Promise<Pass> {
+  const { project } = job.run;
+  const passed = idsPassedIn(pass);
+  if (passed.length === 0 || project.target || !commitsProofs(project)) return pass;
+  if (contract.needs.length > 0) return { ...pass, local: passed };
+  const atHome = contract.criteria.flatMap((check) => ("run" in check && homePathIn(check.run) ? check.id : []));
+  if ((await ignoredEntries(project)).every(isInEveryCloneOf(project))) return { ...pass, local: atHome };
+  // With only the git-ignored files that a fresh clone would have. Nothing of this pass is kept.
+  const asInClone = { keepsIgnored: isInEveryCloneOf(project), store: async (name: string) => name };
+  const portable = await passOn(job, job.run.context.tree, contract, "", asInClone).then(
+    idsPassedIn,
+    (error: unknown): string[] => {
+      if (error instanceof EnvironmentError) return [];
+      throw error;
+    },
+  );
+  return { ...pass, local: passed.filter((id) => atHome.includes(id) || !portable.includes(id)) };
+}
+
+function idsPassedIn({ results }: Pass): string[] {
+  return results.flatMap(({ id, status }) => (status === "PASS" ? id : []));
 }

@@ -13,8 +13,7 @@ import { document, inline, listSection } from "../../text/markdown.ts";
 import { NoData } from "../host.ts";
 import { standingRefusal } from "../task/dissent.ts";
 import { askRole, type ForgeJob, isBuiltin, refuse } from "./job.ts";
-import { withLocalChecks } from "./local-checks.ts";
-import { contractOfProbes, passOnBase, passOnWork } from "./passes.ts";
+import { contractOfProbes, passOnBase, passOnWork, withLocalChecks } from "./passes.ts";
 import { planScope } from "./plan-file.ts";
 
 export async function proposeProbes(job: ForgeJob): Promise<ForgeEvent> {

@@ -1,6 +1,6 @@
 import { needsExecution } from "../../../machines/forge/conditions.ts";
 import type { AttemptKind, ForgeStart } from "../../../machines/forge/events.ts";
-import type { Base, ForgeOptions, Refusal } from "../../../machines/forge/records.ts";
+import { type Base, failure, type ForgeOptions, type Refusal } from "../../../machines/forge/records.ts";
 import { engineRefusal } from "../../../machines/forge/refusals.ts";
 import { FORGE_ROLES, type ForgeRole, JUDGE } from "../../../machines/schemas/roles.ts";
 import { readPlan } from "../../checks/plan/read-plan.ts";
@@ -200,6 +200,6 @@ function lintPlanFile(project: Project, kind: AttemptKind, planFile: string): Re
   }
   if (reading.malformed)
     throw new UserError(`${planFile} is not a valid plan:\n${reading.errors.map((error) => `  ${error}`).join("\n")}`);
-  const gaps = reading.errors.map((reason) => ({ id: "plan", status: "FAIL" as const, citation: planFile, reason }));
+  const gaps = reading.errors.map((reason) => failure("plan", reason, planFile));
   return engineRefusal("plan", "planning", "The plan cannot be accepted.", gaps);
 }

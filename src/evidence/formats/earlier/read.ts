@@ -2,7 +2,7 @@
 import type * as z from "zod";
 import type { RunStatus } from "../../../../machines/workflow.ts";
 import { type ArtifactOwner, readArtifact } from "../../artifacts.ts";
-import { DamagedEvidenceError, impossibleEvent, jsonOrNothing, type Line, unlessDamaged } from "../../journal.ts";
+import { DamagedEvidenceError, impossibleEvent, type Line, unlessDamaged } from "../../journal.ts";
 import { isAttempt } from "../../run-ids.ts";
 import { type StoredRun, storedSettings } from "../stored-run.ts";
 import {
@@ -18,6 +18,7 @@ import {
 import type { ForgeContext } from "../../../../machines/forge/context.ts";
 import type { Settings } from "../../../../machines/forge/records.ts";
 import { RULES_PATH } from "../../../git/checkout.ts";
+import { unlessThrows } from "../../../errors.ts";
 
 const MOST_LINES_FOR_ONE_JUDGE = 600;
 
@@ -53,7 +54,7 @@ export function readEarlierFormat(run: ArtifactOwner, lines: Line[]): StoredRun 
 function recordedReport(run: ArtifactOwner, { artifacts = {} }: Line): unknown {
   const path = Object.keys(artifacts).find((name) => name.endsWith("/report.json"));
   const content = path === undefined ? undefined : unlessDamaged(() => readArtifact(run, path));
-  return content instanceof Buffer ? jsonOrNothing(content.toString()) : undefined;
+  return content instanceof Buffer ? unlessThrows(() => JSON.parse(content.toString())) : undefined;
 }
 
 /** A pattern's journal does not spell out its verdict. */
