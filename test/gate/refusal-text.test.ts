@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { remedyFor } from "../../src/gate/refusal-text.ts";
 
 const REPORT = { passes: [], probes: [], blockerChecks: [], msc: [], earlierCriteria: [] };
-const FAILED = { cause: "criteria", gaps: [{ id: "MSC-1" }] };
+const FAILED = { cause: "criteria", gaps: [{ id: "MSC-1", reason: "curl: (6) Could not resolve host: example.com" }] };
 
 it.each([
   [{ sandboxed: true, network: false }, true],

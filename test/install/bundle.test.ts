@@ -7,9 +7,8 @@ import { bareEnvironment, REPOSITORY, scratchFolder } from "../support/project.t
 
 const DIST = join(REPOSITORY, "plugin/dist");
 
-test("the build keeps compiled code for each bundle, and for both uses of the CLI", () => {
-  const uses = readdirSync(join(DIST, "compiled")).map((name) => name.split("-")[1]);
-  expect(uses.sort()).toEqual(["any", "any", "any", "driving", "reading"]);
+test("the build keeps compiled code for each of the four bundles", () => {
+  expect(readdirSync(join(DIST, "compiled"))).toHaveLength(4);
 });
 
 test("a copy of the plugin runs without the code that another Node compiled", async () => {

@@ -89,15 +89,12 @@ test("a review is refused exactly when a finding is confirmed", () => {
   });
 });
 
-test("a go needs a finder's answer, no confirmed finding, a refutation of each major one, and no dispute over a critical one", () => {
+test("a go needs a finder's answer, no confirmed finding, and each major or critical one refuted", () => {
   always((stream) => {
     const { events, status } = walk(review, "ship", stream);
     const [round] = roundsOf(events);
-    const isClear = round?.every(
-      (finding) =>
-        ({ critical: isRefuted(finding), major: finding.replies.includes(true), minor: !isConfirmed(finding) })[
-          finding.severity
-        ],
+    const isClear = round?.every((finding) =>
+      finding.severity === "minor" ? !isConfirmed(finding) : isRefuted(finding),
     );
     expect(status).toBe(isClear ? "COMPLETE" : "REFUSED");
   });

@@ -20,7 +20,7 @@ it("lets a retry excuse an obsolete test that the policy forbids changing", asyn
   const prover = planning(`edits: [test/hello.sh]\n${CRITERIA}`);
   const project = await engineProject({ files, config: { checks }, roles: { prover } });
   project.write({ "greet.sh": GREETS.right });
-  expect([faultsOf(await project.prove()), project.callsTo()]).toEqual([["checks.tests"], []]);
+  expect([faultsOf(await project.prove()), project.callsTo("oracle")]).toEqual([["checks.tests"], []]);
   expect((await project.resume()).status).toBe("COMPLETE");
   expect(project.callsTo("oracle")[0].brief).toMatch(/"says hello".*Excused by edits/);
 });

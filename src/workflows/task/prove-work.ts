@@ -65,11 +65,19 @@ export async function proveWork(opened: Project, asked: ProveRequest, host: Host
   if (unfinished && isAboutThis(unfinished, request)) {
     return namingUntracked(await continueRun(unfinished, request.options, host, tree));
   }
-  const outcome = await goOn(project, request, host);
-  if (unfinished?.context.kind === "prove" && (outcome || !request.mark)) {
-    await unfinished.append({ event: { type: "run.abandoned", reason: "The work has changed since." } });
+  const superseded = unfinished?.context.kind === "prove" ? unfinished : undefined;
+  const outcome = await goOn(project, superseded ? withTaskOf(superseded, request) : request, host);
+  if (superseded && (outcome || !request.mark)) {
+    await superseded.append({ event: { type: "run.abandoned", reason: "The work has changed since." } });
   }
   return outcome;
+}
+
+/** Editing the files of a halted proof does not take its task back. */
+function withTaskOf({ context }: ForgeRun, request: Request): Request {
+  if (request.task !== "" || request.mark) return request;
+  const { fromConversation } = context.settings.options;
+  return { ...request, task: context.task, options: { ...request.options, fromConversation } };
 }
 
 /** A proof's task is fixed when it starts. More of the conversation is no reason to pay for it twice. */
