@@ -80,17 +80,13 @@ async function reachable(store: GitPlace, types: Map<string, string>, roots: Ite
     for (const id of found) reached.add(id);
     const trees = found.filter((id) => types.get(id) === "tree");
     next = [];
-    await readBlobs(
-      store,
-      trees,
-      (bytes, position) => {
-        // An entry is "mode name", a zero byte and a binary id.
-        const entry = new RegExp(`\\0(.{${(trees[position]?.length ?? 0) / 2}})`, "gs");
-        for (const [, id = ""] of bytes.toString("latin1").matchAll(entry))
-          next.push(Buffer.from(id, "latin1").toString("hex"));
-      },
-      "tree",
-    );
+    const take = (bytes: Buffer, position: number): void => {
+      // An entry is "mode name", a zero byte and a binary id.
+      const entry = new RegExp(`\\0(.{${(trees[position]?.length ?? 0) / 2}})`, "gs");
+      for (const [, id = ""] of bytes.toString("latin1").matchAll(entry))
+        next.push(Buffer.from(id, "latin1").toString("hex"));
+    };
+    await readBlobs(store, trees, take, "tree");
   }
   return reached;
 }

@@ -6,6 +6,7 @@ import type { Checkout } from "./checkout.ts";
 import { textOfFile } from "../text/decode.ts";
 import { hasTree, keptTreeOf, pinTree, treeOfCommit, treeOfRef } from "./tree-store.ts";
 import { UserError } from "../errors.ts";
+import type { Leftovers } from "../../machines/schemas/results.ts";
 
 const MOST_BYTES = 2_000_000;
 
@@ -16,7 +17,7 @@ export async function locateTree(
   project: Checkout,
   tree: string,
   commits: readonly string[],
-  leftovers: Map<string, string>,
+  leftovers: Leftovers,
 ): Promise<string | undefined> {
   if (await hasTree(project, tree)) return tree;
   return withPrivateIndex(project, {}, async (index) => {

@@ -2,7 +2,18 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Checkout, CONFIG_PATH, isIgnored, isInFolders, ownFolders } from "./checkout.ts";
 import { UserError } from "../errors.ts";
-import { git, gitAnswer, type GitPlace, lastShared, lines, resolveRevision, revList, unlessGitFails } from "./git.ts";
+import {
+  git,
+  gitAnswer,
+  type GitPlace,
+  lastShared,
+  lines,
+  resolveRevision,
+  revList,
+  toRaw,
+  toText,
+  unlessGitFails,
+} from "./git.ts";
 import { IndexListing } from "./index-listing.ts";
 import { linkedConfig } from "./linked-config.ts";
 import {
@@ -15,6 +26,7 @@ import {
   withStore,
   writeTree,
 } from "./private-index.ts";
+import type { Leftovers } from "../../machines/schemas/results.ts";
 
 const MOST_REMOVED_SHARE = 1 / 4;
 const DEEPEN =
@@ -67,7 +79,7 @@ export async function treeOfCommit(
   project: Checkout,
   index: PrivateIndex,
   commit: string,
-  leftovers = new Map<string, string>(),
+  leftovers: Leftovers = {},
 ): Promise<string> {
   const [linked] = await Promise.all([linkedConfig(index), onIndex(index, ["read-tree", commit])]);
   const hasIgnoredConfig =
@@ -80,16 +92,18 @@ export async function treeOfCommit(
 }
 
 /** Takes out the files that are still as the checks of a format 1 run left them. */
-export async function dropLeftovers(index: PrivateIndex, leftovers: Map<string, string>): Promise<void> {
-  if ([...leftovers.keys()].every((path) => path.endsWith("/"))) return;
-  const entries = (await IndexListing.of(index)).startingWith("");
-  await setEntries(index, entries.filter(({ path, hash }) => leftovers.get(path) === hash).map(removal));
+export async function dropLeftovers(index: PrivateIndex, leftovers: Leftovers): Promise<void> {
+  const files = Object.keys(leftovers).filter((path) => !path.endsWith("/"));
+  if (files.length === 0) return;
+  const listing = await IndexListing.of(index);
+  const entries = files.flatMap((path) => listing.find(toRaw(path)) ?? []);
+  await setEntries(index, entries.filter(({ path, hash }) => leftovers[toText(path)] === hash).map(removal));
 }
 
 /** The folders that are no part of a fingerprint: Crucible's own, and those that an earlier format omits. */
-export function omittedFolders(project: Checkout, leftovers: Map<string, string>): string[] {
-  const folders = [...leftovers.keys()].filter((path) => path.endsWith("/"));
-  return [...ownFolders(project), ...folders.map((path) => path.slice(0, -1))];
+export function omittedFolders(project: Checkout, leftovers: Leftovers): string[] {
+  const folders = Object.keys(leftovers).filter((path) => path.endsWith("/"));
+  return [...ownFolders(project), ...folders.map((path) => toRaw(path.slice(0, -1)))];
 }
 
 /** Whether the tree and every folder in it can still be read. */

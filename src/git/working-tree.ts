@@ -3,7 +3,6 @@ import { revList, unlessGitFails } from "./git.ts";
 import { type PrivateIndex, privateIndex, withPrivateIndex } from "./private-index.ts";
 import type { Checkout } from "./checkout.ts";
 import { fingerprintOn } from "./fingerprint.ts";
-import { byRawPath } from "./snapshot.ts";
 import { treeChanges } from "./tree-changes.ts";
 import { treeOfCommit } from "./tree-store.ts";
 
@@ -50,7 +49,7 @@ async function rebuildFromHistory(
 ): Promise<boolean> {
   const evidence = `:(literal)${project.config.evidenceDir}`;
   for (const commit of await revList(project, [`--max-count=${COMMITS_SEARCHED}`, "HEAD", "--", evidence])) {
-    if ((await treeOfCommit(project, index, commit, byRawPath(leftovers))) === tree) return true;
+    if ((await treeOfCommit(project, index, commit, leftovers)) === tree) return true;
   }
   return false;
 }

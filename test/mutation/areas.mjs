@@ -47,7 +47,7 @@ export const AREAS = {
     sample: 150,
   },
   fingerprint: {
-    files: code("src/git", "fingerprint snapshot working-changes private-index"),
+    files: code("src/git", "fingerprint working-changes private-index"),
     tests: tests("git", "snapshot fingerprint"),
     sample: 40,
   },

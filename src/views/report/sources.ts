@@ -11,7 +11,6 @@ import { type Citation, formatCitation, parseCitation } from "../../gate/citatio
 import { isInFolders, ownFolders } from "../../git/checkout.ts";
 import { git, lines, unlessGitFails } from "../../git/git.ts";
 import { type FilePatch, filePatches } from "../../git/patch-rows.ts";
-import { byRawPath } from "../../git/snapshot.ts";
 import { type FileText, locateTree, readTreeFile } from "../../git/tree-files.ts";
 import type { CheckSide, ShownCheck } from "../check-groups.ts";
 import { shortCitation } from "../terminal.ts";
@@ -182,7 +181,7 @@ export class Sources {
     const known = [context.head?.commit, context.base.commit].flatMap(
       (commit) => /^[\da-f]+$/.exec(commit ?? "") ?? [],
     );
-    return locateTree(project, tree, [...withEvidence, "HEAD", ...known], byRawPath(context.leftovers));
+    return locateTree(project, tree, [...withEvidence, "HEAD", ...known], context.leftovers);
   }
 }
 
