@@ -64,7 +64,7 @@ console.log(readFileSync(join(cwd, report().refusal.gaps[0].citation), "utf8").t
 heading("3. The right change");
 crucible(0, "remediate", "--exec", "cp changes/right.js server.js");
 
-heading("4. Anyone with the repository can check the verdict");
+heading("4. The verdict is checked against the evidence and the code");
 crucible(0, "verify");
 
 heading("5. Work that is already done needs no forge: prove it");

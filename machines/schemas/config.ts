@@ -50,7 +50,7 @@ const projectCheckSchema = z.union(
         .array(variableName)
         .optional()
         .describe("Variables that it needs, whose values are kept out of evidence"),
-      allowFailures: z.boolean().optional().describe("What fails both before and after a change halts no run"),
+      allowFailures: z.boolean().optional().describe("Failures that are no regression halt no run"),
       when: z.literal("push").optional().describe("Leaves it to the push gate and CI"),
     }),
     z.null().describe("Its command is still to be filled in, and every run halts until then"),
@@ -77,7 +77,7 @@ export const configSchema = z.strictObject({
     .enum(POLICY.enforce)
     .default(DEFAULT_POLICY.enforce)
     .describe(
-      "When a session's work is proved: at the end of each turn, before a push, or only in a run that you start",
+      "When a session's work is proved: after its turns, before a push, or only in a run that you start",
     ),
   background: z
     .boolean()

@@ -93,7 +93,7 @@ export const shipCommand = drivingCommand({
 export const auditCommand = drivingCommand({
   summary: "Find and verify bugs in rounds, until a round confirms nothing new",
   description:
-    "Examines the whole project unless told otherwise, in four rounds at most. Exits 2 when a finding is confirmed. With --evidence, three fresh auditors judge a finished forge run instead, and it exits 2 when they block.",
+    "Examines the whole project unless told otherwise, in four rounds at most. Exits 2 when a finding is confirmed. With --evidence, three fresh auditors judge a finished forge or prove instead, and it exits 2 when they block.",
   examples: [
     "crucible audit",
     "crucible audit src/auth --verifier both",
@@ -104,7 +104,7 @@ export const auditCommand = drivingCommand({
   flags: {
     ...targetFlags,
     evidence: Flags.boolean({
-      description: "Audit the evidence of a finished forge run, and not the code",
+      description: "Audit the evidence of a finished forge or prove, and not the code",
       exclusive: ["staged", "base", "finder", "verifier", "sarif"],
     }),
     "run-id": { ...runIdFlag, dependsOn: ["evidence"] },
@@ -125,7 +125,7 @@ const BUILD_EXAMPLE = 'crucible build "Add a --dry-run flag to the importer"';
 export const buildCommand = drivingCommand({
   summary: "Implement a task, and have other vendors' models check the result against it",
   description:
-    "Exits 2 when nothing changed, the verifiers find the task not done, or a finding is confirmed. Models read the change and nothing is run: for proof, use forge.",
+    "Exits 2 when nothing changed, the verifiers find the task not done, or a finding is confirmed. Models read the change and nothing is run: for proof, run `crucible prove` afterwards.",
   examples: [BUILD_EXAMPLE, 'crucible build "Replace the polling loop with a file watcher" --codex-impl'],
   args: { task: taskArg },
   flags: {

@@ -23,8 +23,8 @@ const { exec: _, ...provingFlags } = attemptFlags;
 export const proveCommand = drivingCommand({
   summary: "Judge work that is already done",
   description:
-    "By default that is whatever no proof covers since the session's mark, or else since the branch left the trunk; on the trunk, the uncommitted change. " +
-    "After a refused prove, with no task or the same one, it makes the next attempt. " +
+    "By default that is whatever no proof covers: a session's unproven work, or else the change since the branch left the trunk; on the trunk, the uncommitted change. " +
+    "It continues a halted proof, retries refused work and renews a verdict after a rebase. Another task takes refused work in, with its checks. " +
     "Exits 0 when the run is COMPLETE, 2 when it is REFUSED, 3 when it is HALTED and can be resumed, and 1 on bad input or with nothing to prove.",
   examples: ['crucible prove "Fix the date parser"', "crucible prove", "crucible prove --base v1.4.0"],
   args: {
@@ -90,9 +90,9 @@ export const pauseCommand = command({
 });
 
 export const nextCommand = drivingCommand({
-  summary: "For the agent in a session: do now what the end of the turn would do",
+  summary: "For the agent in a session: prove the work now, or end the turn on a question",
   description:
-    "Continues the session's run, or proves the work done since its mark. The hooks do this by themselves when a turn ends.",
+    "Continues the session's run, or proves its unproven work, and waits for the verdict. The hooks see to that by themselves after a turn.",
   examples: ["crucible next --ask", 'crucible next --cannot "The API key for the sandbox is missing"'],
   flags: {
     ask: Flags.boolean({

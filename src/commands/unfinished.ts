@@ -15,7 +15,7 @@ import { auditingEvidence, patterning } from "./support/patterns.ts";
 export const resumeCommand = drivingCommand({
   summary: "Continue an unfinished run, or prove the code again as it is now",
   description:
-    "No finished agent call is repeated. After a refusal or a later edit, a new attempt runs the frozen criteria and both panels on the present code. When the newest run is an unfinished review, ship, audit, build or bench, that is the one continued.",
+    "No finished agent call is repeated. After a refusal or a later edit, a new attempt holds the present code to the same criteria, and has it judged again. Outside a forge, `crucible prove` does all of that. When the newest run is an unfinished review, ship, audit, build or bench, that is the one continued.",
   examples: ["crucible resume", "crucible resume --budget-usd 10", "crucible resume --agent codex"],
   flags: attemptFlags,
   async run({ flags }): Promise<Report | PatternReport | EvidenceAuditReport> {
@@ -34,7 +34,7 @@ const REASON = "The user gave it up.";
 const MOST_LISTED = 10;
 
 export const abandonCommand = drivingCommand({
-  summary: "Give up the unfinished run, or close a refused task",
+  summary: "Give up unproven work, an unfinished run or a refused task",
   description:
     "Its evidence and your files stay as they are, and the run before it becomes the current one. A proof that is under way or yet to follow is given up too. Straight after a ship's no-go, it dismisses the confirmed findings.",
   examples: ["crucible abandon"],

@@ -7,7 +7,7 @@ import { command, print, projectHere } from "./support/base.ts";
 export const fixCommand = command({
   summary: "Restore whatever of Crucible's own files is missing or altered",
   description:
-    "Makes the indexes and views, a lost sentinel or a lost rules file such as CLAUDE.md, and under commitProofs a missing proof. What was altered is moved into .crucible/state/moved-aside where a whole copy is left: a proof comes back from git or from the local evidence, and a proof stands in for local evidence. It unpacks proofs of format 2. It leaves your files and the kill switch alone, and a second run does nothing. It exits 1 if some evidence is beyond repair.",
+    "Makes the indexes and views, a lost .crucible/active or a lost rules file such as CLAUDE.md, and under commitProofs a missing proof. What was altered is moved into .crucible/state/moved-aside where a whole copy is left: a proof comes back from git or from the local evidence, and a proof stands in for local evidence. It unpacks proofs of format 2. It leaves your files and the kill switch alone, and a second run does nothing. It exits 1 if some evidence is beyond repair.",
   examples: ["crucible fix", "crucible fix --json"],
   async run(): Promise<Repairs> {
     const repairs = await fix(await projectHere());

@@ -14,8 +14,8 @@ export const verifyCommand = command({
   summary: "Check that the current run, or a whole branch, is proven on this very code",
   description:
     "Checks the journal's chain, the hashes, citations, tallies, assurance and fingerprint, and that no refused work remains. " +
-    "With --base, checks instead that the branch's own proofs cover every file that it changed. " +
-    "It needs no model or network and works in a fresh clone. Exits 0 or 2, and 1 if the branch changed nothing.",
+    "With --base, checks instead that completed runs cover every file that the branch changed, and that it lacks none that they judged. " +
+    "It needs no model or network, and where proofs are committed it works in a fresh clone. Exits 0 or 2, and 1 if the branch changed nothing.",
   examples: ["crucible verify", "crucible verify --json", "crucible verify --base origin/main --replay"],
   flags: {
     base: valueFlag("REF", "Verify the branch's whole change since it left this ref"),

@@ -28,7 +28,7 @@ export const taskArg = Args.string({ description: "What is to be done, in quotes
 
 export const runIdFlag = valueFlag(
   "ID",
-  "An earlier forge run, from `crucible status --all`, in place of the current one",
+  "An earlier forge or prove, from `crucible status --all`, in place of the current one",
 );
 
 /** Flags that a later command may also change for a task. */
