@@ -76,9 +76,7 @@ export const configSchema = z.strictObject({
   enforce: z
     .enum(POLICY.enforce)
     .default(DEFAULT_POLICY.enforce)
-    .describe(
-      "When a session's work is proved: after its turns, before a push, or only in a run that you start",
-    ),
+    .describe("When a session's work is proved: after its turns, before a push, or only in a run that you start"),
   background: z
     .boolean()
     .default(true)

@@ -50,7 +50,8 @@ export const agentNewCommand = command({
 
 export const ruleNewCommand = command({
   summary: "Start a rule that this project's work is held to",
-  description: "Writes .crucible/rules/NAME.md. The judge holds later work to it, and `setup --force` copies it into the host's instruction file, after Crucible's four.",
+  description:
+    "Writes .crucible/rules/NAME.md. The judge holds later work to it, and `setup --force` copies it into the host's instruction file, after Crucible's four.",
   examples: ['crucible rule-new no-todos --text "Leave no TODO in code that you call done."'],
   args,
   flags: { text: Flags.string({ summary: "What the rule says", helpValue: "TEXT" }) },

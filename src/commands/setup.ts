@@ -25,7 +25,8 @@ const projectFlags = {
   ci: Flags.option({ options: ["github"], summary: "Also write a workflow that judges pull requests" })(),
   "commit-proofs": Flags.boolean({
     allowNo: true,
-    summary: "Commit proofs, which CI replays with no model key. That is the default with --ci. With --no-commit-proofs, CI judges",
+    summary:
+      "Commit proofs, which CI replays with no model key. That is the default with --ci. With --no-commit-proofs, CI judges",
   }),
   assurance: Flags.option({ options: MINIMUM_ASSURANCES, summary: assurance.description })(),
   tests: Flags.option({ options: testsPolicySchema.options, summary: tests.description })(),

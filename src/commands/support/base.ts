@@ -20,11 +20,11 @@ interface Definition<FlagSet, ArgSet> extends Pick<Command.Class, "summary" | "d
   flags?: FlagSet;
   enableJsonFlag?: boolean;
   /** With `--json`, what it returns is all that reaches stdout. */
-  run(given: {
+  run: (given: {
     args: Interfaces.InferredArgs<ArgSet>;
     flags: Interfaces.InferredFlags<FlagSet>;
     argv: unknown[];
-  }): Promise<unknown>;
+  }) => Promise<unknown>;
   /** The message for an error that is a refusal, and exits as one. */
   refusalIn?: (error: Error) => string | false;
 }
