@@ -5,7 +5,7 @@ import { type Gap, gapSchema } from "./forge/records.ts";
 import { type Halt, interrupted, lifecycleEvents, outcomes, refused, whileWorking } from "./lifecycle.ts";
 import { type Cast, castSchema, type SeatRole, seatRoleSchema } from "./schemas/roles.ts";
 import { type Vote, voteSchema } from "./schemas/verdict.ts";
-import { seatGuards, sittingOf } from "./seats.ts";
+import { sittingOf } from "./seats.ts";
 import { tallyHolds } from "./tallies.ts";
 import type { StateMeta, Workflow } from "./workflow.ts";
 
@@ -54,7 +54,6 @@ const auditSetup = setup({
   actions: { record: assign(({ context, event }) => record(context, event)) },
   guards: {
     evidenceIsWhole: ({ context, event }) => record(context, event).gaps.length === 0,
-    ...seatGuards,
     approves: ({ context, event }) => auditApproves(record(context, event)),
   },
 });

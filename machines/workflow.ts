@@ -20,15 +20,11 @@ export interface StateMeta<Context = never, StepName extends string = string> {
   refusal?: string;
 }
 
-export interface WorkOrder {
+export interface WorkOrder extends Pick<StateMeta, "title" | "role" | "item" | "haltsOthers"> {
   id: string;
   step: string;
-  title: string;
   /** The key of the phase that the order belongs to, if it is inside one. */
   phase?: string;
-  role?: string;
-  item?: string;
-  haltsOthers?: boolean;
   /** While it is carried out: the project check that it is at, and how long that took last time. */
   activity?: { name: string; lastMs?: number | undefined } | undefined;
 }
@@ -49,14 +45,10 @@ export interface Workflow<Context, Event extends { type: string }> {
 
 export type Snapshot<Context> = Omit<AnyMachineSnapshot, "context"> & { context: Context };
 
-export type RunStatus = "COMPLETE" | "REFUSED" | "HALTED" | "IN_PROGRESS" | "ABANDONED";
+/** Each is also the name of its state, in lower case. */
+const OUTCOMES = ["COMPLETE", "REFUSED", "HALTED", "ABANDONED"] as const;
 
-const STATUS_OF_STATE: Record<string, RunStatus> = {
-  complete: "COMPLETE",
-  refused: "REFUSED",
-  halted: "HALTED",
-  abandoned: "ABANDONED",
-};
+export type RunStatus = (typeof OUTCOMES)[number] | "IN_PROGRESS";
 
 export function initialSnapshot<Context>(workflow: Workflow<Context, { type: string }>): Snapshot<Context> {
   return initialTransition(workflow.machine)[0];
@@ -75,7 +67,7 @@ export function advance<Context, Event extends { type: string }>(
 }
 
 export function statusOf(snapshot: Snapshot<unknown>): RunStatus {
-  return (typeof snapshot.value === "string" && STATUS_OF_STATE[snapshot.value]) || "IN_PROGRESS";
+  return OUTCOMES.find((outcome) => outcome.toLowerCase() === snapshot.value) ?? "IN_PROGRESS";
 }
 
 export function isFinished(snapshot: Snapshot<unknown>): boolean {
@@ -86,15 +78,8 @@ export function openOrders<Context>(snapshot: Snapshot<Context>): WorkOrder[] {
   return Object.entries(snapshot.getMeta()).flatMap(([id, value]) => {
     const { step, title, role, item, items, haltsOthers } = value as StateMeta<Context>;
     if (step === undefined) return [];
-    const order = {
-      id,
-      step,
-      title,
-      role,
-      item,
-      haltsOthers,
-      phase: phaseAround(snapshot.machine.getStateNodeById(id))?.key,
-    };
+    const phase = phaseAround(snapshot.machine.getStateNodeById(id))?.key;
+    const order = { id, step, title, role, item, haltsOthers, phase };
     return items ? items(snapshot.context).map((item) => ({ ...order, id: `${id}:${item}`, item })) : [order];
   });
 }

@@ -1,4 +1,3 @@
-import { produce } from "immer";
 import type { Halt } from "../lifecycle.ts";
 import type { ProjectChecks } from "../schemas/project-checks.ts";
 import type { Probe } from "../schemas/replies.ts";
@@ -11,6 +10,7 @@ import {
   type Controls,
   type EarlierResult,
   failure,
+  missing,
   type Gap,
   type Notes,
   type Pass,
@@ -80,121 +80,109 @@ const RESULTS_OF_PLAN = [
 
 /** Notes down what an event reports. What follows from it is the machine's to decide. */
 export function record(context: ForgeContext, event: ForgeEvent): ForgeContext {
-  if (event.type === "run.started") {
-    const { type: _, ...start } = event;
-    const notes = start.inherited.notes ?? {};
-    return { ...start, leftovers: {}, notes, discoveryGaps: [], drafts: 0, sealed: {}, votes: {} };
-  }
-  return produce(context, (draft: ForgeContext) => {
-    switch (event.type) {
-      // These name their fields as the context does.
-      case "run.halted":
-      case "work.started":
-      case "work.finished":
-      case "seats.filled":
-      case "project.checked":
-      case "probes.proposed":
-      case "refusal.raised": {
-        const { type: _, ...fields } = event;
-        Object.assign(draft, fields);
-        break;
-      }
-      case "run.resumed":
-        // A halt is only written after the controls were checked, so a change since then is the user's.
-        if (draft.halt && draft.controls) draft.controls = event.controls;
-        if (draft.kind === "prove" && draft.correction && !draft.plan) draft.uncountedDrafts = draft.drafts;
-        draft.halt = undefined;
-        draft.settings = event.settings;
-        if (!draft.scan) draft.tree = event.tree;
-        break;
-      case "repository.inventoried":
-        draft.notes.inventory = event.note;
-        break;
-      case "codebase.analysed":
-        draft.notes.analysis = event.note;
-        break;
-      case "documentation.researched":
-        draft.notes.research = event.note;
-        draft.discoveryGaps.push(...event.unresolved);
-        break;
-      case "skills.ranked":
-        Object.assign(draft.notes, { skills: event.note, skillsFound: event.found });
-        if (event.found < event.required) {
-          const reason = `${event.found} skills match the task, and at least ${event.required} are required`;
-          draft.discoveryGaps.push({ id: "skills", status: "MISSING", citation: event.note, reason });
-        }
-        break;
-      case "plan.drafted":
-        draft.drafts += 1;
-        Object.assign(draft, { plan: event.plan, probes: event.probes, correction: undefined });
-        break;
-      case "plan.rejected":
-        draft.drafts += 1;
-        draft.correction = { faults: event.faults.map((reason) => failure("plan", reason, event.path)) };
-        break;
-      case "plan.shelved":
-        for (const key of RESULTS_OF_PLAN) draft[key] = undefined;
-        draft.correction = { faults: draft.correction?.faults ?? [], folder: event.folder };
-        break;
-      case "review.carriedOver":
-        draft.baseline = event.baseline;
-        if (context.kind === "forge") draft.votes.plan = context.inherited.frozen?.votes;
-        break;
-      case "consent.given":
-        draft.settings.options.planAgreed = true;
-        break;
-      case "baseline.ran":
-        draft.baseline = event.pass;
-        break;
-      case "diff.scanned":
-        draft.tree = event.tree;
-        draft.scan = { changedFiles: event.changedFiles, breaches: event.breaches, size: event.size };
-        break;
-      case "diff.rescanned":
-        if (draft.scan) draft.scan.breaches = event.breaches;
-        break;
-      case "criteria.ran": {
-        const { pass, before, changedIgnored, flaky } = event;
-        Object.assign(draft, { validation: pass, before, changedIgnored, flaky });
-        break;
-      }
-      case "probes.ran":
-        Object.assign(draft, { probing: event.pass, probingBefore: event.before });
-        break;
-      case "evidence.indexed":
-        draft.indexed = true;
-        break;
-      case "seat.answered":
-        draft.sealed[event.role] = event.sealed;
-        if (event.hasScripts) (draft.scriptsDue ??= []).push(event.role);
-        break;
-      case "scripts.ran":
-        recordScripts(draft, event.scripts);
-        break;
-      case "checks.requested": {
-        const gap: Gap = { id: "judge", status: "MISSING", citation: "", reason: event.request };
-        draft.proverRequest = { cause: "judge", gaps: [gap], drafts: draft.drafts };
-        draft.uncountedDrafts = draft.drafts;
-        break;
-      }
-      case "panel.closed":
-        Object.assign(draft, { sealed: {}, askedAgain: undefined });
-        draft.votes[event.panel] = event.votes;
-        break;
-      default:
+  return { ...context, ...changesBy(event, context) };
+}
+
+function changesBy(event: ForgeEvent, context: ForgeContext): Partial<ForgeContext> {
+  const { kind, settings, notes, discoveryGaps, drafts, correction, scan, votes } = context;
+  switch (event.type) {
+    case "run.started": {
+      const { type: _, ...start } = event;
+      const notes = start.inherited.notes ?? {};
+      return { ...start, leftovers: {}, notes, discoveryGaps: [], drafts: 0, sealed: {}, votes: {} };
     }
-  });
+    // These name their fields as the context does.
+    case "run.halted":
+    case "work.started":
+    case "work.finished":
+    case "seats.filled":
+    case "project.checked":
+    case "probes.proposed":
+    case "refusal.raised": {
+      const { type: _, ...fields } = event;
+      return fields;
+    }
+    case "run.resumed":
+      return {
+        // A halt is only written after the controls were checked, so a change since then is the user's.
+        controls: context.halt && context.controls ? event.controls : context.controls,
+        uncountedDrafts: kind === "prove" && correction && !context.plan ? drafts : context.uncountedDrafts,
+        halt: undefined,
+        settings: event.settings,
+        tree: scan ? context.tree : event.tree,
+      };
+    case "repository.inventoried":
+      return { notes: { ...notes, inventory: event.note } };
+    case "codebase.analysed":
+      return { notes: { ...notes, analysis: event.note } };
+    case "documentation.researched":
+      return { notes: { ...notes, research: event.note }, discoveryGaps: [...discoveryGaps, ...event.unresolved] };
+    case "skills.ranked": {
+      const { note, found, required } = event;
+      const reason = `${found} skills match the task, and at least ${required} are required`;
+      const gaps = found < required ? [missing("skills", reason, note)] : [];
+      return { notes: { ...notes, skills: note, skillsFound: found }, discoveryGaps: [...discoveryGaps, ...gaps] };
+    }
+    case "plan.drafted":
+      return { drafts: drafts + 1, plan: event.plan, probes: event.probes, correction: undefined };
+    case "plan.rejected":
+      return {
+        drafts: drafts + 1,
+        correction: { faults: event.faults.map((one) => failure("plan", one, event.path)) },
+      };
+    case "plan.shelved": {
+      const cleared = Object.fromEntries(RESULTS_OF_PLAN.map((key) => [key, undefined]));
+      return { ...cleared, correction: { faults: correction?.faults ?? [], folder: event.folder } };
+    }
+    case "review.carriedOver": {
+      const plan = context.inherited.frozen?.votes;
+      return { baseline: event.baseline, votes: kind === "forge" ? { ...votes, plan } : votes };
+    }
+    case "consent.given":
+      return { settings: { ...settings, options: { ...settings.options, planAgreed: true } } };
+    case "baseline.ran":
+      return { baseline: event.pass };
+    case "diff.scanned":
+      return {
+        tree: event.tree,
+        scan: { changedFiles: event.changedFiles, breaches: event.breaches, size: event.size },
+      };
+    case "diff.rescanned":
+      return { scan: scan && { ...scan, breaches: event.breaches } };
+    case "criteria.ran":
+      return { validation: event.pass, before: event.before, changedIgnored: event.changedIgnored, flaky: event.flaky };
+    case "probes.ran":
+      return { probing: event.pass, probingBefore: event.before };
+    case "evidence.indexed":
+      return { indexed: true };
+    case "seat.answered": {
+      const scriptsDue = event.hasScripts ? [...(context.scriptsDue ?? []), event.role] : context.scriptsDue;
+      return { sealed: { ...context.sealed, [event.role]: event.sealed }, scriptsDue };
+    }
+    case "scripts.ran":
+      return afterScripts(context, event.scripts);
+    case "checks.requested":
+      return askingProver(context, "judge", [missing("judge", event.request)]);
+    case "panel.closed":
+      return { sealed: {}, askedAgain: undefined, votes: { ...votes, [event.panel]: event.votes } };
+    default:
+      return {};
+  }
 }
 
 /** A seat whose script did not fail may have been mistaken, so its answer is taken back, once. */
-function recordScripts(draft: ForgeContext, scripts: Script[]): void {
-  draft.scripts = [...(draft.scripts ?? []), ...scripts];
-  draft.scriptsDue = undefined;
-  for (const { role, result } of scripts) {
-    if (result.status !== "PASS" || draft.askedAgain?.includes(role)) continue;
-    (draft.askedAgain ??= []).push(role);
-    delete draft.sealed[role];
+function afterScripts({ scripts = [], askedAgain, sealed }: ForgeContext, ran: Script[]): Partial<ForgeContext> {
+  const standing = { ...sealed };
+  for (const { role, result } of ran) {
+    if (result.status !== "PASS" || askedAgain?.includes(role)) continue;
+    askedAgain = [...(askedAgain ?? []), role];
+    delete standing[role];
   }
+  return { scripts: [...scripts, ...ran], scriptsDue: undefined, askedAgain, sealed: standing };
+}
+
+export function askingProver({ drafts }: ForgeContext, cause: "judge" | "failure", gaps: Gap[]): Partial<ForgeContext> {
+  return { proverRequest: { cause, gaps, drafts }, uncountedDrafts: drafts };
 }
 
 export function attemptOf(context: ForgeContext): number {

@@ -4,7 +4,7 @@ import type { CheckResult, Trouble } from "../schemas/results.ts";
 import { judgeProjectChecks, type ProjectChecksJudgement } from "../project-checks.ts";
 import { planFaultsInBaseline } from "../blame.ts";
 import { type ForgeContext, probeId } from "./context.ts";
-import { failure, type Gap, type Pass } from "./records.ts";
+import { failure, type Gap, missing, type Pass } from "./records.ts";
 
 export function resultOf(pass: Pass | undefined, id: string): CheckResult | undefined {
   return pass?.results.find((result) => result.id === id);
@@ -16,13 +16,8 @@ function unproven(expected: string[], pass: Pass | undefined): Gap[] {
 }
 
 function gapOf(id: string, result: CheckResult | undefined): Gap {
-  if (!result) return { id, status: "MISSING", citation: "", reason: "it was never run" };
-  return {
-    id,
-    status: result.status === "NOT_RUN" ? "MISSING" : "FAIL",
-    citation: result.capture,
-    reason: result.reason,
-  };
+  if (!result) return missing(id, "it was never run");
+  return (result.status === "NOT_RUN" ? missing : failure)(id, result.reason, result.capture);
 }
 
 export function failingCriteria({ plan, validation }: ForgeContext): Gap[] {

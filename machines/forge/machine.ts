@@ -1,4 +1,6 @@
-import type { ForgeStateConfig } from "./setup.ts";
+import { assign } from "xstate";
+import { criteriaRefusal, discoveryRefusal, planRefusal } from "./refusals.ts";
+import { type ForgeStateConfig, recording, refuseFor, step } from "./setup.ts";
 import {
   attempting,
   baselining,
@@ -21,11 +23,11 @@ const codebaseAnalysis: ForgeStateConfig = {
   states: {
     inventorying: {
       meta: { title: "Inventory the repository", step: "takeInventory" },
-      on: { "repository.inventoried": { target: "analysing", actions: "record" } },
+      on: { "repository.inventoried": recording("analysing") },
     },
     analysing: {
       meta: { title: "Find the code that matters", step: "analyseCodebase", role: "codebase-analyst" },
-      on: { "codebase.analysed": { target: "done", actions: "record" } },
+      on: { "codebase.analysed": recording("done") },
     },
     done: { type: "final" },
   },
@@ -42,7 +44,7 @@ const documentationResearch: ForgeStateConfig = {
   states: {
     researching: {
       meta: { title: "Store the sources", step: "researchDocumentation", role: "documentation-researcher" },
-      on: { "documentation.researched": { target: "done", actions: "record" } },
+      on: { "documentation.researched": recording("done") },
     },
     done: { type: "final" },
   },
@@ -59,7 +61,7 @@ const skillEnrichment: ForgeStateConfig = {
   states: {
     ranking: {
       meta: { title: "Rank the installed skills", step: "rankSkills", role: "skill-discoverer" },
-      on: { "skills.ranked": { target: "done", actions: "record" } },
+      on: { "skills.ranked": recording("done") },
     },
     done: { type: "final" },
   },
@@ -78,14 +80,11 @@ const planning: ForgeStateConfig = {
     drafting: {
       meta: { title: "Write and lint the plan", step: "draftPlan", role: "planner" },
       on: {
-        "plan.drafted": [
-          { guard: "keepsFrozenContract", target: "#plan-review.carryingOver", actions: "record" },
-          { target: "#plan-review", actions: "record" },
-        ],
-        "plan.rejected": [
-          { guard: "mayCorrectPlan", target: "shelving", actions: "record" },
-          { target: "#refusing", actions: ["record", "refusePlan"] },
-        ],
+        "plan.drafted": recording([
+          { guard: "keepsFrozenContract", target: "#plan-review.carryingOver" },
+          { target: "#plan-review" },
+        ]),
+        "plan.rejected": recording([{ guard: "mayCorrectPlan", target: "shelving" }, refuseFor(planRefusal)]),
       },
     },
     shelving,
@@ -102,10 +101,7 @@ const planReview: ForgeStateConfig = {
   },
   initial: "consenting",
   states: {
-    consenting: {
-      meta: { title: "Get consent to run the commands", step: "getConsent" },
-      on: { "consent.given": { target: "baselining", actions: "record" } },
-    },
+    consenting: step({ title: "Get consent to run the commands", step: "getConsent" }, "consent.given", "baselining"),
     baselining: baselining("plan"),
     plan: panel("plan", "#execute"),
     carryingOver: carryingOver("#execute"),
@@ -134,34 +130,19 @@ const validation: ForgeStateConfig = {
   },
   initial: "checkingProject",
   states: {
-    checkingProject: { meta: PROJECT_CHECKS, on: { "project.checked": { target: "checking", actions: "record" } } },
-    checking: {
-      meta: { title: "Run the criteria", step: "runCriteria" },
-      on: {
-        "criteria.ran": [
-          { guard: "criteriaPass", target: "proposing", actions: "record" },
-          { target: "#refusing", actions: ["record", "refuseCriteria"] },
-        ],
-      },
-    },
-    proposing: {
-      meta: { title: "Propose probes", step: "proposeProbes", role: "validator" },
-      on: {
-        "probes.proposed": [
-          { guard: "probesPass", target: "#evidence-indexing", actions: "record" },
-          { target: "probing", actions: "record" },
-        ],
-      },
-    },
-    probing: {
-      meta: { title: "Run the probes", step: "runProbes" },
-      on: {
-        "probes.ran": [
-          { guard: "probesPass", target: "#evidence-indexing", actions: "record" },
-          { target: "appeal", actions: "record" },
-        ],
-      },
-    },
+    checkingProject: step(PROJECT_CHECKS, "project.checked", "checking"),
+    checking: step({ title: "Run the criteria", step: "runCriteria" }, "criteria.ran", [
+      { guard: "criteriaPass", target: "proposing" },
+      refuseFor(criteriaRefusal),
+    ]),
+    proposing: step({ title: "Propose probes", step: "proposeProbes", role: "validator" }, "probes.proposed", [
+      { guard: "probesPass", target: "#evidence-indexing" },
+      { target: "probing" },
+    ]),
+    probing: step({ title: "Run the probes", step: "runProbes" }, "probes.ran", [
+      { guard: "probesPass", target: "#evidence-indexing" },
+      { target: "appeal" },
+    ]),
     appeal: panel("appeal", "#evidence-indexing"),
   },
 };
@@ -177,7 +158,7 @@ export const forge = attempting("forge", {
     },
     onDone: [
       { guard: "discoveryIsWhole", target: "planning" },
-      { target: "refusing", actions: "refuseDiscovery" },
+      { target: "refusing", actions: assign({ refusal: ({ context }) => discoveryRefusal(context) }) },
     ],
   },
   planning,
@@ -186,13 +167,8 @@ export const forge = attempting("forge", {
   validation,
   "evidence-indexing": {
     id: "evidence-indexing",
-    meta: {
-      phase: "7",
-      title: "Evidence indexing",
-      step: "indexEvidence",
-      artifacts: ["<folder>/<run>/INDEX.md"],
-    },
-    on: { "evidence.indexed": { target: "consensus", actions: "record" } },
+    meta: { phase: "7", title: "Evidence indexing", step: "indexEvidence", artifacts: ["<folder>/<run>/INDEX.md"] },
+    on: { "evidence.indexed": recording("consensus") },
   },
   ...deciding("8", "9", "10"),
 });

@@ -182,6 +182,10 @@ export function failure(id: string, reason: string, citation = ""): Gap {
   return { id, status: "FAIL", citation, reason };
 }
 
+export function missing(id: string, reason: string, citation = ""): Gap {
+  return { id, status: "MISSING", citation, reason };
+}
+
 export type ForgeOptions = z.infer<typeof optionsSchema>;
 export type Controls = z.infer<typeof controlsSchema>;
 export type Settings = z.infer<typeof settingsSchema>;

@@ -50,21 +50,16 @@ export function diffRefusal({ kind, scan, plan }: ForgeContext): Refusal {
 }
 
 export function criteriaRefusal(context: ForgeContext): Refusal {
-  const { validation = {}, baseline } = context;
-  const planFaults = planFaultsInValidation(planOf(context).contract, validation, baseline).map(gapOfPlanFault);
-  if (planFaults.length > 0) {
-    return engineRefusal(
-      "plan",
-      "validation",
-      "The plan's own commands cannot work, whatever the code does.",
-      planFaults,
-    );
-  }
+  const { validation, baseline } = context;
+  const { contract } = planOf(context);
+  const planFaults = planFaultsInValidation(contract, validation ?? {}, baseline).map(gapOfPlanFault);
+  const unworkable = "The plan's own commands cannot work, whatever the code does.";
+  if (planFaults.length > 0) return engineRefusal("plan", "validation", unworkable, planFaults);
   const own = failingCriteria(context);
   if (own.length === 0) return regressionsOf(context).length > 0 ? checksRefusal(context) : bothTreesRefusal(context);
-  const summary = `${own.length} of ${context.plan?.contract.criteria.length} criteria did not pass.`;
+  const summary = `${own.length} of ${contract.criteria.length} criteria did not pass.`;
   const gaps = [...own, ...regressionsOf(context)];
-  return engineRefusal("criteria", "validation", context.validation?.setupFailure ?? summary, gaps);
+  return engineRefusal("criteria", "validation", validation?.setupFailure ?? summary, gaps);
 }
 
 export function checksRefusal(context: ForgeContext): Refusal {

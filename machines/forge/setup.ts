@@ -1,6 +1,5 @@
-import { assertEvent, assign, setup } from "xstate";
+import { assign, setup } from "xstate";
 import type { Panel } from "../schemas/verdict.ts";
-import { seatGuards } from "../seats.ts";
 import type { StateMeta } from "../workflow.ts";
 import {
   diffIsClean,
@@ -13,25 +12,10 @@ import {
 } from "./conditions.ts";
 import { baselineFaults, failingProbes, validationGaps } from "./failures.ts";
 import { hasEnoughSeats, hasOneJudge, needsNoSeat } from "./final-seats.ts";
-import {
-  checksFaults,
-  failuresOf,
-  judgeMayAskForChecks,
-  keepsFailing,
-  projectChecksMayPass,
-  proverMustSeeChecks,
-} from "../prove/conditions.ts";
+import { judgeMayAskForChecks, keepsFailing, projectChecksMayPass, proverMustSeeChecks } from "../prove/conditions.ts";
 import { type ForgeContext, record } from "./context.ts";
 import type { ForgeEvent } from "./events.ts";
 import type { Refusal } from "./records.ts";
-import {
-  checksRefusal,
-  criteriaRefusal,
-  diffRefusal,
-  discoveryRefusal,
-  panelRefusal,
-  planRefusal,
-} from "./refusals.ts";
 
 interface Moment {
   context: ForgeContext;
@@ -41,10 +25,6 @@ interface Moment {
 /** XState asks a guard before it runs the actions, so this shows it the context with the event already recorded. */
 function once(holds: (context: ForgeContext) => boolean): (moment: Moment) => boolean {
   return ({ context, event }) => holds(record(context, event));
-}
-
-function refusing(reason: (context: ForgeContext) => Refusal): (moment: Moment) => Partial<ForgeContext> {
-  return ({ context }) => ({ refusal: reason(context) });
 }
 
 export const forgeSetup = setup({
@@ -71,33 +51,34 @@ export const forgeSetup = setup({
     projectChecksMayPass: once(projectChecksMayPass),
     criteriaPass: once((context) => validationGaps(context).length === 0),
     probesPass: once((context) => failingProbes(context).length === 0),
-    ...seatGuards,
     scriptsAreDue: ({ context }) => context.scriptsDue !== undefined,
     panelPasses: ({ context, event }, panel: Panel) => panelPasses(record(context, event), panel),
     everyConditionHolds: ({ context }) => unmetConditions(context).length === 0,
   },
-  actions: {
-    record: assign(({ context, event }) => record(context, event)),
-    noteBaselineFaults: assign(({ context }) => ({ correction: { faults: baselineFaults(context) } })),
-    noteFailures: assign(({ context }) => ({
-      proverRequest: { cause: "failure" as const, gaps: failuresOf(context), drafts: context.drafts },
-      uncountedDrafts: context.drafts,
-    })),
-    noteFailingChecks: assign(({ context }) => ({
-      correction: { faults: checksFaults(context) },
-      proverSawChecks: true,
-      uncountedDrafts: context.drafts,
-    })),
-    refuseDiscovery: assign(refusing(discoveryRefusal)),
-    refusePlan: assign(refusing(planRefusal)),
-    refuseDiff: assign(refusing(diffRefusal)),
-    refuseChecks: assign(refusing((context) => checksRefusal({ ...context, plan: undefined }))),
-    refuseCriteria: assign(refusing(criteriaRefusal)),
-    refusePanel: assign(({ context, event }) => {
-      assertEvent(event, "panel.closed");
-      return { refusal: panelRefusal(context, event.panel, event.votes) };
-    }),
-  },
+  actions: { record: assign(({ context, event }) => record(context, event)) },
 });
 
 export type ForgeStateConfig = Parameters<typeof forgeSetup.createStateConfig>[0];
+
+type Transition = Exclude<NonNullable<ForgeStateConfig["always"]>, string | readonly unknown[]>;
+type Note = ReturnType<typeof forgeSetup.assign>;
+
+/** A transition, with what the machine notes of its own as it takes it. */
+type Way = Pick<Transition, "guard" | "target"> & { actions?: Note[] };
+
+/** The way to a refusal. Its reason is found after whatever `first` notes. */
+export function refuseFor(reason: (context: ForgeContext, event: ForgeEvent) => Refusal, ...first: Note[]): Way {
+  const refuse = forgeSetup.assign(({ context, event }) => ({ refusal: reason(context, event) }));
+  return { target: "#refusing", actions: [...first, refuse] };
+}
+
+/** Records the event, and takes the first of the ways whose guard holds. */
+export function recording(ways: string | Way[]): Transition[] {
+  if (typeof ways === "string") return [{ target: ways, actions: "record" }];
+  return ways.map(({ actions = [], ...way }) => ({ ...way, actions: ["record", ...actions] }));
+}
+
+/** A state that orders a step, and waits for the one event that reports it. */
+export function step(meta: StateMeta<ForgeContext>, event: ForgeEvent["type"], ways: string | Way[]): ForgeStateConfig {
+  return { meta, on: { [event]: recording(ways) } };
+}

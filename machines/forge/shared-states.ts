@@ -1,11 +1,14 @@
 // The states that forge and prove have in common.
+import { assertEvent } from "xstate";
 import { interrupted, outcomes, refused, whileWorking } from "../lifecycle.ts";
 import type { Workflow } from "../workflow.ts";
 import type { ForgeContext } from "./context.ts";
 import { type AttemptKind, type ForgeEvent, forgeEventSchema } from "./events.ts";
-import { forgeSetup, type ForgeStateConfig } from "./setup.ts";
+import { forgeSetup, type ForgeStateConfig, recording, refuseFor, step } from "./setup.ts";
 import type { Panel } from "../schemas/verdict.ts";
 import { sittingOf } from "../seats.ts";
+import { baselineFaults } from "./failures.ts";
+import { diffRefusal, panelRefusal, planRefusal } from "./refusals.ts";
 
 /** A run that works through `states`, beginning with the first, and can halt or be refused in any of them. */
 export function attempting(
@@ -18,12 +21,10 @@ export function attempting(
     context: {} as ForgeContext,
     initial: "idle",
     states: {
-      idle: {
-        on: { "run.started": { guard: { type: "isKind", params: kind }, target: "working", actions: "record" } },
-      },
+      idle: { on: { "run.started": recording([{ guard: { type: "isKind", params: kind }, target: "working" }]) } },
       working: {
         initial: Object.keys(states)[0],
-        on: { ...whileWorking, "refusal.raised": { target: "#refusing", actions: "record" } },
+        on: { ...whileWorking, "refusal.raised": recording("#refusing") },
         states: { ...states, refusing, interrupted },
       },
       ...outcomes,
@@ -33,58 +34,40 @@ export function attempting(
   return { kind, machine, events: forgeEventSchema };
 }
 
-export const shelving: ForgeStateConfig = {
-  meta: { title: "Set the draft aside", step: "shelvePlan" },
-  on: { "plan.shelved": { target: "drafting", actions: "record" } },
-};
+export const shelving = step({ title: "Set the draft aside", step: "shelvePlan" }, "plan.shelved", "drafting");
 
 export function baselining(passed: string): ForgeStateConfig {
-  return {
-    meta: { title: "Run the criteria on the base tree", step: "runBaseline" },
-    on: {
-      "baseline.ran": [
-        { guard: "baselineHolds", target: passed, actions: "record" },
-        { guard: "mayCorrectPlan", target: "#planning.shelving", actions: ["record", "noteBaselineFaults"] },
-        { target: "#refusing", actions: ["record", "noteBaselineFaults", "refusePlan"] },
-      ],
-    },
-  };
+  const noteFaults = forgeSetup.assign({ correction: ({ context }) => ({ faults: baselineFaults(context) }) });
+  return step({ title: "Run the criteria on the base tree", step: "runBaseline" }, "baseline.ran", [
+    { guard: "baselineHolds", target: passed },
+    { guard: "mayCorrectPlan", target: "#planning.shelving", actions: [noteFaults] },
+    refuseFor(planRefusal, noteFaults),
+  ]);
 }
 
 export function carryingOver(passed: string): ForgeStateConfig {
-  return {
-    meta: { title: "Carry over what was found of the same criteria", step: "carryReviewOver" },
-    on: { "review.carriedOver": { guard: "planIsApproved", target: passed, actions: "record" } },
-  };
+  const meta = { title: "Carry over what was found of the same criteria", step: "carryReviewOver" };
+  return step(meta, "review.carriedOver", [{ guard: "planIsApproved", target: passed }]);
 }
 
 /** Hands the work to the executor, unless it is done already. */
 export function executing(done: string): Record<string, ForgeStateConfig> {
   return {
     handingOver: {
-      meta: { title: "Note the settings that must not change", step: "startWork" },
+      ...step({ title: "Note the settings that must not change", step: "startWork" }, "work.started", "executing"),
       always: { guard: "workIsDone", target: done },
-      on: { "work.started": { target: "executing", actions: "record" } },
     },
-    executing: {
-      meta: { title: "Make the change", step: "execute", role: "executor" },
-      on: { "work.finished": { target: done, actions: "record" } },
-    },
+    executing: step({ title: "Make the change", step: "execute", role: "executor" }, "work.finished", done),
   };
 }
 
 /** Scans the diff, and then fills the seats that a change of its size needs. */
 export function scanning(passed: string): Record<string, ForgeStateConfig> {
   return {
-    scanning: {
-      meta: { title: "Scan the diff", step: "scanDiff" },
-      on: {
-        "diff.scanned": [
-          { guard: "diffIsClean", target: "seating", actions: "record" },
-          { target: "#refusing", actions: ["record", "refuseDiff"] },
-        ],
-      },
-    },
+    scanning: step({ title: "Scan the diff", step: "scanDiff" }, "diff.scanned", [
+      { guard: "diffIsClean", target: "seating" },
+      refuseFor(diffRefusal),
+    ]),
     seating: {
       meta: { title: "Fill the seats that the change needs", step: "fillSeats" },
       always: { guard: "hasEnoughSeats", target: passed },
@@ -139,35 +122,26 @@ const refusing: ForgeStateConfig = {
 
 /** The mechanical half, the seats at once, their blockers' scripts, and the tally, which leads to `passed` or a refusal. */
 export function panel(name: Panel, passed: string, whileSitting: ForgeStateConfig["on"] = {}): ForgeStateConfig {
+  // A plan has no work yet for a script to run on.
+  const hasScripts = name !== "plan";
+  const scripts = { title: "Run the scripts that blockers carry", step: "runScripts", item: name };
   return {
     initial: "opening",
     states: {
-      opening: {
-        meta: { title: "Check what code can check", step: "openPanel", item: name },
-        on: { "panel.opened": "sitting" },
-      },
+      opening: step({ title: "Check what code can check", step: "openPanel", item: name }, "panel.opened", "sitting"),
       sitting: {
         ...sittingOf(name),
         on: whileSitting,
-        onDone:
-          name === "plan" ? "closing" : [{ guard: "scriptsAreDue", target: "demonstrating" }, { target: "closing" }],
+        onDone: hasScripts ? [{ guard: "scriptsAreDue", target: "demonstrating" }, { target: "closing" }] : "closing",
       },
-      // A plan has no work yet for a script to run on.
-      ...(name !== "plan" && {
-        demonstrating: {
-          meta: { title: "Run the scripts that blockers carry", step: "runScripts", item: name },
-          on: { "scripts.ran": { target: "sitting", actions: "record" } },
-        },
-      }),
-      closing: {
-        meta: { title: "Count the votes", step: "closePanel", item: name },
-        on: {
-          "panel.closed": [
-            { guard: { type: "panelPasses", params: name }, target: passed, actions: "record" },
-            { target: "#refusing", actions: ["record", "refusePanel"] },
-          ],
-        },
-      },
+      ...(hasScripts && { demonstrating: step(scripts, "scripts.ran", "sitting") }),
+      closing: step({ title: "Count the votes", step: "closePanel", item: name }, "panel.closed", [
+        { guard: { type: "panelPasses", params: name }, target: passed },
+        refuseFor((context, event) => {
+          assertEvent(event, "panel.closed");
+          return panelRefusal(context, event.panel, event.votes);
+        }),
+      ]),
     },
   };
 }

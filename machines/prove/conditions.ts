@@ -42,9 +42,10 @@ export function proverMustSeeChecks(context: ForgeContext): boolean {
   return !isKept && regressionsOf(context).length > 0;
 }
 
-export function checksFaults(context: ForgeContext): Gap[] {
+export function showingChecksToProver(context: ForgeContext): Partial<ForgeContext> {
   const advice = "This was not known when you wrote the draft. Unless the task makes it obsolete, give the draft again";
-  return regressionsOf(context).map((gap) => ({ ...gap, reason: `${gap.reason}. ${advice}` }));
+  const faults = regressionsOf(context).map((gap) => ({ ...gap, reason: `${gap.reason}. ${advice}` }));
+  return { correction: { faults }, proverSawChecks: true, uncountedDrafts: context.drafts };
 }
 
 /** What validation is about to refuse the work for. */

@@ -1,5 +1,7 @@
 import { stateIn } from "xstate";
-import type { ForgeStateConfig } from "../forge/setup.ts";
+import { askingProver } from "../forge/context.ts";
+import { checksRefusal, criteriaRefusal, diffRefusal, planRefusal } from "../forge/refusals.ts";
+import { forgeSetup, type ForgeStateConfig, recording, refuseFor, step } from "../forge/setup.ts";
 import {
   attempting,
   baselining,
@@ -11,6 +13,7 @@ import {
   scanning,
   shelving,
 } from "../forge/shared-states.ts";
+import { failuresOf, showingChecksToProver } from "./conditions.ts";
 
 const repair: ForgeStateConfig = {
   meta: { phase: "0", title: "Repair, in remediate" },
@@ -30,17 +33,16 @@ const scan: ForgeStateConfig = {
     ...scanning("checkingProject"),
     checkingProject: {
       id: "checking-project",
-      meta: { ...PROJECT_CHECKS, haltsOthers: true },
-      on: {
-        "project.checked": [
-          { guard: "projectChecksMayPass", target: "checked", actions: "record" },
-          { target: "#refusing", actions: ["record", "refuseChecks"] },
-        ],
-      },
+      ...step({ ...PROJECT_CHECKS, haltsOthers: true }, "project.checked", [
+        { guard: "projectChecksMayPass", target: "checked" },
+        refuseFor((context) => checksRefusal({ ...context, plan: undefined })),
+      ]),
     },
     checked: { id: "checked", type: "final" },
   },
 };
+
+const noteFailingChecks = forgeSetup.assign(({ context }) => showingChecksToProver(context));
 
 const planning: ForgeStateConfig = {
   id: "planning",
@@ -56,11 +58,8 @@ const planning: ForgeStateConfig = {
     drafting: {
       meta: { title: "Write and lint the plan and the probes", step: "draftProof", role: "prover" },
       on: {
-        "plan.drafted": { target: "awaitingChecks", actions: "record" },
-        "plan.rejected": [
-          { guard: "hasPlanFile", target: "#refusing", actions: ["record", "refusePlan"] },
-          { target: "rejected", actions: "record" },
-        ],
+        "plan.drafted": recording("awaitingChecks"),
+        "plan.rejected": recording([{ guard: "hasPlanFile", ...refuseFor(planRefusal) }, { target: "rejected" }]),
       },
     },
     rejected: {
@@ -71,7 +70,7 @@ const planning: ForgeStateConfig = {
     awaitingChecks: { always: { guard: stateIn("#checked"), target: "drafted" } },
     drafted: {
       always: [
-        { guard: "proverMustSeeChecks", target: "shelving", actions: "noteFailingChecks" },
+        { guard: "proverMustSeeChecks", target: "shelving", actions: noteFailingChecks },
         { guard: "keptFrozenContract", target: "carryingOver" },
         { target: "baselining" },
       ],
@@ -87,11 +86,8 @@ const preparing: ForgeStateConfig = { id: "preparing", type: "parallel", states:
 /** Back to the prover, without scanning and checking again. */
 const REDRAFT = ["#checked", "#planning.shelving"];
 
-const reconsider = {
-  guard: "keepsFailing",
-  target: REDRAFT,
-  actions: ["record", "noteFailures"],
-} as const;
+const noteFailures = forgeSetup.assign(({ context }) => askingProver(context, "failure", failuresOf(context)));
+const reconsider = { guard: "keepsFailing" as const, target: REDRAFT, actions: [noteFailures] };
 
 const validation: ForgeStateConfig = {
   id: "validation",
@@ -103,48 +99,30 @@ const validation: ForgeStateConfig = {
   },
   initial: "rescanning",
   states: {
-    rescanning: {
-      meta: { title: "Hold the diff to the plan", step: "rescanDiff" },
-      on: {
-        "diff.rescanned": [
-          { guard: "diffIsClean", target: "checking", actions: "record" },
-          reconsider,
-          { target: "#refusing", actions: ["record", "refuseDiff"] },
-        ],
-      },
-    },
-    checking: {
-      meta: { title: "Run the criteria", step: "runCriteria" },
-      on: {
-        "criteria.ran": [
-          { guard: "criteriaPass", target: "probing", actions: "record" },
-          reconsider,
-          { target: "#refusing", actions: ["record", "refuseCriteria"] },
-        ],
-      },
-    },
-    probing: {
-      meta: { title: "Run the probes", step: "runProbes" },
-      on: { "probes.ran": { target: "indexing", actions: "record" } },
-    },
-    indexing: {
-      meta: { title: "Index the evidence", step: "indexEvidence" },
-      on: {
-        "evidence.indexed": [
-          { guard: "needsNoSeat", target: "#completion-gate", actions: "record" },
-          { guard: "hasOneJudge", target: "#judgement", actions: "record" },
-          { guard: "probesPass", target: "#consensus", actions: "record" },
-          { target: "appeal", actions: "record" },
-        ],
-      },
-    },
+    rescanning: step({ title: "Hold the diff to the plan", step: "rescanDiff" }, "diff.rescanned", [
+      { guard: "diffIsClean", target: "checking" },
+      reconsider,
+      refuseFor(diffRefusal),
+    ]),
+    checking: step({ title: "Run the criteria", step: "runCriteria" }, "criteria.ran", [
+      { guard: "criteriaPass", target: "probing" },
+      reconsider,
+      refuseFor(criteriaRefusal),
+    ]),
+    probing: step({ title: "Run the probes", step: "runProbes" }, "probes.ran", "indexing"),
+    indexing: step({ title: "Index the evidence", step: "indexEvidence" }, "evidence.indexed", [
+      { guard: "needsNoSeat", target: "#completion-gate" },
+      { guard: "hasOneJudge", target: "#judgement" },
+      { guard: "probesPass", target: "#consensus" },
+      { target: "appeal" },
+    ]),
     appeal: panel("appeal", "#consensus"),
   },
 };
 
 const judgement: ForgeStateConfig = {
   ...panel("judge", "#completion-gate", {
-    "checks.requested": { guard: "judgeMayAskForChecks", target: REDRAFT, actions: "record" },
+    "checks.requested": recording([{ guard: "judgeMayAskForChecks", target: REDRAFT }]),
   }),
   id: "judgement",
   meta: {
