@@ -33,6 +33,7 @@ export interface FrozenPass extends PassResults {
 type Try = FrozenPassOptions & { kind: SandboxKind; contents: Contents };
 
 const MOST_TRIES = 3;
+const FAILED_RENAME = /\bEXDEV\b|cross-device link/i;
 const turnsOnHostNetwork = new Map<string, LimitFunction>();
 
 /** One pass of the checks on a copy of `tree`, with the git-ignored files as they are now. If it fails while they change, it runs again. */
@@ -105,6 +106,7 @@ async function runOnCopy(project: Project, given: Try): Promise<PassResults> {
   // A project check is written for CI, where `git status` shows only what the check itself has changed.
   const copies = { contents, baseContents, isCommitted: options.readsTests, signal };
   const request = { ...copies, variables, programFolder: workerFolder(), network: contract.network };
+  let hasFailedRename = false;
   const attempt = (kind: SandboxKind): Promise<WorkerOutcome> =>
     withPassLocation(project, { ...request, kind }, (place) =>
       runInWorker(place, {
@@ -114,13 +116,18 @@ async function runOnCopy(project: Project, given: Try): Promise<PassResults> {
         root: place.copy.root,
         scratch: place.scratch,
         env: { ...options.env, ...(place.base && { BASE: place.base.root }) },
+        store: (name, content) => {
+          hasFailedRename ||= typeof content === "string" && FAILED_RENAME.test(content);
+          return options.store(name, content);
+        },
         keepOutput: (name, text) => keepWholeOutput(project, name, text),
       }),
     );
   if (best === "overlay" && suitsOverlay(project, contents)) {
     const outcome = await attempt("overlay");
-    // An overlay keeps what is written in memory. A build that fills it is run again on disk.
-    if (outcome.type === "done" && !outcome.isDiskFull) return outcome.pass;
+    // An overlay keeps what is written in memory, and cannot rename a folder that was there before.
+    // A pass that met either limit is run again on disk.
+    if (outcome.type === "done" && !outcome.isDiskFull && !hasFailedRename) return outcome.pass;
   }
   const outcome = await attempt(best === "overlay" ? "bind" : best);
   if (outcome.type === "done") return outcome.pass;

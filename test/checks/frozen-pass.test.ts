@@ -17,6 +17,11 @@ it("masks in the worker the values of an ignored .env", async ({ skip }) => {
   expect(stored["C1.txt"]).not.toContain("q8Zr41xKfw02");
 });
 
+it("lets a check rename a folder of the project, which an overlay cannot", async ({ skip }) => {
+  const { run } = await frozenProject("overlay", skip, { "logs/today.txt": "hello\n" });
+  expect(await run(`node -e 'fs.renameSync("logs", "old")'; cat old/today.txt`)).toBe("hello");
+});
+
 it("gives the checks the user's options for Node", async ({ skip }) => {
   const { run } = await frozenProject("none", skip);
   process.env.NODE_OPTIONS = "--require ./only-for-the-checks.cjs";
