@@ -5,6 +5,7 @@ type Variables = Record<string, string | undefined>;
 
 const SECRET_VARIABLE =
   /(?:^|_)(?:KEY|APIKEY|TOKEN|SECRET|PASS|PW|CREDENTIALS?|AUTH|PAT|SALT)(?:_|$)|PASS(?:WORD|WD|PHRASE)/i;
+const PASSWORD_VARIABLE = /(?:PASS(?:WORD|WD|PHRASE)?|SECRET)$/i;
 const SETTING_ABOUT_A_SECRET =
   /_(?:FILE|PATH|DIR|SOCK|URL|URI|HOST|NAME|USER|ID|TYPE|MODE|HELPER|TTL|MS)$|^GIT_CONFIG_KEY/i;
 const ABSOLUTE_OR_DOTTED_PATH = /^(?:[~.]{0,2}(?:\/[\w. @-]+)+\/?|[A-Z]:\\.*)$/;
@@ -17,15 +18,16 @@ const URL_PARTS = /^[a-z][\w+.:-]*:\/\/(?:[^:/@]*(?::(.*))?@)?(\[[^\]]*\]|[^:/?]
 /** Most of a process's environment is no secret, so a variable's name must say that it is one. */
 export function secretsOfEnvironment(variables: Variables): string[] {
   return Object.entries(variables).flatMap(([name, value = ""]) => {
-    const isPlain = NUMBER.test(value) || ABSOLUTE_OR_DOTTED_PATH.test(value) || areWords(value);
-    return namesSecret(name) && value.length >= 8 && !isPlain ? [value] : [];
+    const isPlain = (NUMBER.test(value) || areWords(value)) && !isChosenPassword(name, value);
+    return namesSecret(name) && value.length >= 8 && !isPlain && !ABSOLUTE_OR_DOTTED_PATH.test(value) ? [value] : [];
   });
 }
 
 /** The user keeps a `.env` file out of git, so each value is a secret unless masking it would hit ordinary text. */
 export function secretsOfEnvFile(variables: Variables): string[] {
   return Object.entries(variables).flatMap(([name, value = ""]) => {
-    if (NUMBER.test(value) || isWord(value) || isPlaceholder(value) || isMadeUp(value)) return [];
+    const isSetting = NUMBER.test(value) && !isChosenPassword(name, value);
+    if (isSetting || isWord(value) || isPlaceholder(value) || isMadeUp(value)) return [];
     const url = URL_PARTS.exec(value);
     if (url) return secretsOfUrl(url);
     return !namesSecret(name) && areWords(value) ? [] : [value];
@@ -46,6 +48,11 @@ function percentDecoded(text: string): string {
 
 function namesSecret(name: string): boolean {
   return SECRET_VARIABLE.test(name) && !SETTING_ABOUT_A_SECRET.test(name);
+}
+
+/** People choose several words, or a long number. Masking a single word would hit ordinary text. */
+function isChosenPassword(name: string, value: string): boolean {
+  return PASSWORD_VARIABLE.test(name) && value.length >= 8 && !isWord(value) && !isMadeUp(value);
 }
 
 function isWord(value: string): boolean {

@@ -7,6 +7,8 @@ Object.assign(process.env, {
   SHOP_API_KEY: "b1ue-wha1e-77",
   SHOP_KEY_FILE: "keys/shop-2.pem",
   SHOP_CREDENTIALS: "/home/demo/shop.json",
+  SHOP_PASSWORD: "purple-monkey-dishwasher",
+  SHOP_DB_PASSWORD: "postgres",
   SHOP_AUTH: "disabled",
   SHOP_REGION: "north-east-2",
 });
@@ -24,6 +26,10 @@ function throughStream(text: string, chunkSize: number) {
 it("masks the environment's secrets, but not its paths, words or settings", () => {
   const rest = "keys/shop-2.pem /home/demo/shop.json disabled north-east-2";
   expect(redact(`b1ue-wha1e-77 ${rest}`)).toBe(`[REDACTED] ${rest}`);
+});
+
+it("masks a password of several plain words in the environment", () => {
+  expect(redact("purple-monkey-dishwasher opens postgres")).toBe("[REDACTED] opens postgres");
 });
 
 it("masks a registered value in text, data and streams", () => {

@@ -9,6 +9,7 @@ it.each([
   ["SMTP", "plainvalue9912x"],
   ["SEED", "qwzxkjhgfdsa"],
   ["DB_PASSWORD", "purple-monkey-dishwasher"],
+  ["DB_PASSWORD", "4815162342"],
   ["SENTRY", "https://4f2a@o12.ingest.example.com/7"],
 ])("takes %s=%s for a secret", (name, value) => expect(secretsOfEnvFile({ [name]: value })).toEqual([value]));
 
