@@ -24,7 +24,7 @@ export const AREAS = {
   coverage: { files: code("src/gate/branch", "chain coverage"), tests: tests("gate/branch", "chain local-runs") },
   acceptance: {
     files: [
-      ...code("src/checks/suites", "failures project-check checks-to-run"),
+      ...code("src/checks/suites", "failures later-commands project-check checks-to-run"),
       ...code("src/workflows/forge", "project-halts"),
     ],
     tests: tests("workflows/checking", "failures project-checks"),

@@ -1,16 +1,11 @@
 // How a project check fails short of a regression, and who may accept that.
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { readShell } from "../../guard/shell/read-shell.ts";
-import { runsTests } from "../../guard/testing/test-commands.ts";
-import { ifReadable } from "../../process/if-readable.ts";
 import { CONFIG_PATH } from "../../project/config.ts";
 import { consentKey, recordConsent } from "../../project/consents.ts";
 import type { Project } from "../../project/project.ts";
 import { lacksNetwork } from "../../sandbox/network-failure.ts";
 import { shorten } from "../output/readable.ts";
 import { type Difference, failingIn, hasFailingTest, keyOf, passedIn, passes } from "./comparison.ts";
-import { scriptsOf } from "./runner-settings.ts";
+import { skippedAfterTests } from "./later-commands.ts";
 import type { ProjectCheck, SuiteRun } from "./suite-runs.ts";
 
 export interface Failure {
@@ -23,7 +18,6 @@ export interface Failure {
 
 const NAMES_SHOWN = 50;
 const KEY_PREFIX = "failure-";
-const SCRIPT_CALL = /\b(?:npm|pnpm|yarn|bun)(?: run)?(?: -\S+)* ([\w:.-]+)/g;
 
 /** What keeps these runs on one tree from passing, apart from the `regressions` among them. */
 export function failureOf(runs: SuiteRun[], regressions: Difference[] = []): Failure | undefined {
@@ -42,23 +36,6 @@ export function failureOf(runs: SuiteRun[], regressions: Difference[] = []): Fai
 
 export function canBeAccepted({ kind }: Failure): boolean {
   return kind === "tests" || kind === "unreadable";
-}
-
-/** The command that a failing test keeps from running, as in `jest && eslint`. Accepting that test would switch it off. */
-export function skippedAfterTests({ root }: Project, { run }: ProjectCheck): string | undefined {
-  const scripts = new Map(
-    Object.entries(scriptsOf(ifReadable(() => readFileSync(join(root, "package.json"), "utf8")) ?? "")),
-  );
-  const spelledOut = (line: string): string =>
-    line.replace(SCRIPT_CALL, (call, name: string) => {
-      const steps = [name, `post${name}`].flatMap((step) => scripts.get(step) ?? []);
-      return scripts.delete(name) ? spelledOut(steps.join(" && ")) : call;
-    });
-  const parts = spelledOut(run)
-    .split("&&")
-    .filter((part) => !/^[\s(]*(?:cd|export|source|\.) /.test(part));
-  const tests = parts.findIndex((part) => readShell(part, { root, cwd: root }).commands.some(runsTests));
-  return parts[Math.max(tests, 0) + 1]?.trim();
 }
 
 export function keyOfTest({ name }: ProjectCheck, test: string): string {
@@ -108,7 +85,7 @@ function remediesFor({ name, network }: ProjectCheck, failure: Failure): string[
 /** Lines for the user: what fails, the cause, and the remedies that hold on any machine. */
 export function describeFailure(project: Project, check: ProjectCheck, failure: Failure): string[] {
   const { tests, run } = failure;
-  const skipped = tests.length > 0 && skippedAfterTests(project, check);
+  const skipped = tests.length > 0 && skippedAfterTests(project.root, check.run);
   const details = [
     ...tests.slice(0, NAMES_SHOWN).map((name) => `- ${shorten(name.replaceAll("\n", " "))}`),
     ...(tests.length > NAMES_SHOWN ? [`and ${tests.length - NAMES_SHOWN} more`] : []),

@@ -10,7 +10,8 @@ import {
   toleratedFailures,
 } from "./comparison.ts";
 import { confirmedDifferences, newTestsPassingOnOldCode, tryBaseTests } from "./confirmation.ts";
-import { canBeAccepted, type Failure, failureOf, keyOfTest, keysOf, skippedAfterTests } from "./failures.ts";
+import { canBeAccepted, type Failure, failureOf, keyOfTest, keysOf } from "./failures.ts";
+import { skippedAfterTests } from "./later-commands.ts";
 import { type SuiteComparison, type RegressionGroup, groupRegressions, summarise } from "./regressions.ts";
 import { type ProjectCheck, type RunSetting, type Runs, runsOn } from "./suite-runs.ts";
 import type { PassOptions } from "../pass-context.ts";
@@ -42,7 +43,7 @@ function unacceptedIn(setting: CheckRun, before: Runs, after: Runs): Failure | u
   if (!failure || !canBeAccepted(failure)) return failure;
   if (check.allowFailures || keysOf(check, failure).every((key) => consents.has(key))) return undefined;
   if (failure.kind !== "tests") return failure;
-  const isHarmless = acceptsOldFailures && !skippedAfterTests(setting.work.project, check);
+  const isHarmless = acceptsOldFailures && !skippedAfterTests(setting.work.project.root, check.run);
   const old = new Set(isHarmless ? before.all.flatMap((run) => failingIn([run])) : []);
   const tests = failure.tests.filter((test) => !old.has(test) && !consents.has(keyOfTest(check, test)));
   return tests.length > 0 ? { ...failure, tests } : undefined;
