@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, posix } from "node:path";
-import { asFields, fields, git, isSwitchedOn, lines, toRaw, toText, unlessGitFails } from "../git/git.ts";
-import { onIndex, setEntries, withPrivateIndex } from "../git/private-index.ts";
+import { asFields, fields, git, gitOrEmpty, isSwitchedOn, lines, toRaw, toText } from "../git/git.ts";
+import { withPrivateIndex } from "../git/private-index.ts";
 import { CONFIG_PATH } from "../project/config.ts";
 import type { Project } from "../project/project.ts";
 import { PROOF_FOLDER } from "./folders.ts";
@@ -41,10 +41,8 @@ async function byIgnoreRule(project: Project, { name, folder, file }: Needed): P
   // A final slash tells git that a missing path is a folder, but makes it apply an existing folder's own rules to it.
   const asked = paths.map((path) => (existsSync(join(project.root, path)) ? path.replace(/\/$/, "") : path));
   const input = asFields(asked.map((path) => toRaw(`./${path}`)));
-  const answer = await unlessGitFails(
-    git(project, ["check-ignore", "-z", "-v", "-n", "--no-index", "--stdin"], { input }),
-  );
-  const rules = fields(toText(answer ?? ""));
+  const answer = await gitOrEmpty(project, ["check-ignore", "-z", "-v", "-n", "--no-index", "--stdin"], input);
+  const rules = fields(toText(answer));
   const first = paths.findIndex((_, index) => /^[^!]/.test(rules[4 * index + 2] ?? ""));
   if (first === -1 || (file === CONFIG_PATH && (await git(project, ["ls-files", "--", file])) !== "")) return undefined;
 
@@ -83,15 +81,10 @@ async function inCone(project: Project, files: string[]): Promise<string[]> {
 /** Git matches patterns only against entries of an index, so the files are entered in a private one. */
 function inSparsePatterns(project: Project, files: string[]): Promise<string[]> {
   return withPrivateIndex(project, {}, async (index) => {
-    const hash = (await git(project, ["hash-object", "--stdin"], { input: "" })).trim();
-    await setEntries(
-      index,
-      files.map((file) => ({ mode: "100644", hash, path: toRaw(file) })),
-    );
+    const hash = await index.storeBlob("");
+    await index.set(files.map((file) => ({ mode: "100644", hash, path: toRaw(file) })));
     const patterns = join(project.gitFolder, "info", "sparse-checkout");
-    return fields(
-      toText(await onIndex(index, ["ls-files", "-z", "--cached", "--ignored", `--exclude-from=${patterns}`])),
-    );
+    return fields(toText(await index.run(["ls-files", "-z", "--cached", "--ignored", `--exclude-from=${patterns}`])));
   });
 }
 

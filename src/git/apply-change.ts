@@ -4,18 +4,8 @@ import { CONFIG_PATH, ensureStateFolder, isInFolders, ownFolders, type Checkout 
 import { messageOf, UserError } from "../errors.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { asFields, fileAt, git } from "./git.ts";
-import {
-  type IndexEntry,
-  GITLINK,
-  onIndex,
-  type PrivateIndex,
-  setEntries,
-  withPrivateIndex,
-  withStore,
-  writeTree,
-} from "./private-index.ts";
+import { GITLINK, type IndexEntry, type PrivateIndex, removal, withPrivateIndex, withStore } from "./private-index.ts";
 import { DIFF_TREE, type TreeChange, treeChanges } from "./tree-changes.ts";
-import { pinTree, removal } from "./tree-store.ts";
 
 /**
  * Keeps what a scratch checkout of the tree `base` holds now, by the project's own ignore rules and filters. Crucible's
@@ -23,19 +13,18 @@ import { pinTree, removal } from "./tree-store.ts";
  */
 export function treeOfCheckout(project: Checkout, base: string, root: string): Promise<string> {
   return withPrivateIndex(project, { keep: true }, async (index) => {
-    const reader = { ...index, root, env: { ...index.env, GIT_DIR: project.gitFolder, GIT_WORK_TREE: root } };
-    await onIndex(reader, ["read-tree", base]);
-    await onIndex(reader, ["add", "--all"]);
+    const reader = index.another({ ...project, root });
+    Object.assign(reader.env, { GIT_DIR: project.gitFolder, GIT_WORK_TREE: root });
+    await reader.run(["read-tree", base]);
+    await reader.run(["add", "--all"]);
+    const whole = await reader.writeTree();
     const isOutOfBounds = (entry?: IndexEntry): boolean =>
       entry !== undefined &&
       (entry.mode === GITLINK || entry.path === CONFIG_PATH || isInFolders(entry.path, ownFolders(project)));
-    const undone = (await treeChanges(index, base, await writeTree(index)))
+    const undone = (await treeChanges(index, base, whole))
       .filter(({ before, after }) => isOutOfBounds(before) || isOutOfBounds(after))
       .flatMap(({ before, after }) => before ?? (after ? removal(after) : []));
-    await setEntries(index, undone);
-    const tree = await writeTree(index);
-    await pinTree(index, tree);
-    return tree;
+    return index.treeWith(whole, undone);
   });
 }
 
@@ -60,9 +49,9 @@ export async function applyChange(project: Checkout, from: string, to: string): 
   // Only the working files can show that an ignored file is in the way.
   await git(project, [...apply, "--check", "-"], { input });
   await withPrivateIndex(project, {}, async (index) => {
-    await onIndex(index, ["read-tree", present]);
-    await onIndex(index, [...apply, "--cached", "-"], input);
-    await swapIn(project, index, await treeChanges(index, present, await writeTree(index)));
+    await index.run(["read-tree", present]);
+    await index.run([...apply, "--cached", "-"], input);
+    await swapIn(project, index, await treeChanges(index, present, await index.writeTree()));
   });
   return present;
 }
@@ -73,11 +62,11 @@ async function swapIn(project: Checkout, index: PrivateIndex, changes: TreeChang
   const written = changes.flatMap(({ after }) => after?.path ?? []);
   try {
     rmSync(aside, { recursive: true, force: true });
-    await onIndex(index, ["checkout-index", `--prefix=${aside}/`, "-z", "--stdin"], asFields(written)).catch(
-      (error: unknown) => {
+    await index
+      .run(["checkout-index", `--prefix=${aside}/`, "-z", "--stdin"], asFields(written))
+      .catch((error: unknown) => {
         throw new UserError(`None of the change was applied, because it could not be written. ${messageOf(error)}`);
-      },
-    );
+      });
     for (const { before, after } of changes) {
       if (!before || after) continue;
       unlinkSync(fileAt(project.root, before.path));

@@ -1,9 +1,9 @@
 import { isAbsolute } from "node:path";
 import type { Change } from "../../machines/schemas/results.ts";
 import type { FileDiff, NestedChange } from "../guard/diff-rules.ts";
-import { asFields, fields, git, headCommit, notEntering, toText, unlessGitFails } from "./git.ts";
+import { asFields, fields, git, gitOrEmpty, headCommit, notEntering, toText, unlessGitFails } from "./git.ts";
 import { type PatchOptions, readPatches } from "./patches.ts";
-import { GITLINK, withStore } from "./private-index.ts";
+import { GITLINK, withPrivateIndex, withStore } from "./private-index.ts";
 import { type Checkout, ignoredPaths, isInFolders, ownFolders } from "./checkout.ts";
 import { isNested, type TreeChange, treeChanges } from "./tree-changes.ts";
 import { pathsCommittedHere } from "./merges.ts";
@@ -33,18 +33,17 @@ export async function diffTrees(
   options: Pick<PatchOptions, "withText"> = {},
 ): Promise<TreeDiff> {
   const diff: TreeDiff = { files: [], leftOut: [], nested: [] };
-  await addChanges(diff, project, [from, to], await treeChanges(withStore(project), from, to), options);
+  await addChanges(diff, project, await treeChanges(withStore(project), from, to), options);
   return diff;
 }
 
 async function addChanges(
   diff: TreeDiff,
   project: Checkout,
-  trees: [string, string],
   changes: TreeChange[],
   options: PatchOptions,
 ): Promise<void> {
-  const patches = await readPatches(project, trees, changes, options);
+  const patches = await withPrivateIndex(project, {}, (index) => readPatches(index, changes, options));
   for (const change of changes) {
     const found = patches.get(change);
     if (!found) continue;
@@ -53,9 +52,8 @@ async function addChanges(
     if (isNested(change)) {
       const inside = await nestedChanges(project, change);
       if (inside) {
-        const within = { ...options, prefix: `${path}/`, unwanted: new Set(inside.upstream) };
-        await addChanges(diff, inside.inner, inside.trees, inside.changes, within);
-        if (inside.upstream.length === 0 && inside.changes.length > 0) continue;
+        await addChanges(diff, inside.inner, inside.own, { ...options, prefix: `${path}/` });
+        if (inside.upstream.length === 0 && inside.own.length > 0) continue;
       }
       const upstream = inside?.upstream.map((one) => ({ path: `${path}/${one.path}`, status: one.status }));
       diff.nested.push({ path, upstream });
@@ -87,8 +85,7 @@ export async function explainIgnored(project: Checkout): Promise<IgnoredPath[]> 
   if (ignored.length === 0) return [];
   // The leading ./ keeps a name that starts with a colon from being read as pathspec magic.
   const input = asFields(ignored.map((path) => `./${path}`));
-  const output = await unlessGitFails(git(project, ["check-ignore", "-z", "-v", "--stdin"], { input }));
-  const answer = fields(toText(output ?? ""));
+  const answer = fields(toText(await gitOrEmpty(project, ["check-ignore", "-z", "-v", "--stdin"], input)));
 
   const ignoredFiles = new Set(ignored.map(toText));
   const explained: IgnoredPath[] = [];
@@ -114,8 +111,7 @@ export function hiddenNewPaths(ignored: IgnoredPath[]): string[] {
 interface NestedChanges {
   /** The nested repository, with the outer project's store. */
   inner: Checkout;
-  trees: [string, string];
-  changes: TreeChange[];
+  own: TreeChange[];
   /** Those that came with commits made elsewhere, as by a clone or a move to a newer version. */
   upstream: TreeChange[];
 }
@@ -130,15 +126,13 @@ async function nestedChanges(project: Checkout, { before, after }: TreeChange): 
   const [head, committed] = await Promise.all([headCommit(inner), pathsCommittedHere(inner)]);
   const since = (tree: string): Promise<TreeChange[] | undefined> =>
     unlessGitFails(treeChanges(withStore(inner), tree, after.hash));
-  const from = before?.hash ?? nothing;
-  const [changes, uncommitted] = await Promise.all([since(from), since(head ?? nothing)]);
+  const [changes, uncommitted] = await Promise.all([since(before?.hash ?? nothing), since(head ?? nothing)]);
   if (!changes || !uncommitted) return undefined;
 
-  const own = new Set([...committed, ...uncommitted.map(({ path }) => path)]);
-  const upstream = changes.filter((change) => !own.has(change.path) && !isNested(change));
+  const ownPaths = new Set([...committed, ...uncommitted.map(({ path }) => path)]);
+  const isOwn = (change: TreeChange): boolean => ownPaths.has(change.path) || isNested(change);
   // An edit to a fresh clone is shown as an edit, not as a whole new file.
   const isFreshClone = !before && head !== null && committed.length === 0;
-  return isFreshClone
-    ? { inner, trees: [head, after.hash], changes: uncommitted, upstream }
-    : { inner, trees: [from, after.hash], changes, upstream };
+  const own = isFreshClone ? uncommitted : changes.filter(isOwn);
+  return { inner, own, upstream: changes.filter((change) => !isOwn(change)) };
 }

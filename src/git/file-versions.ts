@@ -1,10 +1,9 @@
 // One file at one time, and what it takes to carry a change over to another version of it.
 import { writeFileSync } from "node:fs";
 import { blobSizes, readBlobs } from "./blobs.ts";
-import { type GitPlace, git, toText, unlessGitFails } from "./git.ts";
+import { git, gitOrEmpty, type GitPlace, toText, unlessGitFails } from "./git.ts";
 import { IndexListing } from "./index-listing.ts";
-import { GITLINK, onIndex, type PrivateIndex, setEntries, writeTree } from "./private-index.ts";
-import { pinTree } from "./tree-store.ts";
+import { GITLINK, type PrivateIndex } from "./private-index.ts";
 
 const MOST_SOUGHT = 20;
 
@@ -18,11 +17,6 @@ export type Version = FileVersion | undefined;
 
 export function isSameVersion(a: Version, b: Version): boolean {
   return a?.hash === b?.hash && a?.mode === b?.mode;
-}
-
-/** Writes raw content among the new objects of `index`, and returns its id. */
-export async function storeBlob(index: PrivateIndex, content: string): Promise<string> {
-  return (await git(index, ["hash-object", "-w", "--stdin"], { input: content })).trim();
 }
 
 /** Tells of each of these versions whether git can read it. */
@@ -42,12 +36,12 @@ export async function isInHistory(
   const log = ["log", "-1", "-m", "-s", "--full-history", "--no-show-signature", "--format=%H", "--ignore-missing"];
   const objects = sought.map(({ hash }) => `--find-object=${hash}`);
   const paths = sought.map(({ path }) => `:(literal)${toText(path)}`);
-  return Boolean(await unlessGitFails(git(place, [...log, ...objects, ...revisions, "--", ...paths])));
+  return (await gitOrEmpty(place, [...log, ...objects, ...revisions, "--", ...paths])) !== "";
 }
 
 /** Looks files up by raw path. It replaces whatever `index` held. */
 export async function versionsIn(index: PrivateIndex, tree: string): Promise<(path: string) => Version> {
-  await onIndex(index, ["read-tree", tree]);
+  await index.run(["read-tree", tree]);
   const listing = await IndexListing.of(index);
   return (path) => listing.find(path);
 }
@@ -66,12 +60,12 @@ export async function mergeVersions(
   if (theirs.hash === base.hash || theirs.hash === ours.hash) return { mode, hash: ours.hash };
   const files: string[] = [];
   await readBlobs(index, [ours.hash, base.hash, theirs.hash], (bytes, position) => {
-    files.push(`${index.indexFile}-side-${position}`);
-    writeFileSync(`${index.indexFile}-side-${position}`, bytes);
+    files.push(`${index.file}-side-${position}`);
+    writeFileSync(`${index.file}-side-${position}`, bytes);
   });
   const content =
     files.length === 3 ? await unlessGitFails(git(index, ["merge-file", "--stdout", ...files])) : undefined;
-  return content === undefined ? undefined : { mode, hash: await storeBlob(index, content) };
+  return content === undefined ? undefined : { mode, hash: await index.storeBlob(content) };
 }
 
 /** Keeps `tree` with other versions at these raw paths. `index` must be one that keeps. */
@@ -80,16 +74,7 @@ export async function treeWith(
   tree: string,
   versions: ReadonlyMap<string, Version>,
 ): Promise<string> {
-  if (versions.size === 0) return tree;
   const nothing = { mode: "0", hash: "0".repeat(tree.length) };
-  // Removals first, since a file may take the place of a folder.
-  const ordered = [...versions].sort(([, a], [, b]) => Number(a !== undefined) - Number(b !== undefined));
-  await onIndex(index, ["read-tree", tree]);
-  await setEntries(
-    index,
-    ordered.map(([path, version]) => ({ ...(version ?? nothing), path })),
-  );
-  const changed = await writeTree(index);
-  await pinTree(index, changed);
-  return changed;
+  const entries = [...versions].map(([path, version]) => ({ ...(version ?? nothing), path }));
+  return entries.length === 0 ? tree : index.treeWith(tree, entries);
 }

@@ -1,21 +1,11 @@
-import { randomUUID } from "node:crypto";
 import { dirname } from "node:path";
 import pLimit from "p-limit";
 import type { Leftovers } from "../../machines/schemas/results.ts";
 import { type Checkout, CONFIG_PATH, isInFolders } from "./checkout.ts";
-import {
-  addFiles,
-  GITLINK,
-  type IndexEntry,
-  type PrivateIndex,
-  privateIndex,
-  setEntries,
-  withPrivateIndex,
-  writeTree,
-} from "./private-index.ts";
-import { clearFolders, dropLeftovers, omittedFolders, pinTree, removal } from "./tree-store.ts";
-import { git, lines, toRaw, toText, unlessGitFails } from "./git.ts";
-import { linkedConfig } from "./linked-config.ts";
+import { GITLINK, type IndexEntry, type PrivateIndex, removal, withPrivateIndex } from "./private-index.ts";
+import { clearFolders, dropLeftovers, omittedFolders } from "./tree-store.ts";
+import { gitOrEmpty, lines, toRaw, toText } from "./git.ts";
+import { enterLinkedConfig } from "./linked-config.ts";
 import { findWorkingChanges, type WorkingChanges } from "./working-changes.ts";
 import { repositoryAt, statOf } from "./working-files.ts";
 
@@ -81,15 +71,12 @@ async function takeSnapshot(index: PrivateIndex, folders: string[], leftovers: L
 
   const found = await pLimit(NESTED_AT_ONCE).map(subfolders, (path) => nestedEntry(index, path, leftovers));
   const nested = found.filter((one) => one !== undefined);
-  await setEntries(index, [...entries, ...nested]);
-  await addFiles(index, small, { content: index.keep });
-  await addFiles(index, huge, { content: false });
+  await index.set([...entries, ...nested]);
+  await index.addFiles(small);
+  await index.addFiles(huge, { content: false });
   await dropLeftovers(index, leftovers);
-  const config = folders.length > 0 ? await linkedConfig(index) : undefined;
-  if (config) await setEntries(index, [config]);
-  const tree = await writeTree(index);
-  if (index.keep) await pinTree(index, tree);
-  return tree;
+  if (folders.length > 0) await enterLinkedConfig(index);
+  return index.pin(await index.writeTree());
 }
 
 function isPlaceholder({ root }: PrivateIndex, path: string): boolean {
@@ -106,14 +93,14 @@ function countsConfig({ root }: PrivateIndex, changes: WorkingChanges, folders: 
 async function nestedEntry(outer: PrivateIndex, path: string, leftovers: Leftovers): Promise<IndexEntry | undefined> {
   const repository = await repositoryAt(outer.root, path);
   // Another worktree of the same repository is a checkout of its own, with its own verdicts.
-  if (!repository || repository.objectFolder === outer.objectFolder) return undefined;
+  if (!repository || repository.objectFolder === outer.repository.objectFolder) return undefined;
   const prefix = `${toText(path)}/`;
   const inside = Object.entries(leftovers).filter(([name]) => name.startsWith(prefix));
-  const index = privateIndex(repository, { ...outer, indexFile: `${dirname(outer.indexFile)}/${randomUUID()}` });
+  const index = outer.another(repository);
   const [tree, head] = await Promise.all([
     takeSnapshot(index, [], Object.fromEntries(inside.map(([name, hash]) => [name.slice(prefix.length), hash]))),
-    unlessGitFails(git(index, ["rev-parse", "HEAD", "HEAD^{tree}"])),
+    gitOrEmpty(index, ["rev-parse", "HEAD", "HEAD^{tree}"]),
   ]);
-  const [commit = "", committedTree] = lines(head ?? "");
+  const [commit = "", committedTree] = lines(head);
   return { mode: GITLINK, hash: tree === committedTree ? commit : tree, path };
 }

@@ -88,6 +88,11 @@ export async function unlessGitFails<T>(question: Promise<T>): Promise<T | undef
   }
 }
 
+/** For a listing that is as good as empty where git fails. */
+export async function gitOrEmpty(place: GitPlace, args: string[], input?: string): Promise<string> {
+  return (await unlessGitFails(git(place, args, { input }))) ?? "";
+}
+
 /** The object that `revision` names, if there is one. */
 export function resolveRevision(place: GitPlace, revision: string): Promise<string | undefined> {
   return gitAnswer(place, ["rev-parse", "--verify", "--quiet", "--end-of-options", revision]);
@@ -105,7 +110,7 @@ export function lastShared(place: GitPlace, ...commits: string[]): Promise<strin
 
 /** Empty where git fails, as before the first commit. */
 export async function revList(place: GitPlace, args: string[]): Promise<string[]> {
-  return lines((await unlessGitFails(git(place, ["rev-list", ...args]))) ?? "");
+  return lines(await gitOrEmpty(place, ["rev-list", ...args]));
 }
 
 export async function isSwitchedOn(place: GitPlace, setting: string): Promise<boolean> {

@@ -1,5 +1,5 @@
 import { fields } from "./git.ts";
-import { GITLINK, type IndexEntry, onIndex, type PrivateIndex } from "./private-index.ts";
+import { GITLINK, type IndexEntry, type PrivateIndex } from "./private-index.ts";
 
 /** `tag` is H for an ordinary entry, M in a conflict, S under skip-worktree, and lower case under assume-unchanged. */
 interface ListedEntry extends IndexEntry {
@@ -15,7 +15,7 @@ export class IndexListing {
   ) {}
 
   static async of(index: PrivateIndex, flags: string[] = []): Promise<IndexListing> {
-    const rows = fields(await onIndex(index, ["ls-files", "-z", "--stage", "-v", ...flags]));
+    const rows = fields(await index.run(["ls-files", "-z", "--stage", "-v", ...flags]));
     // Git prints the untracked paths first, each after a question mark.
     const untracked = rows.filter((row) => row.startsWith("?")).map((row) => row.slice(2));
     return new IndexListing(rows.slice(untracked.length), untracked);

@@ -2,14 +2,15 @@ import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { CONFIG_PATH, isIgnored, type Repository } from "./checkout.ts";
 import { git } from "./git.ts";
-import type { IndexEntry, PrivateIndex } from "./private-index.ts";
+import type { PrivateIndex } from "./private-index.ts";
 
-/** Git would record only the link to a config that is kept elsewhere. This is an entry with the config's own content. */
-export async function linkedConfig(index: PrivateIndex): Promise<IndexEntry | undefined> {
+/** Git would record only the link to a config that is kept elsewhere. This enters its content, and says whether it did. */
+export async function enterLinkedConfig(index: PrivateIndex): Promise<boolean> {
   const target = targetElsewhere(index.root);
-  if (target === undefined) return undefined;
+  if (target === undefined) return false;
   const hash = await git(index, ["hash-object", "-w", "--no-filters", "--", target]);
-  return { mode: "100644", hash: hash.trim(), path: CONFIG_PATH };
+  await index.set([{ mode: "100644", hash: hash.trim(), path: CONFIG_PATH }]);
+  return true;
 }
 
 /** Whether commits say what the config was. They do not where it is ignored, or reached through a link. */

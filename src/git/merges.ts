@@ -1,5 +1,5 @@
 import type { Base } from "../../machines/forge/records.ts";
-import { fields, git, type GitPlace, headCommit, lines, revList, toText, unlessGitFails } from "./git.ts";
+import { fields, git, gitOrEmpty, headCommit, lines, revList, toText } from "./git.ts";
 import { withStore } from "./private-index.ts";
 import type { Checkout } from "./checkout.ts";
 import { treeChanges } from "./tree-changes.ts";
@@ -22,23 +22,18 @@ interface Commit {
  *
  * A commit is foreign when another author wrote it and the reflog does not show it being made in this checkout, or when
  * it came from the upstream or the trunk. In doubt it is the task's: a squash, an unfinished merge or a side branch of the
- * user's own excuses nothing. Both trees must be readable from `place`.
+ * user's own excuses nothing. Both trees must be kept.
  */
-export async function broughtByMerges(
-  project: Checkout,
-  base: Base,
-  now: string,
-  place: GitPlace = withStore(project),
-): Promise<string[]> {
+export async function broughtByMerges(project: Checkout, base: Base, now: string): Promise<string[]> {
   const head = await headCommit(project);
   if (!head || !base.commit || head === base.commit) return [];
-  const commits = await commitsSince(project, base.commit, head);
+  const commits = await commitsSince(project, base.commit);
   if (commits.length === 0) return [];
 
   const [changed, uncommitted, isForeign] = await Promise.all([
-    treeChanges(place, base.tree, now),
-    treeChanges(place, head, now),
-    foreignTest(project, commits, `${base.commit}..${head}`),
+    treeChanges(withStore(project), base.tree, now),
+    treeChanges(withStore(project), head, now),
+    foreignTest(project, commits, base.commit),
   ]);
   const brought = new Set(commits.filter(isForeign).flatMap(({ paths }) => paths));
   const own = new Set([
@@ -50,16 +45,13 @@ export async function broughtByMerges(
 
 /** The foreign commits that HEAD has gained since `base`, each before its parents. */
 export async function foreignCommits(project: Checkout, base: string): Promise<string[]> {
-  const commits = await commitsSince(project, base, "HEAD");
+  const commits = await commitsSince(project, base);
   if (commits.length === 0) return [];
-  return commits.filter(await foreignTest(project, commits, `${base}..HEAD`)).map(({ hash }) => hash);
+  return commits.filter(await foreignTest(project, commits, base)).map(({ hash }) => hash);
 }
 
-async function commitsSince(project: Checkout, base: string, head: string): Promise<Commit[]> {
-  return describeCommits(
-    project,
-    await revList(project, ["--topo-order", "--end-of-options", `${base}..${head}`, "--"]),
-  );
+async function commitsSince(project: Checkout, base: string): Promise<Commit[]> {
+  return describeCommits(project, await revList(project, ["--topo-order", "--end-of-options", `${base}..HEAD`, "--"]));
 }
 
 /** Every path that a commit made in this checkout has changed, as far back as the reflog goes. */
@@ -73,9 +65,8 @@ async function describeCommits(project: Checkout, hashes: string[]): Promise<Com
   // No path starts with a slash, so one marks a commit's own line.
   const options = ["--stdin", "-z", "-r", "-c", "--root", "--always", "--name-only", "--format=/%H/%P/%ae"];
   const commits: Commit[] = [];
-  for (const field of fields(
-    toText(await git(project, ["diff-tree", ...options], { input: `${hashes.join("\n")}\n` })),
-  )) {
+  const output = await git(project, ["diff-tree", ...options], { input: `${hashes.join("\n")}\n` });
+  for (const field of fields(toText(output))) {
     if (field.startsWith("/")) {
       const [hash = "", parents = "", ...author] = field.slice(1).split("/");
       commits.push({ hash, parents: parents.split(" "), author: author.join("/").toLowerCase(), paths: [] });
@@ -84,15 +75,15 @@ async function describeCommits(project: Checkout, hashes: string[]): Promise<Com
   return commits;
 }
 
-async function foreignTest(project: Checkout, commits: Commit[], range: string): Promise<(commit: Commit) => boolean> {
+async function foreignTest(project: Checkout, commits: Commit[], base: string): Promise<(commit: Commit) => boolean> {
   const { head, trunk } = readPosition(project);
   const [identity, moves, offTrunk, unpublished] = await Promise.all([
-    unlessGitFails(git(project, ["var", "GIT_AUTHOR_IDENT"])),
+    gitOrEmpty(project, ["var", "GIT_AUTHOR_IDENT"]),
     readReflog(project, "HEAD"),
-    listCommits(project, range, "--not", ...(trunk?.refs ?? [])),
-    listCommits(project, range, "--not", "--remotes"),
+    listCommits(project, "HEAD", "--not", base, ...(trunk?.refs ?? [])),
+    listCommits(project, "HEAD", "--not", base, "--remotes"),
   ]);
-  const user = /<(.*)>/.exec(toText(identity ?? ""))?.[1]?.toLowerCase();
+  const user = /<(.*)>/.exec(toText(identity))?.[1]?.toLowerCase();
   const writtenHere = writtenIn(moves);
   const inRange = new Set(commits.map(({ hash }) => hash));
   const isOnTrunk = (hash: string): boolean => inRange.has(hash) && !offTrunk.has(hash);

@@ -1,18 +1,7 @@
-import { rmSync } from "node:fs";
 import { textOfFile } from "../text/decode.ts";
 import { blobSizes, readBlobs } from "./blobs.ts";
-import { storeBlob } from "./file-versions.ts";
-import { git, type GitPlace, toRaw, toText } from "./git.ts";
-import {
-  GITLINK,
-  type IndexEntry,
-  type PrivateIndex,
-  setEntries,
-  withPrivateIndex,
-  withStore,
-  writeTree,
-} from "./private-index.ts";
-import type { Checkout } from "./checkout.ts";
+import { git, toRaw, toText } from "./git.ts";
+import { GITLINK, type IndexEntry, type PrivateIndex } from "./private-index.ts";
 import { DIFF_TREE, type TreeChange } from "./tree-changes.ts";
 
 const MEGABYTE = 1024 * 1024;
@@ -20,6 +9,7 @@ const LARGEST_PATCH = MEGABYTE;
 const LARGEST_TEXT = MEGABYTE;
 const LARGEST_DIFF = 64 * MEGABYTE;
 const HEADER = "\ndiff --git ";
+const SIDES = ["before", "after"] as const;
 const TOO_LARGE = "its change is larger than 1 MB";
 
 type Patch = { patch: string; text?: string } | { reason: string };
@@ -31,29 +21,22 @@ export interface PatchOptions {
   withText?: (path: string) => boolean;
   /** Of a nested repository: its path in the project, with a final slash. */
   prefix?: string;
-  /** The changes that get neither a patch nor a reason. */
-  unwanted?: ReadonlySet<TreeChange>;
 }
 
-/** Each change's unified diff, or the reason why it has none. `changes` is all that differs between the two trees, if they are given. */
+/** Each change's unified diff, or the reason why it has none. */
 export async function readPatches(
-  project: Checkout,
-  trees: [string, string] | undefined,
+  index: PrivateIndex,
   changes: TreeChange[],
-  { withText, prefix = "", unwanted = new Set() }: PatchOptions,
+  { withText, prefix = "" }: PatchOptions = {},
 ): Promise<Map<TreeChange, Patch>> {
   const patches = new Map<TreeChange, Patch>();
-  const asked = changes.filter((change) => !unwanted.has(change));
-  const sizes = await blobSizes(
-    withStore(project),
-    asked.flatMap(({ before, after }) => [before, after]),
-  );
-  for (const change of asked) {
+  const sides = changes.flatMap(({ before, after }) => [before, after]);
+  const sizes = await blobSizes(index, sides);
+  for (const change of changes) {
     const reason = reasonToSkip(change, sizes);
     if (reason) patches.set(change, { reason });
   }
-  const wanted = asked.filter((change) => !patches.has(change));
-  if (wanted.length === 0) return patches;
+  const wanted = changes.filter((change) => !patches.has(change));
 
   let room = LARGEST_DIFF;
   const keep = (change: TreeChange, raw: string): void => {
@@ -64,35 +47,26 @@ export async function readPatches(
     }
   };
   const withNul: TreeChange[] = [];
-  const take = (change: TreeChange, raw: string): void => {
+  await streamPatches(index, wanted, prefix, (change, raw) => {
     if (raw.includes("\0") && sizesOf(change, sizes).every((size) => size <= LARGEST_TEXT)) withNul.push(change);
     else if (raw.includes("\0")) patches.set(change, { reason: "binary" });
     else if (raw.length > LARGEST_PATCH) patches.set(change, { reason: TOO_LARGE });
     else keep(change, raw);
-  };
-  if (trees && wanted.length === changes.length) await streamPatches(withStore(project), trees, wanted, prefix, take);
-  else await withPrivateIndex(project, {}, (index) => streamSome(index, wanted, prefix, take));
-  if (withNul.length > 0) {
-    await withPrivateIndex(project, {}, async (index) => {
-      const originals = await asUtf8(index, withNul, (change, reason) => patches.set(change, { reason }));
-      await streamSome(index, [...originals.keys()], prefix, (change, raw) =>
-        keep(originals.get(change) ?? change, raw),
-      );
-    });
-  }
-  if (patches.size !== asked.length) throw new Error("git left files out of a diff");
+  });
+  const originals = await asUtf8(index, withNul, (change, reason) => patches.set(change, { reason }));
+  await streamPatches(index, [...originals.keys()], prefix, (change, raw) =>
+    keep(originals.get(change) ?? change, raw),
+  );
+  if (patches.size !== changes.length) throw new Error("git left files out of a diff");
 
   const modified = wanted
     .filter(({ path, status }) => status === "modified" && withText?.(prefix + path))
     .filter((change) => sizesOf(change, sizes)[1] <= LARGEST_TEXT);
-  await readBlobs(
-    withStore(project),
-    modified.flatMap(({ after }) => after?.hash ?? []),
-    (bytes, position) => {
-      const found = patches.get(modified[position] as TreeChange);
-      if (found && "patch" in found) found.text = textOfFile(bytes);
-    },
-  );
+  const hashes = modified.flatMap(({ after }) => after?.hash ?? []);
+  await readBlobs(index, hashes, (bytes, position) => {
+    const found = patches.get(modified[position] as TreeChange);
+    if (found && "patch" in found) found.text = textOfFile(bytes);
+  });
   return patches;
 }
 
@@ -106,7 +80,7 @@ async function asUtf8(
   const texts = new Map<string | undefined, string | undefined>();
   await readBlobs(index, hashes, (bytes, position) => texts.set(hashes[position], textOfFile(bytes)));
   const store = async (entry: IndexEntry | undefined): Promise<IndexEntry | undefined> =>
-    entry && { ...entry, hash: await storeBlob(index, toRaw(texts.get(entry.hash) ?? "")) };
+    entry && { ...entry, hash: await index.storeBlob(toRaw(texts.get(entry.hash) ?? "")) };
   const originals = new Map<TreeChange, TreeChange>();
   for (const change of changes) {
     const { before, after } = change;
@@ -131,26 +105,16 @@ function reasonToSkip(change: TreeChange, sizes: Map<string, number>): string | 
   return after > LARGEST_DIFF ? `larger than ${LARGEST_DIFF / MEGABYTE} MB` : undefined;
 }
 
-/** Compares two trees of these files alone, since a list of paths may not fit on a command line. */
-async function streamSome(index: PrivateIndex, changes: TreeChange[], prefix: string, take: Taker): Promise<void> {
-  if (changes.length === 0) return;
-  const treeOf = async (side: "before" | "after"): Promise<string> => {
-    const entries = changes.flatMap((change) => change[side] ?? []);
-    rmSync(index.indexFile, { force: true });
-    await setEntries(index, entries);
-    return writeTree(index);
-  };
-  await streamPatches(index, [await treeOf("before"), await treeOf("after")], changes, prefix, take);
+/** A tree of these files alone, since a list of paths may not fit on a command line. */
+async function treeOfSide(index: PrivateIndex, changes: TreeChange[], side: "before" | "after"): Promise<string> {
+  await index.set(changes.flatMap((change) => change[side] ?? []));
+  return index.writeTree();
 }
 
 /** Calls `take` once for each path, holding no more than that path's patch. One that is too large loses its middle. */
-async function streamPatches(
-  place: GitPlace,
-  trees: [string, string],
-  changes: TreeChange[],
-  prefix: string,
-  take: Taker,
-): Promise<void> {
+async function streamPatches(index: PrivateIndex, changes: TreeChange[], prefix: string, take: Taker): Promise<void> {
+  if (changes.length === 0) return;
+  const trees = await Promise.all(SIDES.map((side) => treeOfSide(index.another(), changes, side)));
   const inOrder = changes.values();
   const takeNext = (raw: string): void => {
     const change = inOrder.next().value;
@@ -181,6 +145,6 @@ async function streamPatches(
   const format = ["--unified=3", `--src-prefix=a/${prefix}`, `--dst-prefix=b/${prefix}`];
   // Without --text, a `-diff` attribute would hide a text file from review.
   const options = ["--patch", ...format, "--text", "--no-ext-diff", "--no-textconv", "--end-of-options"];
-  await git(place, ["-c", "diff.suppressBlankEmpty=false", ...DIFF_TREE, ...options, ...trees, "--"], { onOutput });
+  await git(index, ["-c", "diff.suppressBlankEmpty=false", ...DIFF_TREE, ...options, ...trees, "--"], { onOutput });
   if (pending) takeNext(pending);
 }

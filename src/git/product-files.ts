@@ -6,7 +6,7 @@ import { isRunnersName, isSource, testArtifactKind } from "../guard/testing/test
 import type { Checkout } from "./checkout.ts";
 import { textOfFile } from "../text/decode.ts";
 import { readBlobs } from "./blobs.ts";
-import { fields, git, toRaw, toText, unlessGitFails } from "./git.ts";
+import { fields, gitOrEmpty, toRaw, toText } from "./git.ts";
 import { withStore } from "./private-index.ts";
 
 /** Such a file may load tests or their data, so what it imports is the product's only if it is imported itself. */
@@ -20,12 +20,8 @@ const TOOLING =
 export async function productFilesAmong(project: Checkout, tree: string, paths: string[]): Promise<string[]> {
   const isNamed = namedAsProduct(project.config.productPaths);
   const doubtful = paths.filter((path) => testArtifactKind(path) !== undefined);
-  const imported = await importedByProduct(
-    project,
-    tree,
-    doubtful.filter((path) => !isNamed(path)),
-    isNamed,
-  );
+  const unnamed = doubtful.filter((path) => !isNamed(path));
+  const imported = await importedByProduct(project, tree, unnamed, isNamed);
   return doubtful.filter((path) => isNamed(path) || imported.has(path));
 }
 
@@ -73,8 +69,8 @@ async function sourcesNaming(project: Checkout, tree: string, paths: string[]): 
   const words = new Set(paths.map(importedName).filter(Boolean));
   if (words.size === 0) return [];
   const search = ["grep", "-z", "-l", "-w", "-F", "--no-color", "--no-recurse-submodules", "-f", "-", tree, "--"];
-  const found = await unlessGitFails(git(withStore(project), search, { input: toRaw([...words].join("\n")) }));
-  return fields(toText(found ?? ""))
+  const found = await gitOrEmpty(withStore(project), search, toRaw([...words].join("\n")));
+  return fields(toText(found))
     .map((name) => name.slice(tree.length + 1))
     .filter(isSource);
 }

@@ -1,4 +1,4 @@
-import { git, gitNow, type GitPlace, lines, toText, unlessGitFails } from "./git.ts";
+import { gitNow, gitOrEmpty, type GitPlace, lines, toText } from "./git.ts";
 
 /** Git's words for each way that a ref moves, tried in order. Any other way wrote a commit. */
 const KINDS = [
@@ -26,7 +26,7 @@ export interface RefMove {
 /** Newest first. Empty where git keeps no such log. */
 export async function readReflog(place: GitPlace, refs: string): Promise<RefMove[]> {
   const log = ["log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %P|%gd %gs", refs, "--"];
-  return lines((await unlessGitFails(git(place, log))) ?? "").map((line) => {
+  return lines(await gitOrEmpty(place, log)).map((line) => {
     const [, hash = "", listed = "", at, action = ""] = /^(\w+) ([\w ]*)\|\S*@\{(\d+)\} (.*)/s.exec(line) ?? [];
     const parents = listed.split(" ");
     const kind = KINDS.find(([, words]) => words.test(action))?.[0] ?? "wrote";

@@ -1,5 +1,5 @@
 import type { Change } from "../../machines/schemas/results.ts";
-import { git, gitNow, type GitPlace, toText, unlessGitFails } from "./git.ts";
+import { git, gitNow, gitOrEmpty, type GitPlace, toText } from "./git.ts";
 import { GITLINK, type IndexEntry } from "./private-index.ts";
 
 /** A path that differs between two trees, with its entry in each tree that has it. */
@@ -29,7 +29,7 @@ export function treeChangesNow(place: GitPlace, from: string, to: string): TreeC
 /** The new raw path of each file that was renamed between two commits, as a merge would find it. `from` may be gone. */
 export async function renamesBetween(place: GitPlace, from: string, to: string): Promise<Map<string, string>> {
   const query = ["diff-tree", "-r", "-z", "--name-status", "--find-renames", "--diff-filter=R", "--end-of-options"];
-  const output = (await unlessGitFails(git(place, [...query, from, to, "--"]))) ?? "";
+  const output = await gitOrEmpty(place, [...query, from, to, "--"]);
   return new Map(Array.from(output.matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g), ([, old = "", now = ""]) => [old, now]));
 }
 

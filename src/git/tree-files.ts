@@ -1,10 +1,10 @@
 import { copyFileSync, existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fields, git, headCommit, toText, unlessGitFails } from "./git.ts";
-import { onIndex, withPrivateIndex, withStore, writeTree } from "./private-index.ts";
+import { withPrivateIndex, withStore } from "./private-index.ts";
 import type { Checkout } from "./checkout.ts";
 import { textOfFile } from "../text/decode.ts";
-import { hasTree, keptTreeOf, pinTree, treeOfCommit, treeOfRef } from "./tree-store.ts";
+import { hasTree, keptTreeOf, treeOfCommit, treeOfRef } from "./tree-store.ts";
 import { UserError } from "../errors.ts";
 import type { Leftovers } from "../../machines/schemas/results.ts";
 
@@ -39,12 +39,8 @@ export async function readTreeFile(project: Checkout, tree: string, path: string
 }
 
 export async function listTree(project: Checkout, tree: string): Promise<{ mode: string; path: string }[]> {
-  return fields(toText(await git(withStore(project), ["ls-tree", "-r", "-z", "--end-of-options", tree]))).map(
-    (entry) => ({
-      mode: entry.slice(0, entry.indexOf(" ")),
-      path: entry.slice(entry.indexOf("\t") + 1),
-    }),
-  );
+  const listing = toText(await git(withStore(project), ["ls-tree", "-r", "-z", "--end-of-options", tree]));
+  return fields(listing).map((entry) => ({ mode: entry.slice(0, 6), path: entry.slice(entry.indexOf("\t") + 1) }));
 }
 
 /** What `git commit` would record now, in the form of a fingerprint, kept in the store. */
@@ -52,13 +48,11 @@ export function stagedTree(project: Checkout): Promise<string> {
   // In the hooks of `git commit -a` and `git commit <paths>`, this variable names the index that will be committed.
   const staged = resolve(project.root, process.env.GIT_INDEX_FILE || join(project.gitFolder, "index"));
   return withPrivateIndex(project, { keep: true }, async (index) => {
-    if (existsSync(staged)) copyFileSync(staged, index.indexFile);
-    if (await onIndex(index, ["ls-files", "--unmerged"])) {
+    if (existsSync(staged)) copyFileSync(staged, index.file);
+    if (await index.run(["ls-files", "--unmerged"])) {
       throw new UserError("The index has unresolved conflicts. Resolve them and `git add` the files first.");
     }
-    const tree = await treeOfCommit(project, index, await writeTree(index));
-    await pinTree(index, tree);
-    return tree;
+    return index.pin(await treeOfCommit(project, index, await index.writeTree()));
   });
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Checkout, CONFIG_PATH, isIgnored, isInFolders, ownFolders } from "./checkout.ts";
 import { UserError } from "../errors.ts";
@@ -7,7 +7,6 @@ import {
   gitAnswer,
   type GitPlace,
   lastShared,
-  lines,
   resolveRevision,
   revList,
   toRaw,
@@ -15,17 +14,8 @@ import {
   unlessGitFails,
 } from "./git.ts";
 import { IndexListing } from "./index-listing.ts";
-import { linkedConfig } from "./linked-config.ts";
-import {
-  addFiles,
-  type IndexEntry,
-  onIndex,
-  type PrivateIndex,
-  setEntries,
-  withPrivateIndex,
-  withStore,
-  writeTree,
-} from "./private-index.ts";
+import { enterLinkedConfig } from "./linked-config.ts";
+import { type IndexEntry, type PrivateIndex, removal, withPrivateIndex, withStore } from "./private-index.ts";
 import type { Leftovers } from "../../machines/schemas/results.ts";
 
 const MOST_REMOVED_SHARE = 1 / 4;
@@ -45,7 +35,7 @@ export async function treeOfRef(project: Checkout, ref: string): Promise<{ tree:
 /** The same for a commit that is known to exist. No commit at all stands for no files. */
 export function keptTreeOf(project: Checkout, commit: string | null): Promise<string> {
   return withPrivateIndex(project, { keep: true }, async (index) =>
-    treeOfCommit(project, index, commit ?? (await writeTree(index))),
+    treeOfCommit(project, index, commit ?? (await index.writeTree())),
   );
 }
 
@@ -81,14 +71,12 @@ export async function treeOfCommit(
   commit: string,
   leftovers: Leftovers = {},
 ): Promise<string> {
-  const [linked] = await Promise.all([linkedConfig(index), onIndex(index, ["read-tree", commit])]);
-  const hasIgnoredConfig =
-    !linked && existsSync(join(project.root, CONFIG_PATH)) && (await isIgnored(project.root, CONFIG_PATH));
-  await setEntries(index, clearFolders(index, await IndexListing.of(index), omittedFolders(project, leftovers)));
+  await index.run(["read-tree", commit]);
+  await index.set(clearFolders(index, await IndexListing.of(index), omittedFolders(project, leftovers)));
   await dropLeftovers(index, leftovers);
-  if (linked) await setEntries(index, [linked]);
-  if (hasIgnoredConfig) await addFiles(index, [CONFIG_PATH], { content: index.keep });
-  return writeTree(index);
+  const isPlainFile = !(await enterLinkedConfig(index)) && existsSync(join(project.root, CONFIG_PATH));
+  if (isPlainFile && (await isIgnored(project.root, CONFIG_PATH))) await index.addFiles([CONFIG_PATH]);
+  return index.writeTree();
 }
 
 /** Takes out the files that are still as the checks of a format 1 run left them. */
@@ -97,7 +85,7 @@ export async function dropLeftovers(index: PrivateIndex, leftovers: Leftovers): 
   if (files.length === 0) return;
   const listing = await IndexListing.of(index);
   const entries = files.flatMap((path) => listing.find(toRaw(path)) ?? []);
-  await setEntries(index, entries.filter(({ path, hash }) => leftovers[toText(path)] === hash).map(removal));
+  await index.set(entries.filter(({ path, hash }) => leftovers[toText(path)] === hash).map(removal));
 }
 
 /** The folders that are no part of a fingerprint: Crucible's own, and those that an earlier format omits. */
@@ -113,28 +101,6 @@ export async function hasTree(project: Checkout, tree: string): Promise<boolean>
 }
 
 /**
- * Git writes no object that `.git` already has, so a kept tree may lean on a staged file that `git gc` later drops.
- * This copies into the store whatever HEAD does not hold.
- */
-export async function pinTree(index: PrivateIndex, tree: string): Promise<void> {
-  const pinned = join(index.store, "pinned");
-  if (existsSync(join(pinned, tree))) return;
-  const list = ["rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing"];
-  const uncommitted = lines(await git(index, [...list, tree, `^${index.lasting ?? "HEAD"}^{tree}`, "--"]));
-  const borrowed = uncommitted.filter((hash) => !existsSync(join(index.store, hash.slice(0, 2), hash.slice(2))));
-  if (borrowed.length > 0) {
-    const base = join(index.store, "pack", "pack");
-    const pack = ["pack-objects", "--quiet", "--window=0", "--non-empty", "--honor-pack-keep", base];
-    // The mark stops the next tree from packing the same objects again.
-    for (const name of lines(await git(index, pack, { input: `${borrowed.join("\n")}\n` }))) {
-      writeFileSync(`${base}-${name}.keep`, "");
-    }
-  }
-  mkdirSync(pinned, { recursive: true });
-  writeFileSync(join(pinned, tree), "");
-}
-
-/**
  * The entries to set so that `index` holds nothing of `folders`. Git shifts the rest of an index for each removal, so
  * where they are much of it, as the evidence of many runs is, the index is emptied and the rest entered anew.
  */
@@ -143,12 +109,8 @@ export function clearFolders(index: PrivateIndex, listing: IndexListing, folders
     .flatMap((folder) => listing.startingWith(folder))
     .filter(({ path }) => isInFolders(path, folders));
   if (own.length <= listing.rows.length * MOST_REMOVED_SHARE) return own.map(removal).reverse();
-  rmSync(index.indexFile);
+  rmSync(index.file);
   return listing.startingWith("").filter(({ path }) => !isInFolders(path, folders));
-}
-
-export function removal(entry: IndexEntry): IndexEntry {
-  return { ...entry, mode: "0" };
 }
 
 /** The commits that HEAD's history begins with. Undefined in a shallow clone, which cannot tell. */

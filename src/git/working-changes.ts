@@ -2,7 +2,7 @@ import { copyFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { fields, isSwitchedOn, notEntering, toText } from "./git.ts";
 import { IndexListing } from "./index-listing.ts";
-import { onIndex, type PrivateIndex } from "./private-index.ts";
+import type { PrivateIndex } from "./private-index.ts";
 import { statOf } from "./working-files.ts";
 
 /** How the working tree stands to the user's index. Paths are raw. */
@@ -22,7 +22,7 @@ export async function findWorkingChanges(index: PrivateIndex, skippedFolder?: st
   const skipped = skippedFolder && statOf(index.root, skippedFolder) ? [toText(skippedFolder)] : [];
   // The search for new files runs beside the check of the tracked ones.
   const [status, listing] = await Promise.all([
-    onIndex(index, [...STATUS, "--", ...skipped.map((folder) => `:(exclude,literal)${folder}`)]),
+    index.run([...STATUS, "--", ...skipped.map((folder) => `:(exclude,literal)${folder}`)]),
     IndexListing.of(index, ["--others", "--exclude-standard", ...skipped.map(notEntering)]),
   ]);
   const untracked = listing.untracked.map((path) => path.replace(/\/$/, ""));
@@ -44,11 +44,11 @@ export async function findWorkingChanges(index: PrivateIndex, skippedFolder?: st
 }
 
 /** Git rereads any file that is as new as its index. A copy with a later time would hide an edit in that same second. */
-function copyUserIndex({ gitFolder, indexFile }: PrivateIndex): void {
-  const original = join(gitFolder, "index");
+function copyUserIndex({ repository, file }: PrivateIndex): void {
+  const original = join(repository.gitFolder, "index");
   const stats = statSync(original, { throwIfNoEntry: false });
   if (!stats) return;
-  copyFileSync(original, indexFile);
+  copyFileSync(original, file);
   const seconds = Math.floor(stats.mtimeMs / 1000);
-  utimesSync(indexFile, seconds, seconds);
+  utimesSync(file, seconds, seconds);
 }

@@ -1,6 +1,6 @@
 import type { Leftovers } from "../../machines/schemas/results.ts";
 import { revList, unlessGitFails } from "./git.ts";
-import { type PrivateIndex, privateIndex, withPrivateIndex } from "./private-index.ts";
+import { withPrivateIndex } from "./private-index.ts";
 import type { Checkout } from "./checkout.ts";
 import { fingerprintOn } from "./fingerprint.ts";
 import { treeChanges } from "./tree-changes.ts";
@@ -18,38 +18,27 @@ export interface WorkingTree {
 
 /** Nothing that was seen outlives `use`, which must not itself change the working tree. */
 export function withWorkingTree<T>(project: Checkout, use: (workingTree: WorkingTree) => Promise<T>): Promise<T> {
-  return withPrivateIndex(project, {}, (shared) => {
+  return withPrivateIndex(project, {}, (index) => {
     const taken = new Map<string, Promise<string>>();
     const fingerprint = (leftovers: Leftovers = {}): Promise<string> => {
-      const key = JSON.stringify(Object.entries(leftovers).sort(([a], [b]) => (a < b ? -1 : 1)));
-      const index = privateIndex(project, { ...shared, indexFile: `${shared.indexFile}-${taken.size}` });
-      const result = taken.get(key) ?? fingerprintOn(project, index, leftovers);
+      const key = JSON.stringify(leftovers);
+      const result = taken.get(key) ?? fingerprintOn(project, index.another(), leftovers);
       taken.set(key, result);
       return result;
     };
     const changedSince: WorkingTree["changedSince"] = async (tree, leftovers = {}) => {
       const now = await fingerprint(leftovers);
-      const compare = async (): Promise<string[] | undefined> =>
-        (await unlessGitFails(treeChanges(shared, tree, now)))?.map(({ path }) => path);
-      return (
-        (await compare()) ?? ((await rebuildFromHistory(project, shared, tree, leftovers)) ? compare() : undefined)
-      );
+      // A clone has no store, but the commit that added a run's evidence usually holds the code that the run judged.
+      const search = [`--max-count=${COMMITS_SEARCHED}`, "HEAD", "--", `:(literal)${project.config.evidenceDir}`];
+      let changes = await unlessGitFails(treeChanges(index, tree, now));
+      for (const commit of changes ? [] : await revList(project, search)) {
+        if ((await treeOfCommit(project, index, commit, leftovers)) !== tree) continue;
+        changes = await treeChanges(index, tree, now);
+        break;
+      }
+      return changes?.map(({ path }) => path);
     };
     // Git must be done with the folder before it is removed.
     return use({ fingerprint, changedSince }).finally(() => Promise.allSettled(taken.values()));
   });
-}
-
-/** A clone has no store, but the commit that added a run's evidence usually holds the code that the run judged. */
-async function rebuildFromHistory(
-  project: Checkout,
-  index: PrivateIndex,
-  tree: string,
-  leftovers: Leftovers,
-): Promise<boolean> {
-  const evidence = `:(literal)${project.config.evidenceDir}`;
-  for (const commit of await revList(project, [`--max-count=${COMMITS_SEARCHED}`, "HEAD", "--", evidence])) {
-    if ((await treeOfCommit(project, index, commit, leftovers)) === tree) return true;
-  }
-  return false;
 }

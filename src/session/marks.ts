@@ -5,7 +5,7 @@ import type { Base } from "../../machines/forge/records.ts";
 import { fingerprint } from "../git/fingerprint.ts";
 import { git, headCommit, lines, unlessGitFails } from "../git/git.ts";
 import { mergeVersions, treeWith, type FileVersion } from "../git/file-versions.ts";
-import { withPrivateIndex, withStore, writeTree } from "../git/private-index.ts";
+import { withPrivateIndex, withStore } from "../git/private-index.ts";
 import { isInFolders, ownFolders } from "../git/checkout.ts";
 import type { Project } from "../project/project.ts";
 import { rawPathOf, type TreeChange, treeChanges } from "../git/tree-changes.ts";
@@ -36,7 +36,7 @@ export async function takeMark(project: Project, kept?: string): Promise<Mark> {
 export async function markAtHead(project: Project): Promise<Mark> {
   const tree = (await headCommit(project))
     ? (await treeOfRef(project, "HEAD")).tree
-    : await withPrivateIndex(project, { keep: true }, writeTree);
+    : await withPrivateIndex(project, { keep: true }, (index) => index.writeTree());
   return takeMark(project, tree);
 }
 

@@ -6,9 +6,8 @@ import { UserError } from "../../errors.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
 import { fileAt, GitError, toText } from "../../git/git.ts";
 import { IndexListing } from "../../git/index-listing.ts";
-import { type IndexEntry, onIndex, setEntries, withPrivateIndex, writeTree } from "../../git/private-index.ts";
+import { type IndexEntry, removal, withPrivateIndex } from "../../git/private-index.ts";
 import { exactPatch, applyChange, treeOfCheckout } from "../../git/apply-change.ts";
-import { pinTree, removal } from "../../git/tree-store.ts";
 import { ensureStateFolder } from "../../git/checkout.ts";
 import { openProject, type Project } from "../../project/project.ts";
 import { withScratchCheckout } from "../../sandbox/scratch-checkout.ts";
@@ -41,12 +40,9 @@ export async function inDisposableCopy<T>(
 
 function without(project: Project, tree: string, isLeftOut: (entry: IndexEntry) => boolean): Promise<string> {
   return withPrivateIndex(project, { keep: true }, async (index) => {
-    await onIndex(index, ["read-tree", tree]);
-    const entries = [...(await IndexListing.of(index)).startingWith("")];
-    await setEntries(index, entries.filter(isLeftOut).map(removal));
-    const rest = await writeTree(index);
-    await pinTree(index, rest);
-    return rest;
+    await index.run(["read-tree", tree]);
+    const entries = (await IndexListing.of(index)).startingWith("");
+    return index.treeWith(tree, entries.filter(isLeftOut).map(removal));
   });
 }
 

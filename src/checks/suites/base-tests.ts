@@ -1,18 +1,10 @@
 // Work could keep a suite green by changing the suite. So the new code also runs with the old tests and runner settings.
 import { posix } from "node:path";
 import { fields, git, toRaw, toText } from "../../git/git.ts";
-import {
-  type IndexEntry,
-  onIndex,
-  setEntries,
-  withPrivateIndex,
-  withStore,
-  writeTree,
-} from "../../git/private-index.ts";
+import { type IndexEntry, removal, withPrivateIndex, withStore } from "../../git/private-index.ts";
 import { productFilesAmong } from "../../git/product-files.ts";
 import { DIFF_TREE, type TreeChange, treeChanges } from "../../git/tree-changes.ts";
 import { readTreeFile } from "../../git/tree-files.ts";
-import { removal } from "../../git/tree-store.ts";
 import { testArtifactKind } from "../../guard/testing/test-paths.ts";
 import type { Project } from "../../project/project.ts";
 import { linesReachedBy, restorerFor } from "./runner-settings.ts";
@@ -109,11 +101,8 @@ export function treeWith(project: Project, tree: string, files: Entry[]): Promis
   return withPrivateIndex(project, { keep: true }, async (index) => {
     const entries: IndexEntry[] = [];
     for (const { text, ...entry } of files) {
-      const written = text && (await git(index, ["hash-object", "-w", "--stdin"], { input: toRaw(text) }));
-      entries.push(written ? { ...entry, hash: written.trim() } : entry);
+      entries.push(text ? { ...entry, hash: await index.storeBlob(toRaw(text)) } : entry);
     }
-    await onIndex(index, ["read-tree", tree]);
-    await setEntries(index, entries);
-    return writeTree(index);
+    return index.treeWith(tree, entries);
   });
 }

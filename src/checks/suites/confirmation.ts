@@ -4,7 +4,7 @@ import { type Restoration, restorationsFor, testChanges, treeWith } from "./base
 import { type Difference, differencesBetween, keyOf, passingIn } from "./comparison.ts";
 import type { SuiteComparison, HiddenDifference } from "./regressions.ts";
 import { type Runs, type RunSetting, runsOn, type SuiteRun } from "./suite-runs.ts";
-import { removal } from "../../git/tree-store.ts";
+import { removal } from "../../git/private-index.ts";
 import { nameOf } from "./test-result.ts";
 
 type BaseTests = SuiteComparison["baseTests"];

@@ -8,7 +8,7 @@ import {
   versionsIn,
 } from "../../git/file-versions.ts";
 import { fingerprintOn } from "../../git/fingerprint.ts";
-import { type PrivateIndex, withPrivateIndex, writeTree } from "../../git/private-index.ts";
+import { type PrivateIndex, withPrivateIndex } from "../../git/private-index.ts";
 import { formerBranchNames } from "../../git/reflog.ts";
 import { rawPathOf, type TreeChange, treeChanges } from "../../git/tree-changes.ts";
 import { treeOfCommit } from "../../git/tree-store.ts";
@@ -40,7 +40,7 @@ export function comparing<T>(
 ): Promise<T> {
   return withPrivateIndex(project, sides, async (index) => {
     const { base, commit } = sides;
-    const nothing = base === null ? await writeTree(index) : base;
+    const nothing = base === null ? await index.writeTree() : base;
     const tree = sides.tree ?? (await (commit ? treeOfCommit(project, index, commit) : fingerprintOn(project, index)));
     const from = sides.from ?? (await treeOfCommit(project, index, nothing));
     const changes = new Map((await treeChanges(index, from, tree)).map((change) => [rawPathOf(change), change]));

@@ -20,7 +20,6 @@ import { type Outline, outlinesOf } from "./outlines.ts";
 import { type RunOfWork, runsOfWork } from "./runs-of-work.ts";
 import { readPlace } from "../../evidence/artifacts.ts";
 import { PLACES } from "../../evidence/layout.ts";
-import { storeBlob } from "../../git/file-versions.ts";
 import { filePatches } from "../../git/patch-rows.ts";
 import type { PrivateIndex } from "../../git/private-index.ts";
 import type { Link } from "./chain.ts";
@@ -164,7 +163,7 @@ async function format1Links(index: PrivateIndex, run: ForgeState): Promise<Link[
     const link = { path: toRaw(file.path), before, runIds: [run.id] };
     const old = hash ? await git(index, ["cat-file", "blob", hash]) : "";
     const content = applyPatch(old, toRaw(`${text}\n`), { autoConvertLineEndings: false }) || "";
-    const after = { mode: modeOf("new|new file"), hash: await storeBlob(index, content) };
+    const after = { mode: modeOf("new|new file"), hash: await index.storeBlob(content) };
     if (file.status === "deleted") links.push(link);
     else if (to && after.hash.startsWith(to)) links.push({ ...link, after });
   }

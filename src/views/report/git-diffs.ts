@@ -13,6 +13,7 @@ import { type TreeChange, treeChanges } from "../../git/tree-changes.ts";
 import { keptTreeOf } from "../../git/tree-store.ts";
 import { readPosition } from "../../git/trunk.ts";
 import type { Project } from "../../project/project.ts";
+import { withPrivateIndex } from "../../git/private-index.ts";
 
 /** The part of a branch's change that no proof covers. */
 export interface UncoveredChange {
@@ -43,7 +44,7 @@ export async function diffFromGit(run: ForgeState): Promise<{ files: FilePatch[]
   const { project } = run;
   const { changes = [], base } = runFacts(run);
   const filesOf = async (wanted: TreeChange[]): Promise<FilePatch[]> => {
-    const patches = [...(await readPatches(project, undefined, wanted, {})).values()];
+    const patches = [...(await withPrivateIndex(project, {}, (index) => readPatches(index, wanted))).values()];
     return filePatches(redact(patches.map((found) => ("patch" in found ? found.patch : "")).join("")));
   };
   const exact = await filesOf(changes);

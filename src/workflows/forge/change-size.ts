@@ -2,7 +2,7 @@ import { isLockfile } from "../../sandbox/lockfiles.ts";
 import { MOST_LINES_FOR_ONE_JUDGE } from "../../../machines/assurance.ts";
 import type { TreeDiff } from "../../git/diff.ts";
 import { asFields, fields, git, toRaw, toText } from "../../git/git.ts";
-import { onIndex, withPrivateIndex, withStore } from "../../git/private-index.ts";
+import { withPrivateIndex, withStore } from "../../git/private-index.ts";
 import type { Project } from "../../project/project.ts";
 import type { ChangeSize } from "../../../machines/forge/records.ts";
 
@@ -43,7 +43,7 @@ async function linesByGit(project: Project, trees: string[]): Promise<Map<string
 /** By the base tree's attributes, so that a change cannot declare itself generated. */
 function generatedAmong(project: Project, baseTree: string, paths: string[]): Promise<string[]> {
   return withPrivateIndex(project, {}, async (index) => {
-    await onIndex(index, ["read-tree", baseTree]);
+    await index.run(["read-tree", baseTree]);
     const query = [
       "-c",
       "core.attributesFile=/dev/null",
@@ -53,7 +53,7 @@ function generatedAmong(project: Project, baseTree: string, paths: string[]): Pr
       "--stdin",
       "linguist-generated",
     ];
-    const answers = fields(await onIndex(index, query, asFields(paths.map(toRaw))));
+    const answers = fields(await index.run(query, asFields(paths.map(toRaw))));
     return paths.filter((_, position) => ["set", "true"].includes(answers[3 * position + 2] ?? ""));
   });
 }

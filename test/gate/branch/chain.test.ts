@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { expect, it } from "vitest";
 import { follow, leadsByIds } from "../../../src/gate/branch/chain.ts";
 import { comparing } from "../../../src/gate/branch/comparison.ts";
-import { isSameVersion, storeBlob } from "../../../src/git/file-versions.ts";
+import { isSameVersion } from "../../../src/git/file-versions.ts";
 import { openRepository } from "../../support/workspace.ts";
 
 const [PLAIN, EXECUTABLE, SYMLINK] = ["100644", "100755", "120000"];
@@ -24,7 +24,7 @@ async function search(start, links, goal) {
   const { project } = await openRepository({ other: "x" });
   return comparing(project, { base: null }, async ({ index, apply }) => {
     for (const version of [start, goal, ...links.flatMap(({ before, after }) => [before, after])]) {
-      if (version?.content !== undefined) await storeBlob(index, version.content);
+      if (version?.content !== undefined) await index.storeBlob(version.content);
     }
     const chain = await follow(apply, start, links, goal);
     const runIds = chain.links.flatMap((one) => one.runIds).join(" ");
