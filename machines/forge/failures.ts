@@ -10,9 +10,13 @@ export function resultOf(pass: Pass | undefined, id: string): CheckResult | unde
   return pass?.results.find((result) => result.id === id);
 }
 
+export function hasPassed(pass: Pass | undefined, id: string): boolean {
+  return resultOf(pass, id)?.status === "PASS";
+}
+
 /** The ids in `expected` that have no passing result. */
 function unproven(expected: string[], pass: Pass | undefined): Gap[] {
-  return expected.flatMap((id) => (resultOf(pass, id)?.status === "PASS" ? [] : [gapOf(id, resultOf(pass, id))]));
+  return expected.filter((id) => !hasPassed(pass, id)).map((id) => gapOf(id, resultOf(pass, id)));
 }
 
 function gapOf(id: string, result: CheckResult | undefined): Gap {
@@ -37,10 +41,8 @@ export function hasBefore({ inherited: { renews, frozen } }: ForgeContext): bool
 export function passingBefore({ plan }: ForgeContext, before: Pass | undefined): Gap[] {
   if (before?.lostDependencies) return [];
   const reason = "it passes before the change, so it cannot show that the change was made";
-  return (plan?.contract.criteria ?? []).flatMap(({ id, kind }) => {
-    const result = resultOf(before, id);
-    return kind === "change" && result?.status === "PASS" ? [{ ...gapOf(id, result), reason }] : [];
-  });
+  const idle = plan?.contract.criteria.filter(({ id, kind }) => kind === "change" && hasPassed(before, id)) ?? [];
+  return idle.map(({ id }) => failure(id, reason, resultOf(before, id)?.capture));
 }
 
 /** Criteria that tell nothing about the change: on the base tree a `change` must fail and a `preserve` must pass. */

@@ -1,4 +1,4 @@
-import type { Blocker, Panel, Ruling, Vote } from "../../machines/schemas/verdict.ts";
+import type { Blocker, Panel, Vote } from "../../machines/schemas/verdict.ts";
 import { conceal } from "../evidence/concealment.ts";
 import { redact, redactInstructions } from "../evidence/redaction.ts";
 import type { RunState } from "../evidence/run.ts";
@@ -19,23 +19,18 @@ export function voteFrom(
     summary: redact(blocker.summary),
     run: run?.trim() ? conceal(subject.project, run, redactInstructions) : undefined,
   });
-  const safeRuling = (ruling: Ruling): Ruling => ({ ...ruling, reason: redact(ruling.reason) });
-  const admission = admitVote(
-    subject,
-    panel,
-    {
-      role,
-      backend,
-      verdict,
-      summary: redact(summary),
-      citations,
-      blockers: blockers.map(safeBlocker),
-      rulings: rulings?.length ? rulings.map(safeRuling) : undefined,
-      unchecked: unchecked?.length ? unchecked.map((code) => ({ ...code, summary: redact(code.summary) })) : undefined,
-      title: title ? redact(title) : undefined,
-    },
-    copy,
-  );
+  const safeReply = {
+    role,
+    backend,
+    verdict,
+    summary: redact(summary),
+    citations,
+    blockers: blockers.map(safeBlocker),
+    rulings: rulings?.length ? rulings.map((ruling) => ({ ...ruling, reason: redact(ruling.reason) })) : undefined,
+    unchecked: unchecked?.length ? unchecked.map((code) => ({ ...code, summary: redact(code.summary) })) : undefined,
+    title: title ? redact(title) : undefined,
+  };
+  const admission = admitVote(subject, panel, safeReply, copy);
   if (!admission.ok) throw new NoData(role, admission.problem, false);
   return admission.vote;
 }

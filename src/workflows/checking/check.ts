@@ -2,6 +2,7 @@ import { posix, resolve } from "node:path";
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import type { FrozenPassOptions } from "../../checks/frozen-pass.ts";
 import { readPlan } from "../../checks/plan/read-plan.ts";
+import { reveal } from "../../evidence/concealment.ts";
 import { currentRun, type ForgeState } from "../../evidence/current-run.ts";
 import { UserError } from "../../errors.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
@@ -9,7 +10,7 @@ import { headCommit } from "../../git/git.ts";
 import { treeOfRef } from "../../git/tree-store.ts";
 import type { Project } from "../../project/project.ts";
 import { awaitsConsent, unconsentedCommands } from "../forge/consent.ts";
-import { planScope, readPlanFile, runnableContract } from "../forge/plan-file.ts";
+import { planScope, readPlanFile } from "../forge/plan-file.ts";
 import { runStandalonePass, type StandalonePass } from "./standalone-pass.ts";
 import { ArtifactWriter } from "../../evidence/artifacts.ts";
 import { prepareEvidenceRoot } from "../../evidence/folders.ts";
@@ -40,10 +41,8 @@ async function consentedContract(
   project: Project,
   planFile: string | undefined,
 ): Promise<{ contract: Contract; baseTree: FrozenPassOptions["baseTree"] }> {
-  if (planFile !== undefined) {
-    const contract = contractIn(project, planFile);
-    return { contract, baseTree: () => lastCommitted(project) };
-  }
+  if (planFile !== undefined)
+    return { contract: contractIn(project, planFile), baseTree: () => lastCommitted(project) };
   const run = currentRun(project);
   const plan = run?.context.plan ?? run?.context.inherited.frozen?.plan;
   if (!run || !plan) {
@@ -51,7 +50,7 @@ async function consentedContract(
       `${run ? `Run ${run.id} has no plan` : "There is no run in this project"}, so there are no criteria. Name a plan with --plan FILE.`,
     );
   }
-  const contract = runnableContract(project, plan);
+  const contract = reveal(project, plan.contract);
   if (!(await mayRun(run, contract))) {
     throw new UserError(
       `A model wrote ${plan.path}, and its commands would run ${contract.network ? "with the network open" : "with no sandbox"}. ` +

@@ -31,7 +31,8 @@ interface ProjectChecksOptions extends Pick<PassOptions, "store" | "signal"> {
   unattended?: boolean | undefined;
   /** Also finds the new tests that pass on the old code. */
   triesNewTests?: boolean | undefined;
-  onCheck?: ((name: string) => void) | undefined;
+  /** Surrounds the running of each check. */
+  around?: <T>(name: string, run: () => Promise<T>) => Promise<T>;
 }
 
 export interface CheckedProject {
@@ -49,16 +50,14 @@ function withoutCommand(name: string): ProjectCheckResult {
 export async function runProjectChecks(
   project: Project,
   { own, replaced, leftToPush, unfilled }: ChecksToRun,
-  { baseTree, tree, sinceMs, afresh, unattended, triesNewTests = false, onCheck, store, signal }: ProjectChecksOptions,
+  { baseTree, tree, sinceMs, afresh, unattended, triesNewTests = false, around, store, signal }: ProjectChecksOptions,
 ): Promise<CheckedProject> {
   const later = leftToPush.map((check) =>
     withoutRunning({ ...check, run: redactInstructions(check.run) }, { leftOut: "push" }),
   );
   if (unfilled.length > 0 || own.length + replaced.length === 0) {
-    return {
-      projectChecks: { checks: [...unfilled.map(withoutCommand), ...later], lostLockfiles: [] },
-      awaited: undefined,
-    };
+    const checks = [...unfilled.map(withoutCommand), ...later];
+    return { projectChecks: { checks, lostLockfiles: [] }, awaited: undefined };
   }
   const [work, stamp, lostLockfiles] = await Promise.all([
     workBetween(project, baseTree, tree),
@@ -73,8 +72,9 @@ export async function runProjectChecks(
   let awaited: string[] | undefined = [];
   // One at a time: side by side they would slow each other towards their limits, and share a database.
   for (const check of [...own, ...replaced]) {
-    onCheck?.(check.name);
-    const { result, unaccepted } = await (own.includes(check) ? runProjectCheck : runReplacedCheck)(check, setting);
+    const run = (): ReturnType<typeof runProjectCheck> =>
+      (own.includes(check) ? runProjectCheck : runReplacedCheck)(check, setting);
+    const { result, unaccepted } = await (around?.(check.name, run) ?? run());
     if (unaccepted) awaited = canBeAccepted(unaccepted) ? awaited?.concat(keysOf(check, unaccepted)) : undefined;
     const obstacle = unaccepted && redact(describeFailure(project, check, unaccepted).join("\n"));
     checks.push({ ...result, run: redactInstructions(result.run), obstacle });
@@ -82,13 +82,15 @@ export async function runProjectChecks(
   return { projectChecks: { checks: [...checks, ...later], lostLockfiles }, awaited };
 }
 
+export type Holding = Omit<ProjectChecksOptions, "store"> & { edits: string[] | undefined; only?: "push" };
+
 /**
  * For CI, a replay and the push gate, where nobody can be asked and no check is left for later. Without
  * `edits`, what only a plan could excuse is a note. FAIL is a regression, and NOT_RUN a failure that nothing accepts.
  */
 export async function holdToProjectChecks(
   project: Project,
-  { edits, only, ...options }: Omit<ProjectChecksOptions, "store"> & { edits: string[] | undefined; only?: "push" },
+  { edits, only, ...options }: Holding,
 ): Promise<Pick<StandalonePass, "ok" | "results" | "notes">> {
   const captures = new Map<string, string>();
   const store: PassOptions["store"] = async (name, content) => {

@@ -1,6 +1,4 @@
-import { planOf } from "../../../machines/forge/context.ts";
-import { resultOf } from "../../../machines/forge/failures.ts";
-import type { Criterion } from "../../../machines/schemas/plan.ts";
+import { hasPassed } from "../../../machines/forge/failures.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { baseForProvedTask, criteriaInForce } from "../../gate/branch/earlier-criteria.ts";
 import type { BranchStanding } from "../../gate/branch/standing.ts";
@@ -13,20 +11,19 @@ import { readPosition } from "../../git/trunk.ts";
 import { whileHolding } from "../../project/holder.ts";
 import type { Project } from "../../project/project.ts";
 import { runnableContract } from "../forge/plan-file.ts";
-import { probesContract } from "../forge/probe-steps.ts";
+import { probesContract } from "../forge/passes.ts";
 import { canRunHere, leftToAuthor, runEarlierTasks } from "./earlier-tasks.ts";
 import { runStandalonePass, type StandalonePass } from "./standalone-pass.ts";
-import { holdToProjectChecks } from "./project-checks.ts";
+import { type Holding, holdToProjectChecks } from "./project-checks.ts";
 
 /** Runs a completed run's criteria again, the probes that passed and the project's checks. The evidence is not written to. */
 export function replayRun(run: ForgeState, signal: AbortSignal): Promise<StandalonePass> {
   const { project, context } = run;
   return whileHolding(project, "verify --replay", async () => {
     const tree = await fingerprint(project, { keep: true });
-    const contract = runnableContract(project, planOf(context));
+    const contract = runnableContract(run);
     const task = { runId: run.id, contract, local: runFacts(run).local };
-    const hasPassed = ({ id }: Criterion): boolean => resultOf(context.probing, id)?.status === "PASS";
-    const all = [contract.criteria, probesContract(run).criteria.filter(hasPassed)];
+    const all = [contract.criteria, probesContract(run).criteria.filter(({ id }) => hasPassed(context.probing, id))];
     const groups = all.map((checks) => checks.filter((check) => canRunHere(project, task, check)));
     const left = all.flat().filter((check) => !canRunHere(project, task, check));
     const whole = { ...contract, criteria: groups.flat() };
@@ -35,11 +32,7 @@ export function replayRun(run: ForgeState, signal: AbortSignal): Promise<Standal
     for (const criteria of groups.filter((checks) => checks.length > 0))
       passes.push(await runStandalonePass(project, { ...contract, criteria }, { signal, baseTree }));
     const trees = { baseTree: await treeBefore(run), tree };
-    return together(
-      tree,
-      passes,
-      await holdToProjectChecks(project, { ...trees, edits: contract.edits, afresh: true, signal }),
-    );
+    return andProjectChecks(project, passes, { ...trees, edits: contract.edits, afresh: true, signal });
   });
 }
 
@@ -59,7 +52,7 @@ export function replayBranch(
     const edits = uncovered.length > 0 ? undefined : proofs.flatMap(({ facts }) => facts.contract?.edits ?? []);
     // In CI a proof may have run these very checks a moment ago.
     const afresh = !project.target;
-    return together(tree, passes, await holdToProjectChecks(project, { ...trees, edits, afresh, signal }));
+    return andProjectChecks(project, passes, { ...trees, edits, afresh, signal });
   });
 }
 
@@ -70,14 +63,11 @@ async function treeBefore({ project, context: { base } }: ForgeState): Promise<s
   return baseTreeOf(project, commit || readPosition(project).forkPoint);
 }
 
-function together(
-  tree: string,
-  passes: StandalonePass[],
-  checks: Pick<StandalonePass, "ok" | "results" | "notes">,
-): StandalonePass {
+async function andProjectChecks(project: Project, passes: StandalonePass[], options: Holding): Promise<StandalonePass> {
+  const checks = await holdToProjectChecks(project, options);
   return {
     ok: passes.every(({ ok }) => ok) && checks.ok,
-    tree,
+    tree: options.tree,
     sandboxed: passes.every(({ sandboxed }) => sandboxed),
     results: [...passes.flatMap(({ results }) => results), ...checks.results],
     notes: checks.notes,

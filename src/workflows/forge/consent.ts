@@ -27,10 +27,9 @@ export async function getConsent(job: ForgeJob): Promise<ForgeEvent> {
   const { run } = job;
   const { consented, planAgreed, planFile } = run.context.settings.options;
   if (consented || planAgreed || planFile !== undefined) return { type: "consent.given" };
-  const plan = planOf(run.context);
-  const contract = runnableContract(run.project, plan);
+  const contract = runnableContract(run);
   const where = (await willBeConfined(contract)) ? "in a sandbox, on a copy of the project" : exposureOf(contract);
-  const heading = `A model wrote ${plan.path}. Its commands would run ${where}:`;
+  const heading = `A model wrote ${planOf(run.context).path}. Its commands would run ${where}:`;
   await ask(job, heading, commandsOf(contract), `${callsAhead(run)} agent calls lie ahead if nothing needs a retry.`);
   return { type: "consent.given" };
 }
@@ -42,13 +41,10 @@ export async function requireConsent(job: ForgeJob, ...contracts: Contract[]): P
   const network = contracts.some((contract) => contract.network);
   if (network && session !== undefined) haltIfPrepareIsUnaccepted(project);
   const unseen = await Promise.all(contracts.map((contract) => unconsentedCommands(project, contract)));
-  const named = planFile !== undefined && context.plan ? commandsOf(runnableContract(project, context.plan)) : [];
+  const named = planFile === undefined ? [] : hashesOfPlan(job.run);
   const commands = [...new Map(unseen.flat().map((command) => [command.hash, command])).values()];
-  const open = consented ? [] : commands.filter(({ hash }) => !named.some((command) => command.hash === hash));
-  if (open.length > 0) {
-    const exposure = exposureOf({ network });
-    await ask(job, `A model wrote these commands. They would run ${exposure}:`, open);
-  }
+  const open = consented ? [] : commands.filter(({ hash }) => !named.includes(hash));
+  if (open.length > 0) await ask(job, `A model wrote these commands. They would run ${exposureOf({ network })}:`, open);
   recordConsent(project, hashesOf(commands));
 }
 
@@ -75,9 +71,8 @@ export function awaitsConsent({ status, context }: ForgeState): boolean {
 }
 
 /** Notes that the user agreed to what the run waits for, and returns the options to resume it with. */
-export function giveConsent({ project, context }: ForgeState): ForgeOptions {
-  const ofPlan = context.plan ? hashesOf(commandsOf(runnableContract(project, context.plan))) : [];
-  recordConsent(project, context.halt?.consent ?? ofPlan);
+export function giveConsent(run: ForgeState): ForgeOptions {
+  recordConsent(run.project, run.context.halt?.consent ?? hashesOfPlan(run));
   return { planAgreed: true };
 }
 
@@ -103,6 +98,10 @@ function commandsOf(contract: Contract): Command[] {
 
 function hashesOf(commands: Command[]): string[] {
   return commands.map(({ hash }) => hash);
+}
+
+function hashesOfPlan(run: ForgeState): string[] {
+  return run.context.plan ? hashesOf(commandsOf(runnableContract(run))) : [];
 }
 
 function callsAhead(run: ForgeState): number {

@@ -1,6 +1,6 @@
 // Runs a plan's criteria on the base tree and on the work.
 import { posix } from "node:path";
-import { hasBefore, passingBefore, resultOf } from "../../../machines/forge/failures.ts";
+import { hasBefore, hasPassed, passingBefore } from "../../../machines/forge/failures.ts";
 import { planOf } from "../../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import { readArtifact } from "../../evidence/artifacts.ts";
@@ -11,24 +11,21 @@ import { decisionText } from "../../gate/decision-text.ts";
 import { ignoredChangedSince, ignoredNewerThan, ignoredStamp } from "../../sandbox/ignored-files.ts";
 import { requireConsent } from "./consent.ts";
 import type { ForgeJob } from "./job.ts";
-import { passOnBase, passOnWork, startOfTask, withLocalChecks } from "./passes.ts";
+import { passOnBase, probesContract, runPass, startOfTask, withLocalChecks } from "./passes.ts";
 import { runnableContract } from "./plan-file.ts";
-import { probesContract } from "./probe-steps.ts";
-import { canonical } from "../../../machines/forge/amendments.ts";
+import { filesOfBaseline, hashOfCheck } from "../task/inheritance.ts";
 import { keepsFrozenContract, needsExecution } from "../../../machines/forge/conditions.ts";
-import type { Contract, Criterion } from "../../../machines/schemas/plan.ts";
-import { sha256 } from "../../hash.ts";
+import type { Contract } from "../../../machines/schemas/plan.ts";
 
 const PASSES_OF_A_FLAKY_CHECK = 3;
 const MOST_CHANGED_NAMED = 50;
 const MOST_NAMED = 8;
 
 export async function runBaseline(job: ForgeJob): Promise<ForgeEvent> {
-  const { project, context } = job.run;
-  const contract = runnableContract(project, planOf(context));
+  const contract = runnableContract(job.run);
   // A prover's probes came with its plan, so one question covers both.
   await requireConsent(job, contract, probesContract(job.run));
-  const pass = hasBefore(context) ? await passOnBase(job, contract, "baseline/") : { results: [] };
+  const pass = hasBefore(job.run.context) ? await passOnBase(job, contract, "baseline/") : { results: [] };
   return { type: "baseline.ran", pass: await withIgnoredSuspects(job.run, pass) };
 }
 
@@ -44,14 +41,6 @@ async function withIgnoredSuspects({ project, context }: ForgeState, pass: Pass)
   return { ...pass, results };
 }
 
-/** Its captures, and the screenshots and logs beside them. */
-export function filesOfBaseline({ artifacts }: ForgeState, { results }: Pass): string[] {
-  const captures = results.map(({ capture }) => capture);
-  const folders = new Set(captures.map((path) => posix.dirname(path)).filter((folder) => folder.endsWith("/baseline")));
-  const beside = [...artifacts.keys()].filter((path) => folders.has(posix.dirname(path)));
-  return [...new Set([...captures, ...beside])];
-}
-
 /** The criteria and the base tree are those of an earlier attempt, so its baseline and plan review still hold. */
 export async function carryReviewOver({ run, artifacts }: ForgeJob): Promise<ForgeEvent> {
   const { frozen } = run.context.inherited;
@@ -65,17 +54,14 @@ export async function carryReviewOver({ run, artifacts }: ForgeJob): Promise<For
     const decision = decisionText("APPROVED in an earlier attempt", frozen.votes);
     await artifacts.write(panelPlace("plan", "decision.md"), decision);
   }
-  const results = frozen.baseline.results.map((result) => ({
-    ...result,
-    capture: copies.get(result.capture) ?? result.capture,
-  }));
+  const results = frozen.baseline.results.map((one) => ({ ...one, capture: copies.get(one.capture) ?? one.capture }));
   return { type: "review.carriedOver", baseline: { ...frozen.baseline, results } };
 }
 
 export async function runCriteria(job: ForgeJob): Promise<ForgeEvent> {
   const { project, context } = job.run;
-  const contract = runnableContract(project, planOf(context));
-  const first = await passOnWork(job, contract, "");
+  const contract = runnableContract(job.run);
+  const first = await runPass(job, contract, "");
   const flaky = flakyIn(job, first);
   const pass = flaky.length > 0 ? await repeated(job, contract, first) : first;
   const isDue = hasBefore(context) && pass.results.length > 0 && allPass(pass) && !(await baselineIsCurrent(job));
@@ -97,24 +83,18 @@ async function baselineIsCurrent({ run: { project, context } }: ForgeJob): Promi
   return (await ignoredStamp(project)) === context.baseline?.ignored;
 }
 
-/** The same for a check under another id or claim. */
-export function hashOfCheck({ id: _id, claim: _claim, ...check }: Criterion): string {
-  return sha256(canonical(check)).slice(0, 16);
-}
-
 function flakyIn({ run: { context } }: ForgeJob, pass: Pass): string[] {
   const { failures } = context.inherited;
   if (failures?.tree !== context.tree) return [];
-  return planOf(context)
-    .contract.criteria.filter((criterion) => failures.checks.includes(hashOfCheck(criterion)))
-    .flatMap(({ id }) => (resultOf(pass, id)?.status === "PASS" ? [id] : []));
+  const failedBefore = planOf(context).contract.criteria.filter((one) => failures.checks.includes(hashOfCheck(one)));
+  return failedBefore.map(({ id }) => id).filter((id) => hasPassed(pass, id));
 }
 
 /** The first pass that fails, or `first` if none does. All the criteria run, since one may rely on those before it. */
 async function repeated(job: ForgeJob, contract: Contract, first: Pass): Promise<Pass> {
   if (!allPass(first)) return first;
   for (let count = 2; count <= PASSES_OF_A_FLAKY_CHECK; count++) {
-    const again = await passOnWork(job, contract, `repeat-${count}/`);
+    const again = await runPass(job, contract, `repeat-${count}/`);
     if (!allPass(again)) return again;
   }
   return first;

@@ -1,5 +1,5 @@
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
-import type { Gap } from "../../../machines/forge/records.ts";
+import { type Gap, missing } from "../../../machines/forge/records.ts";
 import { analystReplySchema, discovererReplySchema, researcherReplySchema } from "../../../machines/schemas/replies.ts";
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { code, document, inline, listSection, table } from "../../text/markdown.ts";
@@ -53,18 +53,14 @@ export async function researchDocumentation(job: ForgeJob): Promise<ForgeEvent> 
         const stored = await artifacts.write(["documentation-research", `source-${index + 1}.txt`], source.content);
         return [...about, source.retrievedAt, code(stored)];
       }
-      if (needed)
-        unresolved.push({ id: "source", status: "MISSING", citation, reason: redact(`${location}: ${source.reason}`) });
+      if (needed) unresolved.push(missing("source", redact(`${location}: ${source.reason}`), citation));
       return [...about, "not retrieved", inline(redact(source.reason))];
     }),
   );
   const listing =
     rows.length > 0 ? table(["Source", "Why", "Retrieved", "Stored as"], rows) : "No outside source is used.";
-  const note = await artifacts.write(
-    PLACES.research,
-    document("Documentation research", [inline(redact(summary)), listing]),
-  );
-  return { type: "documentation.researched", note, unresolved };
+  const text = document("Documentation research", [inline(redact(summary)), listing]);
+  return { type: "documentation.researched", note: await artifacts.write(PLACES.research, text), unresolved };
 }
 
 export async function rankSkills(job: ForgeJob): Promise<ForgeEvent> {
@@ -74,18 +70,17 @@ export async function rankSkills(job: ForgeJob): Promise<ForgeEvent> {
     minCandidates: context.settings.config.skills.minCandidates,
   });
   const ranking = renderSkills(search, project.root);
-  const names = new Set(search.candidates.map(({ name }) => name));
-  const picks =
-    isBuiltin(job.run, "skill-discoverer") || names.size === 0
-      ? undefined
-      : redactDeep(await askRole(job, "skill-discoverer", discovererReplySchema, { ranking }));
-  const chosen = picks?.skills
-    .filter(({ name }) => names.has(name))
-    .map(({ name, why }) => `${code(name)}: ${inline(why)}`);
-  const choice = picks
-    ? ["## The skill-discoverer's view", inline(picks.summary), ...listSection("Its choice", chosen ?? [])]
-    : [];
+  const choice = isBuiltin(job.run, "skill-discoverer") ? [] : await choiceAmong(job, search.candidates, ranking);
   const note = await job.artifacts.write(PLACES.skills, `${[ranking.trimEnd(), ...choice].join("\n\n")}\n`);
   const required = search.minimumIsBinding ? search.settings.minCandidates : 0;
   return { type: "skills.ranked", note, found: search.candidates.length, required };
+}
+
+async function choiceAmong(job: ForgeJob, candidates: { name: string }[], ranking: string): Promise<string[]> {
+  if (candidates.length === 0) return [];
+  const { summary, skills } = redactDeep(await askRole(job, "skill-discoverer", discovererReplySchema, { ranking }));
+  const chosen = skills
+    .filter((skill) => candidates.some(({ name }) => name === skill.name))
+    .map(({ name, why }) => `${code(name)}: ${inline(why)}`);
+  return ["## The skill-discoverer's view", inline(summary), ...listSection("Its choice", chosen)];
 }

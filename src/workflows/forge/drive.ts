@@ -11,54 +11,30 @@ import { UserError } from "../../errors.ts";
 import type { Host } from "../host.ts";
 import { drive, type Step } from "../loop.ts";
 import { recordTrial } from "./trial.ts";
-import { analyseCodebase, rankSkills, researchDocumentation, takeInventory } from "./discovery-steps.ts";
-import { execute, startWork } from "./execution-steps.ts";
+import * as discoverySteps from "./discovery-steps.ts";
+import * as executionSteps from "./execution-steps.ts";
 import { refuse } from "./job.ts";
-import { carryReviewOver, runBaseline, runCriteria } from "./criteria-steps.ts";
+import * as criteriaSteps from "./criteria-steps.ts";
 import { getConsent } from "./consent.ts";
-import { askSeat, closePanel, openPanel, runScripts } from "./panel-steps.ts";
-import { proposeProbes, runProbes } from "./probe-steps.ts";
+import * as panelSteps from "./panel-steps.ts";
+import * as probeSteps from "./probe-steps.ts";
 import { checkProject } from "./project-step.ts";
 import { fillSeats } from "./cast.ts";
 import { hideNeeds } from "./plan-file.ts";
-import { draftPlan, draftProof, haltForPlan, shelvePlan } from "./planning-steps.ts";
-import { rescanDiff, scanDiff } from "./scan-step.ts";
-import { indexEvidence, runGate, writeRefusal } from "./verdict-steps.ts";
+import * as planningSteps from "./planning-steps.ts";
+import * as scanSteps from "./scan-steps.ts";
+import * as verdictSteps from "./verdict-steps.ts";
 import { forge } from "../../../machines/forge/machine.ts";
 import { phasesOf, type WorkOrder } from "../../../machines/workflow.ts";
 
 type ForgeStep = Step<ForgeContext, ForgeEvent>;
 
+/** All that a file of steps exports is a step, under the name by which a state orders it. */
 export const STEPS = Object.fromEntries(
-  Object.entries({
-    takeInventory,
-    analyseCodebase,
-    researchDocumentation,
-    rankSkills,
-    draftPlan,
-    shelvePlan,
-    getConsent,
-    runBaseline,
-    carryReviewOver,
-    draftProof,
-    haltForPlan,
-    startWork,
-    execute,
-    scanDiff,
-    rescanDiff,
-    fillSeats,
-    checkProject,
-    runCriteria,
-    proposeProbes,
-    runProbes,
-    openPanel,
-    askSeat,
-    runScripts,
-    closePanel,
-    indexEvidence,
-    runGate,
-    writeRefusal,
-  }).map(([name, step]) => [name, catchingRefusals(step)]),
+  [discoverySteps, planningSteps, criteriaSteps, executionSteps, scanSteps, probeSteps, panelSteps, verdictSteps]
+    .flatMap((file) => Object.entries<ForgeStep>(file))
+    .concat(Object.entries({ getConsent, fillSeats, checkProject }))
+    .map(([name, step]) => [name, catchingRefusals(step)]),
 );
 
 /** Takes one attempt, forge or prove, as far as it can go, and keeps the shared views in step with it. */

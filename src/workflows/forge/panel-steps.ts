@@ -1,13 +1,13 @@
 import type * as z from "zod";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import {
-  type Blocker,
   judgeVerdictSchema,
   type Panel,
   panelSchema,
   reviewerVerdictSchema,
   type Vote,
 } from "../../../machines/schemas/verdict.ts";
+import type { Probe } from "../../../machines/schemas/replies.ts";
 import { approvalOf, seatsOf } from "../../../machines/tallies.ts";
 import { indexRun, unindexedFolders } from "../../evidence/indexes.ts";
 import { artifactPath, panelPlace, PLACES } from "../../evidence/layout.ts";
@@ -17,7 +17,7 @@ import { decisionOf } from "../../gate/report.ts";
 import { seal, unseal } from "../../gate/votes.ts";
 import { standingRefusal, standingVotes } from "../task/dissent.ts";
 import { askRole, type ForgeJob, isBuiltin, refuse } from "./job.ts";
-import { contractOfProbes, passOnWork } from "./passes.ts";
+import { probesContract, runPass } from "./passes.ts";
 import { failingProbes } from "../../../machines/forge/failures.ts";
 import { finalPanels, rulingPanel } from "../../../machines/forge/final-seats.ts";
 import { attemptOf, type ForgeContext, planOf } from "../../../machines/forge/context.ts";
@@ -38,7 +38,7 @@ import { DamagedEvidenceError } from "../../evidence/journal.ts";
 export async function openPanel({ run, order }: ForgeJob): Promise<ForgeEvent> {
   const panel = panelSchema.parse(order.item);
   if (artifactGaps(run).length > 0) throw new DamagedEvidenceError("Evidence was altered during the run.");
-  const standing = panel === "plan" && standingRefusal(run.context, [panel]);
+  const standing = panel === "plan" && standingRefusal(run.context, panel);
   if (standing) return refuse(standing);
   const { evidenceRoot } = run.project;
   if (run.context.indexed && unindexedFolders(evidenceRoot, run.id).length > 0) await indexRun(evidenceRoot, run.id);
@@ -49,14 +49,11 @@ export async function runScripts(job: ForgeJob): Promise<ForgeEvent> {
   const { context } = job.run;
   const count = context.scripts?.length ?? 0;
   const due = (context.scriptsDue ?? []).flatMap((role) =>
-    scriptsOf(unseal(context.sealed[role] ?? "")).map(({ summary, run }) => ({
-      role,
-      probe: { claim: `This defect is absent: ${summary}`, run },
-    })),
+    scriptsOf(unseal(context.sealed[role] ?? "")).map((probe) => ({ role, probe })),
   );
-  const probes = due.map(({ probe }, index) => ({ id: `BLOCKER-${count + index + 1}`, ...probe }));
-  const contract = contractOfProbes(job.run, probes);
-  const { results } = await passOnWork(job, contract, `blockers-${count + 1}/`);
+  const probes = due.map(({ probe }) => probe);
+  const contract = probesContract(job.run, probes, (index) => `BLOCKER-${count + index + 1}`);
+  const { results } = await runPass(job, contract, `blockers-${count + 1}/`);
   const scripts = results.flatMap((result, index) => (due[index] ? [{ ...due[index], result }] : []));
   return { type: "scripts.ran", scripts };
 }
@@ -99,8 +96,10 @@ export async function askSeat(job: ForgeJob): Promise<ForgeEvent> {
 }
 
 /** The blockers that refuse and carry a script. A minor one's would otherwise become a probe that refuses. */
-function scriptsOf({ blockers }: Vote): (Blocker & { run: string })[] {
-  return blockers.flatMap(({ run, ...blocker }) => (run && blocker.severity !== "minor" ? [{ ...blocker, run }] : []));
+function scriptsOf({ blockers }: Vote): Probe[] {
+  return blockers.flatMap(({ run, severity, summary }) =>
+    run && severity !== "minor" ? { claim: `This defect is absent: ${summary}`, run } : [],
+  );
 }
 
 function replySchemaFor(context: ForgeContext, panel: Panel, role: SeatRole): z.ZodType<SeatReply> {
@@ -113,14 +112,9 @@ function replySchemaFor(context: ForgeContext, panel: Panel, role: SeatRole): z.
 /** Code can vouch for the mechanical half alone. What takes judgement it leaves to the panel's agents, or else turns down. */
 function builtinVote(run: ForgeState, panel: Panel, role: SeatRole): Vote {
   const citations = [artifactPath(run.project, run.id, panel === "plan" ? PLACES.plan : PLACES.changes)];
-  const common = { role, backend: BUILTIN, citations, blockers: [] };
   const objection = seatsOf(panel).every((seat) => isBuiltin(run, seat)) && needOfAnAgent(run.context, panel);
-  if (objection) return { ...common, verdict: "BLOCK", summary: objection };
-  return {
-    ...common,
-    verdict: approvalOf(panel),
-    summary: "The mechanical checks hold. No agent judged from this seat.",
-  };
+  const summary = objection || "The mechanical checks hold. No agent judged from this seat.";
+  return { role, backend: BUILTIN, citations, blockers: [], verdict: objection ? "BLOCK" : approvalOf(panel), summary };
 }
 
 function needOfAnAgent(context: ForgeContext, panel: Panel): string | undefined {

@@ -1,3 +1,4 @@
+import { hasPassed } from "../../../machines/forge/failures.ts";
 import type { Pass } from "../../../machines/forge/records.ts";
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import type { Probe } from "../../../machines/schemas/replies.ts";
@@ -7,7 +8,7 @@ import type { ForgeState } from "../../evidence/current-run.ts";
 import { baseForProvedTask } from "../../gate/branch/earlier-criteria.ts";
 import { ignoredEntries, ignoredStamp, isInEveryCloneOf } from "../../sandbox/ignored-files.ts";
 import { lockfilesWithLostDependencies } from "../../sandbox/lockfiles.ts";
-import { planOf } from "../../../machines/forge/context.ts";
+import { probeId } from "../../../machines/forge/context.ts";
 import { requireConsent } from "./consent.ts";
 import type { ForgeJob } from "./job.ts";
 import { runnableContract } from "./plan-file.ts";
@@ -16,22 +17,23 @@ import { homePathIn } from "../../checks/plan/portability.ts";
 import { commitsProofs } from "../../evidence/proof/committed.ts";
 import { EnvironmentError } from "../../errors.ts";
 
-/** The plan's `prepare` and services around these scripts, which take the place of its criteria. */
-export function contractOfProbes({ project, context }: ForgeState, probes: (Probe & { id: string })[]): Contract {
-  const criteria = probes.map(({ id, ...probe }) => ({ id, kind: "change" as const, ...reveal(project, probe) }));
-  return { ...runnableContract(project, planOf(context)), freshScratch: true, criteria };
-}
+type PassChanges = Partial<FrozenPassOptions>;
 
-/** A pass on the tree under judgement. Its captures go under `prefix` in the run's validation artifacts. */
-export function passOnWork(job: ForgeJob, contract: Contract, prefix: string): Promise<Pass> {
-  return passOn(job, job.run.context.tree, contract, prefix);
+/** The plan's `prepare` and services around these scripts, which take the place of its criteria. */
+export function probesContract(run: ForgeState, probes: Probe[] = run.context.probes ?? [], idOf = probeId): Contract {
+  const criteria = probes.map((probe, at) => ({
+    id: idOf(at),
+    kind: "change" as const,
+    ...reveal(run.project, probe),
+  }));
+  return { ...runnableContract(run), freshScratch: true, criteria };
 }
 
 export async function passOnBase(job: ForgeJob, contract: Contract, prefix: string): Promise<Pass> {
   const { project, context } = job.run;
   const sinceMs = startOfWork(job.run);
   const [pass, ignored, lost] = await Promise.all([
-    passOn(job, context.base.tree, contract, prefix),
+    runPass(job, contract, prefix, { tree: context.base.tree }),
     ignoredStamp(project),
     lockfilesWithLostDependencies(project, { baseTree: context.base.tree, tree: context.tree, sinceMs }),
   ]);
@@ -49,13 +51,8 @@ export function startOfTask({ id, context }: ForgeState): number {
   return timeOfRun(context.inherited.history[0]?.runId ?? id);
 }
 
-async function passOn(
-  job: ForgeJob,
-  tree: string,
-  contract: Contract,
-  prefix: string,
-  more: Partial<FrozenPassOptions> = {},
-): Promise<Pass> {
+/** On the tree under judgement, unless `more` names another. Its captures go under `prefix` in the validation artifacts. */
+export async function runPass(job: ForgeJob, contract: Contract, prefix: string, more?: PassChanges): Promise<Pass> {
   if (contract.criteria.length === 0) return { results: [] };
   await requireConsent(job, contract);
   const { project, context } = job.run;
@@ -63,7 +60,7 @@ async function passOn(
   // A renewal's base tree holds the work, and `$BASE` must not.
   const withoutWork = renews && (await baseForProvedTask(project, { runId: renews.runId, contract }, context.tree));
   return runFrozenPass(project, {
-    tree,
+    tree: context.tree,
     baseTree: withoutWork ?? context.base.tree,
     contract,
     timeoutSeconds: project.config.timeouts.check,
@@ -76,23 +73,15 @@ async function passOn(
 /** The same pass, naming the checks that passed only here. A clone lacks the author's variables and git-ignored files. */
 export async function withLocalChecks(job: ForgeJob, contract: Contract, pass: Pass): Promise<Pass> {
   const { project } = job.run;
-  const passed = idsPassedIn(pass);
+  const passed = pass.results.flatMap(({ id, status }) => (status === "PASS" ? id : []));
   if (passed.length === 0 || project.target || !commitsProofs(project)) return pass;
   if (contract.needs.length > 0) return { ...pass, local: passed };
   const atHome = contract.criteria.flatMap((check) => ("run" in check && homePathIn(check.run) ? check.id : []));
   if ((await ignoredEntries(project)).every(isInEveryCloneOf(project))) return { ...pass, local: atHome };
   // With only the git-ignored files that a fresh clone would have. Nothing of this pass is kept.
   const asInClone = { keepsIgnored: isInEveryCloneOf(project), store: async (name: string) => name };
-  const portable = await passOn(job, job.run.context.tree, contract, "", asInClone).then(
-    idsPassedIn,
-    (error: unknown): string[] => {
-      if (error instanceof EnvironmentError) return [];
-      throw error;
-    },
-  );
-  return { ...pass, local: passed.filter((id) => atHome.includes(id) || !portable.includes(id)) };
-}
-
-function idsPassedIn({ results }: Pass): string[] {
-  return results.flatMap(({ id, status }) => (status === "PASS" ? id : []));
+  const inClone = await runPass(job, contract, "", asInClone).catch((error: unknown): undefined => {
+    if (!(error instanceof EnvironmentError)) throw error;
+  });
+  return { ...pass, local: passed.filter((id) => atHome.includes(id) || !hasPassed(inClone, id)) };
 }

@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { planOf } from "../../../machines/forge/context.ts";
 import type { AttemptKind } from "../../../machines/forge/events.ts";
-import type { Plan } from "../../../machines/forge/records.ts";
 import { pathMatcher } from "../../../machines/plan-paths.ts";
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import type { PlanScope } from "../../checks/plan/lint.ts";
 import { reveal } from "../../evidence/concealment.ts";
+import type { ForgeState } from "../../evidence/current-run.ts";
 import { commitsProofs } from "../../evidence/proof/committed.ts";
 import { registerSecrets } from "../../evidence/redaction.ts";
 import { messageOf, UserError } from "../../errors.ts";
@@ -34,9 +35,9 @@ export function readPlanFile(project: Project, planFile: string): string {
   }
 }
 
-/** The contract as it can be run. */
-export function runnableContract(project: Project, plan: Plan): Contract {
-  return reveal(project, plan.contract);
+/** The contract of the run's plan, as it can be run. */
+export function runnableContract({ project, context }: ForgeState): Contract {
+  return reveal(project, planOf(context).contract);
 }
 
 /** From here on, nothing that this process writes shows the values of the plan's `needs`. */

@@ -17,7 +17,7 @@ import { sha256 } from "../../hash.ts";
 import { code, document, fenced, inline, table } from "../../text/markdown.ts";
 import { askRole, type ForgeJob, isBuiltin } from "./job.ts";
 import { hideNeeds, planScope, readPlanFile } from "./plan-file.ts";
-import { withInheritedProbes } from "./probe-steps.ts";
+import { withInheritedProbes } from "../task/inheritance.ts";
 import { guardedPathFaults } from "./protected-paths.ts";
 import { mayGoWithoutChecks } from "../../../machines/forge/conditions.ts";
 import { Halted } from "../host.ts";
@@ -91,20 +91,15 @@ async function lintDraft(job: ForgeJob, draft: Draft, claims?: EarlierClaim[]): 
   const isFresh = frozen ? frozen.contract.freshScratch : context.settings.options.planFile === undefined;
   const settings = { network, ...(isFresh && { freshScratch: isFresh }) };
   const contract = conceal(project, { ...reading.contract, ...settings }, redactInstructions);
+  const attempt = attemptOf(context);
   const amendments = (frozen ? amendmentsBetween(frozen.contract, contract) : []).map(
-    (change): Amendment => ({
-      ...change,
-      reason: redact(draft.reasonFor(change.subject) ?? ""),
-      attempt: attemptOf(context),
-    }),
+    (change): Amendment => ({ ...change, reason: redact(draft.reasonFor(change.subject) ?? ""), attempt }),
   );
   const isRetired = (id: string): boolean => frozen?.amendments.some(({ subject }) => subject === id) === true;
   const earlier = claims ?? context.earlier ?? (await earlierClaims(run));
   const retirements = earlier.flatMap(({ id, claim }): Amendment[] => {
     const reason = isRetired(id) ? undefined : (contract.retire?.[id] ?? draft.reasonFor(id));
-    return reason
-      ? [{ subject: id, before: claim, after: "null", reason: redact(reason), attempt: attemptOf(context) }]
-      : [];
+    return reason ? [{ subject: id, before: claim, after: "null", reason: redact(reason), attempt }] : [];
   });
   const added = (key: "protect" | "absent"): string[] =>
     (contract[key] ?? []).filter((entry) => !frozen?.contract[key]?.includes(entry));
@@ -146,12 +141,8 @@ function unstated({ subject, before }: Amendment): string {
 }
 
 function requirementsText(run: ForgeState, { criteria }: Contract): string {
-  const rows = criteria.map(({ id, kind, claim }) => [
-    inline(id),
-    kind,
-    inline(claim),
-    code(artifactPath(run.project, run.id, ["validation-artifacts", `${id}.txt`])),
-  ]);
+  const proofOf = (id: string): string => artifactPath(run.project, run.id, ["validation-artifacts", `${id}.txt`]);
+  const rows = criteria.map(({ id, kind, claim }) => [inline(id), kind, inline(claim), code(proofOf(id))]);
   return document(`Requirements of run ${run.id}`, [
     "## Task",
     fenced(run.context.task),

@@ -23,18 +23,17 @@ export async function checkProject(job: ForgeJob): Promise<ForgeEvent> {
   await requireConsent(job, ...tasks.map(({ contract }) => contract));
   const wanted = await checksToRun(project, context.base.tree, project.target ? "all" : "run");
   await requireConsentToBaseChecks(run, wanted.replaced);
-  const checked = await showingChecks(job, (onCheck) =>
-    runProjectChecks(project, wanted, {
-      onCheck,
-      unattended: context.settings.options.consented,
-      triesNewTests: true,
-      baseTree: context.base.tree,
-      tree: context.tree,
-      sinceMs: startOfWork(run),
-      signal,
-      store: (name, content) => artifacts.writeVerbatim(["validation-artifacts", `checks/${name}`], content),
-    }),
-  );
+  const checked = await runProjectChecks(project, wanted, {
+    around: (name, check) => announcing(job, name, check),
+    unattended: context.settings.options.consented,
+    triesNewTests: true,
+    baseTree: context.base.tree,
+    tree: context.tree,
+    sinceMs: startOfWork(run),
+    signal,
+    store: (name, content) => artifacts.writeVerbatim(["validation-artifacts", `checks/${name}`], content),
+  });
+  job.announce(undefined);
   haltForObstacles(run, checked);
   return { type: "project.checked", projectChecks: checked.projectChecks, earlier: await runEarlier(job, tasks) };
 }
@@ -50,37 +49,19 @@ async function runEarlier({ run, signal, artifacts }: ForgeJob, tasks: TaskCrite
       contract.criteria.map((check) => [`${runId}/${check.id}`, redact(commandOf(check, contract.services))]),
     ),
   );
-  return results.map(({ id, claim, status, reason, capture }) => ({
-    id,
-    claim: redact(claim),
-    command: commands.get(id),
-    status,
-    reason,
-    capture,
-  }));
+  return results.map(({ output: _output, ...one }) => ({ ...one, claim: redact(one.claim), command: commands.get(one.id) }));
 }
 
 const timesSchema = z.record(z.string(), z.number());
 
-/** Tells the host which of the project's checks `work` is at, and how long that one took in the last run. */
-async function showingChecks<T>(
-  { run, announce }: ForgeJob,
-  work: (onCheck: (name: string) => void) => Promise<T>,
-): Promise<T> {
+/** Tells the host which of the project's checks the step is at, and how long that one took in the last run. */
+async function announcing<T>({ run, announce }: ForgeJob, name: string, check: () => Promise<T>): Promise<T> {
   const file = join(ensureStateFolder(run.project), "check-times.json");
   const times = new Map(Object.entries(readRecord(file, timesSchema) ?? {}));
-  let running: { name: string; began: number } | undefined;
-  const noteTime = (): void => {
-    if (!running) return;
-    times.set(running.name, Math.round(performance.now() - running.began));
-    writeRecord(file, Object.fromEntries(times));
-  };
-  const result = await work((name) => {
-    noteTime();
-    running = { name, began: performance.now() };
-    announce({ name, lastMs: times.get(name) });
-  });
-  noteTime();
-  announce(undefined);
+  announce({ name, lastMs: times.get(name) });
+  const began = performance.now();
+  const result = await check();
+  times.set(name, Math.round(performance.now() - began));
+  writeRecord(file, Object.fromEntries(times));
   return result;
 }

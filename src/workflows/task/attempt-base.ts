@@ -11,7 +11,7 @@ import type { Project } from "../../project/project.ts";
 import { lastShared } from "../../git/git.ts";
 import { withChanges } from "../../gate/branch/comparison.ts";
 
-interface AttemptBase {
+export interface AttemptBase {
   base: Base;
   /** `renewed`: the base holds the work that was proved. `anew`: it no longer does, though the last attempt's did. */
   change?: "renewed" | "anew";

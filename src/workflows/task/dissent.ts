@@ -1,5 +1,6 @@
 import { canonical } from "../../../machines/forge/amendments.ts";
 import type { ForgeContext } from "../../../machines/forge/context.ts";
+import { finalPanels, rulingPanel } from "../../../machines/forge/final-seats.ts";
 import type { Dissent, Refusal } from "../../../machines/forge/records.ts";
 import { panelRefusal } from "../../../machines/forge/refusals.ts";
 import { BUILTIN } from "../../../machines/schemas/roles.ts";
@@ -38,9 +39,9 @@ function isReplaced({ settings: { cast, options } }: ForgeContext, { role, backe
   return cast[role].replace(/\s/g, "") !== backend.replace(/\s/g, "");
 }
 
-/** The refusal that standing votes make certain, so that no call is paid for on the way to it. */
-export function standingRefusal(context: ForgeContext, panels: Panel[]): Refusal | undefined {
-  for (const panel of panels) {
+/** The refusal that standing votes make certain, so that no call is paid for on the way to it. By default, of the work. */
+export function standingRefusal(context: ForgeContext, only?: "plan"): Refusal | undefined {
+  for (const panel of only ? [only] : [rulingPanel(context), ...finalPanels(context)]) {
     const votes = standingVotes(context, panel);
     const everySeatIsAnAgent = seatsOf(panel).every((seat) => context.settings.cast[seat] !== BUILTIN);
     if (!sinks(panel, votes, everySeatIsAnAgent)) continue;
@@ -59,18 +60,9 @@ export function dissentAfter({ context, lines }: ForgeState): Dissent[] {
     .map(({ panel, sealed }) => ({ panel, vote: unseal(sealed) }))
     .filter(({ panel, vote }) => dissents(panel, vote))
     .map(({ panel, vote }) => ({ panel, subject: subjectOf(context, panel), tree: context.tree, vote }));
-  const latest = new Map(
-    [...context.inherited.dissent, ...own].map((dissent) => [
-      canonical([
-        dissent.panel,
-        dissent.subject,
-        dissent.panel !== "plan" && dissent.tree,
-        dissent.vote.role,
-        dissent.vote.backend,
-      ]),
-      dissent,
-    ]),
-  );
+  const identityOf = ({ panel, subject, tree, vote }: Dissent): string =>
+    canonical([panel, subject, panel !== "plan" && tree, vote.role, vote.backend]);
+  const latest = new Map([...context.inherited.dissent, ...own].map((dissent) => [identityOf(dissent), dissent]));
   return [...latest.values()].slice(-MOST_KEPT);
 }
 

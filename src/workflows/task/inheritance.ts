@@ -1,15 +1,17 @@
 import { posix } from "node:path";
 import type { ForgeStart } from "../../../machines/forge/events.ts";
 import { planIsApproved } from "../../../machines/forge/conditions.ts";
-import { resultOf } from "../../../machines/forge/failures.ts";
+import { hasPassed, resultOf } from "../../../machines/forge/failures.ts";
 import { judgedChanges } from "../../../machines/forge/final-seats.ts";
 import { rulingsOf } from "../../../machines/forge/rulings.ts";
-import { filesOfBaseline, hashOfCheck } from "../forge/criteria-steps.ts";
+import { canonical } from "../../../machines/forge/amendments.ts";
 import { type ForgeContext, probeId } from "../../../machines/forge/context.ts";
-import type { Inheritance } from "../../../machines/forge/records.ts";
+import type { Inheritance, Pass } from "../../../machines/forge/records.ts";
+import type { Criterion } from "../../../machines/schemas/plan.ts";
 import type { Probe } from "../../../machines/schemas/replies.ts";
 import { forgeRuns, type ForgeState, ifWhole } from "../../evidence/current-run.ts";
-
+import { conceal } from "../../evidence/concealment.ts";
+import { redactInstructions } from "../../evidence/redaction.ts";
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { parseCitation } from "../../gate/citations.ts";
 import { runFacts } from "../../gate/facts.ts";
@@ -92,6 +94,14 @@ export function carryOverFromRefused(refused: ForgeState): CarryOver {
   return { inherited: { ...own, history, renews: undefined, frozen: undefined, probes: [] }, adopted };
 }
 
+/** Its captures, and the screenshots and logs beside them. */
+export function filesOfBaseline({ artifacts }: ForgeState, { results }: Pass): string[] {
+  const captures = results.map(({ capture }) => capture);
+  const folders = new Set(captures.map((path) => posix.dirname(path)).filter((folder) => folder.endsWith("/baseline")));
+  const beside = [...artifacts.keys()].filter((path) => folders.has(posix.dirname(path)));
+  return [...new Set([...captures, ...beside])];
+}
+
 function frozenAfter(context: ForgeContext): Inheritance["frozen"] {
   const { plan, baseline, base, votes, inherited } = context;
   if (!plan || !baseline || !planIsApproved(context)) return inherited.frozen;
@@ -109,26 +119,30 @@ function probesToKeep(context: ForgeContext, keepsAll: boolean): Probe[] {
   const kept = probes.filter(({ run }, index) => {
     const id = probeId(index);
     if (keepsAll) return rulings.get(id) !== "wrong";
-    if (probing && resultOf(probing, id)?.status !== "PASS") return (rulings.get(id) ?? "defect") === "defect";
+    if (probing && !hasPassed(probing, id)) return (rulings.get(id) ?? "defect") === "defect";
     return inherited.probes.some((earlier) => earlier.run === run);
   });
   const shown = (context.scripts ?? []).flatMap(({ probe, result }) => (result.status === "FAIL" ? [probe] : []));
   return [...new Map([...kept, ...shown].map((probe) => [probe.run, probe])).values()];
 }
 
+/** Those of earlier attempts, and then the new ones as the journal may hold them. */
+export function withInheritedProbes({ project, context }: ForgeState, proposed: Probe[]): Probe[] {
+  const { probes } = context.inherited;
+  const concealed = proposed.map((probe) => conceal(project, probe, redactInstructions));
+  return [...probes, ...concealed.filter(({ run }) => !probes.some((earlier) => earlier.run === run))];
+}
+
 function upheldAfter(previous: ForgeState): string[] {
   const { context } = previous;
   const caught = probesToKeep({ ...context, inherited: { ...context.inherited, probes: [] } }, false);
   const earlier =
-    context.inherited.upheld ??
-    runFacts(previous)
-      .probes.filter(({ upheld }) => upheld)
-      .map(({ run }) => run);
+    context.inherited.upheld ?? runFacts(previous).probes.flatMap(({ upheld, run }) => (upheld ? run : []));
   return [...new Set([...earlier, ...caught.map(({ run }) => run)])];
 }
 
 function passedProbes({ probes = [], probing }: ForgeContext): Probe[] {
-  return probes.filter((_, index) => resultOf(probing, probeId(index))?.status === "PASS");
+  return probes.filter((_, index) => hasPassed(probing, probeId(index)));
 }
 
 function failuresAfter({ plan, validation, tree, inherited: { failures } }: ForgeContext): Inheritance["failures"] {
@@ -136,6 +150,11 @@ function failuresAfter({ plan, validation, tree, inherited: { failures } }: Forg
   const own = (plan?.contract.criteria ?? []).filter(({ id }) => resultOf(validation, id)?.status === "FAIL");
   const checks = [...new Set([...(failures?.tree === tree ? failures.checks : []), ...own.map(hashOfCheck)])];
   return checks.length > 0 ? { tree, checks } : undefined;
+}
+
+/** The same for a check under another id or claim. */
+export function hashOfCheck({ id: _id, claim: _claim, ...check }: Criterion): string {
+  return sha256(canonical(check)).slice(0, 16);
 }
 
 /** Abandoned or not. A damaged journal must not keep the user from starting again. */

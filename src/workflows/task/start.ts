@@ -25,7 +25,7 @@ import { ensureUnpacked } from "../../evidence/proof/unpack.ts";
 import { baseBefore, refusedAfter, refusedWork } from "../../gate/branch/refused-work.ts";
 import { carriedTo } from "../../gate/branch/renewal.ts";
 import { unmergedSince } from "../../gate/branch/unmerged.ts";
-import { attemptBase } from "./attempt-base.ts";
+import { type AttemptBase, attemptBase } from "./attempt-base.ts";
 import { acrossConfigChanges } from "./dissent.ts";
 import {
   type CarryOver,
@@ -118,9 +118,7 @@ export async function startAttempt(
   const { project, context } = previous;
   await Promise.all([hideEnvFiles(project), ensureUnpacked(previous)]);
   const tree = work.tree ?? (await fingerprint(project, { keep: true }));
-  const { base, change } = work.base
-    ? { base: work.base, change: undefined }
-    : await attemptBase(previous, asked, tree);
+  const { base, change }: AttemptBase = work.base ? { base: work.base } : await attemptBase(previous, asked, tree);
   const mode = change === "renewed" ? "renew" : asked;
   const kind = mode === "renew" ? "prove" : context.kind;
   const workIsDone = context.settings.options.workIsDone || context.scan !== undefined;
@@ -136,16 +134,17 @@ export async function startAttempt(
   return openJournal(project, { ...start, inherited, adopted }, host);
 }
 
-interface Opening extends CarryOver, Pick<ForgeStart, "kind" | "task" | "mode"> {
+interface Opening extends CarryOver, Omit<ForgeStart, "type" | "settings"> {
   id: string;
   options: ForgeOptions;
-  base: Base;
-  tree: string;
-  head: Head | undefined;
 }
 
-async function openJournal(project: Project, opening: Opening, host: Host): Promise<ForgeRun> {
-  const { id, kind, mode, options, inherited, base, tree, head = readHead(project) } = opening;
+async function openJournal(
+  project: Project,
+  { id, options, adopted, ...start }: Opening,
+  host: Host,
+): Promise<ForgeRun> {
+  const { kind, mode, inherited, base, tree, head = readHead(project) } = start;
   requireUsersConfig(project);
   const reusesPlan = (mode === "recheck" || mode === "renew") && inherited.frozen !== undefined;
   const planRefusal =
@@ -156,24 +155,16 @@ async function openJournal(project: Project, opening: Opening, host: Host): Prom
   prepareEvidenceRoot(project.evidenceRoot);
   const forkPoint = await unmergedSince(project);
   const carried = await carriedTo(project, forkPoint, base.tree);
-  const task = redactInstructions(opening.task);
+  const task = redactInstructions(start.task);
   const artifacts = new ArtifactWriter({ id, project, artifacts: new Map() });
   await artifacts.writeVerbatim(PLACES.task, task);
-  const frozen = inherited.frozen && (await standInForLostFiles(inherited.frozen, opening.adopted, artifacts));
+  const frozen = inherited.frozen && (await standInForLostFiles(inherited.frozen, adopted, artifacts));
   const dissent = await acrossConfigChanges(project, inherited.dissent, tree);
+  const whole = { ...inherited, frozen, dissent, carried, forkPoint: forkPoint ?? undefined };
+  const event = { type: "run.started", ...start, task, settings, head, inherited: whole } as const;
   const run = Run.create({ forge, prove }[kind], project, id, {
-    event: {
-      type: "run.started",
-      kind,
-      task,
-      mode,
-      settings,
-      base,
-      tree,
-      head,
-      inherited: { ...inherited, frozen, dissent, carried, forkPoint: forkPoint ?? undefined },
-    },
-    artifacts: { ...opening.adopted, ...artifacts.hashes },
+    event,
+    artifacts: { ...adopted, ...artifacts.hashes },
   });
   if (planRefusal) await run.append({ event: refuse(planRefusal) });
   return run;

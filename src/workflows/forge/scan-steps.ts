@@ -55,13 +55,11 @@ export async function scanDiff(job: ForgeJob): Promise<ForgeEvent> {
   const found = [...(await breachesOfPlan(job, work)), ...(await hiddenTests(run, ignored, own))];
   // No rule is about the config, but a change to it is sensitive, and a prove may be about nothing else.
   const measured = [...own, ...diff.files.filter(({ path }) => path === CONFIG_PATH)];
-  const changedFiles = (context.kind === "prove" ? measured : own).filter(
-    ({ path }) => path !== planPathOf(job),
-  ).length;
+  const changed = (context.kind === "prove" ? measured : own).filter(({ path }) => path !== planPathOf(job));
   // A project's first config has no bar to lower.
   const weighed = measured.filter(({ path, status }) => path !== CONFIG_PATH || status !== "added");
   const size = await sizeOfChange(project, [context.base.tree, tree], weighed);
-  return { type: "diff.scanned", tree, changedFiles, breaches: await asGaps(job, found), size };
+  return { type: "diff.scanned", tree, changedFiles: changed.length, breaches: await asGaps(job, found), size };
 }
 
 /** For a prove, whose plan comes after the first scan. */
@@ -81,34 +79,26 @@ async function readWork(job: ForgeJob, tree: string): Promise<Work> {
   const own = diff.files
     .filter(({ path }) => !brought.has(path) && path !== CONFIG_PATH)
     .filter(({ path, status }) => !(status === "added" && path === planPathOf(job)));
-  const product = await productFilesAmong(
-    project,
-    context.base.tree,
-    own.map(({ path }) => path),
-  );
-  return { diff, own, brought, product };
+  const paths = own.map(({ path }) => path);
+  return { diff, own, brought, product: await productFilesAmong(project, context.base.tree, paths) };
 }
 
 /** Without a plan, only what no plan could excuse. */
 async function breachesOfPlan(job: ForgeJob, work: Work): Promise<Breach[]> {
   const { project, context } = job.run;
   const { protect, absent = [], edits } = context.plan?.contract ?? { protect: [], edits: EVERY_PATH };
-  return breachesOf(job, work, {
-    protect: await protectedPaths(project, [...protect, ...absent], context.base.tree),
-    edits,
-  });
+  return breachesOf(job, work, edits, await protectedPaths(project, [...protect, ...absent], context.base.tree));
 }
 
-function breachesOf({ run }: ForgeJob, work: Work, plan: { protect: string[]; edits: string[] }): Breach[] {
-  const { own: files, diff, product } = work;
-  return findBreaches({ files, nested: diff.nested, product, tests: run.project.config.tests, ...plan });
+function breachesOf({ run }: ForgeJob, { own, diff, product }: Work, edits: string[], protect: string[]): Breach[] {
+  return findBreaches({ files: own, nested: diff.nested, product, tests: run.project.config.tests, protect, edits });
 }
 
 /** Every brief has this, so it names each file once. */
 function describeWork(job: ForgeJob, work: Work, hidden: string[]): string {
   const { diff, brought, product } = work;
   const pathsBreaching = (edits: string[]): Set<string> =>
-    new Set(breachesOf(job, work, { protect: [], edits }).map(({ path }) => path));
+    new Set(breachesOf(job, work, edits, []).map(({ path }) => path));
   const [unlisted, listed] = [pathsBreaching([]), pathsBreaching(EVERY_PATH)];
   const noteOn = (path: string): string | undefined => {
     if (brought.has(path)) return "brought by a merge, and not this task's work";
