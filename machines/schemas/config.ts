@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { DEFAULT_POLICY, EVIDENCE_DIR, POLICY } from "./policy.ts";
+import { DEFAULT_POLICY, EVIDENCE_DIR, TESTS_POLICIES } from "./policy.ts";
 import { backendSchema, FORGE_ROLES } from "./roles.ts";
 
-export const testsPolicySchema = z.enum(POLICY.tests);
+export const testsPolicySchema = z.enum(TESTS_POLICIES);
 export type TestsPolicy = z.infer<typeof testsPolicySchema>;
 
 export const verifierSchema = z.union([z.enum(["auto", "both"]), backendSchema]);
@@ -74,8 +74,8 @@ export const configSchema = z.strictObject({
     .describe("The project's own checks by name, which run in every forge and prove"),
   services: servicesSchema.optional().describe("Servers that start for the project's checks, and that a plan may name"),
   enforce: z
-    .enum(POLICY.enforce)
-    .default(DEFAULT_POLICY.enforce)
+    .enum(["changes", "push", "runs"])
+    .default("changes")
     .describe("When a session's work is proved: after its turns, before a push, or only in a run that you start"),
   background: z
     .boolean()

@@ -19,3 +19,8 @@ export const HOSTS: Record<HostName, HostTraits> = {
   claude: { sigil: "/", shellVariable: "CLAUDE_CODE_SESSION_ID", namesSession: true, tellsAtEnter: true },
   gemini: { sigil: "/", shellVariable: "GEMINI_CLI", namesSession: false, tellsAtEnter: false },
 };
+
+/** What the user types in this host for `crucible <command>`. */
+export function typedCommand(host: HostName, command: string): string {
+  return `${HOSTS[host].sigil}crucible:${command}`;
+}

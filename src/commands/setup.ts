@@ -4,7 +4,7 @@ import { sep } from "node:path";
 import { Flags, type Interfaces } from "@oclif/core";
 import chalk from "chalk";
 import { configSchema, MINIMUM_ASSURANCES, testsPolicySchema } from "../../machines/schemas/config.ts";
-import { HOST_NAMES, type HostName } from "../../machines/schemas/hosts.ts";
+import { HOST_NAMES, type HostName, typedCommand } from "../../machines/schemas/hosts.ts";
 import { UserError } from "../errors.ts";
 import { activationOf } from "../evidence/activation.ts";
 import { findRepository, NotARepositoryError } from "../git/checkout.ts";
@@ -15,7 +15,6 @@ import { type Ask, askOnTerminal } from "../install/questions.ts";
 import { setUp, type SetupChoices, type SetupOptions, uninstallGlobal, uninstallLocal } from "../install/setup.ts";
 import { isInside } from "../project/paths.ts";
 import type { Project } from "../project/project.ts";
-import { typedCommand } from "../session/host-session.ts";
 import { counted, printable } from "../views/terminal.ts";
 import { command, EXIT_REFUSED, interruptible, invocation, print, projectHere } from "./support/base.ts";
 

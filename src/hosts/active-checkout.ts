@@ -1,4 +1,8 @@
 // Which checkout a hook is about, and whether it acts there. The mod runs this too, so it uses nothing of Node's.
+import type { Config } from "../../machines/schemas/config.ts";
+import { DEFAULT_POLICY, EVIDENCE_DIR, TESTS_POLICIES } from "../../machines/schemas/policy.ts";
+import { unlessThrows } from "../errors.ts";
+import { textOf } from "../guard/effects.ts";
 import { resolvePath } from "../guard/paths.ts";
 
 /** Files, as each transport reaches them. */
@@ -12,14 +16,13 @@ export interface Disk {
 
 /** Unchecked. `trim` takes a byte order mark off too. */
 export async function readJson<T>(disk: Disk, path: string): Promise<Partial<T> | undefined> {
-  try {
-    return JSON.parse((await disk.read(path))?.trim() ?? "");
-  } catch {
-    return undefined;
-  }
+  const text = (await disk.read(path)) ?? "";
+  return unlessThrows(() => JSON.parse(text.trim()));
 }
 
-export interface ActiveCheckout {
+/** With the two settings that the guard goes by. */
+export interface ActiveCheckout extends Pick<Config, "tests" | "evidenceDir"> {
+  disk: Disk;
   /** The checkout that is judged. */
   root: string;
   /** The checkout that the session started in. It differs once the session has moved to a linked worktree. */
@@ -37,15 +40,6 @@ export const ESCAPE_HATCHES =
   "The user, and only the user, can switch this off: /crucible:disable, `touch .crucible/disabled`, " +
   "`rm .crucible/active`, or CRUCIBLE_DISABLE=1.";
 
-/** `off` is the value of CRUCIBLE_DISABLE. */
-export async function checkoutOf(
-  disk: Disk,
-  { cwd, startedIn }: { cwd: string; startedIn: string },
-  off: string | undefined,
-): Promise<ActiveCheckout | undefined> {
-  return off === "1" ? undefined : activeCheckout(disk, await checkoutsNear(disk, cwd, startedIn));
-}
-
 export async function checkoutsNear(disk: Disk, cwd: string, startedIn: string): Promise<NearbyCheckouts> {
   const around = checkoutAround(disk, cwd);
   // `claude --worktree` starts the session in a worktree that it has made below the checkout.
@@ -60,10 +54,8 @@ export async function checkoutsNear(disk: Disk, cwd: string, startedIn: string):
  * Undefined where the hooks must do nothing. This gives the activation machine's answer without loading it, which would
  * cost a tool call more than all the rest. A worktree that lacks the sentinel is on when the checkout it came from is.
  */
-export async function activeCheckout(
-  disk: Disk,
-  { here, home, isWorktreeOfHome }: NearbyCheckouts,
-): Promise<ActiveCheckout | undefined> {
+export async function activeCheckout(disk: Disk, near: NearbyCheckouts): Promise<ActiveCheckout | undefined> {
+  const { here, home, isWorktreeOfHome } = near;
   const has = async (root: string | undefined, name: string): Promise<boolean> =>
     root !== undefined && (await disk.exists(`${root}/.crucible/${name}`));
   // For the mod each question is a round trip, so they are asked together.
@@ -74,10 +66,18 @@ export async function activeCheckout(
     stateOf(home === here ? undefined : home),
   ]);
   if (here && home && isWorktreeOfHome) {
-    return (isOnHere || isOnAtHome) && !isOffHere && !isOffAtHome ? { root: here, home } : undefined;
+    return (isOnHere || isOnAtHome) && !isOffHere && !isOffAtHome ? opened(disk, here, home) : undefined;
   }
   const [root, isOff] = isOnHere ? [here, isOffHere] : [isOnAtHome ? home : undefined, isOffAtHome];
-  return root === undefined || isOff ? undefined : { root, home: root };
+  return root === undefined || isOff ? undefined : opened(disk, root, root);
+}
+
+/** A config that cannot be used leaves the defaults in force. The session's start and `crucible` say what is wrong with it. */
+async function opened(disk: Disk, root: string, home: string): Promise<ActiveCheckout> {
+  const config = await readJson<Config>(disk, `${root}/.crucible/config.json`);
+  const tests = TESTS_POLICIES.find((policy) => policy === config?.tests) ?? DEFAULT_POLICY.tests;
+  const evidenceDir = EVIDENCE_DIR.exec(textOf(config?.evidenceDir))?.[0] ?? DEFAULT_POLICY.evidenceDir;
+  return { disk, root, home, tests, evidenceDir };
 }
 
 async function checkoutAround(disk: Disk, start: string): Promise<string | undefined> {

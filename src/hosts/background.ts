@@ -18,6 +18,7 @@ const LOOK_MS = 3000;
 
 /** `isOn` says whether Crucible is still on in the checkout. */
 type Attended = HookCaller & { mod: Mod; isOn: () => Promise<boolean> };
+type Way = "wake" | "news" | "wait";
 
 export async function proveInBackground(started: Attended): Promise<void> {
   let project = await openProject(started.cwd);
@@ -61,29 +62,21 @@ async function prove(project: Project, caller: Attended, command: "next" | "appr
 }
 
 /** The agent is woken only to files that are as they were judged. Otherwise it hears of the refusal as it goes on. */
-async function passRefusalOn(
-  project: Project,
-  { hostSession: { id }, mod, isOn }: Attended,
-  { toUser, toAgent = "", whileHeld = "", asNews = "" }: Conclusion,
-  judged: number,
-): Promise<void> {
-  let next = await wayToAgent(project, id, judged, true);
+async function passRefusalOn(project: Project, caller: Attended, refusal: Conclusion, judged: number): Promise<void> {
+  const { hostSession, mod, isOn } = caller;
+  const { toUser, toAgent = "", whileHeld = "", asNews = "" } = refusal;
+  let next = await wayToAgent(project, hostSession.id, judged, true);
   // The wake itself shows the user the refusal.
   mod.tell({ type: "notice", text: next === "wake" ? whileHeld.replace(/\n.*/s, "") : toUser });
   for (let ticks = 1; next === "wait"; ticks++) {
     await sleep(TICK_MS);
-    next = await wayToAgent(project, id, judged, ticks % (LOOK_MS / TICK_MS) === 0);
+    next = await wayToAgent(project, hostSession.id, judged, ticks % (LOOK_MS / TICK_MS) === 0);
   }
   if (next && (await isOn())) mod.tell({ type: next, text: next === "wake" ? toAgent : asNews });
 }
 
 /** Undefined once the refusal is of no more concern. While the session is busy, the files are read only if `looks`. */
-async function wayToAgent(
-  project: Project,
-  id: string,
-  judged: number,
-  looks: boolean,
-): Promise<"wake" | "news" | "wait" | undefined> {
+async function wayToAgent(project: Project, id: string, judged: number, looks: boolean): Promise<Way | undefined> {
   const checkout = readCheckout(project.root);
   const { state } = checkout;
   const [work] = checkout.works;

@@ -3,12 +3,11 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
-import type { HostSession } from "../session/host-session.ts";
 import type { Project } from "../project/project.ts";
 import type { BackgroundMessage, Conclusion, EngineMessage, HookCall } from "../session/channel.ts";
 import { readCheckout, send } from "../session/checkout.ts";
 import type { StoredCheckout } from "../session/session-files.ts";
-import { afterLostProof } from "../session/turns.ts";
+import { afterLostProof, type HostSession } from "../session/turns.ts";
 
 /** The way to and from Claude Code's mod. */
 export interface Mod {
@@ -48,15 +47,10 @@ export async function runCommand(
   });
   mod?.listen(tell);
   tell({ ...call, hasMod: mod !== undefined, isInteractive: hostSession.isInteractive } satisfies HookCall);
-  const streams = [child.stdout, child.stderr].flatMap((stream) => (stream ? text(stream) : []));
-  const [printed] = await Promise.all([Promise.all(streams), once(child, "close")]);
-  return {
-    conclusion,
-    output: printed
-      .join("")
-      .trim()
-      .replace(/^crucible: /m, ""),
-  };
+  const printed = Promise.all([child.stdout, child.stderr].flatMap((stream) => (stream ? text(stream) : [])));
+  await once(child, "close");
+  const output = (await printed).join("").trim();
+  return { conclusion, output: output.replace(/^crucible: /m, "") };
 }
 
 /** Has the checkout's first work proved. Whatever becomes of the engine, that work is then no longer waiting or being proved. */

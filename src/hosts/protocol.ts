@@ -1,8 +1,8 @@
 // What a host tells Crucible and what it hears back, in the same terms for every host. An adapter translates both ways.
+import type { Message } from "../../machines/checkout/records.ts";
 import type { ToolEffect } from "../guard/effects.ts";
 import type { ShellLine } from "../guard/publications.ts";
-import type { HostSession } from "../session/host-session.ts";
-import type { ToolOutcome } from "./receipts.ts";
+import type { HostSession } from "../session/turns.ts";
 
 export interface ToolUse {
   /** The host's name for the tool, and its input as the host gave it. Only the receipt reads these. */
@@ -13,6 +13,9 @@ export interface ToolUse {
   id: string;
   agentId?: string;
 }
+
+/** A call that was denied names the rule, and one that failed has an error, if only an empty one. */
+export type ToolOutcome = { rule?: string; ms?: number; error?: string };
 
 type ToolEvent = { type: "tool.before"; use: ToolUse } | { type: "tool.after"; use: ToolUse; outcome: ToolOutcome };
 
@@ -25,14 +28,13 @@ export interface TurnEnd {
 }
 
 export type SessionEvent =
-  | { type: "session.started" }
-  | { type: "session.ended" }
+  | { type: "session.started" | "session.ended" }
   /** Only what a person wrote, and not a Crucible command. `turn` is the same for one that is typed during a turn. */
   | { type: "prompt.typed"; text: string; turn?: string }
   /** `command` is bare, as in `forge`. `text` is all that followed it. */
   | { type: "command.typed"; command: string; text: string }
-  | { type: "plan.approved"; plan: string }
-  | { type: "question.answered"; question: string; answer: string }
+  /** Through a tool's dialog: the plan that they approved, or their answers. */
+  | { type: "user.answered"; message: Message }
   | TurnEnd
   /** From the mod, which can show a verdict and wake the agent after the turn. */
   | { type: "proof.pending" }
@@ -54,6 +56,8 @@ export type HookReply =
   /** The typed command is done, and no model is to be called. */
   | { type: "finish"; toUser: string };
 
+export const PROCEED: HookReply = { type: "proceed" };
+
 export interface Hook<Event = ToolEvent | SessionEvent> {
   event: Event;
   hostSession: HostSession;
@@ -67,6 +71,6 @@ export type Payload = Record<string, unknown>;
 export interface Adapter {
   /** Undefined for a payload that is of no concern. */
   read(payload: Payload): Hook | undefined;
-  /** `stdout` is printed as JSON. With `stderr`, the hook exits 2. `event` is missing if the payload was unreadable. */
-  write(reply: HookReply, payload: Payload, event?: Hook["event"]): { stdout?: object; stderr?: string };
+  /** `stdout` is printed as JSON. With `stderr`, the hook exits 2. */
+  write(reply: HookReply, payload: Payload): { stdout?: object; stderr?: string };
 }

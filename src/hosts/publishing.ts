@@ -9,7 +9,6 @@ import { hasAgentsConfig } from "../session/agents-config.ts";
 import { joinSession } from "../session/turns.ts";
 import { type ActiveCheckout, activeCheckout, checkoutsNear } from "./active-checkout.ts";
 import { type HookCaller, runCommand } from "./engine.ts";
-import { nodeDisk } from "./node-disk.ts";
 import type { HookReply } from "./protocol.ts";
 
 /** Before a push or a pull request: the work is proved first, and the call goes ahead only with its proof. */
@@ -43,7 +42,8 @@ export async function onPublishing(
 }
 
 /** The lines' commands, by the checkout that they run in. Those where Crucible is off are left out. */
-async function byCheckout(lines: ShellLine[], { root, home }: ActiveCheckout): Promise<Map<string, ShellCommand[]>> {
+async function byCheckout(lines: ShellLine[], checkout: ActiveCheckout): Promise<Map<string, ShellCommand[]>> {
+  const { disk, root, home } = checkout;
   const aliasOf = (name: string, folder: string): string | undefined => {
     const alias = gitNow({ root: existsSync(folder) ? folder : root }, ["config", "--get", `alias.${name}`]);
     return alias && toText(alias).trim();
@@ -53,8 +53,8 @@ async function byCheckout(lines: ShellLine[], { root, home }: ActiveCheckout): P
   for (const command of lines.flatMap((line) => commandsOfLine(line, root, aliasOf))) {
     const folder = folderOf(command);
     const isUnknown = folder.includes(UNKNOWN) || (addsWorktree && !existsSync(folder));
-    const near = await checkoutsNear(nodeDisk, isUnknown ? root : folder, home);
-    const found = await activeCheckout(nodeDisk, near);
+    const near = await checkoutsNear(disk, isUnknown ? root : folder, home);
+    const found = await activeCheckout(disk, near);
     if (found && found.root === near.here) groups.set(found.root, [...(groups.get(found.root) ?? []), command]);
   }
   return groups;

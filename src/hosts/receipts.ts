@@ -1,24 +1,13 @@
 import { relativeTo, resolvePath, shown } from "../guard/paths.ts";
 import { redactSecrets } from "../secrets/secrets.ts";
 import { textOf } from "../guard/effects.ts";
-
-export type ToolOutcome =
-  | { outcome: "succeeded"; ms?: number }
-  | { outcome: "failed"; ms?: number; error: string }
-  | { outcome: "denied"; rule: string };
-
-interface Use {
-  id: string;
-  session: string;
-  agentId?: string;
-  tool: string;
-  input: Record<string, unknown>;
-}
+import type { ToolOutcome, ToolUse } from "./protocol.ts";
 
 const LONGEST_TARGET = 4096;
 
-export function receiptOf(root: string, { id, session, agentId, tool, input }: Use, result: ToolOutcome): string {
-  const exit = result.outcome === "failed" ? /^(?:Error: )?Exit code (\d+)/.exec(result.error)?.[1] : undefined;
+export function receiptOf(root: string, session: string, use: ToolUse, { rule, ms, error }: ToolOutcome): string {
+  const { id, agentId, tool, input } = use;
+  const exit = /^(?:Error: )?Exit code (\d+)/.exec(error ?? "")?.[1];
   const receipt = {
     event: "ToolUse",
     id,
@@ -27,9 +16,10 @@ export function receiptOf(root: string, { id, session, agentId, tool, input }: U
     at: new Date().toISOString(),
     tool,
     target: shown(redactSecrets(targetOf(root, input).slice(0, LONGEST_TARGET))),
-    outcome: result.outcome,
+    outcome: rule ? "denied" : error === undefined ? "succeeded" : "failed",
     exitCode: exit === undefined ? undefined : Number(exit),
-    ...(result.outcome === "denied" ? { rule: result.rule } : { ms: result.ms }),
+    rule,
+    ms,
   };
   return `${JSON.stringify(receipt)}\n`;
 }

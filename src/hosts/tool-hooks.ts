@@ -2,19 +2,14 @@
 // would double what a command hook adds to every call. Each field is narrowed where it is read.
 import { APPROVAL, askingIn } from "../guard/control-rules.ts";
 import { type Decision, judgeToolEffects, mayWrite } from "../guard/effects.ts";
-import { type Denial, judgeKnowingProduct } from "../guard/scope.ts";
+import { judgeKnowingProduct } from "../guard/scope.ts";
 import { linesThatMayPublish } from "../guard/publications.ts";
 import { checkoutFile, inboxFile, receiptFile, receiptsFolder } from "../session/session-files.ts";
 import { leaveEvent, peekAt } from "./inbox.ts";
-import type { Policy } from "./policy.ts";
-import type { HookReply, SessionEvent, ToolUse } from "./protocol.ts";
-import type { ToolOutcome } from "./receipts.ts";
-import type { Disk, ActiveCheckout } from "./active-checkout.ts";
+import { type HookReply, PROCEED, type SessionEvent, type ToolOutcome, type ToolUse } from "./protocol.ts";
+import type { ActiveCheckout } from "./active-checkout.ts";
 
-export interface ToolHook {
-  disk: Disk;
-  checkout: ActiveCheckout;
-  policy: Policy;
+export interface ToolHook extends ActiveCheckout {
   session: string;
   cwd: string;
   /** An agent that the engine started is guarded, but has no work of its own to prove. */
@@ -24,75 +19,68 @@ export interface ToolHook {
 }
 
 export async function beforeTool(hook: ToolHook, use: ToolUse): Promise<HookReply> {
-  const { disk, checkout, policy, session, cwd } = hook;
   const ruling = await judge(hook, use);
-  if (ruling.decision === "deny") return refuse(hook, use, ruling);
-  if (hook.isRole) return ruling.decision === "ask" ? { type: "ask", reason: ruling.reason } : { type: "proceed" };
+  if (ruling.decision === "deny") {
+    await leaveReceipt(hook, use, { rule: ruling.rule });
+    return { type: "deny", reason: `Crucible: ${ruling.reason}` };
+  }
+  if (hook.isRole) return ruling.decision === "ask" ? { type: "ask", reason: ruling.reason } : PROCEED;
 
   const asking = askingIn(use.effects);
-  if (asking) await leaveEvent(disk, checkout.root, { type: "agent.asking", session });
+  if (asking) await leaveEvent(hook, { type: "agent.asking", session: hook.session });
   if (asking === "alone") return { type: "allow" };
   // A full or read-only disk is for the end of the turn to report. It is no reason to refuse the call.
   await noteWriting(hook, use).catch(() => undefined);
 
-  const lines = linesThatMayPublish(use.tool, use.effects, { ...policy, root: checkout.root, cwd });
+  const lines = linesThatMayPublish(use.tool, use.effects, hook);
   const gate = lines.length > 0 ? await hook.send({ type: "work.publishing", lines }) : undefined;
   if (gate?.type === "deny") {
-    await leaveReceipt(hook, use, { outcome: "denied", rule: "unproven-push" });
+    await leaveReceipt(hook, use, { rule: "unproven-push" });
     return gate;
   }
-  if (ruling.decision !== "ask") return gate ?? { type: "proceed" };
-  const commands = ruling.reason === APPROVAL.reason && (await peekAt(disk, checkout.root))?.works?.[0]?.consent;
+  if (ruling.decision !== "ask") return gate ?? PROCEED;
+  const commands = ruling.reason === APPROVAL.reason && (await peekAt(hook))?.works?.[0]?.consent;
   return { type: "ask", reason: commands || ruling.reason };
-}
-
-async function refuse(hook: ToolHook, use: ToolUse, { rule, reason }: Denial): Promise<HookReply> {
-  await leaveReceipt(hook, use, { outcome: "denied", rule });
-  return { type: "deny", reason: `Crucible: ${reason}` };
 }
 
 /** With the result of a call of its own, the agent gets whatever the user has typed meanwhile. */
 export async function afterTool(hook: ToolHook, use: ToolUse, outcome: ToolOutcome): Promise<void> {
-  const { disk, checkout, session, isRole } = hook;
-  if (!isRole && use.agentId === undefined && (await disk.exists(checkoutFile(checkout.root))))
-    await leaveEvent(disk, checkout.root, { type: "tool.ended", session }).catch(() => undefined);
+  const { disk, root, session, isRole } = hook;
+  if (!isRole && use.agentId === undefined && (await disk.exists(checkoutFile(root))))
+    await leaveEvent(hook, { type: "tool.ended", session }).catch(() => undefined);
   await leaveReceipt(hook, use, outcome);
 }
 
 /** A receipt that cannot be written never costs the user a tool call. The folder is made only where it is git-ignored. */
-async function leaveReceipt(
-  { disk, checkout, policy, session }: ToolHook,
-  use: ToolUse,
-  outcome: ToolOutcome,
-): Promise<void> {
-  if (use.id === "" || !(await disk.exists(receiptsFolder(checkout.root, policy.evidenceDir)))) return;
+async function leaveReceipt(hook: ToolHook, use: ToolUse, outcome: ToolOutcome): Promise<void> {
+  const { disk, root, evidenceDir, session } = hook;
+  if (use.id === "" || !(await disk.exists(receiptsFolder(root, evidenceDir)))) return;
   // Loaded here, since setting up the rules for secrets would slow every call that is only judged.
   const { receiptOf } = await import("./receipts.ts");
-  const path = receiptFile(checkout.root, policy.evidenceDir, use.id);
+  const path = receiptFile(root, evidenceDir, use.id);
   if (await disk.exists(path)) return;
-  await disk.write(path, receiptOf(checkout.root, { ...use, session }, outcome)).catch(() => undefined);
+  await disk.write(path, receiptOf(root, session, use, outcome)).catch(() => undefined);
 }
 
-async function judge({ checkout, policy, cwd, send }: ToolHook, { effects }: ToolUse): Promise<Decision> {
+async function judge(hook: ToolHook, { effects }: ToolUse): Promise<Decision> {
   // From a worktree, the first checkout's switches and evidence are still out of bounds.
-  const atHome =
-    checkout.home !== checkout.root &&
-    judgeToolEffects(effects, { ...policy, root: checkout.home, cwd, tests: "allow" });
+  const atHome = hook.home !== hook.root && judgeToolEffects(effects, { ...hook, root: hook.home, tests: "allow" });
   if (atHome && atHome.decision === "deny") return atHome;
   return judgeKnowingProduct(
-    (isProduct) => judgeToolEffects(effects, { ...policy, root: checkout.root, cwd, isProduct }),
+    (isProduct) => judgeToolEffects(effects, { ...hook, isProduct }),
     async (paths) => {
-      const reply = await send({ type: "files.doubted", paths });
+      const reply = await hook.send({ type: "files.doubted", paths });
       return (reply.type === "proceed" && reply.productFiles) || [];
     },
   );
 }
 
 /** Notes that the turn may change the tree. A session with no mark here, as in a new worktree, takes one first. */
-async function noteWriting({ disk, checkout, session, send }: ToolHook, { effects }: ToolUse): Promise<void> {
+async function noteWriting(hook: ToolHook, { effects }: ToolUse): Promise<void> {
+  const { disk, root, session, send } = hook;
   const event = { type: "agent.writing", session } as const;
-  if ((await disk.exists(inboxFile(checkout.root, event))) || !mayWrite(effects)) return;
-  if (!(await peekAt(disk, checkout.root))?.sessions?.some(({ id }) => id === session))
+  if ((await disk.exists(inboxFile(root, event))) || !mayWrite(effects)) return;
+  if (!(await peekAt(hook))?.sessions?.some(({ id }) => id === session))
     await send({ type: "session.started" }).catch(() => undefined);
-  await leaveEvent(disk, checkout.root, event);
+  await leaveEvent(hook, event);
 }

@@ -13,11 +13,8 @@ import { endTurn, joinSession, lookAtFiles } from "../session/turns.ts";
 import { ESCAPE_HATCHES, type ActiveCheckout } from "./active-checkout.ts";
 import { type HookCaller, proveFrozenWork } from "./engine.ts";
 import { isGateSetUp, keptOf } from "./idle-turn.ts";
-import { nodeDisk } from "./node-disk.ts";
-import { policyOf } from "./policy.ts";
-import type { HookReply, TurnEnd } from "./protocol.ts";
+import { type HookReply, PROCEED, type TurnEnd } from "./protocol.ts";
 
-const PROCEED: HookReply = { type: "proceed" };
 const NOT_COMPLETE = "Crucible: not complete.";
 const UNPROVEN = "The files changed in this session, and no run proves the change.";
 const LATER = "This work is proved when a later turn ends, or by /crucible:prove.";
@@ -27,12 +24,11 @@ function notComplete(why: string): HookReply {
 }
 
 export async function onTurnEnd(ending: TurnEnd, caller: HookCaller, active: ActiveCheckout): Promise<HookReply> {
-  const { root, home } = active;
+  const { root, home, evidenceDir } = active;
   const { id } = caller.hostSession;
-  const { evidenceDir } = await policyOf(nodeDisk, active);
   const checkout = readCheckout(root);
   const known = sessionOf(checkout, id);
-  if (!checkout.hadGate && checkout.works.length === 0 && !(await isGateSetUp(nodeDisk, active, evidenceDir))) {
+  if (!checkout.hadGate && checkout.works.length === 0 && !(await isGateSetUp(active))) {
     const warning = `Crucible checks nothing until ${evidenceDir}/completion-gate/ exists. Type /crucible:enable to make it.`;
     return { type: "proceed", toUser: warning };
   }
@@ -93,10 +89,8 @@ async function judgeTurn(ending: TurnEnd, caller: HookCaller, isLate: boolean): 
 async function forgeOfAnother(project: Project, { works }: StoredCheckout, id: string): Promise<string | undefined> {
   if (!works.some(({ forge, session }) => forge?.isOpen && session !== id)) return undefined;
   const { currentRun, ifWhole } = await import("../evidence/current-run.ts");
-  return heldByAnother(
-    ifWhole(() => currentRun(project)),
-    id,
-  );
+  const run = ifWhole(() => currentRun(project));
+  return heldByAnother(run, id);
 }
 
 /** Work that lies aside is proved before this turn's, and its verdict is shown too. */

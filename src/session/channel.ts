@@ -42,7 +42,8 @@ export interface RoleWanted {
   hidden: string[];
 }
 
-export type ModQuestion = RoleWanted | { type: "user.asked"; question: string; canWait?: boolean };
+export type UserAsked = { type: "user.asked"; question: string; canWait?: boolean };
+export type ModQuestion = RoleWanted | UserAsked;
 
 /** Where a command left the session's work, and what each side is to be told. */
 export interface Conclusion {

@@ -8,21 +8,22 @@ import { type CheckoutState, sessionMachine } from "../../machines/session.ts";
 import { withLock } from "../process/lock.ts";
 import { readRecord, writeRecord } from "../project/private-records.ts";
 import { ensureStateFolder } from "../git/checkout.ts";
-import { checkoutFile, inboxFolder, type StoredCheckout } from "./session-files.ts";
+import { checkoutFile, inboxFile, inboxFolder, type StoredCheckout } from "./session-files.ts";
 
 const storedSchema = checkoutSchema.extend({ state: z.enum(Object.keys(sessionMachine.states) as CheckoutState[]) });
-const sender = { session: z.string(), at: z.number() };
-const inboxSchema = z.union([
-  z.object({ ...sender, type: z.enum(["agent.writing", "agent.asking", "tool.ended", "turn.moved"]) }),
-  z.object({ ...sender, type: z.literal("turn.ended"), reply: z.string() }),
+const inboxEventSchema = z.union([
+  z.object({ session: z.string(), type: z.enum(["agent.writing", "agent.asking", "tool.ended", "turn.moved"]) }),
+  z.object({ session: z.string(), type: z.literal("turn.ended"), reply: z.string() }),
 ]);
+const inboxSchema = inboxEventSchema.and(z.object({ at: z.number() }));
 
+export type InboxEvent = z.infer<typeof inboxEventSchema>;
 type WithoutSender<Event> = Event extends unknown ? Omit<Event, "session" | "at"> : never;
 export type Happening = WithoutSender<CheckoutEvent>;
 
 /** As it stands once the inbox is taken in. */
 export function readCheckout(root: string): StoredCheckout {
-  return folded(root, inboxOf(root), []);
+  return folded(root, inboxOf(root));
 }
 
 /** Gives the machine these events from one session, with no other's in between, and stores what it comes to. */
@@ -31,36 +32,26 @@ export function send({ root }: { root: string }, session: string, ...happenings:
   return withLock(checkoutFile(root), () => {
     const inbox = inboxOf(root);
     const events = happenings.map((happening) => ({ ...happening, session, at: Date.now() }));
-    const checkout = folded(root, inbox, events);
+    const checkout = folded(root, [...inbox, ...events]);
     writeRecord(checkoutFile(root), checkout);
-    for (const { path } of inbox) rmSync(path, { force: true });
+    for (const event of inbox) rmSync(inboxFile(root, event), { force: true });
     return checkout;
   });
 }
 
-interface Letter {
-  path: string;
-  event: CheckoutEvent;
-}
-
 /** A file that is still being written is left for next time. */
-function inboxOf(root: string): Letter[] {
+function inboxOf(root: string): CheckoutEvent[] {
   const folder = inboxFolder(root);
   return (existsSync(folder) ? readdirSync(folder) : [])
-    .flatMap((name) => {
-      const path = join(folder, name);
-      const event = readRecord(path, inboxSchema);
-      return event ? { path, event } : [];
-    })
-    .sort((a, b) => a.event.at - b.event.at);
+    .flatMap((name) => readRecord(join(folder, name), inboxSchema) ?? [])
+    .sort((a, b) => a.at - b.at);
 }
 
-function folded(root: string, inbox: Letter[], events: CheckoutEvent[]): StoredCheckout {
+function folded(root: string, events: CheckoutEvent[]): StoredCheckout {
   const stored = readRecord(checkoutFile(root), storedSchema);
   let snapshot = stored
     ? sessionMachine.resolveState({ value: stored.state, context: stored })
     : initialTransition(sessionMachine)[0];
-  for (const event of [...inbox.map(({ event }) => event), ...events])
-    [snapshot] = transition(sessionMachine, snapshot, event);
+  for (const event of events) [snapshot] = transition(sessionMachine, snapshot, event);
   return { ...snapshot.context, state: snapshot.value };
 }

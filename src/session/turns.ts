@@ -9,14 +9,23 @@ import { prepareEvidenceRoot } from "../evidence/folders.ts";
 import { git } from "../git/git.ts";
 import { liveHolder } from "../project/holder.ts";
 import type { Project } from "../project/project.ts";
-import { stateOfConfig } from "./agents-config.ts";
+import { hasAgentsConfig, stateOfConfig } from "./agents-config.ts";
 import { type Happening, readCheckout, send } from "./checkout.ts";
 import { keptMessage, questionIn } from "./conversation.ts";
 import { freeze, placesOf } from "./frozen-files.ts";
-import type { HostSession } from "./host-session.ts";
 import { markAtHead, takeMark, workingTree } from "./marks.ts";
 import { receiptFile, receiptsFolder, type StoredCheckout } from "./session-files.ts";
 import { isLive, isSilent, sessionInProcess } from "./sessions.ts";
+
+/** The session that an event comes from, as its host describes it. */
+export interface HostSession extends Pick<Session, "id" | "host" | "pid" | "model" | "isInteractive"> {
+  origin: "cli" | "sdk";
+  entrypoint?: string;
+  /** It takes the place of another in the same process, as after /clear. */
+  isSuccessor: boolean;
+}
+
+export type Joined = StoredCheckout & { hasAdopted: boolean };
 
 interface Arrival {
   /** The host has just started it, so a record with its id is of an earlier process. */
@@ -26,14 +35,10 @@ interface Arrival {
 }
 
 /** Brings the checkout up to date with who is there, and takes over what those who have gone left unproven. */
-export async function joinSession(
-  project: Project,
-  hostSession: HostSession,
-  { isStart, isLate }: Arrival = {},
-): Promise<StoredCheckout & { hasAdopted: boolean }> {
+export async function joinSession(project: Project, hostSession: HostSession, arrival: Arrival = {}): Promise<Joined> {
   const { id, isInteractive, isSuccessor } = hostSession;
   const isGone = (session: Session | undefined): boolean =>
-    session?.id === id ? Boolean(session.hasEnded || (isStart && !isLive(session))) : !isLive(session);
+    session?.id === id ? Boolean(session.hasEnded || (arrival.isStart && !isLive(session))) : !isLive(session);
   let checkout = await afterLostProof(project, readCheckout(project.root));
   for (const session of checkout.sessions) {
     if (session.turn && (isGone(session) || (session.id !== id && isSilent(session))))
@@ -43,7 +48,7 @@ export async function joinSession(
   const works = orphans.flatMap(({ since, forge }) => (isSuccessor || (isInteractive && !forge?.isOpen) ? since : []));
   const { enforce } = project.config;
   const happenings: Happening[] = [
-    ...(await arrivalOf(project, checkout, hostSession, isLate)),
+    ...(await arrivalOf(project, checkout, hostSession, arrival.isLate)),
     ...(works.length > 0 ? [{ type: "work.adopted", works, enforce, isSuccessor } as const] : []),
   ];
   if (happenings.length > 0) checkout = await send(project, id, ...happenings);
@@ -102,22 +107,23 @@ function settingsOf(project: Project, mark: Mark): Settings {
   return { mark, config: stateOfConfig(project), hadGate: existsSync(join(project.evidenceRoot, "completion-gate")) };
 }
 
-/** With no prompt, the user typed a command. */
+/** With no `prompt`, the user typed a command. `hasRun`: that has now run, and what it did to the config is the user's doing. */
 export async function userTyped(
   project: Project,
-  checkout: Checkout,
-  { id, host }: HostSession,
-  prompt?: { text: string; turn?: string },
-): Promise<StoredCheckout> {
+  hostSession: HostSession,
+  { prompt, hasRun }: { prompt?: { text: string; turn?: string }; hasRun?: boolean },
+): Promise<Joined> {
+  const { id, host } = hostSession;
+  const checkout = await joinSession(project, hostSession);
+  // If a turn was cut short, its end never looked at the config, which would now pass for the user's.
+  if (!hasRun) await hasAgentsConfig(project, checkout);
   const mark = await takeMark(project);
   const message = prompt && keptMessage({ ...prompt, question: questionIn(sessionOf(checkout, id)?.reply ?? "") });
   const settings = settingsOf(project, mark);
-  return send(
-    project,
-    id,
-    { type: "user.typed", message, turn: prompt?.turn, isAtEnter: HOSTS[host].tellsAtEnter, settings },
-    { type: "files.seen", places: isAgentWriting(checkout) ? {} : await placesOf(project, checkout, mark.tree) },
-  );
+  const places = isAgentWriting(checkout) ? {} : await placesOf(project, checkout, mark.tree);
+  const isAtEnter = HOSTS[host].tellsAtEnter;
+  const typed: Happening = { type: "user.typed", message, turn: prompt?.turn, isAtEnter, settings };
+  return { ...(await send(project, id, typed, { type: "files.seen", places })), hasAdopted: checkout.hasAdopted };
 }
 
 /** Tells the machine what the user has done to the files, unless an agent is at them. */

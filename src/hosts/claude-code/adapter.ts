@@ -1,37 +1,29 @@
 // Claude Code's hook payloads and replies.
 import { textOf } from "../../guard/effects.ts";
-import type { HostSession } from "../../session/host-session.ts";
-import type { Adapter, Hook, Payload, HookReply, ToolUse } from "../protocol.ts";
+import { fieldsOf, hookOf, type KnownSession, outputOf, type Readers, useOf } from "../hook-format.ts";
+import type { Adapter, Hook, Payload } from "../protocol.ts";
 import { claudeEffects } from "./tools.ts";
 import { CONSENT_HEADER, HOOKED_COMMAND, turnEndOf } from "./names.ts";
 
 const MACHINE_MADE = /^\s*<(?:task-notification|teammate-message|agent-message|channel|system-reminder)\b/;
 
-export const claudeCode: Adapter = {
-  read(payload) {
-    const cwd = textOf(payload.cwd) || process.cwd();
-    const event = eventOf(payload, cwd);
-    return (
-      event && { event, hostSession: hostSessionOf(payload), cwd, startedIn: process.env.CLAUDE_PROJECT_DIR ?? cwd }
-    );
-  },
-
-  write(reply, payload) {
-    if (reply.type === "hold" && reply.isFault) return { stderr: reply.toAgent };
-    if (reply.type === "finish") return { stdout: { continue: false, stopReason: reply.toUser } };
-    const specific = specificOutput(reply);
-    const systemMessage = "toUser" in reply ? reply.toUser : undefined;
-    const hookSpecificOutput = specific && { hookEventName: nameOf(payload), ...specific };
-    return { stdout: systemMessage || specific ? { systemMessage, hookSpecificOutput } : undefined };
-  },
+const READERS: Readers = {
+  PreToolUse: (payload) => ({ type: "tool.before", use: useOf(payload, claudeEffects) }),
+  PostToolUse: (payload) => (process.argv[2] === "event" ? answerIn(payload) : toolEndIn(payload)),
+  PostToolUseFailure: (payload) => toolEndIn(payload, textOf(payload.error)),
+  UserPromptSubmit: promptIn,
+  UserPromptExpansion: commandIn,
+  Stop: turnEndOf,
 };
 
-/** At Stop, added context holds the turn as a block does, and is not shown as an error. */
-function specificOutput(reply: Exclude<HookReply, { type: "finish" }>): object | undefined {
-  if (reply.type === "allow") return { permissionDecision: "allow" };
-  if ("reason" in reply) return { permissionDecision: reply.type, permissionDecisionReason: reply.reason };
-  return reply.toAgent ? { additionalContext: reply.toAgent } : undefined;
-}
+export const claudeCode: Adapter = {
+  read(payload) {
+    const named = { ...payload, hook_event_name: nameOf(payload) };
+    return hookOf(named, READERS, sessionOf(payload), process.env.CLAUDE_PROJECT_DIR);
+  },
+  write: (reply, payload) =>
+    reply.type === "hold" && reply.isFault ? { stderr: reply.toAgent } : { stdout: outputOf(reply, nameOf(payload)) },
+};
 
 /** A payload that leaves its event's name out is known by the kind of hook, or by its other fields. */
 function nameOf(payload: Payload): string | undefined {
@@ -45,43 +37,15 @@ function nameOf(payload: Payload): string | undefined {
   return "stop_hook_active" in payload && !("agent_id" in payload) ? "Stop" : undefined;
 }
 
-function eventOf(payload: Payload, cwd: string): Hook["event"] | undefined {
+function toolEndIn(payload: Payload, error?: string): Hook["event"] {
   const ms = typeof payload.duration_ms === "number" ? payload.duration_ms : undefined;
-  switch (nameOf(payload)) {
-    case "PreToolUse":
-      return { type: "tool.before", use: useOf(payload, cwd) };
-    case "PostToolUse":
-      if (process.argv[2] === "event") return answerIn(payload);
-      return { type: "tool.after", use: useOf(payload, cwd), outcome: { outcome: "succeeded", ms } };
-    case "PostToolUseFailure":
-      return {
-        type: "tool.after",
-        use: useOf(payload, cwd),
-        outcome: { outcome: "failed", ms, error: textOf(payload.error) },
-      };
-    case "SessionStart":
-      return { type: "session.started" };
-    case "SessionEnd":
-      return { type: "session.ended" };
-    case "UserPromptSubmit":
-      return promptIn(payload);
-    case "UserPromptExpansion": {
-      const name = textOf(payload.command_name);
-      if (!HOOKED_COMMAND.test(name)) return undefined;
-      return { type: "command.typed", command: name.replace("crucible:", ""), text: textOf(payload.command_args) };
-    }
-    case "Stop":
-      return turnEndOf(payload);
-    default:
-      return undefined;
-  }
+  return { type: "tool.after", use: useOf(payload, claudeEffects), outcome: { ms, error } };
 }
 
-function useOf(payload: Payload, cwd: string): ToolUse {
-  const tool = textOf(payload.tool_name);
-  const input = { ...(payload.tool_input as object) };
-  const agentId = textOf(payload.agent_id) || undefined;
-  return { tool, input, effects: claudeEffects(tool, input, cwd), id: textOf(payload.tool_use_id), agentId };
+function commandIn({ command_name, command_args }: Payload): Hook["event"] | undefined {
+  const name = textOf(command_name);
+  if (!HOOKED_COMMAND.test(name)) return undefined;
+  return { type: "command.typed", command: name.replace("crucible:", ""), text: textOf(command_args) };
 }
 
 function promptIn({ prompt, prompt_id, source = "user" }: Payload): Hook["event"] | undefined {
@@ -91,23 +55,21 @@ function promptIn({ prompt, prompt_id, source = "user" }: Payload): Hook["event"
   return isUsers && !isCommand ? { type: "prompt.typed", text, turn: textOf(prompt_id) || undefined } : undefined;
 }
 
-/** What the user said through a tool's dialog: the plan that they approved, or their answers. */
 function answerIn({ tool_name, tool_input, tool_response, agent_id }: Payload): Hook["event"] | undefined {
-  const { plan, questions, answers, response }: Payload = { ...(tool_input as object), ...(tool_response as object) };
+  const { plan, questions, answers, response } = { ...fieldsOf(tool_input), ...fieldsOf(tool_response) };
   if (agent_id) return undefined;
-  if (tool_name === "ExitPlanMode") return textOf(plan) ? { type: "plan.approved", plan: textOf(plan) } : undefined;
+  if (tool_name === "ExitPlanMode")
+    return textOf(plan) ? { type: "user.answered", message: { text: textOf(plan), isPlan: true } } : undefined;
   const isOurs = Array.isArray(questions) && questions.some((question) => question?.header === CONSENT_HEADER);
-  const given = Object.entries({ ...(answers as object) });
+  const given = Object.entries(fieldsOf(answers));
   if (isOurs || given.length === 0) return undefined;
-  return {
-    type: "question.answered",
-    question: given.map(([question]) => question).join("\n"),
-    answer: [...given.map(([, answer]) => answer), response].map(textOf).filter(Boolean).join("\n"),
-  };
+  const question = given.map(([asked]) => asked).join("\n");
+  const text = [...given.map(([, answer]) => answer), response].map(textOf).filter(Boolean).join("\n");
+  return { type: "user.answered", message: { question, text } };
 }
 
 /** `claude -p` calls itself sdk-cli, though no SDK drives it. */
-function hostSessionOf(payload: Payload): HostSession {
+function sessionOf(payload: Payload): KnownSession {
   const { env } = process;
   const entrypoint = textOf(payload.entrypoint) || (env.CLAUDE_SESSION_ENTRYPOINT ?? env.CLAUDE_CODE_ENTRYPOINT);
   const isSdk = Boolean(env.CLAUDE_AGENT_SDK_VERSION) || /^sdk(?!-cli)/.test(entrypoint ?? "");
@@ -116,10 +78,8 @@ function hostSessionOf(payload: Payload): HostSession {
     id: textOf(payload.session_id) || env.CLAUDE_CODE_SESSION_ID || "unnamed",
     host: "claude",
     pid: Number(env.CLAUDE_PID) || process.ppid,
-    model: textOf(payload.model) || undefined,
     isInteractive: attended === undefined ? !entrypoint?.startsWith("sdk") : attended === "1",
     origin: isSdk ? "sdk" : "cli",
     entrypoint,
-    isSuccessor: ["clear", "compact", "fork"].includes(textOf(payload.source)),
   };
 }

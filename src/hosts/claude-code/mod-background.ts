@@ -1,19 +1,18 @@
 // What the mod does after a turn, when no hook of the host's is waiting for it.
 import { messageOf } from "../../errors.ts";
-import type { Disk } from "../active-checkout.ts";
+import type { ActiveCheckout } from "../active-checkout.ts";
 import { peekAt } from "../inbox.ts";
 import type { SessionEvent } from "../protocol.ts";
 import type { Api } from "./mod-api.ts";
-import { askEngine, tellUser } from "./mod-engine.ts";
+import { raise, tellUser } from "./mod-engine.ts";
 
 /** The checkouts whose pending proof is being seen to, and whether there has been news of each since that began. */
 const attended = new Map<string, boolean>();
 
-/** Gives the hook's process an event that the host has no hook for, and shows the user its reply. */
-export async function raise($: Api, root: string, event: SessionEvent): Promise<void> {
+/** No hook is there to return the reply to, so the user is shown it. */
+export async function raiseAndTell($: Api, root: string, event: SessionEvent): Promise<void> {
   try {
-    const payload = { hook_event_name: "SessionStart", session_id: await $.session.id(), cwd: root };
-    const { reply } = await askEngine($, { payload, event });
+    const reply = await raise($, root, event);
     if ("toUser" in reply && reply.toUser) tellUser($, reply.toUser);
   } catch (error) {
     tellUser($, `Not complete. The gate could not run: ${messageOf(error)}\nTo go on: /crucible:prove`);
@@ -21,15 +20,16 @@ export async function raise($: Api, root: string, event: SessionEvent): Promise<
 }
 
 /** Has the proof that is pending in this checkout carried out, if one is. */
-export async function attend($: Api, disk: Disk, root: string): Promise<void> {
+export async function attend($: Api, checkout: ActiveCheckout): Promise<void> {
+  const { root } = checkout;
   const isAttended = attended.has(root);
   attended.set(root, true);
   if (isAttended) return;
   while (attended.get(root)) {
     attended.set(root, false);
-    const { state } = (await peekAt(disk, root)) ?? {};
+    const { state } = (await peekAt(checkout)) ?? {};
     if (state === "waiting" || state === "proving" || state === "consenting")
-      await raise($, root, { type: "proof.pending" });
+      await raiseAndTell($, root, { type: "proof.pending" });
   }
   attended.delete(root);
 }

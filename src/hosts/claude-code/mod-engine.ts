@@ -1,10 +1,12 @@
 // The mod's side of an event that needs the engine. It starts the hook's process, and serves what that asks of Claude Code:
 // subagents for the roles, the user's consent, a line of progress, and word of a verdict that came in the background.
-import type { BackgroundMessage, EngineMessage, ModAnswer } from "../../session/channel.ts";
+import type { BackgroundMessage, EngineMessage, ModAnswer, UserAsked } from "../../session/channel.ts";
 import type { Payload, HookReply, SessionEvent } from "../protocol.ts";
 import type { Api } from "./mod-api.ts";
 import { isAwaitingUser, startSeat, stopSeat } from "./mod-seats.ts";
 import { CONSENT_HEADER } from "./names.ts";
+
+type Opening = { payload: Payload; event?: SessionEvent };
 
 export interface Served {
   type: "reply";
@@ -23,12 +25,14 @@ export function isWake(prompt: unknown): boolean {
   return prompt === lastWake;
 }
 
+/** Gives the hook's process an event that the host has no hook for. */
+export async function raise($: Api, cwd: string, event: SessionEvent, signal?: AbortSignal): Promise<HookReply> {
+  const payload = { hook_event_name: "SessionStart", session_id: await $.session.id(), cwd };
+  return (await askEngine($, { payload, event }, signal)).reply;
+}
+
 /** Throws if the hook's process ends without a reply, unless that is because the user interrupted it. */
-export async function askEngine(
-  $: Api,
-  opening: { payload: Payload; event?: SessionEvent },
-  signal?: AbortSignal,
-): Promise<Served> {
+export async function askEngine($: Api, opening: Opening, signal?: AbortSignal): Promise<Served> {
   const argv = ["node", `${$.plugin.root}/dist/hook.cjs`, "mod"];
   const { token } = await $.process.open({ argv, env: await $.process.hookEnv() });
   const send = (message: object): Promise<void> => $.process.send({ token, text: `${JSON.stringify(message)}\n` });
@@ -115,10 +119,7 @@ async function tellAgent($: Api, { type, text }: BackgroundMessage): Promise<voi
  * The dialog takes only a short text and may not open at all. The commands must be seen either way, and seen whole.
  * It would take the keys of a user who is writing a message, so one that can wait does.
  */
-async function agrees(
-  $: Api,
-  { question, canWait }: { question: string; canWait?: boolean },
-): Promise<boolean | undefined> {
+async function agrees($: Api, { question, canWait }: UserAsked): Promise<boolean | undefined> {
   if (canWait && (await $.prompt.read()).text !== "") return undefined;
   const list = (): void => {
     for (const line of question.match(/.{1,1000}/gu) ?? []) $.ui.log(line);

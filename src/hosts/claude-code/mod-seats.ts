@@ -2,6 +2,9 @@
 import { messageOf } from "../../errors.ts";
 import type { ModAnswer, RoleWanted } from "../../session/channel.ts";
 import type { AgentEnd, Api } from "./mod-api.ts";
+import { SEAT } from "./names.ts";
+
+type Wanted = RoleWanted & { id: number };
 
 interface Seat {
   root: string;
@@ -32,10 +35,6 @@ export function isAwaitingUser(): boolean {
   return Boolean(awaitingUser?.length);
 }
 
-export function isSeat(agentId: string): boolean {
-  return seats.has(agentId);
-}
-
 /** A subagent may act before the call that started it has returned its id. */
 export async function seatOf(agentId: string | undefined): Promise<Seat | undefined> {
   if (agentId === undefined) return undefined;
@@ -46,7 +45,7 @@ export async function seatOf(agentId: string | undefined): Promise<Seat | undefi
 /** Resolves to the subagent's id once it has started. `answer` is called when it has ended, or could not start. */
 export async function startSeat(
   $: Api,
-  wanted: RoleWanted & { id: number },
+  wanted: Wanted,
   isWanted: () => boolean,
   answer: (answer: ModAnswer) => void,
 ): Promise<string | undefined> {
@@ -69,14 +68,11 @@ export async function startSeat(
   }
 }
 
-async function spawn(
-  $: Api,
-  { id, role, prompt, brief, model = "inherit", cwd, hidden }: RoleWanted & { id: number },
-  hear: Seat["hear"],
-): Promise<string> {
+async function spawn($: Api, wanted: Wanted, hear: Seat["hear"]): Promise<string> {
+  const { id, role, prompt, brief, model = "inherit", cwd, hidden } = wanted;
   // Without CLAUDE.md, which the agent can write, as a role's program is.
   const { agent, dispose } = await $.agent.register({
-    name: `seat-${role.replace(/[^\w-]/g, "-")}-${id}`,
+    name: `${SEAT}${role.replace(/[^\w-]/g, "-")}-${id}`,
     description: "Fills a role for Crucible's engine",
     prompt,
     tools: ["Read", "Grep", "Glob"],

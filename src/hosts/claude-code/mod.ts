@@ -4,19 +4,12 @@ import { textOf } from "../../guard/effects.ts";
 import { judgeSeatRead, narrowedSearch } from "../../guard/seat-reads.ts";
 import { endsIdle } from "../idle-turn.ts";
 import type { Payload, HookReply, TurnEnd } from "../protocol.ts";
-import {
-  activeCheckout,
-  type Disk,
-  type ActiveCheckout,
-  type NearbyCheckouts,
-  checkoutsNear,
-} from "../active-checkout.ts";
-import { policyOf } from "../policy.ts";
+import { type ActiveCheckout, activeCheckout, checkoutsNear, type NearbyCheckouts } from "../active-checkout.ts";
 import { afterTool, beforeTool, type ToolHook } from "../tool-hooks.ts";
 import type { Api, ClassicResult, On } from "./mod-api.ts";
-import { attend, raise } from "./mod-background.ts";
-import { askEngine, isWake, type Served, tellUser, unsigned } from "./mod-engine.ts";
-import { isSeat, noteInput, noteInterrupt, seatOf } from "./mod-seats.ts";
+import { attend, raiseAndTell } from "./mod-background.ts";
+import { askEngine, isWake, raise, type Served, tellUser, unsigned } from "./mod-engine.ts";
+import { noteInput, noteInterrupt, seatOf } from "./mod-seats.ts";
 import { HOOKED_COMMAND, turnEndOf } from "./names.ts";
 import { claudeEffects } from "./tools.ts";
 
@@ -55,11 +48,8 @@ export function register(on: On): void {
       return next(event);
     }
     await announce($, session);
-    const disk = diskOf($);
-    const payload = { hook_event_name: "SessionStart", session_id: session, cwd };
-    const send: ToolHook["send"] = async (raised) =>
-      (await askEngine($, { payload, event: raised }, next.signal)).reply;
-    const hook = { disk, checkout, policy: await policyOf(disk, checkout), session, cwd, isRole: Boolean(role), send };
+    const send: ToolHook["send"] = (raised) => raise($, cwd, raised, next.signal);
+    const hook = { ...checkout, session, cwd, isRole: Boolean(role), send };
     const use = { tool, input, effects: claudeEffects(tool, input, cwd), id, agentId };
     const reply = await beforeTool(hook, use);
     if ("toUser" in reply && reply.toUser) tellUser($, reply.toUser);
@@ -70,15 +60,12 @@ export function register(on: On): void {
     const ms = Date.now() - began;
     const error = result.deny ?? (result.isError ? (result.text ?? "") : undefined);
     // The model need not wait for this, and the host will not exit before it is written.
-    $.session.waitUntil(
-      afterTool(hook, use, error === undefined ? { outcome: "succeeded", ms } : { outcome: "failed", ms, error }),
-    );
+    $.session.waitUntil(afterTool(hook, use, { ms, error }));
     return result;
   }).catch(async ($, event, next) => {
     // The command hooks know nothing of seats.
     if (await seatOf(event.agentId)) return { deny: "Crucible could not judge this read." };
-    await announce($, undefined);
-    return next(event);
+    return standDown($, event, next);
   });
 
   // The permission prompt is steered only from this event.
@@ -96,13 +83,9 @@ export function register(on: On): void {
     const [checkout, session] = await Promise.all([checkoutAt($, textOf(payload.cwd)), $.session.id()]);
     if (!checkout) return next(payload);
     await announce($, session);
-    const event = turnEndOf(payload, isSeat);
-    if (await endsIdle(diskOf($), checkout, session, event)) return next(payload);
-    return handOn($, await askEngine($, { payload, event }, next.signal), () => next(payload));
-  }).catch(async ($, payload, next) => {
-    await announce($, undefined);
-    return next(payload);
-  });
+    if (await endsIdle(checkout, session, turnEndOf(payload))) return next(payload);
+    return handOn($, await askEngine($, { payload }, next.signal), () => next(payload));
+  }).catch(standDown);
 
   // Answered here, a command shows as its own output, and not as a prompt that a hook stopped.
   on("command.run", { command: /^crucible:/ }, async ($, event, next) => {
@@ -116,20 +99,14 @@ export function register(on: On): void {
       return { text: served.reply.type === "finish" ? unsigned(served.reply.toUser) : undefined };
     toExpand = served;
     return next(event);
-  }).catch(async ($, event, next) => {
-    await announce($, undefined);
-    return next(event);
-  });
+  }).catch(standDown);
 
   on("classic.UserPromptExpansion", async ($, payload, next) => {
     if (!HOOKED_COMMAND.test(textOf(payload.command_name))) return next(payload);
     const served = toExpand ?? (await serve($, payload, next.signal));
     toExpand = undefined;
     return handOn($, served, () => next(payload));
-  }).catch(async ($, payload, next) => {
-    await announce($, undefined);
-    return next(payload);
-  });
+  }).catch(standDown);
 
   // This also fires when the host loads the mod anew, which ends whatever the last one had started.
   on("session.start", async ($, start, next) => next(start).finally(() => afterwards($)));
@@ -180,18 +157,15 @@ function afterwards($: Api, cutShort?: TurnEnd): void {
   const work = async (): Promise<void> => {
     const [checkout, session] = await Promise.all([$.session.cwd().then((cwd) => checkoutAt($, cwd)), $.session.id()]);
     if (!checkout) return;
-    if (cutShort && !(await endsIdle(diskOf($), checkout, session, cutShort))) await raise($, checkout.root, cutShort);
-    await Promise.all([...new Set([checkout.root, checkout.home])].map((root) => attend($, diskOf($), root)));
+    if (cutShort && !(await endsIdle(checkout, session, cutShort))) await raiseAndTell($, checkout.root, cutShort);
+    await Promise.all([...new Set([checkout.root, checkout.home])].map((root) => attend($, { ...checkout, root })));
   };
   $.clock.after(0, () => void work().catch(() => undefined));
 }
 
 /** A mod cannot show a message of several lines. So the reply is left for the command hook beneath, which only prints it. */
-async function handOn(
-  $: Api,
-  { stdout, stderr }: Served,
-  beneath: () => Promise<ClassicResult>,
-): Promise<ClassicResult> {
+async function handOn($: Api, served: Served, beneath: () => Promise<ClassicResult>): Promise<ClassicResult> {
+  const { stdout, stderr } = served;
   if (stdout) await $.env.set("CRUCIBLE_MOD_REPLY", JSON.stringify(stdout));
   const result = await beneath().finally(() => stdout && $.env.set("CRUCIBLE_MOD_REPLY", undefined));
   return stderr === undefined ? result : { ...result, block: stderr };
@@ -204,18 +178,20 @@ async function announce($: Api, session: string | undefined): Promise<void> {
   restsUntil = 0;
 }
 
-async function checkoutAt($: Api, cwd: string): Promise<ActiveCheckout | undefined> {
-  const disk = diskOf($);
-  const around = places.get(cwd) ?? (await checkoutsNear(disk, cwd, await $.session.root()));
-  if (around.here) places.set(cwd, around);
-  const [off, checkout] = await Promise.all([$.env.get("CRUCIBLE_DISABLE"), activeCheckout(disk, around)]);
-  return off === "1" ? undefined : checkout;
+/** Leaves the session to the command hooks, after one of the mod's has failed. */
+async function standDown<In, Out>($: Api, event: In, next: (event: In) => Promise<Out>): Promise<Out> {
+  await announce($, undefined);
+  return next(event);
 }
 
-function diskOf($: Api): Disk {
-  return {
+async function checkoutAt($: Api, cwd: string): Promise<ActiveCheckout | undefined> {
+  const disk: ActiveCheckout["disk"] = {
     exists: (path) => $.fs.exists(path),
     read: (path) => $.fs.read(path).catch(() => undefined),
     write: (path, text) => $.fs.write(path, text),
   };
+  const around = places.get(cwd) ?? (await checkoutsNear(disk, cwd, await $.session.root()));
+  if (around.here) places.set(cwd, around);
+  const [off, checkout] = await Promise.all([$.env.get("CRUCIBLE_DISABLE"), activeCheckout(disk, around)]);
+  return off === "1" ? undefined : checkout;
 }

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { hasOption, optionValues, readArguments } from "../../guard/words.ts";
-import type { HostSession } from "../../session/host-session.ts";
+import type { HostSession } from "../../session/turns.ts";
 
 export function howStarted(pid: number): Pick<HostSession, "model" | "isInteractive"> {
   const parsed = readArguments(commandLineOf(pid), "-m --model -p --prompt -i --prompt-interactive");

@@ -19,19 +19,19 @@ it("keeps the files that a prompt mentions out of the user's words", () => {
 
 it("takes a shell line that exits 3 for failed", () => {
   const { outcome } = afterTool("run_shell_command", { llmContent: "Output: no\nExit Code: 3\n" });
-  expect(outcome).toEqual({ outcome: "failed", error: "Exit code 3" });
+  expect(outcome).toEqual({ error: "Exit code 3" });
 });
 
 it("hears the user's answer to a question", () => {
   const event = afterTool("ask_user", { llmContent: '{"answers":{"0":"A"}}' }, { questions: [{ question: "Which?" }] });
-  expect(event).toEqual({ type: "question.answered", question: "Which?", answer: "A" });
+  expect(event).toEqual({ type: "user.answered", message: { question: "Which?", text: "A" } });
 });
 
 it("hears the plan that the user approved", () => {
   const folder = scratchFolder();
   writeFiles(folder, { "plan.md": "Say bye" });
   const event = afterTool("exit_plan_mode", { returnDisplay: `Plan approved: ${join(folder, "plan.md")}` });
-  expect(event).toEqual({ type: "plan.approved", plan: "Say bye" });
+  expect(event).toEqual({ type: "user.answered", message: { text: "Say bye", isPlan: true } });
 });
 
 it("halts a proof that the user cancels", async () => {
