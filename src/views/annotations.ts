@@ -1,25 +1,20 @@
 // GitHub's workflow commands, which put a remark on a line of the pull request's diff.
 import { minorFindingsOf, type Objection, objectionsOf } from "./objections.ts";
 import type { ReportData, TaskReport } from "./report/report-data.ts";
-import { clipped, printable } from "./terminal.ts";
+import { clipped, present, printable } from "./terminal.ts";
 
 const LONGEST_MESSAGE = 2000;
 
 /** An error for each thing that stands in the way, and a warning for each finding. GitHub shows the first ten of each. */
 export function annotationsOf({ standing, tasks }: ReportData): string[] {
-  return [
-    ...tasks.flatMap((task) => {
-      const { refusal } = task.report;
-      const blockers = refusal ? objectionsOf(refusal, task.report) : [];
-      const isLatest = task === tasks.at(-1);
-      return [
-        ...blockers.map((blocker) => ofObjection("error", blocker, task, isLatest)),
-        ...minorFindingsOf(task.report).map((finding) => ofObjection("warning", finding, task, isLatest)),
-      ];
-    }),
-    ...(standing.ok ? [] : [command("error", { title: `Crucible: ${standing.status}` }, standing.summary)]),
-    ...standing.gaps.map(({ citation, claim, reason }) => command("error", { file: citation, title: claim }, reason)),
-  ];
+  return present(
+    tasks.map((task) => [
+      objectionsOf(task.report).map((blocker) => ofObjection("error", blocker, task, task === tasks.at(-1))),
+      minorFindingsOf(task.report).map((finding) => ofObjection("warning", finding, task, task === tasks.at(-1))),
+    ]),
+    !standing.ok && command("error", { title: `Crucible: ${standing.status}` }, standing.summary),
+    standing.gaps.map(({ citation, claim, reason }) => command("error", { file: citation, title: claim }, reason)),
+  );
 }
 
 /** The lines that an earlier task cited may have moved since. */
@@ -32,10 +27,9 @@ function ofObjection(level: string, objection: Objection, { sources }: TaskRepor
 }
 
 function command(level: string, properties: Record<string, string | number | undefined>, message: string): string {
-  const pairs = Object.entries(properties).flatMap(([name, value]) =>
-    value ? [`${name}=${escaped(String(value), /[%\n:,]/g)}`] : [],
-  );
-  return `::${level} ${pairs.join(",")}::${escaped(clipped(message, LONGEST_MESSAGE), /[%\n]/g)}`;
+  const pairs = Object.entries(properties).filter(([, value]) => value);
+  const stated = pairs.map(([name, value]) => `${name}=${escaped(String(value), /[%\n:,]/g)}`);
+  return `::${level} ${stated.join(",")}::${escaped(clipped(message, LONGEST_MESSAGE), /[%\n]/g)}`;
 }
 
 function escaped(text: string, special: RegExp): string {

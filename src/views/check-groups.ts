@@ -1,6 +1,6 @@
 import type { Report } from "../../machines/schemas/report.ts";
 import { passedOf } from "./panels.ts";
-import { counted, listed, type Tone } from "./terminal.ts";
+import { counted, listed, present, type Texts, type Tone } from "./terminal.ts";
 
 type Outcome = Report["probes"][number];
 
@@ -49,17 +49,13 @@ const RULINGS = { wrong: "The probe was ruled wrong", minor: "Ruled real but min
 /** The groups that have any checks. */
 export function checkGroupsOf(report: Report): CheckGroup[] {
   const writer = report.kind === "prove" ? "The agent that wrote the criteria" : "Another agent";
+  const probes = report.probes.map(probeCheck);
   const criteria = report.msc.map((criterion) => criterionCheck(criterion, report));
   const blockers = report.blockerChecks.map((check) => shown(check));
   const earlier = report.earlierCriteria.map((criterion) => shown(criterion));
   return [
     group("criteria", "Criteria", OF_CRITERIA, criteria),
-    group(
-      "probes",
-      "Probes",
-      `${writer} wrote these to try to break the finished work.`,
-      report.probes.map(probeCheck),
-    ),
+    group("probes", "Probes", `${writer} wrote these to try to break the finished work.`, probes),
     group("blockers", "Review's checks", "Written in review to show a defect. One that passes showed none.", blockers),
     group("project", "Project checks", OF_PROJECT_CHECKS, report.projectChecks.map(projectCheck)),
     group("earlier", "Earlier checks", "What earlier tasks proved must still hold.", earlier),
@@ -67,32 +63,27 @@ export function checkGroupsOf(report: Report): CheckGroup[] {
 }
 
 export function replayGroup(results: ReplayedCheck[]): CheckGroup | undefined {
-  const checks = results.map(({ output, ...result }): ShownCheck => {
-    const check = shown({ ...result, citations: [] });
-    return { ...check, after: { ...check.after, output } };
-  });
+  const checks = results.map((result) => shown({ ...result, citations: [] }));
   return checks.length > 0 ? group("replay", "Run here", "On the code as it is now.", checks) : undefined;
 }
 
 function group(id: string, title: string, explanation: string, checks: ShownCheck[]): CheckGroup {
   const place = ({ status }: ShownCheck): number => Object.keys(OUTCOMES).indexOf(status);
-  const hasRun = checks.some(({ status }) => status !== "NOT_RUN");
   const overruled = checks.filter(({ status }) => status === "OVERRULED").length;
-  const tally = hasRun
-    ? listed(`${passedOf(checks)} passed`, overruled > 0 && `${overruled} overruled`)
-    : `${checks.length}, not run`;
+  const passed = listed(`${passedOf(checks)} passed`, overruled > 0 && `${overruled} overruled`);
+  const tally = checks.some(({ status }) => status !== "NOT_RUN") ? passed : `${checks.length}, not run`;
   return { id, title, tally, explanation, checks: checks.toSorted((a, b) => place(a) - place(b)) };
 }
 
-function shown(outcome: Outcome, ...more: (string | false | undefined)[]): ShownCheck {
-  const { id, claim, status, reason, command, expect, citations } = outcome;
-  const notes = [reason, ...more].filter((note): note is string => Boolean(note));
-  return { id, claim, status, command, expect, notes, after: { ...OUTCOMES[status], capture: citations[0] } };
+function shown(outcome: Outcome & ReplayedCheck, ...more: Texts[]): ShownCheck {
+  const { id, claim, status, reason, command, expect, citations, output } = outcome;
+  const after = { ...OUTCOMES[status], capture: citations[0], output };
+  return { id, claim, status, command, expect, notes: present(reason, more), after };
 }
 
 function projectCheck(check: Report["projectChecks"][number]): ShownCheck {
   const { testsPassed, excused, notes } = check;
-  return shown(check, testsPassed !== undefined && `${counted(testsPassed, "test")} passed.`, ...excused, ...notes);
+  return shown(check, testsPassed !== undefined && `${counted(testsPassed, "test")} passed.`, excused, notes);
 }
 
 function criterionCheck(criterion: Report["msc"][number], { beforeUnknown, renews }: Report): ShownCheck {

@@ -1,4 +1,3 @@
-import { dissents } from "../../machines/tallies.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
 import { EVIDENCE_FOLDERS } from "../evidence/folders.ts";
 import { artifactPath, panelPlace } from "../evidence/layout.ts";
@@ -6,7 +5,7 @@ import { runFacts } from "../gate/facts.ts";
 import { flowchart, label, type Shade, shaded } from "../text/mermaid.ts";
 import { panelsOf } from "./panels.ts";
 import type { Standing } from "./standing.ts";
-import { clipped, counted, naturally, toneOf } from "./terminal.ts";
+import { clipped, counted, naturally, present, toneOf } from "./terminal.ts";
 
 /** Sixteen folders of this many stay well within the 500 edges that Mermaid draws. */
 const MOST_FILES = 16;
@@ -36,9 +35,8 @@ export function evidenceGraph(standing: Standing, run: ForgeState | undefined): 
       const name = clipped(path.slice(prefix.length), 80);
       return shaded(`d${row} --- f${row}_${column}[${label(text ? `${name} (${text})` : name)}]`, shade);
     });
-    const more =
-      paths.length > MOST_FILES ? [`d${row} --- more${row}[${label(`${paths.length - MOST_FILES} more`)}]`] : [];
-    return [`run --> d${row}[${label(`${folder}/`, counted(paths.length, "file"))}]`, ...files, ...more];
+    const more = paths.length > MOST_FILES && `d${row} --- more${row}[${label(`${paths.length - MOST_FILES} more`)}]`;
+    return present(`run --> d${row}[${label(`${folder}/`, counted(paths.length, "file"))}]`, files, more);
   });
   return flowchart("LR", [root, ...branches]);
 }
@@ -54,9 +52,8 @@ function notesOn(run: ForgeState, { altered }: Standing): Map<string, Note> {
   for (const { panel, decision, tone, votes: cast } of panelsOf(runFacts(run).report, votes.appeal)) {
     const path = (name: string): string => artifactPath(run.project, run.id, panelPlace(panel, name));
     notes.set(path("decision.md"), { text: decision, shade: tone === "plain" ? undefined : tone });
-    for (const vote of cast) {
-      notes.set(path(`${vote.role}.json`), { text: vote.verdict, shade: dissents(panel, vote) ? "bad" : "good" });
-    }
+    for (const { role, verdict, isAgainst } of cast)
+      notes.set(path(`${role}.json`), { text: verdict, shade: isAgainst ? "bad" : "good" });
   }
   for (const { citation } of altered) notes.set(citation, { text: "ALTERED OR MISSING", shade: "bad" });
   return notes;

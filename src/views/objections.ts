@@ -1,4 +1,4 @@
-import type { Gap, Refusal } from "../../machines/forge/records.ts";
+import type { Gap } from "../../machines/forge/records.ts";
 import { listed } from "../../machines/project-checks.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import { bySeverity } from "../../machines/schemas/verdict.ts";
@@ -18,7 +18,8 @@ export interface Objection {
 }
 
 /** The gravest first: critical blockers, failed checks, then the other blockers. One that a script showed has that script. */
-export function objectionsOf({ gaps, blockers }: Pick<Refusal, "gaps" | "blockers">, report: Report): Objection[] {
+export function objectionsOf(report: Report, { refusal }: Pick<Report, "refusal"> = report): Objection[] {
+  const { gaps = [], blockers = [] } = refusal ?? {};
   const shows = ({ id, claim }: Gap, { text }: Objection): boolean =>
     report.blockerChecks.some((check) => check.id === id) && claim?.endsWith(text) === true;
   const found = findingsAsObjections(blockers, report);
@@ -29,13 +30,7 @@ export function objectionsOf({ gaps, blockers }: Pick<Refusal, "gaps" | "blocker
 }
 
 export function gapsAsObjections(gaps: readonly Gap[]): Objection[] {
-  return gaps.map(({ id, claim = id, reason, citation, command }) => ({
-    subject: claim,
-    text: reason,
-    citation,
-    command,
-    tone: "bad",
-  }));
+  return gaps.map(({ id, claim = id, reason: text, ...gap }) => ({ ...gap, subject: claim, text, tone: "bad" }));
 }
 
 export function uncheckedOf(report: Report): Objection[] {

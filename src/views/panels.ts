@@ -4,6 +4,14 @@ import type { Panel, Vote } from "../../machines/schemas/verdict.ts";
 import { dissents, tallyHolds } from "../../machines/tallies.ts";
 import { printableLine, shortBackend, type Tone } from "./terminal.ts";
 
+export interface ShownVote extends Vote {
+  /** Such as `Reviewer A`. */
+  seat: string;
+  /** Such as `claude`. */
+  agent: string;
+  isAgainst: boolean;
+}
+
 export interface PanelResult {
   panel: Panel;
   title: string;
@@ -13,7 +21,9 @@ export interface PanelResult {
   decision: string;
   /** `plain` when it has not voted, or when no agent was on it. */
   tone: Tone;
-  votes: Vote[];
+  votes: ShownVote[];
+  /** The votes that say something: an automatic check that found nothing has reviewed nothing. */
+  opinions: ShownVote[];
 }
 
 const PANELS: Record<Panel, Pick<PanelResult, "title" | "rule">> = {
@@ -26,24 +36,28 @@ const PANELS: Record<Panel, Pick<PanelResult, "title" | "rule">> = {
 
 /** In the order that they vote. A `Report` has no votes on failed probes, so those are given apart. */
 export function panelsOf(report: Report, appeal: Vote[] = []): PanelResult[] {
+  const { kind, plan_review, reviewer_consensus, oracle_quorum, finalPanels } = report;
   return [
-    ...(report.kind === "forge" ? [panelResult("plan", report.plan_review.votes)] : []),
-    ...(appeal.length > 0 ? [panelResult("appeal", appeal)] : []),
-    ...finalPanelsOf(report),
+    ...(kind === "forge" ? [panelResult(report, "plan", plan_review.votes)] : []),
+    ...(appeal.length > 0 ? [panelResult(report, "appeal", appeal)] : []),
+    ...finalPanels.map((panel) =>
+      panelResult(report, panel, (panel === "consensus" ? reviewer_consensus : oracle_quorum).votes),
+    ),
   ];
 }
 
-export function finalPanelsOf({ finalPanels, reviewer_consensus, oracle_quorum }: Report): PanelResult[] {
-  return finalPanels.map((panel) =>
-    panelResult(panel, (panel === "consensus" ? reviewer_consensus : oracle_quorum).votes),
-  );
-}
-
-function panelResult(panel: Panel, votes: Vote[]): PanelResult {
-  const result = (decision: string, tone: Tone): PanelResult => ({ panel, ...PANELS[panel], decision, tone, votes });
+function panelResult(report: Report, panel: Panel, cast: Vote[]): PanelResult {
+  const votes = cast.map((vote): ShownVote => {
+    return { ...vote, seat: roleName(vote.role, report), agent: agentName(vote), isAgainst: dissents(panel, vote) };
+  });
+  const agents = votes.filter(isAgent).length;
+  const unfilled = `An agent filled ${agents} of the ${votes.length} places on this panel. Every agent must approve.`;
+  const opinions = votes.filter((vote) => isAgent(vote) || vote.isAgainst);
+  const about = { panel, ...PANELS[panel], ...(agents < votes.length && { rule: unfilled }), votes, opinions };
+  const result = (decision: string, tone: Tone): PanelResult => ({ ...about, decision, tone });
   if (votes.length === 0) return result("not reached", "plain");
-  if (!tallyHolds(panel, votes)) return result(panel === "appeal" ? "upheld" : "refused", "bad");
-  if (!votes.some(isAgent)) return result("no agent reviewed", "plain");
+  if (!tallyHolds(panel, cast)) return result(panel === "appeal" ? "upheld" : "refused", "bad");
+  if (agents === 0) return result("no agent reviewed", "plain");
   return panel === "appeal" ? result("overruled", "warn") : result("approved", "good");
 }
 
@@ -51,28 +65,7 @@ export function isAgent({ backend }: Vote): boolean {
   return backend !== BUILTIN;
 }
 
-/** The votes that say something: an automatic check that found nothing has reviewed nothing. */
-export function opinionsOf({ panel, votes }: PanelResult): Vote[] {
-  return votes.filter((vote) => isAgent(vote) || dissents(panel, vote));
-}
-
-/** What a reader must know of a panel on which only some places had an agent. */
-export function unfilledNote({ votes }: PanelResult): string | undefined {
-  const agents = votes.filter(isAgent).length;
-  return agents < votes.length
-    ? `An agent filled ${agents} of the ${votes.length} places on this panel. Every agent must approve.`
-    : undefined;
-}
-
-/** Such as `claude`, or `2 claude, 1 codex`. */
-export function whoVoted(votes: readonly Vote[]): string {
-  const names = votes.map(agentName);
-  const distinct = [...new Set(names)];
-  if (distinct.length === 1) return distinct.join();
-  return distinct.map((name) => `${names.filter((other) => other === name).length} ${name}`).join(", ");
-}
-
-export function agentName(vote: Vote): string {
+function agentName(vote: Vote): string {
   if (!isAgent(vote)) return "automatic check";
   return vote.backend.startsWith("cmd:") ? "custom command" : printableLine(shortBackend(vote.backend));
 }

@@ -3,7 +3,7 @@ import type { Refusal } from "../../machines/forge/records.ts";
 import type { Report, Usage } from "../../machines/schemas/report.ts";
 import type { RunStatus } from "../../machines/workflow.ts";
 import { WORKFLOWS } from "../../machines/workflows.ts";
-import { type ForgeState, openAttempt } from "../evidence/current-run.ts";
+import type { ForgeState } from "../evidence/current-run.ts";
 import { DamagedEvidenceError, unlessDamaged } from "../evidence/journal.ts";
 import { redactDeep } from "../evidence/redaction.ts";
 import { isAttempt, kindOfRun, listRunIds } from "../evidence/run-ids.ts";
@@ -11,7 +11,7 @@ import { Run } from "../evidence/run.ts";
 import { usageOf } from "../evidence/usage.ts";
 import { runFacts } from "../gate/facts.ts";
 import type { Project } from "../project/project.ts";
-import { counted, dollars, fittedTo, printableLine, spent, statusWord } from "./terminal.ts";
+import { counted, dollars, fittedTo, joinLines, printableLine, spent, statusWord } from "./terminal.ts";
 
 interface ListedRun {
   runId: string;
@@ -50,23 +50,20 @@ function describeRun(project: Project, runId: string): Described {
   const kind = kindOfRun(runId);
   const workflow = WORKFLOWS.find((candidate) => candidate.kind === kind);
   if (!workflow) return { runId, kind, status: "UNKNOWN", costUsd: 0, problem: `Cannot read a run of kind ${kind}.` };
-  const run = unlessDamaged(() =>
-    isAttempt(runId) ? openAttempt(project, runId) : Run.open(workflow, project, runId),
-  );
+  const run = unlessDamaged(() => Run.open(workflow, project, runId));
   if (run instanceof DamagedEvidenceError) return { runId, kind, status: "DAMAGED", costUsd: 0, problem: run.message };
   const report = isAttempt(runId) ? runFacts(run as ForgeState).report : undefined;
   const usage = report?.usage.total ?? usageOf(run.lines);
   // A pattern keeps its task in its request.
   const task = report?.task ?? (run.context as { request?: { task?: string } }).request?.task;
-  const words = redactDeep({ task, title: report?.title });
-  return {
+  const listed = {
     runId,
     kind,
     status: run.status,
     costUsd: usage.costUsd,
-    ...words,
-    ...(!run.isProofAlone && { usage, report }),
+    ...redactDeep({ task, title: report?.title }),
   };
+  return run.isProofAlone ? listed : { ...listed, usage, report };
 }
 
 export function runListText({ runs, worth }: RunList, width: number): string {
@@ -80,8 +77,7 @@ export function runListText({ runs, worth }: RunList, width: number): string {
     return `${current ? "*" : " "} ${runId.padEnd(idWidth)}  ${statusWord(status)}${padding}  ${problem ?? fittedTo(room, about)}`;
   });
   const legend = "* is the current run. `crucible status` says whether its verdict still stands.";
-  const notes = runs.some(({ current }) => current) ? [legend] : [];
-  return [...rows, "", ...notes, chalk.bold(worthText(worth))].join("\n");
+  return `${joinLines(rows)}\n\n${joinLines(runs.some(({ current }) => current) && legend, chalk.bold(worthText(worth)))}`;
 }
 
 /** The other refusals find fault with a plan, a setting or the evidence, and not with the work. */

@@ -6,9 +6,10 @@ import { isMendable, type SessionOutcome } from "../app/in-session.ts";
 import type { Obstacle } from "../app/publishing.ts";
 import { artifactPath, PLACES } from "../evidence/layout.ts";
 import { runFacts } from "../gate/facts.ts";
+import { remedyFor } from "../gate/refusal-text.ts";
 import type { Conclusion } from "../session/channel.ts";
-import { clipped, few, printable, printableLine } from "./terminal.ts";
-import { refusalLines, shortVerdict, withFileCitations } from "./verdict.ts";
+import { clipped, few, joinLines, present, printable, printableLine } from "./terminal.ts";
+import { objectionLines, shortVerdict, withFileCitations } from "./verdict.ts";
 
 /** Hosts cut what a hook adds to the conversation at about 10,000 characters. */
 const LONGEST_FOR_AGENT = 9000;
@@ -31,22 +32,20 @@ export function conclusionOf({ run, brief }: SessionOutcome, notes: string[]): C
   if (run.status === "COMPLETE")
     return { ...concluded, toUser: [`Crucible: ${shortVerdict(report)}`, ...notes.map(printable)].join("\n") };
   const { refusal, halt = [] } = report;
-  const findings = refusalLines(report).slice(1).map(stripVTControlCharacters);
-  // The last line is the remedy, which is for whoever mends the work.
-  const objections = findings.slice(0, -1);
+  const objections = objectionLines(report).map(stripVTControlCharacters);
   const halted = run.context.halt?.consent ? "It waits for your approval." : "HALTED:";
   const heading = refusal ? `REFUSED: ${printableLine(refusal.summary)}` : run.status === "HALTED" && halted;
-  const toUser = [
-    ["Crucible: not complete.", heading].filter(Boolean).join(" "),
-    ...objections,
-    ...[...halt, ...notes].map(printable),
+  const toUser = joinLines(
+    present("Crucible: not complete.", heading).join(" "),
+    objections,
+    [...halt, ...notes].map(printable),
     `To go on: ${report.next.replace(/^crucible /, "/crucible:")}`,
-  ].join("\n");
+  );
   if (!refusal || !isMendable(run)) return { ...concluded, toUser };
   const refused = (opening: string, closing: string): string =>
     [
       `Crucible: ${opening} ${printableLine(refusal.summary)}`,
-      clipped(findings.join("\n"), LONGEST_FOR_AGENT - 1000),
+      clipped(joinLines(objections, remedyFor(refusal, report)), LONGEST_FOR_AGENT - 1000),
       `The whole refusal: ${artifactPath(run.project, run.id, PLACES.refusal)}`,
       closing,
     ].join("\n");
@@ -61,8 +60,9 @@ export function conclusionOf({ run, brief }: SessionOutcome, notes: string[]): C
       "Earlier work in these files was REFUSED, so do not say that it is done.",
       "The next proof judges that work together with whatever you change, so mend what still applies.",
     ),
-    whileHeld: [`Crucible: Refused, and sent back to the agent. ${printableLine(refusal.summary)}`, ...objections].join(
-      "\n",
+    whileHeld: joinLines(
+      `Crucible: Refused, and sent back to the agent. ${printableLine(refusal.summary)}`,
+      objections,
     ),
   };
 }
@@ -85,7 +85,7 @@ function obstacleText({ cause, details }: Obstacle, proof: Conclusion | undefine
       return `The work is proved, but the commits lack its proof. Commit ${files}, and push again. If that has nothing new, first run \`crucible prove\`.`;
     case "checksFailed":
       return clipped(
-        printable(["A check that was left for the push does not pass.", ...details].join("\n")),
+        printable(joinLines("A check that was left for the push does not pass.", details)),
         LONGEST_FOR_AGENT,
       );
     case "notCheckedOut":

@@ -10,7 +10,7 @@ import { costOf, whereAndWhen } from "./caveats.ts";
 import { passedOf } from "./panels.ts";
 import { type PhaseState, phaseStates } from "./phase-states.ts";
 import { type Standing, standingOf } from "./standing.ts";
-import { counted, fittedTo, hanging, listed, printableLine, statusWord } from "./terminal.ts";
+import { counted, fittedTo, hanging, listed, present, printableLine, statusWord } from "./terminal.ts";
 import { changedLines, gapLines, outcomeLines } from "./verdict.ts";
 
 const SESSION_PROOFS = {
@@ -38,16 +38,12 @@ export async function readStatus(project: Project): Promise<ProjectStatus> {
   const phases = phaseStates(run).map(({ key, number, title, state }) => ({ key, number, title, state }));
   const report = redactDeep(runFacts(run).report);
   const status: ProjectStatus = { ...standing, holder, sessionProof, phases, report };
-  return run.status === "IN_PROGRESS"
-    ? { ...status, ...whileUnfinished(holder, run.context.settings.options.session) }
-    : status;
-}
-
-function whileUnfinished(holder: Holder | undefined, session: string | undefined): Partial<ProjectStatus> {
-  if (holder) {
-    return { summary: `\`crucible ${holder.command}\` is running as process ${holder.pid}.`, next: "crucible status" };
-  }
+  if (run.status !== "IN_PROGRESS") return status;
+  const running = holder && `\`crucible ${holder.command}\` is running as process ${holder.pid}.`;
+  if (running) return { ...status, summary: running, next: "crucible status" };
+  const { session } = run.context.settings.options;
   return {
+    ...status,
     summary: session ? "An agent's session owns this run." : "It has no verdict, and nothing is driving it.",
   };
 }
@@ -72,13 +68,10 @@ export function statusText(status: ProjectStatus, width: number): string {
   const { title, runId, attempt, refusal, halt } = report;
   const run = listed(`Run ${runId}`, attempt > 1 && `attempt ${attempt}`, position(status) && `at ${position(status)}`);
   // What refused or halted the run is in its outcome.
-  const since = [
-    ...(summary === (refusal?.summary ?? halt?.join(" ")) ? [] : [printableLine(summary)]),
-    ...gapLines(refusal || halt ? altered : gaps),
-    ...changedLines(changed),
-  ];
+  const news = summary !== (refusal?.summary ?? halt?.join(" ")) && printableLine(summary);
+  const heading = `${word}  ${chalk.bold(fittedTo(width - status.status.length - 2, printableLine(title)))}`;
   const blocks = [
-    [`${word}  ${chalk.bold(fittedTo(width - status.status.length - 2, printableLine(title)))}`, ...since],
+    present(heading, news, gapLines(refusal || halt ? altered : gaps), changedLines(changed)),
     outcomeLines(report),
     [`${run}, ${printableLine(whereAndWhen(report))}`, `Cost: ${costOf(report)}`].map((text) => chalk.dim(text)),
   ];

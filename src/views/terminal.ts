@@ -73,9 +73,19 @@ export function screenWidth(): number {
   return Math.max(40, Math.min(process.stdout.columns || 80, 100));
 }
 
-/** The parts that are there, separated by commas. */
-export function listed(...parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join(", ");
+/** A text or a list of texts, any of which may be absent. */
+export type Texts = string | false | undefined | readonly Texts[];
+
+export function present(...texts: Texts[]): string[] {
+  return texts.flatMap((text) => (typeof text === "object" ? text.flatMap((part) => present(part)) : text || []));
+}
+
+export function listed(...texts: Texts[]): string {
+  return present(texts).join(", ");
+}
+
+export function joinLines(...texts: Texts[]): string {
+  return present(texts).join("\n");
 }
 
 export function spending({ calls, costUsd }: Pick<Usage, "calls" | "costUsd">): string {

@@ -16,13 +16,16 @@ import {
   clipped,
   few,
   hanging,
+  joinLines,
   listed,
+  present,
   printable,
   printableLine,
   screenWidth,
   shortCitation,
   spent,
   statusWord,
+  type Texts,
 } from "./terminal.ts";
 
 const MOST_IN_SHORT = 5;
@@ -46,15 +49,22 @@ export function withFileCitations(report: Report, run: ForgeState): Report {
 
 /** The last lines of a command that drove a run: what stands in the way, the verdict, the evidence, the next command. */
 export function verdictText(report: Report, evidence: string, notes: string[]): string {
-  return [
-    "",
-    chalk.bold(line(report.title)),
-    ...outcomeLines(report).map((text) => (process.stdout.isTTY ? hanging(text, screenWidth()) : text)),
-    ...notes.map(printable),
-    `${statusWord(report.overall)}  ${headline(report)}`,
+  const { title, overall, refusal, msc, attempt, usage, next } = report;
+  const passed = overall === "COMPLETE" && msc.length > 0 && `${passedOf(msc)} criteria passed`;
+  const headline = listed(
+    refusal && `at ${refusal.phase}`,
+    passed,
+    attempt > 1 && `attempt ${attempt}`,
+    spent(usage.total),
+  );
+  return joinLines(
+    `\n${chalk.bold(line(title))}`,
+    outcomeLines(report).map((text) => (process.stdout.isTTY ? hanging(text, screenWidth()) : text)),
+    notes.map(printable),
+    `${statusWord(overall)}  ${headline}`,
     `Evidence: ${printableLine(evidence)}${evidence.endsWith(PROOF_SUFFIX) ? " (commit it with the work)" : ""}`,
-    `Next: ${chalk.bold(report.next)}`,
-  ].join("\n");
+    `Next: ${chalk.bold(next)}`,
+  );
 }
 
 /** The verdict in a few lines without colour, for the end of a turn. */
@@ -66,32 +76,30 @@ export function shortVerdict(report: Report): string {
 /** What a run has shown, or what stopped it, and how far to trust that. Every screen says it in these words. */
 export function outcomeLines(report: Report, most = MOST_LISTED): string[] {
   const { overall, refusal, halt = [] } = report;
+  const shown = refusal
+    ? [printableLine(refusal.summary), objectionLines(report), remedyFor(refusal, report)]
+    : passedLines(report, most);
   const remarks = [caveatsOf(report), remarksOf(report)].map((all) => indented(all.map(remarkText), most));
-  return [
-    ...(refusal ? refusalLines(report) : passedLines(report, most)),
-    ...halt.map(printable),
-    ...(overall === "COMPLETE" ? [judgedBy(report)] : []),
-    ...remarks.flat(),
-  ];
+  return present(shown, halt.map(printable), overall === "COMPLETE" && judgedBy(report), remarks);
 }
 
 function line(text: string): string {
   return clipped(printableLine(text), LONGEST_LINE);
 }
 
-function indented(lines: string[], most: number): string[] {
+function indented(lines: string[], most = MOST_LISTED): string[] {
   return few(lines, most).map((text) => `  ${text}`);
 }
 
 /** The claims of the criteria that passed, and a count of the other checks. */
-function passedLines(report: Report, most: number): string[] {
-  const claims = report.msc
-    .filter(({ status }) => status === "PASS")
-    .map(({ claim }) => `${chalk.green("✓")} ${line(claim)}`);
-  const counts = checkGroupsOf(report).flatMap(({ id, title, tally }) =>
-    id === "criteria" ? [] : `${title}: ${tally}.`,
+function passedLines(report: Report, most: number): Texts {
+  const claims = present(
+    report.msc.map(({ status, claim }) => status === "PASS" && `${chalk.green("✓")} ${line(claim)}`),
   );
-  return [...indented(claims, most), ...(counts.length > 0 ? [`  ${counts.join(" ")}`] : [])];
+  const counts = present(
+    checkGroupsOf(report).map(({ id, title, tally }) => id !== "criteria" && `${title}: ${tally}.`),
+  );
+  return [indented(claims, most), counts.length > 0 && `  ${counts.join(" ")}`];
 }
 
 function remarkText({ label, text, citation }: Caveat): string {
@@ -100,30 +108,25 @@ function remarkText({ label, text, citation }: Caveat): string {
 
 export function verificationText(verification: Verification): string {
   const { status, summary, runId, assurance, gaps, changed = [], next } = verification;
-  return [
-    ...gapLines(gaps),
-    ...changedLines(changed),
+  return joinLines(
+    gapLines(gaps),
+    changedLines(changed),
     `${statusWord(status)}  ${printable(summary)}`,
-    ...(runId ? [`Run ${runId}, assurance ${assurance}`] : []),
-    ...(next ? [`Next: ${chalk.bold(next)}`] : []),
-  ].join("\n");
+    runId && `Run ${runId}, assurance ${assurance}`,
+    next && `Next: ${chalk.bold(next)}`,
+  );
 }
 
 export function changedLines(paths: readonly string[]): string[] {
-  const lines = paths.map((path) => `changed since: ${printableLine(path)}`);
-  return indented(lines, MOST_LISTED);
+  return indented(paths.map((path) => `changed since: ${printableLine(path)}`));
 }
 
 export function gapLines(gaps: readonly Gap[]): string[] {
-  return indented(gapsAsObjections(gaps).map(objectionText), MOST_LISTED);
+  return indented(gapsAsObjections(gaps).map(objectionText));
 }
 
-/** Why the work was refused, what shows each defect, and what to do about it. None unless it was. */
-export function refusalLines(report: Report): string[] {
-  const { refusal } = report;
-  if (!refusal) return [];
-  const objections = indented(objectionsOf(refusal, report).map(objectionText), MOST_LISTED);
-  return [printableLine(refusal.summary), ...objections, remedyFor(refusal, report)];
+export function objectionLines(report: Report): string[] {
+  return indented(objectionsOf(report).map(objectionText));
 }
 
 function objectionText({ subject, text, citation, command }: Objection): string {
@@ -132,32 +135,23 @@ function objectionText({ subject, text, citation, command }: Objection): string 
   const isShown = command && script.length <= MOST_COMMAND_LINES && command.length <= 5 * LONGEST_LINE;
   // An indent would spoil a pasted script's here-documents and Python.
   const indent = script.at(-1) === ")" ? "" : "      ";
-  return [
+  return present(
     `${chalk.red("✗")} ${line(subject)}: ${clipped(printableLine(text), 2 * LONGEST_LINE)}`,
-    ...(isShown ? [["To see it:", ...script.map((row) => indent + chalk.cyan(row))].join("\n")] : []),
-    ...(citation && !text.includes(citation) ? [chalk.dim(printableLine(citation))] : []),
-  ].join("\n    ");
-}
-
-function headline(report: Report): string {
-  const { overall, refusal, msc, attempt } = report;
-  return listed(
-    refusal && `at ${refusal.phase}`,
-    overall === "COMPLETE" && msc.length > 0 && `${passedOf(msc)} criteria passed`,
-    attempt > 1 && `attempt ${attempt}`,
-    spent(report.usage.total),
-  );
+    isShown && ["To see it:", ...script.map((row) => indent + chalk.cyan(row))].join("\n"),
+    !text.includes(citation) && chalk.dim(printableLine(citation)),
+  ).join("\n    ");
 }
 
 /** Each task of the branch with its verdict, every file that stands in the way, and the verdict on the branch. */
 export function branchText({ ok, tasks, gaps, status, summary, next }: BranchVerification): string {
-  return [
-    ...tasks.flatMap(({ task: title, runId, status: own, gaps: faults }) => [
-      `${statusWord(own)}  ${printableLine(title)} ${chalk.dim(`(${runId})`)}`,
-      ...gapLines(faults),
-    ]),
-    ...(tasks.length > 0 ? [""] : []),
-    ...gaps.flatMap((gap) => gapLines([gap])),
+  const ofTasks = tasks.map(({ task: title, runId, status: own, gaps: faults }) => [
+    `${statusWord(own)}  ${printableLine(title)} ${chalk.dim(`(${runId})`)}`,
+    gapLines(faults),
+  ]);
+  const files = gaps.map((gap) => gapLines([gap]));
+  return joinLines(
+    tasks.length > 0 && `${joinLines(ofTasks)}\n`,
+    files,
     verificationText({ ok, status, summary, next, gaps: [] }),
-  ].join("\n");
+  );
 }

@@ -37,7 +37,7 @@ export async function auditingEvidence(
   work: (project: Project, host: Host) => Promise<EvidenceAuditReport>,
 ): Promise<EvidenceAuditReport> {
   const report = await driving(work);
-  print(evidenceAuditText(report));
+  print(`\n${evidenceAuditText(report)}`);
   process.exitCode = exitCodeOf(report.status);
   return report;
 }

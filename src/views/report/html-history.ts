@@ -63,7 +63,7 @@ async function attemptItem(page: Page, attempt: Attempt, number: number): Promis
 <p class="more">${listed(`Run ${runId}`, isCurrent && "which this report is about")}</p>${changeOf(page, attempt, number)}
 ${amendments.length > 0 && markup`<p>Amended <a href="#${page.prefix}amendments">${amendments.map((amendment) => amended(amendment, page.report)).join(", ")}</a>.</p>`}
 ${refusal && prose(refusal.summary)}
-${refusal && !isCurrent && [await objectionList(page, objectionsOf(refusal, page.report), tree), await some(logs, logs.length, (log) => citation(page, tree, log))]}</li>`;
+${refusal && !isCurrent && [await objectionList(page, objectionsOf(page.report, attempt), tree), await some(logs, logs.length, (log) => citation(page, tree, log))]}</li>`;
 }
 
 export function timelineSection({ run }: Page): PageSection | undefined {

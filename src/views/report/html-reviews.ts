@@ -1,8 +1,7 @@
-import type { Panel, Vote } from "../../../machines/schemas/verdict.ts";
-import { dissents } from "../../../machines/tallies.ts";
+import type { Panel } from "../../../machines/schemas/verdict.ts";
 import { remedyFor } from "../../gate/refusal-text.ts";
 import { findingsAsObjections, minorFindingsOf, type Objection, objectionsOf, uncheckedOf } from "../objections.ts";
-import { agentName, opinionsOf, type PanelResult, roleName, unfilledNote } from "../panels.ts";
+import type { PanelResult, ShownVote } from "../panels.ts";
 import { clipped } from "../terminal.ts";
 import { badge, citation, commandBlock, type Page, prose, type PageSection, some } from "./html-parts.ts";
 import { type Content, type Markup, markup } from "./markup.ts";
@@ -22,8 +21,7 @@ export async function objectionSections(page: Page): Promise<(PageSection | fals
   };
   const [findings, unchecked] = [minorFindingsOf(report), uncheckedOf(report)];
   return [
-    refusal &&
-      (await section("refusal", "Why it was refused", remedyFor(refusal, report), objectionsOf(refusal, report))),
+    refusal && (await section("refusal", "Why it was refused", remedyFor(refusal, report), objectionsOf(report))),
     findings.length > 0 && (await section("findings", "Findings", OF_FINDINGS, findings)),
     unchecked.length > 0 && (await section("unchecked", "Unchecked code", OF_UNCHECKED, unchecked)),
   ];
@@ -45,15 +43,13 @@ export async function reviewSection(page: Page): Promise<PageSection | undefined
   return { id: "reviews", title: "Reviews", lead, content };
 }
 
-async function panelCard(page: Page, result: PanelResult): Promise<Markup> {
-  const { panel, title, rule, decision, tone } = result;
-  const opinions = opinionsOf(result);
+async function panelCard(page: Page, { panel, title, rule, decision, tone, opinions }: PanelResult): Promise<Markup> {
   const heading = markup`<span class="claim">${title}</span>${badge(tone, decision)}`;
   if (opinions.length === 0) return markup`<div class="card"><div class="heading">${heading}</div></div>\n`;
   const tree = treeJudgedBy(page, panel);
   const votes = await some(opinions, opinions.length, (vote) => voteRow(page, panel, vote, tree));
   const isOpen = panel !== "plan" || tone === "bad";
-  return markup`<details class="card"${isOpen && markup` open`}><summary>${heading}</summary><p class="notes lead">${unfilledNote(result) ?? rule}</p>${votes}</details>\n`;
+  return markup`<details class="card"${isOpen && markup` open`}><summary>${heading}</summary><p class="notes lead">${rule}</p>${votes}</details>\n`;
 }
 
 /** A plan review sat before the work, and may have been carried over from an earlier attempt. */
@@ -64,11 +60,11 @@ function treeJudgedBy({ run, attempts }: Page, panel: Panel): string {
   return closings.at(-1) ?? (panel === "plan" ? run.context.base.tree : run.context.tree);
 }
 
-async function voteRow(page: Page, panel: Panel, vote: Vote, tree: string): Promise<Markup> {
+async function voteRow(page: Page, panel: Panel, vote: ShownVote, tree: string): Promise<Markup> {
   const findings = vote.blockers.map((blocker) => ({ ...blocker, role: vote.role }));
   const blockers = findingsAsObjections(findings, page.report);
-  const outcome = dissents(panel, vote) ? badge("bad", "against") : badge("good", "in favour");
-  return markup`<div class="vote"><div class="who">${panel !== "judge" && markup`<h3>${roleName(vote.role, page.report)}</h3>${outcome}`}
-<span class="more" title="${clipped(vote.backend, 200)}">${agentName(vote)}</span></div><div>${prose(vote.summary)}
+  const outcome = vote.isAgainst ? badge("bad", "against") : badge("good", "in favour");
+  return markup`<div class="vote"><div class="who">${panel !== "judge" && markup`<h3>${vote.seat}</h3>${outcome}`}
+<span class="more" title="${clipped(vote.backend, 200)}">${vote.agent}</span></div><div>${prose(vote.summary)}
 ${await some(vote.citations, MOST_CITED, (cited) => citation(page, tree, cited))}${await objectionList(page, blockers, tree)}</div></div>\n`;
 }

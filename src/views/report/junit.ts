@@ -1,9 +1,8 @@
 import { bySeverity } from "../../../machines/schemas/verdict.ts";
-import { dissents } from "../../../machines/tallies.ts";
 import { type Caveat, caveatsOf, judgedBy, remarksOf, whereAndWhen } from "../caveats.ts";
 import { checkGroupsOf, type ShownCheck } from "../check-groups.ts";
-import { agentName, opinionsOf, type PanelResult, roleName } from "../panels.ts";
-import { clipped, printableLine } from "../terminal.ts";
+import type { PanelResult } from "../panels.ts";
+import { clipped, joinLines, printableLine } from "../terminal.ts";
 import { excerptText } from "./excerpt.ts";
 import { type Markup, markup } from "./markup.ts";
 import type { ReportData, TaskReport } from "./report-data.ts";
@@ -58,7 +57,7 @@ function verdictCase({ standing, warnings, caveats, tasks }: ReportData): Case {
     name: "The run is COMPLETE, whole, and about this code",
     outcome: ok && warnings.length === 0 ? "passed" : "failure",
     message: [`${status}:`, ...warnings, summary].join(" "),
-    output: [...warnings, ...caveats.map(labelled), ...facts, ...(next ? [`next: ${next}`] : [])].join("\n"),
+    output: joinLines(warnings, caveats.map(labelled), facts, next && `next: ${next}`),
   };
 }
 
@@ -71,13 +70,10 @@ function checkCase({ sources }: TaskReport, { id, claim, status, notes, after }:
 }
 
 /** Not a case for each vote: the auditors' approval holds with one of them against. */
-function panelCase({ report, sources }: TaskReport, result: PanelResult): Case {
-  const { panel, title, decision, tone } = result;
-  const output = opinionsOf(result).flatMap((vote) => [
-    `${roleName(vote.role, report)} (${agentName(vote)}) is ${dissents(panel, vote) ? "against" : "in favour"}. ${clipped(vote.summary, MOST_MESSAGE)}`,
-    ...vote.blockers
-      .toSorted(bySeverity)
-      .map(({ severity, summary, citation }) => `  ${severity}: ${summary} (${sources.label(citation)})`),
+function panelCase({ sources }: TaskReport, { title, decision, tone, opinions }: PanelResult): Case {
+  const output = opinions.flatMap(({ seat, agent, isAgainst, summary, blockers }) => [
+    `${seat} (${agent}) is ${isAgainst ? "against" : "in favour"}. ${clipped(summary, MOST_MESSAGE)}`,
+    ...blockers.toSorted(bySeverity).map((one) => `  ${one.severity}: ${one.summary} (${sources.label(one.citation)})`),
   ]);
   const outcome = tone === "plain" ? "skipped" : tone === "bad" ? "failure" : "passed";
   return { name: title, outcome, message: decision, output: clipped(output.join("\n"), MOST_OUTPUT) };

@@ -1,12 +1,21 @@
-import { dissents } from "../../../machines/tallies.ts";
 import { code, CODE_SPAN, fenced, inline, table } from "../../text/markdown.ts";
 import { fairShares } from "../../text/room.ts";
 import { type Caveat, caveatsOf, costOf, judgedBy, remarksOf, whereAndWhen } from "../caveats.ts";
 import { type CheckGroup, checkGroupsOf, type CheckSide, type ShownCheck } from "../check-groups.ts";
 import { gapsAsObjections, minorFindingsOf, type Objection, objectionsOf, uncheckedOf } from "../objections.ts";
-import { agentName, opinionsOf, roleName } from "../panels.ts";
-import { clipped, counted, few, listed, printable, type Tone, toneOf } from "../terminal.ts";
-import { amendmentLines, excerptText } from "./excerpt.ts";
+import {
+  clipped,
+  counted,
+  few,
+  joinLines,
+  listed,
+  present,
+  printable,
+  type Texts,
+  type Tone,
+  toneOf,
+} from "../terminal.ts";
+import { amendmentLines, type Excerpt, excerptText } from "./excerpt.ts";
 import { headlineOf, type ReportData, type TaskReport, titleOf } from "./report-data.ts";
 import { outputOf, type Sources } from "./sources.ts";
 
@@ -37,14 +46,13 @@ export function markdownReport(data: ReportData): string {
   const { status, caveats, tone } = headlineOf(data);
   const tasks = data.tasks.slice(-MOST_TASKS);
   const isExplained = standing.ok || tasks.some(({ report }) => report.refusal?.summary === standing.summary);
+  const cautions = few(warnings, MOST_WARNINGS).map((warning) => text(warning));
   const opening = [
     `## ${MARKS[standing.ok ? tone : "bad"]}Crucible: ${listed(status, caveats).replace(", with", " with")}`,
-    few(warnings, MOST_WARNINGS)
-      .map((warning, index) => `>${index === 0 ? " [!CAUTION]" : ""}\n> ${text(warning)}`)
-      .join("\n"),
-    tasks.length > 1 ? `**${text(titleOf(data))}**` : "",
-    isExplained && tasks.length > 0 ? "" : text(standing.summary, MOST_CODE),
-    data.tasks.length > MOST_TASKS ? `Only the last ${MOST_TASKS} tasks are shown.` : "",
+    warnings.length > 0 && `> [!CAUTION]\n> ${cautions.join("\n>\n> ")}`,
+    tasks.length > 1 && `**${text(titleOf(data))}**`,
+    !(isExplained && tasks.length > 0) && text(standing.summary, MOST_CODE),
+    data.tasks.length > MOST_TASKS && `Only the last ${MOST_TASKS} tasks are shown.`,
   ];
   // The caveats name the files that no proof covers.
   const gaps = gapsAsObjections(data.uncovered ? [] : standing.gaps);
@@ -66,8 +74,7 @@ export function markdownReport(data: ReportData): string {
 
 function rendered({ opening, items, closing }: Block, count = items.length): string {
   const leftOut = count < items.length && `\n${items.length - count} more are left out to fit a comment.`;
-  const lines = [opening, ...items.slice(0, count), leftOut, closing].filter(Boolean);
-  return items.length > 0 ? `\n\n${lines.join("\n")}` : "";
+  return items.length > 0 ? `\n\n${joinLines(opening, items.slice(0, count), leftOut, closing)}` : "";
 }
 
 function within(block: Block, room: number): string {
@@ -91,12 +98,9 @@ function literal(words: string): string {
 }
 
 /** The title is the report's own words, since Markdown's escapes do not hold inside HTML. */
-function folded(title: string, { opening = "", items }: Block): Block {
-  return {
-    opening: `<details><summary>${title}</summary>\n${opening && `\n${opening}`}`,
-    items,
-    closing: "\n</details>",
-  };
+function folded(title: string, { opening: head = "", items }: Block): Block {
+  const opening = `<details><summary>${title}</summary>\n${head && `\n${head}`}`;
+  return { opening, items, closing: "\n</details>" };
 }
 
 function section(title: string, items: string[]): Block[] {
@@ -126,7 +130,7 @@ function taskBlocks(task: TaskReport, all: TaskReport[]): Block[] {
   const said = [refusal?.summary ?? judgedBy(report), ...history].join(" ");
   return [
     { items: [`${heading}\n\n${text(said, MOST_CODE)}`] },
-    ...section("Why it was refused", refusal ? objectionsOf(refusal, report).map(item) : []),
+    ...section("Why it was refused", objectionsOf(report).map(item)),
     shown,
     ...section("Findings", minorFindingsOf(report).map(item)),
     // A caveat is never folded, since the verdict is weaker than its word without it.
@@ -175,25 +179,20 @@ function claims(groups: CheckGroup[], most: number, task?: TaskReport): Block {
 function outputs(sources: Sources | undefined, checks: ShownCheck[]): Block {
   const failed = checks.filter(({ status }) => status !== "PASS");
   const logs = sources ? [...sources.serviceLogs(failed[0]?.after.capture ?? "")] : [];
-  const named = [
-    ...failed.map((check) => ({ name: check.claim, lines: outputOf(sources, check.after, check) })),
-    ...logs.map(([name, path]) => ({ name: `The service ${name}`, lines: sources?.capture(path) })),
-  ];
-  const items = named.flatMap(({ name, lines }) =>
-    !lines || "problem" in lines
-      ? []
-      : [`${text(name)}\n\n${fenced(printable(excerptText(lines, MOST_CODE)), "text")}\n`],
+  const item = (name: string, lines: Excerpt | undefined): Texts =>
+    Array.isArray(lines) && `${text(name)}\n\n${fenced(printable(excerptText(lines, MOST_CODE)), "text")}\n`;
+  const items = present(
+    failed.map((check) => item(check.claim, outputOf(sources, check.after, check))),
+    logs.map(([name, path]) => item(`The service ${name}`, sources?.capture(path))),
   );
   return folded("What the failed checks printed", { items: items.slice(0, FIRST_SCREEN.claims) });
 }
 
 function reviewAndRun({ panels, report }: TaskReport): string[] {
-  const votes = panels.flatMap((result) =>
-    opinionsOf(result).map((vote) => {
-      const who = `${roleName(vote.role, report)} (${agentName(vote)})`;
-      const stance = dissents(result.panel, vote) ? "❌ against" : "in favour";
-      const of = { plan: " (the plan)", appeal: " (overruling a probe)" }[result.panel as string] ?? "";
-      return `- **${text(who)}**, ${stance}${of}. ${text(vote.summary, 2 * MOST_TEXT)}`.trimEnd();
+  const votes = panels.flatMap(({ panel, opinions }) =>
+    opinions.map(({ seat, agent, isAgainst, summary }) => {
+      const of = { plan: " (the plan)", appeal: " (overruling a probe)" }[panel as string] ?? "";
+      return `- **${text(`${seat} (${agent})`)}**, ${isAgainst ? "❌ against" : "in favour"}${of}. ${text(summary, 2 * MOST_TEXT)}`.trimEnd();
     }),
   );
   const amendments = report.amendments.map((amendment) => {
@@ -201,7 +200,7 @@ function reviewAndRun({ panels, report }: TaskReport): string[] {
     return `- **Amended in attempt ${amendment.attempt}:** ${text(amendment.reason)}\n\n${change.replace(/^/gm, "  ")}`;
   });
   const refusals = report.earlierAttempts.flatMap(({ refusal }, index) => {
-    const reasons = refusal ? objectionsOf(refusal, report).map(({ text: why }) => why) : [];
+    const reasons = objectionsOf(report, { refusal }).map(({ text: why }) => why);
     return refusal ? [`- **Attempt ${index + 1} was refused.** ${text([refusal.summary, ...reasons].join(" "))}`] : [];
   });
   const run = `- Run ${code(report.runId)}, ${text(whereAndWhen(report))}. Cost: ${text(costOf(report))}.`;

@@ -5,11 +5,11 @@ import type { Judgement } from "../../app/ci/judge.ts";
 import { redactDeep } from "../../evidence/redaction.ts";
 import { CI_ARCHIVE } from "../../project/ci-files.ts";
 import type { StandalonePass } from "../../workflows/checking/standalone-pass.ts";
-import { type Caveat, named, under } from "../caveats.ts";
+import { type Caveat, labelled, named } from "../caveats.ts";
 import { replayGroup } from "../check-groups.ts";
 import { standalonePassText } from "../standalone-pass.ts";
-import { counted, printableLine } from "../terminal.ts";
-import { refusalLines, verificationText } from "../verdict.ts";
+import { counted, joinLines, present, printableLine } from "../terminal.ts";
+import { objectionLines, verificationText } from "../verdict.ts";
 import { gatherReport, type ReportData, type TaskReport } from "./report-data.ts";
 
 const FROM_PROOFS =
@@ -80,7 +80,7 @@ function replayed(report: Report, runId: string, results: Results): Report {
 function replayCaveats({ ok, results, notes = [] }: StandalonePass): Caveat[] {
   const left = results.filter(({ status, output }) => status === "NOT_RUN" && !output);
   const text = `${counted(left.length, "check")} can run only on the author's machine, and did not run here.`;
-  return under(undefined, { "Not counted": ok && notes, Local: left.length > 0 && text });
+  return [...labelled("Not counted", ok && notes), ...labelled("Local", left.length > 0 && text)];
 }
 
 /** Crucible's own folders are no part of the code, so no proof says anything of them. */
@@ -89,21 +89,18 @@ function unreadFiles({ project, ownPaths, isAdopting }: Setting): Caveat[] {
   const isProof = (path: string): boolean => commitProofs === true && path.startsWith(`${evidenceDir}/proofs/`);
   const unread = ownPaths.filter((path) => !isProof(path));
   if (isAdopting || unread.length === 0) return [];
-  const archive = unread.includes(CI_ARCHIVE)
-    ? ` ${CI_ARCHIVE} is the program that will judge later pull requests.`
-    : "";
-  const text = `No agent read ${named(unread)}, and none of that counted here.${archive}`;
-  return [{ label: "For an owner to check", text }];
+  const archive = unread.includes(CI_ARCHIVE) && `${CI_ARCHIVE} is the program that will judge later pull requests.`;
+  const text = present(`No agent read ${named(unread)}, and none of that counted here.`, archive).join(" ");
+  return labelled("For an owner to check", text);
 }
 
 /** For the job's log, which on some services is all that is read. */
 export function pullRequestText({ warnings, caveats, tasks }: ReportData, { verification, replay }: Judgement): string {
-  return [
-    ...(replay?.results.length ? [standalonePassText(replay)] : []),
-    ...tasks.flatMap(({ report }) => [printableLine(report.title), ...refusalLines(report).slice(1, -1)]),
-    ...[...warnings, ...caveats.map(({ text }) => text)]
-      .filter((line) => !replay?.notes?.includes(line))
-      .map(printableLine),
+  const remarks = [...warnings, ...caveats.map(({ text }) => text)].filter((line) => !replay?.notes?.includes(line));
+  return joinLines(
+    replay && replay.results.length > 0 && standalonePassText(replay),
+    tasks.map(({ report }) => [printableLine(report.title), objectionLines(report)]),
+    remarks.map(printableLine),
     verificationText({ ...redactDeep(verification), runId: undefined }),
-  ].join("\n");
+  );
 }

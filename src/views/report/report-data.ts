@@ -11,11 +11,11 @@ import { verifyBranch } from "../../gate/branch/verify-branch.ts";
 import { runFacts } from "../../gate/facts.ts";
 import { artifactGaps } from "../../gate/recorded-files.ts";
 import type { Project } from "../../project/project.ts";
-import { type Caveat, caveatsOf, under } from "../caveats.ts";
+import { type Caveat, caveatsOf, labelled, named } from "../caveats.ts";
 import type { CheckGroup } from "../check-groups.ts";
 import { type PanelResult, panelsOf } from "../panels.ts";
 import { type Standing, standingOf } from "../standing.ts";
-import { clipped, counted, few, naturally, type Tone, toneOf } from "../terminal.ts";
+import { counted, present, type Tone, toneOf } from "../terminal.ts";
 import { type UncoveredChange, uncoveredChange } from "./git-diffs.ts";
 import { Sources } from "./sources.ts";
 
@@ -89,10 +89,11 @@ function masked({ tasks, uncovered, ...rest }: ReportData): ReportData {
 async function unproven(project: Project, branch: BranchStanding): Promise<Pick<ReportData, "caveats" | "uncovered">> {
   const { uncovered, refused } = branch;
   const others = uncovered.filter((path) => !refused.includes(path));
-  const caveats = under("uncovered", {
-    "Refused work": refused.length > 0 && `It is still in ${named(refused)}.`,
-    "Not proven": others.length > 0 && `No proof covers the change to ${named(others)}.`,
-  });
+  const unjudged = named(others, MOST_NAMED);
+  const caveats = [
+    ...labelled("Refused work", refused.length > 0 && `It is still in ${named(refused, MOST_NAMED)}.`, "uncovered"),
+    ...labelled("Not proven", unjudged && `No proof covers the change to ${unjudged}.`, "uncovered"),
+  ];
   return { caveats, uncovered: await uncoveredChange(project, branch) };
 }
 
@@ -137,17 +138,14 @@ function taskReport(run: ForgeState, label: string): TaskReport {
 
 function warningsOf({ altered, fresh, changed = [], gaps }: Standing, run: ForgeState): string[] {
   const unmet = run.status === "COMPLETE" ? gaps.filter(({ id }) => id !== "artifact") : [];
-  return [
-    altered.length > 0 &&
-      `Altered evidence: ${counted(altered.length, "recorded file")} changed or went missing after the run: ${named(altered.map(({ citation }) => citation))}`,
+  const files = altered.map(({ citation }) => citation);
+  return present(
+    files.length > 0 &&
+      `Altered evidence: ${counted(files.length, "recorded file")} changed or went missing after the run: ${named(files, MOST_NAMED)}`,
     fresh === false &&
-      `Stale: the code has changed since it was judged${changed.length > 0 ? `: ${named(changed)}` : "."}`,
-    ...unmet.slice(0, MOST_NAMED).map(({ reason }) => `The verdict does not hold: ${reason}.`),
-  ].filter((warning) => warning !== false);
-}
-
-function named(paths: string[]): string {
-  return few(paths.map((path) => clipped(path, 200)).sort(naturally), MOST_NAMED).join(", ");
+      `Stale: the code has changed since it was judged${changed.length > 0 ? `: ${named(changed, MOST_NAMED)}` : "."}`,
+    unmet.slice(0, MOST_NAMED).map(({ reason }) => `The verdict does not hold: ${reason}.`),
+  );
 }
 
 function supersession(project: Project, runId: string): string[] {
