@@ -1,7 +1,7 @@
 import { produce } from "immer";
 import * as z from "zod";
 import { type Halt, lifecycleEvents } from "../lifecycle.ts";
-import { type Jury, jurorSeats, juryEvents, proposerSeats, type BenchSeat } from "./jury.ts";
+import { backendOfSeat, type Jury, juryEvents } from "./jury.ts";
 import { isMiss, NO_TARGET, patternCastSchema, type PatternRequest, requestSchema } from "./request.ts";
 import { NO_SEARCH, type Search, searchEvents } from "./search.ts";
 import { type BuildWork, workEvents } from "./work.ts";
@@ -50,69 +50,38 @@ export const EMPTY_CONTEXT: PatternContext = {
 
 export function record(context: PatternContext, event: PatternEvent): PatternContext {
   return produce(context, (draft) => {
-    const { search, work, jury } = draft;
-    const noteWhoFills = (seats: BenchSeat[], item: string): void => {
-      const seat = seats.find(({ id }) => id === item);
-      if (seat) jury.filledBy[item] = seat.backend;
-    };
-    switch (event.type) {
-      case "run.started":
-        draft.request = event.request;
-        break;
-      case "run.halted":
-        draft.halt = event.halt;
-        break;
-      case "run.resumed":
-        draft.halt = undefined;
-        draft.request.cast = event.cast;
-        work.candidates = unlessAllMissed(work.candidates);
-        jury.proposals = unlessAllMissed(jury.proposals);
-        jury.ballots = unlessAllMissed(jury.ballots);
-        break;
-      case "run.concluded":
-        draft.closing = event.closing;
-        break;
-      case "target.captured":
-        search.capture = event.capture;
-        break;
-      case "target.changed":
-        draft.search = { ...NO_SEARCH, restarts: search.restarts + 1 };
-        break;
-      case "findings.reported":
-        search.rounds.push({ findings: event.findings, setAside: event.setAside, repeated: event.repeated });
-        break;
-      case "finding.judged":
-        search.verdicts[event.item] = event.verdict;
-        break;
-      case "skills.chosen":
-        work.skills = event.skills;
-        break;
-      case "task.implemented":
-        work.summary = event.summary;
-        break;
-      case "candidate.finished":
-        work.candidates[event.item] = event.candidate;
-        break;
-      case "winner.chosen":
-        work.choice = event.choice;
-        break;
-      case "winner.applied":
-        work.applied = true;
-        // What the user edited while the candidates were being written is not the build's work.
-        draft.request.target.from = event.onto;
-        break;
-      case "proposal.made":
-        jury.proposals[event.item] = event.proposal;
-        noteWhoFills(proposerSeats(context.request.cast), event.item);
-        break;
-      case "proposals.scored":
-        jury.ballots[event.item] = event.ballot;
-        noteWhoFills(jurorSeats(context.request.cast), event.item);
-        break;
-      case "winner.improved":
-        jury.synthesis = event.synthesis;
-        break;
+    const { request, search, work, jury } = draft;
+    if (event.type === "run.started") draft.request = event.request;
+    if (event.type === "run.halted") draft.halt = event.halt;
+    if (event.type === "run.concluded") draft.closing = event.closing;
+    if (event.type === "run.resumed") {
+      draft.halt = undefined;
+      request.cast = event.cast;
+      work.candidates = unlessAllMissed(work.candidates);
+      jury.proposals = unlessAllMissed(jury.proposals);
+      jury.ballots = unlessAllMissed(jury.ballots);
     }
+
+    if (event.type === "target.captured") search.capture = event.capture;
+    if (event.type === "target.changed") draft.search = { ...NO_SEARCH, restarts: search.restarts + 1 };
+    if (event.type === "findings.reported") search.rounds.push(event);
+    if (event.type === "finding.judged") search.verdicts[event.item] = event.verdict;
+
+    if (event.type === "skills.chosen") work.skills = event.skills;
+    if (event.type === "task.implemented") work.summary = event.summary;
+    if (event.type === "candidate.finished") work.candidates[event.item] = event.candidate;
+    if (event.type === "winner.chosen") work.choice = event.choice;
+    if (event.type === "winner.applied") {
+      work.applied = true;
+      // What the user edited while the candidates were being written is not the build's work.
+      request.target.from = event.onto;
+    }
+
+    if (event.type === "proposal.made") jury.proposals[event.item] = event.proposal;
+    if (event.type === "proposals.scored") jury.ballots[event.item] = event.ballot;
+    if (event.type === "winner.improved") jury.synthesis = event.synthesis;
+    if (event.type === "proposal.made" || event.type === "proposals.scored")
+      jury.filledBy[event.item] = backendOfSeat(request.cast, event.item);
   });
 }
 

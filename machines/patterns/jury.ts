@@ -2,6 +2,7 @@ import * as z from "zod";
 import { isMiss, type MissedCall, missSchema, type PatternCast } from "./request.ts";
 
 export type Bias = "simplest" | "de-risk" | "robust" | "preferred";
+const BIASES: Record<string, Bias> = { P1: "simplest", P2: "de-risk", P3: "robust" };
 
 export const proposalSchema = z.object({ title: z.string().min(1), proposal: z.string().min(1) });
 
@@ -49,13 +50,19 @@ export interface RankedProposal extends SeatedProposal {
 }
 
 export function proposerSeats({ judge, verifiers }: PatternCast, jury?: Jury): (BenchSeat & { bias: Bias })[] {
-  const biases: Bias[] = ["simplest", "de-risk", "robust"];
-  const seats = seated("P", [judge, judge, ...verifiers], jury);
-  return seats.map((seat, index) => ({ ...seat, bias: biases[index] ?? "preferred" }));
+  return seated("P", [judge, judge, ...verifiers], jury).map((seat) => ({ ...seat, bias: biasOf(seat.id) }));
+}
+
+export function biasOf(seat: string): Bias {
+  return BIASES[seat] ?? "preferred";
 }
 
 export function jurorSeats({ judge, verifiers }: PatternCast, jury?: Jury): BenchSeat[] {
   return seated("J", [judge, ...verifiers], jury);
+}
+
+export function backendOfSeat(cast: PatternCast, seat: string): string {
+  return [...proposerSeats(cast), ...jurorSeats(cast)].find(({ id }) => id === seat)?.backend ?? "";
 }
 
 /** Given the `jury`, a seat has the backend that answered from it, where one has. */

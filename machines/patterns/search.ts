@@ -1,13 +1,6 @@
 import * as z from "zod";
-import {
-  type Finding,
-  findingSchema,
-  type SetAside,
-  setAsideSchema,
-  type VerifierReply,
-  verifierReplySchema,
-} from "../schemas/finding.ts";
-import { isMiss, type MissedCall, missSchema, type PatternRequest } from "./request.ts";
+import { type Finding, findingSchema, setAsideSchema, verifierReplySchema } from "../schemas/finding.ts";
+import { isMiss, missSchema, type PatternRequest } from "./request.ts";
 
 export const MAX_ROUNDS = 4;
 /** The id of the claim that a build does not do its task. Every verifier gets it, whatever the finder says. */
@@ -22,24 +15,23 @@ const captureSchema = z.object({
   warnings: z.array(z.string()),
 });
 
+/** `findings` holds only those that no earlier round had. */
+const roundSchema = z.object({
+  findings: z.array(findingSchema),
+  setAside: z.array(setAsideSchema),
+  repeated: z.int(),
+});
+const answerSchema = z.union([missSchema, verifierReplySchema]);
+
 export const searchEvents = [
   z.object({ type: z.literal("target.captured"), capture: captureSchema }),
   z.object({ type: z.literal("target.changed") }),
-  z.object({
-    type: z.literal("findings.reported"),
-    findings: z.array(findingSchema),
-    setAside: z.array(setAsideSchema),
-    repeated: z.int(),
-  }),
-  z.object({
-    type: z.literal("finding.judged"),
-    item: z.string(),
-    verdict: z.union([missSchema, verifierReplySchema]),
-  }),
+  z.object({ type: z.literal("findings.reported"), ...roundSchema.shape }),
+  z.object({ type: z.literal("finding.judged"), item: z.string(), verdict: answerSchema }),
 ] as const;
 
 export type CapturedTarget = z.infer<typeof captureSchema>;
-type VerifierAnswer = MissedCall | VerifierReply;
+type VerifierAnswer = z.infer<typeof answerSchema>;
 export type FindingStanding = "confirmed" | "refuted" | "disputed" | "unverified";
 
 /** Find, then verify: what review, ship, audit and a build's check have in common. */
@@ -47,8 +39,7 @@ export interface Search {
   capture?: CapturedTarget;
   /** How often the target changed under an unfinished run, which then began again. */
   restarts: number;
-  /** `findings` holds only those that no earlier round had. */
-  rounds: { findings: Finding[]; setAside: SetAside[]; repeated: number }[];
+  rounds: z.infer<typeof roundSchema>[];
   /** By `<finding id>/<verifier's index>`. */
   verdicts: Record<string, VerifierAnswer>;
 }

@@ -1,12 +1,11 @@
 import { Args } from "@oclif/core";
 import { DamagedEvidenceError } from "../evidence/journal.ts";
 import { whileHolding } from "../project/holder.ts";
-import type { Project } from "../project/project.ts";
 import { standalonePassText } from "../views/standalone-pass.ts";
 import { printableLine } from "../views/terminal.ts";
 import { check, RefusedPlanError, validate, type Validation } from "../workflows/checking/check.ts";
 import type { StandalonePass } from "../workflows/checking/standalone-pass.ts";
-import { command, EXIT_REFUSED, interruptible, print, projectHere, valueFlag } from "./support/base.ts";
+import { answer, command, interruptible, projectHere, valueFlag } from "./support/base.ts";
 
 const planFlag = valueFlag(
   "FILE",
@@ -15,17 +14,6 @@ const planFlag = valueFlag(
 
 function refusalIn(error: Error): string | false {
   return (error instanceof RefusedPlanError || error instanceof DamagedEvidenceError) && error.message;
-}
-
-/** Runs criteria outside any run. */
-async function checking<Pass extends StandalonePass>(
-  work: (project: Project, signal: AbortSignal) => Promise<Pass>,
-): Promise<Pass> {
-  const project = await projectHere();
-  const pass = await interruptible((signal) => work(project, signal));
-  print(standalonePassText(pass));
-  if (!pass.ok) process.exitCode = EXIT_REFUSED;
-  return pass;
 }
 
 export const checkCommand = command({
@@ -37,8 +25,13 @@ export const checkCommand = command({
   args: { ids: Args.string({ description: "Try only these criteria" }) },
   flags: { plan: planFlag },
   refusalIn,
-  run: ({ argv, flags }) =>
-    checking((project, signal) => check(project, { planFile: flags.plan, ids: argv.map(String) }, signal)),
+  async run({ argv, flags }): Promise<StandalonePass> {
+    const project = await projectHere();
+    const pass = await interruptible((signal) =>
+      check(project, { planFile: flags.plan, ids: argv.map(String) }, signal),
+    );
+    return answer(pass, standalonePassText(pass));
+  },
 });
 
 export const validateCommand = command({
@@ -49,11 +42,11 @@ export const validateCommand = command({
   flags: { plan: planFlag },
   refusalIn,
   async run({ flags }): Promise<Validation> {
-    const validation = await checking((project, signal) =>
+    const project = await projectHere();
+    const pass = await interruptible((signal) =>
       whileHolding(project, "validate", () => validate(project, flags.plan, signal)),
     );
-    print(`Evidence: ${printableLine(validation.evidence)}/`);
-    print("These are checks only: with no baseline and no review, they complete nothing.");
-    return validation;
+    const caveat = "These are checks only: with no baseline and no review, they complete nothing.";
+    return answer(pass, `${standalonePassText(pass)}\nEvidence: ${printableLine(pass.evidence)}/\n${caveat}`);
   },
 });

@@ -44,15 +44,10 @@ export const ciCommand = command({
     const setting = await settingFor(repository, pullRequest);
     const { project } = setting;
 
-    const { data, log, comment, html } = await withoutCommittedEvidence(project, async () => {
+    const { judgement, data, comment, html } = await withoutCommittedEvidence(project, async () => {
       const judgement = await judging(setting, pullRequest, flags.cache);
       const data = await pullRequestReport(setting, judgement);
-      return {
-        data,
-        log: pullRequestText(data, judgement),
-        comment: markdownReport(data),
-        html: await htmlReport(data),
-      };
+      return { judgement, data, comment: markdownReport(data), html: await htmlReport(data) };
     });
 
     const out = flags.out ?? join(project.stateRoot, "ci");
@@ -61,7 +56,7 @@ export const ciCommand = command({
     writeFileSync(join(out, "report.html"), html);
     if (summaryFile) appendFileSync(summaryFile, comment);
     if (outputFile) appendFileSync(outputFile, `comment<<${token}-end\n${comment}\n${token}-end\n`);
-    print(`${log}\nReport: ${printableLine(join(out, "report.html"))}`);
+    print(`${pullRequestText(data, judgement)}\nReport: ${printableLine(join(out, "report.html"))}`);
     if (isGitHub) print([`::${token}::`, ...annotationsOf(data)].join("\n"));
     const { altered: _, ...verification } = data.standing;
     if (!verification.ok) process.exitCode = exitCodeOf(verification.status === "HALTED" ? "HALTED" : "REFUSED");

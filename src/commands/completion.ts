@@ -42,9 +42,7 @@ export const completionCommand = command({
 });
 
 function offersAfter([, name, ...rest]: string[]): Offer[] {
-  const commands = invocation.config.commands
-    .filter(({ hidden }) => !hidden)
-    .map(({ id, summary }): Offer => [id, summary]);
+  const commands = invocation.config.commands.map(({ id, summary }): Offer => [id, summary]);
   if (name === undefined) return commands;
   const { flags = {}, args = {} } = invocation.config.findCommand(name) ?? {};
   const shown = Object.values(flags).filter(({ hidden }) => !hidden);

@@ -1,8 +1,7 @@
 import { Args, Flags } from "@oclif/core";
 import { DEFAULT_MAX_ATTEMPTS } from "../../machines/autopilot.ts";
-import type { Report } from "../../machines/schemas/report.ts";
 import { drivingCommand, forging } from "./support/driving.ts";
-import { attemptFlags, optionsFrom, taskArg, taskFlags, taskFrom } from "./support/forge-flags.ts";
+import { attemptFlags, newForge, optionsFrom, taskArg, taskFlags } from "./support/forge-flags.ts";
 
 export const forgeCommand = drivingCommand({
   summary: "Plan a task, carry it out, and prove that it is done",
@@ -15,7 +14,7 @@ export const forgeCommand = drivingCommand({
   ],
   args: { task: taskArg },
   flags: taskFlags,
-  run: ({ args, flags }) => forging((project) => ({ type: "forge", ...taskFrom(project, args.task, flags) })),
+  run: ({ args, flags }) => forging((project) => newForge(project, args.task, flags)),
 });
 
 export const autopilotCommand = drivingCommand({
@@ -36,10 +35,8 @@ export const autopilotCommand = drivingCommand({
       max: 100,
     }),
   },
-  async run({ args, flags }): Promise<Report> {
-    const maxAttempts = flags["max-attempts"];
-    return forging((project) => ({ type: "forge", ...taskFrom(project, args.task, flags), maxAttempts }));
-  },
+  run: ({ args, flags }) =>
+    forging((project) => ({ ...newForge(project, args.task, flags), maxAttempts: flags["max-attempts"] })),
 });
 
 export const trialCommand = drivingCommand({
@@ -52,13 +49,7 @@ export const trialCommand = drivingCommand({
     task: taskArg,
   },
   flags: taskFlags,
-  async run({ args, flags }): Promise<Report> {
-    return forging((project) => ({
-      type: "forge",
-      ...taskFrom(project, args.task, flags),
-      trial: args.name ?? "",
-    }));
-  },
+  run: ({ args, flags }) => forging((project) => ({ ...newForge(project, args.task, flags), trial: args.name ?? "" })),
 });
 
 export const remediateCommand = drivingCommand({

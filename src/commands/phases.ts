@@ -10,11 +10,11 @@ import { publishViews, reportAsVerified } from "../gate/shared-views.ts";
 import { type Verification, verify } from "../gate/verify.ts";
 import { whileHolding } from "../project/holder.ts";
 import type { Project } from "../project/project.ts";
-import { counted, printableLine, statusWord } from "../views/terminal.ts";
+import { counted, joinLines, listed, printableLine, statusWord } from "../views/terminal.ts";
 import { verificationText } from "../views/verdict.ts";
-import { EXIT_REFUSED, invocation, print, projectHere } from "./support/base.ts";
+import { answer, invocation, print, projectHere } from "./support/base.ts";
 import { drivingCommand, forging } from "./support/driving.ts";
-import { attemptFlags, optionsFrom, taskArg, type TaskFlags, taskFlags, taskFrom } from "./support/forge-flags.ts";
+import { attemptFlags, newForge, optionsFrom, taskArg, type TaskFlags, taskFlags } from "./support/forge-flags.ts";
 
 const PHASE_DESCRIPTION =
   "Takes the unfinished run through this phase, with any earlier ones that are still to do, and stops. Given a task, it starts a run.";
@@ -22,7 +22,7 @@ const PHASE_DESCRIPTION =
 /** Takes a forge run through one phase, by its key in the machine, and no further. */
 function advance(through: string, task: string | undefined, flags: TaskFlags): Promise<Report> {
   return forging((project) => {
-    if (task !== undefined) return { type: "forge", ...taskFrom(project, task, flags), through };
+    if (task !== undefined) return { ...newForge(project, task, flags), through };
     requireOpenRun(project, flags);
     return { type: "resume", options: optionsFrom(project, flags), through };
   });
@@ -41,11 +41,7 @@ function requireOpenRun(project: Project, flags: TaskFlags): void {
 }
 
 /** The command `id`, which does no more than advance a run. */
-function phaseCommand(
-  id: string,
-  summary: string,
-  { phase = id, description = PHASE_DESCRIPTION } = {},
-): Command.Class {
+function phaseCommand(id: string, summary: string, phase = id, description = PHASE_DESCRIPTION): Command.Class {
   return drivingCommand({
     summary,
     description,
@@ -78,9 +74,7 @@ export const skillEnrichmentCommand = drivingCommand({
     if (args.task === undefined && currentRun(project)?.finished === false)
       return advance("skill-enrichment", undefined, flags);
     const ranking = await rankAlone(project, args.task ?? "");
-    print(skillRankingText(ranking));
-    if (!ranking.ok) process.exitCode = EXIT_REFUSED;
-    return ranking;
+    return answer(ranking, skillRankingText(ranking));
   },
 });
 
@@ -89,19 +83,14 @@ export const planningCommand = phaseCommand("planning", "Write and lint a task's
 export const oracleReviewCommand = phaseCommand(
   "oracle-review",
   "Run the plan's baseline, and have three auditors review the plan",
-  {
-    phase: "plan-review",
-  },
+  "plan-review",
 );
 
 export const planAndExecuteCommand = phaseCommand(
   "plan-and-execute",
   "Plan a task and carry it out, leaving the proof for later",
-  {
-    phase: "execute",
-    description:
-      "Stops once the change is made and its diff is scanned. It claims no completion: `crucible resume` validates and reviews the work.",
-  },
+  "execute",
+  "Stops once the change is made and its diff is scanned. It claims no completion: `crucible resume` validates and reviews the work.",
 );
 
 export const validationCommand = phaseCommand("validation", "Run the criteria and the validator's probes on the work");
@@ -120,9 +109,11 @@ export const evidenceIndexingCommand = drivingCommand({
   },
 });
 
-export const reviewerConsensusCommand = phaseCommand("reviewer-consensus", "Have three reviewers judge the work", {
-  phase: "consensus",
-});
+export const reviewerConsensusCommand = phaseCommand(
+  "reviewer-consensus",
+  "Have three reviewers judge the work",
+  "consensus",
+);
 
 export const completionGateCommand = drivingCommand({
   summary: "Finish the run, or work its verdict out again from the journal and the files",
@@ -139,8 +130,7 @@ export const completionGateCommand = drivingCommand({
     if (existsSync(project.evidenceRoot)) {
       await whileHolding(project, "completion-gate", () => publishViews(project, run, verification));
     }
-    print(verificationText(verification));
-    if (!verification.ok) process.exitCode = EXIT_REFUSED;
+    answer(verification, verificationText(verification));
     return run ? reportAsVerified(run, verification) : { overall: "REFUSED", ...verification };
   },
 });
@@ -148,13 +138,13 @@ export const completionGateCommand = drivingCommand({
 function skillRankingText({ ok, candidates, scanned, skipped, settings, evidence }: SkillRanking): string {
   const count = `${candidates.length} of ${counted(scanned, "installed skill")} matched`;
   const lower = `MIN_CANDIDATES=${candidates.length} crucible skill-enrichment "<task>"`;
-  return [
-    ...candidates.map(
-      ({ score, name, overlap }) => `  ${score.toFixed(2)}  ${printableLine(`${name} (${overlap.join(", ")})`)}`,
+  return joinLines(
+    candidates.map(
+      ({ score, name, overlap }) => `  ${score.toFixed(2)}  ${printableLine(`${name} (${listed(overlap)})`)}`,
     ),
-    ...(skipped.length > 0 ? [`${counted(skipped.length, "file")} could not be ranked. --json says why.`] : []),
+    skipped.length > 0 && `${counted(skipped.length, "file")} could not be ranked. --json says why.`,
     ok ? `${count}.` : `${statusWord("REFUSED")}  ${count}, and the minimum is ${settings.minCandidates}.`,
     `Evidence: ${printableLine(evidence)}`,
-    ...(ok ? [] : [`Next: install skills that fit, or accept fewer with ${lower}`]),
-  ].join("\n");
+    !ok && `Next: install skills that fit, or accept fewer with ${lower}`,
+  );
 }

@@ -6,15 +6,7 @@ import type { Publication } from "../guard/publications.ts";
 import { send } from "../session/checkout.ts";
 import { conclusionOf, publishingConclusion } from "../views/session-conclusion.ts";
 import { command, print, projectHere, valueFlag } from "./support/base.ts";
-import {
-  callingSession,
-  driving,
-  drivingCommand,
-  forging,
-  notesOn,
-  type NothingToProve,
-  proving,
-} from "./support/driving.ts";
+import { callingSession, driving, drivingCommand, forging, notesOn, proving } from "./support/driving.ts";
 import { attemptFlags, optionsFrom } from "./support/forge-flags.ts";
 import { hookCall, tellHook } from "./support/hook-call.ts";
 
@@ -40,15 +32,9 @@ export const proveCommand = drivingCommand({
   async run({ args, flags }): Promise<Report | undefined> {
     const publication = hookCall()?.publication;
     if (publication) return beforePublishing(publication);
-    const { base } = flags;
-    const report = await proving((project) => ({
-      type: "prove",
-      task: args.task ?? "",
-      options: optionsFrom(project, flags),
-      base,
-    }));
-    if (report.overall !== "NOTHING_TO_PROVE") return report;
-    throw new UserError(
+    const { task = "" } = args;
+    return forging(
+      (project) => ({ type: "prove", task, options: optionsFrom(project, flags), base: flags.base }),
       "There is nothing to prove: no file has changed that a proof does not cover. To judge commits, give --base REF.",
     );
   },
@@ -102,7 +88,7 @@ export const nextCommand = drivingCommand({
     }),
     cannot: valueFlag("REASON", "Say why the plan cannot be carried out, which halts the run"),
   },
-  async run({ flags }): Promise<Report | NothingToProve | { overall: "ASKING" }> {
+  async run({ flags }): Promise<Report | { overall: "ASKING" | "NOTHING_TO_PROVE" }> {
     if (flags.ask) return ask();
     if (!callingSession(await projectHere())) {
       throw new UserError(
@@ -112,8 +98,8 @@ export const nextCommand = drivingCommand({
       );
     }
     const report = await proving(() => ({ type: "next", cannot: flags.cannot, proof: hookCall()?.proof }));
-    if (report.overall === "NOTHING_TO_PROVE") print("Nothing to prove: this session has changed no file.");
-    return report;
+    if (!report) print("Nothing to prove: this session has changed no file.");
+    return report ?? { overall: "NOTHING_TO_PROVE" };
   },
 });
 

@@ -53,9 +53,8 @@ export const reportCommand = command({
   async run({ flags }): Promise<Result> {
     const { out } = flags;
     const isForReading = process.stdout.isTTY && !invocation.isJson && out === undefined && !flags.format;
-    const format = isForReading
-      ? "html"
-      : (flags.format ?? FORMAT_OF_EXTENSION[extname(out ?? "").toLowerCase()] ?? "markdown");
+    const usual = isForReading ? "html" : "markdown";
+    const format = flags.format ?? FORMAT_OF_EXTENSION[extname(out ?? "").toLowerCase()] ?? usual;
     const project = await projectHere();
     const data = await gatherReport(project, { runId: flags["run-id"], base: flags.base });
     const content = await WRITERS[format](data);

@@ -1,13 +1,7 @@
 import { Args } from "@oclif/core";
 import chalk from "chalk";
-import {
-  auditSession,
-  FINDING_KINDS,
-  FINDING_TITLES,
-  type FindingKind,
-  type SessionAudit,
-} from "../session/log/audit.ts";
-import { counted, printableLine } from "../views/terminal.ts";
+import { auditSession, FINDING_KINDS, FINDING_TITLES, type SessionAudit } from "../session/log/audit.ts";
+import { counted, joinLines, printableLine } from "../views/terminal.ts";
 import { command, print, projectHere } from "./support/base.ts";
 
 export const sessionLogAuditCommand = command({
@@ -28,21 +22,18 @@ export const sessionLogAuditCommand = command({
 });
 
 const MOST_SHOWN = 5;
-const SHOWN_WHEN_NONE: FindingKind[] = ["hookFirings", "denials", "unbackedClaims"];
+const SHOWN_WHEN_NONE: (keyof SessionAudit)[] = ["hookFirings", "denials", "unbackedClaims"];
 
 function sessionAuditText(audit: SessionAudit): string {
-  const sections = FINDING_KINDS.flatMap((kind) => {
+  const sections = FINDING_KINDS.map((kind) => {
     const { count, cited } = audit[kind];
     if (count === 0 && !SHOWN_WHEN_NONE.includes(kind)) return [];
     return [
       `${FINDING_TITLES[kind]}: ${chalk.bold(count)}`,
-      ...cited.slice(0, MOST_SHOWN).map(({ citation, detail }) => `  ${printableLine(`${citation} ${detail}`)}`),
-      ...(count > MOST_SHOWN ? [`  and ${count - MOST_SHOWN} more`] : []),
+      cited.slice(0, MOST_SHOWN).map(({ citation, detail }) => `  ${printableLine(`${citation} ${detail}`)}`),
+      count > MOST_SHOWN && `  and ${count - MOST_SHOWN} more`,
     ];
   });
-  return [
-    `Session ${audit.sessionId}, ${counted(audit.lines, "line")}`,
-    ...sections,
-    `Evidence: ${printableLine(audit.evidence)}`,
-  ].join("\n");
+  const heading = `Session ${audit.sessionId}, ${counted(audit.lines, "line")}`;
+  return joinLines(heading, sections, `Evidence: ${printableLine(audit.evidence)}`);
 }

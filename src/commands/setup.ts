@@ -16,7 +16,7 @@ import { setUp, type SetupChoices, type SetupOptions, uninstallGlobal, uninstall
 import { isInside } from "../project/paths.ts";
 import type { Project } from "../project/project.ts";
 import { counted, printable } from "../views/terminal.ts";
-import { command, EXIT_REFUSED, interruptible, invocation, print, projectHere } from "./support/base.ts";
+import { answer, command, interruptible, invocation, print, projectHere } from "./support/base.ts";
 
 const { assurance, tests, enforce, evidenceDir } = configSchema.shape;
 
@@ -135,7 +135,7 @@ export const stackNewCommand = command({
   async run({ flags }): Promise<{ done: string[] }> {
     const project = await projectIfAny();
     // The guard keeps an agent from changing settings through `setup`, and this must not be a way round it.
-    if (project && activationOf(project.root) === "active" && Object.keys(projectFlags).some((name) => name in flags)) {
+    if (project && activationOf(project.root) === "active" && PROJECT_FLAGS.some((name) => name in flags)) {
       throw new UserError("This project is set up already. Give those flags to `crucible setup`.");
     }
     if (!project) await startRepository(process.cwd());
@@ -160,17 +160,14 @@ export const doctorCommand = command({
   examples: ["crucible doctor", "crucible doctor --host codex", "crucible doctor --json"],
   flags: { host: hostFlag },
   async run({ flags }): Promise<{ ok: boolean; checks: Diagnosis[] }> {
-    const checks = await diagnose(
-      process.cwd(),
-      flags.host?.map((name) => INSTALLERS[name]),
-    );
+    const named = flags.host?.map((name) => INSTALLERS[name]);
+    const checks = await diagnose(process.cwd(), named);
     const failed = checks.filter(({ status }) => status === "failed").length;
     for (const { name, status, detail, remedy } of checks) {
       const text = printable(remedy ? `${detail}\nRemedy: ${remedy}` : detail).replaceAll("\n", `\n${" ".repeat(25)}`);
       print(`${chalk[COLOURS[status]](status.padEnd(8))} ${name.padEnd(15)} ${text}`);
     }
-    print(failed > 0 ? `\n${counted(failed, "check")} failed.` : `\nAll ${checks.length} checks passed.`);
-    if (failed > 0) process.exitCode = EXIT_REFUSED;
-    return { ok: failed === 0, checks };
+    const tally = failed > 0 ? `${counted(failed, "check")} failed.` : `All ${checks.length} checks passed.`;
+    return answer({ ok: failed === 0, checks }, `\n${tally}`);
   },
 });

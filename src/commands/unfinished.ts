@@ -2,11 +2,11 @@ import { evidenceAudit } from "../../machines/evidence-audit.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import { readableRun, refuseIfHeld } from "../app/caller.ts";
 import { giveWorkUp, stopProof } from "../session/closing.ts";
-import { counted, few, printableLine } from "../views/terminal.ts";
+import { counted, few, joinLines, printableLine } from "../views/terminal.ts";
 import { type EvidenceAuditReport, resumeEvidenceAudit } from "../workflows/evidence-audit.ts";
 import { abandonPattern, reopenPattern, unfinishedPattern } from "../workflows/patterns/drive.ts";
 import type { PatternReport } from "../workflows/patterns/report.ts";
-import { type Abandoned, abandonTask } from "../workflows/task/abandon.ts";
+import { abandonTask } from "../workflows/task/abandon.ts";
 import { print, projectHere } from "./support/base.ts";
 import { driving, drivingCommand, forging } from "./support/driving.ts";
 import { attemptFlags, optionsFrom } from "./support/forge-flags.ts";
@@ -44,8 +44,10 @@ export const abandonCommand = drivingCommand({
       // Only the user may dismiss the findings that hold a ship.
       const pattern = by === "agent" && !unfinishedPattern(project) ? undefined : await abandonPattern(project, REASON);
       if (pattern) {
-        print(patternText(pattern));
-        return { overall: "ABANDONED", runId: pattern.runId, files: [] };
+        const { runId, dismissed } = pattern;
+        const text = `Dismissed ${counted(dismissed, "confirmed finding")} of run ${runId}. The next ship examines the code afresh.`;
+        print(dismissed > 0 ? text : givenUpText(runId));
+        return { overall: "ABANDONED", runId, files: [] };
       }
       const run = readableRun(project);
       if (session) refuseIfHeld(run, session);
@@ -53,26 +55,15 @@ export const abandonCommand = drivingCommand({
         print("No proof will follow. Your files are as they were, and stay unproven.");
         return { overall: "ABANDONED", runId: "", files: [] };
       }
-      const abandoned = await abandonTask(project, REASON);
-      print(abandonedText(abandoned));
-      return { overall: "ABANDONED", runId: abandoned.runIds[0] ?? "", files: abandoned.files };
+      const { runIds, files } = await abandonTask(project, REASON);
+      const left = few(files, MOST_LISTED).map((path) => `  ${printableLine(path)}`);
+      const heading = "These stay unproven, and `crucible verify --base` still names them:";
+      print(joinLines(runIds.map(givenUpText), left.length > 0 && [heading, left]));
+      return { overall: "ABANDONED", runId: runIds[0] ?? "", files };
     });
   },
 });
 
 function givenUpText(runId: string): string {
   return `Run ${runId} is abandoned. Your files are as it left them.`;
-}
-
-function patternText({ runId, dismissed }: { runId: string; dismissed: number }): string {
-  if (dismissed === 0) return givenUpText(runId);
-  return `Dismissed ${counted(dismissed, "confirmed finding")} of run ${runId}. The next ship examines the code afresh.`;
-}
-
-function abandonedText({ runIds, files }: Abandoned): string {
-  const left = few(files.map(printableLine), MOST_LISTED).map((path) => `  ${path}`);
-  return [
-    ...runIds.map(givenUpText),
-    ...(left.length > 0 ? ["These stay unproven, and `crucible verify --base` still names them:", ...left] : []),
-  ].join("\n");
 }

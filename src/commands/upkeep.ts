@@ -32,15 +32,9 @@ export const pruneCommand = command({
     const pruned = await whileHolding(project, "prune", () => prune(project));
     const { removed, damaged, freedBytes } = pruned;
     const trees = `${Math.ceil(freedBytes / 1024).toLocaleString("en")} KB of kept trees`;
-    const didNothing = removed.length === 0 && freedBytes === 0;
-    print(
-      didNothing
-        ? "Nothing to remove."
-        : `Removed the local folders of ${counted(removed.length, "run")}, and ${trees}.`,
-    );
-    if (damaged.length > 0) {
-      print(`Left, because they are damaged: ${few(damaged, 5).join(", ")}`);
-    }
+    const freed = `Removed the local folders of ${counted(removed.length, "run")}, and ${trees}.`;
+    print(removed.length > 0 || freedBytes > 0 ? freed : "Nothing to remove.");
+    if (damaged.length > 0) print(`Left, because they are damaged: ${few(damaged, 5).join(", ")}`);
     return pruned;
   },
 });

@@ -6,7 +6,7 @@ import type { Project } from "../project/project.ts";
 import { standalonePassText } from "../views/standalone-pass.ts";
 import { branchText, verificationText } from "../views/verdict.ts";
 import type { StandalonePass } from "../workflows/checking/standalone-pass.ts";
-import { command, EXIT_REFUSED, interruptible, print, projectHere, valueFlag } from "./support/base.ts";
+import { answer, command, interruptible, print, projectHere, valueFlag } from "./support/base.ts";
 
 type VerifyResult = Verification & { replay?: StandalonePass };
 
@@ -25,35 +25,25 @@ export const verifyCommand = command({
   },
   async run({ flags }): Promise<VerifyResult> {
     const project = await projectHere();
-    const answer = await (flags.base === undefined
-      ? ofCurrentRun(project, flags.replay)
-      : ofBranch(project, flags.base, flags.replay));
-    if (!answer.ok) process.exitCode = EXIT_REFUSED;
-    return answer;
+    return flags.base === undefined ? ofCurrentRun(project, flags.replay) : ofBranch(project, flags.base, flags.replay);
   },
 });
 
 async function ofCurrentRun(project: Project, replays: boolean): Promise<VerifyResult> {
   const { run, ...verification } = await verify(project);
-  let answer: VerifyResult = verification;
-  if (replays && run && verification.ok) {
-    const { replayRun } = await import("../workflows/checking/replay.ts");
-    answer = await replaying(verification, (signal) => replayRun(run, signal), DAMAGE_ADVICE.next);
-  }
-  print(verificationText(answer));
-  return answer;
+  if (!replays || !run || !verification.ok) return answer(verification, verificationText(verification));
+  const { replayRun } = await import("../workflows/checking/replay.ts");
+  const replayed = await replaying(verification, (signal) => replayRun(run, signal), DAMAGE_ADVICE.next);
+  return answer(replayed, verificationText(replayed));
 }
 
 async function ofBranch(project: Project, ref: string, replays: boolean): Promise<VerifyResult> {
   const { verifyBranch } = await import("../gate/branch/verify-branch.ts");
   const { verification, standing } = await verifyBranch(project, ref);
-  let answer = verification;
-  if (replays && verification.ok) {
-    const { replayBranch } = await import("../workflows/checking/replay.ts");
-    answer = await replaying(verification, (signal) => replayBranch(project, standing, signal), PROVE_COMMAND);
-  }
-  print(branchText(answer));
-  return answer;
+  if (!replays || !verification.ok) return answer(verification, branchText(verification));
+  const { replayBranch } = await import("../workflows/checking/replay.ts");
+  const replayed = await replaying(verification, (signal) => replayBranch(project, standing, signal), PROVE_COMMAND);
+  return answer(replayed, branchText(replayed));
 }
 
 async function replaying<V extends Verification>(

@@ -3,10 +3,10 @@ import type { RunStatus } from "../../../machines/workflow.ts";
 import { hasCode, messageOf, UserError } from "../../errors.ts";
 import { INTERRUPTS } from "../../process/signals.ts";
 import { openProject, type Project } from "../../project/project.ts";
-import { printable } from "../../views/terminal.ts";
+import { joinLines, printable } from "../../views/terminal.ts";
 import { didYouMean } from "./suggestion.ts";
 
-export const EXIT_REFUSED = 2;
+const EXIT_REFUSED = 2;
 const EXIT_HALTED = 3;
 
 export function exitCodeOf(status: RunStatus): number {
@@ -67,6 +67,13 @@ export function print(text: string): void {
   if (!invocation.isJson) process.stdout.write(`${text}\n`);
 }
 
+/** Prints the answer of a command that exits 2 unless it is `ok`. */
+export function answer<Result extends { ok: boolean }>(result: Result, text: string): Result {
+  print(text);
+  if (!result.ok) process.exitCode = EXIT_REFUSED;
+  return result;
+}
+
 /** oclif lists the flags that it does not know on its error. */
 function withFlagSuggestion(error: Error): Error {
   const { id, config } = invocation;
@@ -102,21 +109,18 @@ export function valueFlag(helpValue: string, description: string): Interfaces.Op
   return Flags.string({ description, helpValue });
 }
 
-const ADVICE: [codes: string[], advice: string][] = [
-  [
-    ["ENOSPC", "EDQUOT"],
-    "The disk is full. Earlier evidence is whole. Free some space, then run the command again or `crucible resume`.",
-  ],
-  [
-    ["EACCES", "EPERM", "EROFS"],
-    "That path is read-only or not yours. Make it writable, then run the command again or `crucible resume`.",
-  ],
-];
+function adviceOn(error: unknown): string | false {
+  const again = "then run the command again or `crucible resume`.";
+  if (hasCode(error, "ENOSPC", "EDQUOT"))
+    return `The disk is full. Earlier evidence is whole. Free some space, ${again}`;
+  return (
+    hasCode(error, "EACCES", "EPERM", "EROFS") && `That path is read-only or not yours. Make it writable, ${again}`
+  );
+}
 
 /** Says on stderr what went wrong, and returns the message. oclif would exit 2, which Crucible keeps for refusals. */
 export function reportFailure(error: unknown): string {
-  const advice = ADVICE.find(([codes]) => hasCode(error, ...codes))?.[1];
-  const message = [messageOf(error), advice].filter(Boolean).join("\n");
+  const message = joinLines(messageOf(error), adviceOn(error));
   const isOurBug = error instanceof TypeError || error instanceof RangeError || error instanceof ReferenceError;
   process.stderr.write(`crucible: ${printable(isOurBug ? String(error.stack) : message)}\n`);
   process.exitCode = 1;

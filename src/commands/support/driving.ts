@@ -22,7 +22,7 @@ import { readSession, sessionOfShell } from "../../session/sessions.ts";
 import { stopNote } from "../../views/phase-states.ts";
 import { progressOn } from "../../views/progress.ts";
 import { conclusionOf, NOTHING_TO_PROVE } from "../../views/session-conclusion.ts";
-import { few, printable } from "../../views/terminal.ts";
+import { few, present, printable } from "../../views/terminal.ts";
 import { verdictText, verificationText, withFileCitations } from "../../views/verdict.ts";
 import type { Host } from "../../workflows/host.ts";
 import { command, exitCodeOf, invocation, print, projectHere, untilInterrupted } from "./base.ts";
@@ -31,7 +31,7 @@ import { confirmThroughMod, progressThroughMod, sessionRoles } from "./session-h
 
 const MOST_LISTED = 5;
 
-export type NothingToProve = { overall: "NOTHING_TO_PROVE" };
+type RequestFor = (project: Project) => DispatchRequest;
 
 /** A command that drives a run, which damaged evidence refuses. */
 export const drivingCommand: typeof command = (definition) =>
@@ -70,21 +70,21 @@ export async function driving<T>(work: (project: Project, host: Host, caller: Ca
 }
 
 /** Sends a request about a task that there must be, and ends with where it stands. */
-export async function forging(requestFor: (project: Project) => DispatchRequest): Promise<Report> {
+export async function forging(requestFor: RequestFor, ifNone = "There is no run to go on with."): Promise<Report> {
   const report = await proving(requestFor);
-  if (report.overall === "NOTHING_TO_PROVE") throw new UserError("There is no run to go on with.");
+  if (!report) throw new UserError(ifNone);
   return report;
 }
 
-export async function proving(requestFor: (project: Project) => DispatchRequest): Promise<Report | NothingToProve> {
+/** Undefined where there is nothing to prove. */
+export async function proving(requestFor: RequestFor): Promise<Report | undefined> {
   if (hookCall() && !hookCall()?.session) {
     await projectHere();
     throw new UserError("Crucible is off in this project. Type /crucible:enable or /crucible:setup first.");
   }
   const outcome = await driving((project, _, caller) => dispatch(project, requestFor(project), caller));
-  if (outcome) return conclude(outcome);
-  if (hookCall()) await tellHook(NOTHING_TO_PROVE);
-  return { overall: "NOTHING_TO_PROVE" };
+  if (!outcome && hookCall()) await tellHook(NOTHING_TO_PROVE);
+  return outcome && conclude(outcome);
 }
 
 /** Ends with the verdict, its evidence and the next command. */
@@ -126,13 +126,13 @@ export async function notesOn({ run, note, brief, through }: SessionOutcome): Pr
   const hidden = status === "COMPLETE" ? await hiddenFromGit(project) : [];
   const refused = status === "COMPLETE" ? filesIn(await refusedWork(project)) : [];
   const remedy = hookCall() ? "/crucible:prove" : "`crucible prove`";
-  return [
+  return present(
     note,
     refused.length > 0 &&
       `Earlier work is still refused, so \`verify\` fails: ${few(refused, MOST_LISTED).join(", ")}. Revert it, or once it is mended have it judged with ${remedy}.`,
     status === "IN_PROGRESS" && brief === undefined && through !== undefined && stopNote(run, through),
-    ...hidden.map(({ problem, remedy }) => `A clone cannot verify this, because ${problem}. ${remedy}`),
-  ].filter((text) => typeof text === "string");
+    hidden.map(({ problem, remedy }) => `A clone cannot verify this, because ${problem}. ${remedy}`),
+  );
 }
 
 function evidenceOf({ project, id, status, finished, proofFile }: ForgeRun): string {
@@ -143,16 +143,15 @@ function evidenceOf({ project, id, status, finished, proofFile }: ForgeRun): str
 
 async function askToRun(question: string, interrupt: AbortController): Promise<boolean> {
   process.stderr.write(`\n${printable(question)}\n`);
-  const prompt = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new Promise<string>((resolve) => prompt.once("close", () => resolve("")));
-  prompt.once("SIGINT", () => interrupt.abort());
-  try {
-    const answer = await Promise.race([
-      prompt.question("Run them? [y/N] ", { signal: interrupt.signal }).catch(() => ""),
-      closed,
-    ]);
-    return /^y(?:es)?$/i.test(answer.trim());
-  } finally {
-    prompt.close();
-  }
+  const { signal } = interrupt;
+  const terminal = createInterface({
+    input: process.stdin,
+    output: process.stderr,
+    prompt: "Run them? [y/N] ",
+    signal,
+  });
+  terminal.once("SIGINT", () => interrupt.abort()).prompt();
+  const { value: typed = "" } = await terminal[Symbol.asyncIterator]().next();
+  terminal.close();
+  return /^y(?:es)?$/i.test(typed.trim());
 }

@@ -2,7 +2,7 @@ import { relative, resolve } from "node:path";
 import { Args, Flags, type Interfaces } from "@oclif/core";
 import type { ForgeOptions } from "../../../machines/forge/records.ts";
 import { backendSchema } from "../../../machines/schemas/roles.ts";
-import type { NewTask } from "../../app/requests.ts";
+import type { ForgeRequest } from "../../app/requests.ts";
 import { UserError } from "../../errors.ts";
 import type { Project } from "../../project/project.ts";
 import { valueFlag } from "./base.ts";
@@ -59,10 +59,9 @@ export type TaskFlags = Partial<Interfaces.InferredFlags<typeof taskFlags>>;
 
 /** Only what was given, so that it can be laid over a run's earlier options. */
 export function optionsFrom(project: Project, flags: TaskFlags): ForgeOptions {
-  const planFile = flags.plan === undefined ? undefined : relative(project.root, resolve(flags.plan));
   const options: ForgeOptions = {
     agent: flags.agent,
-    planFile,
+    planFile: flags.plan === undefined ? undefined : relative(project.root, resolve(flags.plan)),
     exec: flags.exec,
     quick: flags.quick,
     consented: flags.yes || undefined,
@@ -72,6 +71,6 @@ export function optionsFrom(project: Project, flags: TaskFlags): ForgeOptions {
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
 }
 
-export function taskFrom(project: Project, task: string | undefined, flags: TaskFlags): NewTask {
-  return { task: task ?? "", options: optionsFrom(project, flags), base: flags.base };
+export function newForge(project: Project, task: string | undefined, flags: TaskFlags): ForgeRequest {
+  return { type: "forge", task: task ?? "", options: optionsFrom(project, flags), base: flags.base };
 }

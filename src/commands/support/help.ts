@@ -31,9 +31,8 @@ const NARROW = 60;
 
 export function rootHelp({ commands, pjson }: Config): string {
   const width = screenWidth();
-  const summaries = new Map(commands.filter(({ hidden }) => !hidden).map(({ id, summary = "" }) => [id, summary]));
-  const sections = Object.entries(COMMAND_GROUPS).map(([title, named]) => {
-    const ids = named.filter((id) => summaries.has(id));
+  const summaries = new Map(commands.map(({ id, summary = "" }) => [id, summary]));
+  const sections = Object.entries(COMMAND_GROUPS).map(([title, ids]) => {
     const column = width < NARROW ? 4 : Math.max(...ids.map((id) => id.length)) + 4;
     const indent = `\n${" ".repeat(column)}`;
     const rows = ids.map((id) => {

@@ -36,7 +36,7 @@ async function route([first = "help", ...rest]: string[], config: Config): Promi
   } else if (config.findCommand(first)) {
     await run([first, ...rest], config);
   } else {
-    const names = [...config.commands.filter(({ hidden }) => !hidden).map(({ id }) => id), ...HELP, ...VERSION];
+    const names = [...config.commandIDs, ...HELP, ...VERSION];
     const advice = didYouMean(first, names) ?? "`crucible --help` lists the commands.";
     throw new UserError(`There is no command ${JSON.stringify(first.slice(0, 100))}. ${advice}`);
   }

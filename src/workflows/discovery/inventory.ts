@@ -1,5 +1,6 @@
 import { ownFolders } from "../../git/checkout.ts";
-import { fields, git, notEntering, toText, unlessGitFails } from "../../git/git.ts";
+import { fields, git, toText, unlessGitFails } from "../../git/git.ts";
+import { listTree } from "../../git/tree-files.ts";
 import type { Project } from "../../project/project.ts";
 import { bullets, code, document, fenced, inline } from "../../text/markdown.ts";
 import { label } from "../../text/mermaid.ts";
@@ -43,16 +44,20 @@ const GUIDE = /^(?:README|CONTRIBUTING|ARCHITECTURE|CLAUDE|AGENTS)\b[^/]*$|^\.gi
 /** Once the descriptions reach this many characters, further manifests are only named. */
 const ROOM_FOR_MANIFESTS = 12_000;
 
-/** Two Markdown documents of bounded size about the files that git sees. No source file is opened. */
-export async function takeInventory(project: Project): Promise<{ summary: string; architecture: string }> {
-  const [paths, commits] = await Promise.all([listFiles(project), recentCommits(project)]);
+/** Two Markdown documents of bounded size about the files of a kept tree. No source file is opened. */
+export async function takeInventory(
+  project: Project,
+  tree: string,
+): Promise<{ summary: string; architecture: string }> {
+  const [entries, commits] = await Promise.all([listTree(project, tree), recentCommits(project)]);
+  const own = ownFolders(project).map((folder) => `${toText(folder)}/`);
+  const paths = entries.map(({ path }) => path).filter((path) => !own.some((folder) => path.startsWith(folder)));
   const manifests = shallowestFirst(paths.filter(isManifest));
   const workspaces = new Set(manifests.filter((path) => path.includes("/")).map(folderOf));
-  const topFolders = foldersBelow("", paths).map(([name, files]): Count => [`${name}/`, files]);
   const sections = {
     Size: `${countOfFiles(paths.length)} that git tracks or would add.`,
     Languages: counted(tally(languagesOf(paths)), inline),
-    "Top folders": counted(topFolders, code),
+    "Top folders": counted(foldersBelow("", paths), code),
     "Likely entry points": named(shallowestFirst(paths.filter((path) => ENTRY_POINT.test(path)))),
     "Workspaces and other folders with a manifest": named([...workspaces]),
     "Test suites": counted(tally(paths.flatMap(testSuiteOf)), code),
@@ -62,19 +67,6 @@ export async function takeInventory(project: Project): Promise<{ summary: string
   };
   const blocks = Object.entries(sections).flatMap(([title, text]) => [`## ${title}`, text || "None."]);
   return { summary: document("Repository inventory", blocks), architecture: describeArchitecture(paths) };
-}
-
-async function listFiles(project: Project): Promise<string[]> {
-  const own = ownFolders(project).map((folder) => `:(exclude,literal)${toText(folder)}`);
-  const list = async (...options: string[]): Promise<string[]> =>
-    fields(toText(await git(project, ["ls-files", "-z", ...options, "--", ".", ...own])));
-  const [known, deleted] = await Promise.all([
-    list("--cached", "--others", "--exclude-standard", notEntering(project.config.evidenceDir)),
-    list("--deleted"),
-  ]);
-  const paths = new Set(known);
-  for (const path of deleted) paths.delete(path);
-  return [...paths];
 }
 
 async function recentCommits(project: Project): Promise<string[]> {
@@ -128,7 +120,7 @@ type Count = [name: string, files: number];
 /** Markdown: the two upper levels of folders, largest first, as a list and as a Mermaid diagram. */
 export function describeArchitecture(paths: string[]): string {
   const tops = foldersBelow("", paths);
-  const shown = tops.slice(0, MOST_TOP_FOLDERS).map((top) => ({ top, children: foldersBelow(`${top[0]}/`, paths) }));
+  const shown = tops.slice(0, MOST_TOP_FOLDERS).map((top) => ({ top, children: foldersBelow(top[0], paths) }));
   const rootFiles = paths.filter((path) => !path.includes("/"));
   const layout = [
     ...shown.flatMap(({ top, children }) => [
@@ -140,7 +132,7 @@ export function describeArchitecture(paths: string[]): string {
   ];
   const diagram = [
     "flowchart LR",
-    node("root", [".", paths.length]),
+    node("root", ["./", paths.length]),
     ...shown.flatMap(({ top, children }, row) => [
       `root --> ${node(`f${row}`, top)}`,
       ...children.slice(0, MOST_SUBFOLDERS).map((child, column) => `f${row} --> ${node(`f${row}_${column}`, child)}`),
@@ -154,16 +146,16 @@ export function describeArchitecture(paths: string[]): string {
 function foldersBelow(prefix: string, paths: string[]): Count[] {
   const names = paths
     .filter((path) => path.startsWith(prefix) && path.includes("/", prefix.length))
-    .map((path) => path.slice(prefix.length, path.indexOf("/", prefix.length)));
+    .map((path) => path.slice(prefix.length, path.indexOf("/", prefix.length) + 1));
   return tally(names);
 }
 
 function describe([name, files]: Count): string {
-  return `${code(`${clip(name)}/`)}: ${countOfFiles(files)}`;
+  return `${code(clip(name))}: ${countOfFiles(files)}`;
 }
 
 function node(id: string, [name, files]: Count): string {
-  return `${id}[${label(`${clip(name)}/ (${files})`)}]`;
+  return `${id}[${label(`${clip(name)} (${files})`)}]`;
 }
 
 /** How often each value occurs, commonest first. */

@@ -10,7 +10,7 @@ import { fetchSource } from "../discovery/sources.ts";
 import { askRole, type ForgeJob, isBuiltin } from "./job.ts";
 
 export async function takeInventory({ run, artifacts }: ForgeJob): Promise<ForgeEvent> {
-  const { summary, architecture } = await inventoryOf(run.project);
+  const { summary, architecture } = await inventoryOf(run.project, run.context.tree);
   const [note] = await Promise.all([
     artifacts.write(PLACES.inventory, summary),
     artifacts.write(PLACES.architecture, architecture),

@@ -1,12 +1,5 @@
 import type { PatternEvent } from "../../../machines/patterns/context.ts";
-import {
-  type BenchSeat,
-  jurorSeats,
-  proposalsOf,
-  proposerSeats,
-  ranking,
-  type SeatedProposal,
-} from "../../../machines/patterns/jury.ts";
+import { backendOfSeat, biasOf, proposalsOf, ranking, type SeatedProposal } from "../../../machines/patterns/jury.ts";
 import { isMiss } from "../../../machines/patterns/request.ts";
 import { jurorBrief, proposerBrief, synthesiserBrief } from "../../agents/briefs/patterns/briefs.ts";
 import { JUROR, PROPOSER, SYNTHESISER } from "../../agents/briefs/patterns/roles.ts";
@@ -14,14 +7,15 @@ import { sha256 } from "../../hash.ts";
 import { askOrMiss, castOf, haltOver, type PatternJob } from "./job.ts";
 
 export async function propose(job: PatternJob): Promise<PatternEvent> {
-  const { id, backend, bias } = seatAmong(proposerSeats(castOf(job.run)), job.order.item);
-  const proposal = await askOrMiss(job, PROPOSER, backend, () => proposerBrief(job.run.context.request, bias));
+  const { item: id = "" } = job.order;
+  const backend = backendOfSeat(castOf(job.run), id);
+  const proposal = await askOrMiss(job, PROPOSER, backend, () => proposerBrief(job.run.context.request, biasOf(id)));
   return { type: "proposal.made", item: id, proposal };
 }
 
 export async function score(job: PatternJob): Promise<PatternEvent> {
   const { request, jury } = job.run.context;
-  const { id, backend } = seatAmong(jurorSeats(castOf(job.run)), job.order.item);
+  const { item: id = "" } = job.order;
   const shown = lettered(proposalsOf(jury, request.cast), `${job.run.id} ${id}`);
   if (shown.size === 0) throw haltOver("Nobody made a proposal.", jury.proposals);
   const letters = [...shown.keys()];
@@ -31,7 +25,13 @@ export async function score(job: PatternJob): Promise<PatternEvent> {
     scores.map(letterOf).sort().join() === letters.toSorted().join()
       ? undefined
       : `The reply must score each of ${letters.join(", ")} exactly once.`;
-  const reply = await askOrMiss(job, JUROR, backend, () => jurorBrief(request, shown), gapIn);
+  const reply = await askOrMiss(
+    job,
+    JUROR,
+    backendOfSeat(castOf(job.run), id),
+    () => jurorBrief(request, shown),
+    gapIn,
+  );
   if (isMiss(reply)) return { type: "proposals.scored", item: id, ballot: reply };
   const scores = reply.scores.map((given) => ({ ...given, proposal: shown.get(letterOf(given))?.id ?? "" }));
   return { type: "proposals.scored", item: id, ballot: { scores } };
@@ -43,7 +43,7 @@ export async function synthesise(job: PatternJob): Promise<PatternEvent> {
   const ranked = ranking(jury, request.cast);
   const juror = ranked[0]?.scores[0]?.juror;
   if (juror === undefined) throw haltOver("No juror gave scores, so there is no winner.", jury.ballots);
-  const { backend } = seatAmong(jurorSeats(castOf(job.run)), juror);
+  const backend = backendOfSeat(castOf(job.run), juror);
   const synthesis = await askOrMiss(job, SYNTHESISER, backend, () => synthesiserBrief(request, ranked));
   return { type: "winner.improved", synthesis };
 }
@@ -53,10 +53,4 @@ function lettered(entries: SeatedProposal[], seed: string): Map<string, SeatedPr
   const lot = ({ id }: SeatedProposal): string => sha256(`${seed} ${id}`);
   const shuffled = entries.toSorted((a, b) => (lot(a) < lot(b) ? -1 : 1));
   return new Map(shuffled.map((entry, index) => [String.fromCharCode("A".charCodeAt(0) + index), entry]));
-}
-
-function seatAmong<Kind extends BenchSeat>(seats: Kind[], id: string | undefined): Kind {
-  const seat = seats.find((candidate) => candidate.id === id);
-  if (!seat) throw new Error(`${id} names no seat`);
-  return seat;
 }

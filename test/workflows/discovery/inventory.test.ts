@@ -1,11 +1,15 @@
 import { rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { fingerprint } from "../../../src/git/fingerprint.ts";
 import { openProject } from "../../../src/project/project.ts";
 import { describeArchitecture, takeInventory } from "../../../src/workflows/discovery/inventory.ts";
 import { createProject, writeFiles } from "../../support/project.ts";
 
-const inventoryOf = async (project) => takeInventory(await openProject(project.root));
+async function inventoryOf({ root }) {
+  const project = await openProject(root);
+  return takeInventory(project, await fingerprint(project, { keep: true }));
+}
 
 it("describes the working tree, without ignored, deleted or Crucible's files", async () => {
   const manifest = { workspaces: ["packages/*"], bin: "cli.js", scripts: { build: "tsc" }, dependencies: { zod: "4" } };
