@@ -1,8 +1,13 @@
 // A pattern's report in words: for the terminal, and as Markdown for its evidence folder.
 import chalk from "chalk";
-import type { Claim } from "../../../machines/schemas/finding.ts";
-import { bullets, code, document, fenced, inline } from "../../text/markdown.ts";
-import type { BenchReport, FindingsReport, PatternReport, ReportedVerdict } from "../../workflows/patterns/report.ts";
+import { bullets, code, document, fenced, inline, listSection, table } from "../../text/markdown.ts";
+import type {
+  BenchReport,
+  FindingsReport,
+  PatternReport,
+  ReportedFinding,
+  ReportedVerdict,
+} from "../../workflows/patterns/report.ts";
 import {
   counted,
   joinLines,
@@ -19,112 +24,125 @@ import { sarifOf } from "./sarif.ts";
 
 export const PATTERN_REPORT = "report.md";
 
-const STANDINGS = ["confirmed", "disputed", "unverified", "refuted"] as const;
-const COLOURS = { confirmed: chalk.red, disputed: chalk.yellow, unverified: chalk.yellow, refuted: undefined };
-
-/** A part of the report, in plain text. One that holds nothing is left out. */
-interface Section {
-  title: string;
-  /** Draws the title on the terminal. A section without it is only in the stored report. */
-  style?: (title: string) => string;
-  /** Code, a proposal or a table, whose lines stay as they are. */
-  quote?: string;
-  items?: Texts;
-}
+const COLOURS = { confirmed: chalk.red, disputed: chalk.yellow, unverified: chalk.yellow };
+const OPEN = ["confirmed", "disputed", "unverified"] as const;
+const STANDINGS = [...OPEN, "refuted"] as const;
 
 /** The last lines of a command that drove a pattern. `evidence` is the stored report, once there is one. */
 export function patternText(report: PatternReport, evidence: string | undefined): string {
   const { word, tone } = outcomeOf(report);
-  const drawn = ({ title, style, quote, items }: Section): Texts =>
-    style && `\n${style(printableLine(title))}\n${printable(joinLines(quote, items)).replace(/^(?=.)/gm, "  ")}`;
-  const ending = joinLines(
+  const blocks = report.command === "bench" ? benchLines(report) : searchLines(report);
+  const ending = [
     report.warnings.map((warning) => `${chalk.yellow("!")} ${printableLine(warning)}`),
     report.reasons.map(printable),
     `${statusWord(word, tone)}  ${tallyOf(report)}`,
     evidence && `Report: ${printableLine(evidence)}`,
     report.next && `Next: ${chalk.bold(printableLine(report.next))}`,
-  );
-  return joinLines(sectionsOf(report).map(drawn), `\n${ending}`);
+  ];
+  return `\n${present([...blocks, ending].map((lines) => joinLines(lines))).join("\n\n")}`;
+}
+
+function searchLines(report: FindingsReport): Texts[] {
+  const { target, verify, refuted, setAside } = report;
+  const examined = !!target.files && printableLine(`Target: ${target.label} (${counted(target.files, "file")})`);
+  const dropped = [
+    ...refuted.map(({ file, line, title }) => `refuted  ${file}:${line}  ${title}`),
+    ...setAside.map(({ file, line, title, reason }) => `set aside  ${file}:${line}  ${title} (${reason})`),
+  ];
+  return [
+    buildLines(report).map(printableLine),
+    [examined, verify?.ok && `Verified: ${verify.summary}`],
+    ...OPEN.flatMap((standing) => report[standing].map((one) => findingLines(COLOURS[standing](standing), one))),
+    dropped.map((text) => chalk.dim(printableLine(text))),
+  ];
+}
+
+function findingLines(standing: string, finding: ReportedFinding): Texts {
+  const { file, line, severity, title, detail } = finding;
+  return [
+    `${standing}  ${severity}  ${printableLine(`${file}:${line}`)}  ${chalk.bold(printableLine(title))}`,
+    printable(detail.trim()).replace(/^(?=.)/gm, "  "),
+    findingNotes(finding).map((note) => `  ${chalk.dim(printableLine(note))}`),
+  ];
+}
+
+function benchLines(report: BenchReport): Texts[] {
+  if (report.proposals.length === 0) return [];
+  const { text, borrowed } = finalProposal(report);
+  const rows = scoreRows(report).map((row) => row.map(printableLine));
+  const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  const aligned = rows.map((row) => row.map((cell, column) => cell.padEnd(widthOf(column))).join("  "));
+  return [printable(text.trim()), borrowed.map(printableLine), aligned.map((row) => row.trimEnd())];
 }
 
 /** What a finished pattern leaves in its evidence folder, by name. */
 export function patternFiles(report: PatternReport): Record<string, string> {
-  const blocks = sectionsOf(report).map(({ title, quote, items }) => [
-    `## ${inline(title)}`,
-    quote && fenced(printable(quote)),
-    bullets(present(items).map(inline)),
+  const markdown = document(`Crucible ${report.command}: ${outcomeOf(report).word}`, [
+    `Run ${code(report.runId)}: ${inline(tallyOf(report))}.`,
+    ...listSection("Why", report.reasons.map(inline)),
+    ...listSection("Warnings", report.warnings.map(inline)),
+    ...(report.task === undefined ? [] : ["## Task", verbatim(report.task)]),
+    ...(report.command === "bench" ? benchBlocks(report) : findingBlocks(report)),
   ]);
-  const tally = `Run ${code(report.runId)}: ${inline(tallyOf(report))}.`;
   return {
-    [PATTERN_REPORT]: document(`Crucible ${report.command}: ${outcomeOf(report).word}`, present(tally, blocks)),
+    [PATTERN_REPORT]: markdown,
     "report.json": `${JSON.stringify(report, null, 2)}\n`,
     ...(report.command !== "bench" && { "findings.sarif": sarifOf(report) }),
   };
 }
 
-function sectionsOf(report: PatternReport): Section[] {
-  const sections: Section[] = [
-    { title: "Why", items: report.reasons },
-    { title: "Warnings", items: report.warnings },
-    { title: "Task", quote: report.task },
-    ...(report.command === "bench" ? benchSections(report) : searchSections(report)),
-  ];
-  return sections.filter(({ quote, items }) => present(quote, items).length > 0);
-}
-
-function searchSections(report: FindingsReport): Section[] {
-  const { target, verify, finder, verifiers, rounds, refuted, setAside } = report;
-  const named = (standing: string, { severity, file, line, title }: Claim): string =>
-    `${standing}  ${severity}  ${file}:${line}  ${title}`;
-  const stands = "it stands until its code is fixed. If it is wrong, `crucible abandon` dismisses it.";
-  const findings = STANDINGS.flatMap((standing) =>
-    report[standing].map((finding): Section => {
-      const notes = [
-        finding.removed && "The change removed this line.",
-        finding.earlier && `Run ${finding.earlier.runId} confirmed it, and ${stands}`,
-        finding.verdicts.map((verdict) => verdictSentence(verdict)),
-      ];
-      return {
-        title: named(standing, finding),
-        style: COLOURS[standing],
-        quote: finding.code,
-        items: [finding.detail.trim(), notes],
-      };
-    }),
-  );
-  const examined = !!target.files && `${target.label} (${counted(target.files, "file")})`;
-  const counts = rounds.map(
-    (round, index) => `Round ${index + 1}: ${round.new} new, ${round.repeated} repeated, ${round.confirmed} confirmed`,
-  );
-  const cast = [`Tree: ${target.tree}`, `Finder: ${finder}`, `Verifiers: ${listed(verifiers) || "none"}`];
-  const dropped = [
-    refuted.map((finding) => named("refuted", finding)),
-    setAside.map((claim) => `${named("set aside", claim)} (${claim.reason})`),
-  ];
+function findingBlocks(report: FindingsReport): string[] {
+  const { target, finder, verifiers, rounds, setAside } = report;
+  const roundRows = rounds.map((round, index) => [index + 1, round.new, round.repeated, round.confirmed].map(String));
   return [
-    { title: "The build", style: chalk.bold, items: buildLines(report) },
-    { title: "Target", style: chalk.bold, items: [examined, verify?.ok && `Verified: ${verify.summary}`] },
-    { title: "The search", items: [cast, counts] },
-    ...findings,
-    { title: "Not counted", style: chalk.bold, items: dropped },
-    ...setAside.map((claim) => ({ title: named("set aside", claim), items: claim.detail })),
+    ...listSection("The build", buildLines(report).map(inline)),
+    ...listSection("What was examined", [
+      `Target: ${inline(target.label)}. Files: ${target.files}. Tree: ${code(target.tree ?? "")}.`,
+      `Finder: ${code(finder)}`,
+      `Verifiers: ${verifiers.map(code).join(", ") || "none"}`,
+    ]),
+    ...(report.command === "audit" ? [table(["Round", "New", "Repeated", "Confirmed"], roundRows)] : []),
+    ...STANDINGS.filter((standing) => report[standing].length > 0).flatMap((standing) => [
+      `## Findings that are ${standing}`,
+      ...report[standing].flatMap(findingSection),
+    ]),
+    ...listSection(
+      "Set aside",
+      setAside.map(({ severity, title, detail, reason }) => inline(`${title} (${severity}; ${reason}). ${detail}`)),
+    ),
   ];
 }
 
-function benchSections(report: BenchReport): Section[] {
-  const { winner, synthesis, proposals } = report;
-  const improved = synthesis && !("error" in synthesis) ? synthesis : undefined;
-  const final = improved?.proposal ?? (winner && proposals[0]?.proposal);
-  const borrowed = improved?.borrowed.map(({ from, idea }) => `From ${from}: ${idea}`);
+function findingSection(finding: ReportedFinding): string[] {
+  const { id, file, line, severity, title, detail } = finding;
   return [
-    { title: "The final proposal", style: chalk.bold, quote: final?.trim(), items: borrowed },
-    { title: "Scores", style: chalk.bold, quote: scoreTable(report) },
-    ...proposals.map(({ id, title, proposal, scores }) => ({
-      title: `${id}: ${title}`,
-      quote: proposal,
-      items: scores.map(({ juror, score, reason }) => `${juror} gave ${score}: ${reason}`),
-    })),
+    `### ${inline(title)}`,
+    `${code(`${file}:${line}`)}, ${severity}, id ${code(id)}`,
+    verbatim(finding.code),
+    inline(detail),
+    bullets(findingNotes(finding).map(inline)),
+  ].filter(Boolean);
+}
+
+function benchBlocks(report: BenchReport): string[] {
+  const [headers = [], ...rows] = scoreRows(report).map((row) => row.map(inline));
+  const { text, borrowed } = finalProposal(report);
+  return [
+    "## Scores",
+    table(headers, rows),
+    "## The final proposal",
+    verbatim(text),
+    ...listSection("Borrowed from the runners-up", borrowed.map(inline)),
+    ...report.proposals.flatMap(({ id, title, proposal, scores }) => [
+      `## ${id}: ${inline(title)}`,
+      verbatim(proposal),
+      bullets(scores.map(({ juror, score, reason }) => `${juror} gave ${score}: ${inline(reason)}`)),
+    ]),
   ];
+}
+
+function verbatim(text: string): string {
+  return fenced(printable(text));
 }
 
 /** The outcome in a word or two. Only a forge or a prove says COMPLETE. */
@@ -147,12 +165,9 @@ function outcomeOf(report: PatternReport): { word: string; tone: "good" | "bad" 
 
 function tallyOf(report: PatternReport): string {
   if (report.command === "bench") return listed(counted(report.proposals.length, "proposal"), spent(report.usage));
-  const { command, rounds, usage } = report;
-  const counts = [
-    STANDINGS.map((standing) => `${report[standing].length} ${standing}`),
-    command === "audit" && counted(rounds.length, "round"),
-  ];
-  return listed(rounds.length > 0 && counts, spent(usage));
+  const counts = STANDINGS.map((standing) => `${report[standing].length} ${standing}`);
+  const rounds = report.command === "audit" && counted(report.rounds.length, "round");
+  return listed(report.rounds.length > 0 && [counts, rounds], spent(report.usage));
 }
 
 function verdictSentence(verdict: ReportedVerdict, [yes, no] = ["refuted it", "could not refute it"]): string {
@@ -162,32 +177,44 @@ function verdictSentence(verdict: ReportedVerdict, [yes, no] = ["refuted it", "c
   return `${name} ${refuted ? yes : no}${reason ? `: ${reason}` : "."}${citation ? ` (${citation})` : ""}`;
 }
 
+/** What is known of a finding beyond the finder's words. */
+function findingNotes({ removed, earlier, verdicts }: ReportedFinding): string[] {
+  const stands = "it stands until its code is fixed. If it is wrong, `crucible abandon` dismisses it.";
+  return present(
+    removed && "The change removed this line.",
+    earlier && `Run ${earlier.runId} confirmed it, and ${stands}`,
+    verdicts.map((verdict) => verdictSentence(verdict)),
+  );
+}
+
 /** Plain sentences on what a build did. */
-function buildLines({ build }: FindingsReport): Texts {
+function buildLines({ build }: FindingsReport): string[] {
   if (!build) return [];
   const { skills, summary, candidates = [], choice, taskCheck } = build;
-  return [
+  return present(
     skills && `Skills (${skills.by}): ${skills.chosen.map(({ name }) => name).join(", ") || "none"}`,
     summary && `The implementer says: ${summary}`,
     choice && `Implementation ${choice.winner} won, and is ${choice.applied ? "" : "not "}applied: ${choice.reason}`,
     candidates.map((one) => "patch" in one && `Patch ${one.name}: ${one.exactPatch ?? one.patch}`),
     taskCheck && `Against the task: ${taskCheck.outcome}`,
     taskCheck?.verdicts.map((verdict) => verdictSentence(verdict, ["found it done", "found it not done"])),
-  ];
+  );
 }
 
-/** A row for each proposal, the best first. */
-function scoreTable({ proposals, jurors }: BenchReport): string | undefined {
-  if (proposals.length === 0) return undefined;
+/** The headers, then a row for each proposal, the best first. */
+function scoreRows({ proposals, jurors }: BenchReport): string[][] {
   const seats = jurors.map(({ id, backend }) => `${id} ${shortBackend(backend)}`);
-  const rows = [
+  return [
     ["Proposal", "Author", "Emphasis", ...seats, "Average", "Title"],
     ...proposals.map(({ id, backend, bias, scores, average, title }) => {
       const given = jurors.map((seat) => String(scores.find(({ juror }) => juror === seat.id)?.score ?? "-"));
-      return [id, shortBackend(backend), bias, ...given, average?.toFixed(2) ?? "-", printableLine(title)];
+      return [id, shortBackend(backend), bias, ...given, average?.toFixed(2) ?? "-", title];
     }),
   ];
-  const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  const aligned = rows.map((row) => row.map((cell, column) => cell.padEnd(widthOf(column))).join("  "));
-  return joinLines(aligned.map((row) => row.trimEnd()));
+}
+
+/** The winner with what it borrowed, or as it stood where there was no synthesis. */
+function finalProposal({ winner, synthesis, proposals }: BenchReport): { text: string; borrowed: string[] } {
+  if (!synthesis || "error" in synthesis) return { text: (winner && proposals[0]?.proposal) ?? "", borrowed: [] };
+  return { text: synthesis.proposal, borrowed: synthesis.borrowed.map(({ from, idea }) => `From ${from}: ${idea}`) };
 }
