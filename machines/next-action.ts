@@ -20,14 +20,8 @@ export interface AttemptFacts {
   stands?: boolean;
 }
 
-export type NextAction =
-  /** Drive the same run on. */
-  | { type: "continue" }
-  | { type: "attempt"; mode: "remediate" | "recheck" }
-  /** The work is proven. */
-  | { type: "done" }
-  /** Only a new task can follow. */
-  | { type: "start" };
+/** `continue` drives the same run on, and the next two begin an attempt. Only a new task can follow `start`. */
+type NextAction = "continue" | "remediate" | "recheck" | "done" | "start";
 
 /** These refusals find no fault in the work, which only needs proving again. */
 const BLAMELESS: Refusal["cause"][] = ["stale", "evidence", "controls", "discovery"];
@@ -38,11 +32,10 @@ export function faultsTheWork(cause: Refusal["cause"] | undefined): boolean {
 
 export function nextAction(facts: AttemptFacts, request: NextRequest): NextAction {
   const { status, cause, isClosed, awaitsExecution, canRepair, bringsWork, stands } = facts;
-  const attempt = (executes: boolean): NextAction => ({ type: "attempt", mode: executes ? "remediate" : "recheck" });
-  if (status === "ABANDONED") return { type: "start" };
-  if (status === "IN_PROGRESS" || status === "HALTED")
-    return isClosed ? attempt(awaitsExecution) : { type: "continue" };
-  if (stands) return { type: "done" };
+  const attempt = (executes: boolean): NextAction => (executes ? "remediate" : "recheck");
+  if (status === "ABANDONED") return "start";
+  if (status === "IN_PROGRESS" || status === "HALTED") return isClosed ? attempt(awaitsExecution) : "continue";
+  if (stands) return "done";
   if (request === "remediate") return attempt(bringsWork === true || faultsTheWork(cause));
   return attempt(request === "next" && canRepair && faultsTheWork(cause));
 }

@@ -32,9 +32,6 @@ export function sinks(panel: Panel, votes: readonly Vote[], everySeatIsAnAgent: 
 export function tallyHolds(panel: Panel, votes: readonly Vote[] | undefined): boolean {
   const seats = seatsOf(panel);
   if (votes?.length !== seats.length || !seats.every((seat) => votes.some((vote) => vote.role === seat))) return false;
-  return !sinks(
-    panel,
-    votes,
-    votes.every((vote) => vote.backend !== BUILTIN),
-  );
+  const everySeatIsAnAgent = votes.every((vote) => vote.backend !== BUILTIN);
+  return !sinks(panel, votes, everySeatIsAnAgent);
 }

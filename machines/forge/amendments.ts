@@ -12,23 +12,13 @@ export function canonical(value: unknown): string {
 
 /** Every way in which `next` could ask less than `frozen`. Additions cannot, so they are not listed. */
 export function amendmentsBetween(frozen: Contract, next: Contract): Omit<Amendment, "reason" | "attempt">[] {
-  const compared: [subject: string, before: unknown, after: unknown][] = [
-    ...frozen.criteria.map((old): [string, unknown, unknown] => [
-      old.id,
-      old,
-      next.criteria.find(({ id }) => id === old.id),
-    ]),
-    ...Object.entries(frozen.services).map(([name, old]): [string, unknown, unknown] => [
-      `services.${name}`,
-      old,
-      next.services[name],
-    ]),
-    ["prepare", frozen.prepare, next.prepare],
-  ];
-  if (frozen.protect.some((glob) => !next.protect.includes(glob)))
-    compared.push(["protect", frozen.protect, next.protect]);
-  if (frozen.absent?.some((glob) => !next.absent?.includes(glob)))
-    compared.push(["absent", frozen.absent, next.absent]);
+  const compared: [subject: string, before: unknown, after: unknown][] = [];
+  for (const old of frozen.criteria) compared.push([old.id, old, next.criteria.find(({ id }) => id === old.id)]);
+  for (const [name, old] of Object.entries(frozen.services))
+    compared.push([`services.${name}`, old, next.services[name]]);
+  compared.push(["prepare", frozen.prepare, next.prepare]);
+  for (const key of ["protect", "absent"] as const)
+    if (frozen[key]?.some((glob) => !next[key]?.includes(glob))) compared.push([key, frozen[key], next[key]]);
   if (next.edits.some((path) => !frozen.edits.includes(path))) compared.push(["edits", frozen.edits, next.edits]);
   return compared
     .map(([subject, before, after]) => ({ subject, before: canonical(before), after: canonical(after) }))

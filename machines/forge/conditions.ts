@@ -18,12 +18,9 @@ export function keepsFrozenContract({ plan, base, kind, inherited: { frozen } }:
   return (kind === "prove" || frozen.votes.length > 0) && canonical(frozen.plan.contract) === canonical(plan?.contract);
 }
 
-export function needsExecution({
-  kind,
-  mode,
-  inherited,
-  settings,
-}: Pick<ForgeContext, "kind" | "mode" | "inherited" | "settings">): boolean {
+export type Attempt = Pick<ForgeContext, "kind" | "mode" | "inherited" | "settings">;
+
+export function needsExecution({ kind, mode, inherited, settings }: Attempt): boolean {
   return inherited.frozen || kind === "prove" ? mode === "remediate" : !settings.options.workIsDone;
 }
 
@@ -58,27 +55,18 @@ function probesHold(context: ForgeContext): boolean {
   return failingProbes(context).length === 0 || tallyHolds(panel, context.votes[panel]);
 }
 
-const CONDITIONS: [shortfall: string, holds: (context: ForgeContext) => boolean][] = [
-  ["the plan did not pass its baseline and review", planIsApproved],
-  [
-    "the plan has no criteria",
-    (context) => context.plan?.contract.criteria.length !== 0 || mayGoWithoutChecks(context),
-  ],
-  ["the diff is empty or breaks the rules", diffIsClean],
-  ["not every criterion passed", (context) => context.validation !== undefined && validationGaps(context).length === 0],
-  ["a probe failed and was not overruled", probesHold],
-  ["the evidence was not indexed", ({ indexed }) => indexed === true],
-  [
-    "the final seats did not approve the work",
-    (context) => finalPanels(context).every((panel) => panelPasses(context, panel)),
-  ],
-  [
-    "the run's assurance is below the project's minimum",
-    (context) => !assuranceShortfall(judgedChanges(context), context.settings.config),
-  ],
-];
-
 /** What the journal alone says still stands between this run and COMPLETE. */
 export function unmetConditions(context: ForgeContext): string[] {
-  return CONDITIONS.filter(([, holds]) => !holds(context)).map(([shortfall]) => shortfall);
+  const { plan, validation, indexed, settings } = context;
+  const isMet = {
+    "the plan did not pass its baseline and review": planIsApproved(context),
+    "the plan has no criteria": plan?.contract.criteria.length !== 0 || mayGoWithoutChecks(context),
+    "the diff is empty or breaks the rules": diffIsClean(context),
+    "not every criterion passed": validation !== undefined && validationGaps(context).length === 0,
+    "a probe failed and was not overruled": probesHold(context),
+    "the evidence was not indexed": indexed,
+    "the final seats did not approve the work": finalPanels(context).every((panel) => panelPasses(context, panel)),
+    "the run's assurance is below the project's minimum": !assuranceShortfall(judgedChanges(context), settings.config),
+  };
+  return Object.entries(isMet).flatMap(([shortfall, holds]) => (holds ? [] : shortfall));
 }

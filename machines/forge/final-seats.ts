@@ -1,7 +1,7 @@
 // Who decides an attempt, and whether that is enough for its change.
 import { lowestAssurance, requiredAssurance } from "../assurance.ts";
 import type { Config } from "../schemas/config.ts";
-import { ASSURANCES, type Assurance, assuranceOf, BUILTIN, meetsAssurance } from "../schemas/roles.ts";
+import { ASSURANCES, type Assurance, assuranceOf, BUILTIN, meetsAssurance, type SeatRole } from "../schemas/roles.ts";
 import type { Panel } from "../schemas/verdict.ts";
 import { seatsOf } from "../tallies.ts";
 import type { ForgeContext } from "./context.ts";
@@ -29,12 +29,9 @@ export function hasOneJudge(context: ForgeContext): boolean {
 export function needsNoSeat(context: ForgeContext): boolean {
   const { inherited, scan, plan, probing } = context;
   if (!inherited.renews || scan?.changedFiles !== 0) return false;
-  const isAmended = plan?.amendments.some(({ attempt }) => attempt > attemptOfRenewed(context));
+  const renewed = inherited.history.findIndex(({ runId }) => runId === inherited.renews?.runId) + 1;
+  const isAmended = plan?.amendments.some(({ attempt }) => attempt > renewed);
   return !isAmended && (probing === undefined || failingProbes(context).length === 0);
-}
-
-function attemptOfRenewed({ inherited: { history, renews } }: ForgeContext): number {
-  return history.findIndex(({ runId }) => runId === renews?.runId) + 1;
 }
 
 /** The panels whose votes complete the run. */
@@ -46,13 +43,9 @@ export function finalPanels(context: ForgeContext): Exclude<Panel, "plan" | "app
 /** From who did vote, and for seats that have not yet, from who is to. */
 function assuranceOfSeats(context: ForgeContext): Assurance {
   const { votes, settings } = context;
-  return assuranceOf(
-    finalPanels(context).flatMap((panel) =>
-      seatsOf(panel).map(
-        (seat) => votes[panel]?.find(({ role }) => role === seat)?.backend ?? settings.cast[seat] ?? BUILTIN,
-      ),
-    ),
-  );
+  const backendOf = (panel: Panel, seat: SeatRole): string =>
+    votes[panel]?.find(({ role }) => role === seat)?.backend ?? settings.cast[seat] ?? BUILTIN;
+  return assuranceOf(finalPanels(context).flatMap((panel) => seatsOf(panel).map((seat) => backendOf(panel, seat))));
 }
 
 /** The run's own diff, after those of the run that it renews. */
@@ -70,13 +63,10 @@ export function assuranceOfRun(context: ForgeContext): Assurance {
 export function assuranceShortfall(
   judged: JudgedChange[],
   config: Pick<Config, "assurance" | "sensitive">,
-  mostLinesForOneJudge?: number,
+  mostLines?: number,
 ): { actual: Assurance; required: Assurance } | undefined {
   return judged
-    .map(({ assurance, size }) => ({
-      actual: assurance,
-      required: requiredAssurance(config, size, mostLinesForOneJudge),
-    }))
+    .map(({ assurance: actual, size }) => ({ actual, required: requiredAssurance(config, size, mostLines) }))
     .find(({ actual, required }) => !meetsAssurance(actual, required));
 }
 

@@ -17,13 +17,8 @@ import { failure, type Gap, type Refusal } from "./records.ts";
 
 const NAMED_FILES = 20;
 
-const PHASE_OF_PANEL: Record<Panel, string> = {
-  plan: "plan-review",
-  appeal: "validation",
-  consensus: "consensus",
-  quorum: "quorum",
-  judge: "judgement",
-};
+/** The other panels are phases themselves. */
+const PHASE_OF_PANEL: Record<string, string> = { plan: "plan-review", appeal: "validation", judge: "judgement" };
 
 export function engineRefusal(cause: Refusal["cause"], phase: string, summary: string, gaps: Gap[] = []): Refusal {
   return { cause, phase, triggeredBy: "engine", summary, gaps, blockers: [] };
@@ -98,7 +93,7 @@ export function panelRefusal(context: ForgeContext, panel: Panel, votes: readonl
       ? cited.map(({ run: _script, ...blocker }) => ({ role, ...blocker }))
       : [{ role, severity: "major" as const, summary, citation: citations[0] ?? "" }],
   );
-  const common = { phase: PHASE_OF_PANEL[panel], triggeredBy, blockers: blockers.sort(bySeverity) };
+  const common = { phase: PHASE_OF_PANEL[panel] ?? panel, triggeredBy, blockers: blockers.sort(bySeverity) };
   const hasJudge = finalPanels(context).includes("judge");
   const who = panel === "judge" ? "the judge" : against.map(({ role }) => roleName(role, hasJudge)).join(" and ");
   const upheld = panel === rulingPanel(context) ? upheldProbes(context) : [];

@@ -32,13 +32,13 @@ export function nextCommand(run: ForgeState, status: RunStatus | "STALE", hasMov
   // Later work needs a prover. Without one, only the run's own plan can judge it.
   if (status === "STALE") return hasProver(settings) && hasMoved ? PROVE_COMMAND : RESUME_COMMAND;
   const action = nextAction({ ...factsOf(run), status, isClosed: false }, "next");
-  if (action.type === "continue") {
+  if (action === "continue") {
     const next = halt?.next ?? RESUME_COMMAND;
     return kind === "prove" && (scan || !needsExecution(run.context))
       ? next.replace(RESUME_COMMAND, PROVE_COMMAND)
       : next;
   }
-  const isRepairDue = kind === "forge" && action.type === "attempt" && action.mode === "remediate";
+  const isRepairDue = kind === "forge" && action === "remediate";
   if (isRepairDue && !(scan && hasMoved)) return "crucible remediate";
   return scan || kind === "prove" ? PROVE_COMMAND : RESUME_COMMAND;
 }

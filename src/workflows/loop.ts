@@ -14,7 +14,7 @@ import { ConsentNeeded, Deferred, Halted, type Host, NoData } from "./host.ts";
 type AnyEvent = { type: string };
 
 /** One order being carried out. */
-export interface Job<Context, Event extends AnyEvent> {
+export interface Job<Context = unknown, Event extends AnyEvent = AnyEvent> {
   run: Run<Context, Event>;
   order: WorkOrder;
   host: Host;
@@ -39,18 +39,15 @@ interface Running {
 
 /** Carries out a run's orders, as many at once as are open, until it finishes, halts or waits for someone else. */
 export async function drive<Context, Event extends AnyEvent>(
-  run: Run<Context, Event | LifecycleEvent>,
-  steps: Steps<Context, Event | LifecycleEvent>,
+  run: Run<Context, Event>,
+  steps: Steps<Context, Event>,
   host: Host,
 ): Promise<void> {
   await hideEnvFiles(run.project);
   const running = new Map<string, Running>();
   const stopped = new Map<string, unknown>();
-  const observe = (): void =>
-    host.observe?.(
-      run,
-      [...running.values()].map(({ order }) => order),
-    );
+  const underWay = (): WorkOrder[] => [...running.values()].map(({ order }) => order);
+  const observe = (): void => host.observe?.(run, underWay());
   const start = (order: WorkOrder): void => {
     const unwanted = new AbortController();
     const signal = AbortSignal.any([host.signal, unwanted.signal]);
@@ -78,14 +75,11 @@ export async function drive<Context, Event extends AnyEvent>(
     await Promise.race([...running.values()].map(({ done }) => done));
   } while (!run.finished || running.size > 0);
   if (!run.finished) await settle(run, [...stopped.values()], host);
-  host.observe?.(run, []);
+  observe();
 }
 
-async function carryOut<Context, Event extends AnyEvent>(
-  job: Job<Context, Event | LifecycleEvent>,
-  steps: Steps<Context, Event | LifecycleEvent>,
-): Promise<void> {
-  const { run, order, artifacts } = job;
+async function carryOut<C, E extends AnyEvent>(job: Job<C, E>, steps: Steps<C, E>): Promise<void> {
+  const { run, order, artifacts }: Job = job;
   const step = steps[order.step];
   if (!step) throw new Error(`No step carries out ${order.step}`);
   const began = performance.now();
@@ -107,11 +101,7 @@ async function carryOut<Context, Event extends AnyEvent>(
 }
 
 /** Halts the run if its open orders need a person. Faults of our own are thrown, and leave it as it is, to be resumed. */
-async function settle<Context, Event extends AnyEvent>(
-  run: Run<Context, Event | LifecycleEvent>,
-  errors: unknown[],
-  host: Host,
-): Promise<void> {
+async function settle(run: Job["run"], errors: unknown[], host: Host): Promise<void> {
   const causes = host.signal.aborted ? [new Halted("Interrupted.")] : errors;
   const fault = causes.find(
     (error) => !(error instanceof Halted || error instanceof Deferred || error instanceof UserError),
@@ -119,13 +109,13 @@ async function settle<Context, Event extends AnyEvent>(
   if (fault !== undefined) throw fault;
   if (causes.length === 0 || causes.some((error) => error instanceof Deferred)) return;
   const consent = causes.filter((error) => error instanceof ConsentNeeded);
+  const reasons = causes.map((error) => (error instanceof ConsentNeeded ? error.message : redact(messageOf(error))));
   const halt = {
-    reasons: [
-      ...new Set(causes.map((error) => (error instanceof ConsentNeeded ? error.message : redact(messageOf(error))))),
-    ],
+    reasons: [...new Set(reasons)],
     next: (causes.find((error) => error instanceof Halted) ?? new Halted("")).next,
     tree: await fingerprint(run.project).catch(() => undefined),
     consent: consent.length > 0 ? consent.flatMap(({ commands }) => commands) : undefined,
   };
-  await run.append({ event: { type: "run.halted", halt } });
+  const event: LifecycleEvent = { type: "run.halted", halt };
+  await run.append({ event });
 }

@@ -12,7 +12,7 @@ export function voteFrom(
   subject: RunState,
   panel: Panel,
   { role, backend, copy }: Pick<Vote, "role" | "backend"> & { copy?: string },
-  { verdict, summary, citations, blockers, rulings, unchecked, title }: Reply,
+  { summary, blockers, rulings, unchecked, title, ...reply }: Reply,
 ): Vote {
   const safeBlocker = ({ run, ...blocker }: Blocker): Blocker => ({
     ...blocker,
@@ -22,9 +22,8 @@ export function voteFrom(
   const safeReply = {
     role,
     backend,
-    verdict,
+    ...reply,
     summary: redact(summary),
-    citations,
     blockers: blockers.map(safeBlocker),
     rulings: rulings?.length ? rulings.map((ruling) => ({ ...ruling, reason: redact(ruling.reason) })) : undefined,
     unchecked: unchecked?.length ? unchecked.map((code) => ({ ...code, summary: redact(code.summary) })) : undefined,

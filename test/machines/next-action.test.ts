@@ -3,10 +3,7 @@ import { nextAction } from "../../machines/next-action.ts";
 
 function after(status, more = {}) {
   const facts = { status, isClosed: false, awaitsExecution: false, canRepair: true, ...more };
-  return (["next", "resume", "remediate"] as const)
-    .map((request) => nextAction(facts, request))
-    .map((action) => (action.type === "attempt" ? action.mode : action.type))
-    .join(" ");
+  return (["next", "resume", "remediate"] as const).map((request) => nextAction(facts, request)).join(" ");
 }
 
 it.each([

@@ -36,11 +36,10 @@ export async function check(
   return runStandalonePass(project, { ...contract, criteria }, { signal, baseTree });
 }
 
+type Runnable = Pick<FrozenPassOptions, "contract" | "baseTree">;
+
 /** The plan that the user named, or else the current run's, if its commands are sandboxed or agreed to. */
-async function consentedContract(
-  project: Project,
-  planFile: string | undefined,
-): Promise<{ contract: Contract; baseTree: FrozenPassOptions["baseTree"] }> {
+async function consentedContract(project: Project, planFile: string | undefined): Promise<Runnable> {
   if (planFile !== undefined)
     return { contract: contractIn(project, planFile), baseTree: () => lastCommitted(project) };
   const run = currentRun(project);

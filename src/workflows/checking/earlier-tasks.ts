@@ -12,17 +12,13 @@ const ONLY_FOR_AUTHOR =
 type Result = StandalonePass["results"][number];
 
 /** Each check goes by `<run>/<id>`. Those that cannot run here are `left`, and count neither way. */
-interface EarlierPass extends StandalonePass {
-  left: StandalonePass["results"];
-}
-
 export async function runEarlierTasks(
   project: Project,
   tasks: TaskCriteria[],
   options: StandalonePassOptions & { tree: string },
-): Promise<EarlierPass> {
+): Promise<StandalonePass & { left: Result[] }> {
   const groups = new Map<string, { contracts: Contract[]; baseTree?: string }>();
-  const left: EarlierPass["left"] = [];
+  const left: Result[] = [];
   for (const task of tasks) {
     const { runId, contract } = task;
     const baseTree = mentionsBase(contract) ? await treeWithout(project, options.tree, task.links) : undefined;
@@ -44,11 +40,8 @@ export async function runEarlierTasks(
     const checks = contracts.flatMap(({ criteria }) => criteria);
     // An id is also the name of a file.
     const criteria = checks.map((check) => ({ ...check, id: check.id.replace("/", ".") }));
-    const pass = await runStandalonePass(
-      project,
-      { ...(contracts[0] as Contract), criteria },
-      { ...options, baseTree },
-    );
+    const together = { ...(contracts[0] as Contract), criteria };
+    const pass = await runStandalonePass(project, together, { ...options, baseTree });
     for (const [at, { id }] of checks.entries()) results.set(id, { ...(pass.results[at] as Result), id });
     sandboxed &&= pass.sandboxed;
   };

@@ -5,7 +5,6 @@ import { fingerprint } from "../../git/fingerprint.ts";
 import type { Project } from "../../project/project.ts";
 import { findSandbox } from "../../checks/find-sandbox.ts";
 import { hideNeeds } from "../forge/plan-file.ts";
-import type { PassOptions } from "../../checks/pass-context.ts";
 
 /** A pass of the checks that belongs to no journal, and so decides nothing. */
 export interface StandalonePass {
@@ -19,15 +18,8 @@ export interface StandalonePass {
   notes?: string[];
 }
 
-export interface StandalonePassOptions {
-  signal: AbortSignal;
-  /** A kept tree. By default the code as it is now. */
-  tree?: string;
-  /** The kept tree whose copy is `$BASE`. */
-  baseTree?: FrozenPassOptions["baseTree"];
-  /** Without it the captures are only held in memory, and a result's `capture` is a bare name. */
-  store?: PassOptions["store"];
-}
+/** `tree` is by default the code as it is now. Without `store`, captures are only held in memory, under bare names. */
+export type StandalonePassOptions = Partial<Pick<FrozenPassOptions, "tree" | "baseTree" | "store" | "signal">>;
 
 /** Runs a contract's criteria on a copy of the code. */
 export async function runStandalonePass(

@@ -41,15 +41,11 @@ export function settingsFor(project: Project, options: ForgeOptions): Settings {
         `Give ${seats}, or lower the minimum with \`crucible config set assurance ${assurance}\`.`,
     );
   }
-  const { agent, exec } = options;
+  const hidden = <T>(value: T): T => value && conceal(project, value, redact);
   return {
-    config: { ...config, ...conceal(project, { agents: config.agents, verifier: config.verifier }, redact) },
-    cast: conceal(project, cast, redact),
-    options: {
-      ...options,
-      agent: agent && conceal(project, agent, redact),
-      exec: exec && conceal(project, exec, redact),
-    },
+    config: { ...config, ...hidden({ agents: config.agents, verifier: config.verifier }) },
+    cast: hidden(cast),
+    options: { ...options, agent: hidden(options.agent), exec: hidden(options.exec) },
   };
 }
 

@@ -15,7 +15,6 @@ import { passOnBase, probesContract, runPass, startOfTask, withLocalChecks } fro
 import { runnableContract } from "./plan-file.ts";
 import { filesOfBaseline, hashOfCheck } from "../task/inheritance.ts";
 import { keepsFrozenContract, needsExecution } from "../../../machines/forge/conditions.ts";
-import type { Contract } from "../../../machines/schemas/plan.ts";
 
 const PASSES_OF_A_FLAKY_CHECK = 3;
 const MOST_CHANGED_NAMED = 50;
@@ -61,9 +60,13 @@ export async function carryReviewOver({ run, artifacts }: ForgeJob): Promise<For
 export async function runCriteria(job: ForgeJob): Promise<ForgeEvent> {
   const { project, context } = job.run;
   const contract = runnableContract(job.run);
-  const first = await runPass(job, contract, "");
-  const flaky = flakyIn(job, first);
-  const pass = flaky.length > 0 ? await repeated(job, contract, first) : first;
+  let pass = await runPass(job, contract, "");
+  const flaky = flakyIn(job, pass);
+  // The first pass stands unless a later one fails. All the criteria run, since one may rely on those before it.
+  for (let count = 2; flaky.length > 0 && count <= PASSES_OF_A_FLAKY_CHECK && allPass(pass); count++) {
+    const again = await runPass(job, contract, `repeat-${count}/`);
+    if (!allPass(again)) pass = again;
+  }
   const isDue = hasBefore(context) && pass.results.length > 0 && allPass(pass) && !(await baselineIsCurrent(job));
   const before = isDue ? await passOnBase(job, contract, "before/") : undefined;
   const isIdle = passingBefore(context, before).length > 0;
@@ -88,16 +91,6 @@ function flakyIn({ run: { context } }: ForgeJob, pass: Pass): string[] {
   if (failures?.tree !== context.tree) return [];
   const failedBefore = planOf(context).contract.criteria.filter((one) => failures.checks.includes(hashOfCheck(one)));
   return failedBefore.map(({ id }) => id).filter((id) => hasPassed(pass, id));
-}
-
-/** The first pass that fails, or `first` if none does. All the criteria run, since one may rely on those before it. */
-async function repeated(job: ForgeJob, contract: Contract, first: Pass): Promise<Pass> {
-  if (!allPass(first)) return first;
-  for (let count = 2; count <= PASSES_OF_A_FLAKY_CHECK; count++) {
-    const again = await runPass(job, contract, `repeat-${count}/`);
-    if (!allPass(again)) return again;
-  }
-  return first;
 }
 
 function allPass({ results }: Pass): boolean {

@@ -11,28 +11,20 @@ import { askRole, type ForgeJob, isBuiltin } from "./job.ts";
 
 export async function takeInventory({ run, artifacts }: ForgeJob): Promise<ForgeEvent> {
   const { summary, architecture } = await inventoryOf(run.project, run.context.tree);
-  const [note] = await Promise.all([
-    artifacts.write(PLACES.inventory, summary),
-    artifacts.write(PLACES.architecture, architecture),
-  ]);
+  const note = await artifacts.write(PLACES.inventory, summary);
+  await artifacts.write(PLACES.architecture, architecture);
   return { type: "repository.inventoried", note };
 }
 
 export async function analyseCodebase(job: ForgeJob): Promise<ForgeEvent> {
   if (isBuiltin(job.run, "codebase-analyst")) return { type: "codebase.analysed" };
-  const { summary, relevantFiles, commands, risks } = redactDeep(
-    await askRole(job, "codebase-analyst", analystReplySchema),
-  );
+  const { summary, risks, ...found } = redactDeep(await askRole(job, "codebase-analyst", analystReplySchema));
+  const files = found.relevantFiles.map(({ path, why }) => `${code(path)}: ${inline(why)}`);
+  const commands = found.commands.map(({ purpose, run }) => `${inline(purpose)}: ${code(run)}`);
   const text = document("Codebase analysis", [
     inline(summary),
-    ...listSection(
-      "Files that matter",
-      relevantFiles.map(({ path, why }) => `${code(path)}: ${inline(why)}`),
-    ),
-    ...listSection(
-      "Commands",
-      commands.map(({ purpose, run }) => `${inline(purpose)}: ${code(run)}`),
-    ),
+    ...listSection("Files that matter", files),
+    ...listSection("Commands", commands),
     ...listSection("Risks", risks.map(inline)),
   ]);
   return { type: "codebase.analysed", note: await job.artifacts.write(PLACES.analysis, text) };
@@ -65,10 +57,8 @@ export async function researchDocumentation(job: ForgeJob): Promise<ForgeEvent> 
 
 export async function rankSkills(job: ForgeJob): Promise<ForgeEvent> {
   const { project, context } = job.run;
-  const search = await findSkills(context.task, {
-    root: project.root,
-    minCandidates: context.settings.config.skills.minCandidates,
-  });
+  const { minCandidates } = context.settings.config.skills;
+  const search = await findSkills(context.task, { root: project.root, minCandidates });
   const ranking = renderSkills(search, project.root);
   const choice = isBuiltin(job.run, "skill-discoverer") ? [] : await choiceAmong(job, search.candidates, ranking);
   const note = await job.artifacts.write(PLACES.skills, `${[ranking.trimEnd(), ...choice].join("\n\n")}\n`);

@@ -69,10 +69,8 @@ async function work(job: ForgeJob): Promise<ForgeEvent> {
   // The executor may have written a new .env file, and printed one of its values.
   await hideEnvFiles(job.run.project);
   await job.artifacts.write(PLACES.executionLog, log);
-  return {
-    type: "work.finished",
-    handover: isShellLine ? undefined : redact(log).trim().slice(0, HANDOVER_CHARACTERS),
-  };
+  const handover = isShellLine ? undefined : redact(log).trim().slice(0, HANDOVER_CHARACTERS);
+  return { type: "work.finished", handover };
 }
 
 /** What the executor says counts for nothing with the gate, so a reply in prose is as good as one in the format. */

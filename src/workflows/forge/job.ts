@@ -3,7 +3,6 @@ import type { ForgeContext } from "../../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import type { Refusal } from "../../../machines/forge/records.ts";
 import { BUILTIN, type ForgeRole } from "../../../machines/schemas/roles.ts";
-
 import { type BriefRequest, briefFor } from "../../agents/briefs/forge.ts";
 import { promptFor } from "../../agents/prompts.ts";
 import { reveal } from "../../evidence/concealment.ts";
@@ -40,7 +39,7 @@ export function askRole<Reply>(
   const { run } = job;
   const backend = backendOf(run, role);
   haltIfOverBudget(run);
-  return withRoleCopy(job, { role, backend }, async ({ root, isClosed }) => {
+  return withRoleCopy(job, { role, backend }, async (root, isClosed) => {
     const reply = await insistOn(job, {
       role,
       backend,
@@ -69,9 +68,6 @@ export function haltIfOverBudget(run: ForgeState): void {
   const { budgetUsd } = run.context.settings.options;
   const spent = spentUsd(run);
   if (budgetUsd === undefined || spent < budgetUsd) return;
-  const higher = Math.max(1, Math.ceil(spent * 2));
-  throw new Halted(
-    `The budget of $${budgetUsd} is spent ($${spent.toFixed(4)} so far).`,
-    `crucible resume --budget-usd ${higher}`,
-  );
+  const next = `crucible resume --budget-usd ${Math.max(1, Math.ceil(spent * 2))}`;
+  throw new Halted(`The budget of $${budgetUsd} is spent ($${spent.toFixed(4)} so far).`, next);
 }

@@ -62,12 +62,9 @@ export async function closePanel({ run, order, artifacts }: ForgeJob): Promise<F
   const panel = panelSchema.parse(order.item);
   const votes = seatsOf(panel).map((role) => unseal(run.context.sealed[role] ?? ""));
   const decision = decisionOf(run.context, panel, votes);
-  await Promise.all([
-    ...votes.map((vote) =>
-      artifacts.writeVerbatim(panelPlace(panel, `${vote.role}.json`), `${JSON.stringify(vote, null, 2)}\n`),
-    ),
-    artifacts.writeVerbatim(panelPlace(panel, "decision.md"), decisionText(decision, votes)),
-  ]);
+  for (const vote of votes)
+    await artifacts.writeVerbatim(panelPlace(panel, `${vote.role}.json`), `${JSON.stringify(vote, null, 2)}\n`);
+  await artifacts.writeVerbatim(panelPlace(panel, "decision.md"), decisionText(decision, votes));
   return { type: "panel.closed", panel, votes, tree: run.context.tree };
 }
 
@@ -84,12 +81,13 @@ export async function askSeat(job: ForgeJob): Promise<ForgeEvent> {
   if (known) return { type: "seat.answered", panel, role, sealed: seal(known) };
 
   const rules = await projectRules(run);
+  const backend = context.settings.cast[role];
   // The copy is held until the citations have been resolved in it.
-  return withRoleCopy(job, { role, backend: context.settings.cast[role] }, async ({ root: copy }) => {
+  return withRoleCopy(job, { role, backend }, async (copy) => {
     const reply = await askRole(job, role, replySchemaFor(context, panel, role), { panel, rules });
     const request = reply.checksWanted?.trim();
     if (request && reply.verdict !== "BLOCK") return { type: "checks.requested", request: redact(request) };
-    const vote = voteFrom(run, panel, { role, backend: context.settings.cast[role], copy }, reply);
+    const vote = voteFrom(run, panel, { role, backend, copy }, reply);
     const hasScripts = (panel !== "plan" && scriptsOf(vote).length > 0) || undefined;
     return { type: "seat.answered", panel, role, sealed: seal(vote), hasScripts };
   });
@@ -141,10 +139,9 @@ async function projectRules({ project, context }: ForgeState): Promise<Rule[]> {
   const listing = await git(place, ["ls-tree", "-z", "--name-only", base, `${RULES_PATH}/`]);
   const paths = fields(listing).filter((path) => /\/[^./][^/\n]*\.md$/.test(path));
   const rules: Rule[] = [];
-  await readBlobs(
-    place,
-    paths.map((path) => `${base}:${path}`),
-    (bytes, index) => rules.push({ path: toText(paths[index] ?? ""), text: redact(textOfFile(bytes) ?? "") }),
+  const names = paths.map((path) => `${base}:${path}`);
+  await readBlobs(place, names, (bytes, index) =>
+    rules.push({ path: toText(paths[index] ?? ""), text: redact(textOfFile(bytes) ?? "") }),
   );
   return rules;
 }

@@ -1,6 +1,6 @@
 import { hasPassed } from "../../../machines/forge/failures.ts";
 import type { Pass } from "../../../machines/forge/records.ts";
-import type { Contract } from "../../../machines/schemas/plan.ts";
+import type { Contract, Criterion } from "../../../machines/schemas/plan.ts";
 import type { Probe } from "../../../machines/schemas/replies.ts";
 import { type FrozenPassOptions, runFrozenPass } from "../../checks/frozen-pass.ts";
 import { reveal } from "../../evidence/concealment.ts";
@@ -21,11 +21,7 @@ type PassChanges = Partial<FrozenPassOptions>;
 
 /** The plan's `prepare` and services around these scripts, which take the place of its criteria. */
 export function probesContract(run: ForgeState, probes: Probe[] = run.context.probes ?? [], idOf = probeId): Contract {
-  const criteria = probes.map((probe, at) => ({
-    id: idOf(at),
-    kind: "change" as const,
-    ...reveal(run.project, probe),
-  }));
+  const criteria = probes.map((one, at): Criterion => ({ id: idOf(at), kind: "change", ...reveal(run.project, one) }));
   return { ...runnableContract(run), freshScratch: true, criteria };
 }
 

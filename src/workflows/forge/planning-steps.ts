@@ -46,8 +46,8 @@ export async function draftPlan(job: ForgeJob): Promise<ForgeEvent> {
   const { frozen } = inherited;
   if (mode === "recheck" && frozen && drafts === 0) return lintDraft(job, frozenDraft(run, frozen.plan));
   const earlier = await earlierClaims(run);
-  const asked = (): Promise<Draft> => askRole(job, "planner", plannerReplySchema, { earlier }).then(draftOfReply);
-  return lintDraft(job, draftInFile(run) ?? withFrozenChecks(run, await asked()), earlier);
+  const draft = draftInFile(run) ?? draftOfReply(run, await askRole(job, "planner", plannerReplySchema, { earlier }));
+  return lintDraft(job, draft, earlier);
 }
 
 /** A plan is written before the earlier tasks' criteria have run, so they are looked up. */
@@ -71,8 +71,9 @@ function draftInFile({ project, context }: ForgeState): Draft | undefined {
   };
 }
 
-function draftOfReply({ plan, title, amendments }: z.infer<typeof plannerReplySchema>): Draft {
-  return { text: plan, title, reasonFor: (subject) => amendments.find((one) => one.subject === subject)?.reason };
+function draftOfReply(run: ForgeState, { plan, amendments, ...rest }: z.infer<typeof plannerReplySchema>): Draft {
+  const reasonFor = (subject: string): string | undefined => amendments.find((one) => one.subject === subject)?.reason;
+  return withFrozenChecks(run, { ...rest, text: plan, reasonFor });
 }
 
 async function lintDraft(job: ForgeJob, draft: Draft, claims?: EarlierClaim[]): Promise<ForgeEvent> {
@@ -161,11 +162,11 @@ function withFrozenChecks({ project, context }: ForgeState, draft: Draft): Draft
   if (!reading.ok || !amendmentsBetween(frozen, reading.contract).some(({ subject }) => isKept(subject))) return draft;
   const { contract, body } = reading;
   const kept = frozen.criteria.filter(({ id }) => isKept(id));
-  const added = contract.criteria
-    .filter((criterion) => !kept.some((old) => canonical(old) === canonical(criterion)))
-    .map((one) =>
-      kept.some(({ id }) => id === one.id) ? { ...one, id: `${one.id}-${frozen.criteria.length + 1}` } : one,
-    );
+  const added = contract.criteria.flatMap((one) => {
+    const old = kept.find(({ id }) => id === one.id);
+    if (!old) return one;
+    return canonical(old) === canonical(one) ? [] : { ...one, id: `${one.id}-${frozen.criteria.length + 1}` };
+  });
   const services = Object.entries(frozen.services).filter(([name]) => isKept(`services.${name}`));
   const whole: Contract = {
     ...contract,
@@ -189,17 +190,14 @@ export async function draftProof(job: ForgeJob): Promise<ForgeEvent> {
   const given = context.mode === "remediate" || hasSpoken ? (draftInFile(run) ?? kept) : (kept ?? draftInFile(run));
   if (given) return lintDraft(job, given);
   if (isFirstDraft && !held && mayGoWithoutChecks(context)) return planForProse(job);
-  const reply = await askRole(job, "prover", proverReplySchema);
-  return lintDraft(job, withFrozenChecks(run, { ...draftOfReply(reply), probes: reply.probes }));
+  return lintDraft(job, draftOfReply(run, await askRole(job, "prover", proverReplySchema)));
 }
 
 /** That is no fault of the work's. Resuming gives the prover as many tries again. */
 export async function haltForPlan({ run }: ForgeJob): Promise<ForgeEvent> {
   const faults = run.context.correction?.faults.map(({ reason }) => `  ${reason}`) ?? [];
-  const remedy = "Try again, or give the prover's role to a stronger model.";
-  throw new Halted(
-    ["The prover wrote no plan that passes the lint. Its last had these faults:", ...faults, remedy].join("\n"),
-  );
+  const heading = "The prover wrote no plan that passes the lint. Its last had these faults:";
+  throw new Halted([heading, ...faults, "Try again, or give the prover's role to a stronger model."].join("\n"));
 }
 
 async function planForProse({ run, artifacts }: ForgeJob): Promise<ForgeEvent> {

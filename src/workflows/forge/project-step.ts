@@ -49,7 +49,7 @@ async function runEarlier({ run, signal, artifacts }: ForgeJob, tasks: TaskCrite
       contract.criteria.map((check) => [`${runId}/${check.id}`, redact(commandOf(check, contract.services))]),
     ),
   );
-  return results.map(({ output: _output, ...one }) => ({ ...one, claim: redact(one.claim), command: commands.get(one.id) }));
+  return results.map((one) => ({ ...one, output: undefined, claim: redact(one.claim), command: commands.get(one.id) }));
 }
 
 const timesSchema = z.record(z.string(), z.number());

@@ -10,11 +10,6 @@ import { ACTIVE_SENTINEL } from "../../project/controls.ts";
 import { type ReadingForm, withReadingCopy } from "../../sandbox/reading-copy.ts";
 import type { Host } from "../host.ts";
 
-export interface RoleCopy {
-  root: string;
-  isClosed: boolean;
-}
-
 interface Loan {
   root: Promise<string>;
   readers: number;
@@ -27,7 +22,7 @@ const loans = new Map<string, Loan>();
 export async function withRoleCopy<T>(
   { run, host }: { run: ForgeState; host: Host },
   { role, backend }: { role: string; backend: string },
-  use: (copy: RoleCopy) => Promise<T>,
+  use: (root: string, isClosed: boolean) => Promise<T>,
 ): Promise<T> {
   // agy has no read-only mode, so what it writes must reach neither the project nor another role.
   const mayWrite = programOf(backend) === "agy";
@@ -42,8 +37,9 @@ export async function withRoleCopy<T>(
   try {
     const root = await loan.root;
     copyEvidence(run, root);
-    copySentinel(run.project.root, root);
-    return await use({ root, isClosed: form === "closed" });
+    // No tree holds it, and the hooks guard a role's program only in a folder that has it.
+    if (existsSync(join(run.project.root, ACTIVE_SENTINEL))) writeInto(root, ACTIVE_SENTINEL, "");
+    return await use(root, form === "closed");
   } finally {
     loan.readers -= 1;
     if (loan.readers === 0 && loans.delete(key)) await loan.end();
@@ -71,16 +67,12 @@ function copyEvidence(run: ForgeState, root: string): void {
   const isHidden = picomatch(hiddenFromSeats(run.project), { dot: true });
   mkdirSync(join(root, run.project.config.evidenceDir, "runs", run.id), { recursive: true });
   for (const path of run.artifacts.keys()) {
-    const file = join(root, path);
-    if (isHidden(path) || existsSync(file) || isLeftOut(run, path)) continue;
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, readArtifact(run, path));
+    if (isHidden(path) || existsSync(join(root, path)) || isLeftOut(run, path)) continue;
+    writeInto(root, path, readArtifact(run, path));
   }
 }
 
-/** No tree holds it, and the hooks guard a role's program only in a folder that has it. */
-function copySentinel(project: string, root: string): void {
-  if (!existsSync(join(project, ACTIVE_SENTINEL))) return;
-  mkdirSync(dirname(join(root, ACTIVE_SENTINEL)), { recursive: true });
-  writeFileSync(join(root, ACTIVE_SENTINEL), "");
+function writeInto(root: string, path: string, content: string | Buffer): void {
+  mkdirSync(dirname(join(root, path)), { recursive: true });
+  writeFileSync(join(root, path), content);
 }

@@ -48,10 +48,8 @@ export async function scanDiff(job: ForgeJob): Promise<ForgeEvent> {
   ]);
   scanned.set(run, work);
   const { diff, own } = work;
-  await Promise.all([
-    artifacts.write(PLACES.diff, patchOf(diff)),
-    artifacts.write(PLACES.changes, describeWork(job, work, hiddenNewPaths(ignored))),
-  ]);
+  await artifacts.write(PLACES.diff, patchOf(diff));
+  await artifacts.write(PLACES.changes, describeWork(job, work, hiddenNewPaths(ignored)));
   const found = [...(await breachesOfPlan(job, work)), ...(await hiddenTests(run, ignored, own))];
   // No rule is about the config, but a change to it is sensitive, and a prove may be about nothing else.
   const measured = [...own, ...diff.files.filter(({ path }) => path === CONFIG_PATH)];
@@ -106,15 +104,11 @@ function describeWork(job: ForgeJob, work: Work, hidden: string[]): string {
       return "alters an existing test, so the plan must list it under `edits`";
     return product.includes(path) ? "product code, despite its name" : testArtifactKind(path);
   };
+  const files = diff.files.map(({ path, status }) => [`${status} ${code(path)}`, noteOn(path) ?? []].flat().join(": "));
+  const leftOut = diff.leftOut.map(({ path, reason }) => `${code(path)}: ${inline(reason)}`);
   return document("What changed since the base tree", [
-    ...listSection(
-      "Changed files",
-      diff.files.map(({ path, status }) => [`${status} ${code(path)}`, noteOn(path) ?? []].flat().join(": ")),
-    ),
-    ...listSection(
-      "Left out of diff.patch",
-      diff.leftOut.map(({ path, reason }) => `${code(path)}: ${inline(reason)}`),
-    ),
+    ...listSection("Changed files", files),
+    ...listSection("Left out of diff.patch", leftOut),
     ...listSection("Hidden from git by rules outside the tree", hidden.map(code)),
   ]);
 }

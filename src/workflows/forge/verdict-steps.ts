@@ -27,9 +27,7 @@ export async function runGate({ run, artifacts }: ForgeJob): Promise<ForgeEvent>
 export async function writeRefusal({ run, artifacts }: ForgeJob): Promise<ForgeEvent> {
   const report = buildReport(run, "REFUSED");
   if (!report.refusal) throw new Error("The run is refusing without a refusal");
-  await Promise.all([
-    artifacts.writeVerbatim(PLACES.report, reportText(report)),
-    artifacts.writeVerbatim(PLACES.refusal, refusalText(report, report.refusal, new Date().toISOString())),
-  ]);
+  await artifacts.writeVerbatim(PLACES.report, reportText(report));
+  await artifacts.writeVerbatim(PLACES.refusal, refusalText(report, report.refusal, new Date().toISOString()));
   return { type: "run.refused", facts: await finalFacts(run, "REFUSED") };
 }

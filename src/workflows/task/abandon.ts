@@ -20,9 +20,8 @@ export async function abandonTask(project: Project, reason: string): Promise<Aba
   const event = { type: "run.abandoned", reason } as const;
   const isUnfinished = run !== undefined && !hasVerdict(run);
   const refused = isUnfinished ? [] : await refusedWork(project);
-  const runIds = [
-    ...new Set([...(run && run.status !== "COMPLETE" ? [run.id] : []), ...refused.map(({ runId }) => runId)]),
-  ];
+  const own = run && run.status !== "COMPLETE" ? [run.id] : [];
+  const runIds = [...new Set([...own, ...refused.map(({ runId }) => runId)])];
   if (runIds.length === 0) {
     const cause = run ? `Run ${run.id} is COMPLETE` : "There is no run in this project";
     throw new UserError(`${cause}, so there is nothing to abandon. Start the next task with: ${START_COMMAND}`);

@@ -39,9 +39,10 @@ export async function driveAutopilot(
   let current = latest;
   const attempt = async (): Promise<AutopilotEvent> => {
     const action = nextAction({ ...factsOf(current), canRepair: true }, "next");
-    if (action.type === "attempt" && pilot.context.attempts.some(({ runId }) => runId === current.id)) {
+    const isCounted = pilot.context.attempts.some(({ runId }) => runId === current.id);
+    if (isCounted && (action === "remediate" || action === "recheck")) {
       const options = { ...changes, autopilot: current.context.settings.options.autopilot };
-      current = await startAttempt(current, action.mode, options, host);
+      current = await startAttempt(current, action, options, host);
     }
     await driveForge(current, host);
     return outcomeOf(current);

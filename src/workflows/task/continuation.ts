@@ -89,18 +89,13 @@ async function follow(run: ForgeRun, request: NextRequest, changes: ForgeOptions
 async function act(run: ForgeRun, request: NextRequest, changes: ForgeOptions, host: Host): Promise<TaskOutcome> {
   const stands = (await verifyRun(run)).ok && !(request === "resume" && (await isPatchChanged(run)));
   const action = nextAction({ ...factsOf(run), bringsWork: givesWork(changes), stands }, request);
-  switch (action.type) {
-    case "continue":
-      return continueRun(run, changes, host);
-    case "attempt":
-      return attemptAgain(run, action.mode, changes, host);
-    case "done":
-      await writeMissingProofs(run.project, run.context.tree, run);
-      await publishViews(run.project, run);
-      return { run, note: "Nothing has changed since this run completed." };
-    case "start":
-      throw new UserError(`Run ${run.id} was abandoned. Go on with: ${nextCommand(run, run.status)}`);
-  }
+  if (action === "start")
+    throw new UserError(`Run ${run.id} was abandoned. Go on with: ${nextCommand(run, run.status)}`);
+  if (action === "continue") return continueRun(run, changes, host);
+  if (action !== "done") return attemptAgain(run, action, changes, host);
+  await writeMissingProofs(run.project, run.context.tree, run);
+  await publishViews(run.project, run);
+  return { run, note: "Nothing has changed since this run completed." };
 }
 
 /** Whether the code is as it was judged, but now differs from the trunk in another way, as when a merge kept only our side. */
@@ -152,9 +147,8 @@ async function reopen(run: ForgeRun, changes: ForgeOptions, kept: string | undef
   const tree = kept ?? (await fingerprint(project, { keep: true }));
   await run.append({ event: { type: "run.resumed", settings, controls: readControls(project.root), tree } });
   if (!context.scan || context.refusal || tree === context.tree) return;
-  await run.append({
-    event: refuse(staleRefusal(openOrders(run.snapshot)[0]?.phase ?? "", (await presentTree(run)).changed)),
-  });
+  const phase = openOrders(run.snapshot)[0]?.phase ?? "";
+  await run.append({ event: refuse(staleRefusal(phase, (await presentTree(run)).changed)) });
 }
 
 /** Why no attempt can follow a refusal over Crucible's own settings, while none can. */

@@ -15,17 +15,15 @@ export async function mergedPaths(run: ForgeState, tree: string): Promise<Set<st
   const { project, context } = run;
   const brought = new Set(await broughtByMerges(project, context.base, tree));
   if (brought.size === 0) return brought;
-  const earlier = context.inherited.history.flatMap((attempt) => ofEarlierAttempt(run, attempt.runId, attempt.tree));
+  const earlier = context.inherited.history.flatMap(({ runId, tree: last }): TreePair[] => {
+    const attempt = wholeAttempt(project, runId);
+    return attempt ? ownWork(attempt, last) : [[context.base.tree, last]];
+  });
   for (const [from, to] of [...earlier, ...ownWork(run, tree)]) {
     // Another clone lacks the trees that were never committed.
     for (const { path } of (await unlessGitFails(changedPaths(project, from, to))) ?? []) brought.delete(path);
   }
   return brought;
-}
-
-function ofEarlierAttempt({ project, context }: ForgeState, runId: string, tree: string): TreePair[] {
-  const attempt = wholeAttempt(project, runId);
-  return attempt ? ownWork(attempt, tree) : [[context.base.tree, tree]];
 }
 
 function ownWork({ context, lines }: ForgeState, last: string): TreePair[] {

@@ -1,5 +1,5 @@
 // The right next thing to do with unproven work: begin, retry, continue or renew.
-import type { Base, ForgeOptions } from "../../../machines/forge/records.ts";
+import type { Base } from "../../../machines/forge/records.ts";
 import { faultsTheWork } from "../../../machines/next-action.ts";
 import { currentRun, type ForgeRun, ifWhole, openAttempt, runsOfBranch } from "../../evidence/current-run.ts";
 import { commitsProofs } from "../../evidence/proof/committed.ts";
@@ -12,31 +12,21 @@ import { writeMissingProofs } from "../../gate/proof-writing.ts";
 import { changedPaths } from "../../git/diff.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
 import { fields, git, toText } from "../../git/git.ts";
-import type { Head } from "../../git/trunk.ts";
 import { underTrunkConfig } from "../../project/committed-config.ts";
 import type { Project } from "../../project/project.ts";
 import type { Host } from "../host.ts";
 import { attemptAgain, carryOn, continueRun, hasVerdict, noting, type TaskOutcome } from "./continuation.ts";
-import { startTask } from "./start.ts";
+import { startTask, type TaskRequest } from "./start.ts";
 import { isSameTask } from "./task-text.ts";
 
 const MOST_NAMED = 20;
 
-export interface ProveRequest extends Work {
+/** A `base` is the user's own choice, and settles only the diff from it. */
+export interface ProveRequest extends Work, Pick<TaskRequest, "base" | "head" | "hasSpoken" | "options"> {
   /** What the user has asked for since the work began. */
   task?: string;
-  /** The user's own choice of base, which settles only the diff from it. */
-  base?: string | Base;
-  /** Where HEAD was when `tree` was taken. */
-  head?: Head;
-  /**
-   * The user has said something since the last verdict, so the prover is asked again and may amend the checks. By default
-   * they have if `task` is another one.
-   */
-  hasSpoken?: boolean;
   /** Nobody asked for this proof, so a refusal of this very change stands, and its checks are not run again. */
   isAutomatic?: boolean;
-  options: ForgeOptions;
 }
 
 type Request = ProveRequest & { task: string; tree: string };
@@ -44,12 +34,8 @@ type Request = ProveRequest & { task: string; tree: string };
 /** The base that leaves only what is unproven in the diff, refused work included. Undefined where nothing is. */
 export async function unprovenWork(project: Project, { mark, tree: kept }: Work = {}): Promise<Base | undefined> {
   const tree = kept ?? (await fingerprint(project, { keep: true }));
-  const base = await baseBefore(
-    project,
-    await uncoveredBase(project, { mark, tree }),
-    tree,
-    await refusedWork(project, tree),
-  );
+  const uncovered = await uncoveredBase(project, { mark, tree });
+  const base = await baseBefore(project, uncovered, tree, await refusedWork(project, tree));
   return base.tree === tree ? undefined : base;
 }
 
@@ -83,12 +69,8 @@ function withTaskOf({ context }: ForgeRun, request: Request): Request {
 /** A proof's task is fixed when it starts. More of the conversation is no reason to pay for it twice. */
 function isAboutThis({ context }: ForgeRun, { task, tree, base, options }: Request): boolean {
   const isJudging = context.kind === "prove" || context.scan !== undefined;
-  return (
-    isJudging &&
-    context.tree === tree &&
-    base === undefined &&
-    (options.fromConversation || isSameTask(task, context.task))
-  );
+  if (!isJudging || context.tree !== tree || base !== undefined) return false;
+  return options.fromConversation || isSameTask(task, context.task);
 }
 
 async function goOn(project: Project, request: Request, host: Host): Promise<TaskOutcome | undefined> {
@@ -153,11 +135,9 @@ async function isLostInClones(project: Project, base: string | null, tree: strin
 /** One may be private, or may be left out of the commit. */
 async function namingUntracked(outcome: TaskOutcome): Promise<TaskOutcome> {
   const { project, context } = outcome.run;
-  const added = (await changedPaths(project, context.base.tree, context.tree)).filter(
-    ({ status }) => status !== "deleted",
-  );
+  const changes = await changedPaths(project, context.base.tree, context.tree);
   const untracked = new Set(fields(toText(await git(project, ["ls-files", "-z", "--others", "--exclude-standard"]))));
-  const names = added.map(({ path }) => path).filter((path) => untracked.has(path));
+  const names = changes.flatMap(({ path, status }) => (status !== "deleted" && untracked.has(path) ? path : []));
   const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
   const note = `Judged as part of the work, though git does not track them yet: ${names.slice(0, MOST_NAMED).join(", ")}${more}.`;
   return noting(outcome, names.length > 0 ? note : undefined);

@@ -1,4 +1,4 @@
-import { needsExecution } from "../../../machines/forge/conditions.ts";
+import { type Attempt, needsExecution } from "../../../machines/forge/conditions.ts";
 import type { AttemptKind, ForgeStart } from "../../../machines/forge/events.ts";
 import { type Base, failure, type ForgeOptions, type Refusal } from "../../../machines/forge/records.ts";
 import { engineRefusal } from "../../../machines/forge/refusals.ts";
@@ -40,7 +40,7 @@ import { isSameTask, MAX_TASK_BYTES, taskFromCommits, taskOnTopOf } from "./task
 import { forge } from "../../../machines/forge/machine.ts";
 import { prove } from "../../../machines/prove/machine.ts";
 
-interface TaskRequest {
+export interface TaskRequest {
   /** A forge by default. */
   kind?: AttemptKind;
   /** A prove may leave it empty. */
@@ -54,7 +54,7 @@ interface TaskRequest {
   maxAttempts?: number;
   /** Where HEAD was when `tree` was taken. */
   head?: Head;
-  /** On top of refused work: whether its checks may be amended. By default they may if `task` is another one. */
+  /** The user has spoken since a refusal, so its checks may be amended. By default they have if `task` is another one. */
   hasSpoken?: boolean;
 }
 
@@ -162,16 +162,14 @@ async function openJournal(
   const dissent = await acrossConfigChanges(project, inherited.dissent, tree);
   const whole = { ...inherited, frozen, dissent, carried, forkPoint: forkPoint ?? undefined };
   const event = { type: "run.started", ...start, task, settings, head, inherited: whole } as const;
-  const run = Run.create({ forge, prove }[kind], project, id, {
-    event,
-    artifacts: { ...adopted, ...artifacts.hashes },
-  });
+  const first = { event, artifacts: { ...adopted, ...artifacts.hashes } };
+  const run = Run.create({ forge, prove }[kind], project, id, first);
   if (planRefusal) await run.append({ event: refuse(planRefusal) });
   return run;
 }
 
 /** A prove's other seats, and every seat of a renewal, are looked for once the diff shows that it needs them. */
-function rolesNeeded(start: Parameters<typeof needsExecution>[0]): ForgeRole[] {
+function rolesNeeded(start: Attempt): ForgeRole[] {
   const { kind, mode, inherited } = start;
   if (mode === "renew") return [];
   const reusesPlan = inherited.frozen !== undefined && !inherited.hasSpoken && (mode === "recheck" || kind === "prove");
