@@ -47,12 +47,6 @@ export function artifactPath(project: Project, runId: string, [folder, name]: Pl
 
 /** Globs for what no seat may read: open panels' verdicts, and the executor's account of its work. */
 export function hiddenFromSeats(project: Project): string[] {
-  const { evidenceDir } = project.config;
-  return [
-    `${evidenceDir}/runs/**`,
-    `${evidenceDir}/proofs/**`,
-    `${evidenceDir}/robust-trials/**`,
-    `${evidenceDir}/session-*/**`,
-    ".crucible/state/**",
-  ];
+  const folders = ["runs", "proofs", "robust-trials", "session-*"];
+  return [...folders.map((folder) => `${project.config.evidenceDir}/${folder}/**`), ".crucible/state/**"];
 }

@@ -35,11 +35,7 @@ export function isAttempt(runId: string): boolean {
 }
 
 export function isAttemptId(name: string): boolean {
-  return isRunId(name) && isAttempt(name);
-}
-
-function isRunId(name: string): boolean {
-  return RUN_ID.test(name);
+  return RUN_ID.test(name) && isAttempt(name);
 }
 
 /** A proof file is named for the newest run that it holds. */
@@ -97,7 +93,7 @@ export function runOfArtifact({ config }: Project, path: string): string | undef
   const [folder = "", runId = "", ...names] = path.slice(config.evidenceDir.length + 1).split("/");
   const isPlain = names.length > 0 && names.every((name) => !/^\.{0,2}$|^\.git$|\0/i.test(name));
   const isInEvidence = path.startsWith(`${config.evidenceDir}/`) && Object.hasOwn(EVIDENCE_FOLDERS, folder);
-  return isInEvidence && isRunId(runId) && isPlain ? runId : undefined;
+  return isInEvidence && RUN_ID.test(runId) && isPlain ? runId : undefined;
 }
 
 export function hasLocalFolder(project: Project, runId: string): boolean {
@@ -112,7 +108,7 @@ export function* eachRunId(project: Project): Generator<string> {
   const seen = new Set([...proofs, ...(ifPresent(() => readdirSync(folder)) ?? [])]);
   const names = [...seen].sort();
   for (let name = names.pop(); name !== undefined; name = names.pop()) {
-    if (proved.has(name) || (isRunId(name) && !holdsOnlyLitter(join(folder, name)))) yield name;
+    if (proved.has(name) || (RUN_ID.test(name) && !holdsOnlyLitter(join(folder, name)))) yield name;
     for (const id of proofs.has(name) ? runsInProof(project, name) : []) {
       if (!seen.has(id)) names.splice(names.findLastIndex((older) => older < id) + 1, 0, id);
       seen.add(id);

@@ -48,7 +48,6 @@ export class Run<Context, Event extends { type: string }> {
   /** For a run that is read from its record, whose snapshot no machine made. */
   private storedStatus?: RunStatus;
   private wholeBytes = 0;
-  private appending: Promise<unknown> = Promise.resolve();
 
   private constructor(
     readonly workflow: Workflow<Context, Event>,
@@ -106,20 +105,16 @@ export class Run<Context, Event extends { type: string }> {
   }
 
   /** Sends the event to the machine and makes it durable. False when the machine has moved on and does not take it. */
-  append(entry: Entry<Event>): Promise<boolean> {
-    const appended = this.appending.then(async () => {
-      if (this.storedStatus && isFinished(this.snapshot)) return false;
-      const path = journalPath(this.project, this.id);
-      const sizeNow = (): number | undefined => statSync(path, { throwIfNoEntry: false })?.size;
-      // Says that the journal is missing, before the lock fails for want of its folder.
-      if (sizeNow() === undefined) this.catchUp();
-      return withLock(path, () => {
-        if (sizeNow() !== this.wholeBytes + 1) this.catchUp();
-        return this.write(path, entry);
-      });
+  async append(entry: Entry<Event>): Promise<boolean> {
+    if (this.storedStatus && isFinished(this.snapshot)) return false;
+    const path = journalPath(this.project, this.id);
+    const sizeNow = (): number | undefined => statSync(path, { throwIfNoEntry: false })?.size;
+    // Says that the journal is missing, before the lock fails for want of its folder.
+    if (sizeNow() === undefined) this.catchUp();
+    return withLock(path, () => {
+      if (sizeNow() !== this.wholeBytes + 1) this.catchUp();
+      return this.write(path, entry);
     });
-    this.appending = appended.catch(() => undefined);
-    return appended;
   }
 
   /** Takes in what other processes have appended. */
@@ -152,10 +147,7 @@ export class Run<Context, Event extends { type: string }> {
     this.recorded = recorded;
     // Today's machine may lack the phase that it stopped in, so an unfinished run is put in `halted`, which orders nothing.
     const value = status === "IN_PROGRESS" ? "halted" : status.toLowerCase();
-    this.snapshot = this.workflow.machine.resolveState({
-      value,
-      context: { ...initialSnapshot(this.workflow).context, ...context },
-    });
+    this.snapshot = this.workflow.machine.resolveState({ value, context: { ...this.context, ...context } });
   }
 
   private write(path: string, entry: Entry<Event>): boolean {

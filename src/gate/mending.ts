@@ -9,7 +9,7 @@ import { readProof } from "../evidence/record.ts";
 import { parseProof } from "../evidence/proof/text.ts";
 import { moveAside, unpack } from "../evidence/proof/unpack.ts";
 import { journalPath, localFolders, proofPath } from "../evidence/run-ids.ts";
-import { git, toText, unlessGitFails } from "../git/git.ts";
+import { gitOrEmpty, toText } from "../git/git.ts";
 import type { Project } from "../project/project.ts";
 import { writeMissingProofs } from "./proof-writing.ts";
 import { artifactGaps } from "./recorded-files.ts";
@@ -23,7 +23,7 @@ export async function mendProof(project: Project, name: string, movedAside: stri
   let proof = unlessDamaged(() => readProof(project, name));
   if (proof instanceof DamagedEvidenceError) {
     const shown = relative(project.root, path);
-    const raw = (await unlessGitFails(git(project, ["cat-file", "blob", `HEAD:${shown}`]))) ?? "";
+    const raw = await gitOrEmpty(project, ["cat-file", "blob", `HEAD:${shown}`]);
     const committed = ifWhole(() => parseProof(name, Buffer.from(raw, "latin1")));
     if (!committed && !existsSync(journalPath(project, name))) {
       throw new DamagedEvidenceError(

@@ -27,31 +27,23 @@ interface Commit {
 export async function broughtByMerges(project: Checkout, base: Base, now: string): Promise<string[]> {
   const head = await headCommit(project);
   if (!head || !base.commit || head === base.commit) return [];
-  const commits = await commitsSince(project, base.commit);
-  if (commits.length === 0) return [];
+  const { foreign, own } = await commitsSince(project, base.commit);
+  if (foreign.length === 0) return [];
 
-  const [changed, uncommitted, isForeign] = await Promise.all([
-    treeChanges(withStore(project), base.tree, now),
-    treeChanges(withStore(project), head, now),
-    foreignTest(project, commits, base.commit),
-  ]);
-  const brought = new Set(commits.filter(isForeign).flatMap(({ paths }) => paths));
-  const own = new Set([
-    ...commits.filter((commit) => !isForeign(commit)).flatMap(({ paths }) => paths),
-    ...uncommitted.map(({ path }) => path),
-  ]);
-  return changed.map(({ path }) => path).filter((path) => brought.has(path) && !own.has(path));
+  const changed = await treeChanges(withStore(project), base.tree, now);
+  const uncommitted = await treeChanges(withStore(project), head, now);
+  const brought = new Set(foreign.flatMap(({ paths }) => paths));
+  const touched = new Set([...own.flatMap(({ paths }) => paths), ...uncommitted.map(({ path }) => path)]);
+  return changed.map(({ path }) => path).filter((path) => brought.has(path) && !touched.has(path));
 }
 
-/** The foreign commits that HEAD has gained since `base`, each before its parents. */
-export async function foreignCommits(project: Checkout, base: string): Promise<string[]> {
-  const commits = await commitsSince(project, base);
-  if (commits.length === 0) return [];
-  return commits.filter(await foreignTest(project, commits, base)).map(({ hash }) => hash);
-}
-
-async function commitsSince(project: Checkout, base: string): Promise<Commit[]> {
-  return describeCommits(project, await revList(project, ["--topo-order", "--end-of-options", `${base}..HEAD`, "--"]));
+/** The commits that HEAD has gained since `base`, each before its parents. */
+export async function commitsSince(project: Checkout, base: string): Promise<{ foreign: Commit[]; own: Commit[] }> {
+  const hashes = await revList(project, ["--topo-order", "--end-of-options", `${base}..HEAD`, "--"]);
+  if (hashes.length === 0) return { foreign: [], own: [] };
+  const commits = await describeCommits(project, hashes);
+  const isForeign = await foreignTest(project, commits, base);
+  return { foreign: commits.filter(isForeign), own: commits.filter((commit) => !isForeign(commit)) };
 }
 
 /** Every path that a commit made in this checkout has changed, as far back as the reflog goes. */

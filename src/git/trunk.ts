@@ -26,10 +26,6 @@ interface Ref {
   isHead: boolean;
 }
 
-export function readHead(place: GitPlace): Head {
-  return headAmong(place, listRefs(place));
-}
-
 /** A pull request's `target` takes the place of the trunk. */
 export function readPosition(place: GitPlace & { target?: { name: string; commit: string } }): Position {
   const { target } = place;

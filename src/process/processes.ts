@@ -1,8 +1,9 @@
 import { type ChildProcess, spawn, type StdioOptions } from "node:child_process";
 import { closeSync } from "node:fs";
 import { Readable } from "node:stream";
+import { setImmediate as afterPendingInput, setTimeout as sleep } from "node:timers/promises";
 import { hasCode, messageOf } from "../errors.ts";
-import { openOutputPipe, type OutputPipe } from "./output-pipes.ts";
+import { openOutputPipes, type OutputPipe } from "./output-pipes.ts";
 import { endGroup, signalGroup, startGroup } from "./process-groups.ts";
 
 export const MAX_STREAM_BYTES = 10 * 1024 * 1024;
@@ -69,23 +70,17 @@ function collect(stream: Readable, maxBytes: number): () => { text: string; drop
 }
 
 /** Waits for `event` or for `ms`. Output that is already in a pipe is read first, however late the timer fires. */
-function waitAtMost(ms: number, event: Promise<unknown>): Promise<void> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(() => setImmediate(resolve), ms);
-    void event.then(() => {
-      clearTimeout(timer);
-      resolve();
-    });
-  });
+function waitAtMost(ms: number, event: Promise<unknown>): Promise<unknown> {
+  return Promise.race([event, sleep(ms, undefined, { ref: false }).then(() => afterPendingInput())]);
 }
 
 function launch(
   options: ProcessOptions,
-  pipes: (OutputPipe | undefined)[],
+  pipes: OutputPipe[],
 ): { child?: ChildProcess; ending: Promise<ProcessEnding> } {
   const { command, args, cwd, env, input, holdStdin } = options;
   const stdin = input === undefined && !holdStdin ? "ignore" : "pipe";
-  const stdio: StdioOptions = [stdin, ...pipes.map((pipe) => pipe?.writeEnd ?? "pipe"), "pipe"];
+  const stdio: StdioOptions = [stdin, pipes[0]?.writeEnd ?? "pipe", pipes[1]?.writeEnd ?? "pipe", "pipe"];
   const settings = { cwd, env: { ...process.env, ...env }, stdio, detached: true };
   let child: ChildProcess | undefined;
   const ending = new Promise<ProcessEnding>((resolve, reject) => {
@@ -96,7 +91,7 @@ function launch(
   }).catch((error: unknown) => {
     return { exitCode: hasCode(error, "ENOENT") ? 127 : 126, startError: `${command}: ${messageOf(error)}\n` };
   });
-  for (const pipe of pipes) if (pipe) closeSync(pipe.writeEnd);
+  for (const pipe of pipes) closeSync(pipe.writeEnd);
   return { child, ending };
 }
 
@@ -104,7 +99,7 @@ function launch(
 export function startProcess(options: ProcessOptions): RunningProcess {
   const { input, holdStdin, maxBytes = MAX_STREAM_BYTES } = options;
   const started = performance.now();
-  const pipes = [openOutputPipe(), openOutputPipe()];
+  const pipes = openOutputPipes();
   const { child, ending } = launch(options, pipes);
   const group = child?.pid;
   child?.stdin?.on("error", () => {}).write(input ?? "");

@@ -14,16 +14,16 @@ const EVERY_PATH = "**";
 export async function configsAt(project: Project, revisions: string[]): Promise<Config[]> {
   if (revisions.length === 0 || !(await isConfigInGit(project))) return [];
   const read = (revision: string): Promise<string | undefined> =>
-    unlessGitFails(git(project, ["cat-file", "blob", `${revision}:${CONFIG_PATH}`]));
-  return (await Promise.all(revisions.map(read))).flatMap((raw) => (raw === undefined ? [] : configOrDefaults(raw)));
+    unlessGitFails(git(withStore(project), ["cat-file", "blob", `${revision}:${CONFIG_PATH}`]));
+  const found = (await Promise.all(revisions.map(read))).filter((raw) => raw !== undefined);
+  // The branch may be the one that repairs an invalid config.
+  return found.map((raw) => parseCommittedConfig(raw) ?? configSchema.parse({}));
 }
 
 /** The config in a kept tree. Where git does not hold the project's config, that is the present one. */
 export async function configInTree(project: Project, tree: string): Promise<Config> {
   if (!(await isConfigInGit(project))) return project.config;
-  return configOrDefaults(
-    await unlessGitFails(git(withStore(project), ["cat-file", "blob", `${tree}:${CONFIG_PATH}`])),
-  );
+  return (await configsAt(project, [tree]))[0] ?? configSchema.parse({});
 }
 
 /**
@@ -39,11 +39,6 @@ export async function underTrunkConfig(project: Project): Promise<Project> {
   if (strict.every((one) => one === config)) return project;
   const globs = strict.flatMap(({ assurance, sensitive }) => (assurance === "scaled" ? sensitive : EVERY_PATH));
   return { ...project, config: { ...config, assurance: "scaled", sensitive: [...new Set(globs)] } };
-}
-
-/** The branch may be the one that repairs an invalid config. */
-function configOrDefaults(raw: string | undefined): Config {
-  return parseCommittedConfig(raw) ?? configSchema.parse({});
 }
 
 /** Undefined where there is none, or it cannot be used. */

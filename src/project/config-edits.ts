@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import type { Config } from "../../machines/schemas/config.ts";
 import { CONFIG_PATH, parseConfig, readConfigFile } from "./config.ts";
-import { UserError } from "../errors.ts";
+import { unlessThrows, UserError } from "../errors.ts";
 
 /** Sets dotted keys, or unsets those given as undefined. Only the result must be valid, so this can repair a bad key. */
 export function updateConfig(
@@ -30,12 +30,8 @@ export function updateConfig(
 
 /** What was typed for `key`: the text itself where the key takes it, and otherwise JSON. */
 export function valueFromText(key: string, text: string): unknown {
-  if (parseConfig(changed({}, key.split("."), text)).config) return text;
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
+  const json: unknown = unlessThrows(() => JSON.parse(text));
+  return json === undefined || parseConfig(changed({}, key.split("."), text)).config ? text : json;
 }
 
 export function valueAt(data: unknown, key: string): unknown {

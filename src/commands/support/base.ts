@@ -1,13 +1,14 @@
 import { Command, Flags, type Interfaces } from "@oclif/core";
 import type { RunStatus } from "../../../machines/workflow.ts";
 import { hasCode, messageOf, UserError } from "../../errors.ts";
-import { INTERRUPTS } from "../../process/signals.ts";
 import { openProject, type Project } from "../../project/project.ts";
 import { joinLines, printable } from "../../views/terminal.ts";
 import { didYouMean } from "./suggestion.ts";
 
 const EXIT_REFUSED = 2;
 const EXIT_HALTED = 3;
+/** The signals that ask a command to stop, and that it may take its time over. */
+const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export function exitCodeOf(status: RunStatus): number {
   if (status === "REFUSED") return EXIT_REFUSED;

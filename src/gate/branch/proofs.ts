@@ -4,7 +4,7 @@ import { failure, type Gap } from "../../../machines/forge/records.ts";
 import type { Config } from "../../../machines/schemas/config.ts";
 import type { Facts } from "../../../machines/schemas/facts.ts";
 import { runIdsIn } from "../../evidence/proof/committed.ts";
-import { type ForgeState, openAttempt, wholeAttempt } from "../../evidence/current-run.ts";
+import { type ForgeState, ifWhole, openAttempt, wholeAttempt } from "../../evidence/current-run.ts";
 import { isFormat1, startOf } from "../../evidence/journal-start.ts";
 import { DamagedEvidenceError, unlessDamaged } from "../../evidence/journal.ts";
 import { hasLocalFolder, proofHolding } from "../../evidence/run-ids.ts";
@@ -77,10 +77,7 @@ export async function proofsOf(
     if (!facts && (isShared(runId) || (made && (await comparison.wasMadeHere(made))))) unread.push(runId);
     if (facts?.report.overall !== "COMPLETE") continue;
     const old = facts.report.formatVersion === 1 ? wholeAttempt(project, runId) : undefined;
-    completed.push({
-      ...(outline as Outline),
-      ...(old && { links: await format1Links(index, old).catch(unlessDamage) }),
-    });
+    completed.push({ ...outline, ...(old && { links: await format1Links(index, old) }) } as Outline);
   }
   const runs = await runsOfWork(comparison, completed, isShared);
   if (runs.length + unread.length === 0) return { proofs: [], rejected: [] };
@@ -106,12 +103,6 @@ export async function proofsOf(
 /** The configs that the work since `commit` must satisfy: that commit's, and the present one. */
 export async function configsSince(project: Project, commit: string | null): Promise<Config[]> {
   return [...(await configsAt(project, commit === null ? [] : [commit])), project.config];
-}
-
-/** The gate will name the damage. */
-function unlessDamage(error: unknown): [] {
-  if (error instanceof DamagedEvidenceError) return [];
-  throw error;
 }
 
 type Fault = Pick<RejectedProof, "status" | "gaps">;
@@ -148,7 +139,8 @@ function testsPolicyGaps({ facts, links }: BranchProof, configs: Config[]): Gap[
  * still has it as it was before, and the patch turns that into the blob that it names.
  */
 async function format1Links(index: PrivateIndex, run: ForgeState): Promise<Link[]> {
-  const patch = readPlace(run, PLACES.diff) ?? "";
+  // The gate will name any damage.
+  const patch = ifWhole(() => readPlace(run, PLACES.diff)) ?? "";
   const rows = patch.split("\n");
   const links: Link[] = [];
   for (const file of filePatches(patch)) {

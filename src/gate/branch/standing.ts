@@ -32,10 +32,10 @@ export interface BranchStanding extends Omit<Coverage, "rejected"> {
   tip: string;
 }
 
-/** Against `ref`, or else the trunk. Undefined on the trunk itself. */
-export async function branchStanding(project: Project, ref?: string): Promise<BranchStanding | undefined> {
-  const against = ref ?? readPosition(project).forkPoint;
-  return against === undefined ? undefined : standingAgainst(project, against);
+/** Against the trunk. Undefined on the trunk itself. */
+export async function branchStanding(project: Project): Promise<BranchStanding | undefined> {
+  const { forkPoint } = readPosition(project);
+  return forkPoint === undefined ? undefined : standingAgainst(project, forkPoint);
 }
 
 export async function standingAgainst(project: Project, ref: string): Promise<BranchStanding> {
@@ -57,19 +57,13 @@ function tasksOf(proofs: BranchProof[], rejected: RejectedProof[]): BranchTask[]
     .filter(({ isUndone }) => !isUndone)
     .map(({ run }) => ({ runId: run.id, run, status: "COMPLETE" as const, gaps: [] }));
   const tasks = new Map<string, BranchTask>();
-  for (const { runId, run, status, gaps } of [...sound, ...rejected].sort((a, b) => (a.runId < b.runId ? -1 : 1))) {
+  for (const proof of [...sound, ...rejected].sort((a, b) => (a.runId < b.runId ? -1 : 1))) {
+    const { runId, run } = proof;
     const key = run ? taskIdOf(run) : runId;
     const earlier = tasks.get(key);
-    const report = run && runFacts(run).report;
-    const about = { task: report?.title ?? "", assurance: report?.assurance };
-    const verdict = earlier?.status === "DAMAGED" ? earlier : { status, gaps };
-    tasks.set(key, {
-      ...about,
-      runId,
-      runIds: [...(earlier?.runIds ?? []), runId],
-      status: verdict.status,
-      gaps: verdict.gaps,
-    });
+    const { title: task = "", assurance } = run ? runFacts(run).report : {};
+    const { status, gaps } = earlier?.status === "DAMAGED" ? earlier : proof;
+    tasks.set(key, { task, assurance, runId, runIds: [...(earlier?.runIds ?? []), runId], status, gaps });
   }
   return [...tasks.values()];
 }

@@ -1,5 +1,5 @@
 // The work that is still this checkout's own: a branch's until it is merged, and the trunk's until it is pushed.
-import { foreignCommits } from "../../git/merges.ts";
+import { commitsSince } from "../../git/merges.ts";
 import { isAncestor, readPosition } from "../../git/trunk.ts";
 import type { Project } from "../../project/project.ts";
 import { comparing } from "./comparison.ts";
@@ -24,7 +24,7 @@ export async function unmergedSince(project: Project): Promise<string | null> {
   }
   const began = starts.find((commit) => commit === null || isAncestor(project, commit, "HEAD"));
   if (!began) return began === null ? null : head.commit;
-  return (await foreignCommits(project, began))[0] ?? began;
+  return (await commitsSince(project, began)).foreign[0]?.hash ?? began;
 }
 
 /** The completed runs that this work rests on, oldest first. */

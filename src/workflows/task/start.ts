@@ -13,7 +13,7 @@ import { Run } from "../../evidence/run.ts";
 import { newRunId } from "../../evidence/run-ids.ts";
 import { UserError } from "../../errors.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
-import { type Head, readHead } from "../../git/trunk.ts";
+import { type Head, readPosition } from "../../git/trunk.ts";
 import { underTrunkConfig } from "../../project/committed-config.ts";
 import { requireUsersConfig } from "../../project/executor-config.ts";
 import type { Project } from "../../project/project.ts";
@@ -80,7 +80,7 @@ export async function startTask(project: Project, request: TaskRequest, host: Ho
   ]);
   const tree = request.tree ?? (await fingerprint(project, { keep: true }));
   const refused = await refusedWork(project, tree);
-  const base = given ?? (await baseBefore(project, { tree, commit: readHead(project).commit }, tree, refused));
+  const base = given ?? (await baseBefore(project, { tree, commit: readPosition(project).head.commit }, tree, refused));
 
   const id = newRunId(project, kind);
   const autopilot = maxAttempts === undefined ? undefined : { id: `${id.replace(/-.*/, "")}-autopilot`, maxAttempts };
@@ -144,7 +144,7 @@ async function openJournal(
   { id, options, adopted, ...start }: Opening,
   host: Host,
 ): Promise<ForgeRun> {
-  const { kind, mode, inherited, base, tree, head = readHead(project) } = start;
+  const { kind, mode, inherited, base, tree, head = readPosition(project).head } = start;
   requireUsersConfig(project);
   const reusesPlan = (mode === "recheck" || mode === "renew") && inherited.frozen !== undefined;
   const planRefusal =

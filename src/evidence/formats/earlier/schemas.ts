@@ -1,25 +1,19 @@
-// What releases 0.1 and 0.2 wrote, as far as it is still needed. These are frozen, and share nothing with the live schemas.
+// What releases 0.1 and 0.2 wrote, as far as it is still needed. Settings and plans have changed since, and are frozen here.
+// The other records are stored as format 3 stores them.
 import * as z from "zod";
+import * as records from "../../../../machines/forge/records.ts";
+import { probeSchema } from "../../../../machines/schemas/replies.ts";
+import { reportSchema } from "../../../../machines/schemas/report.ts";
+import { panelSchema, voteSchema } from "../../../../machines/schemas/verdict.ts";
 
 const text = z.string();
 const texts = z.array(text);
 const textsByName = z.record(text, text);
-
-const seat = z.enum([
-  "reviewer-a",
-  "reviewer-b",
-  "reviewer-c",
-  "oracle-auditor-1",
-  "oracle-auditor-2",
-  "oracle-auditor-3",
-]);
-const panel = z.enum(["plan", "appeal", "consensus", "quorum", "judge"]);
-const assurance = z.enum(["mechanical", "partial", "independent"]);
 const changeOrPreserve = z.enum(["change", "preserve"]);
 
 const settings = z.object({
   config: z.object({
-    assurance: z.enum([...assurance.options, "scaled"]),
+    assurance: z.enum(["mechanical", "partial", "independent", "scaled"]),
     tests: z.enum(["forbid", "run", "allow"]),
     sensitive: texts.default([]),
   }),
@@ -82,9 +76,7 @@ const service = z.object({
   ready: z.union([text, z.object({ run: text })]).optional(),
 });
 
-const plan = z.object({
-  path: text,
-  hash: text,
+const plan = records.planSchema.extend({
   contract: z.object({
     prepare: text.optional(),
     needs: texts,
@@ -98,87 +90,48 @@ const plan = z.object({
     services: z.record(text, service),
     criteria: z.array(criterion),
   }),
-  amendments: z.array(z.object({ subject: text, before: text, after: text, reason: text, attempt: z.int() })),
 });
 
-const status = z.enum(["PASS", "FAIL", "NOT_RUN"]);
-const result = z.object({ id: text, status, reason: text, capture: text });
-const pass = z.object({
-  results: z.array(result),
-  sandboxed: z.boolean().optional(),
-  lostDependencies: texts.optional(),
-});
-const probe = z.object({ claim: text, run: text });
-const size = z.object({ paths: texts, lines: z.int() });
-const gaps = z.array(z.object({ id: text, status: z.enum(["FAIL", "MISSING"]), citation: text, reason: text }));
-const blocker = z.object({ severity: z.enum(["critical", "major", "minor"]), summary: text, citation: text });
-const halt = z.object({ reasons: texts, next: text, tree: text.optional() });
-
-const vote = z.object({
-  role: seat,
-  backend: text,
-  verdict: z.enum(["PASS", "FAIL", "APPROVE", "BLOCK"]),
-  summary: text,
-  citations: texts,
-  blockers: z.array(blocker.extend({ run: text.optional() })),
-  rulings: z.array(z.object({ probe: text, ruling: z.enum(["wrong", "minor", "defect"]), reason: text })).optional(),
-});
-
-const refusal = z.object({
-  cause: z.enum(["discovery", "plan", "diff", "checks", "criteria", "probe", "panel", "stale", "controls", "evidence"]),
-  phase: text,
-  triggeredBy: text,
-  summary: text,
-  gaps,
-  blockers: z.array(blocker.extend({ role: text })),
-  controls: textsByName.optional(),
-});
+const pass = records.passSchema.pick({ results: true, sandboxed: true, lostDependencies: true });
+const gaps = z.array(records.gapSchema);
+const votes = z.array(voteSchema);
 
 export const startSchema = z.object({
   kind: z.enum(["forge", "prove"]).default("forge"),
   task: text,
   mode: z.enum(["forge", "remediate", "recheck", "renew"]),
   settings,
-  base: z.object({ tree: text, commit: text.nullable() }),
+  base: records.baseSchema,
   tree: text,
   head: z.object({ branch: text.nullable(), commit: text.nullable() }).optional(),
-  inherited: z.object({
-    history: z.array(
-      z.object({ runId: text, status: z.enum(["COMPLETE", "REFUSED"]), tree: text, refusal: refusal.optional() }),
-    ),
-    notes: z.object({ inventory: text, analysis: text, research: text, skills: text }).partial().optional(),
-    frozen: z.object({ plan, baseline: pass, baseTree: text.optional(), votes: z.array(vote) }).optional(),
-    refusedPlan: text.optional(),
-    probes: z.array(probe),
-    dissent: z.array(z.object({ panel, subject: text, tree: text, vote })),
-    renews: z.object({ runId: text, judged: z.array(z.object({ assurance, size: size.optional() })) }).optional(),
-    spentUsd: z.number(),
-  }),
+  inherited: records.inheritanceSchema
+    .pick({ history: true, notes: true, refusedPlan: true, probes: true, dissent: true, renews: true, spentUsd: true })
+    .extend({ frozen: z.object({ plan, baseline: pass, baseTree: text.optional(), votes }).optional() }),
 });
 
 /** A key means the same in every event that has it, in every kind of run. */
 export const eventSchema = z
   .object({
     settings,
-    halt,
+    halt: z.object({ reasons: texts, next: text, tree: text.optional() }),
     tree: text,
     leftovers: textsByName,
     note: text,
     plan,
-    probes: z.array(probe),
+    probes: z.array(probeSchema),
     pass,
     baseline: pass,
     before: pass,
     flaky: texts,
     changedFiles: z.int(),
     breaches: gaps,
-    size,
-    scripts: z.array(z.object({ role: seat, probe, result })),
-    panel,
+    size: records.sizeSchema,
+    scripts: z.array(records.scriptSchema),
+    panel: panelSchema,
     role: text,
     sealed: text,
-    votes: z.array(vote),
-    refusal,
+    votes,
+    refusal: records.refusalSchema,
   })
   .partial()
   .extend({ type: text });
@@ -189,26 +142,21 @@ export const otherEventSchema = z.looseObject({
   request: z.looseObject({ task: text.optional() }).optional(),
   maxAttempts: z.int().optional(),
   attempt: z.object({ status: text, tree: text, plan: text, remediable: z.boolean() }).optional(),
-  votes: z.array(vote).optional(),
+  votes: votes.optional(),
   gaps: gaps.optional(),
 });
-
-const outcome = z.object({ id: text, claim: text, status, reason: text, citations: texts });
-const oracles = z.object({ decision: z.enum(["APPROVED", "BLOCKED", "NOT_REACHED"]), votes: z.array(vote) });
 
 export const verdictSchema = z.object({ overall: z.enum(["COMPLETE", "REFUSED"]) });
 
 /** What an attempt's report.json concluded under the rules of its time. */
-export const conclusionsSchema = verdictSchema.extend({
-  refusal: refusal.optional(),
-  fullPanelsBecause: text.optional(),
-  plan_review: oracles,
-  reviewer_consensus: oracles.extend({ decision: z.enum(["UNANIMOUS PASS", "REFUSED", "NOT_REACHED"]) }),
-  oracle_quorum: oracles,
-  passes: z.array(z.object({ name: text, sandboxed: z.boolean(), network: z.boolean() })).exactOptional(),
-  projectChecks: z.array(outcome.extend({ testsPassed: z.int().optional(), excused: texts, notes: texts })).default([]),
-  earlierCriteria: z.array(outcome).default([]),
-});
+export const conclusionsSchema = reportSchema
+  .pick({ refusal: true, fullPanelsBecause: true, plan_review: true, reviewer_consensus: true, oracle_quorum: true })
+  .extend({
+    ...verdictSchema.shape,
+    passes: reportSchema.shape.passes.exactOptional(),
+    projectChecks: reportSchema.shape.projectChecks.default([]),
+    earlierCriteria: reportSchema.shape.earlierCriteria.default([]),
+  });
 
 export type StoredStart = z.infer<typeof startSchema>;
 export type StoredEvent = z.infer<typeof eventSchema>;
