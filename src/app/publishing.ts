@@ -89,8 +89,8 @@ async function clear(project: Project, push: Push, caller: Caller): Promise<Clea
   const own = isHead
     ? await filesChanged(project, (await ownBase(project)).tree, await workingTree(project, true))
     : [];
-  const coverage = async (source?: "committed"): Promise<Coverage> => {
-    const found = await coverageOf(project, { base: base.commit, from: base.tree, commit, tree: push.tree, source });
+  const coverage = async (asClone = false): Promise<Coverage> => {
+    const found = await coverageOf(project, { base: base.commit, from: base.tree, commit, tree: push.tree, asClone });
     return { ...found, uncovered: found.uncovered.filter((path) => own.includes(path) || !SETUP_FILE.test(path)) };
   };
   let covered = await coverage();
@@ -115,7 +115,7 @@ async function clear(project: Project, push: Push, caller: Caller): Promise<Clea
   if (rest && !(await proves({ type: "prove", task: "", options: {}, mark: base }))) return stopped("proofFailed");
   if (covered.uncovered.length > 0) return stopped("uncommitted");
 
-  const lacksProof = commitsProofs(project) && (!commit || (await coverage("committed")).uncovered.length > 0);
+  const lacksProof = commitsProofs(project) && (!commit || (await coverage(true)).uncovered.length > 0);
   if (lacksProof && isHead) await writeMissingProofs(project, push.tree);
   if (lacksProof && commit) return stopped("proofUncommitted", [`${project.config.evidenceDir}/proofs`]);
   const failures = await failingPushChecks(project, push, covered, caller);

@@ -12,9 +12,9 @@ import { findRepository, type Repository } from "../git/checkout.ts";
 import { acceptConfig, unacceptedCommands } from "../project/accepted-config.ts";
 import { updateConfig, valueAt, valueFromText } from "../project/config-edits.ts";
 import { CONFIG_PATH, readConfigFile } from "../project/config.ts";
-import { ACTIVE_SENTINEL } from "../project/controls.ts";
+import { ACTIVE_SENTINEL, stateOfConfig } from "../project/controls.ts";
 import { adoptConfig } from "../project/executor-config.ts";
-import { noteUsersConfig, stateOfConfig } from "../session/agents-config.ts";
+import { noteUsersConfig } from "../session/agents-config.ts";
 import { printableLine } from "../views/terminal.ts";
 import { command, print, projectHere, valueFlag } from "./support/base.ts";
 

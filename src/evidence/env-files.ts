@@ -33,24 +33,16 @@ function parseAsShellDoes(text: string): Record<string, string> {
 
 /** Git lists a wholly ignored folder, such as `secrets/`, without its files. The shallowest such folders are searched. */
 function envFilesAmong(root: string, ignored: string[]): string[] {
-  const isWorthReading = (path: string): boolean => path.endsWith("/") && !INSTALLED_OR_BUILT.test(path);
-  const files = new Set(ignored.filter((path) => ENV_FILE.test(path)));
-  const folders = new Set(ignored.filter(isWorthReading));
+  const paths = new Set(ignored);
   let foldersRead = 0;
-  for (const folder of folders) {
-    if (++foldersRead > MOST_FOLDERS) break;
-    for (const path of pathsIn(root, folder)) {
-      if (ENV_FILE.test(path)) files.add(path);
-      else if (isWorthReading(path)) folders.add(path);
+  for (const folder of paths) {
+    if (!folder.endsWith("/") || INSTALLED_OR_BUILT.test(folder) || ++foldersRead > MOST_FOLDERS) continue;
+    const options = { encoding: "latin1", withFileTypes: true } as const;
+    for (const entry of ifReadable(() => readdirSync(fileAt(root, folder), options)) ?? []) {
+      paths.add(`${folder}${entry.name}${entry.isDirectory() ? "/" : ""}`);
     }
   }
-  return [...files];
-}
-
-function pathsIn(root: string, folder: string): string[] {
-  const entries =
-    ifReadable(() => readdirSync(fileAt(root, folder), { encoding: "latin1", withFileTypes: true })) ?? [];
-  return entries.map((entry) => `${folder}${entry.name}${entry.isDirectory() ? "/" : ""}`);
+  return [...paths].filter((path) => ENV_FILE.test(path));
 }
 
 /** A secrets manager may put a pipe here, and reading that would wait. */

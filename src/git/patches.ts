@@ -30,8 +30,8 @@ export async function readPatches(
   { withText, prefix = "" }: PatchOptions = {},
 ): Promise<Map<TreeChange, Patch>> {
   const patches = new Map<TreeChange, Patch>();
-  const sides = changes.flatMap(({ before, after }) => [before, after]);
-  const sizes = await blobSizes(index, sides);
+  const sizes = await blobSizes(index, changes.flatMap(sidesOf));
+  const isSmall = (side?: IndexEntry): boolean => (sizes.get(side?.hash ?? "") ?? 0) <= LARGEST_TEXT;
   for (const change of changes) {
     const reason = reasonToSkip(change, sizes);
     if (reason) patches.set(change, { reason });
@@ -48,59 +48,56 @@ export async function readPatches(
   };
   const withNul: TreeChange[] = [];
   await streamPatches(index, wanted, prefix, (change, raw) => {
-    if (raw.includes("\0") && sizesOf(change, sizes).every((size) => size <= LARGEST_TEXT)) withNul.push(change);
+    if (raw.includes("\0") && sidesOf(change).every(isSmall)) withNul.push(change);
     else if (raw.includes("\0")) patches.set(change, { reason: "binary" });
     else if (raw.length > LARGEST_PATCH) patches.set(change, { reason: TOO_LARGE });
     else keep(change, raw);
   });
-  const originals = await asUtf8(index, withNul, (change, reason) => patches.set(change, { reason }));
-  await streamPatches(index, [...originals.keys()], prefix, (change, raw) =>
-    keep(originals.get(change) ?? change, raw),
-  );
-  if (patches.size !== changes.length) throw new Error("git left files out of a diff");
 
-  const modified = wanted
-    .filter(({ path, status }) => status === "modified" && withText?.(prefix + path))
-    .filter((change) => sizesOf(change, sizes)[1] <= LARGEST_TEXT);
-  const hashes = modified.flatMap(({ after }) => after?.hash ?? []);
-  await readBlobs(index, hashes, (bytes, position) => {
-    const found = patches.get(modified[position] as TreeChange);
-    if (found && "patch" in found) found.text = textOfFile(bytes);
-  });
+  const shownWhole = wanted.filter(
+    ({ path, status, after }) => status === "modified" && withText?.(prefix + path) && isSmall(after),
+  );
+  const textOf = await readTexts(index, [
+    ...withNul.flatMap(sidesOf),
+    ...shownWhole.flatMap(({ after }) => after ?? []),
+  ]);
+  const inUtf8 = async (side?: IndexEntry): Promise<IndexEntry | undefined> =>
+    side && { ...side, hash: await index.storeBlob(toRaw(textOf(side) ?? "")) };
+  for (const change of withNul) {
+    const { before, after } = change;
+    if (sidesOf(change).some((side) => textOf(side) === undefined)) patches.set(change, { reason: "binary" });
+    else if (textOf(before) === textOf(after)) patches.set(change, { reason: "only its encoding changed" });
+    else {
+      const recoded = { ...change, before: await inUtf8(before), after: await inUtf8(after) };
+      await streamPatches(index, [recoded], prefix, (_, raw) => keep(change, raw));
+    }
+  }
+  if (patches.size !== changes.length) throw new Error("git left files out of a diff");
+  for (const change of shownWhole) {
+    const found = patches.get(change);
+    if (found && "patch" in found) found.text = textOf(change.after);
+  }
   return patches;
 }
 
-/** The changes that are to text, each with its sides stored again in UTF-8, and the change that it stands for. */
-async function asUtf8(
-  index: PrivateIndex,
-  changes: TreeChange[],
-  leaveOut: (change: TreeChange, reason: string) => void,
-): Promise<Map<TreeChange, TreeChange>> {
-  const hashes = changes.flatMap(({ before, after }) => [before, after].flatMap((entry) => entry?.hash ?? []));
+/** A binary file has no text. */
+async function readTexts(index: PrivateIndex, sides: IndexEntry[]): Promise<(side?: IndexEntry) => string | undefined> {
+  const hashes = sides.map(({ hash }) => hash);
   const texts = new Map<string | undefined, string | undefined>();
   await readBlobs(index, hashes, (bytes, position) => texts.set(hashes[position], textOfFile(bytes)));
-  const store = async (entry: IndexEntry | undefined): Promise<IndexEntry | undefined> =>
-    entry && { ...entry, hash: await index.storeBlob(toRaw(texts.get(entry.hash) ?? "")) };
-  const originals = new Map<TreeChange, TreeChange>();
-  for (const change of changes) {
-    const { before, after } = change;
-    if ([before, after].some((entry) => entry && texts.get(entry.hash) === undefined)) leaveOut(change, "binary");
-    else if (texts.get(before?.hash) === texts.get(after?.hash)) leaveOut(change, "only its encoding changed");
-    else originals.set({ ...change, before: await store(before), after: await store(after) }, change);
-  }
-  return originals;
+  return (side) => texts.get(side?.hash);
 }
 
-function sizesOf({ before, after }: TreeChange, sizes: Map<string, number>): [before: number, after: number] {
-  return [sizes.get(before?.hash ?? "") ?? 0, sizes.get(after?.hash ?? "") ?? 0];
+function sidesOf({ before, after }: TreeChange): IndexEntry[] {
+  return [before, after].filter((side) => side !== undefined);
 }
 
 /** A few changed lines of a large file, such as a lockfile, are still shown. */
 function reasonToSkip(change: TreeChange, sizes: Map<string, number>): string | undefined {
-  const sides = [change.before, change.after].filter((entry) => entry !== undefined);
+  const sides = sidesOf(change);
   if (sides.some(({ mode }) => mode === GITLINK)) return "nested repository";
   if (sides.some(({ hash }) => !sizes.has(hash))) return "too large to keep, or no longer stored";
-  const [before, after] = sizesOf(change, sizes);
+  const [before = 0, after = 0] = SIDES.map((side) => sizes.get(change[side]?.hash ?? ""));
   if (Math.abs(after - before) > LARGEST_PATCH) return TOO_LARGE;
   return after > LARGEST_DIFF ? `larger than ${LARGEST_DIFF / MEGABYTE} MB` : undefined;
 }

@@ -10,8 +10,14 @@ export const KILL_SWITCH = ".crucible/disabled";
 export const ABSENT = "absent";
 
 /** The state of the files that steer Crucible itself. */
-export function readControls(root: string, paths: string[] = [CONFIG_PATH, ACTIVE_SENTINEL, KILL_SWITCH]): Controls {
-  return Object.fromEntries(paths.map((path) => [path, stateOf(join(root, path))]));
+export function readControls(root: string): Controls {
+  return Object.fromEntries(
+    [CONFIG_PATH, ACTIVE_SENTINEL, KILL_SWITCH].map((path) => [path, stateOf(join(root, path))]),
+  );
+}
+
+export function stateOfConfig({ root }: { root: string }): string {
+  return stateOf(join(root, CONFIG_PATH));
 }
 
 /** Those of `expected` that no longer hold. */

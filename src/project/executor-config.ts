@@ -5,7 +5,7 @@ import * as z from "zod";
 import { UserError } from "../errors.ts";
 import { ACCEPT_COMMAND } from "./accepted-config.ts";
 import { CONFIG_PATH } from "./config.ts";
-import { ABSENT, readControls } from "./controls.ts";
+import { ABSENT, stateOfConfig } from "./controls.ts";
 import { readRecord, writeRecord } from "./private-records.ts";
 import { ensureStateFolder } from "../git/checkout.ts";
 import type { Project } from "./project.ts";
@@ -58,10 +58,6 @@ export function stopWatching(project: ProjectFolders): void {
 /** Makes the present config the user's own. */
 export function adoptConfig(project: ProjectFolders): void {
   rmSync(recordPath(project), { force: true });
-}
-
-function stateOfConfig({ root }: ProjectFolders): string {
-  return readControls(root, [CONFIG_PATH])[CONFIG_PATH] ?? ABSENT;
 }
 
 function recordOf(project: ProjectFolders): z.infer<typeof recordSchema> {

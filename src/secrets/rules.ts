@@ -1,6 +1,7 @@
 import { regexLiteral } from "../text/regex-literal.ts";
 
 export const MASK = "[REDACTED]";
+const SLOTS = 1 << 15;
 
 export interface SecretSpan {
   start: number;
@@ -21,53 +22,43 @@ export interface SecretRule {
   read(text: string, match: RegExpExecArray, spans: SecretSpan[]): number | void;
 }
 
+type CompiledRule = SecretRule & { pattern: RegExp; from: number };
+
 /** Reads a text once, and tries each rule only where one of its keywords may start. */
 export function finderOf(rules: SecretRule[]): (text: string) => SecretSpan[] {
-  const isUsed = new Uint8Array(0x8000);
-  const rulesAt = new Map<number, (SecretRule & { pattern: RegExp; from: number })[]>();
-  const compiled = rules.map((rule) => {
+  const rulesAt = Array.from({ length: SLOTS }, (): CompiledRule[] | undefined => undefined);
+  const compiled = rules.map((rule): CompiledRule => {
     const keywords = rule.keywords.split(" ");
     const choices = keywords.map(regexLiteral).join("|");
     // An open-ended repeat overflows the matcher's stack on a word of many megabytes, so each gets a limit.
     const rest = rule.rest.source.replaceAll(",}", ",8192}");
     const entry = { ...rule, pattern: new RegExp(`(?:${choices})(?:${rest})`, `${rule.rest.flags}y`), from: 0 };
-    const slots = keywords.map((keyword) => slotAt(keyword, 0));
-    for (const slot of new Set(slots)) {
-      isUsed[slot] = 1;
-      rulesAt.set(slot, [...(rulesAt.get(slot) ?? []), entry]);
-    }
+    const slots = keywords.map((keyword) => Buffer.from(keyword.slice(0, 3)).reduce(slotAfter, 0));
+    for (const slot of new Set(slots)) (rulesAt[slot] ??= []).push(entry);
     return entry;
   });
-  const tryRules = (text: string, start: number, spans: SecretSpan[]): void => {
-    for (const rule of rulesAt.get(slotAt(text, start)) ?? []) {
-      if (start < rule.from) continue;
-      rule.pattern.lastIndex = start;
-      const match = rule.pattern.exec(text);
-      if (match) rule.from = rule.read(text, match, spans) ?? endOf(match);
-    }
-  };
   return (text) => {
     const spans: SecretSpan[] = [];
     for (const rule of compiled) rule.from = 0;
-    for (let at = nextKeyword(isUsed, text, 0); at >= 0; at = nextKeyword(isUsed, text, at + 1))
-      tryRules(text, at, spans);
+    // Every character of every capture passes through this loop.
+    for (let at = 0, slot = 0; at < text.length; at++) {
+      slot = slotAfter(slot, text.charCodeAt(at));
+      const candidates = rulesAt[slot];
+      if (candidates === undefined) continue;
+      for (const rule of candidates) {
+        if (at - 2 < rule.from) continue;
+        rule.pattern.lastIndex = at - 2;
+        const match = rule.pattern.exec(text);
+        if (match) rule.from = rule.read(text, match, spans) ?? endOf(match);
+      }
+    }
     return spans;
   };
 }
 
-/** Every character of every capture passes through this loop. */
-function nextKeyword(isUsed: Uint8Array, text: string, from: number): number {
-  const { length } = text;
-  for (let at = from, slot = 0; at < length; at++) {
-    slot = ((slot << 5) | (text.charCodeAt(at) & 31)) & 0x7fff;
-    if (isUsed[slot] === 1 && at - from >= 2) return at - 2;
-  }
-  return -1;
-}
-
-/** The low five bits of three characters, which makes the two cases one. */
-function slotAt(text: string, at: number): number {
-  return ((text.charCodeAt(at) & 31) << 10) | ((text.charCodeAt(at + 1) & 31) << 5) | (text.charCodeAt(at + 2) & 31);
+/** The low five bits of the last three characters, which makes the two cases one. */
+function slotAfter(slot: number, character: number): number {
+  return ((slot << 5) | (character & 31)) & (SLOTS - 1);
 }
 
 export function endOf(match: RegExpExecArray): number {

@@ -1,7 +1,7 @@
 // The guard denies writes to the config, but cannot see them all. One that got through must not loosen the session's gate.
 import { isAgentWriting } from "../../machines/checkout/turns.ts";
 import { CONFIG_PATH } from "../project/config.ts";
-import { readControls } from "../project/controls.ts";
+import { stateOfConfig } from "../project/controls.ts";
 import { endExecution, executorConfigProblem } from "../project/executor-config.ts";
 import type { Repository } from "../git/checkout.ts";
 import type { Project } from "../project/project.ts";
@@ -9,10 +9,6 @@ import { filesChanged } from "./changes.ts";
 import { readCheckout, send } from "./checkout.ts";
 import { baseOf, workingTree } from "./marks.ts";
 import { sessionOfShell } from "./sessions.ts";
-
-export function stateOfConfig({ root }: Repository): string | undefined {
-  return readControls(root, [CONFIG_PATH])[CONFIG_PATH];
-}
 
 /** Whether the config is one that an agent wrote. A change during a turn that no pull brought is recorded as such. */
 export async function hasAgentsConfig(project: Project, checkout = readCheckout(project.root)): Promise<boolean> {

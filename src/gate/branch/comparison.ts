@@ -25,7 +25,7 @@ export interface Sides {
   /** The work, as a commit or as a kept tree. By default it is the working tree. */
   commit?: string;
   tree?: string;
-  /** Reads only the blobs that a clone would have. */
+  /** Reads only the blobs that a clone would have, and the proofs that the commit holds, or else those in the working folder. */
   asClone?: boolean;
 }
 
@@ -44,7 +44,7 @@ export function comparing<T>(
     const tree = sides.tree ?? (await (commit ? treeOfCommit(project, index, commit) : fingerprintOn(project, index)));
     const from = sides.from ?? (await treeOfCommit(project, index, nothing));
     const changes = new Map((await treeChanges(index, from, tree)).map((change) => [rawPathOf(change), change]));
-    return use(new Comparison(project, index, { ...sides, from, tree }, changes));
+    return use(new Comparison(project, index, { ...sides, from, tree }, changes, readPosition(project)));
   });
 }
 
@@ -67,10 +67,9 @@ export function withChanges(
 }
 
 export class Comparison {
-  #position?: Position;
   #oldNames?: Set<string>;
   #unchanged?: Promise<(path: string) => Version>;
-  #commits?: Promise<Set<string | null | undefined>>;
+  #commits?: Promise<string[]>;
   readonly #merged = new Map<string, Version>();
 
   constructor(
@@ -79,11 +78,8 @@ export class Comparison {
     readonly sides: Sides & { from: string; tree: string },
     /** By raw path. */
     readonly changes: ReadonlyMap<string, TreeChange>,
+    readonly position: Position,
   ) {}
-
-  get position(): Position {
-    return (this.#position ??= readPosition(this.project));
-  }
 
   /** The commit that the work is, or lies on. */
   get tip(): string | null {
@@ -148,23 +144,17 @@ export class Comparison {
     // The evidence of a pull request's check is all that pull request's.
     if (this.project.target) return true;
     const { head, branches, trunk } = this.position;
-    const own = await (this.#commits ??= this.#listCommits());
+    const commits = await (this.#commits ??= revList(this.project, ["--ignore-missing", ...this.#range, "--"]));
+    const isOwn = (one: string | null | undefined): boolean => one === this.sides.base || commits.includes(one ?? "");
+    const wasRenamed = (name: string): boolean => (this.#oldNames ??= formerBranchNames(this.project)).has(name);
     const last = branch === null ? commit : branches.get(branch);
     const isThisBranch = this.tip === head.commit ? branch === head.branch : last === this.tip;
-    if (branch !== null && branch !== trunk?.name && (isThisBranch || (!last && this.#wasRenamed(branch)))) return true;
-    return own.has(commit) && (isThisBranch || own.has(last));
-  }
-
-  #wasRenamed(branch: string): boolean {
-    return (this.#oldNames ??= formerBranchNames(this.project)).has(branch);
+    if (branch !== null && branch !== trunk?.name && (isThisBranch || (!last && wasRenamed(branch)))) return true;
+    return isOwn(commit) && (isThisBranch || isOwn(last));
   }
 
   get #range(): string[] {
     return [`${this.tip}`, `^${this.sides.base}`];
-  }
-
-  async #listCommits(): Promise<Set<string | null>> {
-    return new Set([this.sides.base, ...(await revList(this.project, ["--ignore-missing", ...this.#range, "--"]))]);
   }
 
   #isIn(revisions: string[], links: Link[]): Promise<boolean> {

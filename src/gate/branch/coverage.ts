@@ -4,7 +4,7 @@ import { toText } from "../../git/git.ts";
 import type { Project } from "../../project/project.ts";
 import { type Chain, follow, type Link } from "./chain.ts";
 import { type Comparison, comparing, type Sides } from "./comparison.ts";
-import { type BranchProof, type ProofFilter, proofsOf, type RejectedProof } from "./proofs.ts";
+import { type BranchProof, type Configs, proofsOf, type RejectedProof } from "./proofs.ts";
 import { linksOfSetup } from "./setup-files.ts";
 
 export interface FileCoverage {
@@ -28,9 +28,9 @@ export interface Coverage {
   rejected: RejectedProof[];
 }
 
-export function coverageOf(project: Project, request: Omit<Sides, "asClone"> & ProofFilter): Promise<Coverage> {
-  return comparing(project, { ...request, asClone: request.source === "committed" }, async (comparison) => {
-    const found = await proofsOf(comparison, request);
+export function coverageOf(project: Project, request: Sides & { configs?: Configs }): Promise<Coverage> {
+  return comparing(project, request, async (comparison) => {
+    const found = await proofsOf(comparison, request.configs);
     const uncovered = (await filesOf(comparison, found.proofs)).filter((file) => !isCovered(file));
     return {
       ...found,

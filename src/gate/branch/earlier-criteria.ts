@@ -27,7 +27,7 @@ export async function earlierCriteria({ project, context }: ForgeState): Promise
   const own = context.inherited.history.map(({ runId }) => runId);
   const base = await unmergedSince(project);
   return comparing(project, { base, tree: context.tree }, async (comparison) => {
-    const { proofs } = await proofsOf(comparison, { configs: async () => [] });
+    const { proofs } = await proofsOf(comparison, async () => []);
     const tasks: TaskCriteria[] = [];
     for (const task of await criteriaInForce(project, proofs, base, context.tree)) {
       if (!own.includes(task.runId) && !(await wasUndoneIn(comparison, context.base.tree, task))) tasks.push(task);
@@ -87,9 +87,7 @@ async function lessMerged(
       newest = forkPoint;
   }
   if (newest === base || newest === null) return proofs;
-  const since = await comparing(project, { base: newest, tree }, (comparison) =>
-    proofsOf(comparison, { configs: async () => [] }),
-  );
+  const since = await comparing(project, { base: newest, tree }, (comparison) => proofsOf(comparison, async () => []));
   return proofs.filter(
     ({ runId, facts }) => facts.forkPoint === newest || since.proofs.some((proof) => proof.runId === runId),
   );

@@ -41,37 +41,30 @@ export interface RejectedProof {
   isShared: boolean;
 }
 
-export interface ProofFilter {
-  /** `committed` counts what a clone would: the proofs that the commit holds, or else those in the working folder. */
-  source?: "local" | "committed" | "both";
-  /** What each run must satisfy, read only if there is one. By default the config of the base and the present one. */
-  configs?: () => Promise<Config[]>;
-}
+/** What each run must satisfy, read only if there is one. */
+export type Configs = () => Promise<Config[]>;
 
 /** A task goes by the id of its first attempt. */
 export function taskIdOf(run: ForgeState): string {
   return runFacts(run).report.earlierAttempts[0]?.runId ?? run.id;
 }
 
-/** Oldest first. */
+/** Oldest first. By default they are held to the config of the base and to the present one. */
 export async function proofsOf(
   comparison: Comparison,
-  { source = "both", configs = () => configsSince(comparison.project, comparison.sides.base) }: ProofFilter = {},
+  configs: Configs = () => configsSince(comparison.project, comparison.sides.base),
 ): Promise<{ proofs: BranchProof[]; rejected: RejectedProof[] }> {
   const { project, index, sides } = comparison;
-  const [inBase, inTip] = [sides.base, comparison.tip].map((commit) =>
-    commit ? runIdsIn(project, commit) : undefined,
-  );
+  const inBase = sides.base ? runIdsIn(project, sides.base) : undefined;
+  const inTip = comparison.tip ? runIdsIn(project, comparison.tip) : undefined;
   const isShared = (id: string): boolean =>
     inTip?.has(id) ||
     (!sides.commit &&
-      (proofHolding(project, id) ? source === "committed" || !hasLocalFolder(project, id) : isFormat1(project, id)));
-  const isOfSource = (id: string): boolean =>
-    source === "both" || (source === "local" ? hasLocalFolder(project, id) : isShared(id));
+      (proofHolding(project, id) ? sides.asClone || !hasLocalFolder(project, id) : isFormat1(project, id)));
 
   const completed: Outline[] = [];
   const unread: string[] = [];
-  for (const outline of outlinesOf(project, (id) => !inBase?.has(id) && isOfSource(id))) {
+  for (const outline of outlinesOf(project, (id) => !inBase?.has(id) && (!sides.asClone || isShared(id)))) {
     const { runId, facts } = outline;
     const made = facts ? undefined : startOf(project, runId)?.head;
     if (!facts && (isShared(runId) || (made && (await comparison.wasMadeHere(made))))) unread.push(runId);

@@ -41,7 +41,7 @@ export async function renewalOf(run: ForgeState, tree: string): Promise<Renewal>
     const touched = new Set(
       [...(sinceJudged ?? []), ...byTrunk].filter((path) => !isInFolders(path, ownFolders(project))),
     );
-    const { proofs } = await proofsOf(comparison, { configs: () => configsForRun(project) });
+    const { proofs } = await proofsOf(comparison, () => configsForRun(project));
     const files = await filesOf(comparison, proofs);
     const open = files.filter((file) => !isCovered(file) && (!sinceJudged || touched.has(file.path)));
     const isOfHistory = ({ path, links, chain }: (typeof open)[number]): boolean =>
@@ -58,7 +58,7 @@ export async function renewalOf(run: ForgeState, tree: string): Promise<Renewal>
 /** What a new run restates of the work under it: the proved changes that ids alone no longer lead along. */
 export function carriedTo(project: Project, commit: string | null, tree: string): Promise<Inheritance["carried"]> {
   return comparing(project, { base: commit, tree }, async (comparison) => {
-    const { proofs } = await proofsOf(comparison, { configs: () => configsForRun(project) });
+    const { proofs } = await proofsOf(comparison, () => configsForRun(project));
     const carried = (await filesOf(comparison, proofs))
       .filter((file) => isCovered(file) && comparison.changes.has(file.path))
       .filter(({ before, links, after }) => !leadsByIds(before, links, after))

@@ -24,7 +24,7 @@ export async function uncoveredBase(project: Project, { mark, tree: kept }: Work
   const [from, tree] = await Promise.all([mark ?? startOfWork(project), kept ?? fingerprint(project, { keep: true })]);
   if (from.tree === tree) return from;
   return comparing(project, { base: from.commit, from: from.tree, tree, keep: true }, async (comparison) => {
-    const { proofs } = await proofsOf(comparison, { configs: mark ? undefined : () => configsForRun(project) });
+    const { proofs } = await proofsOf(comparison, mark ? undefined : () => configsForRun(project));
     if (proofs.length === 0 && !bringsConfig(comparison)) return from;
     return { tree: await provedTree(comparison, await filesOf(comparison, proofs)), commit: from.commit };
   });

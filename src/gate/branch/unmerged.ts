@@ -30,7 +30,7 @@ export async function unmergedSince(project: Project): Promise<string | null> {
 /** The completed runs that this work rests on, oldest first. */
 export async function runsInUse(project: Project, tree?: string): Promise<string[]> {
   return comparing(project, { base: await unmergedSince(project), tree }, async (comparison) => {
-    const { proofs } = await proofsOf(comparison, { configs: async () => [] });
+    const { proofs } = await proofsOf(comparison, async () => []);
     const needed = proofs.some(({ isUndone }) => isUndone)
       ? runIdsBehind(await filesOf(comparison, proofs))
       : undefined;

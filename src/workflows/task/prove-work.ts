@@ -126,7 +126,7 @@ function stands({ context }: ForgeRun, tree: string): boolean {
 /** Whether carrying the committed proofs takes a blob that only this checkout still has. */
 async function isLostInClones(project: Project, base: string | null, tree: string): Promise<boolean> {
   if (project.target || !commitsProofs(project)) return false;
-  const inClone = await coverageOf(project, { base, tree, source: "committed" });
+  const inClone = await coverageOf(project, { base, tree, asClone: true });
   if (inClone.uncovered.length === 0) return false;
   const { uncovered } = await coverageOf(project, { base, tree });
   return inClone.uncovered.some((path) => !uncovered.includes(path));

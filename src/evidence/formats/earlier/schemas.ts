@@ -1,5 +1,5 @@
-// What releases 0.1 and 0.2 wrote, as far as it is still needed. Settings and plans have changed since, and are frozen here.
-// The other records are stored as format 3 stores them.
+// What releases 0.1 and 0.2 wrote, as far as it is still needed. Settings and events have changed since, and are frozen here.
+// The records in them are stored as format 3 stores them.
 import * as z from "zod";
 import * as records from "../../../../machines/forge/records.ts";
 import { probeSchema } from "../../../../machines/schemas/replies.ts";
@@ -9,7 +9,6 @@ import { panelSchema, voteSchema } from "../../../../machines/schemas/verdict.ts
 const text = z.string();
 const texts = z.array(text);
 const textsByName = z.record(text, text);
-const changeOrPreserve = z.enum(["change", "preserve"]);
 
 const settings = z.object({
   config: z.object({
@@ -36,60 +35,9 @@ const settings = z.object({
     .partial(),
 });
 
-type Matcher = string | { contains: string } | { equals: string } | { not: Matcher };
-const matcher: z.ZodType<Matcher> = z.union([
-  text,
-  z.object({ contains: text }),
-  z.object({ equals: text }),
-  z.object({ not: z.lazy(() => matcher) }),
-]);
-
-const claim = { id: text, claim: text, kind: changeOrPreserve };
-const criterion = z.union([
-  z.object({
-    ...claim,
-    run: text,
-    cwd: text.optional(),
-    env: textsByName.optional(),
-    timeout: z.number().optional(),
-    artifacts: texts.optional(),
-    expect: z.object({ exit: z.int(), stdout: matcher, stderr: matcher }).partial().optional(),
-  }),
-  z.object({
-    ...claim,
-    http: z.object({
-      service: text,
-      path: text,
-      method: text.optional(),
-      headers: textsByName.optional(),
-      body: z.json().optional(),
-    }),
-    expect: z.object({ status: z.int(), json: z.json(), body: matcher, headers: z.record(text, matcher) }).partial(),
-  }),
-  z.object({ ...claim, file: text, expect: z.object({ exists: z.boolean(), content: matcher }).partial().optional() }),
-]);
-
-const service = z.object({
-  run: text,
-  kind: changeOrPreserve.optional(),
-  port: z.int().optional(),
-  ready: z.union([text, z.object({ run: text })]).optional(),
-});
-
 const plan = records.planSchema.extend({
-  contract: z.object({
-    prepare: text.optional(),
-    needs: texts,
-    protect: texts,
-    absent: texts.optional(),
-    edits: texts,
-    refactor: z.boolean(),
-    // The checks of format 1 ran with no sandbox.
-    network: z.boolean().default(true),
-    retire: textsByName.optional(),
-    services: z.record(text, service),
-    criteria: z.array(criterion),
-  }),
+  // The checks of format 1 ran with no sandbox.
+  contract: records.planSchema.shape.contract.extend({ network: z.boolean().default(true) }),
 });
 
 const pass = records.passSchema.pick({ results: true, sandboxed: true, lostDependencies: true });
