@@ -23,7 +23,7 @@ export interface PassOptions {
   /** Stores one file of evidence and returns its project-relative path. */
   store: (name: string, content: string | Uint8Array) => Promise<string>;
   /** Takes the whole of an output that its capture holds only parts of. */
-  keepOutput?: ((name: string, text: string) => Promise<void>) | undefined;
+  keepOutput?: ((name: string, text: string) => void) | undefined;
   onResult?: ((result: CheckResult) => void) | undefined;
 }
 
@@ -42,11 +42,8 @@ export interface PassContext extends PassOptions {
   variables: Record<string, string>;
   /** What a shell line gets on top of the user's environment: `variables`, and those of the copy. */
   env: Record<string, string>;
-  /** The line that ran first, and may have installed programs. */
-  prepare: string;
   /** The names of the files that the pass stores, in lower case. */
   usedNames: Set<string>;
-  secrets: string[];
   services: RunningService[];
 }
 

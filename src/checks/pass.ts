@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { portVariable } from "../../machines/blame.ts";
 import type { Contract, Criterion } from "../../machines/schemas/plan.ts";
 import type { CheckResult, Trouble } from "../../machines/schemas/results.ts";
-import { redactDeep } from "../evidence/redaction.ts";
+import { redactDeep, registerSecrets } from "../evidence/redaction.ts";
 import { type Observation, renderCapture, ROOM } from "./output/capture.ts";
 import { kindOf } from "./kinds/kinds.ts";
 import type { PassContext, PassOptions } from "./pass-context.ts";
@@ -49,6 +49,7 @@ async function createContext(options: PassOptions): Promise<PassContext> {
     throw new EnvironmentError(`The plan needs ${missing} in the environment. Export a value and try again.`);
   const ports = await assignPorts(contract.services);
   const needs = Object.fromEntries(contract.needs.map((name) => [name, process.env[name] ?? ""]));
+  registerSecrets(Object.values(needs));
   const portVariables = Object.fromEntries([...ports].map(([name, port]) => [portVariable(name), String(port)]));
   const variables = { ...needs, ...portVariables, ...(env?.BASE && { BASE: env.BASE }), SCRATCH: scratch };
   return {
@@ -57,9 +58,7 @@ async function createContext(options: PassOptions): Promise<PassContext> {
     ports,
     variables,
     env: { ...proxyExceptions(), ...env, ...variables },
-    prepare: contract.prepare ?? "",
     usedNames: new Set(contract.criteria.map(({ id }) => `${id}.txt`.toLowerCase())),
-    secrets: Object.values(needs),
     services: [],
   };
 }
@@ -71,11 +70,11 @@ async function conclude(
   seen: Observation,
   context: PassContext,
 ): Promise<{ reason: string; capture: string }> {
-  const reason = oneLine(seen.faults.slice(0, FAULTS_IN_REASON).join("; "), context.secrets);
+  const reason = oneLine(seen.faults.slice(0, FAULTS_IN_REASON).join("; "));
   const facts = Object.entries({ ...heading, ...(reason ? { outcome: "FAIL", reason } : { outcome: "PASS" }) });
   const roomIfPassed = seen.report || heading.step ? ROOM.summary : ROOM.pass;
   const shown = { facts: [...facts, ...seen.facts], sections: seen.sections };
-  const text = await renderCapture(shown, reason ? ROOM.failure : roomIfPassed, context);
+  const text = renderCapture(shown, reason ? ROOM.failure : roomIfPassed, context);
   return { reason, capture: await context.store(name, text) };
 }
 
@@ -99,7 +98,7 @@ async function setUp(pass: OpenPass): Promise<Trouble | undefined> {
   for (const [name, definition] of Object.entries(contract.services)) {
     const failure = await startService(name, definition, pass);
     if (!failure) continue;
-    const reason = oneLine(failure.reason, pass.secrets);
+    const reason = oneLine(failure.reason);
     return { code: failure.code, subject: `services.${name}`, reason, capture: await stopServices(pass) };
   }
   return undefined;
@@ -116,7 +115,7 @@ async function runCriterion(criterion: Criterion, pass: OpenPass): Promise<Check
     else seen.facts.push(["note", death]);
   }
   const expected = { ...kindOf(criterion).implied, ...expect };
-  seen.facts.unshift(["expected", JSON.stringify(redactDeep(expected, pass.secrets))]);
+  seen.facts.unshift(["expected", JSON.stringify(redactDeep(expected))]);
   const { reason, capture } = await conclude(`${id}.txt`, { check: `${id} (${kind})`, claim }, seen, pass);
   if (seen.trouble) pass.troubles.push({ code: seen.trouble, subject: id, reason, capture });
   if (seen.report) pass.reports[id] = seen.report;

@@ -40,14 +40,14 @@ async function askReady(
   { ready }: Service,
   port: number,
   timeoutMs: number,
-  { root, env, secrets, signal, prepare }: PassContext,
+  { root, env, signal, contract }: PassContext,
 ): Promise<NotReady | undefined> {
   if (typeof ready === "object") {
     const call = await underBash(ready.run);
     const result = await runProcess({ ...call, cwd: root, env: { ...env, PORT: String(port) }, timeoutMs, signal });
     if (result.exitCode === 0) return undefined;
-    const reason = `its ready command has exit status ${exitStatusOf(result)}: ${quoteFailure(result, secrets) || "no output"}`;
-    return { code: lacksProgram(ready.run, result, prepare) ? "no-program" : "does-not-start", reason };
+    const reason = `its ready command has exit status ${exitStatusOf(result)}: ${quoteFailure(result) || "no output"}`;
+    return { code: lacksProgram(ready.run, result, contract.prepare) ? "no-program" : "does-not-start", reason };
   }
   if (!(await acceptsConnections(port)))
     return { code: "not-listening", reason: `nothing listens on its $PORT, ${port}` };
@@ -66,7 +66,7 @@ export async function startService(
   service: Service,
   context: PassContext,
 ): Promise<NotReady | undefined> {
-  const { root, env, secrets, signal, timeoutSeconds } = context;
+  const { root, env, signal, timeoutSeconds, contract } = context;
   const port = context.ports.get(name) ?? 0;
   // `prepare` may have taken minutes since the port was last seen free.
   await requireFree(name, port);
@@ -78,13 +78,13 @@ export async function startService(
   async function death(): Promise<string | undefined> {
     if (!running.hasExited()) return undefined;
     const result = await running.finished;
-    const cause = result.exitCode === 0 ? "a service must stay in the foreground" : quoteFailure(result, secrets);
+    const cause = result.exitCode === 0 ? "a service must stay in the foreground" : quoteFailure(result);
     return `service ${name} ended with exit status ${exitStatusOf(result)}${cause && `: ${cause}`}`;
   }
 
   /** A watcher stays alive when the program that it runs has crashed, and the crash is then the cause. */
   async function overdue({ code, reason }: NotReady): Promise<NotReady> {
-    const error = quoteFailure(await running.stop(), secrets, { sure: true });
+    const error = quoteFailure(await running.stop(), { sure: true });
     const late = `service ${name} was not ready within ${timeoutSeconds} s: ${reason}`;
     return error ? { code: "does-not-start", reason: `${late}. It printed ${error}` } : { code, reason: late };
   }
@@ -97,7 +97,7 @@ export async function startService(
       signal?.throwIfAborted();
       const reason = await death();
       if (reason !== undefined) {
-        return { code: startTrouble(service.run, await running.finished, root, context.prepare), reason };
+        return { code: startTrouble(service.run, await running.finished, root, contract.prepare), reason };
       }
       if (why === undefined || why.code === "no-program") return why;
       if (performance.now() >= deadline) return overdue(why);

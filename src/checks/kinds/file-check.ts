@@ -4,7 +4,7 @@ import type { FileCriterion } from "../../../machines/schemas/plan.ts";
 import { messageOf } from "../../errors.ts";
 import { MAX_STREAM_BYTES } from "../../process/processes.ts";
 import { failedBecause, type Observation } from "../output/capture.ts";
-import { judgingAfter, soughtBy, textFaults } from "./matchers.ts";
+import { soughtBy, textFaults } from "./matchers.ts";
 import { leadsOutside, locate, type PassContext } from "../pass-context.ts";
 
 async function observeFile({ file, expect = {} }: FileCriterion, context: PassContext): Promise<Observation> {
@@ -27,8 +27,7 @@ async function observeFile({ file, expect = {} }: FileCriterion, context: PassCo
   if (typeof bytes === "string") return failedBecause(`expected ${file} to be readable, got ${bytes}`);
   const text = bytes.toString();
   const droppedBytes = Math.max(0, stats.size - MAX_STREAM_BYTES);
-  const judging = judgingAfter(0, context.timeoutSeconds, context);
-  const faults = await textFaults(file, expect.content, { text, truncated: droppedBytes > 0 }, judging);
+  const faults = textFaults(file, expect.content, { text, truncated: droppedBytes > 0 }, context.timeoutSeconds * 1000);
   return { facts, sections: [{ title: "content", text, droppedBytes, sought: soughtBy(expect.content) }], faults };
 }
 

@@ -3,7 +3,7 @@ import { redact } from "../../evidence/redaction.ts";
 import { messageOf, unlessThrows } from "../../errors.ts";
 import { failedBecause, type Observation, type CaptureSection } from "../output/capture.ts";
 import { exchange, type LoopbackRequest, type LoopbackResponse } from "./loopback.ts";
-import { type Judging, jsonFaults, judgingAfter, type Observed, soughtIn, textFaults } from "./matchers.ts";
+import { jsonFaults, type Observed, soughtIn, textFaults } from "./matchers.ts";
 import { expand, type PassContext } from "../pass-context.ts";
 import { excerpt } from "../output/readable.ts";
 
@@ -35,33 +35,26 @@ function requestSection(check: HttpCriterion): CaptureSection {
   return { title: "request", text: lines.join("\n"), isWhole: true };
 }
 
-function jsonBodyFaults(expected: unknown, { text, truncated, undecodable }: Observed, secrets: string[]): string[] {
+function jsonBodyFaults(expected: unknown, { text, truncated, undecodable }: Observed): string[] {
   if (expected === undefined) return [];
   if (undecodable) return [`expected a JSON body, but it cannot be decoded: ${undecodable}`];
   if (truncated) return ["expected a JSON body, got one over 10 MB"];
   const actual: unknown = unlessThrows(() => JSON.parse(text.replace(/^\uFEFF/, "")));
-  if (actual === undefined) return [`expected a JSON body, got ${excerpt(text, secrets)}`];
-  return jsonFaults(expected, actual, secrets);
+  if (actual === undefined) return [`expected a JSON body, got ${excerpt(text)}`];
+  return jsonFaults(expected, actual);
 }
 
-async function responseFaults(
-  { expect }: HttpCriterion,
-  response: LoopbackResponse,
-  judging: Judging,
-): Promise<string[]> {
+function responseFaults({ expect }: HttpCriterion, response: LoopbackResponse, msLeft: number): string[] {
   const wrongStatus = expect.status !== undefined && expect.status !== response.status;
   const faults = wrongStatus ? [`expected status ${expect.status}, got ${response.status}`] : [];
   for (const [name, matcher] of Object.entries(expect.headers ?? {})) {
     const text = response.headers[name.toLowerCase()]?.join("\n") ?? "";
     // Only with its name before it is a header's value recognised as a secret.
     const masked = redact(`${name}: ${text}`);
-    const secrets = [...judging.secrets, ...text.split(/[\n;]/).filter((part) => !masked.includes(part))];
-    faults.push(...(await textFaults(`header ${name}`, matcher, { text, truncated: false }, { ...judging, secrets })));
+    const secrets = text.split(/[\n;]/).filter((part) => !masked.includes(part));
+    faults.push(...textFaults(`header ${name}`, matcher, { text, truncated: false, secrets }, msLeft));
   }
-  return faults.concat(
-    jsonBodyFaults(expect.json, response.body, judging.secrets),
-    await textFaults("body", expect.body, response.body, judging),
-  );
+  return faults.concat(jsonBodyFaults(expect.json, response.body), textFaults("body", expect.body, response.body, msLeft));
 }
 
 export async function runHttpCheck(check: HttpCriterion, context: PassContext): Promise<Observation> {
@@ -93,6 +86,6 @@ export async function runHttpCheck(check: HttpCriterion, context: PassContext): 
       { title: "headers", text: headerLines(Object.fromEntries(headers)).join("\n") },
       { title: "body", text: response.body.text, droppedBytes: response.body.truncated ? 1 : 0, sought },
     ],
-    faults: await responseFaults(check, response, judgingAfter(ms, timeoutSeconds, context)),
+    faults: responseFaults(check, response, timeoutSeconds * 1000 - ms),
   };
 }

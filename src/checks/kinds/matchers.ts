@@ -1,9 +1,8 @@
 import type { Matcher } from "../../../machines/schemas/plan.ts";
 import { redactDeep } from "../../evidence/redaction.ts";
 import { regexLiteral } from "../../text/regex-literal.ts";
-import type { PassContext } from "../pass-context.ts";
 import { excerpt, shorten, withoutColour, withPlainLineEnds } from "../output/readable.ts";
-import { testWithin } from "./regex.ts";
+import { searchWithin } from "./regex.ts";
 
 /** What a check saw. When `truncated`, `text` is only its start. */
 export interface Observed {
@@ -11,10 +10,9 @@ export interface Observed {
   truncated: boolean;
   /** Why `text` is not what a person would see, so that no matcher can judge it. */
   undecodable?: string;
+  /** Parts of `text` that would not be recognised as secrets out of their place. */
+  secrets?: string[];
 }
-
-/** What is left of a check's time, and what its reasons must not show. */
-export type Judging = Pick<PassContext, "secrets" | "signal"> & { timeoutMs: number };
 
 export type Expectations = Partial<Record<"stdout" | "stderr" | "body" | "content", Matcher>> & { json?: unknown };
 
@@ -28,10 +26,6 @@ const NAMES_COLOUR = /\x1b|\[[\d;]+m|\\\[\S{0,12}m/;
 /** A command that used nearly all its time is still judged. */
 const LEAST_JUDGING_MS = 2000;
 
-export function judgingAfter(usedMs: number, timeoutSeconds: number, { secrets, signal }: PassContext): Judging {
-  return { secrets, signal, timeoutMs: Math.max(LEAST_JUDGING_MS, timeoutSeconds * 1000 - usedMs) };
-}
-
 /** What a matcher asks, however many times it is negated. */
 export function demandOf(matcher: Matcher, isNegated = false): Demand {
   if (typeof matcher === "string") return { relation: "match", text: matcher, isNegated };
@@ -40,7 +34,7 @@ export function demandOf(matcher: Matcher, isNegated = false): Demand {
   return { relation: "equal", text: matcher.equals, isNegated };
 }
 
-function describeDemand({ relation, text, isNegated }: Demand, secrets: readonly string[]): string {
+function describeDemand({ relation, text, isNegated }: Demand, secrets?: string[]): string {
   const shown = relation === "match" ? `/${shorten(redactDeep(text, secrets))}/` : excerpt(text, secrets);
   return `${isNegated ? "not to" : "to"} ${relation} ${shown}`;
 }
@@ -51,20 +45,20 @@ export function describeExpectations(expect: Expectations): string {
   return [
     ...Object.entries(others).map(([name, value]) => `${name} ${shorten(JSON.stringify(value))}`),
     ...Object.entries({ stdout, stderr, body, content }).flatMap(([name, matcher]) =>
-      matcher === undefined ? [] : `${name} ${describeDemand(demandOf(matcher), [])}`,
+      matcher === undefined ? [] : `${name} ${describeDemand(demandOf(matcher))}`,
     ),
   ].join(", ");
 }
 
 /** Whether the relation holds, before any negation. */
-async function answer(demand: Demand, { text, truncated }: Observed, judging: Judging): Promise<MatchResult> {
-  const { relation, text: wanted } = demand;
+function answer({ relation, text: wanted }: Demand, { text, truncated }: Observed, msLeft: number): MatchResult {
   if (relation === "equal") return !truncated && text.replace(/\r?\n$/, "") === wanted.replace(/\r?\n$/, "");
   if (relation === "contain") return text.includes(wanted) || (truncated && "truncated");
   // In a truncated text, only a match that cannot have seen the cut is sure to hold for the whole.
   if (truncated && /\(\?[=!]/.test(wanted)) return "truncated";
-  const found = await testWithin(new RegExp(truncated ? `(?:${wanted})(?=[^]{2})` : wanted, "m"), text, judging);
-  return found === undefined ? "slow" : found || (truncated && "truncated");
+  const pattern = new RegExp(truncated ? `(?:${wanted})(?=[^]{2})` : wanted, "m");
+  const found = searchWithin(pattern, text, Math.max(LEAST_JUDGING_MS, msLeft));
+  return found === undefined ? "slow" : found >= 0 || (truncated && "truncated");
 }
 
 /** What the matcher looks for, whether it is to be there or not. */
@@ -92,23 +86,18 @@ function asSeenBy({ text: written }: Demand, text: string): string {
 }
 
 /** Why `observed` falls short of the matcher, if it does. What cannot be decided falls short. */
-export async function textFaults(
-  subject: string,
-  matcher: Matcher | undefined,
-  observed: Observed,
-  judging: Judging,
-): Promise<string[]> {
+export function textFaults(subject: string, matcher: Matcher | undefined, observed: Observed, msLeft: number): string[] {
   if (matcher === undefined) return [];
   const demand = demandOf(matcher);
-  const expected = `expected ${subject} ${describeDemand(demand, judging.secrets)}`;
+  const expected = `expected ${subject} ${describeDemand(demand, observed.secrets)}`;
   if (observed.undecodable) return [`${expected}, but it cannot be decoded: ${observed.undecodable}`];
   const text = asSeenBy(demand, observed.text);
-  const result = await answer(demand, { ...observed, text }, judging);
+  const result = answer(demand, { ...observed, text }, msLeft);
   if (result === !demand.isNegated) return [];
   if (result === "slow") return [`${expected}, but the regular expression did not finish in time`];
   if (result === "truncated") return [`${expected}, but it is over 10 MB and its start does not settle that`];
   const unseen = /\x1b\[|\r\n|^\uFEFF/.test(text) ? " (less its colour codes, CRs or BOM)" : "";
-  return [`${expected}, got ${excerpt(text, judging.secrets)}${unseen}`];
+  return [`${expected}, got ${excerpt(text, observed.secrets)}${unseen}`];
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
@@ -116,21 +105,21 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 }
 
 /** Objects may have further keys; arrays must agree in length and order. */
-export function jsonFaults(expected: unknown, actual: unknown, secrets: readonly string[], path = "json"): string[] {
+export function jsonFaults(expected: unknown, actual: unknown, path = "json"): string[] {
   if (isRecord(expected) && isRecord(actual)) {
     return Object.entries(expected).flatMap(([key, value]) =>
-      jsonFaults(value, Object.hasOwn(actual, key) ? actual[key] : undefined, secrets, `${path}.${key}`),
+      jsonFaults(value, Object.hasOwn(actual, key) ? actual[key] : undefined, `${path}.${key}`),
     );
   }
   if (Array.isArray(expected) && Array.isArray(actual)) {
     if (expected.length !== actual.length)
       return [`expected ${path} to have ${expected.length} items, got ${actual.length}`];
-    return expected.flatMap((value, index) => jsonFaults(value, actual[index], secrets, `${path}[${index}]`));
+    return expected.flatMap((value, index) => jsonFaults(value, actual[index], `${path}[${index}]`));
   }
   const show = (value: unknown): string => {
     if (typeof value === "object" && value !== null) return Array.isArray(value) ? "an array" : "an object";
     // The key decides whether a value is a secret.
-    const [masked] = Object.values(redactDeep({ [path.split(".").at(-1) ?? ""]: value }, secrets));
+    const [masked] = Object.values(redactDeep({ [path.split(".").at(-1) ?? ""]: value }));
     return shorten(JSON.stringify(masked) ?? "nothing");
   };
   return expected === actual ? [] : [`expected ${path} to be ${show(expected)}, got ${show(actual)}`];

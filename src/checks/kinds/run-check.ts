@@ -6,7 +6,7 @@ import { MAX_STREAM_BYTES, type ProcessResult, runProcess } from "../../process/
 import { type FailedCommand, underBash, watchForFailure } from "./bash.ts";
 import { exitStatusOf, failedBecause, type Observation, observeProcess } from "../output/capture.ts";
 import { quoteFailure } from "../output/failure-lines.ts";
-import { judgingAfter, soughtBy, textFaults } from "./matchers.ts";
+import { soughtBy, textFaults } from "./matchers.ts";
 import { expand, leadsOutside, locate, type PassContext, SCRATCH_PREFIX } from "../pass-context.ts";
 import { oneLine, shorten } from "../output/readable.ts";
 import { lacksProgram, startTrouble } from "../troubles.ts";
@@ -19,12 +19,12 @@ const NOT_FOUND_EXIT = 127;
 const BROKEN_PIPE_EXIT = 141;
 const PRINTS_NOTHING = /^(?:test |\[|\(\(|false\b)|\bgrep -\w*q/;
 
-function exitFault(expected: number, result: ProcessResult, secrets: string[], failed?: FailedCommand): string {
-  const place = failed ? ` at line ${failed.line}, \`${shorten(oneLine(failed.text, secrets))}\`` : "";
+function exitFault(expected: number, result: ProcessResult, failed?: FailedCommand): string {
+  const place = failed ? ` at line ${failed.line}, \`${shorten(oneLine(failed.text))}\`` : "";
   const fault = `expected exit status ${expected}, got ${exitStatusOf(result)}${place}`;
   if (result.exitCode === BROKEN_PIPE_EXIT) return `${fault}: a reader such as head or grep -q closed its pipe early`;
   // Whatever was printed last came from an earlier command, and would mislead.
-  const line = quoteFailure(result, secrets, { sure: PRINTS_NOTHING.test(failed?.text ?? "") });
+  const line = quoteFailure(result, { sure: PRINTS_NOTHING.test(failed?.text ?? "") });
   return line === "" ? fault : `${fault}: ${line}`;
 }
 
@@ -34,7 +34,6 @@ async function observeShell(
   moreEnv: Record<string, string> = {},
 ): Promise<{ seen: Observation; result?: ProcessResult }> {
   const { run, expect = {}, timeout = context.timeoutSeconds } = check;
-  const { secrets, signal } = context;
   const cwd = locate(check.cwd ?? ".", context);
   if (!existsSync(cwd) || leadsOutside(cwd, context)) {
     const command = { title: "command", text: run, isWhole: true };
@@ -45,7 +44,7 @@ async function observeShell(
   const env = { ...context.env, ...moreEnv, ...expanded };
   const watch = watchForFailure(run, context.scratch);
   const call = await underBash(run, watch.opening);
-  const result = await runProcess({ ...call, cwd, env, timeoutMs: timeout * 1000, signal });
+  const result = await runProcess({ ...call, cwd, env, timeoutMs: timeout * 1000, signal: context.signal });
   const failed = watch.read();
 
   const faults: string[] = [];
@@ -57,11 +56,10 @@ async function observeShell(
     faults.push(`expected the command to end within ${timeout} s, but it ran on`);
     return { seen, result };
   }
-  if (result.exitCode !== (expect.exit ?? 0)) faults.push(exitFault(expect.exit ?? 0, result, secrets, failed));
-  const judging = judgingAfter(result.ms, timeout, context);
+  if (result.exitCode !== (expect.exit ?? 0)) faults.push(exitFault(expect.exit ?? 0, result, failed));
   for (const stream of ["stdout", "stderr"] as const) {
     const observed = { text: result[stream], truncated: result.droppedBytes[stream] > 0 };
-    faults.push(...(await textFaults(stream, expect[stream], observed, judging)));
+    faults.push(...textFaults(stream, expect[stream], observed, timeout * 1000 - result.ms));
   }
   return { seen, result };
 }
@@ -71,7 +69,7 @@ export async function runPrepare(run: string, context: PassContext): Promise<Obs
   if (!result || seen.faults.length === 0) return seen;
   if (context.haltsForPrepare && result.exitCode === NOT_FOUND_EXIT) {
     throw new EnvironmentError(
-      `The "prepare" in .crucible/config.json calls a program that is not installed: ${quoteFailure(result, context.secrets)}. Install it, or correct that line.`,
+      `The "prepare" in .crucible/config.json calls a program that is not installed: ${quoteFailure(result)}. Install it, or correct that line.`,
     );
   }
   return { ...seen, trouble: startTrouble(run, result, context.root) };
@@ -84,7 +82,7 @@ export async function runShellCheck(check: RunCriterion, context: PassContext): 
   const { seen, result } = await observeShell(check, context, reader?.env);
   for await (const fate of keepArtifacts(check, context)) seen.facts.push(["artifact", fate]);
   if (!result) return seen;
-  const setting = [context.prepare, ...Object.keys(check.env ?? {})].join("\n");
+  const setting = [context.contract.prepare, ...Object.keys(check.env ?? {})].join("\n");
   const hasNoProgram = seen.faults.length > 0 && lacksProgram(check.run, result, setting);
   return { ...seen, trouble: hasNoProgram ? "no-program" : undefined, report: reader?.read(result) };
 }
@@ -99,7 +97,7 @@ async function readArtifact(path: string, context: PassContext): Promise<string 
   if (stats.size > MAX_STREAM_BYTES) throw new Error("it is over 10 MB");
   const bytes = readFileSync(path);
   const text = bytes.toString();
-  const redacted = redact(text, context.secrets);
+  const redacted = redact(text);
   if (redacted === text) return bytes;
   if (bytes.includes(0)) throw new Error("it is binary and holds a secret");
   return redacted;
@@ -132,7 +130,7 @@ async function* keepArtifacts(check: RunCriterion, context: PassContext): AsyncG
         return;
       }
       const keep = (content: string | Uint8Array): Promise<string> =>
-        context.store(claimName(check.id, redact(source, context.secrets), context.usedNames), content);
+        context.store(claimName(check.id, redact(source), context.usedNames), content);
       yield await readArtifact(path, context).then(
         async (content) => `${source} is kept as ${await keep(content)}`,
         (error: unknown) => `${source} is not kept: ${messageOf(error)}`,

@@ -36,10 +36,10 @@ export const ROOM = { failure: 6000, pass: 2500, summary: 600 };
 const CUT_MARGIN = 4096;
 const NOT_READ = "[what came between was not read]";
 
-function cleanSection({ text, droppedBytes = 0, tail = "" }: CaptureSection, secrets: readonly string[]): string {
-  if (droppedBytes === 0) return cleanText(text, secrets);
-  if (tail !== "" && Buffer.byteLength(tail) >= droppedBytes) return cleanText(text + tail, secrets);
-  return `${cleanText(text, secrets).slice(0, -CUT_MARGIN)}\n${NOT_READ}\n${cleanText(tail, secrets).slice(CUT_MARGIN)}`;
+function cleanSection({ text, droppedBytes = 0, tail = "" }: CaptureSection): string {
+  if (droppedBytes === 0) return cleanText(text);
+  if (tail !== "" && Buffer.byteLength(tail) >= droppedBytes) return cleanText(text + tail);
+  return `${cleanText(text).slice(0, -CUT_MARGIN)}\n${NOT_READ}\n${cleanText(tail).slice(CUT_MARGIN)}`;
 }
 
 /** About how many characters like those of `text` fit in `bytes` of a capture. */
@@ -52,11 +52,10 @@ function quoted(text: string): string {
   return `| ${escapeUnreadable(text.replace(/\n$/, "")).replaceAll("\n", "\n| ")}`;
 }
 
-async function renderSection(section: CaptureSection, room: number, context: PassContext): Promise<string> {
-  const { secrets, keepOutput } = context;
+function renderSection(section: CaptureSection, room: number, { keepOutput }: PassContext): string {
   const { title, text, droppedBytes = 0, sought, isWhole } = section;
   if (text === "") return `${title}: empty`;
-  const clean = cleanSection(section, secrets);
+  const clean = cleanSection(section);
   const parts = partsToKeep(clean, isWhole ? Infinity : charactersIn(room, clean), sought);
   const body: string[] = [];
   for (const [index, { start, end }] of parts.entries()) {
@@ -70,7 +69,7 @@ async function renderSection(section: CaptureSection, room: number, context: Pas
   ];
   if (parts.length > 1 && keepOutput) {
     const name = `${sha256(clean).slice(0, 12)}.txt`;
-    await keepOutput(name, clean);
+    keepOutput(name, clean);
     notes.push(`all of it: .crucible/state/output/${name}`);
   }
   const capture = [`${title}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}:`, ...body].join("\n");
@@ -79,10 +78,9 @@ async function renderSection(section: CaptureSection, room: number, context: Pas
 }
 
 /** Every line that the engine did not write starts with `| `, so that no output can pose as a fact. */
-export async function renderCapture({ facts, sections }: Shown, room: number, context: PassContext): Promise<string> {
-  const lines = facts.map(([name, value]) => `${name}: ${oneLine(value, context.secrets)}`);
-  for (const section of sections) lines.push(await renderSection(section, room, context));
-  return `${lines.join("\n")}\n`;
+export function renderCapture({ facts, sections }: Shown, room: number, context: PassContext): string {
+  const lines = facts.map(([name, value]) => `${name}: ${oneLine(value)}`);
+  return `${[...lines, ...sections.map((section) => renderSection(section, room, context))].join("\n")}\n`;
 }
 
 export function exitStatusOf({ timedOut, exitCode, signal }: ProcessResult): string {

@@ -1,5 +1,5 @@
 import { failureLines, lineAround, type TextRange } from "./failure-lines.ts";
-import { searchQuickly } from "../kinds/regex.ts";
+import { searchWithin } from "../kinds/regex.ts";
 
 const HEAD_SHARE = 0.15;
 const TAIL_SHARE = 0.25;
@@ -38,7 +38,7 @@ export function partsToKeep(text: string, room: number, sought: RegExp[] = []): 
     { start: 0, end: snap(text, Math.floor(head)) },
     { start: snap(text, text.length - Math.floor(tail)), end: text.length },
   ];
-  const matches = sought.map((pattern) => searchQuickly(pattern, text) ?? -1).filter((index) => index >= 0);
+  const matches = sought.map((pattern) => searchWithin(pattern, text) ?? -1).filter((index) => index >= 0);
   let kept = merged([...ends(room * HEAD_SHARE, room * TAIL_SHARE), ...matches.map((at) => lineAround(text, at))]);
   let weighed = 0;
   for (const { start, end } of failureLines(text)) {

@@ -55,10 +55,10 @@ export function* failureLines(text: string): Generator<TextRange> {
   for (const sign of FAILURE_SIGNS) yield* linesWith(sign, text);
 }
 
-function quoted(text: string, { start, end }: TextRange, secrets: readonly string[]): string {
+function quoted(text: string, { start, end }: TextRange): string {
   const line = text.slice(start, end).trim();
   // The line alone may not show that it holds a secret. If it does, the line is sought again in the masked text.
-  const around = cleanText(text.slice(Math.max(0, start - SECRET_REACH), end + SECRET_REACH), secrets);
+  const around = cleanText(text.slice(Math.max(0, start - SECRET_REACH), end + SECRET_REACH));
   if (around.includes(line)) return JSON.stringify(shorten(line));
   const clean = FAILURE_SIGNS.flatMap((sign) => [...linesWith(sign, around)].slice(0, 1));
   const shown = clean[0] ?? lineAround(around, around.trimEnd().length);
@@ -68,16 +68,15 @@ function quoted(text: string, { start, end }: TextRange, secrets: readonly strin
 /** In quotes, the line that most likely says why a program failed. With `sure`, only one that is plainly an error. */
 export function quoteFailure(
   { stdout, stderr, tails }: Pick<ProcessResult, "stdout" | "stderr" | "tails">,
-  secrets: readonly string[],
   { sure = false } = {},
 ): string {
   const streams = [tails?.stderr, stderr, tails?.stdout, stdout].map((text = "") => withoutColour(text).trimEnd());
   for (const sign of FAILURE_SIGNS.slice(0, sure ? -1 : undefined)) {
-    for (const text of streams) for (const line of linesWith(sign, text)) return quoted(text, line, secrets);
+    for (const text of streams) for (const line of linesWith(sign, text)) return quoted(text, line);
   }
   // What else a browser printed is most likely not the script's own verdict.
   const logsLast = streams.toSorted((a, b) => Number(BROWSER_LOG.test(a)) - Number(BROWSER_LOG.test(b)));
-  for (const text of sure ? [] : logsLast) for (const line of lastLines(text)) return quoted(text, line, secrets);
+  for (const text of sure ? [] : logsLast) for (const line of lastLines(text)) return quoted(text, line);
   return "";
 }
 

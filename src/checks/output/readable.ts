@@ -28,7 +28,7 @@ export function withPlainLineEnds(text: string): string {
 }
 
 /** Colour codes go first, since one may sit in the middle of a secret. */
-export function cleanText(text: string, secrets: readonly string[]): string {
+export function cleanText(text: string, secrets?: string[]): string {
   return withPlainLineEnds(redact(withoutColour(text), secrets));
 }
 
@@ -39,8 +39,8 @@ export function escapeUnreadable(text: string): string {
   });
 }
 
-export function oneLine(text: string, secrets: readonly string[]): string {
-  return escapeUnreadable(cleanText(text, secrets).trim().replaceAll("\n", " "));
+export function oneLine(text: string): string {
+  return escapeUnreadable(cleanText(text).trim().replaceAll("\n", " "));
 }
 
 export function shorten(text: string): string {
@@ -48,7 +48,7 @@ export function shorten(text: string): string {
 }
 
 /** The start of `text` in quotes. It is redacted before it is cut or escaped, which would disguise a secret. */
-export function excerpt(text: string, secrets: readonly string[]): string {
+export function excerpt(text: string, secrets?: string[]): string {
   return text === "" ? "nothing" : JSON.stringify(shorten(cleanText(text.slice(0, EXCERPT_REACH), secrets)));
 }
 

@@ -7,7 +7,7 @@ import type { Project } from "../../project/project.ts";
 const MOST_KEPT = { files: 500, bytes: 100 * 1024 * 1024 };
 
 /** Keeps what a capture was cut from, on this machine only. The oldest outputs make room for it. */
-export async function keepWholeOutput(project: Project, name: string, text: string): Promise<void> {
+export function keepWholeOutput(project: Project, name: string, text: string): void {
   const folder = join(ensureStateFolder(project), "output");
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, basename(name)), text, { mode: 0o600 });

@@ -18,7 +18,7 @@ const QUOTING_ADVICE = `Quote a value that holds ": " or starts with one of [ { 
 
 function refuse(errors: string[], malformed = true): PlanReading {
   const more = errors.length > MAX_ERRORS ? [`and ${errors.length - MAX_ERRORS} more`] : [];
-  return { ok: false, malformed, errors: [...errors.slice(0, MAX_ERRORS).map((error) => oneLine(error, [])), ...more] };
+  return { ok: false, malformed, errors: [...errors.slice(0, MAX_ERRORS).map(oneLine), ...more] };
 }
 
 function describeUnreadable(error: unknown, text: string): string {
@@ -48,7 +48,7 @@ export function readPlan(text: string, scope: PlanScope): PlanReading {
 export function lintProbes(probes: Probe[], scope: PlanScope): string[] {
   return probes.flatMap(({ run }, index) => {
     const faults = run.includes("\0") ? ["it holds a NUL character"] : shellFaults(run, scope, { isProbe: true });
-    return [...faults].map((fault) => oneLine(`probe ${index + 1}: ${fault}`, []));
+    return [...faults].map((fault) => oneLine(`probe ${index + 1}: ${fault}`));
   });
 }
 

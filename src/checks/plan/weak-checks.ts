@@ -2,14 +2,14 @@ import type { Criterion, Matcher, RunCriterion } from "../../../machines/schemas
 import { messageOf } from "../../errors.ts";
 import { kindOf } from "../kinds/kinds.ts";
 import { quote } from "../output/readable.ts";
-import { searchQuickly } from "../kinds/regex.ts";
+import { searchWithin } from "../kinds/regex.ts";
 import { alwaysSucceeds, observesNothing, unheededNegations } from "./shell-strength.ts";
 import { demandOf, type Expectations } from "../kinds/matchers.ts";
 
 /** Whether the pattern matches at the very end of `text`, and so in every text that ends alike. */
 function matchesAtEnd(source: string, text: string): boolean {
   return (
-    !/\(\?<[=!]|\\[bB]/.test(source) && searchQuickly(new RegExp(`(?![^])(?:${source})`, "m"), text) === text.length
+    !/\(\?<[=!]|\\[bB]/.test(source) && searchWithin(new RegExp(`(?![^])(?:${source})`, "m"), text) === text.length
   );
 }
 

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { EnvironmentError, UserError } from "../../errors.ts";
+import { EnvironmentError } from "../../errors.ts";
 import { endStrays, PASS_MARK } from "../../process/strays.ts";
 import { pluginRoot } from "../../project/installation.ts";
 import { withoutCredentials } from "../../sandbox/environment.ts";
@@ -17,7 +17,6 @@ const WORKER = "pass-worker.cjs";
 /** Longer than the worker gives its services to stop. */
 const GRACE_MS = 6000;
 const LONGEST_MESSAGE = 2000;
-const ERRORS = { surroundings: EnvironmentError, user: UserError, engine: Error };
 
 /** A socket or temporary file that is to be mounted may go just then, and bubblewrap then fails to start. */
 const STARTS_TRIED = 3;
@@ -73,9 +72,9 @@ async function runOnce(
       hasStarted = true;
       send({ type: "start", options, env, secrets: registeredSecrets(), renamed: place.renamed });
     } else if (message.type === "store") send({ type: "stored", path: await store(message.name, message.content) });
-    else if (message.type === "keepOutput") await keepOutput?.(message.name, message.text);
+    else if (message.type === "keepOutput") keepOutput?.(message.name, message.text);
     else if (message.type === "result") onResult?.(message.result);
-    else if (message.type === "failed") throw new ERRORS[message.blame](message.message);
+    else if (message.type === "failed") throw new (message.isOfEnvironment ? EnvironmentError : Error)(message.message);
     else outcome = message;
   }
 
@@ -128,4 +127,4 @@ export type FromWorker =
   | { type: "keepOutput"; name: string; text: string }
   | { type: "result"; result: CheckResult }
   | { type: "done"; pass: PassResults; isDiskFull: boolean }
-  | { type: "failed"; message: string; blame: "surroundings" | "user" | "engine" };
+  | { type: "failed"; message: string; isOfEnvironment: boolean };

@@ -1,7 +1,7 @@
 // The process in which a pass runs. Nothing outside a sandbox can reach its loopback, so the services, the readiness
 // probes and the http checks all run here, and the engine only stores what this sends.
 import { cpSync, renameSync, rmSync, statfsSync } from "node:fs";
-import { EnvironmentError, messageOf, UserError } from "../../errors.ts";
+import { EnvironmentError, messageOf } from "../../errors.ts";
 import { registerSecrets } from "../../evidence/redaction.ts";
 import { endStrays, PASS_MARK } from "../../process/strays.ts";
 import { runPass } from "../pass.ts";
@@ -44,14 +44,13 @@ async function work({ options, env, secrets, renamed }: WorkerStart): Promise<Fr
       ...options,
       signal: stopping.signal,
       store,
-      keepOutput: (name, text) => send({ type: "keepOutput", name, text }),
+      keepOutput: (name, text) => void send({ type: "keepOutput", name, text }),
       onResult: (result) => void send({ type: "result", result }),
     });
     const { bavail, blocks } = statfsSync(".");
     return { type: "done", pass, isDiskFull: bavail < blocks * LEAST_FREE_SHARE };
   } catch (error) {
-    const blame = error instanceof EnvironmentError ? "surroundings" : error instanceof UserError ? "user" : "engine";
-    return { type: "failed", message: messageOf(error), blame };
+    return { type: "failed", message: messageOf(error), isOfEnvironment: error instanceof EnvironmentError };
   }
 }
 

@@ -1,6 +1,6 @@
 import { diffJson } from "diff";
 import type { Amendment } from "../../../machines/forge/records.ts";
-import { searchQuickly } from "../../checks/kinds/regex.ts";
+import { searchWithin } from "../../checks/kinds/regex.ts";
 import { failureLines } from "../../checks/output/failure-lines.ts";
 import { unlessThrows } from "../../errors.ts";
 import { fitted, withGaps } from "../../text/room.ts";
@@ -49,7 +49,7 @@ export function captureLines(capture: string, hidden: string[] = [], sought: Reg
 function markMatch(output: ExcerptLine[], pattern: RegExp): void {
   const text = output.map((line) => line.text).join("\n");
   // A model wrote the pattern, so it is run here only once it is known to be quick.
-  const match = (searchQuickly(pattern, text) ?? -1) < 0 ? null : pattern.exec(text);
+  const match = (searchWithin(pattern, text) ?? -1) < 0 ? null : pattern.exec(text);
   const upToMatch = text.slice(0, match?.index).split("\n");
   const [line, from = 0] = [output[upToMatch.length - 1], upToMatch.at(-1)?.length];
   if (match?.[0] && line) line.match ??= { from, to: from + match[0].length };

@@ -82,5 +82,5 @@ it.each([
   ["later passing lines", "ok title\nthe total is 12\nok footer\n\n", ""],
   ["a long passing line", `ok ${"very ".repeat(40)}throws Error: x\nthe total is 12\n`, ""],
 ])("passes over %s for the line that tells", (_noise, stdout, stderr) => {
-  expect(quoteFailure({ stdout, stderr }, [])).toBe('"the total is 12"');
+  expect(quoteFailure({ stdout, stderr })).toBe('"the total is 12"');
 });

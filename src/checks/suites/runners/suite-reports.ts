@@ -73,7 +73,7 @@ function xmlWrittenSince(sinceMs: number, cwd: string): string[] {
 const AS_IN_CI = { CI: process.env.CI || "true", TURBO_FORCE: "true", NX_SKIP_NX_CACHE: "true" };
 
 /** Called just before a project check starts. */
-export function openSuiteReader({ root, scratch, secrets, env, withoutHooks }: PassContext): SuiteReader {
+export function openSuiteReader({ root, scratch, env, withoutHooks }: PassContext): SuiteReader {
   const folder = mkdtempSync(join(scratch, "hooks-"));
   const hooks = installHooks(folder, { ...process.env, ...env });
   const startedAt = statSync(folder).ctimeMs;
@@ -98,13 +98,13 @@ export function openSuiteReader({ root, scratch, secrets, env, withoutHooks }: P
       cannotStart:
         ending === "failed" && tests.length === 0 && (CANNOT_EXECUTE.has(exitCode) || NO_RUNNER.test(stderr)),
       tests: tests.map(({ titles, status, file }) => ({
-        titles: titles.map((title) => cleanText(portable(title), secrets)),
+        titles: titles.map((title) => cleanText(portable(title))),
         status,
         file: file && portable(file),
       })),
       wasHooked: asked.length > 0 || streams.some((text) => text.includes(folder)),
       isCut: droppedBytes.stdout + droppedBytes.stderr > 0,
-      quote: exitCode === 0 ? "" : portable(quoteFailure(result, secrets)),
+      quote: exitCode === 0 ? "" : portable(quoteFailure(result)),
       ms,
     };
   }
