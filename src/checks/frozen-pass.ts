@@ -1,4 +1,4 @@
-import pLimit, { type LimitFunction } from "p-limit";
+import pLimit from "p-limit";
 import type { Contract } from "../../machines/schemas/plan.ts";
 import { hideEnvFiles } from "../evidence/env-files.ts";
 import type { Project } from "../project/project.ts";
@@ -6,17 +6,18 @@ import type { SandboxKind } from "../sandbox/confinement.ts";
 import { type Contents, contentsOf, withIgnored } from "../sandbox/contents.ts";
 import { LAUNCHERS, suitsOverlay, withPassLocation } from "../sandbox/pass-location.ts";
 import { findSandbox } from "./find-sandbox.ts";
+import { withoutSigning } from "../sandbox/environment.ts";
 import { changedUnder } from "../sandbox/ignored-files.ts";
 import { keepOffLiveCode } from "../sandbox/live-code.ts";
 import { relocatePlan } from "../sandbox/relocation.ts";
 import { shellScriptsOf, usesBase, wordsOf } from "./plan-scripts.ts";
-import { runInWorker, type WorkerOutcome, workerFolder } from "./worker/client.ts";
+import { runInWorker, type WorkerOutcome } from "./worker/client.ts";
 import { keepWholeOutput } from "./output/whole-output.ts";
 import { EnvironmentError } from "../errors.ts";
 import type { PassResults } from "./pass.ts";
 import type { PassOptions } from "./pass-context.ts";
 
-export interface FrozenPassOptions extends Omit<PassOptions, "root" | "scratch" | "keepOutput"> {
+export interface FrozenPassOptions extends Omit<PassOptions, "root" | "scratch" | "env" | "keepOutput"> {
   /** The stored tree that the checks run on. */
   tree: string;
   /** The stored tree whose copy is `$BASE`, or how to get it if it is needed. By default it is `tree`. */
@@ -34,7 +35,8 @@ type Try = FrozenPassOptions & { kind: SandboxKind; contents: Contents };
 
 const MOST_TRIES = 3;
 const FAILED_RENAME = /\bEXDEV\b|cross-device link/i;
-const turnsOnHostNetwork = new Map<string, LimitFunction>();
+/** Side by side on the machine's network, two passes would meet on one port or in one database. */
+const takeTurn = pLimit(1);
 
 /** One pass of the checks on a copy of `tree`, with the git-ignored files as they are now. If it fails while they change, it runs again. */
 export async function runFrozenPass(
@@ -67,11 +69,8 @@ async function runOnce(project: Project, options: Try): Promise<FrozenPass> {
   const isOnWork = !options.readsTests && options.tree !== (options.baseTree ?? options.tree);
   const haltsForPrepare = isOnWork && contract.prepare?.trim() === project.config.prepare?.trim();
   const run = (): Promise<PassResults> => runOnCopy(project, { ...options, contract, haltsForPrepare });
-  if ((kind === "overlay" || kind === "bind") && !contract.network) return { ...(await run()), sandboxed: true };
-  // Side by side, two passes would meet on one port or in one database.
-  const takeTurn = turnsOnHostNetwork.get(project.root) ?? pLimit(1);
-  turnsOnHostNetwork.set(project.root, takeTurn);
-  return { ...(await takeTurn(run)), sandboxed: kind !== "none" };
+  const hasOwnNetwork = (kind === "overlay" || kind === "bind") && !contract.network;
+  return { ...(await (hasOwnNetwork ? run() : takeTurn(run))), sandboxed: kind !== "none" };
 }
 
 /** In CI a pass gets only the credentials that the base names, and beside a key only the project's own checks a network. */
@@ -103,19 +102,19 @@ async function runOnCopy(project: Project, given: Try): Promise<PassResults> {
     isMoved: LAUNCHERS[best].form === "moved",
     usesBase: baseContents !== undefined,
   });
+  const env = { ...variables, ...(await withoutSigning(project.root)) };
   // A project check is written for CI, where `git status` shows only what the check itself has changed.
-  const copies = { contents, baseContents, isCommitted: options.readsTests, signal };
-  const request = { ...copies, variables, programFolder: workerFolder(), network: contract.network };
   let hasFailedRename = false;
+  const request = { contents, baseContents, isCommitted: options.readsTests, network: contract.network, signal };
   const attempt = (kind: SandboxKind): Promise<WorkerOutcome> =>
     withPassLocation(project, { ...request, kind }, (place) =>
       runInWorker(place, {
         ...options,
         // A command may name the project by its absolute path.
-        contract: relocatePlan(contract, { from: project.root, to: place.copy.root }),
+        ...relocatePlan({ contract, env }, { from: project.root, to: place.copy.root }),
         root: place.copy.root,
         scratch: place.scratch,
-        env: { ...options.env, ...(place.base && { BASE: place.base.root }) },
+        base: place.base?.root,
         store: (name, content) => {
           hasFailedRename ||= typeof content === "string" && FAILED_RENAME.test(content);
           return options.store(name, content);

@@ -9,6 +9,8 @@ export interface PassOptions {
   root: string;
   /** An empty folder to be `$SCRATCH`, which the caller removes. */
   scratch: string;
+  /** The folder to be `$BASE`. */
+  base?: string | undefined;
   /** Added to the user's environment. */
   env?: Record<string, string>;
   /** For `prepare`, for each service to become ready, and for each check without a `timeout` of its own. */

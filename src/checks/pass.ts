@@ -43,7 +43,7 @@ function proxyExceptions(): Record<string, string> {
 }
 
 async function createContext(options: PassOptions): Promise<PassContext> {
-  const { contract, scratch, env } = options;
+  const { contract, scratch, base, env } = options;
   const missing = contract.needs.filter((name) => !process.env[name]).join(", ");
   if (missing)
     throw new EnvironmentError(`The plan needs ${missing} in the environment. Export a value and try again.`);
@@ -51,7 +51,7 @@ async function createContext(options: PassOptions): Promise<PassContext> {
   const needs = Object.fromEntries(contract.needs.map((name) => [name, process.env[name] ?? ""]));
   registerSecrets(Object.values(needs));
   const portVariables = Object.fromEntries([...ports].map(([name, port]) => [portVariable(name), String(port)]));
-  const variables = { ...needs, ...portVariables, ...(env?.BASE && { BASE: env.BASE }), SCRATCH: scratch };
+  const variables = { ...needs, ...portVariables, ...(base && { BASE: base }), SCRATCH: scratch };
   return {
     ...options,
     root: await realpath(options.root),

@@ -9,7 +9,7 @@ import { removeFolder, withScratchFolder } from "../process/scratch-folders.ts";
 import type { SandboxKind } from "../sandbox/confinement.ts";
 import { copiesFolder } from "../sandbox/kept-folders.ts";
 import { whiteoutIn } from "../sandbox/mask.ts";
-import { runInWorker, workerFolder } from "./worker/client.ts";
+import { runInWorker } from "./worker/client.ts";
 import { LAUNCHERS, type PassLocation } from "../sandbox/pass-location.ts";
 
 const TIMEOUT_SECONDS = 30;
@@ -61,12 +61,6 @@ function trialLocation(kind: SandboxKind, temporary: string, kept: string): Pass
   if (kind === "overlay") whiteoutIn(folder);
   const root = LAUNCHERS[kind].form === "moved" ? folder : liveRoot;
   const copy = { folder, root, underneath: [liveRoot], borrowed: [], caches: made(kept, "caches") };
-  const folders = {
-    liveRoot,
-    scratch: made(temporary, "scratch"),
-    own: made(temporary, "own"),
-    linked: [],
-    renamed: [],
-  };
-  return { ...folders, kind, copy, variables: {}, programFolder: workerFolder(), network: false };
+  const [scratch, own] = [made(temporary, "scratch"), made(temporary, "own")];
+  return { kind, liveRoot, copy, scratch, own, linked: [], renamed: [], network: false };
 }

@@ -12,7 +12,7 @@ const TAIL_BYTES = 64 * 1024;
 const GRACE_MS = 2000;
 /** How long a child that outlives the program may keep the pipes open. */
 const DRAIN_MS = 100;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface ProcessOptions {
   command: string;

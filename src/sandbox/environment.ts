@@ -2,8 +2,8 @@
 import { join, resolve } from "node:path";
 import { git, unlessGitFails } from "../git/git.ts";
 import { isInside } from "../project/paths.ts";
-import type { SandboxKind } from "./confinement.ts";
-import { type Relocation, relocate } from "./relocation.ts";
+import type { PassLocation } from "./pass-location.ts";
+import { relocate } from "./relocation.ts";
 
 type Variables = Record<string, string>;
 
@@ -45,8 +45,9 @@ export function withoutCredentials(env: Variables, needs: readonly string[]): Va
 }
 
 /** The user's variables. Those that lead into the project, such as an activated virtualenv's, lead into the copy. */
-export function environmentIn(move: Relocation, kind: SandboxKind, added: Variables): Variables {
-  const inherited = Object.entries({ ...process.env, ...added }).filter(([name]) => !GIT_LOCATION.test(name));
+export function environmentIn({ kind, liveRoot, copy }: PassLocation): Variables {
+  const move = { from: liveRoot, to: copy.root };
+  const inherited = Object.entries(process.env).filter(([name]) => !GIT_LOCATION.test(name));
   const env = Object.fromEntries(inherited.map(([name, value = ""]) => [name, relocate(value, move)]));
   // Only an overlay keeps one tree's build in a shared folder from passing for the next tree's.
   const target = env.CARGO_TARGET_DIR;

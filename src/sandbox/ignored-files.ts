@@ -1,13 +1,11 @@
 import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readdirSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
-import { fields, fileAt, git, notEntering, toText } from "../git/git.ts";
-import { GITLINK } from "../git/private-index.ts";
-import { repositoryAt } from "../git/working-files.ts";
+import { fileAt, git, toText } from "../git/git.ts";
 import { ifReadable } from "../process/if-readable.ts";
-import { ignoredPaths, isInFolders, ownFolders } from "../git/checkout.ts";
+import { isInFolders, ownFolders } from "../git/checkout.ts";
 import type { Project } from "../project/project.ts";
-import { type Contents, childOf, outermostOf, parentOf } from "./contents.ts";
+import { type Contents, childOf, contentsOf, outermostOf, parentOf } from "./contents.ts";
 
 /** Worktrees often share one of these through a link. Any other linked folder may be a whole disk of data. */
 const DEPENDENCIES = /(?:^|\/)(?:node_modules|vendor|\.?venv)$/;
@@ -16,7 +14,6 @@ const INSTALLED =
 /** Of the hidden ones, only these are output that tests load. The rest are settings and caches. */
 const HIDDEN = /(?:^|\/)\.(?!(?:next|output|build)$)[^/]*$/;
 const TOOL_CACHE = /(?:^|\/)(?:target|\.gradle|__pycache__|\.\w+_cache|[^/]+\.egg-info|\.DS_Store)$/;
-const NESTED_REPOSITORY = new RegExp(`^${GITLINK} \\w+ \\d\\t([^]+)$|^([^]+)/$`);
 
 /** Takes a raw path. */
 type Visitor = (path: string, stats: Stats) => void;
@@ -36,33 +33,19 @@ export function isInEveryCloneOf(project: Project): (path: string) => boolean {
 }
 
 /** The outermost git-ignored paths, other than dependencies, that were written after `commit` was made. */
-export async function ignoredNewerThan(project: Project, commit: string | null): Promise<string[]> {
+export async function ignoredNewerThan(project: Project, tree: string, commit: string | null): Promise<string[]> {
   const seconds = commit ? await git(project, ["log", "-1", "--no-show-signature", "--format=%ct", commit]) : 0;
   const isInstalled = isInstalledIn(project);
-  const entries = (await ignoredEntries(project)).filter((path) => !isInstalled(path) && !path.endsWith("__pycache__"));
+  const isSuspect = (path: string): boolean => !isInstalled(path) && !path.endsWith("__pycache__");
+  const entries = (await ignoredEntries(project, tree)).filter(isSuspect);
   const newer = entries.filter((path) => changedAmong(project, [path], Number(seconds) * 1000).length > 0);
   return newer.map(toText).sort((one, other) => Number(HIDDEN.test(one)) - Number(HIDDEN.test(other)));
 }
 
-/** The outermost git-ignored paths, also those in nested repositories. Raw. */
-export async function ignoredEntries(project: Project): Promise<string[]> {
-  const own = ownFolders(project);
-  return (await entriesIn(project.root, own)).filter((path) => !isInFolders(path, own));
-}
-
-async function entriesIn(root: string, skipped: string[]): Promise<string[]> {
-  const skips = skipped.map((folder) => notEntering(toText(folder)));
-  const [own, listing] = await Promise.all([
-    ignoredPaths(root).then(outermostOf),
-    git({ root }, ["ls-files", "-z", "--stage", "--others", "--exclude-standard", ...skips]),
-  ]);
-  const entries = [own];
-  for (const line of fields(listing)) {
-    const [, tracked, path = tracked] = NESTED_REPOSITORY.exec(line) ?? [];
-    const nested = path === undefined ? undefined : await repositoryAt(root, path);
-    if (nested) entries.push((await entriesIn(nested.root, [])).map((name) => `${path}/${name}`));
-  }
-  return entries.flat();
+/** The outermost git-ignored paths, also those in the nested repositories of `tree`. Raw. */
+export async function ignoredEntries(project: Project, tree: string): Promise<string[]> {
+  const { listed, hidden } = await contentsOf(project, tree);
+  return outermostOf(listed).filter((path) => !isInFolders(path, hidden));
 }
 
 /** Visits a folder before what it holds. What cannot be read, or has just gone, is passed over. */
@@ -85,17 +68,17 @@ function walk(project: Project, entries: string[], visit: Visitor): void {
 }
 
 /** Differs whenever a git-ignored file has been written, added or removed. No file is read. */
-export async function ignoredStamp(project: Project): Promise<string> {
+export async function ignoredStamp(project: Project, tree: string): Promise<string> {
   const hash = createHash("sha256");
-  walk(project, await ignoredEntries(project), (path, stats) => {
+  walk(project, await ignoredEntries(project, tree), (path, stats) => {
     hash.update(stats.isDirectory() ? `${path}\0` : `${path}\0${stats.size} ${stats.ctimeMs}\0`);
   });
   return hash.digest("hex");
 }
 
 /** The git-ignored files that were written after `sinceMs`, the latest first. A folder stands for a file removed from it. */
-export async function ignoredChangedSince(project: Project, sinceMs: number): Promise<string[]> {
-  return changedAmong(project, await ignoredEntries(project), sinceMs);
+export async function ignoredChangedSince(project: Project, tree: string, sinceMs: number): Promise<string[]> {
+  return changedAmong(project, await ignoredEntries(project, tree), sinceMs);
 }
 
 /**

@@ -18,6 +18,8 @@ import { removeFolder } from "../process/scratch-folders.ts";
 import type { Project } from "../project/project.ts";
 import { type Part, parentOf } from "./contents.ts";
 
+const STAGED_ENTRY = /\d+ (\w+) \d\t([^\0]+)\0/g;
+
 /** A folder of files, and an index of our own by which git compares it with a part's tree. */
 export class IndexedFolder {
   readonly root: string;
@@ -91,12 +93,8 @@ export class IndexedFolder {
     await this.readTree();
     const objects = lines(await this.#git(["rev-list", "--objects", "--no-object-names", "--missing=print", tree]));
     const missing = new Set(objects.filter((line) => line.startsWith("?")).map((line) => line.slice(1)));
-    const entries = fields(await this.#git(["ls-files", "-z", "--stage"]));
-    const unstored = new Map(
-      entries
-        .map((line) => [line.slice(line.indexOf("\t") + 1), line.split(" ", 2)[1] ?? ""] as const)
-        .filter(([, hash]) => missing.has(hash)),
-    );
+    const entries = [...(await this.#git(["ls-files", "-z", "--stage"])).matchAll(STAGED_ENTRY)];
+    const unstored = new Map(entries.flatMap(([, hash = "", path = ""]) => (missing.has(hash) ? [[path, hash]] : [])));
     await this.#git(["update-index", "-z", "--force-remove", "--stdin"], [...unstored.keys()]);
     await this.#git(["checkout-index", "--all", "--force", "--index"]);
     const present = await hashFiles(repository, [...unstored.keys()]);

@@ -54,7 +54,7 @@ export async function lockfilesWithLostDependencies(
     const name = posix.basename(change.path);
     const manager = REQUIREMENTS.test(name) ? PYTHON : BY_LOCKFILE.get(name);
     if (!manager?.installed || !(await changesDependencies(project, change))) continue;
-    ignored ??= await ignoredEntries(project);
+    ignored ??= await ignoredEntries(project, tree);
     const folder = toRaw(change.path).replace(/[^/]*$/, "");
     const isNear = (path: string): boolean => path.startsWith(folder) || folder.startsWith(path.replace(/[^/]*$/, ""));
     const isFolder = (path: string): boolean => !statOf(project.root, path)?.isFile() || path.includes(".pnp.");

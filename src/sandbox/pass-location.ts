@@ -6,7 +6,6 @@ import { withScratchFolder } from "../process/scratch-folders.ts";
 import type { Project } from "../project/project.ts";
 import type { Confinement, Launcher, SandboxKind } from "./confinement.ts";
 import type { Contents } from "./contents.ts";
-import { environmentIn, withoutSigning } from "./environment.ts";
 import { type CopyForm, type FrozenCopy, withFrozenCopy } from "./frozen-copy.ts";
 import { hasMountBelow, mountPoints } from "./linux-host.ts";
 import { mayAccess, realPathOf } from "../process/if-readable.ts";
@@ -16,13 +15,11 @@ import { profileLauncher } from "./macos-profile.ts";
 /** Where one pass runs. */
 export interface PassLocation extends Confinement {
   kind: SandboxKind;
-  /** Added to the user's own. */
-  variables: Record<string, string>;
   /** The folders of a lower layer that a tool will rename. */
   renamed: string[];
 }
 
-interface PlaceRequest extends Pick<PassLocation, "kind" | "variables" | "programFolder" | "network"> {
+interface PlaceRequest extends Pick<PassLocation, "kind" | "network"> {
   contents: Contents;
   /** Of the copy that `$BASE` names, if the checks use one. */
   baseContents: Contents | undefined;
@@ -35,18 +32,8 @@ export const LAUNCHERS: Record<SandboxKind, { form: CopyForm; launcherFor(confin
   overlay: { form: "layer", launcherFor: (confinement) => bubblewrapLauncher(confinement, { overlays: true }) },
   bind: { form: "mounted", launcherFor: (confinement) => bubblewrapLauncher(confinement, { overlays: false }) },
   profile: { form: "moved", launcherFor: profileLauncher },
-  none: { form: "moved", launcherFor: ({ programFolder }) => ({ prefix: [], programFolder, env: {} }) },
+  none: { form: "moved", launcherFor: () => ({ prefix: [], env: {} }) },
 };
-
-/** Looks at the machine anew each time. Its `env` is the whole environment: the user's, `variables` and the sandbox's own. */
-export function launcherAt(place: PassLocation): Launcher {
-  const { kind, liveRoot, copy, variables } = place;
-  const launcher = LAUNCHERS[kind].launcherFor(place);
-  return {
-    ...launcher,
-    env: { ...environmentIn({ from: liveRoot, to: copy.root }, kind, variables), ...launcher.env },
-  };
-}
 
 /** No overlay can be made over a mount, and in one nobody can write to a file of another user or group. */
 export function suitsOverlay({ root }: Project, { ignored }: Contents): boolean {
@@ -58,18 +45,17 @@ export function suitsOverlay({ root }: Project, { ignored }: Contents): boolean 
   return ignored.size === 0 || (!hasMountBelow(root, mountPoints()) && ![...ignored].some(wouldTurnReadOnly));
 }
 
-export async function withPassLocation<T>(
+export function withPassLocation<T>(
   project: Project,
   request: PlaceRequest,
   use: (place: PassLocation) => Promise<T>,
 ): Promise<T> {
   const { kind, contents, baseContents, isCommitted, signal } = request;
-  const variables = { ...request.variables, ...(await withoutSigning(project.root)) };
   const overlaid = kind === "overlay" ? [...contents.ignored] : [];
   const inProject = (path: string): string => join(project.root, toText(path));
   const linked = overlaid.filter((path) => statOf(project.root, path)?.isSymbolicLink()).map(inProject);
   const caches = overlaid.filter((path) => path.endsWith("node_modules")).map((path) => inProject(`${path}/.vite`));
-  const place = { ...request, variables, liveRoot: project.root, linked: linked.flatMap(realPathOf) };
+  const place = { ...request, liveRoot: project.root, linked: linked.flatMap(realPathOf) };
   const withCopies = (copy: FrozenCopy, base?: FrozenCopy): Promise<T> =>
     withScratchFolder((scratch) =>
       withScratchFolder((own) => use({ ...place, renamed: caches.filter(existsSync), copy, base, scratch, own })),

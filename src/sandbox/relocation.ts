@@ -25,7 +25,7 @@ export function relocate(text: string, { from, to }: Relocation): string {
   return text.replace(new RegExp(String.raw`${start}${regexLiteral(from)}(?=$|[/\s"'\`:;,)}\]<#?])`, "g"), () => to);
 }
 
-/** A copy of a plan with its strings relocated. The `path` of a request is not a file's. */
+/** A copy of a plan, or of its variables, with its strings relocated. The `path` of a request is not a file's. */
 export function relocatePlan<T>(plan: T, relocation: Relocation): T {
   return JSON.parse(JSON.stringify(plan), (key, item: unknown) =>
     typeof item === "string" && key !== "path" ? relocate(item, relocation) : item,

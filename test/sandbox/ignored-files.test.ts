@@ -19,10 +19,9 @@ it("changes the stamp with each ignored file, and with nothing else", async () =
   write({ "nested/.gitignore": "out", "nested/out": "1" });
   nest("nested");
   symlinkSync(join(outside, "library"), at("node_modules"));
-  const stamps = [await ignoredStamp(project)];
+  const stamps = [await ignoredStamp(project, await keep())];
   write({ source: "", "evidence/.gitignore": "*", "evidence/run": "" });
-  await keep();
-  expect(await ignoredStamp(project)).toBe(stamps[0]);
+  expect(await ignoredStamp(project, await keep())).toBe(stamps[0]);
   const { mtime } = statSync(at("deps/a"));
   await moment();
   for (const change of [
@@ -32,17 +31,17 @@ it("changes the stamp with each ignored file, and with nothing else", async () =
     () => write({ "../library/c": "2" }),
   ]) {
     change();
-    stamps.push(await ignoredStamp(project));
+    stamps.push(await ignoredStamp(project, await keep()));
   }
   expect(new Set(stamps).size).toBe(5);
 });
 
 it("names the ignored files that changed, and the folder of one that was removed", async () => {
-  const { project, write, at } = await openRepository({ ".gitignore": "deps", "deps/a/x": "", "deps/b/x": "" });
+  const { project, write, at, keep } = await openRepository({ ".gitignore": "deps", "deps/a/x": "", "deps/b/x": "" });
   const since = await moment();
   write({ "deps/a/new": "", source: "" });
   rmSync(at("deps/b/x"));
-  expect((await ignoredChangedSince(project, since)).sort()).toEqual(["deps/a/new", "deps/b/"]);
+  expect((await ignoredChangedSince(project, await keep(), since)).sort()).toEqual(["deps/a/new", "deps/b/"]);
 });
 
 const lock = (own, dependency) =>

@@ -54,7 +54,10 @@ function responseFaults({ expect }: HttpCriterion, response: LoopbackResponse, m
     const secrets = text.split(/[\n;]/).filter((part) => !masked.includes(part));
     faults.push(...textFaults(`header ${name}`, matcher, { text, truncated: false, secrets }, msLeft));
   }
-  return faults.concat(jsonBodyFaults(expect.json, response.body), textFaults("body", expect.body, response.body, msLeft));
+  return faults.concat(
+    jsonBodyFaults(expect.json, response.body),
+    textFaults("body", expect.body, response.body, msLeft),
+  );
 }
 
 export async function runHttpCheck(check: HttpCriterion, context: PassContext): Promise<Observation> {

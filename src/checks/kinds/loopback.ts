@@ -5,7 +5,7 @@ import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { Readable, type Transform } from "node:stream";
 import type { Observed } from "./matchers.ts";
 import { messageOf } from "../../errors.ts";
-import { MAX_STREAM_BYTES } from "../../process/processes.ts";
+import { LONGEST_TIMER_MS, MAX_STREAM_BYTES } from "../../process/processes.ts";
 import { readAtMost } from "../../process/streams.ts";
 
 export interface LoopbackRequest {
@@ -93,11 +93,8 @@ async function exchangeOn(
   { port, path, method = "GET", headers = {}, body }: LoopbackRequest,
   { timeoutMs, signal }: RequestLimits,
 ): Promise<LoopbackResponse> {
-  let late: Error | undefined;
-  const deadline = setTimeout(() => {
-    late = new Error(`the response did not end within ${timeoutMs / 1000} s`);
-    socket.destroy();
-  }, timeoutMs);
+  const deadline = AbortSignal.timeout(Math.min(Math.ceil(timeoutMs), LONGEST_TIMER_MS));
+  deadline.addEventListener("abort", () => socket.destroy());
   try {
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const length = body === undefined ? {} : { "content-length": Buffer.byteLength(body) };
@@ -113,12 +110,11 @@ async function exchangeOn(
     const received = await readBody(response);
     // A body that ends with its connection looks complete when the deadline or an abort cuts it.
     signal?.throwIfAborted();
-    if (late) throw late;
+    deadline.throwIfAborted();
     return { status: response.statusCode ?? 0, headers: response.headersDistinct, body: received };
   } catch (error) {
-    throw late ?? error;
+    throw deadline.aborted ? new Error(`the response did not end within ${timeoutMs / 1000} s`) : error;
   } finally {
-    clearTimeout(deadline);
     socket.destroy();
   }
 }

@@ -86,7 +86,12 @@ function asSeenBy({ text: written }: Demand, text: string): string {
 }
 
 /** Why `observed` falls short of the matcher, if it does. What cannot be decided falls short. */
-export function textFaults(subject: string, matcher: Matcher | undefined, observed: Observed, msLeft: number): string[] {
+export function textFaults(
+  subject: string,
+  matcher: Matcher | undefined,
+  observed: Observed,
+  msLeft: number,
+): string[] {
   if (matcher === undefined) return [];
   const demand = demandOf(matcher);
   const expected = `expected ${subject} ${describeDemand(demand, observed.secrets)}`;

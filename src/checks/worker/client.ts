@@ -1,13 +1,14 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { on, once } from "node:events";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { EnvironmentError } from "../../errors.ts";
+import { EnvironmentError, messageOf } from "../../errors.ts";
 import { endStrays, PASS_MARK } from "../../process/strays.ts";
 import { pluginRoot } from "../../project/installation.ts";
-import { withoutCredentials } from "../../sandbox/environment.ts";
-import { launcherAt, type PassLocation } from "../../sandbox/pass-location.ts";
+import { environmentIn, withoutCredentials } from "../../sandbox/environment.ts";
+import { LAUNCHERS, type PassLocation } from "../../sandbox/pass-location.ts";
 import { registeredSecrets } from "../../evidence/redaction.ts";
 import type { PassOptions } from "../pass-context.ts";
 import type { CheckResult } from "../../../machines/schemas/results.ts";
@@ -25,7 +26,7 @@ const STARTS_TRIED = 3;
 export type WorkerOutcome = Extract<FromWorker, { type: "done" }> | { type: "not-started"; message: string };
 
 /** Beside this bundle, or in the last build when this runs from its sources. */
-export function workerFolder(): string {
+function workerFolder(): string {
   const here = dirname(fileURLToPath(import.meta.url));
   return existsSync(join(here, WORKER)) ? here : join(pluginRoot(), "dist");
 }
@@ -43,75 +44,62 @@ async function runOnce(
   { signal, store, keepOutput, onResult, ...options }: PassOptions,
 ): Promise<WorkerOutcome> {
   signal?.throwIfAborted();
-  const { prefix, programFolder = "", env: wholeEnv } = launcherAt(place);
-  const { root, contract } = options;
-  const env = withoutCredentials(wholeEnv, contract.needs);
+  // The launcher looks at the machine anew each time.
+  const launcher = LAUNCHERS[place.kind].launcherFor({ ...place, programFolder: workerFolder() });
+  const env = withoutCredentials({ ...environmentIn(place), ...launcher.env }, options.contract.needs);
   const mark = randomUUID();
-  const [command, ...args] = [...prefix, process.execPath, join(programFolder, WORKER)];
+  const [command, ...args] = [
+    ...launcher.prefix,
+    process.execPath,
+    join(launcher.programFolder ?? workerFolder(), WORKER),
+  ];
   const worker = spawn(command, args, {
-    cwd: root,
+    cwd: options.root,
     // These two would slow or disturb the worker. They are for the checks, and reach them by the first message.
     env: { ...env, NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined, [PASS_MARK]: mark },
     stdio: ["ignore", "ignore", "pipe", "ipc"],
     serialization: "advanced",
     detached: true,
   });
+  if (worker.pid === undefined) return { type: "not-started", message: messageOf((await once(worker, "error"))[0]) };
   let complaints = "";
   let hasStarted = false;
-  let outcome: WorkerOutcome | undefined;
-  let failure: { error: unknown } | undefined;
-  let killing: NodeJS.Timeout | undefined;
+  const complain = (text: string): string => (complaints = (complaints + text).slice(-LONGEST_MESSAGE));
+  worker.stderr?.setEncoding("utf8").on("data", complain);
+  const ending = new Promise((resolve) => worker.once("close", (code, killedBy) => resolve(killedBy ?? code)));
+  const messages = on(worker, "message", { signal, close: ["close"] }) as AsyncIterable<[FromWorker]>;
   const send = (message: ToWorker): void => void worker.send(message, () => {});
-  const stop = (): void => {
+  try {
+    for await (const [message] of messages) {
+      signal?.throwIfAborted();
+      if (message.type === "ready") {
+        hasStarted = true;
+        send({ type: "start", options, env, secrets: registeredSecrets(), renamed: place.renamed });
+      } else if (message.type === "store") send({ type: "stored", path: await store(message.name, message.content) });
+      else if (message.type === "keepOutput") keepOutput?.(message.name, message.text);
+      else if (message.type === "result") onResult?.(message.result);
+      else if (message.type === "done") return message;
+      else throw new (message.isOfEnvironment ? EnvironmentError : Error)(message.message);
+    }
+  } finally {
     send({ type: "abort" });
-    killing ??= setTimeout(() => worker.kill("SIGKILL"), GRACE_MS);
-  };
-
-  async function receive(message: FromWorker): Promise<void> {
-    if (message.type === "ready") {
-      hasStarted = true;
-      send({ type: "start", options, env, secrets: registeredSecrets(), renamed: place.renamed });
-    } else if (message.type === "store") send({ type: "stored", path: await store(message.name, message.content) });
-    else if (message.type === "keepOutput") keepOutput?.(message.name, message.text);
-    else if (message.type === "result") onResult?.(message.result);
-    else if (message.type === "failed") throw new (message.isOfEnvironment ? EnvironmentError : Error)(message.message);
-    else outcome = message;
+    const killing = setTimeout(() => worker.kill("SIGKILL"), GRACE_MS);
+    await ending;
+    clearTimeout(killing);
+    endStrays(mark);
+    signal?.throwIfAborted();
   }
-
-  let received = Promise.resolve();
-  worker.on("message", (message: FromWorker) => {
-    received = received
-      .then(() => (failure || signal?.aborted ? undefined : receive(message)))
-      .catch((error: unknown) => {
-        failure = { error };
-        stop();
-      });
-  });
-  worker.stderr
-    ?.setEncoding("utf8")
-    .on("data", (text: string) => (complaints = (complaints + text).slice(-LONGEST_MESSAGE)));
-  worker.on("error", (error) => (complaints += error.message));
-  signal?.addEventListener("abort", stop);
-  const ending = await new Promise((resolve) => worker.once("close", (code, killedBy) => resolve(killedBy ?? code)));
-  await received;
-  signal?.removeEventListener("abort", stop);
-  clearTimeout(killing);
-  endStrays(mark);
-  signal?.throwIfAborted();
-  if (failure) throw failure.error;
-  if (outcome) return outcome;
-  const message = complaints.trim() || `it ended with ${String(ending)}`;
+  const message = complaints.trim() || `it ended with ${String(await ending)}`;
   if (!hasStarted) return { type: "not-started", message };
   throw new EnvironmentError(
     `The process that runs the checks ended before they did: ${message}. A check may have killed it, or memory ran out.`,
   );
 }
 
-/** The options that are data. The engine's callbacks are reached by messages. */
-type PassData = Omit<PassOptions, "signal" | "store" | "keepOutput" | "onResult">;
-
 export interface WorkerStart {
-  options: PassData;
+  type: "start";
+  /** Those that are data. The engine's callbacks are reached by messages. */
+  options: Omit<PassOptions, "signal" | "store" | "keepOutput" | "onResult">;
   /** The whole environment of the checks. */
   env: NodeJS.ProcessEnv;
   secrets: string[];
@@ -119,7 +107,7 @@ export interface WorkerStart {
   renamed: string[];
 }
 
-export type ToWorker = ({ type: "start" } & WorkerStart) | { type: "stored"; path: string } | { type: "abort" };
+export type ToWorker = WorkerStart | { type: "stored"; path: string } | { type: "abort" };
 
 export type FromWorker =
   | { type: "ready" }

@@ -1,5 +1,6 @@
 // The process in which a pass runs. Nothing outside a sandbox can reach its loopback, so the services, the readiness
 // probes and the http checks all run here, and the engine only stores what this sends.
+import { once } from "node:events";
 import { cpSync, renameSync, rmSync, statfsSync } from "node:fs";
 import { EnvironmentError, messageOf } from "../../errors.ts";
 import { registerSecrets } from "../../evidence/redaction.ts";
@@ -10,21 +11,16 @@ import type { FromWorker, ToWorker, WorkerStart } from "./client.ts";
 const LEAST_FREE_SHARE = 0.05;
 
 const stopping = new AbortController();
-const awaitingPath: ((path: string) => void)[] = [];
 
 function send(message: FromWorker): Promise<void> {
   return new Promise((resolve) => process.send?.(message, undefined, {}, () => resolve()));
 }
 
-function store(name: string, content: string | Uint8Array): Promise<string> {
-  if (stopping.signal.aborted) return Promise.resolve(name);
+/** A pass stores one file at a time, so the next message is the answer. */
+async function store(name: string, content: string | Uint8Array): Promise<string> {
   void send({ type: "store", name, content });
-  return new Promise((resolve) => awaitingPath.push(resolve));
-}
-
-function stop(): void {
-  stopping.abort();
-  for (const resolve of awaitingPath.splice(0)) resolve("");
+  const [{ path }] = await once(process, "message", { signal: stopping.signal });
+  return path;
 }
 
 /** An overlay refuses to rename a folder of its lower layers. One that is written anew is in the upper layer. */
@@ -64,9 +60,9 @@ async function finish(outcome: FromWorker): Promise<void> {
 
 // A check that tidies up with `killall node` must not end its own pass.
 process.title = "crucible-pass";
-process.on("disconnect", stop).on("message", (message: ToWorker) => {
+process.on("disconnect", () => stopping.abort());
+process.on("message", (message: ToWorker) => {
   if (message.type === "start") void work(message).then(finish);
-  else if (message.type === "stored") awaitingPath.shift()?.(message.path);
-  else stop();
+  if (message.type === "abort") stopping.abort();
 });
 void send({ type: "ready" });

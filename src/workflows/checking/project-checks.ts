@@ -61,7 +61,7 @@ export async function runProjectChecks(
   }
   const [work, stamp, lostLockfiles] = await Promise.all([
     workBetween(project, baseTree, tree),
-    afresh ? undefined : ignoredStamp(project),
+    afresh ? undefined : ignoredStamp(project, tree),
     lockfilesWithLostDependencies(project, { baseTree, tree, sinceMs }),
   ]);
   const changesLockfile = lostLockfiles.length > 0 || work.changes.some(({ path }) => isLockfile(path));

@@ -33,7 +33,8 @@ async function withIgnoredSuspects({ project, context }: ForgeState, pass: Pass)
   const { criteria } = planOf(context).contract;
   const isOdd = ({ id, status }: Pass["results"][number]): boolean =>
     status === "FAIL" && criteria.some((one) => one.id === id && one.kind === "preserve");
-  const newer = context.scan && pass.results.some(isOdd) ? await ignoredNewerThan(project, context.base.commit) : [];
+  const { tree, commit } = context.base;
+  const newer = context.scan && pass.results.some(isOdd) ? await ignoredNewerThan(project, tree, commit) : [];
   if (newer.length === 0) return pass;
   const note = `The old code ran with today's git-ignored files, and these are newer than it: ${newer.slice(0, MOST_NAMED).join(", ")}. If one is the cause, have the check make its own in $SCRATCH`;
   const results = pass.results.map((one) => (isOdd(one) ? { ...one, reason: `${one.reason}. ${note}` } : one));
@@ -70,7 +71,7 @@ export async function runCriteria(job: ForgeJob): Promise<ForgeEvent> {
   const isDue = hasBefore(context) && pass.results.length > 0 && allPass(pass) && !(await baselineIsCurrent(job));
   const before = isDue ? await passOnBase(job, contract, "before/") : undefined;
   const isIdle = passingBefore(context, before).length > 0;
-  const changed = isIdle ? await ignoredChangedSince(project, startOfTask(job.run)) : undefined;
+  const changed = isIdle ? await ignoredChangedSince(project, context.tree, startOfTask(job.run)) : undefined;
   return {
     type: "criteria.ran",
     pass: allPass(pass) && !isIdle ? await withLocalChecks(job, contract, pass) : pass,
@@ -83,7 +84,7 @@ export async function runCriteria(job: ForgeJob): Promise<ForgeEvent> {
 /** Before and after must differ by the diff alone. Any work since the baseline may have changed what git does not see. */
 async function baselineIsCurrent({ run: { project, context } }: ForgeJob): Promise<boolean> {
   if (keepsFrozenContract(context) || (context.kind === "forge" && needsExecution(context))) return false;
-  return (await ignoredStamp(project)) === context.baseline?.ignored;
+  return (await ignoredStamp(project, context.base.tree)) === context.baseline?.ignored;
 }
 
 function flakyIn({ run: { context } }: ForgeJob, pass: Pass): string[] {
