@@ -1,8 +1,10 @@
+import { readdirSync } from "node:fs";
 import { UserError } from "../errors.ts";
-import { fields, git, resolveRevision, unlessGitFails } from "../git/git.ts";
+import { fields, fileAt, git, resolveRevision, unlessGitFails } from "../git/git.ts";
 import { GITLINK, withStore } from "../git/private-index.ts";
 import { repositoryAt } from "../git/working-files.ts";
 import { ignoredPaths, ownFolders, type Repository } from "../git/checkout.ts";
+import { ifReadable } from "../process/if-readable.ts";
 import type { Project } from "../project/project.ts";
 
 /** The project's repository or one nested in it, with the tree that the copy has there. Paths are raw. */
@@ -36,7 +38,7 @@ export interface Contents {
 }
 
 type Origin = Omit<Part, "files" | "attributes">;
-type Found = Pick<Contents, "parts" | "files" | "folders">;
+type Found = Pick<Contents, "parts" | "files" | "folders" | "listed">;
 
 export function parentOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf("/")));
@@ -64,13 +66,13 @@ export function outermostOf(listed: string[]): string[] {
 
 export async function contentsOf(project: Project, tree: string): Promise<Contents> {
   const hidden = ownFolders(project);
-  const found: Found = { parts: [], files: new Set(), folders: new Set() };
-  const listed = await addPart(project, found, { repository: project, prefix: "", tree });
+  const found: Found = { parts: [], files: new Set(), folders: new Set(), listed: [] };
+  await addPart(project, found, { repository: project, prefix: "", tree });
   const isHidden = (path: string): boolean => hidden.some((folder) => `${path}/`.startsWith(`${folder}/`));
   // Bytecode would make Python take the folder of a package that this tree lacks for an empty package.
   const isOrphan = (path: string): boolean => path.endsWith("/__pycache__") && !found.folders.has(parentOf(path));
-  const ignored = outermostOf(listed).filter((path) => !isHidden(path) && !found.files.has(path) && !isOrphan(path));
-  return withIgnored({ ...found, listed, hidden }, ignored);
+  const isTaken = (path: string): boolean => !isHidden(path) && !found.files.has(path) && !isOrphan(path);
+  return withIgnored({ ...found, hidden }, outermostOf(found.listed).filter(isTaken));
 }
 
 /** The same tree, with just these ignored paths. */
@@ -80,8 +82,15 @@ export function withIgnored(contents: Omit<Contents, "ignored" | "aboveIgnored">
   return { ...contents, ignored: new Set(paths), aboveIgnored };
 }
 
-/** Adds a part and those nested in it, and gives their ignored paths. */
-async function addPart(project: Project, contents: Found, origin: Origin): Promise<string[]> {
+/** What the live project has in the folders that an overlay shares with it, apart from the copy's files and those folders. */
+export function liveEntriesBeside(root: string, { files, aboveIgnored }: Contents): string[] {
+  const namesIn = (folder: string): string[] => ifReadable(() => readdirSync(fileAt(root, folder), "latin1")) ?? [];
+  const entries = ["", ...aboveIgnored].flatMap((folder) => namesIn(folder).map((name) => childOf(folder, name)));
+  return entries.filter((path) => !files.has(path) && !aboveIgnored.has(path));
+}
+
+/** Adds a part and those nested in it. */
+async function addPart(project: Project, contents: Found, origin: Origin): Promise<void> {
   const { repository, prefix, tree } = origin;
   const place = { ...withStore(project), root: repository.root };
   const [listing, ignoredHere] = await Promise.all([
@@ -93,7 +102,7 @@ async function addPart(project: Project, contents: Found, origin: Origin): Promi
   }
   const part: Part = { ...origin, files: [], attributes: "" };
   contents.parts.push(part);
-  let ignored = ignoredHere.map((path) => prefix + path);
+  for (const path of ignoredHere) contents.listed.push(prefix + path);
   for (const line of fields(listing)) {
     const tab = line.indexOf("\t");
     const path = line.slice(tab + 1);
@@ -101,14 +110,13 @@ async function addPart(project: Project, contents: Found, origin: Origin): Promi
     if (line.startsWith(GITLINK)) {
       contents.folders.add(prefix + path);
       const nested = await nestedPart(project, prefix + path, line.slice(`${GITLINK} commit `.length, tab));
-      if (nested) ignored = ignored.concat(await addPart(project, contents, nested));
+      if (nested) await addPart(project, contents, nested);
     } else {
       part.files.push(path);
       contents.files.add(prefix + path);
       if (path.endsWith(".gitattributes")) part.attributes += line;
     }
   }
-  return ignored;
 }
 
 /** `hash` is a commit, or the tree of a repository with edits. A submodule that was never fetched stays empty. */

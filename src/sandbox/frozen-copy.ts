@@ -8,12 +8,12 @@ import { readRecord, writeRecord } from "../project/private-records.ts";
 import type { Project } from "../project/project.ts";
 import { IndexedFolder } from "./indexed-folder.ts";
 import { type Contents, withIgnored } from "./contents.ts";
-import { compareWithLive, type LiveComparison, setFileTimes } from "./file-times.ts";
-import { type BorrowedObjects, borrowObjects, type GitFiles, readGitFiles, writeGitFolder } from "./git-folder.ts";
+import { compareWithLive, type PartOfCopy, setFileTimes } from "./file-times.ts";
+import { type BorrowedObjects, borrowObjects, writeGitFolder } from "./git-folder.ts";
 import { withKeptFolder } from "./kept-folders.ts";
 import { writeMask } from "./mask.ts";
 import { type MirrorTimes, mirror } from "./mirror.ts";
-import { linkSiblings, relocateLinks } from "./relocation.ts";
+import { linkSiblings, type Relocation, relocateLinks } from "./relocation.ts";
 
 /**
  * A `layer` is never written to, and gets the ignored files from an overlay. The others have copies of them: a `mounted`
@@ -50,15 +50,6 @@ const recordSchema = z.object({
   mirrored: z.object({ began: z.number(), ended: z.number() }),
 });
 type CopyRecord = z.infer<typeof recordSchema>;
-
-interface PartOfCopy {
-  copy: IndexedFolder;
-  live: IndexedFolder;
-  before: CopyRecord["parts"][string] | undefined;
-  isNewTree: boolean;
-  /** The files that the last pass touched, once they are known. */
-  restored: string[];
-}
 
 const TRUSTED_MS = 10 * 60 * 1000;
 
@@ -101,29 +92,22 @@ export async function fillFolder(project: Project, request: CopyRequest, kept: s
     const [copy, live] = [checkoutAt(folder), checkoutAt(project.root)];
     const isKnown = existsSync(copy.indexFile) && (!needsTimes || existsSync(live.indexFile));
     const before = isKnown ? last?.parts[part.prefix] : undefined;
-    return { copy, live, before, isNewTree: before?.tree !== part.tree, restored: [] };
+    return { copy, live, lastTree: before?.tree, retimed: new Set(before?.unbuilt), unbuilt: [] };
   });
-  const compare = async ({ live, isNewTree }: PartOfCopy): Promise<LiveComparison> =>
-    needsTimes
-      ? compareWithLive(live, { isNewTree, hasOutput, hidden: contents.hidden })
-      : { touched: [], unbuilt: [] };
-  const [mirrored, comparisons, gitFiles] = await whenAllEnd([
-    writeFiles(project, request, { parts, folder, root, last }),
-    whenAllEnd(parts.map(compare)),
-    Promise.all(contents.parts.map((part) => readGitFiles(part, request.isCommitted === true))),
-  ]);
+  const writing = writeFiles(request, parts, { from: project.root, to: folder }, last?.mirrored);
+  const work = [writing, ...(needsTimes ? parts.map((part) => compareWithLive(part, contents)) : [])];
+  // A failure waits for the rest: none may still be writing when the folder is lent again.
+  await Promise.allSettled(work).then(() => Promise.all(work));
 
   const objectFolders = contents.parts.map(({ repository }) => repository.objectFolder);
   const borrowed = borrowObjects([storeOf(project), ...objectFolders], join(kept, "objects"));
-  const next: CopyRecord = { attributes, parts: {}, mirrored };
-  for (const [index, { copy, before, restored }] of parts.entries()) {
-    const { touched, unbuilt } = comparisons[index] as LiveComparison;
-    const retimed = new Set([...touched, ...(before?.unbuilt ?? []), ...restored]);
-    if (before) await copy.filterAgain(touched);
+  const next: CopyRecord = { attributes, parts: {}, mirrored: await writing };
+  for (const part of parts) {
+    const { copy, lastTree, retimed, unbuilt } = part;
+    if (lastTree) await copy.filterAgain([...retimed]);
     if (isRelocated) relocateLinks(copy.root, retimed, { from: project.root, to: root });
-    await setFileTimes(copy, retimed, unbuilt);
-    if (retimed.size + unbuilt.length > 0) await copy.refresh();
-    writeGitFolder(copy, gitFiles[index] as GitFiles, borrowed);
+    await setFileTimes(part);
+    await writeGitFolder(copy, borrowed, request.isCommitted);
     next.parts[copy.part.prefix] = { tree: copy.part.tree, unbuilt };
   }
   if (isRelocated) linkSiblings(project.root, folder);
@@ -141,30 +125,19 @@ function isFreeOfLinks(folder: string, { parts }: Contents): boolean {
 
 /** Brings the files to the tree, and undoes what the last pass wrote. */
 async function writeFiles(
-  project: Project,
   { contents, form, signal }: CopyRequest,
-  { parts, folder, root, last }: { parts: PartOfCopy[]; folder: string; root: string; last: CopyRecord | undefined },
+  parts: PartOfCopy[],
+  folders: Relocation,
+  last: MirrorTimes | undefined,
 ): Promise<MirrorTimes> {
   // No check writes to a layer, but a program that clears caches may have been here.
-  const isIntact = last !== undefined && form === "layer" && Date.now() - last.mirrored.ended < TRUSTED_MS;
-  for (const part of parts) {
-    if (!isIntact && part.before) part.restored = await part.copy.touched();
-    if (part.isNewTree || part.restored.length > 0) await part.copy.writeTree();
+  const isIntact = last !== undefined && form === "layer" && Date.now() - last.ended < TRUSTED_MS;
+  if (isIntact && parts.every(({ copy, lastTree }) => lastTree === copy.part.tree)) return last;
+  for (const { copy, lastTree, retimed } of parts) {
+    const touched = lastTree && !isIntact ? await copy.touched() : [];
+    if (lastTree !== copy.part.tree || touched.length > 0) await copy.writeTree();
+    for (const path of touched) retimed.add(path);
   }
-  if (isIntact && !parts.some(({ isNewTree }) => isNewTree)) return last.mirrored;
-  return mirror({
-    contents: form === "layer" ? withIgnored(contents, []) : contents,
-    folders: { from: project.root, to: folder },
-    move: { from: project.root, to: root },
-    last: last?.mirrored,
-    signal,
-  });
-}
-
-/** Like `Promise.all`, but a failure waits for the rest: none may still be writing when the folder is lent again. */
-async function whenAllEnd<const T extends readonly unknown[]>(
-  work: T,
-): Promise<{ -readonly [K in keyof T]: Awaited<T[K]> }> {
-  await Promise.allSettled(work);
-  return Promise.all(work);
+  const move = form === "moved" ? folders : { ...folders, to: folders.from };
+  return mirror({ contents: form === "layer" ? withIgnored(contents, []) : contents, folders, move, last, signal });
 }

@@ -13,7 +13,7 @@ const CARRIED_SETTINGS =
 const CARRIED_FILES = ["shallow", "info/exclude", "info/attributes"];
 
 /** Raw text, by file name. */
-export type GitFiles = Record<string, string>;
+type GitFiles = Record<string, string>;
 
 /** A folder of objects that the copy's repository reads through `link`. In a sandbox it is mounted there. */
 export interface BorrowedObjects {
@@ -28,7 +28,7 @@ export function commonFolderOf({ gitFolder }: Repository): string {
 }
 
 /** The user's branches, tags and settings, as the files of a repository of its own. */
-export async function readGitFiles({ repository, commit, tree }: Part, isCommitted: boolean): Promise<GitFiles> {
+async function readGitFiles({ repository, commit, tree }: Part, isCommitted: boolean): Promise<GitFiles> {
   const place = { root: repository.root };
   const [listing, settings = ""] = await Promise.all([
     git(place, ["for-each-ref", "--format=%(HEAD)%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes"]),
@@ -79,10 +79,11 @@ export function borrowObjects(folders: string[], linkFolder: string): BorrowedOb
 }
 
 /** Makes the copy a repository with the user's history, in which the whole tree is staged. */
-export function writeGitFolder(copy: IndexedFolder, files: GitFiles, borrowed: BorrowedObjects[]): void {
+export async function writeGitFolder(copy: IndexedFolder, lent: BorrowedObjects[], isCommitted = false): Promise<void> {
+  const files = await readGitFiles(copy.part, isCommitted);
   const folder = join(copy.root, ".git");
   for (const name of ["refs/heads", "info"]) mkdirSync(join(folder, name), { recursive: true });
-  const alternates = toRaw(borrowed.map(({ link }) => `${quoted(link)}\n`).join(""));
+  const alternates = toRaw(lent.map(({ link }) => `${quoted(link)}\n`).join(""));
   for (const [name, text] of Object.entries({ ...files, "objects/info/alternates": alternates })) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), text, "latin1");

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readdirSync, type Stats, statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { fileAt, git, toText } from "../git/git.ts";
 import { ifReadable } from "../process/if-readable.ts";
 import { isInFolders, ownFolders } from "../git/checkout.ts";
 import type { Project } from "../project/project.ts";
-import { type Contents, childOf, contentsOf, outermostOf, parentOf } from "./contents.ts";
+import { type Contents, contentsOf, liveEntriesBeside, outermostOf, parentOf } from "./contents.ts";
 
 /** Worktrees often share one of these through a link. Any other linked folder may be a whole disk of data. */
 const DEPENDENCIES = /(?:^|\/)(?:node_modules|vendor|\.?venv)$/;
@@ -88,11 +88,7 @@ export async function ignoredChangedSince(project: Project, tree: string, sinceM
 export function changedUnder(project: Project, contents: Contents, sinceMs: number): string[] {
   const { files, folders, ignored, aboveIgnored, hidden } = contents;
   const isOfCopy = (path: string): boolean => files.has(path) || folders.has(path) || aboveIgnored.has(path);
-  const beside = ["", ...aboveIgnored].flatMap((folder) =>
-    (ifReadable(() => readdirSync(fileAt(project.root, folder), "latin1")) ?? [])
-      .filter((name) => name !== ".git")
-      .map((name) => childOf(folder, name)),
-  );
+  const beside = liveEntriesBeside(project.root, contents).filter((path) => basename(path) !== ".git");
   const live = new Set(beside.filter((path) => !isOfCopy(path) && !hidden.includes(path)));
   const gone = [...ignored].filter((path) => !live.has(path) && !isOfCopy(path));
   return [...gone.map(toText), ...changedAmong(project, [...live], sinceMs)];

@@ -1,16 +1,6 @@
 import { constants, copyFileSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import {
-  asFields,
-  fields,
-  fileAt,
-  type GitPlace,
-  git,
-  lines,
-  notEntering,
-  toText,
-  unlessGitFails,
-} from "../git/git.ts";
+import { asFields, fields, fileAt, git, lines, notEntering, toText, unlessGitFails } from "../git/git.ts";
 import { withStore } from "../git/private-index.ts";
 import { hashFiles, statOf } from "../git/working-files.ts";
 import { sha256 } from "../hash.ts";
@@ -24,7 +14,7 @@ const STAGED_ENTRY = /\d+ (\w+) \d\t([^\0]+)\0/g;
 export class IndexedFolder {
   readonly root: string;
   readonly indexFile: string;
-  readonly #place: GitPlace;
+  readonly #env: Record<string, string>;
 
   /** The user's repository does the work, since the filters and line-ending settings are in its config. */
   constructor(
@@ -35,12 +25,12 @@ export class IndexedFolder {
     this.root = join(top, toText(part.prefix), ".");
     this.indexFile = join(indexFolder, sha256(join(top, part.prefix)).slice(0, 16));
     const location = { GIT_DIR: part.repository.gitFolder, GIT_WORK_TREE: this.root, GIT_INDEX_FILE: this.indexFile };
-    this.#place = { root: this.root, env: { ...withStore(project).env, ...location } };
+    this.#env = { ...withStore(project).env, ...location };
   }
 
   #git(args: string[], paths?: string[]): Promise<string> {
     const whole = ["-c", "core.sparseCheckout=false", "-c", "index.sparse=false", "-c", "submodule.recurse=false"];
-    return git(this.#place, [...whole, ...args], { input: paths && asFields(paths) });
+    return git({ root: this.root, env: this.#env }, [...whole, ...args], { input: paths && asFields(paths) });
   }
 
   /** Sets the index to the tree. No file is written. */

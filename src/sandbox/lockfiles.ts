@@ -3,38 +3,28 @@ import { git, toRaw, unlessGitFails } from "../git/git.ts";
 import { withStore } from "../git/private-index.ts";
 import { type TreeChange, treeChanges } from "../git/tree-changes.ts";
 import { statOf } from "../git/working-files.ts";
+import { byName } from "../guard/words.ts";
 import type { Project } from "../project/project.ts";
 import { changedAmong, ignoredEntries } from "./ignored-files.ts";
 
 /** In npm's lockfile with its spacing removed: at the top, and in the package whose path is empty. */
 const OWN_VERSION = /(?<=(?:^|"":)\{"name":"[^"]*"),"version":"[^"]*"/g;
 
-interface PackageManager {
-  lockfiles: string;
-  /** The ignored folders in which one version of each dependency takes the place of another. */
-  installed?: RegExp;
-  /** Whether that folder is as often outside the project. */
-  mayBeElsewhere?: boolean;
-}
-
-const PYTHON = { installed: /(?:^|\/)(?:\.?v?env|\.pixi|__pypackages__)(?:\/lib)?$/, mayBeElsewhere: true };
+/** Python's environment is as often outside the project. */
+const PYTHON = /(?:^|\/)(?:\.?v?env|\.pixi|__pypackages__)(?:\/lib)?$/;
 /** These pin dependencies as a lockfile does, but people write them. */
 const REQUIREMENTS = /^(?:requirements|constraints)[\w.-]*\.(?:txt|lock)$/;
 
-const PACKAGE_MANAGERS: PackageManager[] = [
-  {
-    lockfiles: "package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb deno.lock",
-    installed: /(?:^|\/)(?:node_modules|\.pnp\.c?js)$/,
-  },
-  { lockfiles: "uv.lock poetry.lock pdm.lock pixi.lock Pipfile.lock pylock.toml", ...PYTHON },
+/** The ignored folders in which one version of each dependency takes the place of another. */
+const BY_LOCKFILE = byName({
+  "package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb deno.lock":
+    /(?:^|\/)(?:node_modules|\.pnp\.c?js)$/,
+  "uv.lock poetry.lock pdm.lock pixi.lock Pipfile.lock pylock.toml": PYTHON,
   // Cargo, Go and Bundler keep every version side by side, unless the project vendors its dependencies.
-  {
-    lockfiles: "Cargo.lock go.sum go.work.sum Gemfile.lock composer.lock mix.lock Podfile.lock pubspec.lock",
-    installed: /(?:^|\/)(?:vendor|vendor\/bundle|deps|Pods|\.dart_tool)$/,
-  },
-  { lockfiles: "packages.lock.json gradle.lockfile Package.resolved .terraform.lock.hcl flake.lock" },
-];
-const BY_LOCKFILE = new Map(PACKAGE_MANAGERS.flatMap((one) => one.lockfiles.split(" ").map((name) => [name, one])));
+  "Cargo.lock go.sum go.work.sum Gemfile.lock composer.lock mix.lock Podfile.lock pubspec.lock":
+    /(?:^|\/)(?:vendor|vendor\/bundle|deps|Pods|\.dart_tool)$/,
+  "packages.lock.json gradle.lockfile Package.resolved .terraform.lock.hcl flake.lock": undefined,
+});
 
 export function isLockfile(path: string): boolean {
   return BY_LOCKFILE.has(posix.basename(path));
@@ -52,15 +42,15 @@ export async function lockfilesWithLostDependencies(
   let ignored: string[] | undefined;
   for (const change of await treeChanges(withStore(project), baseTree, tree)) {
     const name = posix.basename(change.path);
-    const manager = REQUIREMENTS.test(name) ? PYTHON : BY_LOCKFILE.get(name);
-    if (!manager?.installed || !(await changesDependencies(project, change))) continue;
+    const folders = REQUIREMENTS.test(name) ? PYTHON : BY_LOCKFILE.get(name);
+    if (!folders || !(await changesDependencies(project, change))) continue;
     ignored ??= await ignoredEntries(project, tree);
     const folder = toRaw(change.path).replace(/[^/]*$/, "");
     const isNear = (path: string): boolean => path.startsWith(folder) || folder.startsWith(path.replace(/[^/]*$/, ""));
     const isFolder = (path: string): boolean => !statOf(project.root, path)?.isFile() || path.includes(".pnp.");
-    const installed = ignored.filter((path) => manager.installed?.test(path) && isNear(path) && isFolder(path));
+    const installed = ignored.filter((path) => folders.test(path) && isNear(path) && isFolder(path));
     const isReplaced = sinceMs === undefined || changedAmong(project, installed, sinceMs).length > 0;
-    if (installed.length > 0 ? isReplaced : manager.mayBeElsewhere) lost.push(change.path);
+    if (installed.length > 0 ? isReplaced : folders === PYTHON) lost.push(change.path);
   }
   return lost;
 }

@@ -1,12 +1,11 @@
 // An overlay has three layers: the copy, this mask, and the live project. The mask lets only the git-ignored files of the
 // live project through. Its whiteouts hide a live file, and keep a live folder from merging with the copy's.
 import { execFileSync } from "node:child_process";
-import { existsSync, linkSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, linkSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileAt } from "../git/git.ts";
 import { statOf } from "../git/working-files.ts";
-import { ifReadable } from "../process/if-readable.ts";
-import { type Contents, childOf, parentOf } from "./contents.ts";
+import { type Contents, liveEntriesBeside, parentOf } from "./contents.ts";
 
 /** Any user may make a whiteout, but Node cannot. So `mknod` makes one in `folder`, and the others are links to it. */
 export function whiteoutIn(folder: string): string {
@@ -17,7 +16,7 @@ export function whiteoutIn(folder: string): string {
 
 /** Writes the mask in `folder`, and gives its path. */
 export function writeMask(root: string, contents: Contents, folder: string): string {
-  const { files, ignored, aboveIgnored } = contents;
+  const { ignored, aboveIgnored } = contents;
   const mask = join(folder, "mask");
   const whiteout = whiteoutIn(folder);
   rmSync(mask, { recursive: true, force: true });
@@ -25,13 +24,8 @@ export function writeMask(root: string, contents: Contents, folder: string): str
   const isSeenThrough = (path: string): boolean => ignored.has(path) || (path !== "" && isSeenThrough(parentOf(path)));
   const isExposed = (path: string): boolean =>
     (shared.includes(parentOf(path)) || isSeenThrough(path)) && statOf(root, parentOf(path))?.isDirectory() === true;
-  const hidden = new Set(contents.hidden.filter(isExposed));
-  for (const parent of shared) {
-    const names = ifReadable(() => readdirSync(fileAt(root, parent), "latin1")) ?? [];
-    for (const path of names.map((name) => childOf(parent, name))) {
-      if (!files.has(path) && !ignored.has(path) && !aboveIgnored.has(path)) hidden.add(path);
-    }
-  }
+  const beside = liveEntriesBeside(root, contents).filter((path) => !ignored.has(path));
+  const hidden = new Set([...contents.hidden.filter(isExposed), ...beside]);
   for (const parent of new Set(["", ...[...hidden].map(parentOf)]))
     mkdirSync(fileAt(mask, parent), { recursive: true });
   for (const path of hidden) linkSync(whiteout, fileAt(mask, path));
