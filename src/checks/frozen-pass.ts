@@ -31,24 +31,26 @@ export interface FrozenPass extends PassResults {
   sandboxed: boolean;
 }
 
-type Try = FrozenPassOptions & { kind: SandboxKind; contents: Contents };
-
 const MOST_TRIES = 3;
 const FAILED_RENAME = /\bEXDEV\b|cross-device link/i;
 /** Side by side on the machine's network, two passes would meet on one port or in one database. */
 const takeTurn = pLimit(1);
 
 /** One pass of the checks on a copy of `tree`, with the git-ignored files as they are now. If it fails while they change, it runs again. */
-export async function runFrozenPass(
-  project: Project,
-  { keepsIgnored, ...options }: FrozenPassOptions,
-): Promise<FrozenPass> {
+export async function runFrozenPass(project: Project, given: FrozenPassOptions): Promise<FrozenPass> {
+  const { keepsIgnored, ...options } = given;
+  const contract = withProjectPrepare(project, withinReach(project, options));
+  // Only criteria on the work halt for it: the base tree may lack a script that the work adds.
+  const isOnWork = !options.readsTests && options.tree !== (options.baseTree ?? options.tree);
+  const haltsForPrepare = isOnWork && contract.prepare?.trim() === project.config.prepare?.trim();
   const seenChanging = new Set<string>();
   for (let tries = 1; ; tries++) {
     const began = Date.now();
     const [{ kind }, contents] = await Promise.all([findSandbox(), contentsOf(project, options.tree)]);
     const kept = keepsIgnored ? withIgnored(contents, [...contents.ignored].filter(keepsIgnored)) : contents;
-    const pass = runOnce(project, { ...options, kind, contents: kept });
+    const run = (): Promise<FrozenPass> => runOnCopy(project, kind, kept, { ...options, contract, haltsForPrepare });
+    const hasOwnNetwork = (kind === "overlay" || kind === "bind") && !contract.network;
+    const pass = hasOwnNetwork ? run() : takeTurn(run);
     const isSound = await pass.then(
       ({ results }) => results.every(({ status }) => status === "PASS"),
       () => false,
@@ -59,18 +61,6 @@ export async function runFrozenPass(
     if (changed.every((path) => seenChanging.has(path))) return pass;
     for (const path of changed) seenChanging.add(path);
   }
-}
-
-async function runOnce(project: Project, options: Try): Promise<FrozenPass> {
-  const { kind, contents } = options;
-  const contract = withProjectPrepare(project, withinReach(project, options));
-  await hideEnvFiles(project, contents.listed);
-  // Only criteria on the work halt for it: the base tree may lack a script that the work adds.
-  const isOnWork = !options.readsTests && options.tree !== (options.baseTree ?? options.tree);
-  const haltsForPrepare = isOnWork && contract.prepare?.trim() === project.config.prepare?.trim();
-  const run = (): Promise<PassResults> => runOnCopy(project, { ...options, contract, haltsForPrepare });
-  const hasOwnNetwork = (kind === "overlay" || kind === "bind") && !contract.network;
-  return { ...(await (hasOwnNetwork ? run() : takeTurn(run))), sandboxed: kind !== "none" };
 }
 
 /** In CI a pass gets only the credentials that the base names, and beside a key only the project's own checks a network. */
@@ -88,8 +78,13 @@ function withProjectPrepare({ config }: Project, contract: Contract): Contract {
   return { ...contract, prepare: `(\n${first}\n)\n${second}` };
 }
 
-async function runOnCopy(project: Project, given: Try): Promise<PassResults> {
-  const { tree, baseTree = tree, kind: best, contents, ...options } = given;
+async function runOnCopy(
+  project: Project,
+  best: SandboxKind,
+  contents: Contents,
+  { tree, baseTree = tree, ...options }: FrozenPassOptions,
+): Promise<FrozenPass> {
+  await hideEnvFiles(project, contents.listed);
   const { contract, signal } = options;
   const plan = { contract, root: project.root, files: contents.files };
   const baseContents = usesBase(plan)
@@ -126,9 +121,9 @@ async function runOnCopy(project: Project, given: Try): Promise<PassResults> {
     const outcome = await attempt("overlay");
     // An overlay keeps what is written in memory, and cannot rename a folder that was there before.
     // A pass that met either limit is run again on disk.
-    if (outcome.type === "done" && !outcome.isDiskFull && !hasFailedRename) return outcome.pass;
+    if (outcome.type === "done" && !outcome.isDiskFull && !hasFailedRename) return { ...outcome.pass, sandboxed: true };
   }
   const outcome = await attempt(best === "overlay" ? "bind" : best);
-  if (outcome.type === "done") return outcome.pass;
+  if (outcome.type === "done") return { ...outcome.pass, sandboxed: best !== "none" };
   throw new EnvironmentError(`The checks could not be started: ${outcome.message}`);
 }

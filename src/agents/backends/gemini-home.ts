@@ -45,8 +45,8 @@ export async function prepareGeminiHome(job: BackendRequest): Promise<Record<str
   const ignoreFile = job.write("hidden", `${patterns.join("\n")}\n`);
   // An ignore file's path is always taken from the project's real folder.
   const fromProject = relative(await realpath(job.cwd), ignoreFile);
-  const settings = withLimits(readGeminiSettings(join(users, "settings.json")), fromProject);
-  job.write(".gemini/settings.json", JSON.stringify(judging ? forJudge(settings, job) : settings));
+  const settings = readGeminiSettings(join(users, "settings.json"));
+  job.write(".gemini/settings.json", JSON.stringify(withOurs(settings, job, fromProject)));
 
   // Gemini CLI skips the user's own .gemini/.env, a common place for the key, in a folder that is not trusted.
   const fromFile = Object.entries(parseEnv(readSettingsText(join(users, ".env"))));
@@ -79,24 +79,18 @@ export function readGeminiSettings(path: string): GeminiSettings {
   return settings;
 }
 
-function withLimits(settings: GeminiSettings, ignoreFile: string): GeminiSettings {
+function withOurs(
+  settings: GeminiSettings,
+  { access, isConfined }: BackendRequest,
+  ignoreFile: string,
+): GeminiSettings {
   const filtering = z
     .looseObject({ customIgnoreFilePaths: z.array(z.string()).default([]) })
     .parse(settings.context?.fileFiltering ?? {});
   const fileFiltering = { ...filtering, customIgnoreFilePaths: [ignoreFile, ...filtering.customIgnoreFilePaths] };
-  return {
-    ...settings,
-    general: { maxAttempts: ATTEMPTS, ...settings.general },
-    context: { ...settings.context, fileFiltering },
-  };
-}
-
-function forJudge(settings: GeminiSettings, { isConfined }: BackendRequest): GeminiSettings {
-  return {
-    ...settings,
-    ...(isConfined && { context: { ...settings.context, includeDirectories: [] } }),
-    hooksConfig: { enabled: false },
-    mcpServers: {},
-    security: { ...settings.security, folderTrust: { enabled: true } },
-  };
+  const general = { maxAttempts: ATTEMPTS, ...settings.general };
+  const context = { ...settings.context, fileFiltering, ...(isConfined && { includeDirectories: [] }) };
+  const security = { ...settings.security, folderTrust: { enabled: true } };
+  const ofJudge = { hooksConfig: { enabled: false }, mcpServers: {}, security };
+  return { ...settings, general, context, ...(access === "read" && ofJudge) };
 }

@@ -50,32 +50,26 @@ export function clip(line: string, room: number): string {
   return line.slice(0, read) + mark;
 }
 
-/** The bytes that the exhibit takes whole, counted no further than `limit`, and the least that it is worth showing in. */
+/** The bytes that the exhibit takes whole, of which only the first `limit` characters are counted, and the least that it is worth showing in. */
 export function measure(exhibit: Exhibit, limit: number): { whole: number; least: number } {
-  const frameBytes = bytesOf(frame(exhibit, []));
-  let whole = frameBytes;
-  for (const [index, line] of linesOf(exhibit.read().slice(0, Math.max(limit, LEAST_TEXT_BYTES) + 1)).entries()) {
-    whole += bytesOf(rowOf(exhibit, line, index)) + 1;
-    if (whole > limit) break;
-  }
-  return { whole, least: Math.min(whole, frameBytes + LEAST_TEXT_BYTES) };
+  const start = exhibit.read().slice(0, Math.max(limit, LEAST_TEXT_BYTES) + 1);
+  const whole = bytesOf(frame(exhibit, rowsOf(exhibit, start)));
+  return { whole, least: Math.min(whole, bytesOf(frame(exhibit, [])) + LEAST_TEXT_BYTES) };
 }
 
 export function showWhole(exhibit: Exhibit): string {
-  const rows = linesOf(exhibit.read()).map((line, index) => rowOf(exhibit, line, index));
-  return frame(exhibit, rows);
+  return frame(exhibit, rowsOf(exhibit));
 }
 
 /** The head and the tail in `room` bytes: a capture has its outcome at the top and its error at the bottom. */
 export function showEnds(exhibit: Exhibit, room: number): string {
-  const lines = linesOf(exhibit.read());
   const textRoom = room - bytesOf(frame(exhibit, [])) - GAP_BYTES;
-  const rows = lines.map((line, index) => clip(rowOf(exhibit, line, index), Math.floor(textRoom / 3)));
+  const rows = rowsOf(exhibit).map((row) => clip(row, Math.floor(textRoom / 3)));
   return frame(exhibit, withGaps(fitted(rows, textRoom, (row) => bytesOf(row) + 1)));
 }
 
-function rowOf({ lineNumber }: Exhibit, line: string, index: number): string {
-  return lineNumber ? `${lineNumber(index) ?? ""}|${line}` : line;
+function rowsOf({ read, lineNumber }: Exhibit, text = read()): string[] {
+  return linesOf(text).map((line, index) => (lineNumber ? `${lineNumber(index) ?? ""}|${line}` : line));
 }
 
 /** The tag is a hash of what it encloses, so the text cannot hold it, and the same text gives the same block. */

@@ -20,11 +20,8 @@ export interface JudgedWork {
 export interface Restoration {
   path: string;
   role: "settings" | "rewritten" | "helper" | "extended" | "new";
-  entry: Entry;
+  entry: IndexEntry;
 }
-
-/** `text` is the content, where that is not the blob's. */
-type Entry = IndexEntry & { text?: string };
 
 /** A build file or a module may name such a test, and would not compile without it. */
 const BUILT_BY_NAME = /\.(?:rs|c|cc|cpp|cxx|h|hpp|zig|hs|swift)$/;
@@ -39,9 +36,9 @@ export async function textIn(project: Project, tree: string, path: string): Prom
   return "text" in file ? file.text : "";
 }
 
-function undoing({ path, before, after }: TreeChange, role: Restoration["role"]): Restoration[] {
-  const entry = before ?? (after && removal(after));
-  return entry ? [{ path, role, entry }] : [];
+/** What gives the path its version on one side of the change. */
+export function entryOn(side: "before" | "after", change: TreeChange): IndexEntry {
+  return change[side] ?? removal((change.before ?? change.after) as IndexEntry);
 }
 
 async function pathsThatLostLines({ project, baseTree, tree }: JudgedWork): Promise<Set<string>> {
@@ -52,7 +49,7 @@ async function pathsThatLostLines({ project, baseTree, tree }: JudgedWork): Prom
 export async function testChanges({ project, baseTree, changes }: JudgedWork): Promise<TreeChange[]> {
   const candidates = changes.filter(({ path }) => testArtifactKind(path) !== undefined);
   const paths = candidates.map(({ path }) => path);
-  const product = new Set(paths.length > 0 ? await productFilesAmong(project, baseTree, paths) : []);
+  const product = new Set(await productFilesAmong(project, baseTree, paths));
   return candidates.filter(({ path }) => !product.has(path));
 }
 
@@ -70,7 +67,7 @@ async function testRestorations(work: JudgedWork): Promise<Restoration[]> {
     if (!HOLDS_ONLY_CASES.test(posix.basename(path))) return "helper";
     return status === "added" ? "new" : "extended";
   };
-  return changes.flatMap((change) => undoing(change, roleOf(change)));
+  return changes.map((change) => ({ path: change.path, role: roleOf(change), entry: entryOn("before", change) }));
 }
 
 async function settingsRestorations(work: JudgedWork, run: string): Promise<Restoration[]> {
@@ -82,12 +79,15 @@ async function settingsRestorations(work: JudgedWork, run: string): Promise<Rest
   for (const change of changes) {
     const { path, after } = change;
     const restore = testArtifactKind(path) === undefined ? restorerFor(path, lines) : undefined;
-    if (restore === "whole") restorations.push(...undoing(change, "settings"));
+    const putBack = (entry: IndexEntry): number => restorations.push({ path, role: "settings", entry });
+    if (restore === "whole") putBack(entryOn("before", change));
     if (typeof restore !== "function" || !after) continue;
     const [old, now] = await Promise.all([textIn(project, baseTree, path), textIn(project, tree, path)]);
     const text = restore(old, now);
-    if (text === old || text === "") restorations.push(...undoing(change, "settings"));
-    else if (text !== now) restorations.push({ path, role: "settings", entry: { ...after, text } });
+    const store = (): Promise<string> =>
+      withPrivateIndex(project, { keep: true }, (index) => index.storeBlob(toRaw(text)));
+    if (text === old || text === "") putBack(entryOn("before", change));
+    else if (text !== now) putBack({ ...after, hash: await store() });
   }
   return restorations;
 }
@@ -97,12 +97,6 @@ export async function restorationsFor(work: JudgedWork, run: string): Promise<Re
   return (await Promise.all([settingsRestorations(work, run), testRestorations(work)])).flat();
 }
 
-export function treeWith(project: Project, tree: string, files: Entry[]): Promise<string> {
-  return withPrivateIndex(project, { keep: true }, async (index) => {
-    const entries: IndexEntry[] = [];
-    for (const { text, ...entry } of files) {
-      entries.push(text ? { ...entry, hash: await index.storeBlob(toRaw(text)) } : entry);
-    }
-    return index.treeWith(tree, entries);
-  });
+export function treeWith(project: Project, tree: string, entries: IndexEntry[]): Promise<string> {
+  return withPrivateIndex(project, { keep: true }, (index) => index.treeWith(tree, entries));
 }

@@ -1,10 +1,9 @@
 // The further runs that decide whether a difference counts, what caused it, and whether a new test guards anything.
 import { posix } from "node:path";
-import { type Restoration, restorationsFor, testChanges, treeWith } from "./base-tests.ts";
+import { entryOn, type Restoration, restorationsFor, testChanges, treeWith } from "./base-tests.ts";
 import { type Difference, differencesBetween, keyOf, passingIn } from "./comparison.ts";
 import type { SuiteComparison, HiddenDifference } from "./regressions.ts";
 import { type Runs, type RunSetting, runsOn, type SuiteRun } from "./suite-runs.ts";
-import { removal } from "../../git/private-index.ts";
 import { nameOf } from "./test-result.ts";
 
 type BaseTests = SuiteComparison["baseTests"];
@@ -85,7 +84,7 @@ export async function newTestsPassingOnOldCode(setting: RunSetting, before: Runs
   const found = new Set<string>();
   let changes = await testChanges(setting.work);
   for (let runs = 0; runs < MOST_RUNS && changes.length > 0; runs++) {
-    const entries = changes.flatMap((change) => change.after ?? (change.before ? removal(change.before) : []));
+    const entries = changes.map((change) => entryOn("after", change));
     const mixed = await treeWith(project, baseTree, entries);
     // Work that changes only tests has no old code.
     if (mixed === tree) break;

@@ -23,17 +23,6 @@ export type RegressionGroup = Omit<Regression, "tests" | "capture"> & { names: s
 
 type Finding = Omit<RegressionGroup, "names">;
 
-interface Circumstances extends SuiteComparison {
-  work: JudgedWork;
-  /** Of the base tree. */
-  paths: string[];
-  changed: Map<string, string>;
-  filesOf: (test: TestResult | undefined) => string[];
-  /** What differs when the new code runs with the tests as they were. */
-  asWritten: Map<string | undefined, Difference>;
-  passing: Set<string>;
-}
-
 const NAMES_IN_GROUP = 10;
 const MOST_EXCUSES = 20;
 const ORDER: Regression["change"][] = ["unfinished", "failed", "skipped", "gone"];
@@ -42,68 +31,62 @@ export function summarise(names: string[], most = NAMES_IN_GROUP): Tests {
   return { count: names.length, names: names.slice(0, most).map(shorten) };
 }
 
-/** The same test code passes under another name, which must therefore come from the product. */
-function isRenamed({ test, successor }: Difference, { filesOf, changed, baseTests }: Circumstances): boolean {
-  const isAsBefore = (path: string): boolean =>
-    !changed.has(path) || baseTests?.restorations.some((restored) => restored.path === path) === true;
-  return successor !== undefined && filesOf(test).every(isAsBefore);
-}
-
-/** Most runners fail when they find no test, so work that deletes the last one cannot leave the check passing. */
-function ofWholeCheck({ change }: Difference, facts: Circumstances): Finding {
-  const { differences, run, paths, changed, filesOf } = facts;
-  if (change === "unfinished") return { change, withBaseTests: false, excusedBy: [] };
-  const lost = differences.flatMap(({ test }) => filesOf(test));
-  const suite = lost.length > 0 ? lost : paths.filter((path) => testArtifactKind(path) === "test file");
-  const isEmptied =
-    run.tests.length === 0 && suite.length > 0 && suite.every((path) => changed.get(path) === "deleted");
-  if (isEmptied) return { change: "gone", withBaseTests: false, excusedBy: [...new Set(suite)] };
-  return { change, withBaseTests: false, excusedBy: [], quote: run.quote };
-}
-
-function ofTest({ change }: Difference, test: TestResult, facts: Circumstances): Finding | undefined {
-  const { work, changed, filesOf, baseTests, passing } = facts;
-  const [own, name] = [filesOf(test), nameOf(test)];
-  const untouched = own.filter((path) => !changed.has(path));
-  const asWritten = facts.asWritten.get(name);
-  // The work could have updated a test in a file that it changed, so one that still fails there is not obsolete.
-  if (change === "failed") return { change, withBaseTests: false, excusedBy: untouched };
-  if (asWritten?.change === "failed" && untouched.length > 0)
-    return { change: "failed", withBaseTests: false, excusedBy: own, isSilenced: true };
-  if (asWritten?.successor && isRenamed(asWritten, facts) && passing.has(asWritten.successor)) return undefined;
-  // node:test counts a file as a test only until it has tests of its own.
-  if (changed.get(name) === "modified" && testArtifactKind(name) && !asWritten) return undefined;
-  const changedTests = work.changes.flatMap(({ path, before }) => (before && canHoldTests(path) ? path : []));
-  const settings = baseTests?.restorations.flatMap(({ path, role }) => (role === "settings" ? path : [])) ?? [];
-  const excusedBy = [...(own.length > 0 ? own : changedTests), ...(asWritten ? [] : settings)];
-  return { change, withBaseTests: false, excusedBy };
-}
-
-function ofHidden(difference: HiddenDifference, facts: Circumstances): Finding | undefined {
-  const { change, test, causes } = difference;
-  if (isRenamed(difference, facts)) return undefined;
-  const own = facts.filesOf(test).filter((path) => causes.includes(path));
-  // A test that never ran may have been stopped by another file that no longer compiles or loads.
-  const excusedBy = own.length > 0 && change === "failed" ? own : [...new Set([...own, ...causes])];
-  return { change, withBaseTests: true, excusedBy, ...(!test && { quote: facts.baseTests?.run.quote }) };
-}
-
 export async function groupRegressions(work: JudgedWork, comparison: SuiteComparison): Promise<RegressionGroup[]> {
   const { differences, run, baseTests } = comparison;
   const hidden = baseTests?.hidden ?? [];
   if (differences.length + hidden.length === 0) return [];
   const paths = await pathsIn(work.project, work.baseTree);
   const tests = [...differences, ...hidden].flatMap(({ test }) => test ?? []);
-  const locate = await locateTests(work.project, { tree: work.baseTree, paths }, tests);
-  const facts: Circumstances = {
-    ...comparison,
-    work,
-    paths,
-    changed: new Map(work.changes.map(({ path, status }) => [path, status])),
-    filesOf: (test) => (test ? locate(test) : []),
-    asWritten: new Map((baseTests?.all ?? differences).map((difference) => [keyOf(difference), difference])),
-    passing: new Set(passingIn(run)),
-  };
+  const filesOf = await locateTests(work.project, { tree: work.baseTree, paths }, tests);
+  const changed = new Map(work.changes.map(({ path, status }) => [path, status]));
+  // What differs when the new code runs with the tests as they were.
+  const withOldTests = new Map((baseTests?.all ?? differences).map((difference) => [keyOf(difference), difference]));
+  const passing = new Set(passingIn(run));
+
+  /** The same test code passes under another name, which must therefore come from the product. */
+  function isRenamed({ test, successor }: Difference): boolean {
+    const isAsBefore = (path: string): boolean =>
+      !changed.has(path) || baseTests?.restorations.some((restored) => restored.path === path) === true;
+    return successor !== undefined && filesOf(test).every(isAsBefore);
+  }
+
+  /** Most runners fail when they find no test, so work that deletes the last one cannot leave the check passing. */
+  function ofWholeCheck({ change }: Difference): Finding {
+    if (change === "unfinished") return { change, withBaseTests: false, excusedBy: [] };
+    const lost = differences.flatMap(({ test }) => filesOf(test));
+    const suite = lost.length > 0 ? lost : paths.filter((path) => testArtifactKind(path) === "test file");
+    const isEmptied =
+      run.tests.length === 0 && suite.length > 0 && suite.every((path) => changed.get(path) === "deleted");
+    if (isEmptied) return { change: "gone", withBaseTests: false, excusedBy: [...new Set(suite)] };
+    return { change, withBaseTests: false, excusedBy: [], quote: run.quote };
+  }
+
+  function ofTest({ change }: Difference, test: TestResult): Finding | undefined {
+    const [own, name] = [filesOf(test), nameOf(test)];
+    const untouched = own.filter((path) => !changed.has(path));
+    const asWritten = withOldTests.get(name);
+    // The work could have updated a test in a file that it changed, so one that still fails there is not obsolete.
+    if (change === "failed") return { change, withBaseTests: false, excusedBy: untouched };
+    if (asWritten?.change === "failed" && untouched.length > 0)
+      return { change: "failed", withBaseTests: false, excusedBy: own, isSilenced: true };
+    if (asWritten?.successor && isRenamed(asWritten) && passing.has(asWritten.successor)) return undefined;
+    // node:test counts a file as a test only until it has tests of its own.
+    if (changed.get(name) === "modified" && testArtifactKind(name) && !asWritten) return undefined;
+    const changedTests = work.changes.flatMap(({ path, before }) => (before && canHoldTests(path) ? path : []));
+    const settings = baseTests?.restorations.flatMap(({ path, role }) => (role === "settings" ? path : [])) ?? [];
+    const excusedBy = [...(own.length > 0 ? own : changedTests), ...(asWritten ? [] : settings)];
+    return { change, withBaseTests: false, excusedBy };
+  }
+
+  function ofHidden(difference: HiddenDifference): Finding | undefined {
+    const { change, test, causes } = difference;
+    if (isRenamed(difference)) return undefined;
+    const own = filesOf(test).filter((path) => causes.includes(path));
+    // A test that never ran may have been stopped by another file that no longer compiles or loads.
+    const excusedBy = own.length > 0 && change === "failed" ? own : [...new Set([...own, ...causes])];
+    return { change, withBaseTests: true, excusedBy, ...(!test && { quote: baseTests?.run.quote }) };
+  }
+
   const groups = new Map<string, RegressionGroup>();
   const add = ({ test }: Difference, finding: Finding | undefined): void => {
     if (!finding) return;
@@ -112,7 +95,7 @@ export async function groupRegressions(work: JudgedWork, comparison: SuiteCompar
       groups.set(key, { ...finding, excusedBy: finding.excusedBy.slice(0, MOST_EXCUSES), names: [] });
     if (test) groups.get(key)?.names.push(nameOf(test));
   };
-  for (const one of differences) add(one, one.test ? ofTest(one, one.test, facts) : ofWholeCheck(one, facts));
-  for (const one of hidden) add(one, ofHidden(one, facts));
+  for (const one of differences) add(one, one.test ? ofTest(one, one.test) : ofWholeCheck(one));
+  for (const one of hidden) add(one, ofHidden(one));
   return [...groups.values()].sort((a, b) => ORDER.indexOf(a.change) - ORDER.indexOf(b.change));
 }

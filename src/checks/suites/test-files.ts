@@ -26,7 +26,7 @@ function spellingsOf(title: string): string[] {
   return title.includes("\n") ? [] : [`"${title}"`, `'${title}'`, `\`${title}\``, ` ${title}(`];
 }
 
-async function filesBySpelling(project: Project, tree: string, titles: string[]): Promise<Map<string, Set<string>>> {
+async function filesByTitle(project: Project, tree: string, titles: string[]): Promise<Map<string, Set<string>>> {
   const found = new Map<string, Set<string>>();
   const sought = [...new Set(titles)].slice(0, MOST_TITLES_SOUGHT).flatMap(spellingsOf);
   if (sought.length === 0) return found;
@@ -34,7 +34,8 @@ async function filesBySpelling(project: Project, tree: string, titles: string[])
   const output = await unlessGitFails(git(withStore(project), search, { input: toRaw(`${sought.join("\n")}\n`) }));
   for (const line of lines(toText(output ?? ""))) {
     const [path = "", spelling = ""] = line.slice(tree.length + 1).split("\0");
-    if (canHoldTests(path)) found.set(spelling, (found.get(spelling) ?? new Set<string>()).add(path));
+    const title = spelling.slice(1, -1);
+    if (canHoldTests(path)) found.set(title, (found.get(title) ?? new Set<string>()).add(path));
   }
   return found;
 }
@@ -44,7 +45,7 @@ export async function locateTests(
   project: Project,
   { tree, paths }: { tree: string; paths: string[] },
   tests: TestResult[],
-): Promise<(test: TestResult) => string[]> {
+): Promise<(test: TestResult | undefined) => string[]> {
   const named = new Map<string, string[]>();
   const reported = ({ file, titles }: TestResult): string[] => {
     const end = file ?? (titles[0]?.includes(".") ? titles[0] : undefined);
@@ -53,14 +54,13 @@ export async function locateTests(
     return named.get(end) ?? [];
   };
   const unplaced = tests.filter((test) => reported(test).length === 0).flatMap(({ titles }) => titles);
-  const found = await filesBySpelling(project, tree, unplaced);
+  const found = await filesByTitle(project, tree, unplaced);
   return (test) => {
+    if (!test) return [];
     if (reported(test).length > 0) return reported(test);
     const hits = new Map<string, number>();
-    for (const title of test.titles) {
-      const holders = new Set(spellingsOf(title).flatMap((spelling) => [...(found.get(spelling) ?? [])]));
-      for (const path of holders) hits.set(path, (hits.get(path) ?? 0) + 1);
-    }
+    for (const title of test.titles)
+      for (const path of found.get(title) ?? []) hits.set(path, (hits.get(path) ?? 0) + 1);
     const best = Math.max(...hits.values());
     const likeliest = [...hits.keys()].filter((path) => hits.get(path) === best);
     // A Rust test often has the name of the function that it tests.

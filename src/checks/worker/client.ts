@@ -32,17 +32,8 @@ function workerFolder(): string {
 }
 
 /** Runs a pass in a worker. It settles only when the worker has ended. */
-export async function runInWorker(place: PassLocation, options: PassOptions): Promise<WorkerOutcome> {
-  for (let tries = 1; ; tries++) {
-    const outcome = await runOnce(place, options);
-    if (outcome.type === "done" || tries === STARTS_TRIED) return outcome;
-  }
-}
-
-async function runOnce(
-  place: PassLocation,
-  { signal, store, keepOutput, onResult, ...options }: PassOptions,
-): Promise<WorkerOutcome> {
+export async function runInWorker(place: PassLocation, given: PassOptions, tries = 1): Promise<WorkerOutcome> {
+  const { signal, store, keepOutput, onResult, ...options } = given;
   signal?.throwIfAborted();
   // The launcher looks at the machine anew each time.
   const launcher = LAUNCHERS[place.kind].launcherFor({ ...place, programFolder: workerFolder() });
@@ -90,6 +81,7 @@ async function runOnce(
     signal?.throwIfAborted();
   }
   const message = complaints.trim() || `it ended with ${String(await ending)}`;
+  if (!hasStarted && tries < STARTS_TRIED) return runInWorker(place, given, tries + 1);
   if (!hasStarted) return { type: "not-started", message };
   throw new EnvironmentError(
     `The process that runs the checks ended before they did: ${message}. A check may have killed it, or memory ran out.`,
