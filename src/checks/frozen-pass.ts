@@ -32,7 +32,7 @@ export interface FrozenPass extends PassResults {
 }
 
 const MOST_TRIES = 3;
-const FAILED_RENAME = /\bEXDEV\b|cross-device link/i;
+const OVERLAY_LIMIT = /\bEXDEV\b|cross-device link|\bEOVERFLOW\b|value too large for (?:defined )?data type/i;
 /** Side by side on the machine's network, two passes would meet on one port or in one database. */
 const takeTurn = pLimit(1);
 
@@ -99,7 +99,7 @@ async function runOnCopy(
   });
   const env = { ...variables, ...(await withoutSigning(project.root)) };
   // A project check is written for CI, where `git status` shows only what the check itself has changed.
-  let hasFailedRename = false;
+  let hasMetLimit = false;
   const request = { contents, baseContents, isCommitted: options.readsTests, network: contract.network, signal };
   const attempt = (kind: SandboxKind): Promise<WorkerOutcome> =>
     withPassLocation(project, { ...request, kind }, (place) =>
@@ -111,7 +111,7 @@ async function runOnCopy(
         scratch: place.scratch,
         base: place.base?.root,
         store: (name, content) => {
-          hasFailedRename ||= typeof content === "string" && FAILED_RENAME.test(content);
+          hasMetLimit ||= typeof content === "string" && OVERLAY_LIMIT.test(content);
           return options.store(name, content);
         },
         keepOutput: (name, text) => keepWholeOutput(project, name, text),
@@ -119,9 +119,9 @@ async function runOnCopy(
     );
   if (best === "overlay" && suitsOverlay(project, contents)) {
     const outcome = await attempt("overlay");
-    // An overlay keeps what is written in memory, and cannot rename a folder that was there before.
-    // A pass that met either limit is run again on disk.
-    if (outcome.type === "done" && !outcome.isDiskFull && !hasFailedRename) return { ...outcome.pass, sandboxed: true };
+    // An overlay keeps what is written in memory. It cannot rename a folder that was there before, or write below one of
+    // another owner or group. A pass that met such a limit is run again on disk.
+    if (outcome.type === "done" && !outcome.isDiskFull && !hasMetLimit) return { ...outcome.pass, sandboxed: true };
   }
   const outcome = await attempt(best === "overlay" ? "bind" : best);
   if (outcome.type === "done") return { ...outcome.pass, sandboxed: best !== "none" };

@@ -1,4 +1,5 @@
-import { existsSync } from "node:fs";
+import { chownSync, existsSync } from "node:fs";
+import { join } from "node:path";
 import { expect, it } from "vitest";
 import { frozenProject } from "../sandbox/support.ts";
 import { EnvironmentError } from "../../src/errors.ts";
@@ -20,6 +21,14 @@ it("masks in the worker the values of an ignored .env", async ({ skip }) => {
 it("lets a check rename a folder of the project, which an overlay cannot", async ({ skip }) => {
   const { run } = await frozenProject("overlay", skip, { "logs/today.txt": "hello\n" });
   expect(await run(`node -e 'fs.renameSync("logs", "old")'; cat old/today.txt`)).toBe("hello");
+});
+
+it("lets a check write in a folder of another group, which an overlay cannot", async ({ skip }) => {
+  const group = process.getuid() === 0 ? 1 : process.getgroups().find((id) => id !== process.getgid());
+  skip(group === undefined, "This needs a user who is in two groups.");
+  const { run, root } = await frozenProject("overlay", skip, { ".gitignore": "out", "out/shared/old": "" });
+  chownSync(join(root, "out/shared"), process.getuid(), group);
+  expect(await run("echo hello > out/shared/new; cat out/shared/new")).toBe("hello");
 });
 
 it("gives the checks the user's options for Node", async ({ skip }) => {
