@@ -21,10 +21,9 @@ const eventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("audit.decided"), votes: z.array(voteSchema), gaps: z.array(gapSchema) }),
 ]);
 
-export type EvidenceAuditEvent = z.infer<typeof eventSchema>;
-export type Sitting = z.infer<z.ZodObject<typeof sitting>>;
+export type AuditEvent = z.infer<typeof eventSchema>;
 
-export interface EvidenceAuditContext extends Sitting {
+export interface AuditContext extends z.infer<z.ZodObject<typeof sitting>> {
   /** The forge run that is audited. */
   subject: string;
   /** What code found wrong. */
@@ -34,11 +33,11 @@ export interface EvidenceAuditContext extends Sitting {
   halt?: Halt;
 }
 
-export function auditApproves({ gaps, votes }: Pick<EvidenceAuditContext, "gaps" | "votes">): boolean {
+export function auditApproves({ gaps, votes }: Pick<AuditContext, "gaps" | "votes">): boolean {
   return gaps.length === 0 && tallyHolds("quorum", votes);
 }
 
-function record(context: EvidenceAuditContext, event: EvidenceAuditEvent): EvidenceAuditContext {
+function record(context: AuditContext, event: AuditEvent): AuditContext {
   return produce(context, (draft) => {
     if (event.type === "run.started") draft.subject = event.subject;
     if ("cast" in event) Object.assign(draft, { cast: event.cast, agent: event.agent, tree: event.tree });
@@ -50,7 +49,7 @@ function record(context: EvidenceAuditContext, event: EvidenceAuditEvent): Evide
 }
 
 const auditSetup = setup({
-  types: { context: {} as EvidenceAuditContext, events: {} as EvidenceAuditEvent, meta: {} as StateMeta },
+  types: { context: {} as AuditContext, events: {} as AuditEvent, meta: {} as StateMeta },
   actions: { record: assign(({ context, event }) => record(context, event)) },
   guards: {
     evidenceIsWhole: ({ context, event }) => record(context, event).gaps.length === 0,
@@ -110,8 +109,4 @@ const machine = auditSetup.createMachine({
   },
 });
 
-export const evidenceAudit: Workflow<EvidenceAuditContext, EvidenceAuditEvent> = {
-  kind: "evidence",
-  machine,
-  events: eventSchema,
-};
+export const evidenceAudit: Workflow<AuditContext, AuditEvent> = { kind: "evidence", machine, events: eventSchema };

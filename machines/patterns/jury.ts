@@ -35,7 +35,8 @@ export interface Jury {
   filledBy: Record<string, string>;
 }
 
-export interface BenchSeat {
+/** One whose call brought nothing also has the fields of that miss. */
+export interface BenchSeat extends Partial<MissedCall> {
   id: string;
   backend: string;
 }
@@ -69,7 +70,8 @@ export function backendOfSeat(cast: PatternCast, seat: string): string {
 function seated(letter: string, backends: string[], jury: Jury | undefined): BenchSeat[] {
   return backends.map((backend, index) => {
     const id = `${letter}${index + 1}`;
-    return { id, backend: jury?.filledBy[id] ?? backend };
+    const answer = jury?.proposals[id] ?? jury?.ballots[id];
+    return { id, backend: jury?.filledBy[id] ?? backend, ...(answer && isMiss(answer) && answer) };
   });
 }
 

@@ -15,8 +15,17 @@ export function objections(context: PatternContext): string[] {
   ].filter((objection) => objection !== false);
 }
 
+/** The command to run after a refusal. */
+export function wayOn(context: PatternContext): string | undefined {
+  const { request, closing, search } = context;
+  if (closing?.proof?.next) return closing.proof.next;
+  if (search.capture?.files === 0) return "git status";
+  if (request.command !== "ship" || !lacksVerification(context)) return request.again;
+  return request.again?.replace("crucible ship", `$& ${otherVerifier(context)}`);
+}
+
 /** Whether a finding that would stop a `ship` got no verifier's answer. */
-export function lacksVerification(context: PatternContext): boolean {
+function lacksVerification(context: PatternContext): boolean {
   return withStanding(context, "unverified").some(isSerious);
 }
 
@@ -37,7 +46,7 @@ function objectionsToShipping(context: PatternContext): (string | false)[] {
 }
 
 /** The flag that seats a verifier which has not just failed. */
-export function otherVerifier({ request }: PatternContext): string {
+function otherVerifier({ request }: PatternContext): string {
   return `--verifier ${request.cast.verifiers.includes("claude") ? "codex" : "claude"}`;
 }
 

@@ -44,10 +44,12 @@ export interface Search {
   verdicts: Record<string, VerifierAnswer>;
 }
 
-export interface JudgedFinding {
+export type Verdict = { verifier: string } & VerifierAnswer;
+
+interface JudgedFinding {
   finding: Finding;
   round: number;
-  verdicts: { verifier: string; verdict: VerifierAnswer }[];
+  verdicts: Verdict[];
   standing: FindingStanding;
 }
 
@@ -71,15 +73,15 @@ export function judgedFindings({ search, request }: { search: Search; request: P
     findings.map((finding) => {
       const verdicts = request.cast.verifiers.flatMap((verifier, seat) => {
         const verdict = search.verdicts[`${finding.id}/${seat}`];
-        return verdict ? [{ verifier, verdict }] : [];
+        return verdict ? [{ verifier, ...verdict }] : [];
       });
       return { finding, round: index + 1, verdicts, standing: standingOf(finding, verdicts) };
     }),
   );
 }
 
-function standingOf({ earlier }: Finding, verdicts: JudgedFinding["verdicts"]): FindingStanding {
-  const refutations = verdicts.flatMap(({ verdict }) => (isMiss(verdict) ? [] : [verdict.refuted]));
+function standingOf({ earlier }: Finding, verdicts: Verdict[]): FindingStanding {
+  const refutations = verdicts.flatMap((verdict) => (isMiss(verdict) ? [] : [verdict.refuted]));
   if (refutations.length > 0 && !refutations.includes(false)) return "refuted";
   // A finding that an earlier run confirmed is not lifted by silence, or by verifiers who differ.
   if (earlier) return "confirmed";

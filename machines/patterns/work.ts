@@ -35,11 +35,10 @@ export const workEvents = [
 
 export type CandidateName = z.infer<typeof candidateNameSchema>;
 export type BuildCandidate = z.infer<typeof candidateSchema>;
-export type SkillChoice = z.infer<typeof skillChoiceSchema>;
 
 /** What a build has made so far. */
 export interface BuildWork {
-  skills?: SkillChoice;
+  skills?: z.infer<typeof skillChoiceSchema>;
   summary?: string;
   candidates: Partial<Record<CandidateName, BuildCandidate | MissedCall>>;
   choice?: z.infer<typeof judgeReplySchema>;

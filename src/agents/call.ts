@@ -24,17 +24,17 @@ type ReplyOrFailure<Reply> = { ok: true; reply: Reply } | { ok: false; failure: 
 export type AgentAnswer<Reply> = { call: Call } & ReplyOrFailure<Reply>;
 
 /** What the agent said last, or why there is nothing. */
-type TextOrFailure = { usage?: CallUsage } & ({ text: string } | { failure: Failure });
+export type TextOrFailure = { usage?: CallUsage } & ({ text: string } | { failure: Failure });
 
 const BACKENDS = new Map(Object.entries({ claude, codex, gemini, agy, cmd }));
 const MAX_OUTPUT_BYTES = 32_000_000;
 const COMMAND_NOT_FOUND = 127;
 
-/** Asks an agent once. Whatever goes wrong comes back as a failure; only an abort rejects. */
-export async function callAgent<Reply>(request: AgentRequest<Reply>): Promise<AgentAnswer<Reply>> {
+/** Asks an agent once, by default through its program. Whatever goes wrong comes back as a failure; only an abort rejects. */
+export async function callAgent<Reply>(request: AgentRequest<Reply>, hear = askOrPassOn): Promise<AgentAnswer<Reply>> {
   request.signal?.throwIfAborted();
   const started = performance.now();
-  const heard = await askOrPassOn(request);
+  const heard = await hear(request);
   request.signal?.throwIfAborted();
   const ms = Math.round(performance.now() - started);
   const call = { role: request.role, backend: heard.backend, ms, ...heard.usage };

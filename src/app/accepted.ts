@@ -18,13 +18,9 @@ export function mayStartCommands(command: string, argv: string[]): boolean {
 export async function requireAccepted(project: Project, command: string): Promise<void> {
   const exposed = await exposedCommands(project);
   if (exposed.length === 0) return;
-  throw new UserError(
-    [
-      `${CONFIG_PATH} would have a hook run these outside the sandbox, and you have not accepted it on this machine:`,
-      ...exposed.map((line) => `  ${line}`),
-      `If you trust them, type /crucible:config accept, and then /crucible:${command === "next" ? "prove" : command}.`,
-    ].join("\n"),
-  );
+  const problem = `${CONFIG_PATH} would have a hook run these outside the sandbox, and you have not accepted it on this machine:`;
+  const remedy = `If you trust them, type /crucible:config accept, and then /crucible:${command === "next" ? "prove" : command}.`;
+  throw new UserError(`${[problem, ...exposed].join("\n  ")}\n${remedy}`);
 }
 
 async function exposedCommands(project: Project): Promise<string[]> {

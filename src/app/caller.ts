@@ -1,9 +1,9 @@
-import type { Session } from "../../machines/checkout/records.ts";
+import type { Session, Work } from "../../machines/checkout/records.ts";
 import type { ForgeOptions } from "../../machines/forge/records.ts";
 import { UserError } from "../errors.ts";
-import { currentRun, type ForgeRun } from "../evidence/current-run.ts";
-import { DamagedEvidenceError } from "../evidence/journal.ts";
+import { currentRun, type ForgeRun, ifWhole } from "../evidence/current-run.ts";
 import type { Project } from "../project/project.ts";
+import type { StoredCheckout } from "../session/session-files.ts";
 import { heldByAnother } from "../session/sessions.ts";
 import type { Host } from "../workflows/host.ts";
 
@@ -13,6 +13,13 @@ export interface Caller {
   host: Host;
   /** Missing at a terminal. */
   session?: Session;
+  taken?: Taken;
+}
+
+/** The work that a request from a session is about, in the checkout as it stood when the proof started. */
+export interface Taken {
+  checkout: StoredCheckout;
+  work: Work;
 }
 
 /** Whoever drives a run takes it over, so a terminal takes it from its session. */
@@ -32,10 +39,5 @@ export function refuseIfHeld(run: ForgeRun | undefined, asker: Session | undefin
 
 /** A damaged journal must not keep anyone from starting again. */
 export function readableRun(project: Project): ForgeRun | undefined {
-  try {
-    return currentRun(project);
-  } catch (error) {
-    if (error instanceof DamagedEvidenceError) return undefined;
-    throw error;
-  }
+  return ifWhole(() => currentRun(project));
 }

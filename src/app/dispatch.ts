@@ -4,14 +4,16 @@ import { UserError } from "../errors.ts";
 import type { Project } from "../project/project.ts";
 import { readCheckout } from "../session/checkout.ts";
 import { closeProvedWork } from "../session/closing.ts";
+import { joinLines } from "../text/phrases.ts";
 import { awaitsConsent, giveConsent } from "../workflows/forge/consent.ts";
 import { wantsThrough } from "../workflows/forge/drive.ts";
 import { discardTrial, prepareTrial } from "../workflows/forge/trial.ts";
 import { carryOn, remediate, requireCurrentRun, resume, type TaskOutcome } from "../workflows/task/continuation.ts";
+import { proveWork } from "../workflows/task/prove-work.ts";
 import { startTask } from "../workflows/task/start.ts";
 import { type Caller, optionsFor, readableRun, refuseIfHeld } from "./caller.ts";
-import { inSession, type SessionOutcome, type Taken } from "./in-session.ts";
-import { advance, isEmpty, prove, proveAfterConsent } from "./prove.ts";
+import { inSession, type SessionOutcome } from "./in-session.ts";
+import { advance, isEmpty, prove, requestFor } from "./prove.ts";
 import type { DispatchRequest, ForgeRequest } from "./requests.ts";
 
 /** Takes the task as far as it can go. Undefined when there is nothing to prove. */
@@ -24,17 +26,22 @@ export async function dispatch(
   const begins = request.type === "forge" || request.type === "prove";
   // Only the user may take a run from another live session, and from within a session only by resuming it.
   if (session ? !(by === "user" && request.type === "resume") : begins) refuseIfHeld(readableRun(project), session);
+  const carryOutFor = async (within: Caller): Promise<SessionOutcome | undefined> => {
+    const goesOn = request.type === "next" || request.type === "approve";
+    const through = "through" in request ? request.through : goesOn ? within.taken?.work.forge?.through : undefined;
+    const host = { ...within.host, wants: through === undefined ? undefined : wantsThrough(through) };
+    const outcome = await carryOut(project, request, { ...within, host });
+    return outcome && { ...outcome, through };
+  };
   if (!session) {
-    const outcome = await carryOutThrough(project, request, caller);
+    const outcome = await carryOutFor(caller);
     if (outcome?.run.status === "COMPLETE") await closeProvedWork(project, outcome.run.context.tree);
     return outcome;
   }
   const earlier = hasEarlierWork(project, request)
     ? await dispatch(project, { type: "next", proof: "awaited" }, { ...caller, by: "hook" })
     : undefined;
-  const outcome = await inSession(project, request, { ...caller, session }, (within, taken) =>
-    carryOutThrough(project, request, within, taken),
-  );
+  const outcome = await inSession(project, request, { ...caller, session }, carryOutFor);
   return outcome && noting(outcome, earlier && `The work before this was proved first, and is ${earlier.run.status}.`);
 }
 
@@ -44,31 +51,13 @@ function hasEarlierWork({ root }: Project, { type, proof }: DispatchRequest): bo
   return !proof && state === "waiting" && (works[0]?.isAside === true || (type === "forge" && !works[0]?.forge));
 }
 
-async function carryOutThrough(
-  project: Project,
-  request: DispatchRequest,
-  caller: Caller,
-  taken?: Taken,
-): Promise<SessionOutcome | undefined> {
-  const goesOn = request.type === "next" || request.type === "approve";
-  const through = "through" in request ? request.through : goesOn ? taken?.work.forge?.through : undefined;
-  const host = { ...caller.host, wants: through === undefined ? undefined : wantsThrough(through) };
-  const outcome = await carryOut(project, request, { ...caller, host }, taken);
-  return outcome && { ...outcome, through };
-}
-
-async function carryOut(
-  project: Project,
-  request: DispatchRequest,
-  caller: Caller,
-  taken: Taken | undefined,
-): Promise<TaskOutcome | undefined> {
-  const { host, by } = caller;
+async function carryOut(project: Project, request: DispatchRequest, caller: Caller): Promise<TaskOutcome | undefined> {
+  const { host, by, taken } = caller;
   switch (request.type) {
     case "forge":
-      return forge(project, request, caller, taken);
+      return forge(project, request, caller);
     case "prove":
-      return prove(project, request, caller, taken);
+      return prove(project, request, caller);
     case "next":
       if (taken) return advance(project, caller, taken);
       throw new UserError("Only a session has a next step. In a terminal, use `crucible prove`.");
@@ -85,20 +74,16 @@ async function carryOut(
       }
       if (!awaitsConsent(run))
         throw new UserError(`Run ${run.id} is not waiting for consent. See where it stands with: crucible status`);
-      const consent = giveConsent(run);
-      if (taken && request.proof) return proveAfterConsent(project, caller, taken, consent);
-      return resume(project, optionsFor(caller, consent), host);
+      const options = optionsFor(caller, giveConsent(run));
+      if (!taken || !request.proof) return resume(project, options, host);
+      // The run goes on with the files and the task that it has.
+      return proveWork(project, { ...requestFor(taken, options), task: "", hasSpoken: false, isAutomatic: true }, host);
     }
   }
 }
 
-async function forge(
-  project: Project,
-  request: ForgeRequest,
-  caller: Caller,
-  taken: Taken | undefined,
-): Promise<TaskOutcome> {
-  const { host, by } = caller;
+async function forge(project: Project, request: ForgeRequest, caller: Caller): Promise<TaskOutcome> {
+  const { host, by, taken } = caller;
   const work = taken?.work;
   if (by === "agent" && work?.forge?.isOpen)
     throw new UserError(`This session's run ${work.run} is unfinished. End your turn, and Crucible goes on with it.`);
@@ -116,5 +101,5 @@ async function forge(
 }
 
 function noting<Outcome extends TaskOutcome>(outcome: Outcome, more: string | undefined): Outcome {
-  return { ...outcome, note: [outcome.note, more].filter(Boolean).join("\n") || undefined };
+  return { ...outcome, note: joinLines(outcome.note, more) || undefined };
 }

@@ -9,11 +9,10 @@ import { redactInstructions } from "../evidence/redaction.ts";
 import type { Project } from "../project/project.ts";
 import { readCheckout, send } from "../session/checkout.ts";
 import { freeze, isCovered } from "../session/frozen-files.ts";
-import type { StoredCheckout } from "../session/session-files.ts";
 import { Deferred, type Delegate } from "../workflows/host.ts";
 import { abandonTask } from "../workflows/task/abandon.ts";
 import type { TaskOutcome } from "../workflows/task/continuation.ts";
-import { type Caller, readableRun } from "./caller.ts";
+import { type Caller, readableRun, type Taken } from "./caller.ts";
 import type { DispatchRequest } from "./requests.ts";
 
 const WATCH_MS = 500;
@@ -25,19 +24,13 @@ export interface SessionOutcome extends TaskOutcome {
   through?: string;
 }
 
-/** The work that a request from a session is about, in the checkout as it stood when the proof started. */
-export interface Taken {
-  checkout: StoredCheckout;
-  work: Work;
-}
-
 type SessionCaller = Caller & { session: Session };
 
 export async function inSession(
   project: Project,
   request: DispatchRequest,
   caller: SessionCaller,
-  carryOut: (caller: Caller, taken: Taken) => Promise<SessionOutcome | undefined>,
+  carryOut: (caller: Caller) => Promise<SessionOutcome | undefined>,
 ): Promise<SessionOutcome | undefined> {
   const { pid } = process;
   const taken = await take(project, request, caller);
@@ -59,7 +52,7 @@ export async function inSession(
   };
   let end: ProofEnd = { outcome: request.proof ? "halted" : "undecided" };
   try {
-    const result = await carryOut({ ...caller, host }, taken);
+    const result = await carryOut({ ...caller, host, taken });
     const outcome = result && { ...result, brief };
     const isUndone = readCheckout(project.root).works.every(({ since }) => since !== taken.work.since);
     if (isUndone && outcome?.run.status === "HALTED" && readableRun(project)?.id === outcome.run.id)
@@ -86,14 +79,9 @@ async function take(project: Project, request: DispatchRequest, caller: SessionC
   const start = { type: "proof.started", pid: process.pid } as const;
   const stated = by === "user" && "task" in request ? redactInstructions(request.task) : undefined;
   const endsPause = by === "user" && request.type === "prove";
-  const checkout = await (proof
-    ? send(project, session.id, start)
-    : send(
-        project,
-        session.id,
-        { type: "proof.requested", files: await freeze(project, before), stated, endsPause },
-        start,
-      ));
+  const files = proof ? undefined : await freeze(project, before);
+  const requested = files ? [{ type: "proof.requested", files, stated, endsPause } as const] : [];
+  const checkout = await send(project, session.id, ...requested, start);
   const [work] = checkout.works;
   return work && checkout.proof?.pid === process.pid ? { checkout, work } : undefined;
 }

@@ -9,8 +9,7 @@ import { taskOf } from "../session/conversation.ts";
 import { isCovered, isUndoing } from "../session/frozen-files.ts";
 import { carryOn, resume, type TaskOutcome } from "../workflows/task/continuation.ts";
 import { type ProveRequest as WorkRequest, proveWork } from "../workflows/task/prove-work.ts";
-import { type Caller, optionsFor, readableRun } from "./caller.ts";
-import type { Taken } from "./in-session.ts";
+import { type Caller, optionsFor, readableRun, type Taken } from "./caller.ts";
 import type { ProveRequest } from "./requests.ts";
 
 /** A request may come with nothing unproven of an agent's. */
@@ -36,13 +35,8 @@ export async function advance(project: Project, caller: Caller, taken: Taken): P
   return proveWork(project, { ...requestFor(taken, optionsFor(caller, {})), isAutomatic: true }, host);
 }
 
-export async function prove(
-  project: Project,
-  request: ProveRequest,
-  caller: Caller,
-  taken: Taken | undefined,
-): Promise<TaskOutcome | undefined> {
-  const { host, by } = caller;
+export async function prove(project: Project, request: ProveRequest, caller: Caller): Promise<TaskOutcome | undefined> {
+  const { host, by, taken } = caller;
   const options = optionsFor(caller, request.options);
   const own = taken && !isEmpty(taken.work) ? requestFor(taken, options) : undefined;
   // The user's words are the task. An agent cannot put its own words or base in their place.
@@ -55,18 +49,7 @@ export async function prove(
   return proveWork(project, { options, ...own, base, ...(isStated && { task, options, hasSpoken: undefined }) }, host);
 }
 
-/** Goes on with the run that the user has just consented to, on the files and the task that it has. */
-export function proveAfterConsent(
-  project: Project,
-  caller: Caller,
-  taken: Taken,
-  consent: ForgeOptions,
-): Promise<TaskOutcome | undefined> {
-  const request = requestFor(taken, optionsFor(caller, consent));
-  return proveWork(project, { ...request, task: "", hasSpoken: false, isAutomatic: true }, caller.host);
-}
-
-function requestFor(taken: Taken, options: ForgeOptions): WorkRequest {
+export function requestFor(taken: Taken, options: ForgeOptions): WorkRequest {
   const { checkout, work } = taken;
   const { base: mark, tree, head } = work;
   const isStated = checkout.conversation.some(({ number, isStated }) => number === work.from && isStated);

@@ -13,6 +13,7 @@ import { filesChanged } from "../session/changes.ts";
 import { ownBase } from "../session/frozen-files.ts";
 import { workingTree } from "../session/marks.ts";
 import { holdToProjectChecks } from "../workflows/checking/project-checks.ts";
+import type { Host } from "../workflows/host.ts";
 import { unprovenWork } from "../workflows/task/prove-work.ts";
 import { requireAccepted } from "./accepted.ts";
 import type { Caller } from "./caller.ts";
@@ -45,11 +46,8 @@ interface Push {
 const SETUP_FILE =
   /^(?:\.crucible\/config\.json|\.claude\/settings\.json|(?:CLAUDE|AGENTS|GEMINI)\.md|\.github\/workflows\/crucible\.yml|\.(?:prettier|markdownlint)ignore)$/;
 
-export async function clearForPublishing(
-  project: Project,
-  { refs, commitsAll }: Publication,
-  caller: Caller,
-): Promise<Clearance> {
+export async function clearForPublishing(project: Project, push: Publication, caller: Caller): Promise<Clearance> {
+  const { refs, commitsAll } = push;
   const head = await headCommit(project);
   const named = (await Promise.all(refs.map((ref) => refsMatching(project, ref)))).flat();
   // A branch that the same line starts does not exist yet, and will be at HEAD.
@@ -118,17 +116,12 @@ async function clear(project: Project, push: Push, caller: Caller): Promise<Clea
   const lacksProof = commitsProofs(project) && (!commit || (await coverage(true)).uncovered.length > 0);
   if (lacksProof && isHead) await writeMissingProofs(project, push.tree);
   if (lacksProof && commit) return stopped("proofUncommitted", [`${project.config.evidenceDir}/proofs`]);
-  const failures = await failingPushChecks(project, push, covered, caller);
+  const failures = await failingPushChecks(project, push, covered, caller.host);
   return failures.length > 0 ? stopped("checksFailed", failures) : { outcome };
 }
 
 /** The checks with `when: "push"`, which every run left for now. */
-async function failingPushChecks(
-  project: Project,
-  push: Push,
-  { proofs }: Coverage,
-  { host }: Caller,
-): Promise<string[]> {
+async function failingPushChecks(project: Project, push: Push, { proofs }: Coverage, host: Host): Promise<string[]> {
   const { base, tree } = push;
   const { own, replaced } = await checksToRun(project, base.tree, "push");
   if (own.length + replaced.length === 0 || tree === base.tree) return [];

@@ -1,6 +1,6 @@
 import type { Base, ForgeOptions } from "../../machines/forge/records.ts";
 
-export interface NewTask {
+interface NewTask {
   task: string;
   options: ForgeOptions;
   /** A git ref, or a tree that was kept. */

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type Setting, settingFor } from "../app/ci/base-settings.ts";
 import { restoreCache, saveCache, withoutCommittedEvidence } from "../app/ci/cache.ts";
 import { type Judgement, judgePullRequest } from "../app/ci/judge.ts";
-import { type PullRequest, readPullRequest } from "../app/ci/pull-request.ts";
+import { readPullRequest } from "../app/ci/pull-request.ts";
 import type { Verification } from "../gate/verify.ts";
 import { findRepository } from "../git/checkout.ts";
 import { annotationsOf } from "../views/annotations.ts";
@@ -45,7 +45,7 @@ export const ciCommand = command({
     const { project } = setting;
 
     const { judgement, data, comment, html } = await withoutCommittedEvidence(project, async () => {
-      const judgement = await judging(setting, pullRequest, flags.cache);
+      const judgement = await judging(setting, flags.cache);
       const data = await pullRequestReport(setting, judgement);
       return { judgement, data, comment: markdownReport(data), html: await htmlReport(data) };
     });
@@ -64,14 +64,14 @@ export const ciCommand = command({
   },
 });
 
-async function judging(setting: Setting, pullRequest: PullRequest, cache: string | undefined): Promise<Judgement> {
+async function judging(setting: Setting, cache: string | undefined): Promise<Judgement> {
   const { project } = setting;
   const spoilt = cache && (await restoreCache(project, cache));
   if (spoilt) print(printableLine(spoilt));
   const progress = progressOn(invocation.isJson ? process.stderr : process.stdout);
   try {
     return await interruptible((signal) =>
-      judgePullRequest(setting, pullRequest, { signal, observe: progress.show, confinesRoles: true }),
+      judgePullRequest(setting, { signal, observe: progress.show, confinesRoles: true }),
     );
   } finally {
     progress.settle();

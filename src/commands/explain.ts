@@ -4,7 +4,7 @@ import { flowchart, label } from "../text/mermaid.ts";
 import { explanationDiagram, explanationText } from "../views/explain/drawing.ts";
 import { explain, type Explanation, MACHINES } from "../views/explain/explanation.ts";
 import { screenWidth, wrapped } from "../views/terminal.ts";
-import { command, invocation, print, projectHere } from "./support/base.ts";
+import { command, invocation, print, projectUnless } from "./support/base.ts";
 import { PHASE_COMMANDS } from "./support/help.ts";
 import { didYouMean } from "./support/suggestion.ts";
 
@@ -28,11 +28,7 @@ export const explainCommand = command({
   async run({ args, flags }): Promise<Explanation | { machine: null; summary: string }> {
     const command = args.command.replace(/^\/?crucible:/, "");
     const machine = Object.keys(BORROWERS).find((name) => BORROWERS[name]?.includes(command)) ?? command;
-    const project = await projectHere().catch((error: unknown) => {
-      if (!(error instanceof UserError)) throw error;
-      return undefined;
-    });
-    const explanation = explain(machine, project);
+    const explanation = explain(machine, await projectUnless(UserError));
     if (!explanation) return explainSingleStep(command, flags.format);
     if (flags.format === "text" && machine !== command) print(`crucible ${command} runs on the ${machine} machine.\n`);
     print(flags.format === "text" ? explanationText(explanation, screenWidth()) : explanationDiagram(explanation));

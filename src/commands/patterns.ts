@@ -4,7 +4,7 @@ import { verifierSchema } from "../../machines/schemas/config.ts";
 import { UserError } from "../errors.ts";
 import { fingerprint } from "../git/fingerprint.ts";
 import { shellWord } from "../shell-word.ts";
-import { auditEvidence, type EvidenceAuditReport } from "../workflows/evidence-audit.ts";
+import type { EvidenceAuditReport } from "../workflows/evidence-audit.ts";
 import type { PatternChoices } from "../workflows/patterns/cast.ts";
 import { startPattern } from "../workflows/patterns/drive.ts";
 import type { PatternReport } from "../workflows/patterns/report.ts";
@@ -112,8 +112,7 @@ export const auditCommand = drivingCommand({
   async run({ args, flags }): Promise<PatternReport | EvidenceAuditReport> {
     if (flags.evidence) {
       if (args.paths?.length) throw new UserError("--evidence takes no paths. Name an earlier run with --run-id ID.");
-      const choice = { runId: flags["run-id"], agent: flags.agent };
-      return auditingEvidence((project, host) => auditEvidence(project, host, choice));
+      return auditingEvidence({ runId: flags["run-id"], agent: flags.agent });
     }
     const everything = flags.staged || flags.base !== undefined ? [] : [(await projectHere()).root];
     return examining("audit", { ...flags, paths: args.paths?.length ? args.paths : everything });
@@ -136,15 +135,12 @@ export const buildCommand = drivingCommand({
     ...checkFlags,
   },
   async run({ args, flags }): Promise<PatternReport> {
-    const wish = {
-      task: requireTask(args.task, BUILD_EXAMPLE),
-      contest: flags["codex-impl"],
-      again: "crucible review",
-    };
+    const task = requireTask(args.task, BUILD_EXAMPLE);
+    const wish = { command: "build", task, contest: flags["codex-impl"], again: "crucible review" } as const;
     return patterning(async (project) => {
       const from = await fingerprint(project, { keep: true });
       const target = { label: "the build's change", from, staged: false, paths: [] };
-      return startPattern(project, { command: "build", target, ...wish }, flags);
+      return startPattern(project, { ...wish, target }, flags);
     }, flags.sarif);
   },
 });

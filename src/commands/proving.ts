@@ -30,8 +30,7 @@ export const proveCommand = drivingCommand({
     base: valueFlag("REF", "Judge the change since this commit, or since HEAD left this branch"),
   },
   async run({ args, flags }): Promise<Report | undefined> {
-    const publication = hookCall()?.publication;
-    if (publication) return beforePublishing(publication);
+    if (hookCall?.publication) return beforePublishing(hookCall.publication);
     const { task = "" } = args;
     return forging(
       (project) => ({ type: "prove", task, options: optionsFrom(project, flags), base: flags.base }),
@@ -41,7 +40,7 @@ export const proveCommand = drivingCommand({
 });
 
 async function beforePublishing(publication: Publication): Promise<undefined> {
-  const { outcome, obstacle } = await driving((project, _, caller) => clearForPublishing(project, publication, caller));
+  const { outcome, obstacle } = await driving((project, caller) => clearForPublishing(project, publication, caller));
   const proof = outcome && conclusionOf(outcome, await notesOn(outcome));
   await tellHook(publishingConclusion(proof, obstacle));
 }
@@ -51,7 +50,7 @@ export const approveCommand = drivingCommand({
   description:
     "Consent also covers the task's later corrections, probes and delta plans. Failures are accepted by name, on this machine.",
   examples: ["crucible approve"],
-  run: () => forging(() => ({ type: "approve", proof: hookCall()?.proof })),
+  run: () => forging(() => ({ type: "approve", proof: hookCall?.proof })),
 });
 
 export const pauseCommand = command({
@@ -61,7 +60,7 @@ export const pauseCommand = command({
   examples: [{ description: "Typed as /crucible:pause. A terminal has no turns to pause", command: "crucible pause" }],
   async run(): Promise<{ isPaused: true }> {
     const project = await projectHere();
-    const session = hookCall() && callingSession(project);
+    const session = hookCall && callingSession(project);
     if (!session) {
       throw new UserError(
         "Only the user can pause, by typing /crucible:pause in a session where Crucible is on. For every session: crucible config set enforce push",
@@ -97,7 +96,7 @@ export const nextCommand = drivingCommand({
           : "This command is for the agent in a session. In a terminal, use `crucible prove` or `crucible resume`.",
       );
     }
-    const report = await proving(() => ({ type: "next", cannot: flags.cannot, proof: hookCall()?.proof }));
+    const report = await proving(() => ({ type: "next", cannot: flags.cannot, proof: hookCall?.proof }));
     if (!report) print("Nothing to prove: this session has changed no file.");
     return report ?? { overall: "NOTHING_TO_PROVE" };
   },

@@ -1,7 +1,8 @@
 import { Args } from "@oclif/core";
 import chalk from "chalk";
 import { auditSession, FINDING_KINDS, FINDING_TITLES, type SessionAudit } from "../session/log/audit.ts";
-import { counted, joinLines, printableLine } from "../views/terminal.ts";
+import { counted, joinLines } from "../text/phrases.ts";
+import { printableLine } from "../views/terminal.ts";
 import { command, print, projectHere } from "./support/base.ts";
 
 export const sessionLogAuditCommand = command({

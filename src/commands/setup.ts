@@ -12,11 +12,12 @@ import { git } from "../git/git.ts";
 import { diagnose, type Diagnosis } from "../install/doctor.ts";
 import { hostsInUse, installedHosts, INSTALLERS } from "../install/hosts/hosts.ts";
 import { type Ask, askOnTerminal } from "../install/questions.ts";
-import { setUp, type SetupChoices, type SetupOptions, uninstallGlobal, uninstallLocal } from "../install/setup.ts";
+import { setUp, type SetupChoices, uninstallGlobal, uninstallLocal } from "../install/setup.ts";
 import { isInside } from "../project/paths.ts";
 import type { Project } from "../project/project.ts";
-import { counted, printable } from "../views/terminal.ts";
-import { answer, command, interruptible, invocation, print, projectHere } from "./support/base.ts";
+import { counted } from "../text/phrases.ts";
+import { printable } from "../views/terminal.ts";
+import { answer, command, interruptible, invocation, print, projectHere, projectUnless } from "./support/base.ts";
 
 const { assurance, tests, enforce, evidenceDir } = configSchema.shape;
 
@@ -40,20 +41,13 @@ const hostFlag = Flags.option({
     "The agent program to act on. By default those that are set up here, or else Claude Code or the only one installed",
 })();
 
-type ProjectFlags = Partial<Omit<Interfaces.InferredFlags<typeof projectFlags>, "json">> & { host?: HostName[] };
-
-async function projectIfAny(): Promise<Project | undefined> {
-  return projectHere().catch((error: unknown) => {
-    if (error instanceof NotARepositoryError) return undefined;
-    throw error;
-  });
+interface SetupFlags extends Partial<Interfaces.InferredFlags<typeof projectFlags>> {
+  host?: HostName[];
+  global?: boolean;
+  force?: boolean;
 }
 
-async function setUpAndSay(
-  project: Project | undefined,
-  flags: ProjectFlags,
-  options: Pick<SetupOptions, "target" | "force">,
-): Promise<{ done: string[] }> {
+async function setUpAndSay(project: Project | undefined, flags: SetupFlags): Promise<{ done: string[] }> {
   const named = {
     assurance: flags.assurance,
     tests: flags.tests,
@@ -67,7 +61,8 @@ async function setUpAndSay(
   const ask: Ask = (question, ...rest) => askOnTerminal(printable(question), ...rest);
   const done = await interruptible((signal) =>
     setUp(project, {
-      ...options,
+      target: flags.global ? "global" : "local",
+      force: flags.force === true,
       choices,
       hosts,
       ask: asks ? ask : undefined,
@@ -122,8 +117,8 @@ export const setupCommand = command({
     if (flags.uninstall && flags.global) return say(await uninstallGlobal(named));
     if (flags.uninstall) return say(uninstallLocal((await findRepository(process.cwd())).root, named));
     const needsProject = !flags.global || PROJECT_FLAGS.some((name) => name in flags);
-    const project = await (needsProject ? projectHere() : projectIfAny());
-    return setUpAndSay(project, flags, { target: flags.global ? "global" : "local", force: flags.force });
+    const project = await (needsProject ? projectHere() : projectUnless(NotARepositoryError));
+    return setUpAndSay(project, flags);
   },
 });
 
@@ -133,13 +128,13 @@ export const stackNewCommand = command({
   examples: ["crucible stack-new", "crucible stack-new --tests allow --ci github"],
   flags: { host: hostFlag, ...projectFlags },
   async run({ flags }): Promise<{ done: string[] }> {
-    const project = await projectIfAny();
+    const project = await projectUnless(NotARepositoryError);
     // The guard keeps an agent from changing settings through `setup`, and this must not be a way round it.
     if (project && activationOf(project.root) === "active" && PROJECT_FLAGS.some((name) => name in flags)) {
       throw new UserError("This project is set up already. Give those flags to `crucible setup`.");
     }
     if (!project) await startRepository(process.cwd());
-    return setUpAndSay(await projectHere(), flags, { target: "local", force: false });
+    return setUpAndSay(await projectHere(), flags);
   },
 });
 

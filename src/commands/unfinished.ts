@@ -2,8 +2,9 @@ import { evidenceAudit } from "../../machines/evidence-audit.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import { readableRun, refuseIfHeld } from "../app/caller.ts";
 import { giveWorkUp, stopProof } from "../session/closing.ts";
-import { counted, few, joinLines, printableLine } from "../views/terminal.ts";
-import { type EvidenceAuditReport, resumeEvidenceAudit } from "../workflows/evidence-audit.ts";
+import { counted, few, joinLines } from "../text/phrases.ts";
+import { printableLine } from "../views/terminal.ts";
+import type { EvidenceAuditReport } from "../workflows/evidence-audit.ts";
 import { abandonPattern, reopenPattern, unfinishedPattern } from "../workflows/patterns/drive.ts";
 import type { PatternReport } from "../workflows/patterns/report.ts";
 import { abandonTask } from "../workflows/task/abandon.ts";
@@ -22,9 +23,7 @@ export const resumeCommand = drivingCommand({
     const isForForge = [flags.plan, flags.exec, flags["budget-usd"]].some((flag) => flag !== undefined);
     const pattern = isForForge ? undefined : unfinishedPattern(await projectHere());
     const { agent } = flags;
-    if (pattern?.workflow.kind === evidenceAudit.kind) {
-      return auditingEvidence((project, host) => resumeEvidenceAudit(project, host, { auditId: pattern.id, agent }));
-    }
+    if (pattern?.workflow.kind === evidenceAudit.kind) return auditingEvidence({ auditId: pattern.id, agent });
     if (pattern) return patterning((project) => reopenPattern(project, pattern.id, agent));
     return forging((project) => ({ type: "resume", options: optionsFrom(project, flags) }));
   },
@@ -40,7 +39,7 @@ export const abandonCommand = drivingCommand({
   examples: ["crucible abandon"],
   async run(): Promise<{ overall: "ABANDONED"; runId: string; files: string[] }> {
     await stopProof(await projectHere());
-    return driving(async (project, _, { session, by }) => {
+    return driving(async (project, { session, by }) => {
       // Only the user may dismiss the findings that hold a ship.
       const pattern = by === "agent" && !unfinishedPattern(project) ? undefined : await abandonPattern(project, REASON);
       if (pattern) {

@@ -1,7 +1,8 @@
 import { prune, type Pruned } from "../gate/prune.ts";
 import { fix, type Repairs } from "../install/fix.ts";
 import { whileHolding } from "../project/holder.ts";
-import { counted, few, printable } from "../views/terminal.ts";
+import { counted, few, named } from "../text/phrases.ts";
+import { printable } from "../views/terminal.ts";
 import { command, print, projectHere } from "./support/base.ts";
 
 export const fixCommand = command({
@@ -34,7 +35,7 @@ export const pruneCommand = command({
     const trees = `${Math.ceil(freedBytes / 1024).toLocaleString("en")} KB of kept trees`;
     const freed = `Removed the local folders of ${counted(removed.length, "run")}, and ${trees}.`;
     print(removed.length > 0 || freedBytes > 0 ? freed : "Nothing to remove.");
-    if (damaged.length > 0) print(`Left, because they are damaged: ${few(damaged, 5).join(", ")}`);
+    if (damaged.length > 0) print(`Left, because they are damaged: ${named(damaged)}`);
     return pruned;
   },
 });

@@ -1,14 +1,14 @@
 import { Flags } from "@oclif/core";
-import type { Gap } from "../../machines/forge/records.ts";
+import { failure } from "../../machines/forge/records.ts";
 import { PROVE_COMMAND } from "../gate/next-command.ts";
 import { DAMAGE_ADVICE, type Verification, verify } from "../gate/verify.ts";
-import type { Project } from "../project/project.ts";
 import { standalonePassText } from "../views/standalone-pass.ts";
 import { branchText, verificationText } from "../views/verdict.ts";
 import type { StandalonePass } from "../workflows/checking/standalone-pass.ts";
 import { answer, command, interruptible, print, projectHere, valueFlag } from "./support/base.ts";
 
-type VerifyResult = Verification & { replay?: StandalonePass };
+/** The code that runs checks is loaded only for a replay. */
+type Replay = (code: typeof import("../workflows/checking/replay.ts"), signal: AbortSignal) => Promise<StandalonePass>;
 
 export const verifyCommand = command({
   summary: "Check that the current run, or a whole branch, is proven on this very code",
@@ -23,40 +23,29 @@ export const verifyCommand = command({
       description: "Also run the criteria and the project's checks again. Giving it is consent to their commands",
     }),
   },
-  async run({ flags }): Promise<VerifyResult> {
+  async run({ flags }): Promise<Verification & { replay?: StandalonePass }> {
     const project = await projectHere();
-    return flags.base === undefined ? ofCurrentRun(project, flags.replay) : ofBranch(project, flags.base, flags.replay);
+    if (flags.base === undefined) {
+      const { run, ...current } = await verify(project);
+      const replay: Replay | undefined = run && (({ replayRun }, signal) => replayRun(run, signal));
+      const result = flags.replay && replay ? await replaying(current, replay, DAMAGE_ADVICE.next) : current;
+      return answer(result, verificationText(result));
+    }
+    const { verifyBranch } = await import("../gate/branch/verify-branch.ts");
+    const { verification, standing } = await verifyBranch(project, flags.base);
+    const replay: Replay = ({ replayBranch }, signal) => replayBranch(project, standing, signal);
+    const result = flags.replay ? await replaying(verification, replay, PROVE_COMMAND) : verification;
+    return answer(result, branchText(result));
   },
 });
 
-async function ofCurrentRun(project: Project, replays: boolean): Promise<VerifyResult> {
-  const { run, ...verification } = await verify(project);
-  if (!replays || !run || !verification.ok) return answer(verification, verificationText(verification));
-  const { replayRun } = await import("../workflows/checking/replay.ts");
-  const replayed = await replaying(verification, (signal) => replayRun(run, signal), DAMAGE_ADVICE.next);
-  return answer(replayed, verificationText(replayed));
-}
-
-async function ofBranch(project: Project, ref: string, replays: boolean): Promise<VerifyResult> {
-  const { verifyBranch } = await import("../gate/branch/verify-branch.ts");
-  const { verification, standing } = await verifyBranch(project, ref);
-  if (!replays || !verification.ok) return answer(verification, branchText(verification));
-  const { replayBranch } = await import("../workflows/checking/replay.ts");
-  const replayed = await replaying(verification, (signal) => replayBranch(project, standing, signal), PROVE_COMMAND);
-  return answer(replayed, branchText(replayed));
-}
-
-async function replaying<V extends Verification>(
-  verification: V,
-  replay: (signal: AbortSignal) => Promise<StandalonePass>,
-  remedy: string,
-): Promise<V & VerifyResult> {
-  const pass = await interruptible(replay);
+async function replaying<V extends Verification>(verification: V, replay: Replay, remedy: string): Promise<V> {
+  if (!verification.ok) return verification;
+  const replays = await import("../workflows/checking/replay.ts");
+  const pass = await interruptible((signal) => replay(replays, signal));
   if (pass.results.length > 0) print(standalonePassText(pass));
   if (pass.ok) return { ...verification, summary: `${verification.summary} Its checks pass again.`, replay: pass };
-  const gaps = pass.results
-    .filter(({ status }) => status !== "PASS")
-    .map(({ id, reason }): Gap => ({ id, status: "FAIL", citation: "", reason }));
+  const gaps = pass.results.filter(({ status }) => status !== "PASS").map(({ id, reason }) => failure(id, reason));
   const summary = "The evidence is whole, but running its checks again does not bear it out.";
   return { ...verification, ok: false, status: "REFUSED", summary, gaps, next: remedy, replay: pass };
 }

@@ -3,6 +3,7 @@ import { basename, join, resolve, sep } from "node:path";
 import * as z from "zod";
 import { hasCode, messageOf } from "../errors.ts";
 import { claudeFolder } from "../project/claude-folder.ts";
+import { isInside } from "../project/paths.ts";
 import { readSkillFile } from "./skill-file.ts";
 
 export const REPEATS = "it repeats";
@@ -95,15 +96,6 @@ const manifestSchema = z.object({ skills: z.union([z.string(), z.array(z.string(
 /** The folders that hold skills for this project, nearest first. Files that cannot be read are added to `skipped`. */
 function skillLocations(root: string, skipped: Skipped[]): SkillLocation[] {
   const config = claudeFolder();
-  return [
-    { folder: join(root, ".claude", "skills"), source: "project" },
-    { folder: join(root, "crucible-plugin", "skills"), source: "in-tree plugin" },
-    { folder: join(config, "skills"), source: "personal" },
-    ...pluginLocations(root, config, skipped),
-  ];
-}
-
-function pluginLocations(root: string, config: string, skipped: Skipped[]): SkillLocation[] {
   const settingsFiles = [
     join(config, "settings.json"),
     join(root, ".claude", "settings.json"),
@@ -113,20 +105,22 @@ function pluginLocations(root: string, config: string, skipped: Skipped[]): Skil
     settingsFiles.flatMap((file) => Object.entries(readJson(file, settingsSchema, skipped)?.enabledPlugins ?? {})),
   );
   const installed = readJson(join(config, "plugins", "installed_plugins.json"), installedSchema, skipped);
-  return Object.entries(installed?.plugins ?? {}).flatMap(([id, installs]) => {
+  // Claude Code records the folder it was started in, which may lie below the root.
+  const isHere = (path = ""): boolean => existsSync(path) && isInside(realpathSync(root), realpathSync(path));
+  const ofPlugins = Object.entries(installed?.plugins ?? {}).flatMap(([id, installs]) => {
     const install =
-      installs.find(({ projectPath }) => projectPath && isInProject(projectPath, root)) ??
-      installs.find(({ projectPath }) => !projectPath);
+      installs.find(({ projectPath }) => isHere(projectPath)) ?? installs.find(({ projectPath }) => !projectPath);
     if (!install || !enabled.get(id)) return [];
     const manifest = readJson(join(install.installPath, ".claude-plugin", "plugin.json"), manifestSchema, skipped);
     const folders = ["skills", manifest?.skills ?? []].flat().map((path) => resolve(install.installPath, path));
     return [...new Set(folders)].map((folder) => ({ folder, source: `plugin ${id}` }));
   });
-}
-
-/** Claude Code records the folder it was started in, which may lie below the root. */
-function isInProject(path: string, root: string): boolean {
-  return existsSync(path) && (realpathSync(path) + sep).startsWith(realpathSync(root) + sep);
+  return [
+    { folder: join(root, ".claude", "skills"), source: "project" },
+    { folder: join(root, "crucible-plugin", "skills"), source: "in-tree plugin" },
+    { folder: join(config, "skills"), source: "personal" },
+    ...ofPlugins,
+  ];
 }
 
 function readJson<T>(path: string, schema: z.ZodType<T>, skipped: Skipped[]): T | undefined {

@@ -3,6 +3,7 @@ import { join, relative, resolve, sep } from "node:path";
 import { redact } from "../evidence/redaction.ts";
 import { isInside } from "../project/paths.ts";
 import { bullets, code, document, inline, listSection, table } from "../text/markdown.ts";
+import { present } from "../text/phrases.ts";
 import { installedSkills, REPEATS, type Skill, type Skipped } from "./installed.ts";
 import { readSettings, type SearchSettings } from "./settings.ts";
 import { sharedWords, wordsOfTask } from "./words.ts";
@@ -51,16 +52,16 @@ export function renderSkills({ candidates, scanned, skipped, settings }: SkillSe
   const rows = candidates.map((candidate) => toRow(candidate, root));
   const descriptions = candidates.map(({ name, description }) => `${code(name)}: ${inline(redact(description))}`);
   const tooFew = `That is fewer than the minimum of ${settings.minCandidates}. Weaker matches were not added.`;
-  return document("Skills for this task", [
+  const rule =
     `Ranked: ${scanned}. Listed: ${candidates.length}, of at most ${settings.maxCandidates}. A skill's score is the ` +
-      `share of the task's words found in its name and description. It is listed with a score of ` +
-      `${settings.scoreFloor} or more and at least ${settings.minOverlap} shared words.`,
-    ...(candidates.length < settings.minCandidates ? [tooFew] : []),
-    ...(rows.length > 0
-      ? [table(["Skill", "Score", "Shared words", "Source", "File"], rows), bullets(descriptions)]
-      : []),
-    ...listSection("Skipped", skippedLines(skipped, root)),
-  ]);
+    `share of the task's words found in its name and description. It is listed with a score of ` +
+    `${settings.scoreFloor} or more and at least ${settings.minOverlap} shared words.`;
+  const ranked = rows.length > 0 && [
+    table(["Skill", "Score", "Shared words", "Source", "File"], rows),
+    bullets(descriptions),
+  ];
+  const blocks = present(rule, candidates.length < settings.minCandidates && tooFew, ranked);
+  return document("Skills for this task", [...blocks, ...listSection("Skipped", skippedLines(skipped, root))]);
 }
 
 function toRow({ name, score, overlap, source, path }: RankedSkill, root: string): string[] {

@@ -8,8 +8,9 @@ import { readFrontMatter } from "../text/front-matter.ts";
 const DESCRIPTION_LIMIT = 1536;
 const FRONT_MATTER_LIMIT = 64 * 1024;
 const STARTS_WITH_YAML_SYNTAX = /^["'>|[{&*!#]/;
-const FIELD_LINES = { name: linesOf("name"), description: linesOf("description") };
-const fieldsSchema = z.record(z.string(), z.unknown());
+/** A key's value runs on to the next key or comment at the margin. */
+const VALUE = /[^\n]*(?:\n(?![\w-]+:|#)[^\n]*)*/.source;
+const FIELD_LINES = { name: new RegExp(`\\nname:(${VALUE})`), description: new RegExp(`\\ndescription:(${VALUE})`) };
 const textSchema = z.union([z.string(), z.array(z.string()).transform((items) => items.join(", "))]);
 const head = Buffer.allocUnsafe(FRONT_MATTER_LIMIT);
 
@@ -47,14 +48,9 @@ function readField(frontMatter: string, key: keyof typeof FIELD_LINES): string {
 }
 
 function parseField(frontMatter: string, key: string): string | undefined {
-  return unlessThrows(() => textSchema.parse(fieldsSchema.parse(readFrontMatter(`${frontMatter}\n---\n`).data)[key]));
+  return unlessThrows(() => z.object({ [key]: textSchema }).parse(readFrontMatter(`${frontMatter}\n---\n`).data)[key]);
 }
 
 function withoutYamlSyntax(written: string): string {
   return written.replace(/^[>|][-+\d]*/, "").replace(/^(["'])(.*)\1$/s, "$2");
-}
-
-/** A key's value runs on to the next key or comment at the margin. */
-function linesOf(key: string): RegExp {
-  return new RegExp(`\\n${key}:([^\\n]*(?:\\n(?![\\w-]+:|#)[^\\n]*)*)`);
 }

@@ -1,7 +1,8 @@
 // GitHub's workflow commands, which put a remark on a line of the pull request's diff.
+import { clipped, present } from "../text/phrases.ts";
 import { minorFindingsOf, type Objection, objectionsOf } from "./objections.ts";
 import type { ReportData, TaskReport } from "./report/report-data.ts";
-import { clipped, present, printable } from "./terminal.ts";
+import { printable } from "./terminal.ts";
 
 const LONGEST_MESSAGE = 2000;
 

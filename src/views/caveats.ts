@@ -1,9 +1,10 @@
 import type { Amendment } from "../../machines/forge/records.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import { programOf } from "../../machines/schemas/roles.ts";
+import { counted, listed, named, present, type Texts } from "../text/phrases.ts";
 import { failureOfProbe, minorFindingsOf, type Objection, uncheckedOf } from "./objections.ts";
 import { isAgent, panelsOf, type ShownVote } from "./panels.ts";
-import { counted, dollars, duration, few, listed, present, spent, type Texts } from "./terminal.ts";
+import { dollars, duration, spent } from "./terminal.ts";
 
 const NO_PROJECT_CHECK = "None of the project's own checks ran, so the rest of the project was not tried.";
 const NO_CRITERIA = "Only prose changed, so the task has no checks of its own.";
@@ -126,10 +127,6 @@ function ofAmendment(amendment: Amendment, report: Report): Caveat[] {
 export function amended({ subject, before }: Amendment, { msc }: Report): string {
   const claim = /"claim":\s*"((?:[^"\\]|\\.)*)"/.exec(before)?.[1] ?? msc.find(({ id }) => id === subject)?.claim;
   return claim === undefined ? `The plan's ${subject}` : `“${claim}”`;
-}
-
-export function named(names: string[], most = 5): string {
-  return listed(few(names, most));
 }
 
 /** Which code was judged, and when. The work may not have been committed, so the commit alone does not name it. */

@@ -1,6 +1,7 @@
 import type { Report } from "../../machines/schemas/report.ts";
+import { counted, listed, present, type Texts } from "../text/phrases.ts";
 import { passedOf } from "./panels.ts";
-import { counted, listed, present, type Texts, type Tone } from "./terminal.ts";
+import type { Tone } from "./terminal.ts";
 
 type Outcome = Report["probes"][number];
 

@@ -1,7 +1,8 @@
 import chalk from "chalk";
 import { roleName } from "../../machines/schemas/roles.ts";
+import { joinLines } from "../text/phrases.ts";
 import type { EvidenceAuditReport } from "../workflows/evidence-audit.ts";
-import { joinLines, printable, printableLine, statusWord, toneOf } from "./terminal.ts";
+import { printable, printableLine, statusWord, toneOf } from "./terminal.ts";
 import { gapLines } from "./verdict.ts";
 
 export function evidenceAuditText(report: EvidenceAuditReport): string {

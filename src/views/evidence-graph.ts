@@ -3,9 +3,10 @@ import { EVIDENCE_FOLDERS } from "../evidence/folders.ts";
 import { artifactPath, panelPlace } from "../evidence/layout.ts";
 import { runFacts } from "../gate/facts.ts";
 import { flowchart, label, type Shade, shaded } from "../text/mermaid.ts";
+import { clipped, counted, present } from "../text/phrases.ts";
 import { panelsOf } from "./panels.ts";
 import type { Standing } from "./standing.ts";
-import { clipped, counted, naturally, present, toneOf } from "./terminal.ts";
+import { naturally, toneOf } from "./terminal.ts";
 
 /** Sixteen folders of this many stay well within the 500 edges that Mermaid draws. */
 const MOST_FILES = 16;

@@ -6,7 +6,7 @@ import { openOrders, type Phase, phasesOf, type WorkOrder } from "../../machines
 import type { ForgeState } from "../evidence/current-run.ts";
 import type { RunState } from "../evidence/run.ts";
 import { usageOf } from "../evidence/usage.ts";
-import { few } from "./terminal.ts";
+import { few } from "../text/phrases.ts";
 
 export interface PhaseState extends Phase {
   /** `skipped` is a phase that the run went past with nothing to do, as a retry does discovery. */

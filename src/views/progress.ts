@@ -3,8 +3,9 @@ import { roleName } from "../../machines/schemas/roles.ts";
 import { phasesOf, type WorkOrder } from "../../machines/workflow.ts";
 import type { RunState } from "../evidence/run.ts";
 import { usageOf } from "../evidence/usage.ts";
+import { clipped, present } from "../text/phrases.ts";
 import { phaseMark, type PhaseState, phaseStates } from "./phase-states.ts";
-import { clipped, duration, spending } from "./terminal.ts";
+import { duration, spending } from "./terminal.ts";
 
 export interface Progress {
   show: (run: RunState, running: readonly WorkOrder[]) => void;
@@ -120,8 +121,8 @@ function activity({ key }: PhaseState, running: readonly WorkOrder[]): string {
 export function progressLine(run: RunState, running: readonly WorkOrder[], elapsedMs: number): string {
   const phases = phasesOf(run.snapshot.machine).filter(({ key }) => running.some(({ phase }) => phase === key));
   const time = duration(Math.floor(elapsedMs / 1000) * 1000).replace(".0s", "s");
-  const doing = [phases.map(({ title }) => title).join(", "), waitingFor(running)].filter(Boolean).join(": ");
-  return [doing, time, spending(usageOf(run.lines))].filter(Boolean).join(" · ");
+  const doing = present(phases.map(({ title }) => title).join(", "), waitingFor(running)).join(": ");
+  return present(doing, time, spending(usageOf(run.lines))).join(" · ");
 }
 
 /** Who or what these orders are waiting for. */

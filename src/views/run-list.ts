@@ -11,7 +11,8 @@ import { Run } from "../evidence/run.ts";
 import { usageOf } from "../evidence/usage.ts";
 import { runFacts } from "../gate/facts.ts";
 import type { Project } from "../project/project.ts";
-import { counted, dollars, fittedTo, joinLines, printableLine, spent, statusWord } from "./terminal.ts";
+import { counted, joinLines } from "../text/phrases.ts";
+import { dollars, fittedTo, printableLine, spent, statusWord } from "./terminal.ts";
 
 interface ListedRun {
   runId: string;
@@ -56,13 +57,8 @@ function describeRun(project: Project, runId: string): Described {
   const usage = report?.usage.total ?? usageOf(run.lines);
   // A pattern keeps its task in its request.
   const task = report?.task ?? (run.context as { request?: { task?: string } }).request?.task;
-  const listed = {
-    runId,
-    kind,
-    status: run.status,
-    costUsd: usage.costUsd,
-    ...redactDeep({ task, title: report?.title }),
-  };
+  const words = redactDeep({ task, title: report?.title });
+  const listed = { runId, kind, status: run.status, costUsd: usage.costUsd, ...words };
   return run.isProofAlone ? listed : { ...listed, usage, report };
 }
 

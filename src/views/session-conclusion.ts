@@ -8,12 +8,16 @@ import { artifactPath, PLACES } from "../evidence/layout.ts";
 import { runFacts } from "../gate/facts.ts";
 import { remedyFor } from "../gate/refusal-text.ts";
 import type { Conclusion } from "../session/channel.ts";
-import { clipped, few, joinLines, present, printable, printableLine } from "./terminal.ts";
+import { clipped, joinLines, named, present } from "../text/phrases.ts";
+import { printable, printableLine } from "./terminal.ts";
 import { objectionLines, shortVerdict, withFileCitations } from "./verdict.ts";
 
 /** Hosts cut what a hook adds to the conversation at about 10,000 characters. */
 const LONGEST_FOR_AGENT = 9000;
 const MOST_FILES = 10;
+const MEND_NOW =
+  "Mend the work and end your turn, and it is proved again. If it should not be mended, change nothing and tell the user why.";
+const MEND_LATER = "The next proof judges that work together with whatever you change, so mend what still applies.";
 
 export const NOTHING_TO_PROVE: Conclusion = {
   type: "concluded",
@@ -42,28 +46,18 @@ export function conclusionOf({ run, brief }: SessionOutcome, notes: string[]): C
     `To go on: ${report.next.replace(/^crucible /, "/crucible:")}`,
   );
   if (!refusal || !isMendable(run)) return { ...concluded, toUser };
-  const refused = (opening: string, closing: string): string =>
-    [
-      `Crucible: ${opening} ${printableLine(refusal.summary)}`,
-      clipped(joinLines(objections, remedyFor(refusal, report)), LONGEST_FOR_AGENT - 1000),
-      `The whole refusal: ${artifactPath(run.project, run.id, PLACES.refusal)}`,
-      closing,
-    ].join("\n");
+  const summary = printableLine(refusal.summary);
+  const whole = `The whole refusal: ${artifactPath(run.project, run.id, PLACES.refusal)}`;
+  const details = joinLines(
+    clipped(joinLines(objections, remedyFor(refusal, report)), LONGEST_FOR_AGENT - 1000),
+    whole,
+  );
   return {
     ...concluded,
     toUser,
-    toAgent: refused(
-      "The work is REFUSED, so do not say that it is done.",
-      "Mend the work and end your turn, and it is proved again. If it should not be mended, change nothing and tell the user why.",
-    ),
-    asNews: refused(
-      "Earlier work in these files was REFUSED, so do not say that it is done.",
-      "The next proof judges that work together with whatever you change, so mend what still applies.",
-    ),
-    whileHeld: joinLines(
-      `Crucible: Refused, and sent back to the agent. ${printableLine(refusal.summary)}`,
-      objections,
-    ),
+    toAgent: `Crucible: The work is REFUSED, so do not say that it is done. ${summary}\n${details}\n${MEND_NOW}`,
+    asNews: `Crucible: Earlier work in these files was REFUSED, so do not say that it is done. ${summary}\n${details}\n${MEND_LATER}`,
+    whileHeld: joinLines(`Crucible: Refused, and sent back to the agent. ${summary}`, objections),
   };
 }
 
@@ -77,22 +71,15 @@ export function publishingConclusion(proof: Conclusion | undefined, obstacle: Ob
 }
 
 function obstacleText({ cause, details }: Obstacle, proof: Conclusion | undefined): string {
-  const files = few(details.map(printableLine), MOST_FILES).join(", ");
-  switch (cause) {
-    case "proofFailed":
-      return (proof?.toAgent ?? `Tell the user that the work is ${proof?.toUser}`).replace("Crucible: ", "");
-    case "proofUncommitted":
-      return `The work is proved, but the commits lack its proof. Commit ${files}, and push again. If that has nothing new, first run \`crucible prove\`.`;
-    case "checksFailed":
-      return clipped(
-        printable(joinLines("A check that was left for the push does not pass.", details)),
-        LONGEST_FOR_AGENT,
-      );
-    case "notCheckedOut":
-      return `No proof here covers ${files} in a branch that is not checked out. Push it from where it is checked out.`;
-    case "uncommitted":
-      return `No proof covers ${files} as they would be pushed. Commit the files as they are now, then push in a command of its own.`;
-  }
+  const files = named(details.map(printableLine), MOST_FILES);
+  const failures = printable(joinLines("A check that was left for the push does not pass.", details));
+  return {
+    proofFailed: (proof?.toAgent ?? `Tell the user that the work is ${proof?.toUser}`).replace("Crucible: ", ""),
+    proofUncommitted: `The work is proved, but the commits lack its proof. Commit ${files}, and push again. If that has nothing new, first run \`crucible prove\`.`,
+    checksFailed: clipped(failures, LONGEST_FOR_AGENT),
+    notCheckedOut: `No proof here covers ${files} in a branch that is not checked out. Push it from where it is checked out.`,
+    uncommitted: `No proof covers ${files} as they would be pushed. Commit the files as they are now, then push in a command of its own.`,
+  }[cause];
 }
 
 function briefOrItsPath(folder: string, brief: string): string {

@@ -1,7 +1,8 @@
 import chalk from "chalk";
+import { counted, joinLines, type Texts } from "../text/phrases.ts";
 import type { StandalonePass } from "../workflows/checking/standalone-pass.ts";
 import { captureLines, excerptText } from "./report/excerpt.ts";
-import { counted, joinLines, printable, printableLine, type Texts } from "./terminal.ts";
+import { printable, printableLine } from "./terminal.ts";
 
 const MOST_OUTPUT = 4000;
 

@@ -6,11 +6,12 @@ import { type Holder, liveHolder } from "../project/holder.ts";
 import type { Project } from "../project/project.ts";
 import { readCheckout } from "../session/checkout.ts";
 import { isLive } from "../session/sessions.ts";
+import { counted, listed, present } from "../text/phrases.ts";
 import { costOf, whereAndWhen } from "./caveats.ts";
 import { passedOf } from "./panels.ts";
 import { type PhaseState, phaseStates } from "./phase-states.ts";
 import { type Standing, standingOf } from "./standing.ts";
-import { counted, fittedTo, hanging, listed, present, printableLine, statusWord } from "./terminal.ts";
+import { fittedTo, hanging, printableLine, statusWord } from "./terminal.ts";
 import { changedLines, gapLines, outcomeLines } from "./verdict.ts";
 
 const SESSION_PROOFS = {

@@ -2,6 +2,7 @@ import chalk from "chalk";
 import stringWidth from "string-width";
 import type { Usage } from "../../machines/schemas/report.ts";
 import { escapeUnreadable } from "../checks/output/readable.ts";
+import { clipped, counted, listed } from "../text/phrases.ts";
 
 /** Text from a user, an agent or a program, unable to move the cursor or change the colours. Line breaks stay. */
 export function printable(text: string): string {
@@ -24,22 +25,9 @@ export function dollars(amount: number): string {
   return `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
-/** The first few, and how many more there are. */
-export function few(items: readonly string[], most: number): string[] {
-  return items.length > most ? [...items.slice(0, most), `and ${items.length - most} more`] : [...items];
-}
-
 /** Puts `part-2` before `part-10`. */
 export function naturally(a: string, b: string): number {
   return a.localeCompare(b, "en", { numeric: true });
-}
-
-export function clipped(text: string, most: number): string {
-  return text.length > most ? `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
 }
 
 /** As `clipped`, in a terminal's columns, of which a Japanese character or an emoji takes two. */
@@ -71,21 +59,6 @@ export function hanging(text: string, width: number): string {
 /** The terminal's width, within what reads well, or 80 for a pipe. */
 export function screenWidth(): number {
   return Math.max(40, Math.min(process.stdout.columns || 80, 100));
-}
-
-/** A text or a list of texts, any of which may be absent. */
-export type Texts = string | false | undefined | readonly Texts[];
-
-export function present(...texts: Texts[]): string[] {
-  return texts.flatMap((text) => (typeof text === "object" ? text.flatMap((part) => present(part)) : text || []));
-}
-
-export function listed(...texts: Texts[]): string {
-  return present(texts).join(", ");
-}
-
-export function joinLines(...texts: Texts[]): string {
-  return present(texts).join("\n");
 }
 
 export function spending({ calls, costUsd }: Pick<Usage, "calls" | "costUsd">): string {

@@ -7,26 +7,13 @@ import { PROOF_SUFFIX } from "../evidence/run-ids.ts";
 import type { BranchVerification } from "../gate/branch/verify-branch.ts";
 import { remedyFor } from "../gate/refusal-text.ts";
 import type { Verification } from "../gate/verify.ts";
+import { clipped, few, joinLines, listed, present, type Texts } from "../text/phrases.ts";
 import { type Caveat, caveatsOf, judgedBy, remarksOf } from "./caveats.ts";
 import { checkGroupsOf } from "./check-groups.ts";
 import { gapsAsObjections, type Objection, objectionsOf } from "./objections.ts";
 import { passedOf } from "./panels.ts";
 import { Sources } from "./report/sources.ts";
-import {
-  clipped,
-  few,
-  hanging,
-  joinLines,
-  listed,
-  present,
-  printable,
-  printableLine,
-  screenWidth,
-  shortCitation,
-  spent,
-  statusWord,
-  type Texts,
-} from "./terminal.ts";
+import { hanging, printable, printableLine, screenWidth, shortCitation, spent, statusWord } from "./terminal.ts";
 
 const MOST_IN_SHORT = 5;
 const LONGEST_LINE = 300;
@@ -35,7 +22,7 @@ const MOST_COMMAND_LINES = 20;
 
 /** The report for a reader in a terminal: a citation into a patch names the changed file and its lines. */
 export function withFileCitations(report: Report, run: ForgeState): Report {
-  const sources = new Sources(run, []);
+  const sources = new Sources(run);
   const named = <T extends { citation: string }>(item: T): T =>
     item.citation.includes(".patch:") ? { ...item, citation: sources.label(item.citation) } : item;
   const { refusal, findings, unchecked } = report;
@@ -93,12 +80,11 @@ function indented(lines: string[], most = MOST_LISTED): string[] {
 
 /** The claims of the criteria that passed, and a count of the other checks. */
 function passedLines(report: Report, most: number): Texts {
-  const claims = present(
-    report.msc.map(({ status, claim }) => status === "PASS" && `${chalk.green("✓")} ${line(claim)}`),
-  );
-  const counts = present(
-    checkGroupsOf(report).map(({ id, title, tally }) => id !== "criteria" && `${title}: ${tally}.`),
-  );
+  const claims = report.msc
+    .filter(({ status }) => status === "PASS")
+    .map(({ claim }) => `${chalk.green("✓")} ${line(claim)}`);
+  const others = checkGroupsOf(report).filter(({ id }) => id !== "criteria");
+  const counts = others.map(({ title, tally }) => `${title}: ${tally}.`);
   return [indented(claims, most), counts.length > 0 && `  ${counts.join(" ")}`];
 }
 

@@ -1,11 +1,5 @@
-import {
-  auditApproves,
-  evidenceAudit,
-  type EvidenceAuditContext,
-  type EvidenceAuditEvent,
-  type Sitting,
-} from "../../machines/evidence-audit.ts";
-import type { Gap } from "../../machines/forge/records.ts";
+import { type AuditContext, type AuditEvent, auditApproves, evidenceAudit } from "../../machines/evidence-audit.ts";
+import { failure, type Gap } from "../../machines/forge/records.ts";
 import type { Usage } from "../../machines/schemas/report.ts";
 import { BUILTIN, ORACLES, type SeatRole, seatRoleSchema } from "../../machines/schemas/roles.ts";
 import { oracleVerdictSchema, type Vote } from "../../machines/schemas/verdict.ts";
@@ -55,34 +49,28 @@ export interface EvidenceAuditReport {
   next: string;
 }
 
-type AuditRun = Run<EvidenceAuditContext, EvidenceAuditEvent>;
-
-/** Three fresh oracles judge a finished run again. Its own journal, evidence and verdict are only read. */
-export async function auditEvidence(
-  project: Project,
-  host: Host,
-  { runId, agent }: { runId?: string; agent?: string } = {},
-): Promise<EvidenceAuditReport> {
-  const subject = await finishedRun(project, runId);
-  const event = { type: "run.started", subject: subject.id, ...(await sittingFor(subject, agent, host)) } as const;
-  prepareEvidenceRoot(project.evidenceRoot);
-  const audit = Run.create(evidenceAudit, project, newRunId(project, evidenceAudit.kind), { event });
-  return driveAudit(audit, subject, host);
+export interface AuditChoice {
+  runId?: string;
+  /** An audit that halted or was killed. An oracle that has answered is not asked again. */
+  auditId?: string;
+  agent?: string;
 }
 
-/** Continues an audit that halted or was killed. An oracle that has answered is not asked again. */
-export async function resumeEvidenceAudit(
-  project: Project,
-  host: Host,
-  { auditId, agent }: { auditId: string; agent?: string },
-): Promise<EvidenceAuditReport> {
-  const audit = Run.open(evidenceAudit, project, auditId);
-  const subject = await finishedRun(project, audit.context.subject);
-  if (!audit.finished) {
-    const sitting = await sittingFor(subject, agent ?? reveal(project, audit.context.agent), host);
-    await audit.append({ event: { type: "run.resumed", ...sitting } });
-  }
-  return driveAudit(audit, subject, host);
+/** Three fresh oracles judge a finished run again. Its own journal, evidence and verdict are only read. */
+export async function auditEvidence(project: Project, host: Host, choice: AuditChoice): Promise<EvidenceAuditReport> {
+  const begun = choice.auditId === undefined ? undefined : Run.open(evidenceAudit, project, choice.auditId);
+  const subject = await finishedRun(project, begun?.context.subject ?? choice.runId);
+  const { cast, options } = settingsFor(project, { agent: choice.agent ?? reveal(project, begun?.context.agent) });
+  requireCast(cast, ORACLES, host);
+  const sitting = { cast, agent: options.agent, tree: (await presentTree(subject)).tree };
+  prepareEvidenceRoot(project.evidenceRoot);
+  await begun?.append({ event: { type: "run.resumed", ...sitting } });
+  const event = { type: "run.started", subject: subject.id, ...sitting } as const;
+  const audit = begun ?? Run.create(evidenceAudit, project, newRunId(project, evidenceAudit.kind), { event });
+  if (subject.context.plan) hideNeeds(subject.context.plan.contract);
+  await drive(audit, auditSteps(subject), host);
+  await indexRun(project.evidenceRoot, audit.id);
+  return reportOf(audit, subject);
 }
 
 /** With its files on disk, where the oracles can read and cite them. */
@@ -98,17 +86,8 @@ async function finishedRun(project: Project, runId: string | undefined): Promise
   );
 }
 
-async function sittingFor(subject: ForgeRun, agent: string | undefined, host: Host): Promise<Sitting> {
-  const { cast, options } = settingsFor(subject.project, { agent });
-  requireCast(cast, ORACLES, host);
-  return { cast, agent: options.agent, tree: (await presentTree(subject)).tree };
-}
-
-async function driveAudit(audit: AuditRun, subject: ForgeRun, host: Host): Promise<EvidenceAuditReport> {
-  if (subject.context.plan) hideNeeds(subject.context.plan.contract);
-  await drive(audit, auditSteps(subject), host);
+function reportOf(audit: AuditJob["run"], subject: ForgeRun): EvidenceAuditReport {
   const { id, project, status, finished, context, lines } = audit;
-  await indexRun(project.evidenceRoot, id);
   const isOracleObjection = status === "REFUSED" && context.gaps.length === 0;
   return {
     status,
@@ -126,7 +105,7 @@ async function driveAudit(audit: AuditRun, subject: ForgeRun, host: Host): Promi
   };
 }
 
-type AuditJob = Job<EvidenceAuditContext, EvidenceAuditEvent>;
+type AuditJob = Job<AuditContext, AuditEvent>;
 
 const AUDIT_DECISION: Place = ["reviews", "decision.md"];
 
@@ -138,7 +117,7 @@ const MOVED_ON = `## The project has moved on
 The project's files were edited after this work was finished, so they are no longer the work. Judge the diff and the \
 captures, and hold nothing against the work that is only in the files as they are now.`;
 
-function auditSteps(subject: ForgeState): Steps<EvidenceAuditContext, EvidenceAuditEvent> {
+function auditSteps(subject: ForgeState): Steps<AuditContext, AuditEvent> {
   return {
     checkEvidence: async () => ({ type: "evidence.checked", gaps: mechanicalGaps(subject) }),
     askSeat: async (job) => {
@@ -153,7 +132,7 @@ function auditSteps(subject: ForgeState): Steps<EvidenceAuditContext, EvidenceAu
 function mechanicalGaps(subject: ForgeState): Gap[] {
   const { refusal } = subject.context;
   if (!refusal) return gateGaps(subject);
-  return [{ id: "run", status: "FAIL", citation: "", reason: `it was refused: ${refusal.summary}` }, ...refusal.gaps];
+  return [failure("run", `it was refused: ${refusal.summary}`), ...refusal.gaps];
 }
 
 async function voteOf(job: AuditJob, subject: ForgeState, role: SeatRole): Promise<Vote> {
@@ -165,6 +144,7 @@ async function voteOf(job: AuditJob, subject: ForgeState, role: SeatRole): Promi
     return { role, backend, verdict: "APPROVE", summary, citations, blockers: [] };
   }
   const notice = context.tree === subject.context.tree ? [] : [MOVED_ON];
+  const earlier = EARLIER_VERDICTS.map((name) => `${project.config.evidenceDir}/${name}/**`);
   const reply = await insistOn(job, {
     role,
     backend: reveal(project, context.cast)[role],
@@ -172,22 +152,17 @@ async function voteOf(job: AuditJob, subject: ForgeState, role: SeatRole): Promi
     brief: (retry) => [briefFor(subject, { role, panel: "quorum", retry }), ...notice].join("\n\n"),
     schema: oracleVerdictSchema,
     access: "read",
-    hidden: [
-      ...hiddenFromSeats(project),
-      ...EARLIER_VERDICTS.map((name) => `${project.config.evidenceDir}/${name}/**`),
-    ],
+    hidden: [...hiddenFromSeats(project), ...earlier],
   });
   return voteFrom(subject, "quorum", { role, backend }, reply);
 }
 
-async function decide({ run, artifacts }: AuditJob, subject: ForgeState): Promise<EvidenceAuditEvent> {
+async function decide({ run, artifacts }: AuditJob, subject: ForgeState): Promise<AuditEvent> {
   const { sealed, tree } = run.context;
-  const votes = seatsOf("quorum")
-    .flatMap((role) => sealed[role] ?? [])
-    .map(unseal);
+  const votes = seatsOf("quorum").flatMap((role) => (sealed[role] ? unseal(sealed[role]) : []));
   const gaps = votes.length === 0 ? [...run.context.gaps] : mechanicalGaps(subject);
   if (votes.length > 0 && (await presentTree(subject)).tree !== tree) {
-    gaps.push({ id: "tree", status: "FAIL", citation: "", reason: "the code changed while the oracles sat" });
+    gaps.push(failure("tree", "the code changed while the oracles sat"));
   }
   const heading = `${auditApproves({ gaps, votes }) ? "APPROVED" : "BLOCKED"}, in an audit of run ${subject.id}`;
   const faults = gaps.map(({ id, reason }) => inline(`${id}: ${reason}`));

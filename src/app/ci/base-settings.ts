@@ -20,7 +20,7 @@ import type { PullRequest } from "./pull-request.ts";
 /** In the list of commands that an archive holds. */
 const HAS_THIS_COMMAND = '"id":"ci"';
 
-export interface Setting {
+export interface Setting extends PullRequest {
   project: Project & { target: Target };
   /** The files that the pull request changes: those that need a proof, and those in Crucible's own folders. */
   codePaths: string[];
@@ -32,7 +32,8 @@ export interface Setting {
 }
 
 /** Takes the keys out of this process where they must not be used. */
-export async function settingFor(repository: Repository, { base, baseName, isInQueue }: PullRequest): Promise<Setting> {
+export async function settingFor(repository: Repository, pullRequest: PullRequest): Promise<Setting> {
+  const { base, baseName, isInQueue } = pullRequest;
   const commit = await commitOf(repository, base);
   const start = await mergeBase(repository, baseName, commit);
   if (!start) throw new UserError(`HEAD and ${baseName} have no commit in common, so there is no change to judge.`);
@@ -64,6 +65,7 @@ export async function settingFor(repository: Repository, { base, baseName, isInQ
   const project = projectWith(repository, { ...config, commitProofs });
   const isOwn = (path: string): boolean => isInFolders(toRaw(path), ownFolders(project));
   return {
+    ...pullRequest,
     project: { ...project, target: { name: baseName, commit, hasKey, needs: ofBase ? neededVariables(ofBase) : [] } },
     codePaths: paths.filter((path) => !isOwn(path)),
     ownPaths: paths.filter(isOwn),

@@ -12,6 +12,7 @@ import { sha256 } from "../../hash.ts";
 import { CI_WORKFLOW } from "../../project/ci-files.ts";
 import { whileHolding } from "../../project/holder.ts";
 import { readRecord, writeRecord } from "../../project/private-records.ts";
+import { present } from "../../text/phrases.ts";
 import { backendFor } from "../../workflows/cast.ts";
 import { replayBranch } from "../../workflows/checking/replay.ts";
 import type { StandalonePass } from "../../workflows/checking/standalone-pass.ts";
@@ -20,7 +21,6 @@ import { taskFromCommits } from "../../workflows/task/task-text.ts";
 import type { TaskOutcome } from "../../workflows/task/continuation.ts";
 import { proveWork } from "../../workflows/task/prove-work.ts";
 import type { Setting } from "./base-settings.ts";
-import type { PullRequest } from "./pull-request.ts";
 import { afterFailedReplay, afterRun, ofCoverage, withoutAgent } from "./remedies.ts";
 
 /** Crucible's own files, and those in which `setup` writes its rules or keeps another tool away from the evidence. */
@@ -43,12 +43,12 @@ export interface Judgement {
   replay?: StandalonePass;
 }
 
-export async function judgePullRequest(setting: Setting, pullRequest: PullRequest, host: Host): Promise<Judgement> {
-  const { project, codePaths, isAdopting } = setting;
+export async function judgePullRequest(setting: Setting, host: Host): Promise<Judgement> {
+  const { project, codePaths, isAdopting, isInQueue } = setting;
   const { commit } = project.target;
   const isSetup = isAdopting && codePaths.every((path) => path === CI_WORKFLOW || WRITTEN_BY_SETUP.test(path));
   const exemption =
-    (pullRequest.isInQueue && "A merge queue runs the checks alone. Each pull request's own check saw to its proof.") ||
+    (isInQueue && "A merge queue runs the checks alone. Each pull request's own check saw to its proof.") ||
     (isSetup && "This only sets Crucible up, so it needs the project's checks and no proof.") ||
     (codePaths.length === 0 && "No code has changed, so there is nothing to prove.");
   if (exemption) return replaying(setting, { ok: true, status: "COMPLETE", summary: exemption, gaps: [] }, host);
@@ -58,8 +58,8 @@ export async function judgePullRequest(setting: Setting, pullRequest: PullReques
     return replaying(setting, ofCoverage(before, setting), host);
   }
   const began = new Date().toISOString();
-  const { outcome, noAgent } = await proveRest(setting, pullRequest, before.tasks.length > 0, host);
-  if (noAgent && !before.ok) return replaying(setting, withoutAgent(before, setting, pullRequest, noAgent), host);
+  const { outcome, noAgent } = await proveRest(setting, before.tasks.length > 0, host);
+  if (noAgent && !before.ok) return replaying(setting, withoutAgent(before, setting, noAgent), host);
   const run = outcome?.run;
   if (run?.status === "REFUSED") return { verification: afterRun(run) };
   // If it was one of the project's checks that halted the run, this shows what it printed.
@@ -78,12 +78,9 @@ async function replaying(setting: Setting, verification: Verification, { signal 
 }
 
 /** `noAgent` says why none could be asked. */
-async function proveRest(
-  { project }: Setting,
-  { description }: PullRequest,
-  isPartlyProved: boolean,
-  host: Host,
-): Promise<{ outcome?: TaskOutcome; noAgent?: string }> {
+type Attempt = { outcome?: TaskOutcome; noAgent?: string };
+
+async function proveRest({ project, description }: Setting, isPartlyProved: boolean, host: Host): Promise<Attempt> {
   if (backendFor(project.config, {}, "prover") === BUILTIN) return { noAgent: "The config names no agent." };
   let noAgent: string | undefined;
   const delegate: Host["delegate"] = {
@@ -96,13 +93,9 @@ async function proveRest(
   };
   const record = join(project.stateRoot, "judged-description.json");
   const hasSpoken = (readRecord(record, z.string()) ?? sha256(description)) !== sha256(description);
-  const task = [await taskFromCommits(project, project.target.commit, description), isPartlyProved && PARTLY_PROVED];
-  const request = {
-    task: task.filter(Boolean).join("\n\n"),
-    hasSpoken,
-    isAutomatic: true,
-    options: OPTIONS,
-  };
+  const stated = await taskFromCommits(project, project.target.commit, description);
+  const task = present(stated, isPartlyProved && PARTLY_PROVED).join("\n\n");
+  const request = { task, hasSpoken, isAutomatic: true, options: OPTIONS };
   const outcome = await whileHolding(project, "ci", () => proveWork(project, request, { ...host, delegate }));
   if (outcome?.run.finished) writeRecord(record, sha256(description));
   return { outcome, noAgent: outcome?.run.finished ? undefined : noAgent };

@@ -26,6 +26,8 @@ const eventSchema = z.object({
 });
 type GitHubEvent = z.infer<typeof eventSchema>;
 
+type Given = { base?: string; taskFile?: string };
+
 export interface PullRequest {
   /** The ref that it would be merged into. */
   base: string;
@@ -38,10 +40,7 @@ export interface PullRequest {
   from?: "fork" | "dependabot";
 }
 
-export async function readPullRequest(
-  place: GitPlace,
-  { base, taskFile }: { base?: string; taskFile?: string },
-): Promise<PullRequest> {
+export async function readPullRequest(place: GitPlace, { base, taskFile }: Given): Promise<PullRequest> {
   const event = readEvent();
   const { title, body } = event.pull_request ?? {};
   const text = taskFile === undefined ? `${title ?? ""}\n\n${body ?? ""}` : readText(taskFile, "The task file");
@@ -80,10 +79,8 @@ function readText(path: string, what: string): string {
   }
 }
 
-async function baseOf(
-  place: GitPlace,
-  { pull_request: pullRequest, merge_group: queue }: GitHubEvent,
-): Promise<Pick<PullRequest, "base" | "baseName">> {
+async function baseOf(place: GitPlace, event: GitHubEvent): Promise<Pick<PullRequest, "base" | "baseName">> {
+  const { pull_request: pullRequest, merge_group: queue } = event;
   if (queue) return { base: queue.base_sha, baseName: queue.base_ref?.replace("refs/heads/", "origin/") ?? "its base" };
   if (!pullRequest) {
     throw new UserError(

@@ -4,9 +4,9 @@ import type { BranchVerification } from "../../gate/branch/verify-branch.ts";
 import { runFacts } from "../../gate/facts.ts";
 import type { Verification } from "../../gate/verify.ts";
 import { shellWord } from "../../shell-word.ts";
+import { present } from "../../text/phrases.ts";
 import type { StandalonePass } from "../../workflows/checking/standalone-pass.ts";
 import type { Setting } from "./base-settings.ts";
-import type { PullRequest } from "./pull-request.ts";
 
 const WAYS_TO_A_KEY = {
   fork: "A fork gets no secrets. A maintainer who has read this branch can push it to the repository, and open the pull request from there.",
@@ -22,12 +22,9 @@ export function ofCoverage({ ok, status, summary, gaps }: BranchVerification, { 
   return { ok, status, summary, gaps, next };
 }
 
-export function withoutAgent(
-  { gaps, tasks }: BranchVerification,
-  { project: { config, target }, isAdopting, lacksSettings }: Setting,
-  { from }: PullRequest,
-  cause: string,
-): Verification {
+export function withoutAgent({ gaps, tasks }: BranchVerification, setting: Setting, cause: string): Verification {
+  const { project, isAdopting, lacksSettings, from } = setting;
+  const { config, target } = project;
   const summary = "No proof covers some of this change, and no agent can sign in here to judge it.";
   const refusal = { ok: false, status: "REFUSED", summary, gaps } as const;
   if (!config.commitProofs) {
@@ -36,14 +33,12 @@ export function withoutAgent(
   }
   const base = shellWord(target.name);
   const fallsShort = tasks.some(({ status }) => status === "STALE");
-  const steps = [
-    ...(lacksSettings
-      ? [`This branch is older than the team's settings, so first run \`git merge ${base}\` here.`]
-      : []),
-    ...(fallsShort ? [`Take the config from ${target.name}, since a looser one counts only once it is merged.`] : []),
+  const steps = present(
+    lacksSettings && `This branch is older than the team's settings, so first run \`git merge ${base}\` here.`,
+    fallsShort && `Take the config from ${target.name}, since a looser one counts only once it is merged.`,
     `Anyone who has Crucible can run \`crucible prove --base ${base}\` on this branch,`,
     `commit ${config.evidenceDir}/proofs/ and push.`,
-  ];
+  );
   return { ...refusal, next: steps.join(" ") };
 }
 

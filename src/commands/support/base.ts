@@ -2,7 +2,8 @@ import { Command, Flags, type Interfaces } from "@oclif/core";
 import type { RunStatus } from "../../../machines/workflow.ts";
 import { hasCode, messageOf, UserError } from "../../errors.ts";
 import { openProject, type Project } from "../../project/project.ts";
-import { joinLines, printable } from "../../views/terminal.ts";
+import { joinLines } from "../../text/phrases.ts";
+import { printable } from "../../views/terminal.ts";
 import { didYouMean } from "./suggestion.ts";
 
 const EXIT_REFUSED = 2;
@@ -61,6 +62,11 @@ export function command<FlagSet, ArgSet>(definition: Definition<FlagSet, ArgSet>
 
 export function projectHere(): Promise<Project> {
   return openProject(process.cwd());
+}
+
+/** Undefined where opening it fails with an error of this kind. */
+export function projectUnless(kind: new (...args: never[]) => Error): Promise<Project | undefined> {
+  return projectHere().catch((error: unknown) => (error instanceof kind ? undefined : Promise.reject(error)));
 }
 
 /** oclif's own would treat a `%` in users' text as a format. */

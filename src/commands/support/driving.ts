@@ -19,17 +19,16 @@ import { DAMAGE_ADVICE, verifyRun } from "../../gate/verify.ts";
 import { whileHolding } from "../../project/holder.ts";
 import type { Project } from "../../project/project.ts";
 import { readSession, sessionOfShell } from "../../session/sessions.ts";
+import { named, present } from "../../text/phrases.ts";
 import { stopNote } from "../../views/phase-states.ts";
 import { progressOn } from "../../views/progress.ts";
 import { conclusionOf, NOTHING_TO_PROVE } from "../../views/session-conclusion.ts";
-import { few, present, printable } from "../../views/terminal.ts";
+import { printable } from "../../views/terminal.ts";
 import { verdictText, verificationText, withFileCitations } from "../../views/verdict.ts";
 import type { Host } from "../../workflows/host.ts";
 import { command, exitCodeOf, invocation, print, projectHere, untilInterrupted } from "./base.ts";
 import { hookCall, tellHook } from "./hook-call.ts";
 import { confirmThroughMod, progressThroughMod, sessionRoles } from "./session-host.ts";
-
-const MOST_LISTED = 5;
 
 type RequestFor = (project: Project) => DispatchRequest;
 
@@ -42,17 +41,16 @@ export const drivingCommand: typeof command = (definition) =>
   });
 
 /** Holds the project, shows progress, and turns Ctrl-C into a halt. */
-export async function driving<T>(work: (project: Project, host: Host, caller: Caller) => Promise<T>): Promise<T> {
+export async function driving<T>(work: (project: Project, caller: Caller) => Promise<T>): Promise<T> {
   const project = await projectHere();
-  const call = hookCall();
   const session = callingSession(project);
-  const by = call ? (call.typed === undefined ? "hook" : "user") : session ? "agent" : "user";
-  const progress = call ? progressThroughMod() : progressOn(invocation.isJson ? process.stderr : process.stdout);
-  const canAsk = call ? call.hasMod && call.isInteractive : process.stdin.isTTY && process.stderr.isTTY;
+  const by = hookCall ? (hookCall.typed === undefined ? "hook" : "user") : session ? "agent" : "user";
+  const progress = hookCall ? progressThroughMod() : progressOn(invocation.isJson ? process.stderr : process.stdout);
+  const canAsk = hookCall ? hookCall.hasMod && hookCall.isInteractive : process.stdin.isTTY && process.stderr.isTTY;
   let isAsking = false;
   return untilInterrupted((interrupt) => {
     const confirm = (question: string): Promise<boolean> => {
-      if (call) return confirmThroughMod(question, interrupt.signal);
+      if (hookCall) return confirmThroughMod(question, interrupt.signal);
       // Nothing is drawn while a question is on the screen, although other orders go on.
       progress.settle();
       isAsking = true;
@@ -62,10 +60,10 @@ export async function driving<T>(work: (project: Project, host: Host, caller: Ca
       signal: interrupt.signal,
       observe: (run, running) => (isAsking ? undefined : progress.show(run, running)),
       confirm: canAsk ? confirm : undefined,
-      delegate: session && sessionRoles(session, call?.hasMod === true),
-      hasSubagents: call?.hasMod,
+      delegate: session && sessionRoles(session, hookCall?.hasMod === true),
+      hasSubagents: hookCall?.hasMod,
     };
-    return whileHolding(project, invocation.id, () => work(project, host, { by, host, session }), interrupt.signal);
+    return whileHolding(project, invocation.id, () => work(project, { by, host, session }), interrupt.signal);
   }).finally(() => progress.settle());
 }
 
@@ -78,12 +76,12 @@ export async function forging(requestFor: RequestFor, ifNone = "There is no run 
 
 /** Undefined where there is nothing to prove. */
 export async function proving(requestFor: RequestFor): Promise<Report | undefined> {
-  if (hookCall() && !hookCall()?.session) {
+  if (hookCall && !hookCall.session) {
     await projectHere();
     throw new UserError("Crucible is off in this project. Type /crucible:enable or /crucible:setup first.");
   }
-  const outcome = await driving((project, _, caller) => dispatch(project, requestFor(project), caller));
-  if (!outcome && hookCall()) await tellHook(NOTHING_TO_PROVE);
+  const outcome = await driving((project, caller) => dispatch(project, requestFor(project), caller));
+  if (!outcome && hookCall) await tellHook(NOTHING_TO_PROVE);
   return outcome && conclude(outcome);
 }
 
@@ -92,10 +90,10 @@ async function conclude(outcome: SessionOutcome): Promise<Report> {
   const { run, brief } = outcome;
   const notes = await notesOn(outcome);
   // A session's next proof takes in what was edited meanwhile.
-  const verification = run.status === "COMPLETE" && !hookCall() ? await verifyRun(run) : undefined;
+  const verification = run.status === "COMPLETE" && !hookCall ? await verifyRun(run) : undefined;
   const stale = verification?.status === "STALE" ? verification : undefined;
   const report = reportAsVerified(run, stale);
-  if (hookCall()) {
+  if (hookCall) {
     await tellHook(conclusionOf(outcome, notes));
   } else if (brief !== undefined) {
     const orders = conclusionOf(outcome, notes).toAgent ?? "";
@@ -114,8 +112,7 @@ async function conclude(outcome: SessionOutcome): Promise<Report> {
 
 /** The session whose hook or shell started this process, if Crucible's hooks are at work in it. */
 export function callingSession({ root, gitFolder }: Project): Session | undefined {
-  const call = hookCall();
-  if (call) return call.session === undefined ? undefined : readSession(root, call.session);
+  if (hookCall) return hookCall.session === undefined ? undefined : readSession(root, hookCall.session);
   const activation = activationOf(root);
   const isLinkedWorktree = gitFolder !== join(root, ".git");
   return activation === "active" || (activation === "inactive" && isLinkedWorktree) ? sessionOfShell(root) : undefined;
@@ -125,11 +122,11 @@ export async function notesOn({ run, note, brief, through }: SessionOutcome): Pr
   const { project, status } = run;
   const hidden = status === "COMPLETE" ? await hiddenFromGit(project) : [];
   const refused = status === "COMPLETE" ? filesIn(await refusedWork(project)) : [];
-  const remedy = hookCall() ? "/crucible:prove" : "`crucible prove`";
+  const remedy = hookCall ? "/crucible:prove" : "`crucible prove`";
   return present(
     note,
     refused.length > 0 &&
-      `Earlier work is still refused, so \`verify\` fails: ${few(refused, MOST_LISTED).join(", ")}. Revert it, or once it is mended have it judged with ${remedy}.`,
+      `Earlier work is still refused, so \`verify\` fails: ${named(refused)}. Revert it, or once it is mended have it judged with ${remedy}.`,
     status === "IN_PROGRESS" && brief === undefined && through !== undefined && stopNote(run, through),
     hidden.map(({ problem, remedy }) => `A clone cannot verify this, because ${problem}. ${remedy}`),
   );

@@ -3,8 +3,7 @@ import type { Project } from "../../project/project.ts";
 import { evidenceAuditText } from "../../views/evidence-audit.ts";
 import { PATTERN_REPORT, patternFiles, patternText } from "../../views/patterns/report.ts";
 import { sarifOf } from "../../views/patterns/sarif.ts";
-import type { EvidenceAuditReport } from "../../workflows/evidence-audit.ts";
-import type { Host } from "../../workflows/host.ts";
+import { type AuditChoice, auditEvidence, type EvidenceAuditReport } from "../../workflows/evidence-audit.ts";
 import { drivePattern } from "../../workflows/patterns/drive.ts";
 import type { PatternRun } from "../../workflows/patterns/job.ts";
 import { type PatternReport, patternReport } from "../../workflows/patterns/report.ts";
@@ -17,7 +16,7 @@ export async function patterning(
   open: (project: Project) => Promise<PatternRun>,
   sarif?: string,
 ): Promise<PatternReport> {
-  const run = await driving(async (project, host) => {
+  const run = await driving(async (project, { host }) => {
     const opened = await open(project);
     await drivePattern(opened, host, patternFiles);
     return opened;
@@ -33,10 +32,8 @@ export async function patterning(
   return report;
 }
 
-export async function auditingEvidence(
-  work: (project: Project, host: Host) => Promise<EvidenceAuditReport>,
-): Promise<EvidenceAuditReport> {
-  const report = await driving(work);
+export async function auditingEvidence(choice: AuditChoice): Promise<EvidenceAuditReport> {
+  const report = await driving((project, { host }) => auditEvidence(project, host, choice));
   print(`\n${evidenceAuditText(report)}`);
   process.exitCode = exitCodeOf(report.status);
   return report;

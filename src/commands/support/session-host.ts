@@ -3,14 +3,12 @@ import type { Session } from "../../../machines/checkout/records.ts";
 import { programOf } from "../../../machines/schemas/roles.ts";
 import { claude, deniedPaths } from "../../agents/backends/claude.ts";
 import { explainError } from "../../agents/backends/failure.ts";
-import { parseReply } from "../../agents/reply.ts";
-import { redact } from "../../evidence/redaction.ts";
 import { isInside } from "../../project/paths.ts";
 import { type Progress, progressLine } from "../../views/progress.ts";
 import { printable } from "../../views/terminal.ts";
 import type { Delegate } from "../../workflows/host.ts";
 import { askMod, tellHook } from "./hook-call.ts";
-import { type AgentAnswer, type AgentRequest, callAgent } from "../../agents/call.ts";
+import { type AgentRequest, callAgent, type TextOrFailure } from "../../agents/call.ts";
 import { wholeBrief } from "../../agents/backends/reply-format.ts";
 
 const TICK_MS = 1000;
@@ -20,7 +18,8 @@ export function sessionRoles({ host, model }: Session, hasMod: boolean): Delegat
   return {
     fills: (backend) => programOf(backend) === host,
     answer(request, run) {
-      if (hasMod && request.access === "read" && isInside(run.project.root, request.cwd)) return askSubagent(request);
+      const isForSubagent = hasMod && request.access === "read" && isInside(run.project.root, request.cwd);
+      if (isForSubagent) return callAgent(request, askSubagent);
       return callAgent(request.backend === host && model ? { ...request, backend: `${host}:${model}` } : request);
     },
   };
@@ -48,10 +47,9 @@ export function progressThroughMod(): Progress {
   };
 }
 
-async function askSubagent<Reply>(request: AgentRequest<Reply>): Promise<AgentAnswer<Reply>> {
+async function askSubagent(request: AgentRequest<unknown>): Promise<TextOrFailure & { backend: string }> {
   const { role, backend, prompt, cwd, projectRoot, timeoutSeconds, signal } = request;
   const hidden = [...(request.hidden ?? []), ...(projectRoot ? deniedPaths(projectRoot) : [])];
-  const began = performance.now();
   const deadline = AbortSignal.timeout(timeoutSeconds * 1000);
   const brief = wholeBrief({ ...request, prompt: "Your brief follows." });
   const model = /:(.+)/.exec(backend)?.[1];
@@ -59,19 +57,9 @@ async function askSubagent<Reply>(request: AgentRequest<Reply>): Promise<AgentAn
     { type: "role.wanted", role, prompt, brief, model, cwd, hidden },
     AbortSignal.any(signal ? [signal, deadline] : [deadline]),
   ).catch(() => signal?.throwIfAborted());
-  const call = {
-    role,
-    backend,
-    ms: Math.round(performance.now() - began),
-    ...(answer && "usage" in answer ? answer.usage : {}),
-  };
-  if (answer?.type === "role.failed") return { call, ok: false, failure: explainError("claude", claude, answer.error) };
-  if (answer?.type !== "role.answered") {
-    const message = `Its subagent gave no answer within ${timeoutSeconds} s. Try again, or raise timeouts.agent in .crucible/config.json.`;
-    return { call, ok: false, failure: { kind: "timeout", message } };
-  }
-  const parsed = parseReply(answer.text, request.schema);
-  if (parsed.ok) return { call, ...parsed };
-  const message = `${parsed.problem}. It must be one JSON object in the role's reply format.`;
-  return { call, ok: false, failure: { kind: "malformed", message, text: redact(answer.text) } };
+  if (answer?.type === "role.answered") return { backend, usage: answer.usage, text: answer.text };
+  if (answer?.type === "role.failed")
+    return { backend, usage: answer.usage, failure: explainError("claude", claude, answer.error) };
+  const message = `Its subagent gave no answer within ${timeoutSeconds} s. Try again, or raise timeouts.agent in .crucible/config.json.`;
+  return { backend, failure: { kind: "timeout", message } };
 }

@@ -1,25 +1,10 @@
 // A pattern's report in words: for the terminal, and as Markdown for its evidence folder.
 import chalk from "chalk";
+import type { Verdict } from "../../../machines/patterns/search.ts";
 import { bullets, code, document, fenced, inline, listSection, table } from "../../text/markdown.ts";
-import type {
-  BenchReport,
-  FindingsReport,
-  PatternReport,
-  ReportedFinding,
-  ReportedVerdict,
-} from "../../workflows/patterns/report.ts";
-import {
-  counted,
-  joinLines,
-  listed,
-  present,
-  printable,
-  printableLine,
-  shortBackend,
-  spent,
-  statusWord,
-  type Texts,
-} from "../terminal.ts";
+import { counted, joinLines, listed, present, type Texts } from "../../text/phrases.ts";
+import type { BenchReport, FindingsReport, PatternReport, ReportedFinding } from "../../workflows/patterns/report.ts";
+import { printable, printableLine, shortBackend, spent, statusWord } from "../terminal.ts";
 import { sarifOf } from "./sarif.ts";
 
 export const PATTERN_REPORT = "report.md";
@@ -170,7 +155,7 @@ function tallyOf(report: PatternReport): string {
   return listed(report.rounds.length > 0 && [counts, rounds], spent(report.usage));
 }
 
-function verdictSentence(verdict: ReportedVerdict, [yes, no] = ["refuted it", "could not refute it"]): string {
+function verdictSentence(verdict: Verdict, [yes, no] = ["refuted it", "could not refute it"]): string {
   const name = shortBackend(verdict.verifier);
   if ("error" in verdict) return `${name} gave no data.`;
   const { refuted, reason, citation } = verdict;

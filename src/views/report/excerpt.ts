@@ -3,8 +3,8 @@ import type { Amendment } from "../../../machines/forge/records.ts";
 import { searchWithin } from "../../checks/kinds/regex.ts";
 import { failureLines } from "../../checks/output/failure-lines.ts";
 import { unlessThrows } from "../../errors.ts";
+import { clipped } from "../../text/phrases.ts";
 import { fitted, withGaps } from "../../text/room.ts";
-import { clipped } from "../terminal.ts";
 
 const CONTEXT_LINES = 3;
 

@@ -1,8 +1,9 @@
 import { extname } from "node:path";
 import { describeExpectations } from "../../checks/kinds/matchers.ts";
 import { sha256 } from "../../hash.ts";
+import { clipped, counted } from "../../text/phrases.ts";
 import { type CheckGroup, type CheckSide, checkGroupsOf, type ShownCheck } from "../check-groups.ts";
-import { clipped, counted, shortCitation } from "../terminal.ts";
+import { shortCitation } from "../terminal.ts";
 import { badge, commandBlock, excerptBlock, notice, type Page, prose, type PageSection } from "./html-parts.ts";
 import { type Content, type Markup, markup } from "./markup.ts";
 import { outputOf } from "./sources.ts";

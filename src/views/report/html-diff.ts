@@ -1,8 +1,8 @@
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { countRows, type FilePatch } from "../../git/patch-rows.ts";
+import { counted, named } from "../../text/phrases.ts";
 import { fairShares } from "../../text/room.ts";
-import { named } from "../caveats.ts";
-import { counted, naturally } from "../terminal.ts";
+import { naturally } from "../terminal.ts";
 import type { ExcerptLine } from "./excerpt.ts";
 import { diffFromGit } from "./git-diffs.ts";
 import { badge, citation, costOfLines, excerptBlock, notice, type Page, type PageSection } from "./html-parts.ts";

@@ -1,10 +1,11 @@
 import type { Amendment } from "../../../machines/forge/records.ts";
 import type { Report } from "../../../machines/schemas/report.ts";
 import { PLACES } from "../../evidence/layout.ts";
+import { counted, listed } from "../../text/phrases.ts";
 import { amended, attemptsSinceRenewal, utc } from "../caveats.ts";
 import { objectionsOf } from "../objections.ts";
 import { type PhaseState, phaseStates } from "../phase-states.ts";
-import { counted, duration, listed, spending, toneOf } from "../terminal.ts";
+import { duration, spending, toneOf } from "../terminal.ts";
 import { amendmentLines, type Range } from "./excerpt.ts";
 import { fileCards } from "./html-diff.ts";
 import { badge, citation, excerptBlock, type Page, type PageSection, prose, some } from "./html-parts.ts";

@@ -1,6 +1,7 @@
 import { CODE_SPAN } from "../../text/markdown.ts";
+import { clipped, counted } from "../../text/phrases.ts";
 import { fitted } from "../../text/room.ts";
-import { clipped, counted, type Tone } from "../terminal.ts";
+import type { Tone } from "../terminal.ts";
 import { type Excerpt, type ExcerptLine, isTelling } from "./excerpt.ts";
 import { type Content, type Markup, markup } from "./markup.ts";
 import type { TaskReport } from "./report-data.ts";

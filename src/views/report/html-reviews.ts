@@ -1,8 +1,8 @@
 import type { Panel } from "../../../machines/schemas/verdict.ts";
 import { remedyFor } from "../../gate/refusal-text.ts";
+import { clipped } from "../../text/phrases.ts";
 import { findingsAsObjections, minorFindingsOf, type Objection, objectionsOf, uncheckedOf } from "../objections.ts";
 import type { PanelResult, ShownVote } from "../panels.ts";
-import { clipped } from "../terminal.ts";
 import { badge, citation, commandBlock, type Page, prose, type PageSection, some } from "./html-parts.ts";
 import { type Content, type Markup, markup } from "./markup.ts";
 

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
+import { clipped, named } from "../../text/phrases.ts";
 import { type Caveat, caveatsOf, costOf, judgedBy, remarksOf, whereAndWhen } from "../caveats.ts";
 import { checkGroupsOf } from "../check-groups.ts";
-import { clipped, few, type Tone, toneOf } from "../terminal.ts";
+import { type Tone, toneOf } from "../terminal.ts";
 import type { UncoveredChange } from "./git-diffs.ts";
 import { checkSection, checkSections } from "./html-checks.ts";
 import { diffSection, fileCards } from "./html-diff.ts";
@@ -78,7 +79,7 @@ function drawn({ id, title, lead, content }: PageSection, prefix = ""): Markup {
 function uncoveredSection({ files, others }: UncoveredChange): PageSection {
   const content = [
     fileCards({ room: { ...ROOM } }, files, costOfLines(files.flatMap(({ rows }) => rows)) <= MOST_OPEN_CHANGE),
-    others.length > 0 && notice(`There are no lines to show for ${few(others, MOST_CAVEATS).join(", ")}.`),
+    others.length > 0 && notice(`There are no lines to show for ${named(others, MOST_CAVEATS)}.`),
   ];
   const lead = "Nothing else on this page says anything about these lines.";
   return { id: "uncovered", title: "The change that no proof covers", lead, content };

@@ -1,8 +1,9 @@
 import { bySeverity } from "../../../machines/schemas/verdict.ts";
+import { clipped, joinLines } from "../../text/phrases.ts";
 import { type Caveat, caveatsOf, judgedBy, remarksOf, whereAndWhen } from "../caveats.ts";
 import { checkGroupsOf, type ShownCheck } from "../check-groups.ts";
 import type { PanelResult } from "../panels.ts";
-import { clipped, joinLines, printableLine } from "../terminal.ts";
+import { printableLine } from "../terminal.ts";
 import { excerptText } from "./excerpt.ts";
 import { type Markup, markup } from "./markup.ts";
 import type { ReportData, TaskReport } from "./report-data.ts";

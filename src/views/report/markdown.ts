@@ -1,20 +1,10 @@
 import { code, CODE_SPAN, fenced, inline, table } from "../../text/markdown.ts";
+import { clipped, counted, few, joinLines, listed, present, type Texts } from "../../text/phrases.ts";
 import { fairShares } from "../../text/room.ts";
 import { type Caveat, caveatsOf, costOf, judgedBy, remarksOf, whereAndWhen } from "../caveats.ts";
 import { type CheckGroup, checkGroupsOf, type CheckSide, type ShownCheck } from "../check-groups.ts";
 import { gapsAsObjections, minorFindingsOf, type Objection, objectionsOf, uncheckedOf } from "../objections.ts";
-import {
-  clipped,
-  counted,
-  few,
-  joinLines,
-  listed,
-  present,
-  printable,
-  type Texts,
-  type Tone,
-  toneOf,
-} from "../terminal.ts";
+import { printable, type Tone, toneOf } from "../terminal.ts";
 import { amendmentLines, type Excerpt, excerptText } from "./excerpt.ts";
 import { headlineOf, type ReportData, type TaskReport, titleOf } from "./report-data.ts";
 import { outputOf, type Sources } from "./sources.ts";

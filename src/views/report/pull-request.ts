@@ -4,11 +4,12 @@ import type { Setting } from "../../app/ci/base-settings.ts";
 import type { Judgement } from "../../app/ci/judge.ts";
 import { redactDeep } from "../../evidence/redaction.ts";
 import { CI_ARCHIVE } from "../../project/ci-files.ts";
+import { counted, joinLines, named, present } from "../../text/phrases.ts";
 import type { StandalonePass } from "../../workflows/checking/standalone-pass.ts";
-import { type Caveat, labelled, named } from "../caveats.ts";
+import { type Caveat, labelled } from "../caveats.ts";
 import { replayGroup } from "../check-groups.ts";
 import { standalonePassText } from "../standalone-pass.ts";
-import { counted, joinLines, present, printableLine } from "../terminal.ts";
+import { printableLine } from "../terminal.ts";
 import { objectionLines, verificationText } from "../verdict.ts";
 import { gatherReport, type ReportData, type TaskReport } from "./report-data.ts";
 

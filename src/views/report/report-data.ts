@@ -11,11 +11,12 @@ import { verifyBranch } from "../../gate/branch/verify-branch.ts";
 import { runFacts } from "../../gate/facts.ts";
 import { artifactGaps } from "../../gate/recorded-files.ts";
 import type { Project } from "../../project/project.ts";
-import { type Caveat, caveatsOf, labelled, named } from "../caveats.ts";
+import { counted, named, present } from "../../text/phrases.ts";
+import { type Caveat, caveatsOf, labelled } from "../caveats.ts";
 import type { CheckGroup } from "../check-groups.ts";
 import { type PanelResult, panelsOf } from "../panels.ts";
 import { type Standing, standingOf } from "../standing.ts";
-import { counted, present, type Tone, toneOf } from "../terminal.ts";
+import { type Tone, toneOf } from "../terminal.ts";
 import { type UncoveredChange, uncoveredChange } from "./git-diffs.ts";
 import { Sources } from "./sources.ts";
 

@@ -27,15 +27,20 @@ export class Sources {
   private readonly trees = new Map<string, Promise<string | undefined>>();
   private readonly files = new Map<string, Promise<FileText>>();
   private readonly patches = new Map<string, FilePatch[] | NotShown>();
+  /** The run that recorded each file. */
+  private readonly owners = new Map<string, ForgeState>();
 
   /** `attempts` are the task's earlier runs that could be opened. A clone has none. */
   constructor(
     private readonly run: ForgeState,
-    private readonly attempts: readonly ForgeState[],
-  ) {}
+    attempts: readonly ForgeState[] = [],
+  ) {
+    for (const owner of [run, ...attempts])
+      for (const path of owner.artifacts.keys()) once(this.owners, path, () => owner);
+  }
 
   bytes(path: string): Buffer | NotShown {
-    const owner = this.ownerOf(path);
+    const owner = this.owners.get(path);
     if (!owner) return { problem: "This file is not among the evidence that is here, so it is not shown." };
     const content = unlessDamaged(() => readArtifact(owner, path));
     return content instanceof DamagedEvidenceError ? { problem: `${content.message} It is not shown.` } : content;
@@ -57,21 +62,23 @@ export class Sources {
   patchOfAttempt(runId: string): string | undefined {
     return [PLACES.sinceLastAttempt, PLACES.diff]
       .map((place) => artifactPath(this.run.project, runId, place))
-      .find((path) => this.ownerOf(path));
+      .find((path) => this.owners.has(path));
   }
 
   /** The pictures that a check kept, by name. Their paths start like that of its capture. */
   pictures(capture: string | undefined): Map<string, string> {
     const prefix = capture?.replace(/\.txt$/, "--");
     if (prefix === undefined) return new Map();
-    const paths = this.paths().filter((path) => path.startsWith(prefix) && PICTURE.test(path));
+    const paths = [...this.owners.keys()].filter((path) => path.startsWith(prefix) && PICTURE.test(path));
     return new Map(paths.map((path) => [path.slice(prefix.length), path]));
   }
 
   /** The logs of the services that ran beside a check, by the service's name, less those that printed nothing. */
   serviceLogs(capture: string): Map<string, string> {
     const logs = new Map<string, string>();
-    for (const path of this.paths().filter((other) => dirname(other) === dirname(capture) && other !== capture)) {
+    for (const path of [...this.owners.keys()].filter(
+      (other) => dirname(other) === dirname(capture) && other !== capture,
+    )) {
       const name = /^_service-(.+)\.txt$/.exec(basename(path))?.[1];
       const log = name && this.artifact(path);
       if (log && !("text" in log && log.text.endsWith(NO_OUTPUT))) logs.set(name, path);
@@ -110,7 +117,7 @@ export class Sources {
   /** The cited lines: of a recorded file, or of a source file as it was in `tree`. */
   async cited(citation: string, tree: string): Promise<Excerpt> {
     const { path, lines: range } = parseCitation(citation);
-    const isEvidence = isInFolders(path, ownFolders(this.run.project)) || this.ownerOf(path) !== undefined;
+    const isEvidence = isInFolders(path, ownFolders(this.run.project)) || this.owners.has(path);
     const file = isEvidence ? this.artifact(path) : await this.source(tree, path);
     if ("problem" in file) return (!isEvidence && this.linesInPatch(tree, path, range)) || file;
     const all = this.linesOfRecord(path, file.text);
@@ -119,8 +126,7 @@ export class Sources {
   }
 
   private linesOfRecord(path: string, text: string): ExcerptLine[] {
-    const isRecorded = this.ownerOf(path) !== undefined;
-    if (isRecorded && path.endsWith(".txt") && basename(path) !== PLACES.task[1]) return captureLines(text);
+    if (this.owners.has(path) && path.endsWith(".txt") && basename(path) !== PLACES.task[1]) return captureLines(text);
     const files = this.patchesIn(path);
     const rows = new Map(files.flatMap((file) => file.rows).map((row) => [row.at, row]));
     return linesOf(text).map((line, index) => {
@@ -145,7 +151,7 @@ export class Sources {
   }
 
   private patchesIn(path: string, range: Range = { from: 1, to: Infinity }): FilePatch[] {
-    const files = path.endsWith(".patch") && this.ownerOf(path) ? this.patch(path) : [];
+    const files = path.endsWith(".patch") && this.owners.has(path) ? this.patch(path) : [];
     return "problem" in files ? [] : files.filter(({ from, to }) => from <= range.to && range.from <= to);
   }
 
@@ -155,14 +161,6 @@ export class Sources {
     if ("problem" in content) return content;
     const isText = !PICTURE.test(path) && !content.includes(0);
     return isText ? { text: redact(content.toString()) } : { problem: "The file is not text." };
-  }
-
-  private paths(): string[] {
-    return [...new Set([this.run, ...this.attempts].flatMap(({ artifacts }) => [...artifacts.keys()]))];
-  }
-
-  private ownerOf(path: string): ForgeState | undefined {
-    return [this.run, ...this.attempts].find(({ artifacts }) => artifacts.has(path));
   }
 
   private source(tree: string, path: string): Promise<FileText> {

@@ -33,14 +33,15 @@ async function request(url: URL, { mayConnectTo, signal }: DownloadOptions): Pro
   if (url.protocol !== "https:") throw new Error(`only https is fetched, not ${url.protocol.slice(0, -1)}`);
   if (url.username || url.password) throw new Error("the URL holds credentials");
   const host = url.hostname.replace(/^\[|\]$/g, "");
+  const notPublic = new Error(`${host} is not a public address`);
   const proxy = proxyFor(url);
   const addresses = await lookup(host, { all: true }).catch((error: unknown) => {
     // Behind a proxy this machine may be unable to look up any public name. Then the name is all there is to judge.
     if (!proxy) throw error;
-    if (PRIVATE_NAME.test(host)) throw notPublic(host);
+    if (PRIVATE_NAME.test(host)) throw notPublic;
     return [];
   });
-  if (!addresses.every(({ address }) => mayConnectTo(address))) throw notPublic(host);
+  if (!addresses.every(({ address }) => mayConnectTo(address))) throw notPublic;
   // The socket connects to the very addresses that were judged, so a second DNS answer cannot differ.
   const judged: LookupFunction = (_host, _options, done) => done(null, addresses);
   const dispatcher = proxy ? new ProxyAgent(proxy) : new Agent({ connect: { lookup: judged, autoSelectFamily: true } });
@@ -49,10 +50,6 @@ async function request(url: URL, { mayConnectTo, signal }: DownloadOptions): Pro
   signal.addEventListener("abort", () => void dispatcher.destroy(signal.reason).catch(() => {}), { once: true });
   const path = url.pathname + url.search;
   return dispatcher.request({ origin: url.origin, path, method: "GET", headers: REQUEST_HEADERS, reset: true, signal });
-}
-
-function notPublic(host: string): Error {
-  return new Error(`${host} is not a public address`);
 }
 
 /** The proxy that `HTTPS_PROXY` names, unless `NO_PROXY` lists the host or a domain above it. */

@@ -4,8 +4,8 @@ import { listTree } from "../../git/tree-files.ts";
 import type { Project } from "../../project/project.ts";
 import { bullets, code, document, fenced, inline } from "../../text/markdown.ts";
 import { label } from "../../text/mermaid.ts";
-import { clip, some } from "./lists.ts";
-import { describeManifest, isManifest } from "./manifests.ts";
+import { counted, few, listed } from "../../text/phrases.ts";
+import { asCode, clip, describeManifest, MANIFEST } from "./manifests.ts";
 
 const EXTENSIONS = {
   TypeScript: "ts tsx mts cts",
@@ -43,6 +43,10 @@ const TEST_FILE = /[._](?:test|spec)\.\w+$|(?:^|\/)test_[^/]+\.py$/;
 const GUIDE = /^(?:README|CONTRIBUTING|ARCHITECTURE|CLAUDE|AGENTS)\b[^/]*$|^\.github\/workflows\/|^\.gitlab-ci\.yml$/i;
 /** Once the descriptions reach this many characters, further manifests are only named. */
 const ROOM_FOR_MANIFESTS = 12_000;
+const MOST_COUNTED = 15;
+const MOST_SUBFOLDERS = 8;
+
+type Count = [name: string, files: number];
 
 /** Two Markdown documents of bounded size about the files of a kept tree. No source file is opened. */
 export async function takeInventory(
@@ -52,15 +56,15 @@ export async function takeInventory(
   const [entries, commits] = await Promise.all([listTree(project, tree), recentCommits(project)]);
   const own = ownFolders(project).map((folder) => `${toText(folder)}/`);
   const paths = entries.map(({ path }) => path).filter((path) => !own.some((folder) => path.startsWith(folder)));
-  const manifests = shallowestFirst(paths.filter(isManifest));
+  const manifests = shallowestFirst(paths.filter((path) => MANIFEST.test(path)));
   const workspaces = new Set(manifests.filter((path) => path.includes("/")).map(folderOf));
   const sections = {
-    Size: `${countOfFiles(paths.length)} that git tracks or would add.`,
-    Languages: counted(tally(languagesOf(paths)), inline),
-    "Top folders": counted(foldersBelow("", paths), code),
+    Size: `${counted(paths.length, "file")} that git tracks or would add.`,
+    Languages: largest(tally(languagesOf(paths)), inline),
+    "Top folders": largest(foldersBelow("", paths)),
     "Likely entry points": named(shallowestFirst(paths.filter((path) => ENTRY_POINT.test(path)))),
     "Workspaces and other folders with a manifest": named([...workspaces]),
-    "Test suites": counted(tally(paths.flatMap(testSuiteOf)), code),
+    "Test suites": largest(tally(paths.flatMap(testSuiteOf))),
     "Guides and CI": named(paths.filter((path) => GUIDE.test(path))),
     Manifests: describeManifests(project.root, manifests),
     "Recent commits": bullets(commits.map((commit) => inline(clip(commit)))),
@@ -105,42 +109,29 @@ function shallowestFirst(paths: string[]): string[] {
 }
 
 function named(paths: string[]): string {
-  return bullets(some(paths, 20, (path) => code(clip(path))));
+  return bullets(asCode(paths, 20));
 }
 
-function counted(counts: Count[], render: (name: string) => string): string {
-  return bullets(some(counts, 15, ([name, count]) => `${render(clip(name))}: ${countOfFiles(count)}`));
+function largest(counts: Count[], render = code): string {
+  return bullets(few(counts, MOST_COUNTED, (count) => describe(count, render)));
 }
-
-const MOST_TOP_FOLDERS = 15;
-const MOST_SUBFOLDERS = 8;
-
-type Count = [name: string, files: number];
 
 /** Markdown: the two upper levels of folders, largest first, as a list and as a Mermaid diagram. */
 export function describeArchitecture(paths: string[]): string {
   const tops = foldersBelow("", paths);
-  const shown = tops.slice(0, MOST_TOP_FOLDERS).map((top) => ({ top, children: foldersBelow(top[0], paths) }));
-  const rootFiles = paths.filter((path) => !path.includes("/"));
-  const layout = [
-    ...shown.flatMap(({ top, children }) => [
-      `- ${describe(top)}`,
-      ...some(children, MOST_SUBFOLDERS, describe).map((line) => `  - ${line}`),
-    ]),
-    ...(tops.length > shown.length ? [`- and ${tops.length - shown.length} more`] : []),
-    `- At the root: ${some(rootFiles, 30, (name) => code(clip(name))).join(", ") || "no files"}`,
-  ];
-  const diagram = [
-    "flowchart LR",
-    node("root", ["./", paths.length]),
-    ...shown.flatMap(({ top, children }, row) => [
-      `root --> ${node(`f${row}`, top)}`,
-      ...children.slice(0, MOST_SUBFOLDERS).map((child, column) => `f${row} --> ${node(`f${row}_${column}`, child)}`),
-    ]),
-  ];
+  const withChildren = (top: Count): string =>
+    [describe(top), ...few(foldersBelow(top[0], paths), MOST_SUBFOLDERS, describe)].join("\n  - ");
+  const rootFiles = asCode(paths.filter((path) => !path.includes("/")));
+  const layout = [...few(tops, MOST_COUNTED, withChildren), `At the root: ${listed(rootFiles) || "no files"}`];
+  const diagram = ["flowchart LR", node("root", ["./", paths.length])];
+  for (const [row, top] of tops.slice(0, MOST_COUNTED).entries()) {
+    const children = foldersBelow(top[0], paths).slice(0, MOST_SUBFOLDERS);
+    diagram.push(`root --> ${node(`f${row}`, top)}`);
+    diagram.push(...children.map((child, column) => `f${row} --> ${node(`f${row}_${column}`, child)}`));
+  }
   const legend = "An arrow means that one folder holds another.";
   const drawn = fenced(diagram.join("\n  "), "mermaid");
-  return document("Architecture", ["## Layout", layout.join("\n"), "## Diagram", legend, drawn]);
+  return document("Architecture", ["## Layout", bullets(layout), "## Diagram", legend, drawn]);
 }
 
 function foldersBelow(prefix: string, paths: string[]): Count[] {
@@ -150,8 +141,8 @@ function foldersBelow(prefix: string, paths: string[]): Count[] {
   return tally(names);
 }
 
-function describe([name, files]: Count): string {
-  return `${code(clip(name))}: ${countOfFiles(files)}`;
+function describe([name, files]: Count, render = code): string {
+  return `${render(clip(name))}: ${counted(files, "file")}`;
 }
 
 function node(id: string, [name, files]: Count): string {
@@ -163,8 +154,4 @@ function tally(values: string[]): Count[] {
   const counts = new Map<string, number>();
   for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
   return [...counts].sort(([a, first], [b, second]) => second - first || (a < b ? -1 : 1));
-}
-
-function countOfFiles(count: number): string {
-  return count === 1 ? "1 file" : `${count} files`;
 }

@@ -1,18 +1,19 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod";
-import { code, fenced, inline } from "../../text/markdown.ts";
+import { bullets, code, fenced, inline } from "../../text/markdown.ts";
 import { redact } from "../../evidence/redaction.ts";
 import { messageOf } from "../../errors.ts";
-import { clip, some } from "./lists.ts";
+import { few, listed, present } from "../../text/phrases.ts";
 
-const MANIFEST =
+export const MANIFEST =
   /(?:^|\/)(?:package\.json|deno\.jsonc?|pnpm-workspace\.yaml|pyproject\.toml|requirements\.txt|setup\.(?:py|cfg)|Cargo\.toml|go\.(?:mod|work)|Gemfile|composer\.json|pom\.xml|build\.gradle(?:\.kts)?|mix\.exs|pubspec\.yaml|Package\.swift|CMakeLists\.txt|Makefile|[Jj]ustfile|Dockerfile|(?:docker-)?compose\.ya?ml|[^/]+\.csproj)$/;
 const TARGETS = new Map([
   ["Makefile", /^(\w[\w./ -]{0,200}?) *::?(?![:=])/gm],
   ["CMakeLists.txt", /^[ \t]*add_(?:executable|library|custom_target|test)[ \t]*\(\s*(?:NAME\s+)?([^\s)]+)/gim],
 ]);
 const LARGEST_MANIFEST = 1024 * 1024;
+const LONGEST_ITEM = 120;
 const EXCERPT_LINES = 40;
 const LONGEST_EXCERPT = 3000;
 
@@ -30,8 +31,14 @@ const packageSchema = z.object({
   devDependencies: texts,
 });
 
-export function isManifest(path: string): boolean {
-  return MANIFEST.test(path);
+/** Redacts first, since half a secret is no longer recognised. */
+export function clip(original: string): string {
+  const text = redact(original);
+  return text.length > LONGEST_ITEM ? `${text.slice(0, LONGEST_ITEM)}…` : text;
+}
+
+export function asCode(names: string[], most = 30): string[] {
+  return few(names, most, (name) => code(clip(name)));
 }
 
 /** Markdown. A package.json and a build file are summarised; other manifests are short and readable enough to quote. */
@@ -55,24 +62,21 @@ function describePackage(json: unknown): string {
   const versions = (packages: Record<string, string>): string[] =>
     Object.entries(packages).map((pair) => pair.join("@"));
   const facts = {
-    Name: manifest.name ? [manifest.name] : [],
-    "Entry points": [...(manifest.main ? [manifest.main] : []), ...Object.values(manifest.bin)],
+    Name: present(manifest.name),
+    "Entry points": present(manifest.main, Object.values(manifest.bin)),
     Workspaces: manifest.workspaces,
     Scripts: Object.entries(manifest.scripts).map((pair) => pair.join(": ")),
     Dependencies: versions(manifest.dependencies),
     "Development dependencies": versions(manifest.devDependencies),
   };
-  const lines = Object.entries(facts)
-    .filter(([, values]) => values.length > 0)
-    .map(([label, values]) => `- ${label}: ${some(values, 30, (value) => code(clip(value))).join(", ")}`);
-  return lines.join("\n") || "It declares no name, scripts or dependencies.";
+  const lines = Object.entries(facts).map(([label, all]) => all.length > 0 && `${label}: ${listed(asCode(all))}`);
+  return bullets(present(lines)) || "It declares no name, scripts or dependencies.";
 }
 
 function describeTargets(content: string, target: RegExp): string {
   const names = new Set(Array.from(content.matchAll(target)).flatMap(([, list = ""]) => list.split(/ +/)));
   const targets = [...names].filter((name) => !name.endsWith(".o"));
-  if (targets.length === 0) return "It declares no targets.";
-  return `- Targets: ${some(targets, 30, (name) => code(clip(name))).join(", ")}`;
+  return targets.length > 0 ? `- Targets: ${listed(asCode(targets))}` : "It declares no targets.";
 }
 
 function excerpt(content: string): string {

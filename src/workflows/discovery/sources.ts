@@ -29,7 +29,9 @@ export async function fetchSource(
     return { ok: true, content: await readText(body), retrievedAt: new Date().toISOString() };
   } catch (error) {
     options.signal?.throwIfAborted();
-    return { ok: false, reason: deadline.aborted ? `it took over ${DEADLINE_SECONDS} s` : reasonOf(error) };
+    // When every address of a host fails, Node's error has no message of its own.
+    const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+    return { ok: false, reason: deadline.aborted ? `it took over ${DEADLINE_SECONDS} s` : reason };
   }
 }
 
@@ -50,15 +52,11 @@ async function openFile(location: string, root: string, signal: AbortSignal): Pr
   if ([readConfig(root).evidenceDir, ".crucible"].some((folder) => path.startsWith(`${folder}/`))) {
     throw new Error("it is one of Crucible's own files");
   }
-  if (!IN_DEPENDENCY.test(path) && (await isPrivate(root, file))) {
+  // The second question is for a file in a submodule, about which the outer repository will not answer.
+  if (!IN_DEPENDENCY.test(path) && ((await isIgnored(root, file)) || (await isIgnored(dirname(file), file)))) {
     throw new Error("git ignores it and it is not part of an installed package, so it may be private");
   }
   return createReadStream(file, { signal });
-}
-
-/** The second question is for a file in a submodule, about which the outer repository will not answer. */
-async function isPrivate(root: string, file: string): Promise<boolean> {
-  return (await isIgnored(root, file)) || isIgnored(dirname(file), file);
 }
 
 /** A longer source is cut, and says so in its last line. */
@@ -68,9 +66,4 @@ async function readText(body: Readable): Promise<string> {
   if (text.includes("\0")) throw new Error("it is not text");
   if (!text.trim()) throw new Error("it is empty");
   return truncated ? `${text}\n[Cut here: only the first ${LARGEST_SOURCE_MB} MB were kept.]\n` : text;
-}
-
-/** When every address of a host fails, Node's error has no message of its own. */
-function reasonOf(error: unknown): string {
-  return messageOf(error instanceof AggregateError ? error.errors[0] : error);
 }

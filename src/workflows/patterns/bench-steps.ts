@@ -4,11 +4,11 @@ import { isMiss } from "../../../machines/patterns/request.ts";
 import { jurorBrief, proposerBrief, synthesiserBrief } from "../../agents/briefs/patterns/briefs.ts";
 import { JUROR, PROPOSER, SYNTHESISER } from "../../agents/briefs/patterns/roles.ts";
 import { sha256 } from "../../hash.ts";
-import { askOrMiss, castOf, haltOver, type PatternJob } from "./job.ts";
+import { askOrMiss, haltOver, type PatternJob } from "./job.ts";
 
 export async function propose(job: PatternJob): Promise<PatternEvent> {
   const { item: id = "" } = job.order;
-  const backend = backendOfSeat(castOf(job.run), id);
+  const backend = backendOfSeat(job.cast, id);
   const proposal = await askOrMiss(job, PROPOSER, backend, () => proposerBrief(job.run.context.request, biasOf(id)));
   return { type: "proposal.made", item: id, proposal };
 }
@@ -25,13 +25,7 @@ export async function score(job: PatternJob): Promise<PatternEvent> {
     scores.map(letterOf).sort().join() === letters.toSorted().join()
       ? undefined
       : `The reply must score each of ${letters.join(", ")} exactly once.`;
-  const reply = await askOrMiss(
-    job,
-    JUROR,
-    backendOfSeat(castOf(job.run), id),
-    () => jurorBrief(request, shown),
-    gapIn,
-  );
+  const reply = await askOrMiss(job, JUROR, backendOfSeat(job.cast, id), () => jurorBrief(request, shown), gapIn);
   if (isMiss(reply)) return { type: "proposals.scored", item: id, ballot: reply };
   const scores = reply.scores.map((given) => ({ ...given, proposal: shown.get(letterOf(given))?.id ?? "" }));
   return { type: "proposals.scored", item: id, ballot: { scores } };
@@ -43,7 +37,7 @@ export async function synthesise(job: PatternJob): Promise<PatternEvent> {
   const ranked = ranking(jury, request.cast);
   const juror = ranked[0]?.scores[0]?.juror;
   if (juror === undefined) throw haltOver("No juror gave scores, so there is no winner.", jury.ballots);
-  const backend = backendOfSeat(castOf(job.run), juror);
+  const backend = backendOfSeat(job.cast, juror);
   const synthesis = await askOrMiss(job, SYNTHESISER, backend, () => synthesiserBrief(request, ranked));
   return { type: "winner.improved", synthesis };
 }

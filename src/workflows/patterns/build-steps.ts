@@ -23,7 +23,7 @@ import { installedSkills, type Skill } from "../../skills/installed.ts";
 import { findSkills, localPath, portablePath } from "../../skills/search.ts";
 import { callFor, haltIfSpent } from "../ask.ts";
 import { Halted, NoData } from "../host.ts";
-import { askOrHalt, askOrMiss, castOf, haltOver, missOf, type PatternJob } from "./job.ts";
+import { askOrHalt, askOrMiss, haltOver, missOf, type PatternJob } from "./job.ts";
 
 const MOST_RANKED_SKILLS = 3;
 
@@ -70,7 +70,7 @@ export async function compete(job: PatternJob): Promise<PatternEvent> {
     const account = await askImplementer(job, root);
     if (isMiss(account)) return account;
     const tree = await treeOfCheckout(project, base.tree, root);
-    if (tree === base.tree) return missOf(castOf(job.run).implementer, "it changed nothing.");
+    if (tree === base.tree) return missOf(job.cast.implementer, "it changed nothing.");
     return { ...account, tree, ...(await keepPatch(job, item, await exactPatch(project, base.tree, tree))) };
   });
   return { type: "candidate.finished", item, candidate };
@@ -93,7 +93,7 @@ export async function judge(job: PatternJob): Promise<PatternEvent> {
       read: () => exhibit.read().replace(BINARY_CONTENT, ""),
     })),
   }));
-  const { winner, reason } = await askOrHalt(job, JUDGE, castOf(job.run).judge, judgeBrief(request, candidates));
+  const { winner, reason } = await askOrHalt(job, JUDGE, job.cast.judge, judgeBrief(request, candidates));
   return { type: "winner.chosen", choice: { winner, reason: redact(reason) } };
 }
 
@@ -135,7 +135,7 @@ async function keepPatch(
 async function askImplementer(job: PatternJob, root: string): Promise<{ summary: string } | MissedCall> {
   const { project, context } = job.run;
   const { evidenceDir, executorTools, tests } = project.config;
-  const backend = castOf(job.run).implementer;
+  const backend = job.cast.implementer;
   const skills = (context.work.skills?.chosen ?? [])
     .map(({ name, path }) => ({ name, path: localPath(project.root, path) }))
     .filter(({ path }) => existsSync(path))

@@ -34,15 +34,13 @@ export function castFor(
 
 /** Stops a run before it starts if a role that it cannot do without cannot be filled. */
 export function requirePatternCast(cast: PatternCast, { command, contest }: Kind): void {
-  const needed = [
-    command !== "bench" && (["finder", "--finder"] as const),
-    command === "build" && (["implementer", "--implementer"] as const),
-    contest === true && (["judge", "--agent"] as const),
-  ].filter((role) => role !== false);
-  for (const [role, flag] of needed) {
+  const requireRole = (role: "finder" | "implementer" | "judge", flag: string): void => {
     if (cast[role] === BUILTIN) throw new UserError(`The ${role} needs an agent. Name one with ${flag}.`);
     requireBackend(role, cast[role], flag);
-  }
+  };
+  if (command !== "bench") requireRole("finder", "--finder");
+  if (command === "build") requireRole("implementer", "--implementer");
+  if (contest) requireRole("judge", "--agent");
 }
 
 function backendsMeant(verifier: string): string[] {

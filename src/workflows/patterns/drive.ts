@@ -3,7 +3,7 @@ import type { PatternEvent } from "../../../machines/patterns/context.ts";
 import { audit, bench, build, PATTERNS, review } from "../../../machines/patterns/machines.ts";
 import type { PatternRequest } from "../../../machines/patterns/request.ts";
 import type { Workflow } from "../../../machines/workflow.ts";
-import { conceal } from "../../evidence/concealment.ts";
+import { conceal, reveal } from "../../evidence/concealment.ts";
 import { ifWhole } from "../../evidence/current-run.ts";
 import { hideEnvFiles } from "../../evidence/env-files.ts";
 import { prepareEvidenceRoot } from "../../evidence/folders.ts";
@@ -20,7 +20,7 @@ import * as benchSteps from "./bench-steps.ts";
 import * as buildSteps from "./build-steps.ts";
 import { castFor, type PatternChoices, requirePatternCast } from "./cast.ts";
 import { dismissConfirmed, rememberConfirmed } from "./confirmed.ts";
-import { castOf, type PatternRun, type Render } from "./job.ts";
+import type { PatternRun, Render } from "./job.ts";
 import * as searchSteps from "./search-steps.ts";
 import { changedSinceCapture, presentTree } from "./target.ts";
 import { Vendors } from "./vendors.ts";
@@ -49,7 +49,7 @@ export async function startPattern(
 /** Takes a run as far as it can go. */
 export async function drivePattern(run: PatternRun, host: Host, render: Render): Promise<void> {
   await withTargetOnDisk(run, (root) => {
-    const surroundings = { root, render, vendors: new Vendors() };
+    const surroundings = { root, render, cast: reveal(run.project, run.context.request.cast), vendors: new Vendors() };
     const steps: Steps<PatternRun["context"], PatternEvent> = {};
     for (const [name, step] of Object.entries(STEPS)) steps[name] = (job) => step(Object.assign(job, surroundings));
     return drive(run, steps, host);
@@ -64,7 +64,7 @@ export async function reopenPattern(project: Project, id: string, agent: string 
   if (!workflow) throw new Error(`Run ${id} is no pattern`);
   const run = Run.open(workflow, project, id);
   const { request } = run.context;
-  const cast = { ...castOf(run) };
+  const cast = { ...reveal(project, request.cast) };
   if (agent !== undefined) {
     Object.assign(cast, { finder: agent, judge: agent }, !request.contest && { implementer: agent });
     requirePatternCast({ ...cast, implementer: agent }, request);

@@ -3,7 +3,6 @@ import { isMiss, type MissedCall, type PatternCast } from "../../../machines/pat
 import type { Section } from "../../agents/briefs/compose.ts";
 import type { PatternRole } from "../../agents/briefs/patterns/roles.ts";
 import { type AgentRequest, errorSentinel } from "../../agents/call.ts";
-import { reveal } from "../../evidence/concealment.ts";
 import { hiddenFromSeats } from "../../evidence/layout.ts";
 import { redact, redactDeep } from "../../evidence/redaction.ts";
 import type { Run, RunState } from "../../evidence/run.ts";
@@ -22,13 +21,10 @@ export type Render = (report: PatternReport) => Record<string, string>;
 export interface PatternJob extends Job<PatternContext, PatternEvent> {
   /** Where the code under review can be read: the project, or a checkout of what is staged. */
   root: string;
+  /** The backends as they can be run, with any secret in a shell line put back. */
+  cast: PatternCast;
   vendors: Vendors;
   render: Render;
-}
-
-/** The backends as they can be run, with any secret in a shell line put back. */
-export function castOf({ project, context }: PatternState): PatternCast {
-  return reveal(project, context.request.cast);
 }
 
 export function missOf(backend: string, error: string): MissedCall {

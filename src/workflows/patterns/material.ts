@@ -9,6 +9,7 @@ import { readArtifact } from "../../evidence/artifacts.ts";
 import { changedPaths, diffTrees } from "../../git/diff.ts";
 import { filePatches } from "../../git/patch-rows.ts";
 import { filesOfTree } from "../../git/tree-files.ts";
+import { named, present } from "../../text/phrases.ts";
 import type { PatternJob, PatternState } from "./job.ts";
 import { sourceText, type StoredChange } from "./locator.ts";
 import { isAmong, presentTree } from "./target.ts";
@@ -37,11 +38,10 @@ export async function captureTarget({ run, root, artifacts }: PatternJob): Promi
   const leftOut = diff.leftOut
     .filter(({ path }) => isAmong(paths, path))
     .map(({ path, reason }) => `${path} (${reason})`);
-  const more = leftOut.length > MOST_NAMED ? `, and ${leftOut.length - MOST_NAMED} more` : "";
-  const warnings = [
-    ...(leftOut.length > 0 ? [`Left out of the diff: ${leftOut.slice(0, MOST_NAMED).join(", ")}${more}.`] : []),
-    ...(bytesOf(text) > SHOWN_BYTES ? [TOO_LARGE] : []),
-  ];
+  const warnings = present(
+    leftOut.length > 0 && `Left out of the diff: ${named(leftOut, MOST_NAMED)}.`,
+    bytesOf(text) > SHOWN_BYTES && TOO_LARGE,
+  );
   const { restarts } = context.search;
   const name = restarts > 0 ? `change-${restarts + 1}.patch` : "change.patch";
   const patch = await artifacts.write(["reviews", name], text);

@@ -1,46 +1,28 @@
 import type { Closing, PatternContext } from "../../../machines/patterns/context.ts";
-import {
-  type BenchSeat,
-  jurorSeats,
-  type Jury,
-  proposerSeats,
-  type RankedProposal,
-  ranking,
-} from "../../../machines/patterns/jury.ts";
-import {
-  lacksVerification,
-  lastRoundConfirmedMore,
-  objections,
-  otherVerifier,
-} from "../../../machines/patterns/objections.ts";
+import { type BenchSeat, jurorSeats, type Jury, proposerSeats, ranking } from "../../../machines/patterns/jury.ts";
+import { lastRoundConfirmedMore, objections, wayOn } from "../../../machines/patterns/objections.ts";
 import { isMiss, type MissedCall, type PatternRequest } from "../../../machines/patterns/request.ts";
 import {
   type FindingStanding,
-  type JudgedFinding,
   judgedFindings,
   MAX_ROUNDS,
   TASK_CLAIM,
+  type Verdict,
 } from "../../../machines/patterns/search.ts";
-import { type BuildCandidate, type BuildWork, CANDIDATES, type SkillChoice } from "../../../machines/patterns/work.ts";
-import type { Finding, SetAside, VerifierReply } from "../../../machines/schemas/finding.ts";
+import { type BuildWork, CANDIDATES } from "../../../machines/patterns/work.ts";
+import type { Finding, SetAside } from "../../../machines/schemas/finding.ts";
 import type { Usage } from "../../../machines/schemas/report.ts";
 import { bySeverity } from "../../../machines/schemas/verdict.ts";
 import type { RunStatus } from "../../../machines/workflow.ts";
 import { artifactPath } from "../../evidence/layout.ts";
 import { redactDeep } from "../../evidence/redaction.ts";
 import { usageOf } from "../../evidence/usage.ts";
+import { present, type Texts } from "../../text/phrases.ts";
 import type { PatternState } from "./job.ts";
-
-/** A failed call also has its backend's sentinel, such as `_codex_error: true`. */
-interface FailedCall {
-  error: string;
-}
-
-export type ReportedVerdict = { verifier: string } & (VerifierReply | FailedCall);
 
 export interface ReportedFinding extends Finding {
   round: number;
-  verdicts: ReportedVerdict[];
+  verdicts: Verdict[];
 }
 
 interface Common {
@@ -60,10 +42,10 @@ interface Common {
 
 interface BuildReport extends Pick<BuildWork, "summary"> {
   implementer: string;
-  skills?: Omit<SkillChoice, "miss"> & Partial<FailedCall>;
-  candidates?: ({ name: string } & (BuildCandidate | FailedCall))[];
+  skills?: Omit<NonNullable<BuildWork["skills"]>, "miss"> & Partial<MissedCall>;
+  candidates?: ({ name: string } & BuildWork["candidates"]["A"])[];
   choice?: BuildWork["choice"] & { applied: boolean };
-  taskCheck?: { outcome: (typeof TASK_OUTCOMES)[FindingStanding]; verdicts: ReportedVerdict[] };
+  taskCheck?: { outcome: (typeof TASK_OUTCOMES)[FindingStanding]; verdicts: Verdict[] };
 }
 
 interface SearchReport extends Record<FindingStanding, ReportedFinding[]> {
@@ -79,14 +61,13 @@ interface SearchReport extends Record<FindingStanding, ReportedFinding[]> {
   build?: BuildReport;
 }
 
-interface JuryReport {
+interface JuryReport extends Pick<Jury, "synthesis"> {
   /** The best first. */
-  proposals: RankedProposal[];
-  failedProposals: (BenchSeat & FailedCall)[];
-  jurors: (BenchSeat & Partial<FailedCall>)[];
+  proposals: ReturnType<typeof ranking>;
+  failedProposals: BenchSeat[];
+  jurors: BenchSeat[];
   /** The id of the best proposal. */
   winner?: string;
-  synthesis?: Exclude<Jury["synthesis"], MissedCall> | FailedCall;
 }
 
 export type FindingsReport = Common & SearchReport & { command: Exclude<PatternRequest["command"], "bench"> };
@@ -115,10 +96,10 @@ export function patternReport({ id, project, lines, context, status }: ReportedR
     reasons: context.halt?.reasons ?? (context.closing ? objections(context) : []),
     evidence: artifactPath(project, id, ["reviews", ""]),
     usage: usageOf(lines),
-    next: context.halt?.next ?? (status === "REFUSED" ? commandAfterRefusal(context) : undefined),
+    next: context.halt?.next ?? (status === "REFUSED" ? wayOn(context) : undefined),
   };
-  if (command === "bench") return redactDeep({ command, ...common, ...benchPart(context) });
-  return redactDeep({
+  if (command === "bench") return published({ command, ...common, ...benchPart(context) });
+  return published({
     command,
     ...common,
     ...(command === "ship" && { go: status === "COMPLETE", verify: context.closing?.proof }),
@@ -127,12 +108,11 @@ export function patternReport({ id, project, lines, context, status }: ReportedR
   });
 }
 
-function commandAfterRefusal(context: PatternContext): string | undefined {
-  const { request, closing, search } = context;
-  if (closing?.proof?.next) return closing.proof.next;
-  if (search.capture?.files === 0) return "git status";
-  if (request.command !== "ship" || !lacksVerification(context)) return request.again;
-  return request.again?.replace("crucible ship", `$& ${otherVerifier(context)}`);
+/** A failed call is marked by its backend's own key in place of its sentinel, such as `_codex_error: true`. */
+function published(report: PatternReport): PatternReport {
+  return JSON.parse(JSON.stringify(redactDeep(report)), (_, value: Partial<MissedCall> | null) =>
+    value?.sentinel ? { ...value, sentinel: undefined, [value.sentinel]: true } : value,
+  );
 }
 
 function searchPart(context: PatternContext): SearchReport {
@@ -143,7 +123,7 @@ function searchPart(context: PatternContext): SearchReport {
   const that = (wanted: FindingStanding): ReportedFinding[] =>
     judged
       .filter(({ standing }) => standing === wanted)
-      .map(({ finding, round, verdicts }) => ({ ...finding, round, verdicts: reported(verdicts), ...mark }))
+      .map(({ finding, round, verdicts }) => ({ ...finding, round, verdicts, ...mark }))
       .sort(bySeverity);
   return {
     target: { label: request.target.label, files: search.capture?.files, tree: search.capture?.tree },
@@ -164,18 +144,15 @@ function searchPart(context: PatternContext): SearchReport {
 function buildPart(context: PatternContext): BuildReport {
   const { request, work } = context;
   const { skills, summary, choice, applied = false } = work;
-  const candidates = CANDIDATES.flatMap((name) => {
-    const candidate = work.candidates[name];
-    return candidate ? [{ name, ...flagged(candidate) }] : [];
-  });
+  const candidates = CANDIDATES.flatMap((name) => (work.candidates[name] ? { name, ...work.candidates[name] } : []));
   const task = judgedFindings(context).find(({ finding }) => finding.id === TASK_CLAIM);
   return {
     implementer: request.cast.implementer,
-    skills: skills && { by: skills.by, chosen: skills.chosen, ...failureOf(skills.miss) },
+    skills: skills && { by: skills.by, chosen: skills.chosen, ...skills.miss },
     summary,
     candidates: request.contest ? candidates : undefined,
     choice: choice && { ...choice, applied },
-    taskCheck: task && { outcome: TASK_OUTCOMES[task.standing], verdicts: reported(task.verdicts) },
+    taskCheck: task && { outcome: TASK_OUTCOMES[task.standing], verdicts: task.verdicts },
   };
 }
 
@@ -183,26 +160,11 @@ function benchPart({ request: { cast }, jury, closing }: PatternContext): JuryRe
   const proposals = ranking(jury, cast);
   return {
     winner: closing && proposals[0]?.id,
-    synthesis: jury.synthesis && flagged(jury.synthesis),
+    synthesis: jury.synthesis,
     proposals,
-    failedProposals: proposerSeats(cast, jury).flatMap((seat) => {
-      const failure = failureOf(jury.proposals[seat.id]);
-      return failure ? [{ ...seat, ...failure }] : [];
-    }),
-    jurors: jurorSeats(cast, jury).map((seat) => ({ ...seat, ...failureOf(jury.ballots[seat.id]) })),
+    failedProposals: proposerSeats(cast, jury).filter(isMiss),
+    jurors: jurorSeats(cast, jury),
   };
-}
-
-function reported(verdicts: JudgedFinding["verdicts"]): ReportedVerdict[] {
-  return verdicts.map(({ verifier, verdict }) => ({ verifier, ...flagged(verdict) }));
-}
-
-function flagged<Reply extends object>(answer: Reply | MissedCall): Reply | FailedCall {
-  return failureOf(answer) ?? answer;
-}
-
-function failureOf(answer: object | undefined): FailedCall | undefined {
-  return answer && isMiss(answer) ? { [answer.sentinel]: true, error: answer.error } : undefined;
 }
 
 const NO_VERIFIER =
@@ -221,23 +183,21 @@ function hasNoOtherVendor({ request: { command, cast }, jury, closing }: Pattern
 function warningsOf(context: PatternContext): string[] {
   const unverified = context.request.cast.verifiers.length === 0 ? NO_VERIFIER : ONE_VOICE;
   const own = context.request.command === "bench" ? benchWarnings(context) : searchWarnings(context);
-  return [...new Set([hasNoOtherVendor(context) && unverified, ...own])].filter((text) => typeof text === "string");
+  return [...new Set(present(hasNoOtherVendor(context) && unverified, own))];
 }
 
-type Warning = string | false | undefined;
-
-function searchWarnings(context: PatternContext): Warning[] {
+function searchWarnings(context: PatternContext): Texts {
   const { request, search, work, closing } = context;
   const { verifiers } = request.cast;
   const setAside = search.rounds.flatMap((round) => round.setAside).length;
   const changed = closing?.changed ?? [];
   return [
     missed("The skill selector", work.skills?.miss),
-    ...Object.entries(work.candidates).map(([name, candidate]) => missed(`Implementation ${name}`, candidate)),
+    Object.entries(work.candidates).map(([name, candidate]) => missed(`Implementation ${name}`, candidate)),
     search.capture?.files === 0 && `Nothing was examined: ${request.target.label} is empty.`,
     search.restarts > 0 && "The target had changed when the run was resumed, so it was examined anew.",
-    ...(search.capture?.warnings ?? []),
-    ...verifiers.map((verifier, seat) => {
+    search.capture?.warnings,
+    verifiers.map((verifier, seat) => {
       const verdicts = Object.entries(search.verdicts).filter(([item]) => item.endsWith(`/${seat}`));
       const misses = verdicts.map(([, verdict]) => verdict).filter(isMiss);
       return missed(`On ${misses.length} of ${verdicts.length} claims, ${verifier}`, misses[0]);
@@ -252,19 +212,17 @@ function searchWarnings(context: PatternContext): Warning[] {
   ];
 }
 
-function benchWarnings({ request: { cast }, jury }: PatternContext): Warning[] {
+function benchWarnings({ request: { cast }, jury }: PatternContext): Texts {
   const [first, second] = ranking(jury, cast);
   const isTied = second && second.average !== null && second.average === first?.average;
-  const absent = (role: string, seats: BenchSeat[], answers: Record<string, object>): Warning[] =>
-    seats.map(({ id, backend }) => missed(`${role} ${id} (${backend})`, answers[id]));
   return [
-    ...absent("Proposer", proposerSeats(cast, jury), jury.proposals),
-    ...absent("Juror", jurorSeats(cast, jury), jury.ballots),
+    proposerSeats(cast, jury).map((seat) => missed(`Proposer ${seat.id} (${seat.backend})`, seat)),
+    jurorSeats(cast, jury).map((seat) => missed(`Juror ${seat.id} (${seat.backend})`, seat)),
     missed("The synthesiser", jury.synthesis),
     isTied && `${first?.id} and ${second.id} are tied, and the earlier seat is taken.`,
   ];
 }
 
-function missed(who: string, answer: object | undefined): Warning {
+function missed(who: string, answer: object | undefined): Texts {
   return answer && isMiss(answer) && `${who} gave no data: ${answer.error}`;
 }

@@ -12,7 +12,7 @@ import { changedPaths } from "../../git/diff.ts";
 import { unlessGitFails } from "../../git/git.ts";
 import { confirmedEarlier } from "./confirmed.ts";
 import { siftClaims } from "./findings.ts";
-import { askOrHalt, askOrMiss, castOf, type PatternJob, type PatternState } from "./job.ts";
+import { askOrHalt, askOrMiss, type PatternJob, type PatternState } from "./job.ts";
 import { Locator } from "./locator.ts";
 import { captureTarget, changeOf, excerptOf, materialOf, patchesOf } from "./material.ts";
 import { patternReport } from "./report.ts";
@@ -36,7 +36,7 @@ export async function find(job: PatternJob): Promise<PatternEvent> {
   const { request, search } = job.run.context;
   const known = findingsOf(search);
   const brief = finderBrief(request, await materialOf(job), known);
-  const reply = await askOrHalt(job, FINDER, castOf(job.run).finder, brief);
+  const reply = await askOrHalt(job, FINDER, job.cast.finder, brief);
   const change = changeOf(job.run);
   const locator = new Locator(job.root, change);
   const standing = request.command === "ship" ? await confirmedEarlier(job.run, locator, change) : [];
@@ -50,7 +50,7 @@ export async function verify(job: PatternJob): Promise<PatternEvent> {
   const { item = "" } = job.order;
   const [id, seat] = item.split("/");
   const finding = findingsOf(search).find((candidate) => candidate.id === id);
-  const backend = castOf(job.run).verifiers[Number(seat)];
+  const backend = job.cast.verifiers[Number(seat)];
   if (!finding || backend === undefined) throw new Error(`${item} names no finding and verifier`);
   const brief = (): Section[] => {
     const patches = patchesOf(job);

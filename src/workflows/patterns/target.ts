@@ -9,6 +9,7 @@ import { isInside, throughLinks } from "../../project/paths.ts";
 import type { Project } from "../../project/project.ts";
 import { baseTree, filesOfTree, stagedTree } from "../../git/tree-files.ts";
 import { hasTree } from "../../git/tree-store.ts";
+import { present } from "../../text/phrases.ts";
 import type { PatternState } from "./job.ts";
 
 /** What the user pointed at. Paths are as they were typed. */
@@ -19,29 +20,21 @@ export interface TargetFlags {
 }
 
 /** Paths alone mean those files, whole. With `staged` or `base` they narrow the change. */
-export async function targetOf(
-  project: Project,
-  { staged = false, base, paths: typed }: TargetFlags,
-): Promise<PatternTarget> {
+export async function targetOf(project: Project, flags: TargetFlags): Promise<PatternTarget> {
+  const { staged = false, base, paths: typed } = flags;
   const paths = typed.map((path) => projectPath(project, path));
   const where = paths.map((path) => path || "the whole project").join(", ");
   const isChange = staged || base !== undefined || paths.length === 0;
   const change = `the ${staged ? "staged " : base === undefined ? "uncommitted " : ""}change`;
-  const label = [change, base !== undefined && `since ${base}`, where && `in ${where}`].filter(Boolean).join(" ");
-  const target = isChange
-    ? { label, from: await baseTree(project, base), staged, paths }
-    : { label: where, staged, paths };
-  if (paths.some(Boolean)) {
-    const trees = [await presentTree(project, target), target.from].filter((tree) => tree !== undefined);
-    const files = (await Promise.all(trees.map((tree) => filesOfTree(project, tree)))).flat();
-    const unknown = paths.find((path) => path !== "" && !files.some((file) => isAmong([path], file)));
-    if (unknown !== undefined) {
-      throw new UserError(
-        `${unknown} holds no file to examine. Name files or folders that exist and that git does not ignore.`,
-      );
-    }
-  }
-  return target;
+  const label = present(change, base !== undefined && `since ${base}`, where && `in ${where}`).join(" ");
+  const from = isChange ? await baseTree(project, base) : undefined;
+  const trees = paths.some(Boolean) ? present(await presentTree(project, { staged }), from) : [];
+  const files = (await Promise.all(trees.map((tree) => filesOfTree(project, tree)))).flat();
+  const unknown = paths.find((path) => path !== "" && !files.some((file) => isAmong([path], file)));
+  if (unknown === undefined) return { label: isChange ? label : where, from, staged, paths };
+  throw new UserError(
+    `${unknown} holds no file to examine. Name files or folders that exist and that git does not ignore.`,
+  );
 }
 
 /** The tree that holds the target now. */
