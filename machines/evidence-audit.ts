@@ -2,7 +2,7 @@ import { produce } from "immer";
 import { assign, setup } from "xstate";
 import * as z from "zod";
 import { type Gap, gapSchema } from "./forge/records.ts";
-import { type Halt, interrupted, lifecycleEvents, outcomes, refused, whileWorking } from "./lifecycle.ts";
+import { fork, type Halt, interrupted, lifecycleEvents, outcomes, refused, whileWorking } from "./lifecycle.ts";
 import { type Cast, castSchema, type SeatRole, seatRoleSchema } from "./schemas/roles.ts";
 import { type Vote, voteSchema } from "./schemas/verdict.ts";
 import { sittingOf } from "./seats.ts";
@@ -74,12 +74,7 @@ const machine = auditSetup.createMachine({
             step: "checkEvidence",
             refusal: "the journal and the files do not add up to a completion",
           },
-          on: {
-            "evidence.checked": [
-              { guard: "evidenceIsWhole", target: "oracles", actions: "record" },
-              { target: "decision", actions: "record" },
-            ],
-          },
+          on: { "evidence.checked": fork("evidenceIsWhole", "oracles", "decision") },
         },
         oracles: {
           meta: { phase: "2", title: "Oracles" },
@@ -94,12 +89,7 @@ const machine = auditSetup.createMachine({
             artifacts: ["reviews/<run>/decision.md"],
             refusal: "fewer than two approve, or a blocker is critical",
           },
-          on: {
-            "audit.decided": [
-              { guard: "approves", target: "#complete", actions: "record" },
-              { target: "#refused", actions: "record" },
-            ],
-          },
+          on: { "audit.decided": fork("approves", "#complete", "#refused") },
         },
         interrupted,
       },

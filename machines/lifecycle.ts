@@ -30,6 +30,13 @@ export const whileWorking = {
   "run.abandoned": { target: "abandoned" },
 } as const;
 
+/** Records an event, and goes to one of two states. */
+export const fork = <Guard extends string>(guard: Guard, ifSo: string, otherwise: string) =>
+  [
+    { guard, target: ifSo, actions: "record" },
+    { target: otherwise, actions: "record" },
+  ] as const;
+
 export const interrupted = { type: "history", history: "deep" } as const;
 
 /** The states beside `idle` and `working`. */

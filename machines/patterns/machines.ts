@@ -1,8 +1,8 @@
 import { assign, setup } from "xstate";
-import { interrupted, outcomes, refused, whileWorking } from "../lifecycle.ts";
+import { fork, interrupted, outcomes, refused, whileWorking } from "../lifecycle.ts";
 import type { StateMeta, Workflow } from "../workflow.ts";
 import { EMPTY_CONTEXT, type PatternContext, type PatternEvent, patternEventSchema, record } from "./context.ts";
-import { type BenchSeat, jurorSeats, proposerSeats, ranking } from "./jury.ts";
+import { jurorSeats, proposerSeats, ranking } from "./jury.ts";
 import { lastRoundConfirmedMore, objections } from "./objections.ts";
 import { MAX_ROUNDS, openVerifications } from "./search.ts";
 import { CANDIDATES } from "./work.ts";
@@ -13,13 +13,9 @@ type PatternWorkflow = Workflow<PatternContext, PatternEvent>;
 const OPEN = {
   verifications: ({ search, request }) => openVerifications(search, request.cast.verifiers),
   candidates: ({ work }) => CANDIDATES.filter((name) => !work.candidates[name]),
-  proposals: ({ jury, request }) => unanswered(proposerSeats(request.cast), jury.proposals),
-  ballots: ({ jury, request }) => unanswered(jurorSeats(request.cast), jury.ballots),
+  proposals: ({ jury, request }) => proposerSeats(request.cast).flatMap(({ id }) => (jury.proposals[id] ? [] : id)),
+  ballots: ({ jury, request }) => jurorSeats(request.cast).flatMap(({ id }) => (jury.ballots[id] ? [] : id)),
 } satisfies Record<string, (context: PatternContext) => string[]>;
-
-function unanswered(seats: BenchSeat[], answers: Record<string, object>): string[] {
-  return seats.map(({ id }) => id).filter((id) => !(id in answers));
-}
 
 const patterns = setup({
   types: { context: {} as PatternContext, events: {} as PatternEvent, meta: {} as StateMeta<PatternContext> },
@@ -60,6 +56,12 @@ function patternWorkflow(kind: string, states: States): PatternWorkflow {
   return { kind, machine, events: patternEventSchema };
 }
 
+const REPORT = {
+  title: "Report",
+  step: "conclude",
+  artifacts: ["reviews/<run>/report.md", "reviews/<run>/report.json"],
+};
+
 /** Find, verify and report, numbered from `first`. With `untilDry`, a round that confirms something is followed by another. */
 function searchStates(first: number, { untilDry = false, refusal = "a finding is confirmed" } = {}): States {
   const phase = (offset: number): string => String(first + offset);
@@ -67,12 +69,7 @@ function searchStates(first: number, { untilDry = false, refusal = "a finding is
   return {
     capture: {
       meta: { phase: phase(0), title: "Target", step: "capture", artifacts: ["reviews/<run>/change.patch"] },
-      on: {
-        "target.captured": [
-          { guard: "targetIsEmpty", target: "report", actions: "record" },
-          { target: "find", actions: "record" },
-        ],
-      },
+      on: { "target.captured": fork("targetIsEmpty", "report", "find") },
     },
     find: {
       meta: { phase: phase(1), title: "Find", step: "find", role: "finder" },
@@ -90,20 +87,8 @@ function searchStates(first: number, { untilDry = false, refusal = "a finding is
       ],
     },
     report: {
-      meta: {
-        phase: phase(3),
-        title: "Report",
-        step: "conclude",
-        artifacts: ["reviews/<run>/report.md", "reviews/<run>/report.json", "reviews/<run>/findings.sarif"],
-        refusal,
-      },
-      on: {
-        "run.concluded": [
-          { guard: "hasObjections", target: "#refused", actions: "record" },
-          { target: "#complete", actions: "record" },
-        ],
-        ...beginAgain,
-      },
+      meta: { ...REPORT, phase: phase(3), artifacts: [...REPORT.artifacts, "reviews/<run>/findings.sarif"], refusal },
+      on: { "run.concluded": fork("hasObjections", "#refused", "#complete"), ...beginAgain },
     },
   };
 }
@@ -121,12 +106,7 @@ export const audit = patternWorkflow("audit", searchStates(1, { untilDry: true }
 export const build = patternWorkflow("build", {
   skills: {
     meta: { phase: "1", title: "Skills", step: "chooseSkills", role: "skill-selector" },
-    on: {
-      "skills.chosen": [
-        { guard: "isContest", target: "compete", actions: "record" },
-        { target: "implement", actions: "record" },
-      ],
-    },
+    on: { "skills.chosen": fork("isContest", "compete", "implement") },
   },
   implement: {
     meta: { phase: "2", title: "Implement", step: "implement", role: "implementer" },
@@ -179,12 +159,7 @@ export const bench = patternWorkflow("bench", {
     ],
   },
   report: {
-    meta: {
-      phase: "4",
-      title: "Report",
-      step: "conclude",
-      artifacts: ["reviews/<run>/report.md", "reviews/<run>/report.json"],
-    },
+    meta: { ...REPORT, phase: "4" },
     on: { "run.concluded": { target: "#complete", actions: "record" } },
   },
 });

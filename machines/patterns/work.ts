@@ -33,7 +33,7 @@ export const workEvents = [
   z.object({ type: z.literal("winner.applied"), onto: z.string() }),
 ] as const;
 
-export type CandidateName = z.infer<typeof candidateNameSchema>;
+type CandidateName = z.infer<typeof candidateNameSchema>;
 export type BuildCandidate = z.infer<typeof candidateSchema>;
 
 /** What a build has made so far. */

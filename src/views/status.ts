@@ -42,11 +42,9 @@ export async function readStatus(project: Project): Promise<ProjectStatus> {
   if (run.status !== "IN_PROGRESS") return status;
   const running = holder && `\`crucible ${holder.command}\` is running as process ${holder.pid}.`;
   if (running) return { ...status, summary: running, next: "crucible status" };
-  const { session } = run.context.settings.options;
-  return {
-    ...status,
-    summary: session ? "An agent's session owns this run." : "It has no verdict, and nothing is driving it.",
-  };
+  const isOwned = run.context.settings.options.session;
+  const summary = isOwned ? "An agent's session owns this run." : "It has no verdict, and nothing is driving it.";
+  return { ...status, summary };
 }
 
 /** One line, for a status bar. */

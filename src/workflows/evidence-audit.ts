@@ -57,7 +57,11 @@ export interface AuditChoice {
 }
 
 /** Three fresh oracles judge a finished run again. Its own journal, evidence and verdict are only read. */
-export async function auditEvidence(project: Project, host: Host, choice: AuditChoice): Promise<EvidenceAuditReport> {
+export async function auditEvidence(
+  project: Project,
+  host: Host,
+  choice: AuditChoice = {},
+): Promise<EvidenceAuditReport> {
   const begun = choice.auditId === undefined ? undefined : Run.open(evidenceAudit, project, choice.auditId);
   const subject = await finishedRun(project, begun?.context.subject ?? choice.runId);
   const { cast, options } = settingsFor(project, { agent: choice.agent ?? reveal(project, begun?.context.agent) });
@@ -161,9 +165,8 @@ async function decide({ run, artifacts }: AuditJob, subject: ForgeState): Promis
   const { sealed, tree } = run.context;
   const votes = seatsOf("quorum").flatMap((role) => (sealed[role] ? unseal(sealed[role]) : []));
   const gaps = votes.length === 0 ? [...run.context.gaps] : mechanicalGaps(subject);
-  if (votes.length > 0 && (await presentTree(subject)).tree !== tree) {
-    gaps.push(failure("tree", "the code changed while the oracles sat"));
-  }
+  const hasMoved = votes.length > 0 && (await presentTree(subject)).tree !== tree;
+  if (hasMoved) gaps.push(failure("tree", "the code changed while the oracles sat"));
   const heading = `${auditApproves({ gaps, votes }) ? "APPROVED" : "BLOCKED"}, in an audit of run ${subject.id}`;
   const faults = gaps.map(({ id, reason }) => inline(`${id}: ${reason}`));
   const blocks = [decisionText(heading, votes).trimEnd(), ...listSection("Mechanical checks", faults)];

@@ -6,14 +6,11 @@ import { joinLines } from "../../text/phrases.ts";
 import { printable } from "../../views/terminal.ts";
 import { didYouMean } from "./suggestion.ts";
 
-const EXIT_REFUSED = 2;
-const EXIT_HALTED = 3;
 /** The signals that ask a command to stop, and that it may take its time over. */
 const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export function exitCodeOf(status: RunStatus): number {
-  if (status === "REFUSED") return EXIT_REFUSED;
-  return status === "HALTED" ? EXIT_HALTED : 0;
+  return { COMPLETE: 0, IN_PROGRESS: 0, ABANDONED: 0, REFUSED: 2, HALTED: 3 }[status];
 }
 
 interface Definition<FlagSet, ArgSet> extends Pick<Command.Class, "summary" | "description" | "examples"> {
@@ -53,7 +50,7 @@ export function command<FlagSet, ArgSet>(definition: Definition<FlagSet, ArgSet>
     protected override async catch(error: Error): Promise<void> {
       const refusal = refusalIn?.(error);
       const message = reportFailure(refusal ? new UserError(refusal) : withFlagSuggestion(error));
-      if (refusal) process.exitCode = EXIT_REFUSED;
+      if (refusal) process.exitCode = exitCodeOf("REFUSED");
       if (this.jsonEnabled()) this.logJson({ error: message });
     }
   }
@@ -77,7 +74,7 @@ export function print(text: string): void {
 /** Prints the answer of a command that exits 2 unless it is `ok`. */
 export function answer<Result extends { ok: boolean }>(result: Result, text: string): Result {
   print(text);
-  if (!result.ok) process.exitCode = EXIT_REFUSED;
+  if (!result.ok) process.exitCode = exitCodeOf("REFUSED");
   return result;
 }
 

@@ -1,43 +1,35 @@
 // A machine drawn for the terminal, and in Mermaid.
 import chalk from "chalk";
 import { flowchart, label, type Shade, shaded } from "../../text/mermaid.ts";
-import { phaseMark, type PhaseState } from "../phase-states.ts";
+import { joinLines, present } from "../../text/phrases.ts";
+import { phaseMark } from "../phase-states.ts";
 import { wrapped } from "../terminal.ts";
 import type { Explanation } from "./explanation.ts";
 import { REFUSED, type Stage, START } from "./outline.ts";
 
 const LABEL_WIDTH = 9;
 const NOTES: Partial<Record<string, string>> = { open: "here", halted: "halted here", refused: "refused here" };
-const SHADES: Partial<Record<PhaseState["state"], Shade>> = {
-  done: "good",
-  refused: "bad",
-  open: "warn",
-  halted: "warn",
-};
+const SHADES: Partial<Record<string, Shade>> = { done: "good", refused: "bad", open: "warn", halted: "warn" };
 
 export function explanationText(explanation: Explanation, width: number): string {
   const { machine, machines, stages, position, resumable } = explanation;
   const where = position && `${position.runId ? `Run ${position.runId}` : "This project"}: ${position.status}`;
   const drawn = stages.filter(({ key }) => key !== REFUSED);
   const isApart = ({ group }: Stage, other?: Stage): boolean => group !== undefined && group !== other?.group;
-  const notes = [
+  const notes = present(
     resumable && "A run can halt in any phase, and resume there or be abandoned. Paths are below the evidence folder.",
     `Other machines: ${machines.filter((name) => name !== machine).join(", ")}.`,
-  ];
+  );
+  const body = drawn.map((stage, index) => [
+    isApart(stage, drawn[index - 1]) && chalk.dim("├─┐ at the same time"),
+    stageLines(explanation, stage, drawn.slice(index + 1), width),
+    isApart(stage, drawn[index + 1]) && chalk.dim("├─┘"),
+  ]);
   return [
-    chalk.bold(`The ${machine} machine`),
-    ...(where ? [where] : []),
-    "",
-    `${chalk.dim("┬")} Start`,
-    ...details("│  ", "goes to", waysOn(explanation, START, drawn), width),
-    ...drawn.flatMap((stage, index) => [
-      ...(isApart(stage, drawn[index - 1]) ? [chalk.dim("├─┐ at the same time")] : []),
-      ...stageLines(explanation, stage, drawn.slice(index + 1), width),
-      ...(isApart(stage, drawn[index + 1]) ? [chalk.dim("├─┘")] : []),
-    ]),
-    "",
-    ...notes.flatMap((note) => (note ? wrapped(note, width) : [])),
-  ].join("\n");
+    joinLines(chalk.bold(`The ${machine} machine`), where),
+    joinLines(`${chalk.dim("┬")} Start`, details("│  ", "goes to", waysOn(explanation, START, drawn), width), body),
+    joinLines(notes.map((note) => wrapped(note, width))),
+  ].join("\n\n");
 }
 
 function stageLines(explanation: Explanation, stage: Stage, later: Stage[], width: number): string[] {
@@ -51,7 +43,7 @@ function stageLines(explanation: Explanation, stage: Stage, later: Stage[], widt
   const onward = later.filter(({ group }) => group === undefined || group !== stage.group);
   return [
     `${chalk.dim(indent)}${mark} ${chalk.bold(nameOf(stage))}${note ? chalk.cyan(`  ◀ ${note}`) : ""}`,
-    ...details(rail, "roles", stage.roles.length > 0 ? [stage.roles.join(", ")] : [], width),
+    ...details(rail, "roles", present(stage.roles.join(", ")), width),
     ...details(rail, "writes", stage.artifacts, width),
     ...details(rail, "refuses", conditions, width),
     ...details(rail, "goes to", waysOn(explanation, stage.key, onward), width),

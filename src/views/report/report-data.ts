@@ -54,37 +54,30 @@ export interface TaskReport {
   sources: Sources;
 }
 
+type Scope = { runId?: string; base?: string };
+
 /** Of the named run, or else of every task of the branch: since it left `base`, by default the trunk. */
-export async function gatherReport(
-  project: Project,
-  { runId, base }: { runId?: string; base?: string } = {},
-): Promise<ReportData> {
-  const [current] = await Promise.all([standingOf(project, runId), hideEnvFiles(project)]);
-  const { standing, run } = current;
+export async function gatherReport(project: Project, { runId, base }: Scope = {}): Promise<ReportData> {
+  const [{ standing, run }] = await Promise.all([standingOf(project, runId), hideEnvFiles(project)]);
   if (base !== undefined) {
     const { verification, standing: branch } = await verifyBranch(project, base);
-    return masked({
-      standing: { ...verification, altered: [] },
-      warnings: rejectedProofs(branch),
+    return {
+      ...redactDeep({ standing: { ...verification, altered: [] }, warnings: rejectedProofs(branch) }),
       ...(await unproven(project, branch)),
       tasks: taskReports(project, branch, run?.status === "COMPLETE" ? undefined : run),
-    });
+    };
   }
   if (standing.status === "NO_RUN") throw new UserError(`There is no run to report on. ${standing.summary}`);
   if (!run) return { standing, warnings: [DAMAGED_JOURNAL], caveats: [], tasks: [] };
   const branch = runId === undefined ? await branchStanding(project) : undefined;
-  const superseded = runId === undefined ? [] : supersession(project, runId);
-  return masked({
+  const superseded = runId !== undefined && supersession(project, runId);
+  return {
     // A next command would act on the current run.
-    standing: superseded.length > 0 ? { ...standing, next: undefined } : standing,
-    warnings: [...warningsOf(standing, run), ...superseded, ...(branch ? rejectedProofs(branch, run.id) : [])],
+    standing: redactDeep(superseded ? { ...standing, next: undefined } : standing),
+    warnings: redactDeep(present(warningsOf(standing, run), superseded, branch && rejectedProofs(branch, run.id))),
     ...(branch && run.status === "COMPLETE" ? await unproven(project, branch) : { caveats: [] }),
     tasks: taskReports(project, branch, run),
-  });
-}
-
-function masked({ tasks, uncovered, ...rest }: ReportData): ReportData {
-  return { ...redactDeep(rest), tasks, uncovered };
+  };
 }
 
 async function unproven(project: Project, branch: BranchStanding): Promise<Pick<ReportData, "caveats" | "uncovered">> {
@@ -95,7 +88,7 @@ async function unproven(project: Project, branch: BranchStanding): Promise<Pick<
     ...labelled("Refused work", refused.length > 0 && `It is still in ${named(refused, MOST_NAMED)}.`, "uncovered"),
     ...labelled("Not proven", unjudged && `No proof covers the change to ${unjudged}.`, "uncovered"),
   ];
-  return { caveats, uncovered: await uncoveredChange(project, branch) };
+  return { caveats: redactDeep(caveats), uncovered: await uncoveredChange(project, branch) };
 }
 
 function rejectedProofs({ tasks }: BranchStanding, except?: string): string[] {
@@ -149,10 +142,12 @@ function warningsOf({ altered, fresh, changed = [], gaps }: Standing, run: Forge
   );
 }
 
-function supersession(project: Project, runId: string): string[] {
+function supersession(project: Project, runId: string): string | undefined {
   const current = unlessDamaged(() => currentRun(project));
-  if (current instanceof DamagedEvidenceError) return ["Superseded: a later run exists, and its journal is damaged."];
-  return current && current.id > runId ? [`Superseded: the current run is ${current.id} (${current.status}).`] : [];
+  if (current instanceof DamagedEvidenceError) return "Superseded: a later run exists, and its journal is damaged.";
+  return current && current.id > runId
+    ? `Superseded: the current run is ${current.id} (${current.status}).`
+    : undefined;
 }
 
 export function titleOf({ standing, tasks }: ReportData): string {

@@ -2,12 +2,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { PatternEvent } from "../../../machines/patterns/context.ts";
 import { isMiss, type MissedCall } from "../../../machines/patterns/request.ts";
-import {
-  type BuildCandidate,
-  type CandidateName,
-  judgeReplySchema,
-  usableCandidates,
-} from "../../../machines/patterns/work.ts";
+import { type BuildCandidate, judgeReplySchema, usableCandidates } from "../../../machines/patterns/work.ts";
 import { patchExhibits } from "../../agents/briefs/patch.ts";
 import { implementerBrief, judgeBrief, selectorBrief } from "../../agents/briefs/patterns/briefs.ts";
 import { IMPLEMENTER, JUDGE, SELECTOR } from "../../agents/briefs/patterns/roles.ts";
@@ -116,7 +111,7 @@ export async function apply({ run }: PatternJob): Promise<PatternEvent> {
 /** Evidence holds no secret, and a patch with one masked no longer applies. The exact one then stays in this checkout. */
 async function keepPatch(
   { run, artifacts }: PatternJob,
-  name: CandidateName,
+  name: string,
   raw: string,
 ): Promise<Pick<BuildCandidate, "patch" | "exactPatch">> {
   const file = `candidate-${name}.patch`;

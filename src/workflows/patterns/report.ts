@@ -110,9 +110,8 @@ export function patternReport({ id, project, lines, context, status }: ReportedR
 
 /** A failed call is marked by its backend's own key in place of its sentinel, such as `_codex_error: true`. */
 function published(report: PatternReport): PatternReport {
-  return JSON.parse(JSON.stringify(redactDeep(report)), (_, value: Partial<MissedCall> | null) =>
-    value?.sentinel ? { ...value, sentinel: undefined, [value.sentinel]: true } : value,
-  );
+  const marked = ({ sentinel, error, ...rest }: MissedCall): object => ({ ...rest, [sentinel]: true, error });
+  return JSON.parse(JSON.stringify(redactDeep(report)), (_, value) => (value?.sentinel ? marked(value) : value));
 }
 
 function searchPart(context: PatternContext): SearchReport {
