@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { verify } from "../../src/gate/verify.ts";
 import { openProject } from "../../src/project/project.ts";
 import { evidenceAuditText } from "../../src/views/evidence-audit.ts";
-import { auditEvidence, resumeEvidenceAudit } from "../../src/workflows/evidence-audit.ts";
+import { auditEvidence } from "../../src/workflows/evidence-audit.ts";
 import { forgeProject, objection, say, verdict, WRONG } from "../support/forge.ts";
 
 const host = { signal: new AbortController().signal };
@@ -37,7 +37,7 @@ test("a silent oracle halts the audit, resuming asks it alone, and one that edit
   expect(status).toBe("HALTED");
   const calls = agent.calls();
   agent.cast({ "oracle-auditor-3": verdict("APPROVE") });
-  expect((await resumeEvidenceAudit(project, host, { auditId })).decision).toBe("APPROVED");
+  expect((await auditEvidence(project, host, { auditId })).decision).toBe("APPROVED");
   expect(agent.calls()).toBe(calls + 1);
 
   agent.cast({ "oracle-auditor-3": `echo >> greet.sh\n${verdict("APPROVE")}` });
