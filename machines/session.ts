@@ -136,7 +136,6 @@ export const sessionMachine = builder.createMachine({
     sorting: {
       meta: { title: "When is a proof due?" },
       always: [
-        { guard: "nothingIsUnproven", target: "clean" },
         { guard: "proofIsPutOff", target: "postponed" },
         { guard: "workIsUnfinished", target: "unfinished" },
         { target: "waiting" },

@@ -7,7 +7,10 @@ const tests = (folder, names) => names.split(" ").map((name) => `test/${folder}/
  */
 export const AREAS = {
   tallies: { files: code("machines", "tallies"), tests: tests("machines", "tallies") },
-  session: { files: code("machines", "session checkout/turns checkout/works"), tests: tests("machines", "session") },
+  session: {
+    files: code("machines", "session checkout/turns checkout/works"),
+    tests: tests("machines", "checkout session"),
+  },
   scaled: { files: code("machines", "assurance"), tests: tests("machines", "assurance") },
   prose: { files: code("machines/forge", "prose"), tests: tests("machines", "prose") },
   rulings: { files: code("machines/forge", "rulings"), tests: tests("machines", "rulings") },

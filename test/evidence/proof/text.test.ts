@@ -80,6 +80,28 @@ it("shows a script line by line", () => {
   expect(SAMPLE).toContain("        run: |\n          one\n          two\n          xone\n");
 });
 
+it("keeps a short value or a few scalars on one line, and quotes only what must be", () => {
+  const [long, fits] = ["x".repeat(110), "y".repeat(103)];
+  const layout = (value) =>
+    proofText([{ long, value }])
+      .split("\n")
+      .slice(2, -2)
+      .map((row) => row.slice(2));
+  expect(layout({ a: "word", "b c": ["true", 1, null], d: {} })).toEqual([
+    'value: { a: word, "b c": ["true", 1, null], d: {} }',
+  ]);
+  expect(layout({ a: fits })).toEqual([`value: { a: ${fits} }`]);
+  expect(layout({ a: `${fits}y`, b: 1, c: null })).toEqual(["value:", `  a: ${fits}y`, "  b: 1", "  c: null"]);
+  expect(layout([long, null, 1, "b"])).toEqual([`value: [${long}, null, 1, b]`]);
+  expect(layout([long, "a", "b", "c", "d"])).toHaveLength(6);
+  expect(layout([long, {}])).toEqual(["value:", `  - ${long}`, "  - {}"]);
+  expect(layout({ a: "one\ntwo" })).toEqual(["value:", "  a: |-", "    one", "    two"]);
+});
+
+it("is damaged under the heading of a format that had no proof files, though it is sealed", () => {
+  expect(() => read(sealed(["crucible-proof 1", ...SAMPLE.split("\n").slice(1, -2)]))).toThrow("was altered");
+});
+
 it("is damaged by any changed byte, and by any cut", () => {
   const original = Buffer.from(SAMPLE);
   for (let at = 0; at < original.length - 1; at += 1) {
