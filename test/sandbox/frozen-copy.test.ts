@@ -186,6 +186,17 @@ describe.each(["overlay", "none"])("with the sandbox %s", (kind) => {
   });
 });
 
+it("rebuilds a program that took in a new file, though the nearest sources are not its own", async ({ skip }) => {
+  skip(!hasMake, "make is not installed");
+  const Makefile = "all: main.in $(wildcard tools/new.in)\n\t@cat $^ > all\n";
+  const files = { ".gitignore": "all\n", Makefile, "main.in": "main", "tools/other.in": "" };
+  const { run, keep, write, root } = await frozenProject("none", skip, files);
+  const tree = await keep();
+  write({ "tools/new.in": "new" });
+  execFileSync("sh", ["-c", "make"], { cwd: root });
+  expect(await run("make -s; cat all", { tree })).toBe("main");
+});
+
 it("follows the time of a file that was edited, built and then put back", async ({ skip }) => {
   const { run, write, at } = await frozenProject("none", skip, { ".gitignore": "out\n", source: "1" });
   utimesSync(at("source"), 100, 100);
