@@ -14,7 +14,8 @@ const NO_FAILURE =
 const BROWSER_LOG = /^\[[\d:/.]+:(?:ERROR|WARNING|INFO|VERBOSE\d)/m;
 const WARNING = /^(?:\(node:\d+\) |\(Use `node|npm (?:warn|notice)|warning: |\S+ \w*Warning: )/i;
 const LONGEST_LINE = 400;
-const LAST_LINES_WEIGHED = 50;
+/** How far from the end to look for a line that says anything. */
+const END_WEIGHED = 50 * LONGEST_LINE;
 /** Enough to recognise a secret that starts before a line, as a private key does. */
 const SECRET_REACH = 16_384;
 
@@ -41,8 +42,8 @@ function saysNothing(text: string, { start, end }: TextRange): boolean {
   return line.trim() === "" || NO_FAILURE.test(line) || BROWSER_LOG.test(line) || WARNING.test(line);
 }
 
-function* linesWith(sign: RegExp, text: string): Generator<TextRange> {
-  const search = new RegExp(sign);
+function* linesWith(sign: RegExp, text: string, from = 0): Generator<TextRange> {
+  const search = Object.assign(new RegExp(sign), { lastIndex: from });
   for (let match = search.exec(text); match; match = search.exec(text)) {
     const line = lineAround(text, match.index);
     search.lastIndex = Math.max(search.lastIndex, line.end);
@@ -76,15 +77,9 @@ export function quoteFailure(
   }
   // What else a browser printed is most likely not the script's own verdict.
   const logsLast = streams.toSorted((a, b) => Number(BROWSER_LOG.test(a)) - Number(BROWSER_LOG.test(b)));
-  for (const text of sure ? [] : logsLast) for (const line of lastLines(text)) return quoted(text, line);
-  return "";
-}
-
-/** The last first. */
-function* lastLines(text: string): Generator<TextRange> {
-  for (let end = text.length, count = 0; end > 0 && count < LAST_LINES_WEIGHED; count++) {
-    const line = { start: lineAround(text, end).start, end };
-    if (!saysNothing(text, line)) yield line;
-    end = text.lastIndexOf("\n", end - 1);
+  for (const text of sure ? [] : logsLast) {
+    const last = [...linesWith(/\S/g, text, Math.max(0, text.length - END_WEIGHED))].at(-1);
+    if (last) return quoted(text, last);
   }
+  return "";
 }

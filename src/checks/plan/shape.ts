@@ -67,17 +67,17 @@ function sharpen(issue: z.core.$ZodIssue): z.core.$ZodIssue {
   return isUnquoted ? { ...issue, message: 'expected text, which needs quotes if it starts with "["' } : issue;
 }
 
-function explain(issue: z.core.$ZodIssue, kind: KindName | undefined): string[] {
-  return describeIssues(new z.ZodError([sharpen(issue)]), KEYS).map((sentence) => {
+/** `at` goes before the path of each fault. */
+function faultsAgainst(schema: z.ZodType, data: unknown, at: string[] = [], kind?: KindName): string[] {
+  return (schema.safeParse(data, { reportInput: true }).error?.issues ?? []).flatMap((issue) => {
     const isUnknown = issue.code === "unrecognized_keys";
-    const meant = isUnknown ? /did you mean "(\w+)"/.exec(sentence)?.[1] : undefined;
     const came = isUnknown || issue.input === undefined ? "" : `; got ${quote(issue.input)}`;
-    return `${sentence}${came}. Example: ${exampleFor(meant ? [meant] : issue.path, kind)}`;
+    const error = new z.ZodError([{ ...sharpen(issue), path: [...at, ...issue.path] }]);
+    return describeIssues(error, KEYS).map((sentence) => {
+      const meant = isUnknown ? /did you mean "(\w+)"/.exec(sentence)?.[1] : undefined;
+      return `${sentence}${came}. Example: ${exampleFor(meant ? [meant] : issue.path, kind)}`;
+    });
   });
-}
-
-function faultsAgainst(schema: z.ZodType, data: unknown, kind?: KindName): string[] {
-  return schema.safeParse(data, { reportInput: true }).error?.issues.flatMap((issue) => explain(issue, kind)) ?? [];
 }
 
 function criterionFaults(criterion: unknown, index: number): string[] {
@@ -89,9 +89,7 @@ function criterionFaults(criterion: unknown, index: number): string[] {
     const came = quote(Object.keys(criterion));
     return [`${name}: expected exactly one of run, http and file, got ${came}. Example: ${exampleFor(["run"])}`];
   }
-  return faultsAgainst(CRITERION_SCHEMAS[kind], criterion, kind).map((fault) =>
-    fault.startsWith("unknown key") ? `${name}: ${fault}` : `${name}.${fault}`,
-  );
+  return faultsAgainst(CRITERION_SCHEMAS[kind], criterion, [name], kind);
 }
 
 /** The contract, or each way in which the data is not one. A criterion is held to the kind that its keys choose. */

@@ -73,7 +73,8 @@ export async function withLocalChecks(job: ForgeJob, contract: Contract, pass: P
   if (passed.length === 0 || project.target || !commitsProofs(project)) return pass;
   if (contract.needs.length > 0) return { ...pass, local: passed };
   const atHome = contract.criteria.flatMap((check) => ("run" in check && homePathIn(check.run) ? check.id : []));
-  if ((await ignoredEntries(project, job.run.context.tree)).every(isInEveryCloneOf(project))) return { ...pass, local: atHome };
+  if ((await ignoredEntries(project, job.run.context.tree)).every(isInEveryCloneOf(project)))
+    return { ...pass, local: atHome };
   // With only the git-ignored files that a fresh clone would have. Nothing of this pass is kept.
   const asInClone = { keepsIgnored: isInEveryCloneOf(project), store: async (name: string) => name };
   const inClone = await runPass(job, contract, "", asInClone).catch((error: unknown): undefined => {
