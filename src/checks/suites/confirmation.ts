@@ -4,7 +4,7 @@ import { entryOn, type Restoration, restorationsFor, testChanges, treeWith } fro
 import { type Difference, differencesBetween, keyOf, passingIn } from "./comparison.ts";
 import type { SuiteComparison, HiddenDifference } from "./regressions.ts";
 import { type Runs, type RunSetting, runsOn, type SuiteRun } from "./suite-runs.ts";
-import { nameOf } from "./test-result.ts";
+import { nameOf, wholeTestOf } from "./test-result.ts";
 
 type BaseTests = SuiteComparison["baseTests"];
 type RunRestored = (restorations: Restoration[]) => Promise<{ run: SuiteRun; all: Difference[] }>;
@@ -89,7 +89,9 @@ export async function newTestsPassingOnOldCode(setting: RunSetting, before: Runs
     // Work that changes only tests has no old code.
     if (mixed === tree) break;
     const { latest } = await runsOn(mixed, setting);
-    for (const name of passingIn(latest)) found.add(name);
+    const failed = new Set(latest.tests.filter(({ status }) => status === "failed").map(wholeTestOf));
+    for (const test of latest.tests)
+      if (test.status === "passed" && !failed.has(wholeTestOf(test))) found.add(nameOf(test));
     // With some runners a file that cannot load stops other tests too. Those get a run without the files that it blames.
     const ran = new Set(latest.tests.map(nameOf));
     const unblamed = changes.filter(({ path }) => !latest.capture.includes(posix.basename(path)));

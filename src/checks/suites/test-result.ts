@@ -6,6 +6,8 @@ const testResultSchema = z.object({
   status: z.enum(["passed", "failed", "skipped"]),
   /** From the project root, or from the folder that the runner worked in. Not every runner says. */
   file: z.string().optional(),
+  /** The last title is that of one assertion, and those before it name its test. */
+  isAssertion: z.boolean().optional(),
 });
 
 /** What one run of a project check showed. */
@@ -18,6 +20,8 @@ export const suiteReportSchema = z.object({
   wasHooked: z.boolean().optional(),
   /** The output passed the limit, so later tests may have gone unread. */
   isCut: z.boolean(),
+  /** A tool said that it gave up at a failure, so other tests may never have run. */
+  stoppedEarly: z.boolean().optional(),
   /** The line that says why it failed. */
   quote: z.string(),
   ms: z.number(),
@@ -28,4 +32,8 @@ export type SuiteReport = z.infer<typeof suiteReportSchema>;
 
 export function nameOf({ titles }: TestResult): string {
   return titles.join(" > ");
+}
+
+export function wholeTestOf({ titles, isAssertion }: TestResult): string {
+  return (isAssertion ? titles.slice(0, -1) : titles).join(" > ");
 }

@@ -169,7 +169,7 @@ const WRAPPERS = byName<Wrapper>({
   "timeout gtimeout": prefix("-k -s --kill-after --signal", 1),
   "flock taskset": prefix("-w -E --timeout", 1),
   "dotenv env-cmd": prefix("-e -f -c"),
-  "nyc c8": prefix("-r -x -n --reporter --exclude --include"),
+  "nyc c8": prefix("-r -x -n --reporter --exclude --include --lines --branches --functions --statements"),
   "xargs parallel": xargs,
   find,
   "npx pnpx bunx": packageRunner,

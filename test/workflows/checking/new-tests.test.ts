@@ -64,6 +64,20 @@ it.for([
   },
 );
 
+it("does not name an assertion of a Tape test that fails on the old code", async () => {
+  const tape = (...tests) => `echo 'TAP version 13'\n${tests.join("")}`;
+  const test = (title, ...conditions) =>
+    `echo '# ${title}'\n${conditions.map((line, n) => `${line} && echo 'ok - a${n}' || echo 'not ok - a${n}'\n`).join("")}`;
+  const old = test("old", "true");
+  const project = await checkedProject(
+    { total: "1\n", "test/tape.sh": tape(old) },
+    { checks: { tests: "sh test/tape.sh" } },
+  );
+  const tests = tape(old, test("vacuous", "true"), test("real", "true", "grep -q 2 total"));
+  const { check } = await project.judge({ total: "2\n", "test/tape.sh": tests }, { triesNewTests: true });
+  expect(check).toMatchObject({ passed: 4, passOnOldCode: { count: 1, names: ["vacuous > a0"] } });
+});
+
 it("tells the judge, and refuses nothing", async () => {
   const config = { tests: "allow", checks: { tests: "sh run.sh" } };
   const project = await engineProject({ files: { ...FILES, "greet.sh": GREETS.hello }, config });

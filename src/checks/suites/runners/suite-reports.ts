@@ -29,6 +29,9 @@ const CANNOT_EXECUTE = new Set<number | undefined>([126, 127]);
 /** How launchers say that what they were to start is not there. */
 const NO_RUNNER =
   /^\S*python[\d.]*: No module named|Missing script|No rule to make target|Could not open input file|no such command|(?:: |command )not found$/m;
+/** How Maven, pnpm, run-s, Playwright, AVA and TAP say that a failure ended the run. */
+const STOPPED_EARLY =
+  /^\[INFO\] .* SKIPPED$|_RUN_FIRST_FAIL |^ERROR: ".*" exited with |Testing stopped early |^# \d+ tests? remaining|^Bail out!/m;
 const MAX_REPORT_BYTES = 64 * 1024 * 1024;
 
 function readJest(json: string): TestResult[] {
@@ -97,13 +100,14 @@ export function openSuiteReader({ root, scratch, env, withoutHooks }: PassContex
       ending: timedOut ? "timed-out" : ending,
       cannotStart:
         ending === "failed" && tests.length === 0 && (CANNOT_EXECUTE.has(exitCode) || NO_RUNNER.test(stderr)),
-      tests: tests.map(({ titles, status, file }) => ({
+      tests: tests.map(({ titles, file, ...rest }) => ({
+        ...rest,
         titles: titles.map((title) => cleanText(portable(title))),
-        status,
         file: file && portable(file),
       })),
       wasHooked: asked.length > 0 || streams.some((text) => text.includes(folder)),
       isCut: droppedBytes.stdout + droppedBytes.stderr > 0,
+      stoppedEarly: streams.some((text) => STOPPED_EARLY.test(text)),
       quote: exitCode === 0 ? "" : portable(quoteFailure(result)),
       ms,
     };

@@ -28,7 +28,12 @@ function listen(parser: Parser, groups: string[], tests: TestResult[]): void {
     // A group is not a test, unless it failed by itself, as in a hook.
     if (type === "suite" && (point.ok || failureType === "subtestsFailed")) return;
     const file = typeof location === "string" ? location.replace(/(?::\d+)+$/, "") : undefined;
-    tests.push({ titles: [...groups, ...heading, point.name], status: statusOf(point), file });
+    tests.push({
+      titles: [...groups, ...heading, point.name],
+      status: statusOf(point),
+      file,
+      isAssertion: heading.length > 0,
+    });
   });
 }
 
