@@ -91,7 +91,7 @@ export function describeFailure(project: Project, check: ProjectCheck, failure: 
     ...(tests.length > NAMES_SHOWN ? [`and ${tests.length - NAMES_SHOWN} more`] : []),
     ...(run.quote && run.ending === "failed" ? [`Cause: ${run.quote}`] : []),
     ...(skipped ? [`While a test fails, \`${skipped}\` may never run. Give it a check of its own first.`] : []),
-    ...(run.stoppedEarly ? ["It stops at this failure, so other tests may never run."] : []),
+    ...(run.mayMissTests ? ["It stops early or prints too much, so other tests may go unseen."] : []),
     ...remediesFor(check, failure),
   ];
   return [

@@ -44,7 +44,7 @@ function unacceptedIn(setting: CheckRun, before: Runs, after: Runs): Failure | u
   if (check.allowFailures || keysOf(check, failure).every((key) => consents.has(key))) return undefined;
   if (failure.kind !== "tests") return failure;
   const isHarmless =
-    acceptsOldFailures && !failure.run.stoppedEarly && !skippedAfterTests(setting.work.project.root, check.run);
+    acceptsOldFailures && !failure.run.mayMissTests && !skippedAfterTests(setting.work.project.root, check.run);
   const old = new Set(isHarmless ? before.all.flatMap((run) => failingIn([run])) : []);
   const tests = failure.tests.filter((test) => !old.has(test) && !consents.has(keyOfTest(check, test)));
   return tests.length > 0 ? { ...failure, tests } : undefined;

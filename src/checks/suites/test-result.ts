@@ -20,8 +20,8 @@ export const suiteReportSchema = z.object({
   wasHooked: z.boolean().optional(),
   /** The output passed the limit, so later tests may have gone unread. */
   isCut: z.boolean(),
-  /** A tool said that it gave up at a failure, so other tests may never have run. */
-  stoppedEarly: z.boolean().optional(),
+  /** A tool said that it gave up at a failure, or the tests were read from output that was cut. */
+  mayMissTests: z.boolean().optional(),
   /** The line that says why it failed. */
   quote: z.string(),
   ms: z.number(),

@@ -160,7 +160,7 @@ describe("who accepts a failure", () => {
       { run: `sh run.sh || { echo '${line}'; exit 1; }` },
       {},
       "approve",
-      "other tests may never run",
+      "other tests may go unseen",
     ]),
     [
       "old tests fail at the end of a line, under a coverage threshold",
@@ -169,6 +169,14 @@ describe("who accepts a failure", () => {
       {},
       "--yes",
       "beside 2",
+    ],
+    [
+      "old tests fail, and the output is too long to read",
+      OLD,
+      { run: "sh run.sh || { printf '%11000000s\\n'; exit 1; }" },
+      {},
+      "approve",
+      "other tests may go unseen",
     ],
     ["old tests fail at the end of a line", OLD, { run: "cd . && sh run.sh" }, {}, "--yes", "beside 2"],
     ["a new test fails beside them", OLD, {}, NEW, "approve", "- new"],

@@ -95,6 +95,7 @@ export function openSuiteReader({ root, scratch, env, withoutHooks }: PassContex
     const streams = [stdout, stderr].map(withoutColour);
     const printed = streams.flatMap((text) => readPrintedTests(text, { hasReport: reported.length > 0 }));
     const tests = [...reported, ...printed, ...(reported.length > 0 ? [] : streams.flatMap(readJunitOutput))];
+    const isCut = droppedBytes.stdout + droppedBytes.stderr > 0;
     const ending = exitCode === 0 ? "passed" : "failed";
     return {
       ending: timedOut ? "timed-out" : ending,
@@ -106,8 +107,8 @@ export function openSuiteReader({ root, scratch, env, withoutHooks }: PassContex
         file: file && portable(file),
       })),
       wasHooked: asked.length > 0 || streams.some((text) => text.includes(folder)),
-      isCut: droppedBytes.stdout + droppedBytes.stderr > 0,
-      stoppedEarly: streams.some((text) => STOPPED_EARLY.test(text)),
+      isCut,
+      mayMissTests: (isCut && printed.length > 0) || streams.some((text) => STOPPED_EARLY.test(text)),
       quote: exitCode === 0 ? "" : portable(quoteFailure(result)),
       ms,
     };
