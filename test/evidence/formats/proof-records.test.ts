@@ -22,6 +22,14 @@ it.each(CHANGES)("reads a file that was $status", ({ record, ...change }) => {
   expect(read(record).changes).toEqual([{ path: "a", ...change }]);
 });
 
+it("reads the bytes of a name that is not UTF-8", () => {
+  expect(JSON.stringify(read(`change "caf\ufffd",null,${SIDE},"caf\xe9"`).changes)).toContain("caf\xe9");
+});
+
+it("lays a JSON file out as it was written", () => {
+  expect(String(read("line {}", 'json "a.json",{"a":1}').files.get("a.json"))).toBe('{\n  "a": 1\n}\n');
+});
+
 it("reads the hash of a file that is not kept", () => {
   const { rows } = read("line {}", `hash "a","${sha256("one")}"`);
   expect(JSON.parse(rows[0]).artifacts).toEqual({ a: sha256("one") });
