@@ -61,7 +61,8 @@ describe("sessions", () => {
   it("keeps each once, and forgets the one longest unheard when there are more than twenty", () => {
     const sessions = Array.from({ length: 20 }, (_, heardAt) => session(`s${heardAt}`, { heardAt }));
     const ids = after({ sessions }, joined("s5"), joined("a")).sessions.map(({ id }) => id);
-    expect(ids.toSorted()).toEqual(["a", ...sessions.slice(1).map(({ id }) => id)].toSorted());
+    expect(ids).toHaveLength(20);
+    expect(new Set(ids)).toEqual(new Set(["a", ...sessions.slice(1).map(({ id }) => id)]));
   });
 
   it("counts wakes afresh for a new session, but not for one that is resumed", () => {

@@ -1,7 +1,7 @@
 // The records of a proof of format 2.
 import { expect, it } from "vitest";
 import { parseProof } from "../../../src/evidence/proof/text.ts";
-import { DamagedEvidenceError } from "../../../src/evidence/journal.ts";
+import { DamagedEvidenceError, hashOfRow } from "../../../src/evidence/journal.ts";
 import { sha256 } from "../../../src/hash.ts";
 
 const ID = "20270101T000000.000Z";
@@ -33,6 +33,16 @@ it("lays a JSON file out as it was written", () => {
 it("reads the hash of a file that is not kept", () => {
   const { rows } = read("line {}", `hash "a","${sha256("one")}"`);
   expect(JSON.parse(rows[0]).artifacts).toEqual({ a: sha256("one") });
+});
+
+it("chains each journal line to the one before, with its lists, nulls and sealed values", () => {
+  const { rows } = read('line {"a":[1,null],"b":{"$sealed":{"c":2}}}', "line {}");
+  expect(JSON.parse(rows[0])).toMatchObject({ prev: sha256(ID), a: [1, null], b: btoa('{"c":2}') });
+  expect(JSON.parse(rows[1]).prev).toBe(hashOfRow(rows[0]));
+});
+
+it("takes no text under a record that holds no file", () => {
+  expect(() => read("line {}", "|one")).toThrow("at line 4");
 });
 
 it("forgets a file that a later line releases", () => {
