@@ -1,7 +1,7 @@
 import { produce } from "immer";
 import { assign, setup } from "xstate";
 import * as z from "zod";
-import { type Halt, interrupted, lifecycleEvents, outcomes, refused, whileWorking } from "./lifecycle.ts";
+import { type Halt, interrupted, lifecycleEvents, outcomes, refused, eventOf, whileWorking } from "./lifecycle.ts";
 import type { StateMeta, Workflow } from "./workflow.ts";
 
 export const DEFAULT_MAX_ATTEMPTS = 3;
@@ -18,9 +18,9 @@ const attemptSchema = z.object({
 
 const eventSchema = z.discriminatedUnion("type", [
   ...lifecycleEvents,
-  z.object({ type: z.literal("run.started"), maxAttempts: z.int().min(1) }),
-  z.object({ type: z.literal("run.resumed") }),
-  z.object({ type: z.literal("attempt.finished"), attempt: attemptSchema }),
+  eventOf("run.started", { maxAttempts: z.int().min(1) }),
+  eventOf("run.resumed", {}),
+  eventOf("attempt.finished", { attempt: attemptSchema }),
 ]);
 
 export type AutopilotEvent = z.infer<typeof eventSchema>;

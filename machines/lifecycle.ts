@@ -12,12 +12,19 @@ const haltSchema = z.object({
 
 export type Halt = z.infer<typeof haltSchema>;
 
+export function eventOf<Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+): z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape> {
+  return z.object({ type: z.literal(type), ...shape });
+}
+
 /** The events that every workflow takes. Each adds its own `run.started` and `run.resumed`. */
 export const lifecycleEvents = [
-  z.object({ type: z.literal("run.halted"), halt: haltSchema }),
-  z.object({ type: z.literal("run.abandoned"), reason: z.string() }),
+  eventOf("run.halted", { halt: haltSchema }),
+  eventOf("run.abandoned", { reason: z.string() }),
   /** `final` when asking once more could not help. */
-  z.object({ type: z.literal("agent.noData"), role: z.string(), problem: z.string(), final: z.boolean() }),
+  eventOf("agent.noData", { role: z.string(), problem: z.string(), final: z.boolean() }),
 ] as const;
 
 export type LifecycleEvent = z.infer<(typeof lifecycleEvents)[number]>;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { lifecycleEvents } from "../lifecycle.ts";
+import { lifecycleEvents, eventOf } from "../lifecycle.ts";
 import { factsSchema } from "../schemas/facts.ts";
 import { projectChecksSchema } from "../schemas/project-checks.ts";
 import { probeSchema } from "../schemas/replies.ts";
@@ -19,8 +19,7 @@ import {
   sizeSchema,
 } from "./records.ts";
 
-const startedSchema = z.object({
-  type: z.literal("run.started"),
+const startedSchema = eventOf("run.started", {
   kind: z.enum(["forge", "prove"]),
   task: z.string(),
   /**
@@ -40,37 +39,26 @@ const startedSchema = z.object({
 export const forgeEventSchema = z.discriminatedUnion("type", [
   ...lifecycleEvents,
   startedSchema,
-  z.object({ type: z.literal("run.resumed"), settings: settingsSchema, controls: controlsSchema, tree: z.string() }),
-  z.object({ type: z.literal("repository.inventoried"), note: z.string() }),
-  z.object({ type: z.literal("codebase.analysed"), note: z.string().optional() }),
-  z.object({ type: z.literal("documentation.researched"), note: z.string(), unresolved: z.array(gapSchema) }),
-  z.object({ type: z.literal("skills.ranked"), note: z.string(), found: z.int(), required: z.int() }),
+  eventOf("run.resumed", { settings: settingsSchema, controls: controlsSchema, tree: z.string() }),
+  eventOf("repository.inventoried", { note: z.string() }),
+  eventOf("codebase.analysed", { note: z.string().optional() }),
+  eventOf("documentation.researched", { note: z.string(), unresolved: z.array(gapSchema) }),
+  eventOf("skills.ranked", { note: z.string(), found: z.int(), required: z.int() }),
   /** A prover's plan comes with its probes. */
-  z.object({ type: z.literal("plan.drafted"), plan: planSchema, probes: z.array(probeSchema).optional() }),
-  z.object({ type: z.literal("plan.rejected"), path: z.string(), faults: z.array(z.string()) }),
-  z.object({ type: z.literal("plan.shelved"), folder: z.string() }),
-  z.object({ type: z.literal("review.carriedOver"), baseline: passSchema }),
-  z.object({ type: z.literal("consent.given") }),
-  z.object({ type: z.literal("baseline.ran"), pass: passSchema }),
-  z.object({ type: z.literal("work.started"), controls: controlsSchema }),
-  z.object({ type: z.literal("work.finished"), handover: z.string().optional() }),
-  z.object({
-    type: z.literal("diff.scanned"),
-    tree: z.string(),
-    changedFiles: z.int(),
-    breaches: z.array(gapSchema),
-    size: sizeSchema,
-  }),
+  eventOf("plan.drafted", { plan: planSchema, probes: z.array(probeSchema).optional() }),
+  eventOf("plan.rejected", { path: z.string(), faults: z.array(z.string()) }),
+  eventOf("plan.shelved", { folder: z.string() }),
+  eventOf("review.carriedOver", { baseline: passSchema }),
+  eventOf("consent.given", {}),
+  eventOf("baseline.ran", { pass: passSchema }),
+  eventOf("work.started", { controls: controlsSchema }),
+  eventOf("work.finished", { handover: z.string().optional() }),
+  eventOf("diff.scanned", { tree: z.string(), changedFiles: z.int(), breaches: z.array(gapSchema), size: sizeSchema }),
   /** A prove scans before it has a plan, and again for the plan's `protect` and `edits`. */
-  z.object({ type: z.literal("diff.rescanned"), breaches: z.array(gapSchema) }),
-  z.object({ type: z.literal("seats.filled"), settings: settingsSchema }),
-  z.object({
-    type: z.literal("project.checked"),
-    projectChecks: projectChecksSchema,
-    earlier: z.array(earlierResultSchema),
-  }),
-  z.object({
-    type: z.literal("criteria.ran"),
+  eventOf("diff.rescanned", { breaches: z.array(gapSchema) }),
+  eventOf("seats.filled", { settings: settingsSchema }),
+  eventOf("project.checked", { projectChecks: projectChecksSchema, earlier: z.array(earlierResultSchema) }),
+  eventOf("criteria.ran", {
     pass: passSchema,
     /** The base tree's pass, made again unless nothing can have changed since the baseline. */
     before: passSchema.optional(),
@@ -78,29 +66,23 @@ export const forgeEventSchema = z.discriminatedUnion("type", [
     changedIgnored: z.array(z.string()).optional(),
     flaky: z.array(z.string()).optional(),
   }),
-  z.object({ type: z.literal("probes.proposed"), probes: z.array(probeSchema) }),
+  eventOf("probes.proposed", { probes: z.array(probeSchema) }),
   /** `before` is the base tree's pass, made only when a probe failed. */
-  z.object({ type: z.literal("probes.ran"), pass: passSchema, before: passSchema.optional() }),
-  z.object({ type: z.literal("evidence.indexed") }),
-  z.object({ type: z.literal("panel.opened") }),
-  z.object({
-    type: z.literal("seat.answered"),
+  eventOf("probes.ran", { pass: passSchema, before: passSchema.optional() }),
+  eventOf("evidence.indexed", {}),
+  eventOf("panel.opened", {}),
+  eventOf("seat.answered", {
     panel: panelSchema,
     role: seatRoleSchema,
     sealed: z.base64(),
     hasScripts: z.boolean().optional(),
   }),
-  z.object({ type: z.literal("scripts.ran"), scripts: z.array(scriptSchema) }),
-  z.object({ type: z.literal("checks.requested"), request: z.string() }),
-  z.object({
-    type: z.literal("panel.closed"),
-    panel: panelSchema,
-    votes: z.array(voteSchema),
-    tree: z.string(),
-  }),
-  z.object({ type: z.literal("refusal.raised"), refusal: refusalSchema }),
-  z.object({ type: z.literal("run.refused"), facts: factsSchema.optional() }),
-  z.object({ type: z.literal("run.completed"), facts: factsSchema.optional() }),
+  eventOf("scripts.ran", { scripts: z.array(scriptSchema) }),
+  eventOf("checks.requested", { request: z.string() }),
+  eventOf("panel.closed", { panel: panelSchema, votes: z.array(voteSchema), tree: z.string() }),
+  eventOf("refusal.raised", { refusal: refusalSchema }),
+  eventOf("run.refused", { facts: factsSchema.optional() }),
+  eventOf("run.completed", { facts: factsSchema.optional() }),
 ]);
 
 export type ForgeEvent = z.infer<typeof forgeEventSchema>;

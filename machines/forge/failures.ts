@@ -73,7 +73,7 @@ export function failingProjectChecks(context: ForgeContext): Gap[] {
 }
 
 /** The criteria of earlier proofs that fail, and that the plan does not retire. */
-export function failingEarlierCriteria({ earlier = [], plan }: ForgeContext): Gap[] {
+function failingEarlierCriteria({ earlier = [], plan }: ForgeContext): Gap[] {
   return earlier
     .filter(({ id, status }) => status !== "PASS" && !plan?.amendments.some(({ subject }) => subject === id))
     .map((result) => ({
@@ -89,12 +89,11 @@ export function defectsShownBy({ scripts = [] }: ForgeContext, { role, blockers 
     .flatMap(({ result }) => (result.status === "FAIL" ? gapOf(result.id, result) : []));
 }
 
+export function regressionsOf(context: ForgeContext): Gap[] {
+  return [...failingProjectChecks(context), ...failingEarlierCriteria(context)];
+}
+
 /** Everything that validation holds against the work, short of the probes. */
 export function validationGaps(context: ForgeContext): Gap[] {
-  return [
-    ...failingCriteria(context),
-    ...failingProjectChecks(context),
-    ...failingEarlierCriteria(context),
-    ...passingBefore(context, context.before),
-  ];
+  return [...failingCriteria(context), ...regressionsOf(context), ...passingBefore(context, context.before)];
 }

@@ -1,14 +1,7 @@
 import { roleName } from "../schemas/roles.ts";
 import { bySeverity, type Panel, type Vote } from "../schemas/verdict.ts";
 import { dissents } from "../tallies.ts";
-import {
-  defectsShownBy,
-  failingCriteria,
-  failingEarlierCriteria,
-  failingProjectChecks,
-  gapOfPlanFault,
-  passingBefore,
-} from "./failures.ts";
+import { defectsShownBy, failingCriteria, gapOfPlanFault, passingBefore, regressionsOf } from "./failures.ts";
 import { finalPanels, rulingPanel } from "./final-seats.ts";
 import { upheldProbes } from "./rulings.ts";
 import { planFaultsInValidation } from "../blame.ts";
@@ -60,10 +53,6 @@ export function criteriaRefusal(context: ForgeContext): Refusal {
 export function checksRefusal(context: ForgeContext): Refusal {
   const phase = context.plan ? "validation" : "scan";
   return engineRefusal("checks", phase, "The change breaks something that worked before.", regressionsOf(context));
-}
-
-export function regressionsOf(context: ForgeContext): Gap[] {
-  return [...failingProjectChecks(context), ...failingEarlierCriteria(context)];
 }
 
 /** The baseline failed and the same tree passes now, so what made the difference is outside git. */

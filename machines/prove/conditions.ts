@@ -1,7 +1,7 @@
-import { failingProjectChecks } from "../forge/failures.ts";
+import { failingProjectChecks, regressionsOf } from "../forge/failures.ts";
 import { judgeProjectChecks } from "../project-checks.ts";
 import type { Gap } from "../forge/records.ts";
-import { criteriaRefusal, diffRefusal, regressionsOf } from "../forge/refusals.ts";
+import { criteriaRefusal, diffRefusal } from "../forge/refusals.ts";
 import type { ForgeContext } from "../forge/context.ts";
 import { BUILTIN } from "../schemas/roles.ts";
 
