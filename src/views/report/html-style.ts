@@ -55,13 +55,13 @@ footer, .more, .brand, dt { color: var(--soft); font-size: .8rem; }
 .task > .prose { margin: 0 0 .4rem .4rem; padding-left: .8rem; border-left: 3px solid var(--line); }
 .judged { font-weight: 600; }
 .caveats { display: grid; gap: .3rem; margin-top: .3rem; padding: .65rem 1rem; border-radius: 8px; background: var(--wash); list-style: none; }
-.caveats li { display: grid; grid-template-columns: 9.5rem 1fr; }
+.caveats li { display: grid; grid-template-columns: 9.5rem 1fr; column-gap: .75rem; }
 .caveats a, .caveats b { font-weight: 700; }
 .caveats.warn a, .caveats.warn b { color: var(--warn); }
 .tasks { display: grid; gap: .7rem; margin-top: .4rem; padding: 0; list-style: none; }
 .tasks > li { padding-top: .7rem; border-top: 1px solid var(--line); }
 .tasks > li > a { font-weight: 600; }
-.command { padding: .2rem .5rem; border: 1px solid var(--line); border-radius: 6px; background: var(--sunk); }
+.command { display: inline-block; padding: .2rem .5rem; border: 1px solid var(--line); border-radius: 6px; background: var(--sunk); }
 .script { max-height: 18rem; margin: .35rem 0; padding: .45rem .75rem; overflow: auto; border: 1px solid var(--line); border-radius: 6px; background: var(--sunk); line-height: 1.2; white-space: pre-wrap; }
 dl { display: flex; flex-wrap: wrap; gap: 1px; border-top: 1px solid var(--line); background: var(--line); }
 dl div { flex: 1 1 auto; padding: .7rem 1.5rem; background: var(--sunk); }
@@ -160,7 +160,7 @@ section > .citation { margin-top: .5rem; }
 @media screen and (max-width: 46rem) {
   body { padding: 1rem .75rem 2rem; }
   dl div, .outcome { padding-inline: 1rem; }
-  .caveats li { display: block; }
+  .caveats li { grid-template-columns: 1fr; }
   nav a { padding-inline: .5rem; }
   .sides { grid-auto-flow: row; }
   .vote { grid-template-columns: 1fr; }

@@ -119,7 +119,8 @@ function wholeTask({ report }: Page): Content {
 }
 
 function about({ report }: Page): Markup {
-  return markup`<p class="judged">${judgedBy(report)}</p><p class="lead">Judged ${whereAndWhen(report)}.</p>`;
+  const verb = report.overall === "COMPLETE" || report.overall === "REFUSED" ? "Judged" : "As of";
+  return markup`<p class="judged">${judgedBy(report)}</p><p class="lead">${verb} ${whereAndWhen(report)}.</p>`;
 }
 
 /** The caveats, and the first remark of each kind, which leads to the others. */
