@@ -1,6 +1,6 @@
-import type { Claim, Finding } from "../schemas/finding.ts";
+import type { Claim } from "../schemas/finding.ts";
 import type { PatternContext } from "./context.ts";
-import { type FindingStanding, judgedFindings, TASK_CLAIM } from "./search.ts";
+import { type FindingStanding, type JudgedFinding, judgedFindings, standingOf, TASK_CLAIM } from "./search.ts";
 
 /** Why a finished pattern is refused. Empty when it is not. */
 export function objections(context: PatternContext): string[] {
@@ -54,11 +54,10 @@ function isSerious({ severity }: Claim): boolean {
   return severity !== "minor";
 }
 
-export function withStanding(context: PatternContext, wanted: FindingStanding): Finding[] {
-  return judgedFindings(context).flatMap(({ finding, standing }) => (standing === wanted ? [finding] : []));
+export function withStanding(context: PatternContext, wanted: FindingStanding): JudgedFinding[] {
+  return judgedFindings(context).filter((finding) => standingOf(finding) === wanted);
 }
 
 export function lastRoundConfirmedMore(context: PatternContext): boolean {
-  const last = context.search.rounds.length;
-  return judgedFindings(context).some(({ round, standing }) => round === last && standing === "confirmed");
+  return withStanding(context, "confirmed").some(({ round }) => round === context.search.rounds.length);
 }

@@ -46,11 +46,9 @@ export interface Search {
 
 export type Verdict = { verifier: string } & VerifierAnswer;
 
-interface JudgedFinding {
-  finding: Finding;
+export interface JudgedFinding extends Finding {
   round: number;
   verdicts: Verdict[];
-  standing: FindingStanding;
 }
 
 export const NO_SEARCH: Search = { restarts: 0, rounds: [], verdicts: {} };
@@ -67,7 +65,7 @@ export function openVerifications(search: Search, verifiers: readonly string[]):
     .filter((item) => !(item in search.verdicts));
 }
 
-/** Every finding with its round, what the verifiers have said of it, and what that comes to. */
+/** Every finding with its round, and what the verifiers have said of it. */
 export function judgedFindings({ search, request }: { search: Search; request: PatternRequest }): JudgedFinding[] {
   return search.rounds.flatMap(({ findings }, index) =>
     findings.map((finding) => {
@@ -75,12 +73,12 @@ export function judgedFindings({ search, request }: { search: Search; request: P
         const verdict = search.verdicts[`${finding.id}/${seat}`];
         return verdict ? [{ verifier, ...verdict }] : [];
       });
-      return { finding, round: index + 1, verdicts, standing: standingOf(finding, verdicts) };
+      return { ...finding, round: index + 1, verdicts };
     }),
   );
 }
 
-function standingOf({ earlier }: Finding, verdicts: Verdict[]): FindingStanding {
+export function standingOf({ earlier, verdicts }: JudgedFinding): FindingStanding {
   const refutations = verdicts.flatMap((verdict) => (isMiss(verdict) ? [] : [verdict.refuted]));
   if (refutations.length > 0 && !refutations.includes(false)) return "refuted";
   // A finding that an earlier run confirmed is not lifted by silence, or by verifiers who differ.

@@ -49,7 +49,9 @@ export async function findSkills(
 }
 
 export function renderSkills({ candidates, scanned, skipped, settings }: SkillSearch, root: string): string {
-  const rows = candidates.map((candidate) => toRow(candidate, root));
+  const rows = candidates.map(({ name, score, overlap, source, path }) => {
+    return [code(name), score.toFixed(2), inline(overlap.join(", ")), inline(source), code(portablePath(root, path))];
+  });
   const descriptions = candidates.map(({ name, description }) => `${code(name)}: ${inline(redact(description))}`);
   const tooFew = `That is fewer than the minimum of ${settings.minCandidates}. Weaker matches were not added.`;
   const rule =
@@ -62,10 +64,6 @@ export function renderSkills({ candidates, scanned, skipped, settings }: SkillSe
   ];
   const blocks = present(rule, candidates.length < settings.minCandidates && tooFew, ranked);
   return document("Skills for this task", [...blocks, ...listSection("Skipped", skippedLines(skipped, root))]);
-}
-
-function toRow({ name, score, overlap, source, path }: RankedSkill, root: string): string[] {
-  return [code(name), score.toFixed(2), inline(overlap.join(", ")), inline(source), code(portablePath(root, path))];
 }
 
 /** A broken file is named, so that it can be mended. What else the user has installed is no business of the evidence. */

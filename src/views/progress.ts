@@ -127,10 +127,9 @@ export function progressLine(run: RunState, running: readonly WorkOrder[], elaps
 
 /** Who or what these orders are waiting for. */
 function waitingFor(orders: readonly WorkOrder[]): string {
-  return [...new Set(orders.map(nameOf))].join(", ");
-}
-
-function nameOf({ role, item, title, activity }: WorkOrder): string {
-  if (!activity) return role ? roleName(role, item === "judge") : title.toLowerCase();
-  return activity.lastMs === undefined ? activity.name : `${activity.name} (${duration(activity.lastMs)} last time)`;
+  const names = orders.map(({ role, item, title, activity }) => {
+    if (!activity) return role ? roleName(role, item === "judge") : title.toLowerCase();
+    return activity.lastMs === undefined ? activity.name : `${activity.name} (${duration(activity.lastMs)} last time)`;
+  });
+  return [...new Set(names)].join(", ");
 }

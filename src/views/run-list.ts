@@ -73,7 +73,10 @@ export function runListText({ runs, worth }: RunList, width: number): string {
     return `${current ? "*" : " "} ${runId.padEnd(idWidth)}  ${statusWord(status)}${padding}  ${problem ?? fittedTo(room, about)}`;
   });
   const legend = "* is the current run. `crucible status` says whether its verdict still stands.";
-  return `${joinLines(rows)}\n\n${joinLines(runs.some(({ current }) => current) && legend, chalk.bold(worthText(worth)))}`;
+  const { proofs, defectsCaught: caught, defectsMended } = worth;
+  const defects = caught > 0 ? `${counted(caught, "defect")} caught and ${defectsMended} mended` : "no defect caught";
+  const total = chalk.bold(`In all: ${counted(proofs, "proof")}, ${defects}. Cost: ${spent(worth)}.`);
+  return `${joinLines(rows)}\n\n${joinLines(runs.some(({ current }) => current) && legend, total)}`;
 }
 
 /** The other refusals find fault with a plan, a setting or the evidence, and not with the work. */
@@ -112,10 +115,4 @@ function worthOf(runs: Described[]): Worth {
     calls: usages.reduce((sum, { calls }) => sum + calls, 0),
     costUsd: usages.reduce((sum, { costUsd }) => sum + costUsd, 0),
   };
-}
-
-function worthText({ proofs, defectsCaught, defectsMended, calls, costUsd }: Worth): string {
-  const defects =
-    defectsCaught > 0 ? `${counted(defectsCaught, "defect")} caught and ${defectsMended} mended` : "no defect caught";
-  return `In all: ${counted(proofs, "proof")}, ${defects}. Cost: ${spent({ calls, costUsd })}.`;
 }

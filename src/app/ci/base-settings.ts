@@ -19,6 +19,7 @@ import type { PullRequest } from "./pull-request.ts";
 
 /** In the list of commands that an archive holds. */
 const HAS_THIS_COMMAND = '"id":"ci"';
+const NEEDS_SANDBOX = "With a model's key in the job, the pull request's code runs only in a sandbox.";
 
 export interface Setting extends PullRequest {
   project: Project & { target: Target };
@@ -55,7 +56,8 @@ export async function settingFor(repository: Repository, pullRequest: PullReques
 
   if (isAdopting || isInQueue) for (const name of agentKeyNames()) delete process.env[name];
   const hasKey = agentKeyNames().length > 0;
-  if (hasKey) await requireSandbox();
+  const sandbox = hasKey ? await findSandbox() : undefined;
+  if (sandbox?.kind === "none") throw new UserError(`${NEEDS_SANDBOX} ${sandbox.summary} ${sandbox.advice}`);
   // A branch may add a check, and mend one that fails on the base. The base's own then run from where it left the base,
   // so they can vouch for the branch's only while they are current.
   const lacksSettings = atTip !== atStart;
@@ -86,12 +88,4 @@ function ownConfig({ root }: Repository, otherwise: Config | undefined): Config 
 
 function knowsThisCommand(archive: string | undefined): boolean {
   return unlessThrows(() => gunzipSync(Buffer.from(archive ?? "", "latin1")).includes(HAS_THIS_COMMAND)) ?? false;
-}
-
-async function requireSandbox(): Promise<void> {
-  const { kind, summary, advice } = await findSandbox();
-  if (kind !== "none") return;
-  throw new UserError(
-    `With a model's key in the job, the pull request's code runs only in a sandbox. ${summary} ${advice}`,
-  );
 }

@@ -15,16 +15,12 @@ export async function writeReportFile(project: Project, out: string, content: st
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
     throw new UserError(`${out} is a folder. Name a file, such as ${join(out, "report.html")}.`);
   }
-  if (existsSync(path) && (await isTracked(path))) {
+  // Asked of whichever repository holds it, which may be a submodule or another project.
+  const listing = ["ls-files", "--", `:(literal,icase)${basename(path)}`];
+  if (existsSync(path) && (await unlessGitFails(git({ root: dirname(path) }, listing)))) {
     throw new UserError(`Git tracks ${out}, so it was not overwritten. Name a file that git does not track.`);
   }
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(out, content);
   return { isCode: isInside(project.root, path) && !(await isIgnored(project.root, path)) };
-}
-
-/** By whichever repository holds it, which may be a submodule or another project. */
-async function isTracked(path: string): Promise<boolean> {
-  const listing = ["ls-files", "--", `:(literal,icase)${basename(path)}`];
-  return Boolean(await unlessGitFails(git({ root: dirname(path) }, listing)));
 }

@@ -1,9 +1,9 @@
 // A pattern's report in words: for the terminal, and as Markdown for its evidence folder.
 import chalk from "chalk";
-import type { Verdict } from "../../../machines/patterns/search.ts";
+import type { JudgedFinding, Verdict } from "../../../machines/patterns/search.ts";
 import { bullets, code, document, fenced, inline, listSection, table } from "../../text/markdown.ts";
 import { counted, joinLines, listed, present, type Texts } from "../../text/phrases.ts";
-import type { BenchReport, FindingsReport, PatternReport, ReportedFinding } from "../../workflows/patterns/report.ts";
+import type { BenchReport, FindingsReport, PatternReport } from "../../workflows/patterns/report.ts";
 import { printable, printableLine, shortBackend, spent, statusWord } from "../terminal.ts";
 import { sarifOf } from "./sarif.ts";
 
@@ -42,7 +42,7 @@ function searchLines(report: FindingsReport): Texts[] {
   ];
 }
 
-function findingLines(standing: string, finding: ReportedFinding): Texts {
+function findingLines(standing: string, finding: JudgedFinding): Texts {
   const { file, line, severity, title, detail } = finding;
   return [
     `${standing}  ${severity}  ${printableLine(`${file}:${line}`)}  ${chalk.bold(printableLine(title))}`,
@@ -98,7 +98,7 @@ function findingBlocks(report: FindingsReport): string[] {
   ];
 }
 
-function findingSection(finding: ReportedFinding): string[] {
+function findingSection(finding: JudgedFinding): string[] {
   const { id, file, line, severity, title, detail } = finding;
   return [
     `### ${inline(title)}`,
@@ -163,7 +163,7 @@ function verdictSentence(verdict: Verdict, [yes, no] = ["refuted it", "could not
 }
 
 /** What is known of a finding beyond the finder's words. */
-function findingNotes({ removed, earlier, verdicts }: ReportedFinding): string[] {
+function findingNotes({ removed, earlier, verdicts }: JudgedFinding): string[] {
   const stands = "it stands until its code is fixed. If it is wrong, `crucible abandon` dismisses it.";
   return present(
     removed && "The change removed this line.",

@@ -1,5 +1,6 @@
 import type { Log, Result } from "sarif";
-import type { FindingsReport, ReportedFinding } from "../../workflows/patterns/report.ts";
+import type { JudgedFinding } from "../../../machines/patterns/search.ts";
+import type { FindingsReport } from "../../workflows/patterns/report.ts";
 
 const LEVELS = { critical: "error", major: "warning", minor: "note" } as const;
 
@@ -30,7 +31,7 @@ export function sarifOf(report: FindingsReport): string {
   return `${JSON.stringify(log, null, 2)}\n`;
 }
 
-function resultOf(ruleId: string, { id, file, line, severity, title, detail, verdicts }: ReportedFinding): Result {
+function resultOf(ruleId: string, { id, file, line, severity, title, detail, verdicts }: JudgedFinding): Result {
   const artifactLocation = { uri: file.split("/").map(encodeURIComponent).join("/"), uriBaseId: "%SRCROOT%" };
   return {
     ruleId,

@@ -53,7 +53,8 @@ export async function takeInventory(
   project: Project,
   tree: string,
 ): Promise<{ summary: string; architecture: string }> {
-  const [entries, commits] = await Promise.all([listTree(project, tree), recentCommits(project)]);
+  const recent = ["log", "-z", "-10", "--no-show-signature", "--format=%h %as %s"];
+  const [entries, log] = await Promise.all([listTree(project, tree), unlessGitFails(git(project, recent))]);
   const own = ownFolders(project).map((folder) => `${toText(folder)}/`);
   const paths = entries.map(({ path }) => path).filter((path) => !own.some((folder) => path.startsWith(folder)));
   const manifests = shallowestFirst(paths.filter((path) => MANIFEST.test(path)));
@@ -67,15 +68,10 @@ export async function takeInventory(
     "Test suites": largest(tally(paths.flatMap(testSuiteOf))),
     "Guides and CI": named(paths.filter((path) => GUIDE.test(path))),
     Manifests: describeManifests(project.root, manifests),
-    "Recent commits": bullets(commits.map((commit) => inline(clip(commit)))),
+    "Recent commits": bullets(fields(toText(log ?? "")).map((commit) => inline(clip(commit)))),
   };
   const blocks = Object.entries(sections).flatMap(([title, text]) => [`## ${title}`, text || "None."]);
   return { summary: document("Repository inventory", blocks), architecture: describeArchitecture(paths) };
-}
-
-async function recentCommits(project: Project): Promise<string[]> {
-  const log = await unlessGitFails(git(project, ["log", "-z", "-10", "--no-show-signature", "--format=%h %as %s"]));
-  return fields(toText(log ?? ""));
 }
 
 function languagesOf(paths: string[]): string[] {

@@ -34,7 +34,7 @@ export function rememberConfirmed(run: PatternState): void {
   const outdated = new Set([...findings, ...fixed].map(({ id }) => id));
   if (!search.capture || outdated.size === 0) return;
   const files = changeOf(run).files.map(({ path }) => path);
-  const own = { runId: run.id, tree: search.capture.tree, files, findings };
+  const own = confirmationSchema.parse({ runId: run.id, tree: search.capture.tree, files, findings });
   const others = without(outdated, confirmations(run.project));
   let count = 0;
   const kept = [own, ...others].filter(({ findings: { length } }) => length > 0 && (count += length) <= MOST_KEPT);

@@ -4,13 +4,15 @@ import { lastRoundConfirmedMore, objections, wayOn } from "../../../machines/pat
 import { isMiss, type MissedCall, type PatternRequest } from "../../../machines/patterns/request.ts";
 import {
   type FindingStanding,
+  type JudgedFinding,
   judgedFindings,
   MAX_ROUNDS,
+  standingOf,
   TASK_CLAIM,
   type Verdict,
 } from "../../../machines/patterns/search.ts";
 import { type BuildWork, CANDIDATES } from "../../../machines/patterns/work.ts";
-import type { Finding, SetAside } from "../../../machines/schemas/finding.ts";
+import type { SetAside } from "../../../machines/schemas/finding.ts";
 import type { Usage } from "../../../machines/schemas/report.ts";
 import { bySeverity } from "../../../machines/schemas/verdict.ts";
 import type { RunStatus } from "../../../machines/workflow.ts";
@@ -19,11 +21,6 @@ import { redactDeep } from "../../evidence/redaction.ts";
 import { usageOf } from "../../evidence/usage.ts";
 import { present, type Texts } from "../../text/phrases.ts";
 import type { PatternState } from "./job.ts";
-
-export interface ReportedFinding extends Finding {
-  round: number;
-  verdicts: Verdict[];
-}
 
 interface Common {
   overall: RunStatus;
@@ -48,7 +45,7 @@ interface BuildReport extends Pick<BuildWork, "summary"> {
   taskCheck?: { outcome: (typeof TASK_OUTCOMES)[FindingStanding]; verdicts: Verdict[] };
 }
 
-interface SearchReport extends Record<FindingStanding, ReportedFinding[]> {
+interface SearchReport extends Record<FindingStanding, JudgedFinding[]> {
   /** `files` and `tree` are absent until the target has been read. */
   target: { label: string; files?: number; tree?: string };
   finder: string;
@@ -117,13 +114,10 @@ function published(report: PatternReport): PatternReport {
 function searchPart(context: PatternContext): SearchReport {
   const { search, request } = context;
   const { finder, verifiers } = request.cast;
-  const judged = judgedFindings(context).filter(({ finding }) => finding.id !== TASK_CLAIM);
+  const judged = judgedFindings(context).filter(({ id }) => id !== TASK_CLAIM);
   const mark = verifiers.length === 0 && { _crucible_error: true };
-  const that = (wanted: FindingStanding): ReportedFinding[] =>
-    judged
-      .filter(({ standing }) => standing === wanted)
-      .map(({ finding, round, verdicts }) => ({ ...finding, round, verdicts, ...mark }))
-      .sort(bySeverity);
+  const that = (wanted: FindingStanding): JudgedFinding[] =>
+    judged.flatMap((finding) => (standingOf(finding) === wanted ? { ...finding, ...mark } : [])).sort(bySeverity);
   return {
     target: { label: request.target.label, files: search.capture?.files, tree: search.capture?.tree },
     finder,
@@ -135,7 +129,7 @@ function searchPart(context: PatternContext): SearchReport {
     setAside: search.rounds.flatMap(({ setAside }) => setAside),
     rounds: search.rounds.map(({ repeated }, index) => {
       const own = judged.filter(({ round }) => round === index + 1);
-      return { new: own.length, repeated, confirmed: own.filter(({ standing }) => standing === "confirmed").length };
+      return { new: own.length, repeated, confirmed: own.filter((one) => standingOf(one) === "confirmed").length };
     }),
   };
 }
@@ -144,14 +138,14 @@ function buildPart(context: PatternContext): BuildReport {
   const { request, work } = context;
   const { skills, summary, choice, applied = false } = work;
   const candidates = CANDIDATES.flatMap((name) => (work.candidates[name] ? { name, ...work.candidates[name] } : []));
-  const task = judgedFindings(context).find(({ finding }) => finding.id === TASK_CLAIM);
+  const task = judgedFindings(context).find(({ id }) => id === TASK_CLAIM);
   return {
     implementer: request.cast.implementer,
     skills: skills && { by: skills.by, chosen: skills.chosen, ...skills.miss },
     summary,
     candidates: request.contest ? candidates : undefined,
     choice: choice && { ...choice, applied },
-    taskCheck: task && { outcome: TASK_OUTCOMES[task.standing], verdicts: task.verdicts },
+    taskCheck: task && { outcome: TASK_OUTCOMES[standingOf(task)], verdicts: task.verdicts },
   };
 }
 
