@@ -154,6 +154,7 @@ describe("who accepts a failure", () => {
       "[INFO] app ................................................ SKIPPED",
       " ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL  core@ test: `sh run.sh`",
       'ERROR: "test:unit" exited with 1.',
+      ".F\n\nTime: 00:00.076, Memory: 4.00 MB",
     ].map((line) => [
       `old tests fail, and a tool says ${line}`,
       OLD,
@@ -173,7 +174,7 @@ describe("who accepts a failure", () => {
     [
       "old tests fail, and the output is too long to read",
       OLD,
-      { run: "sh run.sh || { printf '%11000000s\\n'; exit 1; }" },
+      { run: "sh run.sh || { yes $(seq 1000) | head -3000; exit 1; }" },
       {},
       "approve",
       "other tests may go unseen",

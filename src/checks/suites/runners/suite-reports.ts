@@ -29,9 +29,9 @@ const CANNOT_EXECUTE = new Set<number | undefined>([126, 127]);
 /** How launchers say that what they were to start is not there. */
 const NO_RUNNER =
   /^\S*python[\d.]*: No module named|Missing script|No rule to make target|Could not open input file|no such command|(?:: |command )not found$/m;
-/** How Maven, pnpm, run-s, Playwright, AVA and TAP say that a failure ended the run. */
+/** How Maven, pnpm, run-s, Playwright, AVA and TAP say that a failure ended the run. PHPUnit leaves its count off. */
 const STOPPED_EARLY =
-  /^\[INFO\] .* SKIPPED$|_RUN_FIRST_FAIL |^ERROR: ".*" exited with |Testing stopped early |^# \d+ tests? remaining|^Bail out!/m;
+  /^\[INFO\] .* SKIPPED$|_RUN_FIRST_FAIL |^ERROR: ".*" exited with |Testing stopped early |^# \d+ tests? remaining|^Bail out!|^[.EFIRSW]*[EF]\n\nTime: /m;
 const MAX_REPORT_BYTES = 64 * 1024 * 1024;
 
 function readJest(json: string): TestResult[] {
