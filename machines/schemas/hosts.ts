@@ -3,8 +3,15 @@
 /** Each is also the name of the backend that runs its program. */
 export const HOST_NAMES = ["claude", "codex", "gemini"] as const;
 export type HostName = (typeof HOST_NAMES)[number];
+export const DEFAULT_HOST = "claude";
 
-interface HostTraits {
+export interface HostTraits {
+  title: string;
+  /** Its package, and the version that Crucible is tested with, which is the oldest that it supports. */
+  npm: string;
+  version: string;
+  /** Any of these variables signs it in. */
+  keys: string[];
   /** What the user types before a command's name. */
   sigil: string;
   /** Its agent's shell has this variable. Where `namesSession`, it holds the session's id. */
@@ -15,9 +22,36 @@ interface HostTraits {
 }
 
 export const HOSTS: Record<HostName, HostTraits> = {
-  codex: { sigil: "$", shellVariable: "CODEX_SESSION_ID", namesSession: true, tellsAtEnter: false },
-  claude: { sigil: "/", shellVariable: "CLAUDE_CODE_SESSION_ID", namesSession: true, tellsAtEnter: true },
-  gemini: { sigil: "/", shellVariable: "GEMINI_CLI", namesSession: false, tellsAtEnter: false },
+  codex: {
+    title: "Codex",
+    npm: "@openai/codex",
+    version: "0.177.4",
+    keys: ["CODEX_API_KEY"],
+    sigil: "$",
+    shellVariable: "CODEX_SESSION_ID",
+    namesSession: true,
+    tellsAtEnter: false,
+  },
+  claude: {
+    title: "Claude Code",
+    npm: "@anthropic-ai/claude-code",
+    version: "2.1.358",
+    keys: ["ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"],
+    sigil: "/",
+    shellVariable: "CLAUDE_CODE_SESSION_ID",
+    namesSession: true,
+    tellsAtEnter: true,
+  },
+  gemini: {
+    title: "Gemini CLI",
+    npm: "@google/gemini-cli",
+    version: "0.72.0",
+    keys: ["GEMINI_API_KEY"],
+    sigil: "/",
+    shellVariable: "GEMINI_CLI",
+    namesSession: false,
+    tellsAtEnter: false,
+  },
 };
 
 /** What the user types in this host for `crucible <command>`. */

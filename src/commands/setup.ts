@@ -10,7 +10,7 @@ import { activationOf } from "../evidence/activation.ts";
 import { findRepository, NotARepositoryError } from "../git/checkout.ts";
 import { git } from "../git/git.ts";
 import { diagnose, type Diagnosis } from "../install/doctor.ts";
-import { hostsInUse, installedHosts, INSTALLERS } from "../install/hosts/hosts.ts";
+import { hostsInUse, hostsNamed, installedHosts } from "../install/hosts/hosts.ts";
 import { type Ask, askOnTerminal } from "../install/questions.ts";
 import { setUp, type SetupChoices, uninstallGlobal, uninstallLocal } from "../install/setup.ts";
 import { isInside } from "../project/paths.ts";
@@ -56,7 +56,7 @@ async function setUpAndSay(project: Project | undefined, flags: SetupFlags): Pro
     commitProofs: flags["commit-proofs"],
   };
   const choices: SetupChoices = Object.fromEntries(Object.entries(named).filter(([, value]) => value !== undefined));
-  const hosts = flags.host ? [...new Set(flags.host)].map((name) => INSTALLERS[name]) : hostsInUse(project?.root);
+  const hosts = flags.host ? hostsNamed(flags.host) : hostsInUse(project?.root);
   const asks = process.stdin.isTTY && process.stderr.isTTY && !invocation.isJson;
   const ask: Ask = (question, ...rest) => askOnTerminal(printable(question), ...rest);
   const done = await interruptible((signal) =>
@@ -113,7 +113,7 @@ export const setupCommand = command({
     ...projectFlags,
   },
   async run({ flags }): Promise<{ done: string[] }> {
-    const named = flags.host?.map((name) => INSTALLERS[name]);
+    const named = flags.host && hostsNamed(flags.host);
     if (flags.uninstall && flags.global) return say(await uninstallGlobal(named));
     if (flags.uninstall) return say(uninstallLocal((await findRepository(process.cwd())).root, named));
     const needsProject = !flags.global || PROJECT_FLAGS.some((name) => name in flags);
@@ -155,8 +155,7 @@ export const doctorCommand = command({
   examples: ["crucible doctor", "crucible doctor --host codex", "crucible doctor --json"],
   flags: { host: hostFlag },
   async run({ flags }): Promise<{ ok: boolean; checks: Diagnosis[] }> {
-    const named = flags.host?.map((name) => INSTALLERS[name]);
-    const checks = await diagnose(process.cwd(), named);
+    const checks = await diagnose(process.cwd(), flags.host && hostsNamed(flags.host));
     const failed = checks.filter(({ status }) => status === "failed").length;
     for (const { name, status, detail, remedy } of checks) {
       const text = printable(remedy ? `${detail}\nRemedy: ${remedy}` : detail).replaceAll("\n", `\n${" ".repeat(25)}`);

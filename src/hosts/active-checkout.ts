@@ -4,6 +4,8 @@ import { DEFAULT_POLICY, EVIDENCE_DIR, TESTS_POLICIES } from "../../machines/sch
 import { unlessThrows } from "../errors.ts";
 import { textOf } from "../guard/effects.ts";
 import { resolvePath } from "../guard/paths.ts";
+import type { InboxEvent } from "../session/checkout.ts";
+import { checkoutFile, inboxFile, type StoredCheckout } from "../session/session-files.ts";
 
 /** Files, as each transport reaches them. */
 export interface Disk {
@@ -15,7 +17,7 @@ export interface Disk {
 }
 
 /** Unchecked. `trim` takes a byte order mark off too. */
-export async function readJson<T>(disk: Disk, path: string): Promise<Partial<T> | undefined> {
+async function readJson<T>(disk: Disk, path: string): Promise<Partial<T> | undefined> {
   const text = (await disk.read(path)) ?? "";
   return unlessThrows(() => JSON.parse(text.trim()));
 }
@@ -57,14 +59,11 @@ export async function checkoutsNear(disk: Disk, cwd: string, startedIn: string):
 export async function activeCheckout(disk: Disk, near: NearbyCheckouts): Promise<ActiveCheckout | undefined> {
   const { here, home, isWorktreeOfHome } = near;
   const has = async (root: string | undefined, name: string): Promise<boolean> =>
-    root !== undefined && (await disk.exists(`${root}/.crucible/${name}`));
+    root !== undefined && disk.exists(`${root}/.crucible/${name}`);
   // For the mod each question is a round trip, so they are asked together.
-  const stateOf = (root: string | undefined): Promise<boolean[]> =>
-    Promise.all([has(root, "active"), has(root, "disabled")]);
-  const [[isOnHere, isOffHere], [isOnAtHome, isOffAtHome]] = await Promise.all([
-    stateOf(here),
-    stateOf(home === here ? undefined : home),
-  ]);
+  const [isOnHere, isOffHere, isOnAtHome, isOffAtHome] = await Promise.all(
+    [...new Set([here, home])].flatMap((root) => [has(root, "active"), has(root, "disabled")]),
+  );
   if (here && home && isWorktreeOfHome) {
     return (isOnHere || isOnAtHome) && !isOffHere && !isOffAtHome ? opened(disk, here, home) : undefined;
   }
@@ -78,6 +77,16 @@ async function opened(disk: Disk, root: string, home: string): Promise<ActiveChe
   const tests = TESTS_POLICIES.find((policy) => policy === config?.tests) ?? DEFAULT_POLICY.tests;
   const evidenceDir = EVIDENCE_DIR.exec(textOf(config?.evidenceDir))?.[0] ?? DEFAULT_POLICY.evidenceDir;
   return { disk, root, home, tests, evidenceDir };
+}
+
+/** The machine's stored value, unchecked and without what is in the inbox. It only tells whether that must be loaded. */
+export function peekAt({ disk, root }: ActiveCheckout): Promise<Partial<StoredCheckout> | undefined> {
+  return readJson(disk, checkoutFile(root));
+}
+
+/** For the machine. It takes the place of an earlier one of its type from that session. */
+export function leaveEvent({ disk, root }: ActiveCheckout, event: InboxEvent): Promise<void> {
+  return disk.write(inboxFile(root, event), JSON.stringify({ ...event, at: Date.now() }));
 }
 
 async function checkoutAround(disk: Disk, start: string): Promise<string | undefined> {

@@ -1,8 +1,7 @@
 // Most turns change nothing, and end here with no git and no machine. The mod runs this too, so it uses nothing of Node's.
 import { redactSecrets } from "../secrets/secrets.ts";
 import { inboxFile } from "../session/session-files.ts";
-import type { ActiveCheckout } from "./active-checkout.ts";
-import { leaveEvent, peekAt } from "./inbox.ts";
+import { type ActiveCheckout, leaveEvent, peekAt } from "./active-checkout.ts";
 import type { TurnEnd } from "./protocol.ts";
 
 const KEPT_OF_MESSAGE = 4000;

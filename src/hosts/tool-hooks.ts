@@ -5,9 +5,8 @@ import { type Decision, judgeToolEffects, mayWrite } from "../guard/effects.ts";
 import { judgeKnowingProduct } from "../guard/scope.ts";
 import { linesThatMayPublish } from "../guard/publications.ts";
 import { checkoutFile, inboxFile, receiptFile, receiptsFolder } from "../session/session-files.ts";
-import { leaveEvent, peekAt } from "./inbox.ts";
 import { type HookReply, PROCEED, type SessionEvent, type ToolOutcome, type ToolUse } from "./protocol.ts";
-import type { ActiveCheckout } from "./active-checkout.ts";
+import { type ActiveCheckout, leaveEvent, peekAt } from "./active-checkout.ts";
 
 export interface ToolHook extends ActiveCheckout {
   session: string;

@@ -21,7 +21,7 @@ export async function planWorkflow(project: Project, host: string, force: boolea
   if (existing !== undefined && !existing.includes(CI_ARCHIVE)) {
     throw new UserError(`${CI_WORKFLOW} exists and is not Crucible's. Rename it. Nothing was changed.`);
   }
-  const { keys } = judgesIn(config, host);
+  const { programs, keys } = judgesIn(config, host);
   const flaw = existing === undefined ? undefined : flawOf(existing, keys);
   if (flaw && !force) {
     throw new UserError(`${CI_WORKFLOW} ${flaw}. Add --force to write it anew. Nothing was changed.`);
@@ -41,7 +41,7 @@ export async function planWorkflow(project: Project, host: string, force: boolea
     writeRaw(join(root, CI_FOLDER, ".gitignore"), "!*.tgz\n");
     writeRaw(join(root, CI_FOLDER, ".gitattributes"), "*.tgz binary -filter\n");
     if (existing !== undefined && !flaw) return [`Wrote ${CI_ARCHIVE}, the copy of Crucible that CI runs. Commit it.`];
-    writeRaw(join(root, CI_WORKFLOW), toRaw(await workflowFor(project, host)));
+    writeRaw(join(root, CI_WORKFLOW), toRaw(await workflowFor(project, programs, keys)));
     return [
       `Wrote ${CI_WORKFLOW} and ${CI_ARCHIVE}, the copy of Crucible that it runs.`,
       ...(flaw ? [`Put back any edits of yours that \`git diff ${CI_WORKFLOW}\` shows.`] : []),

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
+import { DEFAULT_HOST } from "../../machines/schemas/hosts.ts";
 import { FORGE_ROLES, programOf } from "../../machines/schemas/roles.ts";
 import { WORKFLOWS } from "../../machines/workflows.ts";
 import { isInstalled } from "../agents/call.ts";
@@ -21,7 +22,7 @@ import { openProject, type Project } from "../project/project.ts";
 import { hostsInUse } from "./hosts/hosts.ts";
 import { type InstalledGate, type Installer, probeGuard } from "./hosts/installer.ts";
 import { versionOf } from "./hosts/plugin-files.ts";
-import { isOlder, versionOfProgram } from "./hosts/programs.ts";
+import { askProgram } from "./hosts/programs.ts";
 import { otherToolObstacles } from "./other-tools.ts";
 import { unfilledNote } from "./project-checks.ts";
 import { globalRuleFile, globalRules, holdsRules, localRuleFile, projectRules } from "./rules.ts";
@@ -84,16 +85,17 @@ function checkInto(findings: Diagnosis[], prefix = ""): Check {
 }
 
 async function diagnoseHost(findings: Diagnosis[], host: Installer, cwd: string, project?: Project): Promise<void> {
-  const check = checkInto(findings, host.name === "claude" ? "" : `${host.name} `);
+  const check = checkInto(findings, host.name === DEFAULT_HOST ? "" : `${host.name} `);
   const setup = `crucible setup --host ${host.name}`;
   const isThere = isInstalled(host.name);
   const found: { isTooOld?: boolean; gate?: InstalledGate } = {};
   if (isThere) {
-    await check("version", cwd, host.howToUpdate, async () => {
-      const version = await versionOfProgram(host.name, cwd);
-      found.isTooOld = isOlder(version, host.oldestVersion);
+    await check("version", cwd, host.howToUpdate ?? `npm install -g ${host.npm}`, async () => {
+      const version = /\d+\.\d+\.\d+/.exec((await askProgram(host.name, ["--version"], cwd)).stdout)?.[0];
+      if (!version) throw new UserError(`\`${host.name} --version\` printed no version`);
+      found.isTooOld = isOlder(version, host.version);
       if (!found.isTooOld) return `${host.title} ${version}`;
-      throw new UserError(`${host.title} is at ${version}, and the oldest that is supported is ${host.oldestVersion}`);
+      throw new UserError(`${host.title} is at ${version}, and the oldest that is supported is ${host.version}`);
     });
   }
   await check("plugin", found.isTooOld ? undefined : cwd, setup, async () => {
@@ -108,6 +110,10 @@ async function diagnoseHost(findings: Diagnosis[], host: Installer, cwd: string,
     return "the installed guard ran, and denied a forbidden write";
   });
   await check("rules", project, setup, (opened) => rules(opened, host, setup));
+}
+
+function isOlder(version: string, than: string): boolean {
+  return version.localeCompare(than, "en", { numeric: true }) < 0;
 }
 
 /** The hooks and the checks take these from PATH, whatever is running this. */
@@ -185,8 +191,7 @@ function evidence(project: Project): string {
   for (const id of ids) {
     const workflow = WORKFLOWS.find(({ kind }) => kind === kindOfRun(id));
     if (!workflow) throw new ErrorWithRemedy(`run ${id} is of a kind that this version does not know`, UPDATE);
-    const run = Run.open(workflow, project, id);
-    const [gap] = artifactGaps(run);
+    const [gap] = artifactGaps(Run.open(workflow, project, id));
     if (gap) throw new UserError(gap.reason);
   }
   return ids.length === 0 ? "no runs yet" : `every journal and hash holds (runs: ${ids.length})`;

@@ -17,7 +17,7 @@ import { pluginRoot } from "../project/installation.ts";
 export const BOM = "\xEF\xBB\xBF";
 const MAX_BYTES = 10 * 1024 * 1024;
 
-export function template(name: string, values: Record<string, string> = {}): string {
+export function template(name: string, values: Record<string, string | undefined> = {}): string {
   const text = readFileSync(join(pluginRoot(), "dist/templates", name), "utf8");
   return text.replace(/\{\{(\w+)\}\}/g, (whole, key: string) => values[key] ?? whole);
 }

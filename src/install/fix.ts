@@ -53,7 +53,7 @@ async function mendOptingIn(project: Project): Promise<void> {
   if (!isActive || (await verify(project)).ok) return;
   for (const file of localRuleFiles(root, hostsInUse(root))) {
     if (file.text !== undefined || hasRules(file.host, file.host.userFolder())) continue;
-    planRules(file, projectRules(project, file), false)();
+    planRules(file, projectRules(project, file))();
   }
 }
 

@@ -18,21 +18,12 @@ const SETUPTOOLS_FILES = ["pyproject.toml", "setup.cfg", "setup.py"];
 const NEVER_A_PACKAGE = /^(?:build|ci|dist|docs?|tests?|tools)$/;
 const preCommitSchema = z.looseObject({ exclude: z.string().optional() });
 
-/** A tool that the project uses and that would touch the evidence. Without `raw`, only the user can mend that. */
-interface ToolConflict {
-  tool: string;
-  /** Project-relative. */
-  file: string;
-  /** What the file should hold, one character for each byte. */
-  raw?: string;
-  byHand?: string;
-}
+/** A tool that would touch the evidence, with the raw text that its project-relative `file` needs, or what the user must do. */
+type ToolConflict = { tool: string; file: string } & ({ raw: string } | { byHand: string });
 
 /** Checks now, and returns the change to make. That returns a line for each thing that it did or that the user must do. */
 export function planOtherTools(project: Project): () => Promise<string[]> {
-  const edits = toolConflicts(project).flatMap(({ tool, file, raw }) =>
-    raw === undefined ? [] : [{ tool, file, raw }],
-  );
+  const edits = toolConflicts(project).filter((conflict) => "raw" in conflict);
   for (const { file } of edits) requireWritable(join(project.root, file));
   return async () => {
     prepareEvidenceRoot(project.evidenceRoot);
@@ -46,9 +37,9 @@ export function planOtherTools(project: Project): () => Promise<string[]> {
 
 /** Whatever would keep the evidence from reaching a clone as it was written, or would trip over it. */
 export async function otherToolObstacles(project: Project): Promise<EvidenceObstacle[]> {
-  const exposed = toolConflicts(project).map(({ tool, byHand }) => ({
-    problem: `${tool} would go through ${project.config.evidenceDir}/`,
-    remedy: byHand ?? "crucible setup",
+  const exposed = toolConflicts(project).map((conflict) => ({
+    problem: `${conflict.tool} would go through ${project.config.evidenceDir}/`,
+    remedy: "byHand" in conflict ? conflict.byHand : "crucible setup",
   }));
   return [...(await hiddenFromGit(project)), ...exposed, ...setuptoolsObstacles(project)];
 }

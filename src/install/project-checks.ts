@@ -13,43 +13,28 @@ import { lacksNetwork } from "../sandbox/network-failure.ts";
 
 type Checks = NonNullable<Config["checks"]>;
 
-export interface Findings {
-  tree: string;
-  checks: FoundCheck[];
-  /** The test files that none of them runs. */
-  unrun: string[];
-  otherSuites: string[];
-}
-
 export interface SettledChecks {
   /** For the config, by dotted key. */
   settings: { checks: Checks; prepare?: string; "timeouts.check"?: number };
   said: string[];
+  hasSuite: boolean;
 }
 
 /** Leaves room for a slower machine and a suite that grows. */
 const TIME_MARGIN = 3;
 const NO_COMMAND = "later";
 
-/** Nothing is run. */
-export async function findProjectChecks(project: Project): Promise<Findings> {
-  const tree = await fingerprint(project, { keep: true });
-  const stacks = await findStacks(project, tree);
-  const otherSuites = stacks.flatMap((stack) => stack.otherSuites ?? []);
-  return { tree, otherSuites, checks: checksOf(stacks), unrun: await unrunTestFiles(project, tree, stacks) };
-}
-
-export function hasSuite({ checks, unrun }: Findings): boolean {
-  return unrun.length > 0 || checks.some(({ purpose }) => purpose === "tests");
-}
-
 export function unfilledNote(name: string): string {
   return `checks.${name} in ${CONFIG_PATH} is null, so every run halts. Give it the command that runs the tests, or remove it.`;
 }
 
 /** The checks that the config has left open, the suites first. One whose `run` is empty has no command yet. */
-async function openChecks(given: Checks | undefined, found: Findings, ask: Ask | undefined): Promise<FoundCheck[]> {
-  const { checks, unrun } = found;
+async function openChecks(
+  checks: FoundCheck[],
+  unrun: string[],
+  { project, ask }: TrialSetting,
+): Promise<FoundCheck[]> {
+  const given = project.config.checks;
   const isFound = (name: string): boolean => checks.some((check) => check.name === name);
   const forUnrun = unrun.length > 0 ? [isFound("tests") ? "tests-other" : "tests"] : [];
   const unfilled = given ? Object.keys(given).filter((name) => given[name] === null) : forUnrun;
@@ -66,23 +51,24 @@ async function openChecks(given: Checks | undefined, found: Findings, ask: Ask |
 }
 
 /** Tries each check that the config has left open. Those that it names, even none, are the user's choice. */
-export async function settleChecks(
-  found: Findings,
-  { onProgress, ...rest }: Omit<TrialSetting, "tree"> & { onProgress: (line: string) => void },
-): Promise<SettledChecks | undefined> {
-  const setting = { ...rest, tree: found.tree };
-  const { config } = setting.project;
-  const open = await openChecks(config.checks, found, setting.ask);
+export async function settleChecks(project: Project, user: TrialUser): Promise<SettledChecks | undefined> {
+  const { config } = project;
+  if (config.checks && !Object.values(config.checks).includes(null)) return undefined;
+  const tree = await fingerprint(project, { keep: true });
+  const setting = { ...user, project, tree };
+  const stacks = await findStacks(project, tree);
+  const [found, unrun] = [checksOf(stacks), await unrunTestFiles(project, tree, stacks)];
+  const open = await openChecks(found, unrun, setting);
   if (open.length === 0) return undefined;
   const settings: SettledChecks["settings"] = { checks: { ...config.checks } };
   const said = [`These checks will run in every proof. Change them under "checks" in ${CONFIG_PATH}.`];
   for (const { name, purpose, run, build } of open) {
     if (!run) {
       settings.checks[name] = null;
-      said.push(`  ${found.unrun[0] ? `No command was found for ${found.unrun[0]}. ` : ""}${unfilledNote(name)}`);
+      said.push(`  ${unrun[0] ? `No command was found for ${unrun[0]}. ` : ""}${unfilledNote(name)}`);
       continue;
     }
-    onProgress(`Trying ${name} on a copy of the project: ${run}`);
+    user.onProgress(`Trying ${name} on a copy of the project: ${run}`);
     const check = checkWithDefaults(name, run, { ...config, prepare: settings.prepare ?? config.prepare });
     const mayLoadBuild = purpose === "tests" && config.prepare === undefined;
     const trial = await tryCheck(check, mayLoadBuild ? build : undefined, setting).catch((error: unknown) => {
@@ -101,10 +87,10 @@ export async function settleChecks(
       said.push(...(await outcomeOf(trial, setting)).map((line) => `  ${line}`));
     }
   }
-  for (const line of config.checks ? [] : found.otherSuites) {
+  for (const line of config.checks ? [] : stacks.flatMap((stack) => stack.otherSuites ?? [])) {
     said.push(`  ${line} is not among them. If it is slow, add it with "when": "push".`);
   }
-  return { settings, said };
+  return { settings, said, hasSuite: unrun.length > 0 || found.some(({ purpose }) => purpose === "tests") };
 }
 
 function takeIn({ check, run, ms }: Trial, settings: SettledChecks["settings"], config: Config): void {
@@ -128,7 +114,7 @@ async function outcomeOf({ check, run, failure }: Trial, { project, ask }: Trial
   const lines = describeFailure(project, check, failure);
   const question = "Accept that on this machine? What fails now then guards nothing, and the rest still does.";
   const usual = failure.kind === "tests" ? "yes" : "no";
-  if (!canBeAccepted(failure) || !(await agrees(ask, [...lines, question].join("\n"), usual))) {
+  if (!canBeAccepted(failure) || !(await agrees(ask, [...lines, question], usual))) {
     const asks = canBeAccepted(failure) ? ", and asks whether to accept that" : "";
     return [...lines, `  Until then each run halts${asks}.`];
   }
@@ -137,12 +123,15 @@ async function outcomeOf({ check, run, failure }: Trial, { project, ask }: Trial
   return [`${check.name} (${check.run}): fails, as you accepted`];
 }
 
-interface TrialSetting {
-  project: Project;
-  tree: string;
+export interface TrialUser {
+  /** Where there is someone to ask. */
   ask: Ask | undefined;
   signal: AbortSignal | undefined;
+  /** Told of a step that may take long. */
+  onProgress: (line: string) => void;
 }
+
+type TrialSetting = TrialUser & { project: Project; tree: string };
 
 interface Trial {
   /** With the `prepare` and `network` that it ran under. */
@@ -162,18 +151,15 @@ async function tryCheck(given: ProjectCheck, build: string | undefined, setting:
   const trial = await (build === undefined ? attempt(check, setting) : attemptWithBuild(check, build, setting));
   const { failure, run } = trial;
   if (!failure || !run.sandboxed || !lacksNetwork(run.capture)) return trial;
-  const question = [
-    ...describeFailure(setting.project, trial.check, failure),
-    "Try it again with this machine's network?",
-  ];
-  if (!(await agrees(setting.ask, question.join("\n"), "yes"))) return trial;
+  const lines = describeFailure(setting.project, trial.check, failure);
+  if (!(await agrees(setting.ask, [...lines, "Try it again with this machine's network?"], "yes"))) return trial;
   const online = await attempt({ ...trial.check, network: true }, setting);
   return isBetter(online, trial) ? online : trial;
 }
 
 /** Tests that load an ignored `dist/` judge whatever was built last. So they are first tried with no build there. */
 async function attemptWithBuild(check: ProjectCheck, build: string, setting: TrialSetting): Promise<Trial> {
-  const unbuilt = await attempt(check, setting, { keepsIgnored: isNoBuildOutputIn(setting.project) });
+  const unbuilt = await attempt(check, setting, true);
   if (!unbuilt.failure || unbuilt.failure.kind === "unfinished") return unbuilt;
   const prepare = check.prepare === undefined ? build : `(${check.prepare}) && ${build}`;
   const built = await attempt({ ...check, prepare }, setting);
@@ -181,13 +167,11 @@ async function attemptWithBuild(check: ProjectCheck, build: string, setting: Tri
   return built.run.cannotStart ? attempt(check, setting) : unbuilt;
 }
 
-async function attempt(
-  check: ProjectCheck,
-  { project, tree, signal }: TrialSetting,
-  options: { keepsIgnored?: (path: string) => boolean } = {},
-): Promise<Trial> {
+async function attempt(check: ProjectCheck, setting: TrialSetting, isUnbuilt = false): Promise<Trial> {
+  const { project, tree, signal } = setting;
+  const keepsIgnored = isUnbuilt ? isNoBuildOutputIn(project) : undefined;
   const began = performance.now();
-  const run = await runSuite(project, check, { ...options, tree, baseTree: tree, signal });
+  const run = await runSuite(project, check, { keepsIgnored, tree, baseTree: tree, signal });
   return { check, run, failure: failureOf([run]), ms: performance.now() - began };
 }
 

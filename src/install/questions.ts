@@ -27,8 +27,8 @@ export const askOnTerminal: Ask = async (question, label, names, usual) => {
 };
 
 /** With nobody to ask, the answer is no. */
-export async function agrees(ask: Ask | undefined, question: string, usual: "yes" | "no"): Promise<boolean> {
-  return (await ask?.(question, "yes or no", ["yes", "no"], usual)) === "yes";
+export async function agrees(ask: Ask | undefined, lines: string[], usual: "yes" | "no"): Promise<boolean> {
+  return (await ask?.(lines.join("\n"), "yes or no", ["yes", "no"], usual)) === "yes";
 }
 
 /** Whether the user gives standing consent. It is offered only where checks would otherwise ask in every run. */
@@ -42,7 +42,7 @@ export async function askConsent(ask: Ask | undefined): Promise<boolean> {
     "You can let such commands run unasked, with your rights, in every project on this machine.",
     "That suits a container or a machine that you can throw away. Let them run unasked?",
   ];
-  return agrees(ask, question.join("\n"), "no");
+  return agrees(ask, question, "no");
 }
 
 /** How a team's pull requests get their proofs. */

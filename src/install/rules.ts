@@ -3,11 +3,10 @@ import { basename, join } from "node:path";
 import { type TestsPolicy, testsPolicySchema } from "../../machines/schemas/config.ts";
 import { unlessThrows, UserError } from "../errors.ts";
 import { toRaw } from "../git/git.ts";
-import { isInside } from "../project/paths.ts";
+import { isInside, throughLinks } from "../project/paths.ts";
 import { RULES_PATH } from "../git/checkout.ts";
 import type { Project } from "../project/project.ts";
 import { readRaw, requireWritable, template, writeRaw } from "./files.ts";
-import { claudeCode } from "./hosts/claude-code.ts";
 import type { Installer } from "./hosts/installer.ts";
 import { type Block, digest, readBlocks, withBlock, withoutBlocks } from "./marked-block.ts";
 
@@ -30,7 +29,7 @@ export interface RuleFile {
 
 export function localRuleFile(root: string, host: Installer): RuleFile {
   const path = host.ruleFileIn(root);
-  const target = targetOf(path);
+  const target = throughLinks(path);
   // A cloned repository chooses where its links lead.
   if (!isInside(root, target) && !target.endsWith(".md")) {
     throw new UserError(
@@ -47,7 +46,8 @@ export function globalRuleFile(host: Installer): RuleFile {
 /** Each file once, since one host's is often a link to another's. */
 export function localRuleFiles(root: string, hosts: Installer[]): RuleFile[] {
   const files = hosts.map((host) => localRuleFile(root, host));
-  return files.filter(({ path }, index) => files.findIndex((file) => targetOf(file.path) === targetOf(path)) === index);
+  const targets = files.map(({ path }) => throughLinks(path));
+  return files.filter(({ path }, index) => targets.indexOf(throughLinks(path)) === index);
 }
 
 /** Whether the host's file in `folder` has a block, if only a broken one. A file that cannot be read has none. */
@@ -67,7 +67,12 @@ export function projectRules({ root, config }: Project, file: RuleFile): string 
 function hidesAgentsFile(root: string, { host, path, text, blocks }: RuleFile): boolean {
   const agentsFile = join(root, "AGENTS.md");
   const isOurFile = text === undefined || blocks[0]?.joint === "new";
-  if (host !== claudeCode || !isOurFile || !existsSync(agentsFile) || targetOf(agentsFile) === targetOf(path))
+  if (
+    host.name !== "claude" ||
+    !isOurFile ||
+    !existsSync(agentsFile) ||
+    throughLinks(agentsFile) === throughLinks(path)
+  )
     return false;
   return withoutBlocks(readRaw(agentsFile) ?? "", agentsFile) !== undefined;
 }
@@ -85,7 +90,7 @@ export function holdsRules({ blocks }: RuleFile, rules: string): boolean {
 }
 
 /** Checks the change, and returns the step that makes it and says what it did. No `rules` removes the block. */
-export function planRules(file: RuleFile, rules: string | undefined, force: boolean): () => string[] {
+export function planRules(file: RuleFile, rules?: string, force = false): () => string[] {
   const { host, path, text, blocks } = file;
   const edited = blocks.find(({ state }) => state === "edited");
   if (edited && rules !== undefined && !force) {
@@ -107,10 +112,6 @@ export function planRules(file: RuleFile, rules: string | undefined, force: bool
     const done = rules ? `Wrote the rules to ${path}.` : `Removed the rules from ${path}.`;
     return mayHoldUsersWords ? [done, `The old block held other text. The file as it was: ${copy}`] : [done];
   };
-}
-
-function targetOf(path: string): string {
-  return existsSync(path) ? realpathSync(path) : path;
 }
 
 function readRuleFile(host: Installer, path: string): RuleFile {

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { UserError } from "../errors.ts";
 import { RULES_PATH } from "../git/checkout.ts";
 import { isTaken, requireWritable, template, writeRaw } from "./files.ts";
-import { settingsWithHook } from "./settings.ts";
+import { readSettings, settingsWithHooks } from "./settings.ts";
 
 const READING = "Read, Grep, Glob";
 const CITING = "Cite `path:lines` for every claim. You did not write this work, and you change none of it.";
@@ -80,10 +80,13 @@ export function newRule(root: string, name: string, text = "Say here what the ag
 export function newHook(root: string, name: string, event: string, matcher: string | undefined): string[] {
   const path = `.claude/hooks/${name}.sh`;
   const group = { matcher, hooks: [{ type: "command", command: `"$CLAUDE_PROJECT_DIR"/${path}` }] };
-  const settings = settingsWithHook(join(root, SETTINGS), event, group);
-  requireWritable(join(root, SETTINGS));
+  const file = join(root, SETTINGS);
+  const { hooks = {} } = readSettings(file);
+  const groups = hooks[event] ?? [];
+  const isThere = groups.some((known) => JSON.stringify(known) === JSON.stringify(group));
+  requireWritable(file);
   create(root, name, template("scaffolds/hook.sh", { name, event }), [path], 0o777);
-  writeRaw(join(root, SETTINGS), settings);
+  if (!isThere) writeRaw(file, settingsWithHooks(file, { ...hooks, [event]: [...groups, group] }));
   return [path, SETTINGS];
 }
 

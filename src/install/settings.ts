@@ -33,11 +33,3 @@ export function settingsWithHooks(path: string, hooks: Record<string, unknown[]>
   const mark = before.startsWith(BOM) ? BOM : "";
   return mark + toRaw(before.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
 }
-
-/** The same with one more hook. */
-export function settingsWithHook(path: string, event: string, group: object): string {
-  const { hooks = {} } = readSettings(path);
-  const groups = hooks[event] ?? [];
-  const isThere = groups.some((known) => JSON.stringify(known) === JSON.stringify(group));
-  return settingsWithHooks(path, isThere ? hooks : { ...hooks, [event]: [...groups, group] });
-}

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Config } from "../../machines/schemas/config.ts";
+import { DEFAULT_HOST } from "../../machines/schemas/hosts.ts";
 import { activationOf, enable } from "../evidence/activation.ts";
 import { ACTIVE_SENTINEL } from "../project/controls.ts";
 import { prepareEvidenceRoot } from "../evidence/folders.ts";
@@ -20,25 +21,20 @@ import { ALL_HOSTS, hostsInUse, recordPath } from "./hosts/hosts.ts";
 import type { Installer } from "./hosts/installer.ts";
 import { versionOf } from "./hosts/plugin-files.ts";
 import { planOtherTools } from "./other-tools.ts";
-import { findProjectChecks, hasSuite, type SettledChecks, settleChecks } from "./project-checks.ts";
-import { type Ask, askCommitProofs, askConsent } from "./questions.ts";
+import { type SettledChecks, settleChecks, type TrialUser } from "./project-checks.ts";
+import { askCommitProofs, askConsent } from "./questions.ts";
 import { describeSandbox } from "../checks/find-sandbox.ts";
 import { globalRuleFile, globalRules, hasRules, localRuleFiles, planRules, projectRules } from "./rules.ts";
 
 export type SetupChoices = Partial<Pick<Config, "assurance" | "tests" | "enforce" | "evidenceDir" | "commitProofs">>;
 
-export interface SetupOptions {
+export interface SetupOptions extends TrialUser {
   hosts: Installer[];
   /** Whose file gets the rules: the project's or the user's. */
   target: "local" | "global";
   force: boolean;
   ci: boolean;
   choices: SetupChoices;
-  /** Where there is someone to ask. */
-  ask: Ask | undefined;
-  signal: AbortSignal;
-  /** Told of a step that may take long. */
-  onProgress: (line: string) => void;
 }
 
 const TESTS_ALLOWED =
@@ -52,24 +48,19 @@ export async function setUp(found: Project | undefined, given: SetupOptions): Pr
   if (given.ci) options.choices.commitProofs ??= found?.config.commitProofs ?? (await askCommitProofs(given.ask));
   const project = found && withChoices(found, options.choices);
   const carryOut = await planSetup(project, options);
-  const hasOpenChecks = project && Object.values(project.config.checks ?? [null]).includes(null);
-  const findings = hasOpenChecks ? await findProjectChecks(project) : undefined;
-  const trial = project && findings && (await settleChecks(findings, { ...options, project }));
+  const trial = project && (await settleChecks(project, options));
   if (await askConsent(options.ask)) setStandingConsent(true);
-  if (!project || !findings || !trial) return carryOut(undefined);
+  if (!project || !trial) return carryOut(undefined);
 
-  const isUndecided = hasSuite(findings) && !options.choices.tests && leavesTestsOpen(project);
+  // A config that names checks was set up before, by someone who kept the default.
+  const leavesTestsOpen = valueAt(readConfigFile(project.root), "tests") === undefined && !project.config.checks;
+  const isUndecided = trial.hasSuite && !options.choices.tests && leavesTestsOpen;
   // An agent may run a bare `setup`, which must not loosen the settings of a project that is on.
   const allowsTests = isUndecided && !existsSync(join(project.root, ACTIVE_SENTINEL));
   const choices: SetupChoices = { ...options.choices, ...(allowsTests && { tests: "allow" }) };
   // A trial can take minutes, and what the user wrote to these files meanwhile must not be lost.
   const done = await (await planSetup(withChoices(project, choices), { ...options, choices }))(trial);
   return isUndecided ? [...done, allowsTests ? TESTS_ALLOWED : TESTS_FORBIDDEN] : done;
-}
-
-/** A config that names checks was set up before, by someone who kept the default. */
-function leavesTestsOpen({ root, config }: Project): boolean {
-  return valueAt(readConfigFile(root), "tests") === undefined && config.checks === undefined;
 }
 
 async function planSetup(
@@ -82,7 +73,7 @@ async function planSetup(
     project && target === "local"
       ? planProjectRules(project, hosts, force)
       : hosts.map((host) => planRules(globalRuleFile(host), globalRules(), force));
-  const writeWorkflow = project && ci ? await planWorkflow(project, hosts[0]?.name ?? "claude", force) : undefined;
+  const writeWorkflow = project && ci ? await planWorkflow(project, hosts[0]?.name ?? DEFAULT_HOST, force) : undefined;
   const settleOtherTools = project && planOtherTools(project);
   for (const host of hosts) requireWritable(recordPath(host));
   if (project) requireWritable(join(project.root, CONFIG_PATH));
@@ -95,7 +86,7 @@ async function planSetup(
     for (const install of installSteps) done.push(await install());
     done.push(...ruleSteps.flatMap((write) => write()));
     done.push(...(await describeSandbox()), ...(trial?.said ?? []));
-    if (project) done.push(...activate(project, trial ? { ...choices, ...trial.settings } : choices));
+    if (project) done.push(...activate(project, { ...choices, ...trial?.settings }));
     if (settleOtherTools) done.push(...(await settleOtherTools()));
     if (writeWorkflow) done.push(...(await writeWorkflow()));
     const record = { setupCompleted: true, setupVersion: versionOf(pluginRoot()), target, timestamp: new Date() };
@@ -108,7 +99,7 @@ async function planSetup(
 export function uninstallLocal(root: string, named: Installer[] | undefined): string[] {
   const withRules = (): Installer[] => ALL_HOSTS.filter((host) => hasRules(host, root));
   const hosts = named ?? (withRules().length > 0 ? withRules() : hostsInUse(root));
-  const steps = localRuleFiles(root, hosts).map((file) => planRules(file, undefined, false));
+  const steps = localRuleFiles(root, hosts).map((file) => planRules(file));
   const done = steps.flatMap((remove) => remove());
   const others = withRules().map(({ title }) => title);
   if (others.length === 0) rmSync(join(root, ACTIVE_SENTINEL), { force: true });
@@ -124,7 +115,7 @@ export function uninstallLocal(root: string, named: Installer[] | undefined): st
 export async function uninstallGlobal(named: Installer[] | undefined): Promise<string[]> {
   const recorded = ALL_HOSTS.filter((host) => existsSync(recordPath(host)));
   const hosts = named ?? (recorded.length > 0 ? recorded : hostsInUse(undefined));
-  const steps = hosts.map((host) => ({ host, removeRules: planRules(globalRuleFile(host), undefined, false) }));
+  const steps = hosts.map((host) => ({ host, removeRules: planRules(globalRuleFile(host)) }));
   const done: string[] = [];
   for (const { host, removeRules } of steps) {
     done.push(await host.uninstall(process.cwd()), ...removeRules());

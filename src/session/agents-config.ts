@@ -5,9 +5,8 @@ import { stateOfConfig } from "../project/controls.ts";
 import { endExecution, executorConfigProblem } from "../project/executor-config.ts";
 import type { Repository } from "../git/checkout.ts";
 import type { Project } from "../project/project.ts";
-import { filesChanged } from "./changes.ts";
 import { readCheckout, send } from "./checkout.ts";
-import { baseOf, workingTree } from "./marks.ts";
+import { baseOf, filesChanged, workingTree } from "./marks.ts";
 import { sessionOfShell } from "./sessions.ts";
 
 /** Whether the config is one that an agent wrote. A change during a turn that no pull brought is recorded as such. */

@@ -1,13 +1,12 @@
 // What the checkout's machine is told of the files.
 import type { Checkout, Frozen, Mark, Place, Work } from "../../machines/checkout/records.ts";
 import type { Base } from "../../machines/forge/records.ts";
-import { git, lines, toText, unlessGitFails } from "../git/git.ts";
+import { git, toText, unlessGitFails } from "../git/git.ts";
 import { readReflog } from "../git/reflog.ts";
 import { keptTreeOf } from "../git/tree-store.ts";
 import type { Project } from "../project/project.ts";
-import { filesChanged } from "./changes.ts";
 import { readCheckout } from "./checkout.ts";
-import { baseOf, stillAway, takeMark, workingTree } from "./marks.ts";
+import { baseOf, filesChanged, stillAway, takeMark, workingTree } from "./marks.ts";
 
 const MOST_TURNS = 30;
 
@@ -89,12 +88,7 @@ export async function isUndoing(project: Project, { base, tree }: Work, { proved
   }
   if (base.commit === null) return false;
   const unpushed = await unlessGitFails(git(project, ["rev-list", "--boundary", base.commit, "--not", "--remotes"]));
-  const fetched =
-    unpushed === ""
-      ? base.commit
-      : lines(unpushed ?? "")
-          .find((line) => line.startsWith("-"))
-          ?.slice(1);
+  const fetched = unpushed === "" ? base.commit : /^-(\w+)/m.exec(unpushed ?? "")?.[1];
   return fetched !== undefined && (await keptTreeOf(project, fetched)) === tree;
 }
 

@@ -101,6 +101,10 @@ function stampOfLogs({ gitFolder, objectFolder }: Project): string {
     .join();
 }
 
+export async function filesChanged(project: Project, from: string, to: string): Promise<string[]> {
+  return ((await unlessGitFails(treeChanges(withStore(project), from, to))) ?? []).map(({ path }) => path);
+}
+
 async function changesBetween(project: Project, from: string | null, to: string): Promise<Changes | undefined> {
   const changes = from === null ? undefined : await unlessGitFails(treeChanges(withStore(project), from, to));
   const named = changes?.map((change) => [rawPathOf(change), change] as const);

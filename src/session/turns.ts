@@ -83,15 +83,12 @@ async function arrivalOf(
   const isLinked = project.gitFolder !== join(project.root, ".git");
   if (!checkout.mark && (isLinked || (await git(project, ["remote"])) !== "")) prepareGate(project.evidenceRoot);
   // A session that moves into a linked worktree is still at the task that it was given.
-  const atHome = sessionOf(readCheckout(join(project.objectFolder, "../..")), id);
+  const atHome = isLinked ? sessionOf(readCheckout(join(project.objectFolder, "../..")), id) : undefined;
   const { isPaused } = atHome ?? (isSuccessor ? sessionInProcess(checkout, pid) : undefined) ?? {};
-  const turn = (atHome?.turn || isLate || undefined) && {
-    received: [],
-    queued: [],
-    ...atHome?.turn,
-    hasWritten: isLate,
-  };
-  return [{ type: "session.joined", record: { ...record, isPaused, turn }, settings: settingsOf(project, mark) }];
+  // Another hook may have joined meanwhile. The turn that it began must stay, or what that has written would go unproved.
+  const turn = { received: [], queued: [], ...atHome?.turn, hasWritten: isLate };
+  const inTurn = atHome?.turn || isLate ? { turn } : {};
+  return [{ type: "session.joined", record: { ...record, isPaused, ...inTurn }, settings: settingsOf(project, mark) }];
 }
 
 function leaveFirstReceipt({ root, config, evidenceRoot }: Project, hostSession: HostSession, { tree }: Mark): void {

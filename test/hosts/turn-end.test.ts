@@ -1,8 +1,12 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { execa } from "execa";
 import { describe, expect, it, vi } from "vitest";
 import { findSandbox } from "../../src/checks/find-sandbox.ts";
+import { openProject } from "../../src/project/project.ts";
+import { checkoutFile } from "../../src/session/session-files.ts";
+import { joinSession } from "../../src/session/turns.ts";
 import { CRITERIA, inTurn, planText, say, TASK } from "../support/forge.ts";
 import { writeFiles } from "../support/project.ts";
 import { activeProject, FAREWELL, GOODBYE, sessionIn, startedSession } from "./claude-code/host.ts";
@@ -31,6 +35,30 @@ it("proves the turn's work in two calls, and shows the user the claims", async (
   expect([project.agent.calls(), project.report().task]).toEqual([2, TASK]);
   await session.type("What did you do?");
   expect(await session.stop()).toMatchObject(SILENT);
+});
+
+it("does not wait for a subagent that fills a role, whose end wakes nobody", async () => {
+  const { session } = await after(GOODBYE);
+  const task = { id: "a1", type: "subagent", status: "running" };
+  expect(await session.stop({ background_tasks: [{ ...task, agent_type: "Explore" }] })).toMatchObject(SILENT);
+  const seat = { ...task, agent_type: "crucible:seat-prover-1" };
+  expect(await session.stop({ background_tasks: [seat] })).toMatchObject(COMPLETE);
+});
+
+it("proves a turn that wrote while a slow hook was still joining its session", async () => {
+  const { project, session } = await after(GOODBYE);
+  const opened = await openProject(project.root);
+  const file = checkoutFile(".");
+  const stored = project.read(file);
+  rmSync(join(project.root, file));
+  const hostSession = { id: session.id, host: "claude", pid: process.pid, isInteractive: true } as const;
+  const joining = joinSession(opened, { ...hostSession, origin: "cli", isSuccessor: false });
+  // It has found no record, and waits for git.
+  await setImmediate();
+  project.write({ [file]: stored });
+  await joining;
+  expect(await session.stop()).toMatchObject(COMPLETE);
+  expect(project.report().task).toBe(TASK);
 });
 
 describe("a refusal", () => {

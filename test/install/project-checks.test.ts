@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, it, onTestFinished } from "vitest";
-import { findProjectChecks, settleChecks } from "../../src/install/project-checks.ts";
+import { settleChecks } from "../../src/install/project-checks.ts";
 import { useSandbox } from "../sandbox/support.ts";
 import { openRepository } from "../support/workspace.ts";
 
@@ -11,8 +11,7 @@ const scripts = (table) => ({ "package.json": JSON.stringify({ scripts: table })
 async function settled({ project }, answers?) {
   const questions = [];
   const ask = answers && (async (question, _label, _names, usual) => answers[questions.push(question) - 1] || usual);
-  const found = await findProjectChecks(project);
-  const { settings, said } = await settleChecks(found, { project, ask, signal: undefined, onProgress: () => {} });
+  const { settings, said } = await settleChecks(project, { ask, signal: undefined, onProgress: () => {} });
   return { ...settings, said: said.join("\n"), questions };
 }
 

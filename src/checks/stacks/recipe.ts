@@ -5,7 +5,7 @@ import { shellWord } from "../../shell-word.ts";
 import { textIn } from "../suites/base-tests.ts";
 
 /** The program that installs a stack's dependencies, or else builds it. */
-export type Tool =
+type Tool =
   | ("npm" | "pnpm" | "yarn" | "bun")
   | ("pip" | "poetry" | "uv")
   | ("go" | "cargo" | "maven" | "gradle" | "bundler" | "composer" | "cmake" | "make");

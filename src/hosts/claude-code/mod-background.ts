@@ -1,13 +1,12 @@
 // What the mod does after a turn, when no hook of the host's is waiting for it.
 import { messageOf } from "../../errors.ts";
-import type { ActiveCheckout } from "../active-checkout.ts";
-import { peekAt } from "../inbox.ts";
+import { type ActiveCheckout, peekAt } from "../active-checkout.ts";
 import type { SessionEvent } from "../protocol.ts";
 import type { Api } from "./mod-api.ts";
 import { raise, tellUser } from "./mod-engine.ts";
 
-/** The checkouts whose pending proof is being seen to, and whether there has been news of each since that began. */
-const attended = new Map<string, boolean>();
+/** The last look at each checkout. Looks take turns, so that one process at most sees to its proof. */
+const looks = new Map<string, Promise<void>>();
 
 /** No hook is there to return the reply to, so the user is shown it. */
 export async function raiseAndTell($: Api, root: string, event: SessionEvent): Promise<void> {
@@ -20,16 +19,12 @@ export async function raiseAndTell($: Api, root: string, event: SessionEvent): P
 }
 
 /** Has the proof that is pending in this checkout carried out, if one is. */
-export async function attend($: Api, checkout: ActiveCheckout): Promise<void> {
+export function attend($: Api, checkout: ActiveCheckout): void {
   const { root } = checkout;
-  const isAttended = attended.has(root);
-  attended.set(root, true);
-  if (isAttended) return;
-  while (attended.get(root)) {
-    attended.set(root, false);
+  const look = async (): Promise<void> => {
     const { state } = (await peekAt(checkout)) ?? {};
     if (state === "waiting" || state === "proving" || state === "consenting")
       await raiseAndTell($, root, { type: "proof.pending" });
-  }
-  attended.delete(root);
+  };
+  looks.set(root, Promise.allSettled([looks.get(root)]).then(look));
 }

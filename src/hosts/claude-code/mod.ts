@@ -158,7 +158,7 @@ function afterwards($: Api, cutShort?: TurnEnd): void {
     const [checkout, session] = await Promise.all([$.session.cwd().then((cwd) => checkoutAt($, cwd)), $.session.id()]);
     if (!checkout) return;
     if (cutShort && !(await endsIdle(checkout, session, cutShort))) await raiseAndTell($, checkout.root, cutShort);
-    await Promise.all([...new Set([checkout.root, checkout.home])].map((root) => attend($, { ...checkout, root })));
+    for (const root of new Set([checkout.root, checkout.home])) attend($, { ...checkout, root });
   };
   $.clock.after(0, () => void work().catch(() => undefined));
 }

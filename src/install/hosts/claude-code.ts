@@ -8,7 +8,7 @@ import { claudeFolder } from "../../project/claude-folder.ts";
 import { pluginRoot } from "../../project/installation.ts";
 import { isInside } from "../../project/paths.ts";
 import { readSettings } from "../settings.ts";
-import type { GuardHook, InstalledGate, Installer } from "./installer.ts";
+import type { GuardHook, InstalledGate } from "./installer.ts";
 import { askForList, askProgram } from "./programs.ts";
 
 const NAME = "crucible";
@@ -28,19 +28,11 @@ const hooksSchema = z.object({
   hooks: z.object({ PreToolUse: z.array(groupSchema) }),
 });
 
-export const claudeCode: Installer = {
-  name: "claude",
-  title: "Claude Code",
-  oldestVersion: "2.1.358",
-  howToUpdate: "claude update",
-  userFolder: claudeFolder,
-  ruleFileIn: (folder) => join(folder, "CLAUDE.md"),
-  planInstall,
-  uninstall,
-  inspect,
-};
+export const userFolder = claudeFolder;
+export const howToUpdate = "claude update";
+export const ruleFileIn = (folder: string): string => join(folder, "CLAUDE.md");
 
-async function planInstall(cwd: string): Promise<() => Promise<string>> {
+export async function planInstall(cwd: string): Promise<() => Promise<string>> {
   const folder = pluginRoot();
   if (isInside(join(claudeFolder(), "plugins"), folder))
     return async () => "Claude Code manages this copy of the plugin.";
@@ -58,7 +50,7 @@ async function planInstall(cwd: string): Promise<() => Promise<string>> {
   };
 }
 
-async function uninstall(cwd: string): Promise<string> {
+export async function uninstall(cwd: string): Promise<string> {
   if (!isInstalled("claude")) return `\`claude\` is not on PATH. To remove the plugin: claude plugin uninstall ${ID}`;
   if (!(await hasMarketplace(cwd, (source) => source === "directory"))) return "Setup has installed no plugin.";
   await askProgram("claude", ["plugin", "marketplace", "remove", NAME], cwd);
@@ -71,7 +63,7 @@ async function hasMarketplace(cwd: string, fits: (source: string) => boolean): P
 }
 
 /** The plugin may come from any marketplace. */
-async function inspect(cwd: string): Promise<InstalledGate> {
+export async function inspect(cwd: string): Promise<InstalledGate> {
   const plugins = await askForList("claude", ["plugin", "list", "--json"], cwd, pluginSchema);
   const ours = plugins.filter(({ id }) => id.startsWith(`${NAME}@`));
   const plugin = ours.find(({ enabled }) => enabled) ?? ours[0];

@@ -10,7 +10,7 @@ import { ErrorWithRemedy, UserError } from "../../errors.ts";
 import { toRaw } from "../../git/git.ts";
 import { requireWritable, template, writeRaw } from "../files.ts";
 import { readSettings, settingsWithHooks } from "../settings.ts";
-import type { InstalledGate, Installer } from "./installer.ts";
+import type { InstalledGate } from "./installer.ts";
 import { HOOK_SECONDS, hookCommand, pluginOfHook, typedCommands } from "./plugin-files.ts";
 import { readJson } from "../../agents/backends/output.ts";
 
@@ -28,19 +28,11 @@ const SKILL_MARK = "Written by `crucible setup`";
 
 const groupSchema = z.object({ hooks: z.tuple([z.object({ command: z.string() })]) });
 
-export const codex: Installer = {
-  name: "codex",
-  title: "Codex",
-  oldestVersion: "0.177.4",
-  howToUpdate: "npm install -g @openai/codex",
-  userFolder,
-  ruleFileIn: (folder) => [join(folder, "AGENTS.override.md")].find(existsSync) ?? join(folder, "AGENTS.md"),
-  planInstall,
-  uninstall,
-  inspect,
-};
+export function ruleFileIn(folder: string): string {
+  return [join(folder, "AGENTS.override.md")].find(existsSync) ?? join(folder, "AGENTS.md");
+}
 
-function userFolder(): string {
+export function userFolder(): string {
   return resolve(process.env.CODEX_HOME || join(homedir(), ".codex"));
 }
 
@@ -52,7 +44,7 @@ function isOurs(group: unknown): boolean {
   return pluginOfHook(groupSchema.safeParse(group).data?.hooks[0].command ?? "") !== undefined;
 }
 
-async function planInstall(): Promise<() => Promise<string>> {
+export async function planInstall(): Promise<() => Promise<string>> {
   const hooks = { ...readSettings(hooksFile()).hooks };
   for (const [event, settings] of Object.entries(EVENTS)) {
     const groups = hooks[event] ?? [];
@@ -78,7 +70,7 @@ async function planInstall(): Promise<() => Promise<string>> {
   };
 }
 
-async function uninstall(): Promise<string> {
+export async function uninstall(): Promise<string> {
   const path = hooksFile();
   const { hooks = {}, ...others } = readSettings(path);
   removeSkills();
@@ -97,7 +89,7 @@ function removeSkills(): void {
   }
 }
 
-async function inspect(cwd: string): Promise<InstalledGate> {
+export async function inspect(cwd: string): Promise<InstalledGate> {
   const { hooks = {} } = readSettings(hooksFile());
   const missing = Object.keys(EVENTS).find((event) => !hooks[event]?.some(isOurs));
   if (missing) throw new UserError(`${hooksFile()} has no ${missing} hook of Crucible's`);

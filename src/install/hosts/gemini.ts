@@ -7,7 +7,7 @@ import { ErrorWithRemedy, UserError } from "../../errors.ts";
 import { toRaw } from "../../git/git.ts";
 import { pluginRoot } from "../../project/installation.ts";
 import { isTaken, readRaw, requireWritable, writeRaw } from "../files.ts";
-import type { GuardHook, InstalledGate, Installer } from "./installer.ts";
+import type { GuardHook, InstalledGate } from "./installer.ts";
 import { HOOK_SECONDS, hookCommand, pluginOfHook, typedCommands, versionOf } from "./plugin-files.ts";
 import { askForList } from "./programs.ts";
 
@@ -31,17 +31,7 @@ const extensionSchema = z.object({
 });
 const switchesSchema = z.object({ enabled: z.boolean().optional(), disabled: z.array(z.string()).default([]) });
 
-export const gemini: Installer = {
-  name: "gemini",
-  title: "Gemini CLI",
-  oldestVersion: "0.72.0",
-  howToUpdate: "npm install -g @google/gemini-cli",
-  userFolder: geminiFolder,
-  ruleFileIn,
-  planInstall,
-  uninstall,
-  inspect,
-};
+export const userFolder = geminiFolder;
 
 function extensionFolder(): string {
   return join(geminiFolder(), "extensions", NAME);
@@ -53,7 +43,7 @@ function settingsFiles(root: string): string[] {
 }
 
 /** Gemini reads the files that `context.fileName` lists, and those alone. */
-function ruleFileIn(folder: string): string {
+export function ruleFileIn(folder: string): string {
   const setting = settingsFiles(folder)
     .map((file) => readGeminiSettings(file).context?.fileName)
     .find(Boolean);
@@ -67,7 +57,7 @@ function isOurs(): boolean {
   return readRaw(join(extensionFolder(), "hooks/hooks.json"))?.includes("other-hosts.sh") === true;
 }
 
-async function planInstall(): Promise<() => Promise<string>> {
+export async function planInstall(): Promise<() => Promise<string>> {
   const folder = extensionFolder();
   if (isTaken(folder) && !isOurs()) {
     throw new UserError(
@@ -94,13 +84,13 @@ async function planInstall(): Promise<() => Promise<string>> {
   };
 }
 
-async function uninstall(): Promise<string> {
+export async function uninstall(): Promise<string> {
   if (!isOurs()) return "Setup has installed no Gemini CLI extension.";
   rmSync(extensionFolder(), { recursive: true });
   return "Removed the Gemini CLI extension.";
 }
 
-async function inspect(cwd: string): Promise<InstalledGate> {
+export async function inspect(cwd: string): Promise<InstalledGate> {
   const listing = ["extensions", "list", "--output-format", "json"];
   const extensions = existsSync(extensionFolder()) ? await askForList("gemini", listing, cwd, extensionSchema) : [];
   const extension = extensions.find(({ name }) => name === NAME);

@@ -2,15 +2,19 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isInstalled } from "../../agents/call.ts";
-import type { HostName } from "../../../machines/schemas/hosts.ts";
+import { DEFAULT_HOST, HOST_NAMES, type HostName, HOSTS } from "../../../machines/schemas/hosts.ts";
 import { hasRules } from "../rules.ts";
-import { claudeCode } from "./claude-code.ts";
-import { codex } from "./codex.ts";
-import { gemini } from "./gemini.ts";
+import * as claude from "./claude-code.ts";
+import * as codex from "./codex.ts";
+import * as gemini from "./gemini.ts";
 import type { Installer } from "./installer.ts";
 
-export const INSTALLERS: Record<HostName, Installer> = { claude: claudeCode, codex, gemini };
-export const ALL_HOSTS = Object.values(INSTALLERS);
+const INSTALLERS = { claude, codex, gemini };
+export const ALL_HOSTS = HOST_NAMES.map((name): Installer => ({ name, ...HOSTS[name], ...INSTALLERS[name] }));
+
+export function hostsNamed(names: HostName[]): Installer[] {
+  return [...new Set(names)].flatMap((name) => ALL_HOSTS.filter((host) => host.name === name));
+}
 
 /** What `setup` last did for this user in a host. */
 export function recordPath(host: Installer): string {
@@ -33,5 +37,5 @@ export function hostsInUse(root: string | undefined): Installer[] {
   const recorded = withRules.filter((host) => existsSync(recordPath(host)));
   if (recorded.length > 0) return recorded;
   if (withRules.length > 0) return withRules;
-  return installed.length === 1 ? installed : [claudeCode];
+  return installed.length === 1 ? installed : hostsNamed([DEFAULT_HOST]);
 }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { HostName } from "../../../machines/schemas/hosts.ts";
+import type { HostName, HostTraits } from "../../../machines/schemas/hosts.ts";
 import { UserError } from "../../errors.ts";
 import { git } from "../../git/git.ts";
 import { runProcess } from "../../process/processes.ts";
@@ -16,12 +16,11 @@ export interface InstalledGate {
 }
 
 /** All that differs between hosts in `setup` and `doctor`. The gate is installed for the user, and acts where a project is on. */
-export interface Installer {
+export interface Installer extends HostTraits {
   /** Also its program's. */
   name: HostName;
-  title: string;
-  oldestVersion: string;
-  howToUpdate: string;
+  /** If not with npm. */
+  howToUpdate?: string;
   /** Where it keeps the user's own settings. */
   userFolder(): string;
   /** The file of instructions that it reads in `folder`. */

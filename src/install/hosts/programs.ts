@@ -20,14 +20,3 @@ export async function askForList<T>(command: string, args: string[], cwd: string
   if (list) return list;
   throw new UserError(`\`${command} ${args.join(" ")}\` printed no list. Update ${command} and try again.`);
 }
-
-/** The version that a program says it has. */
-export async function versionOfProgram(command: string, cwd: string): Promise<string> {
-  const version = /\d+\.\d+\.\d+/.exec((await askProgram(command, ["--version"], cwd)).stdout)?.[0];
-  if (!version) throw new UserError(`\`${command} --version\` printed no version`);
-  return version;
-}
-
-export function isOlder(version: string, than: string): boolean {
-  return version.localeCompare(than, "en", { numeric: true }) < 0;
-}

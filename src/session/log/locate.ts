@@ -1,5 +1,6 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import glob from "fast-glob";
 import { claudeFolder } from "../../project/claude-folder.ts";
 import { UserError } from "../../errors.ts";
 
@@ -10,7 +11,8 @@ export function locateLog(root: string, given: string | undefined): string {
   if (given !== undefined && statSync(given, { throwIfNoEntry: false })?.isFile()) return resolve(given);
   const projects = join(claudeFolder(), "projects");
   const id = given ?? (process.env.CLAUDE_CODE_SESSION_ID || undefined);
-  const log = id === undefined ? latestLog(projects, root) : logOfSession(projects, id);
+  const log =
+    id === undefined ? latestLog(projects, root) : filesIn(projects, `*/${glob.escapePath(`${id}.jsonl`)}`)[0];
   if (log) return log;
   throw new UserError(
     id === undefined
@@ -20,24 +22,17 @@ export function locateLog(root: string, given: string | undefined): string {
 }
 
 export function subagentLogs(log: string): string[] {
-  return logsIn(join(log.replace(/\.jsonl$/, ""), "subagents"));
-}
-
-function logOfSession(projects: string, id: string): string | undefined {
-  const logs = namesIn(projects).map((folder) => join(projects, folder, `${id}.jsonl`));
-  return logs.find((log) => existsSync(log));
+  return filesIn(log.replace(/\.jsonl$/, ""), "subagents/*.jsonl");
 }
 
 /** Claude Code names a folder after where the session began, with a dash for all but letters and digits. */
 function latestLog(projects: string, root: string): string | undefined {
-  const logs = [root, process.cwd()].flatMap((start) => logsIn(join(projects, start.replace(/[^A-Za-z0-9]/g, "-"))));
+  const logs = [root, process.cwd()].flatMap((start) =>
+    filesIn(projects, `${start.replace(/[^A-Za-z0-9]/g, "-")}/*.jsonl`),
+  );
   return logs.sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs)[0];
 }
 
-function logsIn(folder: string): string[] {
-  return namesIn(folder).flatMap((name) => (name.endsWith(".jsonl") ? [join(folder, name)] : []));
-}
-
-function namesIn(folder: string): string[] {
-  return existsSync(folder) ? readdirSync(folder).sort() : [];
+function filesIn(cwd: string, pattern: string): string[] {
+  return glob.sync(pattern, { cwd, absolute: true, suppressErrors: true }).sort();
 }
