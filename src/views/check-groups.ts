@@ -54,11 +54,12 @@ export function checkGroupsOf(report: Report): CheckGroup[] {
   const criteria = report.msc.map((criterion) => criterionCheck(criterion, report));
   const blockers = report.blockerChecks.map((check) => shown(check));
   const earlier = report.earlierCriteria.map((criterion) => shown(criterion));
+  const uncounted = report.projectChecks.some(({ notes }) => notes.length > 0) && "not counting some failures";
   return [
     group("criteria", "Criteria", OF_CRITERIA, criteria),
     group("probes", "Probes", `${writer} wrote these to try to break the finished work.`, probes),
     group("blockers", "Review's checks", "Written in review to show a defect. One that passes showed none.", blockers),
-    group("project", "Project checks", OF_PROJECT_CHECKS, report.projectChecks.map(projectCheck)),
+    group("project", "Project checks", OF_PROJECT_CHECKS, report.projectChecks.map(projectCheck), uncounted),
     group("earlier", "Earlier checks", "What earlier tasks proved must still hold.", earlier),
   ].filter(({ checks }) => checks.length > 0);
 }
@@ -68,10 +69,10 @@ export function replayGroup(results: ReplayedCheck[]): CheckGroup | undefined {
   return checks.length > 0 ? group("replay", "Run here", "On the code as it is now.", checks) : undefined;
 }
 
-function group(id: string, title: string, explanation: string, checks: ShownCheck[]): CheckGroup {
+function group(id: string, title: string, explanation: string, checks: ShownCheck[], aside?: Texts): CheckGroup {
   const place = ({ status }: ShownCheck): number => Object.keys(OUTCOMES).indexOf(status);
   const overruled = checks.filter(({ status }) => status === "OVERRULED").length;
-  const passed = listed(`${passedOf(checks)} passed`, overruled > 0 && `${overruled} overruled`);
+  const passed = listed(`${passedOf(checks)} passed`, overruled > 0 && `${overruled} overruled`, aside);
   const tally = checks.some(({ status }) => status !== "NOT_RUN") ? passed : `${checks.length}, not run`;
   return { id, title, tally, explanation, checks: checks.toSorted((a, b) => place(a) - place(b)) };
 }

@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { runFacts } from "../../src/gate/facts.ts";
 import { caveatsOf } from "../../src/views/caveats.ts";
+import { checkGroupsOf } from "../../src/views/check-groups.ts";
 import { shortVerdict, verdictText, withFileCitations } from "../../src/views/verdict.ts";
 import { approving, engineProject, GREETS, planning } from "../support/engine.ts";
 import { CRITERIA, planText } from "../support/forge.ts";
@@ -92,6 +93,11 @@ it("gives each weakness of a verdict its own caveat, and a sound verdict none", 
   };
   const labels = (changes) => caveatsOf({ ...sound, ...changes }).map(({ label }) => label);
   expect([{}, ...Object.values(weaknesses)].map(labels)).toEqual([[], ...Object.keys(weaknesses).map((one) => [one])]);
+  const tally = (changes) => checkGroupsOf({ ...sound, ...changes }).find(({ id }) => id === "project")?.tally;
+  expect([{}, weaknesses["Not counted"]].map(tally)).toEqual([
+    "1 of 1 passed",
+    "1 of 1 passed, not counting some failures",
+  ]);
 });
 
 it("opens with the tests that were excused, and a check that is left to the push", async () => {

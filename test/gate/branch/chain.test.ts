@@ -65,6 +65,13 @@ it.each([
   ],
   ["a file that was judged again whole", BASE, [A, link("again", BASE, page({ 9: "z" }))], page({ 9: "z" }), "again"],
   ["a file that went back to an earlier verdict", BASE, [A, link("other", BASE, page({ 5: "z" }))], A.after, "A"],
+  [
+    "a run beside a later one that fits nowhere",
+    BASE,
+    [A, link("X", page({ 5: "x" }), page({ 5: "y" }))],
+    A.after,
+    "A",
+  ],
   ["a change of mode, rebased", TRUNK, [CHMOD], page({ 30: "trunk" }, EXECUTABLE), "chmod"],
   ["a change to a file that the trunk made executable", CHMOD.after, [A], page({ 5: "a" }, EXECUTABLE), "A"],
 ])("covers %s", async (_, start, links, goal, runIds) => {
@@ -100,6 +107,11 @@ it.each([
 it("leads past a run that conflicts with the trunk, so that only the conflict is left to judge", async () => {
   const { end } = await search(page({ 15: "trunk" }), [A, B, C], page({ 5: "a", 15: "both", 25: "c" }));
   expect(end).toBe(page({ 5: "a", 15: "trunk", 25: "c" }).hash);
+});
+
+it("leads along the later of two runs that conflict, so that only an edit after it is left to judge", async () => {
+  const again = link("again", BASE, page({ 5: "z" }));
+  expect((await search(BASE, [A, again], page({ 5: "z", 20: "by hand" }))).end).toBe(again.after.hash);
 });
 
 it("knows when a clone needs no blob", () => {
