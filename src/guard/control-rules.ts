@@ -4,56 +4,29 @@ import type { Denial } from "./scope.ts";
 import { commandsOf, type ShellCommand } from "./shell/read-shell.ts";
 import { type Arguments, hasOption, names, optionValues, readArguments } from "./words.ts";
 
-export const OFF_SWITCH: Denial = {
-  rule: "off-switch",
-  reason:
+/** By rule, what the agent is usually told. */
+export const REASONS = {
+  "off-switch":
     "Only the user may switch Crucible off. Finish the work, or say why you cannot; the user can type /crucible:pause or /crucible:disable.",
-};
-
-const SETTINGS: Denial = {
-  rule: "settings",
-  reason:
+  settings:
     "Only the user may change Crucible's settings. Say which setting you need and why; `crucible config` shows them.",
-};
-
-const HOOK_ENTRY: Denial = {
-  rule: "hook-entry",
-  reason:
+  "hook-entry":
     "Only the host runs Crucible's hooks. End your turn to have the work proved, or run `crucible status` to see how it stands.",
-};
-
-const USERS_COMMAND: Denial = {
-  rule: "slash-command",
-  reason:
+  "slash-command":
     "A /crucible: command counts as the user's own word, so only they may send one. End your turn to have the work proved.",
-};
-
-export const APPROVAL: Denial = {
-  rule: "consent",
-  reason: "This consents to what the run waits for: a plan's commands, or checks that fail.",
-};
-
-const STANDING_CONSENT: Denial = {
-  rule: "consent-store",
-  reason:
+  consent: "This consents to what the run waits for: a plan's commands, or checks that fail.",
+  "consent-store":
     "Only the user may accept a config or let commands run outside the sandbox. Say what is needed and why; they can type /crucible:config accept.",
+  "agent-flag": "The user chooses who reviews the work. Run the command without --agent.",
+  "consent-flag": "Only the user can consent. Run the command without --yes, then `crucible approve`, which asks them.",
 };
 
-const OWN_JUDGES: Denial = {
-  rule: "agent-flag",
-  reason: "The user chooses who reviews the work. Run the command without --agent.",
-};
+const OWN_BACKEND =
+  "Only the user may give a role to `cmd:` or `builtin`, from their own terminal. Spell out claude, codex, gemini or agy, or leave the flag out.";
 
-const OWN_BACKEND: Denial = {
-  rule: "agent-flag",
-  reason:
-    "Only the user may give a role to `cmd:` or `builtin`, from their own terminal. Spell out claude, codex, gemini or agy, or leave the flag out.",
-};
-
-const OWN_CONSENT: Denial = {
-  rule: "consent-flag",
-  reason: "Only the user can consent. Run the command without --yes, then `crucible approve`, which asks them.",
-};
+export function denial(rule: keyof typeof REASONS, reason = REASONS[rule]): Denial {
+  return { rule, reason };
+}
 
 /** Each of these switches, configures or consents. */
 const USERS_COMMANDS = names("disable enable setup pause config approve abandon");
@@ -90,15 +63,17 @@ function crucibleArguments(command: ShellCommand): Arguments | undefined {
 function judgeCrucibleArguments(parsed: Arguments): Denial | undefined {
   const [verb, action] = parsed.operands;
   if (verb === "disable" || verb === "pause" || (verb === "setup" && hasOption(parsed, "--uninstall")))
-    return OFF_SWITCH;
+    return denial("off-switch");
   const setsUp = verb === "setup" || verb === "stack-new";
-  if (setsUp && hasOption(parsed, "--tests --assurance --enforce --evidence-dir")) return SETTINGS;
-  if (verb === "config" && (action === "set" || action === "unset" || hasOption(parsed, "--verifier"))) return SETTINGS;
-  if (verb === "config" && action === "accept") return STANDING_CONSENT;
-  if (hasOption(parsed, "--from-hook")) return HOOK_ENTRY;
-  if (hasOption(parsed, "--agent")) return OWN_JUDGES;
-  if (optionValues(parsed, ROLE_FLAGS).some((backend) => SELF_APPOINTED.test(backend))) return OWN_BACKEND;
-  return hasOption(parsed, "--yes -y") ? OWN_CONSENT : undefined;
+  if (setsUp && hasOption(parsed, "--tests --assurance --enforce --evidence-dir")) return denial("settings");
+  if (verb === "config" && (action === "set" || action === "unset" || hasOption(parsed, "--verifier")))
+    return denial("settings");
+  if (verb === "config" && action === "accept") return denial("consent-store");
+  if (hasOption(parsed, "--from-hook")) return denial("hook-entry");
+  if (hasOption(parsed, "--agent")) return denial("agent-flag");
+  if (optionValues(parsed, ROLE_FLAGS).some((backend) => SELF_APPOINTED.test(backend)))
+    return denial("agent-flag", OWN_BACKEND);
+  return hasOption(parsed, "--yes -y") ? denial("consent-flag") : undefined;
 }
 
 function removesCrucible({ program = "", words }: ShellCommand): boolean {
@@ -113,14 +88,6 @@ function removesCrucible({ program = "", words }: ShellCommand): boolean {
   return isRemoval && (namesUs || words.includes("--all") || words.includes("-a"));
 }
 
-/** Standing consent and accepted configs are kept there, outside every project. */
-const USERS_FOLDER =
-  /(?:^|[/\\])\.config[/\\]crucible(?:[/\\]|$)|\0[/\\]crucible[/\\](?:accepted|commands|standing-consent)\b/i;
-
-export function judgeUsersFolder(path: string): Denial | undefined {
-  return USERS_FOLDER.test(path) ? STANDING_CONSENT : undefined;
-}
-
 export function isHostSettings(path: string): boolean {
   return (
     /(?:^|[/\\])(?:\.claude|\0)[/\\]settings(?:\.local)?\.json$|managed-settings\.json$/i.test(path) ||
@@ -128,39 +95,37 @@ export function isHostSettings(path: string): boolean {
   );
 }
 
+const HOOKS_OFF = [
+  /disableAllHooks\W{1,12}true|CRUCIBLE_DISABLE\W{1,12}(?:1|true)|CRUCIBLE_(?:ROLE|MOD|SANDBOX)\b|crucible@[\w.-]{1,80}\W{1,12}false/,
+  /\b(?:codex_)?hooks\s*=\s*false|hooksConfig\W{1,12}enabled\W{1,12}false|"disabled"\s*:\s*\[[^\]]{0,400}crucible|\[hooks\.state/,
+];
+
 /** Would this text, put into the host's settings, stop Crucible's hooks? */
 export function switchesHooksOff(text: string): boolean {
-  return (
-    /disableAllHooks\W{1,12}true|CRUCIBLE_DISABLE\W{1,12}(?:1|true)|CRUCIBLE_(?:ROLE|MOD|SANDBOX)\b|crucible@[\w.-]{1,80}\W{1,12}false/.test(
-      text,
-    ) ||
-    /\b(?:codex_)?hooks\s*=\s*false|hooksConfig\W{1,12}enabled\W{1,12}false|"disabled"\s*:\s*\[[^\]]{0,400}crucible|\[hooks\.state/.test(
-      text,
-    )
-  );
+  return HOOKS_OFF.some((pattern) => pattern.test(text));
 }
 
 /** Denies a text that, sent to a session as a prompt, would switch, configure, consent or choose judges in the user's name. */
 export function judgePrompt(text: string): Denial | undefined {
   const commands = Array.from(text.matchAll(/[/$]crucible:([\w-]+)/g), ([, command = ""]) => command);
   const hasUsersFlag = /[/$]crucible:/.test(text) && /\s(?:-y|--(?:yes|agent|plan|exec|base|budget-usd))\b/.test(text);
-  return hasUsersFlag || commands.some((command) => USERS_COMMANDS.has(command)) ? USERS_COMMAND : undefined;
+  return hasUsersFlag || commands.some((command) => USERS_COMMANDS.has(command)) ? denial("slash-command") : undefined;
 }
 
 export function judgeSkill(name: string): Denial | undefined {
-  if (name === "crucible:disable") return OFF_SWITCH;
-  return name === "crucible:config" ? SETTINGS : judgePrompt(`/${name}`);
+  if (name === "crucible:disable") return denial("off-switch");
+  return name === "crucible:config" ? denial("settings") : judgePrompt(`/${name}`);
 }
 
 export function judgeControls(command: ShellCommand): Denial | undefined {
-  if (command.assigns.includes("CRUCIBLE_DISABLE") || removesCrucible(command)) return OFF_SWITCH;
+  if (command.assigns.includes("CRUCIBLE_DISABLE") || removesCrucible(command)) return denial("off-switch");
   const setsClaude = command.program === "claude" && command.words.includes("--settings");
-  if (setsClaude && switchesHooksOff(command.words.join(" "))) return OFF_SWITCH;
-  if (HOOK_PATH.test(programPath(command).slice(-300))) return HOOK_ENTRY;
-  if (command.assigns.includes("CRUCIBLE_SANDBOX")) return STANDING_CONSENT;
+  if (setsClaude && switchesHooksOff(command.words.join(" "))) return denial("off-switch");
+  if (HOOK_PATH.test(programPath(command).slice(-300))) return denial("hook-entry");
+  if (command.assigns.includes("CRUCIBLE_SANDBOX")) return denial("consent-store");
   const parsed = crucibleArguments(command);
-  if (parsed && command.assigns.some((name) => NAMES_THE_CALLER.has(name))) return OFF_SWITCH;
-  if (parsed && command.assigns.some((name) => NAMES_THE_USER.has(name))) return STANDING_CONSENT;
+  if (parsed && command.assigns.some((name) => NAMES_THE_CALLER.has(name))) return denial("off-switch");
+  if (parsed && command.assigns.some((name) => NAMES_THE_USER.has(name))) return denial("consent-store");
   return parsed && judgeCrucibleArguments(parsed);
 }
 
@@ -168,17 +133,22 @@ export function judgeControls(command: ShellCommand): Denial | undefined {
 export function needsConsent(command: ShellCommand): Denial | undefined {
   const parsed = crucibleArguments(command);
   if (!parsed) return undefined;
-  const asking = (reason: string): Denial => ({ rule: "consent", reason });
-  if (parsed.operands[0] === "approve") return APPROVAL;
-  if (parsed.operands[0] === "abandon")
-    return asking("This gives up the current task, and any refusal of it. Its work stays unproven.");
-  if (/^(?:setup|stack-new|enable)$/.test(parsed.operands[0] ?? ""))
-    return asking("This accepts .crucible/config.json on this machine, so that hooks may run the commands in it.");
+  const [verb = ""] = parsed.operands;
+  if (verb === "approve") return denial("consent");
+  if (verb === "abandon")
+    return denial("consent", "This gives up the current task, and any refusal of it. Its work stays unproven.");
+  if (/^(?:setup|stack-new|enable)$/.test(verb))
+    return denial(
+      "consent",
+      "This accepts .crucible/config.json on this machine, so that hooks may run the commands in it.",
+    );
   if (hasOption(parsed, "--plan"))
-    return asking("--plan replaces the planner, and consents to the commands in that file.");
-  if (/^(?:resume|remediate|prove)$/.test(parsed.operands[0] ?? "") && hasOption(parsed, "--budget-usd"))
-    return asking("This changes how much the task may spend.");
-  return hasOption(parsed, "--exec") ? asking("--exec runs this shell line in place of the executor.") : undefined;
+    return denial("consent", "--plan replaces the planner, and consents to the commands in that file.");
+  if (/^(?:resume|remediate|prove)$/.test(verb) && hasOption(parsed, "--budget-usd"))
+    return denial("consent", "This changes how much the task may spend.");
+  return hasOption(parsed, "--exec")
+    ? denial("consent", "--exec runs this shell line in place of the executor.")
+    : undefined;
 }
 
 /** `alone` if the call is `crucible next --ask` and nothing else. */

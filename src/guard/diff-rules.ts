@@ -61,7 +61,7 @@ function forbiddenTesting(file: FileDiff, kind: string | undefined, tests: Tests
     const remedy = status === "added" ? "Remove" : "Restore";
     return [{ path, reason: `A ${kind} was ${status}, ${policy}. ${remedy} it. ${IF_PRODUCT}` }];
   }
-  return addedTesting(path, hunkOf(file)).map(({ line, what }) => ({
+  return addedTesting(path, readPatch(file.patch, file.text)).map(({ line, what }) => ({
     path,
     line,
     reason: `The change ${what}, ${policy}. Remove it.`,
@@ -76,7 +76,7 @@ function changedTests(file: FileDiff, kind: string): Breach[] {
   }
   if (NO_LONGER_EXECUTABLE.test(patch))
     return [{ path, reason: `An existing ${kind} is no longer executable, so a runner may pass over it. ${LIST_IT}` }];
-  return changedLines(path, kind, hunkOf(file));
+  return changedLines(path, kind, readPatch(file.patch, file.text));
 }
 
 function changedTestsInSource(file: FileDiff, tests: TestsPolicy): Breach[] {
@@ -85,7 +85,7 @@ function changedTestsInSource(file: FileDiff, tests: TestsPolicy): Breach[] {
   const hintsAtTests = HINTS_AT_TESTS.test(basename(path));
   // Where tests may not be written, taking mocking code out of the product is welcome.
   if (tests !== "allow" && !hintsAtTests && (!isRust || status === "deleted")) return [];
-  const hunk = hunkOf(file);
+  const hunk = readPatch(file.patch, file.text);
   const before = (): string => hunk.flatMap(({ mark, text }) => (mark === "+" ? [] : text)).join("\n");
   if (hintsAtTests && isSource(path) && holdsTests(path, before())) return changedTests(file, "test file");
   const [removed] = testCodeLines(path, hunk, "-");
@@ -102,8 +102,4 @@ function changedLines(path: string, kind: string, hunk: Hunk): Breach[] {
   if (!weakening) return [];
   const reason = `An added line switches off an existing test (${shown(weakening.text.trim())}). ${LIST_IT}`;
   return [{ path, line: weakening.line, reason }];
-}
-
-function hunkOf({ patch = "", text }: FileDiff): Hunk {
-  return readPatch(patch, text);
 }

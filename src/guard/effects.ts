@@ -1,14 +1,13 @@
 // The guard judges what a tool call does, in the same terms for every host. Each host's adapter translates its own tools.
 import { judgePrompt, judgeSkill, needsConsent } from "./control-rules.ts";
-import { judgeWrite, type WrittenText } from "./path-rules.ts";
+import { judgeWrite, type PathChange } from "./path-rules.ts";
 import { resolvePath } from "./paths.ts";
 import { isReadOnlyLine } from "./shell/read-only-lines.ts";
 import type { Denial, Scope } from "./scope.ts";
 import { judgeShell } from "./shell-rules.ts";
-import type { Effect } from "./shell/writes.ts";
 import { readShell } from "./shell/read-shell.ts";
 
-export type Write = Effect & { type: "write"; text?: WrittenText };
+export type Write = PathChange & { type: "write" };
 
 export type ToolEffect =
   | Write

@@ -5,7 +5,7 @@ import type { Hunk } from "./source-text.ts";
  * One file's unified diff as a single hunk. `text` is the new file, and supplies the lines that the diff leaves out. A line
  * that differs only in its ending counts as unchanged.
  */
-export function readPatch(patch: string, text = ""): Hunk {
+export function readPatch(patch = "", text = ""): Hunk {
   const unchanged = text.split(/\r?\n/);
   const hunk: Hunk = [];
   let line = 1;

@@ -1,4 +1,4 @@
-import { isHostSettings, judgeUsersFolder, OFF_SWITCH, switchesHooksOff } from "./control-rules.ts";
+import { denial, isHostSettings, switchesHooksOff } from "./control-rules.ts";
 import { relativeTo, resolvePath, shown } from "./paths.ts";
 import type { Denial, Scope } from "./scope.ts";
 import type { Effect } from "./shell/writes.ts";
@@ -12,16 +12,22 @@ export const PROVE_IT_INSTEAD =
 const INSTALLED_PLUGIN =
   /\/(?:\.claude\/plugins\/cache\/[^/]+|\.gemini\/extensions)\/crucible(?:\/|$)|\/\.gemini\/extensions\/extension-enablement\.json$/;
 
-/** Judges one change to one path. A relative path is relative to `scope.cwd`. */
-export function judgePath({ path, kind }: Effect, scope: Scope): Denial | undefined {
+/** Standing consent and accepted configs are kept there, outside every project. */
+const USERS_FOLDER =
+  /(?:^|[/\\])\.config[/\\]crucible(?:[/\\]|$)|\0[/\\]crucible[/\\](?:accepted|commands|standing-consent)\b/i;
+
+/** A change to one path. `text` is what goes into the file: all of its content, or a part in place of `before`. */
+export type PathChange = Effect & { text?: { before?: string; after: string; isWhole: boolean } };
+
+/** A relative path is relative to `scope.cwd`. */
+export function judgeWrite({ path, kind, text }: PathChange, scope: Scope): Denial | undefined {
   const root = resolvePath("/", scope.root);
   const target = resolvePath(scope.cwd, path);
-  if (INSTALLED_PLUGIN.test(target)) return OFF_SWITCH;
-  const ofUser = judgeUsersFolder(target);
-  if (ofUser) return ofUser;
+  if (INSTALLED_PLUGIN.test(target)) return denial("off-switch");
+  if (USERS_FOLDER.test(target)) return denial("consent-store");
   const relative = relativeTo(root, target);
   // The user's own file holds the gate in Codex. A project's is ordinary work.
-  if (relative === undefined && target.endsWith("/.codex/hooks.json")) return OFF_SWITCH;
+  if (relative === undefined && target.endsWith("/.codex/hooks.json")) return denial("off-switch");
   const reaches = (folder: string): boolean =>
     relative === undefined
       ? kind === "remove" && relativeTo(target, root) !== undefined
@@ -40,42 +46,26 @@ export function judgePath({ path, kind }: Effect, scope: Scope): Denial | undefi
       reason: `.crucible/ holds the user's settings and switches, and this would change it (${name}). Ask the user to make the change.${spare}`,
     };
   }
+  const { before = "", after = "" } = text ?? {};
+  if (isHostSettings(target) && switchesHooksOff(after) && !switchesHooksOff(before)) return denial("off-switch");
   // An agent undoes a forbidden test by deleting or restoring it. So those calls pass, and the diff scan judges the result.
   if (!relative || scope.tests === "allow" || kind === "alter" || kind === "remove") return undefined;
   const written = kind === "fill" ? `${relative}/` : relative;
   const artifact = testArtifactKind(written);
-  if (artifact === undefined || scope.isProduct?.(written)) return undefined;
-  return {
-    rule: "test-file",
-    reason: `${name} would be a ${artifact}, which this project does not let you write (tests: ${scope.tests}). ${PROVE_IT_INSTEAD} ${IF_PRODUCT}`,
-  };
-}
-
-/** What goes into a file: all of its content, or a part in place of `before`. */
-export type WrittenText = { before?: string; after: string; isWhole: boolean };
-
-export function judgeWrite({ path, kind, text }: Effect & { text?: WrittenText }, scope: Scope): Denial | undefined {
-  const denial = judgePath({ path, kind }, scope);
-  if (denial || !text) return denial;
-  const switchesOff = switchesHooksOff(text.after) && !switchesHooksOff(text.before ?? "");
-  if (switchesOff && isHostSettings(resolvePath(scope.cwd, path))) return OFF_SWITCH;
-  return judgeText(path, text, scope);
-}
-
-export function judgeText(
-  path: string,
-  { before = "", after, isWhole }: WrittenText,
-  scope: Scope,
-): Denial | undefined {
-  const relative = relativeTo(resolvePath("/", scope.root), resolvePath(scope.cwd, path));
-  if (relative === undefined || scope.tests === "allow") return undefined;
+  if (artifact !== undefined && !scope.isProduct?.(written)) {
+    return {
+      rule: "test-file",
+      reason: `${name} would be a ${artifact}, which this project does not let you write (tests: ${scope.tests}). ${PROVE_IT_INSTEAD} ${IF_PRODUCT}`,
+    };
+  }
   // A manifest written whole may only repeat what it had. The diff scan can tell; this call cannot.
-  const added = addedTesting(relative, replacementHunk(before, after)).find(({ isCode }) => isCode || !isWhole);
+  const added =
+    text && addedTesting(relative, replacementHunk(before, after)).find(({ isCode }) => isCode || !text.isWhole);
   if (!added) return undefined;
-  const hint = isWhole ? " If the file has that code already, change only the other lines." : "";
+  const hint = text.isWhole ? " If the file has that code already, change only the other lines." : "";
   return {
     rule: added.isCode ? "test-code" : "test-install",
-    reason: `In ${shown(relative)} this ${added.what}, which this project does not allow (tests: ${scope.tests}). ${PROVE_IT_INSTEAD}${hint}`,
+    reason: `In ${name} this ${added.what}, which this project does not allow (tests: ${scope.tests}). ${PROVE_IT_INSTEAD}${hint}`,
   };
 }
 

@@ -1,27 +1,15 @@
 import { pathMatcher } from "../../machines/plan-paths.ts";
 import { relativeTo, resolvePath } from "./paths.ts";
-import type { Denial, Scope } from "./scope.ts";
 
-const HIDDEN: Denial = {
-  rule: "seat-read",
-  reason:
-    "A role may not read run journals, session records, other roles' replies or what the user's settings deny. Judge from your brief, the code and the captures.",
-};
+const HIDDEN =
+  "A role may not read run journals, session records, other roles' replies or what the user's settings deny. Judge from your brief, the code and the captures.";
+const OUTSIDE = "A role may not read outside its working folder, which holds the files that it is to judge.";
 
-const OUTSIDE: Denial = {
-  rule: "seat-read",
-  reason: "A role may not read outside its working folder, which holds the files that it is to judge.",
-};
-
-/** `hidden` holds globs below the role's folder. Links are not followed: a copy's ignored files are links. */
-export function judgeSeatRead(
-  path: string,
-  scope: Pick<Scope, "root" | "cwd">,
-  hidden: string[],
-  sessionId: string,
-): Denial | undefined {
-  const target = resolvePath(scope.cwd, path);
-  const relative = relativeTo(resolvePath("/", scope.root), target);
+/** Why the role may not read the path, if it may not. `hidden` holds globs below the role's folder. */
+export function judgeSeatRead(path: string, folder: string, hidden: string[], sessionId: string): string | undefined {
+  // Links are not followed: a copy's ignored files are links.
+  const target = resolvePath(folder, path);
+  const relative = relativeTo(resolvePath("/", folder), target);
   if (relative !== undefined)
     return pathMatcher(hidden.map((glob) => glob.toLowerCase()))(relative.toLowerCase()) ? HIDDEN : undefined;
   // The host moves a long tool result to a file, and the role must be able to read its own.

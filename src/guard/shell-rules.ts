@@ -1,5 +1,5 @@
-import { isHostSettings, judgeControls, judgePrompt, OFF_SWITCH, switchesHooksOff } from "./control-rules.ts";
-import { judgePath, judgeText, PROVE_IT_INSTEAD } from "./path-rules.ts";
+import { denial, isHostSettings, judgeControls, judgePrompt, switchesHooksOff } from "./control-rules.ts";
+import { judgeWrite, PROVE_IT_INSTEAD } from "./path-rules.ts";
 import { relativeTo, resolvePath, shown } from "./paths.ts";
 import type { Denial, Scope } from "./scope.ts";
 import { outputOf } from "./shell/output.ts";
@@ -23,28 +23,24 @@ export function judgeShell(
   if (prompted) return prompted;
   const mentionsSwitch = switchesHooksOff(line);
   for (const command of commands) {
-    const denial = judgeControls(command) ?? judgeEffects(command, scope, mentionsSwitch) ?? judgeTests(command, scope);
-    if (denial) return denial;
+    const found = judgeControls(command) ?? judgeEffects(command, scope, mentionsSwitch) ?? judgeTests(command, scope);
+    if (found) return found;
   }
   return tooDeep ? TOO_DEEP : undefined;
 }
 
 function judgeEffects(command: ShellCommand, scope: Scope, mentionsSwitch: boolean): Denial | undefined {
-  for (const effect of effectsOf(command)) {
-    const isStartUpFile = /(?:\.(?:bashrc|zshrc|zshenv|profile|bash_profile)|\0claude-env)$/.test(effect.path);
-    if (mentionsSwitch && (isStartUpFile || isHostSettings(effect.path))) return OFF_SWITCH;
-    const denial = judgePath(effect, { ...scope, cwd: command.cwd });
-    if (denial) return denial;
+  const { program = "", outputs, cwd } = command;
+  for (const { path, kind } of effectsOf(command)) {
+    const isStartUpFile = /(?:\.(?:bashrc|zshrc|zshenv|profile|bash_profile)|\0claude-env)$/.test(path);
+    if (mentionsSwitch && (isStartUpFile || isHostSettings(path))) return denial("off-switch");
+    // `cat > file <<EOF` is how a shell writes a file, and `echo ... >> file` how it adds a line.
+    const after = path === outputs[0] && /^(?:cat|echo|printf)$/.test(program) && outputOf(command, scope.root);
+    const text = after ? { after, isWhole: program === "cat" } : undefined;
+    const found = judgeWrite({ path, kind, text }, { ...scope, cwd });
+    if (found) return found;
   }
-  return judgeSpelledOutText(command, { ...scope, cwd: command.cwd });
-}
-
-/** `cat > file <<EOF` is how a shell writes a file, and `echo ... >> file` how it adds a line. */
-function judgeSpelledOutText(command: ShellCommand, scope: Scope): Denial | undefined {
-  const { program = "", outputs } = command;
-  const [path] = outputs;
-  if (path === undefined || !/^(?:cat|echo|printf)$/.test(program)) return undefined;
-  return judgeText(path, { after: outputOf(command, scope.root) ?? "", isWhole: program === "cat" }, scope);
+  return undefined;
 }
 
 function judgeTests(command: ShellCommand, scope: Scope): Denial | undefined {

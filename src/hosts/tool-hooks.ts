@@ -1,6 +1,6 @@
 // What happens before and after a tool call. The mod runs this too, so it uses nothing of Node's, and no zod: loading that
 // would double what a command hook adds to every call. Each field is narrowed where it is read.
-import { APPROVAL, askingIn } from "../guard/control-rules.ts";
+import { askingIn, REASONS } from "../guard/control-rules.ts";
 import { type Decision, judgeToolEffects, mayWrite } from "../guard/effects.ts";
 import { judgeKnowingProduct } from "../guard/scope.ts";
 import { linesThatMayPublish } from "../guard/publications.ts";
@@ -38,7 +38,7 @@ export async function beforeTool(hook: ToolHook, use: ToolUse): Promise<HookRepl
     return gate;
   }
   if (ruling.decision !== "ask") return gate ?? PROCEED;
-  const commands = ruling.reason === APPROVAL.reason && (await peekAt(hook))?.works?.[0]?.consent;
+  const commands = ruling.reason === REASONS.consent && (await peekAt(hook))?.works?.[0]?.consent;
   return { type: "ask", reason: commands || ruling.reason };
 }
 

@@ -1,43 +1,32 @@
 import { UNKNOWN } from "../paths.ts";
-import { hasOption, names, readArguments } from "../words.ts";
+import { byName, hasOption, readArguments } from "../words.ts";
 import type { ShellCommand } from "./read-shell.ts";
 
-const FILTERS = names("sort uniq head tail tee");
 const MAX_FOUND = 16;
+
+const PRINTERS = byName<(args: string[], command: ShellCommand, root: string) => string | undefined>({
+  echo: (args) => args.filter((arg) => !/^-[neE]+$/.test(arg)).join(" "),
+  printf: (args) => (args[0]?.includes("%") ? args.slice(1) : args).join("\n").replaceAll("\\n", "\n"),
+  pwd: (_, { cwd }) => cwd,
+  cat: (args, { input }) => (args.length === 0 ? input : undefined),
+  "sort uniq head tail tee": (_, { input }) => input,
+  "which command": (args) => `${UNKNOWN}/${args.at(-1)}`,
+  find: (args) => foundBy(args).join("\n"),
+  "grep rg": (args) => {
+    const parsed = readArguments(args, "-g -t -m --glob --include --exclude --exclude-dir");
+    const matched = parsed.operands.slice(1).map((path) => `${path}/${UNKNOWN}`);
+    return hasOption(parsed, "-l --files-with-matches") ? matched.join("\n") : undefined;
+  },
+  ls: (args) => args.filter((arg) => !arg.startsWith("-") && arg.includes("*")).join("\n") || undefined,
+  git: (args, _, root) => {
+    if (args.includes("--show-toplevel")) return root;
+    return (args[0] === "ls-files" && readArguments(args.slice(1)).operands.join("\n")) || undefined;
+  },
+});
 
 /** What a command prints, as far as its words show: enough to follow `echo ... | sh` and `find ... | xargs rm`. */
 export function outputOf(command: ShellCommand, root: string): string | undefined {
-  const { program = "", cwd, input } = command;
-  const args = command.words.slice(1);
-  switch (program) {
-    case "echo":
-      return args.filter((arg) => !/^-[neE]+$/.test(arg)).join(" ");
-    case "printf":
-      return (args[0]?.includes("%") ? args.slice(1) : args).join("\n").replaceAll("\\n", "\n");
-    case "pwd":
-      return cwd;
-    case "cat":
-      return args.length === 0 ? input : undefined;
-    case "which":
-    case "command":
-      return `${UNKNOWN}/${args.at(-1)}`;
-    case "find":
-      return foundBy(args).join("\n");
-    case "grep":
-    case "rg": {
-      const parsed = readArguments(args, "-g -t -m --glob --include --exclude --exclude-dir");
-      if (!hasOption(parsed, "-l --files-with-matches")) return undefined;
-      const [, ...searched] = parsed.operands;
-      return searched.map((path) => `${path}/${UNKNOWN}`).join("\n");
-    }
-    case "ls":
-      return args.filter((arg) => !arg.startsWith("-") && arg.includes("*")).join("\n") || undefined;
-    case "git":
-      if (args.includes("--show-toplevel")) return root;
-      return (args[0] === "ls-files" && readArguments(args.slice(1)).operands.join("\n")) || undefined;
-    default:
-      return FILTERS.has(program) ? input : undefined;
-  }
+  return PRINTERS.get(command.program ?? "")?.(command.words.slice(1), command, root);
 }
 
 /** Paths that stand for what a `find` matches. */

@@ -21,9 +21,7 @@ export type ShellCommand = {
   input: string | undefined;
 };
 
-type ShellReading = { commands: ShellCommand[]; tooDeep: boolean };
-
-type ShellFolders = { root: string; cwd: string };
+type Surroundings = Pick<ShellCommand, "assigns" | "outputs" | "input">;
 type ShellState = { cwd: string; previous: string; variables: Map<string, string>; depth: number };
 
 const MAX_LAUNCH_DEPTH = 24;
@@ -44,14 +42,17 @@ export function commandsOf(line: string): ShellCommand[] {
 }
 
 /** Follows `cd`, variables and pipes through a line, without running anything. */
-export function readShell(line: string, place?: ShellFolders): ShellReading {
+export function readShell(
+  line: string,
+  place?: { root: string; cwd: string },
+): Pick<ShellLineReader, "commands" | "tooDeep"> {
   const root = place ? resolvePath("/", place.root) : UNKNOWN;
   const cwd = place ? resolvePath(root, place.cwd) : UNKNOWN;
   const home = /^(?:\/root|(?:\/[a-z])?\/(?:home|Users)\/[^/]+)(?=\/|$)/.exec(root)?.[0] ?? UNKNOWN;
   const variables = new Map(Object.entries({ CLAUDE_PROJECT_DIR: root, HOME: home, ...HOST_PATHS }));
   const reader = new ShellLineReader(root);
   reader.script(line, { cwd, previous: UNKNOWN, variables, depth: 0 });
-  return { commands: reader.commands, tooDeep: reader.tooDeep };
+  return reader;
 }
 
 /** Each method that runs something returns what it prints, where that is known. */
@@ -142,17 +143,13 @@ class ShellLineReader {
     return { outputs, input };
   }
 
-  private run(
-    words: string[],
-    shell: ShellState,
-    context: Pick<ShellCommand, "assigns" | "outputs" | "input">,
-  ): string | undefined {
+  private run(words: string[], shell: ShellState, context: Surroundings): string | undefined {
     const known = (word?: string): string | undefined => (word?.includes(UNKNOWN) ? undefined : word);
     const program = known(words[0] && basename(words[0]).replace(/\.(?:exe|cmd|bat)$/i, ""));
     const command = { program, args: words.slice(1).map(known), words, cwd: shell.cwd, ...context };
-    const { launches = [], alsoActs = false, assigns = [] } = launchedBy(command) ?? {};
-    const assigned = [...context.assigns, ...assigns, ...this.applyBuiltin(command, shell)];
-    if (launches.length === 0 || alsoActs) this.commands.push({ ...command, assigns: assigned });
+    const launches = launchedBy(command);
+    const assigned = [...context.assigns, ...this.applyBuiltin(command, shell)];
+    if (launches.every(({ alsoActs }) => alsoActs)) this.commands.push({ ...command, assigns: assigned });
     else if (assigned.length + context.outputs.length > 0) {
       this.commands.push({ ...command, program: undefined, args: [], words: [], assigns: assigned });
     }
@@ -164,7 +161,12 @@ class ShellLineReader {
     }
     return launches.map((launch) => {
       const child = { ...this.fork(shell), cwd: resolvePath(shell.cwd, launch.cwd ?? "."), depth: shell.depth + 1 };
-      if ("words" in launch) return this.run(launch.words, child, { assigns: [], outputs: [], input: context.input });
+      if ("words" in launch)
+        return this.run(launch.words, child, {
+          ...context,
+          assigns: assigned.concat(launch.assigns ?? []),
+          outputs: [],
+        });
       launch.parameters?.forEach((value, index) => child.variables.set(String(index), value));
       return this.script(launch.script, child);
     })[0];

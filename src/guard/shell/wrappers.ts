@@ -2,11 +2,10 @@ import { UNKNOWN } from "../paths.ts";
 import { foundBy } from "./output.ts";
 import { byName, hasOption, names, optionValues, readArguments, withoutVersion } from "../words.ts";
 
-type Launch = { cwd?: string } & ({ words: string[] } | { script: string; parameters?: string[] });
-
+type Runnable = { words: string[]; assigns?: string[] } | { script: string; parameters?: string[] };
 /** What a program runs in its turn. One that `alsoActs` does more than hand over, so it is judged as well. */
-type Handover = { launches: Launch[]; alsoActs?: boolean; assigns?: string[] };
-type Wrapper = (args: string[], input: string | undefined) => Handover | undefined;
+type Launch = Runnable & { cwd?: string; alsoActs?: boolean };
+type Wrapper = (args: string[], input: string | undefined) => Launch[];
 
 const DIRECTORY_OPTIONS = "-C --chdir --cwd --dir --directory --prefix";
 export const NODE_MANAGER_OPTIONS = "-C -F -w --cwd --dir --filter --prefix --workspace --registry --loglevel";
@@ -17,8 +16,8 @@ const CONTAINER_OPTIONS = `-e -v -w -u -p -f -l -m -c -n --env --env-file --volu
   --shm-size --add-host --gpus --cap-add --hostname --pull`;
 const MAX_REPLACEMENTS = 16;
 
-function launching(words: string[], cwd?: string): Handover | undefined {
-  return words.length > 0 ? { launches: [{ words, cwd }] } : undefined;
+function launching(words: string[], cwd?: string, assigns?: string[]): Launch[] {
+  return words.length > 0 ? [{ words, cwd, assigns }] : [];
 }
 
 /** `program [options] [operands to skip] [NAME=value]... command` */
@@ -28,8 +27,7 @@ function prefix(valued = "", skipped = 0): Wrapper {
     const rest = parsed.operands.slice(skipped);
     const first = rest.findIndex((word) => !/^(?:\w+=|--?$)/.test(word));
     const assigns = rest.slice(0, Math.max(first, 0)).map((word) => word.split("=", 1)[0] ?? "");
-    const handover = launching(first < 0 ? [] : rest.slice(first), optionValues(parsed, DIRECTORY_OPTIONS)[0]);
-    return handover && { ...handover, assigns };
+    return launching(first < 0 ? [] : rest.slice(first), optionValues(parsed, DIRECTORY_OPTIONS)[0], assigns);
   };
 }
 
@@ -37,16 +35,16 @@ function prefix(valued = "", skipped = 0): Wrapper {
 function after(verbs: string, wrapper: Wrapper, valued = ""): Wrapper {
   return (args, input) => {
     const [verb = "", ...rest] = readArguments(args, valued, true).operands;
-    return names(verbs).has(verb) ? wrapper(rest, input) : undefined;
+    return names(verbs).has(verb) ? wrapper(rest, input) : [];
   };
 }
 
 function either(...wrappers: Wrapper[]): Wrapper {
-  return (args, input) => wrappers.reduce<Handover | undefined>((found, next) => found ?? next(args, input), undefined);
+  return (args, input) => wrappers.flatMap((wrapper) => wrapper(args, input));
 }
 
-function scripts(sources: string[]): Handover {
-  return { launches: sources.map((script) => ({ script })) };
+function scripts(sources: string[]): Launch[] {
+  return sources.map((script) => ({ script }));
 }
 
 function scriptOption(options: string): Wrapper {
@@ -56,10 +54,10 @@ function scriptOption(options: string): Wrapper {
 const shell: Wrapper = (args, input) => {
   const parsed = readArguments(args, "-o -O --rcfile", true);
   const [first, ...parameters] = parsed.operands;
-  if (hasOption(parsed, "-n")) return undefined;
-  if (hasOption(parsed, "-c")) return { launches: [{ script: (first ?? "").replaceAll(UNKNOWN, "${_}"), parameters }] };
+  if (hasOption(parsed, "-n")) return [];
+  if (hasOption(parsed, "-c")) return [{ script: (first ?? "").replaceAll(UNKNOWN, "${_}"), parameters }];
   if (first !== undefined && !hasOption(parsed, "-s")) return launching(parsed.operands);
-  return input === undefined ? undefined : scripts([input]);
+  return input === undefined ? [] : scripts([input]);
 };
 
 const packageRunner: Wrapper = (args) => {
@@ -72,14 +70,14 @@ const packageRunner: Wrapper = (args) => {
 
 const pythonTool: Wrapper = (args) => {
   const [spec, ...rest] = readArguments(args, PYTHON_MANAGER_OPTIONS, true).operands;
-  return spec === undefined ? undefined : launching([spec.split(/[@=]/, 1)[0] ?? "", ...rest]);
+  return spec === undefined ? [] : launching([spec.split(/[@=]/, 1)[0] ?? "", ...rest]);
 };
 
 /** `python -m module` runs the module; `php artisan` and `node cli.js` run the script. */
 function interpreter(valued: string, inline: string): Wrapper {
   return alsoActing((args) => {
     const parsed = readArguments(args, `${valued} ${inline}`, true);
-    if (hasOption(parsed, inline) || parsed.operands[0] === "-") return undefined;
+    if (hasOption(parsed, inline) || parsed.operands[0] === "-") return [];
     return launching(parsed.operands);
   });
 }
@@ -103,8 +101,8 @@ const xargs: Wrapper = (args, input) => {
   const parsed = readArguments(args, "-a -d -E -I -L -n -P -s -j --max-args --max-procs --delimiter", true);
   const items = input?.trim() ? input.trim().split(/\s+/) : [UNKNOWN];
   const [mark] = optionValues(parsed, "-I");
-  if (parsed.operands.length === 0) return undefined;
-  return mark ? { launches: replacing(parsed.operands, mark, items) } : launching([...parsed.operands, ...items]);
+  if (parsed.operands.length === 0) return [];
+  return mark ? replacing(parsed.operands, mark, items) : launching([...parsed.operands, ...items]);
 };
 
 const find: Wrapper = (args) => {
@@ -116,36 +114,32 @@ const find: Wrapper = (args) => {
     else if (/^-(?:exec|ok)(?:dir)?$/.test(arg)) actions.push((action = []));
   }
   const found = foundBy(args);
-  return { launches: actions.flatMap((words) => replacing(words, "{}", found)), alsoActs: true };
+  return actions.flatMap((words) => replacing(words, "{}", found));
 };
 
 /** A container has its own file system, so its paths are not the project's. */
 const container: Wrapper = (args) => {
   const parsed = readArguments(args, CONTAINER_OPTIONS, true);
   const words = [...optionValues(parsed, "--entrypoint"), ...parsed.operands.slice(1)];
-  const command = words.includes("--") ? words.slice(words.indexOf("--") + 1) : words;
-  return { launches: command.length > 0 ? [{ words: command, cwd: UNKNOWN }] : [], alsoActs: true };
+  return launching(words.slice(words.indexOf("--") + 1), UNKNOWN);
 };
 const isNoLongOption = (arg: string): boolean => !arg.startsWith("--");
-const compose = after("run exec", container, CONTAINER_OPTIONS);
+const compose = after("run exec", alsoActing(container), CONTAINER_OPTIONS);
 const pythonRun = after("run", prefix(PYTHON_MANAGER_OPTIONS), PYTHON_MANAGER_OPTIONS);
 
 /** What follows `run` may be one of the project's own tasks, so the runner is judged as well. */
 function alsoActing(wrapper: Wrapper): Wrapper {
-  return (args, input) => {
-    const handover = wrapper(args, input);
-    return handover && { ...handover, alsoActs: true };
-  };
+  return (args, input) => wrapper(args, input).map((launch) => ({ ...launch, alsoActs: true }));
 }
 
-function following(marker: RegExp, args: string[]): Handover | undefined {
+function following(marker: RegExp, args: string[]): Launch[] {
   const at = args.findIndex((arg) => marker.test(arg));
-  return at < 0 ? undefined : launching(args.slice(at + 1));
+  return at < 0 ? [] : launching(args.slice(at + 1));
 }
 
 /** `go run example.com/cmd/tool/v2@latest` runs `tool`. A local package is the project's own program. */
 const goPackage: Wrapper = ([spec = "", ...rest]) =>
-  /^\w/.test(spec) ? launching([withoutVersion(spec).replace(/\/v\d+$/, ""), ...rest]) : undefined;
+  /^\w/.test(spec) ? launching([withoutVersion(spec).replace(/\/v\d+$/, ""), ...rest]) : [];
 
 const WRAPPERS = byName<Wrapper>({
   "sh bash zsh dash ksh ash": shell,
@@ -158,7 +152,7 @@ const WRAPPERS = byName<Wrapper>({
   nodemon: scriptOption("-x --exec"),
   watchexec: prefix("-e -w -i"),
   "cmd powershell pwsh": (args) => following(/^(?:\/c|-c|-command)$/i, args.join(" ").split(" ")),
-  command: (args, input) => (/^-p?[vV]/.test(args[0] ?? "") ? undefined : prefix()(args, input)),
+  command: (args, input) => (/^-p?[vV]/.test(args[0] ?? "") ? [] : prefix()(args, input)),
   "nohup builtin setsid unbuffer chronic caffeinate busybox cross-env corepack valgrind winpty entr spring": prefix(),
   exec: prefix("-a"),
   env: (args, input) =>
@@ -171,7 +165,7 @@ const WRAPPERS = byName<Wrapper>({
   "dotenv env-cmd": prefix("-e -f -c"),
   "nyc c8": prefix("-r -x -n --reporter --exclude --include --lines --branches --functions --statements"),
   "xargs parallel": xargs,
-  find,
+  find: alsoActing(find),
   "npx pnpx bunx": packageRunner,
   "npm pnpm bun lerna": after("exec dlx x", packageRunner, NODE_MANAGER_OPTIONS),
   yarn: either(
@@ -207,6 +201,6 @@ export function programFamily(program = ""): string {
   return program.replace(/^(python|pip|pytest|php|ruby|perl)-?[\d.]+$/, "$1").replace(/^(?:py|pypy3?)$/, "python");
 }
 
-export function launchedBy(command: { program?: string; words: string[]; input?: string }): Handover | undefined {
-  return WRAPPERS.get(programFamily(command.program))?.(command.words.slice(1), command.input);
+export function launchedBy(command: { program?: string; words: string[]; input?: string }): Launch[] {
+  return WRAPPERS.get(programFamily(command.program))?.(command.words.slice(1), command.input) ?? [];
 }

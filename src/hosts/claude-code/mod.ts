@@ -29,12 +29,11 @@ export function register(on: On): void {
     const seat = await seatOf(agentId);
     if (seat) {
       const session = await $.session.id();
-      const scope = { cwd: seat.root, root: seat.root };
       const paths = claudeEffects(tool, input, seat.root).flatMap((effect) =>
         effect.type === "read" ? effect.path : [],
       );
-      const denial = paths.map((path) => judgeSeatRead(path, scope, seat.hidden, session)).find(Boolean);
-      if (denial) return { deny: `Crucible: ${denial.reason}` };
+      const reason = paths.map((path) => judgeSeatRead(path, seat.root, seat.hidden, session)).find(Boolean);
+      if (reason) return { deny: `Crucible: ${reason}` };
       return next(
         tool === "Grep" ? { ...event, glob: narrowedSearch(textOf(input.glob), seat.hidden, session) } : event,
       );
