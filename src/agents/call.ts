@@ -20,8 +20,7 @@ import { parseReply } from "./reply.ts";
 
 export type { AgentRequest, Failure };
 
-type ReplyOrFailure<Reply> = { ok: true; reply: Reply } | { ok: false; failure: Failure };
-export type AgentAnswer<Reply> = { call: Call } & ReplyOrFailure<Reply>;
+export type AgentAnswer<Reply> = { call: Call } & ({ ok: true; reply: Reply } | { ok: false; failure: Failure });
 
 /** What the agent said last, or why there is nothing. */
 export type TextOrFailure = { usage?: CallUsage } & ({ text: string } | { failure: Failure });
@@ -47,14 +46,14 @@ export async function callAgent<Reply>(request: AgentRequest<Reply>, hear = askO
 
 /** Whether the backend's program is on PATH. That does not show that it is signed in. */
 export function isInstalled(backend: string): boolean {
-  const found = BACKENDS.get(programOf(backend));
-  if (backend === BUILTIN || found === cmd) return true;
-  return found !== undefined && findProgram(found.program) !== undefined;
+  const name = programOf(backend);
+  return backend === BUILTIN || name === "cmd" || (BACKENDS.has(name) && findProgram(name) !== undefined);
 }
 
 /** The key that marks this backend's failed calls in JSON output. */
 export function errorSentinel(backend: string): string {
-  return BACKENDS.get(programOf(backend))?.sentinel ?? "_crucible_error";
+  const name = BACKENDS.has(programOf(backend)) ? programOf(backend) : "crucible";
+  return `_${name === "agy" ? "antigravity" : name}_error`;
 }
 
 /** Gemini CLI turns personal accounts away, and the same account works in its successor. Their models' names differ. */
@@ -94,7 +93,7 @@ async function run(name: string, backend: Backend, job: BackendRequest): Promise
     return failed("oversized", `${cause} ${OVERSIZED_FIX}`);
   }
   const output = await runProcess({
-    command: backend.program,
+    command: backend === cmd ? "bash" : name,
     args,
     cwd: job.cwd,
     // An agent's `crucible check` must run this very installation, which need not be on the user's PATH.

@@ -55,23 +55,19 @@ function scanBraces(text: string, start: number): Braced | undefined {
   const open: Set<string>[] = [];
   let lastString: string | undefined;
   let repeatedKey: string | undefined;
-  for (let at = start; at < text.length; at++) {
-    const character = text[at];
-    if (character === '"') {
-      const from = at;
-      for (at++; at < text.length && text[at] !== '"'; at++) if (text[at] === "\\") at++;
-      lastString = text.slice(from, at + 1);
-    } else if (character === ":" && lastString !== undefined) {
+  const tokens = /"[^"\\]*(?:\\[^][^"\\]*)*"?|[{}:]/g;
+  tokens.lastIndex = start;
+  for (const { 0: token, index } of text.matchAll(tokens)) {
+    if (token === "{") open.push(new Set());
+    else if (token === "}") open.pop();
+    else if (token !== ":") lastString = token;
+    else if (lastString !== undefined) {
       const key: string = unlessThrows(() => JSON.parse(lastString ?? "")) ?? lastString;
       if (open.at(-1)?.has(key)) repeatedKey ??= key;
       open.at(-1)?.add(key);
       lastString = undefined;
-    } else if (character === "{") {
-      open.push(new Set());
-    } else if (character === "}") {
-      open.pop();
-      if (open.length === 0) return { start, end: at + 1, repeatedKey };
     }
+    if (open.length === 0) return { start, end: index + 1, repeatedKey };
   }
   return undefined;
 }

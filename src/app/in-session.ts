@@ -101,7 +101,7 @@ function withAgentAsExecutor(
       const { role, backend, schema } = question;
       if (role !== "executor") return host.delegate ? host.delegate.answer(question, run, order) : callAgent(question);
       if (run.id !== executed) {
-        giveBrief(executorBrief(run as ForgeState, { reply: false }));
+        giveBrief(executorBrief(run as ForgeState));
         throw new Deferred();
       }
       const status = cannot === undefined ? "done" : "cannot";

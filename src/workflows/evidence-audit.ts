@@ -5,8 +5,7 @@ import { BUILTIN, ORACLES, type SeatRole, seatRoleSchema } from "../../machines/
 import { oracleVerdictSchema, type Vote } from "../../machines/schemas/verdict.ts";
 import { seatsOf } from "../../machines/tallies.ts";
 import type { RunStatus } from "../../machines/workflow.ts";
-import { briefFor } from "../agents/briefs/forge.ts";
-import { promptFor } from "../agents/prompts.ts";
+import { briefFor, promptFor } from "../agents/briefs/forge.ts";
 import { UserError } from "../errors.ts";
 import { reveal } from "../evidence/concealment.ts";
 import { chosenRun, type ForgeRun, type ForgeState } from "../evidence/current-run.ts";

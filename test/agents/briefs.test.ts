@@ -8,9 +8,8 @@ import { FINAL_SEATS, FORGE_ROLES } from "../../machines/schemas/roles.ts";
 import { composeBrief, MAX_BRIEF_BYTES } from "../../src/agents/briefs/compose.ts";
 import { executorBrief } from "../../src/agents/briefs/executor.ts";
 import { fileExhibit } from "../../src/agents/briefs/exhibit.ts";
-import { briefFor } from "../../src/agents/briefs/forge.ts";
+import { briefFor, promptFor } from "../../src/agents/briefs/forge.ts";
 import { PLAN_FORMAT } from "../../src/agents/briefs/plan-format.ts";
-import { promptFor } from "../../src/agents/prompts.ts";
 import { readPlan } from "../../src/checks/plan/read-plan.ts";
 import { sha256 } from "../../src/hash.ts";
 import { artifactPath, PLACES } from "../../src/evidence/layout.ts";
@@ -328,7 +327,7 @@ describe("what each role is told", () => {
   it("gives a host session the executor's brief without the reply instructions", () => {
     const { run } = judgedRun();
     const [forHost, reply] = briefFor(run, { role: "executor" }).split("\n\n## Your reply\n");
-    expect(executorBrief(run, { reply: false }).split("\n\n## When you are done\n")[0]).toBe(forHost);
+    expect(executorBrief(run).split("\n\n## When you are done\n")[0]).toBe(forHost);
     expect(forHost).toContain("scripts/smoke.sh");
     expect(reply).toContain('"cannot"');
   });

@@ -19,8 +19,6 @@ const DEADLINE_MARGIN_SECONDS = 10;
 
 /** Antigravity CLI, from its published protocol: it has never been run against the real program. */
 export const agy: Backend = {
-  program: "agy",
-  sentinel: "_antigravity_error",
   // A longer message silently loses its tail.
   maxInputBytes: 150_000,
   howToInstall: "Install Antigravity CLI 1.1.15 or later from antigravity.google.",

@@ -50,8 +50,6 @@ export type ProgramReply = { usage?: CallUsage } & ({ text: string } | { error: 
 
 /** All that differs between agent programs. Deadlines, failures and replies are handled once, in callAgent. */
 export interface Backend {
-  program: string;
-  sentinel: string;
   /** The most that the program passes on whole. */
   maxInputBytes: number;
   howToInstall: string;

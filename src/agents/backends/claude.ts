@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
 import { claudeFolder } from "../../project/claude-folder.ts";
-import type { Backend, Invocation, BackendRequest, ProgramOutput, ProgramReply, CallUsage } from "./backend.ts";
+import type { Backend, Invocation, BackendRequest, ProgramOutput, ProgramReply } from "./backend.ts";
 import { describeExit, readJson, readSettingsText } from "./output.ts";
 import { jsonSchemaOf } from "./reply-format.ts";
 
@@ -39,8 +39,6 @@ const USER_SETTINGS_ONLY = ["--setting-sources", "user"];
 const EDITOR = ["--permission-mode", "acceptEdits", "--allowedTools", "Bash(crucible check)", "Bash(crucible check *)"];
 
 export const claude: Backend = {
-  program: "claude",
-  sentinel: "_claude_error",
   maxInputBytes: 3_000_000,
   howToInstall: "Install it with: npm install -g @anthropic-ai/claude-code",
   howToSignIn:
@@ -51,6 +49,7 @@ export const claude: Backend = {
 
 function prepare(job: BackendRequest): Invocation {
   const promptFile = job.write("prompt.md", job.prompt);
+  const schema = jsonSchemaOf(job.schema, { isStrict: false });
   const judging = job.access === "read";
   const { cwd, projectRoot } = job;
   const hidden = [...(job.hidden ?? []), ...(projectRoot ? deniedPaths(projectRoot) : [])];
@@ -66,14 +65,7 @@ function prepare(job: BackendRequest): Invocation {
   const reach = job.isConfined ? ["--restricted"] : ends;
   return {
     args: [
-      [
-        "-p",
-        "--output-format",
-        "json",
-        "--no-session-persistence",
-        "--json-schema",
-        jsonSchemaOf(job.schema, { isStrict: false }),
-      ],
+      ["-p", "--output-format", "json", "--no-session-persistence", "--json-schema", schema],
       job.argument ? ["--model", job.argument] : [],
       judging
         ? [...JUDGE, ...USER_SETTINGS_ONLY, ...reach, "--system-prompt-file", promptFile]
@@ -117,7 +109,11 @@ function absolutePattern(folder: string): string {
 function read(output: ProgramOutput): ProgramReply {
   const result = readJson(output.stdout, outputSchema);
   if (!result) return { error: describeExit(output) };
-  const usage = usageOf(result);
+  const usage = { inputTokens: 0, outputTokens: 0, costUsd: result.total_cost_usd };
+  for (const model of Object.values(result.modelUsage)) {
+    usage.inputTokens += model.inputTokens + model.cacheReadInputTokens + model.cacheCreationInputTokens;
+    usage.outputTokens += model.outputTokens;
+  }
   // The model did answer, but never in the format: that is a malformed reply and no fault of the program.
   if (result.subtype === "error_max_structured_output_retries") return { usage, text: "" };
   if (result.is_error || output.exitCode !== 0) {
@@ -125,13 +121,4 @@ function read(output: ProgramOutput): ProgramReply {
     return { usage, error: `${result.result || result.errors.join("; ") || result.subtype}${status}` };
   }
   return { usage, text: result.structured_output ? JSON.stringify(result.structured_output) : result.result };
-}
-
-function usageOf(result: z.infer<typeof resultSchema>): CallUsage {
-  const usage = { inputTokens: 0, outputTokens: 0, costUsd: result.total_cost_usd };
-  for (const model of Object.values(result.modelUsage)) {
-    usage.inputTokens += model.inputTokens + model.cacheReadInputTokens + model.cacheCreationInputTokens;
-    usage.outputTokens += model.outputTokens;
-  }
-  return usage;
 }

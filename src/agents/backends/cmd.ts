@@ -4,8 +4,6 @@ import { wholeBrief } from "./reply-format.ts";
 
 /** Any other agent: a shell line with the brief on stdin and the reply on stdout. */
 export const cmd: Backend = {
-  program: "bash",
-  sentinel: "_cmd_error",
   maxInputBytes: 10_000_000,
   howToInstall: "Install what the shell line runs, or correct the line.",
   howToSignIn: "Sign in to the program that the shell line runs.",

@@ -28,8 +28,6 @@ const WILDCARD = /[*?[\]]/;
 const FEATURE_LIST_MS = 10_000;
 
 export const codex: Backend = {
-  program: "codex",
-  sentinel: "_codex_error",
   maxInputBytes: 1_000_000,
   howToInstall: "Install it with: npm install -g @openai/codex",
   howToSignIn: "Run `codex login`, or set your provider's key.",

@@ -45,8 +45,7 @@ export async function prepareGeminiHome(job: BackendRequest): Promise<Record<str
   const ignoreFile = job.write("hidden", `${patterns.join("\n")}\n`);
   // An ignore file's path is always taken from the project's real folder.
   const fromProject = relative(await realpath(job.cwd), ignoreFile);
-  const settings = readGeminiSettings(join(users, "settings.json"));
-  job.write(".gemini/settings.json", JSON.stringify(withOurs(settings, job, fromProject)));
+  job.write(".gemini/settings.json", JSON.stringify(settingsFor(job, fromProject)));
 
   // Gemini CLI skips the user's own .gemini/.env, a common place for the key, in a folder that is not trusted.
   const fromFile = Object.entries(parseEnv(readSettingsText(join(users, ".env"))));
@@ -79,11 +78,8 @@ export function readGeminiSettings(path: string): GeminiSettings {
   return settings;
 }
 
-function withOurs(
-  settings: GeminiSettings,
-  { access, isConfined }: BackendRequest,
-  ignoreFile: string,
-): GeminiSettings {
+function settingsFor({ access, isConfined }: BackendRequest, ignoreFile: string): GeminiSettings {
+  const settings = readGeminiSettings(join(geminiFolder(), "settings.json"));
   const filtering = z
     .looseObject({ customIgnoreFilePaths: z.array(z.string()).default([]) })
     .parse(settings.context?.fileFiltering ?? {});

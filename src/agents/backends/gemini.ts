@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { UserError } from "../../errors.ts";
 import { regexLiteral } from "../../text/regex-literal.ts";
-import type { Backend, Invocation, BackendRequest, ProgramOutput, ProgramReply, CallUsage } from "./backend.ts";
+import type { Backend, Invocation, BackendRequest, ProgramOutput, ProgramReply } from "./backend.ts";
 import { prepareGeminiHome } from "./gemini-home.ts";
 import { describeExit, readJson } from "./output.ts";
 import { wholeBrief } from "./reply-format.ts";
@@ -21,8 +21,6 @@ const AT_SIGN_NOTE =
   "those backslashes, and do not copy them into files or into your reply.";
 
 export const gemini: Backend = {
-  program: "gemini",
-  sentinel: "_gemini_error",
   maxInputBytes: 1_500_000,
   howToInstall: "Install it with: npm install -g @google/gemini-cli",
   howToSignIn:
@@ -72,18 +70,15 @@ function read(output: ProgramOutput): ProgramReply {
   // After an API failure the result is the last thing on stderr, below any stack traces.
   const lastOnStderr = output.stderr.slice(output.stderr.lastIndexOf("\n{\n") + 1);
   const result = readJson(output.stdout, resultSchema) ?? readJson(lastOnStderr, resultSchema);
-  const usage = result?.stats && usageOf(Object.values(result.stats.models).map(({ tokens }) => tokens));
+  const models = Object.values(result?.stats?.models ?? {});
+  const usage = result?.stats && {
+    inputTokens: models.reduce((sum, { tokens }) => sum + tokens.prompt, 0),
+    outputTokens: models.reduce((sum, { tokens }) => sum + tokens.candidates + tokens.thoughts, 0),
+  };
   if (result?.error) {
     const { type, message, code } = result.error;
     if (type === "INVALID_STREAM") return { usage, text: "" };
     return { usage, error: typeof code === "number" ? `${message} (code ${code})` : message };
   }
   return result && output.exitCode === 0 ? { usage, text: result.response } : { usage, error: describeExit(output) };
-}
-
-function usageOf(models: z.infer<typeof tokensSchema>[]): CallUsage {
-  return {
-    inputTokens: models.reduce((sum, { prompt }) => sum + prompt, 0),
-    outputTokens: models.reduce((sum, { candidates, thoughts }) => sum + candidates + thoughts, 0),
-  };
 }

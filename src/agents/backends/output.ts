@@ -10,11 +10,8 @@ export function readJson<Value>(text: string, schema: z.ZodType<Value>): Value |
 
 /** The last line of `text` that is JSON and fits `schema`. */
 export function lastJsonLine<Value>(text: string, schema: z.ZodType<Value>): Value | undefined {
-  for (const line of text.split("\n").reverse()) {
-    const value = line.startsWith("{") ? readJson(line, schema) : undefined;
-    if (value !== undefined) return value;
-  }
-  return undefined;
+  const last = text.split("\n").findLast((line) => line.startsWith("{") && readJson(line, schema));
+  return readJson(last ?? "", schema);
 }
 
 /** The account of a program that ended without a report of its own. */

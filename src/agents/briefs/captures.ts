@@ -23,33 +23,25 @@ export function wholeCaptures(run: ForgeState, results: readonly Captured[] = []
   return capturePaths(run, results).map((path) => artifactExhibit(run, path));
 }
 
-const SAID_ELSEWHERE = /^(?:claim|expected|command|duration):/;
-const OUTPUT = /^(?:stdout|stderr|headers|body)\b/;
-
-/** For checks that the brief has already spelled out: what came of each. */
-export function outcomesIn(run: ForgeState, results: readonly CheckResult[] = []): Exhibit[] {
-  return fieldsOf(run, results, (field) => !SAID_ELSEWHERE.test(field));
-}
-
-/** For checks whose failure is expected: why each failed, without its output. */
-export function reasonsIn(run: ForgeState, results: readonly CheckResult[] = []): Exhibit[] {
-  return fieldsOf(run, results, (field) => !SAID_ELSEWHERE.test(field) && !OUTPUT.test(field));
-}
-
-/** For probes that passed: what each claims and printed, without its script. */
-export function claimsIn(run: ForgeState, results: readonly CheckResult[] = []): Exhibit[] {
-  return fieldsOf(run, results, (field) => field.startsWith("claim:") || !SAID_ELSEWHERE.test(field));
-}
+/** The fields that each view of a capture leaves out. */
+const LEFT_OUT = {
+  /** For checks that the brief has already spelled out: what came of each. */
+  outcomes: /^(?:claim|expected|command|duration):/,
+  /** For checks whose failure is expected: why each failed, without its output. */
+  reasons: /^(?:claim|expected|command|duration):|^(?:stdout|stderr|headers|body)\b/,
+  /** For probes that passed: what each claims and printed, without its script. */
+  claims: /^(?:expected|command|duration):/,
+};
 
 /** Some of each capture, under the file's own line numbers. A line that starts with a bar belongs to the field above it. */
-function fieldsOf(run: ForgeState, results: readonly CheckResult[], isWanted: (field: string) => boolean): Exhibit[] {
+export function partialCaptures(run: ForgeState, view: keyof typeof LEFT_OUT, results: Captured[] = []): Exhibit[] {
   return capturePaths(run, results).map((path) => {
     let numbers: number[] = [];
     const read = (): string => {
       const lines = linesOf(readArtifact(run, path).toString());
       let isShown = true;
       numbers = lines.flatMap((line, index) => {
-        if (!line.startsWith("|")) isShown = isWanted(line);
+        if (!line.startsWith("|")) isShown = !LEFT_OUT[view].test(line);
         return isShown ? [index + 1] : [];
       });
       return numbers.map((number) => lines[number - 1]).join("\n");

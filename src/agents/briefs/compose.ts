@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { fairShares } from "../../text/room.ts";
-import { bytesOf, clip, DATA_RULE, type Exhibit, measure, showEnds, showWhole } from "./exhibit.ts";
+import { bytesOf, clip, DATA_RULE, type Exhibit, measure, show } from "./exhibit.ts";
 
 /** With a role's prompt and its reply's schema, a brief of this size stays under 150 KB. */
 export const MAX_BRIEF_BYTES = 140_000;
@@ -48,24 +48,22 @@ export function composeBrief(body: Section[], closing: Section[] = []): string {
   const listingRoom = Math.max(LEAST_LISTING_BYTES, Math.min(MOST_LISTING_BYTES, Math.floor(room / 4)));
   if (isTight) shareOut(placed, room - listingRoom - bytesOf(LEFT_OUT) - 2 * BREAK.length);
 
+  const shown = ({ exhibit, room }: Placed): string[] => (room > 0 ? [show(exhibit, room - BREAK.length)] : []);
   const render = (section: Section): string =>
-    [fixedPartOf(section), ...(placed.get(section) ?? []).flatMap(show)].join(BREAK);
+    [fixedPartOf(section), ...(placed.get(section) ?? []).flatMap(shown)].join(BREAK);
   const leftOut = isTight ? [LEFT_OUT, listLeftOut(everything, listingRoom)] : [];
   return [OPENING, ...before.map(render), ...leftOut, ...after.map(render)].join(BREAK);
 }
 
 function fixedPartOf({ title, text, exhibits = [], whole }: Section): string {
-  return [`## ${title}`, ...(text ? [text] : []), ...(whole ? exhibits.map(showWhole) : [])].join(BREAK);
+  return [`## ${title}`, ...(text ? [text] : []), ...(whole ? exhibits.map((exhibit) => show(exhibit)) : [])].join(
+    BREAK,
+  );
 }
 
 function place(exhibit: Exhibit): Placed {
   const { whole, least } = measure(exhibit, MAX_BRIEF_BYTES);
   return { exhibit, need: whole + BREAK.length, least: least + BREAK.length, room: whole + BREAK.length };
-}
-
-function show({ exhibit, need, room }: Placed): string[] {
-  if (room === 0) return [];
-  return [room >= need ? showWhole(exhibit) : showEnds(exhibit, room - BREAK.length)];
 }
 
 /** First among the sections, then within each, so that neither one large exhibit nor many can crowd out the rest. */
@@ -100,8 +98,7 @@ function listLeftOut(placed: Placed[], room: number): string {
   });
   const frameBytes = measure({ read: () => "" }, room).whole + claims.length;
   const lines = [...fairShares(claims, room - frameBytes)].map(([{ line }, share]) => clip(line, Math.max(share, 200)));
-  const listing = { read: () => lines.join("\n") };
-  return measure(listing, room).whole <= room ? showWhole(listing) : showEnds(listing, room);
+  return show({ read: () => lines.join("\n") }, room);
 }
 
 function sum(numbers: number[]): number {

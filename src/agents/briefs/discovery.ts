@@ -1,6 +1,7 @@
 import type { ForgeState } from "../../evidence/current-run.ts";
+import type { Section } from "./compose.ts";
 import { listExhibit } from "./exhibit.ts";
-import { ifRecorded, type Outline, taskSection } from "./materials.ts";
+import { ifRecorded, taskSection } from "./materials.ts";
 import { testsSection } from "./rules.ts";
 
 const ANALYST_REPLY = `- \`summary\`: how the part of the project that the task concerns works, and where the change belongs. \
@@ -24,7 +25,7 @@ const DISCOVERER_REPLY = `- \`summary\`: a sentence or two on what the ranked sk
 - \`skills\`: those worth using, best first, each with its \`name\` exactly as ranked and \`why\`: the part of the task that \
 it helps with. Choose only from the ranking. An empty list is a valid answer.`;
 
-export function analystOutline(run: ForgeState): Outline {
+export function analystOutline(run: ForgeState): Section[] {
   const { notes, settings } = run.context;
   return [
     taskSection(run),
@@ -34,12 +35,12 @@ export function analystOutline(run: ForgeState): Outline {
   ];
 }
 
-export function researcherOutline(run: ForgeState): Outline {
+export function researcherOutline(run: ForgeState): Section[] {
   const start = "The project is your working folder. Its manifests and lock files say what it depends on.";
   return [taskSection(run), { title: "Where to start", text: start }, { title: "Your reply", text: RESEARCHER_REPLY }];
 }
 
-export function discovererOutline(run: ForgeState, ranking = ""): Outline {
+export function discovererOutline(run: ForgeState, ranking = ""): Section[] {
   const exhibits = listExhibit("ranking", [ranking.trim() || "No skill was ranked."]);
   return [
     taskSection(run),

@@ -1,10 +1,9 @@
 import { homedir } from "node:os";
-
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { code } from "../../text/markdown.ts";
-import { composeBrief } from "./compose.ts";
+import { composeBrief, type Section } from "./compose.ts";
 import { listExhibit } from "./exhibit.ts";
-import { notesSection, type Outline, planSection, refusalSections, taskSection } from "./materials.ts";
+import { notesSection, planSection, refusalSections, taskSection } from "./materials.ts";
 import { testsSection } from "./rules.ts";
 
 /** The rules of the work are in the brief, which is all that a host session is shown. */
@@ -37,16 +36,12 @@ cause until it passes.
 stop and say that it cannot be done, and why. That is an honest answer, and better than work that only looks finished.`;
 }
 
-/** Without `reply` it is for a host session, which executes the plan itself and answers nobody. */
-export function executorBrief(run: ForgeState, { reply }: { reply: boolean }): string {
-  const outline = executorOutline(run);
-  return composeBrief(
-    outline.slice(0, -1),
-    reply ? outline.slice(-1) : [{ title: "When you are done", text: IN_A_SESSION }],
-  );
+/** For a host session, which executes the plan itself and answers nobody. */
+export function executorBrief(run: ForgeState): string {
+  return composeBrief(executorOutline(run).slice(0, -1), [{ title: "When you are done", text: IN_A_SESSION }]);
 }
 
-export function executorOutline(run: ForgeState): Outline {
+export function executorOutline(run: ForgeState): Section[] {
   const { config } = run.context.settings;
   // A prove is repaired before it takes its frozen plan up again, and may have been refused before it had one.
   const plan = run.context.plan ?? run.context.inherited.frozen?.plan;

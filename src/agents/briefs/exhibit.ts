@@ -57,15 +57,14 @@ export function measure(exhibit: Exhibit, limit: number): { whole: number; least
   return { whole, least: Math.min(whole, bytesOf(frame(exhibit, [])) + LEAST_TEXT_BYTES) };
 }
 
-export function showWhole(exhibit: Exhibit): string {
-  return frame(exhibit, rowsOf(exhibit));
-}
-
-/** The head and the tail in `room` bytes: a capture has its outcome at the top and its error at the bottom. */
-export function showEnds(exhibit: Exhibit, room: number): string {
-  const textRoom = room - bytesOf(frame(exhibit, [])) - GAP_BYTES;
-  const rows = rowsOf(exhibit).map((row) => clip(row, Math.floor(textRoom / 3)));
-  return frame(exhibit, withGaps(fitted(rows, textRoom, (row) => bytesOf(row) + 1)));
+/** All of it, or else the head and the tail in `room` bytes: a capture has its outcome at the top and its error at the bottom. */
+export function show(exhibit: Exhibit, room = Number.POSITIVE_INFINITY): string {
+  const rows = rowsOf(exhibit);
+  const sizeOf = (row: string): number => bytesOf(row) + 1;
+  const spare = room - bytesOf(frame(exhibit, []));
+  if (rows.reduce((bytes, row) => bytes + sizeOf(row), 0) <= spare) return frame(exhibit, rows);
+  const clipped = rows.map((row) => clip(row, Math.floor((spare - GAP_BYTES) / 3)));
+  return frame(exhibit, withGaps(fitted(clipped, spare - GAP_BYTES, sizeOf)));
 }
 
 function rowsOf({ read, lineNumber }: Exhibit, text = read()): string[] {

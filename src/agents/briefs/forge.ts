@@ -1,11 +1,14 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { ForgeRole } from "../../../machines/schemas/roles.ts";
 import type { Panel } from "../../../machines/schemas/verdict.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
-import { composeBrief } from "./compose.ts";
+import { pluginRoot } from "../../project/installation.ts";
+import { readFrontMatter } from "../../text/front-matter.ts";
+import { composeBrief, type Section } from "./compose.ts";
 import { analystOutline, discovererOutline, researcherOutline } from "./discovery.ts";
-import { executorOutline } from "./executor.ts";
+import { EXECUTOR_PROMPT, executorOutline } from "./executor.ts";
 import { listExhibit } from "./exhibit.ts";
-import type { Outline } from "./materials.ts";
 import { plannerOutline } from "./planner.ts";
 import { proverOutline } from "./prover.ts";
 import { type Rule, seatOutline } from "./seats.ts";
@@ -28,17 +31,22 @@ export interface BriefRequest {
 const RETRY = `The last reply to this brief could not be used, for the reason below. Give a whole new reply without that fault. \
 This is no hint about what you should conclude.`;
 
+/** A role's standing prompt, whichever backend fills it. In a session the host executes, so that role has no file. */
+export function promptFor(role: ForgeRole): string {
+  if (role === "executor") return EXECUTOR_PROMPT;
+  return readFrontMatter(readFileSync(join(pluginRoot(), "agents", `${role}.md`), "utf8")).body.trim();
+}
+
 /** All that a role is told of a run. It depends on nothing but the run's journal and recorded artifacts. */
 export function briefFor(run: ForgeState, request: BriefRequest): string {
   const outline = outlineFor(run, request);
   const exhibits = listExhibit("reason", request.retry ? [request.retry] : []);
-  return composeBrief(outline.slice(0, -1), [
-    ...outline.slice(-1),
-    { title: "You are asked once more", text: RETRY, exhibits },
-  ]);
+  const retry = { title: "You are asked once more", text: RETRY, exhibits };
+  return composeBrief(outline.slice(0, -1), [...outline.slice(-1), retry]);
 }
 
-function outlineFor(run: ForgeState, { role, panel, rules, ranking, earlier }: BriefRequest): Outline {
+/** The last section says how to reply. */
+function outlineFor(run: ForgeState, { role, panel, rules, ranking, earlier }: BriefRequest): Section[] {
   switch (role) {
     case "codebase-analyst":
       return analystOutline(run);

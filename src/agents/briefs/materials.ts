@@ -1,15 +1,12 @@
 import { planOf } from "../../../machines/forge/context.ts";
-import type { Amendment, Notes, Plan, Refusal } from "../../../machines/forge/records.ts";
-import { artifactExhibit, outcomesIn } from "./captures.ts";
+import type { Notes, Plan, Refusal } from "../../../machines/forge/records.ts";
+import { artifactExhibit, partialCaptures } from "./captures.ts";
 import { readArtifact } from "../../evidence/artifacts.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { artifactPath, PLACES, type Place } from "../../evidence/layout.ts";
 import type { Section } from "./compose.ts";
 import { type Exhibit, listExhibit } from "./exhibit.ts";
 import { PATCH_RULE, patchExhibits } from "./patch.ts";
-
-/** What a role's brief is made of. The last section says how to reply. */
-export type Outline = Section[];
 
 /** For what a run may lack, such as a note of a role that no agent filled, or an earlier run's file. */
 export function ifRecorded(run: ForgeState, path: string | undefined): Exhibit[] {
@@ -73,19 +70,9 @@ export function validationSection(run: ForgeState): Section {
     title: "Captures after the change",
     text: `Crucible ran each criterion itself and wrote these. Lines that start with "| " are what it printed, and what the plan \
 already says is left out. The logs of \`prepare\` and the services, and any files that a check kept, are in the same folder.`,
-    exhibits: outcomesIn(run, run.context.validation?.results),
+    exhibits: partialCaptures(run, "outcomes", run.context.validation?.results),
     weight: 3,
   };
-}
-
-export function amendmentExhibits(amendments: readonly Amendment[]): Exhibit[] {
-  return amendments.flatMap(({ subject, before, after, reason, attempt }) =>
-    listExhibit(`${subject}, amended in attempt ${attempt}`, [
-      `before: ${before}`,
-      `after: ${after}`,
-      `reason: ${reason}`,
-    ]),
-  );
 }
 
 export function describeBlocker({ severity, summary, citation }: Omit<Refusal["blockers"][number], "role">): string {

@@ -1,7 +1,7 @@
 import type { ForgeState } from "../../evidence/current-run.ts";
 import type { Section } from "./compose.ts";
 import { type Exhibit, listExhibit } from "./exhibit.ts";
-import { ifRecorded, notesSection, type Outline, refusalSections, taskSection } from "./materials.ts";
+import { ifRecorded, notesSection, refusalSections, taskSection } from "./materials.ts";
 import { PLAN_FORMAT } from "./plan-format.ts";
 import { RETIRING } from "./project.ts";
 import { testsSection } from "./rules.ts";
@@ -46,7 +46,7 @@ export const PLAN_REPLY = `- ${TITLE}
 export const AMENDMENTS_REPLY = `- \`amendments\`: empty unless you change something frozen. Then one entry for each, with its \`subject\` (the criterion's id, \
 \`prepare\`, \`services.<name>\`, \`protect\`, \`absent\` or \`edits\`) and the \`reason\` why the frozen form was wrong.`;
 
-export function plannerOutline(run: ForgeState, earlier: { id: string; claim: string }[] = []): Outline {
+export function plannerOutline(run: ForgeState, earlier: { id: string; claim: string }[] = []): Section[] {
   const { settings, inherited } = run.context;
   const workIsDone = settings.options.workIsDone && !inherited.frozen;
   const claims = earlier.map(({ id, claim }) => `${id}: ${claim}`);

@@ -2,7 +2,7 @@ import type { ForgeState } from "../../evidence/current-run.ts";
 import { fenced } from "../../text/markdown.ts";
 import type { Section } from "./compose.ts";
 import { listExhibit } from "./exhibit.ts";
-import { changeSections, ifRecorded, type Outline, refusalSections, taskSection } from "./materials.ts";
+import { changeSections, ifRecorded, refusalSections, taskSection } from "./materials.ts";
 import { AMENDMENTS_REPLY, correctionSections, frozenPlan, PLAN_REPLY } from "./planner.ts";
 import { failedEarlierSection, projectChecksForPlanner, RETIRING } from "./project.ts";
 import { SHELL_RULES, testsSection } from "./rules.ts";
@@ -55,7 +55,7 @@ declare.`;
 const REPLY = `${PLAN_REPLY}
 - \`probes\`: each with a \`claim\` of one sentence and the script to \`run\`.`;
 
-export function proverOutline(run: ForgeState): Outline {
+export function proverOutline(run: ForgeState): Section[] {
   const { settings, inherited, proverRequest } = run.context;
   return [
     taskSection(run),

@@ -1,4 +1,6 @@
 import type { TestsPolicy } from "../../../machines/schemas/config.ts";
+import type { Panel } from "../../../machines/schemas/verdict.ts";
+import { approvalOf } from "../../../machines/tallies.ts";
 import type { Section } from "./compose.ts";
 
 const PRODUCT_FILES = " A file that the product already imports is product code, whatever its name.";
@@ -27,23 +29,15 @@ export function testsSection(policy: TestsPolicy): Section {
   };
 }
 
-interface VerdictForm {
-  yes: string;
-  no: string;
-  /** A citation of one of the run's artifacts. */
-  example: string;
-  hasWork: boolean;
-  /** What is said of the further fields that this seat fills in. */
-  further: string[];
-}
-
 const BLOCKER_SCRIPT = `
   Where a script can show a critical or major defect, give it as \`run\`, and otherwise leave that empty. It runs as the checks \
 did, must fail because of the defect and pass once that is mended, and is given to the author to reproduce it. Give none for what a failed \
 probe already shows.`;
 
-/** What every seat of every panel is held to. */
-export function verdictSection({ yes, no, example, hasWork, further }: VerdictForm): Section {
+/** What every seat is held to. `example` cites one of the run's artifacts, and `further` tells of this seat's own fields. */
+export function verdictSection(panel: Panel, example: string, further: string[]): Section {
+  const yes = approvalOf(panel);
+  const no = panel === "consensus" ? "FAIL" : "BLOCK";
   return {
     title: "Your verdict",
     text: `Answer ${no} for any defect that a careful maintainer would hold the change for, whatever your emphasis, and do not \
@@ -63,7 +57,7 @@ judge at all. It is no vote, and no way out of a close call. Evidence that you c
   - critical: the task's main purpose is missed, a check is gamed or evidence faked, or there is data loss, a security hole \
 or a destructive command. One refuses the run, whatever any verdict says.
   - major: a part of the task is missing or wrong, or something that worked is broken, in a way that its users would meet.
-  - minor: real and worth the user's time, but no reason to refuse. It may go with ${yes}.${hasWork ? BLOCKER_SCRIPT : ""}${further.map((field) => `\n- ${field}`).join("")}
+  - minor: real and worth the user's time, but no reason to refuse. It may go with ${yes}.${panel === "plan" ? "" : BLOCKER_SCRIPT}${further.map((field) => `\n- ${field}`).join("")}
 - \`citations\`: the places that your verdict rests on. Every verdict needs at least one, and ${yes} needs at least one \
 artifact of this run, such as ${example}.
 

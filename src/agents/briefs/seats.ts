@@ -1,28 +1,19 @@
 import { failingProbes, resultOf } from "../../../machines/forge/failures.ts";
 import { rulingPanel } from "../../../machines/forge/final-seats.ts";
 import { attemptOf, type ForgeContext, planOf } from "../../../machines/forge/context.ts";
+import type { Amendment } from "../../../machines/forge/records.ts";
 import { isRegression, rulingsOf } from "../../../machines/forge/rulings.ts";
 import { judgeMayAskForChecks } from "../../../machines/prove/conditions.ts";
 import type { CheckResult } from "../../../machines/schemas/results.ts";
 import { JUDGE, type SeatRole } from "../../../machines/schemas/roles.ts";
 import type { Panel } from "../../../machines/schemas/verdict.ts";
-import { approvalOf } from "../../../machines/tallies.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
 import { code } from "../../text/markdown.ts";
-import { claimsIn, outcomesIn, reasonsIn, screenshotSection, wholeCaptures } from "./captures.ts";
+import { partialCaptures, screenshotSection, wholeCaptures } from "./captures.ts";
 import type { Section } from "./compose.ts";
 import { type Exhibit, listExhibit } from "./exhibit.ts";
-import {
-  amendmentExhibits,
-  changeSections,
-  describeBlocker,
-  type Outline,
-  patchAt,
-  planSection,
-  taskSection,
-  validationSection,
-} from "./materials.ts";
+import { changeSections, describeBlocker, patchAt, planSection, taskSection, validationSection } from "./materials.ts";
 import { failedEarlierSection, projectChecksForSeat } from "./project.ts";
 import { testsSection, verdictSection } from "./rules.ts";
 import * as ask from "./seat-questions.ts";
@@ -47,20 +38,14 @@ export function furtherFields(context: ForgeContext, panel: Panel, role: SeatRol
   };
 }
 
-export function seatOutline(run: ForgeState, panel: Panel, role: SeatRole, rules: Rule[] = []): Outline {
+export function seatOutline(run: ForgeState, panel: Panel, role: SeatRole, rules: Rule[] = []): Section[] {
   const { context } = run;
   const body = panel === "plan" ? planReview(run) : panel === "appeal" ? appeal(run) : workReview(run, panel, rules);
   const judged = panel === "plan" ? context.baseline : panel === "appeal" ? context.probing : context.validation;
   const example = judged?.results[0]?.capture ?? artifactPath(run.project, run.id, PLACES.diff);
   const offered: Record<string, boolean> = furtherFields(context, panel, role);
-  const verdict = verdictSection({
-    yes: approvalOf(panel),
-    no: panel === "consensus" ? "FAIL" : "BLOCK",
-    example: code(example),
-    hasWork: panel !== "plan",
-    further: Object.entries(ask.FURTHER_FIELDS).flatMap(([field, text]) => (offered[field] ? text : [])),
-  });
-  return [...body, earlierBlockers(run), ownScripts(run, role), verdict];
+  const further = Object.entries(ask.FURTHER_FIELDS).flatMap(([field, text]) => (offered[field] ? text : []));
+  return [...body, earlierBlockers(run), ownScripts(run, role), verdictSection(panel, code(example), further)];
 }
 
 function planReview(run: ForgeState): Section[] {
@@ -74,7 +59,7 @@ function planReview(run: ForgeState): Section[] {
     testsSection(context.settings.config.tests),
     planSection(run),
     { title: "Amendments that need your approval", text: ask.AMENDMENTS, exhibits: amendments, weight: 3 },
-    { ...baselineSection(run, outcomesIn(run, context.baseline?.results)), weight: 3 },
+    { ...baselineSection(run, partialCaptures(run, "outcomes", context.baseline?.results)), weight: 3 },
   ];
 }
 
@@ -111,15 +96,22 @@ function workReview(run: ForgeState, panel: Panel, rules: Rule[]): Section[] {
     { title: "Amendments", text: ask.AMENDMENTS, exhibits: amendmentExhibits(amendments) },
     ...changeSections(run),
     { title: "Since the last attempt", text: ask.SINCE_LAST_ATTEMPT, exhibits: sinceLastAttempt, weight: 2 },
-    baselineSection(run, reasonsIn(run, before)),
+    baselineSection(run, partialCaptures(run, "reasons", before)),
     validationSection(run),
     ...projectChecksForSeat(run),
     failedEarlierSection(run, ask.RETIRED),
     { title: "Flaky criteria", text: ask.FLAKY, exhibits: listExhibit("flaky", context.flaky ?? []) },
-    { title: "Probes that passed", text: ask.PASSED_PROBES, exhibits: claimsIn(run, passedProbes) },
+    { title: "Probes that passed", text: ask.PASSED_PROBES, exhibits: partialCaptures(run, "claims", passedProbes) },
     panel === "judge" ? failedProbesSection(run) : ruledProbesSection(run),
     screenshotSection(run),
   ];
+}
+
+function amendmentExhibits(amendments: readonly Amendment[]): Exhibit[] {
+  return amendments.flatMap(({ subject, before, after, reason, attempt }) => {
+    const lines = [`before: ${before}`, `after: ${after}`, `reason: ${reason}`];
+    return listExhibit(`${subject}, amended in attempt ${attempt}`, lines);
+  });
 }
 
 function failedResults({ context }: ForgeState): CheckResult[] {
@@ -135,7 +127,7 @@ function failedProbesSection(run: ForgeState): Section {
     return `${id}: on the base tree it ${regressed === undefined ? "could not be judged" : before}`;
   });
   const failedBefore = context.probingBefore?.results.filter(({ status }) => status === "FAIL");
-  const captures = [...wholeCaptures(run, failed), ...outcomesIn(run, failedBefore)];
+  const captures = [...wholeCaptures(run, failed), ...partialCaptures(run, "outcomes", failedBefore)];
   const exhibits = [...listExhibit("before the change", history), ...captures];
   return { title: "Failed probes, for your ruling", text: ask.RULING_RULES, exhibits, weight: 6 };
 }

@@ -3,7 +3,7 @@ import { MAX_PROBES } from "../../../machines/schemas/replies.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import type { Section } from "./compose.ts";
 import { listExhibit } from "./exhibit.ts";
-import { changeSections, type Outline, planSection, taskSection, validationSection } from "./materials.ts";
+import { changeSections, planSection, taskSection, validationSection } from "./materials.ts";
 import { SHELL_RULES, testsSection } from "./rules.ts";
 import { toolsSection } from "./tools.ts";
 
@@ -28,7 +28,7 @@ export function keptProbesSection({ context }: ForgeState): Section {
   };
 }
 
-export function validatorOutline(run: ForgeState): Outline {
+export function validatorOutline(run: ForgeState): Section[] {
   const hasServices = Object.keys(planOf(run.context).contract.services).length > 0;
   const ports = hasServices ? "The port of a service named app is `$PORT_APP`." : "This plan starts no service.";
   return [

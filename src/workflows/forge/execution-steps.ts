@@ -1,8 +1,7 @@
 import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import { executorReplySchema } from "../../../machines/schemas/replies.ts";
 import { BUILTIN } from "../../../machines/schemas/roles.ts";
-import { briefFor } from "../../agents/briefs/forge.ts";
-import { promptFor } from "../../agents/prompts.ts";
+import { briefFor, promptFor } from "../../agents/briefs/forge.ts";
 import { ABSENT, brokenControls, readControls } from "../../project/controls.ts";
 import { hideEnvFiles } from "../../evidence/env-files.ts";
 import { PLACES } from "../../evidence/layout.ts";

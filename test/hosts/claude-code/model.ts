@@ -1,6 +1,6 @@
 // A scripted model for whole sessions: the conversation follows a script, and each role answers in its format.
 import { FORGE_ROLES } from "../../../machines/schemas/roles.ts";
-import { promptFor } from "../../../src/agents/prompts.ts";
+import { promptFor } from "../../../src/agents/briefs/forge.ts";
 import { planText } from "../../support/forge.ts";
 
 export const bash = (command) => ({ tool: "Bash", input: { command } });

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, it, vi } from "vitest";
 import { FORGE_ROLES } from "../../../machines/schemas/roles.ts";
-import { promptFor } from "../../../src/agents/prompts.ts";
+import { promptFor } from "../../../src/agents/briefs/forge.ts";
 import { claudeEnvironment } from "../../support/agent-programs.ts";
 import { expectExit, forgeProject, journalOf, planText, TASK } from "../../support/forge.ts";
 import { writeFiles } from "../../support/project.ts";
