@@ -2,9 +2,9 @@
 import { UserError } from "../errors.ts";
 import { names } from "../guard/words.ts";
 import { isConfigAccepted, unacceptedCommands } from "../project/accepted-config.ts";
-import { CONFIG_PATH } from "../project/config.ts";
 import type { Project } from "../project/project.ts";
 import { willBeConfined } from "../checks/find-sandbox.ts";
+import { CONFIG_PATH } from "../git/checkout.ts";
 
 /** These start nothing that a config names, or are the ways to accept one. Any other command is held to the rule. */
 const HARMLESS = names(`abandon config disable doctor enable evidence-indexing explain fix graph pause prune report

@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Activation, type ActivationEvent, foldActivation } from "../../machines/activation.ts";
 import type { Project } from "../project/project.ts";
 import { ACTIVE_SENTINEL, KILL_SWITCH } from "../project/controls.ts";
 import { prepareEvidenceRoot } from "./folders.ts";
+import { writeWithFolders } from "../process/writing.ts";
 
 /** Whether the hooks act in the checkout at `root`. A linked worktree has its own sentinel files. */
 export function activationOf(root: string): Activation {
@@ -24,16 +25,11 @@ export function prepareGate(evidenceRoot: string): void {
 
 export function enable({ root, evidenceRoot }: Project): void {
   prepareGate(evidenceRoot);
-  touch(root, ACTIVE_SENTINEL);
+  writeWithFolders(join(root, ACTIVE_SENTINEL), "", { flag: "a" });
   rmSync(join(root, KILL_SWITCH), { force: true });
 }
 
 /** Leaves the sentinel, which a team may have committed. It needs no config, so a broken one cannot stand in its way. */
 export function disable({ root }: Pick<Project, "root">): void {
-  touch(root, KILL_SWITCH);
-}
-
-function touch(root: string, path: string): void {
-  mkdirSync(join(root, ".crucible"), { recursive: true });
-  writeFileSync(join(root, path), "", { flag: "a" });
+  writeWithFolders(join(root, KILL_SWITCH), "", { flag: "a" });
 }

@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { canonical } from "../../machines/forge/amendments.ts";
 import { ensureStateFolder } from "../git/checkout.ts";
 import type { Project } from "../project/project.ts";
 import { sha256 } from "../hash.ts";
+import { writeWithFolders } from "../process/writing.ts";
 
 /**
  * For JSON data that goes into the evidence and must also be run later, such as a plan or a `cmd:` backend. Returns it
@@ -14,9 +15,7 @@ export function conceal<T>(project: Project, value: T, redaction: (text: string)
   const concealed: T = JSON.parse(original, (_, part: unknown) => (typeof part === "string" ? redaction(part) : part));
   if (JSON.stringify(concealed) !== original) {
     ensureStateFolder(project);
-    const path = originalOf(project, concealed);
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, original, { mode: 0o600, flush: true });
+    writeWithFolders(originalOf(project, concealed), original, { mode: 0o600, flush: true });
   }
   return concealed;
 }

@@ -1,29 +1,31 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { ForgeContext } from "../../machines/forge/context.ts";
 import type { ForgeEvent } from "../../machines/forge/events.ts";
 import { UserError } from "../errors.ts";
 import { gitNow, toRaw } from "../git/git.ts";
 import { formerBranchNames } from "../git/reflog.ts";
-import { isAncestor, type Position, readPosition } from "../git/trunk.ts";
+import { type Head, isAncestor, type Position, readPosition } from "../git/trunk.ts";
 import { type TreeChange, treeChangesNow } from "../git/tree-changes.ts";
 import { statOf } from "../git/working-files.ts";
 import { withStore } from "../git/private-index.ts";
 import type { Project } from "../project/project.ts";
 import { runIdsIn } from "./proof/committed.ts";
 import { DamagedEvidenceError, unlessDamaged } from "./journal.ts";
-import { type JournalStart, startOf } from "./journal-start.ts";
+import { startOf } from "./journal-start.ts";
 import { Run, type RunState } from "./run.ts";
 import { eachRunId, isAttempt, kindOfRun, listRunIds, proofHolding } from "./run-ids.ts";
 import { forge } from "../../machines/forge/machine.ts";
 import { prove } from "../../machines/prove/machine.ts";
 import { ensureStateFolder } from "../git/checkout.ts";
 import { PROOF_FOLDER } from "./folders.ts";
+import { writeWithFolders } from "../process/writing.ts";
 
 const FILES_SAMPLED = 50;
 /** Work can follow the user from another branch, by a stash, a squash or a cherry-pick. So many such runs are looked at. */
 const MOST_FROM_ELSEWHERE = 5;
 
+type Home = "branch" | "trunk" | "elsewhere";
 export type ForgeRun = Run<ForgeContext, ForgeEvent>;
 export type ForgeState = RunState<ForgeContext, ForgeEvent>;
 
@@ -71,7 +73,7 @@ export function* runsOfBranch(project: Project): Generator<ForgeRun> {
     if (!isAttempt(id)) continue;
     // A run with no proof file is in no commit, and so stays in the checkout when the branch changes.
     const start = inTrunk.has(id) || proofHolding(project, id) ? undefined : startOf(project, id);
-    const home = start ? homeOf(project, start, position, ofTrunk) : inTrunk.has(id) ? "trunk" : "branch";
+    const home = start ? homeOf(project, start.head, position, ofTrunk) : inTrunk.has(id) ? "trunk" : "branch";
     if (home === "branch") yield* unlessPassedOver(id);
     else if (home === "trunk") ofTrunk.push(id);
     else if (elsewhere++ < MOST_FROM_ELSEWHERE) yield* unlessPassedOver(id, true);
@@ -79,12 +81,8 @@ export function* runsOfBranch(project: Project): Generator<ForgeRun> {
   for (const id of ofTrunk) yield* unlessPassedOver(id);
 }
 
-function homeOf(
-  project: Project,
-  { head: made }: JournalStart,
-  { head, branches, trunk, forkPoint }: Position,
-  newerOfTrunk: string[],
-): "branch" | "trunk" | "elsewhere" {
+function homeOf(project: Project, made: Head, position: Position, newerOfTrunk: string[]): Home {
+  const { head, branches, trunk, forkPoint } = position;
   // The evidence of a pull request's check is all that pull request's.
   if (project.target) return "branch";
   if (made.branch === head.branch && made.branch !== null) {
@@ -129,8 +127,7 @@ export function wholeAttempt(project: Project, runId: string): ForgeRun | undefi
 /** A refused run's journal takes no more lines, so abandoning its task is recorded in a note of its own. */
 export function closeTask(project: Project, refusedRunId: string): void {
   const note = join(ensureStateFolder(project), "abandoned", refusedRunId);
-  mkdirSync(dirname(note), { recursive: true });
-  writeFileSync(note, `The user abandoned the task that run ${refusedRunId} refused.\n`);
+  writeWithFolders(note, `The user abandoned the task that run ${refusedRunId} refused.\n`);
 }
 
 /** In format 2 the note could lie beside the proofs. */

@@ -1,26 +1,9 @@
-import {
-  accessSync,
-  constants,
-  type Dirent,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  writeFileSync,
-} from "node:fs";
+import { accessSync, constants, type Dirent, existsSync, lstatSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { hasCode, UserError } from "../errors.ts";
-import {
-  folderRules,
-  FORMAT_1_RULES,
-  LOCAL_SETTINGS,
-  PROOF_FOLDER_SETTINGS,
-  SETTINGS_FILES,
-  SETTINGS_MARK,
-} from "./tool-settings.ts";
-import { ifPresent } from "../process/if-readable.ts";
+import { folderRules, FORMAT_1_RULES, LOCAL_SETTINGS, PROOF_FOLDER_SETTINGS, SETTINGS_MARK } from "./tool-settings.ts";
+import { textOrEmpty } from "../process/if-readable.ts";
+import { replaceFile } from "../process/writing.ts";
 
 export const EVIDENCE_FOLDERS = {
   runs: "Each run's hash-chained journal, from which its state and verdict are recomputed.",
@@ -46,6 +29,8 @@ export type EvidenceFolder = keyof typeof EVIDENCE_FOLDERS;
 /** The one folder that is committed, under `commitProofs`. */
 export const PROOF_FOLDER = "proofs";
 
+/** At the top of the evidence folder. Format 1 had a .gitattributes there. */
+const SETTINGS_FILES = [...Object.keys(LOCAL_SETTINGS), ".gitattributes"];
 export const INDEX_FILES = ["README.md", "INDEX.md"] as const;
 /** The first line of every index. A file without it is someone else's and is never overwritten. */
 export const INDEX_MARK = "<!-- Written by Crucible. Edits are overwritten. -->";
@@ -99,23 +84,14 @@ function writeMissing(folder: string, files: Record<string, string>): void {
 /** Those that are still to be committed must stay in git's sight, since they have no proof file. */
 function format1Runs(evidenceRoot: string): string[] {
   const runs = join(evidenceRoot, "runs");
-  return (existsSync(runs) ? readdirSync(runs) : []).filter((id) => {
-    const journal = join(runs, id, "journal.jsonl");
-    return existsSync(journal) && readFileSync(journal, "latin1").startsWith('{"v":1,');
-  });
+  const isFormat1 = (id: string): boolean => textOrEmpty(join(runs, id, "journal.jsonl")).startsWith('{"v":1,');
+  return existsSync(runs) ? readdirSync(runs).filter(isFormat1) : [];
 }
 
 /** Locks, unfinished writes and what a file manager leaves behind. */
 export function isStrayFile(entry: Dirent): boolean {
   if (entry.isDirectory()) return /\.(?:lock|crucible-tmp)$/.test(entry.name);
   return SYSTEM_FILE.test(entry.name) || UNFINISHED_WRITE.test(entry.name);
-}
-
-/** All or nothing, without waiting for the disk: these files can be made again, and there may be thousands. */
-export function replaceFile(path: string, content: string): void {
-  const unfinished = `${path}.${process.pid}.crucible-tmp`;
-  writeFileSync(unfinished, content);
-  renameSync(unfinished, path);
 }
 
 function isTakenByFileOrLink(path: string): boolean {
@@ -146,7 +122,7 @@ function foreignEntries(evidenceRoot: string, folder: string): string[] {
 }
 
 function hasMark(path: string, mark: string): boolean {
-  return ifPresent(() => readFileSync(path, "utf8"))?.includes(mark) === true;
+  return textOrEmpty(path).includes(mark);
 }
 
 function notOurs(problem: string): UserError {
@@ -154,4 +130,10 @@ function notOurs(problem: string): UserError {
     `${problem}. Nothing was changed. Move what is yours elsewhere, or give Crucible another folder with ` +
       `"evidenceDir" in .crucible/config.json, for example {"evidenceDir": "crucible-evidence"}.`,
   );
+}
+
+/** Other tools' settings, and the proofs, which are committed and so must not gain an index. */
+export function isUnlisted(folder: string, name: string): boolean {
+  if (folder === "") return name === PROOF_FOLDER || SETTINGS_FILES.includes(name);
+  return Object.hasOwn(EVIDENCE_FOLDERS, folder) && name === ".gitignore";
 }

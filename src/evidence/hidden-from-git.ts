@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, posix } from "node:path";
-import { asFields, fields, git, gitOrEmpty, isSwitchedOn, lines, toRaw, toText } from "../git/git.ts";
+import { asFields, fields, git, gitOrEmpty, isSwitchedOn, lines, literalPattern, toRaw, toText } from "../git/git.ts";
 import { withPrivateIndex } from "../git/private-index.ts";
-import { CONFIG_PATH } from "../project/config.ts";
 import type { Project } from "../project/project.ts";
 import { PROOF_FOLDER } from "./folders.ts";
 import { commitsProofs } from "./proof/committed.ts";
+import { CONFIG_PATH } from "../git/checkout.ts";
 
 export interface EvidenceObstacle {
   problem: string;
@@ -63,7 +63,7 @@ async function bySparseCheckout(project: Project, needed: Needed[]): Promise<Evi
   if (!(await isSwitchedOn(project, "core.sparseCheckout"))) return undefined;
   const isCone = await isSwitchedOn(project, "core.sparseCheckoutCone");
   const files = needed.map(({ file }) => file);
-  const included = await (isCone ? inCone(project, files) : inSparsePatterns(project, files));
+  const included = await checkedOutAmong(project, files, isCone);
   const outside = needed.filter(({ file }) => !included.includes(file));
   if (outside.length === 0) return undefined;
   const folders = outside.map(({ folder }) => JSON.stringify(isCone ? folder : `/${folder}/`));
@@ -73,22 +73,16 @@ async function bySparseCheckout(project: Project, needed: Needed[]): Promise<Evi
   };
 }
 
-async function inCone(project: Project, files: string[]): Promise<string[]> {
-  const cone = lines(toText(await git(project, ["sparse-checkout", "list"])));
-  return files.filter((file) => cone.some((folder) => file.startsWith(`${folder}/`)));
-}
-
-/** Git matches patterns only against entries of an index, so the files are entered in a private one. */
-function inSparsePatterns(project: Project, files: string[]): Promise<string[]> {
+async function checkedOutAmong(project: Project, files: string[], isCone: boolean): Promise<string[]> {
+  if (isCone) {
+    const cone = lines(toText(await git(project, ["sparse-checkout", "list"])));
+    return files.filter((file) => cone.some((folder) => file.startsWith(`${folder}/`)));
+  }
+  // Git matches patterns only against entries of an index, so the files are entered in a private one.
   return withPrivateIndex(project, {}, async (index) => {
     const hash = await index.storeBlob("");
     await index.set(files.map((file) => ({ mode: "100644", hash, path: toRaw(file) })));
     const patterns = join(project.gitFolder, "info", "sparse-checkout");
     return fields(toText(await index.run(["ls-files", "-z", "--cached", "--ignored", `--exclude-from=${patterns}`])));
   });
-}
-
-/** A path as a pattern of an ignore file that matches it alone. */
-export function literalPattern(path: string): string {
-  return path.replace(/[\\*?[]/g, "\\$&");
 }

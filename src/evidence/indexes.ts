@@ -1,17 +1,9 @@
 import { type Dirent, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import {
-  EVIDENCE_FOLDERS,
-  INDEX_FILES,
-  INDEX_MARK,
-  isStrayFile,
-  prepareEvidenceRoot,
-  PROOF_FOLDER,
-  replaceFile,
-} from "./folders.ts";
-import { SETTINGS_FILES } from "./tool-settings.ts";
+import { EVIDENCE_FOLDERS, INDEX_FILES, INDEX_MARK, isStrayFile, isUnlisted, prepareEvidenceRoot } from "./folders.ts";
 import { inline } from "../text/markdown.ts";
 import { ifPresent } from "../process/if-readable.ts";
+import { replaceFile } from "../process/writing.ts";
 
 interface ListedFolder {
   /** From the evidence root, with forward slashes; empty for the root itself. */
@@ -30,7 +22,8 @@ const PLAIN_NAME = /^[A-Za-z0-9][A-Za-z0-9.-]*$/;
 /** Indexes one run's folders and the shared ones above them. Other runs' folders are named, but never opened. */
 export async function indexRun(evidenceRoot: string, runId: string): Promise<void> {
   prepareEvidenceRoot(evidenceRoot);
-  for (const folder of runFolders(evidenceRoot, runId)) writeIndexes(evidenceRoot, folder);
+  const own = [...PURPOSES.keys()].flatMap((name) => [...walk(evidenceRoot, `${name}/${runId}`)]);
+  for (const folder of own) writeIndexes(evidenceRoot, folder);
   for (const path of ["", ...PURPOSES.keys()]) {
     const folder = readFolder(evidenceRoot, path);
     if (folder) writeIndexes(evidenceRoot, folder);
@@ -46,17 +39,6 @@ export async function indexAll(evidenceRoot: string): Promise<{ folders: number;
     totals.files += writeIndexes(evidenceRoot, folder);
   }
   return totals;
-}
-
-/** The run's folders that lack README.md or INDEX.md, from the evidence root. Shared indexes are absent from a clone, so they do not count. */
-export function unindexedFolders(evidenceRoot: string, runId: string): string[] {
-  return runFolders(evidenceRoot, runId)
-    .filter(({ entries }) => !INDEX_FILES.every((name) => findEntry(entries, name)))
-    .map(({ path }) => path);
-}
-
-function runFolders(evidenceRoot: string, runId: string): ListedFolder[] {
-  return [...PURPOSES.keys()].flatMap((name) => [...walk(evidenceRoot, `${name}/${runId}`)]);
 }
 
 function* walk(evidenceRoot: string, path: string): Generator<ListedFolder> {
@@ -75,23 +57,12 @@ function readFolder(evidenceRoot: string, path: string): ListedFolder | undefine
   return entries && { path, entries };
 }
 
-/** Other tools' settings, and the proofs, which are committed and so must not gain an index. */
-function isUnlisted(folder: string, name: string): boolean {
-  return folder === ""
-    ? name === PROOF_FOLDER || SETTINGS_FILES.includes(name)
-    : PURPOSES.has(folder) && name === ".gitignore";
-}
-
-/** Case is ignored, because on some file systems writing README.md would replace an artifact named readme.md. */
-function findEntry(entries: Dirent[], name: string): Dirent | undefined {
-  return entries.find((entry) => entry.name.length === name.length && entry.name.toLowerCase() === name.toLowerCase());
-}
-
 /** Returns the number of artifacts in the folder. An artifact that has an index's name is listed and left alone. */
 function writeIndexes(evidenceRoot: string, { path, entries }: ListedFolder): number {
   const indexes = INDEX_FILES.map((name) => {
     const file = join(evidenceRoot, path, name);
-    const entry = findEntry(entries, name);
+    // Case is ignored, because on some file systems writing README.md would replace an artifact named readme.md.
+    const entry = entries.find((one) => one.name.toLowerCase() === name.toLowerCase());
     const before = entry?.isFile() && entry.name === name ? readFileSync(file, "utf8") : "";
     return { name, file, entry, before };
   }).filter(({ entry, before }) => !entry || before.startsWith(INDEX_MARK));
@@ -117,11 +88,8 @@ function purposeOf(path: string): string {
 
 function listItem(entry: Dirent, parent: string): string {
   const { name } = entry;
-  const [label, target] = PLAIN_NAME.test(name) ? [name, name] : [inline(name), linkTarget(name)];
+  const label = PLAIN_NAME.test(name) ? name : inline(name);
+  const target = encodeURIComponent(name).replaceAll("(", "%28").replaceAll(")", "%29");
   if (!entry.isDirectory()) return `- [${label}](${target})`;
   return `- [${label}/](${target}/INDEX.md)${parent === "" ? `: ${purposeOf(name)}` : ""}`;
-}
-
-function linkTarget(name: string): string {
-  return encodeURIComponent(name).replaceAll("(", "%28").replaceAll(")", "%29");
 }

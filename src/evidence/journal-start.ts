@@ -14,9 +14,7 @@ const startSchema = z.object({
   }),
 });
 
-export type JournalStart = z.infer<typeof startSchema>["event"];
-
-export function startOf(project: Project, id: string): JournalStart | undefined {
+export function startOf(project: Project, id: string): z.infer<typeof startSchema>["event"] | undefined {
   return startSchema.safeParse(lineOf(project, id, "first")).data?.event;
 }
 

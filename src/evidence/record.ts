@@ -42,7 +42,9 @@ export function readRecord(project: Project, id: string): RunRecord {
 
   const proof = held?.format === 2 ? held : undefined;
   const packedFiles = isProofAlone ? proof?.files : undefined;
-  const text = proof && isProofAlone ? journalText(proof.rows) : readJournal(project, id);
+  const read = (): string => readFileSync(journalPath(project, id), "utf8");
+  const text = proof && isProofAlone ? journalText(proof.rows) : ifReadable(read, ["ENOENT", "ENOTDIR", "EISDIR"]);
+  if (text === undefined) throw new DamagedEvidenceError(`The journal of run ${id} is missing.`);
   const { lines, wholeBytes } = parseJournal(id, text);
   const last = lines.at(-1);
   if (!last) throw new DamagedEvidenceError(`The journal of run ${id} has lost lines.`);
@@ -55,12 +57,6 @@ export function readRecord(project: Project, id: string): RunRecord {
   if (last.v === FORMAT_VERSION) return { ...record, proofFile };
   const stored = readEarlierFormat({ id, project, artifacts: artifactsOf(lines), packedFiles }, lines);
   return { ...record, stored, ...(isComplete && { proofFile, proof, packedFiles }) };
-}
-
-function readJournal(project: Project, id: string): string {
-  const text = ifReadable(() => readFileSync(journalPath(project, id), "utf8"), ["ENOENT", "ENOTDIR", "EISDIR"]);
-  if (text === undefined) throw new DamagedEvidenceError(`The journal of run ${id} is missing.`);
-  return text;
 }
 
 /** `name` is the id of the newest run that the file holds. */

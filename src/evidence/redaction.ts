@@ -6,6 +6,7 @@ import { secretsOfEnvironment } from "../secrets/variables.ts";
 const REACH = 16 * 1024;
 /** How far a secret's name may stand before the line that holds its value. */
 const NAME_REACH = 512;
+const LOW_SURROGATE = /[\udc00-\udfff]/;
 
 const registered = new Set<string>();
 let fromEnvironment: string[] | undefined;
@@ -51,7 +52,8 @@ export class Redactor {
     this.text += added;
     const { text } = this;
     if (text.length - this.sent > 8 * REACH && !added.endsWith("\n")) {
-      return this.sendUpTo(startOfCharacter(text, text.length - REACH));
+      const end = text.length - REACH;
+      return this.sendUpTo(LOW_SURROGATE.test(text.charAt(end)) ? end - 1 : end);
     }
     return added.includes("\n") ? this.sendUpTo(text.lastIndexOf("\n") + 1) : "";
   }
@@ -72,10 +74,6 @@ export class Redactor {
     this.text = text.slice(end - this.sent);
     return maskSpans(text, spans, sent, end);
   }
-}
-
-function startOfCharacter(text: string, index: number): number {
-  return /[\udc00-\udfff]/.test(text.charAt(index)) ? index - 1 : index;
 }
 
 function redactUnderKey(key: string, value: string): string {

@@ -134,10 +134,6 @@ function holdsOnlyLitter(folder: string): boolean {
   return entries.length > 0 && entries.every(isStrayFile);
 }
 
-export function runIdsInText(text: string): string[] {
-  return text.match(/\d{8}T\d{6}\.\d{3}Z(?:-[a-z]+)?/g) ?? [];
-}
-
 export function timeOfRun(runId: string): number {
   return Date.parse(runId.replace(RUN_ID, "$1-$2-$3T$4:$5:$6Z"));
 }

@@ -38,9 +38,6 @@ export const PROOF_FOLDER_SETTINGS = {
 `,
 };
 
-/** At the top of the evidence folder. Format 1 had a .gitattributes there. */
-export const SETTINGS_FILES = [...Object.keys(LOCAL_SETTINGS), ".gitattributes"];
-
 /** The .gitignore of each of the sixteen folders, for branches on which the one above it is format 1's or is gone. */
 export function folderRules(committedRuns: string[]): string {
   return `# ${SETTINGS_MARK} stays on this machine.

@@ -8,9 +8,9 @@ import type { RunStatus } from "../../machines/workflow.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
 import { unlessGitFails } from "../git/git.ts";
 import { withStore } from "../git/private-index.ts";
-import { rootCommits } from "../git/tree-store.ts";
 import { isNested, type TreeChange, treeChanges } from "../git/tree-changes.ts";
 import { buildReport } from "./report.ts";
+import { rootCommits } from "../git/history.ts";
 
 /** Of an attempt in any format and state. Those of a finished one are what it recorded. */
 export function runFacts(run: ForgeState): Facts {

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { currentRun, ifWhole, wholeAttempt } from "../evidence/current-run.ts";
-import { prepareProofFolder, replaceFile } from "../evidence/folders.ts";
+import { prepareProofFolder } from "../evidence/folders.ts";
 import { DamagedEvidenceError, unlessDamaged } from "../evidence/journal.ts";
 import { PLACES } from "../evidence/layout.ts";
 import { readProof } from "../evidence/record.ts";
@@ -15,6 +15,7 @@ import { writeMissingProofs } from "./proof-writing.ts";
 import { artifactGaps } from "./recorded-files.ts";
 import { publishViews } from "./shared-views.ts";
 import { verifyRun } from "./verify.ts";
+import { replaceFile } from "../process/writing.ts";
 
 /** A whole proof stands in for local evidence that was altered, and the other way round. Nothing is deleted. */
 export async function mendProof(project: Project, name: string, movedAside: string[]): Promise<void> {

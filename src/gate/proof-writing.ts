@@ -9,7 +9,8 @@ import type { Project } from "../project/project.ts";
 import { runsInUse } from "./branch/unmerged.ts";
 import { runFacts } from "./facts.ts";
 import { gateFailures } from "./gate.ts";
-import { prepareProofFolder, replaceFile } from "../evidence/folders.ts";
+import { prepareProofFolder } from "../evidence/folders.ts";
+import { replaceFile } from "../process/writing.ts";
 
 /** While a merge or a rebase is under way, a committed proof may be in the working folder and not yet in HEAD. */
 const COMMITS_AT_HAND = ["HEAD", "MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"];
@@ -35,7 +36,13 @@ export async function writeMissingProofs(project: Project, tree?: string, latest
   if (replaceable.length <= 1 && runs.map(({ id }) => id).join() === held.join()) return;
 
   // The new file comes first, so that a crash leaves a run in two proofs and never in none.
-  if (name) writeProof(project, name, proofText(runs.map((run) => provedRunOf(runFacts(run)))));
+  if (name) {
+    const text = proofText(runs.map((run) => provedRunOf(runFacts(run))));
+    // It is read back as a clone will, so that no proof is committed that could not be opened there.
+    parseProof(name, Buffer.from(text));
+    prepareProofFolder(project.evidenceRoot);
+    replaceFile(proofPath(project, name), text);
+  }
   for (const old of replaceable) if (old !== name) rmSync(proofPath(project, old));
   latest?.catchUp();
 }
@@ -51,11 +58,4 @@ function writableRun(project: Project, id: string): ForgeState | undefined {
   const run = wholeAttempt(project, id);
   if (run?.status !== "COMPLETE" || run.format !== FORMAT_VERSION || run.isProofAlone) return undefined;
   return gateFailures(run).some(({ kind }) => kind === "damage") ? undefined : run;
-}
-
-/** It is read back first as a clone will, so that no proof is committed that could not be opened there. */
-function writeProof(project: Project, name: string, text: string): void {
-  parseProof(name, Buffer.from(text));
-  prepareProofFolder(project.evidenceRoot);
-  replaceFile(proofPath(project, name), text);
 }

@@ -3,20 +3,14 @@ import { join } from "node:path";
 import { currentRun, ifWhole, wholeAttempt } from "../evidence/current-run.ts";
 import { indexAll } from "../evidence/indexes.ts";
 import { DAY_MS, KEPT_MS, pruneState } from "../evidence/private-state.ts";
-import {
-  isAttempt,
-  journalPath,
-  kindOfRun,
-  listRunIds,
-  localFolders,
-  runIdsInText,
-  timeOfRun,
-} from "../evidence/run-ids.ts";
+import { isAttempt, journalPath, kindOfRun, listRunIds, localFolders, timeOfRun } from "../evidence/run-ids.ts";
 import { type IsUnlanded, unlandedWork } from "../git/unlanded-work.ts";
 import { ageOf } from "../process/age.ts";
 import { ensureStateFolder } from "../git/checkout.ts";
 import type { Project } from "../project/project.ts";
 import { runFacts } from "./facts.ts";
+
+const RUN_IDS = /\d{8}T\d{6}\.\d{3}Z(?:-[a-z]+)?/g;
 
 export interface Pruned {
   /** The runs whose local folders were removed. */
@@ -55,13 +49,13 @@ export async function prune(
     const spared = new Set([ids.find(isAttempt), ifWhole(() => currentRun(project))?.id]);
     // Newest first, since a run that stays keeps those that its first line names. An autopilot comes after all of its attempts.
     for (const id of ids.toSorted((a, b) => Number(isAutopilot(a)) - Number(isAutopilot(b)))) {
-      const journal = readFileSync(journalPath(project, id), "latin1");
+      const [start = ""] = readFileSync(journalPath(project, id), "latin1").split("\n", 1);
       // Runs of format 1 are committed as folders.
-      const mayGo = isOld(id) && !spared.has(id) && !journal.startsWith('{"v":1,');
+      const mayGo = isOld(id) && !spared.has(id) && !start.startsWith('{"v":1,');
       const isNeeded = mayGo && isAttempt(id) ? isAttemptNeeded(project, id, isUnlanded) : !mayGo;
       if (isNeeded === undefined) pruned.damaged.push(id);
       if (isNeeded === false) pruned.removed.push(id);
-      else for (const named of runIdsInText(journal.slice(0, journal.indexOf("\n")))) spared.add(named);
+      else for (const named of start.match(RUN_IDS) ?? []) spared.add(named);
     }
   }
   // The journal goes first, and with it the run. Were it last, a crash would leave a damaged one.

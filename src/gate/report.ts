@@ -85,7 +85,9 @@ function checksOf(context: ForgeContext): Checks {
       command: commandOf(probe, services),
     })),
     projectChecks: projectChecksOf(context),
-    earlierCriteria: earlierCriteriaOf(context),
+    earlierCriteria: (context.earlier ?? [])
+      .filter(({ id }) => !context.plan?.amendments.some(({ subject }) => subject === id))
+      .map((result) => ({ ...outcomeOf(result.id, result.claim, result), command: result.command })),
   };
 }
 
@@ -132,12 +134,6 @@ function projectChecksOf({ projectChecks, plan }: ForgeContext): Report["project
   });
 }
 
-function earlierCriteriaOf({ earlier = [], plan }: ForgeContext): Report["earlierCriteria"] {
-  return earlier
-    .filter(({ id }) => !plan?.amendments.some(({ subject }) => subject === id))
-    .map((result) => ({ ...outcomeOf(result.id, result.claim, result), command: result.command }));
-}
-
 function passesOf(context: ForgeContext): Report["passes"] {
   const { plan, baseline, before, validation, probing, projectChecks, settings } = context;
   const network = plan?.contract.network ?? false;
@@ -163,20 +159,16 @@ const DECISIONS = {
   judge: ["APPROVED", "BLOCKED"],
 } as const;
 
-export function decisionOf<P extends Panel>(
-  context: ForgeContext,
-  panel: P,
-  votes: readonly Vote[],
-): (typeof DECISIONS)[P][number] {
+type Decision<P extends Panel> = (typeof DECISIONS)[P][number] | "NOT_REACHED";
+
+export function decisionOf<P extends Panel>(context: ForgeContext, panel: P, votes?: readonly Vote[]): Decision<P> {
+  if (!votes) return "NOT_REACHED";
   return DECISIONS[panel][panelPasses(context, panel, votes) ? 0 : 1];
 }
 
-function panelReport<P extends Panel>(
-  context: ForgeContext,
-  panel: P,
-): { decision: (typeof DECISIONS)[P][number] | "NOT_REACHED"; votes: Vote[] } {
+function panelReport<P extends Panel>(context: ForgeContext, panel: P): { decision: Decision<P>; votes: Vote[] } {
   const votes = context.votes[panel];
-  return votes ? { decision: decisionOf(context, panel, votes), votes } : { decision: "NOT_REACHED", votes: [] };
+  return { decision: decisionOf(context, panel, votes), votes: votes ?? [] };
 }
 
 function outcomeOf(id: string, claim: string, result: CheckResult | undefined): CheckOutcome {

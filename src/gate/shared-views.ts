@@ -4,7 +4,7 @@ import { engineRefusal } from "../../machines/forge/refusals.ts";
 import type { Report } from "../../machines/schemas/report.ts";
 import type { Panel } from "../../machines/schemas/verdict.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
-import { prepareEvidenceRoot, replaceFile } from "../evidence/folders.ts";
+import { prepareEvidenceRoot } from "../evidence/folders.ts";
 import { indexRun } from "../evidence/indexes.ts";
 import { panelPlace, type Place, PLACES } from "../evidence/layout.ts";
 import type { Project } from "../project/project.ts";
@@ -14,6 +14,7 @@ import { refusalText } from "./refusal-text.ts";
 import { decisionOf, reportText } from "./report.ts";
 import type { Verification } from "./verify.ts";
 import { failure } from "../../machines/forge/records.ts";
+import { replaceFile } from "../process/writing.ts";
 
 /** Rewrites the files that show the current run at fixed paths, or removes them. Nothing ever reads them back. */
 export async function publishViews(

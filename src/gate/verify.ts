@@ -3,9 +3,9 @@ import { failure, type Gap } from "../../machines/forge/records.ts";
 import type { Assurance } from "../../machines/schemas/roles.ts";
 import type { RunStatus } from "../../machines/workflow.ts";
 import { runIdsIn } from "../evidence/proof/committed.ts";
-import { currentRun, type ForgeState } from "../evidence/current-run.ts";
+import { chosenRun, type ForgeState } from "../evidence/current-run.ts";
 import { hiddenFromGit } from "../evidence/hidden-from-git.ts";
-import { DamagedEvidenceError } from "../evidence/journal.ts";
+import { DamagedEvidenceError, unlessDamaged } from "../evidence/journal.ts";
 import { listProofIds, newestRunId, noteOnMisnamedProof } from "../evidence/run-ids.ts";
 import { readPosition } from "../git/trunk.ts";
 import { withWorkingTree, type WorkingTree } from "../git/working-tree.ts";
@@ -38,23 +38,24 @@ const UNPROVEN_BRANCH = {
   next: PROVE_COMMAND,
 };
 
-/** Whether the current run is COMPLETE, whole, and about the code as it is now. */
-export async function verify(
-  project: Project,
-  workingTree?: WorkingTree,
-): Promise<Verification & { run?: ForgeState }> {
-  if (!workingTree) return withWorkingTree(project, (own) => verify(project, own));
+type RunVerification = Verification & { run?: ForgeState };
+
+/** Whether the named run, or else the current one, is COMPLETE, whole, and about the code as it is now. */
+export function verify(project: Project, runId?: string): Promise<RunVerification> {
+  return withWorkingTree(project, (workingTree) => verifyOn(project, workingTree, runId));
+}
+
+async function verifyOn(project: Project, workingTree: WorkingTree, runId?: string): Promise<RunVerification> {
   // Git reads the tree while the journal is folded. If that fails, whoever needs the fingerprint hears of it.
-  if (existsSync(project.evidenceRoot)) workingTree.fingerprint().catch(() => undefined);
-  let run: ForgeState | undefined;
-  try {
-    run = currentRun(project);
-  } catch (error) {
-    if (!(error instanceof DamagedEvidenceError)) throw error;
-    const summary = `${error.message} ${DAMAGE_ADVICE.summary}`;
-    const hasProof = listProofIds(project)[0] === (newestRunId(project) ?? "");
-    return { ok: false, status: "DAMAGED", summary, gaps: [], next: hasProof ? FIX_COMMAND : DAMAGE_ADVICE.next };
+  if (runId === undefined && existsSync(project.evidenceRoot)) workingTree.fingerprint().catch(() => undefined);
+  const run = unlessDamaged(() => chosenRun(project, runId));
+  if (run instanceof DamagedEvidenceError) {
+    const summary = `${run.message} ${DAMAGE_ADVICE.summary}`;
+    const hasProof = runId === undefined && listProofIds(project)[0] === (newestRunId(project) ?? "");
+    const next = hasProof ? FIX_COMMAND : DAMAGE_ADVICE.next;
+    return { ok: false, status: "DAMAGED", summary, runId, gaps: [], next };
   }
+  if (run && runId !== undefined) return { ...(await verifyRun(run)), run };
   if (run) {
     const verification = await verifyRun(run, workingTree);
     const isOfTrunk = verification.status === "STALE" && cameWithTrunk(run);
@@ -62,7 +63,7 @@ export async function verify(
   }
   const hidden = (await hiddenFromGit(project)).map(({ problem, remedy }) => ` Note that ${problem}. ${remedy}`);
   const summary = `Nothing is proven. \`${PROVE_COMMAND}\` judges finished work.${hidden.join("")}${noteOnMisnamedProof(project)}`;
-  return unlessRefused<Verification>(project, { ok: false, status: "NO_RUN", summary, gaps: [], next: PROVE_COMMAND });
+  return unlessRefused(project, { ok: false, status: "NO_RUN", summary, gaps: [], next: PROVE_COMMAND });
 }
 
 export async function verifyRun(run: ForgeState, workingTree?: WorkingTree): Promise<Verification> {
@@ -97,20 +98,12 @@ export async function verifyRun(run: ForgeState, workingTree?: WorkingTree): Pro
       next: run.proofFile && !run.isProofAlone ? FIX_COMMAND : nextCommand(run, "STALE"),
     };
   }
-  if (failures.length > 0) {
-    const changed = await workingTree?.changedSince(context.tree, context.leftovers);
-    const summary = hasMoved ? "The code has changed since it was judged." : "The verdict falls short of the config.";
-    const isNewWork = hasMoved && !(await isCommittedOnTrunk(project, workingTree));
-    return {
-      ...about,
-      status: "STALE",
-      summary,
-      gaps,
-      changed,
-      next: nextCommand(run, "STALE", isNewWork),
-    };
-  }
-  return { ...about, ok: true, status, summary: "The evidence is whole, and is about the code as it is now.", gaps };
+  if (failures.length === 0)
+    return { ...about, ok: true, status, summary: "The evidence is whole, and is about the code as it is now.", gaps };
+  const changed = await workingTree?.changedSince(context.tree, context.leftovers);
+  const summary = hasMoved ? "The code has changed since it was judged." : "The verdict falls short of the config.";
+  const isNewWork = hasMoved && !(await isCommittedOnTrunk(project, workingTree));
+  return { ...about, status: "STALE", summary, gaps, changed, next: nextCommand(run, "STALE", isNewWork) };
 }
 
 /** There `prove` would find nothing to do. */
@@ -126,7 +119,7 @@ function cameWithTrunk({ project, id }: ForgeState): boolean {
 }
 
 /** Refused work may have come back, or lie outside the diff of a task that was given a base of its own. */
-async function unlessRefused<V extends Verification>(project: Project, verification: V): Promise<V> {
+async function unlessRefused(project: Project, verification: RunVerification): Promise<RunVerification> {
   if (!["COMPLETE", "STALE", "NO_RUN"].includes(verification.status) || !existsSync(project.evidenceRoot))
     return verification;
   const { filesIn, refusedWork } = await import("./branch/refused-work.ts");

@@ -21,11 +21,8 @@ const PLACEHOLDER =
  * The git tree hash of all that git does not ignore, less Crucible's own folders. Nothing is written in `.git`. With `keep`
  * the tree can later be compared or checked out; without it the project is only read.
  */
-export function fingerprint(
-  project: Checkout,
-  { leftovers, keep = false }: { leftovers?: Leftovers; keep?: boolean } = {},
-): Promise<string> {
-  return withPrivateIndex(project, { keep }, (index) => fingerprintOn(project, index, leftovers));
+export function fingerprint(project: Checkout, { keep = false } = {}): Promise<string> {
+  return withPrivateIndex(project, { keep }, (index) => fingerprintOn(project, index));
 }
 
 /** The same, as a tree that can be read for as long as `index` lasts. It must be empty. */

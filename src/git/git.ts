@@ -79,13 +79,8 @@ function cannotStart(folder: string): UserError {
 }
 
 /** For a question to which git's failure is the answer "no". */
-export async function unlessGitFails<T>(question: Promise<T>): Promise<T | undefined> {
-  try {
-    return await question;
-  } catch (error) {
-    if (error instanceof GitError) return undefined;
-    throw error;
-  }
+export function unlessGitFails<T>(question: Promise<T>): Promise<T | undefined> {
+  return question.catch((error: unknown) => (error instanceof GitError ? undefined : Promise.reject(error)));
 }
 
 /** For a listing that is as good as empty where git fails. */
@@ -149,7 +144,12 @@ export function lines(output: string): string[] {
 
 /** The flag that keeps `ls-files --others` out of a folder. A pathspec would not, once any of the folder is tracked. */
 export function notEntering(folder: string): string {
-  return `--exclude=/${folder.replace(/[\\*?[]/g, "\\$&")}/`;
+  return `--exclude=/${literalPattern(folder)}/`;
+}
+
+/** A path as a pattern of an ignore file that matches it alone. */
+export function literalPattern(path: string): string {
+  return path.replace(/[\\*?[]/g, "\\$&");
 }
 
 /** Git's quoting for a path in a list that has no `-z` form. */

@@ -1,27 +1,14 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Checkout, CONFIG_PATH, isIgnored, isInFolders, ownFolders } from "./checkout.ts";
-import { UserError } from "../errors.ts";
-import {
-  git,
-  gitAnswer,
-  type GitPlace,
-  lastShared,
-  resolveRevision,
-  revList,
-  toRaw,
-  toText,
-  unlessGitFails,
-} from "./git.ts";
+import { git, gitAnswer, toRaw, toText, unlessGitFails } from "./git.ts";
 import { IndexListing } from "./index-listing.ts";
 import { enterLinkedConfig } from "./linked-config.ts";
 import { type IndexEntry, type PrivateIndex, removal, withPrivateIndex, withStore } from "./private-index.ts";
 import type { Leftovers } from "../../machines/schemas/results.ts";
+import { commitOf, mergeBase } from "./history.ts";
 
 const MOST_REMOVED_SHARE = 1 / 4;
-const DEEPEN =
-  "This is a shallow clone. Deepen it with `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, " +
-  "or in GitHub Actions with `fetch-depth: 0`.";
 
 /** A commit's tree in the form of a fingerprint, kept in the store. A branch stands for the commit where HEAD left it. */
 export async function treeOfRef(project: Checkout, ref: string): Promise<{ tree: string; commit: string }> {
@@ -37,31 +24,6 @@ export function keptTreeOf(project: Checkout, commit: string | null): Promise<st
   return withPrivateIndex(project, { keep: true }, async (index) =>
     treeOfCommit(project, index, commit ?? (await index.writeTree())),
   );
-}
-
-export async function commitOf(project: GitPlace, ref: string): Promise<string> {
-  // In two steps, because a suffix would become part of the search in a ref such as `:/fix`.
-  const named = await resolveRevision(project, ref);
-  const commit = named && !named.startsWith("^") && (await resolveRevision(project, `${named}^{commit}`));
-  if (commit) return commit;
-  const advice = (await isShallow(project)) ? DEEPEN : "Give a branch, tag or commit, such as main or HEAD~1.";
-  throw new UserError(`"${ref}" names no commit here. ${advice}`);
-}
-
-/** The newest commit that HEAD and `tip` share, if they are related. `ref` is what the user called `tip`. */
-export async function mergeBase(project: GitPlace, ref: string, tip: string): Promise<string | undefined> {
-  const shared = await lastShared(project, tip, "HEAD");
-  if (!shared) await requireHistory(project, ref);
-  return shared;
-}
-
-/** For where HEAD and `ref` seem to share no commit, which in a shallow clone says nothing. */
-export async function requireHistory(project: GitPlace, ref: string): Promise<void> {
-  if (await isShallow(project)) throw new UserError(`The commit where this work left ${ref} is not here. ${DEEPEN}`);
-}
-
-async function isShallow(project: GitPlace): Promise<boolean> {
-  return (await git(project, ["rev-parse", "--is-shallow-repository"])).trim() === "true";
 }
 
 /** The fingerprint that a checkout of `commit` would have here. It replaces whatever `index` held. */
@@ -111,10 +73,4 @@ export function clearFolders(index: PrivateIndex, listing: IndexListing, folders
   if (own.length <= listing.rows.length * MOST_REMOVED_SHARE) return own.map(removal).reverse();
   rmSync(index.file);
   return listing.startingWith("").filter(({ path }) => !isInFolders(path, folders));
-}
-
-/** The commits that HEAD's history begins with. Undefined in a shallow clone, which cannot tell. */
-export async function rootCommits(place: GitPlace): Promise<string[] | undefined> {
-  const [shallow, roots] = await Promise.all([isShallow(place), revList(place, ["--max-parents=0", "HEAD", "--"])]);
-  return shallow ? undefined : roots;
 }

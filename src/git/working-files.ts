@@ -12,13 +12,10 @@ export function statOf(root: string, rawPath: string): Stats | undefined {
 export async function repositoryAt(root: string, rawPath: string): Promise<Repository | undefined> {
   const folder = join(root, toText(rawPath));
   if (!existsSync(join(folder, ".git"))) return undefined;
-  try {
-    const found = await findRepository(folder);
-    return found.root === folder ? found : undefined;
-  } catch (error) {
-    if (error instanceof NotARepositoryError) return undefined;
-    throw error;
-  }
+  const found = await findRepository(folder).catch((error: unknown) => {
+    if (!(error instanceof NotARepositoryError)) throw error;
+  });
+  return found?.root === folder ? found : undefined;
 }
 
 /** The hash that git would give each of these raw paths now. One that is not a plain file has none. */

@@ -5,11 +5,11 @@ import { acceptFailures, canBeAccepted, describeFailure, type Failure, failureOf
 import { checkWithDefaults, type ProjectCheck, runSuite, type SuiteRun } from "../checks/suites/suite-runs.ts";
 import { UserError } from "../errors.ts";
 import { fingerprint } from "../git/fingerprint.ts";
-import { CONFIG_PATH } from "../project/config.ts";
 import type { Project } from "../project/project.ts";
 import { agrees, type Ask } from "./questions.ts";
 import { isNoBuildOutputIn } from "../sandbox/ignored-files.ts";
 import { lacksNetwork } from "../sandbox/network-failure.ts";
+import { CONFIG_PATH } from "../git/checkout.ts";
 
 type Checks = NonNullable<Config["checks"]>;
 

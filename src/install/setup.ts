@@ -9,7 +9,7 @@ import { redact } from "../evidence/redaction.ts";
 import { acceptConfig, unacceptedCommands } from "../project/accepted-config.ts";
 import { isInstalled } from "../agents/call.ts";
 import { setStandingConsent } from "../sandbox/consent.ts";
-import { CONFIG_PATH, parseConfig, readConfigFile } from "../project/config.ts";
+import { parseConfig, readConfigFile } from "../project/config.ts";
 import { updateConfig, valueAt } from "../project/config-edits.ts";
 import { requireUsersConfig } from "../project/executor-config.ts";
 import { UserError } from "../errors.ts";
@@ -25,6 +25,7 @@ import { type SettledChecks, settleChecks, type TrialUser } from "./project-chec
 import { askCommitProofs, askConsent } from "./questions.ts";
 import { describeSandbox } from "../checks/find-sandbox.ts";
 import { globalRuleFile, globalRules, hasRules, localRuleFiles, planRules, projectRules } from "./rules.ts";
+import { CONFIG_PATH } from "../git/checkout.ts";
 
 export type SetupChoices = Partial<Pick<Config, "assurance" | "tests" | "enforce" | "evidenceDir" | "commitProofs">>;
 

@@ -1,4 +1,4 @@
-import { accessSync, realpathSync, type PathLike } from "node:fs";
+import { accessSync, type PathLike, readFileSync, realpathSync } from "node:fs";
 import { hasCode, unlessThrows } from "../errors.ts";
 
 /** The codes of a path that is missing, has just gone, or is out of this user's reach. */
@@ -25,4 +25,9 @@ export function mayAccess(path: PathLike, mode: number): boolean {
 /** Nothing, for a path that is missing or out of this user's reach. */
 export function realPathOf(path: string | undefined): string[] {
   return path?.startsWith("/") ? (unlessThrows(() => [realpathSync.native(path)]) ?? []) : [];
+}
+
+/** Empty for a file that cannot be read. */
+export function textOrEmpty(path: string): string {
+  return unlessThrows(() => readFileSync(path, "utf8")) ?? "";
 }

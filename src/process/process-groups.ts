@@ -33,9 +33,7 @@ function tellWatcher(): void {
  * Calls `start`, whose process leads a new group and has a pipe as its descriptor 3, and sees to it that the group cannot
  * outlive this process. `gate` goes before the program's name: it holds the program back until the watcher knows of it.
  */
-export function startGroup<Leader extends Pick<ChildProcess, "pid"> & { stdio: readonly unknown[] }>(
-  start: (gate: [string, ...string[]]) => Leader,
-): Leader {
+export function startGroup(start: (gate: [string, ...string[]]) => ChildProcess): ChildProcess {
   watcherInput ??= startWatcher();
   // Dash drops variables with names such as `a.b`. Bash passes them on, and with these options reads no start-up file.
   const shell: [string, ...string[]] = existsSync("/bin/bash") ? ["/bin/bash", "--norc", "-p"] : ["/bin/sh"];

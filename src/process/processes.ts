@@ -58,8 +58,7 @@ function collect(stream: Readable, maxBytes: number): () => { text: string; drop
   stream.on("data", (chunk: Buffer) => {
     if (seen < maxBytes) chunks.push(chunk.subarray(0, maxBytes - seen));
     const beyond = chunk.subarray(Math.max(0, maxBytes - seen));
-    if (beyond.length >= TAIL_BYTES) tail = beyond;
-    else if (beyond.length > 0) tail = Buffer.concat(tail ? [tail.subarray(-TAIL_BYTES), beyond] : [beyond]);
+    if (beyond.length > 0) tail = Buffer.concat(tail ? [tail.subarray(-TAIL_BYTES), beyond] : [beyond]);
     seen += chunk.length;
   });
   return () => {

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { unlessThrows } from "../errors.ts";
+import { textOrEmpty } from "./if-readable.ts";
 
 /**
  * Every process that a pass starts inherits this variable, also one that leaves its process group. Without `_ID` it would
@@ -18,9 +19,7 @@ export function endStrays(mark: string): void {
 function marked(entry: string): number[] {
   if (process.platform === "linux") {
     const pids = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
-    const environmentOf = (pid: string): string =>
-      unlessThrows(() => readFileSync(`/proc/${pid}/environ`, "utf8")) ?? "";
-    return pids.filter((pid) => environmentOf(pid).split("\0").includes(entry)).map(Number);
+    return pids.filter((pid) => textOrEmpty(`/proc/${pid}/environ`).split("\0").includes(entry)).map(Number);
   }
   const options = { encoding: "utf8", env: {}, maxBuffer: Number.POSITIVE_INFINITY } as const;
   const lines = (spawnSync("/bin/ps", ["-xEww", "-o", "pid=", "-o", "command="], options).stdout ?? "").split("\n");

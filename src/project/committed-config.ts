@@ -4,9 +4,9 @@ import { git, unlessGitFails } from "../git/git.ts";
 import { isConfigInGit } from "../git/linked-config.ts";
 import { withStore } from "../git/private-index.ts";
 import { readPosition } from "../git/trunk.ts";
-import { CONFIG_PATH } from "./config.ts";
 import type { Project } from "./project.ts";
 import { unlessThrows } from "../errors.ts";
+import { CONFIG_PATH } from "../git/checkout.ts";
 
 const EVERY_PATH = "**";
 

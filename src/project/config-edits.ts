@@ -2,8 +2,9 @@ import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import type { Config } from "../../machines/schemas/config.ts";
-import { CONFIG_PATH, parseConfig, readConfigFile } from "./config.ts";
+import { parseConfig, readConfigFile } from "./config.ts";
 import { unlessThrows, UserError } from "../errors.ts";
+import { CONFIG_PATH } from "../git/checkout.ts";
 
 /** Sets dotted keys, or unsets those given as undefined. Only the result must be valid, so this can repair a bad key. */
 export function updateConfig(

@@ -6,8 +6,6 @@ import { hasCode, messageOf, UserError } from "../errors.ts";
 import { CONFIG_PATH } from "../git/checkout.ts";
 import { describeIssues } from "../text/schema-errors.ts";
 
-export { CONFIG_PATH };
-
 const EXAMPLE = {
   assurance: "scaled",
   tests: "forbid",

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Controls } from "../../machines/forge/records.ts";
-import { CONFIG_PATH } from "./config.ts";
 import { hasCode } from "../errors.ts";
 import { sha256 } from "../hash.ts";
+import { CONFIG_PATH } from "../git/checkout.ts";
 
 export const ACTIVE_SENTINEL = ".crucible/active";
 export const KILL_SWITCH = ".crucible/disabled";

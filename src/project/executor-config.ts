@@ -4,10 +4,9 @@ import { join } from "node:path";
 import * as z from "zod";
 import { UserError } from "../errors.ts";
 import { ACCEPT_COMMAND } from "./accepted-config.ts";
-import { CONFIG_PATH } from "./config.ts";
 import { ABSENT, stateOfConfig } from "./controls.ts";
 import { readRecord, writeRecord } from "./private-records.ts";
-import { ensureStateFolder } from "../git/checkout.ts";
+import { CONFIG_PATH, ensureStateFolder } from "../git/checkout.ts";
 import type { Project } from "./project.ts";
 
 const recordSchema = z.object({

@@ -1,7 +1,8 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type * as z from "zod";
 import { unlessThrows } from "../errors.ts";
+import { replaceFile } from "../process/writing.ts";
 
 /** A record in this checkout's private state. One that is missing or unreadable is as good as none. */
 export function readRecord<T>(path: string, schema: z.ZodType<T>): T | undefined {
@@ -10,10 +11,8 @@ export function readRecord<T>(path: string, schema: z.ZodType<T>): T | undefined
 
 /** All or nothing, and for the user's eyes alone. */
 export function writeRecord(path: string, record: unknown): void {
-  const unfinished = `${path}.${process.pid}`;
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(unfinished, JSON.stringify(record), { mode: 0o600 });
-  renameSync(unfinished, path);
+  replaceFile(path, JSON.stringify(record), 0o600);
 }
 
 /** Removes the oldest files of a folder until it is within these limits. */

@@ -1,6 +1,6 @@
 // An editable install or a linked package names a source folder by its absolute path. If that is not where the copy is,
 // a check would judge other code than the tree's, and the same code before the change as after it.
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { toRaw, toText } from "../git/git.ts";
@@ -10,7 +10,7 @@ import type { Project } from "../project/project.ts";
 import type { Contents } from "./contents.ts";
 import { commonFolderOf } from "./git-folder.ts";
 import { relocate } from "./relocation.ts";
-import { realPathOf } from "../process/if-readable.ts";
+import { realPathOf, textOrEmpty } from "../process/if-readable.ts";
 import { EnvironmentError, unlessThrows } from "../errors.ts";
 
 const EDITABLE_INSTALL = /\.(?:pth|egg-link)$|^_.*editable.*\.py$/;
@@ -102,7 +102,7 @@ async function poetryEnvironment(root: string, { files }: Contents, words: strin
 function worktreesOf(project: Project): string[] {
   const common = commonFolderOf(project);
   const pointers = entriesOf(join(common, "worktrees")).map((folder) =>
-    resolve(folder, textOf(join(folder, "gitdir")).trim()),
+    resolve(folder, textOrEmpty(join(folder, "gitdir")).trim()),
   );
   const folders = [common, ...pointers].filter((path) => basename(path) === ".git").map((path) => dirname(path));
   return [...new Set([project.root, ...folders.flatMap(realPathOf)])].sort((one, other) => other.length - one.length);
@@ -120,7 +120,7 @@ function programsNamed(word: string, root: string): string[] {
 function pythonPrefixes(candidates: string[], programs: string[]): string[] {
   const interpreters = programs.flatMap((program) => {
     const isSmall = (unlessThrows(() => statSync(program).size) ?? 0) <= LARGEST_LAUNCHER;
-    return (isSmall && /^#!(\/\S+\/python[\d.]*)\s/.exec(textOf(program))?.[1]) || [];
+    return (isSmall && /^#!(\/\S+\/python[\d.]*)\s/.exec(textOrEmpty(program))?.[1]) || [];
   });
   const usual = ["python", "python3"].flatMap((name) => programsNamed(name, "/"));
   const folders = [...usual, ...programs, ...interpreters].map((program) => dirname(program));
@@ -138,7 +138,7 @@ function editableInstalls(prefix: string): Reference[] {
     .flatMap((folder) => [join(folder, "site-packages"), join(folder, "dist-packages")])
     .flatMap((folder) => entriesOf(folder, EDITABLE_INSTALL))
     .flatMap((file) => {
-      const text = textOf(file);
+      const text = textOrEmpty(file);
       return (text.match(ABSOLUTE_PATH) ?? []).map((path) => {
         const target = realPathOf(path.trim())[0] ?? path;
         // A finder maps each package's name to its folder.
@@ -167,8 +167,4 @@ function entriesOf(folder: string, name = /^/): string[] {
   return (unlessThrows(() => readdirSync(folder)) ?? [])
     .filter((one) => name.test(one))
     .map((one) => join(folder, one));
-}
-
-function textOf(file: string): string {
-  return unlessThrows(() => readFileSync(file, "utf8")) ?? "";
 }

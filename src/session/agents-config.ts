@@ -1,9 +1,8 @@
 // The guard denies writes to the config, but cannot see them all. One that got through must not loosen the session's gate.
 import { isAgentWriting } from "../../machines/checkout/turns.ts";
-import { CONFIG_PATH } from "../project/config.ts";
 import { stateOfConfig } from "../project/controls.ts";
 import { endExecution, executorConfigProblem } from "../project/executor-config.ts";
-import type { Repository } from "../git/checkout.ts";
+import { CONFIG_PATH, type Repository } from "../git/checkout.ts";
 import type { Project } from "../project/project.ts";
 import { readCheckout, send } from "./checkout.ts";
 import { baseOf, filesChanged, workingTree } from "./marks.ts";

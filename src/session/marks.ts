@@ -9,8 +9,8 @@ import { withPrivateIndex, withStore } from "../git/private-index.ts";
 import { isInFolders, ownFolders } from "../git/checkout.ts";
 import type { Project } from "../project/project.ts";
 import { rawPathOf, type TreeChange, treeChanges } from "../git/tree-changes.ts";
-import { treeOfRef } from "../git/tree-store.ts";
 import { ownCommits, stashedSince, type MarkedTurn, type Written, writtenBy } from "./own-commits.ts";
+import { keptTreeOf } from "../git/tree-store.ts";
 
 /** By raw path. */
 type Changes = Map<string, TreeChange>;
@@ -34,10 +34,7 @@ export async function takeMark(project: Project, kept?: string): Promise<Mark> {
 
 /** For a session that was at work before any mark could be taken: all that is uncommitted counts as its own. */
 export async function markAtHead(project: Project): Promise<Mark> {
-  const tree = (await headCommit(project))
-    ? (await treeOfRef(project, "HEAD")).tree
-    : await withPrivateIndex(project, { keep: true }, (index) => index.writeTree());
-  return takeMark(project, tree);
+  return takeMark(project, await keptTreeOf(project, await headCommit(project)));
 }
 
 /**

@@ -1,9 +1,8 @@
 import type { Gap } from "../../machines/forge/records.ts";
 import { presentTree } from "../workflows/forge/present-tree.ts";
-import { chosenRun, type ForgeState } from "../evidence/current-run.ts";
-import { DamagedEvidenceError, unlessDamaged } from "../evidence/journal.ts";
+import type { ForgeState } from "../evidence/current-run.ts";
 import { artifactGaps } from "../gate/recorded-files.ts";
-import { DAMAGE_ADVICE, type Verification, verify, verifyRun } from "../gate/verify.ts";
+import { type Verification, verify } from "../gate/verify.ts";
 import type { Project } from "../project/project.ts";
 
 /** What `verify` says of a run, and what has become of its code and files whatever its verdict was. */
@@ -16,7 +15,7 @@ export interface Standing extends Verification {
 
 /** Of the named forge run, or else the current one. There is no `run` when none exists or its journal is damaged. */
 export async function standingOf(project: Project, runId?: string): Promise<{ standing: Standing; run?: ForgeState }> {
-  const { run, ...verification } = await (runId === undefined ? verify(project) : verifyNamed(project, runId));
+  const { run, ...verification } = await verify(project, runId);
   if (!run) return { standing: { ...verification, altered: [] } };
   const isComplete = run.status === "COMPLETE";
   const altered = isComplete ? verification.gaps.filter(({ id }) => id === "artifact") : artifactGaps(run);
@@ -26,13 +25,4 @@ export async function standingOf(project: Project, runId?: string): Promise<{ st
   if (known) return { run, standing: { ...verification, altered, fresh: known.length === 0 } };
   const { tree, changed } = await presentTree(run);
   return { run, standing: { ...verification, altered, fresh: tree === run.context.tree, changed } };
-}
-
-async function verifyNamed(project: Project, runId: string): ReturnType<typeof verify> {
-  const run = unlessDamaged(() => chosenRun(project, runId));
-  if (run instanceof DamagedEvidenceError) {
-    const summary = `${run.message} ${DAMAGE_ADVICE.summary}`;
-    return { ok: false, status: "DAMAGED", summary, runId, gaps: [], next: DAMAGE_ADVICE.next };
-  }
-  return run ? { ...(await verifyRun(run)), run } : verify(project);
 }

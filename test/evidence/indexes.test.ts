@@ -1,8 +1,9 @@
-import { mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import glob from "fast-glob";
 import { expect, it } from "vitest";
 import { prepareEvidenceRoot } from "../../src/evidence/folders.ts";
-import { indexAll, indexRun, unindexedFolders } from "../../src/evidence/indexes.ts";
+import { indexAll, indexRun } from "../../src/evidence/indexes.ts";
 import { scratchFolder, writeFiles } from "../support/project.ts";
 
 function evidenceWith(...paths: string[]) {
@@ -11,6 +12,11 @@ function evidenceWith(...paths: string[]) {
   writeFiles(root, Object.fromEntries(paths.map((path) => [path, "artifact"])));
   const read = (path: string) => readFileSync(join(root, path), "utf8");
   return { root, read, items: (folder: string) => read(`${folder}/INDEX.md`).match(/^- .*/gm) };
+}
+
+function unindexedFolders(root: string, runId: string) {
+  const folders = glob.sync([`*/${runId}`, `*/${runId}/**`], { cwd: root, onlyDirectories: true }).sort();
+  return folders.filter((folder) => !["README.md", "INDEX.md"].every((name) => existsSync(join(root, folder, name))));
 }
 
 it("indexes one run, and names the others without entering them", async () => {
@@ -25,6 +31,8 @@ it("indexes one run, and names the others without entering them", async () => {
   expect(read("prd/r2/README.md")).toContain("The task and the criteria");
   rmSync(join(root, "prd/r2/baseline/README.md"));
   expect(unindexedFolders(root, "r2")).toEqual(["prd/r2/baseline"]);
+  await indexRun(root, "r2");
+  expect(unindexedFolders(root, "r2")).toEqual([]);
 });
 
 it("indexes the whole tree, and then rewrites only what changed", async () => {

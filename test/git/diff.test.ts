@@ -133,10 +133,10 @@ describe("stale files", () => {
   });
 
   it("are found in a clone through the commit that added the evidence", async () => {
-    const { write, print, commit, clone, git } = await openRepository({ a: "1" });
+    const { project, write, commit, clone, git } = await openRepository({ a: "1" });
     write({ b: "1", log: "x", "evidence/run": "x" });
     const leftovers = { log: git("hash-object", "log") };
-    const tree = await print({ leftovers });
+    const tree = await withWorkingTree(project, (now) => now.fingerprint(leftovers));
     commit();
     write({ a: "2", "evidence/later": "x" });
     commit();

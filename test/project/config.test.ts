@@ -1,8 +1,9 @@
 import { expect, it } from "vitest";
 import * as z from "zod";
-import { CONFIG_PATH, readConfig } from "../../src/project/config.ts";
+import { readConfig } from "../../src/project/config.ts";
 import { describeIssues } from "../../src/text/schema-errors.ts";
 import { scratchFolder, writeFiles } from "../support/project.ts";
+import { CONFIG_PATH } from "../../src/git/checkout.ts";
 
 function read(text) {
   const root = scratchFolder();

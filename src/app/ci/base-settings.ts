@@ -7,15 +7,15 @@ import { unlessThrows, UserError } from "../../errors.ts";
 import { tracksProofs } from "../../evidence/proof/committed.ts";
 import { fields, git, toRaw, toText, unlessGitFails } from "../../git/git.ts";
 import { isConfigInGit } from "../../git/linked-config.ts";
-import { commitOf, mergeBase } from "../../git/tree-store.ts";
 import { CI_ARCHIVE, neededVariables } from "../../project/ci-files.ts";
 import { parseCommittedConfig } from "../../project/committed-config.ts";
-import { CONFIG_PATH, readConfig } from "../../project/config.ts";
-import { isInFolders, ownFolders, type Repository, type Target } from "../../git/checkout.ts";
+import { readConfig } from "../../project/config.ts";
+import { CONFIG_PATH, isInFolders, ownFolders, type Repository, type Target } from "../../git/checkout.ts";
 import { type Project, projectWith } from "../../project/project.ts";
 import { agentKeyNames } from "../../sandbox/environment.ts";
 import { findSandbox } from "../../checks/find-sandbox.ts";
 import type { PullRequest } from "./pull-request.ts";
+import { commitOf, mergeBase } from "../../git/history.ts";
 
 /** In the list of commands that an archive holds. */
 const HAS_THIS_COMMAND = '"id":"ci"';

@@ -1,5 +1,4 @@
 // How a project check fails short of a regression, and who may accept that.
-import { CONFIG_PATH } from "../../project/config.ts";
 import { consentKey, recordConsent } from "../../project/consents.ts";
 import type { Project } from "../../project/project.ts";
 import { lacksNetwork } from "../../sandbox/network-failure.ts";
@@ -7,6 +6,7 @@ import { shorten } from "../output/readable.ts";
 import { type Difference, failingIn, hasFailingTest, keyOf, passedIn, passes } from "./comparison.ts";
 import { skippedAfterTests } from "./later-commands.ts";
 import type { ProjectCheck, SuiteRun } from "./suite-runs.ts";
+import { CONFIG_PATH } from "../../git/checkout.ts";
 
 export interface Failure {
   kind: "tests" | "unreadable" | "cannot-start" | "unfinished" | "passes-none";

@@ -1,12 +1,11 @@
 // A failing test keeps the commands after it from running, as in `jest && eslint`. Accepting that test would switch them off.
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import glob from "fast-glob";
-import { unlessThrows } from "../../errors.ts";
 import { readShell } from "../../guard/shell/read-shell.ts";
 import { runsTests } from "../../guard/testing/test-commands.ts";
 import { mentionsIn } from "../../shell-word.ts";
 import { scriptsOf } from "./runner-settings.ts";
+import { textOrEmpty } from "../../process/if-readable.ts";
 
 const SCRIPT_CALL = /\b(?:npm|pnpm|yarn|bun)(?: run)?(?: -\S+)* ([\w:.-]+)/g;
 const RUNS_PACKAGES = /\b(?:npm|pnpm|yarn|bun|turbo|lerna|nx) /;
@@ -16,7 +15,7 @@ const JUDGES_NOTHING = /^[\s(]*(?:#|$|(?:cd|export|source|\.|set|echo|exit|rm|fi
 /** The first command that the check `line` would run after its tests, if only they passed. */
 export function skippedAfterTests(root: string, line: string): string | undefined {
   // The set grows while it is read.
-  const chains = new Set([withScriptsSpelledOut(line, textOf(root, "package.json"))]);
+  const chains = new Set([withScriptsSpelledOut(line, textOrEmpty(join(root, "package.json")))]);
   for (const chain of chains) {
     const steps = chain.split("&&").filter((step) => !JUDGES_NOTHING.test(step));
     const tests = steps.findIndex((step) => readShell(step, { root, cwd: root }).commands.some(runsTests));
@@ -31,7 +30,7 @@ export function skippedAfterTests(root: string, line: string): string | undefine
 function chainsBehind(root: string, step: string): string[] {
   const words = mentionsIn(step);
   if (words.includes("make")) {
-    const rules = textOf(root, "Makefile").matchAll(/^([\w.-]+) *:(?!=)([^#\n]*).*((?:\n\t.*)*)/gm);
+    const rules = textOrEmpty(join(root, "Makefile")).matchAll(/^([\w.-]+) *:(?!=)([^#\n]*).*((?:\n\t.*)*)/gm);
     return [...rules]
       .filter(([, target = ""]) => words.includes(target))
       .map(([, , first = "", recipe = ""]) => first.replace(/\S+/g, "make $&\n") + recipe.replace(/^\t[@+]*/gm, ""))
@@ -40,14 +39,14 @@ function chainsBehind(root: string, step: string): string[] {
   if (RUNS_PACKAGES.test(step)) {
     const manifests = glob.sync("*/**/package.json", { cwd: root, deep: 4, ignore: ["**/node_modules/**"] });
     return manifests
-      .map((path) => textOf(root, path))
+      .map((path) => textOrEmpty(join(root, path)))
       .flatMap((manifest) =>
         Object.keys(scriptsOf(manifest))
           .filter((name) => words.includes(name))
           .map((name) => withScriptsSpelledOut(`npm run ${name}`, manifest)),
       );
   }
-  const scripts = words.filter((word) => /\.(?:ba)?sh$/.test(word)).map((path) => textOf(root, path));
+  const scripts = words.filter((word) => /\.(?:ba)?sh$/.test(word)).map((path) => textOrEmpty(join(root, path)));
   return scripts.filter((text) => STOPS_AT_FAILURE.test(text)).map(asChain);
 }
 
@@ -63,8 +62,4 @@ function withScriptsSpelledOut(line: string, manifest: string): string {
 
 function asChain(lines: string): string {
   return lines.replaceAll("\\\n", " ").replaceAll("\n", "&&");
-}
-
-function textOf(root: string, path: string): string {
-  return unlessThrows(() => readFileSync(join(root, path), "utf8")) ?? "";
 }

@@ -9,7 +9,6 @@ import { isFormat1, startOf } from "../../evidence/journal-start.ts";
 import { DamagedEvidenceError, unlessDamaged } from "../../evidence/journal.ts";
 import { hasLocalFolder, proofHolding } from "../../evidence/run-ids.ts";
 import { git, resolveRevision, toRaw, toText } from "../../git/git.ts";
-import { rootCommits } from "../../git/tree-store.ts";
 import { testArtifactKind } from "../../guard/testing/test-paths.ts";
 import { configsAt } from "../../project/committed-config.ts";
 import type { Project } from "../../project/project.ts";
@@ -23,6 +22,7 @@ import { PLACES } from "../../evidence/layout.ts";
 import { filePatches } from "../../git/patch-rows.ts";
 import type { PrivateIndex } from "../../git/private-index.ts";
 import type { Link } from "./chain.ts";
+import { rootCommits } from "../../git/history.ts";
 
 const UNCHANGED_MODE = /^index \S+ (\d+)$/m;
 

@@ -7,7 +7,6 @@ import { isSameVersion } from "../../git/file-versions.ts";
 import { toText, unlessGitFails } from "../../git/git.ts";
 import { withStore } from "../../git/private-index.ts";
 import { treeChanges } from "../../git/tree-changes.ts";
-import { CONFIG_PATH } from "../../project/config.ts";
 import type { Project } from "../../project/project.ts";
 import { runFacts } from "../facts.ts";
 import { follow, type Link } from "./chain.ts";
@@ -15,6 +14,7 @@ import { comparing, type Comparison, type Presence } from "./comparison.ts";
 import { lastEventOf, type Outline, outlineOf, outlinesOf } from "./outlines.ts";
 import { unmergedSince } from "./unmerged.ts";
 import { treeWithout } from "./earlier-criteria.ts";
+import { CONFIG_PATH } from "../../git/checkout.ts";
 
 /** How many of the checkout's latest attempts are searched. */
 const RUNS_SEARCHED = 50;

@@ -1,8 +1,8 @@
 // The change that gives a project its config needs no proof of what `setup` wrote for it.
 import { readBlobs } from "../../git/blobs.ts";
-import { CONFIG_PATH } from "../../project/config.ts";
 import type { Link } from "./chain.ts";
 import type { Comparison } from "./comparison.ts";
+import { CONFIG_PATH } from "../../git/checkout.ts";
 
 const SHARED_FILE = /^(?:(?:\.claude\/)?CLAUDE|AGENTS(?:\.override)?|GEMINI)\.md$|^\.(?:prettier|markdownlint)ignore$/;
 const OWN_LINES = /<!-- CRUCIBLE:START -->[^]*?<!-- CRUCIBLE:END -->|^\/(?:\.crucible|\.?evidence)\/$/gm;

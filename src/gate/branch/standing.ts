@@ -2,13 +2,12 @@
 import type { Gap } from "../../../machines/forge/records.ts";
 import type { Assurance } from "../../../machines/schemas/roles.ts";
 import { UserError } from "../../errors.ts";
-import { commitOf, mergeBase } from "../../git/tree-store.ts";
-import { readPosition } from "../../git/trunk.ts";
 import type { Project } from "../../project/project.ts";
 import { runFacts } from "../facts.ts";
 import { type Coverage, coverageOf } from "./coverage.ts";
 import { type BranchProof, configsSince, type RejectedProof, taskIdOf } from "./proofs.ts";
 import { filesIn, refusedWork } from "./refused-work.ts";
+import { commitOf, mergeBase } from "../../git/history.ts";
 
 interface BranchTask {
   /** Its latest proof, and all of them, oldest first. */
@@ -30,12 +29,6 @@ export interface BranchStanding extends Omit<Coverage, "rejected"> {
   refused: string[];
   /** The tip of the base, whose config binds the branch too. */
   tip: string;
-}
-
-/** Against the trunk. Undefined on the trunk itself. */
-export async function branchStanding(project: Project): Promise<BranchStanding | undefined> {
-  const { forkPoint } = readPosition(project);
-  return forkPoint === undefined ? undefined : standingAgainst(project, forkPoint);
 }
 
 export async function standingAgainst(project: Project, ref: string): Promise<BranchStanding> {

@@ -2,8 +2,7 @@
 import type { Config } from "../../../machines/schemas/config.ts";
 import type { Base } from "../../../machines/forge/records.ts";
 import { storedAmong, treeWith } from "../../git/file-versions.ts";
-import { fingerprint } from "../../git/fingerprint.ts";
-import { keptTreeOf, requireHistory } from "../../git/tree-store.ts";
+import { keptTreeOf } from "../../git/tree-store.ts";
 import { readPosition } from "../../git/trunk.ts";
 import { underTrunkConfig } from "../../project/committed-config.ts";
 import type { Project } from "../../project/project.ts";
@@ -11,6 +10,7 @@ import { type Comparison, comparing } from "./comparison.ts";
 import { type FileCoverage, filesOf, isCovered } from "./coverage.ts";
 import { proofsOf } from "./proofs.ts";
 import { bringsConfig } from "./setup-files.ts";
+import { requireHistory } from "../../git/history.ts";
 
 export interface Work {
   /** Where the work began. What lies before it is not asked about. By default where the branch left the trunk, or HEAD. */
@@ -20,8 +20,8 @@ export interface Work {
 }
 
 /** A proof of the diff from it continues each file's chain. */
-export async function uncoveredBase(project: Project, { mark, tree: kept }: Work = {}): Promise<Base> {
-  const [from, tree] = await Promise.all([mark ?? startOfWork(project), kept ?? fingerprint(project, { keep: true })]);
+export async function uncoveredBase(project: Project, { mark, tree }: Work & { tree: string }): Promise<Base> {
+  const from = mark ?? (await startOfWork(project));
   if (from.tree === tree) return from;
   return comparing(project, { base: from.commit, from: from.tree, tree, keep: true }, async (comparison) => {
     const { proofs } = await proofsOf(comparison, mark ? undefined : () => configsForRun(project));

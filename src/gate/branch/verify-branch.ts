@@ -2,12 +2,12 @@ import { failure, type Gap } from "../../../machines/forge/records.ts";
 import { UserError } from "../../errors.ts";
 import { noteOnMisnamedProof } from "../../evidence/run-ids.ts";
 import { readPosition } from "../../git/trunk.ts";
-import { CONFIG_PATH } from "../../project/config.ts";
 import type { Project } from "../../project/project.ts";
 import { shellWord } from "../../shell-word.ts";
 import { FIX_COMMAND, PROVE_COMMAND } from "../next-command.ts";
 import type { Verification } from "../verify.ts";
 import { type BranchStanding, standingAgainst } from "./standing.ts";
+import { CONFIG_PATH } from "../../git/checkout.ts";
 
 export type BranchVerification = Verification & Omit<BranchStanding, "proofs" | "tip">;
 

@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { hideEnvFiles } from "../../evidence/env-files.ts";
-import { prepareEvidenceRoot, replaceFile } from "../../evidence/folders.ts";
+import { prepareEvidenceRoot } from "../../evidence/folders.ts";
 import { indexRun } from "../../evidence/indexes.ts";
 import { artifactPath } from "../../evidence/layout.ts";
 import { sha256 } from "../../hash.ts";
@@ -11,6 +11,7 @@ import { claimIn, type RunSpan, runSpans, whyUnbacked } from "./claims.ts";
 import { copyRedacted } from "./copy.ts";
 import { denialIn, hookFiringIn, readLine, speechIn } from "./lines.ts";
 import { locateLog, SESSION_ID, subagentLogs } from "./locate.ts";
+import { replaceFile } from "../../process/writing.ts";
 
 const MOST_CITED = 5000;
 const LONGEST_DETAIL = 240;

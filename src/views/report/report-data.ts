@@ -6,7 +6,7 @@ import { hideEnvFiles } from "../../evidence/env-files.ts";
 import { DamagedEvidenceError, unlessDamaged } from "../../evidence/journal.ts";
 import { redactDeep } from "../../evidence/redaction.ts";
 import { taskIdOf } from "../../gate/branch/proofs.ts";
-import { type BranchStanding, branchStanding } from "../../gate/branch/standing.ts";
+import { type BranchStanding, standingAgainst } from "../../gate/branch/standing.ts";
 import { verifyBranch } from "../../gate/branch/verify-branch.ts";
 import { runFacts } from "../../gate/facts.ts";
 import { artifactGaps } from "../../gate/recorded-files.ts";
@@ -19,6 +19,7 @@ import { type Standing, standingOf } from "../standing.ts";
 import { type Tone, toneOf } from "../terminal.ts";
 import { type UncoveredChange, uncoveredChange } from "./git-diffs.ts";
 import { Sources } from "./sources.ts";
+import { readPosition } from "../../git/trunk.ts";
 
 const MOST_NAMED = 20;
 const DAMAGED_JOURNAL = "The journal is damaged, so nothing that it says is shown.";
@@ -69,7 +70,8 @@ export async function gatherReport(project: Project, { runId, base }: Scope = {}
   }
   if (standing.status === "NO_RUN") throw new UserError(`There is no run to report on. ${standing.summary}`);
   if (!run) return { standing, warnings: [DAMAGED_JOURNAL], caveats: [], tasks: [] };
-  const branch = runId === undefined ? await branchStanding(project) : undefined;
+  const forkPoint = runId === undefined && readPosition(project).forkPoint;
+  const branch = forkPoint ? await standingAgainst(project, forkPoint) : undefined;
   const superseded = runId !== undefined && supersession(project, runId);
   return {
     // A next command would act on the current run.

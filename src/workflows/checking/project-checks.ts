@@ -11,13 +11,13 @@ import {
   withoutRunning,
 } from "../../checks/suites/project-check.ts";
 import { redact, redactInstructions } from "../../evidence/redaction.ts";
-import { CONFIG_PATH } from "../../project/config.ts";
 import { consentsIn } from "../../project/consents.ts";
 import type { Project } from "../../project/project.ts";
 import { ignoredStamp } from "../../sandbox/ignored-files.ts";
 import { isLockfile, lockfilesWithLostDependencies } from "../../sandbox/lockfiles.ts";
 import type { PassOptions } from "../../checks/pass-context.ts";
 import type { StandalonePass } from "./standalone-pass.ts";
+import { CONFIG_PATH } from "../../git/checkout.ts";
 
 interface ProjectChecksOptions extends Pick<PassOptions, "store" | "signal"> {
   /** Both trees are kept ones. */

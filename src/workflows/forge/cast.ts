@@ -17,11 +17,11 @@ import { backendFor, requireBackend } from "../cast.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { conceal, reveal } from "../../evidence/concealment.ts";
 import { redact } from "../../evidence/redaction.ts";
-import { CONFIG_PATH } from "../../project/config.ts";
 import { UserError } from "../../errors.ts";
 import type { Project } from "../../project/project.ts";
 import { Halted, type Host } from "../host.ts";
 import type { ForgeJob } from "./job.ts";
+import { CONFIG_PATH } from "../../git/checkout.ts";
 
 export const EXEC_PREFIX = "exec:";
 const PLAN_PREFIX = "plan:";

@@ -6,7 +6,6 @@ import { ABSENT, brokenControls, readControls } from "../../project/controls.ts"
 import { hideEnvFiles } from "../../evidence/env-files.ts";
 import { PLACES } from "../../evidence/layout.ts";
 import { redact } from "../../evidence/redaction.ts";
-import { CONFIG_PATH } from "../../project/config.ts";
 import { runProcess } from "../../process/processes.ts";
 import { callFor, haltIfSpent } from "../ask.ts";
 import { Deferred, Halted, NoData } from "../host.ts";
@@ -15,6 +14,7 @@ import { backendOf, type ForgeJob, haltIfOverBudget, refuse } from "./job.ts";
 import { beginExecution, endExecution } from "../../project/executor-config.ts";
 import { type Controls, failure } from "../../../machines/forge/records.ts";
 import { engineRefusal } from "../../../machines/forge/refusals.ts";
+import { CONFIG_PATH } from "../../git/checkout.ts";
 
 const QUOTED_CHARACTERS = 500;
 const HANDOVER_CHARACTERS = 3000;

@@ -1,6 +1,6 @@
 // Roles read a copy of the run's tree, so that the project may change while they work.
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
 import picomatch from "picomatch";
 import { programOf } from "../../../machines/schemas/roles.ts";
 import { isLeftOut, readArtifact } from "../../evidence/artifacts.ts";
@@ -9,6 +9,7 @@ import { hiddenFromSeats } from "../../evidence/layout.ts";
 import { ACTIVE_SENTINEL } from "../../project/controls.ts";
 import { type ReadingForm, withReadingCopy } from "../../sandbox/reading-copy.ts";
 import type { Host } from "../host.ts";
+import { writeWithFolders } from "../../process/writing.ts";
 
 interface Loan {
   root: Promise<string>;
@@ -38,7 +39,7 @@ export async function withRoleCopy<T>(
     const root = await loan.root;
     copyEvidence(run, root);
     // No tree holds it, and the hooks guard a role's program only in a folder that has it.
-    if (existsSync(join(run.project.root, ACTIVE_SENTINEL))) writeInto(root, ACTIVE_SENTINEL, "");
+    if (existsSync(join(run.project.root, ACTIVE_SENTINEL))) writeWithFolders(join(root, ACTIVE_SENTINEL), "");
     return await use(root, form === "closed");
   } finally {
     loan.readers -= 1;
@@ -68,11 +69,6 @@ function copyEvidence(run: ForgeState, root: string): void {
   mkdirSync(join(root, run.project.config.evidenceDir, "runs", run.id), { recursive: true });
   for (const path of run.artifacts.keys()) {
     if (isHidden(path) || existsSync(join(root, path)) || isLeftOut(run, path)) continue;
-    writeInto(root, path, readArtifact(run, path));
+    writeWithFolders(join(root, path), readArtifact(run, path));
   }
-}
-
-function writeInto(root: string, path: string, content: string | Buffer): void {
-  mkdirSync(dirname(join(root, path)), { recursive: true });
-  writeFileSync(join(root, path), content);
 }

@@ -11,13 +11,13 @@ import { productFilesAmong } from "../../git/product-files.ts";
 import { hasTree } from "../../git/tree-store.ts";
 import { type Breach, type FileDiff, findBreaches } from "../../guard/diff-rules.ts";
 import { isSource, testArtifactKind } from "../../guard/testing/test-paths.ts";
-import { CONFIG_PATH } from "../../project/config.ts";
 import { code, document, inline, listSection } from "../../text/markdown.ts";
 import { mergedPaths } from "../task/merged-paths.ts";
 import { sizeOfChange } from "./change-size.ts";
 import { hiddenTests } from "./hidden-tests.ts";
 import type { ForgeJob } from "./job.ts";
 import { protectedPaths } from "./protected-paths.ts";
+import { CONFIG_PATH } from "../../git/checkout.ts";
 
 const MOST_BREACHES = 100;
 const EVERY_PATH = ["."];

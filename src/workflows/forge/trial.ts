@@ -2,13 +2,14 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:f
 import { join } from "node:path";
 import { readPlace } from "../../evidence/artifacts.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
-import { prepareEvidenceRoot, replaceFile } from "../../evidence/folders.ts";
+import { prepareEvidenceRoot } from "../../evidence/folders.ts";
 import { indexRun } from "../../evidence/indexes.ts";
 import { type Place, PLACES } from "../../evidence/layout.ts";
 import { redact } from "../../evidence/redaction.ts";
 import { UserError } from "../../errors.ts";
 import type { Project } from "../../project/project.ts";
 import { unlessDamaged } from "../../evidence/journal.ts";
+import { replaceFile } from "../../process/writing.ts";
 
 const TRIAL_FOLDER = /^trial-(\d{1,9})$/;
 const TRIAL_NAME = /^[^\p{Cc}]{1,100}$/u;

@@ -1,7 +1,6 @@
 import { relative, resolve, sep } from "node:path";
 import type { PatternTarget } from "../../../machines/patterns/request.ts";
 import { findingsOf } from "../../../machines/patterns/search.ts";
-import { CONFIG_PATH } from "../../project/config.ts";
 import { changedPaths } from "../../git/diff.ts";
 import { UserError } from "../../errors.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
@@ -11,6 +10,7 @@ import { baseTree, filesOfTree, stagedTree } from "../../git/tree-files.ts";
 import { hasTree } from "../../git/tree-store.ts";
 import { present } from "../../text/phrases.ts";
 import type { PatternState } from "./job.ts";
+import { CONFIG_PATH } from "../../git/checkout.ts";
 
 /** What the user pointed at. Paths are as they were typed. */
 export interface TargetFlags {

@@ -5,7 +5,6 @@ import { nextAction, type NextRequest } from "../../../machines/next-action.ts";
 import { openOrders } from "../../../machines/workflow.ts";
 import { underTrunkConfig } from "../../project/committed-config.ts";
 import { brokenControls, readControls } from "../../project/controls.ts";
-import { CONFIG_PATH } from "../../project/config.ts";
 import { executorConfigProblem, requireUsersConfig } from "../../project/executor-config.ts";
 import { currentRun, type ForgeRun } from "../../evidence/current-run.ts";
 import { renewalOf } from "../../gate/branch/renewal.ts";
@@ -23,6 +22,7 @@ import { driveForge } from "../forge/drive.ts";
 import { presentTree } from "../forge/present-tree.ts";
 import { refuse } from "../forge/job.ts";
 import { type NextWork, startAttempt } from "./start.ts";
+import { CONFIG_PATH } from "../../git/checkout.ts";
 
 const RESUME_CHANGES_NOTHING =
   "`resume` judges the code as it is by the frozen criteria. --plan and --exec take effect with `crucible remediate`.";

@@ -9,10 +9,10 @@ import { dissents, seatsOf, sinks } from "../../../machines/tallies.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { sha256 } from "../../hash.ts";
 import { unseal } from "../../gate/votes.ts";
-import { CONFIG_PATH } from "../../project/config.ts";
 import { changedPaths } from "../../git/diff.ts";
 import { unlessGitFails } from "../../git/git.ts";
 import type { Project } from "../../project/project.ts";
+import { CONFIG_PATH } from "../../git/checkout.ts";
 
 const MOST_KEPT = 30;
 

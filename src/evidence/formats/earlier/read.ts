@@ -5,20 +5,14 @@ import { type ArtifactOwner, readArtifact } from "../../artifacts.ts";
 import { DamagedEvidenceError, impossibleEvent, type Line, unlessDamaged } from "../../journal.ts";
 import { isAttempt } from "../../run-ids.ts";
 import { type StoredRun, storedSettings } from "../stored-run.ts";
-import {
-  conclusionsSchema,
-  eventSchema,
-  type OtherEvent,
-  otherEventSchema,
-  startSchema,
-  type StoredEvent,
-  type StoredStart,
-  verdictSchema,
-} from "./schemas.ts";
+import { conclusionsSchema, eventSchema, otherEventSchema, startSchema, verdictSchema } from "./schemas.ts";
 import type { ForgeContext } from "../../../../machines/forge/context.ts";
 import type { Settings } from "../../../../machines/forge/records.ts";
 import { RULES_PATH } from "../../../git/checkout.ts";
 import { unlessThrows } from "../../../errors.ts";
+
+type StoredStart = z.infer<typeof startSchema>;
+type StoredEvent = z.infer<typeof eventSchema>;
 
 const MOST_LINES_FOR_ONE_JUDGE = 600;
 
@@ -65,7 +59,7 @@ function patternVerdict(run: ArtifactOwner, last: Line): RunStatus {
 }
 
 /** Of an evidence audit or an autopilot, by the rules of both releases. */
-function verdictAfter(events: OtherEvent[]): RunStatus | undefined {
+function verdictAfter(events: z.infer<typeof otherEventSchema>[]): RunStatus | undefined {
   const { type, gaps = [], votes = [], attempt } = events.at(-1) ?? {};
   if (type === "audit.decided") {
     const isCritical = votes.some(({ blockers }) => blockers.some(({ severity }) => severity === "critical"));

@@ -105,7 +105,3 @@ export const conclusionsSchema = reportSchema
     projectChecks: reportSchema.shape.projectChecks.default([]),
     earlierCriteria: reportSchema.shape.earlierCriteria.default([]),
   });
-
-export type StoredStart = z.infer<typeof startSchema>;
-export type StoredEvent = z.infer<typeof eventSchema>;
-export type OtherEvent = z.infer<typeof otherEventSchema>;
