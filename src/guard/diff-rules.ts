@@ -4,9 +4,9 @@ import { readPatch } from "./patch.ts";
 import { basename, shown } from "./paths.ts";
 import { pathMatcher, reachesInto } from "../../machines/plan-paths.ts";
 import { addedTesting, holdsTests, testCodeLines } from "./testing/test-code.ts";
-import { inlineTests, lostLine, reformattedLines, weakeningLine } from "./testing/test-edits.ts";
+import { inlineTests, lostLine, weakeningLine } from "./testing/test-edits.ts";
 import { IF_PRODUCT, isSource, testArtifactKind } from "./testing/test-paths.ts";
-import type { Hunk } from "./source-text.ts";
+import { type Hunk, reformattedLines } from "./source-text.ts";
 
 /** `patch` is the file's unified diff, absent for a binary or huge file. `text` is what a modified file now holds. */
 export type FileDiff = Change & { patch?: string; text?: string };
@@ -61,21 +61,16 @@ function forbiddenTesting(file: FileDiff, kind: string | undefined, tests: Tests
     const remedy = status === "added" ? "Remove" : "Restore";
     return [{ path, reason: `A ${kind} was ${status}, ${policy}. ${remedy} it. ${IF_PRODUCT}` }];
   }
-  return addedTesting(path, readPatch(file.patch, file.text)).map(({ line, what }) => ({
-    path,
-    line,
-    reason: `The change ${what}, ${policy}. Remove it.`,
-  }));
+  const added = addedTesting(path, readPatch(file.patch, file.text));
+  return added.map(({ line, what }) => ({ path, line, reason: `The change ${what}, ${policy}. Remove it.` }));
 }
 
 function changedTests(file: FileDiff, kind: string): Breach[] {
   const { path, status, patch } = file;
-  if (status === "deleted") return [{ path, reason: `An existing ${kind} was deleted. ${LIST_IT}` }];
-  if (patch === undefined) {
-    return [{ path, reason: `An existing ${kind} was changed, and it is binary or too large to compare. ${LIST_IT}` }];
-  }
-  if (NO_LONGER_EXECUTABLE.test(patch))
-    return [{ path, reason: `An existing ${kind} is no longer executable, so a runner may pass over it. ${LIST_IT}` }];
+  const breach = (what: string): Breach[] => [{ path, reason: `An existing ${kind} ${what}. ${LIST_IT}` }];
+  if (status === "deleted") return breach("was deleted");
+  if (patch === undefined) return breach("was changed, and it is binary or too large to compare");
+  if (NO_LONGER_EXECUTABLE.test(patch)) return breach("is no longer executable, so a runner may pass over it");
   return changedLines(path, kind, readPatch(file.patch, file.text));
 }
 

@@ -26,8 +26,9 @@ export const textOf = (value: unknown): string => (typeof value === "string" ? v
 
 /** Decides one tool call before it runs. `ask` means that only the user can allow it. */
 export function judgeToolEffects(effects: ToolEffect[], scope: Scope): Decision {
-  const objections = effects.map((effect) => judgeEffect(effect, scope)).filter(({ decision }) => decision !== "allow");
-  return objections.find(({ decision }) => decision === "deny") ?? objections[0] ?? { decision: "allow" };
+  const objections = effects.flatMap((effect) => judgeEffect(effect, scope) ?? []);
+  const first = objections.find(({ rule }) => rule !== "consent") ?? objections[0];
+  return first ? { decision: first.rule === "consent" ? "ask" : "deny", ...first } : { decision: "allow" };
 }
 
 /** Could a call with these effects change the tree? */
@@ -37,17 +38,12 @@ export function mayWrite(effects: ToolEffect[]): boolean {
   );
 }
 
-function judgeEffect(effect: ToolEffect, scope: Scope): Decision {
-  if (effect.type === "write") return decide("deny", judgeWrite(effect, scope));
-  if (effect.type === "prompt") return decide("deny", judgePrompt(effect.text));
-  if (effect.type === "skill") return decide("deny", judgeSkill(effect.name));
-  if (effect.type !== "shell") return { decision: "allow" };
+function judgeEffect(effect: ToolEffect, scope: Scope): Denial | undefined {
+  if (effect.type === "write") return judgeWrite(effect, scope);
+  if (effect.type === "prompt") return judgePrompt(effect.text);
+  if (effect.type === "skill") return judgeSkill(effect.name);
+  if (effect.type !== "shell") return undefined;
   const there = effect.folder ? { ...scope, cwd: resolvePath(scope.cwd, effect.folder) } : scope;
   const reading = readShell(effect.line, there);
-  const denial = judgeShell(effect.line, there, reading);
-  return denial ? decide("deny", denial) : decide("ask", reading.commands.map(needsConsent).find(Boolean));
-}
-
-function decide(decision: "deny" | "ask", objection: Denial | undefined): Decision {
-  return objection ? { decision, ...objection } : { decision: "allow" };
+  return judgeShell(effect.line, there, reading) ?? reading.commands.map(needsConsent).find(Boolean);
 }

@@ -1,5 +1,5 @@
 import { parsePatch } from "diff";
-import type { Hunk } from "./source-text.ts";
+import { type Hunk, runsOf } from "./source-text.ts";
 
 /**
  * One file's unified diff as a single hunk. `text` is the new file, and supplies the lines that the diff leaves out. A line
@@ -24,28 +24,18 @@ export function readPatch(patch = "", text = ""): Hunk {
     }
   }
   if (text) fillUpTo(Number.POSITIVE_INFINITY);
-  return withoutRestatedLines(hunk);
+  return runsOf(hunk).flatMap(withoutRestatedLines);
 }
 
 /** Git shows a last line that gains its newline as removed and then added again. */
-function withoutRestatedLines(hunk: Hunk): Hunk {
-  const lines: Hunk = [];
-  let removed: Hunk = [];
+function withoutRestatedLines(run: Hunk): Hunk {
+  const removed = run.filter(({ mark }) => mark === "-");
   let matched = 0;
-  const flush = (): void => {
-    for (const line of removed.slice(matched)) lines.push(line);
-    [removed, matched] = [[], 0];
-  };
-  for (const line of hunk) {
-    if (line.mark === "-") removed.push(line);
-    else if (line.mark === "+" && removed[matched]?.text === line.text) {
-      matched++;
-      lines.push({ ...line, mark: " " });
-    } else {
-      if (line.mark === " ") flush();
-      lines.push(line);
-    }
-  }
-  flush();
-  return lines;
+  const kept = run.flatMap((line): Hunk => {
+    if (line.mark === "-") return [];
+    if (removed[matched]?.text !== line.text) return [line];
+    matched++;
+    return [{ ...line, mark: " " }];
+  });
+  return [...kept, ...removed.slice(matched)];
 }

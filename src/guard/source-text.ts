@@ -13,6 +13,16 @@ export function replacementHunk(before: string, after: string): Hunk {
   return [...marked("-", before), ...marked("+", after)];
 }
 
+/** Each group of changed lines that stand together, and each other line by itself. */
+export function runsOf(hunk: Hunk): Hunk[] {
+  const runs: Hunk[] = [];
+  for (const [index, line] of hunk.entries()) {
+    if (line.mark === " " || (hunk[index - 1]?.mark ?? " ") === " ") runs.push([]);
+    runs.at(-1)?.push(line);
+  }
+  return runs;
+}
+
 /** A line, with `code`: the same text with its comments and strings blanked out. */
 export type SourceLine = PatchLine & { code: string };
 
@@ -49,10 +59,8 @@ function rewritten(path: string, hunk: Hunk, side: Side, rewrite: (token: string
 }
 
 export function sourceLines(path: string, hunk: Hunk, side: Side): SourceLine[] {
-  return rewritten(path, hunk, side, (token) => token.replace(/[^\n]/g, " ")).map(([line, code]) => ({
-    ...line,
-    code,
-  }));
+  const lines = rewritten(path, hunk, side, (token) => token.replace(/[^\n]/g, " "));
+  return lines.map(([line, code]) => ({ ...line, code }));
 }
 
 /** A comment that a compiler, a runner or a checker reads. */
@@ -62,7 +70,7 @@ const DIRECTIVE = /@|Output:|CHECK|RUN:|go:|\+build|~|type:/;
  * What each line of one side says, whatever its layout: without comments, spaces between words, or a choice of quotes.
  * A line that is not in a known language is missing.
  */
-export function meaningOfLines(path: string, hunk: Hunk, side: Side): Map<PatchLine, string> {
+function meaningOfLines(path: string, hunk: Hunk, side: Side): Map<PatchLine, string> {
   // A Go example's comments are its expected output, and in Python the indent is the block.
   const keepsComments =
     path.endsWith(".go") && hunk.some(({ mark, text }) => (mark === side || mark === " ") && text.includes("Output:"));
@@ -73,6 +81,23 @@ export function meaningOfLines(path: string, hunk: Hunk, side: Side): Map<PatchL
     return token.replace(/[ \t;,]|^$/gm, (sign) => `\0${encodeURIComponent(sign)}`).replace(/^'([^'"#$\\]*)'$/, '"$1"');
   });
   return new Map(lines.map(([line, code]) => [line, code.replace(blanks, "")]));
+}
+
+/** The removed lines whose code comes back in their place, with only its layout or its comments changed. */
+export function reformattedLines(path: string, hunk: Hunk): Set<PatchLine> {
+  const meanings = new Map([...meaningOfLines(path, hunk, "-"), ...meaningOfLines(path, hunk, "+")]);
+  const meaningOf = (lines: Hunk): string =>
+    lines
+      .map((line) => meanings.get(line) ?? `${line.text}\n`)
+      .join("")
+      .replace(/;|,(?=[)\]}]|$)/g, (sign) => (sign === "," && path.endsWith(".py") ? sign : ""));
+  return new Set(
+    runsOf(hunk).flatMap((run) => {
+      const [removed, added] = [run.filter(({ mark }) => mark === "-"), run.filter(({ mark }) => mark === "+")];
+      const before = meaningOf(removed);
+      return before === "" || before === meaningOf(added) ? removed : [];
+    }),
+  );
 }
 
 /** Does the pattern match, starting in code and not in a comment or a string? */

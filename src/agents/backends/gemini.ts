@@ -50,7 +50,11 @@ async function prepare(job: BackendRequest): Promise<Invocation> {
 function policyFor({ access, cwd, projectRoot, hidden = [] }: BackendRequest): string {
   // grep_search pays no heed to ignore files, so it would show a judge what is hidden. A copy has none of that.
   const searching = access === "read" && hidden.length > 0 && !projectRoot ? [] : ["grep_search"];
-  const hiddenPaths = hidden.flatMap((glob) => ["", "./", `${cwd}/`].map((folder) => pathArgument(folder, glob)));
+  // These match the JSON arguments of a tool that is given a hidden path.
+  const hiddenPaths = hidden.flatMap((glob) => {
+    const path = regexLiteral(glob).replaceAll("\\*\\*", '[^"]*').replaceAll("\\*", '[^"/]*');
+    return ["", "./", `${cwd}/`].map((folder) => `"file_path":"${regexLiteral(folder)}${path}"`);
+  });
   const rules = [
     { toolName: "*", decision: "deny", priority: 997 },
     { toolName: [...READING, ...searching, ...(access === "edit" ? WRITING : [])], decision: "allow", priority: 998 },
@@ -58,12 +62,6 @@ function policyFor({ access, cwd, projectRoot, hidden = [] }: BackendRequest): s
   ];
   const setting = ([key, value]: [string, unknown]): string => `${key} = ${JSON.stringify(value)}\n`;
   return rules.map((rule) => `[[rule]]\n${Object.entries(rule).map(setting).join("")}`).join("\n");
-}
-
-/** Matches the JSON arguments of a tool that is given a path in `glob`. */
-function pathArgument(folder: string, glob: string): string {
-  const path = regexLiteral(glob).replaceAll("\\*\\*", '[^"]*').replaceAll("\\*", '[^"/]*');
-  return `"file_path":"${regexLiteral(folder)}${path}"`;
 }
 
 function read(output: ProgramOutput): ProgramReply {

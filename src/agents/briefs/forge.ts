@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { ForgeRole } from "../../../machines/schemas/roles.ts";
+import { type ForgeRole, seatRoleSchema } from "../../../machines/schemas/roles.ts";
 import type { Panel } from "../../../machines/schemas/verdict.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { pluginRoot } from "../../project/installation.ts";
@@ -31,6 +31,22 @@ export interface BriefRequest {
 const RETRY = `The last reply to this brief could not be used, for the reason below. Give a whole new reply without that fault. \
 This is no hint about what you should conclude.`;
 
+/** The last section of each says how to reply. A role that is not here is a seat. */
+const OUTLINES: Partial<Record<ForgeRole, typeof outlineOfSeat>> = {
+  "codebase-analyst": analystOutline,
+  "documentation-researcher": researcherOutline,
+  "skill-discoverer": (run, { ranking }) => discovererOutline(run, ranking),
+  prover: proverOutline,
+  planner: (run, { earlier }) => plannerOutline(run, earlier),
+  executor: executorOutline,
+  validator: validatorOutline,
+};
+
+function outlineOfSeat(run: ForgeState, { role, panel, rules }: BriefRequest): Section[] {
+  if (!panel) throw new Error(`The brief of ${role} depends on its panel, and none was named`);
+  return seatOutline(run, panel, seatRoleSchema.parse(role), rules);
+}
+
 /** A role's standing prompt, whichever backend fills it. In a session the host executes, so that role has no file. */
 export function promptFor(role: ForgeRole): string {
   if (role === "executor") return EXECUTOR_PROMPT;
@@ -39,31 +55,8 @@ export function promptFor(role: ForgeRole): string {
 
 /** All that a role is told of a run. It depends on nothing but the run's journal and recorded artifacts. */
 export function briefFor(run: ForgeState, request: BriefRequest): string {
-  const outline = outlineFor(run, request);
+  const outline = (OUTLINES[request.role] ?? outlineOfSeat)(run, request);
   const exhibits = listExhibit("reason", request.retry ? [request.retry] : []);
   const retry = { title: "You are asked once more", text: RETRY, exhibits };
   return composeBrief(outline.slice(0, -1), [...outline.slice(-1), retry]);
-}
-
-/** The last section says how to reply. */
-function outlineFor(run: ForgeState, { role, panel, rules, ranking, earlier }: BriefRequest): Section[] {
-  switch (role) {
-    case "codebase-analyst":
-      return analystOutline(run);
-    case "documentation-researcher":
-      return researcherOutline(run);
-    case "skill-discoverer":
-      return discovererOutline(run, ranking);
-    case "prover":
-      return proverOutline(run);
-    case "planner":
-      return plannerOutline(run, earlier);
-    case "executor":
-      return executorOutline(run);
-    case "validator":
-      return validatorOutline(run);
-    default:
-      if (!panel) throw new Error(`The brief of ${role} depends on its panel, and none was named`);
-      return seatOutline(run, panel, role, rules);
-  }
 }

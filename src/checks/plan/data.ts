@@ -2,7 +2,7 @@ import { readFrontMatter } from "../../text/front-matter.ts";
 import { isRecord } from "../kinds/matchers.ts";
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import { quote } from "../output/readable.ts";
-import { shellSyntaxErrors } from "../../guard/shell/bash-syntax.ts";
+import { parseScript } from "../../guard/shell/bash-syntax.ts";
 
 export interface PlanData {
   data: Record<string, unknown>;
@@ -90,7 +90,7 @@ function looksCut(path: string[], text: string, comment: string): boolean {
   if (path.includes("expect")) return comment.startsWith(" #");
   // Between words, bash too would take " #" for a comment.
   const isShell = path.at(-1) === "run" || path[0] === "prepare";
-  return isShell && (text.endsWith("\\") || shellSyntaxErrors(text).length > 0);
+  return isShell && (text.endsWith("\\") || parseScript(text).errors.length > 0);
 }
 
 /** YAML ends an unquoted value at " #", so `contains: order #12` would quietly ask only for `order`. */

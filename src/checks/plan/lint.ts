@@ -10,7 +10,7 @@ import { quote } from "../output/readable.ts";
 import { machineFaults, reachFaults } from "./portability.ts";
 import { expectationFaults, weakShellFaults } from "./weak-checks.ts";
 import { commandsOf } from "../../guard/shell/read-shell.ts";
-import { shellSyntaxErrors } from "../../guard/shell/bash-syntax.ts";
+import { parseScript } from "../../guard/shell/bash-syntax.ts";
 import { unreadStatuses } from "./shell-strength.ts";
 
 export interface PlanScope {
@@ -58,7 +58,7 @@ export function shellLinesOf({ prepare, services, criteria }: Contract): ShellLi
 
 /** Syntax and the Iron Rule for any line; for a check's, also whether it can fail. */
 export function* shellFaults(run: string, scope: PlanScope, check?: ShellCheck): Generator<string> {
-  const [syntaxError] = shellSyntaxErrors(run);
+  const [syntaxError] = parseScript(run).errors;
   if (syntaxError !== undefined) return yield `${quote(run)} is not valid bash: ${syntaxError}`;
   const cwd = locate(check?.cwd ?? ".", { root: scope.root, scratch: SOME_SCRATCH });
   const breach = judgeShell(run, { ...scope, cwd });

@@ -39,10 +39,6 @@ export function parseScript(source: string): { script?: ParsedScript; errors: st
   return { errors: [...errors, "commands are nested too deeply to read"] };
 }
 
-export function shellSyntaxErrors(line: string): string[] {
-  return parseScript(line).errors;
-}
-
 /** Where each `[[ ]]`, `(( ))` and `( )` starts and ends whose failure should end a script under -e. */
 export function compoundConditions(source: string): { pos: number; end: number }[] {
   const within = (node: SyntaxNode): SyntaxNode[] => {

@@ -1,12 +1,5 @@
 import { isShellScript, weakeningShellLine } from "./shell-test-edits.ts";
-import {
-  type Hunk,
-  matchesCode,
-  meaningOfLines,
-  type PatchLine,
-  type SourceLine,
-  sourceLines,
-} from "../source-text.ts";
+import { type Hunk, matchesCode, type PatchLine, type SourceLine, sourceLines } from "../source-text.ts";
 
 /** Switches off other tests too, wherever it stands. */
 const AFFECTS_OTHERS =
@@ -72,50 +65,23 @@ export function lostLine(hunk: Hunk, reformatted: ReadonlySet<PatchLine>): Patch
   });
 }
 
-/** The removed lines whose code comes back in their place, with only its layout or its comments changed. */
-export function reformattedLines(path: string, hunk: Hunk): Set<PatchLine> {
-  const meanings = new Map([...meaningOfLines(path, hunk, "-"), ...meaningOfLines(path, hunk, "+")]);
-  const meaningOf = (lines: Hunk): string =>
-    lines
-      .map((line) => meanings.get(line) ?? `${line.text}\n`)
-      .join("")
-      .replace(/;|,(?=[)\]}]|$)/g, (sign) => (sign === "," && path.endsWith(".py") ? sign : ""));
-  return new Set(
-    runsOfChanges(hunk).flatMap((run) => {
-      const [removed, added] = [run.filter(({ mark }) => mark === "-"), run.filter(({ mark }) => mark === "+")];
-      const before = meaningOf(removed);
-      return before === "" || before === meaningOf(added) ? removed : [];
-    }),
-  );
-}
-
-/** Each group of changed lines that stand together. */
-function runsOfChanges(lines: Hunk): Hunk[] {
-  const runs: Hunk[] = [];
-  for (const [index, line] of lines.entries()) {
-    if (line.mark === " ") continue;
-    if ((lines[index - 1]?.mark ?? " ") === " ") runs.push([]);
-    runs.at(-1)?.push(line);
-  }
-  return runs;
-}
-
 /** The first added line that switches off a test that was already there. */
 export function weakeningLine(path: string, hunk: Hunk): PatchLine | undefined {
   if (isShellScript(path, hunk)) return weakeningShellLine(hunk);
+  const before = sourceLines(path, hunk, "-");
   const lines = sourceLines(path, hunk, "+").filter(({ text }) => text.trim() !== "");
   return (
-    commentsOut(path, hunk, lines) ??
+    commentsOut(before, lines) ??
     lines.find((line, index) => line.mark === "+" && weakens(line, index, lines)) ??
-    enclosesOldCode(path, hunk, lines)
+    enclosesOldCode(before, lines)
   );
 }
 
 /** A `try`, an `if` or a function that is opened before old lines and closed after them may keep them from failing. */
-function enclosesOldCode(path: string, hunk: Hunk, after: SourceLine[]): PatchLine | undefined {
+function enclosesOldCode(before: SourceLine[], after: SourceLine[]): PatchLine | undefined {
   const depthOf = ({ code }: SourceLine): number => code.split("{").length - code.split("}").length;
   const removedAt = new Map<number, number>();
-  for (const line of sourceLines(path, hunk, "-")) {
+  for (const line of before) {
     if (line.mark === "-") removedAt.set(line.line, (removedAt.get(line.line) ?? 0) + depthOf(line));
   }
   let opened: SourceLine | undefined;
@@ -131,8 +97,8 @@ function enclosesOldCode(path: string, hunk: Hunk, after: SourceLine[]): PatchLi
 }
 
 /** An old line that was code, and now lies inside a comment or a string. */
-function commentsOut(path: string, hunk: Hunk, after: SourceLine[]): PatchLine | undefined {
-  const wasCode = new Set(sourceLines(path, hunk, "-").flatMap(({ code, line }) => (code.trim() ? [line] : [])));
+function commentsOut(before: SourceLine[], after: SourceLine[]): PatchLine | undefined {
+  const wasCode = new Set(before.flatMap(({ code, line }) => (code.trim() ? [line] : [])));
   const index = after.findIndex(({ mark, code, line }) => mark === " " && code.trim() === "" && wasCode.has(line));
   return index < 0 ? undefined : after.slice(0, index).findLast(({ mark }) => mark === "+");
 }
@@ -148,10 +114,7 @@ function weakens(line: SourceLine, index: number, lines: SourceLine[]): boolean 
       indentOf(next) <= indentOf(line) && /^\w/.test(next.code.trim()) && !ANNOTATION.test(next.code.trim());
     return lines.slice(index + 1, index + REACH).find(isDeclaration)?.mark !== "+";
   }
-  if (matchesCode(line, OPENS_DEAD_BLOCK)) {
-    const following = lines.slice(index + 1, index + REACH);
-    return following[0]?.mark === " " && !/[;}]\s*$/.test(line.code);
-  }
+  if (matchesCode(line, OPENS_DEAD_BLOCK)) return lines[index + 1]?.mark === " " && !/[;}]\s*$/.test(line.code);
   if (!matchesCode(line, ENDS_THIS_ONE)) return false;
   const opens = (earlier: SourceLine): boolean =>
     indentOf(earlier) < indentOf(line) &&

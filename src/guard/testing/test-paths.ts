@@ -62,9 +62,10 @@ const RUNNERS_NAMES = [
 
 /** A test double is named after the service that it replaces. `MockInterview` and `TicketStub` name none, so they are product code. */
 const COLLABORATOR = "(?:service|repo|repository|client|store|gateway|server|api|db|database|clock|backend|data)s?";
-const DOUBLES_NAMES = [
-  /.\.(?:stubs?|fakes?)\.|^mocks\.\w+$|^(?:mock|fake|stub)_.*\.go$|_mocks?\.go$/i,
-  new RegExp(`^(?:mock|fake|stub)[\\w-]*${COLLABORATOR}\\.\\w+$|${COLLABORATOR}[-_]?(?:mock|fake|stub)s?\\.\\w+$`, "i"),
+const DOUBLES_NAMES: [RegExp, string][] = [
+  [/.\.(?:stubs?|fakes?)\.|^mocks\.\w+$|^(?:mock|fake|stub)_.*\.go$|_mocks?\.go$/i, "mock"],
+  [new RegExp(`^(?:mock|fake|stub)[\\w-]*${COLLABORATOR}\\.\\w+$`, "i"), "mock"],
+  [new RegExp(`${COLLABORATOR}[-_]?(?:mock|fake|stub)s?\\.\\w+$`, "i"), "mock"],
 ];
 
 export function isSource(path: string): boolean {
@@ -83,7 +84,9 @@ export function testArtifactKind(path: string): string | undefined {
   if (NOT_THE_PROJECTS_OWN.test(slashed) || (isProse && /^docs?\//i.test(slashed))) return undefined;
   const shipped = MAIN_SOURCES.exec(slashed);
   if (shipped)
-    return kindOfFolders(slashed.slice(0, shipped.index + 1)) ?? (isSource(name) ? kindOfDouble(name) : undefined);
+    return (
+      kindOfFolders(slashed.slice(0, shipped.index + 1)) ?? (isSource(name) ? kindIn(DOUBLES_NAMES, name) : undefined)
+    );
   const route = ROUTE.exec(slashed) ?? FIXTURES_SCREEN.exec(slashed);
   const folders = route && !route[0].includes("/__") ? slashed.slice(0, route.index) : slashed;
   const kind = kindOfFolders(folders) ?? (isProse ? undefined : kindIn(ANY_FILE_NAMES, name));
@@ -93,17 +96,13 @@ export function testArtifactKind(path: string): string | undefined {
   // Deeper down, a file called `test` is more often a command, a route or an environment.
   if (/^(?:src\/)?tests?\.\w+$/i.test(slashed)) return "test file";
   const isAbTest = AB_TEST.test(name) && /^(?!test)[^.]+\.(?!go$)\w+$/i.test(name);
-  const byName = isRunnersName(name) ? "test file" : kindOfDouble(name);
+  const byName = isRunnersName(name) ? "test file" : kindIn(DOUBLES_NAMES, name);
   return kindIn(CODE_FOLDERS, folders) ?? (isAbTest ? undefined : byName);
 }
 
 function kindOfFolders(path: string): string | undefined {
   const folders = path.split("/").slice(0, -1);
   return folders.map((folder) => kindIn(FOLDERS, folder)).findLast(Boolean);
-}
-
-function kindOfDouble(name: string): string | undefined {
-  return DOUBLES_NAMES.some((pattern) => pattern.test(name)) ? "mock" : undefined;
 }
 
 function kindIn(table: [RegExp, string][], text: string): string | undefined {

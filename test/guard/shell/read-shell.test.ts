@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { judgeShell } from "../../../src/guard/shell-rules.ts";
 import { canWrite, judgeToolCall } from "../claude-calls.ts";
 import { commandsOf } from "../../../src/guard/shell/read-shell.ts";
-import { shellSyntaxErrors } from "../../../src/guard/shell/bash-syntax.ts";
+import { parseScript } from "../../../src/guard/shell/bash-syntax.ts";
 
 const scope = { root: "/app", cwd: "/app", evidenceDir: "evidence", tests: "forbid" as const };
 const read = (line: string) => commandsOf(line).map(({ program, args }) => [program, ...args]);
@@ -28,13 +28,13 @@ describe("commandsOf", () => {
   });
 });
 
-describe("shellSyntaxErrors", () => {
+describe("parseScript", () => {
   it.each(['echo "a', "if true; then a", "a |", "echo $(if)", "(a"])("finds the fault in %s", (line) => {
-    expect(shellSyntaxErrors(line)).not.toEqual([]);
+    expect(parseScript(line).errors).not.toEqual([]);
   });
 
   it.each(["", "! grep -q a b", "cat <<E\nit's\nE", "a=(1 2); echo ${a[0]} $((1 + 2))"])("accepts %j", (line) => {
-    expect(shellSyntaxErrors(line)).toEqual([]);
+    expect(parseScript(line).errors).toEqual([]);
   });
 });
 
@@ -54,7 +54,7 @@ describe("on any input", () => {
       fc.oneof(soup, fc.string({ unit: "binary" })),
       fc.constantFrom("Bash", "PowerShell"),
       (command, tool) => {
-        expect(shellSyntaxErrors(command)).toBeInstanceOf(Array);
+        expect(parseScript(command).errors).toBeInstanceOf(Array);
         expect(["allow", "deny", "ask"]).toContain(judgeToolCall({ tool, input: { command } }, scope).decision);
         expect(canWrite({ tool, input: { command } })).toBeTypeOf("boolean");
       },
