@@ -1,32 +1,11 @@
 // Crucible's own controls belong to the user. These rules keep an agent's hands off them.
 import { resolvePath, UNKNOWN } from "./paths.ts";
-import type { Denial } from "./scope.ts";
+import { type Denial, denial } from "./scope.ts";
 import { commandsOf, type ShellCommand } from "./shell/read-shell.ts";
 import { type Arguments, hasOption, names, optionValues, readArguments } from "./words.ts";
 
-/** By rule, what the agent is usually told. */
-export const REASONS = {
-  "off-switch":
-    "Only the user may switch Crucible off. Finish the work, or say why you cannot; the user can type /crucible:pause or /crucible:disable.",
-  settings:
-    "Only the user may change Crucible's settings. Say which setting you need and why; `crucible config` shows them.",
-  "hook-entry":
-    "Only the host runs Crucible's hooks. End your turn to have the work proved, or run `crucible status` to see how it stands.",
-  "slash-command":
-    "A /crucible: command counts as the user's own word, so only they may send one. End your turn to have the work proved.",
-  consent: "This consents to what the run waits for: a plan's commands, or checks that fail.",
-  "consent-store":
-    "Only the user may accept a config or let commands run outside the sandbox. Say what is needed and why; they can type /crucible:config accept.",
-  "agent-flag": "The user chooses who reviews the work. Run the command without --agent.",
-  "consent-flag": "Only the user can consent. Run the command without --yes, then `crucible approve`, which asks them.",
-};
-
 const OWN_BACKEND =
   "Only the user may give a role to `cmd:` or `builtin`, from their own terminal. Spell out claude, codex, gemini or agy, or leave the flag out.";
-
-export function denial(rule: keyof typeof REASONS, reason = REASONS[rule]): Denial {
-  return { rule, reason };
-}
 
 /** Each of these switches, configures or consents. */
 const USERS_COMMANDS = names("disable enable setup pause config approve abandon");

@@ -1,6 +1,6 @@
-import { denial, isHostSettings, switchesHooksOff } from "./control-rules.ts";
+import { isHostSettings, switchesHooksOff } from "./control-rules.ts";
 import { relativeTo, resolvePath, shown } from "./paths.ts";
-import type { Denial, Scope } from "./scope.ts";
+import { type Denial, denial, type Scope } from "./scope.ts";
 import type { Effect } from "./shell/writes.ts";
 import { addedTesting } from "./testing/test-code.ts";
 import { IF_PRODUCT, testArtifactKind } from "./testing/test-paths.ts";

@@ -1,7 +1,7 @@
 // What a tool call would send off this machine: a push, a pull request, or the same through another tool.
 import type { ToolEffect } from "./effects.ts";
 import { resolvePath, UNKNOWN } from "./paths.ts";
-import type { Denial, Scope } from "./scope.ts";
+import { type Denial, denial, type Scope } from "./scope.ts";
 import { readShell, type ShellCommand } from "./shell/read-shell.ts";
 import { writesNothing } from "./shell/writes.ts";
 import { type Arguments, byName, hasOption, names, optionValues, readArguments } from "./words.ts";
@@ -20,12 +20,6 @@ export interface ShellLine {
 
 /** What a git alias stands for in the repository around `folder`. */
 export type AliasOf = (name: string, folder: string) => string | undefined;
-
-const PUSH_ALONE: Denial = {
-  rule: "push-alone",
-  reason:
-    "This line commits or switches branch and then pushes, so what it would push cannot be proved first. Run the push as a command of its own.",
-};
 
 /** By program, how the arguments begin that publish the present branch. */
 const PUBLISHERS = byName<RegExp>({
@@ -116,7 +110,7 @@ export function publicationOf(commands: ShellCommand[], root: string): Publicati
     commitsIndex(commit) &&
     preparation.some((command) => addsAll(command, root)) &&
     preparation.every((command) => HARMLESS.has(command.program ?? "") && writesNothing(command));
-  return commitsAll ? { refs, commitsAll } : PUSH_ALONE;
+  return commitsAll ? { refs, commitsAll } : denial("push-alone");
 }
 
 function gitCall({ program, words }: ShellCommand): { verb?: string; rest: string[]; settings: string[] } | undefined {

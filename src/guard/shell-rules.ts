@@ -1,17 +1,12 @@
-import { denial, isHostSettings, judgeControls, judgePrompt, switchesHooksOff } from "./control-rules.ts";
+import { isHostSettings, judgeControls, judgePrompt, switchesHooksOff } from "./control-rules.ts";
 import { judgeWrite, PROVE_IT_INSTEAD } from "./path-rules.ts";
 import { relativeTo, resolvePath, shown } from "./paths.ts";
-import type { Denial, Scope } from "./scope.ts";
+import { type Denial, denial, type Scope } from "./scope.ts";
 import { outputOf } from "./shell/output.ts";
 import { effectsOf } from "./shell/writes.ts";
 import { readShell, type ShellCommand } from "./shell/read-shell.ts";
 import { installedFramework, runsTests } from "./testing/test-commands.ts";
 import { testArtifactKind } from "./testing/test-paths.ts";
-
-const TOO_DEEP: Denial = {
-  rule: "unreadable",
-  reason: "This line nests commands too deeply to be judged. Split it into simpler commands.",
-};
 
 /** Why the shell line may not run, if it may not. Paths outside the project, or known only at run time, are not judged. */
 export function judgeShell(
@@ -26,7 +21,7 @@ export function judgeShell(
     const found = judgeControls(command) ?? judgeEffects(command, scope, mentionsSwitch) ?? judgeTests(command, scope);
     if (found) return found;
   }
-  return tooDeep ? TOO_DEEP : undefined;
+  return tooDeep ? denial("unreadable") : undefined;
 }
 
 function judgeEffects(command: ShellCommand, scope: Scope, mentionsSwitch: boolean): Denial | undefined {

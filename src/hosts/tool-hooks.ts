@@ -1,8 +1,8 @@
 // What happens before and after a tool call. The mod runs this too, so it uses nothing of Node's, and no zod: loading that
 // would double what a command hook adds to every call. Each field is narrowed where it is read.
-import { askingIn, REASONS } from "../guard/control-rules.ts";
+import { askingIn } from "../guard/control-rules.ts";
 import { type Decision, judgeToolEffects, mayWrite } from "../guard/effects.ts";
-import { judgeKnowingProduct } from "../guard/scope.ts";
+import { judgeKnowingProduct, REASONS } from "../guard/scope.ts";
 import { linesThatMayPublish } from "../guard/publications.ts";
 import { checkoutFile, inboxFile, receiptFile, receiptsFolder } from "../session/session-files.ts";
 import { type HookReply, PROCEED, type SessionEvent, type ToolOutcome, type ToolUse } from "./protocol.ts";

@@ -27,13 +27,10 @@ export async function inDisposableCopy<T>(
   const tree = await without(project, present, (entry) => isHiddenEntry(entry) || leadsOutside(project, entry));
   const work = async (root: string): Promise<T> => {
     await copyEvidence(project, root, isHidden);
-    try {
-      return await use(root);
-    } finally {
-      if (access === "edit") {
-        await apply(project, tree, await without(project, await treeOfCheckout(project, tree, root), isHiddenEntry));
-      }
-    }
+    return use(root).finally(async () => {
+      if (access !== "edit") return;
+      await apply(project, tree, await without(project, await treeOfCheckout(project, tree, root), isHiddenEntry));
+    });
   };
   return withScratchCheckout(project, { tree }, work, { ignored: false });
 }
