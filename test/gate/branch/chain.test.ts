@@ -120,5 +120,14 @@ it("knows when a clone needs no blob", () => {
     leadsByIds(BASE, [A, B], B.after),
     leadsByIds(BASE, [A, B], A.after),
     leadsByIds(TRUNK, [A], rebased),
-  ]).toEqual([true, false, false]);
+    leadsByIds(TRUNK, [A], A.after),
+    leadsByIds(undefined, [], undefined),
+  ]).toEqual([true, false, false, false, false]);
+});
+
+it("merges once for a row of runs, however long", async () => {
+  const merged: unknown[] = [];
+  const apply = async (_, { before, after }) => (merged.push([before, after]), { version: TRUNK });
+  await follow(apply, page({ 1: "other" }), [A, B, C], TRUNK);
+  expect(merged).toEqual([[A.before, C.after]]);
 });
