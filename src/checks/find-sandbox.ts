@@ -4,6 +4,7 @@ import { hasStandingConsent, isSandboxSwitchedOff, standingConsentPath } from ".
 import { selfTest } from "./self-test.ts";
 import { realPathOf } from "../process/if-readable.ts";
 import { findProgram } from "../process/find-program.ts";
+import { present } from "../text/phrases.ts";
 
 interface Sandbox {
   kind: SandboxKind;
@@ -45,17 +46,11 @@ export async function needsConsent(contract: { network?: boolean | undefined }):
 /** What confines checks on this machine, how to get better, and whether the user will be asked about them. */
 export async function describeSandbox(): Promise<string[]> {
   const { kind, summary, advice } = await findSandbox();
-  return [summary, advice, consentNote(kind !== "none")].filter((line) => line !== undefined);
-}
-
-function consentNote(hasSandbox: boolean): string | undefined {
-  if (hasStandingConsent()) {
-    const undo = isSandboxSwitchedOff() ? "unset CRUCIBLE_SANDBOX" : `delete ${standingConsentPath()}`;
-    return `You have let a model's commands run unasked. To end that, ${undo}.`;
-  }
-  return hasSandbox
-    ? undefined
-    : "You are shown a model's commands before they first run. On a terminal, `crucible setup` offers to waive that.";
+  const undo = isSandboxSwitchedOff() ? "unset CRUCIBLE_SANDBOX" : `delete ${standingConsentPath()}`;
+  const unasked = `You have let a model's commands run unasked. To end that, ${undo}.`;
+  const asked =
+    "You are shown a model's commands before they first run. On a terminal, `crucible setup` offers to waive that.";
+  return present(summary, advice, hasStandingConsent() ? unasked : kind === "none" && asked);
 }
 
 async function findOnMacos(): Promise<Sandbox> {

@@ -98,8 +98,8 @@ async function runOnCopy(
     usesBase: baseContents !== undefined,
   });
   const env = { ...variables, ...(await withoutSigning(project.root)) };
-  // A project check is written for CI, where `git status` shows only what the check itself has changed.
   let hasMetLimit = false;
+  // A project check is written for CI, where `git status` shows only what the check itself has changed.
   const request = { contents, baseContents, isCommitted: options.readsTests, network: contract.network, signal };
   const attempt = (kind: SandboxKind): Promise<WorkerOutcome> =>
     withPassLocation(project, { ...request, kind }, (place) =>

@@ -1,7 +1,6 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Contract } from "../../machines/schemas/plan.ts";
-import type { CheckResult } from "../../machines/schemas/results.ts";
 import { isInside } from "../project/paths.ts";
 
 export interface PassOptions {
@@ -26,7 +25,6 @@ export interface PassOptions {
   store: (name: string, content: string | Uint8Array) => Promise<string>;
   /** Takes the whole of an output that its capture holds only parts of. */
   keepOutput?: ((name: string, text: string) => void) | undefined;
-  onResult?: ((result: CheckResult) => void) | undefined;
 }
 
 interface RunningService {

@@ -26,11 +26,6 @@ export interface PassResults {
   reports?: Record<string, SuiteReport>;
 }
 
-interface OpenPass extends PassContext {
-  troubles: Trouble[];
-  reports: Record<string, SuiteReport>;
-}
-
 const FAULTS_IN_REASON = 3;
 const LOOPBACK_HOSTS = "localhost,127.0.0.1,::1";
 
@@ -79,7 +74,7 @@ async function conclude(
 }
 
 /** Stops the services, last first, and only then stores their logs, which may fail. Gives the last one's path. */
-async function stopServices({ services, store }: OpenPass): Promise<string> {
+async function stopServices({ services, store }: PassContext): Promise<string> {
   const logs: [name: string, text: string][] = [];
   for (const service of services.splice(0).reverse()) logs.unshift([service.name, await service.stop()]);
   let lastPath = "";
@@ -87,7 +82,7 @@ async function stopServices({ services, store }: OpenPass): Promise<string> {
   return lastPath;
 }
 
-async function setUp(pass: OpenPass): Promise<Trouble | undefined> {
+async function setUp(pass: PassContext): Promise<Trouble | undefined> {
   const { contract } = pass;
   if (contract.prepare !== undefined) {
     const seen = await runPrepare(contract.prepare, pass);
@@ -104,7 +99,8 @@ async function setUp(pass: OpenPass): Promise<Trouble | undefined> {
   return undefined;
 }
 
-async function runCriterion(criterion: Criterion, pass: OpenPass): Promise<CheckResult> {
+/** Adds what it finds to `outcome`. */
+async function runCriterion(criterion: Criterion, pass: PassContext, outcome: PassResults): Promise<void> {
   const { id, kind, claim, expect } = criterion;
   const seen = await kindOf(criterion).observe(criterion, pass);
   for (const service of pass.services) {
@@ -117,37 +113,33 @@ async function runCriterion(criterion: Criterion, pass: OpenPass): Promise<Check
   const expected = { ...kindOf(criterion).implied, ...expect };
   seen.facts.unshift(["expected", JSON.stringify(redactDeep(expected))]);
   const { reason, capture } = await conclude(`${id}.txt`, { check: `${id} (${kind})`, claim }, seen, pass);
-  if (seen.trouble) pass.troubles.push({ code: seen.trouble, subject: id, reason, capture });
-  if (seen.report) pass.reports[id] = seen.report;
-  return { id, status: reason ? "FAIL" : "PASS", reason, capture };
+  outcome.results.push({ id, status: reason ? "FAIL" : "PASS", reason, capture });
+  if (seen.trouble) (outcome.troubles ??= []).push({ code: seen.trouble, subject: id, reason, capture });
+  if (seen.report) outcome.reports = { ...outcome.reports, [id]: seen.report };
 }
 
 /** One pass of the checks: `prepare`, the services, then the criteria in order. */
 export async function runPass(options: PassOptions): Promise<PassResults> {
-  const { contract, signal, onResult } = options;
+  const { contract, signal } = options;
   signal?.throwIfAborted();
-  const pass: OpenPass = { ...(await createContext(options)), troubles: [], reports: {} };
+  const pass = await createContext(options);
   try {
     const failure = await setUp(pass);
+    if (failure) {
+      signal?.throwIfAborted();
+      const { reason, capture } = failure;
+      const results = contract.criteria.map(({ id }): CheckResult => ({ id, status: "NOT_RUN", reason, capture }));
+      return { results, setupFailure: reason, troubles: [failure] };
+    }
     const clearScratch = scratchClearer(pass.scratch, contract.services);
-    const results: CheckResult[] = [];
+    const outcome: PassResults = { results: [] };
     for (const criterion of contract.criteria) {
       signal?.throwIfAborted();
       if (contract.freshScratch && "run" in criterion) await clearScratch();
-      const result: CheckResult = failure
-        ? { id: criterion.id, status: "NOT_RUN", reason: failure.reason, capture: failure.capture }
-        : await runCriterion(criterion, pass);
-      results.push(result);
-      onResult?.(result);
+      await runCriterion(criterion, pass, outcome);
     }
     await stopServices(pass);
-    const troubles = failure ? [failure] : pass.troubles;
-    return {
-      results,
-      ...(failure && { setupFailure: failure.reason }),
-      ...(troubles.length > 0 && { troubles }),
-      ...(options.readsTests && { reports: pass.reports }),
-    };
+    return outcome;
   } finally {
     for (const service of pass.services.reverse()) await service.stop();
   }

@@ -1,6 +1,6 @@
 // A real pass on an empty project, so that whatever would stop every pass is found before a run relies on the sandbox.
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync } from "node:fs";
+import { existsSync, mkdtempSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { contractSchema } from "../../machines/schemas/plan.ts";
@@ -53,14 +53,11 @@ async function tryPass(place: PassLocation, outside: string, port: number): Prom
 
 /** An empty project, laid out as a real one would be. */
 function trialLocation(kind: SandboxKind, temporary: string, kept: string): PassLocation {
-  const made = (parent: string, name: string): string => {
-    mkdirSync(join(parent, name), { recursive: true });
-    return join(parent, name);
-  };
-  const [liveRoot, folder] = [made(temporary, "project"), made(kept, "copy/project")];
+  const made = (parent: string): string => mkdtempSync(join(parent, "trial-"));
+  const [liveRoot, folder] = [made(temporary), made(kept)];
   if (kind === "overlay") whiteoutIn(folder);
   const root = LAUNCHERS[kind].form === "moved" ? folder : liveRoot;
-  const copy = { folder, root, underneath: [liveRoot], borrowed: [], caches: made(kept, "caches") };
-  const [scratch, own] = [made(temporary, "scratch"), made(temporary, "own")];
+  const copy = { folder, root, underneath: [liveRoot], borrowed: [], caches: made(kept) };
+  const [scratch, own] = [made(temporary), made(temporary)];
   return { kind, liveRoot, copy, scratch, own, linked: [], renamed: [], network: false };
 }

@@ -43,7 +43,7 @@ async function askReady(
   { root, env, signal, contract }: PassContext,
 ): Promise<NotReady | undefined> {
   if (typeof ready === "object") {
-    const call = await underBash(ready.run);
+    const call = underBash(ready.run);
     const result = await runProcess({ ...call, cwd: root, env: { ...env, PORT: String(port) }, timeoutMs, signal });
     if (result.exitCode === 0) return undefined;
     const reason = `its ready command has exit status ${exitStatusOf(result)}: ${quoteFailure(result) || "no output"}`;
@@ -70,7 +70,7 @@ export async function startService(
   const port = context.ports.get(name) ?? 0;
   // `prepare` may have taken minutes since the port was last seen free.
   await requireFree(name, port);
-  const call = await underBash(service.run);
+  const call = underBash(service.run);
   // Some servers take the end of their input for the order to stop.
   const running = startProcess({ ...call, cwd: root, env: { ...env, PORT: String(port) }, holdStdin: true });
   let notReady: NotReady | undefined;

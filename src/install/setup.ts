@@ -8,7 +8,7 @@ import { prepareEvidenceRoot } from "../evidence/folders.ts";
 import { redact } from "../evidence/redaction.ts";
 import { acceptConfig, unacceptedCommands } from "../project/accepted-config.ts";
 import { isInstalled } from "../agents/call.ts";
-import { setStandingConsent } from "../sandbox/consent.ts";
+import { giveStandingConsent } from "../sandbox/consent.ts";
 import { parseConfig, readConfigFile } from "../project/config.ts";
 import { updateConfig, valueAt } from "../project/config-edits.ts";
 import { requireUsersConfig } from "../project/executor-config.ts";
@@ -50,7 +50,7 @@ export async function setUp(found: Project | undefined, given: SetupOptions): Pr
   const project = found && withChoices(found, options.choices);
   const carryOut = await planSetup(project, options);
   const trial = project && (await settleChecks(project, options));
-  if (await askConsent(options.ask)) setStandingConsent(true);
+  if (await askConsent(options.ask)) giveStandingConsent();
   if (!project || !trial) return carryOut(undefined);
 
   // A config that names checks was set up before, by someone who kept the default.

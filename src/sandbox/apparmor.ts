@@ -1,5 +1,4 @@
-import { readFileSync } from "node:fs";
-import { ifReadable } from "../process/if-readable.ts";
+import { textOrEmpty } from "../process/if-readable.ts";
 import { shellWord } from "../shell-word.ts";
 
 const PROFILE = "/etc/apparmor.d/crucible-bwrap";
@@ -9,7 +8,7 @@ const SYMPTOM = /setting up uid map: Permission denied|RTM_NEWADDR: Operation no
 
 /** `complaint` is what bubblewrap said. */
 export function restrictsNamespaces(complaint = ""): boolean {
-  return SYMPTOM.test(complaint) || ifReadable(() => readFileSync(SETTING, "utf8"))?.trim() === "1";
+  return SYMPTOM.test(complaint) || textOrEmpty(SETTING).trim() === "1";
 }
 
 /** The shell line by which Ubuntu 24.04 and later let the bubblewrap at `path`, and nothing else, make user namespaces. */

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 
@@ -15,9 +15,8 @@ export function hasStandingConsent(): boolean {
   return isSandboxSwitchedOff() || existsSync(standingConsentPath());
 }
 
-export function setStandingConsent(isGiven: boolean): void {
+export function giveStandingConsent(): void {
   const path = standingConsentPath();
-  if (!isGiven) return rmSync(path, { force: true });
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const note = "Crucible may run the commands that a model wrote without asking. Delete this file to end that.";
   writeFileSync(path, `${note}\n`);

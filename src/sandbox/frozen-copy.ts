@@ -33,7 +33,7 @@ export interface FrozenCopy {
   caches: string;
 }
 
-interface CopyRequest {
+export interface CopyRequest {
   contents: Contents;
   form: CopyForm;
   /** For an agent's copy, whose edits are taken back: no path is rewritten, and nothing outside is linked. */

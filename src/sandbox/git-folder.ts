@@ -1,19 +1,13 @@
-import { createHash } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
-import { deflateSync } from "node:zlib";
+import { join, resolve } from "node:path";
 import { fields, git, headCommit, lines, quoted, toRaw, unlessGitFails } from "../git/git.ts";
 import type { Repository } from "../git/checkout.ts";
 import type { IndexedFolder } from "./indexed-folder.ts";
-import type { Part } from "./contents.ts";
 
 /** What decides how git reads the files and whom it names. With no remote, a check that pushes reaches nothing. */
 const CARRIED_SETTINGS =
   "^(core\\.(autocrlf|eol|filemode|ignorecase|precomposeunicode|symlinks)|extensions\\.objectformat|(filter|user)\\..*)$";
 const CARRIED_FILES = ["shallow", "info/exclude", "info/attributes"];
-
-/** Raw text, by file name. */
-type GitFiles = Record<string, string>;
 
 /** A folder of objects that the copy's repository reads through `link`. In a sandbox it is mounted there. */
 export interface BorrowedObjects {
@@ -27,8 +21,9 @@ export function commonFolderOf({ gitFolder }: Repository): string {
   return existsSync(pointer) ? resolve(gitFolder, readFileSync(pointer, "utf8").trim()) : gitFolder;
 }
 
-/** The user's branches, tags and settings, as the files of a repository of its own. */
-async function readGitFiles({ repository, commit, tree }: Part, isCommitted: boolean): Promise<GitFiles> {
+/** The user's branches, tags and settings, as the raw files of a repository of its own. */
+async function readGitFiles(copy: IndexedFolder, isCommitted: boolean): Promise<Record<string, string>> {
+  const { repository, commit } = copy.part;
   const place = { root: repository.root };
   const [listing, settings = ""] = await Promise.all([
     git(place, ["for-each-ref", "--format=%(HEAD)%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes"]),
@@ -37,27 +32,24 @@ async function readGitFiles({ repository, commit, tree }: Part, isCommitted: boo
   const refs = lines(listing);
   const [, tip, branch] = /^\*(\w+) (.*)/m.exec(listing) ?? [];
   const present = commit ?? tip ?? (await headCommit(place));
-  const made = isCommitted && !commit ? commitOf(tree, present) : undefined;
-  const head = branch && !commit ? `ref: ${branch}` : (made?.hash ?? present);
-  const packed = refs.map((line) => (made && line.startsWith("*") ? `${made.hash} ${branch}` : line.slice(1)));
+  const made = isCommitted && !commit ? await commitIn(copy, present) : undefined;
+  const head = branch && !commit ? `ref: ${branch}` : (made ?? present);
+  const packed = refs.map((line) => (made && line.startsWith("*") ? `${made} ${branch}` : line.slice(1)));
   const version = settings.includes("extensions.objectformat") ? 1 : 0;
   return {
     HEAD: `${head ?? "ref: refs/heads/unborn"}\n`,
     "packed-refs": packed.map((line) => `${line}\n`).join(""),
-    ...made?.files,
     config: [`core.repositoryformatversion\n${version}`, "gc.auto\n0", ...fields(settings)].map(asSetting).join(""),
   };
 }
 
-/** A commit of `tree` as a loose object, which only the copy's repository gets. */
-function commitOf(tree: string, parent: string | null): { hash: string; files: GitFiles } {
+/** A commit of the tree, which only the copy's repository gets. */
+async function commitIn({ root, part: { repository, tree } }: IndexedFolder, parent: string | null): Promise<string> {
   const person = `Crucible <crucible@localhost> ${Math.floor(Date.now() / 1000)} +0000`;
   const headers = [`tree ${tree}`, ...(parent ? [`parent ${parent}`] : []), `author ${person}`, `committer ${person}`];
-  const body = `${headers.join("\n")}\n\nchore: check this tree\n`;
-  const object = `commit ${body.length}\0${body}`;
-  const algorithm = tree.length === 40 ? "sha1" : "sha256";
-  const hash = createHash(algorithm).update(object).digest("hex");
-  return { hash, files: { [`objects/${hash.slice(0, 2)}/${hash.slice(2)}`]: deflateSync(object).toString("latin1") } };
+  const input = `${headers.join("\n")}\n\nchore: check this tree\n`;
+  const place = { root: repository.root, env: { GIT_OBJECT_DIRECTORY: join(root, ".git", "objects") } };
+  return (await git(place, ["hash-object", "-t", "commit", "-w", "--stdin"], { input })).trim();
 }
 
 /** `entry` is a key, a line break and a value, or a key alone for "true". */
@@ -80,18 +72,13 @@ export function borrowObjects(folders: string[], linkFolder: string): BorrowedOb
 
 /** Makes the copy a repository with the user's history, in which the whole tree is staged. */
 export async function writeGitFolder(copy: IndexedFolder, lent: BorrowedObjects[], isCommitted = false): Promise<void> {
-  const files = await readGitFiles(copy.part, isCommitted);
-  const folder = join(copy.root, ".git");
-  for (const name of ["refs/heads", "info"]) mkdirSync(join(folder, name), { recursive: true });
-  const alternates = toRaw(lent.map(({ link }) => `${quoted(link)}\n`).join(""));
-  for (const [name, text] of Object.entries({ ...files, "objects/info/alternates": alternates })) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), text, "latin1");
-  }
-  const common = commonFolderOf(copy.part.repository);
-  for (const name of CARRIED_FILES.filter((one) => existsSync(join(common, one)))) {
-    writeFileSync(join(folder, name), readFileSync(join(common, name)));
-  }
+  const [folder, common] = [join(copy.root, ".git"), commonFolderOf(copy.part.repository)];
+  for (const name of ["refs/heads", "info", "objects/info"]) mkdirSync(join(folder, name), { recursive: true });
+  const files = await readGitFiles(copy, isCommitted);
+  files["objects/info/alternates"] = toRaw(lent.map(({ link }) => `${quoted(link)}\n`).join(""));
+  for (const name of CARRIED_FILES)
+    if (existsSync(join(common, name))) files[name] = readFileSync(join(common, name), "latin1");
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text, "latin1");
   // Git rereads the files that are as new as the index, so the index keeps its time.
   cpSync(copy.indexFile, join(folder, "index"), { preserveTimestamps: true });
 }

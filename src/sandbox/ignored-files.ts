@@ -15,9 +15,6 @@ const INSTALLED =
 const HIDDEN = /(?:^|\/)\.(?!(?:next|output|build)$)[^/]*$/;
 const TOOL_CACHE = /(?:^|\/)(?:target|\.gradle|__pycache__|\.\w+_cache|[^/]+\.egg-info|\.DS_Store)$/;
 
-/** Takes a raw path. */
-type Visitor = (path: string, stats: Stats) => void;
-
 /** Whether an outermost git-ignored path holds dependencies, or the settings of an environment. */
 export function isInstalledIn({ root }: Project): (path: string) => boolean {
   return (path) => INSTALLED.test(path) || existsSync(join(root, toText(path), "pyvenv.cfg"));
@@ -49,7 +46,7 @@ export async function ignoredEntries(project: Project, tree: string): Promise<st
 }
 
 /** Visits a folder before what it holds. What cannot be read, or has just gone, is passed over. */
-function walk(project: Project, entries: string[], visit: Visitor): void {
+function walk(project: Project, entries: string[], visit: (rawPath: string, stats: Stats) => void): void {
   const own = ownFolders(project);
   const enter = (path: string, isOutermost: boolean): void =>
     ifReadable(() => {

@@ -5,7 +5,6 @@ import {
   mkdirSync,
   mkdtempSync,
   readdirSync,
-  readFileSync,
   realpathSync,
   renameSync,
   writeFileSync,
@@ -14,7 +13,7 @@ import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { unlessThrows, UserError } from "../errors.ts";
 import { sha256 } from "../hash.ts";
-import { ifReadable, mayAccess } from "../process/if-readable.ts";
+import { ifReadable, mayAccess, textOrEmpty } from "../process/if-readable.ts";
 import { hasEnded, OWNER } from "../process/owners.ts";
 import { removeFolder } from "../process/scratch-folders.ts";
 import { isInside } from "../project/paths.ts";
@@ -111,9 +110,7 @@ function takeLease(folder: string): boolean {
 async function removeIfUnneeded(folder: string): Promise<void> {
   const hasLease = leaseOf(folder) !== undefined;
   const idleMs = Date.now() - (ifReadable(() => lstatSync(folder))?.mtimeMs ?? Date.now());
-  const root = ifReadable(() => readFileSync(join(folder, PROJECT), "utf8"));
-  const isUnneeded = hasLease
-    ? (idleMs > UNUSED_MS || !root || !existsSync(root)) && takeLease(folder)
-    : idleMs > UNFINISHED_MS;
+  const root = textOrEmpty(join(folder, PROJECT));
+  const isUnneeded = hasLease ? (idleMs > UNUSED_MS || !existsSync(root)) && takeLease(folder) : idleMs > UNFINISHED_MS;
   if (isUnneeded) await removeFolder(folder);
 }

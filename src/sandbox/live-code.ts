@@ -154,12 +154,9 @@ function followed(file: string): Reference[] {
 }
 
 function linkedPackages(nodeModules: string): Reference[] {
-  const linksIn = (folder: string): string[] =>
-    (unlessThrows(() => readdirSync(folder, { withFileTypes: true })) ?? []).flatMap((entry) => {
-      if (entry.isSymbolicLink()) return [join(folder, entry.name)];
-      return entry.name.startsWith("@") ? linksIn(join(folder, entry.name)) : [];
-    });
-  return realPathOf(nodeModules).flatMap(linksIn).flatMap(followed);
+  const entries = realPathOf(nodeModules).flatMap((folder) => entriesOf(folder));
+  const packages = entries.flatMap((path) => (basename(path).startsWith("@") ? [path, ...entriesOf(path)] : path));
+  return packages.flatMap(followed).filter(({ file, target }) => file !== target);
 }
 
 /** Most of these paths are guesses, and one that cannot be read holds nothing that a check could load. */

@@ -17,7 +17,7 @@ export function profileLauncher(confinement: Confinement): Launcher {
   mkdirSync(temporary, { recursive: true });
   const { network, own, programFolder } = confinement;
   const listing = network ? "" : execFileSync("/usr/sbin/netstat", ["-an", "-p", "tcp"], { encoding: "utf8" });
-  const prefix = ["/usr/bin/sandbox-exec", "-p", profileOf(confinement, listeningPorts(listing))];
+  const prefix = ["/usr/bin/sandbox-exec", "-p", profileOf(confinement, listing)];
   // The JVM reaches loopback as `::ffff:127.0.0.1`, which a profile does not take for `localhost` and cannot name.
   const java = { JAVA_TOOL_OPTIONS: `-Djava.net.preferIPv4Stack=true ${process.env.JAVA_TOOL_OPTIONS ?? ""}`.trim() };
   const env = { ...cachesFor(confinement), ...npmSettingsIn(own), ...(!network && java), TMPDIR: temporary };
@@ -33,24 +33,20 @@ function npmSettingsIn(folder: string): Record<string, string> {
   return { NPM_CONFIG_USERCONFIG: path, npm_config_userconfig: path };
 }
 
-/** From `netstat -an`, where a port follows its address after a dot. */
-export function listeningPorts(listing: string): number[] {
-  const lines = listing.matchAll(/^tcp\S* +\d+ +\d+ +\S+\.(\d+) +\S+ +LISTEN/gm);
-  return [...new Set(Array.from(lines, ([, port]) => Number(port)))];
-}
-
 /**
  * macOS has neither mounts nor network namespaces. So a write outside the pass's and the temporary folders fails, and
  * loopback is open except for the ports that were in use when the pass began. The last rule that matches decides.
  */
-export function profileOf({ liveRoot, copy, base, scratch, own, network }: Confinement, portsInUse: number[]): string {
+export function profileOf({ liveRoot, copy, base, scratch, own, network }: Confinement, netstat: string): string {
+  // A port follows its address after a dot.
+  const portsInUse = new Set(netstat.match(/(?<=^tcp\S* +\d+ +\d+ +\S+\.)\d+(?= +\S+ +LISTEN)/gm));
   const below = (paths: string[]): string => paths.map((path) => `(subpath ${JSON.stringify(path)})`).join(" ");
   const writable = below([copy.folder, ...(base ? [base.folder] : []), scratch, own, copy.caches]);
   const credentials = findCredentials().map(({ path }) => path);
   const connections = [
     "(deny network-outbound)",
     `(allow network-outbound (remote ip "localhost:*") ${RESOLVER} ${writable})`,
-    ...portsInUse.map((port) => `(deny network-outbound (remote ip "localhost:${port}"))`),
+    ...[...portsInUse].map((port) => `(deny network-outbound (remote ip "localhost:${port}"))`),
   ];
   return [
     "(version 1)",

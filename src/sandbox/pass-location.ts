@@ -6,7 +6,7 @@ import { withScratchFolder } from "../process/scratch-folders.ts";
 import type { Project } from "../project/project.ts";
 import type { Confinement, Launcher, SandboxKind } from "./confinement.ts";
 import type { Contents } from "./contents.ts";
-import { type CopyForm, type FrozenCopy, withFrozenCopy } from "./frozen-copy.ts";
+import { type CopyForm, type CopyRequest, type FrozenCopy, withFrozenCopy } from "./frozen-copy.ts";
 import { hasMountBelow, mountPoints } from "./linux-host.ts";
 import { mayAccess, realPathOf } from "../process/if-readable.ts";
 import { bubblewrapLauncher } from "./bubblewrap.ts";
@@ -19,12 +19,9 @@ export interface PassLocation extends Confinement {
   renamed: string[];
 }
 
-interface PlaceRequest extends Pick<PassLocation, "kind" | "network"> {
-  contents: Contents;
+interface PlaceRequest extends Pick<PassLocation, "kind" | "network">, Omit<CopyRequest, "form" | "isVerbatim"> {
   /** Of the copy that `$BASE` names, if the checks use one. */
   baseContents: Contents | undefined;
-  isCommitted: boolean | undefined;
-  signal: AbortSignal | undefined;
 }
 
 /** For each kind of sandbox, the copy that it needs and how a program is started in it. */

@@ -10,9 +10,8 @@ import { isInstalledIn } from "./ignored-files.ts";
  */
 export async function withScratchCheckout<T>(
   project: Project,
-  { tree }: { tree: string },
+  { tree, ignored = true }: { tree: string; ignored?: boolean },
   use: (root: string) => Promise<T>,
-  { ignored = true }: { ignored?: boolean } = {},
 ): Promise<T> {
   const whole = await contentsOf(project, tree);
   const contents = withIgnored(whole, ignored ? [...whole.ignored].filter(isInstalledIn(project)) : []);

@@ -17,18 +17,14 @@ describe("shell checks", () => {
   });
 
   it("says what was expected and what came, and goes on after a failure", async () => {
-    const reported = [];
-    const { results, reasons } = await pass(
-      [
-        { run: "echo broke >&2; exit 3" },
-        { run: "echo hello", expect: { stdout: { equals: "bye" } } },
-        { run: "false | cat" },
-        { run: "echo usage >&2; exit 2", expect: { exit: 2, stderr: "^usage$", stdout: { equals: "" } } },
-        { run: "sleep 600", timeout: 0.1 },
-        { run: "ls", cwd: "nowhere", expect: { exit: 127 } },
-      ],
-      { onResult: (result) => reported.push(result) },
-    );
+    const { reasons } = await pass([
+      { run: "echo broke >&2; exit 3" },
+      { run: "echo hello", expect: { stdout: { equals: "bye" } } },
+      { run: "false | cat" },
+      { run: "echo usage >&2; exit 2", expect: { exit: 2, stderr: "^usage$", stdout: { equals: "" } } },
+      { run: "sleep 600", timeout: 0.1 },
+      { run: "ls", cwd: "nowhere", expect: { exit: 127 } },
+    ]);
     expect(reasons).toEqual([
       'expected exit status 0, got 3: "broke"',
       'expected stdout to equal "bye", got "hello\\n"',
@@ -37,7 +33,6 @@ describe("shell checks", () => {
       "expected the command to end within 0.1 s, but it ran on",
       "expected cwd nowhere to be a folder in the project",
     ]);
-    expect(reported).toEqual(results);
   });
 
   it("starts each script without what earlier checks left in $SCRATCH", async () => {

@@ -117,7 +117,7 @@ it.each(["an abort", "a store that fails"])("stops its services after %s", async
   const reason = new Error(cause);
   const trouble =
     cause === "an abort"
-      ? { signal: controller.signal, onResult: () => setTimeout(() => controller.abort(reason), 50) }
+      ? { signal: controller.signal, store: async () => String(setTimeout(() => controller.abort(reason), 50)) }
       : { store: () => Promise.reject(reason) };
   const checks = [get("/", { status: 200 }), get("/endless", { status: 200 })];
   await expect(pass(checks, { root, files, plan: { services: { app } }, ...trouble })).rejects.toBe(reason);

@@ -1,14 +1,14 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, utimesSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, utimesSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { selfTest } from "../../src/checks/self-test.ts";
-import { hasStandingConsent, setStandingConsent } from "../../src/sandbox/consent.ts";
+import { hasStandingConsent, giveStandingConsent, standingConsentPath } from "../../src/sandbox/consent.ts";
 import { findSandbox, needsConsent } from "../../src/checks/find-sandbox.ts";
-import { listeningPorts, profileLauncher, profileOf } from "../../src/sandbox/macos-profile.ts";
+import { profileLauncher, profileOf } from "../../src/sandbox/macos-profile.ts";
 import { planText } from "../support/forge.ts";
 import { CLI, REPOSITORY, writeFiles } from "../support/project.ts";
 import { openRepository } from "../support/workspace.ts";
@@ -230,9 +230,9 @@ it("needs consent for the network, unless consent is standing", async ({ skip })
   await frozenProject("overlay", skip);
   const needed = async () => [await needsConsent({ network: false }), await needsConsent({ network: true })];
   expect(await needed()).toEqual([false, true]);
-  setStandingConsent(true);
+  giveStandingConsent();
   expect(await needed()).toEqual([false, false]);
-  setStandingConsent(false);
+  rmSync(standingConsentPath());
   expect(hasStandingConsent()).toBe(false);
 });
 
@@ -253,10 +253,10 @@ tcp4       0      0  10.0.0.2.52100         10.0.0.1.443           ESTABLISHED`;
     own: "/own",
     network: false,
   };
-  const profile = profileOf(confinement, listeningPorts(listing));
+  const profile = profileOf(confinement, listing);
   expect(profile.match(/(?<=deny network-outbound \(remote ip "localhost:)\d+/g)).toEqual(["5432", "3000"]);
   expect(profile).toContain('(allow file-write* (subpath "/my \\"app\\"") (subpath "/scratch")');
-  expect(profileOf({ ...confinement, network: true }, [])).not.toContain("network");
+  expect(profileOf({ ...confinement, network: true }, "")).not.toContain("network");
 });
 
 it("writes a macOS profile that opens the system's temporary folders, less the project and other passes", async () => {

@@ -24,7 +24,7 @@ it("has the ignored dependencies and no build output, or no ignored file at all"
   const { project, base, write } = await openRepository({ ".gitignore": "*\n!.gitignore\n" });
   write({ "node_modules/x": "", "dist/x": "", ".env": "", "py/pyvenv.cfg": "" });
   const listed = async (options) =>
-    withScratchCheckout(project, await base(), async (root) => readdirSync(root).sort(), options);
+    withScratchCheckout(project, { ...(await base()), ...options }, async (root) => readdirSync(root).sort());
   expect(await listed({})).toEqual([".env", ".git", ".gitignore", "node_modules", "py"]);
   expect(await listed({ ignored: false })).toEqual([".git", ".gitignore"]);
 });

@@ -32,7 +32,7 @@ export async function inDisposableCopy<T>(
       await apply(project, tree, await without(project, await treeOfCheckout(project, tree, root), isHiddenEntry));
     });
   };
-  return withScratchCheckout(project, { tree }, work, { ignored: false });
+  return withScratchCheckout(project, { tree, ignored: false }, work);
 }
 
 function without(project: Project, tree: string, isLeftOut: (entry: IndexEntry) => boolean): Promise<string> {

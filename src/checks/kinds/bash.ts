@@ -1,3 +1,4 @@
+import { compoundConditions } from "../../guard/shell/bash-syntax.ts";
 import { shellWord } from "../../shell-word.ts";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -8,7 +9,6 @@ export interface FailedCommand {
   text: string;
 }
 
-const MAY_HOLD_COMPOUND = /\[\[|(?:^|[\s;&|{])\(/;
 const HAS_SEVERAL_COMMANDS = /[;\n]\s*\S/;
 const KEEPS_STATUS = "crucible_status() { return $?; }; ";
 
@@ -16,9 +16,7 @@ const KEEPS_STATUS = "crucible_status() { return $?; }; ";
  * Before version 4.1, and so on macOS, `-e` heeds only simple commands: a failing `[[ ]]`, `(( ))` or `( )` would let a
  * wrong result pass. So each is followed by a simple command with the same status.
  */
-export async function heedingCompounds(script: string): Promise<string> {
-  if (!MAY_HOLD_COMPOUND.test(script)) return script;
-  const { compoundConditions } = await import("../../guard/shell/bash-syntax.ts");
+export function heedingCompounds(script: string): string {
   const insertions = compoundConditions(script).flatMap(({ pos, end }) => [
     { at: pos, text: "{ " },
     { at: end, text: "; crucible_status; }" },
@@ -30,8 +28,8 @@ export async function heedingCompounds(script: string): Promise<string> {
 }
 
 /** `opening` shares the script's first line, so that bash's line numbers are the plan's. */
-export async function underBash(script: string, opening = ""): Promise<{ command: string; args: string[] }> {
-  return { command: "bash", args: ["-eo", "pipefail", "-c", "--", opening + (await heedingCompounds(script))] };
+export function underBash(script: string, opening = ""): { command: string; args: string[] } {
+  return { command: "bash", args: ["-eo", "pipefail", "-c", "--", opening + heedingCompounds(script)] };
 }
 
 /** A failing `test` prints nothing, so bash is asked to note in `folder` where it stopped. */

@@ -25,8 +25,9 @@ function requestOf({ http }: HttpCriterion, fill: (text: string) => string): Req
   };
 }
 
-function headerLines(headers: NodeJS.Dict<string | string[]>): string[] {
-  return Object.entries(headers).flatMap(([name, values]) => [values].flat().map((value) => `${name}: ${value}`));
+function headerLines(headers: NodeJS.Dict<string | string[]>, isShown = (_name: string): boolean => true): string[] {
+  const shown = Object.entries(headers).filter(([name]) => isShown(name));
+  return shown.flatMap(([name, values]) => [values].flat().map((value) => `${name}: ${value}`));
 }
 
 function requestSection(check: HttpCriterion): CaptureSection {
@@ -74,9 +75,7 @@ export async function runHttpCheck(check: HttpCriterion, context: PassContext): 
     return failedBecause(`expected a response from ${service}, but ${response}`, [sent]);
   const ms = Math.round(performance.now() - started);
   const asked = Object.keys(check.expect.headers ?? {}).map((name) => name.toLowerCase());
-  const headers = Object.entries(response.headers).filter(
-    ([name]) => asked.includes(name) || !TRANSPORT_HEADERS.has(name),
-  );
+  const headers = headerLines(response.headers, (name) => asked.includes(name) || !TRANSPORT_HEADERS.has(name));
   const sought = soughtIn(check.expect);
   return {
     facts: Object.entries({
@@ -86,7 +85,7 @@ export async function runHttpCheck(check: HttpCriterion, context: PassContext): 
     }),
     sections: [
       sent,
-      { title: "headers", text: headerLines(Object.fromEntries(headers)).join("\n") },
+      { title: "headers", text: headers.join("\n") },
       { title: "body", text: response.body.text, droppedBytes: response.body.truncated ? 1 : 0, sought },
     ],
     faults: responseFaults(check, response, timeoutSeconds * 1000 - ms),

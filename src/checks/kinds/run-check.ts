@@ -43,7 +43,7 @@ async function observeShell(
   const expanded = Object.fromEntries(ownEnv.map(([name, text]) => [name, expand(text, context)]));
   const env = { ...context.env, ...moreEnv, ...expanded };
   const watch = watchForFailure(run, context.scratch);
-  const call = await underBash(run, watch.opening);
+  const call = underBash(run, watch.opening);
   const result = await runProcess({ ...call, cwd, env, timeoutMs: timeout * 1000, signal: context.signal });
   const failed = watch.read();
 
@@ -129,10 +129,9 @@ async function* keepArtifacts(check: RunCriterion, context: PassContext): AsyncG
         yield `${source} is not kept: it and any later files are past the limit of ${MAX_ARTIFACTS}`;
         return;
       }
-      const keep = (content: string | Uint8Array): Promise<string> =>
-        context.store(claimName(check.id, redact(source), context.usedNames), content);
+      const name = (): string => claimName(check.id, redact(source), context.usedNames);
       yield await readArtifact(path, context).then(
-        async (content) => `${source} is kept as ${await keep(content)}`,
+        async (content) => `${source} is kept as ${await context.store(name(), content)}`,
         (error: unknown) => `${source} is not kept: ${messageOf(error)}`,
       );
     }

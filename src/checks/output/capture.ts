@@ -48,10 +48,6 @@ function charactersIn(bytes: number, text: string): number {
   return (bytes * sample.length) / Math.max(1, Buffer.byteLength(escapeUnreadable(sample)));
 }
 
-function quoted(text: string): string {
-  return `| ${escapeUnreadable(text.replace(/\n$/, "")).replaceAll("\n", "\n| ")}`;
-}
-
 function renderSection(section: CaptureSection, room: number, { keepOutput }: PassContext): string {
   const { title, text, droppedBytes = 0, sought, isWhole } = section;
   if (text === "") return `${title}: empty`;
@@ -61,12 +57,11 @@ function renderSection(section: CaptureSection, room: number, { keepOutput }: Pa
   for (const [index, { start, end }] of parts.entries()) {
     const gap = start - (parts[index - 1]?.end ?? 0);
     if (gap > 0) body.push(`... ${gap} characters cut`);
-    if (end > start) body.push(quoted(clean.slice(start, end)));
+    const part = escapeUnreadable(clean.slice(start, end).replace(/\n$/, ""));
+    if (end > start) body.push(`| ${part.replaceAll("\n", "\n| ")}`);
   }
-  const notes = [
-    ...(text.includes("\x1b[") ? ["colour codes removed"] : []),
-    ...(droppedBytes > 0 ? ["over 10 MB, of which the start was judged"] : []),
-  ];
+  const notes = text.includes("\x1b[") ? ["colour codes removed"] : [];
+  if (droppedBytes > 0) notes.push("over 10 MB, of which the start was judged");
   if (parts.length > 1 && keepOutput) {
     const name = `${sha256(clean).slice(0, 12)}.txt`;
     keepOutput(name, clean);

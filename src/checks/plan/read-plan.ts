@@ -2,11 +2,12 @@ import type { Contract } from "../../../machines/schemas/plan.ts";
 import type { Probe } from "../../../machines/schemas/replies.ts";
 import { messageOf } from "../../errors.ts";
 import { commentFaults, type PlanData, readPlanData } from "./data.ts";
-import { lintPlan, type PlanScope, shellFaults, shellLinesOf } from "./lint.ts";
+import { lintPlan, type PlanScope, shellFaults, type ShellLine } from "./lint.ts";
 import { parseContract } from "./shape.ts";
 import { oneLine } from "../output/readable.ts";
 import { portVariable } from "../../../machines/blame.ts";
 import type { Config } from "../../../machines/schemas/config.ts";
+import { few, listed } from "../../text/phrases.ts";
 import { isRecord } from "../kinds/matchers.ts";
 
 /** A `malformed` plan is not in the format at all, rather than failing the lint. */
@@ -17,8 +18,7 @@ const MAX_ERRORS = 50;
 const QUOTING_ADVICE = `Quote a value that holds ": " or starts with one of [ { * & ! | > % @, or write it under "run: |"`;
 
 function refuse(errors: string[], malformed = true): PlanReading {
-  const more = errors.length > MAX_ERRORS ? [`and ${errors.length - MAX_ERRORS} more`] : [];
-  return { ok: false, malformed, errors: [...errors.slice(0, MAX_ERRORS).map(oneLine), ...more] };
+  return { ok: false, malformed, errors: few(errors, MAX_ERRORS, oneLine) };
 }
 
 function describeUnreadable(error: unknown, text: string): string {
@@ -52,13 +52,11 @@ export function lintProbes(probes: Probe[], scope: PlanScope): string[] {
   });
 }
 
-/** Every shell line as `key: line`, with the folder and variables that it runs under, for the user's consent. */
-export function commandsOfContract(contract: Contract): string[] {
-  return shellLinesOf(contract).map(({ key, run, check }) => {
-    const variables = Object.entries(check?.env ?? {}).map(([name, value]) => `${name}=${value}`);
-    const setting = [...(check?.cwd === undefined ? [] : [`in ${check.cwd}`]), ...variables].join(", ");
-    return `${key.replace(/\.run$/, "")}${setting && ` (${setting})`}: ${run.trimEnd()}`;
-  });
+/** As `key: line`, with the folder and variables that it runs under, for the user's consent. */
+export function describeShellLine({ key, run, check }: ShellLine): string {
+  const variables = Object.entries(check?.env ?? {}).map(([name, value]) => `${name}=${value}`);
+  const setting = listed(check?.cwd !== undefined && `in ${check.cwd}`, variables);
+  return `${key.replace(/\.run$/, "")}${setting && ` (${setting})`}: ${run.trimEnd()}`;
 }
 
 /**

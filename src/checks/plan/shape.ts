@@ -6,58 +6,55 @@ import { isRecord } from "../kinds/matchers.ts";
 import { quote, shorten } from "../output/readable.ts";
 
 /** A valid value for every key of a plan. */
-const EXAMPLES = new Map(
-  Object.entries({
-    prepare: "npm run build",
-    needs: "[PAYMENTS_KEY]",
-    protect: "[scripts/smoke.sh]",
-    absent: "[src/legacy.js]",
-    network: "true",
-    retire: '{ "20270102T103430.302Z/MSC-1": The task changes this total }',
-    edits: "[test/api.test.js]",
-    refactor: "true",
-    services: "{ app: { run: node server.js } }",
-    port: "8000",
-    ready: "/healthz",
-    criteria: "[{ id: MSC-1, claim: It prints its version, kind: change, run: node cli.js --version }]",
-    id: "MSC-1",
-    claim: "GET /healthz reports ok",
-    kind: "change",
-    run: "node cli.js --version",
-    cwd: "packages/api",
-    env: "{ LOG_LEVEL: debug }",
-    timeout: "300",
-    artifacts: "[out/home.png]",
-    http: "{ service: app, path: /healthz }",
-    service: "app",
-    path: "/healthz",
-    method: "POST",
-    headers: "{ content-type: text/plain }",
-    file: "README.md",
-    expect: "",
-    exit: "1",
-    stdout: "'Hello, \\w+'",
-    stderr: "{ not: { contains: Warning } }",
-    status: "200",
-    json: "{ status: ok }",
-    body: "{ contains: Welcome }",
-    exists: "false",
-    content: "{ contains: /healthz }",
-    contains: "ready",
-    equals: "ready",
-    not: "{ contains: Warning }",
-  }),
-);
+const EXAMPLES: Record<string, string> = {
+  prepare: "npm run build",
+  needs: "[PAYMENTS_KEY]",
+  protect: "[scripts/smoke.sh]",
+  absent: "[src/legacy.js]",
+  network: "true",
+  retire: '{ "20270102T103430.302Z/MSC-1": The task changes this total }',
+  edits: "[test/api.test.js]",
+  refactor: "true",
+  services: "{ app: { run: node server.js } }",
+  port: "8000",
+  ready: "/healthz",
+  criteria: "[{ id: MSC-1, claim: It prints its version, kind: change, run: node cli.js --version }]",
+  id: "MSC-1",
+  claim: "GET /healthz reports ok",
+  kind: "change",
+  run: "node cli.js --version",
+  cwd: "packages/api",
+  env: "{ LOG_LEVEL: debug }",
+  timeout: "300",
+  artifacts: "[out/home.png]",
+  http: "{ service: app, path: /healthz }",
+  service: "app",
+  path: "/healthz",
+  method: "POST",
+  headers: "{ content-type: text/plain }",
+  file: "README.md",
+  expect: "",
+  exit: "1",
+  stdout: "'Hello, \\w+'",
+  stderr: "{ not: { contains: Warning } }",
+  status: "200",
+  json: "{ status: ok }",
+  body: "{ contains: Welcome }",
+  exists: "false",
+  content: "{ contains: /healthz }",
+  contains: "ready",
+  equals: "ready",
+  not: "{ contains: Warning }",
+};
 
 const MAX_UNKNOWN_KEYS = 10;
-const KEYS = [...EXAMPLES.keys()];
+const KEYS = Object.keys(EXAMPLES);
 
 const outlineSchema = contractSchema.extend({ criteria: z.array(z.unknown()).min(1).max(MAX_CRITERIA) });
 
 function exampleFor(path: PropertyKey[], kind?: KindName): string {
-  const key = path.findLast((step) => EXAMPLES.has(String(step))) ?? (kind && "expect");
-  if (key === "expect") return `expect: ${KINDS[kind ?? "run"].example}`;
-  return `${String(key ?? "criteria")}: ${EXAMPLES.get(String(key ?? "criteria"))}`;
+  const key = path.map(String).findLast((step) => KEYS.includes(step)) ?? (kind ? "expect" : "criteria");
+  return `${key}: ${key === "expect" ? KINDS[kind ?? "run"].example : EXAMPLES[key]}`;
 }
 
 function sharpen(issue: z.core.$ZodIssue): z.core.$ZodIssue {

@@ -110,9 +110,7 @@ function scriptsAmong(names: string[], manifests: string[]): string[] {
 }
 
 async function builtInRunner(folder: TreeFolder, tests: string[], tool: string): Promise<string | undefined> {
-  const packages = folder.paths
-    .filter((path) => path.endsWith("/package.json"))
-    .map((path) => path.replace(/[^/]+$/, ""));
+  const packages = folder.paths.flatMap((path) => /^.*\/(?=package\.json$)/s.exec(path) ?? []);
   const own = tests.filter((path) => tool === "bun" || !packages.some((other) => path.startsWith(other)));
   const sources = (await Promise.all(own.slice(0, MOST_TESTS_READ).map(folder.read))).join("\n");
   if (sources.includes("bun:test") || (tool === "bun" && own.length > 0)) return "bun test";

@@ -8,25 +8,20 @@ const SETTINGS = ["pyproject.toml", "setup.cfg", "tox.ini"];
 export async function pythonRecipe(folder: TreeFolder): Promise<Recipe> {
   const requirements = folder.paths.filter((path) => REQUIREMENTS.test(path));
   const settings = (await Promise.all([...SETTINGS, ...requirements].map(folder.read))).join("\n");
-
-  async function checksBy(python: string): Promise<Recipe["checks"]> {
-    const runner = await testRunner(folder, settings);
-    return {
-      lint: settings.includes("[tool.ruff") ? `${python} -m ruff check` : undefined,
-      types: /^\[(?:tool\.)?mypy\]/m.test(settings) ? `${python} -m mypy .` : undefined,
-      tests: runner && `${python} ${runner}`,
-    };
-  }
-
-  if (folder.has("uv.lock")) {
-    return { tool: "uv", install: "uv sync --all-extras", checks: await checksBy(".venv/bin/python") };
-  }
+  const runner = await testRunner(folder, settings);
+  const checksBy = (python: string): Recipe["checks"] => ({
+    lint: settings.includes("[tool.ruff") ? `${python} -m ruff check` : undefined,
+    types: /^\[(?:tool\.)?mypy\]/m.test(settings) ? `${python} -m mypy .` : undefined,
+    tests: runner && `${python} ${runner}`,
+  });
+  if (folder.has("uv.lock"))
+    return { tool: "uv", install: "uv sync --all-extras", checks: checksBy(".venv/bin/python") };
   if (folder.has("poetry.lock") || settings.includes("[tool.poetry")) {
-    return { tool: "poetry", install: "poetry install --all-extras", checks: await checksBy("poetry run python") };
+    return { tool: "poetry", install: "poetry install --all-extras", checks: checksBy("poetry run python") };
   }
   const environment = [".venv", "venv"].find((name) => folder.hasOnDisk(`${name}/bin/python`));
   const python = environment ? `${environment}/bin/python` : "python3";
-  const checks = await checksBy(python);
+  const checks = checksBy(python);
   // pip only warns of an extra that the package does not have.
   const wanted = [
     ...requirements.map((path) => `-r ${path}`),

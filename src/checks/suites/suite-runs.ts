@@ -13,15 +13,11 @@ import type { JudgedWork } from "./base-tests.ts";
 import { hasFailingTest } from "./comparison.ts";
 import { type SuiteReport, suiteReportSchema } from "./test-result.ts";
 
-export interface ProjectCheck extends Pick<Config, "prepare" | "services"> {
-  name: string;
-  run: string;
-  network: boolean;
-  timeout: number;
-  needs: string[];
-  allowFailures: boolean;
-  when?: "push" | undefined;
-}
+type GivenCheck = NonNullable<NonNullable<Config["checks"]>[string]>;
+type CheckKeys = Exclude<GivenCheck, string>;
+
+export type ProjectCheck = { name: string } & Required<Omit<CheckKeys, "when">> &
+  Pick<CheckKeys & Config, "when" | "prepare" | "services">;
 
 const suiteRunSchema = suiteReportSchema.extend({ capture: z.string(), sandboxed: z.boolean() });
 
@@ -46,7 +42,6 @@ export interface Runs {
   startOver(): Promise<void>;
 }
 
-type GivenCheck = NonNullable<NonNullable<Config["checks"]>[string]>;
 type SuiteOptions = Omit<FrozenPassOptions, "contract" | "timeoutSeconds" | "store">;
 
 const RECORDS_KEPT = 60;
@@ -131,7 +126,6 @@ export async function runsOn(tree: string, { check, work, stamp, signal }: RunSe
 
 export function checkWithDefaults(name: string, given: GivenCheck, config: Config): ProjectCheck {
   const { prepare, services, timeouts } = config;
-  const own: Exclude<typeof given, string> = typeof given === "string" ? { run: given } : given;
-  const { run, network = false, timeout = timeouts.check, needs = [], allowFailures = false, when } = own;
-  return { name, run, network, timeout, needs, allowFailures, when, prepare, services };
+  const own = typeof given === "string" ? { run: given } : given;
+  return { name, network: false, timeout: timeouts.check, needs: [], allowFailures: false, ...own, prepare, services };
 }

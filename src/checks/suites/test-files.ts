@@ -1,5 +1,5 @@
 // Which files a plan would have to list under `edits` to excuse a test.
-import { fields, git, lines, toRaw, toText, unlessGitFails } from "../../git/git.ts";
+import { fields, git, gitOrEmpty, lines, toRaw, toText } from "../../git/git.ts";
 import { withStore } from "../../git/private-index.ts";
 import { testArtifactKind } from "../../guard/testing/test-paths.ts";
 import type { Project } from "../../project/project.ts";
@@ -16,11 +16,6 @@ export function canHoldTests(path: string): boolean {
   return testArtifactKind(path) !== undefined || path.endsWith(".rs");
 }
 
-/** A runner in a package's folder gives paths from there. */
-function endingIn(paths: string[], end: string): string[] {
-  return paths.includes(end) ? [end] : paths.filter((path) => path.endsWith(`/${end}`));
-}
-
 /** As a title stands in source: quoted, or as the name of a function. */
 function spellingsOf(title: string): string[] {
   return title.includes("\n") ? [] : [`"${title}"`, `'${title}'`, `\`${title}\``, ` ${title}(`];
@@ -31,8 +26,8 @@ async function filesByTitle(project: Project, tree: string, titles: string[]): P
   const sought = [...new Set(titles)].slice(0, MOST_TITLES_SOUGHT).flatMap(spellingsOf);
   if (sought.length === 0) return found;
   const search = ["grep", "-I", "-F", "-o", "-z", "--no-line-number", "--no-column", "--no-color", "-f", "-", tree];
-  const output = await unlessGitFails(git(withStore(project), search, { input: toRaw(`${sought.join("\n")}\n`) }));
-  for (const line of lines(toText(output ?? ""))) {
+  const output = await gitOrEmpty(withStore(project), search, toRaw(`${sought.join("\n")}\n`));
+  for (const line of lines(toText(output))) {
     const [path = "", spelling = ""] = line.slice(tree.length + 1).split("\0");
     const title = spelling.slice(1, -1);
     if (canHoldTests(path)) found.set(title, (found.get(title) ?? new Set<string>()).add(path));
@@ -50,7 +45,8 @@ export async function locateTests(
   const reported = ({ file, titles }: TestResult): string[] => {
     const end = file ?? (titles[0]?.includes(".") ? titles[0] : undefined);
     if (end === undefined) return [];
-    if (!named.has(end)) named.set(end, endingIn(paths, end));
+    // A runner in a package's folder gives paths from there.
+    if (!named.has(end)) named.set(end, paths.includes(end) ? [end] : paths.filter((path) => path.endsWith(`/${end}`)));
     return named.get(end) ?? [];
   };
   const unplaced = tests.filter((test) => reported(test).length === 0).flatMap(({ titles }) => titles);

@@ -11,7 +11,6 @@ import { environmentIn, withoutCredentials } from "../../sandbox/environment.ts"
 import { LAUNCHERS, type PassLocation } from "../../sandbox/pass-location.ts";
 import { registeredSecrets } from "../../evidence/redaction.ts";
 import type { PassOptions } from "../pass-context.ts";
-import type { CheckResult } from "../../../machines/schemas/results.ts";
 import type { PassResults } from "../pass.ts";
 
 const WORKER = "pass-worker.cjs";
@@ -33,17 +32,14 @@ function workerFolder(): string {
 
 /** Runs a pass in a worker. It settles only when the worker has ended. */
 export async function runInWorker(place: PassLocation, given: PassOptions, tries = 1): Promise<WorkerOutcome> {
-  const { signal, store, keepOutput, onResult, ...options } = given;
+  const { signal, store, keepOutput, ...options } = given;
   signal?.throwIfAborted();
   // The launcher looks at the machine anew each time.
   const launcher = LAUNCHERS[place.kind].launcherFor({ ...place, programFolder: workerFolder() });
   const env = withoutCredentials({ ...environmentIn(place), ...launcher.env }, options.contract.needs);
   const mark = randomUUID();
-  const [command, ...args] = [
-    ...launcher.prefix,
-    process.execPath,
-    join(launcher.programFolder ?? workerFolder(), WORKER),
-  ];
+  const program = join(launcher.programFolder ?? workerFolder(), WORKER);
+  const [command, ...args] = [...launcher.prefix, process.execPath, program];
   const worker = spawn(command, args, {
     cwd: options.root,
     // These two would slow or disturb the worker. They are for the checks, and reach them by the first message.
@@ -68,7 +64,6 @@ export async function runInWorker(place: PassLocation, given: PassOptions, tries
         send({ type: "start", options, env, secrets: registeredSecrets(), renamed: place.renamed });
       } else if (message.type === "store") send({ type: "stored", path: await store(message.name, message.content) });
       else if (message.type === "keepOutput") keepOutput?.(message.name, message.text);
-      else if (message.type === "result") onResult?.(message.result);
       else if (message.type === "done") return message;
       else throw new (message.isOfEnvironment ? EnvironmentError : Error)(message.message);
     }
@@ -91,7 +86,7 @@ export async function runInWorker(place: PassLocation, given: PassOptions, tries
 export interface WorkerStart {
   type: "start";
   /** Those that are data. The engine's callbacks are reached by messages. */
-  options: Omit<PassOptions, "signal" | "store" | "keepOutput" | "onResult">;
+  options: Omit<PassOptions, "signal" | "store" | "keepOutput">;
   /** The whole environment of the checks. */
   env: NodeJS.ProcessEnv;
   secrets: string[];
@@ -105,6 +100,5 @@ export type FromWorker =
   | { type: "ready" }
   | { type: "store"; name: string; content: string | Uint8Array }
   | { type: "keepOutput"; name: string; text: string }
-  | { type: "result"; result: CheckResult }
   | { type: "done"; pass: PassResults; isDiskFull: boolean }
   | { type: "failed"; message: string; isOfEnvironment: boolean };

@@ -41,7 +41,6 @@ async function work({ options, env, secrets, renamed }: WorkerStart): Promise<Fr
       signal: stopping.signal,
       store,
       keepOutput: (name, text) => void send({ type: "keepOutput", name, text }),
-      onResult: (result) => void send({ type: "result", result }),
     });
     const { bavail, blocks } = statfsSync(".");
     return { type: "done", pass, isDiskFull: bavail < blocks * LEAST_FREE_SHARE };

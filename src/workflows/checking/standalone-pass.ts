@@ -42,12 +42,11 @@ export async function runStandalonePass(
       if (typeof content === "string") captures.set(path, content);
       return path;
     },
-    onResult: ({ status, capture }) => status === "PASS" && captures.delete(capture),
   });
   const results = pass.results.map((result, index) => ({
     ...result,
     claim: contract.criteria[index]?.claim ?? "",
-    output: captures.get(result.capture),
+    output: result.status === "PASS" ? undefined : captures.get(result.capture),
   }));
   return { ok: results.every(({ status }) => status === "PASS"), tree, sandboxed: pass.sandboxed, results };
 }

@@ -5,7 +5,7 @@ import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import type { ForgeOptions } from "../../../machines/forge/records.ts";
 import type { Contract } from "../../../machines/schemas/plan.ts";
 import { FINAL_SEATS, type ForgeRole, ORACLES } from "../../../machines/schemas/roles.ts";
-import { commandsOfContract } from "../../checks/plan/read-plan.ts";
+import { describeShellLine } from "../../checks/plan/read-plan.ts";
 import { shellLinesOf } from "../../checks/plan/lint.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
 import { redactInstructions } from "../../evidence/redaction.ts";
@@ -89,10 +89,9 @@ function exposureOf({ network }: Pick<Contract, "network">): string {
 }
 
 function commandsOf(contract: Contract): Command[] {
-  const shown = commandsOfContract(contract);
-  return shellLinesOf(contract).map(({ run, check }, index) => ({
-    shown: shown[index] ?? run,
-    hash: consentKey(canonical([run, check?.cwd, check?.env, contract.network])),
+  return shellLinesOf(contract).map((line) => ({
+    shown: describeShellLine(line),
+    hash: consentKey(canonical([line.run, line.check?.cwd, line.check?.env, contract.network])),
   }));
 }
 

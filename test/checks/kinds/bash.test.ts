@@ -10,8 +10,8 @@ function outcome(script) {
 
 it.each(["[[ a = b ]]", "(( 1 > 2 ))", "(exit 3)", "true && [[ a = b ]]"])(
   "follows %s with a simple command that fails alike, which is all that bash 3.2 heeds",
-  async (line) => {
-    const script = await heedingCompounds(`${line}\necho passed`);
+  (line) => {
+    const script = heedingCompounds(`${line}\necho passed`);
     const heedsSimpleCommands = `set +e; trap '[[ $BASH_COMMAND == return* ]] && exit 9' ERR; ${script}`;
     expect(outcome(heedsSimpleCommands)).toMatchObject({ status: 9, stdout: "" });
   },
@@ -25,8 +25,8 @@ it.each([
   "echo é; (cat <<E) >&2\n[[ text ]]\nE\n[[ ab =~ a(b) ]] # note\necho ${BASH_REMATCH[1]}",
   "case a in (a) [[ -n a ]];; esac; list=(a b); echo '[[ x ]]' $( (echo in) ); (echo a) | cat; ! [[ a = b ]]",
   "( (exit 0) ); for ((i = 0; i < 1; i++)); do (echo $i) & wait; done; until [[ -n a ]]; do :; done",
-])("leaves the meaning of %j as it is", async (script) => {
-  expect(outcome(await heedingCompounds(script))).toEqual(outcome(script));
+])("leaves the meaning of %j as it is", (script) => {
+  expect(outcome(heedingCompounds(script))).toEqual(outcome(script));
 });
 
 it("names the command that failed in silence, and not what was printed before it", async () => {

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { contractSchema } from "../../../machines/schemas/plan.ts";
-import { commandsOfContract, lintProbes, readPlan } from "../../../src/checks/plan/read-plan.ts";
+import { shellLinesOf } from "../../../src/checks/plan/lint.ts";
+import { describeShellLine, lintProbes, readPlan } from "../../../src/checks/plan/read-plan.ts";
 import { REPOSITORY } from "../../support/project.ts";
 
 const scope = { root: "/home/pat/my app", evidenceDir: "evidence", tests: "forbid", needsBody: true };
@@ -213,7 +214,7 @@ it("lists every shell line for consent", () => {
     "run: ./a\ncwd: sub\nenv: { N: 1 }",
     "prepare: make\nservices: { db: { run: ./db, ready: { run: ./ping } } }",
   );
-  expect(commandsOfContract(readPlan(text, scope).contract)).toEqual([
+  expect(shellLinesOf(readPlan(text, scope).contract).map(describeShellLine)).toEqual([
     "prepare: make",
     "services.db: ./db",
     "services.db.ready: ./ping",

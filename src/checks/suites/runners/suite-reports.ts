@@ -48,13 +48,9 @@ function readJest(json: string): TestResult[] {
   });
 }
 
-function readLines(lines: string): TestResult[] {
-  return lines.split("\n").flatMap((line): TestResult[] => (line ? [JSON.parse(line)] : []));
-}
-
 const REPORT_READERS: Record<string, (text: string) => TestResult[]> = {
   ".json": readJest,
-  ".jsonl": readLines,
+  ".jsonl": (text) => text.split("\n").flatMap((line) => (line ? JSON.parse(line) : [])),
   ".xml": (text) => (text.includes("<testsuite") ? readJunit(text) : []),
 };
 
