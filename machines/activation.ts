@@ -1,4 +1,4 @@
-import { createMachine, initialTransition, transition } from "xstate";
+import { createMachine } from "xstate";
 import type { StateMeta } from "./workflow.ts";
 
 export type Activation = "inactive" | "active" | "killSwitch";
@@ -22,10 +22,3 @@ export const activationMachine = createMachine({
     killSwitch: { meta: { title: "Kill switch" } },
   },
 });
-
-/** The state that these findings lead to, in whatever order they come. */
-export function foldActivation(events: ActivationEvent[]): Activation {
-  const [initial] = initialTransition(activationMachine);
-  return events.reduce((snapshot, event) => transition(activationMachine, snapshot, event)[0], initial)
-    .value as Activation;
-}

@@ -1,4 +1,3 @@
-import { produce } from "immer";
 import { assign, setup } from "xstate";
 import * as z from "zod";
 import { type Halt, interrupted, lifecycleEvents, outcomes, refused, eventOf, whileWorking } from "./lifecycle.ts";
@@ -31,13 +30,11 @@ export interface AutopilotContext {
   halt?: Halt;
 }
 
-function record(context: AutopilotContext, event: AutopilotEvent): AutopilotContext {
-  return produce(context, (draft) => {
-    if (event.type === "run.started") draft.maxAttempts = event.maxAttempts;
-    if (event.type === "attempt.finished") draft.attempts.push(event.attempt);
-    if (event.type === "run.halted") draft.halt = event.halt;
-    if (event.type === "run.resumed") draft.halt = undefined;
-  });
+function changesBy(event: AutopilotEvent, { attempts }: AutopilotContext): Partial<AutopilotContext> {
+  if (event.type === "run.started") return { maxAttempts: event.maxAttempts };
+  if (event.type === "attempt.finished") return { attempts: [...attempts, event.attempt] };
+  if (event.type === "run.halted") return { halt: event.halt };
+  return event.type === "run.resumed" ? { halt: undefined } : {};
 }
 
 /** Why another attempt would be pointless, if it would. */
@@ -52,7 +49,7 @@ export function reasonToStop({ attempts, maxAttempts }: AutopilotContext): strin
 
 const machine = setup({
   types: { context: {} as AutopilotContext, events: {} as AutopilotEvent, meta: {} as StateMeta },
-  actions: { record: assign(({ context, event }) => record(context, event)) },
+  actions: { record: assign(({ context, event }) => changesBy(event, context)) },
   guards: {
     attemptCompleted: ({ context }) => context.attempts.at(-1)?.status === "COMPLETE",
     anotherAttemptMayHelp: ({ context }) => reasonToStop(context) === undefined,

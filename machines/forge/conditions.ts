@@ -2,7 +2,7 @@ import { tallyHolds } from "../tallies.ts";
 import { canonical } from "./amendments.ts";
 import type { ForgeContext } from "./context.ts";
 import { isProse } from "./prose.ts";
-import type { Panel, Vote } from "../schemas/verdict.ts";
+import type { Panel } from "../schemas/verdict.ts";
 import { defectsShownBy, failingProbes, baselineFaults, validationGaps } from "./failures.ts";
 import { rulingPanel, finalPanels, assuranceOfRun, assuranceShortfall, judgedChanges } from "./final-seats.ts";
 
@@ -41,29 +41,20 @@ export function mayGoWithoutChecks(context: ForgeContext): boolean {
 }
 
 /** A defect that a seat has shown by a script is no matter of opinion, so the other seats cannot outvote it. */
-export function panelPasses(
-  context: ForgeContext,
-  panel: Panel,
-  votes: readonly Vote[] | undefined = context.votes[panel],
-): boolean {
+export function panelPasses(context: ForgeContext, panel: Panel, votes = context.votes[panel]): boolean {
   return tallyHolds(panel, votes) && !votes?.some((vote) => defectsShownBy(context, vote).length > 0);
-}
-
-function probesHold(context: ForgeContext): boolean {
-  if (context.probes === undefined) return false;
-  const panel = rulingPanel(context);
-  return failingProbes(context).length === 0 || tallyHolds(panel, context.votes[panel]);
 }
 
 /** What the journal alone says still stands between this run and COMPLETE. */
 export function unmetConditions(context: ForgeContext): string[] {
-  const { plan, validation, indexed, settings } = context;
+  const { plan, validation, probes, indexed, votes, settings } = context;
+  const isOverruled = tallyHolds(rulingPanel(context), votes[rulingPanel(context)]);
   const isMet = {
     "the plan did not pass its baseline and review": planIsApproved(context),
     "the plan has no criteria": plan?.contract.criteria.length !== 0 || mayGoWithoutChecks(context),
     "the diff is empty or breaks the rules": diffIsClean(context),
     "not every criterion passed": validation !== undefined && validationGaps(context).length === 0,
-    "a probe failed and was not overruled": probesHold(context),
+    "a probe failed and was not overruled": probes && (failingProbes(context).length === 0 || isOverruled),
     "the evidence was not indexed": indexed,
     "the final seats did not approve the work": finalPanels(context).every((panel) => panelPasses(context, panel)),
     "the run's assurance is below the project's minimum": !assuranceShortfall(judgedChanges(context), settings.config),

@@ -78,12 +78,8 @@ const RESULTS_OF_PLAN = [
   "indexed",
 ] as const;
 
-/** Notes down what an event reports. What follows from it is the machine's to decide. */
-export function record(context: ForgeContext, event: ForgeEvent): ForgeContext {
-  return { ...context, ...changesBy(event, context) };
-}
-
-function changesBy(event: ForgeEvent, context: ForgeContext): Partial<ForgeContext> {
+/** What an event reports, to be noted down. What follows from it is the machine's to decide. */
+export function changesBy(event: ForgeEvent, context: ForgeContext): Partial<ForgeContext> {
   const { kind, settings, notes, discoveryGaps, drafts, correction, scan, votes } = context;
   switch (event.type) {
     case "run.started": {

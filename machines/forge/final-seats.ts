@@ -1,6 +1,5 @@
 // Who decides an attempt, and whether that is enough for its change.
-import { lowestAssurance, requiredAssurance } from "../assurance.ts";
-import type { Config } from "../schemas/config.ts";
+import { lowestAssurance, requiredAssurance, type Rule } from "../assurance.ts";
 import { ASSURANCES, type Assurance, assuranceOf, BUILTIN, meetsAssurance, type SeatRole } from "../schemas/roles.ts";
 import type { Panel } from "../schemas/verdict.ts";
 import { seatsOf } from "../tallies.ts";
@@ -59,14 +58,12 @@ export function assuranceOfRun(context: ForgeContext): Assurance {
   return ASSURANCES.find((level) => levels.includes(level)) ?? "mechanical";
 }
 
-/** The first diff whose seats fall short of what `config` asks for a change of its size. */
-export function assuranceShortfall(
-  judged: JudgedChange[],
-  config: Pick<Config, "assurance" | "sensitive">,
-  mostLines?: number,
-): { actual: Assurance; required: Assurance } | undefined {
+type Shortfall = { actual: Assurance; required: Assurance };
+
+/** The first diff whose seats fall short of what `rule` asks for a change of its size. */
+export function assuranceShortfall(judged: JudgedChange[], rule: Rule): Shortfall | undefined {
   return judged
-    .map(({ assurance: actual, size }) => ({ actual, required: requiredAssurance(config, size, mostLines) }))
+    .map(({ assurance: actual, size }) => ({ actual, required: requiredAssurance(rule, size) }))
     .find(({ actual, required }) => !meetsAssurance(actual, required));
 }
 

@@ -1,17 +1,7 @@
 import { assign } from "xstate";
 import { criteriaRefusal, discoveryRefusal, planRefusal } from "./refusals.ts";
 import { type ForgeStateConfig, recording, refuseFor, step } from "./setup.ts";
-import {
-  attempting,
-  baselining,
-  carryingOver,
-  deciding,
-  executing,
-  panel,
-  PROJECT_CHECKS,
-  scanning,
-  shelving,
-} from "./shared-states.ts";
+import * as shared from "./shared-states.ts";
 
 const codebaseAnalysis: ForgeStateConfig = {
   meta: {
@@ -68,7 +58,6 @@ const skillEnrichment: ForgeStateConfig = {
 };
 
 const planning: ForgeStateConfig = {
-  id: "planning",
   meta: {
     phase: "3",
     title: "Planning",
@@ -87,12 +76,11 @@ const planning: ForgeStateConfig = {
         "plan.rejected": recording([{ guard: "mayCorrectPlan", target: "shelving" }, refuseFor(planRefusal)]),
       },
     },
-    shelving,
+    shelving: shared.shelving,
   },
 };
 
 const planReview: ForgeStateConfig = {
-  id: "plan-review",
   meta: {
     phase: "4",
     title: "Plan review",
@@ -102,14 +90,13 @@ const planReview: ForgeStateConfig = {
   initial: "consenting",
   states: {
     consenting: step({ title: "Get consent to run the commands", step: "getConsent" }, "consent.given", "baselining"),
-    baselining: baselining("plan"),
-    plan: panel("plan", "#execute"),
-    carryingOver: carryingOver("#execute"),
+    baselining: shared.baselining("plan"),
+    plan: shared.panel("plan", "#execute"),
+    carryingOver: shared.carryingOver("#execute"),
   },
 };
 
 const execute: ForgeStateConfig = {
-  id: "execute",
   meta: {
     phase: "5",
     title: "Execute",
@@ -117,11 +104,10 @@ const execute: ForgeStateConfig = {
     refusal: "the diff is empty, breaks the Iron Rule or touches a protected path",
   },
   initial: "handingOver",
-  states: { ...executing("scanning"), ...scanning("#validation") },
+  states: { ...shared.executing("scanning"), ...shared.scanning("#validation") },
 };
 
 const validation: ForgeStateConfig = {
-  id: "validation",
   meta: {
     phase: "6",
     title: "Validation",
@@ -130,7 +116,7 @@ const validation: ForgeStateConfig = {
   },
   initial: "checkingProject",
   states: {
-    checkingProject: step(PROJECT_CHECKS, "project.checked", "checking"),
+    checkingProject: step(shared.PROJECT_CHECKS, "project.checked", "checking"),
     checking: step({ title: "Run the criteria", step: "runCriteria" }, "criteria.ran", [
       { guard: "criteriaPass", target: "proposing" },
       refuseFor(criteriaRefusal),
@@ -143,11 +129,11 @@ const validation: ForgeStateConfig = {
       { guard: "probesPass", target: "#evidence-indexing" },
       { target: "appeal" },
     ]),
-    appeal: panel("appeal", "#evidence-indexing"),
+    appeal: shared.panel("appeal", "#evidence-indexing"),
   },
 };
 
-export const forge = attempting("forge", {
+export const forge = shared.attempting("forge", {
   discovery: {
     type: "parallel",
     always: { guard: "discoveryIsInherited", target: "planning" },
@@ -166,9 +152,8 @@ export const forge = attempting("forge", {
   execute,
   validation,
   "evidence-indexing": {
-    id: "evidence-indexing",
     meta: { phase: "7", title: "Evidence indexing", step: "indexEvidence", artifacts: ["<folder>/<run>/INDEX.md"] },
     on: { "evidence.indexed": recording("consensus") },
   },
-  ...deciding("8", "9", "10"),
+  ...shared.deciding("8", "9", "10"),
 });

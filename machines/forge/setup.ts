@@ -13,18 +13,16 @@ import {
 import { baselineFaults, failingProbes, validationGaps } from "./failures.ts";
 import { hasEnoughSeats, hasOneJudge, needsNoSeat } from "./final-seats.ts";
 import { judgeMayAskForChecks, keepsFailing, projectChecksMayPass, proverMustSeeChecks } from "../prove/conditions.ts";
-import { type ForgeContext, record } from "./context.ts";
+import { changesBy, type ForgeContext } from "./context.ts";
 import type { ForgeEvent } from "./events.ts";
 import type { Refusal } from "./records.ts";
 
-interface Moment {
-  context: ForgeContext;
-  event: ForgeEvent;
-}
+type Check<Subject, Params> = (subject: Subject, params: Params) => boolean;
+type Moment = { context: ForgeContext; event: ForgeEvent };
 
 /** XState asks a guard before it runs the actions, so this shows it the context with the event already recorded. */
-function once(holds: (context: ForgeContext) => boolean): (moment: Moment) => boolean {
-  return ({ context, event }) => holds(record(context, event));
+function once<Params>(holds: Check<ForgeContext, Params>): Check<Moment, Params> {
+  return ({ context, event }, params) => holds({ ...context, ...changesBy(event, context) }, params);
 }
 
 export const forgeSetup = setup({
@@ -52,10 +50,10 @@ export const forgeSetup = setup({
     criteriaPass: once((context) => validationGaps(context).length === 0),
     probesPass: once((context) => failingProbes(context).length === 0),
     scriptsAreDue: ({ context }) => context.scriptsDue !== undefined,
-    panelPasses: ({ context, event }, panel: Panel) => panelPasses(record(context, event), panel),
+    panelPasses: once<Panel>(panelPasses),
     everyConditionHolds: ({ context }) => unmetConditions(context).length === 0,
   },
-  actions: { record: assign(({ context, event }) => record(context, event)) },
+  actions: { record: assign(({ context, event }) => changesBy(event, context)) },
 });
 
 export type ForgeStateConfig = Parameters<typeof forgeSetup.createStateConfig>[0];

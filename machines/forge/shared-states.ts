@@ -10,11 +10,11 @@ import { sittingOf } from "../seats.ts";
 import { baselineFaults } from "./failures.ts";
 import { diffRefusal, panelRefusal, planRefusal } from "./refusals.ts";
 
-/** A run that works through `states`, beginning with the first, and can halt or be refused in any of them. */
-export function attempting(
-  kind: AttemptKind,
-  states: Record<string, ForgeStateConfig>,
-): Workflow<ForgeContext, ForgeEvent> {
+type States = Record<string, ForgeStateConfig>;
+
+/** A run that works through `states`, beginning with the first, and can halt or be refused in any. A key is also an id. */
+export function attempting(kind: AttemptKind, states: States): Workflow<ForgeContext, ForgeEvent> {
+  const withIds = Object.entries({ ...states, refusing }).map(([id, state]) => [id, { ...state, id }] as const);
   const machine = forgeSetup.createMachine({
     id: kind,
     // The first event replaces this.
@@ -25,7 +25,7 @@ export function attempting(
       working: {
         initial: Object.keys(states)[0],
         on: { ...whileWorking, "refusal.raised": recording("#refusing") },
-        states: { ...states, refusing, interrupted },
+        states: { ...Object.fromEntries(withIds), interrupted },
       },
       ...outcomes,
       refused,
@@ -51,7 +51,7 @@ export function carryingOver(passed: string): ForgeStateConfig {
 }
 
 /** Hands the work to the executor, unless it is done already. */
-export function executing(done: string): Record<string, ForgeStateConfig> {
+export function executing(done: string): States {
   return {
     handingOver: {
       ...step({ title: "Note the settings that must not change", step: "startWork" }, "work.started", "executing"),
@@ -62,7 +62,7 @@ export function executing(done: string): Record<string, ForgeStateConfig> {
 }
 
 /** Scans the diff, and then fills the seats that a change of its size needs. */
-export function scanning(passed: string): Record<string, ForgeStateConfig> {
+export function scanning(passed: string): States {
   return {
     scanning: step({ title: "Scan the diff", step: "scanDiff" }, "diff.scanned", [
       { guard: "diffIsClean", target: "seating" },
@@ -82,9 +82,7 @@ export const PROJECT_CHECKS = {
 } as const;
 
 /** The two panels of three and the gate, with which both workflows end. Each gives the numbers of these phases. */
-export function deciding(
-  ...phases: [consensus: string, quorum: string, gate: string]
-): Record<string, ForgeStateConfig> {
+export function deciding(...phases: [consensus: string, quorum: string, gate: string]): States {
   const consensus = {
     phase: phases[0],
     title: "Reviewer consensus",
@@ -98,10 +96,9 @@ export function deciding(
     refusal: "fewer than two approve, or a blocker is critical",
   };
   return {
-    consensus: { ...panel("consensus", "#quorum"), id: "consensus", meta: consensus },
-    quorum: { ...panel("quorum", "#completion-gate"), id: "quorum", meta: quorum },
+    consensus: { ...panel("consensus", "#quorum"), meta: consensus },
+    quorum: { ...panel("quorum", "#completion-gate"), meta: quorum },
     "completion-gate": {
-      id: "completion-gate",
       meta: {
         phase: phases[2],
         title: "Completion gate",
@@ -115,7 +112,6 @@ export function deciding(
 }
 
 const refusing: ForgeStateConfig = {
-  id: "refusing",
   meta: { title: "Write the refusal", step: "writeRefusal", artifacts: ["completion-gate/<run>/REFUSAL.md"] },
   on: { "run.refused": "#refused" },
 };

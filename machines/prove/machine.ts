@@ -2,23 +2,13 @@ import { stateIn } from "xstate";
 import { askingProver } from "../forge/context.ts";
 import { checksRefusal, criteriaRefusal, diffRefusal, planRefusal } from "../forge/refusals.ts";
 import { forgeSetup, type ForgeStateConfig, recording, refuseFor, step } from "../forge/setup.ts";
-import {
-  attempting,
-  baselining,
-  carryingOver,
-  deciding,
-  executing,
-  panel,
-  PROJECT_CHECKS,
-  scanning,
-  shelving,
-} from "../forge/shared-states.ts";
+import * as shared from "../forge/shared-states.ts";
 import { failuresOf, showingChecksToProver } from "./conditions.ts";
 
 const repair: ForgeStateConfig = {
   meta: { phase: "0", title: "Repair, in remediate" },
   initial: "handingOver",
-  states: executing("#preparing"),
+  states: shared.executing("#preparing"),
 };
 
 const scan: ForgeStateConfig = {
@@ -30,10 +20,10 @@ const scan: ForgeStateConfig = {
   },
   initial: "scanning",
   states: {
-    ...scanning("checkingProject"),
+    ...shared.scanning("checkingProject"),
     checkingProject: {
       id: "checking-project",
-      ...step({ ...PROJECT_CHECKS, haltsOthers: true }, "project.checked", [
+      ...step({ ...shared.PROJECT_CHECKS, haltsOthers: true }, "project.checked", [
         { guard: "projectChecksMayPass", target: "checked" },
         refuseFor((context) => checksRefusal({ ...context, plan: undefined })),
       ]),
@@ -66,7 +56,7 @@ const planning: ForgeStateConfig = {
       meta: { title: "Halt: the prover's plans keep failing the lint", step: "haltForPlan" },
       always: { guard: "hasCorrectionsLeft", target: "shelving" },
     },
-    shelving,
+    shelving: shared.shelving,
     awaitingChecks: { always: { guard: stateIn("#checked"), target: "drafted" } },
     drafted: {
       always: [
@@ -75,13 +65,13 @@ const planning: ForgeStateConfig = {
         { target: "baselining" },
       ],
     },
-    baselining: baselining("#validation"),
-    carryingOver: carryingOver("#validation"),
+    baselining: shared.baselining("#validation"),
+    carryingOver: shared.carryingOver("#validation"),
   },
 };
 
 /** The prover works while the project's checks run. */
-const preparing: ForgeStateConfig = { id: "preparing", type: "parallel", states: { scan, planning } };
+const preparing: ForgeStateConfig = { type: "parallel", states: { scan, planning } };
 
 /** Back to the prover, without scanning and checking again. */
 const REDRAFT = ["#checked", "#planning.shelving"];
@@ -90,7 +80,6 @@ const noteFailures = forgeSetup.assign(({ context }) => askingProver(context, "f
 const reconsider = { guard: "keepsFailing" as const, target: REDRAFT, actions: [noteFailures] };
 
 const validation: ForgeStateConfig = {
-  id: "validation",
   meta: {
     phase: "3",
     title: "Validation",
@@ -116,15 +105,14 @@ const validation: ForgeStateConfig = {
       { guard: "probesPass", target: "#consensus" },
       { target: "appeal" },
     ]),
-    appeal: panel("appeal", "#consensus"),
+    appeal: shared.panel("appeal", "#consensus"),
   },
 };
 
 const judgement: ForgeStateConfig = {
-  ...panel("judge", "#completion-gate", {
+  ...shared.panel("judge", "#completion-gate", {
     "checks.requested": recording([{ guard: "judgeMayAskForChecks", target: REDRAFT }]),
   }),
-  id: "judgement",
   meta: {
     phase: "4",
     title: "Judgement",
@@ -133,10 +121,10 @@ const judgement: ForgeStateConfig = {
   },
 };
 
-export const prove = attempting("prove", {
+export const prove = shared.attempting("prove", {
   execute: repair,
   preparing,
   validation,
   judgement,
-  ...deciding("4a", "4b", "5"),
+  ...shared.deciding("4a", "4b", "5"),
 });

@@ -4,13 +4,12 @@ import { UserError } from "../errors.ts";
 import type { Project } from "../project/project.ts";
 import { readCheckout } from "../session/checkout.ts";
 import { closeProvedWork } from "../session/closing.ts";
-import { joinLines } from "../text/phrases.ts";
 import { awaitsConsent, giveConsent } from "../workflows/forge/consent.ts";
 import { wantsThrough } from "../workflows/forge/drive.ts";
 import { discardTrial, prepareTrial } from "../workflows/forge/trial.ts";
-import { carryOn, remediate, requireCurrentRun, resume, type TaskOutcome } from "../workflows/task/continuation.ts";
+import { carryOn, noting, remediate, requireCurrentRun, resume } from "../workflows/task/continuation.ts";
 import { proveWork } from "../workflows/task/prove-work.ts";
-import { startTask } from "../workflows/task/start.ts";
+import { startTask, type TaskOutcome } from "../workflows/task/start.ts";
 import { type Caller, optionsFor, readableRun, refuseIfHeld } from "./caller.ts";
 import { inSession, type SessionOutcome } from "./in-session.ts";
 import { advance, isEmpty, prove, requestFor } from "./prove.ts";
@@ -98,8 +97,4 @@ async function forge(project: Project, request: ForgeRequest, caller: Caller): P
     throw error;
   });
   return noting(await carryOn(run, host), trial && `Trial: ${project.config.evidenceDir}/robust-trials/${trial}/`);
-}
-
-function noting<Outcome extends TaskOutcome>(outcome: Outcome, more: string | undefined): Outcome {
-  return { ...outcome, note: joinLines(outcome.note, more) || undefined };
 }

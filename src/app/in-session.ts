@@ -11,7 +11,7 @@ import { readCheckout, send } from "../session/checkout.ts";
 import { freeze, isCovered } from "../session/frozen-files.ts";
 import { Deferred, type Delegate } from "../workflows/host.ts";
 import { abandonTask } from "../workflows/task/abandon.ts";
-import type { TaskOutcome } from "../workflows/task/continuation.ts";
+import type { TaskOutcome } from "../workflows/task/start.ts";
 import { type Caller, readableRun, type Taken } from "./caller.ts";
 import type { DispatchRequest } from "./requests.ts";
 

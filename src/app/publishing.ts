@@ -108,7 +108,7 @@ async function clear(project: Project, push: Push, caller: Caller): Promise<Clea
   const isOwnDue = covered.uncovered.length > 0 || (base.isFirst && own.length > 0);
   if (isOwnDue && !(await proves({ type: "next" }))) return stopped("proofFailed");
   // Whatever else goes out is held to its commits' messages.
-  const rest = covered.uncovered.length > 0 && (await unprovenWork(project, { mark: base }));
+  const rest = covered.uncovered.length > 0 && (await unprovenWork(project, base));
   if (rest && !(await proves({ type: "prove", task: "", options: {}, mark: base }))) return stopped("proofFailed");
   if (covered.uncovered.length > 0) return stopped("uncommitted");
 

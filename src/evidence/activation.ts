@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { type Activation, type ActivationEvent, foldActivation } from "../../machines/activation.ts";
+import { initialTransition, transition } from "xstate";
+import { type Activation, type ActivationEvent, activationMachine } from "../../machines/activation.ts";
 import type { Project } from "../project/project.ts";
 import { ACTIVE_SENTINEL, KILL_SWITCH } from "../project/controls.ts";
 import { prepareEvidenceRoot } from "./folders.ts";
@@ -13,7 +14,9 @@ export function activationOf(root: string): Activation {
     ["killSwitch.found", existsSync(join(root, KILL_SWITCH))],
     ["environment.disables", process.env.CRUCIBLE_DISABLE === "1"],
   ];
-  return foldActivation(findings.filter(([, found]) => found).map(([type]) => ({ type })));
+  let [snapshot] = initialTransition(activationMachine);
+  for (const [type, found] of findings) if (found) [snapshot] = transition(activationMachine, snapshot, { type });
+  return snapshot.value as Activation;
 }
 
 /** Stop checks nothing until the gate's folder is there. */

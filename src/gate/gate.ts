@@ -82,7 +82,7 @@ function citationGaps({ run, facts: { report } }: Subject): Gap[] {
 /** The minimum as it is now, which may be above what it was when the run began. */
 function assuranceGaps({ run, facts, configs = [run.project.config] }: Subject): Gap[] {
   const [shortfall] = configs.flatMap(
-    (config) => assuranceShortfall(facts.judged, config, facts.mostLinesForOneJudge) ?? [],
+    (config) => assuranceShortfall(facts.judged, { ...config, mostLines: facts.mostLinesForOneJudge }) ?? [],
   );
   if (!shortfall) return [];
   const reason = `the run's assurance is ${shortfall.actual}, and the project requires ${shortfall.required}`;

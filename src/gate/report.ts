@@ -44,7 +44,7 @@ export function buildReport(run: ForgeState, overall: RunStatus = run.status): R
     baseTree: context.base.tree,
     leftovers: Object.keys(context.leftovers).filter((path) => !path.endsWith("/")),
     finalPanels: finalPanels(context),
-    fullPanelsBecause: size && reasonForFullPanels(size, config.sensitive),
+    fullPanelsBecause: size && reasonForFullPanels(size, config),
     passes: passesOf(context),
     beforeUnknown: (context.before ?? context.baseline)?.lostDependencies ?? context.projectChecks?.lostLockfiles ?? [],
     ...checks,
@@ -161,7 +161,7 @@ const DECISIONS = {
 
 type Decision<P extends Panel> = (typeof DECISIONS)[P][number] | "NOT_REACHED";
 
-export function decisionOf<P extends Panel>(context: ForgeContext, panel: P, votes?: readonly Vote[]): Decision<P> {
+export function decisionOf<P extends Panel>(context: ForgeContext, panel: P, votes?: Vote[]): Decision<P> {
   if (!votes) return "NOT_REACHED";
   return DECISIONS[panel][panelPasses(context, panel, votes) ? 0 : 1];
 }

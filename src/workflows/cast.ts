@@ -1,4 +1,5 @@
 // What every workflow's cast has in common.
+import type { ForgeOptions } from "../../machines/forge/records.ts";
 import type { Config } from "../../machines/schemas/config.ts";
 import { type ForgeRole, programOf } from "../../machines/schemas/roles.ts";
 import { isInstalled } from "../agents/call.ts";
@@ -6,18 +7,13 @@ import { UserError } from "../errors.ts";
 import type { Host } from "./host.ts";
 
 /** What the user chose for one run, and the host of the session that it runs in. */
-export interface AgentChoice {
-  agent?: string;
-  hostAgent?: string;
-}
+export type AgentChoice = Pick<ForgeOptions, "agent" | "hostAgent">;
 
 /** The config's word on the role comes first, then `--agent`, the config's default, and the session's own host. */
 export function backendFor({ agents }: Pick<Config, "agents">, choice: AgentChoice, role?: ForgeRole): string {
-  return (role && agents[role]) ?? choice.agent ?? agents.default ?? choice.hostAgent ?? installedHost();
-}
-
-/** Claude Code, or else the only host that is installed. */
-function installedHost(): string {
+  const chosen = (role && agents[role]) ?? choice.agent ?? agents.default ?? choice.hostAgent;
+  if (chosen !== undefined) return chosen;
+  // Claude Code, or else the only host that is installed.
   const others = isInstalled("claude") ? [] : ["codex", "gemini"].filter(isInstalled);
   return (others.length === 1 && others[0]) || "claude";
 }

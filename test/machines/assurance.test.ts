@@ -37,5 +37,5 @@ it.each([
   ["auth/login.js", "it touches auth/login.js, which is sensitive"],
   ["app.js", "it has 900 changed lines, over 600"],
 ])("says why a large change to %s needs the full panels", (path, reason) => {
-  expect(reasonForFullPanels({ paths: [path], lines: 900 }, SCALED.sensitive)).toBe(reason);
+  expect(reasonForFullPanels({ paths: [path], lines: 900 }, SCALED)).toBe(reason);
 });

@@ -18,7 +18,7 @@ import { replayBranch } from "../../workflows/checking/replay.ts";
 import type { StandalonePass } from "../../workflows/checking/standalone-pass.ts";
 import type { Host } from "../../workflows/host.ts";
 import { taskFromCommits } from "../../workflows/task/task-text.ts";
-import type { TaskOutcome } from "../../workflows/task/continuation.ts";
+import type { TaskOutcome } from "../../workflows/task/start.ts";
 import { proveWork } from "../../workflows/task/prove-work.ts";
 import type { Setting } from "./base-settings.ts";
 import { afterFailedReplay, afterRun, ofCoverage, withoutAgent } from "./remedies.ts";

@@ -51,17 +51,13 @@ async function consentedContract(project: Project, planFile: string | undefined)
   }
   const contract = reveal(project, plan.contract);
   if (!(await mayRun(run, contract))) {
+    const consent = `consent with: ${awaitsConsent(run) ? "crucible approve, or " : ""}--plan ${plan.path}`;
     throw new UserError(
       `A model wrote ${plan.path}, and its commands would run ${contract.network ? "with the network open" : "with no sandbox"}. ` +
-        `Read it, then ${wayToConsent(run, plan.path)}`,
+        `Read it, then ${run.status === "COMPLETE" ? "run them with: crucible verify --replay" : consent}`,
     );
   }
   return { contract, baseTree: run.context.base.tree };
-}
-
-function wayToConsent(run: ForgeState, planPath: string): string {
-  if (run.status === "COMPLETE") return "run them with: crucible verify --replay";
-  return `consent with: ${awaitsConsent(run) ? "crucible approve, or " : ""}--plan ${planPath}`;
 }
 
 async function lastCommitted(project: Project): Promise<string> {

@@ -4,12 +4,7 @@ import { needsConsent } from "../../checks/find-sandbox.ts";
 import { workBetween } from "../../checks/suites/base-tests.ts";
 import { type ChecksToRun, checksToRun } from "../../checks/suites/checks-to-run.ts";
 import { canBeAccepted, describeFailure, keysOf } from "../../checks/suites/failures.ts";
-import {
-  type CheckSetting,
-  runProjectCheck,
-  runReplacedCheck,
-  withoutRunning,
-} from "../../checks/suites/project-check.ts";
+import { runProjectCheck, runReplacedCheck, withoutRunning } from "../../checks/suites/project-check.ts";
 import { redact, redactInstructions } from "../../evidence/redaction.ts";
 import { consentsIn } from "../../project/consents.ts";
 import type { Project } from "../../project/project.ts";
@@ -66,8 +61,7 @@ export async function runProjectChecks(
   ]);
   const changesLockfile = lostLockfiles.length > 0 || work.changes.some(({ path }) => isLockfile(path));
   const acceptsOldFailures = unattended === true && !changesLockfile;
-  const consents = consentsIn(project);
-  const setting: CheckSetting = { work, stamp, store, signal, consents, acceptsOldFailures, triesNewTests };
+  const setting = { work, stamp, store, signal, consents: consentsIn(project), acceptsOldFailures, triesNewTests };
   const checks: ProjectCheckResult[] = [];
   let awaited: string[] | undefined = [];
   // One at a time: side by side they would slow each other towards their limits, and share a database.

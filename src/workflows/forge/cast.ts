@@ -80,7 +80,7 @@ export async function fillSeats({ run, host }: ForgeJob): Promise<ForgeEvent> {
   const { project, context } = run;
   const settings = settingsFor(project, { ...optionsOf(run), quick: undefined });
   if (!hasEnoughSeats({ ...context, settings })) {
-    const reason = context.scan?.size && reasonForFullPanels(context.scan.size, settings.config.sensitive);
+    const reason = context.scan?.size && reasonForFullPanels(context.scan.size, settings.config);
     throw new Halted(
       `This change needs ${reason ? `all six final seats, because ${reason}` : "an agent as its judge"}. ` +
         `Give ${reason ? "them" : "that seat"} to agents under "agents" in ${CONFIG_PATH}, or with --agent.`,

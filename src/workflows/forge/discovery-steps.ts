@@ -60,14 +60,14 @@ export async function rankSkills(job: ForgeJob): Promise<ForgeEvent> {
   const { minCandidates } = context.settings.config.skills;
   const search = await findSkills(context.task, { root: project.root, minCandidates });
   const ranking = renderSkills(search, project.root);
-  const choice = isBuiltin(job.run, "skill-discoverer") ? [] : await choiceAmong(job, search.candidates, ranking);
+  const choice = await choiceAmong(job, search.candidates, ranking);
   const note = await job.artifacts.write(PLACES.skills, `${[ranking.trimEnd(), ...choice].join("\n\n")}\n`);
   const required = search.minimumIsBinding ? search.settings.minCandidates : 0;
   return { type: "skills.ranked", note, found: search.candidates.length, required };
 }
 
 async function choiceAmong(job: ForgeJob, candidates: { name: string }[], ranking: string): Promise<string[]> {
-  if (candidates.length === 0) return [];
+  if (candidates.length === 0 || isBuiltin(job.run, "skill-discoverer")) return [];
   const { summary, skills } = redactDeep(await askRole(job, "skill-discoverer", discovererReplySchema, { ranking }));
   const chosen = skills
     .filter((skill) => candidates.some(({ name }) => name === skill.name))

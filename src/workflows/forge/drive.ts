@@ -14,10 +14,9 @@ import { recordTrial } from "./trial.ts";
 import * as discoverySteps from "./discovery-steps.ts";
 import * as executionSteps from "./execution-steps.ts";
 import { refuse } from "./job.ts";
-import * as criteriaSteps from "./criteria-steps.ts";
+import * as checkSteps from "./check-steps.ts";
 import { getConsent } from "./consent.ts";
 import * as panelSteps from "./panel-steps.ts";
-import * as probeSteps from "./probe-steps.ts";
 import { checkProject } from "./project-step.ts";
 import { fillSeats } from "./cast.ts";
 import { hideNeeds } from "./plan-file.ts";
@@ -31,7 +30,7 @@ type ForgeStep = Step<ForgeContext, ForgeEvent>;
 
 /** All that a file of steps exports is a step, under the name by which a state orders it. */
 export const STEPS = Object.fromEntries(
-  [discoverySteps, planningSteps, criteriaSteps, executionSteps, scanSteps, probeSteps, panelSteps, verdictSteps]
+  [discoverySteps, planningSteps, checkSteps, executionSteps, scanSteps, panelSteps, verdictSteps]
     .flatMap((file) => Object.entries<ForgeStep>(file))
     .concat(Object.entries({ getConsent, fillSeats, checkProject }))
     .map(([name, step]) => [name, catchingRefusals(step)]),

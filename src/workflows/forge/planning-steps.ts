@@ -189,8 +189,11 @@ export async function draftProof(job: ForgeJob): Promise<ForgeEvent> {
   const kept = isFirstDraft && held && !asksAgain ? frozenDraft(run, held) : undefined;
   const given = context.mode === "remediate" || hasSpoken ? (draftInFile(run) ?? kept) : (kept ?? draftInFile(run));
   if (given) return lintDraft(job, given);
-  if (isFirstDraft && !held && mayGoWithoutChecks(context)) return planForProse(job);
-  return lintDraft(job, draftOfReply(run, await askRole(job, "prover", proverReplySchema)));
+  if (!isFirstDraft || held || !mayGoWithoutChecks(context))
+    return lintDraft(job, draftOfReply(run, await askRole(job, "prover", proverReplySchema)));
+  const path = await job.artifacts.writeVerbatim(PLACES.plan, PLAN_FOR_PROSE);
+  const plan = planSchema.parse({ path, hash: sha256(PLAN_FOR_PROSE), contract: { criteria: [] }, amendments: [] });
+  return { type: "plan.drafted", plan, probes: context.inherited.probes };
 }
 
 /** That is no fault of the work's. Resuming gives the prover as many tries again. */
@@ -198,10 +201,4 @@ export async function haltForPlan({ run }: ForgeJob): Promise<ForgeEvent> {
   const faults = run.context.correction?.faults.map(({ reason }) => `  ${reason}`) ?? [];
   const heading = "The prover wrote no plan that passes the lint. Its last had these faults:";
   throw new Halted([heading, ...faults, "Try again, or give the prover's role to a stronger model."].join("\n"));
-}
-
-async function planForProse({ run, artifacts }: ForgeJob): Promise<ForgeEvent> {
-  const path = await artifacts.writeVerbatim(PLACES.plan, PLAN_FOR_PROSE);
-  const plan = planSchema.parse({ path, hash: sha256(PLAN_FOR_PROSE), contract: { criteria: [] }, amendments: [] });
-  return { type: "plan.drafted", plan, probes: run.context.inherited.probes };
 }

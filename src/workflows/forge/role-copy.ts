@@ -11,14 +11,10 @@ import { type ReadingForm, withReadingCopy } from "../../sandbox/reading-copy.ts
 import type { Host } from "../host.ts";
 import { writeWithFolders } from "../../process/writing.ts";
 
-interface Loan {
-  root: Promise<string>;
-  readers: number;
-  end: () => Promise<void>;
-}
+type Copy = { root: string; giveBack: () => void; returned: Promise<void> };
 
 /** Roles that work at the same time share one copy. */
-const loans = new Map<string, Loan>();
+const loans = new Map<string, { copy: Promise<Copy>; readers: number }>();
 
 export async function withRoleCopy<T>(
   { run, host }: { run: ForgeState; host: Host },
@@ -32,35 +28,30 @@ export async function withRoleCopy<T>(
   // Nor may a program of the user's change the code under the seats beside it.
   const isAlone = mayWrite || backend.startsWith("cmd:");
   const key = [run.project.root, run.id, run.context.tree, form, isAlone && role].join("\0");
-  const loan = loans.get(key) ?? borrow(run, form);
+  const loan = loans.get(key) ?? { copy: borrow(run, form), readers: 0 };
   loans.set(key, loan);
   loan.readers += 1;
   try {
-    const root = await loan.root;
+    const { root } = await loan.copy;
     copyEvidence(run, root);
     // No tree holds it, and the hooks guard a role's program only in a folder that has it.
     if (existsSync(join(run.project.root, ACTIVE_SENTINEL))) writeWithFolders(join(root, ACTIVE_SENTINEL), "");
     return await use(root, form === "closed");
   } finally {
     loan.readers -= 1;
-    if (loan.readers === 0 && loans.delete(key)) await loan.end();
+    if (loan.readers === 0 && loans.delete(key)) {
+      const { giveBack, returned } = await loan.copy;
+      giveBack();
+      await returned;
+    }
   }
 }
 
-function borrow({ project, context: { tree } }: ForgeState, form: ReadingForm): Loan {
-  let end = async (): Promise<void> => {};
-  const root = new Promise<string>((lend, fail) => {
-    const returned = withReadingCopy(project, { tree, form }, (folder) => {
-      lend(folder);
-      return new Promise<void>((giveBack) => {
-        end = () => {
-          giveBack();
-          return returned;
-        };
-      });
-    }).catch(fail);
+function borrow({ project, context: { tree } }: ForgeState, form: ReadingForm): Promise<Copy> {
+  return new Promise((lend, fail) => {
+    const hold = (root: string): Promise<void> => new Promise((giveBack) => lend({ root, giveBack, returned }));
+    const returned: Promise<void> = withReadingCopy(project, { tree, form }, hold).catch(fail);
   });
-  return { root, readers: 0, end: () => end() };
 }
 
 /** The run's own folder is there by name, without its journal. */

@@ -8,7 +8,7 @@ import type { Project } from "../../project/project.ts";
 import { activeAutopilot } from "./autopilot.ts";
 import { hasVerdict } from "./continuation.ts";
 
-export interface Abandoned {
+interface Abandoned {
   runIds: string[];
   /** The files of refused work that `verify` no longer holds against the project. They are still not proven. */
   files: string[];

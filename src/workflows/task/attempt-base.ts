@@ -11,22 +11,18 @@ import type { Project } from "../../project/project.ts";
 import { lastShared } from "../../git/git.ts";
 import { withChanges } from "../../gate/branch/comparison.ts";
 
-export interface AttemptBase {
+interface AttemptBase {
   base: Base;
   /** `renewed`: the base holds the work that was proved. `anew`: it no longer does, though the last attempt's did. */
   change?: "renewed" | "anew";
 }
 
-export async function attemptBase(
-  previous: ForgeState,
-  mode: "remediate" | "recheck" | "renew",
-  tree: string,
-): Promise<AttemptBase> {
+export async function attemptBase(previous: ForgeState, tree: string, mayRenew: boolean): Promise<AttemptBase> {
   const { project, context } = previous;
   const { renews } = context.inherited;
   const proved = previous.status === "COMPLETE" ? previous : renews && wholeAttempt(project, renews.runId);
   if (proved && gateFailures(proved).length === 0) {
-    const renewal = mode !== "remediate" ? await renewalOf(proved, tree) : undefined;
+    const renewal = mayRenew ? await renewalOf(proved, tree) : undefined;
     if (renewal?.hasMoved) return { base: renewal.base, change: "renewed" };
   } else if (renews) {
     // The verdict that was renewed is damaged, or now falls short of the config, so all of the work is judged again.

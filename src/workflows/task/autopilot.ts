@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { type AutopilotContext, type AutopilotEvent, autopilot } from "../../../machines/autopilot.ts";
+import { type AutopilotContext, type AutopilotEvent, autopilot, reasonToStop } from "../../../machines/autopilot.ts";
 import { canonical } from "../../../machines/forge/amendments.ts";
 import type { ForgeOptions } from "../../../machines/forge/records.ts";
 import { faultsTheWork, nextAction } from "../../../machines/next-action.ts";
@@ -11,45 +11,39 @@ import { factsOf } from "../../gate/next-command.ts";
 import { Deferred, Halted, type Host } from "../host.ts";
 import { drive } from "../loop.ts";
 import { driveForge } from "../forge/drive.ts";
-import { startAttempt } from "./start.ts";
-
-export type AutopilotRun = Run<AutopilotContext, AutopilotEvent>;
+import { startAttempt, type TaskOutcome } from "./start.ts";
 
 /** The autopilot that an attempt belongs to, unless that has finished. */
-export function activeAutopilot({ project, context }: ForgeState): AutopilotRun | undefined {
+export function activeAutopilot({ project, context }: ForgeState): Run<AutopilotContext, AutopilotEvent> | undefined {
   const id = context.settings.options.autopilot?.id;
   const pilot = id !== undefined && existsSync(runFolder(project, id)) ? Run.open(autopilot, project, id) : undefined;
   return pilot?.finished ? undefined : pilot;
 }
 
-/** Opens the journal of the autopilot that a first attempt names. A kill between the two journals leaves that to `resume`. */
-export function startAutopilot({ project, context }: ForgeState): void {
+/** Drives `latest`, and then as many further attempts as its autopilot orders, if it has one. */
+export async function driveAttempts(latest: ForgeRun, host: Host, changes: ForgeOptions): Promise<TaskOutcome> {
+  const { project, context, finished } = latest;
   const named = context.settings.options.autopilot;
-  if (!named || existsSync(runFolder(project, named.id))) return;
-  Run.create(autopilot, project, named.id, { event: { type: "run.started", maxAttempts: named.maxAttempts } });
-}
-
-/** Drives `latest` and then as many further attempts as the machine orders. Returns the last of them. */
-export async function driveAutopilot(
-  pilot: AutopilotRun,
-  latest: ForgeRun,
-  host: Host,
-  changes: ForgeOptions = {},
-): Promise<ForgeRun> {
+  // A first attempt only names its autopilot. A kill between the two journals leaves opening the second to `resume`.
+  if (named && !finished && !existsSync(runFolder(project, named.id)))
+    Run.create(autopilot, project, named.id, { event: { type: "run.started", maxAttempts: named.maxAttempts } });
+  const pilot = activeAutopilot(latest);
+  if (!pilot) return driveForge(latest, host).then(() => ({ run: latest }));
   let current = latest;
   const attempt = async (): Promise<AutopilotEvent> => {
     const action = nextAction({ ...factsOf(current), canRepair: true }, "next");
     const isCounted = pilot.context.attempts.some(({ runId }) => runId === current.id);
     if (isCounted && (action === "remediate" || action === "recheck")) {
       const options = { ...changes, autopilot: current.context.settings.options.autopilot };
-      current = await startAttempt(current, action, options, host);
+      current = await startAttempt(current, { mode: action, options }, host);
     }
     await driveForge(current, host);
     return outcomeOf(current);
   };
   if (pilot.status === "HALTED") await pilot.append({ event: { type: "run.resumed" } });
   await drive(pilot, { attempt }, { signal: host.signal });
-  return current;
+  if (pilot.status === "REFUSED") return { run: current, note: `Autopilot stopped: ${reasonToStop(pilot.context)}.` };
+  return { run: current, note: current.finished ? pilot.context.halt?.reasons.join(" ") : undefined };
 }
 
 function outcomeOf({ id, status, context }: ForgeState): AutopilotEvent {

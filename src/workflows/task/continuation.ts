@@ -1,4 +1,3 @@
-import { reasonToStop } from "../../../machines/autopilot.ts";
 import type { ForgeOptions } from "../../../machines/forge/records.ts";
 import { staleRefusal } from "../../../machines/forge/refusals.ts";
 import { nextAction, type NextRequest } from "../../../machines/next-action.ts";
@@ -15,14 +14,15 @@ import { verifyRun } from "../../gate/verify.ts";
 import { UserError } from "../../errors.ts";
 import { fingerprint } from "../../git/fingerprint.ts";
 import type { Project } from "../../project/project.ts";
+import { joinLines } from "../../text/phrases.ts";
 import type { Host } from "../host.ts";
-import { activeAutopilot, driveAutopilot, startAutopilot } from "./autopilot.ts";
+import { activeAutopilot, driveAttempts } from "./autopilot.ts";
 import { optionsOf, settingsFor } from "../forge/cast.ts";
 import { driveForge } from "../forge/drive.ts";
 import { presentTree } from "../forge/present-tree.ts";
 import { refuse } from "../forge/job.ts";
-import { type NextWork, startAttempt } from "./start.ts";
 import { CONFIG_PATH } from "../../git/checkout.ts";
+import { type AttemptRequest, startAttempt, type TaskOutcome } from "./start.ts";
 
 const RESUME_CHANGES_NOTHING =
   "`resume` judges the code as it is by the frozen criteria. --plan and --exec take effect with `crucible remediate`.";
@@ -30,24 +30,17 @@ const CONTROLS_NOT_RESTORED =
   "No attempt was made, because that change has not been undone. If you made it yourself and want to keep it, " +
   `start a new task: ${START_COMMAND} --base <ref before the work>`;
 
-/** Where a command left the task: its latest attempt, and what else the user should know. */
-export interface TaskOutcome {
-  run: ForgeRun;
-  note?: string;
-}
-
 /** Takes a run, and the autopilot that it belongs to, as far as they can go. `changes` are for that autopilot's next attempts. */
 export async function carryOn(run: ForgeRun, host: Host, changes: ForgeOptions = {}): Promise<TaskOutcome> {
-  if (!run.finished) startAutopilot(run);
-  const pilot = activeAutopilot(run);
-  if (!pilot) {
-    await driveForge(run, host);
-    return noting({ run }, unpricedCalls(run));
-  }
-  const last = await driveAutopilot(pilot, run, host, changes);
-  const halt = last.finished ? pilot.context.halt?.reasons.join(" ") : undefined;
-  const note = pilot.status === "REFUSED" ? `Autopilot stopped: ${reasonToStop(pilot.context)}.` : halt;
-  return noting({ run: last, note }, unpricedCalls(last));
+  const outcome = await driveAttempts(run, host, changes);
+  const { context, lines } = outcome.run;
+  // Some backends report no cost. The user is told, since the budget would otherwise seem to cover those calls.
+  const unpriced = lines.filter(
+    ({ call, event }) => call && call.costUsd === undefined && event.type !== "agent.noData",
+  );
+  if (context.settings.options.budgetUsd === undefined || unpriced.length === 0) return outcome;
+  const note = `The budget does not count calls whose backend reports no cost: ${unpriced.length} in this attempt.`;
+  return noting(outcome, note);
 }
 
 /** Continues what is unfinished. After a refusal or a later edit, proves the tree as it is in a new attempt. */
@@ -91,8 +84,8 @@ async function act(run: ForgeRun, request: NextRequest, changes: ForgeOptions, h
   const action = nextAction({ ...factsOf(run), bringsWork: givesWork(changes), stands }, request);
   if (action === "start")
     throw new UserError(`Run ${run.id} was abandoned. Go on with: ${nextCommand(run, run.status)}`);
-  if (action === "continue") return continueRun(run, changes, host);
-  if (action !== "done") return attemptAgain(run, action, changes, host);
+  if (action === "continue") return continueRun(run, { options: changes }, host);
+  if (action !== "done") return attemptAgain(run, { mode: action, options: changes }, host);
   await writeMissingProofs(run.project, run.context.tree, run);
   await publishViews(run.project, run);
   return { run, note: "Nothing has changed since this run completed." };
@@ -104,31 +97,23 @@ async function isPatchChanged(run: ForgeRun): Promise<boolean> {
   return (await renewalOf(run, tree)).base.tree !== tree;
 }
 
-export async function attemptAgain(
-  run: ForgeRun,
-  mode: Parameters<typeof startAttempt>[1],
-  changes: ForgeOptions,
-  host: Host,
-  work?: NextWork,
-): Promise<TaskOutcome> {
+export async function attemptAgain(run: ForgeRun, request: AttemptRequest, host: Host): Promise<TaskOutcome> {
   const note = unrestoredControls(run);
-  return note ? { run, note } : carryOn(await startAttempt(run, mode, changes, host, work), host);
+  return note ? { run, note } : carryOn(await startAttempt(run, request, host), host);
 }
 
-/** `tree` is the work as it is now, if that is not the working tree. A run of an earlier format goes on as a new attempt. */
-export async function continueRun(
-  run: ForgeRun,
-  changes: ForgeOptions,
-  host: Host,
-  tree?: string,
-): Promise<TaskOutcome> {
-  if (run.finished) return attemptAgain(run, "recheck", changes, host, { tree });
+/** `tree` is the work as it is now, if that is not the working tree. */
+type Changes = Pick<AttemptRequest, "options" | "tree">;
+
+/** A run of an earlier format goes on as a new attempt. */
+export async function continueRun(run: ForgeRun, { options, tree }: Changes, host: Host): Promise<TaskOutcome> {
+  if (run.finished) return attemptAgain(run, { mode: "recheck", options, tree }, host);
   const { autopilot } = run.context.settings.options;
-  await reopen(run, changes, tree);
+  await reopen(run, options, tree);
   if (run.context.refusal?.cause !== "stale") return carryOn(run, host);
   await driveForge(run, { signal: host.signal });
   // The user's own edit cut this attempt short, so the next takes its place in an autopilot's count.
-  return run.finished ? act(run, "resume", { ...changes, autopilot }, host) : { run };
+  return run.finished ? act(run, "resume", { ...options, autopilot }, host) : { run };
 }
 
 /** Brings an unfinished run up to date with the user's settings, or refuses it if the code it was judging has changed. */
@@ -168,15 +153,6 @@ function givesWork({ planFile, exec }: ForgeOptions): boolean {
   return planFile !== undefined || exec !== undefined;
 }
 
-/** Some backends report no cost. The user is told, since the budget would otherwise seem to cover those calls. */
-function unpricedCalls({ context, lines }: ForgeRun): string | undefined {
-  const unpriced = lines.filter(
-    ({ call, event }) => call && call.costUsd === undefined && event.type !== "agent.noData",
-  );
-  if (context.settings.options.budgetUsd === undefined || unpriced.length === 0) return undefined;
-  return `The budget does not count calls whose backend reports no cost: ${unpriced.length} in this attempt.`;
-}
-
-export function noting({ run, note }: TaskOutcome, more: string | undefined): TaskOutcome {
-  return { run, note: [note, more].filter(Boolean).join("\n") || undefined };
+export function noting<Outcome extends TaskOutcome>(outcome: Outcome, more: string | undefined): Outcome {
+  return { ...outcome, note: joinLines(outcome.note, more) || undefined };
 }

@@ -56,6 +56,7 @@ export function carryOverToNextAttempt(previous: ForgeState, mode: ForgeStart["m
   const status = previous.status === "COMPLETE" ? "COMPLETE" : "REFUSED";
   const history: Inheritance["history"] = [...context.inherited.history, { runId: previous.id, status, tree, refusal }];
   const isRenewal = mode === "renew" && status === "COMPLETE";
+  const passed = (context.probes ?? []).filter((_, index) => hasPassed(context.probing, probeId(index)));
   const serviceLogs = [...previous.artifacts.keys()].filter((path) => path.includes("/_service-") && isWhole(path));
   // A proof holds only its own journal, so what each earlier attempt changed and failed must be among its files.
   const ofHistory = history.flatMap(({ runId, refusal: { gaps = [], blockers = [] } = {} }) => [
@@ -71,7 +72,7 @@ export function carryOverToNextAttempt(previous: ForgeState, mode: ForgeStart["m
       frozen,
       refusedPlan,
       renews: isRenewal ? { runId: previous.id, judged: judgedChanges(context) } : context.inherited.renews,
-      probes: isRenewal ? passedProbes(context) : probesToKeep(context, context.kind === "prove"),
+      probes: isRenewal ? passed : probesToKeep(context, context.kind === "prove"),
       upheld: upheldAfter(previous),
       handover: context.handover ?? context.inherited.handover,
       failures: failuresAfter(context),
@@ -82,16 +83,6 @@ export function carryOverToNextAttempt(previous: ForgeState, mode: ForgeStart["m
     },
     adopted: Object.fromEntries([...previous.artifacts].filter(([path]) => relied.has(path))),
   };
-}
-
-/** A task on top of refused work is held to its checks, and sees why it was refused. What it knew of its own task is left. */
-export function carryOverFromRefused(refused: ForgeState): CarryOver {
-  const { inherited, adopted } = carryOverToNextAttempt(refused, "recheck");
-  const own = { ...inherited, notes: undefined, handover: undefined, spentUsd: 0 };
-  if (!inherited.renews) return { inherited: own, adopted };
-  // The checks of a renewal are those of a completed task, which holds the new one to them anyway.
-  const history = inherited.history.slice(-1);
-  return { inherited: { ...own, history, renews: undefined, frozen: undefined, probes: [] }, adopted };
 }
 
 /** Its captures, and the screenshots and logs beside them. */
@@ -139,10 +130,6 @@ function upheldAfter(previous: ForgeState): string[] {
   const earlier =
     context.inherited.upheld ?? runFacts(previous).probes.flatMap(({ upheld, run }) => (upheld ? run : []));
   return [...new Set([...earlier, ...caught.map(({ run }) => run)])];
-}
-
-function passedProbes({ probes = [], probing }: ForgeContext): Probe[] {
-  return probes.filter((_, index) => hasPassed(probing, probeId(index)));
 }
 
 function failuresAfter({ plan, validation, tree, inherited: { failures } }: ForgeContext): Inheritance["failures"] {

@@ -14,9 +14,10 @@ import { fingerprint } from "../../git/fingerprint.ts";
 import { fields, git, toText } from "../../git/git.ts";
 import { underTrunkConfig } from "../../project/committed-config.ts";
 import type { Project } from "../../project/project.ts";
+import { named } from "../../text/phrases.ts";
 import type { Host } from "../host.ts";
-import { attemptAgain, carryOn, continueRun, hasVerdict, noting, type TaskOutcome } from "./continuation.ts";
-import { startTask, type TaskRequest } from "./start.ts";
+import { attemptAgain, carryOn, continueRun, hasVerdict, noting } from "./continuation.ts";
+import { startTask, type TaskOutcome, type TaskRequest } from "./start.ts";
 import { isSameTask } from "./task-text.ts";
 
 const MOST_NAMED = 20;
@@ -32,8 +33,8 @@ export interface ProveRequest extends Work, Pick<TaskRequest, "base" | "head" | 
 type Request = ProveRequest & { task: string; tree: string };
 
 /** The base that leaves only what is unproven in the diff, refused work included. Undefined where nothing is. */
-export async function unprovenWork(project: Project, { mark, tree: kept }: Work = {}): Promise<Base | undefined> {
-  const tree = kept ?? (await fingerprint(project, { keep: true }));
+export async function unprovenWork(project: Project, mark: Base): Promise<Base | undefined> {
+  const tree = await fingerprint(project, { keep: true });
   const uncovered = await uncoveredBase(project, { mark, tree });
   const base = await baseBefore(project, uncovered, tree, await refusedWork(project, tree));
   return base.tree === tree ? undefined : base;
@@ -48,9 +49,8 @@ export async function proveWork(opened: Project, asked: ProveRequest, host: Host
   const request = { ...asked, task: asked.task ?? "", tree };
   const current = ifWhole(() => currentRun(project));
   const unfinished = current && !hasVerdict(current) ? current : undefined;
-  if (unfinished && isAboutThis(unfinished, request)) {
-    return namingUntracked(await continueRun(unfinished, request.options, host, tree));
-  }
+  if (unfinished && isAboutThis(unfinished, request))
+    return namingUntracked(await continueRun(unfinished, request, host));
   const superseded = unfinished?.context.kind === "prove" ? unfinished : undefined;
   const outcome = await goOn(project, superseded ? withTaskOf(superseded, request) : request, host);
   if (superseded && (outcome || !request.mark)) {
@@ -93,7 +93,7 @@ async function goOn(project: Project, request: Request, host: Host): Promise<Tas
     // The user may have chosen that attempt's base.
     const keepsBase = previous.id === last?.id && !mark && !project.target;
     const work = { tree, head, base: keepsBase ? undefined : base, isUnchanged, task: hasSpoken ? task : undefined };
-    return namingUntracked(await attemptAgain(previous, "recheck", options, host, work));
+    return namingUntracked(await attemptAgain(previous, { ...work, mode: "recheck", options }, host));
   }
 
   await writeMissingProofs(project, tree, last);
@@ -103,7 +103,7 @@ async function goOn(project: Project, request: Request, host: Host): Promise<Tas
   if (proved && renewal?.isUnmerged && !renewal.hasNewWork && !isNew) {
     const isDue = renewal.base.tree !== tree || (proved.context.tree !== tree && renewal.hasMoved);
     if (isDue || (await isLostInClones(project, renewal.base.commit, tree))) {
-      return attemptAgain(proved, "renew", options, host, { tree, head, base: renewal.base });
+      return attemptAgain(proved, { mode: "renew", options, tree, head, base: renewal.base }, host);
     }
   }
   if (base.tree !== tree) return begin(base);
@@ -138,7 +138,6 @@ async function namingUntracked(outcome: TaskOutcome): Promise<TaskOutcome> {
   const changes = await changedPaths(project, context.base.tree, context.tree);
   const untracked = new Set(fields(toText(await git(project, ["ls-files", "-z", "--others", "--exclude-standard"]))));
   const names = changes.flatMap(({ path, status }) => (status !== "deleted" && untracked.has(path) ? path : []));
-  const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
-  const note = `Judged as part of the work, though git does not track them yet: ${names.slice(0, MOST_NAMED).join(", ")}${more}.`;
+  const note = `Judged as part of the work, though git does not track them yet: ${named(names, MOST_NAMED)}.`;
   return noting(outcome, names.length > 0 ? note : undefined);
 }

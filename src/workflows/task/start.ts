@@ -25,15 +25,9 @@ import { ensureUnpacked } from "../../evidence/proof/unpack.ts";
 import { baseBefore, refusedAfter, refusedWork } from "../../gate/branch/refused-work.ts";
 import { carriedTo } from "../../gate/branch/renewal.ts";
 import { unmergedSince } from "../../gate/branch/unmerged.ts";
-import { type AttemptBase, attemptBase } from "./attempt-base.ts";
+import { attemptBase } from "./attempt-base.ts";
 import { acrossConfigChanges } from "./dissent.ts";
-import {
-  type CarryOver,
-  carryOverFromRefused,
-  carryOverToNewTask,
-  carryOverToNextAttempt,
-  standInForLostFiles,
-} from "./inheritance.ts";
+import { type CarryOver, carryOverToNewTask, carryOverToNextAttempt, standInForLostFiles } from "./inheritance.ts";
 import { refuse } from "../forge/job.ts";
 import { hideNeeds, planScope, readPlanFile } from "../forge/plan-file.ts";
 import { isSameTask, MAX_TASK_BYTES, taskFromCommits, taskOnTopOf } from "./task-text.ts";
@@ -58,13 +52,20 @@ export interface TaskRequest {
   hasSpoken?: boolean;
 }
 
-/** What a next attempt is about, where the caller knows. */
-export interface NextWork extends Pick<TaskRequest, "tree" | "head"> {
+/** What a next attempt is about. `options` are those that change. */
+export interface AttemptRequest extends Pick<TaskRequest, "options" | "tree" | "head"> {
+  mode: Exclude<ForgeStart["mode"], "forge">;
   base?: Base;
   /** The user's words since the last attempt, which let the prover amend the checks. */
   task?: string;
   /** The change is the one that the last attempt judged, though perhaps on another trunk. */
   isUnchanged?: boolean;
+}
+
+/** Where a command left the task: its latest attempt, and what else the user should know. */
+export interface TaskOutcome {
+  run: ForgeRun;
+  note?: string;
 }
 
 /** Opens the journal of a task's first attempt, which takes in any refused work that lies after its base. */
@@ -93,8 +94,12 @@ export async function startTask(project: Project, request: TaskRequest, host: Ho
   return openJournal(await underTrunkConfig(project), { ...start, ...carried, task }, host);
 }
 
+/** A task on top of refused work is held to its checks, and sees why it was refused. What it knew of its own task is left. */
 function onTopOf(refused: ForgeState, start: Omit<Opening, keyof CarryOver | "task">, request: TaskRequest): Opening {
-  const { inherited, adopted } = carryOverFromRefused(refused);
+  const { inherited, adopted } = carryOverToNextAttempt(refused, "recheck");
+  // The checks of a renewal are those of a completed task, which holds the new one to them anyway.
+  const ofRenewal = { history: inherited.history.slice(-1), renews: undefined, frozen: undefined, probes: [] };
+  const own = { ...inherited, notes: undefined, handover: undefined, spentUsd: 0, ...(inherited.renews && ofRenewal) };
   const isSame = isSameTask(request.task, refused.context.task);
   const { fromConversation } = isSame ? refused.context.settings.options : start.options;
   return {
@@ -102,34 +107,28 @@ function onTopOf(refused: ForgeState, start: Omit<Opening, keyof CarryOver | "ta
     task: taskOnTopOf(refused, request.task, start.options),
     mode: start.kind === "forge" && !start.options.workIsDone ? "remediate" : "forge",
     options: { ...start.options, fromConversation },
-    inherited: { ...inherited, hasSpoken: (request.hasSpoken ?? !isSame) || start.options.planFile !== undefined },
+    inherited: { ...own, hasSpoken: (request.hasSpoken ?? !isSame) || start.options.planFile !== undefined },
     adopted,
   };
 }
 
 /** Opens the journal of the attempt after `previous`, under the project's present config. */
-export async function startAttempt(
-  previous: ForgeState,
-  asked: "remediate" | "recheck" | "renew",
-  changes: ForgeOptions,
-  host: Host,
-  work: NextWork = {},
-): Promise<ForgeRun> {
+export async function startAttempt(previous: ForgeState, work: AttemptRequest, host: Host): Promise<ForgeRun> {
   const { project, context } = previous;
   await Promise.all([hideEnvFiles(project), ensureUnpacked(previous)]);
   const tree = work.tree ?? (await fingerprint(project, { keep: true }));
-  const { base, change }: AttemptBase = work.base ? { base: work.base } : await attemptBase(previous, asked, tree);
-  const mode = change === "renewed" ? "renew" : asked;
+  const mayRenew = work.mode !== "remediate";
+  const { base, change } = work.base ? { base: work.base } : await attemptBase(previous, tree, mayRenew);
+  const mode = change === "renewed" ? "renew" : work.mode;
   const kind = mode === "renew" ? "prove" : context.kind;
   const workIsDone = context.settings.options.workIsDone || context.scan !== undefined;
-  const { fromConversation } = context.settings.options;
-  const options = { ...optionsOf(previous), autopilot: undefined, workIsDone, ...changes };
-  const task = taskOnTopOf(previous, work.task ?? "", changes);
+  const options = { ...optionsOf(previous), autopilot: undefined, workIsDone, ...work.options };
+  const task = taskOnTopOf(previous, work.task ?? "", work.options);
   const { inherited, adopted } = carryOverToNextAttempt(previous, mode);
   if (change === "anew") inherited.renews = undefined;
   if (work.isUnchanged && tree !== context.tree) inherited.reconsidered = tree;
   if (work.task !== undefined) inherited.hasSpoken = true;
-  if (task === context.task) options.fromConversation = fromConversation;
+  if (task === context.task) options.fromConversation = context.settings.options.fromConversation;
   const start = { id: newRunId(project, kind), kind, task, mode, options, base, tree, head: work.head };
   return openJournal(project, { ...start, inherited, adopted }, host);
 }

@@ -1,4 +1,4 @@
-// Runs a plan's criteria on the base tree and on the work.
+// Runs a plan's criteria and its probes, on the base tree and on the work.
 import { posix } from "node:path";
 import { hasBefore, hasPassed, passingBefore } from "../../../machines/forge/failures.ts";
 import { planOf } from "../../../machines/forge/context.ts";
@@ -6,14 +6,20 @@ import type { ForgeEvent } from "../../../machines/forge/events.ts";
 import { readArtifact } from "../../evidence/artifacts.ts";
 import type { Pass } from "../../../machines/forge/records.ts";
 import type { ForgeState } from "../../evidence/current-run.ts";
-import { panelPlace } from "../../evidence/layout.ts";
+import { panelPlace, PLACES } from "../../evidence/layout.ts";
 import { decisionText } from "../../gate/decision-text.ts";
 import { ignoredChangedSince, ignoredNewerThan, ignoredStamp } from "../../sandbox/ignored-files.ts";
+import { type Probe, validatorReplySchema } from "../../../machines/schemas/replies.ts";
+import { lintProbes } from "../../checks/plan/read-plan.ts";
+import { redact } from "../../evidence/redaction.ts";
+import { document, inline, listSection } from "../../text/markdown.ts";
+import { NoData } from "../host.ts";
+import { standingRefusal } from "../task/dissent.ts";
 import { requireConsent } from "./consent.ts";
-import type { ForgeJob } from "./job.ts";
+import { askRole, type ForgeJob, isBuiltin, refuse } from "./job.ts";
 import { passOnBase, probesContract, runPass, startOfTask, withLocalChecks } from "./passes.ts";
-import { runnableContract } from "./plan-file.ts";
-import { filesOfBaseline, hashOfCheck } from "../task/inheritance.ts";
+import { planScope, runnableContract } from "./plan-file.ts";
+import { filesOfBaseline, hashOfCheck, withInheritedProbes } from "../task/inheritance.ts";
 import { keepsFrozenContract, needsExecution } from "../../../machines/forge/conditions.ts";
 
 const PASSES_OF_A_FLAKY_CHECK = 3;
@@ -96,4 +102,34 @@ function flakyIn({ run: { context } }: ForgeJob, pass: Pass): string[] {
 
 function allPass({ results }: Pass): boolean {
   return results.every(({ status }) => status === "PASS");
+}
+
+export async function proposeProbes(job: ForgeJob): Promise<ForgeEvent> {
+  const standing = standingRefusal(job.run.context);
+  if (standing) return refuse(standing);
+  const proposed = isBuiltin(job.run, "validator") ? [] : await askValidator(job);
+  return { type: "probes.proposed", probes: withInheritedProbes(job.run, proposed) };
+}
+
+export async function runProbes(job: ForgeJob): Promise<ForgeEvent> {
+  const standing = standingRefusal(job.run.context);
+  if (standing) return refuse(standing);
+  const contract = probesContract(job.run);
+  const pass = await runPass(job, contract, "probes/");
+  const failed = contract.criteria.filter((_, index) => pass.results[index]?.status === "FAIL");
+  const before =
+    failed.length > 0 ? await passOnBase(job, { ...contract, criteria: failed }, "probes/before/") : undefined;
+  // A clone replays only the probes that caught a defect in an earlier attempt.
+  const isReplayed = job.run.context.inherited.probes.length > 0;
+  return { type: "probes.ran", pass: isReplayed ? await withLocalChecks(job, contract, pass) : pass, before };
+}
+
+async function askValidator(job: ForgeJob): Promise<Probe[]> {
+  const { summary, probes } = await askRole(job, "validator", validatorReplySchema);
+  const faults = lintProbes(probes, planScope(job.run.project));
+  if (faults.length > 0) throw new NoData("validator", faults.join("; "), false);
+  const claims = probes.map(({ claim }) => inline(redact(claim)));
+  const text = document("The validator's probes", [inline(redact(summary)), ...listSection("Claims", claims)]);
+  await job.artifacts.write(PLACES.validator, text);
+  return probes;
 }
