@@ -25,7 +25,7 @@ export async function indexRun(evidenceRoot: string, runId: string): Promise<voi
   const own = [...PURPOSES.keys()].flatMap((name) => [...walk(evidenceRoot, `${name}/${runId}`)]);
   for (const folder of own) writeIndexes(evidenceRoot, folder);
   for (const path of ["", ...PURPOSES.keys()]) {
-    const folder = readFolder(evidenceRoot, path);
+    const [folder] = walk(evidenceRoot, path);
     if (folder) writeIndexes(evidenceRoot, folder);
   }
 }
@@ -41,20 +41,16 @@ export async function indexAll(evidenceRoot: string): Promise<{ folders: number;
   return totals;
 }
 
+/** The folder itself comes first, and those in it are read only when they are reached. */
 function* walk(evidenceRoot: string, path: string): Generator<ListedFolder> {
-  const folder = readFolder(evidenceRoot, path);
-  if (!folder) return;
-  yield folder;
-  for (const entry of folder.entries) {
-    if (entry.isDirectory()) yield* walk(evidenceRoot, path ? `${path}/${entry.name}` : entry.name);
-  }
-}
-
-function readFolder(evidenceRoot: string, path: string): ListedFolder | undefined {
   const entries = ifPresent(() => readdirSync(join(evidenceRoot, path), { withFileTypes: true }))
     ?.filter((entry) => !isStrayFile(entry) && !isUnlisted(path, entry.name))
     .sort((a, b) => (a.name < b.name ? -1 : 1));
-  return entries && { path, entries };
+  if (!entries) return;
+  yield { path, entries };
+  for (const entry of entries) {
+    if (entry.isDirectory()) yield* walk(evidenceRoot, path ? `${path}/${entry.name}` : entry.name);
+  }
 }
 
 /** Returns the number of artifacts in the folder. An artifact that has an index's name is listed and left alone. */

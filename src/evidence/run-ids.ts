@@ -123,8 +123,7 @@ export function listRunIds(project: Project): string[] {
 }
 
 export function newestRunId(project: Project): string | undefined {
-  const [newest] = eachRunId(project);
-  return newest;
+  return eachRunId(project).next().value;
 }
 
 /** What git leaves of another branch's format 1 run when an ignored file keeps the folder there. */

@@ -16,8 +16,3 @@ export function usageOf(lines: readonly Line[]): Usage {
   }
   return usage;
 }
-
-export function usageByPhase(lines: readonly Line[]): (Usage & { phase: string })[] {
-  const phases = new Set(lines.flatMap(({ phase }) => phase ?? []));
-  return [...phases].map((phase) => ({ phase, ...usageOf(lines.filter((line) => line.phase === phase)) }));
-}

@@ -1,17 +1,15 @@
 import type { Vote } from "../../machines/schemas/verdict.ts";
-import { code, document, inline } from "../text/markdown.ts";
+import { bullets, code, document, inline } from "../text/markdown.ts";
 
 /** A panel's verdicts as they were given: counted, and never reworded. */
 export function decisionText(decision: string, votes: readonly Vote[]): string {
   const seats = votes.flatMap(({ role, backend, verdict, summary, citations, blockers }) => [
     `## ${role}: ${verdict}`,
     `Filled by ${code(backend)}. ${inline(summary)}`,
-    [
-      ...blockers.map(
-        (blocker) => `- Blocker (${blocker.severity}): ${inline(blocker.summary)} ${code(blocker.citation)}`,
-      ),
-      ...citations.map((citation) => `- Cites ${code(citation)}`),
-    ].join("\n"),
+    bullets([
+      ...blockers.map((one) => `Blocker (${one.severity}): ${inline(one.summary)} ${code(one.citation)}`),
+      ...citations.map((citation) => `Cites ${code(citation)}`),
+    ]),
   ]);
   return document(`Decision: ${decision}`, seats);
 }

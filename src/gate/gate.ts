@@ -41,8 +41,8 @@ export function gateFailures(run: ForgeState, standard: Standard = {}): GateFail
   return CHECKS.flatMap(({ code, kind, gapsOf }) => gapsOf(subject).map((gap) => ({ code, kind, gap })));
 }
 
-export function gateGaps(run: ForgeState, standard: Standard = {}): Gap[] {
-  return gateFailures(run, standard).map(({ gap }) => gap);
+export function gateGaps(run: ForgeState): Gap[] {
+  return gateFailures(run).map(({ gap }) => gap);
 }
 
 /** The machine's conditions are for a run that is yet to complete. One that has need only bear its verdict out. */

@@ -11,7 +11,7 @@ import type { Panel, Vote } from "../../machines/schemas/verdict.ts";
 import { panelPasses } from "../../machines/forge/conditions.ts";
 import type { RunStatus } from "../../machines/workflow.ts";
 import type { ForgeState } from "../evidence/current-run.ts";
-import { usageByPhase, usageOf } from "../evidence/usage.ts";
+import { usageOf } from "../evidence/usage.ts";
 import { commandOf } from "../text/check-commands.ts";
 import { nextCommand } from "./next-command.ts";
 import type { CheckResult } from "../../machines/schemas/results.ts";
@@ -25,6 +25,8 @@ export function buildReport(run: ForgeState, overall: RunStatus = run.status): R
   const { config } = context.settings;
   const size = config.assurance === "scaled" ? context.scan?.size : undefined;
   const checks = checksOf(context);
+  const begun = new Set(lines.flatMap(({ phase }) => phase ?? []));
+  const phases = [...begun].map((phase) => ({ phase, ...usageOf(lines.filter((line) => line.phase === phase)) }));
   return {
     formatVersion: run.format,
     overall,
@@ -57,7 +59,7 @@ export function buildReport(run: ForgeState, overall: RunStatus = run.status): R
     reviewer_consensus: panelReport(context, "consensus"),
     oracle_quorum: votes.judge ? panelReport(context, "judge") : panelReport(context, "quorum"),
     earlierAttempts: inherited.history,
-    usage: { total: usageOf(lines), phases: usageByPhase(lines), earlierAttemptsCostUsd: inherited.spentUsd },
+    usage: { total: usageOf(lines), phases, earlierAttemptsCostUsd: inherited.spentUsd },
     refusal: describedRefusal(context, checks),
     halt: context.halt?.reasons,
     next: nextCommand(run, overall),

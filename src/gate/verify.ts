@@ -58,7 +58,8 @@ async function verifyOn(project: Project, workingTree: WorkingTree, runId?: stri
   if (run && runId !== undefined) return { ...(await verifyRun(run)), run };
   if (run) {
     const verification = await verifyRun(run, workingTree);
-    const isOfTrunk = verification.status === "STALE" && cameWithTrunk(run);
+    const forkPoint = verification.status === "STALE" && readPosition(project).forkPoint;
+    const isOfTrunk = forkPoint && runIdsIn(project, forkPoint).has(run.id);
     return unlessRefused(project, { ...verification, ...(isOfTrunk && UNPROVEN_BRANCH), run });
   }
   const hidden = (await hiddenFromGit(project)).map(({ problem, remedy }) => ` Note that ${problem}. ${remedy}`);
@@ -111,11 +112,6 @@ async function isCommittedOnTrunk(project: Project, workingTree: WorkingTree | u
   if (readPosition(project).forkPoint !== undefined) return false;
   const uncommitted = await workingTree?.changedSince("HEAD");
   return uncommitted?.every((path) => isInFolders(path, ownFolders(project))) === true;
-}
-
-function cameWithTrunk({ project, id }: ForgeState): boolean {
-  const { forkPoint } = readPosition(project);
-  return forkPoint !== undefined && runIdsIn(project, forkPoint).has(id);
 }
 
 /** Refused work may have come back, or lie outside the diff of a task that was given a base of its own. */

@@ -3,14 +3,11 @@ import { writeFileSync } from "node:fs";
 import { blobSizes, readBlobs } from "./blobs.ts";
 import { git, gitOrEmpty, type GitPlace, toText, unlessGitFails } from "./git.ts";
 import { IndexListing } from "./index-listing.ts";
-import { GITLINK, type PrivateIndex } from "./private-index.ts";
+import { GITLINK, type IndexEntry, type PrivateIndex } from "./private-index.ts";
 
 const MOST_SOUGHT = 20;
 
-export interface FileVersion {
-  mode: string;
-  hash: string;
-}
+export type FileVersion = Omit<IndexEntry, "path">;
 
 /** No file at all is a version like any other. */
 export type Version = FileVersion | undefined;

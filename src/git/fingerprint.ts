@@ -22,12 +22,12 @@ const PLACEHOLDER =
  * the tree can later be compared or checked out; without it the project is only read.
  */
 export function fingerprint(project: Checkout, { keep = false } = {}): Promise<string> {
-  return withPrivateIndex(project, { keep }, (index) => fingerprintOn(project, index));
+  return withPrivateIndex(project, { keep }, fingerprintOn);
 }
 
 /** The same, as a tree that can be read for as long as `index` lasts. It must be empty. */
-export function fingerprintOn(project: Checkout, index: PrivateIndex, leftovers: Leftovers = {}): Promise<string> {
-  return takeSnapshot(index, omittedFolders(project, leftovers), leftovers);
+export function fingerprintOn(index: PrivateIndex, leftovers: Leftovers = {}): Promise<string> {
+  return takeSnapshot(index, omittedFolders(index.project, leftovers), leftovers);
 }
 
 /**

@@ -1,4 +1,5 @@
 import { parsePatch, type StructuredPatch } from "diff";
+import type { Change } from "../../machines/schemas/results.ts";
 import { unlessThrows } from "../errors.ts";
 
 interface PatchRow {
@@ -10,9 +11,7 @@ interface PatchRow {
   text: string;
 }
 
-export interface FilePatch {
-  path: string;
-  status: "added" | "modified" | "deleted";
+export interface FilePatch extends Change {
   /** The first and last of its lines in the whole patch. */
   from: number;
   to: number;
@@ -65,8 +64,4 @@ function rowsOf(lines: string[], from: number, hunks: StructuredPatch["hunks"]):
     }
   }
   return rows;
-}
-
-export function countRows({ rows }: FilePatch, kind: PatchRow["kind"]): number {
-  return rows.filter((row) => row.kind === kind).length;
 }

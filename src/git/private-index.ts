@@ -52,7 +52,7 @@ export class PrivateIndex implements GitPlace {
   readonly env: Record<string, string>;
 
   constructor(
-    private readonly project: Checkout,
+    readonly project: Checkout,
     private readonly folder: string,
     /** Whether new objects go into the lasting store. */
     readonly keep: boolean,

@@ -21,7 +21,7 @@ export async function productFilesAmong(project: Checkout, tree: string, paths: 
   const isNamed = namedAsProduct(project.config.productPaths);
   const doubtful = paths.filter((path) => testArtifactKind(path) !== undefined);
   const unnamed = doubtful.filter((path) => !isNamed(path));
-  const imported = await importedByProduct(project, tree, unnamed, isNamed);
+  const imported = await importedByProduct(project, tree, unnamed);
   return doubtful.filter((path) => isNamed(path) || imported.has(path));
 }
 
@@ -33,12 +33,8 @@ function namedAsProduct(entries: string[]): (path: string) => boolean {
 }
 
 /** Follows imports backwards, through other doubtful files, until it comes to plain product code. */
-async function importedByProduct(
-  project: Checkout,
-  tree: string,
-  paths: string[],
-  isNamed: (path: string) => boolean,
-): Promise<Set<string>> {
+async function importedByProduct(project: Checkout, tree: string, paths: string[]): Promise<Set<string>> {
+  const isNamed = namedAsProduct(project.config.productPaths);
   const importsByFile = new Map<string, string[]>();
   const product = new Set<string>();
   const seen = new Set(paths);

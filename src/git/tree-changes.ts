@@ -1,12 +1,9 @@
-import type { Change } from "../../machines/schemas/results.ts";
+import type { Facts } from "../../machines/schemas/facts.ts";
 import { git, gitNow, gitOrEmpty, type GitPlace, toText } from "./git.ts";
-import { GITLINK, type IndexEntry } from "./private-index.ts";
+import { GITLINK } from "./private-index.ts";
 
 /** A path that differs between two trees, with its entry in each tree that has it. */
-export interface TreeChange extends Change {
-  before?: IndexEntry;
-  after?: IndexEntry;
-}
+export type TreeChange = NonNullable<Facts["changes"]>[number];
 
 const RAW_CHANGE = /:(\d+) (\d+) (\w+) (\w+) (\w+)\0([^\0]+)\0/g;
 export const DIFF_TREE = ["diff-tree", "-r", "--no-renames", "--ignore-submodules=none"];

@@ -22,7 +22,7 @@ export async function locateTree(
   if (await hasTree(project, tree)) return tree;
   return withPrivateIndex(project, {}, async (index) => {
     for (const commit of commits) {
-      if ((await unlessGitFails(treeOfCommit(project, index, commit, leftovers))) === tree) return commit;
+      if ((await unlessGitFails(treeOfCommit(index, commit, leftovers))) === tree) return commit;
     }
     return undefined;
   });
@@ -52,7 +52,7 @@ export function stagedTree(project: Checkout): Promise<string> {
     if (await index.run(["ls-files", "--unmerged"])) {
       throw new UserError("The index has unresolved conflicts. Resolve them and `git add` the files first.");
     }
-    return index.pin(await treeOfCommit(project, index, await index.writeTree()));
+    return index.pin(await treeOfCommit(index, await index.writeTree()));
   });
 }
 

@@ -22,17 +22,13 @@ export async function treeOfRef(project: Checkout, ref: string): Promise<{ tree:
 /** The same for a commit that is known to exist. No commit at all stands for no files. */
 export function keptTreeOf(project: Checkout, commit: string | null): Promise<string> {
   return withPrivateIndex(project, { keep: true }, async (index) =>
-    treeOfCommit(project, index, commit ?? (await index.writeTree())),
+    treeOfCommit(index, commit ?? (await index.writeTree())),
   );
 }
 
 /** The fingerprint that a checkout of `commit` would have here. It replaces whatever `index` held. */
-export async function treeOfCommit(
-  project: Checkout,
-  index: PrivateIndex,
-  commit: string,
-  leftovers: Leftovers = {},
-): Promise<string> {
+export async function treeOfCommit(index: PrivateIndex, commit: string, leftovers: Leftovers = {}): Promise<string> {
+  const { project } = index;
   await index.run(["read-tree", commit]);
   await index.set(clearFolders(index, await IndexListing.of(index), omittedFolders(project, leftovers)));
   await dropLeftovers(index, leftovers);

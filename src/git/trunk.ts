@@ -1,13 +1,11 @@
 // Where HEAD stands to the trunk. Synchronous, since finding the current run is.
+import type { ForgeContext } from "../../machines/forge/context.ts";
 import { type GitPlace, gitNow, lines, toText } from "./git.ts";
 
 const USUAL_NAMES = ["main", "master", "trunk", "develop"];
 
-export interface Head {
-  /** None while HEAD is detached. */
-  branch: string | null;
-  commit: string | null;
-}
+/** It has no branch while it is detached. */
+export type Head = NonNullable<ForgeContext["head"]>;
 
 export interface Position {
   head: Head;

@@ -22,7 +22,7 @@ export function withWorkingTree<T>(project: Checkout, use: (workingTree: Working
     const taken = new Map<string, Promise<string>>();
     const fingerprint = (leftovers: Leftovers = {}): Promise<string> => {
       const key = JSON.stringify(leftovers);
-      const result = taken.get(key) ?? fingerprintOn(project, index.another(), leftovers);
+      const result = taken.get(key) ?? fingerprintOn(index.another(), leftovers);
       taken.set(key, result);
       return result;
     };
@@ -32,7 +32,7 @@ export function withWorkingTree<T>(project: Checkout, use: (workingTree: Working
       const search = [`--max-count=${COMMITS_SEARCHED}`, "HEAD", "--", `:(literal)${project.config.evidenceDir}`];
       let changes = await unlessGitFails(treeChanges(index, tree, now));
       for (const commit of changes ? [] : await revList(project, search)) {
-        if ((await treeOfCommit(project, index, commit, leftovers)) !== tree) continue;
+        if ((await treeOfCommit(index, commit, leftovers)) !== tree) continue;
         changes = await treeChanges(index, tree, now);
         break;
       }

@@ -1,9 +1,9 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { UserError } from "../errors.ts";
 import { RULES_PATH } from "../git/checkout.ts";
 import { isTaken, requireWritable, template, writeRaw } from "./files.ts";
 import { readSettings, settingsWithHooks } from "./settings.ts";
+import { writeWithFolders } from "../process/writing.ts";
 
 const READING = "Read, Grep, Glob";
 const CITING = "Cite `path:lines` for every claim. You did not write this work, and you change none of it.";
@@ -102,7 +102,6 @@ function create(root: string, name: string, text: string, paths: [string, ...str
   }
   const taken = paths.find((path) => isTaken(join(root, path)));
   if (taken) throw new UserError(`${taken} exists already, and was left as it is. Choose another name.`);
-  mkdirSync(dirname(join(root, paths[0])), { recursive: true });
-  writeFileSync(join(root, paths[0]), text, { flag: "wx", mode });
+  writeWithFolders(join(root, paths[0]), text, { flag: "wx", mode });
   return [paths[0]];
 }

@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Controls } from "../../machines/forge/records.ts";
-import { hasCode } from "../errors.ts";
+import { unlessThrows } from "../errors.ts";
 import { sha256 } from "../hash.ts";
 import { CONFIG_PATH } from "../git/checkout.ts";
+import { ifPresent } from "../process/if-readable.ts";
 
 export const ACTIVE_SENTINEL = ".crucible/active";
 export const KILL_SWITCH = ".crucible/disabled";
@@ -26,9 +27,6 @@ export function brokenControls(root: string, expected: Controls): Controls {
 }
 
 function stateOf(file: string): string {
-  try {
-    return sha256(readFileSync(file));
-  } catch (error) {
-    return hasCode(error, "ENOENT", "ENOTDIR") ? ABSENT : "unreadable";
-  }
+  const read = (): string => ifPresent(() => sha256(readFileSync(file))) ?? ABSENT;
+  return unlessThrows(read) ?? "unreadable";
 }

@@ -16,12 +16,10 @@ export function redactSecrets(text: string, knownValues: readonly string[] = [])
 
 /** For text that must still work when it is run: a password stays if it is plainly made up, or is for a local service. */
 export function redactRealSecrets(text: string, knownValues: readonly string[]): string {
-  const spans = findAll(text, knownValues).flatMap((span) => {
-    if (span.isCertain) return [span];
-    return isMadeUp(text.slice(span.start, span.end)) || isForLocalService(text, span)
-      ? []
-      : betweenOperators(text, span);
-  });
+  const mayStay = (span: SecretSpan): boolean =>
+    isMadeUp(text.slice(span.start, span.end)) || isForLocalService(text, span);
+  const real = findAll(text, knownValues).filter((span) => span.isCertain || !mayStay(span));
+  const spans = real.flatMap((span) => (span.isCertain ? span : betweenOperators(text, span)));
   return maskSpans(text, merge(spans), 0, text.length);
 }
 

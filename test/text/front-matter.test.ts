@@ -7,7 +7,7 @@ it("keeps dates, times and padded numbers as text", () => {
 });
 
 it("gives a file without front matter as all body", () => {
-  expect(readFrontMatter("# Title\n")).toEqual({ data: {}, body: "# Title\n" });
+  expect(readFrontMatter("# Title\n")).toEqual({ data: {}, body: "# Title\n", comments: new Map() });
 });
 
 it.each(["js", "javascript", "JS"])("does not run ---%s", (language) => {
@@ -24,11 +24,11 @@ it("throws on invalid YAML every time", () => {
 it.each(["a: ! grep x", "a: !!str 1", "a: [! x]", "a: &b ! x", "a: # note\n  ! x"])(
   "rejects the tag in %j on request",
   (line) => {
-    expect(() => readFrontMatter(`---\n${line}\n---\n`, { rejectTags: true })).toThrow("as a tag");
+    expect(() => readFrontMatter(`---\n${line}\n---\n`, true)).toThrow("as a tag");
   },
 );
 
 it("does not take every exclamation mark for a tag", () => {
-  const { data } = readFrontMatter("---\na: hi! # so!\nb: '! x'\nc: |\n  ! y\n---\n", { rejectTags: true });
+  const { data } = readFrontMatter("---\na: hi! # so!\nb: '! x'\nc: |\n  ! y\n---\n", true);
   expect(data).toEqual({ a: "hi!", b: "! x", c: "! y\n" });
 });

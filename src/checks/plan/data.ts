@@ -57,12 +57,7 @@ function settleTypes(text: unknown, typed: unknown, path: string[]): unknown {
 /** A plan's front matter as plain, bounded data. Throws with what is wrong with the file. */
 export function readPlanData(text: string): PlanData {
   if (Buffer.byteLength(text) > MAX_PLAN_BYTES) throw new Error("the plan is over 1 MB");
-  const comments = new Map<string, string[]>();
-  const { data: asText, body } = readFrontMatter(text, {
-    rejectTags: true,
-    allText: true,
-    onComment: ({ value, comment }) => comments.set(value, [...new Set(comments.get(value)).add(comment)].slice(-20)),
-  });
+  const { data: asText, body, comments } = readFrontMatter(text, true);
   requireBounded(asText);
   const data = settleTypes(asText, readFrontMatter(text).data, []);
   if (!isRecord(data) || Object.keys(data).length === 0) {

@@ -71,7 +71,7 @@ function reportOf(proved: ProvedRun): RecordedFacts["report"] {
 /** What the run must have found, given that it completed. */
 function contextOf(proved: ProvedRun, judged: Facts["judged"]): ForgeContext {
   const { title, plan: contract, caveats, verdicts, renews, tree } = proved;
-  const passOf = (ids: string[], statusOf: (id: string) => "PASS" | "FAIL" | "NOT_RUN"): Pass => ({
+  const passOf = (ids: string[], statusOf = (_id: string): "PASS" | "FAIL" | "NOT_RUN" => "PASS"): Pass => ({
     results: ids.map((id) => ({ id, status: statusOf(id), reason: "", capture: "" })),
   });
   const kinds = new Map(contract.criteria.map(({ id, kind }) => [id, kind]));
@@ -127,13 +127,10 @@ function contextOf(proved: ProvedRun, judged: Facts["judged"]): ForgeContext {
     plan,
     baseline,
     scan: { changedFiles: proved.files.length, breaches: [], size: hadSeats ? judged.at(-1)?.size : undefined },
-    validation: passOf([...kinds.keys()], () => "PASS"),
+    validation: passOf([...kinds.keys()]),
     flaky: caveats.flaky,
     probes,
-    probing: passOf(
-      probes.map((_, index) => probeId(index)),
-      () => "PASS",
-    ),
+    probing: passOf(probes.map((_, index) => probeId(index))),
     sealed: {},
     votes,
   };

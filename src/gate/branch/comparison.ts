@@ -41,8 +41,8 @@ export function comparing<T>(
   return withPrivateIndex(project, sides, async (index) => {
     const { base, commit } = sides;
     const nothing = base === null ? await index.writeTree() : base;
-    const tree = sides.tree ?? (await (commit ? treeOfCommit(project, index, commit) : fingerprintOn(project, index)));
-    const from = sides.from ?? (await treeOfCommit(project, index, nothing));
+    const tree = sides.tree ?? (await (commit ? treeOfCommit(index, commit) : fingerprintOn(index)));
+    const from = sides.from ?? (await treeOfCommit(index, nothing));
     const changes = new Map((await treeChanges(index, from, tree)).map((change) => [rawPathOf(change), change]));
     return use(new Comparison(project, index, { ...sides, from, tree }, changes, readPosition(project)));
   });

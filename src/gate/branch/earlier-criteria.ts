@@ -6,7 +6,7 @@ import { storedAmong, treeWith, type Version, versionsIn } from "../../git/file-
 import { isAncestor } from "../../git/trunk.ts";
 import type { Project } from "../../project/project.ts";
 import { type Link, reversed } from "./chain.ts";
-import { comparing, type Comparison } from "./comparison.ts";
+import { comparing, type Comparison, type Sides } from "./comparison.ts";
 import { attemptIdsOf, type Outline, outlinesOf } from "./outlines.ts";
 import { type BranchProof, proofsOf } from "./proofs.ts";
 import { MOST_TASKS_ON_TRUNK, unmergedSince } from "./unmerged.ts";
@@ -25,26 +25,20 @@ export interface TaskCriteria {
 /** What the other tasks of the run's branch hold it to. */
 export async function earlierCriteria({ project, context }: ForgeState): Promise<TaskCriteria[]> {
   const own = context.inherited.history.map(({ runId }) => runId);
-  const base = await unmergedSince(project);
-  return comparing(project, { base, tree: context.tree }, async (comparison) => {
+  return comparing(project, { base: await unmergedSince(project), tree: context.tree }, async (comparison) => {
     const { proofs } = await proofsOf(comparison, async () => []);
     const tasks: TaskCriteria[] = [];
-    for (const task of await criteriaInForce(project, proofs, base, context.tree)) {
+    for (const task of await criteriaInForce(project, proofs, comparison.sides)) {
       if (!own.includes(task.runId) && !(await wasUndoneIn(comparison, context.base.tree, task))) tasks.push(task);
     }
     return comparison.position.forkPoint ? tasks : tasks.slice(-MOST_TASKS_ON_TRUNK);
   });
 }
 
-/** Of the runs since `base`: each task's checks, less those that were retired, and none of a task that is undone or merged. */
-export async function criteriaInForce(
-  project: Project,
-  proofs: BranchProof[],
-  base: string | null,
-  tree: string,
-): Promise<TaskCriteria[]> {
+/** Of the runs since the base: each task's checks, less those that were retired, and none of a task that is undone or merged. */
+export async function criteriaInForce(project: Project, proofs: BranchProof[], sides: Sides): Promise<TaskCriteria[]> {
   const tasks = new Map<string, BranchProof[]>();
-  for (const proof of await lessMerged(project, proofs, base, tree)) {
+  for (const proof of await lessMerged(project, proofs, sides)) {
     const [taskId = ""] = attemptIdsOf(proof);
     tasks.set(taskId, [...(tasks.get(taskId) ?? []), proof]);
   }
@@ -75,12 +69,7 @@ function linksOfTask(runs: Outline[]): Link[] {
 }
 
 /** In a release from `develop`, a run that a later one found merged was not held against it, and may have been replaced. */
-async function lessMerged(
-  project: Project,
-  proofs: BranchProof[],
-  base: string | null,
-  tree: string,
-): Promise<BranchProof[]> {
+async function lessMerged(project: Project, proofs: BranchProof[], { base, tree }: Sides): Promise<BranchProof[]> {
   let newest = base;
   for (const forkPoint of new Set(proofs.map(({ facts }) => facts.forkPoint))) {
     if (newest && forkPoint && isAncestor(project, newest, forkPoint) && isAncestor(project, forkPoint, "HEAD"))

@@ -65,23 +65,12 @@ export async function baseBefore(project: Project, base: Base, tree: string, ref
   return { ...base, tree: (links.length > 0 && (await treeWithout(project, base.tree, links))) || base.tree };
 }
 
-/** Those that the diff from `base` to `tree` has all of. */
-export async function refusedAfter(
-  project: Project,
-  base: Base,
-  tree: string,
-  refused: RefusedWork[],
-): Promise<RefusedWork[]> {
-  const inBase = await linksInBase(project, base, tree, refused);
-  return refused.filter(({ links }) => !links.some((link) => inBase.includes(link)));
-}
-
-/** Oldest first. */
-async function linksInBase(project: Project, base: Base, tree: string, refused: RefusedWork[]): Promise<Link[]> {
-  if (refused.length === 0) return [];
+/** Those that the diff from `base` to `tree` does not have, oldest first. */
+export async function linksInBase(project: Project, base: Base, tree: string, works: RefusedWork[]): Promise<Link[]> {
+  if (works.length === 0) return [];
   return comparing(project, { base: base.commit, from: base.tree, tree }, async (comparison) => {
     const found: Link[] = [];
-    for (const link of refused.toReversed().flatMap(({ links }) => links)) {
+    for (const link of works.toReversed().flatMap(({ links }) => links)) {
       const change = comparison.changes.get(link.path);
       if (!change || (await comparison.holds(change.before, link))) found.push(link);
     }

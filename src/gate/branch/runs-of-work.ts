@@ -54,8 +54,11 @@ export async function runsOfWork(
       links.some(({ path, before, after }) => !before && lost.has(keyOf(path, after))) &&
       (await comparison.wasMadeHere(facts.report)) &&
       !(await comparison.hasMerged(facts.report, links));
-    if (!belonging.has(runId) && !wasJudgedWith && !(await goesOnFrom(comparison, run, belonging, earlierEnds)))
-      continue;
+    // A renewal may change no file, and a run that takes an earlier change back may leave none changed.
+    const goesOn =
+      attemptIdsOf(run).some((id) => belonging.has(id)) ||
+      links.some(({ path, before }) => earlierEnds.has(keyOf(path, before)));
+    if (!belonging.has(runId) && !wasJudgedWith && !(goesOn && (await isAllHere(comparison, links)))) continue;
     const undone = await isUndone(comparison, run, members);
     found.push({ ...run, isUndone: undone, isMissed: undone && (wasJudgedWith || isShared(runId)) });
     for (const { path, after } of run.links) earlierEnds.add(keyOf(path, after));
@@ -112,16 +115,8 @@ async function belongs(
   return comparison.includes(report, files);
 }
 
-/** A renewal may change no file, and a run that takes an earlier change back may leave none changed. */
-async function goesOnFrom(
-  comparison: Comparison,
-  run: Outline,
-  belonging: Set<string>,
-  earlierEnds: Set<string>,
-): Promise<boolean> {
-  const isOfTask = attemptIdsOf(run).some((runId) => belonging.has(runId));
-  if (!isOfTask && !run.links.some(({ path, before }) => earlierEnds.has(keyOf(path, before)))) return false;
-  for (const link of run.links) if ((await comparison.presenceOf(link)) !== "here") return false;
+async function isAllHere(comparison: Comparison, links: Link[]): Promise<boolean> {
+  for (const link of links) if ((await comparison.presenceOf(link)) !== "here") return false;
   return true;
 }
 

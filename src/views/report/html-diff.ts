@@ -1,5 +1,5 @@
 import { artifactPath, PLACES } from "../../evidence/layout.ts";
-import { countRows, type FilePatch } from "../../git/patch-rows.ts";
+import type { FilePatch } from "../../git/patch-rows.ts";
 import { counted, named } from "../../text/phrases.ts";
 import { fairShares } from "../../text/room.ts";
 import { naturally } from "../terminal.ts";
@@ -60,6 +60,7 @@ function diffLines({ rows }: FilePatch): ExcerptLine[] {
 }
 
 function changeCounts(files: FilePatch[]): Markup {
-  const total = (kind: "added" | "removed"): number => files.reduce((sum, file) => sum + countRows(file, kind), 0);
+  const total = (kind: "added" | "removed"): number =>
+    files.flatMap(({ rows }) => rows).filter((row) => row.kind === kind).length;
   return markup`<span class="counts"><ins>+${total("added")}</ins> <del>−${total("removed")}</del></span>`;
 }

@@ -9,7 +9,7 @@ import { redact } from "../../evidence/redaction.ts";
 import { runFolder } from "../../evidence/run-ids.ts";
 import { type Citation, formatCitation, parseCitation } from "../../gate/citations.ts";
 import { isInFolders, ownFolders } from "../../git/checkout.ts";
-import { git, lines, unlessGitFails } from "../../git/git.ts";
+import { revList } from "../../git/git.ts";
 import { type FilePatch, filePatches } from "../../git/patch-rows.ts";
 import { type FileText, locateTree, readTreeFile } from "../../git/tree-files.ts";
 import type { CheckSide, ShownCheck } from "../check-groups.ts";
@@ -174,8 +174,7 @@ export class Sources {
   /** A clone keeps no trees, but may have the commit that the task began on, or one made with its evidence. */
   private async locate(tree: string): Promise<string | undefined> {
     const { project, id, context, proofFile = runFolder(project, id) } = this.run;
-    const search = ["rev-list", "--max-count=3", "HEAD", "--", `:(literal)${proofFile}`];
-    const withEvidence = lines((await unlessGitFails(git(project, search))) ?? "");
+    const withEvidence = await revList(project, ["--max-count=3", "HEAD", "--", `:(literal)${proofFile}`]);
     const known = [context.head?.commit, context.base.commit].flatMap(
       (commit) => /^[\da-f]+$/.exec(commit ?? "") ?? [],
     );

@@ -44,7 +44,7 @@ export function replayBranch(
 ): Promise<StandalonePass> {
   return whileHolding(project, "verify --replay", async () => {
     const tree = await fingerprint(project, { keep: true });
-    const tasks = await criteriaInForce(project, proofs, base, tree);
+    const tasks = await criteriaInForce(project, proofs, { base, tree });
     const { left, ...pass } = await runEarlierTasks(project, tasks, { tree, signal });
     const passes = [{ ...pass, results: [...pass.results, ...left] }];
     const trees = { baseTree: (await treeOfRef(project, base)).tree, tree };

@@ -22,7 +22,7 @@ import type { Host } from "../host.ts";
 import { hideEnvFiles } from "../../evidence/env-files.ts";
 import { optionsOf, requireCast, settingsFor } from "../forge/cast.ts";
 import { ensureUnpacked } from "../../evidence/proof/unpack.ts";
-import { baseBefore, refusedAfter, refusedWork } from "../../gate/branch/refused-work.ts";
+import { baseBefore, linksInBase, refusedWork } from "../../gate/branch/refused-work.ts";
 import { carriedTo } from "../../gate/branch/renewal.ts";
 import { unmergedSince } from "../../gate/branch/unmerged.ts";
 import { attemptBase } from "./attempt-base.ts";
@@ -86,7 +86,8 @@ export async function startTask(project: Project, request: TaskRequest, host: Ho
   const id = newRunId(project, kind);
   const autopilot = maxAttempts === undefined ? undefined : { id: `${id.replace(/-.*/, "")}-autopilot`, maxAttempts };
   const start = { id, kind, base, tree, head, mode: "forge" as const, options: { ...request.options, autopilot } };
-  const [under] = await refusedAfter(project, base, tree, refused);
+  const inBase = await linksInBase(project, base, tree, refused);
+  const under = refused.find(({ links }) => !links.some((link) => inBase.includes(link)));
   const previous = under && wholeAttempt(project, under.runId);
   if (previous) return openJournal(await underTrunkConfig(project), onTopOf(previous, start, request), host);
   const task = stated.trim() === "" ? await taskFromCommits(project, base.commit) : stated;
