@@ -22,12 +22,16 @@ const PLAIN_NAME = /^[A-Za-z0-9][A-Za-z0-9.-]*$/;
 /** Indexes one run's folders and the shared ones above them. Other runs' folders are named, but never opened. */
 export async function indexRun(evidenceRoot: string, runId: string): Promise<void> {
   prepareEvidenceRoot(evidenceRoot);
-  const own = [...PURPOSES.keys()].flatMap((name) => [...walk(evidenceRoot, `${name}/${runId}`)]);
-  for (const folder of own) writeIndexes(evidenceRoot, folder);
+  indexOwnFolders(evidenceRoot, runId);
   for (const path of ["", ...PURPOSES.keys()]) {
     const [folder] = walk(evidenceRoot, path);
     if (folder) writeIndexes(evidenceRoot, folder);
   }
+}
+
+export function indexOwnFolders(evidenceRoot: string, runId: string): void {
+  for (const name of PURPOSES.keys())
+    for (const folder of walk(evidenceRoot, `${name}/${runId}`)) writeIndexes(evidenceRoot, folder);
 }
 
 /** Indexes the whole tree, and counts its folders and its artifacts. */

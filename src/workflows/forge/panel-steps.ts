@@ -9,7 +9,7 @@ import {
 } from "../../../machines/schemas/verdict.ts";
 import type { Probe } from "../../../machines/schemas/replies.ts";
 import { approvalOf, seatsOf } from "../../../machines/tallies.ts";
-import { indexRun } from "../../evidence/indexes.ts";
+import { indexOwnFolders } from "../../evidence/indexes.ts";
 import { artifactPath, panelPlace, PLACES } from "../../evidence/layout.ts";
 import { decisionText } from "../../gate/decision-text.ts";
 import { artifactGaps } from "../../gate/recorded-files.ts";
@@ -40,7 +40,7 @@ export async function openPanel({ run, order }: ForgeJob): Promise<ForgeEvent> {
   if (artifactGaps(run).length > 0) throw new DamagedEvidenceError("Evidence was altered during the run.");
   const standing = panel === "plan" && standingRefusal(run.context, panel);
   if (standing) return refuse(standing);
-  if (run.context.indexed) await indexRun(run.project.evidenceRoot, run.id);
+  if (run.context.indexed) indexOwnFolders(run.project.evidenceRoot, run.id);
   return { type: "panel.opened" };
 }
 
