@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { eventOf } from "../lifecycle.ts";
 import { isMiss, type MissedCall, missSchema } from "./request.ts";
 
 export const CANDIDATES = ["A", "B"] as const;
@@ -22,15 +23,11 @@ const candidateSchema = z.object({
 });
 
 export const workEvents = [
-  z.object({ type: z.literal("skills.chosen"), skills: skillChoiceSchema }),
-  z.object({ type: z.literal("task.implemented"), summary: z.string() }),
-  z.object({
-    type: z.literal("candidate.finished"),
-    item: candidateNameSchema,
-    candidate: z.union([missSchema, candidateSchema]),
-  }),
-  z.object({ type: z.literal("winner.chosen"), choice: judgeReplySchema }),
-  z.object({ type: z.literal("winner.applied"), onto: z.string() }),
+  eventOf("skills.chosen", { skills: skillChoiceSchema }),
+  eventOf("task.implemented", { summary: z.string() }),
+  eventOf("candidate.finished", { item: candidateNameSchema, candidate: z.union([missSchema, candidateSchema]) }),
+  eventOf("winner.chosen", { choice: judgeReplySchema }),
+  eventOf("winner.applied", { onto: z.string() }),
 ] as const;
 
 type CandidateName = z.infer<typeof candidateNameSchema>;

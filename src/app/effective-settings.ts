@@ -23,8 +23,7 @@ export function effectiveSettings(root: string): Setting[] {
     return { key, value, source: valueAt(file, key) === undefined ? "default" : "file" };
   };
   return [
-    ...flatten(plain).map(([key, value]) => setting(key, value)),
-    ...flatten({ agents: { default: "claude", ...agents } }).map(([key, value]) => setting(key, value)),
+    ...flatten({ ...plain, agents: { default: "claude", ...agents } }).map(([key, value]) => setting(key, value)),
     setting("skills.minCandidates", search.minCandidates, "MIN_CANDIDATES"),
     setting("MAX_CANDIDATES", search.maxCandidates),
     setting("SCORE_FLOOR", search.scoreFloor),

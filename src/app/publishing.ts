@@ -58,7 +58,7 @@ export async function clearForPublishing(project: Project, push: Publication, ca
     const isHead = commit === head;
     const base = commit ? await baseOfPush(project, commit) : { ...(await ownBase(project)), isFirst: true };
     const sent = commit && !(isHead && commitsAll) ? commit : undefined;
-    const tree = await (sent ? keptTreeOf(project, sent) : workingTree(project, true));
+    const tree = await (sent ? keptTreeOf(project, sent) : workingTree(project));
     if (tree === base.tree && !base.isFirst) continue;
     const clearance = await clear(project, { base, commit: sent, tree, isHead }, caller);
     outcome = clearance.outcome ?? outcome;
@@ -83,9 +83,7 @@ async function refsMatching(project: Project, ref: string): Promise<string[]> {
 
 async function clear(project: Project, push: Push, caller: Caller): Promise<Clearance> {
   const { base, commit, isHead } = push;
-  const own = isHead
-    ? await filesChanged(project, (await ownBase(project)).tree, await workingTree(project, true))
-    : [];
+  const own = isHead ? await filesChanged(project, (await ownBase(project)).tree, await workingTree(project)) : [];
   const coverage = async (asClone = false): Promise<Coverage> => {
     const found = await coverageOf(project, { base: base.commit, from: base.tree, commit, tree: push.tree, asClone });
     return { ...found, uncovered: found.uncovered.filter((path) => own.includes(path) || !SETUP_FILE.test(path)) };

@@ -19,7 +19,7 @@ export async function rankAlone(project: Project, task: string): Promise<SkillRa
   if (task.trim() === "" || Buffer.byteLength(task) > MAX_TASK_BYTES) {
     throw new UserError('Give a task of at most 100 KB: crucible skill-enrichment "Add a /healthz endpoint"');
   }
-  const search = await findSkills(task, { root: project.root, minCandidates: project.config.skills.minCandidates });
+  const search = await findSkills(task, project.root, project.config.skills.minCandidates);
   prepareEvidenceRoot(project.evidenceRoot);
   const id = newRunId(project, "skills");
   const evidence = await new ArtifactWriter({ id, project, artifacts: new Map() }).write(

@@ -9,7 +9,6 @@ import { nextCommand } from "../gate/next-command.ts";
 import { publishViews, reportAsVerified } from "../gate/shared-views.ts";
 import { type Verification, verify } from "../gate/verify.ts";
 import { whileHolding } from "../project/holder.ts";
-import type { Project } from "../project/project.ts";
 import { counted, joinLines, listed } from "../text/phrases.ts";
 import { printableLine, statusWord } from "../views/terminal.ts";
 import { verificationText } from "../views/verdict.ts";
@@ -24,21 +23,18 @@ const PHASE_DESCRIPTION =
 function advance(through: string, task: string | undefined, flags: TaskFlags): Promise<Report> {
   return forging((project) => {
     if (task !== undefined) return { ...newForge(project, task, flags), through };
-    requireOpenRun(project, flags);
+    const run = currentRun(project);
+    const start = `crucible ${invocation.id} "<task>"`;
+    if (!run) throw new UserError(`There is no run to advance. Start one with: ${start}`);
+    if (run.finished) {
+      throw new UserError(
+        `Run ${run.id} is already ${run.status}. Go on with \`${nextCommand(run, run.status)}\`, or start another with: ${start}`,
+      );
+    }
+    if (flags.base !== undefined || flags.quick)
+      throw new UserError(`--base and --quick belong to a new task: ${start}`);
     return { type: "resume", options: optionsFrom(project, flags), through };
   });
-}
-
-function requireOpenRun(project: Project, flags: TaskFlags): void {
-  const run = currentRun(project);
-  const start = `crucible ${invocation.id} "<task>"`;
-  if (!run) throw new UserError(`There is no run to advance. Start one with: ${start}`);
-  if (run.finished) {
-    throw new UserError(
-      `Run ${run.id} is already ${run.status}. Go on with \`${nextCommand(run, run.status)}\`, or start another with: ${start}`,
-    );
-  }
-  if (flags.base !== undefined || flags.quick) throw new UserError(`--base and --quick belong to a new task: ${start}`);
 }
 
 /** The command `id`, which does no more than advance a run. */

@@ -1,7 +1,7 @@
 import { join, relative } from "node:path";
 import { Args, Flags } from "@oclif/core";
 import { findRepository } from "../git/checkout.ts";
-import { AGENT_ROLES, HOOK_EVENTS, newAgent, newCommand, newHook, newRule, newSkill } from "../install/scaffolds.ts";
+import { AGENT_ROLES, HOOK_EVENTS, newFile, newHook, type Template, type Values } from "../install/scaffolds.ts";
 import { printable } from "../views/terminal.ts";
 import { command, print } from "./support/base.ts";
 
@@ -10,10 +10,10 @@ const args = {
   name: Args.string({ description: "Lower-case letters, digits and hyphens", required: true }),
 };
 
-/** Starts a file of the project's own. `write` gives the paths that it wrote. */
-async function scaffold(write: (root: string) => string[], next: string): Promise<{ written: string[] }> {
+/** Starts a file of the project's own. */
+async function scaffold(kind: Template, values: Values, next: string): Promise<{ written: string[] }> {
   const { root } = await findRepository(process.cwd());
-  const written = write(root);
+  const written = kind === "hook.sh" ? newHook(root, values) : [newFile(root, kind, values)];
   const paths = written.map((path) => relative(process.cwd(), join(root, path)));
   print(printable(`Wrote ${paths.join(" and ")}.\nNext: ${next}`));
   return { written };
@@ -26,8 +26,8 @@ export const skillNewCommand = command({
   examples: ['crucible skill-new migrations --description "Write and roll back PostgreSQL migrations"'],
   args,
   flags: { description: descriptionFlag },
-  run: ({ args: { name }, flags: { description } }) =>
-    scaffold((root) => newSkill(root, name, description), "write its steps"),
+  run: ({ args: { name }, flags: { description = `Use when the user asks for ${name}.` } }) =>
+    scaffold("skill.md", { name, description }, "write its steps"),
 });
 
 export const agentNewCommand = command({
@@ -44,8 +44,9 @@ export const agentNewCommand = command({
     })(),
     description: descriptionFlag,
   },
-  run: ({ args: { name }, flags: { role, description } }) =>
-    scaffold((root) => newAgent(root, name, role, description), "write what it should look for"),
+  run({ args: { name }, flags: { role, description = `This project's own ${role}.` } }) {
+    return scaffold("agent.md", { name, role, description, ...AGENT_ROLES[role] }, "write what it should look for");
+  },
 });
 
 export const ruleNewCommand = command({
@@ -55,8 +56,10 @@ export const ruleNewCommand = command({
   examples: ['crucible rule-new no-todos --text "Leave no TODO in code that you call done."'],
   args,
   flags: { text: Flags.string({ summary: "What the rule says", helpValue: "TEXT" }) },
-  run: ({ args: { name }, flags: { text } }) =>
-    scaffold((root) => newRule(root, name, text), `${text ? "" : "write the rule, then "}crucible setup --force`),
+  run({ args: { name }, flags: { text } }) {
+    const next = `${text ? "" : "write the rule, then "}crucible setup --force`;
+    return scaffold("rule.md", { name, text: text ?? "Say here what the agent must do, and why." }, next);
+  },
 });
 
 export const hookNewCommand = command({
@@ -70,7 +73,7 @@ export const hookNewCommand = command({
     matcher: Flags.string({ summary: "Run only for these tools or sources", helpValue: "PATTERN" }),
   },
   run: ({ args: { name }, flags: { event, matcher } }) =>
-    scaffold((root) => newHook(root, name, event, matcher), "write the script, then start a new Claude Code session"),
+    scaffold("hook.sh", { name, event, matcher }, "write the script, then start a new Claude Code session"),
 });
 
 export const commandNewCommand = command({
@@ -79,9 +82,6 @@ export const commandNewCommand = command({
   examples: ["crucible command-new release-notes"],
   args,
   flags: { description: descriptionFlag },
-  run: ({ args: { name }, flags: { description } }) =>
-    scaffold(
-      (root) => newCommand(root, name, description),
-      `write its instructions, then type /${name} in Claude Code`,
-    ),
+  run: ({ args: { name }, flags: { description = `Run ${name}` } }) =>
+    scaffold("command.md", { name, description }, `write its instructions, then type /${name} in Claude Code`),
 });

@@ -3,12 +3,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Session } from "../../machines/checkout/records.ts";
 import { sessionOf } from "../../machines/checkout/turns.ts";
 import { startsAt } from "../../machines/session.ts";
+import { fingerprint } from "../git/fingerprint.ts";
 import { liveHolder } from "../project/holder.ts";
 import { openProject, type Project } from "../project/project.ts";
 import type { Conclusion, ModAnswer } from "../session/channel.ts";
 import { readCheckout, send } from "../session/checkout.ts";
 import { stopProof } from "../session/closing.ts";
-import { workingTree } from "../session/marks.ts";
 import { sessionInProcess } from "../session/sessions.ts";
 import { afterLostProof, lookAtFiles } from "../session/turns.ts";
 import { type HookCaller, type Mod, proveFrozenWork } from "./engine.ts";
@@ -24,7 +24,7 @@ export async function proveInBackground(started: Attended): Promise<void> {
   let project = await openProject(started.cwd);
   if (!project.config.background || !started.hostSession.isInteractive) return;
   for (; await started.isOn(); await sleep(TICK_MS)) {
-    const checkout = await afterLostProof(project, readCheckout(project.root));
+    const checkout = await afterLostProof(project);
     // /clear puts a new session in the same process.
     const session = sessionInProcess(checkout, started.hostSession.pid);
     const id = session?.id ?? "";
@@ -84,7 +84,7 @@ async function wayToAgent(project: Project, id: string, judged: number, looks: b
   if (work?.since !== judged || state === "mending" || state === "proving") return undefined;
   if (state !== "waking" || work.session !== id) return "news";
   if (isBusy(session) && !looks) return "wait";
-  if (session?.hasEnded || (await workingTree(project)) !== work.tree) {
+  if (session?.hasEnded || (await fingerprint(project)) !== work.tree) {
     await send(project, id, { type: "refusal.passedOn" });
     return (await lookAtFiles(project)).works[0]?.since === judged ? "news" : undefined;
   }

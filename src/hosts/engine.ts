@@ -5,9 +5,10 @@ import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import type { Project } from "../project/project.ts";
 import type { BackgroundMessage, Conclusion, EngineMessage, HookCall } from "../session/channel.ts";
-import { readCheckout, send } from "../session/checkout.ts";
+import { send } from "../session/checkout.ts";
 import type { StoredCheckout } from "../session/session-files.ts";
-import { afterLostProof, type HostSession } from "../session/turns.ts";
+import { afterLostProof } from "../session/turns.ts";
+import type { Hook } from "./protocol.ts";
 
 /** The way to and from Claude Code's mod. */
 export interface Mod {
@@ -16,22 +17,15 @@ export interface Mod {
   listen(hear: (answer: object) => void): void;
 }
 
-export interface HookCaller {
-  hostSession: HostSession;
-  cwd: string;
+export interface HookCaller extends Pick<Hook, "hostSession" | "cwd"> {
   mod?: Mod;
 }
 
-interface CommandResult {
-  /** Missing unless the command drove the session's work. */
-  conclusion?: Conclusion;
-  output: string;
-}
-
+/** There is a conclusion only if the command drove the session's work. */
 export async function runCommand(
   call: Omit<HookCall, "hasMod" | "isInteractive">,
   { hostSession, cwd, mod }: HookCaller,
-): Promise<CommandResult> {
+): Promise<{ conclusion?: Conclusion; output: string }> {
   const launcher = join(dirname(process.argv[1] ?? ""), "../bin/crucible");
   // In a group of its own, it outlives a hook that is killed, and takes the closing of the channel as an interrupt.
   const child = spawn(process.execPath, [launcher, "--from-hook"], {
@@ -64,7 +58,7 @@ export async function proveFrozenWork(
   // A yes in the mod's dialog is the user's own word.
   const typed = command === "approve" ? "" : undefined;
   const { conclusion, output } = await runCommand({ session, command, typed, proof }, caller);
-  const checkout = await afterLostProof(project, readCheckout(project.root));
+  const checkout = await afterLostProof(project);
   if (conclusion) return { conclusion, checkout };
   const toUser = `Crucible: not complete. ${output || "The proof was cut short. To go on: /crucible:prove"}`;
   return {

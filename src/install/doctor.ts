@@ -19,12 +19,12 @@ import { runProcess } from "../process/processes.ts";
 import { CONFIG_PATH, findRepository } from "../git/checkout.ts";
 import { openProject, type Project } from "../project/project.ts";
 import { hostsInUse } from "./hosts/hosts.ts";
-import { type InstalledGate, type Installer, probeGuard } from "./hosts/installer.ts";
+import { askProgram, type InstalledGate, type Installer, probeGuard } from "./hosts/installer.ts";
 import { versionOf } from "./hosts/plugin-files.ts";
-import { askProgram } from "./hosts/programs.ts";
+import { digest } from "./marked-block.ts";
 import { otherToolObstacles } from "./other-tools.ts";
 import { unfilledNote } from "./project-checks.ts";
-import { globalRuleFile, globalRules, holdsRules, localRuleFile, projectRules } from "./rules.ts";
+import { globalRuleFile, globalRules, localRuleFile, projectRules } from "./rules.ts";
 import { describeSandbox } from "../checks/find-sandbox.ts";
 
 export interface Diagnosis {
@@ -162,7 +162,9 @@ function rules(project: Project, host: Installer, setup: string): string {
   const isLocal = local.blocks.length > 0;
   const file = isLocal ? local : globalRuleFile(host);
   if (file.blocks.length === 0) throw new UserError(`no ${basename(local.path)} holds Crucible's rules`);
-  if (holdsRules(file, isLocal ? projectRules(project, file) : globalRules())) return `up to date in ${file.path}`;
+  const wanted = digest(isLocal ? projectRules(project, file) : globalRules());
+  if (file.blocks.length === 1 && file.blocks.every(({ body }) => digest(body) === wanted))
+    return `up to date in ${file.path}`;
   const remedy = `${setup}${isLocal ? "" : " --global"} --force`;
   throw new ErrorWithRemedy(`the block in ${file.path} is out of date or edited`, remedy);
 }

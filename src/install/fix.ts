@@ -26,19 +26,23 @@ export async function fix(project: Project): Promise<Repairs> {
   const { root, evidenceRoot } = project;
   const has = (path: string): boolean => existsSync(join(root, path));
   const before = new Set(ownPaths(project));
-  const repairs: Repairs = { created: [], movedAside: [], problems: [] };
+  const movedAside: string[] = [];
+  const problems: string[] = [];
 
   prepareEvidenceRoot(evidenceRoot);
   mkdirSync(join(evidenceRoot, "completion-gate"), { recursive: true });
-  for (const name of listProofIds(project).reverse()) {
-    await noting(repairs, () => mendProof(project, name, repairs.movedAside));
-  }
-  await noting(repairs, () => mendCurrentRun(project, repairs.movedAside.length > 0));
-  await noting(repairs, () => mendOptingIn(project));
+  // One run that cannot be mended does not keep the others from it.
+  const note = (error: unknown): void => {
+    if (!(error instanceof DamagedEvidenceError || error instanceof NewerFormatError)) throw error;
+    if (!problems.some((problem) => problem.startsWith(error.message))) problems.push(error.message);
+  };
+  for (const name of listProofIds(project).reverse()) await mendProof(project, name, movedAside).catch(note);
+  await mendCurrentRun(project, movedAside.length > 0).catch(note);
+  await mendOptingIn(project).catch(note);
   const folders = ownPaths(project).filter((path) => path.endsWith("/") && !path.endsWith(`/${PROOF_FOLDER}/`));
   if (folders.some((folder) => INDEX_FILES.some((name) => !has(folder + name)))) await indexAll(evidenceRoot);
   prepareEvidenceRoot(evidenceRoot);
-  return { ...repairs, created: ownPaths(project).filter((path) => !before.has(path)) };
+  return { created: ownPaths(project).filter((path) => !before.has(path)), movedAside, problems };
 }
 
 /** The rules and the sentinel each show that the project opted in, so either brings the other back. */
@@ -54,16 +58,6 @@ async function mendOptingIn(project: Project): Promise<void> {
   for (const file of localRuleFiles(root, hostsInUse(root))) {
     if (file.text !== undefined || hasRules(file.host, file.host.userFolder())) continue;
     planRules(file, projectRules(project, file))();
-  }
-}
-
-/** One run that cannot be mended does not keep the others from it. */
-async function noting({ problems }: Repairs, mend: () => Promise<void>): Promise<void> {
-  try {
-    await mend();
-  } catch (error) {
-    if (!(error instanceof DamagedEvidenceError || error instanceof NewerFormatError)) throw error;
-    if (!problems.some((problem) => problem.startsWith(error.message))) problems.push(error.message);
   }
 }
 

@@ -12,9 +12,7 @@ const FENCE = /^([ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?)(`{3,}(?!.*`)|~{3,})(.*)$/;
 /** How many line breaks were added before the block, or `new` if the file was made for it. Removing the block undoes that. */
 type BlockSpacing = "0" | "1" | "2" | "new";
 
-export interface Block {
-  line: number;
-  from: number;
+export interface Block extends LineStart {
   to: number;
   body: string;
   joint: BlockSpacing;

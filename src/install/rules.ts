@@ -66,14 +66,8 @@ export function projectRules({ root, config }: Project, file: RuleFile): string 
 /** Claude Code reads AGENTS.md only where there is no CLAUDE.md, so one that we made has to pass on the user's words in it. */
 function hidesAgentsFile(root: string, { host, path, text, blocks }: RuleFile): boolean {
   const agentsFile = join(root, "AGENTS.md");
-  const isOurFile = text === undefined || blocks[0]?.joint === "new";
-  if (
-    host.name !== "claude" ||
-    !isOurFile ||
-    !existsSync(agentsFile) ||
-    throughLinks(agentsFile) === throughLinks(path)
-  )
-    return false;
+  const isOurFile = host.name === "claude" && (text === undefined || blocks[0]?.joint === "new");
+  if (!isOurFile || !existsSync(agentsFile) || throughLinks(agentsFile) === throughLinks(path)) return false;
   return withoutBlocks(readRaw(agentsFile) ?? "", agentsFile) !== undefined;
 }
 
@@ -83,10 +77,6 @@ export function globalRules(): string {
   const policies = testsPolicySchema.options.map((policy) => `- \`${policy}\`: ${TESTS_WORDING[policy]}`);
   const tests = `Follow \`tests\` in \`.crucible/config.json\`, which is \`forbid\` when unset:\n\n${policies.join("\n")}`;
   return toRaw(standardRules(opening, tests));
-}
-
-export function holdsRules({ blocks }: RuleFile, rules: string): boolean {
-  return blocks.length === 1 && blocks.every(({ body }) => digest(body) === digest(rules));
 }
 
 /** Checks the change, and returns the step that makes it and says what it did. No `rules` removes the block. */

@@ -49,59 +49,44 @@ export const HOOK_EVENTS = [
 ] as const;
 
 const SETTINGS = ".claude/settings.json";
-const skillPath = (name: string): string => `.claude/skills/${name}/SKILL.md`;
-const commandPath = (name: string): string => `.claude/commands/${name}.md`;
+const SKILL = ".claude/skills/NAME/SKILL.md";
+const COMMAND = ".claude/commands/NAME.md";
+/** Where each template goes, and what else must be free: a skill and a command of one name would hide each other. */
+const PATHS = {
+  "skill.md": [SKILL, COMMAND],
+  "command.md": [COMMAND, SKILL],
+  "agent.md": [".claude/agents/NAME.md"],
+  "rule.md": [`${RULES_PATH}/NAME.md`],
+  "hook.sh": [".claude/hooks/NAME.sh"],
+};
 
-/** Each scaffold returns the project-relative paths that it wrote, the one to edit first. */
-export function newSkill(root: string, name: string, description = `Use when the user asks for ${name}.`): string[] {
-  const text = template("scaffolds/skill.md", { name, description: quoted(description) });
-  return create(root, name, text, [skillPath(name), commandPath(name)]);
-}
+export type Template = keyof typeof PATHS;
+export type Values = { name: string } & Partial<Record<string, string>>;
 
-export function newCommand(root: string, name: string, description = `Run ${name}`): string[] {
-  const text = template("scaffolds/command.md", { name, description: quoted(description) });
-  return create(root, name, text, [commandPath(name), skillPath(name)]);
-}
-
-export function newAgent(root: string, name: string, role: keyof typeof AGENT_ROLES, description?: string): string[] {
-  const values = {
-    name,
-    role,
-    description: quoted(description ?? `This project's own ${role}.`),
-    ...AGENT_ROLES[role],
-  };
-  return create(root, name, template("scaffolds/agent.md", values), [`.claude/agents/${name}.md`]);
-}
-
-export function newRule(root: string, name: string, text = "Say here what the agent must do, and why."): string[] {
-  return create(root, name, template("scaffolds/rule.md", { name, text }), [`${RULES_PATH}/${name}.md`]);
-}
-
-export function newHook(root: string, name: string, event: string, matcher: string | undefined): string[] {
-  const path = `.claude/hooks/${name}.sh`;
-  const group = { matcher, hooks: [{ type: "command", command: `"$CLAUDE_PROJECT_DIR"/${path}` }] };
-  const file = join(root, SETTINGS);
-  const { hooks = {} } = readSettings(file);
-  const groups = hooks[event] ?? [];
-  const isThere = groups.some((known) => JSON.stringify(known) === JSON.stringify(group));
-  requireWritable(file);
-  create(root, name, template("scaffolds/hook.sh", { name, event }), [path], 0o777);
-  if (!isThere) writeRaw(file, settingsWithHooks(file, { ...hooks, [event]: [...groups, group] }));
-  return [path, SETTINGS];
-}
-
-/** As one YAML string. Some readers end the front matter at any three hyphens. */
-function quoted(text: string): string {
-  return JSON.stringify(text).replaceAll("---", String.raw`\x2D\x2D\x2D`);
-}
-
-/** Writes the first of `paths` if all are free: a skill and a command of one name would hide each other. */
-function create(root: string, name: string, text: string, paths: [string, ...string[]], mode = 0o666): string[] {
+/** Returns the project-relative path that it wrote. */
+export function newFile(root: string, kind: Template, values: Values): string {
+  const { name, description = "" } = values;
   if (name.length > 64 || !/^[a-z0-9]+(?:-[a-z0-9]+)*$/.test(name)) {
     throw new UserError("A name is up to 64 lower-case letters, digits and single hyphens, such as release-notes.");
   }
-  const taken = paths.find((path) => isTaken(join(root, path)));
+  const [path = "", ...rivals] = PATHS[kind].map((pattern) => pattern.replace("NAME", name));
+  const taken = [path, ...rivals].find((one) => isTaken(join(root, one)));
   if (taken) throw new UserError(`${taken} exists already, and was left as it is. Choose another name.`);
-  writeWithFolders(join(root, paths[0]), text, { flag: "wx", mode });
-  return [paths[0]];
+  // As one YAML string. Some readers end the front matter at any three hyphens.
+  const quoted = JSON.stringify(description).replaceAll("---", String.raw`\x2D\x2D\x2D`);
+  const text = template(`scaffolds/${kind}`, { ...values, description: quoted });
+  writeWithFolders(join(root, path), text, { flag: "wx", mode: kind === "hook.sh" ? 0o777 : 0o666 });
+  return path;
+}
+
+export function newHook(root: string, { name, event = "", matcher }: Values): string[] {
+  const file = join(root, SETTINGS);
+  const { hooks = {} } = readSettings(file);
+  requireWritable(file);
+  const path = newFile(root, "hook.sh", { name, event });
+  const group = { matcher, hooks: [{ type: "command", command: `"$CLAUDE_PROJECT_DIR"/${path}` }] };
+  const groups = hooks[event] ?? [];
+  const isThere = groups.some((known) => JSON.stringify(known) === JSON.stringify(group));
+  if (!isThere) writeRaw(file, settingsWithHooks(file, { ...hooks, [event]: [...groups, group] }));
+  return [path, SETTINGS];
 }

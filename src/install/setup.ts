@@ -70,9 +70,11 @@ async function planSetup(
 ): Promise<(trial: SettledChecks | undefined) => Promise<string[]>> {
   // Setup would run that config's `prepare`, and accept its commands.
   if (project) requireUsersConfig(project);
+  // The rules follow the config, so a block that a teammate's host reads is brought up to date too.
+  const readers = ALL_HOSTS.filter((host) => hosts.includes(host) || (project && hasRules(host, project.root)));
   const ruleSteps =
     project && target === "local"
-      ? planProjectRules(project, hosts, force)
+      ? localRuleFiles(project.root, readers).map((file) => planRules(file, projectRules(project, file), force))
       : hosts.map((host) => planRules(globalRuleFile(host), globalRules(), force));
   const writeWorkflow = project && ci ? await planWorkflow(project, hosts[0]?.name ?? DEFAULT_HOST, force) : undefined;
   const settleOtherTools = project && planOtherTools(project);
@@ -123,12 +125,6 @@ export async function uninstallGlobal(named: Installer[] | undefined): Promise<s
     rmSync(recordPath(host), { force: true });
   }
   return done;
-}
-
-/** The rules follow the config, so a block that a teammate's host reads is brought up to date too. */
-function planProjectRules(project: Project, hosts: Installer[], force: boolean): (() => string[])[] {
-  const readers = ALL_HOSTS.filter((host) => hosts.includes(host) || hasRules(host, project.root));
-  return localRuleFiles(project.root, readers).map((file) => planRules(file, projectRules(project, file), force));
 }
 
 async function planGate(host: Installer, cwd: string): Promise<() => Promise<string>> {

@@ -13,7 +13,7 @@ export async function hasAgentsConfig(project: Project, checkout = readCheckout(
   const { mark, config: before } = checkout;
   const config = stateOfConfig(project);
   if (mark && before !== undefined && before !== config && isAgentWriting(checkout)) {
-    const [base, tree] = await Promise.all([baseOf(project, mark), workingTree(project, true)]);
+    const [base, tree] = await Promise.all([baseOf(project, mark), workingTree(project)]);
     if ((await filesChanged(project, base.tree, tree)).includes(CONFIG_PATH)) endExecution(project, before);
     await send(project, "", { type: "config.seen", config });
   }

@@ -4,8 +4,6 @@ import * as z from "zod";
 
 const usageSchema = z.object({ inputTokens: z.number(), outputTokens: z.number(), costUsd: z.number() }).partial();
 
-const publicationSchema = z.object({ refs: z.array(z.string()), commitsAll: z.boolean() });
-
 /** The hook's first message. */
 export const hookCallSchema = z.object({
   /** Missing where Crucible is off. */
@@ -14,7 +12,7 @@ export const hookCallSchema = z.object({
   /** What the user typed after the command. Missing when the hook acts by itself. */
   typed: z.string().optional(),
   /** The push that is waiting for this proof. */
-  publication: publicationSchema.optional(),
+  publication: z.object({ refs: z.array(z.string()), commitsAll: z.boolean() }).optional(),
   /** The proof is of the files as the last turn left them, and a turn's end waits for it or does not. */
   proof: z.enum(["awaited", "background"]).optional(),
   /** The mod is there, to fill roles with subagents and to put questions to the user. */

@@ -13,7 +13,7 @@ const MOST_TURNS = 30;
 /** Keeps the files as they are now. Looking for a proof of them is costly, and is left to the engine unless `isLastWord`. */
 export async function freeze(project: Project, checkout: Checkout, isLastWord = false): Promise<Frozen> {
   const { works, proved } = checkout;
-  const [tree, branch] = await Promise.all([workingTree(project, true), branchOf(project)]);
+  const [tree, branch] = await Promise.all([workingTree(project), branchOf(project)]);
   // Most turns that could write changed nothing, and need no new mark.
   const now = works.length === 0 && checkout.mark?.tree === tree ? checkout.mark : await takeMark(project, tree);
   const { commit } = now;
@@ -96,5 +96,5 @@ export async function isUndoing(project: Project, { base, tree }: Work, { proved
 export async function ownBase(project: Project): Promise<Base> {
   const { works, mark } = readCheckout(project.root);
   const from = works.find(({ isAside }) => !isAside)?.mark ?? mark;
-  return from ? baseOf(project, from) : { tree: await workingTree(project, true), commit: null };
+  return from ? baseOf(project, from) : { tree: await workingTree(project), commit: null };
 }

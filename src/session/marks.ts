@@ -15,8 +15,8 @@ import { keptTreeOf } from "../git/tree-store.ts";
 /** By raw path. */
 type Changes = Map<string, TreeChange>;
 
-export async function workingTree(project: Project, keep = false): Promise<string> {
-  return fingerprint(project, { keep });
+export function workingTree(project: Project): Promise<string> {
+  return fingerprint(project, { keep: true });
 }
 
 /** A mark on the tree as it is now, or on one that is kept already. */
@@ -24,7 +24,7 @@ export async function takeMark(project: Project, kept?: string): Promise<Mark> {
   const at = Math.floor(Date.now() / 1000);
   const logs = stampOfLogs(project);
   const [tree, commit, moves, seen] = await Promise.all([
-    kept ?? workingTree(project, true),
+    kept ?? workingTree(project),
     headCommit(project),
     unlessGitFails(git(project, ["rev-list", "--walk-reflogs", "--count", "HEAD", "--"])),
     unlessGitFails(git(project, ["rev-list", "--branches", `--max-age=${at}`, "--max-count=100", "--"])),
@@ -66,7 +66,7 @@ export async function baseOf(project: Project, mark: Mark): Promise<Base> {
     if (isAmong(uncommitted, version)) putAway.add(version.path);
   }
   const touched = [...uncommitted].filter(([path]) => !own.has(path) && (brought.has(path) || putAway.has(path)));
-  const dirty = touched.length > 0 ? await changesBetween(project, head, await workingTree(project, true)) : undefined;
+  const dirty = touched.length > 0 ? await changesBetween(project, head, await workingTree(project)) : undefined;
 
   const tree = await withPrivateIndex(project, { keep: true }, async (index) => {
     const versions = new Map<string, FileVersion | undefined>();

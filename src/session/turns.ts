@@ -40,7 +40,7 @@ export async function joinSession(project: Project, hostSession: HostSession, ar
   const { id, isInteractive, isSuccessor } = hostSession;
   const isGone = (session: Session | undefined): boolean =>
     session?.id === id ? Boolean(session.hasEnded || (arrival.isStart && !isLive(session))) : !isLive(session);
-  let checkout = await afterLostProof(project, readCheckout(project.root));
+  let checkout = await afterLostProof(project);
   for (const session of checkout.sessions) {
     if (session.turn && (isGone(session) || (session.id !== id && isSilent(session))))
       checkout = await endTurn(project, checkout, session.id, { reply: "", isInterrupted: true });
@@ -57,7 +57,8 @@ export async function joinSession(project: Project, hostSession: HostSession, ar
 }
 
 /** A process that was killed could not say that its proof had ended. */
-export async function afterLostProof(project: Project, checkout: StoredCheckout): Promise<StoredCheckout> {
+export async function afterLostProof(project: Project): Promise<StoredCheckout> {
+  const checkout = readCheckout(project.root);
   const { proof } = checkout;
   if (!proof || liveHolder(project)?.pid === proof.pid) return checkout;
   return send(project, "", { type: "proof.ended", pid: proof.pid, outcome: "interrupted" });
@@ -128,7 +129,7 @@ export async function userTyped(
 export async function lookAtFiles(project: Project): Promise<StoredCheckout> {
   const checkout = readCheckout(project.root);
   if (isAgentWriting(checkout)) return checkout;
-  const places = await placesOf(project, checkout, await workingTree(project, true));
+  const places = await placesOf(project, checkout, await workingTree(project));
   return isAgentWriting(readCheckout(project.root)) ? checkout : send(project, "", { type: "files.seen", places });
 }
 

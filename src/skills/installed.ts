@@ -12,6 +12,7 @@ export interface Skill {
   name: string;
   description: string;
   path: string;
+  /** `personal`, `project`, `in-tree plugin` or `plugin <name>@<marketplace>`. */
   source: string;
 }
 
@@ -77,12 +78,6 @@ function foldersBelow(folder: string, depth: number, visited: Set<string>): stri
   return subfolders(folder).flatMap((child) => [child, ...foldersBelow(child, depth - 1, visited)]);
 }
 
-interface SkillLocation {
-  folder: string;
-  /** `personal`, `project`, `in-tree plugin` or `plugin <name>@<marketplace>`. */
-  source: string;
-}
-
 export interface Skipped {
   path: string;
   reason: string;
@@ -94,7 +89,7 @@ const installedSchema = z.object({ plugins: z.record(z.string(), z.array(install
 const manifestSchema = z.object({ skills: z.union([z.string(), z.array(z.string())]).optional() });
 
 /** The folders that hold skills for this project, nearest first. Files that cannot be read are added to `skipped`. */
-function skillLocations(root: string, skipped: Skipped[]): SkillLocation[] {
+function skillLocations(root: string, skipped: Skipped[]): ({ folder: string } & Pick<Skill, "source">)[] {
   const config = claudeFolder();
   const settingsFiles = [
     join(config, "settings.json"),

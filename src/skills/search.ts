@@ -6,7 +6,7 @@ import { bullets, code, document, inline, listSection, table } from "../text/mar
 import { present } from "../text/phrases.ts";
 import { installedSkills, REPEATS, type Skill, type Skipped } from "./installed.ts";
 import { readSettings, type SearchSettings } from "./settings.ts";
-import { sharedWords, wordsOfTask } from "./words.ts";
+import { wordsOfTask } from "./words.ts";
 
 interface RankedSkill extends Skill {
   /** The share of the task's words that the skill's name and description also have. */
@@ -20,25 +20,21 @@ export interface SkillSearch {
   scanned: number;
   skipped: Skipped[];
   settings: SearchSettings;
-  /** MIN_CANDIDATES or `options.minCandidates` was set. */
+  /** MIN_CANDIDATES or `minCandidates` was set. */
   minimumIsBinding: boolean;
 }
 
 const MOST_SKIPPED_SHOWN = 50;
 
 /** Ranks the installed skills against a task. The list is never padded to reach the minimum. */
-export async function findSkills(
-  task: string,
-  options: { root: string; minCandidates?: number },
-): Promise<SkillSearch> {
-  const { settings, minimumIsBinding } = readSettings(options.minCandidates);
-  const { skills, skipped } = installedSkills(options.root);
+export async function findSkills(task: string, root: string, minCandidates?: number): Promise<SkillSearch> {
+  const { settings, minimumIsBinding } = readSettings(minCandidates);
+  const { skills, skipped } = installedSkills(root);
   const words = wordsOfTask(task);
-  const wordCount = words.spaced.size + words.unspaced.length;
   const candidates = skills
     .flatMap((skill) => {
-      const overlap = sharedWords(words, `${skill.name} ${skill.description}`);
-      const score = overlap.length / wordCount;
+      const overlap = words.sharedWith(`${skill.name} ${skill.description}`);
+      const score = overlap.length / words.count;
       const matches = score > 0 && score >= settings.scoreFloor && overlap.length >= settings.minOverlap;
       return matches ? [{ ...skill, score, overlap: overlap.sort() }] : [];
     })

@@ -20,26 +20,20 @@ const WORD = /[\p{L}\p{N}\p{M}]+(?:\+\+|#(?!\w))?/gu;
 
 const stems = new Map<string, string>();
 
-/** The distinct words of a task that can tell one skill from another. */
-export interface TaskWords {
-  /** Each by its stem, so that `servers` meets `server`. */
-  spaced: Map<string, string>;
-  unspaced: string[];
-}
-
-export function wordsOfTask(task: string): TaskWords {
-  const { words, runs } = split(task);
+/** How many distinct words of a task can tell one skill from another, and which of them a skill's text has too. */
+export function wordsOfTask(task: string): { count: number; sharedWith: (text: string) => string[] } {
+  const own = split(task);
   const isTelling = (word: string): boolean => word.length > 1 && !COMMON_WORDS.has(word);
-  const spaced = new Map(words.filter(isTelling).map((word) => [stemOf(word), word]));
-  return { spaced, unspaced: [...new Set(segment(runs).filter(isTelling))] };
-}
-
-/** Only the task goes through the segmenter, which is slow; its words are then looked for inside each skill's text. */
-export function sharedWords(task: TaskWords, text: string): string[] {
-  const { words, runs } = split(text);
-  const shared = new Set(words.flatMap((word) => task.spaced.get(stemOf(word)) ?? []));
-  const unspaced = runs.join(" ");
-  return [...shared, ...task.unspaced.filter((word) => unspaced.includes(word))];
+  // Each by its stem, so that `servers` meets `server`.
+  const spaced = new Map(own.words.filter(isTelling).map((word) => [stemOf(word), word]));
+  // Only the task goes through the segmenter, which is slow; its words are then looked for inside each skill's text.
+  const unspaced = [...new Set(segment(own.runs).filter(isTelling))];
+  const sharedWith = (text: string): string[] => {
+    const { words, runs } = split(text);
+    const shared = new Set(words.flatMap((word) => spaced.get(stemOf(word)) ?? []));
+    return [...shared, ...unspaced.filter((word) => runs.some((run) => run.includes(word)))];
+  };
+  return { count: spaced.size + unspaced.length, sharedWith };
 }
 
 /** Thousands of skills use the same few thousand words, and stemming is slow. A short word is left as it is: `ios`, `aws`. */

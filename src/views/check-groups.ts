@@ -54,12 +54,15 @@ export function checkGroupsOf(report: Report): CheckGroup[] {
   const criteria = report.msc.map((criterion) => criterionCheck(criterion, report));
   const blockers = report.blockerChecks.map((check) => shown(check));
   const earlier = report.earlierCriteria.map((criterion) => shown(criterion));
+  const project = report.projectChecks.map(({ testsPassed, excused, notes, ...check }) =>
+    shown(check, testsPassed !== undefined && `${counted(testsPassed, "test")} passed.`, excused, notes),
+  );
   const uncounted = report.projectChecks.some(({ notes }) => notes.length > 0) && "not counting some failures";
   return [
     group("criteria", "Criteria", OF_CRITERIA, criteria),
     group("probes", "Probes", `${writer} wrote these to try to break the finished work.`, probes),
     group("blockers", "Review's checks", "Written in review to show a defect. One that passes showed none.", blockers),
-    group("project", "Project checks", OF_PROJECT_CHECKS, report.projectChecks.map(projectCheck), uncounted),
+    group("project", "Project checks", OF_PROJECT_CHECKS, project, uncounted),
     group("earlier", "Earlier checks", "What earlier tasks proved must still hold.", earlier),
   ].filter(({ checks }) => checks.length > 0);
 }
@@ -81,11 +84,6 @@ function shown(outcome: Outcome & ReplayedCheck, ...more: Texts[]): ShownCheck {
   const { id, claim, status, reason, command, expect, citations, output } = outcome;
   const after = { ...OUTCOMES[status], capture: citations[0], output };
   return { id, claim, status, command, expect, notes: present(reason, more), after };
-}
-
-function projectCheck(check: Report["projectChecks"][number]): ShownCheck {
-  const { testsPassed, excused, notes } = check;
-  return shown(check, testsPassed !== undefined && `${counted(testsPassed, "test")} passed.`, excused, notes);
 }
 
 function criterionCheck(criterion: Report["msc"][number], { beforeUnknown, renews }: Report): ShownCheck {

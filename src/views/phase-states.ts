@@ -33,7 +33,8 @@ export function phaseMark(state: PhaseState["state"]): string {
 /** Where a run of any workflow stands in each of its machine's phases. */
 export function phaseStates(run: RunState): PhaseState[] {
   const open = openOrders(run.snapshot);
-  const haltedIn = run.status === "HALTED" ? interruptedPhases(run) : [];
+  const interrupted = run.status === "HALTED" ? (Object.values(run.snapshot.historyValue).flat() as StateNode[]) : [];
+  const haltedIn = interrupted.filter(({ type }) => type !== "final").flatMap(({ path }) => path);
   const refusedIn = (run.context as { refusal?: Refusal }).refusal?.phase;
   const phases = phasesOf(run.snapshot.machine).map((phase): PhaseState => {
     const lines = run.lines.filter((line) => line.phase === phase.key);
@@ -48,11 +49,6 @@ export function phaseStates(run: RunState): PhaseState[] {
   return phases.map((phase, index) =>
     phase.state === "pending" && index < furthest ? { ...phase, state: "skipped" } : phase,
   );
-}
-
-function interruptedPhases({ snapshot }: RunState): string[] {
-  const interrupted = Object.values(snapshot.historyValue).flat() as StateNode[];
-  return interrupted.filter(({ type }) => type !== "final").flatMap(({ path }) => path);
 }
 
 /** For a run that stopped after the phase that was asked for. */

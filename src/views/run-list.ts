@@ -83,14 +83,12 @@ export function runListText({ runs, worth }: RunList, width: number): string {
 const CAUSES_IN_THE_WORK: Refusal["cause"][] = ["diff", "checks", "criteria", "probe", "panel"];
 
 /** What the runs that are kept in a checkout add up to. */
-interface Worth {
+interface Worth extends Pick<Usage, "calls" | "costUsd"> {
   /** A renewal proves nothing new, and is not counted. */
   proofs: number;
   defectsCaught: number;
   /** Those whose task then completed on other code. */
   defectsMended: number;
-  calls: number;
-  costUsd: number;
 }
 
 /** A task's defect counts once, however many attempts it refused. */

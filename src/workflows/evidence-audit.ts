@@ -30,7 +30,7 @@ import type { Host } from "./host.ts";
 import { drive, type Job, type Steps } from "./loop.ts";
 import { voteFrom } from "./vote.ts";
 
-export interface EvidenceAuditReport {
+export interface EvidenceAuditReport extends Pick<AuditContext, "gaps" | "votes"> {
   /** The audit's own status, for the exit code. */
   status: RunStatus;
   decision: "APPROVED" | "BLOCKED" | "NOT_REACHED";
@@ -39,8 +39,6 @@ export interface EvidenceAuditReport {
   runId: string;
   runStatus: RunStatus;
   codeHasChanged: boolean;
-  gaps: Gap[];
-  votes: Vote[];
   halt?: string[];
   /** Project-relative. */
   evidence?: string;
@@ -56,11 +54,7 @@ export interface AuditChoice {
 }
 
 /** Three fresh oracles judge a finished run again. Its own journal, evidence and verdict are only read. */
-export async function auditEvidence(
-  project: Project,
-  host: Host,
-  choice: AuditChoice = {},
-): Promise<EvidenceAuditReport> {
+export async function auditEvidence(project: Project, host: Host, choice: AuditChoice): Promise<EvidenceAuditReport> {
   const begun = choice.auditId === undefined ? undefined : Run.open(evidenceAudit, project, choice.auditId);
   const subject = await finishedRun(project, begun?.context.subject ?? choice.runId);
   const { cast, options } = settingsFor(project, { agent: choice.agent ?? reveal(project, begun?.context.agent) });
@@ -71,7 +65,15 @@ export async function auditEvidence(
   const event = { type: "run.started", subject: subject.id, ...sitting } as const;
   const audit = begun ?? Run.create(evidenceAudit, project, newRunId(project, evidenceAudit.kind), { event });
   if (subject.context.plan) hideNeeds(subject.context.plan.contract);
-  await drive(audit, auditSteps(subject), host);
+  const steps: Steps<AuditContext, AuditEvent> = {
+    checkEvidence: async () => ({ type: "evidence.checked", gaps: mechanicalGaps(subject) }),
+    askSeat: async (job) => {
+      const role = seatRoleSchema.parse(job.order.role);
+      return { type: "seat.answered", role, sealed: seal(await voteOf(job, subject, role)) };
+    },
+    decide: (job) => decide(job, subject),
+  };
+  await drive(audit, steps, host);
   await indexRun(project.evidenceRoot, audit.id);
   return reportOf(audit, subject);
 }
@@ -119,17 +121,6 @@ const MOVED_ON = `## The project has moved on
 
 The project's files were edited after this work was finished, so they are no longer the work. Judge the diff and the \
 captures, and hold nothing against the work that is only in the files as they are now.`;
-
-function auditSteps(subject: ForgeState): Steps<AuditContext, AuditEvent> {
-  return {
-    checkEvidence: async () => ({ type: "evidence.checked", gaps: mechanicalGaps(subject) }),
-    askSeat: async (job) => {
-      const role = seatRoleSchema.parse(job.order.role);
-      return { type: "seat.answered", role, sealed: seal(await voteOf(job, subject, role)) };
-    },
-    decide: (job) => decide(job, subject),
-  };
-}
 
 /** A refused run has nothing to audit that its own refusal does not say, and no audit may seem to lift it. */
 function mechanicalGaps(subject: ForgeState): Gap[] {

@@ -17,7 +17,7 @@ function machine(files: Record<string, string> = {}, variables = {}) {
   const unset = { CLAUDE_CONFIG_DIR: "", MIN_CANDIDATES: "", MAX_CANDIDATES: "", SCORE_FLOOR: "", MIN_OVERLAP: "" };
   for (const [name, value] of Object.entries({ HOME: home, ...unset, ...variables })) vi.stubEnv(name, value);
   writeFiles(home, { "app/README.md": "app", ...files });
-  const search = (task = TASK, options = {}) => findSkills(task, { root: join(home, "app"), ...options });
+  const search = (task = TASK, minCandidates?: number) => findSkills(task, join(home, "app"), minCandidates);
   return { home, search, names: async (task = TASK) => (await search(task)).candidates.map(({ name }) => name) };
 }
 
@@ -51,8 +51,8 @@ describe("ranking", () => {
 
   it("makes the minimum binding when it is set, by the environment before the config", async () => {
     const binding = (minCandidates: number) => ({ minimumIsBinding: true, settings: { minCandidates } });
-    expect(await machine().search(TASK, { minCandidates: 12 })).toMatchObject(binding(12));
-    expect(await machine({}, { MIN_CANDIDATES: "0" }).search(TASK, { minCandidates: 2 })).toMatchObject(binding(0));
+    expect(await machine().search(TASK, 12)).toMatchObject(binding(12));
+    expect(await machine({}, { MIN_CANDIDATES: "0" }).search(TASK, 2)).toMatchObject(binding(0));
   });
 
   it.each([

@@ -48,10 +48,14 @@ export async function settingFor(repository: Repository, pullRequest: PullReques
     unlessGitFails(git(repository, ["cat-file", "blob", `${revision}:${path}`]));
   const [atTip, atStart] = await Promise.all([fileAt(commit, CONFIG_PATH), fileAt(start, CONFIG_PATH)]);
   const ofBase = parseCommittedConfig(atTip);
-  const own = ownConfig(repository, paths.includes(CI_ARCHIVE) ? ofBase : undefined);
+  const readOwn = (): Config => readConfig(repository.root);
+  // A branch that brings a newer Crucible may bring keys that this one does not know.
+  const own = ofBase && paths.includes(CI_ARCHIVE) ? (unlessThrows(readOwn) ?? ofBase) : readOwn();
   const bringsConfig = !ofBase && existsSync(join(repository.root, CONFIG_PATH));
-  const hasCrucible = async (revision: string): Promise<boolean> =>
-    knowsThisCommand(await fileAt(revision, CI_ARCHIVE));
+  const hasCrucible = async (revision: string): Promise<boolean> => {
+    const archive = Buffer.from((await fileAt(revision, CI_ARCHIVE)) ?? "", "latin1");
+    return unlessThrows(() => gunzipSync(archive).includes(HAS_THIS_COMMAND)) ?? false;
+  };
   const isAdopting = bringsConfig || (!(await hasCrucible(commit)) && (await hasCrucible("HEAD")));
 
   if (isAdopting || isInQueue) for (const name of agentKeyNames()) delete process.env[name];
@@ -74,18 +78,4 @@ export async function settingFor(repository: Repository, pullRequest: PullReques
     isAdopting,
     lacksSettings,
   };
-}
-
-/** A branch that brings a newer Crucible may bring keys that this one does not know. */
-function ownConfig({ root }: Repository, otherwise: Config | undefined): Config {
-  try {
-    return readConfig(root);
-  } catch (error) {
-    if (otherwise) return otherwise;
-    throw error;
-  }
-}
-
-function knowsThisCommand(archive: string | undefined): boolean {
-  return unlessThrows(() => gunzipSync(Buffer.from(archive ?? "", "latin1")).includes(HAS_THIS_COMMAND)) ?? false;
 }

@@ -42,17 +42,18 @@ export interface PullRequest {
 
 export async function readPullRequest(place: GitPlace, { base, taskFile }: Given): Promise<PullRequest> {
   const event = readEvent();
-  const { title, body } = event.pull_request ?? {};
+  const { title, body, user, head, base: into } = event.pull_request ?? {};
   const text = taskFile === undefined ? `${title ?? ""}\n\n${body ?? ""}` : readText(taskFile, "The task file");
   if (Buffer.byteLength(text) > MOST_BYTES) {
     const what = taskFile ?? "The pull request's description";
     throw new UserError(`${what} is over the limit of 70 KB. Shorten it, and put the details in a file that it names.`);
   }
+  const isFork = head?.repo?.full_name !== into?.repo?.full_name;
   return {
     ...(base === undefined ? await baseOf(place, event) : { base, baseName: base }),
     description: text.replace(HTML_COMMENT, "").replaceAll("\r\n", "\n").trim(),
     isInQueue: event.merge_group !== undefined,
-    from: originOf(event),
+    from: user?.login === "dependabot[bot]" ? "dependabot" : isFork ? "fork" : undefined,
   };
 }
 
@@ -91,9 +92,4 @@ async function baseOf(place: GitPlace, event: GitHubEvent): Promise<Pick<PullReq
   const { ref, sha } = pullRequest.base;
   const branch = `refs/remotes/origin/${ref}`;
   return { base: (await resolveRevision(place, branch)) ? branch : (sha ?? branch), baseName: `origin/${ref}` };
-}
-
-function originOf({ pull_request: pullRequest }: GitHubEvent): PullRequest["from"] {
-  if (pullRequest?.user?.login === "dependabot[bot]") return "dependabot";
-  return pullRequest?.head?.repo?.full_name === pullRequest?.base.repo?.full_name ? undefined : "fork";
 }

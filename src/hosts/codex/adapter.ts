@@ -9,6 +9,7 @@ import { isAttended, proposedPlan } from "./transcript.ts";
 const PLAN_APPROVAL = "Implement the plan.";
 /** The hook has noted `crucible next --ask` already, and Codex's shell may have no `crucible` on its PATH. */
 const ASKING = { permissionDecision: "allow", updatedInput: { command: "echo Ask now, and end your turn." } };
+const ASK_THE_USER = "Only the user can allow it. Ask them to type it as $crucible:<command>.";
 
 const READERS: Readers = {
   PreToolUse: (payload) => ({ type: "tool.before", use: useOf(payload, codexEffects) }),
@@ -36,11 +37,7 @@ export const codex: Adapter = {
     }
     if (!("reason" in reply)) return { stdout: outputOf(reply, hookEventName) };
     // Codex would take "ask" for no objection, and run the call.
-    const reason = reply.type === "ask" ? denialFor(reply.reason) : reply.reason;
+    const reason = reply.type === "ask" ? `Crucible: ${reply.reason}\n${ASK_THE_USER}` : reply.reason;
     return { stdout: outputOf({ type: "deny", reason }, hookEventName), stderr: reason };
   },
 };
-
-function denialFor(question: string): string {
-  return `Crucible: ${question}\nOnly the user can allow it. Ask them to type it as $crucible:<command>.`;
-}

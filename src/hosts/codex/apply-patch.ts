@@ -12,10 +12,6 @@ interface PatchSection {
 const HEADER = /^\*\*\* (Add File|Update File|Delete File|Move to):(.*)$/s;
 
 export function patchWrites(patch: string): Write[] {
-  return sectionsOf(patch).flatMap(writesOf);
-}
-
-function sectionsOf(patch: string): PatchSection[] {
   const sections: PatchSection[] = [];
   for (const line of patch.split(/\r?\n/)) {
     const open = sections.at(-1);
@@ -27,7 +23,7 @@ function sectionsOf(patch: string): PatchSection[] {
     else if (line.startsWith("@@")) open?.chunks.push([]);
     else if (!line.startsWith("***")) open?.chunks.at(-1)?.push(line);
   }
-  return sections;
+  return sections.flatMap(writesOf);
 }
 
 function writesOf({ action, path, movedTo, chunks }: PatchSection): Write[] {

@@ -8,8 +8,7 @@ import { claudeFolder } from "../../project/claude-folder.ts";
 import { pluginRoot } from "../../project/installation.ts";
 import { isInside } from "../../project/paths.ts";
 import { readSettings } from "../settings.ts";
-import type { GuardHook, InstalledGate } from "./installer.ts";
-import { askForList, askProgram } from "./programs.ts";
+import { askForList, askProgram, type GuardHook, type InstalledGate } from "./installer.ts";
 
 const NAME = "crucible";
 const ID = `${NAME}@${NAME}`;

@@ -7,9 +7,8 @@ import { ErrorWithRemedy, UserError } from "../../errors.ts";
 import { toRaw } from "../../git/git.ts";
 import { pluginRoot } from "../../project/installation.ts";
 import { isTaken, readRaw, requireWritable, writeRaw } from "../files.ts";
-import type { GuardHook, InstalledGate } from "./installer.ts";
+import { askForList, type GuardHook, type InstalledGate } from "./installer.ts";
 import { HOOK_SECONDS, hookCommand, pluginOfHook, typedCommands, versionOf } from "./plugin-files.ts";
-import { askForList } from "./programs.ts";
 
 const NAME = "crucible";
 /** Gemini shows a hook's name while it runs, and switches hooks off by name. */

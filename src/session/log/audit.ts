@@ -7,7 +7,7 @@ import { artifactPath } from "../../evidence/layout.ts";
 import { sha256 } from "../../hash.ts";
 import type { Project } from "../../project/project.ts";
 import { code, document, inline, listSection } from "../../text/markdown.ts";
-import { claimIn, type RunSpan, runSpans, whyUnbacked } from "./claims.ts";
+import { claimIn, runSpans, whyUnbacked } from "./claims.ts";
 import { copyRedacted } from "./copy.ts";
 import { denialIn, hookFiringIn, readLine, speechIn } from "./lines.ts";
 import { locateLog, SESSION_ID, subagentLogs } from "./locate.ts";
@@ -55,52 +55,49 @@ export async function auditSession(project: Project, given: string | undefined):
   for (const kind of FINDING_KINDS) audit[kind] = { count: 0, cited: [] };
   await hideEnvFiles(project);
   prepareEvidenceRoot(project.evidenceRoot);
-  const session = { root: project.root, runs: runSpans(project), edits: [] };
   // Subagents first, so that their edits are known when a claim is met.
-  for (const own of subagentLogs(source)) await auditLog(own, place(`subagents/${basename(own)}`), session, audit);
-  await auditLog(source, log, session, audit);
+  const logs = new Map(subagentLogs(source).map((own) => [own, place(`subagents/${basename(own)}`)]));
+  await auditLogs(project, logs.set(source, log), audit);
   replaceFile(join(project.root, audit.evidence), auditText(audit));
   await indexRun(project.evidenceRoot, sessionId);
   return audit;
 }
 
-interface KnownOfSession {
-  root: string;
-  runs: RunSpan[];
-  /** When each log that is already read last edited the project. */
-  edits: number[];
-}
-
-/** Stores one log at `path`, and adds what it holds to `audit`. */
-async function auditLog(source: string, path: string, session: KnownOfSession, audit: SessionAudit): Promise<void> {
-  const { root, runs, edits } = session;
-  let [lineNumber, began, ownEdit] = [0, 0, 0];
-  const note = (kind: FindingKind, detail: string | undefined): void => {
-    if (detail === undefined || ++audit[kind].count > MOST_CITED) return;
-    // A slice alone would keep the whole line in memory.
-    const excerpt = Buffer.from(detail.slice(0, LONGEST_DETAIL)).toString().trim();
-    audit[kind].cited.push({ citation: `${path}:${lineNumber}`, detail: excerpt });
-  };
-  mkdirSync(dirname(join(root, path)), { recursive: true });
-  await copyRedacted(source, join(root, path), (line) => {
-    lineNumber += 1;
-    if (line === undefined) return note("overlongLines", "");
-    began ||= Date.parse(/"timestamp": ?"([^"]{1,40})"/.exec(line)?.[1] ?? "") || 0;
-    const entry = readLine(line);
-    if (entry === "blank") return;
-    if (typeof entry === "string") return note(`${entry}Lines`, "");
-    const at = Date.parse(entry.timestamp ?? "");
-    if (entry.toolUseResult?.filePath.startsWith(root + sep)) ownEdit = at || ownEdit;
-    note("hookFirings", hookFiringIn(entry));
-    note("denials", denialIn(entry));
-    const claim = claimIn(speechIn(entry));
-    if (claim === undefined) return;
-    const why = whyUnbacked(runs, at, { began, lastEdit: Math.max(ownEdit, ...edits.filter((edit) => edit <= at)) });
-    if (why) note("unbackedClaims", `${why}: "${claim}"`);
-    else note("backedClaims", `"${claim}"`);
-  });
-  audit.lines += lineNumber;
-  edits.push(ownEdit);
+/** Stores each log at its path, and adds what it holds to `audit`. */
+async function auditLogs(project: Project, logs: Map<string, string>, audit: SessionAudit): Promise<void> {
+  const runs = runSpans(project);
+  // When each log that is already read last edited the project.
+  const edits: number[] = [];
+  for (const [source, path] of logs) {
+    let [lineNumber, began, ownEdit] = [0, 0, 0];
+    const note = (kind: FindingKind, detail: string | undefined): void => {
+      if (detail === undefined || ++audit[kind].count > MOST_CITED) return;
+      // A slice alone would keep the whole line in memory.
+      const excerpt = Buffer.from(detail.slice(0, LONGEST_DETAIL)).toString().trim();
+      audit[kind].cited.push({ citation: `${path}:${lineNumber}`, detail: excerpt });
+    };
+    mkdirSync(dirname(join(project.root, path)), { recursive: true });
+    await copyRedacted(source, join(project.root, path), (line) => {
+      lineNumber += 1;
+      if (line === undefined) return note("overlongLines", "");
+      began ||= Date.parse(/"timestamp": ?"([^"]{1,40})"/.exec(line)?.[1] ?? "") || 0;
+      const entry = readLine(line);
+      if (entry === "blank") return;
+      if (typeof entry === "string") return note(`${entry}Lines`, "");
+      const at = Date.parse(entry.timestamp ?? "");
+      if (entry.toolUseResult?.filePath.startsWith(project.root + sep)) ownEdit = at || ownEdit;
+      note("hookFirings", hookFiringIn(entry));
+      note("denials", denialIn(entry));
+      const claim = claimIn(speechIn(entry));
+      if (claim === undefined) return;
+      const lastEdit = Math.max(ownEdit, ...edits.filter((edit) => edit <= at));
+      const why = whyUnbacked(runs, at, { began, lastEdit });
+      if (why) note("unbackedClaims", `${why}: "${claim}"`);
+      else note("backedClaims", `"${claim}"`);
+    });
+    audit.lines += lineNumber;
+    edits.push(ownEdit);
+  }
 }
 
 function auditText(audit: SessionAudit): string {

@@ -16,8 +16,6 @@ import { gatherReport, type ReportData, type TaskReport } from "./report-data.ts
 const FROM_PROOFS =
   "This job ran the checks on the code as it is now. The review, and each result before the change, are as the author's proof records them.";
 
-type Results = StandalonePass["results"];
-
 /** The branch's report, under the job's own verdict. */
 export async function pullRequestReport(setting: Setting, judgement: Judgement): Promise<ReportData> {
   const { project, codePaths } = setting;
@@ -59,11 +57,11 @@ function withResults(tasks: TaskReport[], replay: StandalonePass | undefined): T
     const renewal = tasks[index + 1]?.report.renews ? tasks[index + 1] : undefined;
     if ((isSilent(task) && index > 0) || renewal?.report.refusal) return [];
     const { runId } = renewal && isSilent(renewal) ? renewal.report : task.report;
-    return replay ? { ...task, report: replayed(task.report, runId, replay.results) } : task;
+    return replay ? { ...task, report: replayed(task.report, runId, replay) } : task;
   });
 }
 
-function replayed(report: Report, runId: string, results: Results): Report {
+function replayed(report: Report, runId: string, { results }: StandalonePass): Report {
   const latest = <Check extends Report["probes"][number]>(check: Check): Check => {
     const { status, reason } = results.find(({ id }) => id === `${runId}/${check.id}`) ?? check;
     return { ...check, status, reason };

@@ -76,9 +76,8 @@ export class Sources {
   /** The logs of the services that ran beside a check, by the service's name, less those that printed nothing. */
   serviceLogs(capture: string): Map<string, string> {
     const logs = new Map<string, string>();
-    for (const path of [...this.owners.keys()].filter(
-      (other) => dirname(other) === dirname(capture) && other !== capture,
-    )) {
+    for (const path of this.owners.keys()) {
+      if (dirname(path) !== dirname(capture) || path === capture) continue;
       const name = /^_service-(.+)\.txt$/.exec(basename(path))?.[1];
       const log = name && this.artifact(path);
       if (log && !("text" in log && log.text.endsWith(NO_OUTPUT))) logs.set(name, path);

@@ -58,7 +58,7 @@ export async function researchDocumentation(job: ForgeJob): Promise<ForgeEvent> 
 export async function rankSkills(job: ForgeJob): Promise<ForgeEvent> {
   const { project, context } = job.run;
   const { minCandidates } = context.settings.config.skills;
-  const search = await findSkills(context.task, { root: project.root, minCandidates });
+  const search = await findSkills(context.task, project.root, minCandidates);
   const ranking = renderSkills(search, project.root);
   const choice = await choiceAmong(job, search.candidates, ranking);
   const note = await job.artifacts.write(PLACES.skills, `${[ranking.trimEnd(), ...choice].join("\n\n")}\n`);

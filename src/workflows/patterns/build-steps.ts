@@ -24,7 +24,7 @@ const MOST_RANKED_SKILLS = 3;
 
 export async function chooseSkills(job: PatternJob): Promise<PatternEvent> {
   const { project, context } = job.run;
-  const { candidates } = await findSkills(context.request.task ?? "", { root: project.root });
+  const { candidates } = await findSkills(context.request.task ?? "", project.root);
   const picked = isInstalled("agy") ? await askAgy(job, candidates) : undefined;
   const named = (skills: Skill[]): Pick<Skill, "name" | "path">[] =>
     skills.map(({ name, path }) => ({ name, path: portablePath(project.root, path) }));

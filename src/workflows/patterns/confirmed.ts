@@ -9,7 +9,7 @@ import { hasTree } from "../../git/tree-store.ts";
 import { readRecord, writeRecord } from "../../project/private-records.ts";
 import type { Project } from "../../project/project.ts";
 import type { PatternState } from "./job.ts";
-import type { Locator, StoredChange } from "./locator.ts";
+import type { Locator } from "./locator.ts";
 import { changeOf } from "./material.ts";
 import { isAmong } from "./target.ts";
 
@@ -55,14 +55,14 @@ function without(ids: Set<string>, known: Confirmation[]): Confirmation[] {
 }
 
 /** The findings that earlier runs confirmed in the run's target, and whose lines are still there. */
-export async function confirmedEarlier(run: PatternState, locator: Locator, change: StoredChange): Promise<Finding[]> {
+export async function confirmedEarlier(run: PatternState, locator: Locator): Promise<Finding[]> {
   const { project, context } = run;
   const { from, paths } = context.request.target;
   const tree = context.search.capture?.tree ?? "";
-  const changedFiles = new Set(change.files.map(({ path }) => path));
+  const changedFiles = new Set(locator.change.files.map(({ path }) => path));
   const isInTarget = (file: string): boolean => (from === undefined ? isAmong(paths, file) : changedFiles.has(file));
   const isItsOwn = ({ file, line }: Finding): boolean =>
-    change.files.some(
+    locator.change.files.some(
       ({ path, rows }) => path === file && rows.some((row) => row.kind === "added" && row.line === line),
     );
   const concernsTarget = (finding: Finding, { files }: Confirmation): boolean => {

@@ -42,7 +42,7 @@ export class Locator {
 
   constructor(
     private readonly root: string,
-    private readonly change: StoredChange = { files: [] },
+    readonly change: StoredChange = { files: [] },
   ) {}
 
   locate(claim: Pick<Claim, "file" | "line">): Location | { problem: string } {

@@ -1,7 +1,7 @@
 import type { Closing, PatternContext } from "../../../machines/patterns/context.ts";
 import { type BenchSeat, jurorSeats, type Jury, proposerSeats, ranking } from "../../../machines/patterns/jury.ts";
 import { lastRoundConfirmedMore, objections, wayOn } from "../../../machines/patterns/objections.ts";
-import { isMiss, type MissedCall, type PatternRequest } from "../../../machines/patterns/request.ts";
+import { isMiss, type MissedCall, type PatternCast, type PatternRequest } from "../../../machines/patterns/request.ts";
 import {
   type FindingStanding,
   type JudgedFinding,
@@ -28,6 +28,7 @@ interface Common {
   task?: string;
   /** No verifier was installed, so this is one model's word. */
   _crucible_error?: true;
+  /** All that makes a result weaker than it looks. */
   warnings: string[];
   /** Why the run was refused, or halted. */
   reasons: string[];
@@ -45,11 +46,9 @@ interface BuildReport extends Pick<BuildWork, "summary"> {
   taskCheck?: { outcome: (typeof TASK_OUTCOMES)[FindingStanding]; verdicts: Verdict[] };
 }
 
-interface SearchReport extends Record<FindingStanding, JudgedFinding[]> {
+interface SearchReport extends Record<FindingStanding, JudgedFinding[]>, Pick<PatternCast, "finder" | "verifiers"> {
   /** `files` and `tree` are absent until the target has been read. */
   target: { label: string; files?: number; tree?: string };
-  finder: string;
-  verifiers: string[];
   setAside: SetAside[];
   rounds: { new: number; repeated: number; confirmed: number }[];
   /** For `ship`. */
@@ -84,12 +83,15 @@ const TASK_OUTCOMES = {
 /** A run as far as it has come, redacted. */
 export function patternReport({ id, project, lines, context, status }: ReportedRun): PatternReport {
   const { command, task } = context.request;
+  const isAlone = hasNoOtherVendor(context);
+  const unverified = context.request.cast.verifiers.length === 0 ? NO_VERIFIER : ONE_VOICE;
+  const warnings = present(isAlone && unverified, (command === "bench" ? benchWarnings : searchWarnings)(context));
   const common = {
     overall: status,
     runId: id,
     task,
-    ...(hasNoOtherVendor(context) && { _crucible_error: true as const }),
-    warnings: warningsOf(context),
+    ...(isAlone && { _crucible_error: true as const }),
+    warnings: [...new Set(warnings)],
     reasons: context.halt?.reasons ?? (context.closing ? objections(context) : []),
     evidence: artifactPath(project, id, ["reviews", ""]),
     usage: usageOf(lines),
@@ -170,13 +172,6 @@ function hasNoOtherVendor({ request: { command, cast }, jury, closing }: Pattern
   const proposed = proposerSeats(cast).filter((seat) => ranked.some(({ id }) => id === seat.id));
   const scored = jurorSeats(cast).filter(({ id }) => ranked[0]?.scores.some(({ juror }) => juror === id));
   return [...proposed, ...scored].every(({ backend }) => backend === cast.judge);
-}
-
-/** All that makes a result weaker than it looks. */
-function warningsOf(context: PatternContext): string[] {
-  const unverified = context.request.cast.verifiers.length === 0 ? NO_VERIFIER : ONE_VOICE;
-  const own = context.request.command === "bench" ? benchWarnings(context) : searchWarnings(context);
-  return [...new Set(present(hasNoOtherVendor(context) && unverified, own))];
 }
 
 function searchWarnings(context: PatternContext): Texts {

@@ -37,9 +37,8 @@ export async function find(job: PatternJob): Promise<PatternEvent> {
   const known = findingsOf(search);
   const brief = finderBrief(request, await materialOf(job), known);
   const reply = await askOrHalt(job, FINDER, job.cast.finder, brief);
-  const change = changeOf(job.run);
-  const locator = new Locator(job.root, change);
-  const standing = request.command === "ship" ? await confirmedEarlier(job.run, locator, change) : [];
+  const locator = new Locator(job.root, changeOf(job.run));
+  const standing = request.command === "ship" ? await confirmedEarlier(job.run, locator) : [];
   const round = siftClaims(locator, reply.findings, known, standing);
   if (request.command === "build") round.findings.unshift(TASK_NOT_DONE);
   return { type: "findings.reported", ...round };
