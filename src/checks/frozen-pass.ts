@@ -39,10 +39,11 @@ const takeTurn = pLimit(1);
 /** One pass of the checks on a copy of `tree`, with the git-ignored files as they are now. If it fails while they change, it runs again. */
 export async function runFrozenPass(project: Project, given: FrozenPassOptions): Promise<FrozenPass> {
   const { keepsIgnored, ...options } = given;
-  const contract = withProjectPrepare(project, withinReach(project, options));
+  const prepare = bothPrepares(project.config.prepare, options.contract.prepare);
+  const contract = { ...withinReach(project, options), prepare };
   // Only criteria on the work halt for it: the base tree may lack a script that the work adds.
   const isOnWork = !options.readsTests && options.tree !== (options.baseTree ?? options.tree);
-  const haltsForPrepare = isOnWork && contract.prepare?.trim() === project.config.prepare?.trim();
+  const haltsForPrepare = isOnWork && prepare?.trim() === project.config.prepare?.trim();
   const seenChanging = new Set<string>();
   for (let tries = 1; ; tries++) {
     const began = Date.now();
@@ -70,12 +71,9 @@ function withinReach({ target }: Project, { contract, readsTests }: FrozenPassOp
   return { ...contract, needs, network: contract.network && (readsTests === true || !target.hasKey) };
 }
 
-function withProjectPrepare({ config }: Project, contract: Contract): Contract {
-  const [first, second] = [config.prepare, contract.prepare];
-  if (first === undefined || second === undefined || first.trim() === second.trim()) {
-    return { ...contract, prepare: second ?? first };
-  }
-  return { ...contract, prepare: `(\n${first}\n)\n${second}` };
+function bothPrepares(first: string | undefined, second: string | undefined): string | undefined {
+  if (first === undefined || second === undefined || first.trim() === second.trim()) return second ?? first;
+  return `(\n${first}\n)\n${second}`;
 }
 
 async function runOnCopy(

@@ -2,6 +2,7 @@ import { realpath } from "node:fs/promises";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { portVariable } from "../../machines/blame.ts";
+import type { Pass } from "../../machines/forge/records.ts";
 import type { Contract, Criterion } from "../../machines/schemas/plan.ts";
 import type { CheckResult, Trouble } from "../../machines/schemas/results.ts";
 import { redactDeep, registerSecrets } from "../evidence/redaction.ts";
@@ -16,12 +17,8 @@ import { EnvironmentError } from "../errors.ts";
 import { ifReadable } from "../process/if-readable.ts";
 import { removeFolder } from "../process/scratch-folders.ts";
 
-export interface PassResults {
-  results: CheckResult[];
-  /** Why `prepare` or a service failed. Every result is then NOT_RUN, with that step's capture. */
-  setupFailure?: string;
-  /** What kept a step from its work, from which the blame is worked out. */
-  troubles?: Trouble[];
+/** A `setupFailure` says why `prepare` or a service failed. Every result is then NOT_RUN, with that step's capture. */
+export interface PassResults extends Pick<Pass, "results" | "setupFailure" | "troubles"> {
   /** By criterion, under `readsTests`. */
   reports?: Record<string, SuiteReport>;
 }

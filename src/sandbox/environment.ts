@@ -26,21 +26,19 @@ const CLOUD_CREDENTIALS = {
 };
 const SIGNING = ["commit.gpgsign", "tag.gpgsign", "tag.forcesignannotated"];
 
-function agentKeyPatterns(env: NodeJS.ProcessEnv): RegExp[] {
-  const ofClouds = Object.entries(CLOUD_CREDENTIALS).flatMap(([name, pattern]) => (env[name] ? [pattern] : []));
-  return [...AGENT_KEYS, ...ofClouds];
+function isAgentKey(name: string, env: NodeJS.ProcessEnv): boolean {
+  const ofClouds = Object.entries(CLOUD_CREDENTIALS).flatMap(([chooser, pattern]) => (env[chooser] ? [pattern] : []));
+  return [...AGENT_KEYS, ...ofClouds].some((pattern) => pattern.test(name));
 }
 
 /** The variables of this process that could sign an agent in. */
 export function agentKeyNames(): string[] {
-  const patterns = agentKeyPatterns(process.env);
-  return Object.keys(process.env).filter((name) => process.env[name] && patterns.some((pattern) => pattern.test(name)));
+  return Object.keys(process.env).filter((name) => process.env[name] && isAgentKey(name, process.env));
 }
 
 /** Less the credentials of the agents and of the CI service, except those that `needs` names. */
 export function withoutCredentials(env: Variables, needs: readonly string[]): Variables {
-  const patterns = [...agentKeyPatterns(env), ...CI_CREDENTIALS];
-  const isCredential = (name: string): boolean => patterns.some((pattern) => pattern.test(name));
+  const isCredential = (name: string): boolean => isAgentKey(name, env) || CI_CREDENTIALS.some((one) => one.test(name));
   return Object.fromEntries(Object.entries(env).filter(([name]) => needs.includes(name) || !isCredential(name)));
 }
 

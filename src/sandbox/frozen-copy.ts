@@ -10,7 +10,7 @@ import { IndexedFolder } from "./indexed-folder.ts";
 import { type Contents, withIgnored } from "./contents.ts";
 import { compareWithLive, type PartOfCopy, setFileTimes } from "./file-times.ts";
 import { type BorrowedObjects, borrowObjects, writeGitFolder } from "./git-folder.ts";
-import { withKeptFolder } from "./kept-folders.ts";
+import { copiesFolder, withKeptFolder } from "./kept-folders.ts";
 import { writeMask } from "./mask.ts";
 import { type MirrorTimes, mirror } from "./mirror.ts";
 import { linkSiblings, type Relocation, relocateLinks } from "./relocation.ts";
@@ -63,10 +63,9 @@ export function withFrozenCopy<T>(
 ): Promise<T> {
   const isReady = (kept: string): boolean =>
     readRecord(recordIn(kept), recordSchema)?.parts[""]?.tree === request.contents.parts[0]?.tree;
-  return withKeptFolder(
-    { root: project.root, purpose: request.form, isSeen: request.form === "moved", isReady },
-    async (kept) => use(await fillFolder(project, request, kept)),
-  );
+  const parent = copiesFolder(project.root, request.form === "moved");
+  const wanted = { root: project.root, purpose: request.form, parent, isReady };
+  return withKeptFolder(wanted, async (kept) => use(await fillFolder(project, request, kept)));
 }
 
 /** Makes a copy in `kept`, or brings the one that is there up to date. */

@@ -39,7 +39,7 @@ export function placesForCopies(): string[] {
  * Never inside the project, since the two are layers of one overlay. A copy whose own path the checks see avoids a
  * folder such as `.cache`: some programs, Express among them, refuse a file that has one in its path.
  */
-export function copiesFolder({ root, isSeen }: { root?: string; isSeen?: boolean } = {}): string {
+export function copiesFolder(root?: string, isSeen = false): string {
   const places = placesForCopies().filter((folder) => !(root && isInside(root, folder)));
   const preferred = isSeen ? places.slice(0, -1).filter((folder) => !folder.includes("/.")) : [];
   const found = [...preferred, ...places].find(makePrivate);
@@ -57,19 +57,17 @@ function makePrivate(folder: string): boolean {
 
 interface Wanted {
   root: string;
-  /** Whether the checks will see the folder's own path. */
-  isSeen: boolean;
   /** Folders of one purpose are never lent for another. */
   purpose: string;
   /** Picks among the free folders. */
   isReady?: (folder: string) => boolean;
-  /** Where they are kept, if not with the user's other copies. */
-  parent?: string | undefined;
+  /** Where they are kept. */
+  parent: string;
 }
 
 /** Lends `use` a folder that lasts from one pass to the next, and that nobody else has meanwhile. */
 export async function withKeptFolder<T>(wanted: Wanted, use: (folder: string) => Promise<T>): Promise<T> {
-  const { parent = copiesFolder(wanted), isReady = () => false } = wanted;
+  const { parent, isReady = () => false } = wanted;
   mkdirSync(parent, { recursive: true });
   const prefix = `${sha256(`${wanted.purpose} ${wanted.root}`).slice(0, 12)}-`;
   const names = readdirSync(parent);

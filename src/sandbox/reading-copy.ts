@@ -9,7 +9,7 @@ import { ensureStateFolder } from "../git/checkout.ts";
 import type { Project } from "../project/project.ts";
 import { type Contents, contentsOf, parentOf, withIgnored } from "./contents.ts";
 import { fillFolder } from "./frozen-copy.ts";
-import { withKeptFolder } from "./kept-folders.ts";
+import { copiesFolder, withKeptFolder } from "./kept-folders.ts";
 import { realPathOf } from "../process/if-readable.ts";
 
 /**
@@ -24,15 +24,15 @@ export function withReadingCopy<T>(
   use: (root: string) => Promise<T>,
 ): Promise<T> {
   // Test runners, linters and watchers pass over a folder of this name, and so do not find each file twice.
-  const parent = form === "inProject" ? join(ensureStateFolder(project), "node_modules") : undefined;
-  return withKeptFolder({ root: project.root, purpose: form, isSeen: false, parent }, async (kept) => {
+  const parent = form === "inProject" ? join(ensureStateFolder(project), "node_modules") : copiesFolder(project.root);
+  return withKeptFolder({ root: project.root, purpose: form, parent }, async (kept) => {
     const whole = await contentsOf(project, tree);
     const contents = form === "closed" ? whole : withIgnored(whole, []);
     const { root } = await fillFolder(project, { contents, form: "moved", isVerbatim: true }, kept);
     if (form === "closed") removeLinksOut(root);
     else linkIgnored(project, whole, root);
     // Other tools, such as gofmt and docker, pass over nothing, so a copy in the project does not stay.
-    return use(root).finally(() => parent && removeFolder(kept));
+    return use(root).finally(() => form === "inProject" && removeFolder(kept));
   });
 }
 

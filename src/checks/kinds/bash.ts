@@ -22,9 +22,8 @@ export function heedingCompounds(script: string): string {
     { at: end, text: "; crucible_status; }" },
   ]);
   if (insertions.length === 0) return script;
-  const insert = (done: string, { at, text }: { at: number; text: string }): string =>
-    done.slice(0, at) + text + done.slice(at);
-  return KEEPS_STATUS + insertions.sort((a, b) => b.at - a.at).reduce(insert, script);
+  const lastFirst = insertions.sort((a, b) => b.at - a.at);
+  return KEEPS_STATUS + lastFirst.reduce((done, { at, text }) => done.slice(0, at) + text + done.slice(at), script);
 }
 
 /** `opening` shares the script's first line, so that bash's line numbers are the plan's. */

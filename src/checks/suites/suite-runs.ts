@@ -84,16 +84,12 @@ async function runOnce(project: Project, check: ProjectCheck, options: SuiteOpti
   return { ...(reports?.[name] ?? notStarted(reason)), capture: captures.get(capture) ?? "", sandboxed };
 }
 
-function recordPath(project: Project, check: ProjectCheck, key: string[]): string {
-  const { allowFailures: _, when: __, ...settings } = check;
-  const identity = [settings, check.needs.map((variable) => process.env[variable]), process.version, key];
-  return join(ensureStateFolder(project), "project-checks", `${sha256(JSON.stringify(identity))}.json`);
-}
-
 /** The kept runs on `tree`, or else a first one. */
 export async function runsOn(tree: string, { check, work, stamp, signal }: RunSetting): Promise<Runs> {
   const { project, baseTree } = work;
-  let path = stamp && recordPath(project, check, [tree, stamp]);
+  const { allowFailures: _, when: __, ...settings } = check;
+  const identity = [settings, check.needs.map((variable) => process.env[variable]), process.version, tree, stamp];
+  let path = stamp && join(ensureStateFolder(project), "project-checks", `${sha256(JSON.stringify(identity))}.json`);
   const all = (path && readRecord(path, z.array(suiteRunSchema))) || [];
   // A run that used `$BASE` holds for that base tree alone, so it is not kept.
   const whenBaseIsUsed = async (): Promise<string> => {

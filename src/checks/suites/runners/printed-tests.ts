@@ -2,9 +2,7 @@
 import type { TestResult } from "../test-result.ts";
 import { readTap } from "./tap.ts";
 
-type TestStatus = TestResult["status"];
-
-function statusOf(word: string): TestStatus {
+function statusOf(word: string): TestResult["status"] {
   if (/^(?:ok|pass(?:ed)?)$/i.test(word)) return "passed";
   return /^(?:skip|ignored|not run \(disabled|expected)/i.test(word) ? "skipped" : "failed";
 }
@@ -16,7 +14,7 @@ const GO_EVENT = /^\{.*"Package":"([^"]+)".*"Output":("(?:[^"\\\p{Cc}]|\\["\\/bf
 /** `go test -v` names a package after its tests. One that starts and never ends took the process down. */
 function readGo(output: string): TestResult[] {
   const tests: TestResult[] = [];
-  const open = new Map<string, TestStatus>();
+  const open = new Map<string, TestResult["status"]>();
   for (const [, started, word, name = "", goPackage, isUnbuilt] of output.matchAll(GO_LINE)) {
     if (started) open.set(started, "failed");
     if (word && open.has(name)) open.set(name, statusOf(word));

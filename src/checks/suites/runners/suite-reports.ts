@@ -90,7 +90,8 @@ export function openSuiteReader({ root, scratch, env, withoutHooks }: PassContex
     const reported = [...ours, ...others.filter(({ titles }) => !known.has(titles.at(-1)))];
     const streams = [stdout, stderr].map(withoutColour);
     const printed = streams.flatMap((text) => readPrintedTests(text, { hasReport: reported.length > 0 }));
-    const tests = [...reported, ...printed, ...(reported.length > 0 ? [] : streams.flatMap(readJunitOutput))];
+    const printedXml = streams.flatMap((text) => /^<testsuites?\b[^]*/m.exec(text) ?? []);
+    const tests = [...reported, ...printed, ...(reported.length > 0 ? [] : printedXml.flatMap(readJunit))];
     const isCut = droppedBytes.stdout + droppedBytes.stderr > 0;
     const ending = exitCode === 0 ? "passed" : "failed";
     return {
@@ -111,9 +112,4 @@ export function openSuiteReader({ root, scratch, env, withoutHooks }: PassContex
   }
 
   return { env: { ...AS_IN_CI, ...(!withoutHooks && hooks) }, read };
-}
-
-function readJunitOutput(output: string): TestResult[] {
-  const start = output.search(/^<testsuites?\b/m);
-  return start < 0 ? [] : readJunit(output.slice(start));
 }
