@@ -24,7 +24,10 @@ export const AREAS = {
     files: code("src/sandbox", "bubblewrap confinement credentials linux-host"),
     tests: tests("sandbox", "bubblewrap"),
   },
-  coverage: { files: code("src/gate/branch", "chain coverage"), tests: tests("gate/branch", "chain local-runs") },
+  coverage: {
+    files: code("src/gate/branch", "chain coverage"),
+    tests: tests("gate/branch", "chain coverage local-runs"),
+  },
   acceptance: {
     files: [
       ...code("src/checks/suites", "failures later-commands project-check checks-to-run"),

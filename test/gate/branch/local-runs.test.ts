@@ -77,6 +77,11 @@ it("asks for no file of a run once all of the branch has been judged again witho
   const project = await local();
   await project.task({ "a.md": page({ 3: "one" }), "new.md": "new\n" });
   rmSync(project.at("new.md"));
+  project.write({ "b.md": page({ 3: "by hand" }) });
+  expect(await coverageOf(project.project, { base: "main" })).toMatchObject({
+    uncovered: ["b.md", "new.md"],
+    lacking: ["new.md"],
+  });
   await project.proveWork({ base: "main" });
   expect((await project.verifyBase()).ok).toBe(true);
 });
