@@ -5,17 +5,15 @@ export const START = "start";
 export const REFUSED = "refused";
 
 /** A phase, an outcome, or a state of a machine that has no phases. */
-export interface Stage {
+export interface Stage extends Pick<StateMeta, "title" | "refusal"> {
   key: string;
   number?: string;
-  title: string;
   final: boolean;
   /** Stages with the same group run at the same time. */
   group?: string;
   steps: string[];
   roles: string[];
   artifacts: string[];
-  refusal?: string;
 }
 
 interface Edge {

@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { join, relative } from "node:path";
 import type { PatternEvent } from "../../../machines/patterns/context.ts";
 import { isMiss, type MissedCall } from "../../../machines/patterns/request.ts";
 import { type BuildCandidate, judgeReplySchema, usableCandidates } from "../../../machines/patterns/work.ts";
@@ -13,6 +13,7 @@ import { redact } from "../../evidence/redaction.ts";
 import { applyChange, exactPatch, treeOfCheckout } from "../../git/apply-change.ts";
 import { ensureStateFolder } from "../../git/checkout.ts";
 import { GitError } from "../../git/git.ts";
+import { writeWithFolders } from "../../process/writing.ts";
 import { withScratchCheckout } from "../../sandbox/scratch-checkout.ts";
 import { installedSkills, type Skill } from "../../skills/installed.ts";
 import { findSkills, localPath, portablePath } from "../../skills/search.ts";
@@ -121,8 +122,7 @@ async function keepPatch(
   const patch = await artifacts.writeVerbatim(["reviews", file], isExact ? exact : masked);
   if (isExact) return { patch };
   const copy = join(ensureStateFolder(run.project), "patches", run.id, file);
-  mkdirSync(dirname(copy), { recursive: true });
-  writeFileSync(copy, exact, { mode: 0o600, flush: true });
+  writeWithFolders(copy, exact, { mode: 0o600, flush: true });
   return { patch, exactPatch: relative(run.project.root, copy) };
 }
 

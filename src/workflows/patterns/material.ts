@@ -1,5 +1,5 @@
-import { mkdirSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { statSync } from "node:fs";
+import { join } from "node:path";
 import type { CapturedTarget } from "../../../machines/patterns/search.ts";
 import type { Finding } from "../../../machines/schemas/finding.ts";
 import { bytesOf, type Exhibit, fileExhibit, linesOf } from "../../agents/briefs/exhibit.ts";
@@ -9,6 +9,7 @@ import { readArtifact } from "../../evidence/artifacts.ts";
 import { changedPaths, diffTrees } from "../../git/diff.ts";
 import { filePatches } from "../../git/patch-rows.ts";
 import { filesOfTree } from "../../git/tree-files.ts";
+import { writeWithFolders } from "../../process/writing.ts";
 import { named, present } from "../../text/phrases.ts";
 import type { PatternJob, PatternState } from "./job.ts";
 import { sourceText, type StoredChange } from "./locator.ts";
@@ -78,10 +79,7 @@ export function patchesOf({ run, root }: PatternJob): Exhibit[] {
   const path = run.context.search.capture?.patch;
   if (path === undefined) return [];
   const patch = readArtifact(run, path);
-  if (sizeOf(root, path) === undefined) {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), patch);
-  }
+  if (sizeOf(root, path) === undefined) writeWithFolders(join(root, path), patch);
   return patchExhibits(path, patch.toString());
 }
 
