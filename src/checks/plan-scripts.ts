@@ -37,8 +37,10 @@ function textsNamed(words: string[], { contract, root, files }: PlanInTree): Map
     }
   };
   add(words, [".", ...contract.criteria.flatMap((check) => ("cwd" in check && check.cwd) || [])]);
+  const named = new Set(texts.keys());
   // The map grows while it is read. A name may follow a variable, as in `$HERE/compare.sh`.
   for (const [path, text] of texts) {
+    if (!named.has(path) && !isShellScript(path, text)) continue;
     const names = mentionsIn(text).filter((word) => SHELL_SCRIPT.test(word));
     const relative = names.map((name) => name.replace(/^\$[^/]*/, ""));
     add(relative, [".", posix.dirname(path)]);
@@ -46,10 +48,14 @@ function textsNamed(words: string[], { contract, root, files }: PlanInTree): Map
   return texts;
 }
 
+function isShellScript(path: string, text: string): boolean {
+  return /\.(?:ba)?sh$/.test(path) || /^#!.*sh\b/.test(text);
+}
+
 /** By path, the shell scripts of the tree that the plan runs, less their comments. */
 export function shellScriptsOf(plan: PlanInTree): [path: string, text: string][] {
   return [...textsNamed(wordsOf(plan.contract), plan)]
-    .filter(([path, text]) => /\.(?:ba)?sh$/.test(path) || /^#!.*sh\b/.test(text))
+    .filter(([path, text]) => isShellScript(path, text))
     .map(([path, text]) => [path, text.replace(/^\s*#.*/gm, "")]);
 }
 
