@@ -39,6 +39,11 @@ export interface Contents {
 
 type Origin = Omit<Part, "files" | "attributes">;
 type Found = Pick<Contents, "parts" | "files" | "folders" | "listed">;
+/** `links` has the hash of each nested repository. */
+type Listing = Pick<Part, "files" | "attributes"> & { links: Map<string, string> };
+
+const MOST_LISTINGS = 3;
+const listings = new Map<string, Promise<Listing>>();
 
 export function parentOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf("/")));
@@ -91,32 +96,51 @@ export function liveEntriesBeside(root: string, { files, aboveIgnored }: Content
 
 /** Adds a part and those nested in it. */
 async function addPart(project: Project, contents: Found, origin: Origin): Promise<void> {
-  const { repository, prefix, tree } = origin;
-  const place = { ...withStore(project), root: repository.root };
-  const [listing, ignoredHere] = await Promise.all([
-    unlessGitFails(git(place, ["ls-tree", "-r", "-z", "--end-of-options", tree])),
+  const { repository, prefix } = origin;
+  const [{ files, attributes, links }, ignoredHere] = await Promise.all([
+    listingOf(project, origin),
     ignoredPaths(repository.root),
   ]);
-  if (listing === undefined) {
+  contents.parts.push({ ...origin, files, attributes });
+  for (const path of ignoredHere) contents.listed.push(prefix + path);
+  for (const path of files) {
+    addParents(contents.folders, prefix + path);
+    contents.files.add(prefix + path);
+  }
+  for (const [path, hash] of links) {
+    addParents(contents.folders, `${prefix}${path}/`);
+    const nested = await nestedPart(project, prefix + path, hash);
+    if (nested) await addPart(project, contents, nested);
+  }
+}
+
+/** Every pass and role of a run asks about the same two trees, and a large one takes megabytes to list. */
+function listingOf(project: Project, origin: Origin): Promise<Listing> {
+  const key = `${origin.repository.root} ${origin.tree}`;
+  const known = listings.get(key);
+  if (known) return known;
+  if (listings.size >= MOST_LISTINGS) listings.clear();
+  const listing = list(project, origin);
+  listings.set(key, listing);
+  listing.catch(() => listings.delete(key));
+  return listing;
+}
+
+async function list(project: Project, { repository, tree }: Origin): Promise<Listing> {
+  const place = { ...withStore(project), root: repository.root };
+  const output = await unlessGitFails(git(place, ["ls-tree", "-r", "-z", "--end-of-options", tree]));
+  if (output === undefined) {
     throw new UserError(`The tree ${tree} is not stored in this checkout. Start again with --base REF.`);
   }
-  const part: Part = { ...origin, files: [], attributes: "" };
-  contents.parts.push(part);
-  for (const path of ignoredHere) contents.listed.push(prefix + path);
-  for (const line of fields(listing)) {
+  const listing: Listing = { files: [], attributes: "", links: new Map() };
+  for (const line of fields(output)) {
     const tab = line.indexOf("\t");
     const path = line.slice(tab + 1);
-    addParents(contents.folders, prefix + path);
-    if (line.startsWith(GITLINK)) {
-      contents.folders.add(prefix + path);
-      const nested = await nestedPart(project, prefix + path, line.slice(`${GITLINK} commit `.length, tab));
-      if (nested) await addPart(project, contents, nested);
-    } else {
-      part.files.push(path);
-      contents.files.add(prefix + path);
-      if (path.endsWith(".gitattributes")) part.attributes += line;
-    }
+    if (line.startsWith(GITLINK)) listing.links.set(path, line.slice(`${GITLINK} commit `.length, tab));
+    else listing.files.push(path);
+    if (path.endsWith(".gitattributes")) listing.attributes += line;
   }
+  return listing;
 }
 
 /** `hash` is a commit, or the tree of a repository with edits. A submodule that was never fetched stays empty. */
