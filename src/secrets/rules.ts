@@ -33,7 +33,7 @@ export function finderOf(rules: SecretRule[]): (text: string) => SecretSpan[] {
     // An open-ended repeat overflows the matcher's stack on a word of many megabytes, so each gets a limit.
     const rest = rule.rest.source.replaceAll(",}", ",8192}");
     const entry = { ...rule, pattern: new RegExp(`(?:${choices})(?:${rest})`, `${rule.rest.flags}y`), from: 0 };
-    const slots = keywords.map((keyword) => Buffer.from(keyword.slice(0, 3)).reduce(slotAfter, 0));
+    const slots = keywords.map((keyword) => [0, 1, 2].map((at) => keyword.charCodeAt(at)).reduce(slotAfter, 0));
     for (const slot of new Set(slots)) (rulesAt[slot] ??= []).push(entry);
     return entry;
   });

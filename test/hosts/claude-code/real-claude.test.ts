@@ -90,6 +90,7 @@ describe.each(["mod", "commands"])("with the %s transport", (transport) => {
     expect(peeked[2]).not.toMatch(/journal|\.crucible/);
     expect(project.receipts()).toContainEqual(expect.objectContaining({ event: "SessionStart", origin: "cli" }));
     expect(project.receipts()).toContainEqual(expect.objectContaining({ target: "greet.test.js", outcome: "denied" }));
+    expect(project.receipts()).toContainEqual(expect.objectContaining({ target: "greet.sh", outcome: "succeeded" }));
   });
 
   it("lets a seat read the copy and its ignored files, but nothing that the user's rules deny", async () => {
