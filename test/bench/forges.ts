@@ -52,7 +52,7 @@ export function* flood({ scratch, rounds }: Bench) {
   yield { name: "Forge, 10 MB of non-Latin text on each stream", ...inNodeStarts(job, rounds(3)) };
 }
 
-/** The proofs are committed on the trunk, and a clone has them alone. */
+/** The proofs are committed on the trunk and pushed, and a clone has them alone. */
 export function* committedTasks({ scratch, rounds }: Bench) {
   const size = 1000;
   const [many, one] = [size, 1].map((tasks) => {
@@ -60,6 +60,11 @@ export function* committedTasks({ scratch, rounds }: Bench) {
     time(project.forge());
     addEarlierProofs(project, tasks - 1);
     project.commit();
+    project.run(
+      "sh",
+      "-c",
+      'git init -q --bare "$PWD.git" && git remote add origin "$PWD.git" && git push -qu origin HEAD',
+    );
     time(project.crucible(["prune"]));
     return everydayJobs(project, "one");
   });

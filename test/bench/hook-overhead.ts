@@ -96,7 +96,7 @@ async function openSession(scratch, name, { plugin = "", active = true, receipts
   let calls = 0;
   return {
     call: async () => {
-      const receiptWritten = active && once(watcher, "change");
+      const receiptWritten = active && once(watcher, "change", { signal: AbortSignal.timeout(30_000) });
       const began = performance.now();
       reply({ tool: "Write", input: { file_path: join(root, `src/file-${calls++}.js`), content: "export {};\n" } });
       await Promise.race([requested(), ended]);
