@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import fc from "fast-check";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { readCheckout } from "../../../src/session/checkout.ts";
 import { expectNoProcess, planText } from "../../support/forge.ts";
@@ -37,6 +38,30 @@ describe.runIf(hasTmux)("in the interactive claude, which needs tmux", () => {
     expect([session.roleRequests().length, session.mainRequests().length]).toEqual([2, 10]);
     expect(session.history()).toMatch(/Cost: 2 agent calls, \$0\.0*[1-9]/);
   });
+
+  const kills = Math.ceil(Number(process.env.CRUCIBLE_KILLS ?? 0) / 10);
+  it.runIf(kills > 0)(
+    "a proof that is killed is reported, and then completes",
+    { timeout: 120_000 * kills },
+    async () => {
+      const project = await greetings();
+      const session = await project.open();
+      for (const [round, ms] of fc.sample(fc.noBias(fc.nat(400)), { seed: 1, numRuns: kills }).entries()) {
+        const word = `word${round}`;
+        const release = await session.intoProof(`Add ${word}.sh`, adding(word), DONE);
+        const { pid } = project.stored().proof;
+        release();
+        await setTimeout(ms);
+        process.kill(pid, "SIGKILL");
+        await session.until((shown) => shown.includes("/crucible:prove"));
+        await session.play("/crucible:prove");
+        await session.until(() => project.stored().state === "clean");
+        expect(project.report()).toMatchObject({ overall: "COMPLETE", msc: [{ id: word }] });
+        expect((await project.crucible(["verify"])).exitCode).toBe(0);
+        await session.play("/clear");
+      }
+    },
+  );
 
   it("a refusal wakes the agent, which mends the work, and a draft survives", async () => {
     const project = await greetings();
