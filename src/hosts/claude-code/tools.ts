@@ -3,6 +3,7 @@ import { mcpEffects } from "../../guard/mcp-tools.ts";
 import { asBash } from "../../guard/shell/powershell.ts";
 import { resolvePath } from "../../guard/paths.ts";
 import { names } from "../../guard/words.ts";
+import { SEAT } from "./names.ts";
 
 const HARMLESS = names(`LSP WebFetch WebSearch ToolSearch ListAgents ReportFindings CronDelete CronList SendMessage
   TaskStop TaskOutput TaskCreate TaskUpdate TaskGet TaskList TodoWrite AskUserQuestion EnterPlanMode ExitPlanMode
@@ -33,6 +34,9 @@ export function claudeEffects(tool: string, input: Record<string, unknown>, cwd:
     case "CronCreate":
     case "ScheduleWakeup":
       return [{ type: "prompt", text: textOf(input.prompt) }];
+    // The mod starts a role through this tool, and that must not pass for a turn that writes.
+    case "Agent":
+      return textOf(input.subagent_type).startsWith(`crucible:${SEAT}`) ? [] : [{ type: "unknown" }];
     case "Skill":
       return [{ type: "skill", name: textOf(input.skill).trim().replace(/^\//, "") }];
     default:

@@ -37,6 +37,8 @@ describe.runIf(hasTmux)("in the interactive claude, which needs tmux", () => {
     expect(project.report().msc.map(({ id }) => id)).toEqual(words);
     expect([session.roleRequests().length, session.mainRequests().length]).toEqual([2, 10]);
     expect(session.history()).toMatch(/Cost: 2 agent calls, \$0\.0*[1-9]/);
+    // An open turn would make whatever the user edits next the agent's work.
+    expect(readCheckout(project.root).sessions.filter(({ turn }) => turn)).toEqual([]);
   });
 
   const kills = Math.ceil(Number(process.env.CRUCIBLE_KILLS ?? 0) / 10);
