@@ -13,7 +13,7 @@ export type ShellCommand = {
   /** The program and its arguments, with `UNKNOWN` for each part that is known only at run time. */
   words: string[];
   cwd: string;
-  /** Names of the variables that it sets. */
+  /** Names of the variables that it sets, or that its shell has set. */
   assigns: string[];
   /** Files that its redirections write. */
   outputs: string[];
@@ -22,12 +22,13 @@ export type ShellCommand = {
 };
 
 type Surroundings = Pick<ShellCommand, "assigns" | "outputs" | "input">;
-type ShellState = { cwd: string; previous: string; variables: Map<string, string>; depth: number };
+type ShellState = { cwd: string; previous: string; variables: Map<string, string>; assigns: string[]; depth: number };
 
 const MAX_LAUNCH_DEPTH = 24;
 /** Characters that wrappers may pass on in all, since each reads them again. */
 const MAX_HANDED_OVER = 1_500_000;
 const MAX_ALTERNATIVES = 64;
+const MAX_ASSIGNS_KEPT = 32;
 /** Work that may go into following variables, braces and loops. Past it their values count as unknown. */
 const EXPANSION_BUDGET = 200_000;
 const PLAIN_CHOICES = /^\{([^{}$`'"\\]*)\}$/;
@@ -51,7 +52,7 @@ export function readShell(
   const home = /^(?:\/root|(?:\/[a-z])?\/(?:home|Users)\/[^/]+)(?=\/|$)/.exec(root)?.[0] ?? UNKNOWN;
   const variables = new Map(Object.entries({ CLAUDE_PROJECT_DIR: root, HOME: home, ...HOST_PATHS }));
   const reader = new ShellLineReader(root);
-  reader.script(line, { cwd, previous: UNKNOWN, variables, depth: 0 });
+  reader.script(line, { cwd, previous: UNKNOWN, variables, assigns: [], depth: 0 });
   return reader;
 }
 
@@ -149,7 +150,10 @@ class ShellLineReader {
     const command = { program, args: words.slice(1).map(known), words, cwd: shell.cwd, ...context };
     const launches = launchedBy(command);
     const assigned = [...context.assigns, ...this.applyBuiltin(command, shell)];
-    if (launches.every(({ alsoActs }) => alsoActs)) this.commands.push({ ...command, assigns: assigned });
+    const assigns = [...new Set([...shell.assigns, ...assigned])];
+    const inherited = assigns.slice(-MAX_ASSIGNS_KEPT);
+    if (words.length === 0 || DECLARERS.has(program ?? "")) shell.assigns = inherited;
+    if (launches.every(({ alsoActs }) => alsoActs)) this.commands.push({ ...command, assigns });
     else if (assigned.length + context.outputs.length > 0) {
       this.commands.push({ ...command, program: undefined, args: [], words: [], assigns: assigned });
     }
@@ -160,13 +164,10 @@ class ShellLineReader {
       return undefined;
     }
     return launches.map((launch) => {
-      const child = { ...this.fork(shell), cwd: resolvePath(shell.cwd, launch.cwd ?? "."), depth: shell.depth + 1 };
+      const cwd = resolvePath(shell.cwd, launch.cwd ?? ".");
+      const child = { ...this.fork(shell), cwd, assigns: inherited, depth: shell.depth + 1 };
       if ("words" in launch)
-        return this.run(launch.words, child, {
-          ...context,
-          assigns: assigned.concat(launch.assigns ?? []),
-          outputs: [],
-        });
+        return this.run(launch.words, child, { ...context, assigns: launch.assigns ?? [], outputs: [] });
       launch.parameters?.forEach((value, index) => child.variables.set(String(index), value));
       return this.script(launch.script, child);
     })[0];
