@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fields, git, headCommit, toText, unlessGitFails } from "./git.ts";
-import { withPrivateIndex, withStore } from "./private-index.ts";
+import { type IndexEntry, withPrivateIndex, withStore } from "./private-index.ts";
 import type { Checkout } from "./checkout.ts";
 import { textOfFile } from "../text/decode.ts";
 import { hasTree, keptTreeOf, treeOfCommit, treeOfRef } from "./tree-store.ts";
@@ -38,9 +38,16 @@ export async function readTreeFile(project: Checkout, tree: string, path: string
   return text === undefined ? { problem: "The file is binary." } : { text };
 }
 
+/** Each row of `ls-tree -z`. */
+export function* entriesIn(listing: string): Generator<IndexEntry> {
+  for (const row of fields(listing)) {
+    const tab = row.indexOf("\t");
+    yield { mode: row.slice(0, 6), hash: row.slice(row.lastIndexOf(" ", tab) + 1, tab), path: row.slice(tab + 1) };
+  }
+}
+
 export async function listTree(project: Checkout, tree: string): Promise<{ mode: string; path: string }[]> {
-  const listing = toText(await git(withStore(project), ["ls-tree", "-r", "-z", "--end-of-options", tree]));
-  return fields(listing).map((entry) => ({ mode: entry.slice(0, 6), path: entry.slice(entry.indexOf("\t") + 1) }));
+  return [...entriesIn(toText(await git(withStore(project), ["ls-tree", "-r", "-z", "--end-of-options", tree])))];
 }
 
 /** What `git commit` would record now, in the form of a fingerprint, kept in the store. */

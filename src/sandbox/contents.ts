@@ -1,7 +1,8 @@
 import { readdirSync } from "node:fs";
 import { UserError } from "../errors.ts";
-import { fields, fileAt, git, resolveRevision, unlessGitFails } from "../git/git.ts";
+import { fileAt, git, resolveRevision, unlessGitFails } from "../git/git.ts";
 import { GITLINK, withStore } from "../git/private-index.ts";
+import { entriesIn } from "../git/tree-files.ts";
 import { repositoryAt } from "../git/working-files.ts";
 import { ignoredPaths, ownFolders, type Repository } from "../git/checkout.ts";
 import { ifReadable } from "../process/if-readable.ts";
@@ -133,12 +134,10 @@ async function list(project: Project, { repository, tree }: Origin): Promise<Lis
     throw new UserError(`The tree ${tree} is not stored in this checkout. Start again with --base REF.`);
   }
   const listing: Listing = { files: [], attributes: "", links: new Map() };
-  for (const line of fields(output)) {
-    const tab = line.indexOf("\t");
-    const path = line.slice(tab + 1);
-    if (line.startsWith(GITLINK)) listing.links.set(path, line.slice(`${GITLINK} commit `.length, tab));
+  for (const { mode, hash, path } of entriesIn(output)) {
+    if (mode === GITLINK) listing.links.set(path, hash);
     else listing.files.push(path);
-    if (path.endsWith(".gitattributes")) listing.attributes += line;
+    if (path.endsWith(".gitattributes")) listing.attributes += mode + hash + path;
   }
   return listing;
 }

@@ -11,12 +11,16 @@ export const CONSENT_HEADER = "Crucible";
 /** Begins the agent type of each subagent that fills a role. The host puts the plugin's name before it. */
 export const SEAT = "seat-";
 
+export function isSeat(agentType: unknown): boolean {
+  return textOf(agentType).startsWith(`crucible:${SEAT}`);
+}
+
 /** The event in a Stop's payload. The subagents that fill roles are no work of the agent's. */
 export function turnEndOf(payload: Payload): TurnEnd {
   const tasks = Array.isArray(payload.background_tasks) ? payload.background_tasks : [];
   const running = tasks
     .filter((task) => /^(?:running|pending)$/.test(task?.status ?? "running"))
-    .filter((task) => !textOf(task?.agent_type).startsWith(`crucible:${SEAT}`))
+    .filter((task) => !isSeat(task?.agent_type))
     .map((task) => (task?.type === "subagent" ? "subagent" : "shell"));
   return { type: "turn.ended", lastMessage: textOf(payload.last_assistant_message), running };
 }

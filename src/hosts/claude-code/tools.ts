@@ -3,7 +3,7 @@ import { mcpEffects } from "../../guard/mcp-tools.ts";
 import { asBash } from "../../guard/shell/powershell.ts";
 import { resolvePath } from "../../guard/paths.ts";
 import { names } from "../../guard/words.ts";
-import { SEAT } from "./names.ts";
+import { isSeat } from "./names.ts";
 
 const HARMLESS = names(`LSP WebFetch WebSearch ToolSearch ListAgents ReportFindings CronDelete CronList SendMessage
   TaskStop TaskOutput TaskCreate TaskUpdate TaskGet TaskList TodoWrite AskUserQuestion EnterPlanMode ExitPlanMode
@@ -36,7 +36,7 @@ export function claudeEffects(tool: string, input: Record<string, unknown>, cwd:
       return [{ type: "prompt", text: textOf(input.prompt) }];
     // The mod starts a role through this tool, and that must not pass for a turn that writes.
     case "Agent":
-      return textOf(input.subagent_type).startsWith(`crucible:${SEAT}`) ? [] : [{ type: "unknown" }];
+      return isSeat(input.subagent_type) ? [] : [{ type: "unknown" }];
     case "Skill":
       return [{ type: "skill", name: textOf(input.skill).trim().replace(/^\//, "") }];
     default:
