@@ -28,11 +28,18 @@ export const AREAS = {
     files: code("src/gate/branch", "chain coverage"),
     tests: tests("gate/branch", "chain coverage local-runs"),
   },
-  acceptance: {
+  failures: {
     files: [
-      ...code("src/checks/suites", "failures later-commands project-check checks-to-run"),
+      ...code("src/checks/suites", "failures later-commands checks-to-run"),
       ...code("src/workflows/forge", "project-halts"),
     ],
+    tests: [
+      ...tests("checks/suites", "failures later-commands checks-to-run"),
+      ...tests("workflows/forge", "project-halts"),
+    ],
+  },
+  acceptance: {
+    files: code("src/checks/suites", "project-check"),
     tests: tests("workflows/checking", "failures project-checks"),
     sample: 40,
   },

@@ -88,7 +88,6 @@ it("does not ask about a test that passes when it is tried again", async () => {
 describe("who accepts a failure", () => {
   const LOCKED = { "package-lock.json": '{"packages":{"a":1}}' };
   const NEW = { "test/new.test.sh": 'check "new" false\n' };
-  const scripted = (test) => ({ "package.json": JSON.stringify({ scripts: { test } }) });
   const SKIPS = "printf '1..1\\nok 1 - a # SKIP\\n'";
 
   it.each([
@@ -101,54 +100,6 @@ describe("who accepts a failure", () => {
       {},
       "approve",
       "`sh lint.sh` may never run",
-    ],
-    [
-      "a package script does",
-      { ...OLD, ...scripted("sh run.sh && eslint .") },
-      { run: "npm test" },
-      {},
-      "approve",
-      "`eslint .` may",
-    ],
-    [
-      "a Makefile's recipe does",
-      { ...OLD, Makefile: ".PHONY: test\ntest:\n\t@sh run.sh\n\t@sh lint.sh\n" },
-      { run: "make -k test" },
-      {},
-      "approve",
-      "`sh lint.sh` may",
-    ],
-    [
-      "a shell script does",
-      { ...OLD, "all.sh": "#!/bin/sh\nset -eu\n\nsh run.sh\nsh lint.sh\n" },
-      { run: "sh all.sh" },
-      {},
-      "approve",
-      "`sh lint.sh` may",
-    ],
-    [
-      "a workspace's package does",
-      {
-        ...OLD,
-        "package.json": '{"workspaces":["packages/*"]}',
-        "packages/shop/package.json": '{"name":"shop","scripts":{"test":"cd ../.. && sh run.sh && eslint ."}}',
-      },
-      { run: "npm run --workspaces --if-present test" },
-      {},
-      "approve",
-      "`eslint .` may",
-    ],
-    [
-      "old tests fail at the end of a recipe and of a script",
-      {
-        ...OLD,
-        Makefile: ".PHONY: test\ntest:\n\tsh all.sh\n\nlint:\n\tfalse\n",
-        "all.sh": "set -e\nsh run.sh\necho done\n",
-      },
-      { run: "make -k test" },
-      {},
-      "--yes",
-      "beside 2",
     ],
     ...[
       "[INFO] app ................................................ SKIPPED",
@@ -179,7 +130,6 @@ describe("who accepts a failure", () => {
       "approve",
       "other tests may go unseen",
     ],
-    ["old tests fail at the end of a line", OLD, { run: "cd . && sh run.sh" }, {}, "--yes", "beside 2"],
     ["a new test fails beside them", OLD, {}, NEW, "approve", "- new"],
     ["it fails with no test to read", {}, { run: "echo error: old; exit 1" }, {}, "approve", "error: old"],
     ["it fails after its tests pass", {}, { run: "sh run.sh; exit 1" }, {}, "approve", "names no failing test"],

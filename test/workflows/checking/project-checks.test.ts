@@ -1,5 +1,4 @@
 import { describe, expect, it } from "vitest";
-import { checksToRun } from "../../../src/checks/suites/checks-to-run.ts";
 import { BROKEN, checkedProject, counter, RUNNER, SHOP, suite, TOTAL } from "./support.ts";
 
 describe("a test that passed before", () => {
@@ -210,18 +209,6 @@ it("keeps the journal small when thousands of tests go, and lists them beside th
   expect(checks[0].regressions).toMatchObject([{ tests: { count: 3000 }, excusedBy: ["test/many.test.sh"] }]);
   expect(JSON.stringify(checks).length).toBeLessThan(1000);
   expect(stored["tests.tests.txt"]).toContain("gone: case 900\n");
-});
-
-it.each([
-  [{ tests: "forbid" }, []],
-  [{ tests: "run" }, ["npm test"]],
-  [{ tests: "run", checks: {} }, []],
-  [{ tests: "forbid", checks: { e2e: { run: "./e2e", network: true } } }, ["./e2e"]],
-])("under %j would run %j", async (config, commands) => {
-  const { project, baseTree, write } = await checkedProject({ "package.json": '{"scripts":{"test":"jest"}}' }, config);
-  write({ "package.json": "{}" });
-  const { own, replaced } = await checksToRun(project, baseTree, "run");
-  expect([...own, ...replaced].map(({ run }) => run)).toEqual(commands);
 });
 
 describe("a check of the base tree's config", () => {
