@@ -40,7 +40,7 @@ export const AREAS = {
   },
   acceptance: {
     files: code("src/checks/suites", "project-check"),
-    tests: tests("workflows/checking", "failures project-checks"),
+    tests: tests("workflows/checking", "reruns project-checks failures"),
     sample: 40,
   },
   ci: { files: code("src/app/ci", "pull-request base-settings cache"), tests: tests("ci", "settings"), sample: 60 },

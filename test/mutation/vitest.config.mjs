@@ -12,7 +12,8 @@ class ByName extends BaseSequencer {
 function onTestModuleEnd(trial) {
   const [failed] = trial.children.allTests("failed");
   const [passed] = trial.children.allTests("passed");
-  const failure = failed?.fullName ?? trial.errors()[0]?.message ?? (passed ? undefined : "no test ran");
+  const named = failed && `${failed.fullName}: ${failed.result().errors[0]?.message}`;
+  const failure = named ?? trial.errors()[0]?.message ?? (passed ? undefined : "no test ran");
   writeSync(3, `${JSON.stringify({ name: basename(trial.moduleId, ".mjs"), failure })}\n`);
 }
 

@@ -35,7 +35,7 @@ describe("a failure", () => {
     ["no run was made", [], []],
     ["the check passes", [ran("passed", { a: "passed" })], []],
     ["it passes with no test to read", [ran("passed")], []],
-    ["one of its runs passes", [ran("passed", { a: "passed" }), RED], []],
+    ["one of its runs passes", [ran("passed", { a: "passed" }), ran("failed")], []],
     ["it regressed as a whole", [ran("failed")], [regressed("a"), { change: "failed" }]],
     ["each failing test is a regression", [RED], [regressed("b"), regressed("c")]],
     ["its only test is a regression", [ran("failed", { b: "failed" })], [regressed("b")]],

@@ -5,7 +5,7 @@ import { scratchFolder, writeFiles } from "../../support/project.ts";
 const manifest = (scripts) => JSON.stringify({ scripts });
 const PACKAGES = {
   "packages/shop/package.json": manifest({ test: "jest && eslint .", build: "tsc && cp a b" }),
-  "packages/shop/node_modules/dep/package.json": manifest({ unit: "jest && theirs" }),
+  "packages/node_modules/dep/package.json": manifest({ unit: "jest && theirs" }),
 };
 const MAKEFILE = { Makefile: "test:\n\t@pytest\n\t@ruff check\n\nunit:\n\tpytest\n\nall: unit lint\n" };
 
@@ -18,9 +18,11 @@ function skipped(line, files) {
 it.each([
   ["jest && eslint .", {}, "eslint ."],
   ["tsc && jest && eslint .", {}, "eslint ."],
+  ["tsc && jest | tee log && eslint .", {}, "eslint ."],
   ["./unknown-runner && ./lint", {}, "./lint"],
   ["npm test", { "package.json": manifest({ test: "jest && eslint ." }) }, "eslint ."],
   ["npm test", { "package.json": manifest({ test: "npm run unit", unit: "jest", posttest: "tsc" }) }, "tsc"],
+  ["npm test && eslint .", { "package.json": manifest({ test: "jest" }) }, "eslint ."],
   ["npm run --workspaces test", PACKAGES, "eslint ."],
   ["make -k test", MAKEFILE, "ruff check"],
   ["make all", MAKEFILE, "make lint"],

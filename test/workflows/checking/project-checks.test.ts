@@ -205,10 +205,10 @@ it("reuses a result until its tree or an ignored file changes", async () => {
 
 it("keeps the journal small when thousands of tests go, and lists them beside the capture", async () => {
   const project = await suite({ "test/many.test.sh": 'for i in $(seq 3000); do check "case $i" true; done\n' });
-  const { checks, stored } = await project.judge({ "test/many.test.sh": null });
-  expect(checks[0].regressions).toMatchObject([{ tests: { count: 3000 }, excusedBy: ["test/many.test.sh"] }]);
+  const { checks, stored } = await project.judge({ "test/many.test.sh": null, "shop.sh": BROKEN });
+  expect(checks[0].regressions).toMatchObject([{}, { tests: { count: 3000 }, excusedBy: ["test/many.test.sh"] }]);
   expect(JSON.stringify(checks).length).toBeLessThan(1000);
-  expect(stored["tests.tests.txt"]).toContain("gone: case 900\n");
+  expect(stored["tests.tests.txt"]).toMatch(/^failed: total\ngone: case 1\n[^]*\ngone: case 999\nand 2001 more\n$/);
 });
 
 describe("a check of the base tree's config", () => {

@@ -110,6 +110,12 @@ describe("a check that only the base tree's config names", () => {
     expect((await ask([OPEN, { ...OPEN, run: "./other" }])).message).toContain("./other");
   });
 
+  it("needs none from a user who lets commands run unasked", async () => {
+    const { ask } = await asking();
+    process.env.CRUCIBLE_SANDBOX = "off";
+    expect(await ask([OPEN])).toBeUndefined();
+  });
+
   it("is not asked about for commands that the present config names too", async () => {
     const { ask } = await asking({ prepare: "make" });
     expect((await ask([OPEN])).message).not.toContain("make");
