@@ -10,6 +10,9 @@ import { textOrEmpty } from "../../process/if-readable.ts";
 const SCRIPT_CALL = /\b(?:npm|pnpm|yarn|bun)(?: run)?(?: -\S+)* ([\w:.-]+)/g;
 const RUNS_PACKAGES = /\b(?:npm|pnpm|yarn|bun|turbo|lerna|nx) /;
 const STOPS_AT_FAILURE = /^(?:#!\S+|\s*set) -(?:[a-z]*e|o errexit)/m;
+const RECIPE_FILES = { make: ["Makefile"], just: ["justfile", "Justfile"] };
+const RULE = /^@?([\w.-]+)[^:=\n]*:(?!=)([^#\n]*).*((?:\n[ \t].*)*)/gm;
+const TOX_COMMANDS = /(?<=^commands *=).*(?:\n[ \t].*)*/gm;
 const JUDGES_NOTHING = /^[\s(]*(?:#|$|(?:cd|export|source|\.|set|echo|exit|rm|fi)(?:\s[^;|]*)?$)/;
 
 /** The first command that the check `line` would run after its tests, if only they passed. */
@@ -26,27 +29,30 @@ export function skippedAfterTests(root: string, line: string): string | undefine
   return undefined;
 }
 
-/** What a step starts in a Makefile, a shell script or a workspace's packages, as commands joined by `&&`. */
+/** What a step starts in a recipe, tox, a shell script or a workspace's packages, as commands joined by `&&`. */
 function chainsBehind(root: string, step: string): string[] {
   const words = mentionsIn(step);
-  if (words.includes("make")) {
-    const rules = textOrEmpty(join(root, "Makefile")).matchAll(/^([\w.-]+) *:(?!=)([^#\n]*).*((?:\n\t.*)*)/gm);
-    return [...rules]
+  const read = (path: string): string => textOrEmpty(join(root, path));
+  if (words.includes("tox")) return read("tox.ini").match(TOX_COMMANDS)?.map(asChain) ?? [];
+  const [tool, files] = Object.entries(RECIPE_FILES).find(([name]) => words.includes(name)) ?? [];
+  if (files) {
+    return files
+      .flatMap((path) => [...read(path).matchAll(RULE)])
       .filter(([, target = ""]) => words.includes(target))
-      .map(([, , first = "", recipe = ""]) => first.replace(/\S+/g, "make $&\n") + recipe.replace(/^\t[@+]*/gm, ""))
+      .map(
+        ([, , first = "", recipe = ""]) => first.replace(/\S+/g, `${tool} $&\n`) + recipe.replace(/^[ \t]+[@+]*/gm, ""),
+      )
       .map(asChain);
   }
   if (RUNS_PACKAGES.test(step)) {
     const manifests = glob.sync("*/**/package.json", { cwd: root, deep: 4, ignore: ["**/node_modules/**"] });
-    return manifests
-      .map((path) => textOrEmpty(join(root, path)))
-      .flatMap((manifest) =>
-        Object.keys(scriptsOf(manifest))
-          .filter((name) => words.includes(name))
-          .map((name) => withScriptsSpelledOut(`npm run ${name}`, manifest)),
-      );
+    return manifests.map(read).flatMap((manifest) =>
+      Object.keys(scriptsOf(manifest))
+        .filter((name) => words.includes(name))
+        .map((name) => withScriptsSpelledOut(`npm run ${name}`, manifest)),
+    );
   }
-  const scripts = words.filter((word) => /\.(?:ba)?sh$/.test(word)).map((path) => textOrEmpty(join(root, path)));
+  const scripts = words.filter((word) => /\.(?:ba)?sh$/.test(word)).map(read);
   return scripts.filter((text) => STOPS_AT_FAILURE.test(text)).map(asChain);
 }
 

@@ -26,6 +26,9 @@ it.each([
   ["npm run --workspaces test", PACKAGES, "eslint ."],
   ["make -k test", MAKEFILE, "ruff check"],
   ["make all", MAKEFILE, "make lint"],
+  ["just test", { justfile: "@test *flags:\n    pytest {{flags}}\n    ruff check\n" }, "ruff check"],
+  ["just all", { Justfile: "all: unit lint\n" }, "just lint"],
+  ["tox -e py", { "tox.ini": "[testenv]\ncommands =\n    pytest {posargs}\n    mypy .\n" }, "mypy ."],
   ["sh all.sh", { "all.sh": "#!/bin/sh\nset -eu\n\npytest \\\n  -q\nruff check\n" }, "ruff check"],
 ])("finds what a failing test keeps from running in `%s`", (line, files, command) => {
   expect(skipped(line, files)).toBe(command);
@@ -38,6 +41,8 @@ it.each([
   ["npm test", { "package.json": manifest({ test: "npm test" }) }],
   ["npm run --workspaces unit", PACKAGES],
   ["make unit", MAKEFILE],
+  ["tox", {}],
+  ["tox", { "tox.ini": "[testenv]\ncommands = pytest\ndeps =\n    pytest\n    mypy\n" }],
   ["sh all.sh", { "all.sh": "pytest\nruff check\n" }],
   ["sh all.sh", { "all.sh": "set -e\npytest\necho done\n" }],
   ["cat notes.txt", { "notes.txt": "set -e\npytest\nruff check\n" }],

@@ -142,6 +142,36 @@ describe.each([
   });
 });
 
+const says = (line) => `echo '${line}'; exit 1`;
+const ctests = (...programs) => ({
+  "CTestTestfile.cmake": programs.map((program, index) => `add_test(t${index} ${program})\n`).join(""),
+});
+
+describe.each([
+  ["sh", says("[INFO] app ................................................ SKIPPED"), {}, true],
+  ["sh", says(" ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL  core@ test: `sh run.sh`"), {}, true],
+  ["sh", says('ERROR: "test:unit" exited with 1.'), {}, true],
+  ["sh", says(".F\n\nTime: 00:00.076, Memory: 4.00 MB"), {}, true],
+  ["sh", says("..FInterrupted. Exiting..."), {}, true],
+  ["bun", "bun test --bail", BUN, true],
+  ["bun", "bun test", BUN, false],
+  ["ctest", "ctest --stop-on-failure", ctests("true", "false", "true"), true],
+  ["ctest", "ctest", ctests("false", ...Array(10).fill("true")), false],
+  ["ctest", "ctest --stop-on-failure", ctests("false"), false],
+])("with %s, `%s`", (program, run, files, hasStopped) => {
+  it.runIf(isInstalled(program))(`is taken to have ${hasStopped ? "stopped early" : "run to its end"}`, async () => {
+    const { reports } = await pass([{ run }], { files, readsTests: true });
+    expect(reports.C1).toMatchObject({ ending: "failed", mayMissTests: hasStopped });
+  });
+});
+
+it.runIf(isInstalled("gradle"))("makes Gradle go on after a failure", async () => {
+  const tasks = 'tasks.register("a") { doLast { assert false } }\ntasks.register("b") { doLast { println "went on" } }';
+  const check = { run: "gradle --offline --no-daemon -q -g home a b", expect: { exit: 1, stdout: "went on" } };
+  const files = { "settings.gradle": "", "build.gradle": tasks };
+  expect((await pass([check], { files, readsTests: true })).reasons).toEqual([""]);
+});
+
 it.each([
   ['"junit"', "passed"],
   ["{ onTestRunEnd() { process.exitCode = 1; } }", "failed"],

@@ -101,19 +101,14 @@ describe("who accepts a failure", () => {
       "approve",
       "`sh lint.sh` may never run",
     ],
-    ...[
-      "[INFO] app ................................................ SKIPPED",
-      " ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL  core@ test: `sh run.sh`",
-      'ERROR: "test:unit" exited with 1.',
-      ".F\n\nTime: 00:00.076, Memory: 4.00 MB",
-    ].map((line) => [
-      `old tests fail, and a tool says ${line}`,
+    [
+      "old tests fail, and a tool stops early",
       OLD,
-      { run: `sh run.sh || { echo '${line}'; exit 1; }` },
+      { run: "sh run.sh || { echo 'Bailed out after 1 failure'; exit 1; }" },
       {},
       "approve",
       "other tests may go unseen",
-    ]),
+    ],
     [
       "old tests fail at the end of a line, under a coverage threshold",
       { ...OLD, "nyc.sh": "nyc() { sh run.sh; }\n" },

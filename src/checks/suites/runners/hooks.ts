@@ -166,6 +166,7 @@ export function installHooks(folder: string, given: NodeJS.ProcessEnv): Record<s
   return {
     ...before("PATH", at("bin"), delimiter),
     ...before("NODE_OPTIONS", `--require ${JSON.stringify(at("hook.cjs"))}`),
+    ...before("GRADLE_OPTS", "-Dorg.gradle.continue=true"),
     ...before("PYTHONPATH", at("python"), delimiter),
     // An empty entry stands for PHP's own folder.
     PHP_INI_SCAN_DIR: `${given.PHP_INI_SCAN_DIR ?? ""}${delimiter}${at("php")}`,

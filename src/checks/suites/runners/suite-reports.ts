@@ -29,9 +29,12 @@ const CANNOT_EXECUTE = new Set<number | undefined>([126, 127]);
 /** How launchers say that what they were to start is not there. */
 const NO_RUNNER =
   /^\S*python[\d.]*: No module named|Missing script|No rule to make target|Could not open input file|no such command|(?:: |command )not found$/m;
-/** How Maven, pnpm, run-s, Playwright, AVA and TAP say that a failure ended the run. PHPUnit leaves its count off. */
-const STOPPED_EARLY =
-  /^\[INFO\] .* SKIPPED$|_RUN_FIRST_FAIL |^ERROR: ".*" exited with |Testing stopped early |^# \d+ tests? remaining|^Bail out!|^[.EFIRSW]*[EF]\n\nTime: /m;
+/** How tools show that a failure ended the run: those that start others, runners that say so, and PHPUnit's and ctest's counts. */
+const STOPPED_EARLY = [
+  /^\[INFO\] .* SKIPPED$|_RUN_FIRST_FAIL |^ERROR: ".*" exited with /m,
+  /Testing stopped early |^# \d+ tests? remaining|^Bail out!|^Bailed out after |Interrupted\. Exiting/m,
+  /^[.EFIRSW]*[EF]\n\nTime: |^ *1\/(?!1 )(\d+) Test +#(?![^]*?^\1\/\1 Test )/m,
+];
 const MAX_REPORT_BYTES = 64 * 1024 * 1024;
 
 function readJest(json: string): TestResult[] {
@@ -93,6 +96,7 @@ export function openSuiteReader({ root, scratch, env, withoutHooks }: PassContex
     const printedXml = streams.flatMap((text) => /^<testsuites?\b[^]*/m.exec(text) ?? []);
     const tests = [...reported, ...printed, ...(reported.length > 0 ? [] : printedXml.flatMap(readJunit))];
     const isCut = droppedBytes.stdout + droppedBytes.stderr > 0;
+    const hasStopped = streams.some((text) => STOPPED_EARLY.some((sign) => sign.test(text)));
     const ending = exitCode === 0 ? "passed" : "failed";
     return {
       ending: timedOut ? "timed-out" : ending,
@@ -105,7 +109,7 @@ export function openSuiteReader({ root, scratch, env, withoutHooks }: PassContex
       })),
       wasHooked: asked.length > 0 || streams.some((text) => text.includes(folder)),
       isCut,
-      mayMissTests: (isCut && printed.length > 0) || streams.some((text) => STOPPED_EARLY.test(text)),
+      mayMissTests: (isCut && printed.length > 0) || hasStopped,
       quote: exitCode === 0 ? "" : portable(quoteFailure(result)),
       ms,
     };
