@@ -97,6 +97,7 @@ describe("the settings", () => {
     ["the first config", {}, { [CONFIG]: json(loose) }, true],
     ["a config for a Crucible that has none", { [ARCHIVE]: ABLE }, { [CONFIG]: json(loose) }, true],
     ["a newer Crucible than one with no such job", { [CONFIG]: "{}", [ARCHIVE]: OLDER }, { [ARCHIVE]: ABLE }, true],
+    ["the first Crucible, to a project with a config", { [CONFIG]: "{}" }, { [ARCHIVE]: ABLE }, true],
     ["an archive that is no Crucible", { [CONFIG]: "{}" }, { [ARCHIVE]: "junk" }, false],
     ["only code, to a project with no config", {}, { "a.txt": "b\n" }, false],
   ])("keep the key from a branch that brings %s, if it adopts Crucible", async (_, files, work, isAdopting) => {
@@ -105,6 +106,11 @@ describe("the settings", () => {
     if (!isAdopting) await expect(branch.setting()).rejects.toThrow("only in a sandbox");
     expect(await branch.setting({ isInQueue: !isAdopting })).toMatchObject({ isAdopting });
     expect(process.env.ANTHROPIC_API_KEY).toBeUndefined();
+  });
+
+  it("must be readable in a branch that brings the first config with its Crucible", async () => {
+    const branch = await branchOf({}, { [CONFIG]: json({ newer: true }), [ARCHIVE]: ABLE });
+    await expect(branch.setting()).rejects.toThrow("newer");
   });
 
   it("may hold an unknown key only where the branch also brings its own Crucible", async () => {

@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { mkdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
@@ -33,6 +33,8 @@ export async function* runTrials(copy, names, timeout) {
   const waiting = [...names];
   const scratch = join(copy, "tmp");
   mkdirSync(scratch, { recursive: true });
+  // The tests' projects lie below it, and would otherwise take the copy's "type" for their own.
+  writeFileSync(join(scratch, "package.json"), "{}");
   while (waiting.length > 0) {
     const files = waiting.map((name) => `trials/${name}.mjs`);
     const flags = ["--config", "test/mutation/vitest.config.mjs", "--testNamePattern", `^(?!.*${LEFT_OUT})`];
