@@ -123,19 +123,20 @@ it.each([
 });
 
 it("asks for a change that lost a conflict with the trunk, where git can show that there was one", async () => {
-  const lostTo = async (after, sides = {}) =>
+  const lostTo = async (before, after, sides = {}) =>
     (
       await standing(
         { a: ONE },
         [
           run("A", [
             ["a", BASE, ONE],
-            ["b", ONE, after],
+            ["b", before, after],
           ]),
         ],
         sides,
       )
     ).at(-1);
-  expect(await lostTo(TWO)).toBe("b open A");
-  expect([await lostTo(LOST), await lostTo(TWO, { asClone: true })]).toEqual(["b covered", "b covered"]);
+  expect(await lostTo(ONE, TWO)).toBe("b open A");
+  expect([await lostTo(ONE, LOST), await lostTo(LOST, TWO)]).toEqual(["b covered", "b covered"]);
+  expect(await lostTo(ONE, TWO, { asClone: true })).toBe("b covered");
 });
