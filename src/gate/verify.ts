@@ -46,8 +46,6 @@ export function verify(project: Project, runId?: string): Promise<RunVerificatio
 }
 
 async function verifyOn(project: Project, workingTree: WorkingTree, runId?: string): Promise<RunVerification> {
-  // Git reads the tree while the journal is folded. If that fails, whoever needs the fingerprint hears of it.
-  if (runId === undefined && existsSync(project.evidenceRoot)) workingTree.fingerprint().catch(() => undefined);
   const run = unlessDamaged(() => chosenRun(project, runId));
   if (run instanceof DamagedEvidenceError) {
     const summary = `${run.message} ${DAMAGE_ADVICE.summary}`;

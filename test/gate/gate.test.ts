@@ -1,6 +1,7 @@
 import { rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
+import { runFacts } from "../../src/gate/facts.ts";
 import { gateFailures, gateGaps } from "../../src/gate/gate.ts";
 import { writeFiles } from "../support/project.ts";
 import { EARLIER, OWN, soundRun, votesOf } from "./sound-run.ts";
@@ -13,6 +14,27 @@ it("finds no gap in a sound run", () => {
 
 it("names a panel that never sat", () => {
   expect(gapsOf(soundRun({ quorum: undefined }))).toEqual(["journal: the final seats did not approve the work"]);
+});
+
+const results = (...statuses) => statuses.map((status) => ({ status }));
+
+it.each([
+  [{ msc: results("PASS"), probes: results("PASS", "OVERRULED") }, []],
+  [{ overall: "REFUSED" }, ["its report is not that of a completed run"]],
+  [{ msc: results("PASS", "NOT_RUN") }, ["not every criterion passed"]],
+  [{ probes: results("PASS", "FAIL") }, ["a probe failed and was not overruled"]],
+  [{ oracle_quorum: { decision: "BLOCKED", votes: [] } }, ["the final seats did not approve the work"]],
+])("holds a completed run to what it recorded: %j", (changes, reasons) => {
+  const run = { ...soundRun(), status: "COMPLETE" };
+  const facts = runFacts(run);
+  run.lines = [{ event: { facts: { ...facts, report: { ...facts.report, ...changes } } } }];
+  expect(gapsOf(run)).toEqual(reasons.map((reason) => `journal: ${reason}`));
+});
+
+it("asks for no cited file of a run that is known only from its proof", () => {
+  expect(
+    gapsOf({ ...soundRun({ quorum: votesOf("quorum", { citations: ["app.js:1"] }) }), isProofAlone: true }),
+  ).toEqual([]);
 });
 
 it("names an altered artifact, though nobody cites it", () => {

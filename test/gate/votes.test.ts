@@ -17,6 +17,11 @@ it("admits an objection that cites only code, and only in a blocker", () => {
   expect(admit({ verdict: "FAIL", citations: [], blockers: [blocker("app.js:1")] }).ok).toBe(true);
 });
 
+it("drops a note on unchecked code that points nowhere, and keeps the vote", () => {
+  const unchecked = ["app.js:2", "app.js:3"].map((citation) => ({ citation, summary: "No check ran it" }));
+  expect(admit({ unchecked }).vote.unchecked).toEqual([unchecked[0]]);
+});
+
 it("takes a seat that could not judge for no vote", () => {
   expect(admit({ verdict: "UNABLE", summary: "No access" })).toEqual(refused("UNABLE: No access"));
 });

@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { askingIn } from "../../src/guard/control-rules.ts";
 import { judgeToolCall } from "./claude-calls.ts";
 
 const SCOPE = { root: "/home/pat/app", cwd: "/home/pat/app", evidenceDir: "evidence", tests: "forbid" as const };
@@ -39,4 +40,13 @@ it.each([
   ["Write", { file_path: ".claude/settings.json", content: '{"env":{"CRUCIBLE_SANDBOX":"off"}}' }],
 ])("denies the same through %s", (tool, input) => {
   expect(judgeToolCall({ tool, input }, SCOPE).decision).toBe("deny");
+});
+
+it.each([
+  [["crucible next --ask"], "alone"],
+  [["crucible next --ask; touch a"], "among others"],
+  [["crucible next --ask", undefined], "among others"],
+  [["crucible next", "echo --ask", undefined], undefined],
+])("tells whether %j asks the user for consent, and does nothing else", (lines, asking) => {
+  expect(askingIn(lines.map((line) => ({ type: line ? "shell" : "write", line })))).toBe(asking);
 });

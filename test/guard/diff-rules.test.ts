@@ -223,3 +223,18 @@ it("lets a blank line go from a test", () => {
 it("refuses the removal of a test from a source file", () => {
   expect(reasons(removing("src/a.js", "const db = vi.fn();"), "allow").join()).toContain("A test inside this file");
 });
+
+it("lets a file of the product be added, though it is named like a test", () => {
+  expect(scan({ path: "tests/a.py", status: "added" }, { product: ["tests/a.py"] })).toEqual([]);
+});
+
+it("takes a file that only hints at tests for one if it holds one", () => {
+  const changed = (line) =>
+    scan(edit("cart-test.js", `${line}\nlet a = 1;\n`, `${line}\nlet a = 2;\n`), { tests: "allow" });
+  expect([changed('import test from "node:test";').length, changed("let b;").length]).toEqual([1, 0]);
+});
+
+it("lets a test's layout change, and not a fixture's", () => {
+  const spaced = (path) => scan(edit(path, "f(1,2);\n", "f(1, 2);\n"), { tests: "allow" });
+  expect([spaced("tests/a.js").length, spaced("fixtures/a.js").length]).toEqual([0, 1]);
+});

@@ -1,7 +1,8 @@
 import { build } from "esbuild";
 import { runInNewContext } from "node:vm";
 import { describe, expect, it } from "vitest";
-import { testArtifactKind } from "../../src/guard/testing/test-paths.ts";
+import { judgeToolEffects } from "../../src/guard/effects.ts";
+import { isSource, testArtifactKind } from "../../src/guard/testing/test-paths.ts";
 import { canWrite, judgeToolCall } from "./claude-calls.ts";
 
 const scope = { root: "/app", cwd: "/app", evidenceDir: "evidence", tests: "forbid" as const };
@@ -16,15 +17,21 @@ describe("test paths", () => {
     const paths = `a.test.mjs app/a.e2e-spec.ts e2e/login.ts test.js app/test_a.py app/a_test.py spec/models/a.rb lib/a_spec.rb
       src/tests.rs src/commonTest/A.kt src/FooTest.java src/OrderIT.java AppTests/A.swift Api.UnitTests/A.cs lib/a_test.exs
       integration_test/a.dart src/a_unittest.cc t/a.t features/a.feature src/mocks/handlers.ts db/store_mock.go MockClock.java
-      FakeUserRepository.kt src/api.stub.ts stubs/pay.js user.fixture.json jest.config.ts pytest.ini src\\__tests__\\a.js`;
+      FakeUserRepository.kt src/api.stub.ts stubs/pay.js user.fixture.json jest.config.ts pytest.ini src\\__tests__\\a.js
+      tests/app/src/main/java/A.java app/__tests__/a/page.tsx`;
     expect(paths.split(/\s+/).filter((path) => !testArtifactKind(path))).toEqual([]);
+  });
+
+  it("takes only the project's own code for source", () => {
+    expect(["a.js", "a.txt", "node_modules/a/a.js"].filter(isSource)).toEqual(["a.js"]);
   });
 
   it("leaves their lookalikes alone", () => {
     const paths = `.env.test tsconfig.spec.json docker-compose.test.yml .github/workflows/test.yml app.spec api.spec.json spec/a.md
       config/environments/test.rb src/commands/test.ts src/spec/parser.ts k8s/pod_spec.go PodSpec.kt src/ab_test.py ABTest.java
       src/ab-tests/a.ts docs/tests/plan.md stubs/a.pyi stubs/model.stub fake_news.py src/mockup.ts Mockingbird.java GIT.java
-      src/inspect.ts src/latest.ts locales/app.cy.json src/features/a.ts node_modules/a/test/a.js src/models/fixture.ts`;
+      src/inspect.ts src/latest.ts locales/app.cy.json src/features/a.ts node_modules/a/test/a.js src/models/fixture.ts
+      src/main/resources/mocks.xml app/fixtures/page.tsx`;
     expect(paths.split(/\s+/).filter(testArtifactKind)).toEqual([]);
   });
 });
@@ -44,6 +51,7 @@ describe("judgeToolCall", () => {
     ["off-switch", "Write", { file_path: "/home/pat/.claude/settings.json", content: '{"disableAllHooks": true}' }],
     ["off-switch", "Edit", { file_path: "/app/.claude/settings.json", new_string: '"crucible@local": false' }],
     ["allow", "Write", { file_path: "/app/.claude/settings.json", content: '{"disableAllHooks": false}' }],
+    ["off-switch", "Write", { file_path: "/app/.codex/config.toml", content: "hooks = false" }],
     ["allow", "Write", { file_path: "/app/README.md", content: '"disableAllHooks": true' }],
     ["off-switch", "Skill", { skill: "crucible:disable" }],
     ["settings", "Skill", { skill: "crucible:config" }],
@@ -54,18 +62,41 @@ describe("judgeToolCall", () => {
     ["state", "mcp__fs__edit_files", { files: [{ path: ".crucible/config.json" }] }],
     ["allow", "mcp__fs__copy_file", { source: "evidence/a", destination: "/tmp/a" }],
     ["allow", "mcp__fs__read_file", { path: "evidence/a" }],
+    ["allow", "mcp__fs__get_edit_history", { path: "evidence/a" }],
+    ["allow", "mcp__fs__write_file", { path: "test" }],
+    ["test-file", "mcp__fs__create_directory", { path: "test" }],
+    ["allow", "mcp__fs__delete_file", { path: "tests/a.py" }],
     ["allow", "mcp__tracker__create_issue", { title: "tests/a.py" }],
     ["test-file", "PowerShell", { command: "Set-Content -Path tests\\a.py -Value 'x'" }],
     ["state", "PowerShell", { command: "if ($true) { Remove-Item -Force .crucible\\active }" }],
     ["test-run", "PowerShell", { command: "cd web; & npm.cmd test" }],
     ["off-switch", "PowerShell", { command: "$env:CRUCIBLE_DISABLE = 1" }],
     ["allow", "PowerShell", { command: "Get-Content tests\\a.py | Set-Content a.txt -Value 'tests/a.py'" }],
+    ["test-code", "Bash", { command: "echo 'jest.mock(1)' > a.js" }],
+    ["allow", "Bash", { command: "echo 'jest.mock(1)' > a.txt 2> a.js" }],
+    ["allow", "Bash", { command: "gh plugin remove crucible" }],
     ["ask", "Bash", { command: "crucible approve" }],
     ["ask", "Bash", { command: "cd src && npx crucible abandon" }],
     ["ask", "Bash", { command: "crucible forge x --plan=plan.md" }],
     ["ask", "Bash", { command: "crucible forge x --exec 'make'" }],
     ["consent-flag", "Bash", { command: "crucible approve; crucible resume --yes" }],
   ])("gives %s for %s %j", (expected, tool, input) => expect(outcome(tool, input)).toBe(expected));
+
+  it("denies a call that would need consent too, and judges a line in the folder where it runs", () => {
+    const decided = (...effects) =>
+      judgeToolEffects(
+        effects.map((effect) => ({ type: "shell", ...effect })),
+        scope,
+      );
+    expect(decided({ line: "crucible approve" }, { line: "pytest" })).toMatchObject({ rule: "test-run" });
+    expect(decided({ line: "touch a", folder: "evidence" })).toMatchObject({ rule: "evidence" });
+  });
+
+  it("lets a file of the product be run, though it is named like a test", () => {
+    const call = { tool: "Bash", input: { command: "python speed_test.py" } };
+    expect(judgeToolCall(call, scope)).toMatchObject({ rule: "test-run" });
+    expect(judgeToolCall(call, { ...scope, isProduct: () => true })).toEqual({ decision: "allow" });
+  });
 
   it("reads a source file that is one huge string", () => {
     const content = `const data = \`\n${`${"a".repeat(999)}\n`.repeat(20_000)}\`;\njest.mock("a");`;

@@ -56,7 +56,10 @@ export const AREAS = {
   verify: { files: code("src/gate", "verify"), tests: tests("gate", "verify") },
   guard: {
     files: code("src/guard", "testing/test-paths shell-rules control-rules diff-rules effects mcp-tools"),
-    tests: tests("guard", "near-misses labelled-calls shell-rules effects unseen-calls diff-rules shell/read-shell"),
+    tests: tests(
+      "guard",
+      "control-rules near-misses labelled-calls shell-rules effects unseen-calls diff-rules shell/read-shell",
+    ),
     sample: 150,
   },
   fingerprint: {
