@@ -57,7 +57,7 @@ async function takeSnapshot(index: PrivateIndex, folders: string[], leftovers: L
     const stats = statOf(index.root, path);
     const entry = listing.find(path);
     if (stats?.isFile() || stats?.isSymbolicLink()) {
-      (index.keep && stats.size > LARGEST_KEPT_FILE ? huge : small).push(path);
+      (stats.size > LARGEST_KEPT_FILE ? huge : small).push(path);
       if (entry && entry.tag !== "H") entries.push(entry);
       continue;
     }

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
-import { ArtifactWriter, readArtifact, readPlace } from "../../src/evidence/artifacts.ts";
+import { ArtifactWriter, NOT_IN_PROOF_SUFFIX, readArtifact, readPlace } from "../../src/evidence/artifacts.ts";
 import { sha256 } from "../../src/hash.ts";
 import { DamagedEvidenceError } from "../../src/evidence/journal.ts";
 import { scratchFolder } from "../support/project.ts";
@@ -59,4 +59,18 @@ it.each([
   replace(file, other);
   expect(() => readArtifact(run, PATH)).toThrow(DamagedEvidenceError);
   expect(() => readArtifact(run, PATH)).toThrow(words);
+});
+
+it("reads a file from the proof that packs it, and tells one that was left out from one that is missing", async () => {
+  const { run, record, file } = await written();
+  record();
+  writeFileSync(file + NOT_IN_PROOF_SUFFIX, "");
+  expect(readPlace(run, PLACE)).toBe("text");
+  rmSync(file);
+  expect(() => readArtifact(run, PATH)).toThrow("is not kept in the proof");
+
+  const packing = (files) => ({ ...run, packedFiles: new Map(files) });
+  expect(readPlace(packing([[PATH, Buffer.from("text")]]), PLACE)).toBe("text");
+  expect(() => readArtifact(packing([]), PATH)).toThrow("is not kept in the proof");
+  expect(() => readArtifact(packing([]), "unrecorded")).toThrow("is missing");
 });

@@ -8,11 +8,16 @@ import { expect, it } from "vitest";
 import { sha256 } from "../../src/hash.ts";
 import {
   appendLine,
+  artifactsOf,
+  chainedRow,
   DamagedEvidenceError,
+  hashOfRow,
+  impossibleEvent,
   NewerFormatError,
   nextLine,
   parseJournal,
   parseLine,
+  unlessDamaged,
 } from "../../src/evidence/journal.ts";
 import { scratchFolder, writeFiles } from "../support/project.ts";
 
@@ -40,6 +45,33 @@ const notes = fc.array(fc.string({ unit: fc.constantFrom("a", "\n", '"', "\\", "
 
 it("asks for an upgrade when a journal is in a later format, however its lines are hashed", () => {
   expect(() => parseJournal(ID, '{"v":4,"sum":"of another kind"}\n')).toThrow(NewerFormatError);
+});
+
+it("keeps to the format that a journal began in, and knows which formats there are", () => {
+  const first = (v) =>
+    parseLine(ID, [], chainedRow({ v, seq: 0, prev: sha256(ID) }, { at: "", event: { type: "note" } }));
+  expect(parseLine(ID, [first(1)], rowAfter([first(1)], "next")).v).toBe(1);
+  expect(() => first(0)).toThrow(DamagedEvidenceError);
+  expect(() => first(4)).toThrow(/stored in format 4, .* up to format 3\. Please upgrade/);
+});
+
+it("records each file's latest hash, until a line releases the file", () => {
+  const lines = [];
+  for (const artifacts of [{ a: "1", b: "2" }, {}, { a: null, c: "3" }]) {
+    const row = nextLine(ID, lines, { event: { type: "note" }, artifacts }, "");
+    lines.push(parseLine(ID, lines, row));
+    expect(hashOfRow(row)).toBe(lines.at(-1).hash);
+  }
+  expect(lines[1]).not.toHaveProperty("artifacts");
+  expect(Object.fromEntries(artifactsOf(lines))).toEqual({ b: "2", c: "3" });
+});
+
+it("hands damage back as a value, and lets every other error through", () => {
+  const throwing = (error) => () => {
+    throw error;
+  };
+  expect(unlessDamaged(throwing(impossibleEvent(ID, 0))).message).toMatch(/^Line 1 of/);
+  expect(() => unlessDamaged(throwing(new RangeError()))).toThrow(RangeError);
 });
 
 it("calls any changed byte damage", () => {

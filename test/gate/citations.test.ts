@@ -103,3 +103,15 @@ it("leaves no file open", () => {
   for (let turn = 0; turn < 50; turn += 1) resolveCitation(root, "src/a.js:1");
   expect(readdirSync("/dev/fd").length - before).toBeLessThan(25);
 });
+
+it("resolves a copy's own files and its links to the project's, and no link that leads elsewhere", () => {
+  const [root, copy] = [projectBesideASecret(), scratchFolder()];
+  writeFiles(copy, { "own.js": "x\n" });
+  symlinkSync(join(root, "src"), join(copy, "src"));
+  symlinkSync(join(root, "out"), join(copy, "out"));
+  expect(["own.js", "src/a.js", "out"].map((path) => resolveCitation(root, path, copy).ok)).toEqual([
+    true,
+    true,
+    false,
+  ]);
+});

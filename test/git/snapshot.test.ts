@@ -1,7 +1,10 @@
 import { mkdirSync, rmSync, symlinkSync, truncateSync } from "node:fs";
+import { join } from "node:path";
 import { expect, it } from "vitest";
 import { git as gitIn } from "../../src/git/git.ts";
-import { withStore } from "../../src/git/private-index.ts";
+import { fingerprint } from "../../src/git/fingerprint.ts";
+import { storeOf, withPrivateIndex, withStore } from "../../src/git/private-index.ts";
+import { withWorkingTree } from "../../src/git/working-tree.ts";
 import { writeFiles } from "../support/project.ts";
 import { openRepository } from "../support/workspace.ts";
 
@@ -56,3 +59,49 @@ it("does not read the old name of a renamed file as a line of git's status", asy
   git("mv", "3D a", "b");
   expect(await print()).toBe(git("write-tree"));
 });
+
+it("copies into the store what git could drop: what is only staged, and in a pull request all that its target lacks", async () => {
+  const { project, write, commit, git, keep } = await openRepository({ merged: "1" });
+  const target = { commit: git("rev-parse", "HEAD") };
+  write({ pushed: "2" });
+  commit();
+  const kept = (path) =>
+    gitIn({ ...project, env: { GIT_OBJECT_DIRECTORY: storeOf(project) } }, [
+      "cat-file",
+      "-e",
+      git("hash-object", path),
+    ]).then(
+      () => path,
+      () => [],
+    );
+  const stored = async () => (await Promise.all(["merged", "pushed", "staged"].map(kept))).flat();
+  write({ staged: "3" });
+  git("add", "staged");
+  await keep();
+  expect(await stored()).toEqual(["staged"]);
+  write({ later: "4" });
+  await fingerprint({ ...project, target }, { keep: true });
+  expect(await stored()).toEqual(["pushed", "staged"]);
+});
+
+it("makes a tree with one entry changed, whatever the index held", async () => {
+  const { project, git, headTree } = await openRepository({ a: "1", b: "2" });
+  const entry = { mode: "100644", hash: git("hash-object", "a"), path: "c" };
+  const tree = await withPrivateIndex(project, { keep: true }, (index) => index.treeWith(headTree(), [entry]));
+  expect(await gitIn(withStore(project), ["ls-tree", "--name-only", tree])).toBe("a\nb\nc\n");
+});
+
+it.each(["log", "inner/log"])(
+  "leaves out %s, which a format 1 run's checks left, while it is as they left it",
+  async (path) => {
+    const { project, write, nest, commit, git } = await openRepository();
+    write({ "inner/a": "1", [path]: "left" });
+    nest("inner");
+    commit();
+    const print = (hash) => withWorkingTree(project, (now) => now.fingerprint({ [path]: hash }));
+    const [same, other] = [await print(git("hash-object", path)), await print("1".repeat(40))];
+    expect(other).toBe(git("rev-parse", "HEAD^{tree}"));
+    rmSync(join(project.root, path));
+    expect(same).toBe(await fingerprint(project));
+  },
+);

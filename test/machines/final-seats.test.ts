@@ -25,7 +25,10 @@ it.each([
   ["a small change", prove(), ["judge"]],
   ["a change that is not yet measured", prove({ scan: undefined }), ["judge"]],
   ["a large change", prove({ scan: scanOf(601) }), ["consensus", "quorum"]],
+  ["a large change that one judge has voted on", prove({ scan: scanOf(601), votes: { judge: [] } }), ["judge"]],
+  ["a small change that the reviewers have voted on", prove({ votes: { consensus: [] } }), ["consensus", "quorum"]],
   ["a renewal of the same patch", renewal(), []],
+  ["a change to no file that renews nothing", prove({ scan: scanOf(0) }), ["judge"]],
 ])("seats the final panels for %s", (_, context, panels) => {
   expect(finalPanels(context)).toEqual(panels);
 });

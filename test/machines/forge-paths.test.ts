@@ -83,6 +83,14 @@ describe("the forge's generated paths", () => {
     expect(state.context.correction.faults).toMatchObject([{ id: "change" }]);
   });
 
+  it("refuse a plan for the faults of its last baseline", () => {
+    const { state } = paths.find(
+      ({ names }) => names.filter((name) => name === "bad draft").length === 2 && names.at(-1) === "consent",
+    );
+    const { refusal } = advance(forge, state, forgeEventSchema.parse(EVENTS["idle baseline"])).context;
+    expect(refusal.gaps).toMatchObject([{ id: "change" }]);
+  });
+
   it("come back from a halt to the very state that they left", () => {
     const [halt, resumption] = [EVENTS.halted, { type: "run.resumed", settings, controls: {}, tree }].map((event) =>
       forgeEventSchema.parse(event),

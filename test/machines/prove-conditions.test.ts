@@ -4,6 +4,8 @@ import {
   judgeMayAskForChecks,
   keepsFailing,
   projectChecksMayPass,
+  proverMustSeeChecks,
+  showingChecksToProver,
 } from "../../machines/prove/conditions.ts";
 import { passOf, soundContext } from "../gate/sound-run.ts";
 
@@ -97,4 +99,19 @@ it.each([
   ["the user gave the plan", { inherited: again, ...GIVEN_PLAN }],
 ])("does not ask the prover about a criterion when %s", (_, changes) => {
   expect(keepsFailing(retry({ validation, ...changes }))).toBe(false);
+});
+
+const drafted = (changes = {}) => retry({ plan: { ...plan, hash: "new" }, projectChecks: unit, ...changes });
+
+it.each([
+  ["it has just written the plan", {}, true],
+  ["its plan is kept, and the user has spoken since", { plan, inherited: { hasSpoken: true } }, true],
+  ["the kept plan was for prose", { plan: noCriteria, inherited: { frozen: { plan: noCriteria } } }, true],
+  ["its plan is kept", { plan }, false],
+  ["no check fails", { projectChecks: failing([]) }, false],
+  ["it was asked after the checks had ended", { proverRequest: {} }, false],
+  ["it has seen them", showingChecksToProver(drafted()), false],
+  ["the user gave the plan", GIVEN_PLAN, false],
+])("decides whether the prover must see a regression when %s", (_, changes, must) => {
+  expect(proverMustSeeChecks(drafted(changes))).toBe(must);
 });

@@ -50,7 +50,7 @@ export const AREAS = {
     files: code("machines/forge", "conditions failures final-seats amendments"),
     tests: tests("machines", "conditions final-seats amendments"),
   },
-  setup: { files: code("machines/forge", "setup"), tests: tests("machines", "forge-paths") },
+  setup: { files: code("machines/forge", "setup"), tests: tests("machines", "forge-paths prove-paths") },
   artifacts: { files: code("src/evidence", "artifacts"), tests: tests("evidence", "artifacts") },
   gate: { files: code("src/gate", "gate votes"), tests: tests("gate", "gate votes") },
   verify: { files: code("src/gate", "verify"), tests: tests("gate", "verify") },

@@ -110,6 +110,7 @@ describe.skipIf(process.platform !== "linux")("bubblewrap's arguments", () => {
   it("bind the copy over the project where there are no overlays", () => {
     const line = lineFor([], { overlays: false });
     expect(line).toContain("--bind /copies/a/files /project");
+    expect(line).toContain("--bind /copies/a/caches /copies/a/caches --bind /own /own --bind /scratch /scratch");
     expect(line).not.toContain("overlay");
   });
 

@@ -52,6 +52,13 @@ it.each([
   ["passes", {}, "sh run.sh", { "a.txt": "" }, 2],
   ["has a failure to ask about", OLD, "sh run.sh", { "a.txt": "" }, 3],
   ["cannot be accepted, whatever tests are new", {}, "no-such-runner", VACUOUS, 2],
+  [
+    "has gained tests and skips them all",
+    {},
+    "cat test/*.tap || true",
+    { "test/a.tap": "1..1\nok 1 - a # SKIP\n", "a.sh": "" },
+    2,
+  ],
   ["no longer finishes, whatever tests are new", {}, "sh run.sh", { "shop.sh": "sleep 600\n", ...VACUOUS }, 4],
 ])("makes no needless run of a check that %s", async (_how, files, run, change, runs) => {
   const counted = await counter();
