@@ -49,7 +49,7 @@ async function verifyOn(project: Project, workingTree: WorkingTree, runId?: stri
   const run = unlessDamaged(() => chosenRun(project, runId));
   if (run instanceof DamagedEvidenceError) {
     const summary = `${run.message} ${DAMAGE_ADVICE.summary}`;
-    const hasProof = runId === undefined && listProofIds(project)[0] === (newestRunId(project) ?? "");
+    const hasProof = runId === undefined && listProofIds(project)[0] === newestRunId(project);
     const next = hasProof ? FIX_COMMAND : DAMAGE_ADVICE.next;
     return { ok: false, status: "DAMAGED", summary, runId, gaps: [], next };
   }

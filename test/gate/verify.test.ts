@@ -1,9 +1,10 @@
 import { rmSync, symlinkSync } from "node:fs";
 import { expect, it } from "vitest";
 import { verify, verifyRun } from "../../src/gate/verify.ts";
+import { withWorkingTree } from "../../src/git/working-tree.ts";
 import { engineProject, GREETS } from "../support/engine.ts";
 import { openRepository } from "../support/workspace.ts";
-import { branchProject } from "./branch/support.ts";
+import { branchProject, page } from "./branch/support.ts";
 import { soundContext, soundRun, votesOf } from "./sound-run.ts";
 
 const gap = { id: "MSC-1", status: "FAIL", citation: "", reason: "why" };
@@ -15,8 +16,19 @@ it.each([
   ["HALTED", { refusal, halt }, { summary: "Out of quota. Wait.", next: halt.next }],
   ["IN_PROGRESS", {}, { summary: "The run has no verdict.", gaps: [], next: "crucible resume" }],
 ])("does not pass a run that is %s, and says why", async (status, changes, expected) => {
-  const verification = await verifyRun({ ...soundRun(), status, context: soundContext(changes) });
+  const verification = await verifyRun({
+    ...soundRun(),
+    status,
+    context: soundContext({ tree: "judged", ...changes }),
+  });
   expect(verification).toMatchObject({ ok: false, status, ...expected });
+});
+
+it("does not offer to repair a run from a proof that is all there is of it", async () => {
+  const { project } = await openRepository();
+  const run = { ...soundRun({ quorum: undefined }), status: "COMPLETE", proofFile: "a.proof", isProofAlone: true };
+  const verification = await withWorkingTree(project, (workingTree) => verifyRun(run, workingTree));
+  expect(verification).toMatchObject({ status: "DAMAGED", next: "crucible resume" });
 });
 
 it("does not pass a project with no run", async () => {
@@ -82,6 +94,16 @@ it("does not pass beside refused work, unless a run is named", async () => {
   expect(await verify(project.project, run.id)).toMatchObject({ ok: true });
   project.write({ "c.md": "later\n" });
   expect(await project.verify()).toMatchObject(expected);
+});
+
+it("names refused work that has come to a branch with no run, and been added to", async () => {
+  const project = await branchProject();
+  project.commit();
+  await project.task({ "a.md": page({ 1: "wrong" }) }, { refuse: true });
+  project.git("checkout", "-qb", "other", "main");
+  project.write({ "a.md": page({ 1: "wrong", 18: "more" }) });
+  const { status, runId, gaps } = await project.verify();
+  expect([status, runId, gaps]).toMatchObject(["REFUSED", undefined, [{ citation: "a.md" }]]);
 });
 
 it("passes a complete run only while its code, its evidence and the required assurance stand", async () => {

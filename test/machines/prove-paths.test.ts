@@ -10,6 +10,7 @@ import {
   plan,
   probes,
   scanned,
+  settings,
   started,
 } from "./paths.ts";
 
@@ -95,4 +96,13 @@ describe("a renewal", () => {
   it("does not complete on a verdict that was too weak for its change", () => {
     expect(renewing("partial", scanned(0))).toEqual([]);
   });
+});
+
+it.each([
+  [undefined, true],
+  ["plan.md", false],
+])("with the plan file %s, corrects a draft that fails the lint: %s", (planFile, corrects) => {
+  const start = { ...started("prove", "forge"), settings: { ...settings, options: { planFile } } };
+  const { completions } = explore(prove, { ...COMMON, start });
+  expect(completions.some((names) => names.includes("bad draft"))).toBe(corrects);
 });
