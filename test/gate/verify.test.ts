@@ -102,7 +102,6 @@ it("names refused work that has come to a branch with no run, and been added to"
   await project.task({ "a.md": page({ 1: "wrong" }) }, { refuse: true });
   project.git("checkout", "-qb", "other", "main");
   project.write({ "a.md": page({ 1: "wrong", 18: "more" }) });
-  project.commit();
   const { status, runId, gaps } = await project.verify();
   expect([status, runId, gaps]).toMatchObject(["REFUSED", undefined, [{ citation: "a.md" }]]);
 });

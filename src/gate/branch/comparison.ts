@@ -44,7 +44,8 @@ export function comparing<T>(
     const tree = sides.tree ?? (await (commit ? treeOfCommit(index, commit) : fingerprintOn(index)));
     const from = sides.from ?? (await treeOfCommit(index, nothing));
     const changes = new Map((await treeChanges(index, from, tree)).map((change) => [rawPathOf(change), change]));
-    return use(new Comparison(project, index, { ...sides, from, tree }, changes, readPosition(project)));
+    const isLive = !sides.tree && !commit;
+    return use(new Comparison(project, index, { ...sides, from, tree, isLive }, changes, readPosition(project)));
   });
 }
 
@@ -75,7 +76,7 @@ export class Comparison {
   constructor(
     readonly project: Project,
     readonly index: PrivateIndex,
-    readonly sides: Sides & { from: string; tree: string },
+    readonly sides: Sides & { from: string; tree: string; isLive: boolean },
     /** By raw path. */
     readonly changes: ReadonlyMap<string, TreeChange>,
     readonly position: Position,
@@ -113,6 +114,10 @@ export class Comparison {
 
   async presenceOf(link: Link): Promise<Presence> {
     const { before, after } = await this.versionsOf(link.path);
+    // A fingerprint of the working tree holds only hashes, and a merge needs an edited file's content.
+    const isEdited =
+      after?.mode.startsWith("100") && ![before, link.after].some((other) => isSameVersion(other, after));
+    if (this.sides.isLive && isEdited) await this.index.another().addFiles([link.path], { content: true });
     if (await this.holds(after, link)) return "here";
     return isSameVersion(before, after) || (await this.holds(after, reversed(link))) ? "gone" : "edited";
   }
