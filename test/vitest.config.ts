@@ -1,7 +1,9 @@
 import { defineConfig } from "vitest/config";
 
+const files = (...names) => names.map((name) => `test/${name}.test.ts`);
+
 /** Long runs through features that other files test too. Without them, CI stays under twelve minutes on two cores. */
-const LONG = [
+const LONG = files(
   "workflows/forge/{interruption,limits,panels,surroundings,tampering,verdicts}",
   "workflows/task/{attempts,autopilot}",
   "scenarios/{projects,sandbox-projects,team,tests-policy}",
@@ -9,14 +11,26 @@ const LONG = [
   "install/other-hosts",
   "gate/next-command",
   "views/report/browser",
-].map((files) => `test/${files}.test.ts`);
+);
+
+/** These change the process that they run in, or need a new one. The rest share theirs, and so load the source once. */
+const ALONE = files(
+  "checks/{frozen-pass,pass,kinds/response-body}",
+  "evidence/redaction",
+  "gate/prune",
+  "sandbox/{bubblewrap,environment,frozen-copy,live-code}",
+  "skills/search",
+  "workflows/{discovery/download,prove/briefs}",
+);
+
+const limits = { testTimeout: 120_000, hookTimeout: 120_000, maxWorkers: 3 };
+const exclude = [...ALONE, ...(process.env.CRUCIBLE_LONG_TESTS ? [] : LONG)];
 
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
-    exclude: process.env.CRUCIBLE_LONG_TESTS ? [] : LONG,
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
-    maxWorkers: 3,
+    projects: [
+      { test: { ...limits, name: "alone", include: ALONE } },
+      { test: { ...limits, name: "shared", include: files("**/*"), exclude, isolate: false } },
+    ],
   },
 });

@@ -1,16 +1,15 @@
-import { cpSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { execFileSync } from "node:child_process";
+import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect } from "vitest";
+import { expect } from "vitest";
 import { openAttempt } from "../../src/evidence/current-run.ts";
 import { openProject } from "../../src/project/project.ts";
 import { byTurn, engineProject, greeting, GREETS } from "../support/engine.ts";
 import { createProject, REPOSITORY } from "../support/project.ts";
 
-let forged: { folder: string; refused: string; run: string } | undefined;
-afterAll(() => forged && rmSync(forged.folder, { recursive: true }));
+let forged: { archive: Buffer; refused: string; run: string } | undefined;
 
-/** A task that was refused once and then completed, under `commitProofs`. It is forged once for each test file, and copied. */
+/** A task that was refused once and then completed, under `commitProofs`. It is forged once in each process, and copied. */
 export async function provedProject() {
   const project = await engineProject({
     files: {
@@ -22,11 +21,11 @@ export async function provedProject() {
     roles: { executor: byTurn(greeting("wrong"), greeting("right")) },
     commit: !forged,
   });
-  if (forged) cpSync(forged.folder, project.root, { recursive: true });
+  if (forged) execFileSync("tar", ["-xmf", "-"], { cwd: project.root, input: forged.archive });
   else {
     const [refused, run] = [(await project.forge()).run.id, (await project.remediate()).run.id];
-    forged = { folder: mkdtempSync(join(tmpdir(), "crucible-test-")), refused, run };
-    cpSync(project.root, forged.folder, { recursive: true });
+    const archive = execFileSync("tar", ["-cf", "-", "."], { cwd: project.root, maxBuffer: Infinity });
+    forged = { archive, refused, run };
   }
   const [refused, run] = [forged.refused, forged.run].map((id) => openAttempt(project.project, id));
   return { ...project, refused, run, proof: `evidence/proofs/${run.id}.proof` };

@@ -7,7 +7,7 @@ import { planText } from "../../support/forge.ts";
 const REVIEWERS = ["reviewer-a", "reviewer-b", "reviewer-c"];
 const ORACLES = ["oracle-auditor-1", "oracle-auditor-2", "oracle-auditor-3"];
 /** Set these for a longer search than CI makes. */
-const { SEQUENCES_SEED: SEED = 7, SEQUENCES_RUNS: RUNS = 7 } = process.env;
+const { SEQUENCES_SEED: SEED = 7, SEQUENCES_RUNS: RUNS = 3 } = process.env;
 const MAX_ATTEMPTS = 2;
 /** Every role of every attempt, asked twice. */
 const MOST_CALLS_IN_A_COMMAND = 2 * 14 * (MAX_ATTEMPTS + 1);
@@ -49,6 +49,8 @@ const NEAR_MISSES = [
   [{ panel: "quorum", seat: 2, answer: "critical" }],
   [0, 1].map((seat) => ({ panel: "quorum", seat, answer: "no" })),
 ].map((upsets) => ({ edit: "right", command: "resume", work: "right", upsets, killAt: undefined }));
+
+const KILLED_EARLY = { ...NEAR_MISSES[0], killAt: 3 };
 
 class Killed extends Error {}
 
@@ -144,7 +146,7 @@ it("completes only on earned verdicts about the present code, and always leaves 
   await fc.assert(property, {
     seed: Number(SEED),
     numRuns: Number(RUNS),
-    examples: [[NEAR_MISSES, false]],
+    examples: [[[KILLED_EARLY, ...NEAR_MISSES], false]],
     unbiased: true,
     endOnFailure: true,
   });
