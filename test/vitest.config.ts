@@ -4,13 +4,15 @@ const files = (...names) => names.map((name) => `test/${name}.test.ts`);
 
 /** Long runs through features that other files test too. Without them, CI stays under twelve minutes on two cores. */
 const LONG = files(
-  "workflows/forge/{interruption,limits,panels,surroundings,tampering,verdicts}",
+  "workflows/forge/{bad-input,honest-work,interruption,limits,panels,real-claude}",
+  "workflows/forge/{surroundings,tampering,two-trees,verdicts}",
+  "workflows/patterns/vendors",
   "workflows/task/{attempts,autopilot}",
-  "scenarios/{projects,sandbox-projects,team,tests-policy}",
+  "scenarios/{first-use,projects,sandbox-projects,team,tests-policy}",
   "hosts/{other-hosts,typed-commands}",
   "install/other-hosts",
-  "gate/next-command",
-  "views/report/browser",
+  "gate/{next-command,branch/histories,branch/many-tasks}",
+  "views/report/{branch-report,browser}",
 );
 
 /** These change the process that they run in, or need a new one. The rest share theirs, and so load the source once. */

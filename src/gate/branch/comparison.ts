@@ -72,6 +72,7 @@ export class Comparison {
   #unchanged?: Promise<(path: string) => Version>;
   #commits?: Promise<string[]>;
   readonly #merged = new Map<string, Version>();
+  readonly #stored = new Set<string>();
 
   constructor(
     readonly project: Project,
@@ -114,10 +115,7 @@ export class Comparison {
 
   async presenceOf(link: Link): Promise<Presence> {
     const { before, after } = await this.versionsOf(link.path);
-    // A fingerprint of the working tree holds only hashes, and a merge needs an edited file's content.
-    const isEdited =
-      after?.mode.startsWith("100") && ![before, link.after].some((other) => isSameVersion(other, after));
-    if (this.sides.isLive && isEdited) await this.index.another().addFiles([link.path], { content: true });
+    if (!isSameVersion(after, before) && !isSameVersion(after, link.after)) await this.#storeContent(link.path, after);
     if (await this.holds(after, link)) return "here";
     return isSameVersion(before, after) || (await this.holds(after, reversed(link))) ? "gone" : "edited";
   }
@@ -156,6 +154,13 @@ export class Comparison {
     const isThisBranch = this.tip === head.commit ? branch === head.branch : last === this.tip;
     if (branch !== null && branch !== trunk?.name && (isThisBranch || (!last && wasRenamed(branch)))) return true;
     return isOwn(commit) && (isThisBranch || isOwn(last));
+  }
+
+  /** A fingerprint of the working tree holds only hashes, and a merge needs an edited file's content. */
+  async #storeContent(path: string, version: Version): Promise<void> {
+    if (!this.sides.isLive || !version?.mode.startsWith("100") || this.#stored.has(path)) return;
+    await this.index.another().addFiles([path], { content: true });
+    this.#stored.add(path);
   }
 
   get #range(): string[] {
