@@ -29,10 +29,13 @@ const CANNOT_EXECUTE = new Set<number | undefined>([126, 127]);
 /** How launchers say that what they were to start is not there. */
 const NO_RUNNER =
   /^\S*python[\d.]*: No module named|Missing script|No rule to make target|Could not open input file|no such command|(?:: |command )not found$/m;
-/** How tools show that a failure ended the run: those that start others, runners that say so, and PHPUnit's and ctest's counts. */
+/** How tools show that a failure ended the run. */
 const STOPPED_EARLY = [
+  // Maven, pnpm and run-s
   /^\[INFO\] .* SKIPPED$|_RUN_FIRST_FAIL |^ERROR: ".*" exited with /m,
+  // Playwright, AVA, TAP, Bun and minitest
   /Testing stopped early |^# \d+ tests? remaining|^Bail out!|^Bailed out after |Interrupted\. Exiting/m,
+  // PHPUnit leaves its count off, and ctest's never reaches the total.
   /^[.EFIRSW]*[EF]\n\nTime: |^ *1\/(?!1 )(\d+) Test +#(?![^]*?^\1\/\1 Test )/m,
 ];
 const MAX_REPORT_BYTES = 64 * 1024 * 1024;
