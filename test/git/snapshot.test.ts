@@ -1,5 +1,4 @@
 import { mkdirSync, rmSync, symlinkSync, truncateSync } from "node:fs";
-import { join } from "node:path";
 import { expect, it } from "vitest";
 import { git as gitIn } from "../../src/git/git.ts";
 import { fingerprint } from "../../src/git/fingerprint.ts";
@@ -94,14 +93,14 @@ it("makes a tree with one entry changed, whatever the index held", async () => {
 it.each(["log", "inner/log"])(
   "leaves out %s, which a format 1 run's checks left, while it is as they left it",
   async (path) => {
-    const { project, write, nest, commit, git } = await openRepository();
+    const { project, write, at, nest, commit, git } = await openRepository();
     write({ "inner/a": "1", [path]: "left" });
     nest("inner");
     commit();
     const print = (hash) => withWorkingTree(project, (now) => now.fingerprint({ [path]: hash }));
     const [same, other] = [await print(git("hash-object", path)), await print("1".repeat(40))];
     expect(other).toBe(git("rev-parse", "HEAD^{tree}"));
-    rmSync(join(project.root, path));
+    rmSync(at(path));
     expect(same).toBe(await fingerprint(project));
   },
 );

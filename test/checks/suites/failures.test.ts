@@ -77,7 +77,7 @@ describe("an acceptance", () => {
     expect(new Set([...keysOf(CHECK, UNREADABLE), ...others, keyOfTest(CHECK, "jest")]).size).toBe(4);
   });
 
-  it("is stored under the keys that an earlier version stored", async () => {
+  it("is stored under fixed keys, so that it outlasts an upgrade", async () => {
     const { project } = await openRepository();
     for (const failure of [UNREADABLE, failureOf([RED], [regressed("c")])]) acceptFailures(project, CHECK, failure);
     const subjects = ['["check","unit","jest"]', '["test","unit","b"]'];
